@@ -1,0 +1,116 @@
+//! Admission: the defaults and rules of each kind. The hooks and `usher check` both come through here.
+
+mod advice;
+mod common;
+mod defaults;
+mod graph;
+mod runtime;
+mod scaling;
+mod service;
+mod storage;
+mod trained_model;
+
+use crate::{
+    api::{
+        Facts, Findings, Json, Kind,
+        findings::{Finding, Obstacle, Severity},
+        schema::{Strictness, shape_of},
+    },
+    config::Config,
+    inject,
+    render::Context,
+};
+use serde_json::Value;
+
+/// An object on its way in.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub kind: Kind,
+    pub object: &'a Value,
+    /// The stored version, on an update.
+    pub old: Option<&'a Value>,
+    pub config: &'a Config,
+    pub facts: &'a dyn Facts,
+}
+
+impl<'a> Request<'a> {
+    fn context(&self) -> Context<'a> {
+        Context { config: self.config, facts: self.facts }
+    }
+
+    /// Nothing may hold up a deletion.
+    fn is_exempt(&self) -> bool {
+        self.old.is_some() && self.object.is_terminating()
+    }
+
+    fn misshapen(&self) -> Option<Findings> {
+        let mut out = Findings::default();
+        shape_of(self.kind).check(self.object, Strictness::Types, &mut out);
+        out.refuses().then_some(out)
+    }
+}
+
+/// The object with its defaults, or for a pod with what is injected. If the findings refuse, it is to be ignored.
+pub fn mutate(request: Request<'_>) -> (Value, Findings) {
+    let (mut object, mut out) = (request.object.clone(), Findings::default());
+    let outcome = match (request.misshapen(), request.kind) {
+        (Some(faults), _) => return (object, if request.is_exempt() { out } else { faults }),
+        (None, Kind::InferenceService) => defaults::service(&mut object, request, &mut out),
+        (None, Kind::Pod) => inject::pod(&mut object, request.object.namespace(), request.config, request.facts),
+        (None, _) => Ok(()),
+    };
+    match outcome {
+        Err(_) if request.is_exempt() => return (request.object.clone(), out),
+        Err(Obstacle { path, message, .. }) => out.deny(path, message),
+        Ok(()) => {}
+    }
+    (object, out)
+}
+
+/// Every fault and doubt in an object that has its defaults.
+pub fn validate(request: Request<'_>) -> Findings {
+    // A terminating runtime can still be selected, so a change to its spec is checked.
+    let is_runtime = matches!(request.kind, Kind::ServingRuntime | Kind::ClusterServingRuntime);
+    if request.is_exempt() && !(is_runtime && request.old.is_some_and(|old| old["spec"] != request.object["spec"])) {
+        return Findings::default();
+    }
+    if let Some(faults) = request.misshapen() {
+        return faults;
+    }
+    let mut out = Findings::default();
+    match request.kind {
+        Kind::InferenceService => service::validate(request, &mut out),
+        Kind::InferenceGraph => graph::validate(request, &mut out),
+        Kind::TrainedModel => trained_model::validate(request, &mut out),
+        _ if is_runtime => runtime::validate(request, &mut out),
+        _ => {}
+    }
+    out
+}
+
+/// Faults that KServe admits, so that stored objects may have them. Each has an identity that survives unrelated edits.
+#[derive(Default)]
+struct Ratchet(Vec<(String, Finding)>);
+
+impl Ratchet {
+    fn deny(&mut self, identity: impl Into<String>, path: crate::api::FieldPath, message: impl Into<String>) {
+        self.0.push((identity.into(), Finding { severity: Severity::Refusal, path, message: message.into() }));
+    }
+
+    /// Refuses what `rules` find in the object, but only warns of what they find in the old one too.
+    fn run(request: Request<'_>, rules: impl Fn(&Value, &mut Ratchet), out: &mut Findings) {
+        let (mut now, mut before) = (Ratchet::default(), Ratchet::default());
+        rules(request.object, &mut now);
+        if let Some(old) = request.old.filter(|_| !now.0.is_empty()) {
+            rules(old, &mut before);
+        }
+        let inherited: std::collections::HashSet<_> = before.0.iter().map(|(identity, _)| identity).collect();
+        for (identity, finding) in now.0 {
+            out.add(if inherited.contains(&identity) {
+                Finding { severity: Severity::Warning, ..finding }
+            } else {
+                finding
+            });
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What is known about the cluster. A fact may be unknown, which is not the same as absent.
+
+use super::{
+    FieldPath, Json, Kind,
+    findings::Obstacle,
+    runtime::Runtime,
+    secret::Secret,
+    storage::{LocalCache, StorageContainer},
+};
+use serde_json::Value;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Fact<T> {
+    Is(T),
+    #[default]
+    Absent,
+    /// The role does not allow reading it. The text names the rule to add.
+    Forbidden(Arc<str>),
+    /// It has not been read yet, or reading it failed. The text says which.
+    Unknown(Arc<str>),
+}
+
+impl<T> Fact<T> {
+    pub fn known(&self) -> Option<&T> {
+        match self {
+            Fact::Is(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Fact::Absent)
+    }
+
+    pub fn and_then<U>(self, next: impl FnOnce(T) -> Fact<U>) -> Fact<U> {
+        match self {
+            Fact::Is(value) => next(value),
+            Fact::Absent => Fact::Absent,
+            Fact::Forbidden(why) => Fact::Forbidden(why),
+            Fact::Unknown(why) => Fact::Unknown(why),
+        }
+    }
+
+    /// For work that must not guess: not knowing is an obstacle.
+    pub fn certain(&self) -> Result<Option<&T>, Obstacle> {
+        match self {
+            Fact::Is(value) => Ok(Some(value)),
+            Fact::Absent => Ok(None),
+            Fact::Forbidden(why) | Fact::Unknown(why) => {
+                Err(Obstacle::new(Obstacle::UNKNOWN_FACT, FieldPath::new("spec"), &**why))
+            }
+        }
+    }
+}
+
+impl<T> From<Option<T>> for Fact<T> {
+    fn from(value: Option<T>) -> Fact<T> {
+        value.map_or(Fact::Absent, Fact::Is)
+    }
+}
+
+/// Objects of one kind by namespace (empty for cluster-scoped ones), each list in order of name.
+pub type Shelf<T> = Fact<Arc<BTreeMap<String, Vec<Arc<T>>>>>;
+
+/// The items that a shelf is known to hold in one namespace.
+pub fn shelved<'a, T>(shelf: &'a Shelf<T>, namespace: &str) -> &'a [Arc<T>] {
+    shelf.known().and_then(|all| all.get(namespace)).map_or(&[], Vec::as_slice)
+}
+
+pub fn shelve<T>(items: impl IntoIterator<Item = (String, Arc<T>)>) -> Shelf<T> {
+    let mut all: BTreeMap<String, Vec<Arc<T>>> = BTreeMap::new();
+    for (namespace, item) in items {
+        all.entry(namespace).or_default().push(item);
+    }
+    Fact::Is(Arc::new(all))
+}
+
+/// The facts that change seldom and are parsed once.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    /// Whether each custom kind is served. A kind that discovery has not answered for has no entry.
+    pub served: BTreeMap<Kind, bool>,
+    /// The minor version of Kubernetes.
+    pub kubernetes_minor: Option<u32>,
+    pub runtimes: Shelf<Runtime>,
+    pub cluster_runtimes: Shelf<Runtime>,
+    pub storage_containers: Shelf<StorageContainer>,
+    pub local_caches: Shelf<LocalCache>,
+    pub namespace_caches: Shelf<LocalCache>,
+    /// Namespaces with a `control-plane` label, whose pods the hook is not called for.
+    pub control_plane_namespaces: Arc<BTreeSet<String>>,
+}
+
+impl Catalog {
+    pub fn lacks(&self, kind: Kind) -> bool {
+        self.served.get(&kind) == Some(&false)
+    }
+}
+
+pub trait Facts {
+    fn catalog(&self) -> &Catalog;
+    /// An InferenceService, ServiceAccount or ConfigMap.
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>>;
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>>;
+}
+
+/// Facts made from a set of objects, for use with no cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Given {
+    pub catalog: Catalog,
+    objects: BTreeMap<(Kind, String, String), Arc<Value>>,
+    /// Whether the set is all there is. If not, an object that is missing from it may still exist.
+    complete: bool,
+}
+
+impl Given {
+    /// A later object replaces an earlier one of the same kind and name.
+    pub fn new(objects: impl IntoIterator<Item = Arc<Value>>, complete: bool) -> Given {
+        let keyed = objects.into_iter().filter_map(|object| {
+            let kind = Kind::of(&object)?;
+            let namespace = if kind.is_namespaced() { object.namespace() } else { "" };
+            Some(((kind, namespace.to_owned(), object.name().to_owned()), object))
+        });
+        let mut given = Given { catalog: Catalog::default(), objects: keyed.collect(), complete };
+        let skipped =
+            given.all(Kind::Namespace).filter(|(_, object)| object.label(super::keys::CONTROL_PLANE).is_some());
+        given.catalog = Catalog {
+            runtimes: given.shelf(Kind::ServingRuntime, Runtime::new),
+            cluster_runtimes: given.shelf(Kind::ClusterServingRuntime, Runtime::new),
+            storage_containers: given.shelf(Kind::ClusterStorageContainer, StorageContainer::new),
+            local_caches: given.shelf(Kind::LocalModelCache, LocalCache::new),
+            namespace_caches: given.shelf(Kind::LocalModelNamespaceCache, LocalCache::new),
+            control_plane_namespaces: Arc::new(skipped.map(|(_, object)| object.name().to_owned()).collect()),
+            ..Catalog::default()
+        };
+        given
+    }
+
+    fn all(&self, kind: Kind) -> impl Iterator<Item = (&String, &Arc<Value>)> {
+        self.objects.iter().filter(move |(key, _)| key.0 == kind).map(|(key, object)| (&key.1, object))
+    }
+
+    fn shelf<T>(&self, kind: Kind, parse: fn(&Value) -> T) -> Shelf<T> {
+        shelve(self.all(kind).map(|(namespace, object)| (namespace.clone(), Arc::new(parse(object)))))
+    }
+}
+
+impl Facts for Given {
+    fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        match self.objects.get(&(kind, namespace.to_owned(), name.to_owned())) {
+            Some(object) => Fact::Is(object.clone()),
+            None if self.complete => Fact::Absent,
+            None => Fact::Unknown(format!("{kind} {} is not among the inputs; add it", super::quoted(name)).into()),
+        }
+    }
+
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
+        self.object(Kind::Secret, namespace, name).and_then(|object| Fact::Is(Arc::new(Secret::new(&object))))
+    }
+}

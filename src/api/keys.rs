@@ -1,0 +1,108 @@
+//! Every annotation, label and well-known name that usher shares with KServe, spelled once.
+
+macro_rules! public {
+    ($($name:ident = $key:literal,)*) => {
+        $(pub const $name: &str = concat!("serving.kserve.io/", $key);)*
+        /// The keys that users write under `serving.kserve.io/`, for spotting near-misses.
+        pub const PUBLIC: &[&str] = &[$($name),*];
+    };
+}
+
+macro_rules! internal {
+    ($($name:ident = $key:literal,)*) => {
+        $(pub const $name: &str = concat!("internal.serving.kserve.io/", $key);)*
+    };
+}
+
+public! {
+    AUTOSCALER_CLASS = "autoscalerClass",
+    AUTOSCALER_METRICS = "metrics",
+    AUTOSCALER_TARGET = "targetUtilizationPercentage",
+    DEPLOYMENT_MODE = "deploymentMode",
+    DISABLE_AUTO_UPDATE = "disable-auto-update",
+    DISABLE_LOCAL_MODEL = "disable-localmodel",
+    GKE_ACCELERATOR = "gke-accelerator",
+    GPU_RESOURCE_TYPES = "gpu-resource-types",
+    GRAPH = "inferencegraph",
+    INITIALIZER_UID = "storage-initializer-uid",
+    METRIC_AGGREGATION = "enable-metric-aggregation",
+    NODE_GROUP = "nodegroup",
+    PROMETHEUS_SCRAPING = "enable-prometheus-scraping",
+    SERVER_TYPE = "server-type",
+    SERVICE = "inferenceservice",
+    STOP = "stop",
+    STORAGE_SECRET_NAME = "storageSecretName",
+    TAG_ROUTING = "enable-tag-routing",
+    TRAINED_MODEL_ALLOCATED = "trainedmodel-allocated",
+    WORKLOAD_KIND = "kind",
+}
+
+internal! {
+    AGENT = "agent",
+    AGENT_CONFIG_MAP = "configVolumeName",
+    AGENT_CONFIG_PATH = "configMountPath",
+    AGENT_MODEL_DIR = "modelDir",
+    BATCHER = "batcher",
+    BATCHER_MAX_LATENCY = "batcher-max-latency",
+    BATCHER_MAX_SIZE = "batcher-max-batchsize",
+    CONFIDENTIAL = "confidential-enabled",
+    CONFIDENTIAL_RESOURCE = "confidential-resource-id",
+    LOCAL_MODEL = "localmodel",
+    LOCAL_MODEL_CLAIM = "localmodel-pvc-name",
+    LOCAL_MODEL_NAMESPACE = "localmodel-namespace",
+    LOCAL_MODEL_SOURCE = "localmodel-sourceuri",
+    LOGGER = "logger",
+    LOGGER_ANNOTATIONS = "logger-metadata-annotations",
+    LOGGER_HEADERS = "logger-metadata-headers",
+    LOGGER_MODE = "logger-mode",
+    LOGGER_URL = "logger-sink-url",
+    PREDICTOR_HOST = "predictor-host",
+    PREDICTOR_PROTOCOL = "predictor-protocol",
+    SOURCE_URI = "storage-initializer-sourceuri",
+    STORAGE_CONTAINER = "storage-container-name",
+    STORAGE_SPEC = "storage-spec",
+    STORAGE_SPEC_KEY = "storage-spec-key",
+    STORAGE_SPEC_PARAMETERS = "storage-spec-param",
+}
+
+pub const APP: &str = "app";
+pub const COMPONENT: &str = "component";
+pub const CONTROL_PLANE: &str = "control-plane";
+pub const EXECUTOR_BACKEND: &str = "multinode/executor-backend";
+pub const GENERATION: &str = "isvc.generation";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const METRICS_PATH: &str = "prometheus.kserve.io/path";
+pub const METRICS_PORT: &str = "prometheus.kserve.io/port";
+pub const MODEL_FORMAT: &str = "modelFormat";
+pub const NODE_ROLE: &str = "multinode/role";
+pub const PARENT: &str = "inferenceservice";
+pub const READ_ONLY: &str = "storage.kserve.io/readonly";
+pub const VISIBILITY: &str = "networking.kserve.io/visibility";
+pub const CLUSTER_LOCAL: &str = "cluster-local";
+
+pub const KNATIVE_CLASS: &str = "autoscaling.knative.dev/class";
+pub const KNATIVE_INITIAL_SCALE: &str = "autoscaling.knative.dev/initial-scale";
+pub const KNATIVE_MAX_SCALE: &str = "autoscaling.knative.dev/max-scale";
+pub const KNATIVE_METRIC: &str = "autoscaling.knative.dev/metric";
+pub const KNATIVE_MIN_SCALE: &str = "autoscaling.knative.dev/min-scale";
+pub const KNATIVE_PASSTHROUGH: &str = "serving.knative.openshift.io/enablePassthrough";
+pub const KNATIVE_REVISION: &str = "serving.knative.dev/revision";
+pub const KNATIVE_ROLLOUT_DURATION: &str = "serving.knative.dev/rollout-duration";
+pub const KNATIVE_TARGET: &str = "autoscaling.knative.dev/target";
+pub const KNATIVE_VISIBILITY: &str = "networking.knative.dev/visibility";
+
+pub const SERVICE_FINALIZER: &str = "inferenceservice.finalizers";
+pub const TRAINED_MODEL_FINALIZER: &str = "trainedmodel.finalizer";
+
+pub const MODEL_CONTAINER: &str = "kserve-container";
+pub const TRANSFORMER_CONTAINER: &str = "transformer-container";
+pub const WORKER_CONTAINER: &str = "worker-container";
+pub const INITIALIZER_CONTAINER: &str = "storage-initializer";
+pub const QUEUE_PROXY_CONTAINER: &str = "queue-proxy";
+
+pub const CONFIG_MAP: &str = "inferenceservice-config";
+pub const GLOBAL_CA_BUNDLE: &str = "global-ca-bundle";
+pub const MODEL_DIR: &str = "/mnt/models";
+pub const MODEL_CONFIG_DIR: &str = "/mnt/configs";
+pub const HTTP_PORT: i64 = 8080;
+pub const AGENT_PORT: i64 = 9081;

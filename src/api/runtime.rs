@@ -1,0 +1,180 @@
+//! Serving runtimes, and the choice of one for a model.
+
+use super::{Catalog, Fact, FieldPath, Json, facts::shelved, findings::Obstacle, go, keys, quoted};
+use serde_json::Value;
+use std::cmp::Reverse;
+
+const PROTOCOLS: [&str; 4] = ["v1", "v2", "grpc-v1", "grpc-v2"];
+
+/// The servers that need more than their runtime's container says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Server {
+    HuggingFace,
+    MlServer,
+    Tensorflow,
+    TorchServe,
+    Triton,
+    Vllm,
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Runtime {
+    pub name: String,
+    pub cluster_wide: bool,
+    pub server: Server,
+    pub spec: Value,
+    created: String,
+}
+
+impl Runtime {
+    pub fn new(object: &Value) -> Runtime {
+        let server = match (object.annotation(keys::SERVER_TYPE), object.name()) {
+            (Some("huggingfaceserver"), _) | (None, "kserve-huggingfaceserver") => Server::HuggingFace,
+            (Some("mlserver"), _) | (None, "kserve-mlserver") => Server::MlServer,
+            (Some("tensorflow-serving"), _) | (None, "kserve-tensorflow-serving") => Server::Tensorflow,
+            (Some("torchserve"), _) | (None, "kserve-torchserve") => Server::TorchServe,
+            (Some("tritonserver"), _) | (None, "kserve-tritonserver") => Server::Triton,
+            (Some("vllmserver"), _) | (None, "kserve-vllmserver") => Server::Vllm,
+            _ => Server::Other,
+        };
+        Runtime {
+            name: object.name().to_owned(),
+            cluster_wide: object["kind"] == "ClusterServingRuntime",
+            server,
+            spec: go::normalized(object["spec"].clone()),
+            created: object["metadata"]["creationTimestamp"].text().to_owned(),
+        }
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.spec["disabled"] == true
+    }
+
+    pub fn is_multi_model(&self) -> bool {
+        self.spec["multiModel"] == true
+    }
+
+    pub fn formats(&self) -> &[Value] {
+        self.spec["supportedModelFormats"].items()
+    }
+
+    pub fn protocols(&self) -> &[Value] {
+        self.spec["protocolVersions"].items()
+    }
+
+    /// The earliest protocol that it speaks, in the order v1, v2, grpc-v1, grpc-v2.
+    pub fn first_protocol(&self) -> Option<&'static str> {
+        PROTOCOLS.into_iter().find(|protocol| self.protocols().iter().any(|spoken| spoken == protocol))
+    }
+
+    fn speaks(&self, protocol: &str) -> bool {
+        protocol.is_empty() || self.protocols().is_empty() || self.protocols().iter().any(|spoken| spoken == protocol)
+    }
+
+    fn loads(&self, wanted: &Value, unasked: bool) -> bool {
+        self.formats().iter().any(|format| {
+            format["name"] == wanted["name"]
+                && (wanted["version"].is_null() || format["version"] == wanted["version"])
+                && (!unasked || format["autoSelect"] == true)
+        })
+    }
+
+    /// Higher is better: priority, then the earlier protocol, then the newer runtime, then the earlier name.
+    fn rank(&self, format: &str) -> impl Ord + '_ {
+        let priority = self.spec["supportedModelFormats"].named(format).and_then(|format| format["priority"].as_i64());
+        let protocol = PROTOCOLS.iter().position(|protocol| Some(*protocol) == self.first_protocol());
+        (priority, Reverse(protocol.unwrap_or(PROTOCOLS.len())), &self.created, Reverse(&self.name))
+    }
+}
+
+/// What a runtime is wanted for.
+pub struct Wanted<'a> {
+    pub namespace: &'a str,
+    pub model: &'a Value,
+    pub at: &'a FieldPath,
+    pub multi_node: bool,
+    /// The service runs on a ServingRuntime now, so a cluster runtime is no safe stand-in for one that is unreadable.
+    pub on_namespaced: bool,
+}
+
+impl Catalog {
+    /// The runtime of this name. A namespace's own hides the cluster's.
+    pub fn runtime(&self, namespace: &str, name: &str) -> Option<&Runtime> {
+        let all = shelved(&self.runtimes, namespace).iter().chain(shelved(&self.cluster_runtimes, ""));
+        all.map(|runtime| &**runtime).find(|runtime| runtime.name == name)
+    }
+
+    pub fn select_runtime(&self, wanted: &Wanted<'_>) -> Result<&Runtime, Obstacle> {
+        if wanted.on_namespaced || !matches!(self.runtimes, Fact::Forbidden(_)) {
+            self.runtimes.certain()?;
+        }
+        let name = wanted.model["runtime"].as_str();
+        let found = match name {
+            Some(name) => self.runtime(wanted.namespace, name),
+            None => self.best_runtime(wanted),
+        };
+        let Some(runtime) = found else {
+            self.runtimes.certain()?;
+            self.cluster_runtimes.certain()?;
+            return Err(name.map_or_else(|| nothing_fits(wanted), |name| no_such_runtime(wanted, name)));
+        };
+        if name.is_some() {
+            check_fit(runtime, wanted)?;
+        }
+        Ok(runtime)
+    }
+
+    fn best_runtime(&self, wanted: &Wanted<'_>) -> Option<&Runtime> {
+        let (format, protocol) =
+            (&wanted.model["modelFormat"], wanted.model["protocolVersion"].as_str().unwrap_or("v1"));
+        [shelved(&self.runtimes, wanted.namespace), shelved(&self.cluster_runtimes, "")].into_iter().find_map(|shelf| {
+            let fitting = shelf.iter().map(|runtime| &**runtime).filter(|runtime| {
+                runtime.loads(format, true)
+                    && runtime.speaks(protocol)
+                    && !runtime.is_disabled()
+                    && !runtime.is_multi_model()
+                    && runtime.spec["workerSpec"].is_set() == wanted.multi_node
+            });
+            fitting.max_by_key(|runtime| runtime.rank(format["name"].text()))
+        })
+    }
+}
+
+fn describe(format: &Value) -> String {
+    match format["version"].as_str() {
+        Some(version) => format!("{} version {}", quoted(format["name"].text()), quoted(version)),
+        None => quoted(format["name"].text()),
+    }
+}
+
+fn nothing_fits(wanted: &Wanted<'_>) -> Obstacle {
+    let message = format!(
+        "no {}runtime is auto-selected for the format {} over protocol {}; install one, name one in runtime, or set another protocolVersion",
+        if wanted.multi_node { "multi-node " } else { "" },
+        describe(&wanted.model["modelFormat"]),
+        quoted(wanted.model["protocolVersion"].as_str().unwrap_or("v1")),
+    );
+    Obstacle::new("NoSupportingRuntime", wanted.at.field("modelFormat"), message)
+}
+
+fn no_such_runtime(wanted: &Wanted<'_>, name: &str) -> Obstacle {
+    let message =
+        format!("there is no runtime {}; create it, or leave the field out to have one selected", quoted(name));
+    Obstacle::new("RuntimeNotRecognized", wanted.at.field("runtime"), message)
+}
+
+fn check_fit(runtime: &Runtime, wanted: &Wanted<'_>) -> Result<(), Obstacle> {
+    let (format, protocol) = (&wanted.model["modelFormat"], wanted.model["protocolVersion"].text());
+    let (reason, field, fault) = if runtime.is_disabled() {
+        ("RuntimeDisabled", "runtime", "is disabled".to_owned())
+    } else if !runtime.speaks(protocol) {
+        ("NoSupportingRuntime", "protocolVersion", format!("does not speak {}", quoted(protocol)))
+    } else if !runtime.loads(format, false) {
+        ("NoSupportingRuntime", "modelFormat", format!("does not list the format {}", describe(format)))
+    } else {
+        return Ok(());
+    };
+    let message = format!("the runtime {} {fault}; change it or name another", quoted(&runtime.name));
+    Err(Obstacle::new(reason, wanted.at.field(field), message))
+}

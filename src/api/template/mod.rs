@@ -1,0 +1,235 @@
+//! The part of Go's template language that runtimes and the ingress config use.
+//!
+//! Field chains, `if`, `else`, `with`, trim marks, comments, pipes and the functions in [`FUNCTIONS`]. Anything else is
+//! an error that says so.
+
+mod parse;
+
+use super::{Json, go, quoted};
+use parse::{Node, Operand, Pipeline};
+use serde_json::Value;
+use std::borrow::Cow;
+
+const FUNCTIONS: &[&str] = &["and", "eq", "index", "len", "ne", "not", "or", "printf"];
+const LONGEST_OUTPUT: usize = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct TemplateError(String);
+
+type Result<T> = std::result::Result<T, TemplateError>;
+
+fn fail<T>(message: impl Into<String>) -> Result<T> {
+    Err(TemplateError(message.into()))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    /// `text/template`: a missing key prints `<no value>`.
+    Text,
+    /// `html/template`: a missing key prints nothing, and values are escaped.
+    Html,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Template(Vec<Node>);
+
+impl Template {
+    pub fn parse(source: &str) -> Result<Template> {
+        parse::parse(source).map(Template)
+    }
+
+    /// The fields of `data` stand for a struct's, so naming another is an error. The objects below them are maps.
+    pub fn render(&self, data: &Value) -> Result<String> {
+        let mut run = Run { root: data, dialect: Dialect::Text, out: String::new() };
+        run.nodes(&self.0, data)?;
+        Ok(run.out)
+    }
+}
+
+/// Expands one string of a runtime's container. KServe runs `html/template` over the container's JSON text, so the
+/// actions are read in their JSON spelling, where only back-quoted strings survive.
+pub fn expand_in_container(text: &str, data: &Value) -> Result<String> {
+    let mut encoded = String::with_capacity(text.len() + 2);
+    go::write_string(text, &mut encoded);
+    let mut run = Run { root: data, dialect: Dialect::Html, out: String::with_capacity(encoded.len() + 32) };
+    run.nodes(&parse::parse(&encoded)?, data)?;
+    serde_json::from_str(&run.out).or_else(|_| fail("a value put into it holds a line break or a backslash"))
+}
+
+struct Run<'a> {
+    root: &'a Value,
+    dialect: Dialect,
+    out: String,
+}
+
+fn is_true(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Bool(flag) => *flag,
+        Value::Number(_) => *value != 0,
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+    }
+}
+
+fn printed(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::String(text) => text.into(),
+        Value::Object(_) => {
+            let pairs: Vec<_> = value.entries().map(|(key, value)| format!("{key}:{}", printed(value))).collect();
+            format!("map[{}]", pairs.join(" ")).into()
+        }
+        Value::Null => "<no value>".into(),
+        _ => value.to_string().into(),
+    }
+}
+
+impl Run<'_> {
+    fn nodes(&mut self, nodes: &[Node], dot: &Value) -> Result<()> {
+        for node in nodes {
+            match node {
+                Node::Text(text) => self.out.push_str(text),
+                Node::Print(pipeline) => {
+                    let value = self.pipeline(pipeline, dot)?;
+                    self.print(&value);
+                }
+                Node::Branch { rebinds, test, then, otherwise } => match self.pipeline(test, dot)? {
+                    value if is_true(&value) => self.nodes(then, if *rebinds { &value } else { dot })?,
+                    _ => self.nodes(otherwise, dot)?,
+                },
+            }
+            if self.out.len() > LONGEST_OUTPUT {
+                return fail("it expands to more than 1 MiB");
+            }
+        }
+        Ok(())
+    }
+
+    fn print(&mut self, value: &Value) {
+        match self.dialect {
+            Dialect::Text => self.out.push_str(&printed(value)),
+            Dialect::Html if value.is_null() => {}
+            Dialect::Html => printed(value).chars().for_each(|c| match c {
+                '"' => self.out.push_str("&#34;"),
+                '&' => self.out.push_str("&amp;"),
+                '\'' => self.out.push_str("&#39;"),
+                '+' => self.out.push_str("&#43;"),
+                '<' => self.out.push_str("&lt;"),
+                '>' => self.out.push_str("&gt;"),
+                '\0' => self.out.push('\u{fffd}'),
+                _ => self.out.push(c),
+            }),
+        }
+    }
+
+    fn pipeline(&self, pipeline: &Pipeline, dot: &Value) -> Result<Value> {
+        let mut piped = None;
+        for command in pipeline {
+            piped = Some(match (command.as_slice(), piped) {
+                ([Operand::Function(name), operands @ ..], piped) => {
+                    let arguments = operands.iter().map(|operand| self.operand(operand, dot)).chain(piped.map(Ok));
+                    call(name, arguments.collect::<Result<_>>()?)?
+                }
+                ([operand], None) => self.operand(operand, dot)?,
+                _ => return fail("only a function takes arguments"),
+            });
+        }
+        Ok(piped.unwrap_or_default())
+    }
+
+    fn operand(&self, operand: &Operand, dot: &Value) -> Result<Value> {
+        match operand {
+            Operand::Literal(value) => Ok(value.clone()),
+            Operand::Group(pipeline) => self.pipeline(pipeline, dot),
+            Operand::Function(name) => fail(format!("{name} needs arguments")),
+            Operand::Fields { from_root, names } => {
+                let mut value = if *from_root { self.root } else { dot };
+                for name in names {
+                    let in_map = !std::ptr::eq(value, self.root) && (value.is_object() || value.is_null());
+                    value = match value.get(name) {
+                        Some(field) => field,
+                        None if in_map => &Value::Null,
+                        None => return fail(format!("there is no field {}", quoted(name))),
+                    };
+                }
+                Ok(value.clone())
+            }
+        }
+    }
+}
+
+fn call(function: &str, arguments: Vec<Value>) -> Result<Value> {
+    match (function, arguments.as_slice()) {
+        ("and", [.., last]) => Ok(arguments.iter().find(|value| !is_true(value)).unwrap_or(last).clone()),
+        ("or", [.., last]) => Ok(arguments.iter().find(|value| is_true(value)).unwrap_or(last).clone()),
+        ("not", [value]) => Ok((!is_true(value)).into()),
+        ("eq", [first, others @ ..]) if !others.is_empty() => Ok(others.contains(first).into()),
+        ("ne", [first, second]) => Ok((first != second).into()),
+        ("len", [Value::String(text)]) => Ok(text.len().into()),
+        ("len", [Value::Object(fields)]) => Ok(fields.len().into()),
+        ("index", [map @ (Value::Object(_) | Value::Null), Value::String(key)]) => Ok(map[key].text().into()),
+        ("printf", [Value::String(format), values @ ..]) => printf(format, values),
+        _ => fail(format!("{function} cannot take these arguments")),
+    }
+}
+
+fn printf(format: &str, values: &[Value]) -> Result<Value> {
+    let (mut out, mut values, mut chars) = (String::new(), values.iter(), format.chars());
+    while let Some(c) = chars.next() {
+        match (c, (c == '%').then(|| chars.next()).flatten()) {
+            ('%', Some('%')) => out.push('%'),
+            ('%', Some('s' | 'd' | 'v')) => match values.next() {
+                Some(value) if out.len() < LONGEST_OUTPUT => out.push_str(&printed(value)),
+                _ => return fail("printf has too few values, or expands to more than 1 MiB"),
+            },
+            ('%', _) => return fail("printf supports only %s, %d and %v"),
+            _ => out.push(c),
+        }
+    }
+    Ok(out.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn data() -> Value {
+        json!({"Name": "iris", "Labels": {"team": "a<b", "a/b": "c"}, "Annotations": {}})
+    }
+
+    #[test]
+    fn renders_as_go_does() {
+        let pairs = [
+            ("{{ .Name }}.x", "iris.x"),
+            ("{{.Labels.absent}}", "<no value>"),
+            ("a {{- .Name -}} \n b", "airisb"),
+            (r#"{{index .Labels "a/b"}}{{index .Labels "none"}}"#, "c"),
+            (r#"{{if eq .Name "x"}}1{{else if not .Annotations}}2{{else}}3{{end}}"#, "2"),
+            ("{{with .Labels.team}}{{.}}/{{$.Name}}{{end}}", "a<b/iris"),
+            (r#"{{or .Labels.absent "d" | printf "%s-%s" (len .Name)}}{{/* }} */}}"#, "4-d"),
+        ];
+        for (source, expected) in pairs {
+            assert_eq!(Template::parse(source).unwrap().render(&data()).unwrap(), expected, "{source}");
+        }
+    }
+
+    #[test]
+    fn containers_use_the_html_dialect() {
+        let expand = |source| expand_in_container(source, &data());
+        assert_eq!(expand("<{{.Labels.team}}{{.Labels.absent}}>\n").unwrap(), "<a&lt;b>\n");
+        assert_eq!(expand("{{index .Labels `a/b`}}").unwrap(), "c");
+        assert!(expand(r#"{{index .Labels "a/b"}}"#).unwrap_err().to_string().contains("back quotes"));
+    }
+
+    #[test]
+    fn says_what_it_cannot_do() {
+        for source in ["{{.Name", "{{range .Labels}}{{end}}", "{{if .Name}}", "{{end}}", "{{upper .Name}}", "{{}}"] {
+            assert!(Template::parse(source).is_err(), "{source}");
+        }
+        assert!(Template::parse(&"{{if 1}}".repeat(10_000)).is_err());
+        assert!(Template::parse("{{.Nope}}").unwrap().render(&data()).is_err());
+    }
+}

@@ -1,0 +1,44 @@
+//! Finding the cluster, as kubectl and controller-runtime do.
+
+use crate::config::Site;
+use anyhow::Context;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use std::{env, path::Path};
+
+/// The given file, else `KUBECONFIG`, else the pod's own account, else `~/.kube/config`.
+pub async fn locate(kubeconfig: Option<&Path>, context: Option<String>) -> anyhow::Result<kube::Config> {
+    let in_pod = env::var_os("KUBERNETES_SERVICE_HOST").is_some() && variable("KUBECONFIG").is_none();
+    if in_pod && kubeconfig.is_none() && context.is_none() {
+        return kube::Config::incluster().context("cannot use the pod's service account");
+    }
+    // The parser's message is left out, since it may quote a token.
+    let file = kubeconfig.map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(|error| match error {
+        kube::config::KubeconfigError::Parse(_) => {
+            anyhow::anyhow!("it is not valid; `kubectl config view` shows where")
+        }
+        other => anyhow::anyhow!("{other}"),
+    });
+    let file = file.context("cannot read the kubeconfig; pass --kubeconfig or set KUBECONFIG")?;
+    let options = KubeConfigOptions { context, ..KubeConfigOptions::default() };
+    kube::Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// From the variables that KServe's manager reads.
+pub fn site() -> Site {
+    let default = Site::default();
+    let resolver = std::fs::read_to_string("/etc/resolv.conf").unwrap_or_default();
+    let mut searched = resolver.lines().filter_map(|line| line.strip_prefix("search")).flat_map(str::split_whitespace);
+    let domain =
+        searched.find_map(|domain| domain.strip_prefix("svc.")).map(|domain| domain.trim_end_matches('.').to_owned());
+    Site {
+        home: variable("POD_NAMESPACE").unwrap_or(default.home),
+        cluster_domain: domain.or_else(|| variable("CLUSTER_DOMAIN")).unwrap_or(default.cluster_domain),
+        knative_namespace: variable("SYSTEM_NAMESPACE").unwrap_or(default.knative_namespace),
+        autoscaler_namespace: variable("KNATIVE_CONFIG_AUTOSCALER_NAMESPACE").unwrap_or(default.autoscaler_namespace),
+        tolerate_missing_knative: false,
+    }
+}

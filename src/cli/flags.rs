@@ -1,0 +1,165 @@
+//! The flags of `usher serve`, which include those of KServe's manager in all of Go's spellings.
+
+use crate::api::{go, names};
+use clap::{ArgAction, Args, ValueEnum};
+use std::{ffi::OsString, path::Path, path::PathBuf};
+use tracing::Level;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MissingKnative {
+    Refuse,
+    Warn,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Encoder {
+    Json,
+    Console,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum TlsVersion {
+    #[value(name = "1.2", alias = "VersionTLS12")]
+    V12,
+    #[value(name = "1.3", alias = "VersionTLS13")]
+    V13,
+}
+
+/// A host, which may be empty, and a port. `None` switches the listener off.
+#[derive(Clone)]
+pub struct Address(pub Option<(String, u16)>);
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Serve {
+    /// Run with no cluster, on the built-in config and runtimes, on loopback
+    #[arg(long, conflicts_with_all = ["kubeconfig", "watch_namespaces"])]
+    pub standalone: bool,
+
+    /// The port of the admission hooks
+    #[arg(long, default_value_t = 9443, value_name = "PORT")]
+    pub webhook_port: u16,
+
+    /// The address of the admission hooks [default: every interface]
+    #[arg(long, env = "USHER_WEBHOOK_HOST", value_name = "HOST")]
+    pub webhook_host: Option<String>,
+
+    /// The folder with tls.crt and tls.key [default: $TMPDIR/k8s-webhook-server/serving-certs]
+    #[arg(long, value_name = "DIR")]
+    pub cert_dir: Option<PathBuf>,
+
+    /// Where to serve /metrics; 0 for nowhere
+    #[arg(long, default_value = ":8080", value_parser = address, value_name = "HOST:PORT")]
+    pub metrics_addr: Address,
+
+    /// Where to serve /healthz and /readyz; 0 for nowhere
+    #[arg(long, default_value = ":8081", value_parser = address, value_name = "HOST:PORT")]
+    pub health_probe_addr: Address,
+
+    /// Reconcile only while holding the lease. Needed with more than one replica
+    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", value_parser = switch, value_name = "BOOL")]
+    pub leader_elect: bool,
+
+    /// The kubeconfig [default: $KUBECONFIG, the pod's account, or ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+
+    /// Serve only these namespaces, with no cluster-wide call
+    #[arg(long, value_delimiter = ',', value_parser = namespace, value_name = "NAMES")]
+    pub watch_namespaces: Vec<String>,
+
+    /// What to do with a Knative-mode object while Knative Serving is absent
+    #[arg(long, default_value = "refuse", value_name = "ACTION")]
+    pub missing_knative: MissingKnative,
+
+    /// The oldest TLS version to accept
+    #[arg(long, default_value = "1.2", value_name = "VERSION")]
+    pub tls_min_version: TlsVersion,
+
+    /// The TLS 1.2 cipher suites to accept, by their IANA names
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    pub tls_cipher_suites: Vec<String>,
+
+    /// debug, info, warn, error, or a verbosity above 0 [default: info]
+    #[arg(long, value_parser = level, value_name = "LEVEL")]
+    pub zap_log_level: Option<Level>,
+
+    /// The format of the log [default: json]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub zap_encoder: Option<Encoder>,
+
+    /// Default to the console format and the debug level
+    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", value_parser = switch, value_name = "BOOL")]
+    pub zap_devel: bool,
+
+    // Accepted so that an existing Deployment starts. Times are always RFC 3339, and there are no stack traces.
+    #[arg(long, hide = true)]
+    zap_stacktrace_level: Option<String>,
+    #[arg(long, hide = true)]
+    zap_time_encoding: Option<String>,
+}
+
+fn switch(text: &str) -> Result<bool, &'static str> {
+    go::parse_bool(text).ok_or("use true or false")
+}
+
+pub fn namespace(text: &str) -> Result<String, &'static str> {
+    Some(text.trim())
+        .filter(|name| names::is_dns_label(name))
+        .map(str::to_owned)
+        .ok_or("a namespace has lower-case letters, digits and hyphens")
+}
+
+fn address(text: &str) -> Result<Address, &'static str> {
+    if ["0", ""].contains(&text) {
+        return Ok(Address(None));
+    }
+    let parsed = text.rsplit_once(':').and_then(|(host, port)| Some((host.to_owned(), port.parse().ok()?)));
+    parsed.map(|address| Address(Some(address))).ok_or("use HOST:PORT, :PORT, or 0 for off")
+}
+
+fn level(text: &str) -> Result<Level, &'static str> {
+    match (text.to_lowercase().as_str(), text.parse::<u8>()) {
+        ("debug", _) | (_, Ok(1..)) => Ok(Level::DEBUG),
+        ("info", _) => Ok(Level::INFO),
+        ("warn", _) => Ok(Level::WARN),
+        ("error" | "panic", _) => Ok(Level::ERROR),
+        _ => Err("use debug, info, warn, error, or a number above 0"),
+    }
+}
+
+/// Under the name `manager` the program serves, and `serve` takes `-flag` for `--flag`.
+pub fn as_go_reads(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let is_manager =
+        arguments.first().is_some_and(|program| Path::new(program).file_name().is_some_and(|name| name == "manager"));
+    if is_manager && arguments.get(1).is_none_or(|first| first.as_encoded_bytes().starts_with(b"-")) {
+        arguments.insert(1, "serve".into());
+    }
+    if arguments.get(1).is_some_and(|command| command == "serve") {
+        for argument in &mut arguments[2..] {
+            if let Some(flag) =
+                argument.to_str().filter(|flag| flag.len() > 2 && flag.starts_with('-') && !flag.starts_with("--"))
+            {
+                *argument = format!("-{flag}").into();
+            }
+        }
+    }
+    arguments
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::{Cli, Command};
+    use clap::Parser;
+
+    #[test]
+    fn reads_the_command_line_of_kserves_deployment() {
+        let line = "/manager -leader-elect=T -metrics-addr 127.0.0.1:8080 --health-probe-addr=0 -zap-log-level=2 --zap-time-encoding iso8601";
+        let parsed = Cli::try_parse_from(as_go_reads(line.split(' ').map(OsString::from).collect())).unwrap();
+        #[allow(irrefutable_let_patterns)]
+        let Command::Serve(flags) = parsed.command else { panic!("not serve") };
+        assert!(flags.leader_elect && flags.health_probe_addr.0.is_none());
+        assert_eq!((flags.metrics_addr.0, flags.zap_log_level), (Some(("127.0.0.1".into(), 8080)), Some(Level::DEBUG)));
+    }
+}

@@ -1,0 +1,165 @@
+//! `usher serve`: starts the servers, the watches and the reconcilers, and stops them in order.
+//!
+//! Admission has a runtime of its own. The watches and the reconcilers share one other thread, so no amount of their
+//! work can hold up a review.
+
+use super::{
+    connect,
+    flags::{Address, Encoder, MissingKnative, Serve, TlsVersion},
+    standalone,
+};
+use crate::{
+    cluster::{self, Cluster, client::Client},
+    controller::{self, lease::Elector},
+    server::{
+        self,
+        certificate::Certificate,
+        hooks::{self, Source},
+        listen::{self, Shutdown},
+    },
+    telemetry,
+};
+use anyhow::Context;
+use std::{process::ExitCode, sync::Arc, time::Duration};
+use tokio::{
+    net::TcpListener,
+    runtime::Builder,
+    signal::unix::{SignalKind, signal},
+    sync::oneshot,
+    time::Instant,
+};
+use tracing::Level;
+
+/// How long the API server may go on sending reviews to a pod that is terminating.
+const ENDPOINT_DELAY: Duration = Duration::from_secs(3);
+/// How long readiness waits for the runtimes and storage containers once the config is there.
+const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
+const MOST_THREADS: usize = 4;
+
+pub fn run(flags: Serve) -> anyhow::Result<ExitCode> {
+    let level = flags.zap_log_level.unwrap_or(if flags.zap_devel { Level::DEBUG } else { Level::INFO });
+    telemetry::start_logging(level, flags.zap_encoder.map_or(!flags.zap_devel, |encoder| encoder == Encoder::Json));
+    // This counts the cgroup's CPU quota, not the host's cores. One is left to the reconcilers.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).clamp(1, MOST_THREADS);
+    let runtime = Builder::new_multi_thread().worker_threads(threads).thread_name("admission").enable_all().build()?;
+    runtime.block_on(serve(flags))?;
+    runtime.shutdown_background();
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn bind(flag: &str, host: &str, port: u16, flags: &Serve) -> anyhow::Result<TcpListener> {
+    let host = if host.is_empty() && flags.standalone { "127.0.0.1" } else { host };
+    listen::bind(host, port)
+        .await
+        .with_context(|| format!("cannot listen on {host}:{port}; choose another with {flag}"))
+}
+
+async fn serve(flags: Serve) -> anyhow::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (shutdown, certificate) = (Shutdown::default(), Arc::new(Certificate::default()));
+    let tls =
+        server::tls::acceptor(certificate.clone(), flags.tls_min_version == TlsVersion::V13, &flags.tls_cipher_suites)?;
+    let listener =
+        bind("--webhook-port", flags.webhook_host.as_deref().unwrap_or_default(), flags.webhook_port, &flags).await?;
+    let address = listener.local_addr()?;
+
+    let mut site = connect::site();
+    site.tolerate_missing_knative = flags.missing_knative == MissingKnative::Warn;
+    let default_directory =
+        if flags.standalone { "certs".into() } else { std::env::temp_dir().join("k8s-webhook-server/serving-certs") };
+    let directory = flags.cert_dir.clone().unwrap_or(default_directory);
+    let (source, background) = if flags.standalone {
+        standalone::ensure_certificate(&directory)?;
+        (standalone::source(site), None)
+    } else {
+        let config = connect::locate(flags.kubeconfig.as_deref(), None)
+            .await
+            .context("no cluster was found; --standalone runs without one")?;
+        let mut namespaces = flags.watch_namespaces.clone();
+        namespaces.sort();
+        namespaces.dedup();
+        let cluster = Arc::new(Cluster::new(site, namespaces, &Client::new(config.clone())?));
+        (
+            Source::Cluster(cluster.clone()),
+            Some(start_background(cluster, config, flags.leader_elect, shutdown.clone())?),
+        )
+    };
+
+    let probes = server::probes(readiness(source.clone(), certificate.clone(), shutdown.clone()));
+    for (flag, address, routes) in [
+        ("--health-probe-addr", &flags.health_probe_addr, probes),
+        ("--metrics-addr", &flags.metrics_addr, server::metrics()),
+    ] {
+        if let Address(Some((host, port))) = address {
+            tokio::spawn(listen::serve(bind(flag, host, *port, &flags).await?, None, routes, Shutdown::default()));
+        }
+    }
+    if flags.standalone {
+        standalone::greet(address, &directory);
+    }
+    tokio::spawn(async move { certificate.follow(directory).await });
+    let admission = tokio::spawn(listen::serve(listener, Some(tls), hooks::routes(&source), shutdown.clone()));
+    tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");
+
+    let mut background = std::pin::pin!(async { futures::future::OptionFuture::from(background).await });
+    let delay = tokio::select! {
+        _ = terminate.recv() => if flags.standalone { Duration::ZERO } else { ENDPOINT_DELAY },
+        _ = interrupt.recv() => Duration::ZERO,
+        Some(_) = &mut background, if !flags.standalone => anyhow::bail!("the watches have stopped; see the log"),
+    };
+    tracing::info!("shutting down");
+    shutdown.begun.cancel();
+    tokio::time::sleep(delay).await;
+    shutdown.closing.cancel();
+    admission.await?;
+    background.await;
+    Ok(())
+}
+
+fn readiness(source: Source, certificate: Arc<Certificate>, shutdown: Shutdown) -> impl Fn() -> Option<String> {
+    let (started, warm) = (Instant::now(), std::sync::OnceLock::new());
+    move || match &source {
+        _ if shutdown.begun.is_cancelled() => Some("shutting down".into()),
+        _ if !certificate.is_loaded() => Some("there is no usable certificate; see the log".into()),
+        Source::Cluster(cluster) if !cluster.has_config() => Some(cluster.config_problem()),
+        Source::Cluster(cluster) if warm.get().is_none() => {
+            let heard = cluster.has_heard(cluster::FOR_ADMISSION) || started.elapsed() > LONGEST_WARM_UP;
+            if heard { warm.set(()).ok().and(None) } else { Some("reading the runtimes and storage containers".into()) }
+        }
+        _ => None,
+    }
+}
+
+/// Starts the thread of the watches and reconcilers. The receiver ends once the lease has been handed over.
+fn start_background(
+    cluster: Arc<Cluster>,
+    config: kube::Config,
+    elect: bool,
+    shutdown: Shutdown,
+) -> anyhow::Result<oneshot::Receiver<()>> {
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let client = {
+        let _on_that_runtime = runtime.enter();
+        Client::new(config)?
+    };
+    let (finished, receiver) = oneshot::channel();
+    let work = async move {
+        let (watched, watcher) = (cluster.clone(), client.clone());
+        let facts = tokio::spawn(async move {
+            tokio::join!(watched.discover(&watcher), watched.watch(cluster::FOR_ADMISSION, &watcher))
+        });
+        let reconciling = async {
+            let reconcile = || controller::run(&cluster, &client);
+            match elect {
+                true => Elector::new(&client, &cluster.site.home).lead(reconcile, &shutdown.begun).await,
+                false => drop(shutdown.begun.run_until_cancelled(reconcile()).await),
+            }
+            let _ = finished.send(());
+            // Admission needs fresh facts until the last review is answered.
+            std::future::pending::<()>().await;
+        };
+        tokio::select! { _ = facts => {}, () = reconciling => {} }
+    };
+    std::thread::Builder::new().name("reconcile".into()).spawn(move || runtime.block_on(work))?;
+    Ok(receiver)
+}

@@ -1,0 +1,59 @@
+//! `usher serve --standalone`: the hooks with no cluster behind them, for trying usher out.
+
+use crate::{
+    api::{Kind, facts::Given, service::Mode},
+    config::{Config, Site, builtin},
+    server::{
+        certificate::{CERTIFICATE_FILE, KEY_FILE},
+        hooks::{HOOKS, Source},
+    },
+};
+use anyhow::Context;
+use std::{fs, io::Write, net::SocketAddr, os::unix::fs::OpenOptionsExt, path::Path, sync::Arc};
+
+/// An empty cluster with the stock runtimes.
+pub fn source(site: Site) -> Source {
+    let config = Config::load(&builtin::data(Mode::Standard), site, None);
+    Source::Fixed(Arc::new((config, Given::new(builtin::objects().map(Arc::new), true))))
+}
+
+/// Makes a self-signed certificate for loopback, unless the folder holds a certificate or a key already.
+pub fn ensure_certificate(directory: &Path) -> anyhow::Result<()> {
+    if [CERTIFICATE_FILE, KEY_FILE].iter().any(|name| directory.join(name).exists()) {
+        return Ok(());
+    }
+    let made = rcgen::generate_simple_self_signed(["localhost", "127.0.0.1", "::1"].map(String::from))?;
+    let write = |name: &str, mode: u32, pem: String| {
+        fs::create_dir_all(directory)?;
+        fs::OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(mode)
+            .open(directory.join(name))?
+            .write_all(pem.as_bytes())
+    };
+    write(KEY_FILE, 0o600, made.signing_key.serialize_pem())
+        .and_then(|()| write(CERTIFICATE_FILE, 0o644, made.cert.pem()))
+        .with_context(|| {
+            format!("cannot write a certificate to {}; choose another folder with --cert-dir", directory.display())
+        })
+}
+
+pub fn greet(address: SocketAddr, directory: &Path) {
+    let tries = [
+        ("A service gets its defaults, as a base64 JSON Patch", Kind::InferenceService, true, "service"),
+        ("A faulty service is refused, with every fault at once", Kind::InferenceService, false, "faulty-service"),
+        ("A graph with a cycle is refused", Kind::InferenceGraph, false, "graph"),
+        ("A model's pod gets its storage initializer", Kind::Pod, true, "pod"),
+    ];
+    let host =
+        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    let mut text = "usher is serving with no cluster. In another terminal, from the project's folder:\n".to_owned();
+    for (what, kind, mutates, file) in tries {
+        let path = HOOKS.iter().find(|hook| hook.kind == kind && hook.mutates == mutates).map_or("", |hook| hook.path);
+        let trust = directory.join(CERTIFICATE_FILE).display().to_string().replace('\'', r"'\''");
+        text +=
+            &format!("\n# {what}\ncurl -sS --cacert '{trust}' -d @examples/reviews/{file}.json https://{host}{path}\n");
+    }
+    let _ = writeln!(std::io::stdout(), "{text}");
+}

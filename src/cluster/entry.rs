@@ -1,0 +1,160 @@
+//! An object as the caches hold it: compact JSON text, with the few things that are needed without parsing it.
+
+use crate::{
+    api::{Json, Kind, json::only, keys, service},
+    render::{drift::controller_of, trained_model},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::{
+    any::Any,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::{Arc, OnceLock},
+};
+
+/// A namespace and a name.
+pub type Key = (Arc<str>, Arc<str>);
+
+/// What an object depends on or belongs to, within its namespace. The caches are indexed by it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    Service(Arc<str>),
+    Graph(Arc<str>),
+    Runtime(Arc<str>),
+    Format(Arc<str>),
+}
+
+pub struct Entry {
+    pub key: Key,
+    pub version: u64,
+    pub links: Box<[Link]>,
+    /// Changes when the object's user changes it, and not with its status.
+    pub intent: u64,
+    json: Box<str>,
+    parsed: OnceLock<Arc<dyn Any + Send + Sync>>,
+}
+
+/// Enough of an object to tell a stranger, without building the rest of it.
+#[derive(Deserialize)]
+pub struct Glance {
+    pub metadata: GlanceMetadata,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GlanceMetadata {
+    pub name: String,
+    pub namespace: String,
+    pub resource_version: String,
+    owner_references: Value,
+}
+
+impl GlanceMetadata {
+    pub fn is_stranger(&self, kind: Kind) -> bool {
+        Kind::CHILDREN.contains(&kind) && !self.owner_references.items().iter().any(|owner| owner_link(owner).is_some())
+    }
+}
+
+/// Kubernetes guarantees that the versions of one resource compare as numbers.
+pub fn version(text: &str) -> u64 {
+    text.parse().unwrap_or(0)
+}
+
+fn owner_link(owner: &Value) -> Option<Link> {
+    match Kind::of(owner).filter(|_| owner["controller"] == true)? {
+        Kind::InferenceService => Some(Link::Service(owner["name"].text().into())),
+        Kind::InferenceGraph => Some(Link::Graph(owner["name"].text().into())),
+        _ => None,
+    }
+}
+
+fn links(kind: Kind, object: &Value) -> Vec<Link> {
+    match kind {
+        Kind::Pod => Vec::from_iter(object.label(keys::SERVICE).map(|name| Link::Service(name.into()))),
+        Kind::TrainedModel => vec![Link::Service(trained_model::holder(object).into())],
+        Kind::InferenceGraph => {
+            let steps = object["spec"]["nodes"].entries().flat_map(|(_, node)| node["steps"].items());
+            steps.filter_map(|step| Some(Link::Service(step["serviceName"].filled()?.into()))).collect()
+        }
+        Kind::InferenceService => {
+            let predictors = [service::predictor(object)].into_iter().chain(service::canaries(object));
+            let needs = predictors.flat_map(|predictor| {
+                let model = &predictor.spec["model"];
+                let format =
+                    model["modelFormat"]["name"].filled().or(predictor.legacy_keys().next().map(|legacy| legacy.key));
+                [
+                    model["runtime"].filled().map(|name| Link::Runtime(name.into())),
+                    format.map(|name| Link::Format(name.into())),
+                ]
+            });
+            needs.flatten().collect()
+        }
+        Kind::ServingRuntime | Kind::ClusterServingRuntime => {
+            let formats =
+                object["spec"]["supportedModelFormats"].items().iter().filter(|format| format["autoSelect"] == true);
+            formats
+                .map(|format| Link::Format(format["name"].text().into()))
+                .chain([Link::Runtime(object.name().into())])
+                .collect()
+        }
+        _ => Vec::from_iter(controller_of(object).and_then(owner_link)),
+    }
+}
+
+/// Drops what nothing reads. A child stays whole, since it is written back whole.
+fn trim(kind: Kind, object: &mut Value) {
+    if !Kind::CHILDREN.contains(&kind) {
+        object.at("metadata").unset("managedFields");
+    }
+    if kind == Kind::Pod {
+        let mut metadata = only(&object["metadata"], &["name", "namespace", "creationTimestamp"]);
+        metadata.set("labels", only(&object["metadata"]["labels"], &[keys::APP, keys::KNATIVE_REVISION]));
+        let mut status =
+            only(&object["status"], &["phase", "conditions", "containerStatuses", "initContainerStatuses"]);
+        status.list("conditions").retain(|condition| ["Ready", "PodScheduled"].contains(&condition["type"].text()));
+        for list in ["containerStatuses", "initContainerStatuses"] {
+            status
+                .each(list)
+                .iter_mut()
+                .for_each(|container| *container = only(container, &["name", "state", "lastState"]));
+        }
+        *object = json!({"metadata": metadata, "status": status});
+    }
+    // The items of a list come without these.
+    object.set("apiVersion", kind.api_version());
+    object.set("kind", kind.name());
+}
+
+impl Entry {
+    pub fn new(kind: Kind, object: &mut Value) -> Entry {
+        let metadata = &object["metadata"];
+        let mut hasher = DefaultHasher::new();
+        ["uid", "generation", "labels", "annotations", "deletionTimestamp"]
+            .iter()
+            .for_each(|key| metadata[key].hash(&mut hasher));
+        let (version, links) = (version(metadata["resourceVersion"].text()), links(kind, object).into());
+        trim(kind, object);
+        Entry {
+            key: (object.namespace().into(), object.name().into()),
+            version,
+            links,
+            intent: hasher.finish(),
+            json: serde_json::to_string(object).unwrap_or_default().as_str().into(),
+            parsed: OnceLock::new(),
+        }
+    }
+
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    /// Whether nothing that is kept of the object differs.
+    pub fn is_same(&self, other: &Entry) -> bool {
+        self.json == other.json
+    }
+
+    /// The object in a parsed form, which is made once.
+    pub fn parsed<T: Any + Send + Sync>(&self, parse: fn(&Value) -> T) -> Option<Arc<T>> {
+        self.parsed.get_or_init(|| Arc::new(parse(&self.value()))).clone().downcast().ok()
+    }
+}

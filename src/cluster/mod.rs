@@ -1,0 +1,329 @@
+//! usher's picture of the cluster: watches, discovery and the config, kept current and offered to the core as facts.
+
+pub mod client;
+pub mod discovery;
+pub mod entry;
+mod lookup;
+mod permissions;
+pub mod store;
+mod watch;
+
+use crate::{
+    api::{
+        Catalog, Fact, Kind,
+        facts::{Shelf, shelve},
+        keys,
+        runtime::Runtime,
+        storage::{LocalCache, StorageContainer},
+    },
+    config::{Config, Site},
+    telemetry::metrics::METRICS,
+};
+use arc_swap::{ArcSwap, ArcSwapOption};
+use client::Client;
+use discovery::Served;
+use entry::{Entry, Link};
+use futures::{StreamExt, stream::FuturesUnordered};
+use serde_json::Value;
+use std::{
+    any::Any,
+    convert::Infallible,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+use store::{Change, Health, Store};
+
+const DISCOVERY_PERIOD: Duration = Duration::from_secs(3);
+
+/// What every replica watches, because admission needs it.
+pub const FOR_ADMISSION: &[Kind] = &[
+    Kind::ConfigMap,
+    Kind::ServingRuntime,
+    Kind::ClusterServingRuntime,
+    Kind::ClusterStorageContainer,
+    Kind::LocalModelCache,
+    Kind::LocalModelNamespaceCache,
+    Kind::Namespace,
+    Kind::InferenceService,
+];
+
+/// What only the leader watches.
+pub fn for_reconciling() -> Vec<Kind> {
+    [Kind::CHILDREN, &[Kind::InferenceGraph, Kind::TrainedModel, Kind::Pod]].concat()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    Listed,
+    Watched,
+    /// usher's own write.
+    Written,
+}
+
+/// Told of changes after the caches, the catalog and the config show them.
+pub trait Listener: Send + Sync {
+    fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause);
+    /// Something changed that any object may depend on.
+    fn everything_changed(&self, cluster: &Cluster);
+}
+
+pub struct Cluster {
+    pub site: Site,
+    /// Empty in cluster scope.
+    namespaces: Vec<String>,
+    stores: Vec<Store>,
+    served: tokio::sync::watch::Sender<Served>,
+    catalog: ArcSwap<Catalog>,
+    pub config: ArcSwap<Config>,
+    config_read: AtomicBool,
+    discovered: AtomicBool,
+    fetcher: Arc<lookup::Fetcher>,
+    pub listener: ArcSwapOption<Box<dyn Listener>>,
+}
+
+/// The label selectors of a kind's watches. Kinds whose children may carry no label have none.
+fn selectors(kind: Kind) -> Vec<Vec<String>> {
+    match kind {
+        Kind::Deployment | Kind::Autoscaler | Kind::ScaledObject => {
+            vec![vec![keys::SERVICE.into()], vec![keys::GRAPH.into(), format!("!{}", keys::SERVICE)]]
+        }
+        Kind::Pod => vec![vec![keys::SERVICE.into()]],
+        Kind::Namespace => vec![vec![keys::CONTROL_PLANE.into()]],
+        _ => vec![Vec::new()],
+    }
+}
+
+impl Cluster {
+    /// `client` is for the objects that are fetched by name.
+    pub fn new(site: Site, namespaces: Vec<String>, client: &Client) -> Cluster {
+        let mut stores = Vec::new();
+        for kind in FOR_ADMISSION.iter().copied().chain(for_reconciling()) {
+            let scopes = match kind {
+                Kind::ConfigMap => vec![site.home.clone()],
+                _ if namespaces.is_empty() => vec![String::new()],
+                _ if kind.is_namespaced() => namespaces.clone(),
+                _ => Vec::new(),
+            };
+            stores.extend(
+                scopes.iter().flat_map(|scope| {
+                    selectors(kind).into_iter().map(move |selector| Store::new(kind, scope, selector))
+                }),
+            );
+        }
+        let cluster = Cluster {
+            config: ArcSwap::from_pointee(Config::unread(site.clone())),
+            site,
+            namespaces,
+            stores,
+            served: Default::default(),
+            catalog: ArcSwap::default(),
+            config_read: AtomicBool::new(false),
+            discovered: AtomicBool::new(false),
+            fetcher: lookup::Fetcher::new(client),
+            listener: ArcSwapOption::empty(),
+        };
+        FOR_ADMISSION.iter().for_each(|kind| cluster.refresh_catalog(*kind));
+        cluster
+    }
+
+    pub fn watches(&self, namespace: &str) -> bool {
+        self.namespaces.is_empty() || self.namespaces.iter().any(|watched| watched == namespace)
+    }
+
+    pub fn stores(&self, kind: Kind) -> impl Iterator<Item = &Store> {
+        self.stores.iter().filter(move |store| store.kind == kind)
+    }
+
+    pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<Arc<Entry>> {
+        let key = (namespace.into(), name.into());
+        self.stores(kind).filter(|store| store.covers(namespace)).find_map(|store| store.get(&key))
+    }
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = Arc<Entry>> {
+        self.stores(kind).flat_map(Store::all)
+    }
+
+    /// In one namespace, or with `""` in all.
+    pub fn linked(&self, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
+        self.stores(kind).flat_map(|store| store.linked(link, namespace)).collect()
+    }
+
+    /// The worst health among the kind's watches of a namespace. A watch that is only interrupted counts as synced.
+    pub fn health(&self, kind: Kind, namespace: &str) -> Health {
+        let unwell = self.stores(kind).filter(|store| store.covers(namespace)).find_map(|store| match store.health() {
+            Health::Failing(_) if store.standing().known().is_some() => None,
+            health => Some(health).filter(|health| *health != Health::Synced),
+        });
+        unwell.unwrap_or(Health::Synced)
+    }
+
+    /// Whether discovery and each of these kinds' watches has had an answer, good or bad.
+    pub fn has_heard(&self, kinds: &[Kind]) -> bool {
+        self.discovered.load(Ordering::Relaxed)
+            && kinds.iter().flat_map(|kind| self.stores(*kind)).all(|store| store.health() != Health::Pending)
+    }
+
+    pub fn has_config(&self) -> bool {
+        self.config_read.load(Ordering::Relaxed)
+    }
+
+    /// Why the ConfigMap has not been read.
+    pub fn config_problem(&self) -> String {
+        match self.health(Kind::ConfigMap, &self.site.home) {
+            Health::Forbidden(why) | Health::Failing(why) => why.to_string(),
+            Health::Synced => format!(
+                "the ConfigMap {}/{} does not exist; create it, or set POD_NAMESPACE to its namespace",
+                self.site.home,
+                keys::CONFIG_MAP
+            ),
+            _ => format!("the ConfigMap {}/{} has not been read yet", self.site.home, keys::CONFIG_MAP),
+        }
+    }
+
+    /// Puts an object that a call returned into the cache. It is trimmed as the cache holds it.
+    pub fn record(&self, kind: Kind, object: &mut Value) {
+        use crate::api::Json;
+        let selects = |term: &String| {
+            term.strip_prefix('!').map_or_else(|| object.label(term).is_some(), |key| object.label(key).is_none())
+        };
+        if let Some(store) =
+            self.stores(kind).find(|store| store.covers(object.namespace()) && store.selector.iter().all(selects))
+        {
+            self.changed(kind, store.record(Entry::new(kind, object)).as_slice(), Cause::Written);
+        }
+    }
+
+    /// Runs the watches of these kinds until it is dropped.
+    pub async fn watch(&self, kinds: &[Kind], client: &Client) -> Infallible {
+        while !self.discovered.load(Ordering::Relaxed) {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+        let stores = kinds.iter().flat_map(|kind| self.stores(*kind));
+        let mut watches: FuturesUnordered<_> =
+            stores.map(|store| watch::Watch { cluster: self, client, store }.run()).collect();
+        match watches.next().await {
+            Some(never) => never,
+            None => std::future::pending().await,
+        }
+    }
+
+    pub async fn discover(&self, client: &Client) -> Infallible {
+        let (client, mut previous) = (client.within(Duration::from_secs(5)), Served::new());
+        loop {
+            let answer = discovery::served(&client).await.unwrap_or_default();
+            let mut served = self.served.borrow().clone();
+            // A restarting API server may deny a CRD once, so it takes two answers to lose one.
+            served.extend(
+                answer
+                    .iter()
+                    .filter(|(kind, found)| **found || !served.contains_key(kind) || previous.get(kind) == Some(&false))
+                    .collect::<Vec<_>>(),
+            );
+            if served != *self.served.borrow() {
+                let minor = discovery::kubernetes_minor(&client).await;
+                self.announce(served, minor);
+            }
+            self.discovered.store(true, Ordering::Relaxed);
+            previous = answer;
+            tokio::time::sleep(DISCOVERY_PERIOD).await;
+        }
+    }
+
+    fn announce(&self, served: Served, kubernetes_minor: Option<u32>) {
+        for (kind, found) in served.iter().filter(|(kind, found)| self.served.borrow().get(kind) != Some(found)) {
+            METRICS.served.get_or_create(&vec![("resource", kind.resource())]).set((*found).into());
+            tracing::info!(resource = kind.resource(), served = found, "discovered");
+        }
+        self.catalog.rcu(|catalog| Catalog { served: served.clone(), kubernetes_minor, ..Catalog::clone(catalog) });
+        self.served.send_replace(served);
+        self.tell(|listener| listener.everything_changed(self));
+    }
+
+    fn tell(&self, news: impl FnOnce(&dyn Listener)) {
+        if let Some(listener) = &*self.listener.load() {
+            news(&***listener);
+        }
+    }
+
+    fn health_changed(&self, store: &Store) {
+        self.refresh_catalog(store.kind);
+        if store.kind == Kind::ConfigMap && !self.has_config() && store.health() == Health::Synced {
+            tracing::error!("{}", self.config_problem());
+        }
+        self.tell(|listener| listener.everything_changed(self));
+    }
+
+    fn changed(&self, kind: Kind, changes: &[Change], cause: Cause) {
+        if changes.is_empty() {
+            return;
+        }
+        self.refresh_catalog(kind);
+        for change in changes {
+            if kind == Kind::ConfigMap && change.entries().any(|entry| &*entry.key.1 == keys::CONFIG_MAP) {
+                self.reload_config(change.new.as_deref());
+            }
+            self.tell(|listener| listener.changed(self, kind, change, cause));
+        }
+    }
+
+    fn reload_config(&self, entry: Option<&Entry>) {
+        let Some(entry) = entry else {
+            return tracing::error!(
+                config_map = keys::CONFIG_MAP,
+                "the ConfigMap was deleted; its last values stay in use"
+            );
+        };
+        let last = self.config.load_full();
+        let config = Config::load(&entry.value()["data"], self.site.clone(), Some(&last));
+        METRICS.config_faults.clear();
+        for fault in &config.faults {
+            METRICS.config_faults.get_or_create(&[("key", fault.key)]).set(1);
+            tracing::error!(
+                key = fault.key,
+                problem = fault.problem,
+                "a section of the config is bad; its last good value, if any, stays in use"
+            );
+        }
+        self.config.store(Arc::new(config));
+        self.config_read.store(true, Ordering::Relaxed);
+        tracing::info!(config_map = keys::CONFIG_MAP, "read the config");
+    }
+
+    fn shelf<T: Any + Send + Sync>(&self, kind: Kind, parse: fn(&Value) -> T) -> Shelf<T> {
+        let standings: Vec<_> = self.stores(kind).map(Store::standing).collect();
+        // One namespace that may not be read does not hide the others.
+        let unknown = standings.iter().find(|standing| matches!(standing, Fact::Unknown(_)));
+        let standing = unknown.or(standings.iter().find(|standing| standing.known().is_some())).or(standings.first());
+        let items = self.all(kind).filter_map(|entry| Some((entry.key.0.to_string(), entry.parsed(parse)?)));
+        standing.cloned().unwrap_or_default().and_then(|()| shelve(items))
+    }
+
+    fn refresh_catalog(&self, kind: Kind) {
+        let edit = |edit: &dyn Fn(&mut Catalog)| {
+            self.catalog.rcu(|catalog| {
+                let mut catalog = Catalog::clone(catalog);
+                edit(&mut catalog);
+                catalog
+            });
+        };
+        match kind {
+            Kind::ServingRuntime => edit(&|catalog| catalog.runtimes = self.shelf(kind, Runtime::new)),
+            Kind::ClusterServingRuntime => edit(&|catalog| catalog.cluster_runtimes = self.shelf(kind, Runtime::new)),
+            Kind::ClusterStorageContainer => {
+                edit(&|catalog| catalog.storage_containers = self.shelf(kind, StorageContainer::new))
+            }
+            Kind::LocalModelCache => edit(&|catalog| catalog.local_caches = self.shelf(kind, LocalCache::new)),
+            Kind::LocalModelNamespaceCache => {
+                edit(&|catalog| catalog.namespace_caches = self.shelf(kind, LocalCache::new))
+            }
+            Kind::Namespace => edit(&|catalog| {
+                catalog.control_plane_namespaces =
+                    Arc::new(self.all(kind).map(|entry| entry.key.1.to_string()).collect())
+            }),
+            _ => {}
+        }
+    }
+}

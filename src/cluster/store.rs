@@ -1,0 +1,178 @@
+//! The cache of one watch: the objects of one kind, in one namespace or all, that match one selector.
+
+use super::entry::{Entry, Key, Link};
+use crate::api::{Fact, Kind};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Health {
+    /// No answer yet.
+    #[default]
+    Pending,
+    Synced,
+    NotServed,
+    Forbidden(Arc<str>),
+    Failing(Arc<str>),
+}
+
+/// An object before and after. At least one is there.
+pub struct Change {
+    pub old: Option<Arc<Entry>>,
+    pub new: Option<Arc<Entry>>,
+}
+
+impl Change {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.old.iter().chain(&self.new).map(|entry| &**entry)
+    }
+}
+
+#[derive(Default)]
+struct State {
+    objects: BTreeMap<Key, Arc<Entry>>,
+    index: BTreeSet<(Link, Key)>,
+    /// The version that the watch has reached.
+    seen: u64,
+    health: Health,
+    /// It has been listed whole, so it can be read, if stale, while the watch is down.
+    listed: bool,
+}
+
+impl State {
+    fn set(&mut self, key: &Key, new: Option<Arc<Entry>>) -> Option<Change> {
+        let old = match &new {
+            Some(entry) => self.objects.insert(key.clone(), entry.clone()),
+            None => self.objects.remove(key),
+        };
+        for link in old.iter().flat_map(|old| &old.links) {
+            self.index.remove(&(link.clone(), key.clone()));
+        }
+        self.index.extend(new.iter().flat_map(|new| &new.links).map(|link| (link.clone(), key.clone())));
+        match (&old, &new) {
+            (Some(old), Some(new)) if old.is_same(new) => None,
+            (None, None) => None,
+            _ => Some(Change { old, new }),
+        }
+    }
+
+    fn holds_newer(&self, key: &Key, version: u64) -> bool {
+        self.objects.get(key).is_some_and(|held| held.version > version)
+    }
+}
+
+pub struct Store {
+    pub kind: Kind,
+    /// Empty for all.
+    pub namespace: String,
+    /// Labels that an object must have, or with `!` must lack.
+    pub selector: Vec<String>,
+    state: RwLock<State>,
+}
+
+impl Store {
+    pub fn new(kind: Kind, namespace: &str, selector: Vec<String>) -> Store {
+        Store { kind, namespace: namespace.to_owned(), selector, state: RwLock::default() }
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, State> {
+        self.state.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, State> {
+        self.state.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.namespace.is_empty() || self.namespace == namespace
+    }
+
+    pub fn health(&self) -> Health {
+        self.read().health.clone()
+    }
+
+    /// Whether its contents can be relied on as facts.
+    pub fn standing(&self) -> Fact<()> {
+        let state = self.read();
+        match &state.health {
+            _ if state.listed => Fact::Is(()),
+            Health::NotServed => Fact::Absent,
+            Health::Forbidden(why) => Fact::Forbidden(why.clone()),
+            Health::Failing(why) => Fact::Unknown(why.clone()),
+            _ => Fact::Unknown(format!("usher has not read {} yet; try again", self.kind.resource()).into()),
+        }
+    }
+
+    /// Returns whether that is news.
+    pub fn set_health(&self, health: Health) -> bool {
+        let changed = self.read().health != health;
+        self.write().health = health;
+        changed
+    }
+
+    pub fn get(&self, key: &Key) -> Option<Arc<Entry>> {
+        self.read().objects.get(key).cloned()
+    }
+
+    pub fn all(&self) -> Vec<Arc<Entry>> {
+        self.read().objects.values().cloned().collect()
+    }
+
+    /// The objects with this link, in one namespace or with `""` in all.
+    pub fn linked(&self, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
+        let state = self.read();
+        let from = state.index.range((link.clone(), (namespace.into(), "".into()))..);
+        let keys = from.take_while(|(found, key)| found == link && (namespace.is_empty() || &*key.0 == namespace));
+        keys.filter_map(|(_, key)| state.objects.get(key).cloned()).collect()
+    }
+
+    /// Whether this very version is held already, as it is when the watch reports usher's own write.
+    pub fn holds(&self, key: &Key, version: u64) -> bool {
+        version != 0 && self.read().objects.get(key).is_some_and(|held| held.version >= version)
+    }
+
+    pub fn advance(&self, version: u64) {
+        self.write().seen = version;
+    }
+
+    /// What the watch reported.
+    pub fn observe(&self, key: &Key, version: u64, entry: Option<Entry>) -> Option<Change> {
+        let mut state = self.write();
+        if state.holds_newer(key, version) { None } else { state.set(key, entry.map(Arc::new)) }
+    }
+
+    /// What a call returned, so that the next reconcile sees usher's own write. The watch has the last word: once it
+    /// is past this version, it may have reported the object's deletion.
+    pub fn record(&self, entry: Entry) -> Option<Change> {
+        let mut state = self.write();
+        let key = entry.key.clone();
+        if entry.version <= state.seen || state.holds_newer(&key, entry.version) {
+            None
+        } else {
+            state.set(&key, Some(Arc::new(entry)))
+        }
+    }
+
+    /// Takes a fresh list, keeping what was written after it was made.
+    pub fn replace(&self, listed: BTreeMap<Key, Arc<Entry>>, version: u64) -> Vec<Change> {
+        let mut state = self.write();
+        let gone: Vec<_> =
+            state.objects.keys().filter(|key| !listed.contains_key(*key)).map(|key| (key.clone(), None)).collect();
+        // A list from before what was seen means that the cluster was restored from a backup.
+        let restored = version < state.seen;
+        let mut changes = Vec::new();
+        for (key, entry) in gone.into_iter().chain(listed.into_iter().map(|(key, entry)| (key, Some(entry)))) {
+            if restored || !state.holds_newer(&key, version) {
+                changes.extend(state.set(&key, entry));
+            }
+        }
+        (state.seen, state.listed) = (version, true);
+        changes
+    }
+
+    pub fn clear(&self) {
+        *self.write() = State::default();
+    }
+}

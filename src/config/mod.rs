@@ -1,0 +1,192 @@
+//! `inferenceservice-config`, parsed once. Each section stands alone and keeps its last good value.
+
+pub mod builtin;
+mod lenient;
+mod sections;
+
+pub use sections::*;
+
+use crate::api::{FieldPath, findings::Obstacle, keys, service::Mode};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::sync::Arc;
+
+/// Where usher runs. It comes from the environment and never changes.
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// The namespace of the ConfigMap and the lease.
+    pub home: String,
+    pub cluster_domain: String,
+    /// The namespace of Knative's `config-domain`.
+    pub knative_namespace: String,
+    /// The namespace of Knative's `config-autoscaler`.
+    pub autoscaler_namespace: String,
+    /// Admit Knative-mode objects, with a warning, while Knative Serving is absent.
+    pub tolerate_missing_knative: bool,
+}
+
+impl Default for Site {
+    fn default() -> Site {
+        Site {
+            home: "kserve".into(),
+            cluster_domain: "cluster.local".into(),
+            knative_namespace: "knative-serving".into(),
+            autoscaler_namespace: "knative-serving".into(),
+            tolerate_missing_knative: false,
+        }
+    }
+}
+
+impl Site {
+    pub fn service_host(&self, name: &str, namespace: &str) -> String {
+        format!("{name}.{namespace}.svc.{}", self.cluster_domain)
+    }
+}
+
+/// A section that cannot be used, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub key: &'static str,
+    pub problem: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Section<T>(Result<Arc<T>, Fault>);
+
+impl<T> Section<T> {
+    /// Fails only if the section has never been good.
+    pub fn get(&self) -> Result<&T, Obstacle> {
+        self.0.as_deref().map_err(|Fault { key, problem }| {
+            let message = format!(
+                "needs the key {key} of the ConfigMap {}, which cannot be used: {problem}; ask the cluster's administrator to correct it",
+                keys::CONFIG_MAP
+            );
+            Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
+        })
+    }
+}
+
+/// The checks and derived values that follow parsing.
+trait Settle: DeserializeOwned + Default {
+    fn settle(&mut self, _present: bool) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+fn read<T: Settle>(key: &'static str, data: &Value, last: Option<&Section<T>>, faults: &mut Vec<Fault>) -> Section<T> {
+    let text = data[key].as_str();
+    let parsed = text.map_or_else(|| Ok(T::default()), lenient::parse);
+    match parsed.and_then(|mut section| section.settle(text.is_some()).map(|()| section)) {
+        Ok(section) => Section(Ok(Arc::new(section))),
+        Err(problem) => {
+            let fault = Fault { key, problem: if text.is_some() { problem } else { "it is missing".into() } };
+            faults.push(fault.clone());
+            Section(last.and_then(|last| last.0.as_ref().ok().cloned()).ok_or(fault))
+        }
+    }
+}
+
+macro_rules! config {
+    ($($field:ident: $section:ty = $key:literal,)*) => {
+        #[derive(Clone, Debug)]
+        pub struct Config {
+            pub site: Site,
+            $(pub $field: Section<$section>,)*
+            /// The sections that were bad in the latest version, whether or not an earlier value stands in.
+            pub faults: Vec<Fault>,
+        }
+
+        impl Config {
+            /// From the ConfigMap's `data`. A bad section keeps its value from `last`.
+            pub fn load(data: &Value, site: Site, last: Option<&Config>) -> Config {
+                let mut faults = Vec::new();
+                $(let $field = read($key, data, last.map(|last| &last.$field), &mut faults);)*
+                Config { site, $($field,)* faults }
+            }
+
+            /// Before the ConfigMap has been read: whatever needs a section is held back.
+            pub fn unread(site: Site) -> Config {
+                let fault = |key| Fault { key, problem: "the ConfigMap has not been read".into() };
+                Config { site, $($field: Section(Err(fault($key))),)* faults: Vec::new() }
+            }
+        }
+    };
+}
+
+config! {
+    agent: Sidecar = "agent",
+    autoscaler: Autoscaler = "autoscaler",
+    collector: Collector = "opentelemetryCollector",
+    credentials: Credentials = "credentials",
+    deploy: Deploy = "deploy",
+    explainers: Explainers = "explainers",
+    inference_service: InferenceService = "inferenceService",
+    ingress: Ingress = "ingress",
+    local_model: LocalModel = "localModel",
+    logger: Logger = "logger",
+    metrics: MetricsAggregator = "metricsAggregator",
+    multi_node: MultiNode = "multiNode",
+    router: Router = "router",
+    security: Security = "security",
+    service: Service = "service",
+    storage: StorageInitializer = "storageInitializer",
+}
+
+impl Config {
+    /// The mode of a service or graph: the one it runs in, else the one it asks for, else the cluster's default.
+    pub fn mode_of(&self, object: &Value) -> Result<Mode, Obstacle> {
+        match Mode::recorded(object).or_else(|| Mode::annotated(object)) {
+            Some(mode) => Ok(mode),
+            None => Ok(self.deploy.get()?.mode.unwrap_or(Mode::Standard)),
+        }
+    }
+
+    /// The mode that a graph runs in. Only Standard is special: any other makes a Knative Service.
+    pub fn graph_mode_of(&self, graph: &Value) -> Result<Mode, Obstacle> {
+        let mode = self.mode_of(graph)?;
+        Ok(if mode == Mode::Standard { mode } else { Mode::Knative })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Json;
+    use serde_json::json;
+
+    fn load(data: Value, last: Option<&Config>) -> Config {
+        let mut all = builtin::data(Mode::Standard);
+        all.extend_with(&data);
+        Config::load(&all, Site::default(), last)
+    }
+
+    #[test]
+    fn the_built_in_config_is_sound() {
+        assert_eq!(load(json!({}), None).faults, []);
+    }
+
+    #[test]
+    fn keys_match_in_any_case_and_unknown_ones_are_ignored() {
+        let text =
+            "\u{feff}{\r\n\"DEFAULTDEPLOYMENTMODE\": \"Serverless\", \"x\": [1], \"deploymentRolloutStrategy\": null}";
+        assert_eq!(load(json!({"deploy": text}), None).deploy.get().unwrap().mode, Some(Mode::Knative));
+    }
+
+    #[test]
+    fn a_bad_section_keeps_its_last_value_and_names_the_place() {
+        let good = load(json!({"deploy": r#"{"defaultDeploymentMode": "ModelMesh"}"#}), None);
+        for (text, place) in [
+            ("{\n\"defaultDeploymentMode\": \"Standard\" \"x\": 1}", "line 2 column 37"),
+            ("{\"defaultDeploymentMode\": 3}", "defaultDeploymentMode"),
+            ("{\"defaultDeploymentMode\": \"Raw\"}", "defaultDeploymentMode"),
+            ("{ # why\n}", "comment"),
+            ("", "empty"),
+        ] {
+            let next = load(json!({"deploy": text}), Some(&good));
+            assert_eq!(next.deploy.get().unwrap().mode, Some(Mode::ModelMesh));
+            assert!(next.faults[0].key == "deploy" && next.faults[0].problem.contains(place), "{:?}", next.faults);
+            let first = load(json!({"deploy": text}), None);
+            assert!(first.deploy.get().is_err() && first.ingress.get().is_ok());
+        }
+    }
+}

@@ -1,0 +1,360 @@
+//! The sections of the ConfigMap. A field that is skipped in parsing is derived from the others.
+
+use super::Settle;
+use crate::api::{Json, Quantity, keys, names, quantity::NotAQuantity, quoted, service::Mode, template::Template};
+use serde::Deserialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+macro_rules! sections {
+    ($($(#[$doc:meta])* pub struct $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Debug, Default, Deserialize)]
+            #[serde(default, rename_all = "camelCase")]
+            pub struct $name { $($(#[$meta])* pub $field: $type,)* }
+        )*
+    };
+}
+
+sections! {
+    pub struct Amounts {
+        cpu_limit: String,
+        cpu_request: String,
+        memory_limit: String,
+        memory_request: String,
+    }
+
+    pub struct Sidecar {
+        image: String,
+        cpu_limit: String,
+        cpu_request: String,
+        memory_limit: String,
+        memory_request: String,
+        #[serde(skip)] resources: Value,
+    }
+
+    pub struct Autoscaler {
+        scale_down_stabilization_window_seconds: String,
+        scale_up_stabilization_window_seconds: String,
+    }
+
+    pub struct Collector {
+        scrape_interval: String,
+        metric_receiver_endpoint: String,
+        metric_scaler_endpoint: String,
+        resource: Amounts,
+        #[serde(skip)] resources: Value,
+    }
+
+    pub struct Credentials {
+        storage_spec_secret_name: String,
+        storage_secret_name_annotation: String,
+        gcs: Gcs,
+        s3: S3,
+    }
+
+    pub struct Gcs {
+        gcs_credential_file_name: String,
+    }
+
+    pub struct S3 {
+        s3_access_key_id_name: String,
+        s3_secret_access_key_name: String,
+        s3_endpoint: String,
+        s3_use_https: String,
+        s3_region: String,
+        s3_verify_ssl: String,
+        s3_use_virtual_bucket: String,
+        s3_use_accelerate: String,
+        s3_use_anonymous_credential: String,
+        s3_ca_bundle: String,
+        s3_ca_bundle_config_map: String,
+    }
+
+    pub struct Deploy {
+        default_deployment_mode: String,
+        deployment_rollout_strategy: RolloutStrategy,
+        #[serde(skip)] mode: Option<Mode>,
+    }
+
+    pub struct RolloutStrategy {
+        default_rollout: Rollout,
+    }
+
+    pub struct Rollout {
+        max_surge: String,
+        max_unavailable: String,
+    }
+
+    pub struct Explainers {
+        art: Explainer,
+    }
+
+    pub struct Explainer {
+        image: String,
+        default_image_version: String,
+    }
+
+    pub struct InferenceService {
+        /// Annotations that a service does not pass on to its children.
+        service_annotation_disallowed_list: Vec<String>,
+        service_label_disallowed_list: Vec<String>,
+        resource: Amounts,
+        #[serde(skip)] resources: Value,
+    }
+
+    pub struct Ingress {
+        enable_gateway_api: bool,
+        kserve_ingress_gateway: String,
+        ingress_gateway: String,
+        knative_local_gateway_service: String,
+        local_gateway: String,
+        local_gateway_service: String,
+        ingress_domain: String,
+        ingress_class_name: Option<String>,
+        additional_ingress_domains: Vec<String>,
+        domain_template: String,
+        path_template: String,
+        url_scheme: String,
+        disable_istio_virtual_host: bool,
+        disable_ingress_creation: bool,
+        disable_http_route_timeout: bool,
+        #[serde(skip)] domain: Template,
+        #[serde(skip)] path: Option<Template>,
+    }
+
+    pub struct LocalModel {
+        enabled: bool,
+    }
+
+    pub struct Logger {
+        default_url: String,
+        ca_bundle: String,
+        ca_cert_file: String,
+        tls_skip_verify: bool,
+        storage: Option<LogStore>,
+        marshaller_url: String,
+        batch_size: i64,
+        batch_interval: String,
+    }
+
+    pub struct LogStore {
+        path: String,
+        parameters: BTreeMap<String, String>,
+        service_account_name: String,
+    }
+
+    pub struct MetricsAggregator {
+        enable_metric_aggregation: String,
+        enable_prometheus_scraping: String,
+    }
+
+    pub struct MultiNode {
+        custom_gpu_resource_type_list: Vec<String>,
+    }
+
+    pub struct Router {
+        image: String,
+        cpu_limit: String,
+        cpu_request: String,
+        memory_limit: String,
+        memory_request: String,
+        headers: BTreeMap<String, Vec<String>>,
+        image_pull_policy: String,
+        image_pull_secrets: Vec<String>,
+        #[serde(skip)] resources: Value,
+    }
+
+    pub struct Security {
+        auto_mount_service_account_token: bool,
+    }
+
+    pub struct Service {
+        service_cluster_ip_none: bool,
+    }
+
+    pub struct StorageInitializer {
+        image: String,
+        cpu_limit: String,
+        cpu_request: String,
+        memory_limit: String,
+        memory_request: String,
+        ca_bundle_config_map_name: String,
+        ca_bundle_volume_mount_path: String,
+        enable_modelcar: bool,
+        enable_oci_model_support: bool,
+        oci_model_mode: String,
+        cpu_modelcar: String,
+        memory_modelcar: String,
+        uid_modelcar: Option<i64>,
+        #[serde(skip)] resources: Value,
+        #[serde(skip)] modelcar_resources: Value,
+        #[serde(skip)] oci_mode: Option<OciMode>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OciMode {
+    /// A sidecar that shares its file system.
+    Modelcar,
+    /// An image volume.
+    Native,
+}
+
+fn or_default(field: &mut String, default: &str) {
+    if field.is_empty() {
+        *field = default.to_owned();
+    }
+}
+
+/// A container's `resources`, from the keys `cpuLimit`, `cpuRequest`, `memoryLimit` and `memoryRequest` in that order.
+fn resources(amounts: [&str; 4], all_required: bool) -> Result<Value, String> {
+    let places = [
+        ("cpuLimit", "limits", "cpu"),
+        ("cpuRequest", "requests", "cpu"),
+        ("memoryLimit", "limits", "memory"),
+        ("memoryRequest", "requests", "memory"),
+    ];
+    let mut resources = Value::Object(Default::default());
+    for (text, (key, bound, name)) in amounts.into_iter().zip(places) {
+        if all_required || !text.is_empty() {
+            resources.at(bound).set(name, &quantity(key, text)?);
+        }
+    }
+    Ok(resources)
+}
+
+fn quantity(key: &str, text: &str) -> Result<Quantity, String> {
+    text.parse().map_err(|error: NotAQuantity| format!("{key}: {} {error}", quoted(text)))
+}
+
+impl Amounts {
+    fn resources(&self) -> Result<Value, String> {
+        resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], false)
+    }
+}
+
+impl Settle for Autoscaler {}
+impl Settle for Explainers {}
+impl Settle for LocalModel {}
+impl Settle for Logger {}
+impl Settle for MetricsAggregator {}
+impl Settle for MultiNode {}
+impl Settle for Security {}
+impl Settle for Service {}
+
+impl Settle for Sidecar {
+    fn settle(&mut self, _: bool) -> Result<(), String> {
+        self.resources =
+            resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], true)?;
+        Ok(())
+    }
+}
+
+impl Settle for Router {
+    fn settle(&mut self, _: bool) -> Result<(), String> {
+        self.resources =
+            resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], true)?;
+        Ok(())
+    }
+}
+
+impl Settle for Collector {
+    fn settle(&mut self, _: bool) -> Result<(), String> {
+        self.resources = self.resource.resources()?;
+        Ok(())
+    }
+}
+
+impl Settle for Credentials {
+    fn settle(&mut self, _: bool) -> Result<(), String> {
+        or_default(&mut self.storage_spec_secret_name, "storage-config");
+        or_default(&mut self.gcs.gcs_credential_file_name, "gcloud-application-credentials.json");
+        or_default(&mut self.s3.s3_access_key_id_name, "awsAccessKeyID");
+        or_default(&mut self.s3.s3_secret_access_key_name, "awsSecretAccessKey");
+        Ok(())
+    }
+}
+
+impl Settle for Deploy {
+    fn settle(&mut self, present: bool) -> Result<(), String> {
+        self.mode = Mode::parse(&self.default_deployment_mode);
+        if present && self.mode.is_none() {
+            let given = quoted(&self.default_deployment_mode);
+            return Err(format!("defaultDeploymentMode: {given} is not Standard, Knative or ModelMesh"));
+        }
+        Ok(())
+    }
+}
+
+impl Settle for InferenceService {
+    fn settle(&mut self, present: bool) -> Result<(), String> {
+        // KServe filters nothing when the key is missing, and the pods of such clusters carry these annotations.
+        if present {
+            let always = [
+                keys::KNATIVE_MIN_SCALE,
+                keys::KNATIVE_MAX_SCALE,
+                keys::SOURCE_URI,
+                keys::LAST_APPLIED,
+                keys::MODEL_FORMAT,
+            ];
+            self.service_annotation_disallowed_list.extend(always.map(str::to_owned));
+            self.service_label_disallowed_list.push(keys::KNATIVE_VISIBILITY.to_owned());
+        }
+        self.resources = self.resource.resources()?;
+        Ok(())
+    }
+}
+
+impl Ingress {
+    /// The namespace and name of the Gateway.
+    pub fn gateway(&self) -> (&str, &str) {
+        self.kserve_ingress_gateway.split_once('/').unwrap_or_default()
+    }
+}
+
+impl Settle for Ingress {
+    fn settle(&mut self, present: bool) -> Result<(), String> {
+        let (namespace, name) = self.gateway();
+        if self.enable_gateway_api && !(names::is_dns_label(namespace) && names::is_dns_label(name)) {
+            return Err("kserveIngressGateway: with enableGatewayApi it must be namespace/name".into());
+        }
+        if present && self.ingress_gateway.is_empty() {
+            return Err("ingressGateway: it is required".into());
+        }
+        if !self.path_template.is_empty() {
+            if self.ingress_domain.is_empty() {
+                return Err("ingressDomain: it is required with pathTemplate".into());
+            }
+            self.path = Some(Template::parse(&self.path_template).map_err(|error| format!("pathTemplate: {error}"))?);
+        }
+        or_default(&mut self.knative_local_gateway_service, &self.local_gateway_service);
+        or_default(&mut self.domain_template, super::builtin::DOMAIN_TEMPLATE);
+        or_default(&mut self.ingress_domain, "example.com");
+        or_default(&mut self.url_scheme, "http");
+        self.domain = Template::parse(&self.domain_template).map_err(|error| format!("domainTemplate: {error}"))?;
+        Ok(())
+    }
+}
+
+impl Settle for StorageInitializer {
+    fn settle(&mut self, _: bool) -> Result<(), String> {
+        or_default(&mut self.image, "kserve/storage-initializer:latest");
+        or_default(&mut self.ca_bundle_volume_mount_path, "/etc/ssl/custom-certs");
+        or_default(&mut self.cpu_modelcar, "10m");
+        or_default(&mut self.memory_modelcar, "15Mi");
+        self.resources =
+            resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], true)?;
+        let (cpu, memory) = (&self.cpu_modelcar, &self.memory_modelcar);
+        quantity("cpuModelcar", cpu).and(quantity("memoryModelcar", memory))?;
+        self.modelcar_resources = resources([cpu, cpu, memory, memory], true)?;
+        self.oci_mode = match self.oci_model_mode.as_str() {
+            "native" => Some(OciMode::Native),
+            "modelcar" | "fetch" => Some(OciMode::Modelcar),
+            "" => (self.enable_modelcar || self.enable_oci_model_support).then_some(OciMode::Modelcar),
+            other => return Err(format!("ociModelMode: {} is not modelcar, native or fetch", quoted(other))),
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,213 @@
+//! The writes: one child, one ConfigMap, one status, one event.
+
+use super::{Controller, Memory, now};
+use crate::{
+    api::{Json, Kind, quoted},
+    cluster::{
+        client::{ApiError, Target},
+        store::Health,
+    },
+    render::{ConfigMap, drift, missing_api},
+    status::{Event, Verdict},
+};
+use serde_json::{Value, json};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+pub enum ApplyError {
+    /// Something moved, or is not known yet. Nothing is to be said in the status.
+    Later,
+    /// The owner is held back. Only some causes end with an event, so it is tried again as well.
+    Blocked(Verdict),
+}
+
+fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
+    match error {
+        ApiError::Forbidden(advice) => {
+            ApplyError::Blocked(Verdict::no("Forbidden", &format!("The {kind} {name} cannot be written: {advice}")))
+        }
+        // A service does not turn unready because the API server is busy.
+        ApiError::Unreachable(_) | ApiError::Refused { code: 404 | 409 | 429 | 503 | 504, .. } => ApplyError::Later,
+        ApiError::Refused { code, message } => {
+            tracing::warn!(%kind, name, code, "a child was refused; its owner's status says why");
+            ApplyError::Blocked(Verdict::no("ReconcileFailed", &format!("The {kind} {name} was refused: {message}")))
+        }
+    }
+}
+
+/// Identifies one difference between a live child and a wanted one.
+fn fingerprint(live: &Value, wanted: &Value) -> u64 {
+    let (mut hasher, metadata) = (DefaultHasher::new(), &live["metadata"]);
+    (wanted, &live["spec"], &metadata["labels"], &metadata["annotations"], &metadata["ownerReferences"])
+        .hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Memory {
+    /// The child as it should be written, unless there is no need or no use.
+    pub fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
+        let merged = drift::merged(kind, live, wanted);
+        (merged != *live && !self.futile.contains(&fingerprint(live, wanted))).then_some(merged)
+    }
+}
+
+impl Controller<'_> {
+    /// Brings one child to its wanted state. Returns it if it is not `live` any more.
+    pub(super) async fn apply(
+        &self,
+        kind: Kind,
+        wanted: &Value,
+        live: Option<&Value>,
+        memory: &mut Memory,
+    ) -> Result<Option<Value>, ApplyError> {
+        let (name, fail) = (wanted.name(), |error| failed(kind, wanted.name(), error));
+        match self.cluster.health(kind, wanted.namespace()) {
+            Health::Synced => {}
+            Health::Pending => return Err(ApplyError::Later),
+            Health::NotServed => return Err(ApplyError::Blocked(missing_api(kind))),
+            Health::Forbidden(advice) => return Err(fail(ApiError::Forbidden(advice))),
+            Health::Failing(why) => return Err(ApplyError::Blocked(Verdict::no("ReconcileFailed", &why))),
+        }
+        let found = match live {
+            Some(_) => None,
+            None => Some(self.create_or_find(kind, wanted, memory).await.map_err(fail)?),
+        };
+        let current = match (&found, live) {
+            (Some((_, true)), _) | (None, None) => {
+                return Ok(found.map(|(created, _)| self.written(kind, created, wanted, memory)));
+            }
+            (Some((found, false)), _) | (None, Some(found)) => found,
+        };
+        if !drift::is_adoptable(current, wanted) {
+            memory.contested = true;
+            let message = format!(
+                "The name {} is taken by a {kind} that was not made for this object; rename or delete one of them",
+                quoted(name)
+            );
+            return Err(ApplyError::Blocked(Verdict::no("NameTaken", &message)));
+        }
+        if current.is_terminating() {
+            return Err(ApplyError::Blocked(Verdict::waiting(
+                "Terminating",
+                &format!("The {kind} {name} is being deleted, and is made anew once it is gone"),
+            )));
+        }
+        let Some(mut changed) = memory.change(kind, current, wanted) else { return Ok(found.map(|(found, _)| found)) };
+        drift::claim(&mut changed, wanted);
+        let replaced = self.client.replace(kind, &changed).await.map_err(fail)?;
+        tracing::info!(%kind, namespace = wanted.namespace(), name, "updated");
+        Ok(Some(self.written(kind, replaced, wanted, memory)))
+    }
+
+    /// The caches hold only owned children, so creating is how an ownerless one or a stranger is found. True if created.
+    async fn create_or_find(&self, kind: Kind, wanted: &Value, memory: &Memory) -> Result<(Value, bool), ApiError> {
+        let target = Target::of(kind, wanted);
+        if memory.contested
+            && let Some(found) = self.client.get(target).await?
+        {
+            return Ok((found, false));
+        }
+        match self.client.create(kind, wanted).await {
+            Ok(created) => {
+                tracing::info!(%kind, namespace = target.namespace, name = target.name, "created");
+                Ok((created, true))
+            }
+            // A quota is checked before the name is, and must not hide a child that exists.
+            Err(error) if [403, 409].contains(&error.code()) => {
+                Ok((self.client.get(target).await.ok().flatten().ok_or(error)?, false))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn written(&self, kind: Kind, mut object: Value, wanted: &Value, memory: &mut Memory) -> Value {
+        self.cluster.record(kind, &mut object);
+        if memory.change(kind, &object, wanted).is_some() {
+            memory.futile.insert(0, fingerprint(&object, wanted));
+            memory.futile.truncate(32);
+        }
+        object
+    }
+
+    pub(super) async fn apply_config_map(&self, map: &ConfigMap) -> Result<(), ApplyError> {
+        let (kind, wanted) = (Kind::ConfigMap, &map.object);
+        let is_as_wanted = |live: &Value| match map.create_only {
+            true => drift::controller_of(live)
+                .is_some_and(|owner| owner["uid"] == wanted["metadata"]["ownerReferences"][0]["uid"]),
+            false => live["data"] == wanted["data"],
+        };
+        let kept = self.cluster.settle(|facts| facts.object(kind, wanted.namespace(), wanted.name())).await.value;
+        if kept.known().is_some_and(|live| is_as_wanted(live)) {
+            return Ok(());
+        }
+        let write = async {
+            let Some(mut live) = self.client.get(Target::of(kind, wanted)).await? else {
+                return self.client.create(kind, wanted).await;
+            };
+            let foreign = drift::controller_of(&live).is_some() && !drift::is_adoptable(&live, wanted);
+            if is_as_wanted(&live) || (map.create_only && foreign) {
+                return Ok(live);
+            }
+            match map.create_only {
+                true => live.at("metadata").set("ownerReferences", wanted["metadata"]["ownerReferences"].clone()),
+                false => live.set("data", wanted["data"].clone()),
+            }
+            self.client.replace(kind, &live).await
+        };
+        write.await.map(drop).map_err(|error| failed(kind, wanted.name(), error))
+    }
+
+    /// Changes an object's labels or finalizers, unless it has changed meanwhile.
+    pub(super) async fn patch_metadata(
+        &self,
+        kind: Kind,
+        object: &mut Value,
+        mut patch: Value,
+    ) -> Result<(), ApiError> {
+        patch.set("resourceVersion", object["metadata"]["resourceVersion"].clone());
+        *object = self.client.merge(Target::of(kind, object), &json!({"metadata": patch})).await?;
+        // The answer to the last finalizer's removal is an object that no longer exists.
+        if !object.is_terminating() {
+            self.cluster.record(kind, object);
+        }
+        Ok(())
+    }
+
+    /// Returns whether there was anything to write.
+    pub(super) async fn write_status(&self, kind: Kind, object: &mut Value, status: Value) -> Result<bool, ApiError> {
+        if object["status"] == status {
+            return Ok(false);
+        }
+        object.set("status", status);
+        *object = self.client.replace_status(kind, object).await?;
+        self.cluster.record(kind, object);
+        Ok(true)
+    }
+
+    /// In the core group, which is all that KServe's role allows. An event that is lost is not tried again.
+    pub(super) async fn publish(&self, about: &Value, event: &Event) {
+        let at = now();
+        let subject = json!({
+            "apiVersion": about["apiVersion"],
+            "kind": about["kind"],
+            "namespace": about.namespace(),
+            "name": about.name(),
+            "uid": about["metadata"]["uid"],
+        });
+        let object = json!({
+            "apiVersion": "v1",
+            "kind": "Event",
+            "metadata": {"generateName": format!("{}-", about.name()), "namespace": about.namespace()},
+            "involvedObject": subject,
+            "type": if event.warning { "Warning" } else { "Normal" },
+            "reason": event.reason,
+            "message": event.message,
+            "source": {"component": "usher"},
+            "firstTimestamp": at,
+            "lastTimestamp": at,
+            "count": 1,
+        });
+        if let Err(error) = self.client.create(Kind::Event, &object).await {
+            tracing::debug!(code = error.code(), reason = event.reason, "an event was lost");
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The reconcilers: observe from the caches, plan with the core, and write the difference.
+
+mod apply;
+pub mod lease;
+mod models;
+mod owner;
+mod queue;
+mod wake;
+
+use crate::{
+    api::Kind,
+    cluster::{
+        self, Cluster,
+        client::{ApiError, Client},
+        store::Store,
+    },
+    telemetry::metrics::METRICS,
+};
+use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
+use queue::{Job, Priority, Queue};
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    panic::AssertUnwindSafe,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+use tokio::time::Instant;
+
+const WORKERS: usize = 16;
+/// How long a slow list may keep the other kinds from being reconciled.
+const LONGEST_WARM_UP: Duration = Duration::from_secs(60);
+
+/// What to do about a job next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Next {
+    /// Nothing, until something changes.
+    Rest,
+    After(Duration),
+    /// Try again, later each time.
+    Retry,
+}
+
+/// What is remembered of a job between its runs. Losing it costs a call or a wait, never correctness.
+#[derive(Default, PartialEq)]
+struct Memory {
+    /// Differences that writing did not remove: the API server or a hook puts them back.
+    futile: Vec<u64>,
+    /// When its paced roll-out may start.
+    turn: Option<Instant>,
+    /// A child's name was taken, so look before creating.
+    contested: bool,
+}
+
+struct Controller<'a> {
+    cluster: &'a Cluster,
+    client: &'a Client,
+    queue: Arc<Queue>,
+    memories: Mutex<HashMap<Job, Memory>>,
+    pacer: Mutex<owner::Pacer>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn now() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
+/// Reconciles until it is dropped, which also cancels every call under way.
+pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
+    let controller =
+        Controller { cluster, client, queue: Arc::default(), memories: Mutex::default(), pacer: Mutex::default() };
+    let kinds = cluster::for_reconciling();
+    tokio::select! {
+        biased;
+        never = cluster.watch(&kinds, client) => never,
+        never = controller.work(&kinds) => never,
+    }
+}
+
+impl Drop for Controller<'_> {
+    fn drop(&mut self) {
+        self.cluster.listener.store(None);
+        cluster::for_reconciling().into_iter().flat_map(|kind| self.cluster.stores(kind)).for_each(Store::clear);
+    }
+}
+
+impl Controller<'_> {
+    async fn work(&self, kinds: &[Kind]) -> Infallible {
+        let started = Instant::now();
+        while !(self.cluster.has_heard(kinds) && self.cluster.has_heard(cluster::FOR_ADMISSION))
+            && started.elapsed() < LONGEST_WARM_UP
+        {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        let waker: Box<dyn cluster::Listener> = Box::new(wake::Waker(self.queue.clone()));
+        waker.everything_changed(self.cluster);
+        self.cluster.listener.store(Some(Arc::new(waker)));
+        for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel] {
+            METRICS.max_workers.get_or_create(&[("controller", queue::controller_name(kind))]).set(WORKERS as i64);
+        }
+        tracing::info!("reconciling");
+        let mut running = FuturesUnordered::new();
+        loop {
+            tokio::select! {
+                biased;
+                Some(()) = running.next() => {}
+                (job, priority) = self.queue.next(), if running.len() < WORKERS => running.push(self.reconcile(job, priority)),
+            }
+        }
+    }
+
+    async fn reconcile(&self, job: Job, priority: Priority) {
+        // A run that finds nothing to do never waits, and a long row of them would keep the watches and the lease waiting.
+        tokio::task::yield_now().await;
+        let (label, started) = ([("controller", queue::controller_name(job.kind))], Instant::now());
+        let mut memory = locked(&self.memories).remove(&job).unwrap_or_default();
+        METRICS.active_workers.get_or_create(&label).inc();
+        let work = async {
+            match job.kind {
+                Kind::TrainedModel => self.trained_models(&job).await,
+                _ => self.owner(&job, priority, &mut memory).await,
+            }
+        };
+        let next = match AssertUnwindSafe(work).catch_unwind().await {
+            Ok(Ok(next)) => next,
+            Ok(Err(error)) => {
+                // A stale or vanished object is routine, and the watch brings its successor.
+                if ![404, 409].contains(&error.code()) && !matches!(error, ApiError::Forbidden(_)) {
+                    tracing::warn!(kind = %job.kind, namespace = &*job.key.0, name = &*job.key.1, code = error.code(), "a call failed; retrying");
+                }
+                Next::Retry
+            }
+            Err(_) => {
+                METRICS.reconcile_panics.get_or_create(&label).inc();
+                Next::Retry
+            }
+        };
+        METRICS.active_workers.get_or_create(&label).dec();
+        if memory != Memory::default() {
+            locked(&self.memories).insert(job.clone(), memory);
+        }
+        let result = match next {
+            Next::Rest => "success",
+            Next::After(_) => "requeue_after",
+            Next::Retry => "error",
+        };
+        METRICS.reconciles.get_or_create(&[label[0], ("result", result)]).inc();
+        METRICS.reconcile_errors.get_or_create(&label).inc_by((next == Next::Retry).into());
+        METRICS.reconcile_seconds.get_or_create(&label).observe(started.elapsed().as_secs_f64());
+        self.queue.done(job, next, started.elapsed());
+    }
+}

@@ -1,0 +1,93 @@
+//! One reconcile of all the TrainedModels that a service holds.
+
+use super::{Controller, Next, now, queue::Job};
+use crate::{
+    api::{Json, Kind, names},
+    cluster::{
+        client::{ApiError, Target},
+        entry::Link,
+    },
+    render::trained_model::{self, ModelPlan},
+    status::Verdict,
+};
+use serde_json::{Value, json};
+
+impl Controller<'_> {
+    pub(super) async fn trained_models(&self, job: &Job) -> Result<Next, ApiError> {
+        let (namespace, name) = (&*job.key.0, &job.key.1);
+        let entries = self.cluster.linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
+        let mut read: Vec<Value> = entries.iter().map(|entry| entry.value()).collect();
+        read.sort_by(|a, b| a["metadata"]["creationTimestamp"].text().cmp(b["metadata"]["creationTimestamp"].text()));
+        let parent = self.cluster.settle(|facts| facts.object(Kind::InferenceService, namespace, name)).await.value;
+        let (parent, unreadable) = match parent.certain() {
+            Ok(parent) => (parent.map(|parent| &**parent), None),
+            Err(obstacle) => (None, Some(Verdict::from(&obstacle))),
+        };
+        let mut models = read.clone();
+        let mut plans = trained_model::plan(&read, parent, unreadable.as_ref(), &now());
+
+        // A model is held before it is listed, and unlisted before it is let go.
+        let mut outcome = self.mark(&mut models, &plans, false).await;
+        let listed = match parent.filter(|parent| !parent.is_terminating()) {
+            Some(_) => self.list(namespace, name, &models, &plans).await,
+            None => Ok(()),
+        };
+        // Only a passing fault may delay a deletion.
+        if listed.as_ref().err().is_none_or(|error| [403, 404, 422].contains(&error.code())) {
+            outcome = outcome.and(self.mark(&mut models, &plans, true).await);
+        }
+        if let Err(error) = &listed {
+            if error.code() == 409 {
+                return Ok(Next::Retry);
+            }
+            let trouble = Verdict::no(
+                "ModelListNotWritten",
+                &format!("The ConfigMap {} cannot be written: {error}", names::model_config(name)),
+            );
+            // The models as they were read, since one that has just left is still in this parent's list of them.
+            plans = trained_model::plan(&read, parent, Some(&trouble), &now());
+        }
+        for (model, plan) in models.iter_mut().zip(plans).filter(|(_, plan)| plan.status.is_set()) {
+            outcome = outcome.and(self.write_status(Kind::TrainedModel, model, plan.status).await.map(drop));
+        }
+        outcome.and(listed).map(|()| if unreadable.is_some() { Next::Retry } else { Next::Rest })
+    }
+
+    /// Writes the labels and finalizers of the models that stay, or of those that leave. One failure stops no other.
+    async fn mark(&self, models: &mut [Value], plans: &[ModelPlan], leaving: bool) -> Result<(), ApiError> {
+        let mut outcome = Ok(());
+        for (model, plan) in models.iter_mut().zip(plans).filter(|(_, plan)| plan.status.is_null() == leaving) {
+            let (before, after) = (&model["metadata"], &plan.metadata);
+            if before["finalizers"].items() == after["finalizers"].items()
+                && before["labels"].entries().eq(after["labels"].entries())
+            {
+                continue;
+            }
+            let mut labels: Value = before["labels"].entries().map(|(key, _)| (key, Value::Null)).collect();
+            labels.extend_with(&after["labels"]);
+            let patch = json!({"labels": labels, "finalizers": after["finalizers"]});
+            outcome = outcome.and(self.patch_metadata(Kind::TrainedModel, model, patch).await);
+        }
+        outcome
+    }
+
+    async fn list(&self, namespace: &str, parent: &str, models: &[Value], plans: &[ModelPlan]) -> Result<(), ApiError> {
+        if plans.iter().all(|plan| plan.listed.is_none()) {
+            return Ok(());
+        }
+        let name = names::model_config(parent);
+        let Some(mut map) = self.client.get(Target::new(Kind::ConfigMap, namespace, &name)).await? else {
+            let needed = plans.iter().any(|plan| plan.listed == Some(true));
+            return if needed {
+                Err(ApiError::Refused { code: 404, message: "it does not exist yet".into() })
+            } else {
+                Ok(())
+            };
+        };
+        if let Some(listing) = trained_model::listing(map["data"]["models.json"].text(), models, plans) {
+            map.at("data").set("models.json", listing);
+            self.client.replace(Kind::ConfigMap, &map).await?;
+        }
+        Ok(())
+    }
+}

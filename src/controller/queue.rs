@@ -1,0 +1,189 @@
+//! The work queue: each job once at a time, a person's edit before the backlog, and failures later each time.
+
+use super::{Next, locked};
+use crate::{api::Kind, cluster::entry::Key, telemetry::metrics::METRICS};
+use std::{
+    collections::{BTreeSet, HashMap, VecDeque},
+    sync::Mutex,
+    time::Duration,
+};
+use tokio::{sync::Notify, time::Instant};
+
+const FIRST_RETRY: Duration = Duration::from_millis(200);
+const LONGEST_RETRY: Duration = Duration::from_secs(20);
+
+/// A service or a graph, or for the kind TrainedModel all the models of the service with this key.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Job {
+    pub kind: Kind,
+    pub key: Key,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    /// Its user changed it.
+    Edit,
+    /// It is new, or a child changed.
+    Event,
+    /// A start, a retry, or a change that many objects share.
+    Backlog,
+}
+
+pub fn controller_name(kind: Kind) -> &'static str {
+    kind.plural().strip_suffix('s').unwrap_or_default()
+}
+
+fn labels(job: &Job) -> [(&'static str, &'static str); 2] {
+    [("controller", controller_name(job.kind)), ("name", controller_name(job.kind))]
+}
+
+#[derive(Default)]
+struct State {
+    /// One for each priority. A job that was promoted leaves a stale entry behind, which `waiting` exposes.
+    lanes: [VecDeque<Job>; 3],
+    waiting: HashMap<Job, (Priority, Instant)>,
+    /// With the priority at which to run again, if it was added meanwhile.
+    running: HashMap<Job, Option<Priority>>,
+    timers: BTreeSet<(Instant, Job)>,
+    due: HashMap<Job, Instant>,
+    failures: HashMap<Job, u32>,
+}
+
+impl State {
+    fn add(&mut self, job: Job, priority: Priority) {
+        if let Some(again) = self.running.get_mut(&job) {
+            *again = Some(again.map_or(priority, |again| again.min(priority)));
+            return;
+        }
+        match self.waiting.get_mut(&job) {
+            Some((queued, _)) if *queued <= priority => return,
+            Some((queued, _)) => *queued = priority,
+            None => {
+                self.waiting.insert(job.clone(), (priority, Instant::now()));
+                METRICS.queue_adds.get_or_create(&labels(&job)).inc();
+                METRICS.queue_depth.get_or_create(&labels(&job)).inc();
+            }
+        }
+        self.lanes[priority as usize].push_back(job);
+    }
+
+    fn take(&mut self, now: Instant) -> Option<(Job, Priority)> {
+        while self.timers.first().is_some_and(|(at, _)| *at <= now) {
+            let (_, job) = self.timers.pop_first()?;
+            self.due.remove(&job);
+            self.add(job, Priority::Backlog);
+        }
+        loop {
+            let job = self.lanes.iter_mut().find_map(VecDeque::pop_front)?;
+            let Some((priority, since)) = self.waiting.remove(&job) else { continue };
+            METRICS.queue_depth.get_or_create(&labels(&job)).dec();
+            METRICS.queue_seconds.get_or_create(&labels(&job)).observe((now - since).as_secs_f64());
+            if let Some(at) = self.due.remove(&job) {
+                self.timers.remove(&(at, job.clone()));
+            }
+            self.running.insert(job.clone(), None);
+            return Some((job, priority));
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Queue {
+    state: Mutex<State>,
+    stirred: Notify,
+}
+
+impl Queue {
+    pub fn add(&self, job: Job, priority: Priority) {
+        locked(&self.state).add(job, priority);
+        self.stirred.notify_one();
+    }
+
+    /// For one consumer. Dropping the future loses no job.
+    pub async fn next(&self) -> (Job, Priority) {
+        loop {
+            let wake = {
+                let mut state = locked(&self.state);
+                if let Some(taken) = state.take(Instant::now()) {
+                    return taken;
+                }
+                state.timers.first().map_or_else(|| Instant::now() + Duration::from_secs(3600), |(at, _)| *at)
+            };
+            let _ = tokio::time::timeout_at(wake, self.stirred.notified()).await;
+        }
+    }
+
+    pub fn done(&self, job: Job, next: Next, took: Duration) {
+        METRICS.work_seconds.get_or_create(&labels(&job)).observe(took.as_secs_f64());
+        let mut state = locked(&self.state);
+        let failures = state.failures.remove(&job).unwrap_or(0);
+        let delay = match next {
+            Next::Rest => None,
+            Next::After(delay) => Some(delay),
+            Next::Retry => {
+                METRICS.queue_retries.get_or_create(&labels(&job)).inc();
+                state.failures.insert(job.clone(), failures.saturating_add(1));
+                Some((FIRST_RETRY * (1 << failures.min(10))).min(LONGEST_RETRY))
+            }
+        };
+        if let Some(at) = delay.map(|delay| Instant::now() + delay) {
+            state.due.insert(job.clone(), at);
+            state.timers.insert((at, job.clone()));
+        }
+        if let Some(priority) = state.running.remove(&job).flatten() {
+            state.add(job, priority);
+        }
+        self.stirred.notify_one();
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        METRICS.queue_depth.clear();
+        METRICS.active_workers.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn job(name: &str) -> Job {
+        Job { kind: Kind::InferenceService, key: ("team".into(), name.into()) }
+    }
+
+    fn take(queue: &Queue, after: Duration) -> Option<Job> {
+        locked(&queue.state).take(Instant::now() + after).map(|(job, _)| job)
+    }
+
+    #[test]
+    fn an_edit_overtakes_the_backlog_and_runs_once() {
+        let queue = Queue::default();
+        ["a", "b", "c"].into_iter().for_each(|name| queue.add(job(name), Priority::Backlog));
+        queue.add(job("c"), Priority::Edit);
+        let order: Vec<_> = std::iter::from_fn(|| take(&queue, Duration::ZERO)).collect();
+        assert_eq!(order, [job("c"), job("a"), job("b")]);
+    }
+
+    #[test]
+    fn a_job_added_while_it_runs_waits_for_that_run() {
+        let queue = Queue::default();
+        queue.add(job("a"), Priority::Event);
+        take(&queue, Duration::ZERO).unwrap();
+        queue.add(job("a"), Priority::Edit);
+        assert_eq!(take(&queue, Duration::ZERO), None);
+        queue.done(job("a"), Next::Rest, Duration::ZERO);
+        assert_eq!(take(&queue, Duration::ZERO), Some(job("a")));
+    }
+
+    #[test]
+    fn retries_back_off_up_to_a_cap() {
+        let queue = Queue::default();
+        queue.add(job("a"), Priority::Event);
+        for _ in 0..40 {
+            assert_eq!(take(&queue, LONGEST_RETRY), Some(job("a")));
+            queue.done(job("a"), Next::Retry, Duration::ZERO);
+        }
+        assert_eq!(take(&queue, LONGEST_RETRY / 4), None);
+    }
+}

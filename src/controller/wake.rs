@@ -1,0 +1,87 @@
+//! Which jobs a change in the cluster calls for.
+
+use super::queue::{Job, Priority, Queue};
+use crate::{
+    api::{Kind, keys},
+    cluster::{
+        Cause, Cluster, Listener,
+        entry::{Entry, Link},
+        store::Change,
+    },
+};
+use std::sync::Arc;
+
+pub struct Waker(pub Arc<Queue>);
+
+impl Waker {
+    fn wake(&self, kind: Kind, entry: &Entry, priority: Priority) {
+        match kind {
+            Kind::TrainedModel => self.follow_links(Kind::TrainedModel, entry, priority),
+            _ => self.0.add(Job { kind, key: entry.key.clone() }, priority),
+        }
+    }
+
+    /// Wakes what an object belongs to. `for_service` is the job that a link to a service stands for.
+    fn follow_links(&self, for_service: Kind, entry: &Entry, priority: Priority) {
+        for link in &entry.links {
+            let (kind, name) = match link {
+                Link::Service(name) => (for_service, name),
+                Link::Graph(name) => (Kind::InferenceGraph, name),
+                _ => continue,
+            };
+            self.0.add(Job { kind, key: (entry.key.0.clone(), name.clone()) }, priority);
+        }
+    }
+
+    fn wake_dependants(&self, cluster: &Cluster, service: &Entry, priority: Priority) {
+        for kind in [Kind::InferenceGraph, Kind::TrainedModel] {
+            let dependants = cluster.linked(kind, &Link::Service(service.key.1.clone()), &service.key.0);
+            dependants.iter().for_each(|dependant| self.wake(kind, dependant, priority));
+        }
+    }
+}
+
+impl Listener for Waker {
+    fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause) {
+        let edited = change.old.as_ref().zip(change.new.as_ref()).is_some_and(|(old, new)| old.intent != new.intent);
+        let priority = if cause == Cause::Listed { Priority::Backlog } else { Priority::Event };
+        let own_priority = if edited && cause == Cause::Watched { Priority::Edit } else { priority };
+        for entry in change.entries() {
+            match kind {
+                Kind::InferenceService => {
+                    self.wake_dependants(cluster, entry, priority);
+                    if cause != Cause::Written {
+                        self.wake(kind, entry, own_priority);
+                    }
+                }
+                // A model that was handed to another parent is that one's job now.
+                Kind::TrainedModel if cause != Cause::Written || edited => self.wake(kind, entry, own_priority),
+                _ if cause == Cause::Written => {}
+                Kind::InferenceGraph => self.wake(kind, entry, own_priority),
+                Kind::ServingRuntime | Kind::ClusterServingRuntime => {
+                    for user in
+                        entry.links.iter().flat_map(|link| cluster.linked(Kind::InferenceService, link, &entry.key.0))
+                    {
+                        self.wake(Kind::InferenceService, &user, Priority::Backlog);
+                        self.wake_dependants(cluster, &user, Priority::Backlog);
+                    }
+                }
+                Kind::ConfigMap => {
+                    let config = cluster.config.load();
+                    let bundle = config.storage.get().map_or("", |storage| &storage.ca_bundle_config_map_name);
+                    if [keys::CONFIG_MAP, bundle].contains(&&*entry.key.1) {
+                        return self.everything_changed(cluster);
+                    }
+                }
+                Kind::ClusterStorageContainer => return self.everything_changed(cluster),
+                _ => self.follow_links(Kind::InferenceService, entry, priority),
+            }
+        }
+    }
+
+    fn everything_changed(&self, cluster: &Cluster) {
+        for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel] {
+            cluster.all(kind).for_each(|entry| self.wake(kind, &entry, Priority::Backlog));
+        }
+    }
+}

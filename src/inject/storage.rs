@@ -1,0 +1,217 @@
+//! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init container.
+
+use super::{Context, credentials, empty_dir, mount, oci, readers, share, unusable, volume_for};
+use crate::api::{
+    FieldPath, Json,
+    container::Container,
+    findings::Obstacle,
+    keys, merge, quoted,
+    storage::{StorageContainer, common_parent, parent_folder},
+};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
+
+pub(super) const DOWNLOAD_VOLUME: &str = "kserve-provision-location";
+const CLAIM_VOLUME: &str = "kserve-pvc-source";
+const BUNDLE_VOLUME: &str = "cabundle-cert";
+
+/// One place to load from, and the folder that it appears in.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub uri: &'a str,
+    pub path: &'a str,
+}
+
+/// Credentials taken from an entry of the storage secret, in place of the ServiceAccount's.
+pub struct StorageSpec {
+    pub key: String,
+    pub parameters: BTreeMap<String, String>,
+}
+
+/// The single model that the pod's annotation names.
+pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
+    let Some(uri) = cx.annotation(keys::SOURCE_URI) else { return Ok(()) };
+    let at = || FieldPath::annotation(keys::SOURCE_URI);
+    let cached = cached_copy(uri, cx)?;
+    let uri = cached.as_deref().unwrap_or(uri);
+    let storage_spec = annotated_spec(cx)?;
+    let named = cx.annotations[keys::STORAGE_CONTAINER].filled();
+    let select = || cx.facts.catalog().storage_container(uri, named).map_err(|obstacle| obstacle.at(at()));
+    if named.is_some() {
+        select()?;
+    }
+    let pulled_by_agent = cx.annotation(keys::AGENT).is_some();
+    if pulled_by_agent || has_init(spec, keys::INITIALIZER_CONTAINER) || oci::image(uri, cx.config)?.is_some() {
+        return Ok(());
+    }
+    let readers = readers(spec)?;
+    if let Some((claim, below)) = claim_of(uri) {
+        let mut mount = mount(CLAIM_VOLUME, keys::MODEL_DIR, is_read_only(cx));
+        mount.set_some("subPath", Some(below).filter(|below| !below.is_empty()));
+        share(spec, &readers, claim_volume(CLAIM_VOLUME, claim), &mount);
+    } else {
+        let container = select()?;
+        if container.is_some_and(|container| has_init(spec, container.container["name"].text())) {
+            return Ok(());
+        }
+        let sources = [Source { uri, path: keys::MODEL_DIR }];
+        let download = Download { sources: &sources, volume: DOWNLOAD_VOLUME, container, spec: storage_spec.as_ref() };
+        download.add_to(spec, &readers, cx)?;
+    }
+    let server = spec.named_mut("containers", readers[0]);
+    if let Some(server) = server.filter(|server| server.env("STORAGE_URI").is_some_and(|uri| !uri.is_empty())) {
+        server.set_env("STORAGE_URI", keys::MODEL_DIR);
+    }
+    Ok(())
+}
+
+/// A component's `storageUris`. These go into the pod template, so the reconciler calls this, not the pod hook.
+pub fn several(
+    spec: &mut Value,
+    sources: &[Source<'_>],
+    container_name: Option<&str>,
+    storage_spec: Option<&StorageSpec>,
+    cx: &Context<'_>,
+) -> Result<(), Obstacle> {
+    let Some(first) = sources.first().filter(|_| cx.annotation(keys::AGENT).is_none()) else { return Ok(()) };
+    let container = cx.facts.catalog().storage_container(first.uri, container_name)?;
+    let readers = readers(spec)?;
+    oci::several(spec, sources, &readers, cx.config)?;
+    if has_init(spec, keys::INITIALIZER_CONTAINER) {
+        return Ok(());
+    }
+    if let Some(container) = container.filter(|container| !container.downloads_several) {
+        let name = quoted(&container.name);
+        let message =
+            format!("ClusterStorageContainer {name} lacks supportsMultiModelDownload; set it, or use storageUri");
+        return Err(unusable(FieldPath::new("spec"), message));
+    }
+    let mut remote = Vec::new();
+    for source in sources.iter().filter(|source| !oci::is_image(source.uri)) {
+        let name = volume_for(source.path);
+        match claim_of(source.uri) {
+            Some((claim, _)) => {
+                share(spec, &readers, claim_volume(&name, claim), &mount(&name, source.path, is_read_only(cx)))
+            }
+            None => remote.push(*source),
+        }
+    }
+    if remote.is_empty() {
+        return Ok(());
+    }
+    let volume = volume_for(&folder_of(&remote));
+    Download { sources: &remote, volume: &volume, container, spec: storage_spec }.add_to(spec, &readers, cx)
+}
+
+fn has_init(spec: &Value, name: &str) -> bool {
+    spec["initContainers"].named(name).is_some()
+}
+
+fn is_read_only(cx: &Context<'_>) -> bool {
+    cx.annotation(keys::READ_ONLY) != Some("false")
+}
+
+/// The claim and the folder in it that a `pvc://` URI names.
+pub fn claim_of(uri: &str) -> Option<(&str, &str)> {
+    let rest = uri.strip_prefix("pvc://")?;
+    Some(rest.split_once('/').unwrap_or((rest, "")))
+}
+
+fn claim_volume(name: &str, claim: &str) -> Value {
+    json!({"name": name, "persistentVolumeClaim": {"claimName": claim}})
+}
+
+fn folder_of(sources: &[Source<'_>]) -> String {
+    common_parent(&sources.iter().map(|source| source.path).collect::<Vec<_>>())
+}
+
+/// Where the node's cache holds the model, if the service was matched to one.
+fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> {
+    if cx.labels[keys::LOCAL_MODEL].is_null() {
+        return Ok(None);
+    }
+    let claim = cx.annotation(keys::LOCAL_MODEL_CLAIM).ok_or_else(|| {
+        unusable(
+            FieldPath::annotation(keys::LOCAL_MODEL_CLAIM),
+            "is missing for a cached model; apply the service again",
+        )
+    })?;
+    let source = cx.annotations[keys::LOCAL_MODEL_SOURCE].text();
+    let folder: String = Sha256::digest(source).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    let below = uri.strip_prefix(source).unwrap_or(uri);
+    Ok(Some(format!("pvc://{claim}/models/{folder}/{}", below.strip_prefix('/').unwrap_or(below))))
+}
+
+fn annotated_spec(cx: &Context<'_>) -> Result<Option<StorageSpec>, Obstacle> {
+    if cx.annotation(keys::STORAGE_SPEC) != Some("true") {
+        return Ok(None);
+    }
+    let parameters: Option<_> = serde_json::from_str(cx.annotation(keys::STORAGE_SPEC_PARAMETERS).unwrap_or("null"))
+        .map_err(|error| {
+            let message = format!("must be a JSON object of strings; see column {}", error.column());
+            unusable(FieldPath::annotation(keys::STORAGE_SPEC_PARAMETERS), message)
+        })?;
+    let key = cx.annotations[keys::STORAGE_SPEC_KEY].text().to_owned();
+    Ok(Some(StorageSpec { key, parameters: parameters.unwrap_or_default() }))
+}
+
+struct Download<'a> {
+    sources: &'a [Source<'a>],
+    volume: &'a str,
+    container: Option<&'a StorageContainer>,
+    spec: Option<&'a StorageSpec>,
+}
+
+impl Download<'_> {
+    fn add_to(&self, pod: &mut Value, readers: &[&str], cx: &Context<'_>) -> Result<(), Obstacle> {
+        let (config, folder) = (cx.config.storage.get()?, folder_of(self.sources));
+        share(pod, readers, empty_dir(self.volume), &mount(self.volume, &folder, is_read_only(cx)));
+        let mut init = json!({
+            "name": keys::INITIALIZER_CONTAINER,
+            "image": config.image,
+            "args": self.sources.iter().flat_map(|source| [source.uri, source.path]).collect::<Value>(),
+            "terminationMessagePolicy": "FallbackToLogsOnError",
+        });
+        init.set("resources", config.resources.clone());
+        init.list("volumeMounts").push(mount(self.volume, &folder, false));
+        match self.spec {
+            Some(spec) => credentials::from_storage_secret(&mut init, spec, cx)?,
+            None => credentials::from_account(&mut init, pod, None, cx)?,
+        }
+        let bundle = ca_bundle(&init, cx)?;
+        if let Some(storage) = self.container {
+            merge::containers(&mut init, &storage.container);
+        }
+        if let Some((config_map, path)) = bundle {
+            init.default_env("CA_BUNDLE_CONFIGMAP_NAME", &config_map);
+            init.default_env("CA_BUNDLE_VOLUME_MOUNT_POINT", &path);
+            init.add_named("volumeMounts", mount(BUNDLE_VOLUME, &path, true));
+            pod.add_named("volumes", json!({"name": BUNDLE_VOLUME, "configMap": {"name": config_map}}));
+        }
+        init.default_env("HF_HUB_ENABLE_HF_TRANSFER", "1");
+        init.default_env("HF_XET_HIGH_PERFORMANCE", "1");
+        init.default_env("HF_XET_NUM_CONCURRENT_RANGE_GETS", "8");
+        if cx.annotation(keys::CONFIDENTIAL) == Some("true") {
+            init.set_env("CONFIDENTIAL_ENABLED", "true");
+            if let Some(resource) = cx.annotations[keys::CONFIDENTIAL_RESOURCE].filled() {
+                init.set_env("CONFIDENTIAL_RESOURCE_ID", resource);
+            }
+        }
+        pod.list("initContainers").push(init);
+        Ok(())
+    }
+}
+
+/// The ConfigMap and folder of the CA bundle: the credentials' own, or else the cluster's.
+fn ca_bundle(init: &Value, cx: &Context<'_>) -> Result<Option<(String, String)>, Obstacle> {
+    let config = cx.config.storage.get()?;
+    let config_map = match init.env("AWS_CA_BUNDLE_CONFIGMAP") {
+        Some(own) => own,
+        None if config.ca_bundle_config_map_name.is_empty() => return Ok(None),
+        None if cx.namespace == cx.config.site.home => &config.ca_bundle_config_map_name,
+        None => keys::GLOBAL_CA_BUNDLE,
+    };
+    let path = init.env("AWS_CA_BUNDLE").map_or(config.ca_bundle_volume_mount_path.as_str(), parent_folder);
+    Ok(Some((config_map.to_owned(), path.to_owned())))
+}

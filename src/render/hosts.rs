@@ -1,0 +1,76 @@
+//! The hosts and paths under which a service is published.
+
+use crate::{
+    api::{FieldPath, Json, findings::Obstacle, names, quoted},
+    config::Ingress,
+};
+use serde_json::{Value, json};
+
+fn unpublishable(message: String) -> Obstacle {
+    Obstacle::new("InvalidHost", FieldPath::new("metadata.name"), message)
+}
+
+/// What the domain template makes of a name. It may be no valid host.
+pub fn public_host(
+    name: &str,
+    namespace: &str,
+    labels: &Value,
+    annotations: &Value,
+    config: &Ingress,
+) -> Result<String, Obstacle> {
+    let mut data = json!({"Name": name, "Namespace": namespace, "IngressDomain": config.ingress_domain});
+    for (key, map) in [("Labels", labels), ("Annotations", annotations)] {
+        if config.domain_template.contains(key) {
+            data.set(key, map.clone());
+        }
+    }
+    config
+        .domain
+        .render(&data)
+        .map_err(|error| unpublishable(format!("the config's domainTemplate cannot be expanded: {error}")))
+}
+
+pub fn valid_host(
+    name: &str,
+    namespace: &str,
+    labels: &Value,
+    annotations: &Value,
+    config: &Ingress,
+) -> Result<String, Obstacle> {
+    let host = public_host(name, namespace, labels, annotations, config)?;
+    if !names::is_host(&host) {
+        let message = format!(
+            "the config's domainTemplate gives {}, which is no host name; add the labels or annotations that it uses",
+            quoted(&host)
+        );
+        return Err(unpublishable(message));
+    }
+    Ok(host)
+}
+
+/// The host under each additional domain, if it lies under one of `domains`.
+pub fn additional<'a>(host: &str, domains: impl IntoIterator<Item = &'a str>, config: &Ingress) -> Vec<String> {
+    let Some(stem) = domains.into_iter().find_map(|domain| host.strip_suffix(domain)).filter(|stem| !stem.is_empty())
+    else {
+        return Vec::new();
+    };
+    let mut hosts = Vec::new();
+    for other in config.additional_ingress_domains.iter().map(|domain| format!("{stem}{domain}")) {
+        if names::is_subdomain(&other) && other != host && !hosts.contains(&other) {
+            hosts.push(other);
+        }
+    }
+    hosts
+}
+
+/// The service's path on the shared host, if the config has a template for one.
+pub fn path(service: &Value, config: &Ingress) -> Result<Option<String>, Obstacle> {
+    let Some(template) = &config.path else { return Ok(None) };
+    match template.render(&json!({"Name": service.name(), "Namespace": service.namespace()})) {
+        Ok(path) if path.starts_with('/') => Ok(path.split('?').next().map(str::to_owned)),
+        Ok(path) => {
+            Err(unpublishable(format!("the config's pathTemplate gives {}; it must start with /", quoted(&path))))
+        }
+        Err(error) => Err(unpublishable(format!("the config's pathTemplate cannot be expanded: {error}"))),
+    }
+}

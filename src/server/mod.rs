@@ -1,0 +1,34 @@
+//! The HTTPS admission server, and the plain HTTP ones for probes and metrics.
+
+mod body;
+pub mod certificate;
+pub mod hooks;
+pub mod listen;
+mod review;
+pub mod tls;
+
+use crate::telemetry::metrics;
+use axum::{Router, routing::get};
+use http::{StatusCode, header};
+use std::sync::Arc;
+
+/// `/readyz` means that admission answers correctly, and nothing more.
+pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> Router {
+    let unready = Arc::new(unready);
+    let ready = get(async move || {
+        unready().map_or((StatusCode::OK, "ok\n".to_owned()), |why| (StatusCode::SERVICE_UNAVAILABLE, why + "\n"))
+    });
+    let alive = get(async || "ok\n");
+    Router::new()
+        .route("/healthz", alive.clone())
+        .route("/healthz/healthz", alive)
+        .route("/readyz", ready.clone())
+        .route("/readyz/readyz", ready)
+}
+
+pub fn metrics() -> Router {
+    Router::new().route(
+        "/metrics",
+        get(async || ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics::text())),
+    )
+}

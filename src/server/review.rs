@@ -1,0 +1,191 @@
+//! The AdmissionReview envelope, in v1 and v1beta1. The objects inside stay raw until the envelope has been read.
+
+use crate::api::{Findings, Json, Kind, findings::Severity};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json, value::RawValue};
+use std::borrow::Cow;
+
+const VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
+/// A parsed value can take a hundred times the memory of its text, so their number is limited too.
+const MOST_VALUES: usize = 100_000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Review<'a> {
+    #[serde(borrow)]
+    api_version: Cow<'a, str>,
+    #[serde(borrow)]
+    pub request: Request<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request<'a> {
+    #[serde(borrow)]
+    uid: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub namespace: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub operation: Cow<'a, str>,
+    #[serde(borrow, default)]
+    object: Option<&'a RawValue>,
+    #[serde(borrow, default)]
+    old_object: Option<&'a RawValue>,
+}
+
+/// Whom an answer is for.
+#[derive(Clone, Copy)]
+pub struct Envelope<'a> {
+    version: &'a str,
+    pub uid: &'a str,
+}
+
+impl<'a> Review<'a> {
+    /// The parser's own message is left out of the error, since it may quote the object.
+    pub fn parse(body: &'a [u8]) -> Result<Review<'a>, String> {
+        let review: Review<'a> = serde_json::from_slice(body).map_err(|error| {
+            let fault =
+                if error.is_data() { "an AdmissionReview with an apiVersion and a request with a uid" } else { "JSON" };
+            format!("the body is not {fault}; see line {}, column {}", error.line(), error.column())
+        })?;
+        if !VERSIONS.contains(&&*review.api_version) {
+            return Err(format!("the apiVersion must be {} or {}", VERSIONS[0], VERSIONS[1]));
+        }
+        Ok(review)
+    }
+
+    pub fn envelope(&self) -> Envelope<'_> {
+        Envelope { version: &self.api_version, uid: &self.request.uid }
+    }
+
+    /// The new object and the old one.
+    pub fn objects(&self, kind: Kind) -> Result<(Value, Option<Value>), String> {
+        let mut object =
+            object("object", self.request.object.ok_or("request.object is missing; send the object to admit")?)?;
+        if object["kind"].filled().is_some_and(|given| given != kind.name()) {
+            return Err(format!("request.object is not a {kind}; send it to the path for its kind"));
+        }
+        // A pod made by a controller has no namespace of its own yet.
+        if kind.is_namespaced() && object.namespace().is_empty() && object["metadata"].is_object() {
+            object.at("metadata").set("namespace", &*self.request.namespace);
+        }
+        Ok((object, self.request.old_object.map(|raw| self::object("oldObject", raw)).transpose()?))
+    }
+}
+
+fn object(field: &str, raw: &RawValue) -> Result<Value, String> {
+    if raw.get().len() > MOST_VALUES && count_values(raw.get()) > MOST_VALUES {
+        return Err(format!("request.{field} holds more than {MOST_VALUES} values; make it smaller"));
+    }
+    match serde_json::from_str::<Value>(raw.get()) {
+        Ok(value) if value.is_object() => Ok(value),
+        Ok(_) => Err(format!("request.{field} is not a JSON object")),
+        Err(error) => Err(format!(
+            "request.{field} nests deeper than 127 levels, or has an unreadable number or escape, at column {}",
+            error.column()
+        )),
+    }
+}
+
+fn count_values(json: &str) -> usize {
+    let (mut count, mut quoted, mut escaped) = (0, false, false);
+    for byte in json.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => quoted = !quoted,
+            b'{' | b'[' | b',' if !quoted => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Response<'a> {
+    uid: &'a str,
+    allowed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    patch_type: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    patch: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    response: Response<'a>,
+}
+
+impl<'a> Envelope<'a> {
+    /// From a body that cannot be parsed. The API server writes the request's uid before any other.
+    pub fn salvage(body: &'a [u8]) -> Option<Envelope<'a>> {
+        let start = body[..body.len().min(4096)].utf8_chunks().next()?.valid();
+        let value = start.split_once("\"request\"")?.1.split_once("\"uid\"")?.1.trim_start().strip_prefix(':')?;
+        let (uid, _) = value.trim_start().strip_prefix('"')?.split_once('"')?;
+        Some(Envelope { version: VERSIONS[usize::from(start.contains(VERSIONS[1]))], uid })
+    }
+
+    fn wrap(self, response: Response<'_>) -> Vec<u8> {
+        let answer = Answer {
+            api_version: self.version,
+            kind: "AdmissionReview",
+            response: Response { uid: self.uid, ..response },
+        };
+        serde_json::to_vec(&answer).unwrap_or_default()
+    }
+
+    pub fn admit_unchanged(self, warning: Option<String>) -> Vec<u8> {
+        self.wrap(Response { allowed: true, warnings: Vec::from_iter(warning), ..Response::default() })
+    }
+
+    /// For a request that could not be judged.
+    pub fn fail(self, code: u16, message: &str) -> Vec<u8> {
+        self.wrap(Response {
+            status: Some(json!({"status": "Failure", "code": code, "message": message})),
+            ..Response::default()
+        })
+    }
+
+    pub fn verdict(self, kind: Kind, object: &Value, changed: Option<&Value>, findings: &Findings) -> Vec<u8> {
+        let warnings = findings.of(Severity::Warning).map(ToString::to_string).collect();
+        if findings.refuses() {
+            return self.wrap(Response {
+                status: Some(refusal(kind, object, findings)),
+                warnings,
+                ..Response::default()
+            });
+        }
+        let patch = changed.map(|changed| json_patch::diff(object, changed)).filter(|patch| !patch.is_empty());
+        let patch = patch.map(|patch| STANDARD.encode(serde_json::to_vec(&patch).unwrap_or_default()));
+        self.wrap(Response {
+            allowed: true,
+            patch_type: patch.is_some().then_some("JSONPatch"),
+            patch,
+            warnings,
+            ..Response::default()
+        })
+    }
+}
+
+/// In the form of the API server's own validation errors, which kubectl prints as a list.
+fn refusal(kind: Kind, object: &Value, findings: &Findings) -> Value {
+    let faults = || findings.of(Severity::Refusal);
+    let causes = faults()
+        .map(|fault| json!({"reason": "FieldValueInvalid", "field": fault.path.as_str(), "message": fault.message}));
+    json!({
+        "status": "Failure",
+        "code": 422,
+        "reason": "Invalid",
+        "message": faults().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+        "details": {"group": kind.group(), "kind": kind.name(), "name": object.name(), "causes": causes.collect::<Value>()},
+    })
+}

@@ -1,0 +1,36 @@
+//! The TLS settings of the admission server.
+
+use super::certificate::Certificate;
+use rustls::{ServerConfig, SupportedCipherSuite, crypto::aws_lc_rs, version};
+use std::sync::Arc;
+use tokio_rustls::TlsAcceptor;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TlsError {
+    #[error("--tls-cipher-suites: {given:?} is not supported; choose from {known}")]
+    UnknownSuite { given: String, known: String },
+    #[error(transparent)]
+    Unusable(#[from] rustls::Error),
+}
+
+/// The name that IANA and Go give a suite.
+fn name(suite: &SupportedCipherSuite) -> String {
+    format!("{:?}", suite.suite()).replace("TLS13_", "TLS_")
+}
+
+/// As in Go, a list of suites restricts TLS 1.2 only.
+pub fn acceptor(certificate: Arc<Certificate>, only_1_3: bool, suites: &[String]) -> Result<TlsAcceptor, TlsError> {
+    let mut provider = aws_lc_rs::default_provider();
+    let known: Vec<String> = provider.cipher_suites.iter().map(name).collect();
+    if let Some(given) = suites.iter().find(|given| !known.contains(given)) {
+        return Err(TlsError::UnknownSuite { given: given.clone(), known: known.join(", ") });
+    }
+    provider
+        .cipher_suites
+        .retain(|suite| suites.is_empty() || suite.tls13().is_some() || suites.contains(&name(suite)));
+    let versions: &[_] = if only_1_3 { &[&version::TLS13] } else { &[&version::TLS13, &version::TLS12] };
+    let builder = ServerConfig::builder_with_provider(Arc::new(provider)).with_protocol_versions(versions)?;
+    let mut config = builder.with_no_client_auth().with_cert_resolver(certificate);
+    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    Ok(Arc::new(config).into())
+}
