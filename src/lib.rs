@@ -6,6 +6,8 @@
 pub mod cli;
 mod cluster;
 mod controller;
+mod doctor;
+mod install;
 mod server;
 mod telemetry;
 
@@ -14,5 +16,7 @@ pub mod admit;
 pub mod api;
 pub mod config;
 pub mod inject;
+pub mod manifest;
+pub mod offline;
 pub mod render;
 pub mod status;

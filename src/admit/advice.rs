@@ -23,7 +23,7 @@ use serde_json::Value;
 pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
     let object = request.object;
     common::doubt_knative(mode, request, out);
-    common::near_misses(&object["metadata"]["annotations"], || FieldPath::new("metadata.annotations"), out);
+    common::near_misses(&object["metadata"]["annotations"], || FieldPath::new("metadata.annotations"), request, out);
     if mode == Mode::ModelMesh {
         return;
     }
@@ -42,7 +42,7 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
         );
     }
     for component in service::components(object).chain(service::canaries(object)) {
-        common::near_misses(&component.spec["annotations"], || component.path().field("annotations"), out);
+        common::near_misses(&component.spec["annotations"], || component.path().field("annotations"), request, out);
         idle_settings(component, object, mode, out);
         storage(component, request, out);
     }
@@ -56,9 +56,14 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
         );
     }
     // Rendering what is refused anyway would only say the same in other words.
-    if !out.refuses() {
+    if !out.refuses() && is_modest(&object["spec"]) && object["spec"]["canary"].items().len() <= 10 {
         rendering(request, mode, out);
     }
+}
+
+/// Merging lists takes quadratic time, which a review cannot spare on lists far beyond real use.
+fn is_modest(value: &Value) -> bool {
+    value.items().len() <= 500 && value.items().iter().chain(value.entries().map(|(_, field)| field)).all(is_modest)
 }
 
 fn report(obstacle: &Obstacle, out: &mut Findings) {

@@ -74,11 +74,10 @@ pub fn known_gpus(
             r#"must be a JSON list of resource names, such as ["example.com/gpu"]"#,
         );
     };
+    let known: std::collections::HashSet<&str> = known.iter().map(String::as_str).collect();
     for bound in ["limits", "requests"] {
         for (name, _) in container["resources"][bound].entries() {
-            if !["cpu", "memory", "storage", "ephemeral-storage"].contains(&name)
-                && !known.iter().any(|gpu| gpu == name)
-            {
+            if !["cpu", "memory", "storage", "ephemeral-storage"].contains(&name) && !known.contains(name) {
                 let message =
                     format!("is no known kind of GPU; list it in the annotation {}", keys::GPU_RESOURCE_TYPES);
                 out.deny(at.field("resources").field(bound).field(name), message);
@@ -178,15 +177,18 @@ pub fn names_fit(object: &Value, derived: &[Derived], out: &mut Ratchet) {
     }
 }
 
-pub fn near_misses(annotations: &Value, at: impl Fn() -> FieldPath, out: &mut Findings) {
+pub fn near_misses(annotations: &Value, at: impl Fn() -> FieldPath, request: Request<'_>, out: &mut Findings) {
     const PREFIX: &str = "serving.kserve.io";
-    for (key, _) in annotations.entries().filter(|(key, _)| !keys::PUBLIC.contains(key)) {
+    let configured = request.config.credentials.get().map_or("", |config| &config.storage_secret_name_annotation);
+    for (key, _) in
+        annotations.entries().take(1000).filter(|(key, _)| !keys::PUBLIC.contains(key) && *key != configured)
+    {
         let Some((prefix, name)) = key.split_once('/') else { continue };
         let near_prefix = prefix.starts_with("serving.kubeflow.")
             || prefix == "kserve.io"
             || (prefix.len() < 24 && strsim::damerau_levenshtein(prefix, PREFIX) <= 3);
         let known = keys::PUBLIC.iter().map(|known| &known[PREFIX.len() + 1..]);
-        if let Some(meant) = nearest(name, known).filter(|_| near_prefix) {
+        if let Some(meant) = near_prefix.then(|| nearest(name, known)).flatten() {
             out.warn(at().field(key), format!("has no effect; did you mean {PREFIX}/{meant}?"));
         }
     }

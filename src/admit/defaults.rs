@@ -2,7 +2,7 @@
 
 use super::Request;
 use crate::api::{
-    Fact, FieldPath, Findings, Json, container,
+    FieldPath, Findings, Json, container,
     facts::shelved,
     findings::Obstacle,
     go, keys,
@@ -104,10 +104,10 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
     let mut marks = [None, None, None, None];
     // A cache only saves a download, so neither a bad section nor unreadable caches refuse anything.
     let Ok(config) = request.config.local_model.get() else { return Ok(()) };
-    if config.enabled && object.annotation(keys::DISABLE_LOCAL_MODEL).is_none() {
-        if [&catalog.namespace_caches, &catalog.local_caches].iter().any(|caches| matches!(caches, Fact::Unknown(_))) {
-            return Ok(());
-        }
+    let wanted = config.enabled && object.annotation(keys::DISABLE_LOCAL_MODEL).is_none();
+    let unreadable =
+        wanted && [&catalog.namespace_caches, &catalog.local_caches].iter().any(|caches| caches.certain().is_err());
+    if wanted {
         let near = shelved(&catalog.namespace_caches, &namespace).iter().map(|cache| (cache, Some(&namespace)));
         let mut caches = near.chain(shelved(&catalog.local_caches, "").iter().map(|cache| (cache, None)));
         let group = object.annotation(keys::NODE_GROUP);
@@ -126,6 +126,7 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
     for ((map, key), mark) in places.into_iter().zip(marks) {
         match mark {
             Some(mark) => object.at("metadata").at(map).set(key, mark),
+            None if unreadable => {}
             None => drop(object.at("metadata").get_mut(map).and_then(|map| map.unset(key))),
         }
     }
@@ -141,12 +142,19 @@ fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
     let Value::Object(fields) = value else { return };
     for (key, field) in fields.iter_mut() {
         match (at, key.as_str()) {
-            ("limits" | "requests" | "overhead", _) | (_, "sizeLimit" | "divisor") if field.is_f64() => {
-                go::canonicalize(field)
-            }
+            ("limits" | "requests", _) if field.is_f64() => go::canonicalize(field),
+            ("overhead", _) | ("emptyDir", "sizeLimit") | ("resourceFieldRef", "divisor") => go::canonicalize(field),
             ("target", "value" | "averageValue") if field.is_number() => *field = field.to_string().into(),
             _ => fit_schema(key, field, in_canary || key == "canary"),
         }
+    }
+    match at {
+        "canary" => value.set_default("trafficPercent", 0),
+        "confidential" => value.set_default("enabled", false),
+        "httpHeaders" => value.set_default("value", ""),
+        "httpGet" | "tcpSocket" => value.set_default("port", 0),
+        "resourceFieldRef" => value.set_default("divisor", "0"),
+        _ => {}
     }
     let is_server = at == "model" || service::LEGACY.iter().any(|legacy| legacy.key == at);
     if ["containers", "initContainers"].contains(&at) || (in_canary && is_server) {

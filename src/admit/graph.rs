@@ -18,13 +18,10 @@ fn steps(graph: &Value) -> impl Iterator<Item = (&str, usize, &Value)> {
 pub fn validate(request: Request<'_>, out: &mut Findings) {
     let graph = request.object;
     common::service_name(graph, out);
-    if graph["spec"]["nodes"]["root"].is_null() {
-        out.deny(FieldPath::new("spec.nodes"), "has no node named root, where requests enter; add one");
-    }
-    graph["spec"]["nodes"].entries().for_each(|(name, node)| self::node(name, node, out));
+    wiring(graph, out);
     Ratchet::run(request, |graph, out| runnable(graph, request, out), out);
 
-    common::near_misses(&graph["metadata"]["annotations"], || FieldPath::new("metadata.annotations"), out);
+    common::near_misses(&graph["metadata"]["annotations"], || FieldPath::new("metadata.annotations"), request, out);
     match request.config.graph_mode_of(graph) {
         Ok(mode) => common::doubt_knative(mode, request, out),
         Err(obstacle) => out.deny(obstacle.path, obstacle.message),
@@ -39,6 +36,13 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
             out.warn(step_path(node, index).field("serviceName"), message);
         }
     }
+}
+
+pub fn wiring(graph: &Value, out: &mut Findings) {
+    if graph["spec"]["nodes"]["root"].is_null() {
+        out.deny(FieldPath::new("spec.nodes"), "has no node named root, where requests enter; add one");
+    }
+    graph["spec"]["nodes"].entries().for_each(|(name, node)| self::node(name, node, out));
 }
 
 fn node(name: &str, node: &Value, out: &mut Findings) {
@@ -88,7 +92,7 @@ fn runnable(graph: &Value, request: Request<'_>, out: &mut Ratchet) {
             let way_out =
                 guess.map_or("add it, or name another".to_owned(), |name| format!("did you mean {}?", quoted(name)));
             out.deny(
-                format!("{node} to {target}"),
+                (node, target),
                 step_path(node, index).field("nodeName"),
                 format!("there is no node {}; {way_out}", quoted(target)),
             );
@@ -96,17 +100,26 @@ fn runnable(graph: &Value, request: Request<'_>, out: &mut Ratchet) {
             certain.entry(node).or_default().push((index, target));
         }
     }
-    for (node, index, target) in closing_steps(&certain) {
+    for Cycle { node, index, target, least } in cycles(&certain) {
         let message = format!(
             "leads back to {} with no condition on the way, so a request would never end; add a condition or break the cycle",
             quoted(target)
         );
-        out.deny(format!("{node} back to {target}"), step_path(node, index).field("nodeName"), message);
+        out.deny(("cycle", least, ()), step_path(node, index).field("nodeName"), message);
     }
 }
 
-/// The steps that close a cycle. The walk keeps its own stack, since a graph may be a very long chain.
-fn closing_steps<'a>(edges: &BTreeMap<&'a str, Vec<(usize, &'a str)>>) -> Vec<(&'a str, usize, &'a str)> {
+/// The step that closes a cycle.
+struct Cycle<'a> {
+    node: &'a str,
+    index: usize,
+    target: &'a str,
+    /// The first of its nodes by name, which is the same wherever the walk enters it.
+    least: &'a str,
+}
+
+/// Up to a hundred of them. The walk keeps its own stack, since a graph may be a very long chain.
+fn cycles<'a>(edges: &BTreeMap<&'a str, Vec<(usize, &'a str)>>) -> Vec<Cycle<'a>> {
     let (mut closing, mut seen, mut open) = (Vec::new(), HashSet::new(), HashSet::new());
     for start in ["root"].into_iter().chain(edges.keys().copied()) {
         let mut stack = Vec::from_iter(seen.insert(start).then_some((start, 0)));
@@ -117,8 +130,9 @@ fn closing_steps<'a>(edges: &BTreeMap<&'a str, Vec<(usize, &'a str)>>) -> Vec<(&
                 continue;
             };
             stack.push((node, next + 1));
-            if open.contains(target) {
-                closing.push((node, index, target));
+            if open.contains(target) && closing.len() < 100 {
+                let others = stack.iter().rev().map(|(node, _)| *node).take_while(|node| *node != target);
+                closing.push(Cycle { node, index, target, least: others.fold(target, Ord::min) });
             } else if seen.insert(target) {
                 stack.push((target, 0));
             }

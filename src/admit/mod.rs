@@ -4,6 +4,7 @@ mod advice;
 mod common;
 mod defaults;
 mod graph;
+pub mod hooks;
 mod runtime;
 mod scaling;
 mod service;
@@ -12,7 +13,7 @@ mod trained_model;
 
 use crate::{
     api::{
-        Facts, Findings, Json, Kind,
+        Facts, FieldPath, Findings, Json, Kind,
         findings::{Finding, Obstacle, Severity},
         schema::{Strictness, shape_of},
     },
@@ -21,6 +22,10 @@ use crate::{
     render::Context,
 };
 use serde_json::Value;
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+};
 
 /// An object on its way in.
 #[derive(Clone, Copy)]
@@ -88,13 +93,26 @@ pub fn validate(request: Request<'_>) -> Findings {
     out
 }
 
+/// For an object in a namespace that this install does not watch. It is not changed, and nothing that rests on this
+/// install's config or facts is held against it. That leaves the wiring of a graph, which no manager accepts broken.
+pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
+    let mut out = Findings::default();
+    if kind == Kind::InferenceGraph && !object.is_terminating() {
+        graph::wiring(object, &mut out);
+    }
+    let message = "this install of usher does not watch it, and will not run the object; add it to --watch-namespaces";
+    out.warn(FieldPath::new("metadata.namespace"), message);
+    out
+}
+
 /// Faults that KServe admits, so that stored objects may have them. Each has an identity that survives unrelated edits.
 #[derive(Default)]
-struct Ratchet(Vec<(String, Finding)>);
+struct Ratchet(Vec<(u64, Finding)>);
 
 impl Ratchet {
-    fn deny(&mut self, identity: impl Into<String>, path: crate::api::FieldPath, message: impl Into<String>) {
-        self.0.push((identity.into(), Finding { severity: Severity::Refusal, path, message: message.into() }));
+    fn deny(&mut self, identity: impl Hash, path: FieldPath, message: impl Into<String>) {
+        let identity = BuildHasherDefault::<DefaultHasher>::default().hash_one(identity);
+        self.0.push((identity, Finding { severity: Severity::Refusal, path, message: message.into() }));
     }
 
     /// Refuses what `rules` find in the object, but only warns of what they find in the old one too.
@@ -104,7 +122,7 @@ impl Ratchet {
         if let Some(old) = request.old.filter(|_| !now.0.is_empty()) {
             rules(old, &mut before);
         }
-        let inherited: std::collections::HashSet<_> = before.0.iter().map(|(identity, _)| identity).collect();
+        let inherited: HashSet<_> = before.0.iter().map(|(identity, _)| identity).collect();
         for (identity, finding) in now.0 {
             out.add(if inherited.contains(&identity) {
                 Finding { severity: Severity::Warning, ..finding }

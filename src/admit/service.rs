@@ -28,7 +28,10 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     }
     for component in service::components(object) {
         essentials(component, out);
-        scaling::metrics(component, &object["metadata"]["annotations"], stated, out);
+        // Such a service was admitted under other rules than Standard's, and must stay editable.
+        if Mode::annotated(object).is_some() || recorded != Some(Mode::Standard) {
+            scaling::metrics(component, &object["metadata"]["annotations"], stated, out);
+        }
         storage::uris(component, out);
         component
             .containers()
@@ -200,7 +203,9 @@ fn runnable(object: &Value, mode: Option<Mode>, request: Request<'_>, out: &mut 
         if on_mesh {
             continue;
         }
-        if component.implementations() == ["containers"]
+        let inherits_model = component.canary.is_some() && object["spec"]["predictor"]["model"].is_set();
+        if !inherits_model
+            && component.implementations() == ["containers"]
             && component.custom_index().is_none()
             && component.spec["containers"].items().len() > 1
         {

@@ -96,6 +96,18 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// With the runtimes and storage containers of another catalog added, or replacing those of the same name.
+    pub fn under(&self, other: &Catalog) -> Catalog {
+        Catalog {
+            runtimes: stacked(&self.runtimes, &other.runtimes, |runtime| &runtime.name),
+            cluster_runtimes: stacked(&self.cluster_runtimes, &other.cluster_runtimes, |runtime| &runtime.name),
+            storage_containers: stacked(&self.storage_containers, &other.storage_containers, |container| {
+                &container.name
+            }),
+            ..self.clone()
+        }
+    }
+
     pub fn lacks(&self, kind: Kind) -> bool {
         self.served.get(&kind) == Some(&false)
     }
@@ -140,6 +152,11 @@ impl Given {
         given
     }
 
+    /// For an object that is looked up by name. The catalog does not change.
+    pub fn replace(&mut self, kind: Kind, object: Arc<Value>) {
+        self.objects.insert((kind, object.namespace().to_owned(), object.name().to_owned()), object);
+    }
+
     fn all(&self, kind: Kind) -> impl Iterator<Item = (&String, &Arc<Value>)> {
         self.objects.iter().filter(move |(key, _)| key.0 == kind).map(|(key, object)| (&key.1, object))
     }
@@ -164,5 +181,42 @@ impl Facts for Given {
 
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
         self.object(Kind::Secret, namespace, name).and_then(|object| Fact::Is(Arc::new(Secret::new(&object))))
+    }
+}
+
+/// Some objects that are about to be applied, over the facts of a cluster.
+pub struct Over<'a> {
+    /// The cluster's catalog [`under`](Catalog::under) that of `own`.
+    pub catalog: &'a Catalog,
+    pub own: &'a Given,
+    pub base: &'a dyn Facts,
+}
+
+impl Facts for Over<'_> {
+    fn catalog(&self) -> &Catalog {
+        self.catalog
+    }
+
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        Some(self.own.object(kind, namespace, name))
+            .filter(|own| own.known().is_some())
+            .unwrap_or_else(|| self.base.object(kind, namespace, name))
+    }
+
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
+        Some(self.own.secret(namespace, name))
+            .filter(|own| own.known().is_some())
+            .unwrap_or_else(|| self.base.secret(namespace, name))
+    }
+}
+
+fn stacked<T>(below: &Shelf<T>, above: &Shelf<T>, name: fn(&T) -> &str) -> Shelf<T> {
+    let layers = [below, above].into_iter().filter_map(Fact::known).flat_map(|all| all.iter());
+    let items = layers.flat_map(|(namespace, items)| items.iter().map(move |item| ((namespace, name(item)), item)));
+    let items: BTreeMap<_, _> = items.collect();
+    if items.is_empty() {
+        below.clone()
+    } else {
+        shelve(items.into_iter().map(|((namespace, _), item)| (namespace.clone(), item.clone())))
     }
 }

@@ -22,7 +22,9 @@ impl FieldPath {
     pub fn field(&self, key: &str) -> FieldPath {
         let mut path = String::with_capacity(self.0.len() + key.len() + 2);
         path.push_str(&self.0);
-        if !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+        if (1..=320).contains(&key.len())
+            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        {
             if !path.is_empty() {
                 path.push('.');
             }
@@ -106,6 +108,12 @@ impl Findings {
         if self.of(finding.severity).count() < MOST_FINDINGS && !self.0.contains(&finding) {
             self.0.push(finding);
         }
+    }
+
+    /// Refuses for something that may have been a warning so far.
+    pub fn escalate(&mut self, path: FieldPath, message: String) {
+        self.0.retain(|finding| finding.path != path || finding.message != message);
+        self.deny(path, message);
     }
 
     pub fn append(&mut self, other: Findings) {

@@ -25,7 +25,7 @@ fn is_omitted(parent: &str, key: &str, value: &Value) -> bool {
                     | ("hostPath", "type")
                     | ("httpHeaders", "value")
                     | ("storage", _)
-                    | (_, "storageClassName")
+                    | (_, "storageClassName" | "storageUri" | "runtimeVersion" | "protocolVersion")
             );
             text.is_empty() && !kept
         }

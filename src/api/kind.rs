@@ -56,6 +56,20 @@ kinds! {
     VirtualService: "networking.istio.io/v1beta1" "VirtualService" "virtualservices" true,
     ScaledObject: "keda.sh/v1alpha1" "ScaledObject" "scaledobjects" true,
     Collector: "opentelemetry.io/v1beta1" "OpenTelemetryCollector" "opentelemetrycollectors" true,
+    Definition: "apiextensions.k8s.io/v1" "CustomResourceDefinition" "customresourcedefinitions" false,
+    ClusterRole: "rbac.authorization.k8s.io/v1" "ClusterRole" "clusterroles" false,
+    ClusterRoleBinding: "rbac.authorization.k8s.io/v1" "ClusterRoleBinding" "clusterrolebindings" false,
+    Role: "rbac.authorization.k8s.io/v1" "Role" "roles" true,
+    RoleBinding: "rbac.authorization.k8s.io/v1" "RoleBinding" "rolebindings" true,
+    AccessReview: "authorization.k8s.io/v1" "SubjectAccessReview" "subjectaccessreviews" false,
+    MutatingHooks: "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "mutatingwebhookconfigurations" false,
+    ValidatingHooks: "admissionregistration.k8s.io/v1" "ValidatingWebhookConfiguration" "validatingwebhookconfigurations" false,
+    DisruptionBudget: "policy/v1" "PodDisruptionBudget" "poddisruptionbudgets" true,
+    NetworkPolicy: "networking.k8s.io/v1" "NetworkPolicy" "networkpolicies" true,
+    Certificate: "cert-manager.io/v1" "Certificate" "certificates" true,
+    Issuer: "cert-manager.io/v1" "Issuer" "issuers" true,
+    ServiceMonitor: "monitoring.coreos.com/v1" "ServiceMonitor" "servicemonitors" true,
+    AlertRules: "monitoring.coreos.com/v1" "PrometheusRule" "prometheusrules" true,
 }
 
 impl Kind {
@@ -109,6 +123,8 @@ impl Kind {
             Kind::VirtualService => "Istio",
             Kind::ScaledObject => "KEDA",
             Kind::Collector => "the OpenTelemetry operator",
+            Kind::Certificate | Kind::Issuer => "cert-manager",
+            Kind::ServiceMonitor | Kind::AlertRules => "the Prometheus operator",
             _ => "its CRD",
         }
     }

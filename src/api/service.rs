@@ -1,6 +1,6 @@
 //! A view of an InferenceService: its mode, its components, and what implements each.
 
-use super::{FieldPath, Json, container::Container, keys};
+use super::{FieldPath, Json, container::Container, go, keys};
 use serde_json::Value;
 use std::fmt;
 
@@ -334,7 +334,7 @@ pub struct Place {
 pub fn modernize(predictor: &mut Value) -> Option<&'static str> {
     let mut present = LEGACY.iter().filter(|legacy| predictor[legacy.key].is_set());
     let (Some(legacy), None) = (present.next(), present.next()) else { return None };
-    let mut model = predictor.unset(legacy.key)?;
+    let mut model = go::normalized(predictor.unset(legacy.key)?);
     model.set("modelFormat", serde_json::json!({"name": legacy.key}));
     if let Some(protocol) = legacy.default_protocol {
         model.set_default("protocolVersion", protocol);

@@ -1,7 +1,7 @@
 //! Storage URIs, and the objects that serve them: storage containers and local model caches.
 
 use super::{Catalog, Fact, FieldPath, Json, facts::shelved, findings::Obstacle, go, quoted};
-use regex::{Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
 /// What KServe's own initializer, a volume or a sidecar can load.
@@ -64,7 +64,12 @@ impl StorageContainer {
                 return Some(UriFormat::Prefix(prefix.to_owned()));
             }
             let pattern = format["regex"].filled()?;
-            let compiled = RegexBuilder::new(pattern).size_limit(4 << 20).build();
+            // As in Go, classes are ASCII, and a hyphen after one is literal.
+            let escaped = [r"\w", r"\d", r"\s"]
+                .iter()
+                .fold(pattern.to_owned(), |text, class| text.replace(&format!("{class}-"), &format!(r"{class}\-")));
+            let compile = |unicode| RegexBuilder::new(&escaped).unicode(unicode).size_limit(4 << 20).build();
+            let compiled = compile(false).or_else(|_| compile(true));
             Some(compiled.map_or_else(|_| UriFormat::Broken(pattern.to_owned()), UriFormat::Pattern))
         });
         StorageContainer {
@@ -83,7 +88,7 @@ impl StorageContainer {
         for format in &self.formats {
             match format {
                 UriFormat::Prefix(prefix) if uri.starts_with(prefix) => return Ok(true),
-                UriFormat::Pattern(pattern) if pattern.is_match(uri) => return Ok(true),
+                UriFormat::Pattern(pattern) if pattern.is_match(uri.as_bytes()) => return Ok(true),
                 UriFormat::Broken(pattern) => verdict = Err(pattern.as_str()),
                 _ => {}
             }

@@ -1,9 +1,17 @@
 //! Finding the cluster, as kubectl and controller-runtime do.
 
-use crate::config::Site;
+use crate::{
+    api::{Json, Kind, keys},
+    cluster::{Cluster, client::Client},
+    config::Site,
+};
 use anyhow::Context;
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use std::{env, path::Path};
+use std::{
+    env,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 /// The given file, else `KUBECONFIG`, else the pod's own account, else `~/.kube/config`.
 pub async fn locate(kubeconfig: Option<&Path>, context: Option<String>) -> anyhow::Result<kube::Config> {
@@ -41,4 +49,51 @@ pub fn site() -> Site {
         autoscaler_namespace: variable("KNATIVE_CONFIG_AUTOSCALER_NAMESPACE").unwrap_or(default.autoscaler_namespace),
         tolerate_missing_knative: false,
     }
+}
+
+/// kubectl's flags for choosing a cluster.
+#[derive(clap::Args)]
+pub struct Connection {
+    /// The kubeconfig [default: $KUBECONFIG or ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+
+    /// The kubeconfig's context [default: its current one]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+}
+
+impl Connection {
+    /// A client, and the context's namespace.
+    pub async fn open(&self) -> anyhow::Result<(Client, String)> {
+        let config = locate(self.kubeconfig.as_deref(), self.context.clone()).await?;
+        let namespace = config.default_namespace.clone();
+        Ok((Client::new(config)?, namespace))
+    }
+}
+
+/// Reads a cluster as `usher serve` does, once. `home` is looked for if it is not given.
+pub async fn survey(client: &Client, home: Option<&str>, kinds: &[Kind]) -> anyhow::Result<Cluster> {
+    client.read("/version").await.context("cannot reach the cluster")?;
+    let found = client
+        .all(Kind::ConfigMap, "", &format!("fieldSelector=metadata.name%3D{}", keys::CONFIG_MAP))
+        .await
+        .unwrap_or_default();
+    let home = match (home, found.as_slice()) {
+        (Some(home), _) => home.to_owned(),
+        (None, [only]) => only.namespace().to_owned(),
+        (None, _) => Site::default().home,
+    };
+    let cluster = Cluster::new(Site { home, ..site() }, Vec::new(), client);
+    let heard = async {
+        while !cluster.has_heard(kinds) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::select! {
+        never = cluster.discover(client) => match never {},
+        never = cluster.watch(kinds, client) => match never {},
+        () = heard => {}
+    }
+    Ok(cluster)
 }

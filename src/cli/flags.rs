@@ -48,6 +48,14 @@ pub struct Serve {
     #[arg(long, value_name = "DIR")]
     pub cert_dir: Option<PathBuf>,
 
+    /// Make and rotate the certificates, in the Secret that `usher install` made
+    #[arg(long, conflicts_with_all = ["standalone", "cert_dir"])]
+    pub own_certificates: bool,
+
+    /// How long an own certificate lasts. Its CA lasts four times as long
+    #[arg(long, default_value_t = 90 * 86_400, requires = "own_certificates", value_parser = clap::value_parser!(i64).range(6..=10 * 365 * 86_400), value_name = "SECONDS")]
+    pub certificate_lifetime: i64,
+
     /// Where to serve /metrics; 0 for nowhere
     #[arg(long, default_value = ":8080", value_parser = address, value_name = "HOST:PORT")]
     pub metrics_addr: Address,
@@ -157,7 +165,6 @@ mod tests {
     fn reads_the_command_line_of_kserves_deployment() {
         let line = "/manager -leader-elect=T -metrics-addr 127.0.0.1:8080 --health-probe-addr=0 -zap-log-level=2 --zap-time-encoding iso8601";
         let parsed = Cli::try_parse_from(as_go_reads(line.split(' ').map(OsString::from).collect())).unwrap();
-        #[allow(irrefutable_let_patterns)]
         let Command::Serve(flags) = parsed.command else { panic!("not serve") };
         assert!(flags.leader_elect && flags.health_probe_addr.0.is_none());
         assert_eq!((flags.metrics_addr.0, flags.zap_log_level), (Some(("127.0.0.1".into(), 8080)), Some(Level::DEBUG)));

@@ -1,12 +1,24 @@
 //! The command line.
 
+mod check;
 mod connect;
+mod diff;
+mod doctor;
+mod files;
 mod flags;
+mod install;
+mod render;
 mod serve;
 mod standalone;
 
-use clap::{Parser, Subcommand};
-use std::{ffi::OsString, process::ExitCode};
+use crate::{api::service::Mode, offline::report::printable};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::{
+    ffi::OsString,
+    io::{ErrorKind, IsTerminal, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 #[derive(Parser)]
 #[command(name = "usher", version, about = "A drop-in replacement for KServe's controller manager")]
@@ -19,15 +31,77 @@ struct Cli {
 enum Command {
     /// Run the admission hooks and the reconcilers
     Serve(flags::Serve),
+    /// Say what admission would say of some manifests. Exits with 0 if clean, 1 on findings, 2 if it could not run
+    Check(check::Check),
+    /// Print the children that the controller would make for some manifests
+    Render(render::Render),
+    /// Show what usher would change in a cluster. Exits with 0 if nothing, 1 if something, 2 if it could not run
+    Diff(diff::Diff),
+    /// Install usher, or have it take over from KServe's manager
+    Install(install::Install),
+    /// Remove usher, and leave the models running
+    Uninstall(install::Uninstall),
+    /// Check an install, or say why one service is not ready
+    Doctor(doctor::Doctor),
+    /// Print a shell's completion script
+    Completion { shell: clap_complete::Shell },
+    /// Write the kustomize and Helm files into a folder
+    #[command(hide = true)]
+    Generate { directory: PathBuf },
 }
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    let outcome = match Cli::parse_from(flags::as_go_reads(arguments)).command {
-        Command::Serve(flags) => serve::run(flags),
+    // The commands whose 1 is an answer fail with 2.
+    let (outcome, failure) = match Cli::parse_from(flags::as_go_reads(arguments)).command {
+        Command::Serve(flags) => (serve::run(flags), 1),
+        Command::Check(flags) => (block_on(flags.run()), 2),
+        Command::Render(flags) => (flags.run(), 2),
+        Command::Diff(flags) => (block_on(flags.run()), 2),
+        Command::Install(flags) => (block_on(flags.run()), 1),
+        Command::Uninstall(flags) => (block_on(flags.run()), 1),
+        Command::Doctor(flags) => (block_on(flags.run()), 2),
+        Command::Completion { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "usher", &mut script);
+            (print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS), 1)
+        }
+        Command::Generate { directory } => (install::generate(&directory), 1),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("usher: {error:#}");
-        ExitCode::FAILURE
+        remark(&format!("usher: {error:#}"));
+        ExitCode::from(failure)
     })
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+fn print(text: &str) -> anyhow::Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write the output"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A line on standard error.
+fn remark(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(text));
+}
+
+fn wants_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+fn mode(text: &str) -> Result<Mode, &'static str> {
+    Mode::parse(text).ok_or("use Standard, Knative or ModelMesh")
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -11,10 +11,12 @@ use super::{
 use crate::{
     cluster::{self, Cluster, client::Client},
     controller::{self, lease::Elector},
+    install::authority::Policy,
     server::{
         self,
         certificate::Certificate,
         hooks::{self, Source},
+        keeper,
         listen::{self, Shutdown},
     },
     telemetry,
@@ -78,7 +80,12 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         let mut namespaces = flags.watch_namespaces.clone();
         namespaces.sort();
         namespaces.dedup();
-        let cluster = Arc::new(Cluster::new(site, namespaces, &Client::new(config.clone())?));
+        let client = Client::new(config.clone())?;
+        if flags.own_certificates {
+            let policy = Policy { lifetime: flags.certificate_lifetime, rotates_authority: namespaces.is_empty() };
+            tokio::spawn(keeper::keep(client.clone(), site.home.clone(), policy, certificate.clone()));
+        }
+        let cluster = Arc::new(Cluster::new(site, namespaces, &client));
         (
             Source::Cluster(cluster.clone()),
             Some(start_background(cluster, config, flags.leader_elect, shutdown.clone())?),
@@ -97,7 +104,9 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     if flags.standalone {
         standalone::greet(address, &directory);
     }
-    tokio::spawn(async move { certificate.follow(directory).await });
+    if !flags.own_certificates {
+        tokio::spawn(async move { certificate.follow(directory).await });
+    }
     let admission = tokio::spawn(listen::serve(listener, Some(tls), hooks::routes(&source), shutdown.clone()));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");
 

@@ -1,12 +1,11 @@
 //! `usher serve --standalone`: the hooks with no cluster behind them, for trying usher out.
 
 use crate::{
+    admit::hooks::HOOKS,
     api::{Kind, facts::Given, service::Mode},
     config::{Config, Site, builtin},
-    server::{
-        certificate::{CERTIFICATE_FILE, KEY_FILE},
-        hooks::{HOOKS, Source},
-    },
+    install::authority::{CERTIFICATE_FILE, KEY_FILE},
+    server::hooks::Source,
 };
 use anyhow::Context;
 use std::{fs, io::Write, net::SocketAddr, os::unix::fs::OpenOptionsExt, path::Path, sync::Arc};

@@ -19,7 +19,7 @@ pub enum ApiError {
     Forbidden(Arc<str>),
     /// The API server's own answer. Its message may quote the object, so it is for the object's status and not the log.
     #[error("{message}")]
-    Refused { code: u16, message: String },
+    Refused { code: u16, message: String, causes: Vec<Value> },
     #[error("the API server did not answer: {0}")]
     Unreachable(String),
 }
@@ -34,10 +34,8 @@ impl ApiError {
     }
 
     pub fn from_status(code: u16, status: &Value) -> ApiError {
-        ApiError::Refused {
-            code,
-            message: status["message"].filled().map_or_else(|| format!("HTTP status {code}"), str::to_owned),
-        }
+        let message = status["message"].filled().map_or_else(|| format!("HTTP status {code}"), str::to_owned);
+        ApiError::Refused { code, message, causes: status["details"]["causes"].items().to_vec() }
     }
 }
 
@@ -178,6 +176,36 @@ impl Client {
         let outcome =
             self.timed(async { parsed(&collected(self.open(method, &path, content_type, body).await?).await?) }).await;
         permissions::note(verb, target, subresource, outcome)
+    }
+
+    /// Every object of a collection that the query selects. A kind that is not served has none.
+    pub async fn all(&self, kind: Kind, namespace: &str, query: &str) -> Result<Vec<Value>, ApiError> {
+        let body = self.list(Target::new(kind, namespace, ""), query).await;
+        let mut list = absent_is_none(body.and_then(|body| parsed(&body)))?.unwrap_or_default();
+        for item in list.each("items") {
+            item.set("apiVersion", kind.api_version());
+            item.set("kind", kind.name());
+        }
+        Ok(std::mem::take(list.list("items")))
+    }
+
+    async fn send(&self, method: Method, path: &str, content_type: &str, body: &Value) -> Result<Value, ApiError> {
+        self.timed(async {
+            parsed(&collected(self.open(method, path, content_type, body.to_string().into()).await?).await?)
+        })
+        .await
+    }
+
+    /// Server-side apply. `options` are query parameters, and must name the field manager.
+    pub async fn apply(&self, kind: Kind, object: &Value, options: &str) -> Result<Value, ApiError> {
+        let path = format!("{}?{options}", Target::of(kind, object).path());
+        self.send(Method::PATCH, &path, "application/apply-patch+yaml", object).await
+    }
+
+    /// Takes an object through admission, and stores nothing.
+    pub async fn try_create(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
+        let path = format!("{}?dryRun=All", Target::new(kind, object.namespace(), "").path());
+        self.send(Method::POST, &path, "application/json", object).await
     }
 
     pub async fn get(&self, target: Target<'_>) -> Result<Option<Value>, ApiError> {

@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 pub type Served = BTreeMap<Kind, bool>;
 
 /// A kind whose group did not answer has no entry.
-pub async fn served(client: &Client) -> Result<Served, ApiError> {
+pub async fn served(client: &Client, kinds: &[Kind]) -> Result<Served, ApiError> {
     let groups = client.read("/apis").await?;
     let versions = groups["groups"].items().iter().flat_map(|group| group["versions"].items());
     let offered: BTreeSet<&str> = versions.map(|version| version["groupVersion"].text()).collect();
-    let kinds = || Kind::ALL.iter().copied().filter(|kind| kind.is_custom());
+    let kinds = || kinds.iter().copied().filter(|kind| kind.is_custom());
     let wanted: BTreeSet<&str> = kinds().map(Kind::api_version).filter(|version| offered.contains(version)).collect();
     let answers = join_all(
         wanted.into_iter().map(|version| async move { (version, client.read(&format!("/apis/{version}")).await) }),

@@ -92,8 +92,11 @@ struct Snapshot<'a> {
 
 impl Snapshot<'_> {
     fn named(&self, kind: Kind, namespace: &str, name: &str) -> Answer {
-        if !names::is_subdomain(name) || !(self.cluster.watches(namespace) || namespace == self.cluster.site.home) {
+        if !names::is_subdomain(name) {
             return Fact::Absent;
+        }
+        if !self.cluster.watches(namespace) && namespace != self.cluster.site.home {
+            return Fact::Forbidden(format!("usher does not watch the namespace {namespace}").into());
         }
         let need = (kind, namespace.to_owned(), name.to_owned());
         let mut fetched = self.fetched.borrow_mut();

@@ -10,7 +10,7 @@ mod watch;
 
 use crate::{
     api::{
-        Catalog, Fact, Kind,
+        Catalog, Fact, Json, Kind,
         facts::{Shelf, shelve},
         keys,
         runtime::Runtime,
@@ -185,7 +185,6 @@ impl Cluster {
 
     /// Puts an object that a call returned into the cache. It is trimmed as the cache holds it.
     pub fn record(&self, kind: Kind, object: &mut Value) {
-        use crate::api::Json;
         let selects = |term: &String| {
             term.strip_prefix('!').map_or_else(|| object.label(term).is_some(), |key| object.label(key).is_none())
         };
@@ -212,8 +211,9 @@ impl Cluster {
 
     pub async fn discover(&self, client: &Client) -> Infallible {
         let (client, mut previous) = (client.within(Duration::from_secs(5)), Served::new());
+        let kinds = [FOR_ADMISSION, &for_reconciling()].concat();
         loop {
-            let answer = discovery::served(&client).await.unwrap_or_default();
+            let answer = discovery::served(&client, &kinds).await.unwrap_or_default();
             let mut served = self.served.borrow().clone();
             // A restarting API server may deny a CRD once, so it takes two answers to lose one.
             served.extend(

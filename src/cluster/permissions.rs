@@ -18,7 +18,7 @@ pub fn note<T>(
     outcome: Result<T, ApiError>,
 ) -> Result<T, ApiError> {
     // A quota or an admission policy answers 403 too, but only the authorizer names the verb.
-    let denied = matches!(&outcome, Err(ApiError::Refused { code: 403, message }) if message.contains(&format!("cannot {verb} resource")));
+    let denied = matches!(&outcome, Err(ApiError::Refused { code: 403, message, .. }) if message.contains(&format!("cannot {verb} resource")));
     let mut missing = MISSING.lock().unwrap_or_else(PoisonError::into_inner);
     if !denied && (missing.is_empty() || matches!(outcome, Err(ApiError::Unreachable(_)))) {
         return outcome;

@@ -133,6 +133,11 @@ config! {
 }
 
 impl Config {
+    pub fn set_default_mode(&mut self, mode: Mode) {
+        let deploy = self.deploy.get().cloned().unwrap_or_default();
+        self.deploy = Section(Ok(Arc::new(Deploy { mode: Some(mode), ..deploy })));
+    }
+
     /// The mode of a service or graph: the one it runs in, else the one it asks for, else the cluster's default.
     pub fn mode_of(&self, object: &Value) -> Result<Mode, Obstacle> {
         match Mode::recorded(object).or_else(|| Mode::annotated(object)) {

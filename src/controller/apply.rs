@@ -1,6 +1,9 @@
 //! The writes: one child, one ConfigMap, one status, one event.
 
-use super::{Controller, Memory, now};
+use super::{
+    Controller, LONGEST_WARM_UP, Memory, now,
+    queue::{Job, Priority},
+};
 use crate::{
     api::{Json, Kind, quoted},
     cluster::{
@@ -27,7 +30,7 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
         }
         // A service does not turn unready because the API server is busy.
         ApiError::Unreachable(_) | ApiError::Refused { code: 404 | 409 | 429 | 503 | 504, .. } => ApplyError::Later,
-        ApiError::Refused { code, message } => {
+        ApiError::Refused { code, message, .. } => {
             tracing::warn!(%kind, name, code, "a child was refused; its owner's status says why");
             ApplyError::Blocked(Verdict::no("ReconcileFailed", &format!("The {kind} {name} was refused: {message}")))
         }
@@ -65,6 +68,7 @@ impl Controller<'_> {
             Health::Pending => return Err(ApplyError::Later),
             Health::NotServed => return Err(ApplyError::Blocked(missing_api(kind))),
             Health::Forbidden(advice) => return Err(fail(ApiError::Forbidden(advice))),
+            Health::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => return Err(ApplyError::Later),
             Health::Failing(why) => return Err(ApplyError::Blocked(Verdict::no("ReconcileFailed", &why))),
         }
         let found = match live {
@@ -153,7 +157,15 @@ impl Controller<'_> {
             }
             self.client.replace(kind, &live).await
         };
-        write.await.map(drop).map_err(|error| failed(kind, wanted.name(), error))
+        write.await.map_err(|error| failed(kind, wanted.name(), error))?;
+        // A list that was made anew is empty until its models are put back.
+        if let Some(parent) = wanted["metadata"]["ownerReferences"][0]["name"].filled().filter(|_| kept.is_absent()) {
+            self.queue.add(
+                Job { kind: Kind::TrainedModel, key: (wanted.namespace().into(), parent.into()) },
+                Priority::Event,
+            );
+        }
+        Ok(())
     }
 
     /// Changes an object's labels or finalizers, unless it has changed meanwhile.

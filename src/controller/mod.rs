@@ -7,6 +7,8 @@ mod owner;
 mod queue;
 mod wake;
 
+pub use owner::observe;
+
 use crate::{
     api::Kind,
     cluster::{
@@ -55,6 +57,7 @@ struct Memory {
 struct Controller<'a> {
     cluster: &'a Cluster,
     client: &'a Client,
+    started: Instant,
     queue: Arc<Queue>,
     memories: Mutex<HashMap<Job, Memory>>,
     pacer: Mutex<owner::Pacer>,
@@ -70,8 +73,14 @@ fn now() -> String {
 
 /// Reconciles until it is dropped, which also cancels every call under way.
 pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
-    let controller =
-        Controller { cluster, client, queue: Arc::default(), memories: Mutex::default(), pacer: Mutex::default() };
+    let controller = Controller {
+        cluster,
+        client,
+        started: Instant::now(),
+        queue: Arc::default(),
+        memories: Mutex::default(),
+        pacer: Mutex::default(),
+    };
     let kinds = cluster::for_reconciling();
     tokio::select! {
         biased;
@@ -89,9 +98,8 @@ impl Drop for Controller<'_> {
 
 impl Controller<'_> {
     async fn work(&self, kinds: &[Kind]) -> Infallible {
-        let started = Instant::now();
         while !(self.cluster.has_heard(kinds) && self.cluster.has_heard(cluster::FOR_ADMISSION))
-            && started.elapsed() < LONGEST_WARM_UP
+            && self.started.elapsed() < LONGEST_WARM_UP
         {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }

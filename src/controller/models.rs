@@ -79,7 +79,7 @@ impl Controller<'_> {
         let Some(mut map) = self.client.get(Target::new(Kind::ConfigMap, namespace, &name)).await? else {
             let needed = plans.iter().any(|plan| plan.listed == Some(true));
             return if needed {
-                Err(ApiError::Refused { code: 404, message: "it does not exist yet".into() })
+                Err(ApiError::from_status(404, &json!({"message": "it does not exist yet"})))
             } else {
                 Ok(())
             };

@@ -10,6 +10,7 @@ use crate::{
     api::{Json, Kind, findings::Obstacle, keys},
     cluster::{Cluster, client::ApiError, entry::Link, store::Health},
     render::{self, ChildId, Context, Observed, Plan, drift},
+    status::Verdict,
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, time::Duration};
@@ -100,7 +101,9 @@ impl Controller<'_> {
                         Some(true) => plan = self.plan(job.kind, &object, &mut run).await,
                     }
                 }
-                self.prune(&plan, &mut run).await;
+                if self.prune(&plan, &mut run).await {
+                    plan = self.plan(job.kind, &object, &mut run).await;
+                }
             }
         }
         run.memory.contested &= !run.observed.failures.is_empty();
@@ -113,7 +116,7 @@ impl Controller<'_> {
     }
 
     async fn plan(&self, kind: Kind, object: &Value, run: &mut Run<'_>) -> Plan {
-        let plan = if kind == Kind::InferenceGraph { render::graph::plan } else { render::service::plan };
+        let plan = render::planner(kind);
         let settled = self
             .cluster
             .settle(|facts| plan(object, &run.observed, Context { config: &self.cluster.config.load(), facts }))
@@ -170,17 +173,24 @@ impl Controller<'_> {
         Some(changed)
     }
 
-    async fn prune(&self, plan: &Plan, run: &mut Run<'_>) {
-        // What is leaving may still be serving in place of what could not be made.
-        if !run.observed.failures.is_empty() && !plan.children.is_empty() {
-            return;
-        }
-        for ((kind, name), child) in plan.unwanted(&run.observed) {
+    /// Returns whether a child could not be deleted, for a reason that belongs in the status.
+    async fn prune(&self, plan: &Plan, run: &mut Run<'_>) -> bool {
+        let mut stuck = Vec::new();
+        for (id @ (kind, name), child) in plan.unwanted(&run.observed) {
             match self.client.delete(*kind, child).await {
                 Ok(()) => tracing::info!(%kind, namespace = child.namespace(), name, "deleted"),
-                Err(_) => run.next = Next::Retry,
+                Err(error) => {
+                    run.next = Next::Retry;
+                    if [400, 403, 422].contains(&error.code()) {
+                        let message = format!("The {kind} {name} is no longer wanted, but cannot be deleted: {error}");
+                        stuck.push((id.clone(), Verdict::no(Observed::NOT_DELETED, &message)));
+                    }
+                }
             }
         }
+        let any = !stuck.is_empty();
+        run.observed.failures.extend(stuck);
+        any
     }
 
     /// Adds the finalizer by which a service takes its TrainedModels with it. A service runs as well without.

@@ -51,6 +51,13 @@ pub struct Observed {
 }
 
 impl Observed {
+    /// The reason for a failure to delete a child that is no longer wanted.
+    pub const NOT_DELETED: &str = "ChildNotDeleted";
+
+    fn undeletable(&self) -> Option<&Verdict> {
+        self.failures.values().find(|failure| failure.reason == Observed::NOT_DELETED)
+    }
+
     fn get(&self, kind: Kind, name: &str) -> Option<&Value> {
         self.children.get(&(kind, name.to_owned()))
     }
@@ -96,14 +103,25 @@ impl Plan {
         self.held.extend(observed.children.keys().cloned());
     }
 
-    /// The observed children that the plan has no place for.
+    /// The observed children that the plan has no place for. One stays while it may be serving in place of what could
+    /// not be written. An autoscaler never does: KEDA refuses to start beside one.
     pub fn unwanted<'a>(&'a self, observed: &'a Observed) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
         let wanted = |id: &ChildId| self.children.iter().any(|(kind, child)| *kind == id.0 && child.name() == id.1);
-        observed
-            .children
-            .iter()
-            .filter(move |(id, live)| !wanted(id) && !self.held.contains(id) && !live.is_terminating())
+        let scales = |kind: Kind| matches!(kind, Kind::Autoscaler | Kind::ScaledObject | Kind::Collector);
+        let routes = |kind: Kind| matches!(kind, Kind::Ingress | Kind::HttpRoute | Kind::VirtualService);
+        let stands_in = move |kind: Kind| {
+            !scales(kind)
+                && observed.failures.keys().any(|id| wanted(id) && !scales(id.0) && (routes(kind) || !routes(id.0)))
+        };
+        observed.children.iter().filter(move |(id, live)| {
+            !wanted(id) && !stands_in(id.0) && !self.held.contains(id) && !live.is_terminating()
+        })
     }
+}
+
+/// The function that plans a service, or a graph.
+pub fn planner(kind: Kind) -> fn(&Value, &Observed, Context<'_>) -> Plan {
+    if kind == Kind::InferenceGraph { graph::plan } else { service::plan }
 }
 
 pub fn missing_api(kind: Kind) -> Verdict {

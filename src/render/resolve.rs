@@ -34,6 +34,8 @@ pub(super) const SETTINGS: &[&str] = &[
     "timeout",
 ];
 
+const MOST_CANARIES: usize = 100;
+
 /// One set of pods, before it is dressed as a Deployment or a Knative Service.
 #[derive(Debug, Default)]
 pub struct Workload {
@@ -97,6 +99,35 @@ fn replicas_of_canary(stable: &Value, canary: &Value) -> i64 {
     canary["predictor"]["minReplicas"].as_i64().unwrap_or(share.saturating_add(99) / 100)
 }
 
+/// The host at which ModelMesh serves the predictor, and the protocol that it speaks there.
+fn mesh_address(service: &Value) -> Result<(String, &'static str), Obstacle> {
+    let url = service["status"]["components"]["predictor"]["url"].text();
+    match url.split_once("://").map(|(scheme, rest)| (scheme, rest.split('/').next().unwrap_or_default().to_owned())) {
+        Some(("grpc", host)) => Ok((host, "grpc-v2")),
+        Some(("http" | "https", host)) => Ok((host, "v2")),
+        _ => Err(Obstacle::new(
+            Obstacle::UNKNOWN_FACT,
+            FieldPath::new("spec.predictor"),
+            "is waiting for ModelMesh to serve it",
+        )),
+    }
+}
+
+/// The annotations that a service passes on to its routes and its components.
+pub(super) fn shared_annotations(service: &Value, mode: Mode, cx: Context<'_>) -> Result<Value, Obstacle> {
+    let hidden = &cx.config.inference_service.get()?.service_annotation_disallowed_list;
+    let mut all = without(&service["metadata"]["annotations"], hidden);
+    match mode {
+        Mode::Standard => {}
+        Mode::Knative => super::knative::check_initial_scale(&mut all, cx)?,
+        Mode::ModelMesh => {
+            let (host, protocol) = mesh_address(service)?;
+            all.extend_with(&json!({keys::PREDICTOR_HOST: host, keys::PREDICTOR_PROTOCOL: protocol}));
+        }
+    }
+    Ok(all)
+}
+
 impl Resolver<'_> {
     fn all(&mut self) -> Result<(), Obstacle> {
         if self.mode != Mode::ModelMesh {
@@ -122,6 +153,12 @@ impl Resolver<'_> {
         }
         let mut stable = self.predictor(&mut spec, None)?;
         let canaries = if self.mode == Mode::Standard { self.service["spec"]["canary"].items() } else { &[] };
+        if canaries.len() > MOST_CANARIES {
+            return Err(invalid(
+                FieldPath::new("spec.canary"),
+                format!("has more than {MOST_CANARIES} entries; remove some"),
+            ));
+        }
         let mut taken = 0_i64;
         for (index, canary) in canaries.iter().enumerate() {
             let replicas = replicas_of_canary(&spec, canary);
@@ -146,6 +183,10 @@ impl Resolver<'_> {
         let mut attempt = |stable: &Value| {
             let mut spec = without(stable, &["workerSpec"]);
             merge::inherit(&mut spec, &own);
+            // Otherwise the stable predictor's download would take the place of the canary's own.
+            if (Component { role: Role::Predictor, spec: &spec, canary: Some(index) }).storage_uri().is_some() {
+                spec.unset("storageUris");
+            }
             self.predictor(&mut spec, Some(index))
         };
         let workload = attempt(stable).or_else(|obstacle| {
@@ -190,7 +231,14 @@ impl Resolver<'_> {
     fn workload(&mut self, component: Component<'_>) -> Result<Workload, Obstacle> {
         let annotations = self.annotations(component)?;
         let (name, mut pod) = (self.service.name(), pod_of(component.spec));
-        let (host, protocol) = self.predictor_address()?;
+        let (host, protocol) = match component.role {
+            Role::Transformer if self.mode == Mode::ModelMesh => {
+                mesh_address(self.service).map(|(host, protocol)| (host, Some(protocol)))?
+            }
+            _ => {
+                (format!("{}.{}", service::predictor(self.service).workload_name(name), self.service.namespace()), None)
+            }
+        };
         let workers = component.spec["containerConcurrency"].as_i64().map(|workers| workers.to_string());
         if component.server().is_set() {
             pod.set("containers", [self.art(component, &host, workers.as_deref())?]);
@@ -200,7 +248,7 @@ impl Resolver<'_> {
         };
         if component.server().is_null() {
             let flags = [
-                ("--protocol", protocol.filter(|_| component.role == Role::Transformer)),
+                ("--protocol", protocol),
                 ("--model_name", Some(name)),
                 ("--predictor_host", Some(&host)),
                 ("--http_port", Some("8080")),
@@ -226,27 +274,6 @@ impl Resolver<'_> {
         let mut workload = self.dress(component, pod, &annotations, &Value::Null, &Value::Null)?;
         self.attach_storage(component, &mut workload)?;
         Ok(workload)
-    }
-
-    /// The predictor's host, and in ModelMesh mode the protocol that the mesh speaks there.
-    fn predictor_address(&self) -> Result<(String, Option<&'static str>), Obstacle> {
-        if self.mode != Mode::ModelMesh {
-            let predictor = service::predictor(self.service).workload_name(self.service.name());
-            return Ok((format!("{predictor}.{}", self.service.namespace()), None));
-        }
-        let url = self.service["status"]["components"]["predictor"]["url"].text();
-        match url
-            .split_once("://")
-            .map(|(scheme, rest)| (scheme, rest.split('/').next().unwrap_or_default().to_owned()))
-        {
-            Some(("grpc", host)) => Ok((host, Some("grpc-v2"))),
-            Some(("http" | "https", host)) => Ok((host, Some("v2"))),
-            _ => Err(Obstacle::new(
-                Obstacle::UNKNOWN_FACT,
-                FieldPath::new("spec.predictor"),
-                "is waiting for ModelMesh to serve it",
-            )),
-        }
     }
 
     fn art(&mut self, component: Component<'_>, host: &str, workers: Option<&str>) -> Result<Value, Obstacle> {
@@ -284,9 +311,10 @@ impl Resolver<'_> {
 
     /// The service's annotations, and those that tell the pod hook what the component needs.
     fn annotations(&self, component: Component<'_>) -> Result<Value, Obstacle> {
-        let mut all = self.passed_on(&self.service["metadata"]["annotations"])?;
-        if self.mode == Mode::Knative {
-            super::knative::check_initial_scale(&mut all, self.cx)?;
+        let mut all = shared_annotations(self.service, self.mode, self.cx)?;
+        if component.role == Role::Transformer && self.mode == Mode::ModelMesh {
+            // KServe adds these only after it has made the transformer's marks.
+            all = without(&all, &[keys::PREDICTOR_HOST, keys::PREDICTOR_PROTOCOL]);
         }
         let (logger, batcher) = (&component.spec["logger"], &component.spec["batcher"]);
         let joined =

@@ -1,13 +1,12 @@
 //! How requests reach a service: which routes it gets, when, and the URLs that follow.
 
-use super::{Context, Observed, Plan, gateway, hosts, ingress, istio};
+use super::{Context, Observed, Plan, gateway, hosts, ingress, istio, resolve::shared_annotations};
 use crate::{
     api::{
         Json, Kind,
         findings::Obstacle,
-        json::without,
         keys,
-        service::{self, Role},
+        service::{self, Mode, Role},
     },
     config::Ingress,
     status::{State, Verdict, workload},
@@ -21,6 +20,7 @@ pub const EXPLAIN_SUFFIX: &str = r"(/v1/models/[\w-]+:explain)$";
 
 pub struct Routing<'a> {
     pub service: &'a Value,
+    pub mode: Mode,
     /// The service's labels, with those that its runtime adds.
     pub labels: &'a Value,
     pub readiness: &'a BTreeMap<Role, Verdict>,
@@ -73,8 +73,7 @@ impl Routing<'_> {
     }
 
     pub fn annotations(&self) -> Result<Value, Obstacle> {
-        let hidden = &self.cx.config.inference_service.get()?.service_annotation_disallowed_list;
-        Ok(without(&self.service["metadata"]["annotations"], hidden))
+        shared_annotations(self.service, self.mode, self.cx)
     }
 
     /// The first of these components that exists and is not ready. A route to it would drop requests.

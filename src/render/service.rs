@@ -120,7 +120,7 @@ impl Planner<'_> {
         if frozen || self.plan.obstacle.is_some() {
             self.plan.hold_all(self.observed);
         }
-        self.summarize();
+        self.summarize(resolved.components.is_empty());
     }
 
     /// With `disable-auto-update`, a service that has been ready is left as it runs. A pod that fails for a moment does
@@ -130,7 +130,7 @@ impl Planner<'_> {
         let kind = if self.mode == Mode::Standard { Kind::Deployment } else { Kind::KnativeService };
         let unedited = status["observedGeneration"] == service["metadata"]["generation"];
         service.annotation(keys::DISABLE_AUTO_UPDATE) == Some("true")
-            && self.observed.children.keys().any(|(owned, _)| *owned == kind)
+            && self.observed.get(kind, &service::predictor(service).workload_name(service.name())).is_some()
             && (Verdict::ready(status).is_true()
                 || (unedited && status["url"].is_set() && status["components"]["predictor"]["url"].is_set()))
     }
@@ -138,7 +138,13 @@ impl Planner<'_> {
     /// Nothing runs, for one reason.
     fn halt(&mut self, verdict: Verdict) {
         for component in service::components(self.service) {
-            self.conditions.set(&format!("{}Ready", title(component.role)), verdict.clone());
+            let meshed = self.mode == Mode::ModelMesh && component.role == Role::Predictor;
+            let own = if meshed {
+                Verdict::find(&self.plan.status, "PredictorReady").unwrap_or_default()
+            } else {
+                verdict.clone()
+            };
+            self.conditions.set(&format!("{}Ready", title(component.role)), own);
         }
         self.conditions.set("IngressReady", verdict.clone());
         self.conditions.set("Ready", verdict);
@@ -230,7 +236,12 @@ impl Planner<'_> {
             &wanted.annotations,
             self.cx.config.ingress.get()?,
         )?;
-        let failure = self.want(standard::children(wanted, self.service, self.cx)?);
+        let mut failure = None;
+        for (kind, child) in standard::children(wanted, self.service, self.cx)? {
+            // Pods that nothing scales still serve, so they get their routes.
+            failure =
+                failure.or(self.want(vec![(kind, child)]).filter(|_| matches!(kind, Kind::Deployment | Kind::Service)));
+        }
         if multi_node && !live().all(|(_, live)| live.is_some_and(workload::is_rolled_out)) {
             // The nodes of the generation before still find each other by their own Services.
             let earlier = observed.children.iter().filter(|(_, child)| child.label(keys::NODE_ROLE).is_some());
@@ -307,6 +318,7 @@ impl Planner<'_> {
         }
         let routing = Routing {
             service: self.service,
+            mode: self.mode,
             labels,
             readiness: &self.readiness,
             canaries,
@@ -350,7 +362,7 @@ impl Planner<'_> {
     }
 
     /// `Ready`, with the most useful reason, and the model's status.
-    fn summarize(&mut self) {
+    fn summarize(&mut self, predictor_unresolved: bool) {
         let essential = Verdict::worst(["PredictorReady", "IngressReady"].map(|kind| self.conditions.get(kind)));
         let trouble = || {
             let unready = self.readiness.iter().filter(|(_, verdict)| !verdict.is_true());
@@ -370,7 +382,7 @@ impl Planner<'_> {
         };
         if self.mode != Mode::ModelMesh {
             let mut status = self.plan.status["modelStatus"].clone();
-            match &self.plan.obstacle {
+            match self.plan.obstacle.as_ref().filter(|_| predictor_unresolved) {
                 Some(obstacle) => model::invalid(&mut status, obstacle),
                 None => model::follow(&mut status, &self.predictor(ready.is_true())),
             }
@@ -395,7 +407,11 @@ impl Planner<'_> {
     }
 
     fn finish(mut self) -> Plan {
-        let hindered = self.failure.is_some() || self.plan.obstacle.is_some();
+        let stuck = self.observed.undeletable();
+        if let Some(stuck) = stuck {
+            self.conditions.set("Ready", Verdict { state: self.conditions.get("Ready").state, ..stuck.clone() });
+        }
+        let hindered = self.failure.is_some() || self.plan.obstacle.is_some() || stuck.is_some();
         let before = Verdict::ready(&self.service["status"]);
         self.plan.events.extend(status::events("InferenceService", &before, &self.conditions.get("Ready"), hindered));
         self.conditions.write(&mut self.plan.status, &self.observed.now);

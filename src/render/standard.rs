@@ -15,7 +15,7 @@ pub fn children(workload: &Workload, owner: &Value, cx: Context<'_>) -> Result<V
     let labels = with_app(&workload.labels, &workload.name);
     let scaler = scaling::scaler(workload)?;
     let mut children = vec![(Kind::Service, service(workload, &labels, owner, cx)?)];
-    let fixed = workload.settings["minReplicas"].as_i64().filter(|_| scaler == Scaler::None);
+    let fixed = (scaler == Scaler::None).then(|| workload.settings["minReplicas"].as_i64().unwrap_or(1));
     let mut deployments = vec![deployment(workload, &labels, fixed, strategy(workload, false, cx)?, owner)];
     if let Some(workers) = &workload.workers {
         let worker_labels = with_app(&workers.labels, &names::worker(&workload.name));

@@ -3,7 +3,10 @@
 //! The kubelet updates a Secret by swapping a symlink, so the directory is watched and not the files.
 //! A pair that fails to load is logged, and the last good one stays in use.
 
-use crate::telemetry::metrics::METRICS;
+use crate::{
+    install::authority::{CERTIFICATE_FILE, KEY_FILE, expiry},
+    telemetry::metrics::METRICS,
+};
 use arc_swap::ArcSwapOption;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustls::{
@@ -21,9 +24,6 @@ use std::{
 };
 use tokio::sync::Notify;
 
-pub const CERTIFICATE_FILE: &str = "tls.crt";
-pub const KEY_FILE: &str = "tls.key";
-
 /// For file systems that send no events, and for a directory that was replaced whole.
 const POLL: Duration = Duration::from_secs(10);
 const POLL_WHILE_MISSING: Duration = Duration::from_millis(500);
@@ -39,12 +39,6 @@ impl ResolvesServerCert for Certificate {
     }
 }
 
-/// When a certificate starts and stops being valid, in Unix seconds.
-pub fn validity(der: &[u8]) -> Option<(i64, i64)> {
-    let (_, parsed) = x509_parser::parse_x509_certificate(der).ok()?;
-    Some((parsed.validity().not_before.timestamp(), parsed.validity().not_after.timestamp()))
-}
-
 fn without_bom(pem: &[u8]) -> &[u8] {
     pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem)
 }
@@ -58,9 +52,9 @@ impl Certificate {
     pub fn offer(&self, chain: &[u8], key: &[u8]) -> Result<(), String> {
         let chain =
             CertificateDer::pem_slice_iter(without_bom(chain)).collect::<Result<Vec<_>, _>>().unwrap_or_default();
-        let (_, expiry) = chain
+        let expiry = chain
             .first()
-            .and_then(|leaf| validity(leaf))
+            .and_then(|leaf| expiry(leaf))
             .ok_or(format!("{CERTIFICATE_FILE} is no whole PEM certificate"))?;
         let key = PrivateKeyDer::from_pem_slice(without_bom(key))
             .map_err(|_| format!("{KEY_FILE} is no whole, unencrypted PEM key"))?;

@@ -5,8 +5,11 @@ use super::{
     review::{Envelope, Review},
 };
 use crate::{
-    admit,
-    api::{Facts, Findings, Json, Kind, facts::Given, findings::Severity, quoted},
+    admit::{
+        self,
+        hooks::{HOOKS, Hook},
+    },
+    api::{Facts, Findings, Json, Kind, facts::Given, findings::Severity},
     cluster::Cluster,
     config::Config,
     telemetry::metrics::METRICS,
@@ -22,27 +25,6 @@ use http::{HeaderValue, StatusCode, header};
 use prometheus_client::metrics::{counter::Counter, gauge::Gauge, histogram::Histogram};
 use serde_json::Value;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
-
-#[derive(Clone, Copy)]
-pub struct Hook {
-    pub path: &'static str,
-    pub kind: Kind,
-    pub mutates: bool,
-}
-
-const fn hook(path: &'static str, kind: Kind, mutates: bool) -> Hook {
-    Hook { path, kind, mutates }
-}
-
-pub const HOOKS: [Hook; 7] = [
-    hook("/mutate-serving-kserve-io-v1beta1-inferenceservice", Kind::InferenceService, true),
-    hook("/mutate-pods", Kind::Pod, true),
-    hook("/validate-serving-kserve-io-v1beta1-inferenceservice", Kind::InferenceService, false),
-    hook("/validate-serving-kserve-io-v1alpha1-trainedmodel", Kind::TrainedModel, false),
-    hook("/validate-serving-kserve-io-v1alpha1-inferencegraph", Kind::InferenceGraph, false),
-    hook("/validate-serving-kserve-io-v1alpha1-servingruntime", Kind::ServingRuntime, false),
-    hook("/validate-serving-kserve-io-v1alpha1-clusterservingruntime", Kind::ClusterServingRuntime, false),
-];
 
 /// Where the config and the facts come from.
 #[derive(Clone)]
@@ -128,7 +110,7 @@ impl Handler {
         let (review, kind) = (Review::parse(body)?, self.hook.kind);
         let envelope = review.envelope();
         if ["DELETE", "CONNECT"].contains(&&*review.request.operation) {
-            return Ok(envelope.admit_unchanged(None));
+            return Ok(envelope.admit_unchanged());
         }
         let (object, old) = review.objects(kind)?;
         let judge = |config: &Config, facts: &dyn Facts| {
@@ -137,11 +119,7 @@ impl Handler {
         let (changed, findings) = match &self.source {
             Source::Fixed(fixed) => judge(&fixed.0, &fixed.1),
             Source::Cluster(cluster) if kind.is_namespaced() && !cluster.watches(object.namespace()) => {
-                let warning = format!(
-                    "usher does not watch the namespace {}, so it has not checked this and will not run it",
-                    quoted(object.namespace())
-                );
-                return Ok(envelope.admit_unchanged(Some(warning)));
+                (None, admit::elsewhere(kind, &object))
             }
             Source::Cluster(cluster) if kind == Kind::Pod => {
                 cluster.settle(|facts| judge(&cluster.config.load(), facts)).await.value

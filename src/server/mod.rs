@@ -3,6 +3,7 @@
 mod body;
 pub mod certificate;
 pub mod hooks;
+pub mod keeper;
 pub mod listen;
 mod review;
 pub mod tls;

@@ -143,8 +143,8 @@ impl<'a> Envelope<'a> {
         serde_json::to_vec(&answer).unwrap_or_default()
     }
 
-    pub fn admit_unchanged(self, warning: Option<String>) -> Vec<u8> {
-        self.wrap(Response { allowed: true, warnings: Vec::from_iter(warning), ..Response::default() })
+    pub fn admit_unchanged(self) -> Vec<u8> {
+        self.wrap(Response { allowed: true, ..Response::default() })
     }
 
     /// For a request that could not be judged.

@@ -115,7 +115,10 @@ fn leftover(kind: Kind, at: &str, live: &Value, owners: &Owners<'_>) -> Option<V
     }
     let nothing = match live {
         _ if !owners.is_shared() => return None,
-        Value::Object(_) => Value::Object(Map::new()),
+        // Half of a probe or of a volume's source would be invalid. These are mere collections.
+        Value::Object(_) if ["annotations", "labels", "limits", "requests", "resources"].contains(&at) => {
+            Value::Object(Map::new())
+        }
         Value::Array(_) => Value::Array(Vec::new()),
         _ => return None,
     };

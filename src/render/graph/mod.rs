@@ -46,6 +46,7 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         hindered = failure.is_some();
         failure.unwrap_or(running)
     };
+    let ready = observed.undeletable().map_or(ready.clone(), |stuck| Verdict { state: ready.state, ..stuck.clone() });
     plan.events = status::events("InferenceGraph", &Verdict::ready(&graph["status"]), &ready, hindered);
     conditions.set("Ready", ready);
     conditions.write(&mut plan.status, &observed.now);

@@ -1,0 +1,111 @@
+//! `usher check`.
+
+use super::{
+    connect::{self, Connection},
+    counted,
+    files::Files,
+    print, remark, wants_colour,
+};
+use crate::{
+    api::{Findings, Json, Kind, facts::Over, findings::Severity, service::Mode},
+    cluster::{
+        self,
+        client::{Client, Target},
+    },
+    offline::{self, Input, Inputs, report},
+};
+use anyhow::Context;
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    #[command(flatten)]
+    files: Files,
+
+    /// How to print the findings
+    #[arg(long, short = 'o', alias = "output", default_value = "text")]
+    format: Format,
+
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+
+    /// The cluster's default mode [default: the config's, else Standard]
+    #[arg(long, value_parser = super::mode)]
+    mode: Option<Mode>,
+
+    /// Take the config, the runtimes and the stored objects from a cluster. Nothing is written
+    #[arg(long)]
+    cluster: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+fn checked(inputs: &Inputs) -> impl Iterator<Item = &Input> {
+    inputs.objects.iter().filter(|input| input.is_checked())
+}
+
+impl Check {
+    pub async fn run(self) -> anyhow::Result<ExitCode> {
+        let connected = if self.cluster { Some(self.connection.open().await?) } else { None };
+        let (inputs, whole) = self.files.read(connected.as_ref().map_or("default", |(_, namespace)| namespace));
+        let findings = match &connected {
+            Some((client, _)) => self.against(client, &inputs).await?,
+            None => {
+                let (config, facts) = (inputs.config(offline::built_in_config(), self.mode), inputs.facts());
+                checked(&inputs).map(|input| input.admit(None, &config, &facts).1).collect()
+            }
+        };
+        let diagnostics = inputs.diagnose(checked(&inputs).zip(&findings));
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Refusal).count();
+        let warnings = diagnostics.len() - errors;
+        print(&match self.format {
+            Format::Text => report::text(&diagnostics, &inputs.files, wants_colour(&std::io::stdout())),
+            Format::Json => report::json(&diagnostics, &inputs.files),
+            Format::Sarif => report::sarif(&diagnostics, &inputs.files),
+            Format::Github => report::github(&diagnostics, &inputs.files),
+        })?;
+        let (objects, others) = (counted(findings.len(), "object"), inputs.objects.len() - findings.len());
+        let others = if others == 0 { String::new() } else { format!(", and skipped {others} of other kinds") };
+        remark(&format!("Checked {objects}{others}: {}, {}", counted(errors, "error"), counted(warnings, "warning")));
+        Ok(ExitCode::from(if whole { u8::from(errors > 0 || (self.deny_warnings && warnings > 0)) } else { 2 }))
+    }
+
+    /// An object that is stored already is checked as an update.
+    async fn against(&self, client: &Client, inputs: &Inputs) -> anyhow::Result<Vec<Findings>> {
+        let cluster = connect::survey(client, None, cluster::FOR_ADMISSION).await?;
+        if !cluster.has_config() && inputs.config_data().is_none() {
+            remark("usher: the cluster's config cannot be read, so the built-in one is used");
+        }
+        let base = if cluster.has_config() { (**cluster.config.load()).clone() } else { offline::built_in_config() };
+        let config = inputs.config(base, self.mode);
+        let own = crate::api::facts::Given::new(inputs.objects.iter().map(|input| input.object.clone()), true);
+        let catalog = cluster.with_facts(|facts| facts.catalog().under(&own.catalog));
+        let mut all = Vec::new();
+        for input in checked(inputs) {
+            let old = match input.kind.filter(|kind| *kind != Kind::Pod && !input.object.name().is_empty()) {
+                Some(kind) => client
+                    .get(Target::of(kind, &input.object))
+                    .await
+                    .with_context(|| format!("cannot read the {kind} {}", input.object.name()))?,
+                None => None,
+            };
+            all.push(
+                cluster
+                    .settle(|base| input.admit(old.as_ref(), &config, &Over { catalog: &catalog, own: &own, base }).1)
+                    .await
+                    .value,
+            );
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,180 @@
+//! `usher diff`: the controller's plans, compared with the cluster and never written.
+
+use super::{
+    connect::{self, Connection},
+    counted, files, print, remark,
+};
+use crate::{
+    api::{Json, Kind},
+    cluster::{
+        self, Cluster,
+        client::{Client, Target},
+        store::Health,
+    },
+    config::Config,
+    controller::observe,
+    install::describe,
+    manifest::to_yaml,
+    offline::{Inputs, report::printable},
+    render::{self, Context, drift},
+};
+use anyhow::{Context as _, bail};
+use serde_json::Value;
+use std::{path::PathBuf, process::ExitCode};
+
+#[derive(clap::Args)]
+pub struct Diff {
+    /// Only this namespace [default: all]
+    #[arg(short, long, value_parser = super::flags::namespace)]
+    namespace: Option<String>,
+
+    /// Preview this inferenceservice-config ConfigMap in place of the cluster's
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// The namespace of the cluster's config [default: the only one that has one, else kserve]
+    #[arg(long, value_parser = super::flags::namespace, value_name = "NAMESPACE")]
+    home: Option<String>,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Default)]
+struct Changes {
+    text: String,
+    count: usize,
+    restarts: Vec<String>,
+}
+
+impl Changes {
+    /// `before` is null for a new child, and `after` for one that would be deleted.
+    fn add(&mut self, kind: Kind, before: &Value, after: &Value) {
+        let shown = |object: &Value| {
+            let mut object = object.clone();
+            object.unset("status");
+            object.get_mut("metadata").map(|metadata| metadata.unset("managedFields"));
+            to_yaml(object.is_set().then_some(&object)).trim_start_matches("---\n").to_owned()
+        };
+        let (subject, old, new) = (if before.is_set() { before } else { after }, shown(before), shown(after));
+        let path = format!("{}/{}/{}", subject.namespace(), kind.resource(), subject.name());
+        self.text += &similar::TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .header(&format!("live/{path}"), &format!("usher/{path}"))
+            .to_string();
+        self.count += 1;
+        if before.is_set() && drift::restarts_pods(kind, before, after) {
+            self.restarts.push(format!(
+                "{} would {}",
+                describe(kind, subject),
+                if after.is_set() { "restart its pods" } else { "be deleted" }
+            ));
+        }
+    }
+}
+
+impl Diff {
+    pub async fn run(self) -> anyhow::Result<ExitCode> {
+        let (client, _) = self.connection.open().await?;
+        let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling()].concat();
+        kinds.retain(|kind| *kind != Kind::Pod);
+        let cluster = connect::survey(&client, self.home.as_deref(), &kinds).await?;
+        for store in
+            kinds.iter().flat_map(|kind| cluster.stores(*kind)).filter(|store| store.standing().known().is_none())
+        {
+            if store.health() != Health::NotServed {
+                bail!(
+                    "cannot list {} in every namespace, so the comparison would be incomplete",
+                    store.kind.resource()
+                );
+            }
+        }
+        let (config, mut changes) = (self.config(&cluster)?, Changes::default());
+        for kind in [Kind::InferenceService, Kind::InferenceGraph] {
+            for entry in
+                cluster.all(kind).filter(|entry| self.namespace.as_deref().is_none_or(|only| only == &*entry.key.0))
+            {
+                compare(&cluster, &client, &config, kind, &entry.value(), &mut changes).await?;
+            }
+        }
+        print(&printable(&changes.text))?;
+        changes.restarts.iter().for_each(|restart| remark(restart));
+        remark(&format!(
+            "{} would change; {} would lose pods",
+            counted(changes.count, "object"),
+            counted(changes.restarts.len(), "workload")
+        ));
+        Ok(ExitCode::from(u8::from(changes.count > 0)))
+    }
+
+    fn config(&self, cluster: &Cluster) -> anyhow::Result<Config> {
+        let current = (**cluster.config.load()).clone();
+        let Some(path) = &self.config else {
+            return if cluster.has_config() { Ok(current) } else { bail!(cluster.config_problem()) };
+        };
+        let mut inputs = Inputs::default();
+        inputs.add(
+            files::name(path),
+            &files::contents(path).with_context(|| format!("cannot read {}", path.display()))?,
+            "default",
+        );
+        if let Some(fault) = inputs.unreadable.first() {
+            bail!("{}: {}; usher check shows where", path.display(), fault.message);
+        }
+        let data = inputs
+            .config_data()
+            .with_context(|| format!("{} holds no ConfigMap named inferenceservice-config", path.display()))?;
+        let config = Config::load(data, current.site.clone(), Some(&current));
+        if let Some(fault) = config.faults.iter().find(|fault| !current.faults.contains(fault)) {
+            bail!("{}: the key {} cannot be used: {}", path.display(), fault.key, fault.problem);
+        }
+        Ok(config)
+    }
+}
+
+async fn compare(
+    cluster: &Cluster,
+    client: &Client,
+    config: &Config,
+    kind: Kind,
+    owner: &Value,
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
+    if owner.is_terminating() {
+        return Ok(());
+    }
+    let (observed, plan) = (observe(cluster, kind, owner), render::planner(kind));
+    let plan = cluster.settle(|facts| plan(owner, &observed, Context { config, facts })).await.value;
+    if let Some(obstacle) = &plan.obstacle {
+        remark(&format!("{} cannot be rendered, and would be left as it is: {obstacle}", describe(kind, owner)));
+    }
+    let fetch = async |kind: Kind, wanted: &Value| {
+        client.get(Target::of(kind, wanted)).await.with_context(|| format!("cannot read {}", describe(kind, wanted)))
+    };
+    for map in &plan.config_maps {
+        match fetch(Kind::ConfigMap, &map.object).await? {
+            None => changes.add(Kind::ConfigMap, &Value::Null, &map.object),
+            Some(live) if !map.create_only && live["data"] != map.object["data"] => {
+                let mut after = live.clone();
+                after.set("data", map.object["data"].clone());
+                changes.add(Kind::ConfigMap, &live, &after);
+            }
+            Some(_) => {}
+        }
+    }
+    for (kind, wanted) in &plan.children {
+        let owned = observed.children.get(&(*kind, wanted.name().to_owned())).cloned();
+        match if owned.is_some() { owned } else { fetch(*kind, wanted).await? } {
+            None => changes.add(*kind, &Value::Null, wanted),
+            Some(live) if !drift::is_adoptable(&live, wanted) => {
+                remark(&format!("{} is a stranger's, and would be left alone", describe(*kind, &live)))
+            }
+            Some(live) => Some(drift::merged(*kind, &live, wanted))
+                .filter(|merged| *merged != live)
+                .into_iter()
+                .for_each(|merged| changes.add(*kind, &live, &merged)),
+        }
+    }
+    plan.unwanted(&observed).for_each(|((kind, _), live)| changes.add(*kind, live, &Value::Null));
+    Ok(())
+}

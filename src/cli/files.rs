@@ -1,0 +1,86 @@
+//! Finding and reading the files that a command is given.
+
+use crate::{manifest::LARGEST_FILE, offline::Inputs};
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// Files, folders, or - for standard input
+    #[arg(value_name = "FILE", required_unless_present = "filename")]
+    paths: Vec<PathBuf>,
+
+    /// The same, as kubectl spells it
+    #[arg(short, long, value_name = "FILE")]
+    filename: Vec<PathBuf>,
+
+    /// Folders are always read with all that is below them
+    #[arg(short = 'R', long, hide = true)]
+    recursive: bool,
+
+    /// The namespace of the objects that name none
+    #[arg(short, long, value_parser = super::flags::namespace)]
+    pub namespace: Option<String>,
+}
+
+impl Files {
+    /// Also returns whether every file could be opened. One that cannot is reported, and hides no other.
+    pub fn read(&self, default_namespace: &str) -> (Inputs, bool) {
+        let (mut inputs, mut whole, mut found) = (Inputs::default(), true, Vec::new());
+        let mut complain = |path: &Path, error: io::Error| {
+            super::remark(&format!("usher: cannot read {}: {error}", path.display()));
+            whole = false;
+        };
+        for path in self.paths.iter().chain(&self.filename) {
+            let before = found.len();
+            match expand(path, &mut found) {
+                Ok(()) if found.len() == before => {
+                    complain(path, io::Error::other("it holds no .yaml, .yml or .json file"))
+                }
+                outcome => outcome.unwrap_or_else(|error| complain(path, error)),
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        for path in found.iter().filter(|path| seen.insert(*path)) {
+            match contents(path) {
+                Ok(bytes) => inputs.add(name(path), &bytes, self.namespace.as_deref().unwrap_or(default_namespace)),
+                Err(error) => complain(path, error),
+            }
+        }
+        (inputs, whole)
+    }
+}
+
+pub fn name(path: &Path) -> String {
+    if path == "-" { "<stdin>".into() } else { path.display().to_string() }
+}
+
+/// One byte past the limit is enough to refuse a file, even an endless one.
+pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
+    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+    let mut bytes = Vec::new();
+    source.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Below a folder, hidden entries and links to folders are passed over.
+fn expand(path: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
+    if !path.is_dir() {
+        found.push(path.to_owned());
+        return Ok(());
+    }
+    let mut entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        let path = entry.path();
+        let is_manifest = path
+            .extension()
+            .is_some_and(|extension| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
+        if entry.file_type()?.is_dir() || (is_manifest && path.is_file()) {
+            expand(&path, found)?;
+        }
+    }
+    Ok(())
+}

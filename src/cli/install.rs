@@ -1,0 +1,150 @@
+//! `usher install` and `usher uninstall`.
+
+use super::{connect::Connection, flags::namespace, print};
+use crate::{
+    api::{Kind, service::Mode},
+    cluster::discovery,
+    install::{
+        self, Session, files,
+        manifests::{DEFAULT_IMAGE, Options},
+        take_over,
+    },
+    manifest::to_yaml,
+    offline::report::printable,
+};
+use anyhow::Context;
+use clap::ArgAction;
+use std::{fs, path::Path, process::ExitCode};
+
+#[derive(clap::Args)]
+pub struct Install {
+    /// The namespace for usher and its config
+    #[arg(short, long, default_value = "kserve", value_parser = namespace)]
+    namespace: String,
+
+    /// usher's image, built from the Dockerfile and pushed where the cluster can pull it
+    #[arg(long, default_value = DEFAULT_IMAGE)]
+    image: String,
+
+    /// Serve only these namespaces, with Roles and ServingRuntimes
+    #[arg(long, value_delimiter = ',', value_parser = namespace, value_name = "NAMES")]
+    watch_namespaces: Vec<String>,
+
+    /// The mode of objects that name none [default: Standard, or Knative if that is installed]
+    #[arg(long, value_parser = super::mode, value_name = "MODE")]
+    default_mode: Option<Mode>,
+
+    /// Add the three roles that Kubeflow aggregates
+    #[arg(long)]
+    kubeflow: bool,
+
+    /// Have cert-manager issue the certificate
+    #[arg(long)]
+    cert_manager: bool,
+
+    /// Add a ServiceMonitor, alert rules and a Grafana dashboard
+    #[arg(long)]
+    monitoring: bool,
+
+    /// Add a NetworkPolicy for usher's pods
+    #[arg(long)]
+    network_policy: bool,
+
+    /// Register the hooks at this address and make no Deployment, for a manager outside the cluster
+    #[arg(long, value_parser = url, value_name = "https://HOST:PORT", conflicts_with = "cert_manager")]
+    webhook_url: Option<http::Uri>,
+
+    /// Wait for usher's pods before registering the hooks
+    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true", value_name = "BOOL")]
+    wait: bool,
+
+    /// Take over fields that another tool has set to another value
+    #[arg(long)]
+    force_conflicts: bool,
+
+    /// Change only the image of KServe's manager, and record the old one
+    #[arg(long, conflicts_with_all = ["dry_run", "watch_namespaces", "default_mode", "kubeflow", "cert_manager", "monitoring", "network_policy", "webhook_url"])]
+    take_over: bool,
+
+    /// Print the manifests, with no cluster
+    #[arg(long)]
+    dry_run: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(clap::Args)]
+pub struct Uninstall {
+    /// The namespace that usher was installed in
+    #[arg(short, long, default_value = "kserve", value_parser = namespace)]
+    namespace: String,
+
+    /// Also delete every service, graph and model, the config, the stock runtimes and usher's CRDs
+    #[arg(long)]
+    purge: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+fn url(text: &str) -> Result<http::Uri, &'static str> {
+    let sound = |url: &http::Uri| url.scheme_str() == Some("https") && url.host().is_some() && url.query().is_none();
+    text.parse().ok().filter(sound).ok_or("use https://HOST:PORT")
+}
+
+fn say(line: &str) {
+    let _ = print(&format!("{}\n", printable(line)));
+}
+
+impl Install {
+    pub async fn run(mut self) -> anyhow::Result<ExitCode> {
+        self.watch_namespaces.sort();
+        self.watch_namespaces.dedup();
+        let mut options = Options {
+            home: self.namespace,
+            image: self.image,
+            namespaces: self.watch_namespaces,
+            default_mode: self.default_mode.unwrap_or(Mode::Standard),
+            kubeflow: self.kubeflow,
+            cert_manager: self.cert_manager,
+            monitoring: self.monitoring,
+            network_policy: self.network_policy,
+            webhook_url: self.webhook_url,
+        };
+        if self.dry_run {
+            return print(&to_yaml(&install::printable(&options)?)).map(|()| ExitCode::SUCCESS);
+        }
+        let (client, _) = self.connection.open().await?;
+        let session = Session { client: &client, say: &say };
+        if self.take_over {
+            take_over::take(&session, &options.image).await?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let served = discovery::served(&client, &[Kind::KnativeService]).await.context("cannot reach the cluster")?;
+        if self.default_mode.is_none() && served.get(&Kind::KnativeService) == Some(&true) {
+            options.default_mode = Mode::Knative;
+        }
+        install::install(&session, &options, self.force_conflicts, self.wait).await?;
+        say(&format!("usher is installed; `usher doctor --namespace {}` checks it", options.home));
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Uninstall {
+    pub async fn run(self) -> anyhow::Result<ExitCode> {
+        let (client, _) = self.connection.open().await?;
+        install::uninstall(&Session { client: &client, say: &say }, &self.namespace, self.purge).await?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+pub fn generate(directory: &Path) -> anyhow::Result<ExitCode> {
+    for (name, text) in files::all() {
+        let path = directory.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(directory))
+            .and_then(|()| fs::write(&path, text))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

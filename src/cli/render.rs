@@ -1,0 +1,118 @@
+//! `usher render`.
+
+use super::{files::Files, print, wants_colour};
+use crate::{
+    api::{Findings, Json, Kind, facts::Given, findings::Obstacle, keys, service::Mode},
+    config::Config,
+    manifest::to_yaml,
+    offline::{self, Input, mermaid, report, simulate},
+    render::Context,
+};
+use serde_json::{Value, json};
+use std::{collections::BTreeMap, io::Write, process::ExitCode, sync::Arc};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Yaml,
+    Json,
+    Mermaid,
+}
+
+#[derive(clap::Args)]
+pub struct Render {
+    #[command(flatten)]
+    files: Files,
+
+    /// Print each workload's pod as it leaves admission, in place of the children
+    #[arg(long)]
+    pods: bool,
+
+    /// The mode of the objects that name none [default: the config's, else Standard]
+    #[arg(long, value_parser = super::mode)]
+    mode: Option<Mode>,
+
+    /// mermaid draws the path of a request
+    #[arg(long, short = 'o', alias = "output", default_value = "yaml")]
+    format: Format,
+}
+
+struct Admitted<'a> {
+    input: &'a Input,
+    object: Value,
+    findings: Findings,
+}
+
+impl Admitted<'_> {
+    fn is(&self, kind: Kind) -> bool {
+        self.input.kind == Some(kind) && !self.findings.refuses()
+    }
+
+    fn fail(&mut self, obstacle: Obstacle) {
+        self.findings.escalate(obstacle.path, obstacle.message);
+    }
+}
+
+impl Render {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let (inputs, whole) = self.files.read("default");
+        let (config, mut facts) = (inputs.config(offline::built_in_config(), self.mode), inputs.facts());
+        let admit = |input| {
+            let (object, findings) = Input::admit(input, None, &config, &facts);
+            Admitted { input, object, findings }
+        };
+        let mut all: Vec<Admitted<'_>> = inputs.objects.iter().filter(|input| input.is_checked()).map(admit).collect();
+        let output = match self.format {
+            Format::Mermaid => mermaid::chart(
+                all.iter().filter(|admitted| !admitted.findings.refuses()).map(|admitted| &admitted.object),
+            ),
+            Format::Yaml => to_yaml(&self.objects(&mut all, &config, &mut facts)),
+            Format::Json => format!(
+                "{:#}\n",
+                json!({"apiVersion": "v1", "kind": "List", "items": self.objects(&mut all, &config, &mut facts)})
+            ),
+        };
+        let diagnostics = inputs.diagnose(all.iter().map(|admitted| (admitted.input, &admitted.findings)));
+        let _ = write!(
+            std::io::stderr(),
+            "{}",
+            report::text(&diagnostics, &inputs.files, wants_colour(&std::io::stderr()))
+        );
+        print(&output)?;
+        let refused = !inputs.unreadable.is_empty() || all.iter().any(|admitted| admitted.findings.refuses());
+        Ok(ExitCode::from(if whole { u8::from(refused) } else { 2 }))
+    }
+
+    /// The services first, since a graph needs their addresses.
+    fn objects(&self, all: &mut [Admitted<'_>], config: &Config, facts: &mut Given) -> Vec<Value> {
+        let mut models: BTreeMap<(String, String), Vec<Value>> = BTreeMap::new();
+        for model in all.iter().filter(|admitted| admitted.is(Kind::TrainedModel)).map(|admitted| &admitted.object) {
+            models
+                .entry((model.namespace().into(), model["spec"]["inferenceService"].text().into()))
+                .or_default()
+                .push(model.clone());
+        }
+        let mut objects: Vec<Value> = Vec::new();
+        let mut bundles = std::collections::BTreeSet::new();
+        for kind in [Kind::InferenceService, Kind::InferenceGraph] {
+            for admitted in all.iter_mut().filter(|admitted| admitted.is(kind)) {
+                let mut plan = simulate::settle(kind, &mut admitted.object, Context { config, facts });
+                plan.obstacle.take().into_iter().for_each(|obstacle| admitted.fail(obstacle));
+                let own = models
+                    .get(&(admitted.object.namespace().into(), admitted.object.name().into()))
+                    .map_or(&[][..], Vec::as_slice);
+                for child in simulate::objects(plan, &admitted.object, own) {
+                    match self.pods.then(|| simulate::pod(&child, config, facts)) {
+                        None if child.name() == keys::GLOBAL_CA_BUNDLE
+                            && !bundles.insert(child.namespace().to_owned()) => {}
+                        None => objects.push(child),
+                        Some(Some(Ok(pod))) => objects.push(pod),
+                        Some(Some(Err(obstacle))) => admitted.fail(obstacle),
+                        Some(None) => {}
+                    }
+                }
+                facts.replace(kind, Arc::new(admitted.object.clone()));
+            }
+        }
+        objects
+    }
+}

@@ -1,0 +1,331 @@
+//! The checks of an install, whether usher's own or one that it took over.
+
+use crate::{
+    admit::hooks::{HOOKS, Hook},
+    api::{Json, Kind, keys, service::Mode},
+    cluster::{
+        self,
+        client::{ApiError, Client, Target},
+        discovery::{self, Served},
+    },
+    config::{Config, Site},
+    install::{
+        InstallError, Step,
+        authority::REGISTRATIONS,
+        cluster_name, describe,
+        manifests::{NAME, roles},
+        take_over,
+    },
+};
+use futures::future::try_join_all;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Ok,
+    Warn,
+    Fail,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    pub check: &'static str,
+    pub status: Outcome,
+    pub message: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub fix: String,
+}
+
+/// Whom the manager runs as, and where.
+struct Manager {
+    home: String,
+    account: String,
+    /// Empty in cluster scope.
+    namespaces: Vec<String>,
+}
+
+struct Doctor<'a> {
+    client: &'a Client,
+    served: Served,
+    checks: Vec<Check>,
+}
+
+pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallError> {
+    let kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling()].concat();
+    let mut doctor =
+        Doctor { client, served: discovery::served(client, &kinds).await.to("reach the cluster")?, checks: Vec::new() };
+    let manager = doctor.manager(home).await?;
+    doctor.definitions(&manager);
+    doctor.permissions(&manager).await?;
+    doctor.config(&manager).await?;
+    doctor.hooks(&manager).await?;
+    Ok(doctor.checks)
+}
+
+impl Doctor<'_> {
+    fn note(&mut self, check: &'static str, status: Outcome, message: String, fix: impl Into<String>) {
+        self.checks.push(Check { check, status, message, fix: fix.into() });
+    }
+
+    /// Says that all is well, unless this check has said otherwise.
+    fn conclude(&mut self, check: &'static str, message: String) {
+        if self.checks.iter().all(|earlier| earlier.check != check) {
+            self.note(check, Outcome::Ok, message, "");
+        }
+    }
+
+    fn lacks(&self, kind: Kind) -> bool {
+        self.served.get(&kind) == Some(&false)
+    }
+
+    async fn manager(&mut self, home: &str) -> Result<Manager, InstallError> {
+        let own = self.client.get(Target::new(Kind::Deployment, home, NAME)).await.to("read usher's Deployment")?;
+        let deployment = if own.is_some() { own } else { take_over::find(self.client).await? };
+        let Some(deployment) = deployment else {
+            let fix =
+                "run usher install, or name its namespace with --namespace; a manager outside the cluster has none";
+            self.note("manager", Outcome::Warn, format!("there is no Deployment in {home}"), fix);
+            let roles = self
+                .client
+                .all(Kind::Role, "", &format!("fieldSelector=metadata.name%3D{}", cluster_name(home)))
+                .await
+                .to("list the roles")?;
+            return Ok(Manager {
+                home: home.into(),
+                account: NAME.into(),
+                namespaces: roles.iter().map(|role| role.namespace().to_owned()).collect(),
+            });
+        };
+        let (name, pod) = (describe(Kind::Deployment, &deployment), &deployment["spec"]["template"]["spec"]);
+        match deployment["status"]["availableReplicas"].as_i64().unwrap_or(0) {
+            0 => self.note(
+                "manager",
+                Outcome::Fail,
+                format!("{name} has no available pod"),
+                format!("see kubectl -n {} describe pods, and their logs", deployment.namespace()),
+            ),
+            count => self.conclude("manager", format!("{name} has {count} available")),
+        }
+        let args: Vec<&str> = pod["containers"]
+            .items()
+            .iter()
+            .flat_map(|container| container["args"].items())
+            .flat_map(|arg| arg.text().splitn(2, '='))
+            .collect();
+        let lists = args.windows(2).filter(|pair| pair[0].trim_start_matches('-') == "watch-namespaces");
+        Ok(Manager {
+            home: deployment.namespace().into(),
+            account: pod["serviceAccountName"].filled().unwrap_or("default").into(),
+            namespaces: lists.flat_map(|pair| pair[1].split(',')).map(str::to_owned).collect(),
+        })
+    }
+
+    fn definitions(&mut self, manager: &Manager) {
+        let core = [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel, Kind::ServingRuntime]
+            .map(|kind| (kind, Outcome::Fail));
+        let wide = [Kind::ClusterServingRuntime, Kind::ClusterStorageContainer].map(|kind| (kind, Outcome::Warn));
+        for (kind, status) in core.into_iter().chain(wide.into_iter().filter(|_| manager.namespaces.is_empty())) {
+            if self.lacks(kind) {
+                self.note(
+                    "crds",
+                    status,
+                    format!("{} is not served", kind.resource()),
+                    "run usher install, or apply KServe's CRDs",
+                );
+            }
+        }
+        self.conclude("crds", "KServe's kinds are served".into());
+    }
+
+    async fn permissions(&mut self, manager: &Manager) -> Result<(), InstallError> {
+        let everywhere = [String::new()];
+        let scopes = if manager.namespaces.is_empty() { &everywhere[..] } else { &manager.namespaces };
+        let serving = roles::for_serving(manager.namespaces.is_empty());
+        let rules = scopes.iter().flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
+        let user = format!("system:serviceaccount:{}:{}", manager.home, manager.account);
+        let groups = [
+            "system:authenticated".to_owned(),
+            "system:serviceaccounts".to_owned(),
+            format!("system:serviceaccounts:{}", manager.home),
+        ];
+        for (scope, rule) in rules.chain(roles::AT_HOME.iter().map(|rule| (&manager.home, rule))) {
+            if self.lacks(rule.kind) {
+                continue;
+            }
+            let (group, resource) = (rule.kind.group(), rule.kind.plural());
+            let reviews = rule.verbs.iter().map(async |verb| {
+                let name = if rule.kind == Kind::Lease && *verb != "create" { crate::controller::lease::NAME } else { "" };
+                let asked = json!({"namespace": scope, "group": group, "resource": resource, "subresource": rule.subresource, "verb": verb, "name": name});
+                let review = json!({"apiVersion": Kind::AccessReview.api_version(), "kind": Kind::AccessReview.name(), "spec": {"user": user, "groups": groups, "resourceAttributes": asked}});
+                self.client.create(Kind::AccessReview, &review).await.map(|answer| (answer["status"]["allowed"] != true).then_some(*verb))
+            });
+            let missing = try_join_all(reviews)
+                .await
+                .to("review the manager's permissions")?
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(", ");
+            if !missing.is_empty() {
+                let resource = [resource, rule.subresource].join("/").trim_end_matches('/').to_owned();
+                let place = if scope.is_empty() { "cluster-wide".to_owned() } else { format!("in {scope}") };
+                let fix = format!(
+                    "add to its role: {{apiGroups: [\"{group}\"], resources: [{resource}], verbs: [{missing}]}}"
+                );
+                self.note(
+                    "permissions",
+                    Outcome::Fail,
+                    format!("{} may not {missing} {resource} {place}", manager.account),
+                    fix,
+                );
+            }
+        }
+        self.conclude("permissions", format!("{user} may do all that it needs to"));
+        Ok(())
+    }
+
+    async fn config(&mut self, manager: &Manager) -> Result<(), InstallError> {
+        let place = format!("{}/{}", manager.home, keys::CONFIG_MAP);
+        let edit = format!("kubectl -n {} edit configmap {}", manager.home, keys::CONFIG_MAP);
+        let Some(map) = self
+            .client
+            .get(Target::new(Kind::ConfigMap, &manager.home, keys::CONFIG_MAP))
+            .await
+            .to("read the config")?
+        else {
+            self.note(
+                "config",
+                Outcome::Fail,
+                format!("the ConfigMap {place} does not exist"),
+                "run usher install, or restore it",
+            );
+            return Ok(());
+        };
+        let config = Config::load(&map["data"], Site::default(), None);
+        for fault in &config.faults {
+            self.note(
+                "config",
+                Outcome::Fail,
+                format!("the key {} cannot be used: {}", fault.key, fault.problem),
+                &edit,
+            );
+        }
+        self.conclude("config", format!("every section of {place} is sound"));
+        let Ok(mode) = config.mode_of(&Value::Null) else { return Ok(()) };
+        let ingress = config.ingress.get().ok();
+        if mode == Mode::Knative && self.lacks(Kind::KnativeService) {
+            let fix = format!("install Knative Serving, or set deploy.defaultDeploymentMode to Standard: {edit}");
+            self.note(
+                "mode",
+                Outcome::Fail,
+                "the default mode is Knative, but Knative Serving is not installed".into(),
+                fix,
+            );
+        } else if mode == Mode::Knative
+            && self.lacks(Kind::VirtualService)
+            && ingress.is_some_and(|ingress| !ingress.disable_istio_virtual_host)
+        {
+            self.note(
+                "mode",
+                Outcome::Warn,
+                "Istio is not installed, so services get no host of their own".into(),
+                format!("set ingress.disableIstioVirtualHost: {edit}"),
+            );
+        }
+        if ingress.is_some_and(|ingress| ingress.enable_gateway_api) && self.lacks(Kind::HttpRoute) {
+            self.note(
+                "mode",
+                Outcome::Fail,
+                "the config asks for HTTPRoutes, which are not served".into(),
+                format!("install the Gateway API, or unset ingress.enableGatewayApi: {edit}"),
+            );
+        }
+        self.conclude("mode", format!("the default mode, {mode}, has what it needs"));
+        Ok(())
+    }
+
+    /// Only the API server can tell whether it trusts and reaches a hook, so it is sent something that the hook refuses.
+    async fn hooks(&mut self, manager: &Manager) -> Result<(), InstallError> {
+        let mut registered = Vec::new();
+        for kind in REGISTRATIONS {
+            registered.extend(
+                self.client
+                    .all(kind, "", "")
+                    .await
+                    .to("list the registrations")?
+                    .iter()
+                    .flat_map(|all| all["webhooks"].items().to_vec()),
+            );
+        }
+        let namespace = manager.namespaces.first().map_or("default", String::as_str);
+        for hook in HOOKS.iter().filter(|hook| hook.kind.is_namespaced() || manager.namespaces.is_empty()) {
+            let calls = |webhook: &Value| {
+                webhook["clientConfig"]["service"]["path"] == hook.path
+                    || webhook["clientConfig"]["url"].text().ends_with(hook.path)
+            };
+            if !registered.iter().any(calls) {
+                self.note(
+                    "hooks",
+                    Outcome::Fail,
+                    format!("nothing is registered for {}", hook.path),
+                    "run usher install",
+                );
+            } else if let Some(probe) = probe(hook, namespace).filter(|_| !self.lacks(hook.kind))
+                && let Some((status, problem, fix)) = diagnose(self.client.try_create(hook.kind, &probe).await)
+            {
+                self.note("hooks", status, format!("the hook for {}: {problem}", hook.kind.plural()), fix);
+            }
+        }
+        self.conclude("hooks", "the API server trusts every hook, and each answers".into());
+        Ok(())
+    }
+}
+
+/// An object that fits the schema and that the hook refuses. Defaulting is tried along with validation.
+fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
+    let container = json!({"name": "probe", "image": "probe", "env": [{"name": "PYTHONPATH"}]});
+    let mut metadata = json!({"name": "usher-doctor"});
+    let spec = match hook.kind {
+        Kind::InferenceService if hook.mutates => return None,
+        Kind::InferenceService => json!({"predictor": {"containers": [container]}}),
+        Kind::InferenceGraph => json!({"nodes": {}}),
+        Kind::TrainedModel => {
+            json!({"inferenceService": "none", "model": {"framework": "none", "memory": "1", "storageUri": "none"}})
+        }
+        Kind::Pod => {
+            metadata.extend_with(
+                &json!({"labels": {keys::SERVICE: "none"}, "annotations": {keys::SOURCE_URI: "pvc://none"}}),
+            );
+            json!({"containers": [container]})
+        }
+        _ => json!({"containers": [container]}),
+    };
+    metadata.set_some("namespace", hook.kind.is_namespaced().then_some(namespace));
+    Some(json!({"apiVersion": hook.kind.api_version(), "kind": hook.kind.name(), "metadata": metadata, "spec": spec}))
+}
+
+fn diagnose(outcome: Result<Value, ApiError>) -> Option<(Outcome, String, &'static str)> {
+    let Err(error) = outcome else {
+        return Some((
+            Outcome::Fail,
+            "it was not called".into(),
+            "check the registration's selectors and failurePolicy, or run usher install",
+        ));
+    };
+    let message = error.to_string();
+    let (status, fix) = match () {
+        () if message.contains("denied the request") => return None,
+        () if message.contains("x509") || message.contains("tls:") => (
+            Outcome::Fail,
+            "the caBundle does not fit the served certificate; run usher install again, or check cert-manager's injector",
+        ),
+        () if message.contains("failed calling webhook") => (
+            Outcome::Fail,
+            "check that the manager's pods are ready, and that the API server may reach their port 9443",
+        ),
+        () => (Outcome::Warn, "it could not be tried; run this as a user who may create such objects"),
+    };
+    Some((status, message, fix))
+}

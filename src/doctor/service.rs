@@ -1,0 +1,108 @@
+//! One service or graph as a tree of its children and pods, with the reason why it is not ready.
+
+use crate::{
+    api::{Json, Kind, keys},
+    cluster::client::{ApiError, Client, Target, escaped},
+    install::{InstallError, Step},
+    render::drift::controller_of,
+    status::{Verdict, model, workload},
+};
+use serde::Serialize;
+use serde_json::Value;
+
+#[derive(Serialize)]
+pub struct Node {
+    pub kind: String,
+    pub name: String,
+    /// Left out for a kind that has no notion of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ready: Option<bool>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Node>,
+}
+
+fn node(kind: Kind, name: &str, verdict: Option<Verdict>, children: Vec<Node>) -> Node {
+    let ready = verdict.as_ref().map(Verdict::is_true);
+    let Verdict { reason, message, .. } =
+        verdict.filter(|verdict| !verdict.is_true() || !verdict.message.is_empty()).unwrap_or_default();
+    Node { kind: kind.to_string(), name: name.to_owned(), ready, reason, message, children }
+}
+
+pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Node, InstallError> {
+    for kind in [Kind::InferenceService, Kind::InferenceGraph] {
+        if let Some(object) = client.get(Target::new(kind, namespace, name)).await.to(format!("read the {kind}"))? {
+            return Ok(node(kind, name, Some(verdict(&object)), children(client, kind, &object).await?));
+        }
+    }
+    Err(InstallError::Stopped(format!(
+        "there is no InferenceService or InferenceGraph {name:?} in the namespace {namespace}; --namespace names another"
+    )))
+}
+
+fn verdict(object: &Value) -> Verdict {
+    let unseen =
+        || Verdict::waiting("NotReconciled", "No manager has written its status; run usher doctor with no name");
+    match Verdict::find(&object["status"], "Ready") {
+        _ if object.is_terminating() => Verdict::no(
+            "Terminating",
+            &format!("It is being deleted, and waits for {}", object["metadata"]["finalizers"]),
+        ),
+        ready => ready.unwrap_or_else(unseen),
+    }
+}
+
+/// What the user may not list is left out, since the rest may still say why.
+async fn visible(client: &Client, kind: Kind, namespace: &str, query: &str) -> Result<Vec<Value>, InstallError> {
+    match client.all(kind, namespace, query).await {
+        Err(ApiError::Forbidden(_)) => Ok(Vec::new()),
+        outcome => outcome.to(format!("list {}", kind.resource())),
+    }
+}
+
+async fn children(client: &Client, kind: Kind, owner: &Value) -> Result<Vec<Node>, InstallError> {
+    let label = if kind == Kind::InferenceGraph { keys::GRAPH } else { keys::SERVICE };
+    let pods =
+        visible(client, Kind::Pod, owner.namespace(), &format!("labelSelector={label}%3D{}", escaped(owner.name())))
+            .await?;
+    let pods_with = |key: &str, value: &str| {
+        let verdict = |pod: &Value| {
+            let phase = pod["status"]["phase"].filled().unwrap_or("Pending");
+            Some(Verdict::ready(&pod["status"]))
+                .filter(Verdict::is_true)
+                .or_else(|| model::trouble(pod))
+                .unwrap_or_else(|| Verdict::waiting(phase, ""))
+        };
+        pods.iter()
+            .filter(|pod| pod.label(key) == Some(value))
+            .map(|pod| node(Kind::Pod, pod.name(), Some(verdict(pod)), Vec::new()))
+            .collect()
+    };
+    let mut nodes = Vec::new();
+    for kind in Kind::CHILDREN.iter().copied() {
+        let all = visible(client, kind, owner.namespace(), "").await?;
+        for child in all
+            .iter()
+            .filter(|child| controller_of(child).is_some_and(|reference| reference["uid"] == owner["metadata"]["uid"]))
+        {
+            let name = child.name();
+            let (verdict, pods) = match kind {
+                Kind::Deployment => (
+                    Some(workload::deployment(name, Some(child))),
+                    pods_with(keys::APP, child.label(keys::APP).unwrap_or_default()),
+                ),
+                Kind::KnativeService => (
+                    Some(workload::knative(name, Some(child), "Ready")),
+                    pods_with("serving.knative.dev/service", name),
+                ),
+                Kind::HttpRoute => (Some(workload::http_route(name, Some(child))), Vec::new()),
+                _ => (None, Vec::new()),
+            };
+            nodes.push(node(kind, name, verdict, pods));
+        }
+    }
+    Ok(nodes)
+}

@@ -1,0 +1,63 @@
+//! What to do about each object of an install, given what the cluster has of it.
+
+use super::{
+    MARK,
+    manifests::{DIGEST, digest},
+};
+use crate::api::{Json, Kind, keys};
+use serde_json::Value;
+
+pub enum Decision {
+    /// With the fields to claim.
+    Apply(Value),
+    /// With the reason.
+    Leave(&'static str),
+}
+
+pub fn is_stock(kind: Kind) -> bool {
+    matches!(kind, Kind::ServingRuntime | Kind::ClusterServingRuntime | Kind::ClusterStorageContainer)
+}
+
+pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>) -> Decision {
+    let mut claimed = wanted.clone();
+    let Some(live) = live else { return Decision::Apply(claimed) };
+    let by_helm = live.label("app.kubernetes.io/managed-by") == Some("Helm");
+    let ours = live.label(MARK) == wanted.label(MARK) && !by_helm;
+    match kind {
+        Kind::Namespace => return Decision::Leave("it exists"),
+        Kind::ConfigMap if wanted.name() == keys::CONFIG_MAP => return Decision::Leave("it is yours to edit"),
+        _ if !ours && (kind == Kind::Definition || is_stock(kind)) => {
+            return Decision::Leave("this install did not make it");
+        }
+        _ if is_stock(kind) && live.annotation(DIGEST) != Some(&digest(&live["spec"])) => {
+            return Decision::Leave("it was edited");
+        }
+        _ if is_stock(kind) && live.annotation(DIGEST) == wanted.annotation(DIGEST) => {
+            return Decision::Leave("it is up to date");
+        }
+        _ => {}
+    }
+    if !ours {
+        // The mark would have it deleted with the install.
+        claimed.at("metadata").at("labels").unset(MARK);
+        if kind == Kind::ClusterRole && (live["aggregationRule"].is_set() || covers(&live["rules"], &wanted["rules"])) {
+            claimed.unset("rules");
+        }
+    }
+    Decision::Apply(claimed)
+}
+
+/// Whether some rules allow all that others do.
+fn covers(granted: &Value, needed: &Value) -> bool {
+    let allows = |rule: &Value, asked: [(&str, &Value); 3]| {
+        rule["resourceNames"].is_null()
+            && asked.iter().all(|(key, word)| rule[key].items().iter().any(|given| given == *word || given == "*"))
+    };
+    needed.items().iter().all(|rule| {
+        let each = |key: &'static str| rule[key].items().iter().map(move |word| (key, word));
+        let mut asked = each("apiGroups").flat_map(|group| {
+            each("resources").flat_map(move |resource| each("verbs").map(move |verb| [group, resource, verb]))
+        });
+        asked.all(|asked| granted.items().iter().any(|rule| allows(rule, asked)))
+    })
+}

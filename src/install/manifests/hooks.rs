@@ -1,0 +1,62 @@
+//! The webhook registrations. They carry no `caBundle`: usher or cert-manager keeps that.
+
+use super::{NAME, Options};
+use crate::{
+    admit::hooks::{HOOKS, Hook},
+    api::{Json, Kind, keys},
+    install::{MARK, cluster_name},
+};
+use serde_json::{Value, json};
+
+pub fn all(options: &Options) -> [Value; 2] {
+    [(Kind::MutatingHooks, true), (Kind::ValidatingHooks, false)].map(|(kind, mutates)| {
+        let wanted = HOOKS
+            .iter()
+            .filter(|hook| hook.mutates == mutates && (hook.kind.is_namespaced() || options.is_cluster_scoped()));
+        let mut registration = json!({"webhooks": wanted.map(|hook| webhook(hook, options)).collect::<Value>()});
+        if options.cert_manager {
+            registration
+                .at("metadata")
+                .at("annotations")
+                .set("cert-manager.io/inject-ca-from", format!("{}/{NAME}", options.home));
+        }
+        options.object(kind, &cluster_name(&options.home), registration)
+    })
+}
+
+fn webhook(hook: &Hook, options: &Options) -> Value {
+    let kind = hook.kind;
+    let client = match &options.webhook_url {
+        Some(url) => json!({"url": format!("{}{}", url.to_string().trim_end_matches('/'), hook.path)}),
+        None => json!({"service": {"name": NAME, "namespace": options.home, "path": hook.path}}),
+    };
+    let operations: &[&str] = if kind == Kind::Pod { &["CREATE"] } else { &["CREATE", "UPDATE"] };
+    let mut webhook = json!({
+        "name": format!("{}.{}.usher", kind.plural(), if hook.mutates { "mutate" } else { "validate" }),
+        "admissionReviewVersions": ["v1"],
+        "clientConfig": client,
+        "failurePolicy": "Fail",
+        "sideEffects": "None",
+        "rules": [{"apiGroups": [kind.group()], "apiVersions": [kind.version()], "resources": [kind.plural()], "operations": operations, "scope": "*"}],
+    });
+    let mut limit = |selector: &str, term: Value| webhook.at(selector).list("matchExpressions").push(term);
+    if !options.is_cluster_scoped() {
+        limit(
+            "namespaceSelector",
+            json!({"key": "kubernetes.io/metadata.name", "operator": "In", "values": options.namespaces}),
+        );
+    }
+    if kind == Kind::Pod {
+        limit("namespaceSelector", json!({"key": keys::CONTROL_PLANE, "operator": "DoesNotExist"}));
+        limit("objectSelector", json!({"key": keys::SERVICE, "operator": "Exists"}));
+        webhook.set("reinvocationPolicy", "IfNeeded");
+    }
+    if kind == Kind::ClusterServingRuntime {
+        // Helm and Argo CD choose their own order, and would send the stock runtimes to a hook that is not up yet.
+        let expression = format!(
+            "request.operation != 'CREATE' || !has(object.metadata.labels) || !('{MARK}' in object.metadata.labels)"
+        );
+        webhook.set("matchConditions", json!([{"name": "not-stock", "expression": expression}]));
+    }
+    webhook
+}

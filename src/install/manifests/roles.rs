@@ -1,0 +1,131 @@
+//! What usher may do, and no more. `usher doctor` checks a manager against the same list.
+
+use super::{NAME, Options};
+use crate::{
+    api::{Json, Kind},
+    controller::lease,
+    install::{authority, cluster_name},
+};
+use serde_json::{Value, json};
+
+const READ: &[&str] = &["get", "list", "watch"];
+const WATCH: &[&str] = &["list", "watch"];
+const OWN: &[&str] = &["get", "list", "watch", "create", "update", "delete"];
+
+#[derive(Clone, Copy)]
+pub struct Rule {
+    pub kind: Kind,
+    pub subresource: &'static str,
+    pub verbs: &'static [&'static str],
+}
+
+const fn rule(kind: Kind, verbs: &'static [&'static str]) -> Rule {
+    Rule { kind, subresource: "", verbs }
+}
+
+const fn on(kind: Kind, subresource: &'static str) -> Rule {
+    Rule { kind, subresource, verbs: &["update"] }
+}
+
+/// In each namespace that is served, or cluster-wide.
+pub fn for_serving(cluster_scoped: bool) -> Vec<Rule> {
+    let own = [
+        rule(Kind::InferenceService, &["get", "list", "watch", "patch"]),
+        on(Kind::InferenceService, "status"),
+        // Some API servers ask for this before an owner reference may block a deletion.
+        on(Kind::InferenceService, "finalizers"),
+        rule(Kind::InferenceGraph, WATCH),
+        on(Kind::InferenceGraph, "status"),
+        on(Kind::InferenceGraph, "finalizers"),
+        rule(Kind::TrainedModel, &["list", "watch", "patch", "delete"]),
+        on(Kind::TrainedModel, "status"),
+        rule(Kind::ServingRuntime, WATCH),
+        rule(Kind::ClusterServingRuntime, WATCH),
+        rule(Kind::ClusterStorageContainer, WATCH),
+        rule(Kind::LocalModelCache, WATCH),
+        rule(Kind::LocalModelNamespaceCache, WATCH),
+        rule(Kind::Namespace, WATCH),
+        rule(Kind::Pod, WATCH),
+        rule(Kind::ConfigMap, &["get", "create", "update"]),
+        rule(Kind::Secret, &["get"]),
+        rule(Kind::ServiceAccount, &["get"]),
+        rule(Kind::Event, &["create"]),
+    ];
+    let all = own.into_iter().chain(Kind::CHILDREN.iter().map(|kind| rule(*kind, OWN)));
+    all.filter(|rule| cluster_scoped || rule.kind.is_namespaced()).collect()
+}
+
+pub const AT_HOME: [Rule; 2] = [rule(Kind::ConfigMap, WATCH), rule(Kind::Lease, &["get", "create", "update"])];
+
+impl Rule {
+    fn written(&self) -> Value {
+        let resource = [self.kind.plural(), self.subresource].join("/");
+        json!({"apiGroups": [self.kind.group()], "resources": [resource.trim_end_matches('/')], "verbs": self.verbs})
+    }
+
+    fn named(&self, name: &str) -> Value {
+        let mut rule = self.written();
+        rule.set("resourceNames", [name]);
+        rule
+    }
+}
+
+pub fn all(options: &Options) -> Vec<Value> {
+    let mut all = vec![options.object(Kind::ServiceAccount, NAME, json!({}))];
+    let mut grant = |name: &str, namespace: Option<&str>, rules: Vec<Value>| {
+        let (role, binding) = if namespace.is_some() {
+            (Kind::Role, Kind::RoleBinding)
+        } else {
+            (Kind::ClusterRole, Kind::ClusterRoleBinding)
+        };
+        let mut metadata = json!({});
+        metadata.set_some("namespace", namespace);
+        let subject = json!({"kind": "ServiceAccount", "name": NAME, "namespace": options.home});
+        let reference = json!({"apiGroup": role.group(), "kind": role.name(), "name": name});
+        all.push(options.object(role, name, json!({"metadata": metadata, "rules": rules})));
+        all.push(options.object(
+            binding,
+            name,
+            json!({"metadata": metadata, "roleRef": reference, "subjects": [subject]}),
+        ));
+    };
+    // A name cannot limit `create`.
+    let mut home = vec![
+        AT_HOME[0].written(),
+        rule(Kind::Lease, &["create"]).written(),
+        rule(Kind::Lease, &["get", "update"]).named(lease::NAME),
+    ];
+    let mut serving: Vec<Value> = for_serving(options.is_cluster_scoped()).iter().map(Rule::written).collect();
+    let name = cluster_name(&options.home);
+    if !options.cert_manager {
+        home.push(rule(Kind::Secret, &["get", "update"]).named(authority::SECRET));
+        let registrations = authority::REGISTRATIONS.map(|kind| rule(kind, &["get", "update"]).named(&name));
+        serving.extend(registrations.into_iter().filter(|_| options.is_cluster_scoped()));
+    }
+    grant(NAME, Some(&options.home), home);
+    if options.is_cluster_scoped() {
+        grant(&name, None, serving);
+    } else {
+        options.namespaces.iter().for_each(|namespace| grant(&name, Some(namespace), serving.clone()));
+    }
+    all.extend(options.kubeflow.then(|| kubeflow(options)).into_iter().flatten());
+    all
+}
+
+pub const KUBEFLOW_ROLES: [&str; 3] = ["kubeflow-kserve-admin", "kubeflow-kserve-edit", "kubeflow-kserve-view"];
+
+/// The roles that Kubeflow's own collect. They carry only the labels that do that, since others may own the rest.
+fn kubeflow(options: &Options) -> [Value; 3] {
+    let into = |role: &str| format!("rbac.authorization.kubeflow.org/aggregate-to-kubeflow-{role}");
+    let resources =
+        [Kind::InferenceGraph, Kind::InferenceService, Kind::ServingRuntime, Kind::TrainedModel].map(Kind::plural);
+    let rules = |verbs: &[&str]| json!([{"apiGroups": [Kind::InferenceService.group()], "resources": resources, "verbs": verbs}]);
+    let collected = json!({"clusterRoleSelectors": [{"matchLabels": {into("kserve-admin"): "true"}}]});
+    let edit = [READ, &["create", "update", "patch", "delete", "deletecollection"]].concat();
+    let bodies = [
+        json!({"metadata": {"labels": {into("admin"): "true"}}, "aggregationRule": collected}),
+        json!({"metadata": {"labels": {into("edit"): "true", into("kserve-admin"): "true"}}, "rules": rules(&edit)}),
+        json!({"metadata": {"labels": {into("view"): "true"}}, "rules": rules(READ)}),
+    ];
+    std::array::from_fn(|index| options.object(Kind::ClusterRole, KUBEFLOW_ROLES[index], bodies[index].clone()))
+}

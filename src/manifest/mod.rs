@@ -1,0 +1,226 @@
+//! Manifests as people save them, read as kubectl reads them.
+
+mod scalar;
+mod yaml;
+
+use crate::api::{FieldPath, Json};
+use serde_json::Value;
+use std::{collections::HashMap, ops::Range};
+
+pub const LARGEST_FILE: usize = 64 << 20;
+/// Above the 3 MiB that the API server takes for one object, and enough for a long `List`.
+const LARGEST_DOCUMENT: usize = 32 << 20;
+
+/// Why part of a file cannot be read.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Unreadable {
+    /// In bytes of the decoded text.
+    pub at: usize,
+    pub message: String,
+}
+
+/// One object of a file.
+#[derive(Debug)]
+pub struct Document {
+    pub object: Value,
+    /// The text that it came from, which for an item of a `List` is the whole list.
+    pub range: Range<usize>,
+    /// The way to it within that text.
+    prefix: FieldPath,
+}
+
+/// A file's text: without a byte order mark, from UTF-8 or UTF-16, with `\n` for every line break.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = bytes.as_chunks();
+        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
+        text.ok().filter(|_| rest.is_empty()).ok_or_else(|| "the file is not valid UTF-16; save it as UTF-8".to_owned())
+    };
+    let text = match bytes {
+        _ if bytes.len() > LARGEST_FILE => return Err("the file is larger than 64 MiB; split it".into()),
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes)?,
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes)?,
+        [1..=255, 0, ..] => wide(bytes, u16::from_le_bytes)?,
+        [0, 1..=255, ..] => wide(bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+            let line = bytes.iter().take(error.utf8_error().valid_up_to()).filter(|byte| **byte == b'\n').count() + 1;
+            format!("line {line} is not valid UTF-8; save the file as UTF-8")
+        })?,
+    };
+    // Files that were joined carry a mark in the middle too.
+    let text =
+        text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
+    Ok(text.trim_end_matches('\u{1a}').to_owned())
+}
+
+/// The parts between `---` lines. kubectl splits first too, so a fault in one document hides no other.
+fn split(text: &str) -> Vec<Range<usize>> {
+    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
+    for line in text.split_inclusive('\n') {
+        let is_marker = |marker| {
+            line.strip_prefix(marker).is_some_and(|rest: &str| rest.chars().next().is_none_or(char::is_whitespace))
+        };
+        let directives = || text[start..at].lines().any(|line| line.starts_with("%YAML") || line.starts_with("%TAG"));
+        if (is_marker("---") && !directives()) || is_marker("...") {
+            parts.push(start..at);
+            start = at + 3;
+        }
+        at += line.len();
+    }
+    parts.push(start..text.len());
+    parts
+}
+
+/// A run of JSON values, as `jq` prints them, if that is what the text is.
+fn json_stream(text: &str) -> Option<Vec<(Value, Range<usize>)>> {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let mut values = Vec::new();
+    while let (start, Some(value)) = (stream.byte_offset(), stream.next()) {
+        values.push((value.ok()?, start..stream.byte_offset()));
+    }
+    Some(values)
+}
+
+pub fn parse(text: &str) -> Vec<Result<Document, Unreadable>> {
+    let mut documents = Vec::new();
+    for range in split(text) {
+        let part = &text[range.clone()];
+        let values = if part.len() > LARGEST_DOCUMENT {
+            Err(Unreadable { at: 0, message: "this document is larger than 32 MiB; split it".into() })
+        } else if let Some(values) = part.trim_start().starts_with(['{', '[']).then(|| json_stream(part)).flatten() {
+            Ok(values)
+        } else {
+            yaml::read(part, None).map(|value| vec![(value, 0..part.len())])
+        };
+        match values {
+            Err(fault) => documents.push(Err(Unreadable { at: range.start + fault.at, ..fault })),
+            Ok(values) => {
+                for (value, within) in values {
+                    unpack(
+                        value,
+                        range.start + within.start..range.start + within.end,
+                        FieldPath::default(),
+                        &mut documents,
+                    );
+                }
+            }
+        }
+    }
+    documents
+}
+
+fn unpack(mut object: Value, range: Range<usize>, prefix: FieldPath, out: &mut Vec<Result<Document, Unreadable>>) {
+    let (items, at) = match &mut object {
+        Value::Null => return,
+        Value::Array(items) if items.iter().any(|item| item["kind"].is_set()) => (std::mem::take(items), prefix),
+        list if list["kind"].text().ends_with("List") && list.get("items").is_some() => {
+            (std::mem::take(list.list("items")), prefix.field("items"))
+        }
+        _ => return out.push(Ok(Document { object, range, prefix })),
+    };
+    for (index, mut item) in items.into_iter().enumerate() {
+        // A typed list, as the API server returns it, says once what its items are.
+        if let Some(kind) =
+            object["kind"].text().strip_suffix("List").filter(|kind| !kind.is_empty() && item.is_object())
+        {
+            item.set_default("kind", kind);
+            item.set_default("apiVersion", object["apiVersion"].clone());
+        }
+        unpack(item, range.clone(), at.index(index), out);
+    }
+}
+
+/// Where each field of a document's text is. It is made only when there is something to point at.
+pub struct Places {
+    start: usize,
+    fields: HashMap<String, Range<usize>>,
+}
+
+impl Places {
+    pub fn of(text: &str, range: &Range<usize>) -> Places {
+        let mut fields = HashMap::new();
+        let _ = yaml::read(&text[range.clone()], Some(&mut fields));
+        Places { start: range.start, fields }
+    }
+
+    /// The field, or the nearest one above it that was written.
+    pub fn find(&self, document: &Document, path: &str) -> Range<usize> {
+        let joint = if document.prefix.as_str().is_empty() || path.starts_with('[') { "" } else { "." };
+        let full = format!("{}{joint}{path}", document.prefix.as_str());
+        let ends = full.match_indices(['.', '[']).map(|(index, _)| index).chain([full.len()]);
+        let found = ends.rev().chain([0]).find_map(|end| self.fields.get(&full[..end])).cloned().unwrap_or(0..0);
+        self.start + found.start..self.start + found.end
+    }
+}
+
+/// As YAML that kubectl reads back unchanged.
+pub fn to_yaml<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
+    let mut text = String::new();
+    for object in objects {
+        text.push_str("---\n");
+        scalar::write(object, 0, &mut text);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn objects(text: &str) -> Vec<Value> {
+        parse(text).into_iter().map(|document| document.unwrap().object).collect()
+    }
+
+    fn fault(text: &str) -> String {
+        parse(text).into_iter().find_map(Result::err).unwrap().message
+    }
+
+    #[test]
+    fn reads_scalars_as_kubectl_does() {
+        let read = objects(
+            "a: [yes, yEs, off, ~, 0644, 0x1f, 1_000, 1e3, .5, 2.0, 1.2.3, '1', !!str 2, 2026-01-01, 1:30, 08]\n1: y",
+        );
+        let expected =
+            json!([true, "yEs", false, null, 420, 31, 1000, 1000, 0.5, 2, "1.2.3", "1", "2", "2026-01-01", "1:30", 8]);
+        assert_eq!(read, [json!({"a": expected, "1": true})]);
+    }
+
+    #[test]
+    fn follows_anchors_and_merge_keys() {
+        let read = objects("base: &base {a: 1, b: 1}\nuse:\n  <<: *base\n  b: 2\n  b: 3");
+        assert_eq!(read[0]["use"], json!({"a": 1, "b": 3}));
+    }
+
+    #[test]
+    fn unpacks_lists_and_skips_empty_documents() {
+        let text =
+            "# note\n---\n---\nkind: List\nitems:\n- kind: A\n--- # next\n{\"kind\": \"B\"}\n{\"kind\": \"C\"}\n...\n";
+        assert_eq!(objects(text), [json!({"kind": "A"}), json!({"kind": "B"}), json!({"kind": "C"})]);
+    }
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let text = "\u{feff}name: é\r\n";
+        let wide = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        for bytes in [
+            text.as_bytes().to_vec(),
+            wide(u16::to_le_bytes),
+            wide(u16::to_be_bytes),
+            wide(u16::to_le_bytes)[2..].to_vec(),
+        ] {
+            assert_eq!(decode(&bytes).unwrap(), "name: é\n");
+        }
+        assert!(decode(b"a: 1\nb: \xe9\n").unwrap_err().contains("line 2"));
+    }
+
+    #[test]
+    fn names_the_cause() {
+        assert!(fault("a:\n\tb: 1").contains("tab"));
+        assert!(fault("name: {{ .Values.name }}").contains("template"));
+        assert!(fault("{{- if .Values.on }}\na: 1\n{{- end }}").contains("template"));
+        assert!(fault(&format!("a: {}", "[".repeat(5000))).contains("deep"));
+        let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+        assert!(fault(&format!("a0: &a0 x\n{bomb}")).contains("aliases"));
+    }
+}

@@ -1,0 +1,187 @@
+//! One YAML document as a JSON value, built from the parser's events so that each field's place can be noted.
+
+use super::{Unreadable, scalar};
+use crate::api::{FieldPath, Json};
+use serde_json::{Map, Value};
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StrInput};
+use std::{collections::HashMap, ops::Range};
+
+const DEEPEST: usize = 100;
+/// Values, and hundreds of bytes of text, that anchors and aliases may copy in one document.
+const MOST_COPIED: usize = 200_000;
+
+type Places = HashMap<String, Range<usize>>;
+
+struct Reader<'a> {
+    text: &'a str,
+    events: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Value>,
+    copied: usize,
+    places: Option<&'a mut Places>,
+}
+
+pub fn read<'a>(text: &'a str, places: Option<&'a mut Places>) -> Result<Value, Unreadable> {
+    let mut reader = Reader { text, events: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0, places };
+    let mut document = Value::Null;
+    loop {
+        match reader.next()? {
+            (Event::StreamEnd, _) => return Ok(document),
+            (event, span) if event.is_node() => {
+                reader.note(&FieldPath::default(), span);
+                document = reader.node(event, span, &FieldPath::default(), 0)?;
+            }
+            _ => {}
+        }
+    }
+}
+
+fn bytes(span: Span) -> Range<usize> {
+    span.start.byte_offset().unwrap_or(0)..span.end.byte_offset().unwrap_or(0)
+}
+
+/// The size and the depth of a value.
+fn measure(value: &Value) -> (usize, usize) {
+    let below = value.items().iter().map(|item| ("", item)).chain(value.entries());
+    below.fold((1 + value.text().len() / 100, 0), |(size, depth), (key, item)| {
+        let (more, deeper) = measure(item);
+        (size + more + key.len() / 100, depth.max(deeper + 1))
+    })
+}
+
+impl<'a> Reader<'a> {
+    fn next(&mut self) -> Result<(Event<'a>, Span), Unreadable> {
+        match self.events.next() {
+            Some(Ok(event)) => Ok(event),
+            Some(Err(error)) => Err(self.fault(error.marker().byte_offset().unwrap_or(0), &error.info())),
+            None => Err(self.fault(self.text.len(), "the document ends too early")),
+        }
+    }
+
+    /// The parser knows where it gave up. What is on that line usually says why.
+    fn fault(&self, at: usize, said: &str) -> Unreadable {
+        let at = self.text.floor_char_boundary(at);
+        let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = self.text[start..].lines().next().unwrap_or_default();
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let is_action =
+            |line: &&str| line.trim_start().trim_start_matches("- ").starts_with("{{") || line.contains(": {{");
+        let action = self.text[..start + line.len()]
+            .lines()
+            .find(is_action)
+            .map(|line| line.as_ptr() as usize - self.text.as_ptr() as usize + line.find("{{").unwrap_or(0));
+        let (at, message) = match (action, indent.find('\t')) {
+            _ if said.contains("limit") || said.contains("deep") => {
+                (at, format!("this nests deeper than {DEEPEST} levels"))
+            }
+            (_, Some(tab)) => (start + tab, "this line is indented with a tab; YAML needs spaces".to_owned()),
+            (Some(action), _) => (
+                action,
+                "this is an unrendered {{ }} template; check the output of helm template, or put it in quotes"
+                    .to_owned(),
+            ),
+            _ if indent.contains('\u{a0}') => {
+                (start, "this line is indented with non-breaking spaces; type ordinary ones".to_owned())
+            }
+            _ if line.starts_with("<<<<<<<") || line.starts_with("=======") => {
+                (start, "this is the mark of a merge conflict; resolve it".to_owned())
+            }
+            _ => (at, format!("this is not valid YAML or JSON: {said}")),
+        };
+        Unreadable { at, message }
+    }
+
+    fn note(&mut self, path: &FieldPath, span: Span) {
+        if let Some(places) = &mut self.places {
+            places.insert(path.as_str().to_owned(), bytes(span));
+        }
+    }
+
+    fn copy(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Value, Unreadable> {
+        let value = self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| self.fault(bytes(span).start, "an alias refers to the value that it is in"))?;
+        let (size, deeper) = measure(value);
+        self.copied += size;
+        if self.copied > MOST_COPIED || depth + deeper > DEEPEST {
+            let message = format!(
+                "the anchors and aliases expand to more than {MOST_COPIED} values or {DEEPEST} levels; write less with them"
+            );
+            return Err(Unreadable { at: bytes(span).start, message });
+        }
+        Ok(value.clone())
+    }
+
+    fn node(&mut self, event: Event<'a>, span: Span, path: &FieldPath, depth: usize) -> Result<Value, Unreadable> {
+        if depth > DEEPEST {
+            return Err(self.fault(bytes(span).start, "too deep"));
+        }
+        let (value, anchor) = match event {
+            Event::Alias(anchor) => return self.copy(anchor, span, depth),
+            Event::Scalar(text, style, anchor, tag) => {
+                let plain = tag.map_or(style == ScalarStyle::Plain, |tag| {
+                    ["int", "float", "bool", "null"].iter().any(|name| tag.core_suffix() == Some(name))
+                });
+                (if plain { scalar::resolve(&text) } else { text.into_owned().into() }, anchor)
+            }
+            Event::SequenceStart(_, anchor, _) => (self.sequence(path, depth)?, anchor),
+            Event::MappingStart(_, anchor, _) => (self.mapping(path, depth)?, anchor),
+            _ => return Err(self.fault(bytes(span).start, "an alias has no anchor")),
+        };
+        if anchor == 0 {
+            return Ok(value);
+        }
+        self.anchors.insert(anchor, value);
+        self.copy(anchor, span, depth)
+    }
+
+    /// The next node of a collection, or `None` at its end.
+    fn member(&mut self) -> Result<Option<(Event<'a>, Span)>, Unreadable> {
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd | Event::MappingEnd, _) => return Ok(None),
+                (event, span) if event.is_node() || event.is_alias() => return Ok(Some((event, span))),
+                _ => {}
+            }
+        }
+    }
+
+    fn sequence(&mut self, path: &FieldPath, depth: usize) -> Result<Value, Unreadable> {
+        let mut items = Vec::new();
+        while let Some((event, span)) = self.member()? {
+            let path = if self.places.is_some() { path.index(items.len()) } else { FieldPath::default() };
+            self.note(&path, span);
+            items.push(self.node(event, span, &path, depth + 1)?);
+        }
+        Ok(items.into())
+    }
+
+    /// As in Go, the last of two equal keys wins, and a merge overrides only what stands before it.
+    fn mapping(&mut self, path: &FieldPath, depth: usize) -> Result<Value, Unreadable> {
+        let mut fields = Map::new();
+        while let Some((event, key_span)) = self.member()? {
+            let merges = event.scalar() == Some(("<<", ScalarStyle::Plain));
+            let key = match self.node(event, key_span, &FieldPath::default(), depth + 1)? {
+                Value::String(key) if key.starts_with('\u{a0}') => {
+                    return Err(self.fault(bytes(key_span).start, "a key starts with a non-breaking space"));
+                }
+                Value::String(key) => key,
+                Value::Object(_) | Value::Array(_) => {
+                    return Err(self.fault(bytes(key_span).start, "a key must be a string"));
+                }
+                scalar => scalar.to_string(),
+            };
+            let path = if self.places.is_some() { path.field(&key) } else { FieldPath::default() };
+            self.note(&path, key_span);
+            let Some((event, span)) = self.member()? else { break };
+            match self.node(event, span, &path, depth + 1)? {
+                Value::Object(merged) if merges => fields.extend(merged),
+                Value::Array(merged) if merges => fields.extend(
+                    merged.iter().rev().flat_map(Json::entries).map(|(key, value)| (key.to_owned(), value.clone())),
+                ),
+                value => drop(fields.insert(key, value)),
+            }
+        }
+        Ok(fields.into())
+    }
+}

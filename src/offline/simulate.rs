@@ -1,0 +1,87 @@
+//! Runs the controller's plans against a make-believe cluster in which everything becomes ready.
+
+use crate::{
+    api::{Facts, Json, Kind, findings::Obstacle, keys, names},
+    config::Config,
+    inject,
+    render::{self, Context, Observed, Plan, trained_model},
+};
+use serde_json::{Value, json};
+
+/// Workloads, their URLs, the routes to those, and the routes' status.
+const ROUNDS: usize = 4;
+
+/// Plans a service or a graph until nothing more follows, and gives it the status that it would then have.
+pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
+    let plan = render::planner(kind);
+    let domain = cx.config.ingress.get().map_or("example.com", |ingress| &ingress.ingress_domain);
+    let (mut observed, mut last) = (Observed { pods: Some(Vec::new()), ..Observed::default() }, Plan::default());
+    for _ in 0..ROUNDS {
+        last = plan(object, &observed, cx);
+        for (kind, child) in &last.children {
+            let mut live = child.clone();
+            live.set("status", ready_status(*kind, child, domain, cx.config));
+            observed.children.insert((*kind, child.name().to_owned()), live);
+        }
+    }
+    object.set("status", last.status.clone());
+    last
+}
+
+fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Value {
+    let all_true = |kinds: &[&str]| kinds.iter().map(|kind| json!({"type": kind, "status": "True"})).collect::<Value>();
+    match kind {
+        Kind::Deployment => json!({"availableReplicas": 1, "conditions": all_true(&["Available"])}),
+        Kind::HttpRoute => json!({"parents": [{"conditions": all_true(&["Accepted"])}]}),
+        Kind::KnativeService => {
+            let private = child.label(keys::KNATIVE_VISIBILITY) == Some(keys::CLUSTER_LOCAL);
+            let (name, namespace) = (child.name(), child.namespace());
+            let host = if private {
+                config.site.service_host(name, namespace)
+            } else {
+                format!("{name}.{namespace}.{domain}")
+            };
+            // Knative names the revision. A first one takes all the traffic, whatever share is asked for later ones.
+            let revision = format!("{name}-00001");
+            json!({
+                "url": format!("http://{host}"),
+                "conditions": all_true(&["ConfigurationsReady", "Ready", "RoutesReady"]),
+                "latestCreatedRevisionName": revision,
+                "latestReadyRevisionName": revision,
+                "traffic": [{"revisionName": revision, "latestRevision": true, "percent": 100}],
+            })
+        }
+        _ => json!({}),
+    }
+}
+
+/// What a plan writes, for `kubectl apply`. An owner that was never stored has no uid, so nothing can refer to it.
+pub fn objects(plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
+    let mut all: Vec<Value> = plan
+        .config_maps
+        .into_iter()
+        .map(|map| map.object)
+        .chain(plan.children.into_iter().map(|(_, child)| child))
+        .collect();
+    for object in &mut all {
+        object.at("metadata").unset("ownerReferences");
+        if object.name() == names::model_config(owner.name()) && Kind::of(object) == Some(Kind::ConfigMap) {
+            let plans = trained_model::plan(models, Some(owner), None, "");
+            object.at("data").set_some("models.json", trained_model::listing("[]", models, &plans));
+        }
+    }
+    all
+}
+
+/// A workload's pod as it leaves admission. Knative adds its queue proxy before that, which is not shown.
+pub fn pod(workload: &Value, config: &Config, facts: &dyn Facts) -> Option<Result<Value, Obstacle>> {
+    let template = workload["spec"].get("template")?;
+    let mut pod =
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": template["metadata"], "spec": template["spec"]});
+    pod.at("metadata").extend_with(&json!({"name": workload.name(), "namespace": workload.namespace()}));
+    for key in ["containerConcurrency", "responseStartTimeoutSeconds", "timeoutSeconds"] {
+        pod.at("spec").unset(key);
+    }
+    pod.at("spec").each("containers").iter_mut().for_each(|container| container.set_default("name", "user-container"));
+    Some(inject::pod(&mut pod, workload.namespace(), config, facts).map(|()| pod))
+}
