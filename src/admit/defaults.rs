@@ -31,7 +31,9 @@ pub fn service(object: &mut Value, request: Request<'_>, out: &mut Findings) -> 
         }
     }
     local_model(object, request)?;
-    object.get_mut("spec").map(|spec| fit_schema("spec", spec, false));
+    if let Some(spec) = object.get_mut("spec") {
+        fit_schema("spec", spec, false)
+    }
     Ok(())
 }
 
@@ -93,7 +95,9 @@ fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<
             .entries()
             .for_each(|(name, amount)| container.at("resources").at(bound).set_default(name, amount.clone()));
     }
-    container.get_mut("resources").map(|resources| container::yield_to(&own, resources));
+    if let Some(resources) = container.get_mut("resources") {
+        container::yield_to(&own, resources)
+    }
     Ok(())
 }
 

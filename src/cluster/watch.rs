@@ -8,7 +8,10 @@ use super::{
     entry::{Entry, Glance, GlanceMetadata, Key, version},
     store::{Health, Store},
 };
-use crate::telemetry::metrics::METRICS;
+use crate::{
+    api::{Kind, keys},
+    telemetry::metrics::METRICS,
+};
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -108,7 +111,10 @@ impl Watch<'_> {
                     // Either discovery is about to agree, or the CRD is only just being set up.
                     pause = pause.max(Duration::from_secs(1));
                 }
-                Err(ApiError::Forbidden(advice)) => self.report(Health::Forbidden(advice)),
+                Err(ApiError::Forbidden(advice)) => {
+                    self.poll_config().await;
+                    self.report(Health::Forbidden(advice));
+                }
                 Err(error) => self.report(Health::Failing(
                     format!("usher cannot read {}: {error}", self.store.kind.resource()).into(),
                 )),
@@ -116,6 +122,20 @@ impl Watch<'_> {
             pause = if started.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { pause };
             sleep(pause).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    /// Admission cannot do without the config, so where it may not be watched it is fetched at each retry.
+    async fn poll_config(&self) {
+        let target = Target::new(Kind::ConfigMap, &self.store.namespace, keys::CONFIG_MAP);
+        if self.store.kind == target.kind
+            && let Ok(Some(mut config)) = self.client.get(target).await
+        {
+            self.cluster.changed(
+                target.kind,
+                self.store.record(Entry::new(target.kind, &mut config)).as_slice(),
+                super::Cause::Listed,
+            );
         }
     }
 

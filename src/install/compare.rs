@@ -1,7 +1,7 @@
 //! What to do about each object of an install, given what the cluster has of it.
 
 use super::{
-    MARK,
+    FIELD_MANAGER, MARK,
     manifests::{DIGEST, digest},
 };
 use crate::api::{Json, Kind, keys};
@@ -40,7 +40,12 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>) -> Decision {
     if !ours {
         // The mark would have it deleted with the install.
         claimed.at("metadata").at("labels").unset(MARK);
-        if kind == Kind::ClusterRole && (live["aggregationRule"].is_set() || covers(&live["rules"], &wanted["rules"])) {
+        // Rules that an earlier run put there would go if this one left them out.
+        let mut applied =
+            live["metadata"]["managedFields"].items().iter().filter(|entry| entry["manager"] == FIELD_MANAGER);
+        let suffice =
+            covers(&live["rules"], &wanted["rules"]) && !applied.any(|entry| entry["fieldsV1"]["f:rules"].is_set());
+        if kind == Kind::ClusterRole && (live["aggregationRule"].is_set() || suffice) {
             claimed.unset("rules");
         }
     }

@@ -73,10 +73,12 @@ fn split(text: &str) -> Vec<Range<usize>> {
 
 /// A run of JSON values, as `jq` prints them, if that is what the text is.
 fn json_stream(text: &str) -> Option<Vec<(Value, Range<usize>)>> {
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-    let mut values = Vec::new();
+    let is_preamble = |line: &&str| line.trim_start().chars().next().is_none_or(|first| first == '#');
+    let skipped: usize = text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
+    let json = Some(&text[skipped..]).filter(|json| json.trim_start().starts_with(['{', '[']))?;
+    let (mut stream, mut values) = (serde_json::Deserializer::from_str(json).into_iter::<Value>(), Vec::new());
     while let (start, Some(value)) = (stream.byte_offset(), stream.next()) {
-        values.push((value.ok()?, start..stream.byte_offset()));
+        values.push((value.ok()?, skipped + start..skipped + stream.byte_offset()));
     }
     Some(values)
 }
@@ -87,7 +89,7 @@ pub fn parse(text: &str) -> Vec<Result<Document, Unreadable>> {
         let part = &text[range.clone()];
         let values = if part.len() > LARGEST_DOCUMENT {
             Err(Unreadable { at: 0, message: "this document is larger than 32 MiB; split it".into() })
-        } else if let Some(values) = part.trim_start().starts_with(['{', '[']).then(|| json_stream(part)).flatten() {
+        } else if let Some(values) = json_stream(part) {
             Ok(values)
         } else {
             yaml::read(part, None).map(|value| vec![(value, 0..part.len())])

@@ -127,7 +127,7 @@ impl Inputs {
                 file: input.file,
                 span: places.insert(known).1.find(&input.document, &field),
                 severity: finding.severity,
-                subject: format!("{} {}", input.object["kind"].text(), input.object.name()).trim().to_owned(),
+                subject: format!("{} {}", input.object["kind"].text(), input.object.name()).trim().replace('\n', " "),
                 field,
                 message: finding.message.clone(),
             });

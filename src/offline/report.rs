@@ -69,7 +69,7 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
     let holds_secret: Vec<bool> =
         files.iter().map(|file| ["kind: Secret", "\"Secret\""].iter().any(|mark| file.text.contains(mark))).collect();
     let rendered = placed(diagnostics, files).map(|placed| {
-        let (diagnostic, name) = (placed.diagnostic, printable(&placed.file.name));
+        let (diagnostic, name) = (placed.diagnostic, printable(&placed.file.name).replace('\n', " "));
         let level = if diagnostic.severity == Severity::Refusal { Level::ERROR } else { Level::WARNING };
         let group = Group::with_title(level.primary_title(printable(&placed.title())));
         let rest = &placed.file.text[placed.line_start..];

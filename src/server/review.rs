@@ -64,7 +64,7 @@ impl<'a> Review<'a> {
         let mut object =
             object("object", self.request.object.ok_or("request.object is missing; send the object to admit")?)?;
         if object["kind"].filled().is_some_and(|given| given != kind.name()) {
-            return Err(format!("request.object is not a {kind}; send it to the path for its kind"));
+            return Err(format!("request.object is not of the kind {kind}; send it to the path for its kind"));
         }
         // A pod made by a controller has no namespace of its own yet.
         if kind.is_namespaced() && object.namespace().is_empty() && object["metadata"].is_object() {

@@ -92,6 +92,7 @@ pub fn all(options: &Options) -> Vec<Value> {
     // A name cannot limit `create`.
     let mut home = vec![
         AT_HOME[0].written(),
+        rule(Kind::ConfigMap, &["get"]).written(),
         rule(Kind::Lease, &["create"]).written(),
         rule(Kind::Lease, &["get", "update"]).named(lease::NAME),
     ];

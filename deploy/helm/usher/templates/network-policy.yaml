@@ -1,0 +1,25 @@
+# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+{{- if .Values.networkPolicy }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: usher
+  labels:
+    kserve-usher/install: {{ .Release.Namespace | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+spec:
+  ingress:
+  - ports:
+    - port: 9443
+      protocol: TCP
+    - port: 8080
+      protocol: TCP
+    - port: 8081
+      protocol: TCP
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: usher
+  policyTypes:
+  - Ingress
+{{- end }}

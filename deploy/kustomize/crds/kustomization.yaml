@@ -1,0 +1,6 @@
+# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+---
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- crds.yaml

@@ -1,0 +1,104 @@
+# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+---
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+patches:
+- patch: |-
+    [
+      {
+        "op": "remove",
+        "path": "/rules/4"
+      }
+    ]
+  target:
+    kind: Role
+    name: usher
+- patch: |-
+    [
+      {
+        "op": "remove",
+        "path": "/rules/28"
+      },
+      {
+        "op": "remove",
+        "path": "/rules/28"
+      }
+    ]
+  target:
+    kind: ClusterRole
+    name: usher.kserve
+- patch: |-
+    {
+      "$patch": "delete",
+      "apiVersion": "v1",
+      "kind": "Secret",
+      "metadata": {
+        "name": "usher-certificates"
+      }
+    }
+  target:
+    kind: Secret
+    name: usher-certificates
+- patch: |-
+    [
+      {
+        "op": "replace",
+        "path": "/spec/template/spec/containers/0/args/1",
+        "value": "--cert-dir=/certs"
+      },
+      {
+        "op": "add",
+        "path": "/spec/template/spec/containers/0/volumeMounts",
+        "value": [
+          {
+            "mountPath": "/certs",
+            "name": "certs",
+            "readOnly": true
+          }
+        ]
+      },
+      {
+        "op": "add",
+        "path": "/spec/template/spec/volumes",
+        "value": [
+          {
+            "name": "certs",
+            "secret": {
+              "secretName": "usher-issued-certificate"
+            }
+          }
+        ]
+      }
+    ]
+  target:
+    kind: Deployment
+    name: usher
+- patch: |-
+    [
+      {
+        "op": "add",
+        "path": "/metadata/annotations",
+        "value": {
+          "cert-manager.io/inject-ca-from": "kserve/usher"
+        }
+      }
+    ]
+  target:
+    kind: MutatingWebhookConfiguration
+    name: usher.kserve
+- patch: |-
+    [
+      {
+        "op": "add",
+        "path": "/metadata/annotations",
+        "value": {
+          "cert-manager.io/inject-ca-from": "kserve/usher"
+        }
+      }
+    ]
+  target:
+    kind: ValidatingWebhookConfiguration
+    name: usher.kserve
+resources:
+- "../../base"
+- added.yaml

@@ -1,0 +1,20 @@
+# Your own code in front of a model, with requests logged and batched on the way.
+apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata:
+  name: reviews
+spec:
+  transformer:
+    containers:
+    - image: registry.example.com/tokenizer:1.4
+  predictor:
+    logger:
+      mode: all
+      url: http://audit.default
+    batcher:
+      maxBatchSize: 32
+    model:
+      modelFormat:
+        name: onnx
+      protocolVersion: v2
+      storageUri: gs://models/reviews

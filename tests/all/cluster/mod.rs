@@ -1,0 +1,7 @@
+mod admission;
+mod certificates;
+mod install;
+mod permissions;
+mod preview;
+mod reconcile;
+mod recovery;

@@ -1,0 +1,47 @@
+//! The commands that read a cluster and write nothing.
+
+use crate::support::{
+    assert_mentions,
+    control_plane::{Cluster, TEAM, path},
+    manager::{CLUSTER_SCOPE, HOME},
+    objects::{annotated, graph, service},
+    process::usher,
+};
+use serde_json::json;
+use usher::api::{Json, Kind, keys};
+
+#[test]
+fn diff_and_check_show_what_would_happen() {
+    let cluster = Cluster::start();
+    let mut manager = cluster.run_usher(CLUSTER_SCOPE);
+    cluster.apply(&service("iris"));
+    cluster.apply(&graph("chain", "iris"));
+    cluster.becomes_ready(Kind::InferenceGraph, "chain");
+    manager.comes_to_rest();
+    manager.process.kill();
+    assert_eq!(cluster.usher(&["diff"]).success(), "");
+
+    let check = |manifest: serde_json::Value| {
+        cluster.as_admin(usher(&["check", "--cluster", "--deny-warnings", "-"]), &manifest.to_string())
+    };
+    check(graph("other", "iris")).success();
+    assert_mentions(
+        &check(annotated(service("iris"), keys::DEPLOYMENT_MODE, "ModelMesh")).out,
+        &["cannot change from Standard"],
+    );
+
+    let mut config = cluster.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP).unwrap();
+    config["data"]["router"] = config["data"]["router"].text().replace("v0.20.0", "next").into();
+    let preview = cluster.as_admin(usher(&["diff", "--config=-"]), &config.to_string());
+    assert_eq!(preview.code, 1);
+    assert_mentions(
+        &(preview.out + &preview.err),
+        &["image: kserve/router:next", "Deployment team/chain would restart its pods"],
+    );
+
+    let before = cluster.merge(&path(Kind::Autoscaler, TEAM, "iris-predictor"), &json!({"spec": {"maxReplicas": 9}}));
+    let drifted = cluster.usher(&["diff"]);
+    assert_mentions(&(drifted.out + &drifted.err), &["-  maxReplicas: 9", "1 object would change; 0 workloads"]);
+    assert_eq!(cluster.appears(Kind::Autoscaler, "iris-predictor"), before);
+    assert_eq!(cluster.usher(&["diff", "--context=absent"]).code, 2);
+}

@@ -1,0 +1,191 @@
+//! Holds the offline commands and usher's CRDs to the cases of the conformance suite, which `CONFORMANCE` points at.
+
+use crate::{
+    properties::contains,
+    support::{
+        control_plane::{Cluster, path},
+        objects::{self, files},
+        process::{Output, free_port, run, usher},
+    },
+};
+use serde_json::{Value, json};
+use std::{collections::BTreeMap, fs, path::PathBuf};
+use usher::api::{Json, Kind, go};
+
+fn suite() -> PathBuf {
+    std::env::var_os("CONFORMANCE").expect("CONFORMANCE must name the suite's folder").into()
+}
+
+fn cases(topic: &str) -> Vec<Value> {
+    let texts =
+        files(suite().join("cases").join(topic), "jsonl").into_iter().map(|file| fs::read_to_string(file).unwrap());
+    texts.flat_map(|text| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<_>>()).collect()
+}
+
+/// KServe's config, runtimes and storage container.
+fn shipped() -> Vec<Value> {
+    objects::read(
+        ["inferenceservice-config", "runtimes", "storage-containers"]
+            .map(|name| suite().join(format!("../kserve/{name}.yaml"))),
+    )
+}
+
+/// Runs a command on what the cluster of a case holds, and the objects.
+fn offline(arguments: &[&str], shipped: &[Value], case: &Value, objects: &[&Value]) -> Output {
+    let mut all = shipped.to_vec();
+    let data = all[0].at("data");
+    for (key, change) in case["config"].entries() {
+        let mut section: Value = serde_json::from_str(data[key].text()).unwrap_or_else(|_| json!({}));
+        section.extend_with(change);
+        data.unset(key);
+        data.set_some(key, if change.is_object() { section.to_string().into() } else { change.clone() });
+    }
+    all.extend(case["given"].items().iter().chain(objects.iter().copied()).cloned());
+    run(usher(arguments).arg("-"), all.iter().map(|object| format!("{object}\n")).collect::<String>())
+}
+
+#[test]
+#[ignore = "needs the conformance suite; .ci/run runs it"]
+fn check_gives_the_verdict_of_the_api_server_and_its_hooks() {
+    let (shipped, cluster) = (shipped(), with_kserves_crds());
+    let (mut compared, mut wrong) = (0, Vec::new());
+    // An update needs the stored object, which is live state.
+    for case in cases("admission").iter().filter(|case| case["old"].is_null()) {
+        let subject = &case["object"];
+        let output = offline(&["check", "--format=json"], &shipped, case, &[subject]);
+        let line = shipped.len() + case["given"].items().len() + 1;
+        let report: Value = serde_json::from_str(&output.out).unwrap();
+        let refused =
+            report["findings"].items().iter().any(|finding| finding["line"] == line && finding["severity"] == "error");
+        let fits_schema = || {
+            subject["kind"] == "Pod"
+                || store(&cluster, case["expect"].get("object").unwrap_or(subject)).is_some()
+                    && is_known(&cluster, subject)
+        };
+        if refused == (case["expect"]["allowed"] == true && fits_schema()) {
+            wrong.push(format!("{} {}: {}", subject["kind"], case["name"], report["findings"]));
+        }
+        compared += 1;
+    }
+    println!("compared {compared} cases");
+    assert!(compared > 500 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+#[ignore = "needs the conformance suite; .ci/run runs it"]
+fn render_gives_the_children_that_the_controller_holds() {
+    let (shipped, mut compared, mut wrong) = (shipped(), 0, Vec::new());
+    for case in cases("reconcile") {
+        let (mut applied, mut held) = (BTreeMap::new(), BTreeMap::new());
+        for step in case["steps"].items() {
+            let id = format!("{}/{}", step["apply"]["kind"].text(), step["apply"].name());
+            // What an edit leads to depends on what was there before.
+            let is_edit =
+                ["merge", "status", "delete"].iter().any(|action| step[action].is_set()) || applied.contains_key(&id);
+            if is_edit
+                || case["given"]
+                    .items()
+                    .iter()
+                    .any(|given| Kind::of(given).is_some_and(|kind| Kind::CHILDREN.contains(&kind)))
+            {
+                break;
+            }
+            applied.extend(step.get("apply").map(|object| (id, object)));
+            held.extend(step["expect"].entries());
+            held.retain(|_, object| object.is_set());
+            let (owners, children): (Vec<_>, Vec<_>) = held.iter().partition(|(_, object)| object["status"].is_set());
+            if owners.is_empty()
+                || !owners.iter().all(|(_, owner)| contains(&owner["status"]["true"], &json!(["Ready"])))
+            {
+                continue;
+            }
+            let rendered =
+                objects::parse(&offline(&["render"], &shipped, &case, &Vec::from_iter(applied.values().copied())).out);
+            let id =
+                |child: &Value| format!("{}/{}", Kind::of(child).unwrap().to_string().replace(' ', ""), child.name());
+            let is_given = |name: &str| case["given"].items().iter().any(|given| id(given) == name);
+            let missing = children
+                .iter()
+                .map(|(name, _)| name.to_string())
+                .filter(|name| !is_given(name) && !rendered.iter().any(|child| id(child) == *name));
+            let unlike = rendered
+                .iter()
+                .filter(|child| !held.get(id(child).as_str()).is_some_and(|held| agrees(held, child)))
+                .map(id);
+            let ignored = |name: &String| case["ignore"].items().iter().any(|prefix| prefix.text().starts_with(name));
+            wrong.extend(
+                missing.chain(unlike).filter(|name| !ignored(name)).map(|name| format!("{}: {name}", case["name"])),
+            );
+            compared += 1;
+        }
+    }
+    println!("compared {compared} states");
+    assert!(compared > 100 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Whether the controller, finding the child that a case recorded, would have nothing to write but for defaults.
+fn agrees(held: &Value, child: &Value) -> bool {
+    let marks = ["labels", "annotations"].iter().all(|key| held[key].entries().eq(child["metadata"][key].entries()));
+    let models = |data: &Value| serde_json::from_str::<Value>(data["models.json"].text()).ok();
+    let data = held["data"] == child["data"]
+        || models(&child["data"]).is_some_and(|models| contains(&held["data"]["models.json"], &models));
+    marks && data && contains(&go::normalized(held["spec"].clone()), &go::normalized(child["spec"].clone()))
+}
+
+fn with_kserves_crds() -> Cluster {
+    let cluster = Cluster::start();
+    cluster.kubectl(&["apply", "--server-side", "-f", suite().join("../kserve/crds").to_str().unwrap()], "").success();
+    cluster.kubectl(&["wait", "--for=condition=Established", "crd", "--all"], "").success();
+    cluster
+}
+
+fn create(cluster: &Cluster, object: &Value, options: &str) -> Result<Value, String> {
+    let mut object = object.clone();
+    object.at("metadata").unset("namespace");
+    cluster.api.post(&format!("{}?dryRun=All&{options}", path(Kind::of(&object).unwrap(), "team", "")), &object)
+}
+
+/// What the CRD keeps of an object, unless it refuses it.
+fn store(cluster: &Cluster, object: &Value) -> Option<Value> {
+    let mut stored = create(cluster, object, "fieldValidation=Ignore").ok()?;
+    stored.unset("metadata");
+    Some(stored)
+}
+
+fn is_known(cluster: &Cluster, object: &Value) -> bool {
+    !create(cluster, object, "fieldValidation=Strict").is_err_and(|why| why.contains("unknown field"))
+}
+
+#[test]
+#[ignore = "needs the conformance suite; .ci/run runs it"]
+fn the_crds_keep_every_field_that_kserves_keep() {
+    let (theirs, ours) = (with_kserves_crds(), Cluster::start());
+    ours.install(free_port(), &[]);
+    [Kind::MutatingHooks, Kind::ValidatingHooks].iter().for_each(|kind| ours.delete(*kind, "", "usher.kserve"));
+    crate::support::until("the hooks to be gone", || store(&ours, &objects::service("a")).is_some());
+    let mut pending = [cases("admission"), cases("reconcile"), shipped()].concat();
+    let (mut compared, mut wrong) = (0, Vec::new());
+    while let Some(mut value) = pending.pop() {
+        if !Kind::of(&value).is_some_and(|kind| ours.get(Kind::Definition, "", &kind.resource()).is_some()) {
+            pending.extend(
+                value
+                    .items()
+                    .iter()
+                    .chain(value.entries().map(|(_, field)| field))
+                    .filter(|below| below.is_object() || below.is_array())
+                    .cloned(),
+            );
+            continue;
+        }
+        value.set("metadata", json!({"name": "probe"}));
+        if let Some(kept) = store(&theirs, &value) {
+            compared += 1;
+            wrong.extend(
+                (!store(&ours, &value).is_some_and(|ours| contains(&ours, &kept)))
+                    .then(|| format!("{kept}: {:?}", create(&ours, &value, ""))),
+            );
+        }
+    }
+    println!("compared {compared} objects");
+    assert!(compared > 500 && wrong.is_empty(), "{}", wrong.join("\n"));
+}

@@ -1,0 +1,11 @@
+//! Every test that uses usher from outside. Those under `cluster::` start etcd and kube-apiserver on loopback.
+#![cfg(test)]
+
+mod cases;
+mod cluster;
+mod commands;
+mod conformance;
+mod deploy;
+mod properties;
+mod server;
+mod support;

@@ -1,0 +1,142 @@
+//! The admission server by itself: certificates, bad requests and shutdown.
+
+use crate::support::{
+    assert_mentions, eventually,
+    http::{Http, issue},
+    manager::Manager,
+    process::{free_port, usher},
+    until,
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+use std::{fs, io::Read, net::TcpStream, os::unix::fs::symlink, path::Path};
+use tempfile::TempDir;
+use usher::api::Json;
+
+const MUTATE: &str = "/mutate-serving-kserve-io-v1beta1-inferenceservice";
+
+fn standalone(certificates: &Path, logs: &Path) -> Manager {
+    let mut command = usher(&["serve", "--standalone", "--cert-dir"]);
+    command.arg(certificates);
+    let manager = Manager::spawn(command, free_port(), logs);
+    manager.wait_until_ready();
+    manager
+}
+
+fn started() -> (Manager, Http, TempDir) {
+    let folder = TempDir::new().unwrap();
+    let manager = standalone(folder.path(), folder.path());
+    let client = Http::new(manager.port, Some(&fs::read_to_string(folder.path().join("tls.crt")).unwrap()), None);
+    (manager, client, folder)
+}
+
+fn review(name: &str) -> Value {
+    serde_json::from_slice(&fs::read(format!("examples/reviews/{name}.json")).unwrap()).unwrap()
+}
+
+#[test]
+fn the_curl_lines_that_it_prints_work() {
+    let (manager, _, _folder) = started();
+    let greeting = eventually("the greeting", || Some(manager.process.log()).filter(|log| log.contains("pod.json")));
+    let answers = greeting.lines().filter(|line| line.starts_with("curl ")).map(|line| {
+        let mut shell = std::process::Command::new("sh");
+        let printed = crate::support::process::run(shell.args(["-c", line]).env("no_proxy", "127.0.0.1"), "").success();
+        serde_json::from_str::<Value>(&printed).unwrap()["response"].take()
+    });
+    let [service, faulty, graph, pod] = &answers.collect::<Vec<_>>()[..] else { panic!("{greeting}") };
+    let patch = |answer: &Value| String::from_utf8(STANDARD.decode(answer["patch"].text()).unwrap()).unwrap();
+    assert_mentions(&patch(service), &["/spec/predictor/model", "Standard"]);
+    assert_mentions(&patch(pod), &["storage-initializer", "s3://models/iris"]);
+    let fields: Vec<_> =
+        faulty["status"]["details"]["causes"].items().iter().map(|cause| cause["field"].text()).collect();
+    assert_eq!(fields, ["spec.predictor.minReplicas", "spec.predictor.model.resources.limits.memory"]);
+    assert_mentions(graph["status"]["message"].text(), &["cycle"]);
+}
+
+#[test]
+fn answers_in_the_version_of_the_request() {
+    let (_manager, client, _folder) = started();
+    for version in ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"] {
+        let mut request = review("service");
+        request.set("apiVersion", version);
+        let answer = client.post(MUTATE, &request).unwrap();
+        assert_eq!([&answer["apiVersion"], &answer["response"]["uid"]], [version, "example-service"]);
+    }
+}
+
+#[test]
+fn a_bad_request_is_refused_with_its_uid_and_the_cause() {
+    let (manager, client, _folder) = started();
+    let with =
+        |object: &str| format!(r#"{{"apiVersion":"admission.k8s.io/v1","request":{{"uid":"u","object":{object}}}}}"#);
+    for (body, cause) in [
+        (with(&format!(r#"{{"a":"{}"}}"#, "x".repeat(9 << 20))), "8 MiB"),
+        (with(&format!(r#"{{"a":{}{}}}"#, "[".repeat(100), "]".repeat(99))), "not JSON"),
+        (with(&format!(r#"{{"a":{}{}}}"#, "[".repeat(500), "]".repeat(500))), "deeper"),
+        (with(&format!(r#"{{"a":[{}0]}}"#, "0,".repeat(200_000))), "values"),
+        (with(r#"{"spec":{"predictor":{"minReplicas":"one"}}}"#), "spec.predictor.minReplicas"),
+        (with(r#"{"kind":"Pod"}"#), "kind InferenceService"),
+        (with("7"), "not a JSON object"),
+    ] {
+        let (code, answer) = client.send("POST", MUTATE, "application/json", body.into());
+        assert_eq!(code, 200, "{answer}");
+        assert_mentions(&answer, &[r#""uid":"u""#, r#""allowed":false"#, cause]);
+    }
+    assert_eq!(client.send("POST", MUTATE, "application/json", b"\xff".into()).0, 400);
+    assert_eq!(client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"], true);
+    assert_eq!(manager.metric(&["webhook_panics"]), 0.0);
+}
+
+#[test]
+fn an_object_as_large_as_the_api_server_takes_is_admitted() {
+    let (_manager, client, _folder) = started();
+    let mut request = review("service");
+    request["request"]["object"]["metadata"]["annotations"] = json!({"notes": "x".repeat(3 << 20)});
+    request["request"]["oldObject"] = request["request"]["object"].clone();
+    assert_eq!(client.post(MUTATE, &request).unwrap()["response"]["allowed"], true);
+}
+
+#[test]
+fn a_connection_that_says_nothing_is_closed() {
+    let (manager, _, _folder) = started();
+    let mut silent = TcpStream::connect(("127.0.0.1", manager.port)).unwrap();
+    silent.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    assert_eq!(silent.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+fn follows_the_certificate_and_keeps_the_last_good_one() {
+    let folder = TempDir::new().unwrap();
+    let mounted = folder.path().join("mounted");
+    // As the kubelet does it: the files are links through `..data`, which is swapped by a rename.
+    let publish = |version: &str| {
+        let authority = issue(&mounted.join(version));
+        symlink(version, mounted.join("..next")).unwrap();
+        fs::rename(mounted.join("..next"), mounted.join("..data")).unwrap();
+        authority
+    };
+    let first = publish("..1");
+    ["tls.crt", "tls.key"].iter().for_each(|file| symlink(Path::new("..data").join(file), mounted.join(file)).unwrap());
+    let manager = standalone(&mounted, folder.path());
+    let trusts =
+        |authority: &str| Http::new(manager.port, Some(authority), None).post(MUTATE, &review("service")).is_ok();
+    assert!(trusts(&first) && manager.metric(&["usher_certificate_expiry"]) > 0.0);
+
+    let second = publish("..2");
+    until("the swapped certificate", || trusts(&second));
+    assert!(!trusts(&first));
+
+    let (spare, third) = (folder.path().join("spare"), issue(&folder.path().join("spare")));
+    fs::rename(spare.join("tls.crt"), mounted.join("tls.crt")).unwrap();
+    until("half a pair to be noticed", || manager.metric(&["certwatcher_read_certificate_errors"]) > 0.0);
+    assert!(trusts(&second));
+    fs::rename(spare.join("tls.key"), mounted.join("tls.key")).unwrap();
+    until("the whole pair", || trusts(&third));
+}
+
+#[test]
+fn ends_cleanly_on_sigterm() {
+    let (mut manager, client, _folder) = started();
+    client.post(MUTATE, &review("service")).unwrap();
+    assert!(manager.process.terminate().success());
+}

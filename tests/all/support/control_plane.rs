@@ -1,0 +1,240 @@
+//! A real etcd and kube-apiserver, with roles enforced. No other controller runs, so tests write what those would.
+
+use super::{
+    http::{Http, issue},
+    process::{Output, Process, free_port, run, usher},
+    tools, until,
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+use tempfile::TempDir;
+use usher::{
+    api::{Json, Kind},
+    status::Verdict,
+};
+
+/// The namespace that the tests' objects are in.
+pub const TEAM: &str = "team";
+const ADMIN_TOKEN: &str = "admin-of-a-test";
+
+pub struct Cluster {
+    pub api: Http,
+    pub apiserver: Process,
+    _etcd: Process,
+    port: u16,
+    authority: String,
+    pub directory: TempDir,
+}
+
+pub fn path(kind: Kind, namespace: &str, name: &str) -> String {
+    let root = if kind.group().is_empty() { "api" } else { "apis" };
+    let scope =
+        if kind.is_namespaced() && !namespace.is_empty() { format!("/namespaces/{namespace}") } else { String::new() };
+    format!("/{root}/{}{scope}/{}/{name}", kind.api_version(), kind.plural()).trim_end_matches('/').to_owned()
+}
+
+pub fn path_of(object: &Value) -> String {
+    path(Kind::of(object).unwrap(), object.namespace(), object.name())
+}
+
+pub fn etcd(directory: &Path, url: &str) -> Command {
+    let (mut command, peer) = (Command::new(tools::control_plane("etcd")), format!("http://127.0.0.1:{}", free_port()));
+    command.arg("--data-dir").arg(directory.join("etcd")).env("ETCD_UNSUPPORTED_ARCH", "arm64");
+    command.args(["--listen-client-urls", url, "--advertise-client-urls", url, "--listen-peer-urls", &peer]);
+    command.args(["--initial-advertise-peer-urls", &peer, "--initial-cluster", &format!("default={peer}")]);
+    command
+}
+
+impl Cluster {
+    pub fn start() -> Cluster {
+        let (directory, port) = (TempDir::new().unwrap(), free_port());
+        let (home, store) = (directory.path(), format!("http://127.0.0.1:{}", free_port()));
+        let authority = issue(home);
+        fs::write(home.join("tokens.csv"), format!("{ADMIN_TOKEN},admin,1,system:masters\n")).unwrap();
+        let (mut etcd, mut apiserver) = (etcd(home, &store), Command::new(tools::control_plane("kube-apiserver")));
+        etcd.arg("--unsafe-no-fsync");
+        apiserver.current_dir(home).args([format!("--etcd-servers={store}"), format!("--secure-port={port}")]).args([
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            "--tls-cert-file=tls.crt",
+            "--tls-private-key-file=tls.key",
+            "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC",
+            "--service-account-key-file=tls.crt",
+            "--service-account-signing-key-file=tls.key",
+            "--service-account-issuer=https://localhost",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--disable-admission-plugins=ServiceAccount",
+            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+        ]);
+        let cluster = Cluster {
+            _etcd: Process::start(etcd, &home.join("etcd.log")),
+            apiserver: Process::start(apiserver, &home.join("apiserver.log")),
+            api: Http::new(port, Some(&authority), Some(ADMIN_TOKEN)),
+            port,
+            authority,
+            directory,
+        };
+        cluster.wait_until_up();
+        cluster.add_namespace(TEAM);
+        cluster
+    }
+
+    pub fn wait_until_up(&self) {
+        until("the API server", || self.api.get("/readyz").0 == 200);
+    }
+
+    pub fn add_namespace(&self, name: &str) {
+        self.apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}));
+    }
+
+    pub fn kubeconfig(&self, name: &str, token: &str) -> PathBuf {
+        let server = json!({"server": format!("https://127.0.0.1:{}", self.port), "certificate-authority-data": STANDARD.encode(&self.authority)});
+        let config = json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "test",
+            "clusters": [{"name": "test", "cluster": server}],
+            "users": [{"name": "test", "user": {"token": token}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": TEAM}}],
+        });
+        let file = self.directory.path().join(format!("{name}.kubeconfig"));
+        fs::write(&file, config.to_string()).unwrap();
+        file
+    }
+
+    pub fn as_admin(&self, mut command: Command, input: &str) -> Output {
+        run(command.env("KUBECONFIG", self.kubeconfig("admin", ADMIN_TOKEN)), input)
+    }
+
+    pub fn usher(&self, arguments: &[&str]) -> Output {
+        self.as_admin(usher(arguments), "")
+    }
+
+    pub fn kubectl(&self, arguments: &[&str], input: &str) -> Output {
+        let mut command = Command::new(tools::control_plane("kubectl"));
+        command.arg("--cache-dir").arg(self.directory.path().join("kubectl")).args(arguments);
+        self.as_admin(command, input)
+    }
+
+    pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<Value> {
+        match self.api.get(&path(kind, namespace, name)) {
+            (200, text) => Some(serde_json::from_str(&text).unwrap()),
+            (404, _) => None,
+            failure => panic!("cannot read the {kind} {name}: {failure:?}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn appears(&self, kind: Kind, name: &str) -> Value {
+        super::eventually(&format!("the {kind} {name}"), || self.get(kind, TEAM, name))
+    }
+
+    #[track_caller]
+    pub fn disappears(&self, kind: Kind, name: &str) {
+        until(&format!("the {kind} {name} to go"), || self.get(kind, TEAM, name).is_none());
+    }
+
+    pub fn list(&self, kind: Kind, namespace: &str) -> Vec<Value> {
+        let mut list = self.get(kind, namespace, "").unwrap_or_default();
+        let types = json!({"apiVersion": kind.api_version(), "kind": kind.name()});
+        list.each("items").iter_mut().for_each(|item| item.extend_with(&types));
+        list["items"].items().to_vec()
+    }
+
+    pub fn apply_as(&self, manager: &str, object: &Value) -> Result<Value, String> {
+        let path = format!("{}?fieldManager={manager}&force=true", path_of(object));
+        self.api.json("PATCH", &path, "application/apply-patch+yaml", object)
+    }
+
+    #[track_caller]
+    pub fn apply(&self, object: &Value) -> Value {
+        self.apply_as("test", object).unwrap()
+    }
+
+    /// What would be stored, or why not.
+    pub fn try_create(&self, object: &Value) -> Result<Value, String> {
+        self.api.post(&format!("{}?dryRun=All", path(Kind::of(object).unwrap(), object.namespace(), "")), object)
+    }
+
+    #[track_caller]
+    pub fn merge(&self, path: &str, patch: &Value) -> Value {
+        self.api.json("PATCH", path, "application/merge-patch+json", patch).unwrap()
+    }
+
+    #[track_caller]
+    pub fn delete(&self, kind: Kind, namespace: &str, name: &str) {
+        self.api.json("DELETE", &path(kind, namespace, name), "application/json", &Value::Null).unwrap();
+    }
+
+    /// A CRD that takes any fields.
+    pub fn define(&self, kind: Kind) {
+        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+        let version = json!({"name": kind.version(), "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
+        self.apply(&json!({
+            "apiVersion": Kind::Definition.api_version(), "kind": Kind::Definition.name(),
+            "metadata": {"name": kind.resource(), "annotations": {"api-approved.kubernetes.io": "unapproved, for a test"}},
+            "spec": {"group": kind.group(), "scope": "Namespaced", "names": {"kind": kind.name(), "plural": kind.plural()}, "versions": [version]},
+        }));
+        until("a CRD to be served", || self.get(kind, TEAM, "").is_some());
+    }
+
+    /// Stands in for the controllers of Deployments and Knative Services.
+    pub fn roll_out(&self, namespace: &str) {
+        let all_true =
+            |kinds: &[&str]| kinds.iter().map(|kind| json!({"type": kind, "status": "True"})).collect::<Value>();
+        for workload in [Kind::Deployment, Kind::KnativeService].into_iter().flat_map(|kind| self.list(kind, namespace))
+        {
+            let (revision, url) =
+                (format!("{}-00001", workload.name()), format!("http://{}.{namespace}.example.com", workload.name()));
+            let mut status = match Kind::of(&workload) {
+                Some(Kind::Deployment) => {
+                    json!({"replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1, "conditions": all_true(&["Available"])})
+                }
+                _ => {
+                    json!({"url": url, "latestCreatedRevisionName": revision, "latestReadyRevisionName": revision, "conditions": all_true(&["ConfigurationsReady", "Ready", "RoutesReady"])})
+                }
+            };
+            status.set("observedGeneration", workload["metadata"]["generation"].clone());
+            if workload["status"]["observedGeneration"] != status["observedGeneration"] {
+                // It may have been deleted since it was listed.
+                let _ = self.api.json(
+                    "PATCH",
+                    &format!("{}/status", path_of(&workload)),
+                    "application/merge-patch+json",
+                    &json!({"status": status}),
+                );
+            }
+        }
+    }
+
+    pub fn verdict(&self, kind: Kind, name: &str) -> Verdict {
+        Verdict::ready(&self.get(kind, TEAM, name).unwrap()["status"])
+    }
+
+    #[track_caller]
+    pub fn becomes_ready(&self, kind: Kind, name: &str) {
+        until(&format!("the {kind} {name} to be ready"), || {
+            self.roll_out(TEAM);
+            self.verdict(kind, name).is_true()
+        });
+    }
+
+    /// The message that comes with the reason.
+    #[track_caller]
+    pub fn reports(&self, kind: Kind, name: &str, reason: &str) -> String {
+        let verdict = || Some(self.verdict(kind, name)).filter(|verdict| verdict.reason == reason);
+        super::eventually(&format!("the {kind} {name} to report {reason}"), verdict).message
+    }
+
+    pub fn events(&self, name: &str, reason: &str) -> usize {
+        self.list(Kind::Event, TEAM)
+            .iter()
+            .filter(|event| event["involvedObject"]["name"] == name && event["reason"] == reason)
+            .count()
+    }
+}

@@ -1,0 +1,104 @@
+//! `usher serve`, running with exactly the roles that `usher install` gives it.
+
+use super::{
+    control_plane::{Cluster, path},
+    http::Http,
+    objects,
+    process::{Process, free_port, usher},
+    until,
+};
+use serde_json::json;
+use std::{path::Path, process::Command};
+use usher::api::{Json, Kind};
+
+pub const HOME: &str = "kserve";
+pub const CLUSTER_SCOPE: &[&str] = &[];
+pub const NAMESPACE_SCOPE: &[&str] = &["--watch-namespaces=team"];
+
+pub struct Manager {
+    pub process: Process,
+    pub port: u16,
+    probes: Http,
+    metrics: Http,
+}
+
+impl Manager {
+    /// Returns at once.
+    pub fn spawn(mut command: Command, port: u16, directory: &Path) -> Manager {
+        let (probes, metrics) = (free_port(), free_port());
+        command.args(["--webhook-host=127.0.0.1", "--zap-log-level=debug", &format!("--webhook-port={port}")]);
+        command
+            .args([format!("--health-probe-addr=127.0.0.1:{probes}"), format!("--metrics-addr=127.0.0.1:{metrics}")]);
+        let process = Process::start(command, &directory.join(format!("usher-{probes}.log")));
+        Manager { process, port, probes: Http::new(probes, None, None), metrics: Http::new(metrics, None, None) }
+    }
+
+    pub fn readiness(&self) -> (u16, String) {
+        self.probes.get("/readyz")
+    }
+
+    #[track_caller]
+    pub fn wait_until_ready(&self) {
+        until("usher to be ready", || self.readiness().0 == 200);
+    }
+
+    /// The sum of the series whose line has all of these parts.
+    pub fn metric(&self, parts: &[&str]) -> f64 {
+        let text = self.metrics.get("/metrics").1;
+        let lines = text.lines().filter(|line| !line.starts_with('#') && parts.iter().all(|part| line.contains(part)));
+        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+
+    /// Waits until every object has been looked at, and nothing is queued or under way.
+    #[track_caller]
+    pub fn comes_to_rest(&self) {
+        let mut before = 0.0;
+        until("usher to come to rest", || {
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            let runs = self.metric(&["controller_runtime_reconcile_total"]);
+            let busy = self.metric(&["workqueue_depth"]) + self.metric(&["controller_runtime_active_workers"]);
+            std::mem::replace(&mut before, runs) == runs && runs > 0.0 && busy == 0.0
+        });
+    }
+
+    pub fn writes(&self) -> f64 {
+        ["POST", "PUT", "PATCH", "DELETE"]
+            .iter()
+            .map(|method| self.metric(&["rest_client_requests_total", method]))
+            .sum()
+    }
+}
+
+impl Cluster {
+    /// Installs for a manager on this port, and returns what the installer said.
+    #[track_caller]
+    pub fn install(&self, port: u16, flags: &[&str]) -> String {
+        self.usher(&[&["install", &format!("--webhook-url=https://127.0.0.1:{port}")], flags].concat()).success()
+    }
+
+    pub fn serve(&self, port: u16, flags: &[&str]) -> Manager {
+        let request = format!("{}/token", path(Kind::ServiceAccount, HOME, "usher"));
+        let granted = self.api.post(&request, &json!({"spec": {}})).unwrap();
+        let mut command = usher(&[&["serve", "--own-certificates"], flags].concat());
+        let kubeconfig = self.kubeconfig(&format!("usher-{port}"), granted["status"]["token"].text());
+        command.env("KUBECONFIG", kubeconfig).env("POD_NAMESPACE", HOME);
+        Manager::spawn(command, port, self.directory.path())
+    }
+
+    /// Installs and serves, with flags that both commands take.
+    pub fn run_usher(&self, flags: &[&str]) -> Manager {
+        let port = free_port();
+        self.install(port, flags);
+        let manager = self.serve(port, flags);
+        manager.wait_until_ready();
+        self.wait_for_hooks();
+        manager
+    }
+
+    #[track_caller]
+    pub fn wait_for_hooks(&self) {
+        let mut faulty = objects::service("probe");
+        faulty["spec"]["predictor"]["minReplicas"] = (-1).into();
+        until("the hooks to answer", || self.try_create(&faulty).is_err_and(|why| why.contains("denied the request")));
+    }
+}
