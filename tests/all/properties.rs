@@ -108,8 +108,10 @@ fn model_pod() -> impl Strategy<Value = Value> {
             let (env, mounts) = (json!([{"name": "OWN", "value": "1"}]), json!([{"name": "own", "mountPath": "/own"}]));
             json!({"name": name, "image": "a", "env": env, "volumeMounts": mounts, "ports": [{"containerPort": 8080}], "future": unknown})
         };
-        let puller = [(keys::AGENT_CONFIG_MAP, "models"), (keys::AGENT_CONFIG_PATH, "/c"), (keys::AGENT_MODEL_DIR, "/m")];
-let annotations: Value = settings.into_iter().chain(puller).chain(uri.map(|uri| (keys::SOURCE_URI, uri))).collect();
+        // A pod that pulls its models has no URI of its own.
+let settings = settings.into_iter().filter(|(key, _)| *key != keys::AGENT || uri.is_none());
+let puller = [(keys::AGENT_CONFIG_MAP, "models"), (keys::AGENT_CONFIG_PATH, "/c"), (keys::AGENT_MODEL_DIR, "/m")];
+let annotations: Value = settings.chain(puller).chain(uri.map(|uri| (keys::SOURCE_URI, uri))).collect();
         let containers: Value = [keys::MODEL_CONTAINER].into_iter().chain(sidecars).map(container).collect();
         let mut spec = json!({"serviceAccountName": account, "containers": containers, "volumes": [{"name": "own", "emptyDir": {}}], "future": unknown});
         spec.set_some("initContainers", init.then(|| [container("warm-up")]));
