@@ -6,14 +6,14 @@ use serde_json::Value;
 use usher::{
     admit::{self, Request},
     api::Kind,
-    offline::{self, Inputs, simulate},
+    offline::{Inputs, simulate},
     render::{self, Context, Observed},
 };
 
 fn one_object(criterion: &mut Criterion) {
     let mut inputs = Inputs::default();
     inputs.add("s3.yaml".into(), include_bytes!("../examples/s3.yaml"), "team");
-    let (config, facts) = (&offline::built_in_config(), &inputs.facts());
+    let (config, facts) = (&inputs.own_config(None), &inputs.facts());
     let request = |kind, object| Request { kind, object, old: None, config, facts };
     let written: &Value = &inputs.objects.last().unwrap().object;
     let (service, cx) = (admit::mutate(request(Kind::InferenceService, written)).0, Context { config, facts });
@@ -38,7 +38,7 @@ fn check(criterion: &mut Criterion) {
             run.iter(|| {
                 let mut inputs = Inputs::default();
                 inputs.add("all.yaml".into(), text.as_bytes(), "team");
-                let (config, facts) = (offline::built_in_config(), inputs.facts());
+                let (config, facts) = (inputs.own_config(None), inputs.facts());
                 inputs.objects.iter().map(|input| input.admit(None, &config, &facts).1).collect::<Vec<_>>()
             });
         });

@@ -17,6 +17,7 @@ pub mod api;
 pub mod config;
 pub mod inject;
 pub mod manifest;
+pub mod mesh;
 pub mod offline;
 pub mod render;
 pub mod status;

@@ -5,6 +5,7 @@ mod common;
 mod defaults;
 mod graph;
 pub mod hooks;
+mod mesh;
 mod runtime;
 mod scaling;
 mod service;
@@ -74,6 +75,24 @@ pub fn mutate(request: Request<'_>) -> (Value, Findings) {
 
 /// Every fault and doubt in an object that has its defaults.
 pub fn validate(request: Request<'_>) -> Findings {
+    by_rules(request, |request, out| {
+        match request.kind {
+            Kind::InferenceService => service::validate(request, out),
+            Kind::InferenceGraph => graph::validate(request, out),
+            Kind::TrainedModel => trained_model::validate(request, out),
+            Kind::ServingRuntime | Kind::ClusterServingRuntime => runtime::validate(request, out),
+            _ => {}
+        }
+        mesh::validate(request, out);
+    })
+}
+
+/// Only what ModelMesh mode adds, for the hooks that are its own.
+pub fn validate_for_mesh(request: Request<'_>) -> Findings {
+    by_rules(request, mesh::validate)
+}
+
+fn by_rules(request: Request<'_>, rules: fn(Request<'_>, &mut Findings)) -> Findings {
     // A terminating runtime can still be selected, so a change to its spec is checked.
     let is_runtime = matches!(request.kind, Kind::ServingRuntime | Kind::ClusterServingRuntime);
     if request.is_exempt() && !(is_runtime && request.old.is_some_and(|old| old["spec"] != request.object["spec"])) {
@@ -83,13 +102,7 @@ pub fn validate(request: Request<'_>) -> Findings {
         return faults;
     }
     let mut out = Findings::default();
-    match request.kind {
-        Kind::InferenceService => service::validate(request, &mut out),
-        Kind::InferenceGraph => graph::validate(request, &mut out),
-        Kind::TrainedModel => trained_model::validate(request, &mut out),
-        _ if is_runtime => runtime::validate(request, &mut out),
-        _ => {}
-    }
+    rules(request, &mut out);
     out
 }
 

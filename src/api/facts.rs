@@ -115,7 +115,7 @@ impl Catalog {
 
 pub trait Facts {
     fn catalog(&self) -> &Catalog;
-    /// An InferenceService, ServiceAccount or ConfigMap.
+    /// An InferenceService, ServiceAccount, ConfigMap, PersistentVolumeClaim or Namespace.
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>>;
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>>;
 }

@@ -25,7 +25,12 @@ public! {
     GPU_RESOURCE_TYPES = "gpu-resource-types",
     GRAPH = "inferencegraph",
     INITIALIZER_UID = "storage-initializer-uid",
-    METRIC_AGGREGATION = "enable-metric-aggregation",
+    MAX_SCALE = "max-scale",
+    MESH_RUNTIME = "servingRuntime",
+    MESH_SCHEMA_PATH = "schemaPath",
+    MESH_SECRET_KEY = "secretKey",
+    MIN_SCALE = "min-scale",
+    METRIC_AGGREGATION =  "enable-metric-aggregation",
     NODE_GROUP = "nodegroup",
     PROMETHEUS_SCRAPING = "enable-prometheus-scraping",
     SERVER_TYPE = "server-type",
@@ -71,6 +76,9 @@ pub const CONTROL_PLANE: &str = "control-plane";
 pub const EXECUTOR_BACKEND: &str = "multinode/executor-backend";
 pub const GENERATION: &str = "isvc.generation";
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+pub const MESH_ENABLED: &str = "modelmesh-enabled";
+pub const MESH_SERVICE: &str = "modelmesh-service";
 pub const METRICS_PATH: &str = "prometheus.kserve.io/path";
 pub const METRICS_PORT: &str = "prometheus.kserve.io/port";
 pub const MODEL_FORMAT: &str = "modelFormat";
@@ -101,6 +109,12 @@ pub const INITIALIZER_CONTAINER: &str = "storage-initializer";
 pub const QUEUE_PROXY_CONTAINER: &str = "queue-proxy";
 
 pub const CONFIG_MAP: &str = "inferenceservice-config";
+pub const MESH_CONFIG_MAP: &str = "model-serving-config";
+pub const MESH_DEFAULTS_MAP: &str = "model-serving-config-defaults";
+pub const MESH_CONSTRAINTS_MAP: &str = "tc-config";
+pub const MESH_ETCD_SECRET: &str = "model-serving-etcd";
+/// The value of [`MANAGED_BY`] on all that ModelMesh mode makes.
+pub const MESH_CONTROLLER: &str = "modelmesh-controller";
 pub const GLOBAL_CA_BUNDLE: &str = "global-ca-bundle";
 pub const MODEL_DIR: &str = "/mnt/models";
 pub const MODEL_CONFIG_DIR: &str = "/mnt/configs";

@@ -40,7 +40,10 @@ kinds! {
     ClusterStorageContainer: "serving.kserve.io/v1alpha1" "ClusterStorageContainer" "clusterstoragecontainers" false,
     LocalModelCache: "serving.kserve.io/v1alpha1" "LocalModelCache" "localmodelcaches" false,
     LocalModelNamespaceCache: "serving.kserve.io/v1alpha1" "LocalModelNamespaceCache" "localmodelnamespacecaches" true,
+    Predictor: "serving.kserve.io/v1alpha1" "Predictor" "predictors" true,
+    Claim: "v1" "PersistentVolumeClaim" "persistentvolumeclaims" true,
     ConfigMap: "v1" "ConfigMap" "configmaps" true,
+    Endpoints: "v1" "Endpoints" "endpoints" true,
     Event: "v1" "Event" "events" true,
     Namespace: "v1" "Namespace" "namespaces" false,
     Pod: "v1" "Pod" "pods" true,
@@ -85,6 +88,9 @@ impl Kind {
         Kind::ScaledObject,
         Kind::Collector,
     ];
+
+    /// What ModelMesh mode keeps in a namespace, and prunes.
+    pub const MESH_CHILDREN: &[Kind] = &[Kind::Service, Kind::Deployment, Kind::Autoscaler, Kind::ServiceMonitor];
 
     /// The kind of an object, or of an owner reference.
     pub fn of(object: &Value) -> Option<Kind> {

@@ -43,6 +43,11 @@ impl Quantity {
         Quantity { nanos: i128::from(units) * NANO, ..Quantity::default() }
     }
 
+    /// A whole number that prints with a binary unit where it can.
+    pub fn bytes(count: i64) -> Quantity {
+        Quantity { format: Format::Binary, ..Quantity::whole(count) }
+    }
+
     /// The value, rounded up to a whole number.
     pub fn units(&self) -> i64 {
         let units = self.nanos.saturating_add(NANO - 1).div_euclid(NANO);

@@ -1,6 +1,6 @@
 //! Serving runtimes, and the choice of one for a model.
 
-use super::{Catalog, Fact, FieldPath, Json, facts::shelved, findings::Obstacle, go, keys, quoted};
+use super::{Catalog, Fact, FieldPath, Json, facts::shelved, findings::Obstacle, go, json::only, keys, quoted};
 use serde_json::Value;
 use std::cmp::Reverse;
 
@@ -24,6 +24,8 @@ pub struct Runtime {
     pub cluster_wide: bool,
     pub server: Server,
     pub spec: Value,
+    /// Kept only for a multi-model runtime, which has children of its own.
+    pub metadata: Value,
     created: String,
 }
 
@@ -43,6 +45,10 @@ impl Runtime {
             cluster_wide: object["kind"] == "ClusterServingRuntime",
             server,
             spec: go::normalized(object["spec"].clone()),
+            metadata: match object["spec"]["multiModel"] == true {
+                true => only(&object["metadata"], &["uid", "labels", "annotations"]),
+                false => Value::Null,
+            },
             created: object["metadata"]["creationTimestamp"].text().to_owned(),
         }
     }

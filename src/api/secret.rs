@@ -26,6 +26,8 @@ pub struct StorageEntry {
     pub backend: Option<String>,
     pub bucket: Option<String>,
     pub ca_bundle: Option<String>,
+    /// Of a claim.
+    pub name: Option<String>,
 }
 
 /// Where an entry stops being a JSON object of strings. The parser's own message may quote the data.
@@ -73,6 +75,12 @@ impl Secret {
         self.keys.get(key)?.setting.as_deref()
     }
 
+    /// The PersistentVolumeClaims that its entries name.
+    pub fn claims(&self) -> impl Iterator<Item = &str> {
+        let entries = self.keys.values().filter_map(|key| key.entry.as_ref().ok());
+        entries.filter(|entry| entry.backend.as_deref() == Some("pvc")).filter_map(|entry| entry.name.as_deref())
+    }
+
     pub fn storage_entry(&self, key: &str) -> Option<&Result<StorageEntry, Position>> {
         self.keys.get(key).map(|key| &key.entry)
     }
@@ -88,5 +96,10 @@ fn storage_entry(bytes: &[u8]) -> Result<StorageEntry, Position> {
     let mut fields: BTreeMap<String, Option<String>> =
         serde_json::from_slice(bytes).map_err(|error| Position { line: error.line(), column: error.column() })?;
     let mut take = |key| fields.remove(key).flatten();
-    Ok(StorageEntry { backend: take("type"), bucket: take("bucket"), ca_bundle: take("cabundle_configmap") })
+    Ok(StorageEntry {
+        backend: take("type"),
+        bucket: take("bucket"),
+        ca_bundle: take("cabundle_configmap"),
+        name: take("name"),
+    })
 }

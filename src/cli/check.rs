@@ -7,7 +7,7 @@ use super::{
     print, remark, wants_colour,
 };
 use crate::{
-    api::{Findings, Json, Kind, facts::Over, findings::Severity, service::Mode},
+    api::{Findings, Json, Kind, facts::Over, findings::Severity, keys, service::Mode},
     cluster::{
         self,
         client::{Client, Target},
@@ -61,7 +61,7 @@ impl Check {
         let findings = match &connected {
             Some((client, _)) => self.against(client, &inputs).await?,
             None => {
-                let (config, facts) = (inputs.config(offline::built_in_config(), self.mode), inputs.facts());
+                let (config, facts) = (inputs.own_config(self.mode), inputs.facts());
                 checked(&inputs).map(|input| input.admit(None, &config, &facts).1).collect()
             }
         };
@@ -82,11 +82,15 @@ impl Check {
 
     /// An object that is stored already is checked as an update.
     async fn against(&self, client: &Client, inputs: &Inputs) -> anyhow::Result<Vec<Findings>> {
-        let cluster = connect::survey(client, None, cluster::FOR_ADMISSION).await?;
-        if !cluster.has_config() && inputs.config_data().is_none() {
+        let cluster = connect::survey(client, None, inputs.mesh, cluster::FOR_ADMISSION).await?;
+        if !cluster.has_config() && inputs.map(keys::CONFIG_MAP).is_none() {
             remark("usher: the cluster's config cannot be read, so the built-in one is used");
         }
-        let base = if cluster.has_config() { (**cluster.config.load()).clone() } else { offline::built_in_config() };
+        let base = if cluster.has_config() {
+            (**cluster.config.load()).clone()
+        } else {
+            offline::built_in_config(cluster.site.clone())
+        };
         let config = inputs.config(base, self.mode);
         let own = crate::api::facts::Given::new(inputs.objects.iter().map(|input| input.object.clone()), true);
         let catalog = cluster.with_facts(|facts| facts.catalog().under(&own.catalog));

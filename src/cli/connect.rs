@@ -3,7 +3,10 @@
 use crate::{
     api::{Json, Kind, keys},
     cluster::{Cluster, client::Client},
-    config::Site,
+    config::{
+        Site,
+        mesh::{DEFAULTS_KEY, MeshSite},
+    },
 };
 use anyhow::Context;
 use kube::config::{KubeConfigOptions, Kubeconfig};
@@ -12,6 +15,9 @@ use std::{
     path::{Path, PathBuf},
     time::Duration,
 };
+
+/// Where ModelMesh's own Deployment mounts the defaults of its config.
+const MESH_DEFAULTS: &str = "/etc/model-serving/config/default";
 
 /// The given file, else `KUBECONFIG`, else the pod's own account, else `~/.kube/config`.
 pub async fn locate(kubeconfig: Option<&Path>, context: Option<String>) -> anyhow::Result<kube::Config> {
@@ -36,8 +42,12 @@ fn variable(name: &str) -> Option<String> {
 }
 
 /// From the variables that KServe's manager reads.
-pub fn site() -> Site {
+pub fn site(mesh: bool) -> Site {
     let default = Site::default();
+    let mesh = mesh.then(|| MeshSite {
+        etcd_secret: variable("ETCD_SECRET_NAME").unwrap_or(keys::MESH_ETCD_SECRET.into()),
+        defaults: std::fs::read_to_string(Path::new(MESH_DEFAULTS).join(DEFAULTS_KEY)).unwrap_or_default(),
+    });
     let resolver = std::fs::read_to_string("/etc/resolv.conf").unwrap_or_default();
     let mut searched = resolver.lines().filter_map(|line| line.strip_prefix("search")).flat_map(str::split_whitespace);
     let domain =
@@ -47,7 +57,8 @@ pub fn site() -> Site {
         cluster_domain: domain.or_else(|| variable("CLUSTER_DOMAIN")).unwrap_or(default.cluster_domain),
         knative_namespace: variable("SYSTEM_NAMESPACE").unwrap_or(default.knative_namespace),
         autoscaler_namespace: variable("KNATIVE_CONFIG_AUTOSCALER_NAMESPACE").unwrap_or(default.autoscaler_namespace),
-        tolerate_missing_knative: false,
+        mesh,
+        ..default
     }
 }
 
@@ -73,7 +84,7 @@ impl Connection {
 }
 
 /// Reads a cluster as `usher serve` does, once. `home` is looked for if it is not given.
-pub async fn survey(client: &Client, home: Option<&str>, kinds: &[Kind]) -> anyhow::Result<Cluster> {
+pub async fn survey(client: &Client, home: Option<&str>, mesh: bool, kinds: &[Kind]) -> anyhow::Result<Cluster> {
     client.read("/version").await.context("cannot reach the cluster")?;
     let found = client
         .all(Kind::ConfigMap, "", &format!("fieldSelector=metadata.name%3D{}", keys::CONFIG_MAP))
@@ -84,7 +95,7 @@ pub async fn survey(client: &Client, home: Option<&str>, kinds: &[Kind]) -> anyh
         (None, [only]) => only.namespace().to_owned(),
         (None, _) => Site::default().home,
     };
-    let cluster = Cluster::new(Site { home, ..site() }, Vec::new(), client);
+    let cluster = Cluster::new(Site { home, ..site(mesh) }, Vec::new(), client);
     let heard = async {
         while !cluster.has_heard(kinds) {
             tokio::time::sleep(Duration::from_millis(5)).await;

@@ -5,22 +5,27 @@ use super::{
     counted, files, print, remark,
 };
 use crate::{
-    api::{Json, Kind},
+    api::{Json, Kind, keys},
     cluster::{
         self, Cluster,
         client::{Client, Target},
+        entry::Link,
         store::Health,
     },
     config::Config,
-    controller::observe,
+    controller::{self, observe},
     install::describe,
     manifest::to_yaml,
+    mesh::{
+        etcd::same_documents,
+        namespace::{self, Demand},
+    },
     offline::{Inputs, report::printable},
-    render::{self, Context, drift},
+    render::{self, Context, Observed, Plan, drift},
 };
-use anyhow::{Context as _, bail};
+use anyhow::{Context as _, anyhow, bail};
 use serde_json::Value;
-use std::{path::PathBuf, process::ExitCode};
+use std::{collections::BTreeSet, path::PathBuf, process::ExitCode};
 
 #[derive(clap::Args)]
 pub struct Diff {
@@ -28,7 +33,7 @@ pub struct Diff {
     #[arg(short, long, value_parser = super::flags::namespace)]
     namespace: Option<String>,
 
-    /// Preview this inferenceservice-config ConfigMap in place of the cluster's
+    /// Preview this inferenceservice-config or model-serving-config ConfigMap in place of the cluster's
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
@@ -36,6 +41,9 @@ pub struct Diff {
     #[arg(long, value_parser = super::flags::namespace, value_name = "NAMESPACE")]
     home: Option<String>,
 
+    /// Include what ModelMesh mode would change
+    #[arg(long)]
+    modelmesh: bool,
     #[command(flatten)]
     connection: Connection,
 }
@@ -76,9 +84,9 @@ impl Changes {
 impl Diff {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, _) = self.connection.open().await?;
-        let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling()].concat();
+        let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(self.modelmesh)].concat();
         kinds.retain(|kind| *kind != Kind::Pod);
-        let cluster = connect::survey(&client, self.home.as_deref(), &kinds).await?;
+        let cluster = connect::survey(&client, self.home.as_deref(), self.modelmesh, &kinds).await?;
         for store in
             kinds.iter().flat_map(|kind| cluster.stores(*kind)).filter(|store| store.standing().known().is_none())
         {
@@ -94,8 +102,15 @@ impl Diff {
             for entry in
                 cluster.all(kind).filter(|entry| self.namespace.as_deref().is_none_or(|only| only == &*entry.key.0))
             {
-                compare(&cluster, &client, &config, kind, &entry.value(), &mut changes).await?;
+                compare_owner(&cluster, &client, &config, kind, &entry.value(), &mut changes).await?;
             }
+        }
+        for namespace in cluster
+            .mesh_namespaces()
+            .iter()
+            .filter(|namespace| self.namespace.as_deref().is_none_or(|only| only == &***namespace))
+        {
+            compare_mesh(&cluster, &client, &config, namespace, &mut changes).await?;
         }
         print(&printable(&changes.text))?;
         changes.restarts.iter().for_each(|restart| remark(restart));
@@ -110,7 +125,8 @@ impl Diff {
     fn config(&self, cluster: &Cluster) -> anyhow::Result<Config> {
         let current = (**cluster.config.load()).clone();
         let Some(path) = &self.config else {
-            return if cluster.has_config() { Ok(current) } else { bail!(cluster.config_problem()) };
+            // A cluster that runs only ModelMesh has no config of KServe's.
+            return if cluster.has_config() || self.modelmesh { Ok(current) } else { bail!(cluster.config_problem()) };
         };
         let mut inputs = Inputs::default();
         inputs.add(
@@ -121,10 +137,19 @@ impl Diff {
         if let Some(fault) = inputs.unreadable.first() {
             bail!("{}: {}; usher check shows where", path.display(), fault.message);
         }
-        let data = inputs
-            .config_data()
-            .with_context(|| format!("{} holds no ConfigMap named inferenceservice-config", path.display()))?;
-        let config = Config::load(data, current.site.clone(), Some(&current));
+        let mut config = current.clone();
+        match (inputs.map(keys::CONFIG_MAP), inputs.map(keys::MESH_CONFIG_MAP).filter(|_| self.modelmesh)) {
+            (Some(map), _) => config = Config::load(&map["data"], current.site.clone(), Some(&current)),
+            (None, Some(user)) => {
+                let defaults = cluster
+                    .get(Kind::ConfigMap, &cluster.site.home, keys::MESH_DEFAULTS_MAP)
+                    .map(|entry| entry.value());
+                config
+                    .load_mesh(defaults.as_ref(), Some(user))
+                    .map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
+            }
+            (None, None) => bail!("{} holds no ConfigMap named {}", path.display(), keys::CONFIG_MAP),
+        }
         if let Some(fault) = config.faults.iter().find(|fault| !current.faults.contains(fault)) {
             bail!("{}: the key {} cannot be used: {}", path.display(), fault.key, fault.problem);
         }
@@ -132,7 +157,7 @@ impl Diff {
     }
 }
 
-async fn compare(
+async fn compare_owner(
     cluster: &Cluster,
     client: &Client,
     config: &Config,
@@ -145,8 +170,46 @@ async fn compare(
     }
     let (observed, plan) = (observe(cluster, kind, owner), render::planner(kind));
     let plan = cluster.settle(|facts| plan(owner, &observed, Context { config, facts })).await.value;
+    compare(client, &describe(kind, owner), &plan, &observed, changes).await
+}
+
+async fn compare_mesh(
+    cluster: &Cluster,
+    client: &Client,
+    config: &Config,
+    namespace: &str,
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
+    let (models, observed) = (
+        controller::mesh::models(cluster, namespace),
+        controller::children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace),
+    );
+    let demand = Demand { models: &models, expired: &BTreeSet::new() };
+    let outline =
+        cluster.settle(|facts| namespace::plan(namespace, &demand, &observed, Context { config, facts })).await.value;
+    outline.view.troubles().for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
+    if let Some(wanted) = &outline.constraints {
+        let live = client
+            .get(Target::of(Kind::ConfigMap, wanted))
+            .await
+            .context("cannot read the type constraints")?
+            .unwrap_or_default();
+        if !same_documents(&live["binaryData"], &wanted["binaryData"]) {
+            changes.add(Kind::ConfigMap, &live, wanted);
+        }
+    }
+    compare(client, &format!("ModelMesh in {namespace}"), &outline.plan, &observed, changes).await
+}
+
+async fn compare(
+    client: &Client,
+    subject: &str,
+    plan: &Plan,
+    observed: &Observed,
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
     if let Some(obstacle) = &plan.obstacle {
-        remark(&format!("{} cannot be rendered, and would be left as it is: {obstacle}", describe(kind, owner)));
+        remark(&format!("{subject} cannot be rendered, and would be left as it is: {obstacle}"));
     }
     let fetch = async |kind: Kind, wanted: &Value| {
         client.get(Target::of(kind, wanted)).await.with_context(|| format!("cannot read {}", describe(kind, wanted)))
@@ -175,6 +238,6 @@ async fn compare(
                 .for_each(|merged| changes.add(*kind, &live, &merged)),
         }
     }
-    plan.unwanted(&observed).for_each(|((kind, _), live)| changes.add(*kind, live, &Value::Null));
+    plan.unwanted(observed).for_each(|((kind, _), live)| changes.add(*kind, live, &Value::Null));
     Ok(())
 }

@@ -20,7 +20,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Doctor {
-    /// An InferenceService or InferenceGraph to look at, in place of the install
+    /// An InferenceService, InferenceGraph or Predictor to look at, in place of the install
     name: Option<String>,
 
     /// Its namespace [default: the context's], or the install's [default: kserve]

@@ -24,12 +24,16 @@ pub struct Files {
     /// The namespace of the objects that name none
     #[arg(short, long, value_parser = super::flags::namespace)]
     pub namespace: Option<String>,
+    /// Apply the rules of ModelMesh mode, as a Predictor or model-serving-config among the inputs does
+    #[arg(long)]
+    modelmesh: bool,
 }
 
 impl Files {
     /// Also returns whether every file could be opened. One that cannot is reported, and hides no other.
     pub fn read(&self, default_namespace: &str) -> (Inputs, bool) {
-        let (mut inputs, mut whole, mut found) = (Inputs::default(), true, Vec::new());
+        let (mut inputs, mut whole, mut found) =
+            (Inputs { mesh: self.modelmesh, ..Inputs::default() }, true, Vec::new());
         let mut complain = |path: &Path, error: io::Error| {
             super::remark(&format!("usher: cannot read {}: {error}", path.display()));
             whole = false;

@@ -80,6 +80,9 @@ pub struct Serve {
     #[arg(long, default_value = "refuse", value_name = "ACTION")]
     pub missing_knative: MissingKnative,
 
+    /// Also run ModelMesh: its runtimes, its Predictors, and the services in its mode
+    #[arg(long)]
+    pub modelmesh: bool,
     /// The oldest TLS version to accept
     #[arg(long, default_value = "1.2", value_name = "VERSION")]
     pub tls_min_version: TlsVersion,

@@ -38,6 +38,9 @@ pub struct Install {
     #[arg(long)]
     kubeflow: bool,
 
+    /// Also run ModelMesh, with its Predictor CRD and its stock runtimes
+    #[arg(long)]
+    modelmesh: bool,
     /// Have cert-manager issue the certificate
     #[arg(long)]
     cert_manager: bool,
@@ -63,7 +66,7 @@ pub struct Install {
     force_conflicts: bool,
 
     /// Change only the image of KServe's manager, and record the old one
-    #[arg(long, conflicts_with_all = ["dry_run", "watch_namespaces", "default_mode", "kubeflow", "cert_manager", "monitoring", "network_policy", "webhook_url"])]
+    #[arg(long, conflicts_with_all = ["dry_run", "watch_namespaces", "default_mode", "kubeflow", "modelmesh", "cert_manager", "monitoring", "network_policy", "webhook_url"])]
     take_over: bool,
 
     /// Print the manifests, with no cluster
@@ -107,6 +110,7 @@ impl Install {
             namespaces: self.watch_namespaces,
             default_mode: self.default_mode.unwrap_or(Mode::Standard),
             kubeflow: self.kubeflow,
+            modelmesh: self.modelmesh,
             cert_manager: self.cert_manager,
             monitoring: self.monitoring,
             network_policy: self.network_policy,

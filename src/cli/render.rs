@@ -5,7 +5,8 @@ use crate::{
     api::{Findings, Json, Kind, facts::Given, findings::Obstacle, keys, service::Mode},
     config::Config,
     manifest::to_yaml,
-    offline::{self, Input, mermaid, report, simulate},
+    mesh::model::is_model,
+    offline::{Input, mermaid, report, simulate},
     render::Context,
 };
 use serde_json::{Value, json};
@@ -55,7 +56,7 @@ impl Admitted<'_> {
 impl Render {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (inputs, whole) = self.files.read("default");
-        let (config, mut facts) = (inputs.config(offline::built_in_config(), self.mode), inputs.facts());
+        let (config, mut facts) = (inputs.own_config(self.mode), inputs.facts());
         let admit = |input| {
             let (object, findings) = Input::admit(input, None, &config, &facts);
             Admitted { input, object, findings }
@@ -82,6 +83,21 @@ impl Render {
         Ok(ExitCode::from(if whole { u8::from(refused) } else { 2 }))
     }
 
+    /// What ModelMesh would keep in each namespace that has a model. The runtimes that none of them needs are left out.
+    fn meshes(&self, all: &mut [Admitted<'_>], cx: Context<'_>) -> Vec<Value> {
+        let mut namespaces: BTreeMap<String, Vec<&mut Value>> = BTreeMap::new();
+        let models = all.iter_mut().filter(|admitted| {
+            (admitted.is(Kind::Predictor) || admitted.is(Kind::InferenceService)) && is_model(&admitted.object)
+        });
+        for model in models.filter(|_| cx.config.site.mesh.is_some()) {
+            namespaces.entry(model.object.namespace().into()).or_default().push(&mut model.object);
+        }
+        let children = namespaces.into_iter().flat_map(|(namespace, models)| simulate::mesh(&namespace, models, cx));
+        children
+            .filter_map(|child| if self.pods { simulate::pod(&child, cx.config, cx.facts)?.ok() } else { Some(child) })
+            .collect()
+    }
+
     /// The services first, since a graph needs their addresses.
     fn objects(&self, all: &mut [Admitted<'_>], config: &Config, facts: &mut Given) -> Vec<Value> {
         let mut models: BTreeMap<(String, String), Vec<Value>> = BTreeMap::new();
@@ -91,7 +107,7 @@ impl Render {
                 .or_default()
                 .push(model.clone());
         }
-        let mut objects: Vec<Value> = Vec::new();
+        let mut objects = self.meshes(all, Context { config, facts });
         let mut bundles = std::collections::BTreeSet::new();
         for kind in [Kind::InferenceService, Kind::InferenceGraph] {
             for admitted in all.iter_mut().filter(|admitted| admitted.is(kind)) {

@@ -65,7 +65,7 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         bind("--webhook-port", flags.webhook_host.as_deref().unwrap_or_default(), flags.webhook_port, &flags).await?;
     let address = listener.local_addr()?;
 
-    let mut site = connect::site();
+    let mut site = connect::site(flags.modelmesh);
     site.tolerate_missing_knative = flags.missing_knative == MissingKnative::Warn;
     let default_directory =
         if flags.standalone { "certs".into() } else { std::env::temp_dir().join("k8s-webhook-server/serving-certs") };
@@ -107,7 +107,8 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     if !flags.own_certificates {
         tokio::spawn(async move { certificate.follow(directory).await });
     }
-    let admission = tokio::spawn(listen::serve(listener, Some(tls), hooks::routes(&source), shutdown.clone()));
+    let admission =
+        tokio::spawn(listen::serve(listener, Some(tls), hooks::routes(&source, flags.modelmesh), shutdown.clone()));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");
 
     let mut background = std::pin::pin!(async { futures::future::OptionFuture::from(background).await });
@@ -152,7 +153,7 @@ fn start_background(
         Client::new(config)?
     };
     let (finished, receiver) = oneshot::channel();
-    let work = async move {
+    let work = async move || {
         let (watched, watcher) = (cluster.clone(), client.clone());
         let facts = tokio::spawn(async move {
             tokio::join!(watched.discover(&watcher), watched.watch(cluster::FOR_ADMISSION, &watcher))
@@ -169,6 +170,6 @@ fn start_background(
         };
         tokio::select! { _ = facts => {}, () = reconciling => {} }
     };
-    std::thread::Builder::new().name("reconcile".into()).spawn(move || runtime.block_on(work))?;
+    std::thread::Builder::new().name("reconcile".into()).spawn(move || runtime.block_on(work()))?;
     Ok(receiver)
 }

@@ -2,9 +2,10 @@
 
 use crate::{
     admit::hooks::HOOKS,
-    api::{Kind, facts::Given, service::Mode},
-    config::{Config, Site, builtin},
+    api::{Kind, facts::Given},
+    config::Site,
     install::authority::{CERTIFICATE_FILE, KEY_FILE},
+    offline,
     server::hooks::Source,
 };
 use anyhow::Context;
@@ -12,8 +13,8 @@ use std::{fs, io::Write, net::SocketAddr, os::unix::fs::OpenOptionsExt, path::Pa
 
 /// An empty cluster with the stock runtimes.
 pub fn source(site: Site) -> Source {
-    let config = Config::load(&builtin::data(Mode::Standard), site, None);
-    Source::Fixed(Arc::new((config, Given::new(builtin::objects().map(Arc::new), true))))
+    let facts = Given::new(offline::stock(site.mesh.is_some()), true);
+    Source::Fixed(Arc::new((offline::built_in_config(site), facts)))
 }
 
 /// Makes a self-signed certificate for loopback, unless the folder holds a certificate or a key already.

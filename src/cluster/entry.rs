@@ -2,9 +2,13 @@
 
 use crate::{
     api::{Json, Kind, json::only, keys, service},
-    render::{drift::controller_of, trained_model},
+    mesh::model::is_model,
+    render::{
+        drift::{controller_of, is_of_mesh},
+        trained_model,
+    },
 };
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use std::{
     any::Any,
@@ -22,6 +26,10 @@ pub enum Link {
     Graph(Arc<str>),
     Runtime(Arc<str>),
     Format(Arc<str>),
+    /// A model or a child of the mesh, or a Namespace that says whether it wants one.
+    Mesh,
+    /// A Namespace whose pods the hook is not called for.
+    ControlPlane,
 }
 
 pub struct Entry {
@@ -47,11 +55,20 @@ pub struct GlanceMetadata {
     pub namespace: String,
     pub resource_version: String,
     owner_references: Value,
+    labels: GlanceLabels,
+}
+
+#[derive(Default, Deserialize)]
+struct GlanceLabels {
+    #[serde(rename = "modelmesh-service")]
+    mesh: Option<IgnoredAny>,
 }
 
 impl GlanceMetadata {
     pub fn is_stranger(&self, kind: Kind) -> bool {
-        Kind::CHILDREN.contains(&kind) && !self.owner_references.items().iter().any(|owner| owner_link(owner).is_some())
+        Kind::CHILDREN.contains(&kind)
+            && self.labels.mesh.is_none()
+            && !self.owner_references.items().iter().any(|owner| owner_link(owner).is_some())
     }
 }
 
@@ -64,6 +81,7 @@ fn owner_link(owner: &Value) -> Option<Link> {
     match Kind::of(owner).filter(|_| owner["controller"] == true)? {
         Kind::InferenceService => Some(Link::Service(owner["name"].text().into())),
         Kind::InferenceGraph => Some(Link::Graph(owner["name"].text().into())),
+        Kind::ServingRuntime | Kind::ClusterServingRuntime => Some(Link::Mesh),
         _ => None,
     }
 }
@@ -87,7 +105,7 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
                     format.map(|name| Link::Format(name.into())),
                 ]
             });
-            needs.flatten().collect()
+            needs.flatten().chain(is_model(object).then_some(Link::Mesh)).collect()
         }
         Kind::ServingRuntime | Kind::ClusterServingRuntime => {
             let formats =
@@ -97,13 +115,19 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
                 .chain([Link::Runtime(object.name().into())])
                 .collect()
         }
+        Kind::Namespace => {
+            let marks = [(keys::CONTROL_PLANE, Link::ControlPlane), (keys::MESH_ENABLED, Link::Mesh)];
+            marks.into_iter().filter_map(|(label, link)| object.label(label).map(|_| link)).collect()
+        }
+        Kind::Predictor | Kind::Endpoints => vec![Link::Mesh],
+        _ if is_of_mesh(object) => vec![Link::Mesh],
         _ => Vec::from_iter(controller_of(object).and_then(owner_link)),
     }
 }
 
 /// Drops what nothing reads. A child stays whole, since it is written back whole.
 fn trim(kind: Kind, object: &mut Value) {
-    if !Kind::CHILDREN.contains(&kind) {
+    if !Kind::CHILDREN.contains(&kind) && !Kind::MESH_CHILDREN.contains(&kind) {
         object.at("metadata").unset("managedFields");
     }
     if kind == Kind::Pod {

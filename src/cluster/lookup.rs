@@ -6,6 +6,7 @@
 use super::{
     Cluster,
     client::{ApiError, Client, Target},
+    store::Store,
 };
 use crate::api::{Catalog, Fact, Facts, Kind, names, quoted, secret::Secret};
 use futures::{
@@ -119,6 +120,12 @@ impl Facts for Snapshot<'_> {
     }
 
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        // Namespace scope makes no cluster-wide call, and one that is not listed yet is not fetched either.
+        if kind == Kind::Namespace {
+            let standing = self.cluster.stores(kind).next().map_or(Fact::Absent, Store::standing);
+            return standing
+                .and_then(|()| self.cluster.get(kind, "", name).map(|entry| Arc::new(entry.value())).into());
+        }
         if self.cluster.stores(kind).any(|store| store.covers(namespace) && store.standing().known().is_some()) {
             return self.cluster.get(kind, namespace, name).map(|entry| Arc::new(entry.value())).into();
         }

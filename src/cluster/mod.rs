@@ -4,18 +4,13 @@ pub mod client;
 pub mod discovery;
 pub mod entry;
 mod lookup;
+mod parsed;
 mod permissions;
 pub mod store;
 mod watch;
 
 use crate::{
-    api::{
-        Catalog, Fact, Json, Kind,
-        facts::{Shelf, shelve},
-        keys,
-        runtime::Runtime,
-        storage::{LocalCache, StorageContainer},
-    },
+    api::{Catalog, Json, Kind, keys},
     config::{Config, Site},
     telemetry::metrics::METRICS,
 };
@@ -26,7 +21,7 @@ use entry::{Entry, Link};
 use futures::{StreamExt, stream::FuturesUnordered};
 use serde_json::Value;
 use std::{
-    any::Any,
+    collections::BTreeSet,
     convert::Infallible,
     sync::{
         Arc,
@@ -51,8 +46,9 @@ pub const FOR_ADMISSION: &[Kind] = &[
 ];
 
 /// What only the leader watches.
-pub fn for_reconciling() -> Vec<Kind> {
-    [Kind::CHILDREN, &[Kind::InferenceGraph, Kind::TrainedModel, Kind::Pod]].concat()
+pub fn for_reconciling(mesh: bool) -> Vec<Kind> {
+    let for_mesh: &[Kind] = if mesh { &[Kind::Predictor, Kind::Endpoints, Kind::ServiceMonitor] } else { &[] };
+    [Kind::CHILDREN, &[Kind::InferenceGraph, Kind::TrainedModel, Kind::Pod], for_mesh].concat()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,33 +81,36 @@ pub struct Cluster {
 }
 
 /// The label selectors of a kind's watches. Kinds whose children may carry no label have none.
-fn selectors(kind: Kind) -> Vec<Vec<String>> {
-    match kind {
-        Kind::Deployment | Kind::Autoscaler | Kind::ScaledObject => {
-            vec![vec![keys::SERVICE.into()], vec![keys::GRAPH.into(), format!("!{}", keys::SERVICE)]]
-        }
-        Kind::Pod => vec![vec![keys::SERVICE.into()]],
-        Kind::Namespace => vec![vec![keys::CONTROL_PLANE.into()]],
-        _ => vec![Vec::new()],
-    }
+fn selectors(kind: Kind, mesh: bool) -> Vec<Vec<String>> {
+    let labels: &[&str] = match kind {
+        Kind::Deployment if mesh => &[keys::SERVICE, keys::GRAPH, keys::MESH_SERVICE],
+        Kind::Deployment | Kind::Autoscaler | Kind::ScaledObject => &[keys::SERVICE, keys::GRAPH],
+        Kind::Pod => &[keys::SERVICE],
+        Kind::Endpoints | Kind::ServiceMonitor => &[keys::MESH_SERVICE],
+        Kind::Namespace if !mesh => &[keys::CONTROL_PLANE],
+        _ => return vec![Vec::new()],
+    };
+    // Each leaves out what an earlier one has.
+    let exclusive = |(index, label): (usize, &&str)| {
+        [label.to_string()].into_iter().chain(labels[..index].iter().map(|earlier| format!("!{earlier}"))).collect()
+    };
+    labels.iter().enumerate().map(exclusive).collect()
 }
 
 impl Cluster {
     /// `client` is for the objects that are fetched by name.
     pub fn new(site: Site, namespaces: Vec<String>, client: &Client) -> Cluster {
         let mut stores = Vec::new();
-        for kind in FOR_ADMISSION.iter().copied().chain(for_reconciling()) {
+        for kind in FOR_ADMISSION.iter().copied().chain(for_reconciling(site.mesh.is_some())) {
             let scopes = match kind {
                 Kind::ConfigMap => vec![site.home.clone()],
                 _ if namespaces.is_empty() => vec![String::new()],
                 _ if kind.is_namespaced() => namespaces.clone(),
                 _ => Vec::new(),
             };
-            stores.extend(
-                scopes.iter().flat_map(|scope| {
-                    selectors(kind).into_iter().map(move |selector| Store::new(kind, scope, selector))
-                }),
-            );
+            stores.extend(scopes.iter().flat_map(|scope| {
+                selectors(kind, site.mesh.is_some()).into_iter().map(move |selector| Store::new(kind, scope, selector))
+            }));
         }
         let cluster = Cluster {
             config: ArcSwap::from_pointee(Config::unread(site.clone())),
@@ -131,6 +130,24 @@ impl Cluster {
 
     pub fn watches(&self, namespace: &str) -> bool {
         self.namespaces.is_empty() || self.namespaces.iter().any(|watched| watched == namespace)
+    }
+
+    pub fn runs_mesh(&self) -> bool {
+        self.site.mesh.is_some()
+    }
+
+    /// The namespaces where the mesh may be wanted, or may have left something.
+    pub fn mesh_namespaces(&self) -> BTreeSet<Arc<str>> {
+        let named = self
+            .namespaces
+            .iter()
+            .chain(self.namespaces.is_empty().then_some(&self.site.home))
+            .map(|name| name.as_str().into());
+        let labelled = self.linked(Kind::Namespace, &Link::Mesh, "").into_iter().map(|entry| entry.key.1.clone());
+        let kinds = [Kind::Service, Kind::Deployment, Kind::Predictor, Kind::InferenceService];
+        let used =
+            kinds.into_iter().flat_map(|kind| self.linked(kind, &Link::Mesh, "")).map(|entry| entry.key.0.clone());
+        named.chain(labelled).chain(used).filter(|_| self.runs_mesh()).collect()
     }
 
     pub fn stores(&self, kind: Kind) -> impl Iterator<Item = &Store> {
@@ -211,7 +228,7 @@ impl Cluster {
 
     pub async fn discover(&self, client: &Client) -> Infallible {
         let (client, mut previous) = (client.within(Duration::from_secs(5)), Served::new());
-        let kinds = [FOR_ADMISSION, &for_reconciling()].concat();
+        let kinds = [FOR_ADMISSION, &for_reconciling(self.runs_mesh())].concat();
         loop {
             let answer = discovery::served(&client, &kinds).await.unwrap_or_default();
             let mut served = self.served.borrow().clone();
@@ -250,6 +267,9 @@ impl Cluster {
 
     fn health_changed(&self, store: &Store) {
         self.refresh_catalog(store.kind);
+        if store.kind == Kind::ConfigMap {
+            self.reload_mesh_config();
+        }
         if store.kind == Kind::ConfigMap && !self.has_config() && store.health() == Health::Synced {
             tracing::error!("{}", self.config_problem());
         }
@@ -261,69 +281,16 @@ impl Cluster {
             return;
         }
         self.refresh_catalog(kind);
+        let is_mesh_config = |entry: &Entry| [keys::MESH_CONFIG_MAP, keys::MESH_DEFAULTS_MAP].contains(&&*entry.key.1);
+        if kind == Kind::ConfigMap && changes.iter().flat_map(Change::entries).any(is_mesh_config) && self.runs_mesh() {
+            self.reload_mesh_config();
+            self.tell(|listener| listener.everything_changed(self));
+        }
         for change in changes {
             if kind == Kind::ConfigMap && change.entries().any(|entry| &*entry.key.1 == keys::CONFIG_MAP) {
                 self.reload_config(change.new.as_deref());
             }
             self.tell(|listener| listener.changed(self, kind, change, cause));
-        }
-    }
-
-    fn reload_config(&self, entry: Option<&Entry>) {
-        let Some(entry) = entry else {
-            return tracing::error!(
-                config_map = keys::CONFIG_MAP,
-                "the ConfigMap was deleted; its last values stay in use"
-            );
-        };
-        let last = self.config.load_full();
-        let config = Config::load(&entry.value()["data"], self.site.clone(), Some(&last));
-        METRICS.config_faults.clear();
-        for fault in &config.faults {
-            METRICS.config_faults.get_or_create(&[("key", fault.key)]).set(1);
-            tracing::error!(
-                key = fault.key,
-                problem = fault.problem,
-                "a section of the config is bad; its last good value, if any, stays in use"
-            );
-        }
-        self.config.store(Arc::new(config));
-        self.config_read.store(true, Ordering::Relaxed);
-        tracing::info!(config_map = keys::CONFIG_MAP, "read the config");
-    }
-
-    fn shelf<T: Any + Send + Sync>(&self, kind: Kind, parse: fn(&Value) -> T) -> Shelf<T> {
-        let standings: Vec<_> = self.stores(kind).map(Store::standing).collect();
-        // One namespace that may not be read does not hide the others.
-        let unknown = standings.iter().find(|standing| matches!(standing, Fact::Unknown(_)));
-        let standing = unknown.or(standings.iter().find(|standing| standing.known().is_some())).or(standings.first());
-        let items = self.all(kind).filter_map(|entry| Some((entry.key.0.to_string(), entry.parsed(parse)?)));
-        standing.cloned().unwrap_or_default().and_then(|()| shelve(items))
-    }
-
-    fn refresh_catalog(&self, kind: Kind) {
-        let edit = |edit: &dyn Fn(&mut Catalog)| {
-            self.catalog.rcu(|catalog| {
-                let mut catalog = Catalog::clone(catalog);
-                edit(&mut catalog);
-                catalog
-            });
-        };
-        match kind {
-            Kind::ServingRuntime => edit(&|catalog| catalog.runtimes = self.shelf(kind, Runtime::new)),
-            Kind::ClusterServingRuntime => edit(&|catalog| catalog.cluster_runtimes = self.shelf(kind, Runtime::new)),
-            Kind::ClusterStorageContainer => {
-                edit(&|catalog| catalog.storage_containers = self.shelf(kind, StorageContainer::new))
-            }
-            Kind::LocalModelCache => edit(&|catalog| catalog.local_caches = self.shelf(kind, LocalCache::new)),
-            Kind::LocalModelNamespaceCache => {
-                edit(&|catalog| catalog.namespace_caches = self.shelf(kind, LocalCache::new))
-            }
-            Kind::Namespace => edit(&|catalog| {
-                catalog.control_plane_namespaces =
-                    Arc::new(self.all(kind).map(|entry| entry.key.1.to_string()).collect())
-            }),
-            _ => {}
         }
     }
 }

@@ -2,14 +2,18 @@
 
 pub mod builtin;
 mod lenient;
+pub mod mesh;
 mod sections;
 
 pub use sections::*;
 
 use crate::api::{FieldPath, findings::Obstacle, keys, service::Mode};
+use mesh::{Mesh, MeshSite};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::sync::Arc;
+
+const UNREAD: &str = "the ConfigMap has not been read";
 
 /// Where usher runs. It comes from the environment and never changes.
 #[derive(Clone, Debug)]
@@ -23,6 +27,8 @@ pub struct Site {
     pub autoscaler_namespace: String,
     /// Admit Knative-mode objects, with a warning, while Knative Serving is absent.
     pub tolerate_missing_knative: bool,
+    /// Set when usher runs ModelMesh mode too.
+    pub mesh: Option<MeshSite>,
 }
 
 impl Default for Site {
@@ -33,6 +39,7 @@ impl Default for Site {
             knative_namespace: "knative-serving".into(),
             autoscaler_namespace: "knative-serving".into(),
             tolerate_missing_knative: false,
+            mesh: None,
         }
     }
 }
@@ -94,6 +101,8 @@ macro_rules! config {
             $(pub $field: Section<$section>,)*
             /// The sections that were bad in the latest version, whether or not an earlier value stands in.
             pub faults: Vec<Fault>,
+            /// From ConfigMaps of its own.
+            mesh: Result<Arc<Mesh>, String>,
         }
 
         impl Config {
@@ -101,13 +110,14 @@ macro_rules! config {
             pub fn load(data: &Value, site: Site, last: Option<&Config>) -> Config {
                 let mut faults = Vec::new();
                 $(let $field = read($key, data, last.map(|last| &last.$field), &mut faults);)*
-                Config { site, $($field,)* faults }
+                let mesh = last.map_or_else(|| Err(UNREAD.into()), |last| last.mesh.clone());
+                Config { site, $($field,)* faults, mesh }
             }
 
             /// Before the ConfigMap has been read: whatever needs a section is held back.
             pub fn unread(site: Site) -> Config {
-                let fault = |key| Fault { key, problem: "the ConfigMap has not been read".into() };
-                Config { site, $($field: Section(Err(fault($key))),)* faults: Vec::new() }
+                let fault = |key| Fault { key, problem: UNREAD.into() };
+                Config { site, $($field: Section(Err(fault($key))),)* faults: Vec::new(), mesh: Err(UNREAD.into()) }
             }
         }
     };
@@ -133,6 +143,25 @@ config! {
 }
 
 impl Config {
+    /// Reads ModelMesh's two ConfigMaps, if that mode is on. After a fault the last good values stay.
+    pub fn load_mesh(&mut self, defaults: Option<&Value>, user: Option<&Value>) -> Result<(), String> {
+        let Some(loaded) = self.site.mesh.as_ref().map(|site| Mesh::load(site, defaults, user).map(Arc::new)) else {
+            return Ok(());
+        };
+        if loaded.is_ok() || self.mesh.is_err() {
+            self.mesh = loaded.clone();
+        }
+        loaded.map(drop)
+    }
+
+    /// Fails only if it has never been good.
+    pub fn mesh(&self) -> Result<&Mesh, Obstacle> {
+        self.mesh.as_deref().map_err(|problem| {
+            let message = format!("needs the ConfigMap {}, which cannot be used: {problem}; ask the cluster's administrator to correct it", keys::MESH_CONFIG_MAP);
+            Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
+        })
+    }
+
     pub fn set_default_mode(&mut self, mode: Mode) {
         let deploy = self.deploy.get().cloned().unwrap_or_default();
         self.deploy = Section(Ok(Arc::new(Deploy { mode: Some(mode), ..deploy })));

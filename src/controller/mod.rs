@@ -1,13 +1,15 @@
 //! The reconcilers: observe from the caches, plan with the core, and write the difference.
 
 mod apply;
+mod converge;
 pub mod lease;
+pub mod mesh;
 mod models;
 mod owner;
 mod queue;
 mod wake;
 
-pub use owner::observe;
+pub use owner::{children, observe};
 
 use crate::{
     api::Kind,
@@ -43,6 +45,15 @@ enum Next {
     Retry,
 }
 
+impl Next {
+    fn or_sooner(self, other: Next) -> Next {
+        match (self, other) {
+            (Next::After(one), Next::After(another)) => Next::After(one.min(another)),
+            (Next::Rest, next) | (Next::After(_), next @ Next::Retry) | (next, _) => next,
+        }
+    }
+}
+
 /// What is remembered of a job between its runs. Losing it costs a call or a wait, never correctness.
 #[derive(Default, PartialEq)]
 struct Memory {
@@ -60,7 +71,8 @@ struct Controller<'a> {
     started: Instant,
     queue: Arc<Queue>,
     memories: Mutex<HashMap<Job, Memory>>,
-    pacer: Mutex<owner::Pacer>,
+    pacer: Mutex<converge::Pacer>,
+    meshes: mesh::Meshes,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -80,8 +92,9 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
         queue: Arc::default(),
         memories: Mutex::default(),
         pacer: Mutex::default(),
+        meshes: Mutex::default(),
     };
-    let kinds = cluster::for_reconciling();
+    let kinds = cluster::for_reconciling(cluster.runs_mesh());
     tokio::select! {
         biased;
         never = cluster.watch(&kinds, client) => never,
@@ -92,7 +105,10 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
 impl Drop for Controller<'_> {
     fn drop(&mut self) {
         self.cluster.listener.store(None);
-        cluster::for_reconciling().into_iter().flat_map(|kind| self.cluster.stores(kind)).for_each(Store::clear);
+        cluster::for_reconciling(self.cluster.runs_mesh())
+            .into_iter()
+            .flat_map(|kind| self.cluster.stores(kind))
+            .for_each(Store::clear);
     }
 }
 
@@ -129,6 +145,8 @@ impl Controller<'_> {
         let work = async {
             match job.kind {
                 Kind::TrainedModel => self.trained_models(&job).await,
+                Kind::Namespace => Ok(self.mesh_namespace(&job.key.1, priority, &mut memory).await),
+                Kind::Predictor => self.predictor(&job).await,
                 _ => self.owner(&job, priority, &mut memory).await,
             }
         };

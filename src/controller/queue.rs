@@ -12,11 +12,17 @@ use tokio::{sync::Notify, time::Instant};
 const FIRST_RETRY: Duration = Duration::from_millis(200);
 const LONGEST_RETRY: Duration = Duration::from_secs(20);
 
-/// A service or a graph, or for the kind TrainedModel all the models of the service with this key.
+/// One object. For the kind TrainedModel it is all those of the service with this key, and for a Namespace the mesh in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Job {
     pub kind: Kind,
     pub key: Key,
+}
+
+impl Job {
+    pub fn mesh(namespace: &str) -> Job {
+        Job { kind: Kind::Namespace, key: ("".into(), namespace.into()) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -33,6 +33,24 @@ impl Waker {
         }
     }
 
+    fn wake_mesh(&self, cluster: &Cluster, kind: Kind, change: &Change, edited: bool, priority: Priority) {
+        let Some(entry) = change.entries().next() else { return };
+        let is_meshed = change.entries().any(|entry| entry.links.contains(&Link::Mesh));
+        let namespaces = match kind {
+            Kind::ClusterServingRuntime => cluster.mesh_namespaces(),
+            Kind::ServingRuntime => {
+                cluster.mesh_namespaces().into_iter().filter(|namespace| *namespace == entry.key.0).collect()
+            }
+            Kind::Namespace if is_meshed || *entry.key.1 == cluster.site.home => [entry.key.1.clone()].into(),
+            // A model's status asks nothing new of its namespace.
+            Kind::Predictor | Kind::InferenceService if !edited && change.entries().count() == 2 => return,
+            _ if is_meshed => [entry.key.0.clone()].into(),
+            _ => return,
+        };
+        let priority = if kind == Kind::ServingRuntime && edited { Priority::Edit } else { priority };
+        namespaces.iter().for_each(|namespace| self.0.add(Job::mesh(namespace), priority));
+    }
+
     fn wake_dependants(&self, cluster: &Cluster, service: &Entry, priority: Priority) {
         for kind in [Kind::InferenceGraph, Kind::TrainedModel] {
             let dependants = cluster.linked(kind, &Link::Service(service.key.1.clone()), &service.key.0);
@@ -46,6 +64,9 @@ impl Listener for Waker {
         let edited = change.old.as_ref().zip(change.new.as_ref()).is_some_and(|(old, new)| old.intent != new.intent);
         let priority = if cause == Cause::Listed { Priority::Backlog } else { Priority::Event };
         let own_priority = if edited && cause == Cause::Watched { Priority::Edit } else { priority };
+        if cluster.runs_mesh() && cause != Cause::Written {
+            self.wake_mesh(cluster, kind, change, edited, priority);
+        }
         for entry in change.entries() {
             match kind {
                 Kind::InferenceService => {
@@ -57,7 +78,7 @@ impl Listener for Waker {
                 // A model that was handed to another parent is that one's job now.
                 Kind::TrainedModel if cause != Cause::Written || edited => self.wake(kind, entry, own_priority),
                 _ if cause == Cause::Written => {}
-                Kind::InferenceGraph => self.wake(kind, entry, own_priority),
+                Kind::InferenceGraph | Kind::Predictor => self.wake(kind, entry, own_priority),
                 Kind::ServingRuntime | Kind::ClusterServingRuntime => {
                     for user in
                         entry.links.iter().flat_map(|link| cluster.linked(Kind::InferenceService, link, &entry.key.0))
@@ -80,7 +101,8 @@ impl Listener for Waker {
     }
 
     fn everything_changed(&self, cluster: &Cluster) {
-        for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel] {
+        cluster.mesh_namespaces().iter().for_each(|namespace| self.0.add(Job::mesh(namespace), Priority::Event));
+        for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel, Kind::Predictor] {
             cluster.all(kind).for_each(|entry| self.wake(kind, &entry, Priority::Backlog));
         }
     }

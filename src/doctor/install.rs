@@ -1,14 +1,17 @@
 //! The checks of an install, whether usher's own or one that it took over.
 
 use crate::{
-    admit::hooks::{HOOKS, Hook},
+    admit::hooks::{self, Hook},
     api::{Json, Kind, keys, service::Mode},
     cluster::{
         self,
         client::{ApiError, Client, Target},
         discovery::{self, Served},
     },
-    config::{Config, Site},
+    config::{
+        Config, Site,
+        mesh::{Mesh, MeshSite},
+    },
     install::{
         InstallError, Step,
         authority::REGISTRATIONS,
@@ -16,6 +19,7 @@ use crate::{
         manifests::{NAME, roles},
         take_over,
     },
+    mesh::etcd,
 };
 use futures::future::try_join_all;
 use serde::Serialize;
@@ -44,6 +48,7 @@ struct Manager {
     account: String,
     /// Empty in cluster scope.
     namespaces: Vec<String>,
+    mesh: bool,
 }
 
 struct Doctor<'a> {
@@ -53,7 +58,7 @@ struct Doctor<'a> {
 }
 
 pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallError> {
-    let kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling()].concat();
+    let kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(true)].concat();
     let mut doctor =
         Doctor { client, served: discovery::served(client, &kinds).await.to("reach the cluster")?, checks: Vec::new() };
     let manager = doctor.manager(home).await?;
@@ -61,6 +66,9 @@ pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallE
     doctor.permissions(&manager).await?;
     doctor.config(&manager).await?;
     doctor.hooks(&manager).await?;
+    if manager.mesh {
+        doctor.mesh(&manager).await?;
+    }
     Ok(doctor.checks)
 }
 
@@ -87,15 +95,23 @@ impl Doctor<'_> {
             let fix =
                 "run usher install, or name its namespace with --namespace; a manager outside the cluster has none";
             self.note("manager", Outcome::Warn, format!("there is no Deployment in {home}"), fix);
-            let roles = self
-                .client
-                .all(Kind::Role, "", &format!("fieldSelector=metadata.name%3D{}", cluster_name(home)))
-                .await
-                .to("list the roles")?;
+            let mut roles = Vec::new();
+            for kind in [Kind::Role, Kind::ClusterRole] {
+                roles.extend(
+                    self.client
+                        .all(kind, "", &format!("fieldSelector=metadata.name%3D{}", cluster_name(home)))
+                        .await
+                        .to("list the roles")?,
+                );
+            }
             return Ok(Manager {
                 home: home.into(),
                 account: NAME.into(),
-                namespaces: roles.iter().map(|role| role.namespace().to_owned()).collect(),
+                namespaces: roles
+                    .iter()
+                    .filter_map(|role| Some(role["metadata"]["namespace"].filled()?.to_owned()))
+                    .collect(),
+                mesh: roles.iter().any(roles::grants_mesh),
             });
         };
         let (name, pod) = (describe(Kind::Deployment, &deployment), &deployment["spec"]["template"]["spec"]);
@@ -119,6 +135,7 @@ impl Doctor<'_> {
             home: deployment.namespace().into(),
             account: pod["serviceAccountName"].filled().unwrap_or("default").into(),
             namespaces: lists.flat_map(|pair| pair[1].split(',')).map(str::to_owned).collect(),
+            mesh: args.iter().any(|arg| arg.trim_start_matches('-') == "modelmesh"),
         })
     }
 
@@ -126,7 +143,11 @@ impl Doctor<'_> {
         let core = [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel, Kind::ServingRuntime]
             .map(|kind| (kind, Outcome::Fail));
         let wide = [Kind::ClusterServingRuntime, Kind::ClusterStorageContainer].map(|kind| (kind, Outcome::Warn));
-        for (kind, status) in core.into_iter().chain(wide.into_iter().filter(|_| manager.namespaces.is_empty())) {
+        for (kind, status) in core
+            .into_iter()
+            .chain(manager.mesh.then_some((Kind::Predictor, Outcome::Fail)))
+            .chain(wide.into_iter().filter(|_| manager.namespaces.is_empty()))
+        {
             if self.lacks(kind) {
                 self.note(
                     "crds",
@@ -142,7 +163,7 @@ impl Doctor<'_> {
     async fn permissions(&mut self, manager: &Manager) -> Result<(), InstallError> {
         let everywhere = [String::new()];
         let scopes = if manager.namespaces.is_empty() { &everywhere[..] } else { &manager.namespaces };
-        let serving = roles::for_serving(manager.namespaces.is_empty());
+        let serving = roles::for_serving(manager.namespaces.is_empty(), manager.mesh);
         let rules = scopes.iter().flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
         let user = format!("system:serviceaccount:{}:{}", manager.home, manager.account);
         let groups = [
@@ -156,7 +177,7 @@ impl Doctor<'_> {
             }
             let (group, resource) = (rule.kind.group(), rule.kind.plural());
             let reviews = rule.verbs.iter().map(async |verb| {
-                let name = if rule.kind == Kind::Lease && *verb != "create" { crate::controller::lease::NAME } else { "" };
+                let name = if rule.kind == Kind::Lease && *verb != "create" { crate::controller::lease::NAME } else { rule.name };
                 let asked = json!({"namespace": scope, "group": group, "resource": resource, "subresource": rule.subresource, "verb": verb, "name": name});
                 let review = json!({"apiVersion": Kind::AccessReview.api_version(), "kind": Kind::AccessReview.name(), "spec": {"user": user, "groups": groups, "resourceAttributes": asked}});
                 self.client.create(Kind::AccessReview, &review).await.map(|answer| (answer["status"]["allowed"] != true).then_some(*verb))
@@ -246,6 +267,36 @@ impl Doctor<'_> {
         Ok(())
     }
 
+    async fn mesh(&mut self, manager: &Manager) -> Result<(), InstallError> {
+        let (client, home) = (self.client, &manager.home);
+        let read = async |kind, name: &str| {
+            client.get(Target::new(kind, home, name)).await.to(format!("read the {kind} {name}"))
+        };
+        let (defaults, user) = (
+            read(Kind::ConfigMap, keys::MESH_DEFAULTS_MAP).await?,
+            read(Kind::ConfigMap, keys::MESH_CONFIG_MAP).await?,
+        );
+        let outcome = match Mesh::load(&MeshSite::default(), defaults.as_ref(), user.as_ref()) {
+            Err(problem) => Err((problem, format!("kubectl -n {home} edit configmap {}", keys::MESH_CONFIG_MAP))),
+            Ok(mesh) => {
+                let secret = read(Kind::Secret, &mesh.etcd_secret)
+                    .await?
+                    .ok_or(format!("the Secret {home}/{} does not exist", mesh.etcd_secret));
+                let fix = format!(
+                    r#"kubectl -n {home} create secret generic {} --from-literal={}='{{"endpoints": "http://HOST:2379"}}'"#,
+                    mesh.etcd_secret,
+                    etcd::KEY
+                );
+                secret.and_then(|secret| etcd::Connection::read(&secret)).map_err(|problem| (problem, fix))
+            }
+        };
+        if let Err((problem, fix)) = outcome {
+            self.note("modelmesh", Outcome::Fail, problem, fix);
+        }
+        self.conclude("modelmesh", "its config and its etcd secret are sound".into());
+        Ok(())
+    }
+
     /// Only the API server can tell whether it trusts and reaches a hook, so it is sent something that the hook refuses.
     async fn hooks(&mut self, manager: &Manager) -> Result<(), InstallError> {
         let mut registered = Vec::new();
@@ -260,7 +311,7 @@ impl Doctor<'_> {
             );
         }
         let namespace = manager.namespaces.first().map_or("default", String::as_str);
-        for hook in HOOKS.iter().filter(|hook| hook.kind.is_namespaced() || manager.namespaces.is_empty()) {
+        for hook in &Vec::from_iter(hooks::registered(manager.namespaces.is_empty(), manager.mesh)) {
             let calls = |webhook: &Value| {
                 webhook["clientConfig"]["service"]["path"] == hook.path
                     || webhook["clientConfig"]["url"].text().ends_with(hook.path)
@@ -291,6 +342,7 @@ fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
         Kind::InferenceService if hook.mutates => return None,
         Kind::InferenceService => json!({"predictor": {"containers": [container]}}),
         Kind::InferenceGraph => json!({"nodes": {}}),
+        Kind::Predictor => json!({"modelType": {"name": "none"}, "path": "a", "storage": {"path": "b"}}),
         Kind::TrainedModel => {
             json!({"inferenceService": "none", "model": {"framework": "none", "memory": "1", "storageUri": "none"}})
         }

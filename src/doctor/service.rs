@@ -1,9 +1,14 @@
 //! One service or graph as a tree of its children and pods, with the reason why it is not ready.
 
 use crate::{
-    api::{Json, Kind, keys},
+    api::{Json, Kind, container::Container, keys},
     cluster::client::{ApiError, Client, Target, escaped},
     install::{InstallError, Step},
+    mesh::{
+        self,
+        model::{Model, is_model},
+        runtime::{Labels, MESH_CONTAINER},
+    },
     render::drift::controller_of,
     status::{Verdict, model, workload},
 };
@@ -33,13 +38,17 @@ fn node(kind: Kind, name: &str, verdict: Option<Verdict>, children: Vec<Node>) -
 }
 
 pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Node, InstallError> {
-    for kind in [Kind::InferenceService, Kind::InferenceGraph] {
+    for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::Predictor] {
         if let Some(object) = client.get(Target::new(kind, namespace, name)).await.to(format!("read the {kind}"))? {
-            return Ok(node(kind, name, Some(verdict(&object)), children(client, kind, &object).await?));
+            let mut children = children(client, kind, &object).await?;
+            if kind != Kind::InferenceGraph && is_model(&object) {
+                children.extend(runtimes(client, &object).await?);
+            }
+            return Ok(node(kind, name, Some(verdict(&object)), children));
         }
     }
     Err(InstallError::Stopped(format!(
-        "there is no InferenceService or InferenceGraph {name:?} in the namespace {namespace}; --namespace names another"
+        "there is no InferenceService, InferenceGraph or Predictor {name:?} in the namespace {namespace}; --namespace names another"
     )))
 }
 
@@ -51,6 +60,7 @@ fn verdict(object: &Value) -> Verdict {
             "Terminating",
             &format!("It is being deleted, and waits for {}", object["metadata"]["finalizers"]),
         ),
+        _ if object["status"]["available"].is_set() => mesh::status::verdict(&object["status"]),
         ready => ready.unwrap_or_else(unseen),
     }
 }
@@ -68,19 +78,7 @@ async fn children(client: &Client, kind: Kind, owner: &Value) -> Result<Vec<Node
     let pods =
         visible(client, Kind::Pod, owner.namespace(), &format!("labelSelector={label}%3D{}", escaped(owner.name())))
             .await?;
-    let pods_with = |key: &str, value: &str| {
-        let verdict = |pod: &Value| {
-            let phase = pod["status"]["phase"].filled().unwrap_or("Pending");
-            Some(Verdict::ready(&pod["status"]))
-                .filter(Verdict::is_true)
-                .or_else(|| model::trouble(pod))
-                .unwrap_or_else(|| Verdict::waiting(phase, ""))
-        };
-        pods.iter()
-            .filter(|pod| pod.label(key) == Some(value))
-            .map(|pod| node(Kind::Pod, pod.name(), Some(verdict(pod)), Vec::new()))
-            .collect()
-    };
+    let pods_with = |key: &str, value: &str| pod_nodes(&pods, key, value);
     let mut nodes = Vec::new();
     for kind in Kind::CHILDREN.iter().copied() {
         let all = visible(client, kind, owner.namespace(), "").await?;
@@ -105,4 +103,40 @@ async fn children(client: &Client, kind: Kind, owner: &Value) -> Result<Vec<Node
         }
     }
     Ok(nodes)
+}
+
+fn pod_nodes(pods: &[Value], key: &str, value: &str) -> Vec<Node> {
+    let verdict = |pod: &Value| {
+        let phase = pod["status"]["phase"].filled().unwrap_or("Pending");
+        Some(Verdict::ready(&pod["status"]))
+            .filter(Verdict::is_true)
+            .or_else(|| model::trouble(pod))
+            .unwrap_or_else(|| Verdict::waiting(phase, ""))
+    };
+    pods.iter()
+        .filter(|pod| pod.label(key) == Some(value))
+        .map(|pod| node(Kind::Pod, pod.name(), Some(verdict(pod)), Vec::new()))
+        .collect()
+}
+
+/// The mesh's Deployments whose pods may take a model.
+async fn runtimes(client: &Client, object: &Value) -> Result<Vec<Node>, InstallError> {
+    let (namespace, query, model) =
+        (object.namespace(), format!("labelSelector={}", keys::MESH_SERVICE), Model::new(object));
+    let pods = visible(client, Kind::Pod, namespace, &query).await?;
+    let takes = |deployment: &&Value| {
+        let labels = deployment["spec"]["template"]["spec"]["containers"]
+            .named(MESH_CONTAINER)
+            .and_then(|mesh| mesh.env("MM_LABELS"));
+        Labels(labels.unwrap_or_default().split(',').map(str::to_owned).collect()).take(&model.model_type)
+    };
+    let tree = |live: &Value| {
+        node(
+            Kind::Deployment,
+            live.name(),
+            Some(workload::deployment(live.name(), Some(live))),
+            pod_nodes(&pods, "name", live.name()),
+        )
+    };
+    Ok(visible(client, Kind::Deployment, namespace, &query).await?.iter().filter(takes).map(tree).collect())
 }

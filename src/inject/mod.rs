@@ -70,7 +70,7 @@ fn unusable(path: FieldPath, message: impl Into<String>) -> Obstacle {
     Obstacle::new("StorageUnavailable", path, message)
 }
 
-fn mount(volume: &str, path: &str, read_only: bool) -> Value {
+pub fn mount(volume: &str, path: &str, read_only: bool) -> Value {
     let mut mount = json!({"name": volume, "mountPath": path});
     mount.set_some("readOnly", read_only.then_some(true));
     mount

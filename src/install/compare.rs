@@ -21,7 +21,7 @@ pub fn is_stock(kind: Kind) -> bool {
 pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>) -> Decision {
     let mut claimed = wanted.clone();
     let Some(live) = live else { return Decision::Apply(claimed) };
-    let by_helm = live.label("app.kubernetes.io/managed-by") == Some("Helm");
+    let by_helm = live.label(keys::MANAGED_BY) == Some("Helm");
     let ours = live.label(MARK) == wanted.label(MARK) && !by_helm;
     match kind {
         Kind::Namespace => return Decision::Leave("it exists"),

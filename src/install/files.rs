@@ -13,9 +13,10 @@ const HEADER: &str = "# Made by `usher generate deploy`. Change src/install/mani
 /// An option that is on or off: its overlay, its Helm value, and how to switch it on.
 struct Switch(&'static str, &'static str, fn(&mut Options));
 
-const SWITCHES: [Switch; 4] = [
+const SWITCHES: [Switch; 5] = [
     Switch("cert-manager", "certManager", |options| options.cert_manager = true),
     Switch("kubeflow", "kubeflow", |options| options.kubeflow = true),
+    Switch("modelmesh", "modelMesh", |options| options.modelmesh = true),
     Switch("monitoring", "monitoring", |options| options.monitoring = true),
     Switch("network-policy", "networkPolicy", |options| options.network_policy = true),
 ];
@@ -91,25 +92,13 @@ fn chart(files: &mut BTreeMap<String, String>) {
         default_mode: Mode::ModelMesh,
         ..Options::default()
     };
-    let template = |object: &Value| {
-        let text = to_yaml([object])
-            .replace("{{", "{{ `{{` }}")
-            .replace(": the-home\n", ": {{ .Release.Namespace | quote }}\n");
-        let text =
-            text.replace("the-home", "{{ .Release.Namespace }}").replace("the-image", "{{ .Values.image | quote }}");
-        text.replace("ModelMesh", "{{ .Values.defaultMode }}")
-    };
     let base = manifests::all(&options);
     let variants: Vec<_> = SWITCHES.iter().map(|switch| (switch.1, switched(&options, switch))).collect();
     let mut text = String::new();
     for object in base.iter().filter(|object| !is(Kind::Definition)(object) && !is(Kind::Namespace)(object)) {
-        text += &match variants.iter().find(|(_, changed)| counterpart(object, changed) != Some(object)) {
-            None => template(object),
-            Some((value, changed)) => {
-                let after = counterpart(object, changed).map(template).unwrap_or_default();
-                format!("{{{{- if .Values.{value} }}}}\n{after}{{{{- else }}}}\n{}{{{{- end }}}}\n", template(object))
-            }
-        };
+        let changes =
+            SWITCHES.iter().zip(&variants).filter(|(_, (_, changed))| counterpart(object, changed) != Some(object));
+        text += &branches(object, &options, &Vec::from_iter(changes.map(|(switch, _)| switch)));
     }
     files.insert("helm/usher/templates/usher.yaml".into(), text);
     let mut values = json!({"image": manifests::DEFAULT_IMAGE, "defaultMode": Mode::Standard.as_str()});
@@ -130,4 +119,22 @@ fn chart(files: &mut BTreeMap<String, String>) {
         "helm/usher/crds/crds.yaml".into(),
         compact(manifests::all(&Options::default()).iter().filter(is(Kind::Definition))),
     );
+}
+
+/// The object under each setting of the switches that change it.
+fn branches(object: &Value, options: &Options, switches: &[&Switch]) -> String {
+    let Some((switch, rest)) = switches.split_first() else {
+        return counterpart(object, &manifests::all(options)).map(template).unwrap_or_default();
+    };
+    let mut on = options.clone();
+    switch.2(&mut on);
+    let [then, otherwise] = [&on, options].map(|options| branches(object, options, rest));
+    format!("{{{{- if .Values.{} }}}}\n{then}{{{{- else }}}}\n{otherwise}{{{{- end }}}}\n", switch.1)
+}
+
+fn template(object: &Value) -> String {
+    let text =
+        to_yaml([object]).replace("{{", "{{ `{{` }}").replace(": the-home\n", ": {{ .Release.Namespace | quote }}\n");
+    let text = text.replace("the-home", "{{ .Release.Namespace }}").replace("the-image", "{{ .Values.image | quote }}");
+    text.replace("ModelMesh", "{{ .Values.defaultMode }}")
 }

@@ -1,12 +1,17 @@
 //! `usher uninstall`: removes what carries the install's mark, in an order that leaves nothing stuck.
 
 use super::{
-    FIELD_MANAGER, InstallError, MARK, Session, Step, authority::REGISTRATIONS, cluster_name, describe,
-    manifests::roles::KUBEFLOW_ROLES, take_over,
+    FIELD_MANAGER, InstallError, MARK, Session, Step,
+    authority::REGISTRATIONS,
+    cluster_name, describe,
+    manifests::roles::{KUBEFLOW_ROLES, grants_mesh},
+    take_over,
 };
 use crate::{
     api::{Json, Kind, keys},
     cluster::client::Target,
+    mesh::etcd,
+    render::drift::is_of_mesh,
 };
 use serde_json::{Value, json};
 
@@ -28,7 +33,7 @@ const REST: &[Kind] = &[
     Kind::ClusterRole,
 ];
 const STOCK: &[Kind] = &[Kind::ServingRuntime, Kind::ClusterServingRuntime, Kind::ClusterStorageContainer];
-const SERVED: [Kind; 3] = [Kind::TrainedModel, Kind::InferenceGraph, Kind::InferenceService];
+const SERVED: [Kind; 4] = [Kind::Predictor, Kind::TrainedModel, Kind::InferenceGraph, Kind::InferenceService];
 
 struct Removal<'a> {
     session: &'a Session<'a>,
@@ -44,11 +49,14 @@ pub async fn uninstall(session: &Session<'_>, home: &str, purge: bool) -> Result
         return Ok(());
     }
     let removal = Removal { session, home, purge };
-    let scope = removal.scope().await?;
+    let (scope, mesh) = removal.scope().await?;
     let mut removed = removal.delete_marked(&REGISTRATIONS).await? + removal.delete_marked(RUNNING).await?;
     for namespace in &scope {
-        for kind in SERVED {
+        for kind in SERVED.into_iter().filter(|kind| mesh || *kind != Kind::Predictor) {
             removal.release(kind, namespace).await?;
+        }
+        if purge && mesh {
+            removal.delete_mesh(namespace).await?;
         }
     }
     removal.let_go_of_shared_roles().await?;
@@ -75,11 +83,36 @@ impl Removal<'_> {
             .to(format!("list {}", kind.resource()))
     }
 
-    /// The namespaces that the install serves, with `""` for all.
-    async fn scope(&self) -> Result<Vec<String>, InstallError> {
+    /// The namespaces that the install serves, with `""` for all, and whether it runs ModelMesh there.
+    async fn scope(&self) -> Result<(Vec<String>, bool), InstallError> {
         let (name, mut roles) = (cluster_name(self.home), self.marked(Kind::ClusterRole).await?);
         roles.extend(self.marked(Kind::Role).await?);
-        Ok(roles.iter().filter(|role| role.name() == name).map(|role| role.namespace().to_owned()).collect())
+        roles.retain(|role| role.name() == name);
+        Ok((roles.iter().map(|role| role.namespace().to_owned()).collect(), roles.iter().any(grants_mesh)))
+    }
+
+    /// What ModelMesh mode made that no garbage collector would remove. The user's etcd secret is not among it.
+    async fn delete_mesh(&self, namespace: &str) -> Result<(), InstallError> {
+        let query = format!("labelSelector={}%3D{}", keys::MANAGED_BY, keys::MESH_CONTROLLER);
+        for kind in [Kind::Deployment, Kind::Service, Kind::ConfigMap, Kind::Secret] {
+            let is_made = |object: &&Value| match kind {
+                Kind::ConfigMap => object.name() == keys::MESH_CONSTRAINTS_MAP,
+                Kind::Secret => object["data"][etcd::KEY].is_set() && object.namespace() != self.home,
+                _ => is_of_mesh(object),
+            };
+            for object in self
+                .session
+                .client
+                .all(kind, namespace, &query)
+                .await
+                .to(format!("list {}", kind.resource()))?
+                .iter()
+                .filter(is_made)
+            {
+                self.delete(kind, object).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn delete(&self, kind: Kind, object: &Value) -> Result<(), InstallError> {

@@ -9,7 +9,7 @@ use super::{
     take_over,
 };
 use crate::{
-    api::{Json, Kind},
+    api::{Json, Kind, keys},
     cluster::{client::Target, discovery},
     status::{Verdict, workload::is_rolled_out},
 };
@@ -70,6 +70,9 @@ async fn check_cluster(session: &Session<'_>, options: &Options) -> Result<(), I
             )),
         };
     }
+    if options.modelmesh {
+        check_mesh_controller(session).await?;
+    }
     let others = session
         .client
         .all(Kind::MutatingHooks, "", &format!("labelSelector={MARK},{MARK}!%3D{}", options.home))
@@ -111,6 +114,25 @@ async fn check_cluster(session: &Session<'_>, options: &Options) -> Result<(), I
         }
     }
     Ok(())
+}
+
+/// Two controllers would fight, and the hook of one that is stopped would refuse every runtime.
+async fn check_mesh_controller(session: &Session<'_>) -> Result<(), InstallError> {
+    let (client, query) = (session.client, format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER));
+    let running = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
+    if let Some(controller) = running.iter().find(|controller| controller["spec"]["replicas"] != 0) {
+        return stopped(format!(
+            "ModelMesh's controller runs as {}; scale it to 0, and its models go on serving",
+            describe(Kind::Deployment, controller)
+        ));
+    }
+    let hook = Target::new(Kind::ValidatingHooks, "", "modelmesh-servingruntime.serving.kserve.io");
+    match client.get(hook).await.to("look for ModelMesh's hook")? {
+        Some(hook) => {
+            stopped(format!("{} calls ModelMesh's controller; delete it", describe(Kind::ValidatingHooks, &hook)))
+        }
+        None => Ok(()),
+    }
 }
 
 async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<(), InstallError> {

@@ -1,11 +1,16 @@
 //! The path of a request through graphs and services, as a Mermaid flowchart.
 
-use crate::api::{
-    Json, Kind,
-    service::{self, Role},
+use crate::{
+    api::{
+        Json, Kind,
+        service::{self, Role},
+    },
+    mesh::model::is_model,
 };
 use serde_json::Value;
 use std::{collections::BTreeMap, fmt::Write};
+
+const MESH: &str = "ModelMesh";
 
 /// Nodes are numbered, so that no name from a manifest is ever Mermaid syntax.
 #[derive(Default)]
@@ -43,7 +48,8 @@ impl Chart {
     fn service(&mut self, object: &Value) {
         let entrance = self.entrance(Kind::InferenceService, object.namespace(), object.name());
         let mut workload = |component: service::Component<'_>| {
-            let name = component.workload_name(object.name());
+            let meshed = component.role == Role::Predictor && is_model(object);
+            let name = if meshed { MESH.to_owned() } else { component.workload_name(object.name()) };
             self.node(&["workload", object.namespace(), &name], &name, ("[", "]"))
         };
         let predictor = workload(service::predictor(object));
@@ -109,6 +115,11 @@ pub fn chart<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
         match Kind::of(object) {
             Some(Kind::InferenceService) => chart.service(object),
             Some(Kind::InferenceGraph) => chart.graph(object),
+            Some(Kind::Predictor) => {
+                let entrance = chart.entrance(Kind::Predictor, object.namespace(), object.name());
+                let mesh = chart.node(&["workload", object.namespace(), MESH], MESH, ("[", "]"));
+                chart.edge(entrance, mesh, "");
+            }
             _ => {}
         }
     }

@@ -14,14 +14,19 @@ use crate::{
         schema::{Strictness, shape_of},
         service::{self, Mode},
     },
-    config::{Config, Site, builtin},
+    config::{
+        Config, Site, builtin,
+        mesh::{self, Mesh, MeshSite},
+    },
     manifest::{self, Document, Places},
+    mesh::stock,
 };
 use report::Diagnostic;
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-const ADMITTED: [Kind; 6] = [
+const ADMITTED: [Kind; 7] = [
+    Kind::Predictor,
     Kind::InferenceService,
     Kind::InferenceGraph,
     Kind::TrainedModel,
@@ -49,6 +54,8 @@ pub struct Inputs {
     pub objects: Vec<Input>,
     /// What could not be read as objects.
     pub unreadable: Vec<Diagnostic>,
+    /// Whether ModelMesh mode is on. A Predictor or its config among the inputs switches it on.
+    pub mesh: bool,
 }
 
 impl Inputs {
@@ -75,24 +82,35 @@ impl Inputs {
                 Ok(mut document) => {
                     let (kind, mut object) = (Kind::of(&document.object), document.object.take());
                     kind.into_iter().for_each(|kind| as_received(kind, &mut object, namespace));
-                    self.objects.push(Input { file, kind, object: Arc::new(object), document });
+                    let input = Input { file, kind, object: Arc::new(object), document };
+                    self.mesh |= kind == Some(Kind::Predictor) || input.is_map(keys::MESH_CONFIG_MAP);
+                    self.objects.push(input);
                 }
             }
         }
         self.files.push(File { name, text });
     }
 
-    /// The `data` of the last ConfigMap of KServe's among the inputs.
-    pub fn config_data(&self) -> Option<&Value> {
-        self.objects.iter().rfind(|input| input.is_config()).map(|input| &input.object["data"])
+    /// The last ConfigMap of this name.
+    pub fn map(&self, name: &str) -> Option<&Value> {
+        self.objects.iter().rfind(|input| input.is_map(name)).map(|input| &*input.object)
+    }
+
+    /// The config of a cluster that has only the inputs.
+    pub fn own_config(&self, mode: Option<Mode>) -> Config {
+        self.config(built_in_config(Site { mesh: self.mesh.then(MeshSite::default), ..Site::default() }), mode)
     }
 
     /// The inputs' config over `base`, which also stands in for a section that is bad or cannot be left out.
     pub fn config(&self, base: Config, mode: Option<Mode>) -> Config {
-        let mut config = match self.config_data() {
-            Some(data) => Config::load(data, base.site.clone(), Some(&base)),
+        let mut config = match self.map(keys::CONFIG_MAP) {
+            Some(map) => Config::load(&map["data"], base.site.clone(), Some(&base)),
             None => base,
         };
+        if let Some(user) = self.map(keys::MESH_CONFIG_MAP) {
+            // A fault is reported where the ConfigMap itself is checked.
+            let _ = config.load_mesh(self.map(keys::MESH_DEFAULTS_MAP), Some(user));
+        }
         if let Some(mode) = mode {
             config.set_default_mode(mode);
         }
@@ -101,10 +119,7 @@ impl Inputs {
 
     /// An otherwise empty cluster that has every optional API, the stock runtimes, and the inputs.
     pub fn facts(&self) -> Given {
-        let mut facts = Given::new(
-            builtin::objects().map(Arc::new).chain(self.objects.iter().map(|input| input.object.clone())),
-            true,
-        );
+        let mut facts = Given::new(stock(self.mesh).chain(self.objects.iter().map(|input| input.object.clone())), true);
         facts.catalog.served = Kind::ALL.iter().map(|kind| (*kind, true)).collect();
         facts
     }
@@ -137,8 +152,15 @@ impl Inputs {
     }
 }
 
-pub fn built_in_config() -> Config {
-    Config::load(&builtin::data(Mode::Standard), Site::default(), None)
+pub fn built_in_config(site: Site) -> Config {
+    let mut config = Config::load(&builtin::data(Mode::Standard), site, None);
+    let _ = config.load_mesh(None, None);
+    config
+}
+
+/// The runtimes and the storage container of a fresh install.
+pub fn stock(mesh: bool) -> impl Iterator<Item = Arc<Value>> {
+    builtin::objects().chain(mesh.then(stock::runtimes).into_iter().flatten()).map(Arc::new)
 }
 
 fn as_received(kind: Kind, object: &mut Value, namespace: &str) {
@@ -154,15 +176,17 @@ fn as_received(kind: Kind, object: &mut Value, namespace: &str) {
 }
 
 impl Input {
-    fn is_config(&self) -> bool {
-        self.kind == Some(Kind::ConfigMap) && self.object.name() == keys::CONFIG_MAP
+    fn is_map(&self, name: &str) -> bool {
+        self.kind == Some(Kind::ConfigMap) && self.object.name() == name
     }
 
     /// Whether it is one of KServe's objects, its config, or a model's pod. Any other is skipped.
     pub fn is_checked(&self) -> bool {
         match self.kind {
             Some(Kind::Pod) => self.object.label(keys::SERVICE).is_some(),
-            Some(kind) => ADMITTED.contains(&kind) || self.is_config(),
+            Some(kind) => {
+                ADMITTED.contains(&kind) || self.is_map(keys::CONFIG_MAP) || self.is_map(keys::MESH_CONFIG_MAP)
+            }
             None => self.misnamed().is_some(),
         }
     }
@@ -203,8 +227,15 @@ impl Input {
                 .filter(|_| self.kind.is_none())
                 .into_iter()
                 .for_each(|(field, message)| out.deny(FieldPath::new(field), message));
-            if self.is_config() {
+            if self.is_map(keys::CONFIG_MAP) {
                 check_config(&self.object["data"], &mut out);
+            } else if self.is_map(keys::MESH_CONFIG_MAP)
+                && let Err(problem) = Mesh::load(&MeshSite::default(), None, Some(&self.object))
+            {
+                out.deny(
+                    FieldPath::new("data").field(mesh::USER_KEY),
+                    problem.trim_start_matches(mesh::USER_KEY).trim_start_matches(": "),
+                );
             }
             return (Value::Null, out);
         };

@@ -4,9 +4,15 @@ use crate::{
     api::{Facts, Json, Kind, findings::Obstacle, keys, names},
     config::Config,
     inject,
+    mesh::{
+        self,
+        model::Model,
+        namespace::{self, Demand, Outline},
+    },
     render::{self, Context, Observed, Plan, trained_model},
 };
 use serde_json::{Value, json};
+use std::{collections::BTreeSet, sync::Arc};
 
 /// Workloads, their URLs, the routes to those, and the routes' status.
 const ROUNDS: usize = 4;
@@ -26,6 +32,29 @@ pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
     }
     object.set("status", last.status.clone());
     last
+}
+
+/// The children of a namespace with these models, each of which gets the address that it would have once loaded.
+pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> Vec<Value> {
+    let models: Vec<_> = objects.iter().map(|object| Arc::new(Model::new(object))).collect();
+    let (demand, mut observed) = (Demand { models: &models, expired: &BTreeSet::new() }, Observed::default());
+    // The monitor follows the Service.
+    let first = namespace::plan(namespace, &demand, &observed, cx).plan.children;
+    observed.children.extend(
+        first
+            .into_iter()
+            .filter(|(kind, _)| *kind == Kind::Service)
+            .map(|(kind, child)| ((kind, child.name().to_owned()), child)),
+    );
+    let Outline { plan, view, constraints } = namespace::plan(namespace, &demand, &observed, cx);
+    let loaded = json!({"available": true, "grpcEndpoint": view.urls.0, "httpEndpoint": view.urls.1});
+    for object in &mut objects {
+        let status = mesh::status::plan(object, &loaded, &Observed::default(), cx).status;
+        object.set("status", status);
+    }
+    let mut all = self::objects(plan, &Value::Null, &[]);
+    all.retain(|child| child["spec"]["replicas"] != 0);
+    constraints.into_iter().chain(all).collect()
 }
 
 fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Value {

@@ -58,7 +58,7 @@ impl Observed {
         self.failures.values().find(|failure| failure.reason == Observed::NOT_DELETED)
     }
 
-    fn get(&self, kind: Kind, name: &str) -> Option<&Value> {
+    pub fn get(&self, kind: Kind, name: &str) -> Option<&Value> {
         self.children.get(&(kind, name.to_owned()))
     }
 }
@@ -86,7 +86,7 @@ pub struct Plan {
 
 impl Plan {
     /// Adds children, and returns the reason why one of them cannot exist, if there is one.
-    fn want(&mut self, children: Vec<(Kind, Value)>, observed: &Observed, cx: Context<'_>) -> Option<Verdict> {
+    pub fn want(&mut self, children: Vec<(Kind, Value)>, observed: &Observed, cx: Context<'_>) -> Option<Verdict> {
         let mut failure = None;
         for (kind, child) in children {
             if cx.facts.catalog().lacks(kind) {
@@ -99,7 +99,7 @@ impl Plan {
         failure
     }
 
-    fn hold_all(&mut self, observed: &Observed) {
+    pub fn hold_all(&mut self, observed: &Observed) {
         self.held.extend(observed.children.keys().cloned());
     }
 
@@ -146,7 +146,7 @@ fn child(kind: Kind, name: &str, owner: &Value, labels: &Value, annotations: &Va
     child
 }
 
-fn marks(metadata: &mut Value, labels: &Value, annotations: &Value) {
+pub fn marks(metadata: &mut Value, labels: &Value, annotations: &Value) {
     for (key, map) in [("labels", labels), ("annotations", annotations)] {
         if map.entries().next().is_some() {
             metadata.set(key, map.clone());
@@ -166,7 +166,7 @@ fn owner_reference(owner: &Value) -> Value {
 }
 
 /// Later maps win.
-fn union(maps: &[&Value]) -> Value {
+pub fn union(maps: &[&Value]) -> Value {
     let mut all = json!({});
     maps.iter().for_each(|map| all.extend_with(map));
     all

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     admit::{
         self,
-        hooks::{HOOKS, Hook},
+        hooks::{Hook, MESH_RUNTIME_HOOK, registered},
     },
     api::{Facts, Findings, Json, Kind, facts::Given, findings::Severity},
     cluster::Cluster,
@@ -50,8 +50,8 @@ impl Drop for InFlight<'_> {
     }
 }
 
-pub fn routes(source: &Source) -> Router {
-    let routes = HOOKS.into_iter().fold(Router::new(), |routes, hook| {
+pub fn routes(source: &Source, mesh: bool) -> Router {
+    let routes = registered(true, mesh).chain(mesh.then_some(MESH_RUNTIME_HOOK)).fold(Router::new(), |routes, hook| {
         let label = ("webhook", hook.path);
         let handler = Arc::new(Handler {
             hook,
@@ -107,12 +107,12 @@ impl Handler {
     }
 
     async fn answer(&self, body: &[u8]) -> Result<Vec<u8>, String> {
-        let (review, kind) = (Review::parse(body)?, self.hook.kind);
+        let review = Review::parse(body)?;
         let envelope = review.envelope();
         if ["DELETE", "CONNECT"].contains(&&*review.request.operation) {
             return Ok(envelope.admit_unchanged());
         }
-        let (object, old) = review.objects(kind)?;
+        let (kind, object, old) = review.objects(self.hook.kinds())?;
         let judge = |config: &Config, facts: &dyn Facts| {
             self.judge(admit::Request { kind, object: &object, old: old.as_ref(), config, facts })
         };
@@ -136,6 +136,9 @@ impl Handler {
     }
 
     fn judge(&self, request: admit::Request<'_>) -> (Option<Value>, Findings) {
+        if self.hook.is_for_mesh() {
+            return (None, admit::validate_for_mesh(request));
+        }
         if !self.hook.mutates {
             return (None, admit::validate(request));
         }

@@ -59,10 +59,11 @@ impl<'a> Review<'a> {
         Envelope { version: &self.api_version, uid: &self.request.uid }
     }
 
-    /// The new object and the old one.
-    pub fn objects(&self, kind: Kind) -> Result<(Value, Option<Value>), String> {
+    /// Which of the kinds it is about, the new object, and the old one.
+    pub fn objects(&self, [usual, other]: [Kind; 2]) -> Result<(Kind, Value, Option<Value>), String> {
         let mut object =
             object("object", self.request.object.ok_or("request.object is missing; send the object to admit")?)?;
+        let kind = if object["kind"] == other.name() { other } else { usual };
         if object["kind"].filled().is_some_and(|given| given != kind.name()) {
             return Err(format!("request.object is not of the kind {kind}; send it to the path for its kind"));
         }
@@ -70,7 +71,7 @@ impl<'a> Review<'a> {
         if kind.is_namespaced() && object.namespace().is_empty() && object["metadata"].is_object() {
             object.at("metadata").set("namespace", &*self.request.namespace);
         }
-        Ok((object, self.request.old_object.map(|raw| self::object("oldObject", raw)).transpose()?))
+        Ok((kind, object, self.request.old_object.map(|raw| self::object("oldObject", raw)).transpose()?))
     }
 }
 

@@ -163,10 +163,11 @@ fn the_crds_keep_every_field_that_kserves_keep() {
     ours.install(free_port(), &[]);
     [Kind::MutatingHooks, Kind::ValidatingHooks].iter().for_each(|kind| ours.delete(*kind, "", "usher.kserve"));
     crate::support::until("the hooks to be gone", || store(&ours, &objects::service("a")).is_some());
+    let defined = ours.list(Kind::Definition, "");
     let mut pending = [cases("admission"), cases("reconcile"), shipped()].concat();
     let (mut compared, mut wrong) = (0, Vec::new());
     while let Some(mut value) = pending.pop() {
-        if !Kind::of(&value).is_some_and(|kind| ours.get(Kind::Definition, "", &kind.resource()).is_some()) {
+        if Kind::of(&value).is_none_or(|kind| !defined.iter().any(|definition| definition.name() == kind.resource())) {
             pending.extend(
                 value
                     .items()

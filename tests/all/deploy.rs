@@ -10,7 +10,8 @@ use std::{collections::BTreeMap, process::Command};
 use usher::api::Json;
 
 /// An overlay, which is also the installer's flag, and the chart's value for it.
-const OPTIONS: [(&str, &str); 4] = [
+const OPTIONS: [(&str, &str); 5] = [
+    ("modelmesh", "modelMesh"),
     ("cert-manager", "certManager"),
     ("kubeflow", "kubeflow"),
     ("monitoring", "monitoring"),
@@ -50,9 +51,9 @@ fn kustomize_builds_the_same_objects() {
 
 #[test]
 fn helm_renders_the_same_objects() {
-    let compare = |value: &str, flag: &str| {
+    let compare = |value: &str, flags: &str| {
         let chart = ["template", "usher", "deploy/helm/usher", "--include-crds", "--namespace=serving", "--set", value];
-        let mut expected = installed(&["--namespace=serving", flag]);
+        let mut expected = installed(&Vec::from_iter(flags.split(' ').chain(["--namespace=serving"])));
         expected.remove("Namespace serving");
         let mut rendered = printed(Command::new(tools::helm()).args(chart));
         // Helm does not expand CRDs, so they cannot name the namespace.
@@ -64,7 +65,7 @@ fn helm_renders_the_same_objects() {
         assert_same(&rendered, &expected);
     };
     compare("image=registry.example.com/usher:1", "--image=registry.example.com/usher:1");
-    compare("defaultMode=Knative", "--default-mode=Knative");
+    compare("defaultMode=Knative,certManager=true,modelMesh=true", "--default-mode=Knative --cert-manager --modelmesh");
     OPTIONS.iter().for_each(|(option, value)| compare(&format!("{value}=true"), &format!("--{option}")));
 }
 

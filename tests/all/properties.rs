@@ -12,20 +12,22 @@ use std::sync::{Arc, LazyLock};
 use usher::{
     admit::{self, Request},
     api::{Json, Kind, Quantity, facts::Given, go, keys, merge, template::Template},
-    config::{Config, builtin},
+    config::{Config, Site, mesh::MeshSite},
     manifest,
+    mesh::model::{Model, is_model},
     offline::{self, Inputs, report, simulate},
     render::{Context, drift},
 };
 
-static CONFIG: LazyLock<Config> = LazyLock::new(offline::built_in_config);
+static CONFIG: LazyLock<Config> =
+    LazyLock::new(|| offline::built_in_config(Site { mesh: Some(MeshSite::default()), ..Site::default() }));
 static EXAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
     let mut all = objects::read(objects::files("examples", "yaml"));
     all.iter_mut().for_each(|example| example.at("metadata").set("namespace", "team"));
     all
 });
 static FACTS: LazyLock<Given> =
-    LazyLock::new(|| Given::new(builtin::objects().chain(EXAMPLES.clone()).map(Arc::new), true));
+    LazyLock::new(|| Given::new(offline::stock(true).chain(EXAMPLES.clone().into_iter().map(Arc::new)), true));
 
 fn seeded() -> ProptestConfig {
     let default = ProptestConfig::default();
@@ -157,6 +159,11 @@ proptest! {
         }
         let verdict = admit::validate(Request { old: Some(&object), ..request(&once, kind) });
         prop_assert!(verdict.iter().all(|finding| !finding.to_string().contains('\n')), "{verdict:?}");
+        if is_model(&once) {
+            let children = simulate::mesh("team", vec![&mut once.clone()], Context { config: &CONFIG, facts: &*FACTS });
+            prop_assert!(children.iter().any(|child| child["kind"] == "Service"));
+            prop_assert!(serde_json::from_str::<Value>(&Model::new(&once).request(true).info.unwrap().key).is_ok());
+        }
         // A stored object may never have met a hook.
         if matches!(kind, Kind::InferenceService | Kind::InferenceGraph) {
             let plan = simulate::settle(kind, &mut once, Context { config: &CONFIG, facts: &*FACTS });

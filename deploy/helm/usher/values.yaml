@@ -4,5 +4,6 @@ certManager: false
 defaultMode: Standard
 image: usher:0.1.0
 kubeflow: false
+modelMesh: false
 monitoring: false
 networkPolicy: false

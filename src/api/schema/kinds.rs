@@ -31,6 +31,7 @@ static SHAPES: LazyLock<BTreeMap<Kind, Shape>> = LazyLock::new(|| {
         (Kind::InferenceService, resource(service(&k8s))),
         (Kind::InferenceGraph, resource(graph(&k8s))),
         (Kind::TrainedModel, resource(trained_model())),
+        (Kind::Predictor, resource(predictor(&k8s))),
         (Kind::ServingRuntime, runtime.clone()),
         (Kind::ClusterServingRuntime, runtime),
         (Kind::ClusterStorageContainer, resource(storage_container(&k8s)).with([("disabled", Bool)])),
@@ -197,6 +198,21 @@ fn graph(k8s: &Builtin) -> Shape {
 fn trained_model() -> Shape {
     let model = object([("framework!", Text), ("memory!", Quantity), ("storageUri!", Text)]);
     object([("inferenceService!", Text), ("model!", model)])
+}
+
+/// ModelMesh's own kind.
+fn predictor(k8s: &Builtin) -> Shape {
+    let storage = object(["key", "path", "schemaPath"].map(|name| (name, Text))).with([
+        ("parameters", text_map()),
+        ("persistentVolumeClaim", k8s.get("PersistentVolumeClaimVolumeSource")),
+        ("s3", object([("bucket", Text), ("secretKey!", Text)])),
+    ]);
+    object(["path", "protocolVersion", "schemaPath", "serviceAccountName"].map(|name| (name, Text))).with([
+        ("gpu", Choice(&["required", "preferred"])),
+        ("modelType!", object([("name!", Text), ("version", Text)])),
+        ("runtime", object([("name!", Text)])),
+        ("storage", storage),
+    ])
 }
 
 fn runtime(k8s: &Builtin) -> Shape {

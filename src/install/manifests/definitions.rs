@@ -21,6 +21,7 @@ pub fn all(options: &Options) -> Vec<Value> {
     ];
     kinds
         .into_iter()
+        .chain(options.modelmesh.then_some(Kind::Predictor))
         .filter(|kind| kind.is_namespaced() || options.is_cluster_scoped())
         .map(|kind| definition(kind, options))
         .collect()
@@ -33,8 +34,8 @@ fn definition(kind: Kind, options: &Options) -> Value {
         json!({"name": kind.version(), "served": true, "storage": true, "schema": {"openAPIV3Schema": root}});
     let mut names = json!({"kind": kind.name(), "listKind": format!("{kind}List"), "plural": kind.plural(), "singular": kind.name().to_lowercase()});
     let (short, columns) = presentation(kind);
-    if let Some(short) = short {
-        names.set("shortNames", [short]);
+    names.set_some("shortNames", short.map(|short| [short]));
+    if short.is_some() || kind == Kind::Predictor {
         version.set("subresources", json!({"status": {}}));
     }
     let columns = columns.iter().map(|(name, kind, path)| json!({"name": name, "type": kind, "jsonPath": path}));
@@ -48,7 +49,7 @@ fn definition(kind: Kind, options: &Options) -> Value {
     options.object(Kind::Definition, &kind.resource(), json!({"metadata": {"annotations": kept}, "spec": spec}))
 }
 
-/// The short name of a kind that has a status, and the columns of `kubectl get`.
+/// The short name of a kind, and the columns of `kubectl get`.
 fn presentation(kind: Kind) -> (Option<&'static str>, Vec<(&'static str, &'static str, String)>) {
     let text = |name, path: &str| (name, "string", path.to_owned());
     let served = || vec![text("URL", ".status.url"), text("Ready", ".status.conditions[?(@.type=='Ready')].status")];
@@ -66,6 +67,19 @@ fn presentation(kind: Kind) -> (Option<&'static str>, Vec<(&'static str, &'stati
         }
         Kind::InferenceGraph => (Some("ig"), served()),
         Kind::TrainedModel => (Some("tm"), served()),
+        Kind::Predictor => {
+            let states = [
+                ("ActiveModel", "activeModelState"),
+                ("TargetModel", "targetModelState"),
+                ("Transition", "transitionStatus"),
+            ];
+            let first =
+                [text("Type", ".spec.modelType.name"), ("Available", "boolean", ".status.available".to_owned())];
+            (
+                None,
+                first.into_iter().chain(states.map(|(name, field)| text(name, &format!(".status.{field}")))).collect(),
+            )
+        }
         Kind::ClusterStorageContainer => return (None, Vec::new()),
         _ => {
             let disabled = ("Disabled", "boolean", ".spec.disabled".to_owned());

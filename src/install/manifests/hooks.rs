@@ -2,7 +2,7 @@
 
 use super::{NAME, Options};
 use crate::{
-    admit::hooks::{HOOKS, Hook},
+    admit::hooks::{Hook, registered},
     api::{Json, Kind, keys},
     install::{MARK, cluster_name},
 };
@@ -10,10 +10,8 @@ use serde_json::{Value, json};
 
 pub fn all(options: &Options) -> [Value; 2] {
     [(Kind::MutatingHooks, true), (Kind::ValidatingHooks, false)].map(|(kind, mutates)| {
-        let wanted = HOOKS
-            .iter()
-            .filter(|hook| hook.mutates == mutates && (hook.kind.is_namespaced() || options.is_cluster_scoped()));
-        let mut registration = json!({"webhooks": wanted.map(|hook| webhook(hook, options)).collect::<Value>()});
+        let wanted = registered(options.is_cluster_scoped(), options.modelmesh).filter(|hook| hook.mutates == mutates);
+        let mut registration = json!({"webhooks": wanted.map(|hook| webhook(&hook, options)).collect::<Value>()});
         if options.cert_manager {
             registration
                 .at("metadata")

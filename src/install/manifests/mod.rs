@@ -10,9 +10,11 @@ use super::{MARK, authority};
 use crate::{
     api::{Json, Kind, keys, service::Mode},
     config::builtin,
+    offline,
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use std::sync::Arc;
 
 pub const NAME: &str = "usher";
 pub const DEFAULT_IMAGE: &str = concat!("usher:", env!("CARGO_PKG_VERSION"));
@@ -27,6 +29,7 @@ pub struct Options {
     pub namespaces: Vec<String>,
     pub default_mode: Mode,
     pub kubeflow: bool,
+    pub modelmesh: bool,
     pub cert_manager: bool,
     pub monitoring: bool,
     pub network_policy: bool,
@@ -42,6 +45,7 @@ impl Default for Options {
             namespaces: Vec::new(),
             default_mode: Mode::Standard,
             kubeflow: false,
+            modelmesh: false,
             cert_manager: false,
             monitoring: false,
             network_policy: false,
@@ -97,13 +101,12 @@ fn stock(options: &Options) -> Vec<Value> {
         object.at("metadata").at("annotations").set(DIGEST, digest);
         options.object(kind, &name, object)
     };
+    let stock = || offline::stock(options.modelmesh).map(Arc::unwrap_or_clone);
     if options.is_cluster_scoped() {
-        return builtin::objects().filter_map(|object| Some(marked(Kind::of(&object)?, object))).collect();
+        return stock().filter_map(|object| Some(marked(Kind::of(&object)?, object))).collect();
     }
-    let each = options
-        .namespaces
-        .iter()
-        .flat_map(|namespace| builtin::runtimes().into_iter().map(move |runtime| (namespace, runtime)));
+    let runtimes = || stock().filter(|object| Kind::of(object) == Some(Kind::ClusterServingRuntime));
+    let each = options.namespaces.iter().flat_map(|namespace| runtimes().map(move |runtime| (namespace, runtime)));
     let placed = each.map(|(namespace, mut runtime)| {
         runtime.at("metadata").set("namespace", namespace.as_str());
         marked(Kind::ServingRuntime, runtime)

@@ -2,7 +2,7 @@
 
 use super::{NAME, Options};
 use crate::{
-    api::{Json, Kind},
+    api::{Json, Kind, keys},
     controller::lease,
     install::{authority, cluster_name},
 };
@@ -17,18 +17,20 @@ pub struct Rule {
     pub kind: Kind,
     pub subresource: &'static str,
     pub verbs: &'static [&'static str],
+    /// The one object that it is limited to, if any.
+    pub name: &'static str,
 }
 
 const fn rule(kind: Kind, verbs: &'static [&'static str]) -> Rule {
-    Rule { kind, subresource: "", verbs }
+    Rule { kind, subresource: "", verbs, name: "" }
 }
 
 const fn on(kind: Kind, subresource: &'static str) -> Rule {
-    Rule { kind, subresource, verbs: &["update"] }
+    Rule { kind, subresource, verbs: &["update"], name: "" }
 }
 
 /// In each namespace that is served, or cluster-wide.
-pub fn for_serving(cluster_scoped: bool) -> Vec<Rule> {
+pub fn for_serving(cluster_scoped: bool, mesh: bool) -> Vec<Rule> {
     let own = [
         rule(Kind::InferenceService, &["get", "list", "watch", "patch"]),
         on(Kind::InferenceService, "status"),
@@ -52,7 +54,25 @@ pub fn for_serving(cluster_scoped: bool) -> Vec<Rule> {
         rule(Kind::Event, &["create"]),
     ];
     let all = own.into_iter().chain(Kind::CHILDREN.iter().map(|kind| rule(*kind, OWN)));
-    all.filter(|rule| cluster_scoped || rule.kind.is_namespaced()).collect()
+    all.chain(FOR_MESH.into_iter().filter(|_| mesh))
+        .filter(|rule| cluster_scoped || rule.kind.is_namespaced())
+        .collect()
+}
+
+const FOR_MESH: [Rule; 8] = [
+    rule(Kind::Predictor, WATCH),
+    on(Kind::Predictor, "status"),
+    rule(Kind::Endpoints, WATCH),
+    rule(Kind::ServiceMonitor, OWN),
+    rule(Kind::Claim, &["get"]),
+    rule(Kind::Secret, &["create"]),
+    Rule { name: keys::MESH_ETCD_SECRET, ..rule(Kind::Secret, &["update", "delete"]) },
+    Rule { name: keys::MESH_CONSTRAINTS_MAP, ..rule(Kind::ConfigMap, &["delete"]) },
+];
+
+/// Whether a role of usher's is that of an install with ModelMesh.
+pub fn grants_mesh(role: &Value) -> bool {
+    role["rules"].items().contains(&FOR_MESH[0].written())
 }
 
 pub const AT_HOME: [Rule; 2] = [rule(Kind::ConfigMap, WATCH), rule(Kind::Lease, &["get", "create", "update"])];
@@ -60,7 +80,9 @@ pub const AT_HOME: [Rule; 2] = [rule(Kind::ConfigMap, WATCH), rule(Kind::Lease, 
 impl Rule {
     fn written(&self) -> Value {
         let resource = [self.kind.plural(), self.subresource].join("/");
-        json!({"apiGroups": [self.kind.group()], "resources": [resource.trim_end_matches('/')], "verbs": self.verbs})
+        let mut rule = json!({"apiGroups": [self.kind.group()], "resources": [resource.trim_end_matches('/')], "verbs": self.verbs});
+        rule.set_some("resourceNames", (!self.name.is_empty()).then_some([self.name]));
+        rule
     }
 
     fn named(&self, name: &str) -> Value {
@@ -96,12 +118,17 @@ pub fn all(options: &Options) -> Vec<Value> {
         rule(Kind::Lease, &["create"]).written(),
         rule(Kind::Lease, &["get", "update"]).named(lease::NAME),
     ];
-    let mut serving: Vec<Value> = for_serving(options.is_cluster_scoped()).iter().map(Rule::written).collect();
+    let mut serving: Vec<Value> =
+        for_serving(options.is_cluster_scoped(), options.modelmesh).iter().map(Rule::written).collect();
     let name = cluster_name(&options.home);
     if !options.cert_manager {
         home.push(rule(Kind::Secret, &["get", "update"]).named(authority::SECRET));
         let registrations = authority::REGISTRATIONS.map(|kind| rule(kind, &["get", "update"]).named(&name));
         serving.extend(registrations.into_iter().filter(|_| options.is_cluster_scoped()));
+    }
+    if options.modelmesh && !options.is_cluster_scoped() {
+        // The etcd and TLS Secrets, whose names are the config's to choose.
+        home.push(rule(Kind::Secret, &["get"]).written());
     }
     grant(NAME, Some(&options.home), home);
     if options.is_cluster_scoped() {

@@ -61,6 +61,7 @@ fn pod(options: &Options) -> Value {
     if !options.is_cluster_scoped() {
         container.list("args").push(format!("--watch-namespaces={}", options.namespaces.join(",")).into());
     }
+    container.list("args").extend(options.modelmesh.then(|| "--modelmesh".into()));
     let spread = json!({"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": {"matchLabels": selector()}});
     let mut pod = json!({
         "serviceAccountName": NAME,

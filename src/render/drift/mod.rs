@@ -34,16 +34,27 @@ pub fn merged(kind: Kind, live: &Value, wanted: &Value) -> Value {
         }
     }
     let owner = &wanted["metadata"]["ownerReferences"][0];
-    if controller_of(live).is_none_or(|current| current["uid"] != owner["uid"]) {
+    if controller_of(live).map_or(owner.is_set(), |current| current["uid"] != owner["uid"]) {
         let references = result.at("metadata").list("ownerReferences");
         references.retain(|reference| reference["controller"] != true && reference["uid"] != owner["uid"]);
-        references.push(owner.clone());
+        references.extend(Some(owner.clone()).filter(Json::is_set));
     }
     result
 }
 
 pub fn controller_of(object: &Value) -> Option<&Value> {
     object["metadata"]["ownerReferences"].items().iter().find(|reference| reference["controller"] == true)
+}
+
+/// Whether an object is one that ModelMesh mode makes.
+pub fn is_of_mesh(object: &Value) -> bool {
+    match controller_of(object).and_then(Kind::of) {
+        Some(Kind::ServingRuntime | Kind::ClusterServingRuntime) => true,
+        Some(Kind::InferenceService | Kind::InferenceGraph) => false,
+        _ => {
+            object.label(keys::MANAGED_BY) == Some(keys::MESH_CONTROLLER) && object.label(keys::MESH_SERVICE).is_some()
+        }
+    }
 }
 
 /// Whether going from one version of a child to the other replaces its pods.
@@ -54,6 +65,10 @@ pub fn restarts_pods(kind: Kind, before: &Value, after: &Value) -> bool {
 /// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was evidently made for it.
 pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     let owner = &wanted["metadata"]["ownerReferences"][0];
+    // A child of the mesh changes hands when a namespace's runtime hides the cluster's.
+    if is_of_mesh(wanted) && is_of_mesh(live) {
+        return true;
+    }
     if let Some(current) = controller_of(live) {
         return current["kind"] == owner["kind"] && current["name"] == owner["name"];
     }

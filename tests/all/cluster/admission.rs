@@ -38,13 +38,17 @@ fn every_example_is_admitted_and_so_are_its_children() {
     until("Knative to be found", || {
         cluster.try_create(&annotated(service("a"), keys::DEPLOYMENT_MODE, "Knative")).is_ok()
     });
-    cluster.kubectl(&["apply", "-f", "examples"], "").success();
-    for example in objects::read(objects::files("examples", "yaml")) {
+    // The tests of ModelMesh mode apply its example.
+    let examples =
+        objects::read(objects::files("examples", "yaml").into_iter().filter(|file| !file.ends_with("modelmesh.yaml")));
+    cluster.kubectl(&["apply", "-f", "-"], &usher::manifest::to_yaml(&examples)).success();
+    for example in examples {
         if let Some(kind @ (Kind::InferenceService | Kind::InferenceGraph | Kind::TrainedModel)) = Kind::of(&example) {
             cluster.becomes_ready(kind, example.name());
         }
     }
     cluster.add_namespace("plain");
+    cluster.define(Kind::ServiceMonitor);
     let children = cluster.usher(&["render", "examples", "--namespace=plain"]).out;
     assert_mentions(
         &cluster.kubectl(&["apply", "-f", "-"], &children).success(),

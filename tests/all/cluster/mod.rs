@@ -1,6 +1,8 @@
 mod admission;
 mod certificates;
 mod install;
+mod mesh_models;
+mod mesh_runtimes;
 mod permissions;
 mod preview;
 mod reconcile;

@@ -3,6 +3,7 @@
 pub mod control_plane;
 pub mod http;
 pub mod manager;
+pub mod mesh;
 pub mod objects;
 pub mod process;
 pub mod tools;

@@ -73,8 +73,12 @@ impl Process {
         self.child = self.command.spawn().unwrap();
     }
 
+    pub fn signal(&self, name: &str) {
+        run(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]), "").success();
+    }
+
     pub fn terminate(&mut self) -> ExitStatus {
-        run(Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.id())]), "").success();
+        self.signal("TERM");
         self.child.wait().unwrap()
     }
 

@@ -110,6 +110,7 @@ subjects:
   name: usher
   namespace: {{ .Release.Namespace | quote }}
 {{- if .Values.certManager }}
+{{- if .Values.modelMesh }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -347,6 +348,622 @@ rules:
   - create
   - update
   - delete
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - predictors
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - predictors/status
+  verbs:
+  - update
+- apiGroups:
+  - ""
+  resources:
+  - endpoints
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - monitoring.coreos.com
+  resources:
+  - servicemonitors
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resourceNames:
+  - model-serving-etcd
+  resources:
+  - secrets
+  verbs:
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resourceNames:
+  - tc-config
+  resources:
+  - configmaps
+  verbs:
+  - delete
+{{- else }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: usher.{{ .Release.Namespace }}
+  labels:
+    kserve-usher/install: {{ .Release.Namespace | quote }}
+rules:
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferenceservices
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferenceservices/status
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferenceservices/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs/status
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - trainedmodels
+  verbs:
+  - list
+  - watch
+  - patch
+  - delete
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - trainedmodels/status
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - servingruntimes
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - clusterservingruntimes
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - clusterstoragecontainers
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - localmodelcaches
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - localmodelnamespacecaches
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - create
+  - update
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - ingresses
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - gateway.networking.k8s.io
+  resources:
+  - httproutes
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - serving.knative.dev
+  resources:
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - networking.istio.io
+  resources:
+  - virtualservices
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - keda.sh
+  resources:
+  - scaledobjects
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - opentelemetry.io
+  resources:
+  - opentelemetrycollectors
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+{{- end }}
+{{- else }}
+{{- if .Values.modelMesh }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: usher.{{ .Release.Namespace }}
+  labels:
+    kserve-usher/install: {{ .Release.Namespace | quote }}
+rules:
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferenceservices
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferenceservices/status
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferenceservices/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs/status
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - trainedmodels
+  verbs:
+  - list
+  - watch
+  - patch
+  - delete
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - trainedmodels/status
+  verbs:
+  - update
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - servingruntimes
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - clusterservingruntimes
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - clusterstoragecontainers
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - localmodelcaches
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - localmodelnamespacecaches
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - create
+  - update
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - ingresses
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - gateway.networking.k8s.io
+  resources:
+  - httproutes
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - serving.knative.dev
+  resources:
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - networking.istio.io
+  resources:
+  - virtualservices
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - keda.sh
+  resources:
+  - scaledobjects
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - opentelemetry.io
+  resources:
+  - opentelemetrycollectors
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - predictors
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - predictors/status
+  verbs:
+  - update
+- apiGroups:
+  - ""
+  resources:
+  - endpoints
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - monitoring.coreos.com
+  resources:
+  - servicemonitors
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resourceNames:
+  - model-serving-etcd
+  resources:
+  - secrets
+  verbs:
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resourceNames:
+  - tc-config
+  resources:
+  - configmaps
+  verbs:
+  - delete
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - usher.{{ .Release.Namespace }}
+  resources:
+  - mutatingwebhookconfigurations
+  verbs:
+  - get
+  - update
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - usher.{{ .Release.Namespace }}
+  resources:
+  - validatingwebhookconfigurations
+  verbs:
+  - get
+  - update
 {{- else }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -603,6 +1220,7 @@ rules:
   verbs:
   - get
   - update
+{{- end }}
 {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -1628,6 +2246,7 @@ spec:
   selector:
     app.kubernetes.io/name: usher
 {{- if .Values.certManager }}
+{{- if .Values.modelMesh }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1659,6 +2278,7 @@ spec:
         args:
         - --leader-elect
         - --cert-dir=/certs
+        - --modelmesh
         command:
         - /manager
         env:
@@ -1749,6 +2369,183 @@ spec:
       - name: manager
         args:
         - --leader-elect
+        - --cert-dir=/certs
+        command:
+        - /manager
+        env:
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.namespace
+        image: {{ .Values.image | quote }}
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: probes
+          periodSeconds: 20
+          timeoutSeconds: 5
+        ports:
+        - name: webhook
+          containerPort: 9443
+        - name: metrics
+          containerPort: 8080
+        - name: probes
+          containerPort: 8081
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: probes
+          periodSeconds: 2
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: "300Mi"
+          requests:
+            cpu: "50m"
+            memory: "64Mi"
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: certs
+          mountPath: /certs
+          readOnly: true
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: usher
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/name: usher
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - name: certs
+        secret:
+          secretName: usher-issued-certificate
+{{- end }}
+{{- else }}
+{{- if .Values.modelMesh }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: usher
+  labels:
+    app.kubernetes.io/name: usher
+    kserve-usher/install: {{ .Release.Namespace | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: usher
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        sidecar.istio.io/inject: "false"
+      labels:
+        app.kubernetes.io/name: usher
+    spec:
+      containers:
+      - name: manager
+        args:
+        - --leader-elect
+        - --own-certificates
+        - --modelmesh
+        command:
+        - /manager
+        env:
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.namespace
+        image: {{ .Values.image | quote }}
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: probes
+          periodSeconds: 20
+          timeoutSeconds: 5
+        ports:
+        - name: webhook
+          containerPort: 9443
+        - name: metrics
+          containerPort: 8080
+        - name: probes
+          containerPort: 8081
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: probes
+          periodSeconds: 2
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: "300Mi"
+          requests:
+            cpu: "50m"
+            memory: "64Mi"
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: usher
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/name: usher
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+{{- else }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: usher
+  labels:
+    app.kubernetes.io/name: usher
+    kserve-usher/install: {{ .Release.Namespace | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: usher
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        sidecar.istio.io/inject: "false"
+      labels:
+        app.kubernetes.io/name: usher
+    spec:
+      containers:
+      - name: manager
+        args:
+        - --leader-elect
         - --own-certificates
         command:
         - /manager
@@ -1801,6 +2598,7 @@ spec:
         maxSkew: 1
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
+{{- end }}
 {{- end }}
 ---
 apiVersion: policy/v1
@@ -1938,6 +2736,7 @@ webhooks:
   sideEffects: None
 {{- end }}
 {{- if .Values.certManager }}
+{{- if .Values.modelMesh }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -2054,6 +2853,286 @@ webhooks:
     - UPDATE
     resources:
     - clusterservingruntimes
+    scope: "*"
+  sideEffects: None
+- name: predictors.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-modelmesh-io-v1alpha1-predictor
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - predictors
+    scope: "*"
+  sideEffects: None
+{{- else }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: usher.{{ .Release.Namespace }}
+  annotations:
+    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/usher
+  labels:
+    kserve-usher/install: {{ .Release.Namespace | quote }}
+webhooks:
+- name: inferenceservices.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1beta1-inferenceservice
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1beta1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - inferenceservices
+    scope: "*"
+  sideEffects: None
+- name: trainedmodels.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-trainedmodel
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - trainedmodels
+    scope: "*"
+  sideEffects: None
+- name: inferencegraphs.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-inferencegraph
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - inferencegraphs
+    scope: "*"
+  sideEffects: None
+- name: servingruntimes.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-servingruntime
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - servingruntimes
+    scope: "*"
+  sideEffects: None
+- name: clusterservingruntimes.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-clusterservingruntime
+  failurePolicy: Fail
+  matchConditions:
+  - name: not-stock
+    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels)"
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - clusterservingruntimes
+    scope: "*"
+  sideEffects: None
+{{- end }}
+{{- else }}
+{{- if .Values.modelMesh }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: usher.{{ .Release.Namespace }}
+  labels:
+    kserve-usher/install: {{ .Release.Namespace | quote }}
+webhooks:
+- name: inferenceservices.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1beta1-inferenceservice
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1beta1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - inferenceservices
+    scope: "*"
+  sideEffects: None
+- name: trainedmodels.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-trainedmodel
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - trainedmodels
+    scope: "*"
+  sideEffects: None
+- name: inferencegraphs.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-inferencegraph
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - inferencegraphs
+    scope: "*"
+  sideEffects: None
+- name: servingruntimes.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-servingruntime
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - servingruntimes
+    scope: "*"
+  sideEffects: None
+- name: clusterservingruntimes.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-kserve-io-v1alpha1-clusterservingruntime
+  failurePolicy: Fail
+  matchConditions:
+  - name: not-stock
+    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels)"
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - clusterservingruntimes
+    scope: "*"
+  sideEffects: None
+- name: predictors.validate.usher
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: usher
+      namespace: {{ .Release.Namespace | quote }}
+      path: /validate-serving-modelmesh-io-v1alpha1-predictor
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - serving.kserve.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - predictors
     scope: "*"
   sideEffects: None
 {{- else }}
@@ -2173,4 +3252,5 @@ webhooks:
     - clusterservingruntimes
     scope: "*"
   sideEffects: None
+{{- end }}
 {{- end }}

@@ -1,0 +1,201 @@
+//! The shell of ModelMesh mode: one reconcile of a namespace, and what its models are left to read.
+
+mod etcd;
+mod grpc;
+mod model;
+mod pods;
+mod records;
+mod shared;
+
+use super::{
+    Controller, Memory, Next, children,
+    converge::Run,
+    locked,
+    queue::{Job, Priority},
+};
+use crate::{
+    api::Kind,
+    cluster::{Cluster, entry::Link, store::Health},
+    config::mesh::Mesh,
+    mesh::{
+        self,
+        model::{Model, OWNERS},
+        namespace::{Demand, Outline, View},
+    },
+    render::Context,
+};
+use pods::Pods;
+use records::{Follower, Records};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use tokio::time::Instant;
+
+/// Secrets and `tc-config` are not watched. They are read this often, and whenever a model is edited.
+const RECHECK: Duration = Duration::from_secs(30);
+const RECHECK_IN_TROUBLE: Duration = Duration::from_secs(5);
+
+pub(super) type Meshes = Mutex<HashMap<Arc<str>, Arc<Site>>>;
+
+/// The mesh of one namespace.
+pub(super) struct Site {
+    /// `None` until the namespace has been reconciled once.
+    view: Mutex<Option<Arc<View>>>,
+    pods: Pods,
+    records: Arc<Records>,
+    follower: Mutex<Option<Follower>>,
+    unused_since: Mutex<BTreeMap<String, Instant>>,
+}
+
+pub fn models(cluster: &Cluster, namespace: &str) -> Vec<Arc<Model>> {
+    let entries = OWNERS.iter().flat_map(|(kind, _)| cluster.linked(*kind, &Link::Mesh, namespace));
+    entries.filter_map(|entry| entry.parsed(Model::new)).collect()
+}
+
+/// Why the caches cannot be trusted to hold every object of these kinds. Absence would be taken for deletion.
+fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
+    kinds.iter().find_map(|kind| match cluster.health(*kind, namespace) {
+        Health::Synced | Health::NotServed => None,
+        Health::Pending => Some(format!("usher has not read {} yet", kind.resource())),
+        Health::Forbidden(why) | Health::Failing(why) => Some(why.to_string()),
+    })
+}
+
+impl Controller<'_> {
+    fn site(&self, namespace: &str) -> Option<Arc<Site>> {
+        locked(&self.meshes).get(namespace).cloned()
+    }
+
+    pub(super) async fn mesh_namespace(&self, namespace: &Arc<str>, priority: Priority, memory: &mut Memory) -> Next {
+        let (cluster, models) = (self.cluster, models(self.cluster, namespace));
+        let listed = cluster.stores(Kind::Namespace).any(|store| store.standing().known().is_some());
+        if listed && cluster.get(Kind::Namespace, "", namespace).is_none() {
+            *memory = Memory::default();
+            locked(&self.meshes).remove(namespace);
+            return Next::Rest;
+        }
+        let site = locked(&self.meshes)
+            .entry(namespace.clone())
+            .or_insert_with(|| Arc::new(Site::new(namespace, self)))
+            .clone();
+        if let Some(why) = doubt(cluster, &[Kind::ServingRuntime], namespace) {
+            self.publish_view(namespace, &site, View::unknown(&why), false);
+            return Next::Rest;
+        }
+        let config = cluster.config.load_full();
+        let whole = doubt(cluster, &OWNERS.map(|(kind, _)| kind), namespace).is_none();
+        let (expired, grace) = site.expire(&models, config.mesh().ok().filter(|_| whole));
+
+        let mut run = Run::new(memory, children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace));
+        let (demand, mut outline, mut shared) =
+            (Demand { models: &models, expired: &expired }, Outline::default(), None);
+        let replan = async |run: &mut Run<'_>| {
+            let plan = |facts: &dyn crate::api::Facts| {
+                mesh::namespace::plan(namespace, &demand, &run.observed, Context { config: &config, facts })
+            };
+            outline = cluster.settle(plan).await.value;
+            // What the pods mount comes before them, and goes before the Service that shows that usher was here.
+            if let (None, None, Ok(mesh)) = (&shared, &outline.plan.obstacle, config.mesh()) {
+                shared = Some(self.share(namespace, mesh, outline.constraints.as_ref()).await);
+            }
+            std::mem::take(&mut outline.plan)
+        };
+        let Some(plan) = self.converge(priority == Priority::Edit, &mut run, replan).await else { return Next::Retry };
+
+        let (mut view, mut moved) = (outline.view, false);
+        if let (Some(etcd), Ok(mesh)) = (shared, config.mesh()) {
+            view.trouble = view.trouble.or(etcd.clone().err());
+            site.follow(etcd.ok().flatten(), mesh);
+            match self.aim(namespace, &site, mesh, view.obstacle.is_none()).await {
+                Ok(changed) => moved = changed,
+                Err(trouble) => view.trouble = view.trouble.or(Some(trouble)),
+            }
+        }
+        let troubled = plan.obstacle.is_some() || view.trouble.is_some() || view.takers_in_trouble(&models);
+        let idle = view.obstacle.is_some() && !troubled;
+        self.publish_view(namespace, &site, view, moved);
+        if idle && models.is_empty() {
+            locked(&self.meshes).remove(namespace);
+        }
+        let recheck = if idle { Next::Rest } else { Next::After(if troubled { RECHECK_IN_TROUBLE } else { RECHECK }) };
+        run.next.or_sooner(recheck).or_sooner(grace)
+    }
+
+    /// Points the calls at the pods. Returns whether there are some now and were none, or the other way round.
+    async fn aim(&self, namespace: &str, site: &Site, mesh: &Mesh, served: bool) -> Result<bool, String> {
+        let addresses = match self.cluster.get(Kind::Endpoints, namespace, &mesh.service) {
+            _ if !served => Vec::new(),
+            _ if !mesh.endpoint.is_empty() => vec![mesh::etcd::address(&mesh.endpoint)],
+            Some(endpoints) => mesh::namespace::addresses(&endpoints.value()),
+            None => doubt(self.cluster, &[Kind::Endpoints], namespace).map_or(Ok(Vec::new()), Err)?,
+        };
+        let tls = if addresses.is_empty() { None } else { self.client_identity(namespace, mesh).await? };
+        site.pods.aim(addresses, tls)
+    }
+
+    fn publish_view(&self, namespace: &str, site: &Site, view: View, moved: bool) {
+        let before = locked(&site.view).replace(Arc::new(view.clone()));
+        if !moved && before.as_deref() == Some(&view) {
+            return;
+        }
+        for trouble in view
+            .troubles()
+            .filter(|trouble| !before.iter().any(|before| before.troubles().any(|known| known == *trouble)))
+        {
+            tracing::warn!(namespace, "{}", trouble.split(" was refused: ").next().unwrap_or_default());
+        }
+        site.records.wake_all();
+        for (kind, _) in OWNERS {
+            self.cluster
+                .linked(kind, &Link::Mesh, namespace)
+                .iter()
+                .for_each(|entry| self.queue.add(Job { kind, key: entry.key.clone() }, Priority::Backlog));
+        }
+    }
+}
+
+impl Site {
+    fn new(namespace: &Arc<str>, controller: &Controller<'_>) -> Site {
+        let records = Arc::new(Records::new(namespace.clone(), controller.queue.clone()));
+        Site {
+            view: Mutex::default(),
+            pods: Pods::default(),
+            records,
+            follower: Mutex::default(),
+            unused_since: Mutex::default(),
+        }
+    }
+
+    /// The runtimes whose grace period is over, and when the next one's is. With no config, none is.
+    fn expire(&self, models: &[Arc<Model>], mesh: Option<&Mesh>) -> (BTreeSet<String>, Next) {
+        let (now, mut since) = (Instant::now(), locked(&self.unused_since));
+        let Some((seconds, view)) = mesh.and_then(|mesh| mesh.grace_seconds).zip(locked(&self.view).clone()) else {
+            since.clear();
+            // The runtimes are known after this run, and their time starts with the next.
+            return (
+                BTreeSet::new(),
+                mesh.and_then(|mesh| mesh.grace_seconds).map_or(Next::Rest, |_| Next::After(Duration::from_secs(1))),
+            );
+        };
+        let unused =
+            view.runtimes.iter().filter(|offer| !models.iter().any(|model| offer.labels.take(&model.model_type)));
+        *since = unused.map(|offer| (offer.name.clone(), since.get(&offer.name).copied().unwrap_or(now))).collect();
+        let left =
+            |start: &Instant| (*start + Duration::from_secs(seconds.unsigned_abs())).saturating_duration_since(now);
+        let soonest = since.values().map(left).filter(|left| !left.is_zero()).min();
+        (
+            since.iter().filter(|(_, start)| left(start).is_zero()).map(|(name, _)| name.clone()).collect(),
+            soonest.map_or(Next::Rest, Next::After),
+        )
+    }
+
+    fn follow(&self, connection: Option<mesh::etcd::Connection>, mesh: &Mesh) {
+        let (wanted, mut follower) =
+            (connection.map(|connection| (connection, mesh.service.clone())), locked(&self.follower));
+        if follower.as_ref().map(|follower| &follower.target) != wanted.as_ref() {
+            *follower = wanted.map(|target| Follower::start(target, self.records.clone()));
+        }
+    }
+}
