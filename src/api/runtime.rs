@@ -27,6 +27,8 @@ pub struct Runtime {
     /// Kept only for a multi-model runtime, which has children of its own.
     pub metadata: Value,
     created: String,
+    /// The formats that it may be selected for unasked. Most runtimes are ruled out by this alone.
+    offered: Vec<String>,
 }
 
 impl Runtime {
@@ -40,6 +42,8 @@ impl Runtime {
             (Some("vllmserver"), _) | (None, "kserve-vllmserver") => Server::Vllm,
             _ => Server::Other,
         };
+        let offered =
+            object["spec"]["supportedModelFormats"].items().iter().filter(|format| format["autoSelect"] == true);
         Runtime {
             name: object.name().to_owned(),
             cluster_wide: object["kind"] == "ClusterServingRuntime",
@@ -50,6 +54,7 @@ impl Runtime {
                 false => Value::Null,
             },
             created: object["metadata"]["creationTimestamp"].text().to_owned(),
+            offered: offered.map(|format| format["name"].text().to_owned()).collect(),
         }
     }
 
@@ -134,15 +139,17 @@ impl Catalog {
     fn best_runtime(&self, wanted: &Wanted<'_>) -> Option<&Runtime> {
         let (format, protocol) =
             (&wanted.model["modelFormat"], wanted.model["protocolVersion"].as_str().unwrap_or("v1"));
+        let name = format["name"].text();
         [shelved(&self.runtimes, wanted.namespace), shelved(&self.cluster_runtimes, "")].into_iter().find_map(|shelf| {
             let fitting = shelf.iter().map(|runtime| &**runtime).filter(|runtime| {
-                runtime.loads(format, true)
+                runtime.offered.iter().any(|offered| offered == name)
+                    && runtime.loads(format, true)
                     && runtime.speaks(protocol)
                     && !runtime.is_disabled()
                     && !runtime.is_multi_model()
                     && runtime.spec["workerSpec"].is_set() == wanted.multi_node
             });
-            fitting.max_by_key(|runtime| runtime.rank(format["name"].text()))
+            fitting.max_by_key(|runtime| runtime.rank(name))
         })
     }
 }

@@ -218,8 +218,10 @@ impl<'a> Component<'a> {
     }
 
     pub fn legacy_keys(&self) -> impl Iterator<Item = &'static Legacy> + use<'a> {
-        let (spec, role) = (self.spec, self.role);
-        LEGACY.iter().filter(move |legacy| role == Role::Predictor && spec[legacy.key].is_set())
+        // This is asked often, and a predictor has fewer keys than there are to look up.
+        let is_legacy = |(key, _): (&str, &Value)| LEGACY.iter().any(|legacy| legacy.key == key);
+        let (spec, any) = (self.spec, self.role == Role::Predictor && self.spec.entries().any(is_legacy));
+        (if any { LEGACY } else { &[] }).iter().filter(move |legacy| spec[legacy.key].is_set())
     }
 
     /// The keys that describe a server in place of a container: legacy keys, `model` and `art`.

@@ -232,10 +232,9 @@ async fn compare(
             Some(live) if !drift::is_adoptable(&live, wanted) => {
                 remark(&format!("{} is a stranger's, and would be left alone", describe(*kind, &live)))
             }
-            Some(live) => Some(drift::merged(*kind, &live, wanted))
-                .filter(|merged| *merged != live)
-                .into_iter()
-                .for_each(|merged| changes.add(*kind, &live, &merged)),
+            Some(live) => {
+                drift::changed(*kind, &live, wanted).into_iter().for_each(|merged| changes.add(*kind, &live, &merged))
+            }
         }
     }
     plan.unwanted(observed).for_each(|((kind, _), live)| changes.add(*kind, live, &Value::Null));

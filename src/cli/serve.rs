@@ -41,8 +41,8 @@ const MOST_THREADS: usize = 4;
 pub fn run(flags: Serve) -> anyhow::Result<ExitCode> {
     let level = flags.zap_log_level.unwrap_or(if flags.zap_devel { Level::DEBUG } else { Level::INFO });
     telemetry::start_logging(level, flags.zap_encoder.map_or(!flags.zap_devel, |encoder| encoder == Encoder::Json));
-    // This counts the cgroup's CPU quota, not the host's cores. One is left to the reconcilers.
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).clamp(1, MOST_THREADS);
+    // This counts the cgroup's CPU quota, not the host's cores.
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
     let runtime = Builder::new_multi_thread().worker_threads(threads).thread_name("admission").enable_all().build()?;
     runtime.block_on(serve(flags))?;
     runtime.shutdown_background();

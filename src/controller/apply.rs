@@ -48,8 +48,7 @@ fn fingerprint(live: &Value, wanted: &Value) -> u64 {
 impl Memory {
     /// The child as it should be written, unless there is no need or no use.
     pub fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
-        let merged = drift::merged(kind, live, wanted);
-        (merged != *live && !self.futile.contains(&fingerprint(live, wanted))).then_some(merged)
+        drift::changed(kind, live, wanted).filter(|_| !self.futile.contains(&fingerprint(live, wanted)))
     }
 }
 

@@ -52,11 +52,12 @@ impl Controller<'_> {
             run.next = Next::After(wait);
             return Some(plan);
         }
+        let mut applied = Vec::new();
         for _ in 0..MOST_ROUNDS {
-            if !self.apply_all(&plan, run).await? {
+            if !self.apply_all(&plan, &applied, run).await? {
                 break;
             }
-            plan = replan(run).await;
+            applied = std::mem::replace(&mut plan, replan(run).await).children;
         }
         if self.prune(&plan, run).await {
             plan = replan(run).await;
@@ -87,7 +88,8 @@ impl Controller<'_> {
     }
 
     /// Returns whether anything changed, or `None` if the attempt must be given up for now.
-    async fn apply_all(&self, plan: &Plan, run: &mut Run<'_>) -> Option<bool> {
+    /// `applied` are the children of the round before.
+    async fn apply_all(&self, plan: &Plan, applied: &[(Kind, Value)], run: &mut Run<'_>) -> Option<bool> {
         let mut changed = false;
         for map in &plan.config_maps {
             if run.settled.insert(map.object.name().to_owned()) {
@@ -95,7 +97,7 @@ impl Controller<'_> {
                 changed |= run.note((Kind::ConfigMap, map.object.name().to_owned()), outcome)?;
             }
         }
-        for (kind, wanted) in &plan.children {
+        for (kind, wanted) in plan.children.iter().filter(|child| !applied.contains(child)) {
             let id = (*kind, wanted.name().to_owned());
             if !run.observed.failures.contains_key(&id) {
                 let outcome = self.apply(*kind, wanted, run.observed.children.get(&id), run.memory).await;

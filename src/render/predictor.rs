@@ -163,7 +163,7 @@ fn template_data(service: &Value, labels: &Value) -> Value {
 
 fn expand(value: &mut Value, data: &Value, escaped: &mut bool) -> Result<(), TemplateError> {
     match value {
-        Value::String(text) if text.contains("{{") => {
+        Value::String(text) if text.as_bytes().contains(&b'{') && text.contains("{{") => {
             let expanded = template::expand_in_container(text, data)?;
             *escaped |= expanded.matches('&').count() > text.matches('&').count();
             *text = expanded;
@@ -172,7 +172,10 @@ fn expand(value: &mut Value, data: &Value, escaped: &mut bool) -> Result<(), Tem
         Value::Object(fields) => {
             fields.values_mut().try_for_each(|field| expand(field, data, escaped))?;
             // A variable that expands to nothing has no `value` once Go has written it.
-            if fields.contains_key("name") && fields.get("value").is_some_and(|value| value == "") {
+            if fields.values().any(|field| field == "")
+                && fields.contains_key("name")
+                && fields.get("value").is_some_and(|value| value == "")
+            {
                 fields.remove("value");
             }
         }

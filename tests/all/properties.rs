@@ -231,8 +231,8 @@ proptest! {
             {"manager": "manager", "fieldsV1": {"f:spec": {"f:containers": {}}}},
             {"manager": "kubectl", "fieldsV1": {"f:spec": {"f:paused": {}}}},
         ]);
-        let merged = drift::merged(Kind::Deployment, &live, &wanted);
+        let merged = drift::changed(Kind::Deployment, &live, &wanted).unwrap_or(live);
         prop_assert_eq!(&merged["spec"], &json!({"containers": [after], "paused": true}));
-        prop_assert_eq!(&drift::merged(Kind::Deployment, &merged, &wanted), &merged);
+        prop_assert_eq!(drift::changed(Kind::Deployment, &merged, &wanted), None);
     }
 }

@@ -31,12 +31,6 @@ rules:
   - list
   - watch
 - apiGroups:
-  - ""
-  resources:
-  - configmaps
-  verbs:
-  - get
-- apiGroups:
   - coordination.k8s.io
   resources:
   - leases

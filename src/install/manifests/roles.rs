@@ -114,7 +114,6 @@ pub fn all(options: &Options) -> Vec<Value> {
     // A name cannot limit `create`.
     let mut home = vec![
         AT_HOME[0].written(),
-        rule(Kind::ConfigMap, &["get"]).written(),
         rule(Kind::Lease, &["create"]).written(),
         rule(Kind::Lease, &["get", "update"]).named(lease::NAME),
     ];
@@ -126,9 +125,10 @@ pub fn all(options: &Options) -> Vec<Value> {
         let registrations = authority::REGISTRATIONS.map(|kind| rule(kind, &["get", "update"]).named(&name));
         serving.extend(registrations.into_iter().filter(|_| options.is_cluster_scoped()));
     }
-    if options.modelmesh && !options.is_cluster_scoped() {
+    if !options.is_cluster_scoped() {
+        home.push(rule(Kind::ConfigMap, &["get"]).written());
         // The etcd and TLS Secrets, whose names are the config's to choose.
-        home.push(rule(Kind::Secret, &["get"]).written());
+        home.extend(options.modelmesh.then(|| rule(Kind::Secret, &["get"]).written()));
     }
     grant(NAME, Some(&options.home), home);
     if options.is_cluster_scoped() {

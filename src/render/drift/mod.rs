@@ -11,35 +11,32 @@ pub use ownership::{FIELD_MANAGER, claim};
 use crate::api::{Json, Kind, keys};
 use ownership::Owners;
 use serde_json::{Map, Value};
+use std::borrow::Cow;
 
-/// The live object with the wanted state merged in. It equals `live` exactly when there is nothing to write.
-pub fn merged(kind: Kind, live: &Value, wanted: &Value) -> Value {
-    let owners = Owners::of(live);
-    let mut result = live.clone();
-    let fresh = merge(kind, "spec", &live["spec"], &wanted["spec"], &owners.field("spec"));
-    result.set("spec", fresh);
-    let metadata = owners.field("metadata");
+/// The live object with the wanted state merged in, or `None` if there is nothing to write.
+pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
+    let (owners, mut result) = (Owners::of(live), Cow::Borrowed(live));
+    let spec = merge(kind, "spec", &live["spec"], &wanted["spec"], &owners.field("spec"));
+    if spec != live["spec"] {
+        result.to_mut().set("spec", spec);
+    }
+    let (metadata, none) = (owners.field("metadata"), Value::Object(Map::new()));
     for key in ["labels", "annotations"] {
-        let (before, marks) = (&live["metadata"][key], &wanted["metadata"][key]);
-        match merge(
-            kind,
-            key,
-            before,
-            &Value::Object(marks.as_object().cloned().unwrap_or_default()),
-            &metadata.granular(key),
-        ) {
-            after if after.entries().next().is_some() => result.at("metadata").set(key, after),
-            _ if before.entries().next().is_some() => drop(result.at("metadata").unset(key)),
-            _ => {}
+        let (before, marks) =
+            (&live["metadata"][key], Some(&wanted["metadata"][key]).filter(|marks| marks.is_object()));
+        match merge(kind, key, before, marks.unwrap_or(&none), &metadata.granular(key)) {
+            after if after.entries().eq(before.entries()) => {}
+            after if after == none => drop(result.to_mut().at("metadata").unset(key)),
+            after => result.to_mut().at("metadata").set(key, after),
         }
     }
     let owner = &wanted["metadata"]["ownerReferences"][0];
     if controller_of(live).map_or(owner.is_set(), |current| current["uid"] != owner["uid"]) {
-        let references = result.at("metadata").list("ownerReferences");
+        let references = result.to_mut().at("metadata").list("ownerReferences");
         references.retain(|reference| reference["controller"] != true && reference["uid"] != owner["uid"]);
         references.extend(Some(owner.clone()).filter(Json::is_set));
     }
-    result
+    if let Cow::Owned(result) = result { Some(result) } else { None }
 }
 
 pub fn controller_of(object: &Value) -> Option<&Value> {

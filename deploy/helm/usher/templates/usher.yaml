@@ -25,12 +25,6 @@ rules:
   - list
   - watch
 - apiGroups:
-  - ""
-  resources:
-  - configmaps
-  verbs:
-  - get
-- apiGroups:
   - coordination.k8s.io
   resources:
   - leases
@@ -62,12 +56,6 @@ rules:
   verbs:
   - list
   - watch
-- apiGroups:
-  - ""
-  resources:
-  - configmaps
-  verbs:
-  - get
 - apiGroups:
   - coordination.k8s.io
   resources:

@@ -7,7 +7,7 @@ patches:
     [
       {
         "op": "remove",
-        "path": "/rules/4"
+        "path": "/rules/3"
       }
     ]
   target:
