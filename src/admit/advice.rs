@@ -83,7 +83,10 @@ fn rendering(request: Request<'_>, mode: Mode, out: &mut Findings) {
         for kind in
             workload.optional_kinds().filter(|kind| mode == Mode::Standard && request.facts.catalog().lacks(*kind))
         {
-            out.warn(at(), format!("needs a {kind}, which this cluster does not serve; install {}", kind.provider()));
+            out.warn(
+                at(),
+                format!("needs the kind {kind}, which this cluster does not serve; install {}", kind.provider()),
+            );
         }
     }
     out.append(resolved.oddities);

@@ -17,7 +17,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     };
     let (stored, others): (Vec<&Runtime>, Vec<&Runtime>) =
         peers.iter().map(|peer| &**peer).partition(|peer| peer.name == object.name());
-    priorities(spec, &others, peers.is_empty(), out);
+    priorities(spec, &others, others.is_empty() && request.old.is_none(), out);
 
     let at = FieldPath::new("spec");
     for (pod, at) in [(spec, at.clone()), (&spec["workerSpec"], at.field("workerSpec"))] {

@@ -1,6 +1,6 @@
 //! `usher render`.
 
-use super::{files::Files, print, wants_colour};
+use super::{files::Files, print, remark, wants_colour};
 use crate::{
     api::{Findings, Json, Kind, facts::Given, findings::Obstacle, keys, service::Mode},
     config::Config,
@@ -78,6 +78,9 @@ impl Render {
             "{}",
             report::text(&diagnostics, &inputs.files, wants_colour(&std::io::stderr()))
         );
+        if all.is_empty() && inputs.unreadable.is_empty() {
+            remark("usher: the inputs hold none of KServe's objects");
+        }
         print(&output)?;
         let refused = !inputs.unreadable.is_empty() || all.iter().any(|admitted| admitted.findings.refuses());
         Ok(ExitCode::from(if whole { u8::from(refused) } else { 2 }))

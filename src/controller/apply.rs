@@ -83,7 +83,7 @@ impl Controller<'_> {
         if !drift::is_adoptable(current, wanted) {
             memory.contested = true;
             let message = format!(
-                "The name {} is taken by a {kind} that was not made for this object; rename or delete one of them",
+                "The name {} is taken: that {kind} was not made for this object; rename or delete one of them",
                 quoted(name)
             );
             return Err(ApplyError::Blocked(Verdict::no("NameTaken", &message)));

@@ -78,7 +78,7 @@ fn json_stream(text: &str) -> Option<Vec<(Value, Range<usize>)>> {
     let json = Some(&text[skipped..]).filter(|json| json.trim_start().starts_with(['{', '[']))?;
     let (mut stream, mut values) = (serde_json::Deserializer::from_str(json).into_iter::<Value>(), Vec::new());
     while let (start, Some(value)) = (stream.byte_offset(), stream.next()) {
-        values.push((value.ok()?, skipped + start..skipped + stream.byte_offset()));
+        values.push((scalar::with_whole_numbers(value.ok()?), skipped + start..skipped + stream.byte_offset()));
     }
     Some(values)
 }
@@ -189,6 +189,11 @@ mod tests {
     }
 
     #[test]
+    fn a_whole_number_in_json_may_have_a_point() {
+        assert_eq!(objects(r#"{"a": [2.0, 2.5]}"#), [json!({"a": [2, 2.5]})]);
+    }
+
+    #[test]
     fn follows_anchors_and_merge_keys() {
         let read = objects("base: &base {a: 1, b: 1}\nuse:\n  <<: *base\n  b: 2\n  b: 3");
         assert_eq!(read[0]["use"], json!({"a": 1, "b": 3}));
@@ -219,6 +224,10 @@ mod tests {
     #[test]
     fn names_the_cause() {
         assert!(fault("a:\n\tb: 1").contains("tab"));
+        assert!(fault("```yaml\na: 1\n```").contains("fence"));
+        assert!(fault("a:\u{a0}1\nb: 2").contains("non-breaking"));
+        assert!(fault("{\n// why\n\"a\": 1}").contains("comments"));
+        assert!(fault("image: {user}/server").contains("placeholder"));
         assert!(fault("name: {{ .Values.name }}").contains("template"));
         assert!(fault("{{- if .Values.on }}\na: 1\n{{- end }}").contains("template"));
         assert!(fault(&format!("a: {}", "[".repeat(5000))).contains("deep"));

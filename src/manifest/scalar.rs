@@ -32,8 +32,19 @@ fn number(text: &str) -> Option<Value> {
     }
     let is_decimal = unsigned.bytes().all(|byte| byte.is_ascii_digit() || b".eE+-".contains(&byte));
     let fraction = plain.parse::<f64>().ok().filter(|fraction| is_decimal && fraction.is_finite())?;
-    // On the way to JSON, 2.0 becomes 2.
-    Some(if fraction.fract() == 0.0 && fraction.abs() < 1e15 { (fraction as i64).into() } else { fraction.into() })
+    Some(with_whole_numbers(fraction.into()))
+}
+
+/// On its way through kubectl, 2.0 becomes 2.
+pub fn with_whole_numbers(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(with_whole_numbers).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, field)| (key, with_whole_numbers(field))).collect(),
+        _ => value
+            .as_f64()
+            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
+            .map_or(value, |whole| (whole as i64).into()),
+    }
 }
 
 fn string(text: &str) -> String {

@@ -62,6 +62,7 @@ impl<'a> Reader<'a> {
         let at = self.text.floor_char_boundary(at);
         let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let line = self.text[start..].lines().next().unwrap_or_default();
+        let earlier = self.text[..start].lines().next_back().unwrap_or_default();
         let indent = &line[..line.len() - line.trim_start().len()];
         let is_action =
             |line: &&str| line.trim_start().trim_start_matches("- ").starts_with("{{") || line.contains(": {{");
@@ -82,9 +83,23 @@ impl<'a> Reader<'a> {
             _ if indent.contains('\u{a0}') => {
                 (start, "this line is indented with non-breaking spaces; type ordinary ones".to_owned())
             }
+            _ if line.contains('\u{a0}') || earlier.contains(":\u{a0}") => (
+                at,
+                "a non-breaking space on or just above this line is no space to YAML; type an ordinary one".to_owned(),
+            ),
+            _ if self.text.trim_start().starts_with("```") || line.starts_with("```") => {
+                (at, "this is a Markdown code fence; remove it".to_owned())
+            }
+            _ if [line, earlier].iter().any(|line| line.trim_start().starts_with("//")) => {
+                (at, "neither JSON nor YAML has // comments; remove it".to_owned())
+            }
             _ if line.starts_with("<<<<<<<") || line.starts_with("=======") => {
                 (start, "this is the mark of a merge conflict; resolve it".to_owned())
             }
+            _ if self.text[start..at].ends_with('}') && self.text[start..at].contains(": {") => (
+                at,
+                "a value that starts with { is read as a map; fill in the placeholder, or put it in quotes".to_owned(),
+            ),
             _ => (at, format!("this is not valid YAML or JSON: {said}")),
         };
         Unreadable { at, message }

@@ -208,7 +208,7 @@ impl Input {
         let ours = version.starts_with("serving.k") && !version.starts_with("serving.knative");
         match ADMITTED.into_iter().find(|known| known.name() == kind) {
             Some(known) if ours || !version.contains('/') || version.contains("kserve") => {
-                Some(("apiVersion", format!("a {kind} needs {}", known.api_version())))
+                Some(("apiVersion", format!("the kind {kind} needs {}", known.api_version())))
             }
             None if ours && kind.is_empty() => Some(("kind", "is required; add it".into())),
             None if ours && !kind.starts_with("LLM") => {

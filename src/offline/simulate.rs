@@ -20,7 +20,11 @@ const ROUNDS: usize = 4;
 /// Plans a service or a graph until nothing more follows, and gives it the status that it would then have.
 pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
     let plan = render::planner(kind);
-    let domain = cx.config.ingress.get().map_or("example.com", |ingress| &ingress.ingress_domain);
+    // Knative's domain is the one that has no selector.
+    let domains = cx.facts.object(Kind::ConfigMap, &cx.config.site.knative_namespace, "config-domain");
+    let unselective =
+        domains.known().and_then(|map| map["data"].entries().find(|(_, selector)| selector.text().trim().is_empty()));
+    let domain = unselective.map_or("example.com", |(domain, _)| domain);
     let (mut observed, mut last) = (Observed { pods: Some(Vec::new()), ..Observed::default() }, Plan::default());
     for _ in 0..ROUNDS {
         last = plan(object, &observed, cx);

@@ -132,7 +132,7 @@ pub fn missing_api(kind: Kind) -> Verdict {
     }
     Verdict::no(
         "APINotInstalled",
-        &format!("A {kind} is needed, but {} is not served; install {}", kind.resource(), kind.provider()),
+        &format!("The {kind} cannot be made, since {} is not served; install {}", kind.resource(), kind.provider()),
     )
 }
 

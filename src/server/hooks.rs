@@ -122,7 +122,8 @@ impl Handler {
                 (None, admit::elsewhere(kind, &object))
             }
             Source::Cluster(cluster) if kind == Kind::Pod => {
-                cluster.settle(|facts| judge(&cluster.config.load(), facts)).await.value
+                // Boxed, or every other review would carry this large future around.
+                Box::pin(cluster.settle(|facts| judge(&cluster.config.load(), facts))).await.value
             }
             Source::Cluster(cluster) => cluster.with_facts(|facts| judge(&cluster.config.load(), facts)),
         };

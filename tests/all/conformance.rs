@@ -10,7 +10,11 @@ use crate::{
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, fs, path::PathBuf};
-use usher::api::{Json, Kind, go};
+use usher::{
+    admit,
+    api::{Json, Kind, go},
+    offline::Inputs,
+};
 
 fn suite() -> PathBuf {
     std::env::var_os("CONFORMANCE").expect("CONFORMANCE must name the suite's folder").into()
@@ -58,9 +62,7 @@ fn check_gives_the_verdict_of_the_api_server_and_its_hooks() {
         let refused =
             report["findings"].items().iter().any(|finding| finding["line"] == line && finding["severity"] == "error");
         let fits_schema = || {
-            subject["kind"] == "Pod"
-                || store(&cluster, case["expect"].get("object").unwrap_or(subject)).is_some()
-                    && is_known(&cluster, subject)
+            subject["kind"] == "Pod" || store(&cluster, &defaulted(subject)).is_some() && is_known(&cluster, subject)
         };
         if refused == (case["expect"]["allowed"] == true && fits_schema()) {
             wrong.push(format!("{} {}: {}", subject["kind"], case["name"], report["findings"]));
@@ -80,8 +82,12 @@ fn render_gives_the_children_that_the_controller_holds() {
         for step in case["steps"].items() {
             let id = format!("{}/{}", step["apply"]["kind"].text(), step["apply"].name());
             // What an edit leads to depends on what was there before.
-            let is_edit =
-                ["merge", "status", "delete"].iter().any(|action| step[action].is_set()) || applied.contains_key(&id);
+            let is_edit = ["merge", "status", "delete"].iter().any(|action| step[action].is_set())
+                || applied.contains_key(&id)
+                || case["given"]
+                    .items()
+                    .iter()
+                    .any(|given| given["kind"] == step["apply"]["kind"] && given.name() == step["apply"].name());
             if is_edit
                 || case["given"]
                     .items()
@@ -93,7 +99,9 @@ fn render_gives_the_children_that_the_controller_holds() {
             applied.extend(step.get("apply").map(|object| (id, object)));
             held.extend(step["expect"].entries());
             held.retain(|_, object| object.is_set());
-            let (owners, children): (Vec<_>, Vec<_>) = held.iter().partition(|(_, object)| object["status"].is_set());
+            let (owners, children): (Vec<_>, Vec<_>) = held.iter().partition(|(name, _)| {
+                applied.contains_key(**name) && (name.starts_with("Inference") || name.starts_with("Trained"))
+            });
             if owners.is_empty()
                 || !owners.iter().all(|(_, owner)| contains(&owner["status"]["true"], &json!(["Ready"])))
             {
@@ -125,6 +133,11 @@ fn render_gives_the_children_that_the_controller_holds() {
 
 /// Whether the controller, finding the child that a case recorded, would have nothing to write but for defaults.
 fn agrees(held: &Value, child: &Value) -> bool {
+    let mut child = child.clone();
+    // The suite's Istio CRD is older than this field, and drops it.
+    for rule in child.at("spec").each("http") {
+        rule.get_mut("rewrite").map(|rewrite| rewrite.unset("uriRegexRewrite"));
+    }
     let marks = ["labels", "annotations"].iter().all(|key| held[key].entries().eq(child["metadata"][key].entries()));
     let models = |data: &Value| serde_json::from_str::<Value>(data["models.json"].text()).ok();
     let data = held["data"] == child["data"]
@@ -132,10 +145,17 @@ fn agrees(held: &Value, child: &Value) -> bool {
     marks && data && contains(&go::normalized(held["spec"].clone()), &go::normalized(child["spec"].clone()))
 }
 
+/// The API server checks the schema after the defaults, which the suite holds to that.
+fn defaulted(object: &Value) -> Value {
+    let (inputs, kind) = (Inputs::default(), Kind::of(object).unwrap());
+    admit::mutate(admit::Request { kind, object, old: None, config: &inputs.own_config(None), facts: &inputs.facts() })
+        .0
+}
+
 fn with_kserves_crds() -> Cluster {
     let cluster = Cluster::start();
     cluster.kubectl(&["apply", "--server-side", "-f", suite().join("../kserve/crds").to_str().unwrap()], "").success();
-    cluster.kubectl(&["wait", "--for=condition=Established", "crd", "--all"], "").success();
+    cluster.wait_for_definitions();
     cluster
 }
 

@@ -4,17 +4,13 @@ use crate::api::Json;
 use serde_json::{Map, Value, json};
 
 pub const FIELD_MANAGER: &str = "usher";
-/// Under which ModelMesh's own controller writes its Deployments.
-const MESH_MANAGER: &str = "manifestival";
 
 /// Whether an entry is usher's or KServe's. Every operator made with Kubebuilder is called `manager`, so that name counts
 /// only where it has shaped the object.
 fn is_ours(entry: &Value) -> bool {
     let fields = &entry["fieldsV1"];
     let shaped = fields["f:spec"].is_set() || fields["f:metadata"]["f:ownerReferences"].is_set();
-    entry["subresource"].is_null()
-        && ([FIELD_MANAGER, MESH_MANAGER].contains(&entry["manager"].text())
-            || (entry["manager"] == "manager" && shaped))
+    entry["subresource"].is_null() && (entry["manager"] == FIELD_MANAGER || (entry["manager"] == "manager" && shaped))
 }
 
 /// The parts of each manager's field set at one place in the object.

@@ -153,7 +153,7 @@ fn a_takeover_changes_only_the_image_and_can_be_undone() {
 fn the_printed_manifests_go_in_with_a_plain_apply() {
     let cluster = Cluster::start();
     cluster.kubectl(&["apply", "-k", "deploy/kustomize/crds"], "").success();
-    cluster.kubectl(&["wait", "--for=condition=Established", "crd", "--all"], "").success();
+    cluster.wait_for_definitions();
     let printed = cluster.as_admin(usher(&["install", "--dry-run"]), "").success();
     assert_mentions(&cluster.kubectl(&["apply", "-f", "-"], &printed).success(), &["deployment.apps/usher created"]);
 }

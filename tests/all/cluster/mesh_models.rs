@@ -48,7 +48,7 @@ fn quick_start(scope: &[&str], stock: Kind) {
     let failed = cluster.predictor_says("broken", "FailedToLoad");
     assert_eq!(
         ["reason", "message", "location"].map(|key| &failed["lastFailureInfo"][key]),
-        ["ModelLoadFailed", "not a model", "pod-1"]
+        ["ModelLoadFailed", "INTERNAL: not a model", "pod-1"]
     );
     cluster.apply(&predictor("digits", "other"));
     cluster.predictor_says("digits", "the other was first");

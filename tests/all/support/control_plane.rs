@@ -183,6 +183,13 @@ impl Cluster {
         until("a CRD to be served", || self.get(kind, TEAM, "").is_some());
     }
 
+    pub fn wait_for_definitions(&self) {
+        let established = |definition: &Value| {
+            Verdict::find(&definition["status"], "Established").is_some_and(|verdict| verdict.is_true())
+        };
+        until("the CRDs to be established", || self.list(Kind::Definition, "").iter().all(established));
+    }
+
     /// Stands in for the controllers of Deployments and Knative Services.
     pub fn roll_out(&self, namespace: &str) {
         let all_true =

@@ -53,7 +53,7 @@ impl State {
     /// A load ends by the second call, with no record of that. It fails if the path starts with `FAIL_`.
     fn set(&self, request: SetAlias) -> Result<Vec<u8>, Code> {
         let (mut models, name) = (self.models.lock().unwrap(), request.name.clone());
-        let error = request.info.as_ref().unwrap().path.strip_prefix("FAIL_").map(str::to_owned);
+        let error = request.info.as_ref().unwrap().path.strip_prefix("FAIL_").map(|text| format!("INTERNAL: {text}"));
         let load = match models.get(&name) {
             Some((known, _)) if known.owner != request.owner => return Err(Code::AlreadyExists),
             Some((known, load)) if known.target_id == request.target_id => match load {
@@ -62,7 +62,7 @@ impl State {
                 settled => *settled,
             },
             _ => {
-                let record = json!({"o": Some(&request.owner).filter(|owner| *owner != "ksp")});
+                let record = json!({"o": request.owner, "amid": request.target_id, "tmid": request.target_id});
                 self.store.put(&format!("vmodels/{name}"), &record.to_string()).or(Err(Code::Unavailable))?;
                 if request.load_now { Load::Loading } else { Load::NotLoaded }
             }
