@@ -109,6 +109,9 @@ fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
                 ),
             );
         }
+        if let Some(fault) = unfit(container) {
+            out.warn(at(), format!("the container {} {fault}", name()));
+        }
         let mut mounted = container["volumeMounts"].items().iter().map(|mount| mount["name"].text());
         // The pod hook adds volumes of its own, but only after the template has been checked.
         if let Some(volume) = mounted.find(|volume| workload.pod["volumes"].named(volume).is_none()) {
@@ -118,6 +121,30 @@ fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
             );
         }
     }
+}
+
+fn unfit(container: &Value) -> Option<String> {
+    let is_native = |name: &str| {
+        ["cpu", "memory", "ephemeral-storage"].contains(&name) || name.starts_with("hugepages-") || name.contains('/')
+    };
+    let mut resources = container["resources"].entries().flat_map(|(_, amounts)| amounts.entries());
+    let mut ports = container["ports"].items().iter().filter_map(|port| port["containerPort"].as_i64());
+    let policy =
+        container["imagePullPolicy"].filled().filter(|policy| !["Always", "IfNotPresent", "Never"].contains(policy));
+    let resource = resources.find(|(name, _)| !is_native(name)).map(|(name, _)| {
+        format!(
+            "asks for the resource {}, so no pod can be made; give its full name, such as nvidia.com/gpu",
+            quoted(name)
+        )
+    });
+    let port = || {
+        ports
+            .find(|port| !(1..=65_535).contains(port))
+            .map(|port| format!("has the port {port}, so no pod can be made; use 1 to 65535"))
+    };
+    resource.or_else(port).or(policy.map(|policy| {
+        format!("has the imagePullPolicy {}, so no pod can be made; use Always, IfNotPresent or Never", quoted(policy))
+    }))
 }
 
 fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut Findings) {

@@ -112,7 +112,7 @@ impl Findings {
 
     /// Refuses for something that may have been a warning so far.
     pub fn escalate(&mut self, path: FieldPath, message: String) {
-        self.0.retain(|finding| finding.path != path || finding.message != message);
+        self.0.retain(|finding| finding.path != path || finding.severity == Severity::Refusal);
         self.deny(path, message);
     }
 

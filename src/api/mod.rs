@@ -11,6 +11,7 @@ pub mod keys;
 pub mod kind;
 pub mod merge;
 pub mod names;
+pub mod patch;
 pub mod quantity;
 pub mod runtime;
 pub mod schema;

@@ -1,6 +1,13 @@
 //! Serving runtimes, and the choice of one for a model.
 
-use super::{Catalog, Fact, FieldPath, Json, facts::shelved, findings::Obstacle, go, json::only, keys, quoted};
+use super::{
+    Catalog, Fact, FieldPath, Json,
+    facts::shelved,
+    findings::{Obstacle, nearest},
+    go,
+    json::only,
+    keys, quoted,
+};
 use serde_json::Value;
 use std::cmp::Reverse;
 
@@ -128,7 +135,19 @@ impl Catalog {
         let Some(runtime) = found else {
             self.runtimes.certain()?;
             self.cluster_runtimes.certain()?;
-            return Err(name.map_or_else(|| nothing_fits(wanted), |name| no_such_runtime(wanted, name)));
+            let known = || shelved(&self.runtimes, wanted.namespace).iter().chain(shelved(&self.cluster_runtimes, ""));
+            let (mut obstacle, written, choices): (_, _, Vec<&str>) = match name {
+                Some(name) => (no_such_runtime(wanted, name), name, known().map(|runtime| &*runtime.name).collect()),
+                None => (
+                    nothing_fits(wanted),
+                    wanted.model["modelFormat"]["name"].text(),
+                    known().flat_map(|runtime| &runtime.offered).map(String::as_str).collect(),
+                ),
+            };
+            if let Some(meant) = nearest(written, choices.iter().copied()).filter(|_| !choices.contains(&written)) {
+                obstacle.message += &format!(". Did you mean {}?", quoted(meant));
+            }
+            return Err(obstacle);
         };
         if name.is_some() {
             check_fit(runtime, wanted)?;

@@ -56,6 +56,10 @@ fn checked(inputs: &Inputs) -> impl Iterator<Item = &Input> {
 
 impl Check {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
+        anyhow::ensure!(
+            self.cluster || !self.connection.is_given(),
+            "--context and --kubeconfig have no effect without --cluster; add that"
+        );
         let connected = if self.cluster { Some(self.connection.open().await?) } else { None };
         let (inputs, whole) = self.files.read(connected.as_ref().map_or("default", |(_, namespace)| namespace));
         let findings = match &connected {

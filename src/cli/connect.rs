@@ -25,14 +25,25 @@ pub async fn locate(kubeconfig: Option<&Path>, context: Option<String>) -> anyho
     if in_pod && kubeconfig.is_none() && context.is_none() {
         return kube::Config::incluster().context("cannot use the pod's service account");
     }
+    let listed: Vec<_> =
+        env::split_paths(&env::var_os("KUBECONFIG").unwrap_or_default()).filter(|path| path.exists()).collect();
+    let file = match kubeconfig {
+        Some(path) => Kubeconfig::read_from(path),
+        None if listed.is_empty() => Kubeconfig::read(),
+        // As kubectl does, it passes over a listed file that does not exist.
+        None => listed.iter().try_fold(Kubeconfig::default(), |all, path| all.merge(Kubeconfig::read_from(path)?)),
+    };
     // The parser's message is left out, since it may quote a token.
-    let file = kubeconfig.map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(|error| match error {
+    let file = file.map_err(|error| match error {
         kube::config::KubeconfigError::Parse(_) => {
             anyhow::anyhow!("it is not valid; `kubectl config view` shows where")
         }
         other => anyhow::anyhow!("{other}"),
     });
     let file = file.context("cannot read the kubeconfig; pass --kubeconfig or set KUBECONFIG")?;
+    if let Some(name) = context.as_ref().filter(|name| !file.contexts.iter().any(|known| known.name == **name)) {
+        anyhow::bail!("the kubeconfig has no context {name:?}; `kubectl config get-contexts` lists them");
+    }
     let options = KubeConfigOptions { context, ..KubeConfigOptions::default() };
     kube::Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")
 }
@@ -78,14 +89,25 @@ impl Connection {
     /// A client, and the context's namespace.
     pub async fn open(&self) -> anyhow::Result<(Client, String)> {
         let config = locate(self.kubeconfig.as_deref(), self.context.clone()).await?;
-        let namespace = config.default_namespace.clone();
-        Ok((Client::new(config)?, namespace))
+        let (namespace, server, client) =
+            (config.default_namespace.clone(), config.cluster_url.clone(), Client::new(config)?);
+        client.read("/version").await.with_context(|| {
+            format!(
+                "cannot reach the cluster at {}:{}",
+                server.host().unwrap_or_default(),
+                server.port_u16().unwrap_or(443)
+            )
+        })?;
+        Ok((client, namespace))
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some()
     }
 }
 
 /// Reads a cluster as `usher serve` does, once. `home` is looked for if it is not given.
 pub async fn survey(client: &Client, home: Option<&str>, mesh: bool, kinds: &[Kind]) -> anyhow::Result<Cluster> {
-    client.read("/version").await.context("cannot reach the cluster")?;
     let found = client
         .all(Kind::ConfigMap, "", &format!("fieldSelector=metadata.name%3D{}", keys::CONFIG_MAP))
         .await

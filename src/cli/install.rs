@@ -1,6 +1,6 @@
 //! `usher install` and `usher uninstall`.
 
-use super::{connect::Connection, flags::namespace, print};
+use super::{connect::Connection, flags::namespace, print, remark};
 use crate::{
     api::{Kind, service::Mode},
     cluster::discovery,
@@ -13,7 +13,7 @@ use crate::{
     offline::report::printable,
 };
 use anyhow::Context;
-use clap::ArgAction;
+use clap::{ArgAction, builder::NonEmptyStringValueParser};
 use std::{fs, path::Path, process::ExitCode};
 
 #[derive(clap::Args)]
@@ -22,9 +22,9 @@ pub struct Install {
     #[arg(short, long, default_value = "kserve", value_parser = namespace)]
     namespace: String,
 
-    /// usher's image, built from the Dockerfile and pushed where the cluster can pull it
-    #[arg(long, default_value = DEFAULT_IMAGE)]
-    image: String,
+    /// usher's image, built from the Dockerfile and pushed where the cluster can pull it [default: the installed one, else usher:VERSION]
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    image: Option<String>,
 
     /// Serve only these namespaces, with Roles and ServingRuntimes
     #[arg(long, value_delimiter = ',', value_parser = namespace, value_name = "NAMES")]
@@ -79,9 +79,9 @@ pub struct Install {
 
 #[derive(clap::Args)]
 pub struct Uninstall {
-    /// The namespace that usher was installed in
-    #[arg(short, long, default_value = "kserve", value_parser = namespace)]
-    namespace: String,
+    /// The namespace that usher was installed in [default: kserve, or that of the manager it took over]
+    #[arg(short, long, value_parser = namespace)]
+    namespace: Option<String>,
 
     /// Also delete every service, graph and model, the config, the stock runtimes and usher's CRDs
     #[arg(long)]
@@ -106,7 +106,7 @@ impl Install {
         self.watch_namespaces.dedup();
         let mut options = Options {
             home: self.namespace,
-            image: self.image,
+            image: self.image.clone().unwrap_or(DEFAULT_IMAGE.into()),
             namespaces: self.watch_namespaces,
             default_mode: self.default_mode.unwrap_or(Mode::Standard),
             kubeflow: self.kubeflow,
@@ -116,11 +116,23 @@ impl Install {
             network_policy: self.network_policy,
             webhook_url: self.webhook_url,
         };
+        if options.default_mode == Mode::ModelMesh && !options.modelmesh {
+            remark("usher: without --modelmesh, services in the default mode wait for another controller");
+        }
         if self.dry_run {
             return print(&to_yaml(&install::printable(&options)?)).map(|()| ExitCode::SUCCESS);
         }
         let (client, _) = self.connection.open().await?;
         let session = Session { client: &client, say: &say };
+        if self.image.is_none() {
+            match install::current_image(&client, &options.home).await? {
+                Some(image) => options.image = image,
+                None if options.webhook_url.is_none() => {
+                    remark(&format!("usher: no --image was given, so the nodes must have {DEFAULT_IMAGE} already"))
+                }
+                None => {}
+            }
+        }
         if self.take_over {
             take_over::take(&session, &options.image).await?;
             return Ok(ExitCode::SUCCESS);
@@ -138,7 +150,7 @@ impl Install {
 impl Uninstall {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, _) = self.connection.open().await?;
-        install::uninstall(&Session { client: &client, say: &say }, &self.namespace, self.purge).await?;
+        install::uninstall(&Session { client: &client, say: &say }, self.namespace.as_deref(), self.purge).await?;
         Ok(ExitCode::SUCCESS)
     }
 }

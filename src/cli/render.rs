@@ -55,7 +55,8 @@ impl Admitted<'_> {
 
 impl Render {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (inputs, whole) = self.files.read("default");
+        let (mut inputs, whole) = self.files.read("default");
+        inputs.mesh |= self.mode == Some(Mode::ModelMesh);
         let (config, mut facts) = (inputs.own_config(self.mode), inputs.facts());
         let admit = |input| {
             let (object, findings) = Input::admit(input, None, &config, &facts);
@@ -80,6 +81,9 @@ impl Render {
         );
         if all.is_empty() && inputs.unreadable.is_empty() {
             remark("usher: the inputs hold none of KServe's objects");
+        }
+        if !inputs.mesh && all.iter().any(|admitted| is_model(&admitted.object)) {
+            remark("usher: services in ModelMesh mode are left to the mesh; --modelmesh renders that too");
         }
         print(&output)?;
         let refused = !inputs.unreadable.is_empty() || all.iter().any(|admitted| admitted.findings.refuses());

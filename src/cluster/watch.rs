@@ -104,12 +104,13 @@ impl Watch<'_> {
                 Ok(()) => {}
                 // Expired, or from a future that a restored cluster has not reached.
                 Err(error) if [410, 504].contains(&error.code()) && resume.take().is_some() => {}
-                Err(error) if error.code() == 404 => {
+                // A restarting API server may deny a CRD once. To take its word would be to see every object deleted.
+                Err(error)
+                    if error.code() == 404 && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) =>
+                {
                     resume = None;
                     self.store.clear();
                     self.report(Health::NotServed);
-                    // Either discovery is about to agree, or the CRD is only just being set up.
-                    pause = pause.max(Duration::from_secs(1));
                 }
                 Err(ApiError::Forbidden(advice)) => {
                     self.poll_config().await;

@@ -15,7 +15,8 @@ use crate::{
     install::{
         InstallError, Step,
         authority::REGISTRATIONS,
-        cluster_name, describe,
+        describe,
+        existing::Scope,
         manifests::{NAME, roles},
         take_over,
     },
@@ -95,24 +96,9 @@ impl Doctor<'_> {
             let fix =
                 "run usher install, or name its namespace with --namespace; a manager outside the cluster has none";
             self.note("manager", Outcome::Warn, format!("there is no Deployment in {home}"), fix);
-            let mut roles = Vec::new();
-            for kind in [Kind::Role, Kind::ClusterRole] {
-                roles.extend(
-                    self.client
-                        .all(kind, "", &format!("fieldSelector=metadata.name%3D{}", cluster_name(home)))
-                        .await
-                        .to("list the roles")?,
-                );
-            }
-            return Ok(Manager {
-                home: home.into(),
-                account: NAME.into(),
-                namespaces: roles
-                    .iter()
-                    .filter_map(|role| Some(role["metadata"]["namespace"].filled()?.to_owned()))
-                    .collect(),
-                mesh: roles.iter().any(roles::grants_mesh),
-            });
+            let Scope { namespaces, mesh } = Scope::by_roles(self.client, home).await?;
+            let namespaces = namespaces.into_iter().filter(|namespace| !namespace.is_empty()).collect();
+            return Ok(Manager { home: home.into(), account: NAME.into(), namespaces, mesh });
         };
         let (name, pod) = (describe(Kind::Deployment, &deployment), &deployment["spec"]["template"]["spec"]);
         match deployment["status"]["availableReplicas"].as_i64().unwrap_or(0) {

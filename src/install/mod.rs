@@ -2,12 +2,14 @@
 
 pub mod authority;
 mod compare;
+pub mod existing;
 pub mod files;
 pub mod manifests;
 mod remove;
 mod steps;
 pub mod take_over;
 
+pub use existing::current_image;
 pub use remove::uninstall;
 pub use steps::{install, printable};
 
@@ -45,6 +47,14 @@ impl<T> Step<T> for Result<T, ApiError> {
 pub struct Session<'a> {
     pub client: &'a Client,
     pub say: &'a dyn Fn(&str),
+}
+
+impl Session<'_> {
+    async fn delete(&self, kind: Kind, object: &Value) -> Result<(), InstallError> {
+        self.client.delete(kind, object).await.to(format!("delete {}", describe(kind, object)))?;
+        (self.say)(&format!("{} deleted", describe(kind, object)));
+        Ok(())
+    }
 }
 
 /// `Deployment kserve/usher`.

@@ -3,13 +3,15 @@
 use super::{
     FIELD_MANAGER, InstallError, MARK, Session, Step,
     authority::REGISTRATIONS,
-    cluster_name, describe,
-    manifests::roles::{KUBEFLOW_ROLES, grants_mesh},
+    describe,
+    existing::{Scope, marked},
+    manifests::roles::KUBEFLOW_ROLES,
     take_over,
 };
 use crate::{
     api::{Json, Kind, keys},
     cluster::client::Target,
+    config::Site,
     mesh::etcd,
     render::drift::is_of_mesh,
 };
@@ -41,15 +43,24 @@ struct Removal<'a> {
     purge: bool,
 }
 
-pub async fn uninstall(session: &Session<'_>, home: &str, purge: bool) -> Result<(), InstallError> {
-    if take_over::give_back(session).await? {
+pub async fn uninstall(session: &Session<'_>, home: Option<&str>, purge: bool) -> Result<(), InstallError> {
+    if take_over::give_back(session, home).await? {
         if purge {
             (session.say)("nothing was purged, since KServe runs the models again");
         }
         return Ok(());
     }
+    let default = Site::default().home;
+    let home = home.unwrap_or(&default);
+    if marked(session.client, home, &[Kind::ServiceAccount])
+        .await?
+        .iter()
+        .any(|(_, account)| account.label(keys::MANAGED_BY) == Some("Helm"))
+    {
+        return Err(InstallError::Stopped(format!("Helm installed usher in {home}; remove it with helm uninstall")));
+    }
     let removal = Removal { session, home, purge };
-    let (scope, mesh) = removal.scope().await?;
+    let Scope { namespaces: scope, mesh } = removal.scope().await?;
     let mut removed = removal.delete_marked(&REGISTRATIONS).await? + removal.delete_marked(RUNNING).await?;
     for namespace in &scope {
         for kind in SERVED.into_iter().filter(|kind| mesh || *kind != Kind::Predictor) {
@@ -75,20 +86,13 @@ pub async fn uninstall(session: &Session<'_>, home: &str, purge: bool) -> Result
 }
 
 impl Removal<'_> {
-    async fn marked(&self, kind: Kind) -> Result<Vec<Value>, InstallError> {
-        self.session
-            .client
-            .all(kind, "", &format!("labelSelector={MARK}%3D{}", self.home))
-            .await
-            .to(format!("list {}", kind.resource()))
-    }
-
-    /// The namespaces that the install serves, with `""` for all, and whether it runs ModelMesh there.
-    async fn scope(&self) -> Result<(Vec<String>, bool), InstallError> {
-        let (name, mut roles) = (cluster_name(self.home), self.marked(Kind::ClusterRole).await?);
-        roles.extend(self.marked(Kind::Role).await?);
-        roles.retain(|role| role.name() == name);
-        Ok((roles.iter().map(|role| role.namespace().to_owned()).collect(), roles.iter().any(grants_mesh)))
+    /// After an earlier uninstall the roles are gone. The runtimes then stand in, unless another manager may serve there by now.
+    async fn scope(&self) -> Result<Scope, InstallError> {
+        let scope = Scope::by_roles(self.session.client, self.home).await?;
+        match scope.namespaces.is_empty() && self.purge && !self.others_remain().await? {
+            true => Scope::by_runtimes(self.session.client, self.home).await,
+            false => Ok(scope),
+        }
     }
 
     /// What ModelMesh mode made that no garbage collector would remove. The user's etcd secret is not among it.
@@ -109,29 +113,19 @@ impl Removal<'_> {
                 .iter()
                 .filter(is_made)
             {
-                self.delete(kind, object).await?;
+                self.session.delete(kind, object).await?;
             }
         }
-        Ok(())
-    }
-
-    async fn delete(&self, kind: Kind, object: &Value) -> Result<(), InstallError> {
-        self.session.client.delete(kind, object).await.to(format!("delete {}", describe(kind, object)))?;
-        (self.session.say)(&format!("{} deleted", describe(kind, object)));
         Ok(())
     }
 
     async fn delete_marked(&self, kinds: &[Kind]) -> Result<usize, InstallError> {
-        let mut count = 0;
-        for kind in kinds {
-            for object in
-                self.marked(*kind).await?.iter().filter(|object| self.purge || object.name() != keys::CONFIG_MAP)
-            {
-                self.delete(*kind, object).await?;
-                count += 1;
-            }
+        let mut all = marked(self.session.client, self.home, kinds).await?;
+        all.retain(|(_, object)| self.purge || object.name() != keys::CONFIG_MAP);
+        for (kind, object) in &all {
+            self.session.delete(*kind, object).await?;
         }
-        Ok(count)
+        Ok(all.len())
     }
 
     /// Takes usher's finalizers off, since nothing would release them later.
@@ -156,7 +150,7 @@ impl Removal<'_> {
                 }
             }
             if self.purge {
-                self.delete(kind, &listed).await?;
+                self.session.delete(kind, &listed).await?;
             }
         }
         Ok(())
@@ -193,6 +187,16 @@ impl Removal<'_> {
         if self.others_remain().await? {
             (self.session.say)("the CRDs were kept, since another manager uses them");
             return Ok(0);
+        }
+        for kind in SERVED {
+            let all = self.session.client.all(kind, "", "").await.to(format!("list {}", kind.resource()))?;
+            if let Some(other) = all.iter().find(|object| !object.is_terminating()) {
+                (self.session.say)(&format!(
+                    "the CRDs were kept, since this install did not serve the {}",
+                    describe(kind, other)
+                ));
+                return Ok(0);
+            }
         }
         self.delete_marked(&[Kind::Definition]).await
     }

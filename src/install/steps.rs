@@ -5,6 +5,7 @@ use super::{
     authority::{self, LONG_LIFE, Material, REGISTRATIONS, entrust},
     compare::{Decision, decide, is_stock},
     describe,
+    existing::{Scope, marked},
     manifests::{self, NAME, Options},
     take_over,
 };
@@ -57,21 +58,41 @@ pub async fn install(session: &Session<'_>, options: &Options, force: bool, wait
         }
         write(session, item, bundle.as_deref()).await?;
     }
+    // The grants in a namespace that is no longer watched.
+    for (kind, grant) in marked(session.client, &options.home, &[Kind::RoleBinding, Kind::Role]).await? {
+        if !items.iter().any(|item| describe(item.kind, &item.wanted) == describe(kind, &grant)) {
+            session.delete(kind, &grant).await?;
+        }
+    }
     Ok(())
 }
 
 async fn check_cluster(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
     if let Some(manager) = take_over::find(session.client).await? {
         let name = describe(Kind::Deployment, &manager);
-        return match manager.annotation(take_over::PREVIOUS_IMAGE) {
-            Some(_) => stopped(format!("usher has taken over {name}; to change its image, run this with --take-over")),
-            None => stopped(format!(
+        return match take_over::is_taken(&manager) {
+            true => stopped(format!("usher has taken over {name}; to change its image, run this with --take-over")),
+            false => stopped(format!(
                 "KServe's manager is installed as {name}; --take-over replaces its image, and nothing else"
             )),
         };
     }
+    // A flag that was only forgotten must not widen the install or switch its mesh off.
+    let installed = Scope::by_roles(session.client, &options.home).await?;
+    let forgotten = match installed.namespaces.first() {
+        Some(_) if installed.mesh && !options.modelmesh => Some("with --modelmesh".to_owned()),
+        Some(first) if first.is_empty() == options.is_cluster_scoped() => None,
+        Some(first) if first.is_empty() => Some("without --watch-namespaces".to_owned()),
+        Some(_) => Some(format!("with --watch-namespaces={}", Vec::from_iter(installed.namespaces).join(","))),
+        None => None,
+    };
+    if let Some(how) = forgotten {
+        return stopped(format!(
+            "usher is installed here {how}; repeat that, or run usher uninstall first, which leaves the models running"
+        ));
+    }
     if options.modelmesh {
-        check_mesh_controller(session).await?;
+        check_mesh_controller(session, options).await?;
     }
     let others = session
         .client
@@ -117,10 +138,18 @@ async fn check_cluster(session: &Session<'_>, options: &Options) -> Result<(), I
 }
 
 /// Two controllers would fight, and the hook of one that is stopped would refuse every runtime.
-async fn check_mesh_controller(session: &Session<'_>) -> Result<(), InstallError> {
+async fn check_mesh_controller(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
     let (client, query) = (session.client, format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER));
-    let running = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
-    if let Some(controller) = running.iter().find(|controller| controller["spec"]["replicas"] != 0) {
+    let mut found = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
+    found.retain(|controller| {
+        options.is_cluster_scoped() || options.namespaces.iter().any(|watched| watched == controller.namespace())
+    });
+    if let Some(home) = found.iter().map(Json::namespace).find(|home| *home != options.home) {
+        return stopped(format!(
+            "ModelMesh's controller, config and etcd secret are in {home}; add --namespace={home}, or delete that Deployment if it is unused"
+        ));
+    }
+    if let Some(controller) = found.iter().find(|controller| controller["spec"]["replicas"] != 0) {
         return stopped(format!(
             "ModelMesh's controller runs as {}; scale it to 0, and its models go on serving",
             describe(Kind::Deployment, controller)
@@ -128,10 +157,10 @@ async fn check_mesh_controller(session: &Session<'_>) -> Result<(), InstallError
     }
     let hook = Target::new(Kind::ValidatingHooks, "", "modelmesh-servingruntime.serving.kserve.io");
     match client.get(hook).await.to("look for ModelMesh's hook")? {
-        Some(hook) => {
+        Some(hook) if !found.is_empty() || options.is_cluster_scoped() => {
             stopped(format!("{} calls ModelMesh's controller; delete it", describe(Kind::ValidatingHooks, &hook)))
         }
-        None => Ok(()),
+        _ => Ok(()),
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Document {
     pub range: Range<usize>,
     /// The way to it within that text.
     prefix: FieldPath,
+    /// Where that text gives a key for the second time. Only its first object has these.
+    pub repeated: Vec<Range<usize>>,
 }
 
 /// A file's text: without a byte order mark, from UTF-8 or UTF-16, with `\n` for every line break.
@@ -86,13 +88,16 @@ fn json_stream(text: &str) -> Option<Vec<(Value, Range<usize>)>> {
 pub fn parse(text: &str) -> Vec<Result<Document, Unreadable>> {
     let mut documents = Vec::new();
     for range in split(text) {
-        let part = &text[range.clone()];
+        let (part, first, mut repeated) = (&text[range.clone()], documents.len(), Vec::new());
         let values = if part.len() > LARGEST_DOCUMENT {
             Err(Unreadable { at: 0, message: "this document is larger than 32 MiB; split it".into() })
         } else if let Some(values) = json_stream(part) {
             Ok(values)
         } else {
-            yaml::read(part, None).map(|value| vec![(value, 0..part.len())])
+            yaml::read(part, None).map(|(value, keys)| {
+                repeated = keys;
+                vec![(value, 0..part.len())]
+            })
         };
         match values {
             Err(fault) => documents.push(Err(Unreadable { at: range.start + fault.at, ..fault })),
@@ -107,6 +112,9 @@ pub fn parse(text: &str) -> Vec<Result<Document, Unreadable>> {
                 }
             }
         }
+        if let Some(Ok(document)) = documents.get_mut(first) {
+            document.repeated = repeated.iter().map(|key| range.start + key.start..range.start + key.end).collect();
+        }
     }
     documents
 }
@@ -118,7 +126,7 @@ fn unpack(mut object: Value, range: Range<usize>, prefix: FieldPath, out: &mut V
         list if list["kind"].text().ends_with("List") && list.get("items").is_some() => {
             (std::mem::take(list.list("items")), prefix.field("items"))
         }
-        _ => return out.push(Ok(Document { object, range, prefix })),
+        _ => return out.push(Ok(Document { object, range, prefix, repeated: Vec::new() })),
     };
     for (index, mut item) in items.into_iter().enumerate() {
         // A typed list, as the API server returns it, says once what its items are.
@@ -226,7 +234,7 @@ mod tests {
         assert!(fault("a:\n\tb: 1").contains("tab"));
         assert!(fault("```yaml\na: 1\n```").contains("fence"));
         assert!(fault("a:\u{a0}1\nb: 2").contains("non-breaking"));
-        assert!(fault("{\n// why\n\"a\": 1}").contains("comments"));
+        assert!(fault("// why\n{\n\"a\": 1}").contains("comments"));
         assert!(fault("image: {user}/server").contains("placeholder"));
         assert!(fault("name: {{ .Values.name }}").contains("template"));
         assert!(fault("{{- if .Values.on }}\na: 1\n{{- end }}").contains("template"));

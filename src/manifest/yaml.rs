@@ -4,7 +4,10 @@ use super::{Unreadable, scalar};
 use crate::api::{FieldPath, Json};
 use serde_json::{Map, Value};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StrInput};
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 const DEEPEST: usize = 100;
 /// Values, and hundreds of bytes of text, that anchors and aliases may copy in one document.
@@ -18,14 +21,23 @@ struct Reader<'a> {
     anchors: HashMap<usize, Value>,
     copied: usize,
     places: Option<&'a mut Places>,
+    repeated: Vec<Range<usize>>,
 }
 
-pub fn read<'a>(text: &'a str, places: Option<&'a mut Places>) -> Result<Value, Unreadable> {
-    let mut reader = Reader { text, events: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0, places };
+/// Also returns where a key stands that its map has already.
+pub fn read<'a>(text: &'a str, places: Option<&'a mut Places>) -> Result<(Value, Vec<Range<usize>>), Unreadable> {
+    let mut reader = Reader {
+        text,
+        events: Parser::new_from_str(text),
+        anchors: HashMap::new(),
+        copied: 0,
+        places,
+        repeated: Vec::new(),
+    };
     let mut document = Value::Null;
     loop {
         match reader.next()? {
-            (Event::StreamEnd, _) => return Ok(document),
+            (Event::StreamEnd, _) => return Ok((document, reader.repeated)),
             (event, span) if event.is_node() => {
                 reader.note(&FieldPath::default(), span);
                 document = reader.node(event, span, &FieldPath::default(), 0)?;
@@ -90,8 +102,8 @@ impl<'a> Reader<'a> {
             _ if self.text.trim_start().starts_with("```") || line.starts_with("```") => {
                 (at, "this is a Markdown code fence; remove it".to_owned())
             }
-            _ if [line, earlier].iter().any(|line| line.trim_start().starts_with("//")) => {
-                (at, "neither JSON nor YAML has // comments; remove it".to_owned())
+            _ if self.text[..start + line.len()].lines().any(|line| line.trim_start().starts_with("//")) => {
+                (at, "neither JSON nor YAML has // comments; remove those above".to_owned())
             }
             _ if line.starts_with("<<<<<<<") || line.starts_with("=======") => {
                 (start, "this is the mark of a merge conflict; resolve it".to_owned())
@@ -173,7 +185,7 @@ impl<'a> Reader<'a> {
 
     /// As in Go, the last of two equal keys wins, and a merge overrides only what stands before it.
     fn mapping(&mut self, path: &FieldPath, depth: usize) -> Result<Value, Unreadable> {
-        let mut fields = Map::new();
+        let (mut fields, mut written) = (Map::new(), HashSet::new());
         while let Some((event, key_span)) = self.member()? {
             let merges = event.scalar() == Some(("<<", ScalarStyle::Plain));
             let key = match self.node(event, key_span, &FieldPath::default(), depth + 1)? {
@@ -188,6 +200,9 @@ impl<'a> Reader<'a> {
             };
             let path = if self.places.is_some() { path.field(&key) } else { FieldPath::default() };
             self.note(&path, key_span);
+            if !merges && !written.insert(key.clone()) {
+                self.repeated.push(bytes(key_span));
+            }
             let Some((event, span)) = self.member()? else { break };
             match self.node(event, span, &path, depth + 1)? {
                 Value::Object(merged) if merges => fields.extend(merged),

@@ -3,6 +3,7 @@
 pub mod mermaid;
 pub mod report;
 pub mod simulate;
+mod slips;
 
 use crate::{
     admit::{self, Request},
@@ -23,7 +24,7 @@ use crate::{
 };
 use report::Diagnostic;
 use serde_json::{Value, json};
-use std::sync::Arc;
+use std::{collections::HashSet, ops::Range, sync::Arc};
 
 const ADMITTED: [Kind; 7] = [
     Kind::Predictor,
@@ -124,9 +125,61 @@ impl Inputs {
         facts
     }
 
+    /// Keys and objects that are given twice. kubectl keeps the last of each without a word.
+    fn repetitions(&self) -> Vec<Diagnostic> {
+        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        for input in &self.objects {
+            let text = &self.files[input.file].text;
+            let mut warn = |span: &Range<usize>, message: &str| {
+                all.push(Diagnostic {
+                    file: input.file,
+                    span: span.clone(),
+                    severity: Severity::Warning,
+                    subject: String::new(),
+                    field: String::new(),
+                    message: message.into(),
+                })
+            };
+            match input
+                .document
+                .repeated
+                .iter()
+                .find(|key| text.get((*key).clone()) == Some("kind") && text[..key.start].ends_with('\n'))
+            {
+                Some(kind) => {
+                    warn(kind, "a second object starts here and hides the first; put a line with --- between them")
+                }
+                None if input.is_checked() => input
+                    .document
+                    .repeated
+                    .iter()
+                    .for_each(|key| warn(key, "this key is given twice, and only the last counts; remove one")),
+                None => {}
+            }
+            let runs = matches!(
+                input.kind,
+                Some(Kind::InferenceService | Kind::InferenceGraph | Kind::TrainedModel | Kind::Predictor)
+            );
+            if runs
+                && input.object["metadata"]["generateName"].is_null()
+                && !seen.insert((input.kind, input.object.namespace(), input.object.name()))
+            {
+                let start = input.document.range.end - text[input.document.range.clone()].trim_start().len();
+                warn(
+                    &(start..start),
+                    &format!(
+                        "{} is among the inputs already, and this would replace it; rename or remove one",
+                        quoted(input.object.name())
+                    ),
+                );
+            }
+        }
+        all
+    }
+
     /// Places the findings of each object in its file.
     pub fn diagnose<'a>(&'a self, findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>) -> Vec<Diagnostic> {
-        let mut all = self.unreadable.clone();
+        let mut all = [self.unreadable.clone(), self.repetitions()].concat();
         let mut places: Option<(&Input, Places)> = None;
         for (input, finding) in
             findings.into_iter().flat_map(|(input, findings)| findings.iter().map(move |finding| (input, finding)))
@@ -239,7 +292,9 @@ impl Input {
             }
             return (Value::Null, out);
         };
+        slips::helm_actions(&self.object["spec"], &|| FieldPath::new("spec"), &mut out);
         if kind != Kind::Pod {
+            slips::metadata(&self.object, &mut out);
             shape_of(kind).check(&self.object, Strictness::Schema, &mut out);
             if self.object["spec"].is_null() {
                 out.deny(FieldPath::new("spec"), "is required; add it");

@@ -104,7 +104,8 @@ impl Plan {
     }
 
     /// The observed children that the plan has no place for. One stays while it may be serving in place of what could
-    /// not be written. An autoscaler never does: KEDA refuses to start beside one.
+    /// not be written. An autoscaler never does: KEDA refuses to start beside one. Nor do the mesh's
+    /// children, which are independent of each other.
     pub fn unwanted<'a>(&'a self, observed: &'a Observed) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
         let wanted = |id: &ChildId| self.children.iter().any(|(kind, child)| *kind == id.0 && child.name() == id.1);
         let scales = |kind: Kind| matches!(kind, Kind::Autoscaler | Kind::ScaledObject | Kind::Collector);
@@ -114,7 +115,10 @@ impl Plan {
                 && observed.failures.keys().any(|id| wanted(id) && !scales(id.0) && (routes(kind) || !routes(id.0)))
         };
         observed.children.iter().filter(move |(id, live)| {
-            !wanted(id) && !stands_in(id.0) && !self.held.contains(id) && !live.is_terminating()
+            !wanted(id)
+                && (!stands_in(id.0) || drift::is_of_mesh(live))
+                && !self.held.contains(id)
+                && !live.is_terminating()
         })
     }
 }

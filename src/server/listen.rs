@@ -98,6 +98,7 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, 
     });
     let mut builder = Builder::new(TokioExecutor::new());
     builder.http1().max_buf_size(64 << 10);
+    builder.http2().auto_date_header(false);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     let idle = async {
         sleep(FIRST_REQUEST).await;

@@ -1,6 +1,6 @@
 //! The AdmissionReview envelope, in v1 and v1beta1. The objects inside stay raw until the envelope has been read.
 
-use crate::api::{Findings, Json, Kind, findings::Severity};
+use crate::api::{Findings, Json, Kind, findings::Severity, patch};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
@@ -141,7 +141,9 @@ impl<'a> Envelope<'a> {
             kind: "AdmissionReview",
             response: Response { uid: self.uid, ..response },
         };
-        serde_json::to_vec(&answer).unwrap_or_default()
+        let mut text = Vec::with_capacity(256 + answer.response.patch.as_ref().map_or(0, String::len));
+        let _ = serde_json::to_writer(&mut text, &answer);
+        text
     }
 
     pub fn admit_unchanged(self) -> Vec<u8> {
@@ -165,8 +167,7 @@ impl<'a> Envelope<'a> {
                 ..Response::default()
             });
         }
-        let patch = changed.map(|changed| json_patch::diff(object, changed)).filter(|patch| !patch.is_empty());
-        let patch = patch.map(|patch| STANDARD.encode(serde_json::to_vec(&patch).unwrap_or_default()));
+        let patch = changed.and_then(|changed| patch::between(object, changed)).map(|patch| STANDARD.encode(patch));
         self.wrap(Response {
             allowed: true,
             patch_type: patch.is_some().then_some("JSONPatch"),

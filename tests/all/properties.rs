@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use std::sync::{Arc, LazyLock};
 use usher::{
     admit::{self, Request},
-    api::{Json, Kind, Quantity, facts::Given, go, keys, merge, template::Template},
+    api::{Json, Kind, Quantity, facts::Given, go, keys, merge, patch, template::Template},
     config::{Config, Site, mesh::MeshSite},
     manifest,
     mesh::model::{Model, is_model},
@@ -130,6 +130,12 @@ pub fn contains(whole: &Value, part: &Value) -> bool {
     }
 }
 
+fn patched(before: &Value, after: &Value) -> Value {
+    let (mut result, text) = (before.clone(), patch::between(before, after).unwrap_or(b"[]".into()));
+    json_patch::patch(&mut result, &serde_json::from_slice::<json_patch::Patch>(&text).unwrap()).unwrap();
+    result
+}
+
 fn variables() -> impl Strategy<Value = Value> {
     let names = subsequence(vec!["A", "B", "C", "D", "E"], 0..=5).prop_shuffle();
     (names, "[a-z]").prop_map(|(names, value)| json!({"env": names.iter().map(|name| json!({"name": name, "value": value})).collect::<Value>()}))
@@ -151,9 +157,7 @@ proptest! {
     fn any_object_gets_a_verdict_and_defaults_only_once((kind, mut object) in damaged_example()) {
         object.set("future", "kept");
         let (mut once, findings) = admit::mutate(request(&object, kind));
-        let mut patched = object.clone();
-        json_patch::patch(&mut patched, &json_patch::diff(&object, &once)).unwrap();
-        prop_assert!(patched == once && once["future"] == "kept");
+        prop_assert!(patched(&object, &once) == once && once["future"] == "kept");
         if !findings.refuses() {
             prop_assert_eq!(&admit::mutate(request(&once, kind)).0, &once);
         }
@@ -173,7 +177,13 @@ proptest! {
     }
 
     #[test]
-    fn yaml_reads_back_as_it_was_written(value in any_json()) {
+    fn a_patch_leads_from_any_value_to_any_other(before in any_json(), after in any_json(), key in "[a~/01]{0,3}") {
+        let (before, after) = (json!({&key: before, "same": [1]}), json!({&key: after, "same": [1]}));
+        prop_assert_eq!(&patched(&before, &after), &after);
+        prop_assert_eq!(patch::between(&before, &after).is_none(), before == after);
+    }
+
+    #[test] fn yaml_reads_back_as_it_was_written(value in any_json()) {
         let document = json!({"value": value});
         prop_assert_eq!(objects::parse(&manifest::to_yaml([&document])), [document]);
     }

@@ -157,9 +157,16 @@ fn walk_fields(fields: &BTreeMap<String, Field>, value: &Value, at: &Trail<'_>, 
         match fields.get(key) {
             Some(field) if entry.is_set() => field.shape.walk(entry, &Trail::Field(at, key), strict, out),
             None if strict => {
-                let guess = nearest(key, fields.keys().map(String::as_str));
-                let hint = guess
-                    .map_or("remove it, or check its indentation".to_owned(), |key| format!("did you mean {key}?"));
+                let holds = |(name, field): &(&String, &Field)| {
+                    value[name].is_set() && matches!(&field.shape, Shape::Object(inner) if inner.contains_key(key))
+                };
+                let home = fields.iter().find(holds).map(|(name, _)| name);
+                let guess = nearest(key, fields.keys().map(String::as_str)).filter(|_| home.is_none());
+                let hint = match (home, guess) {
+                    (Some(home), _) => format!("indent it to put it under {home}"),
+                    (None, Some(key)) => format!("did you mean {key}?"),
+                    (None, None) => "remove it, or check its indentation".to_owned(),
+                };
                 out.deny(at.path().field(key), format!("is not a known field; {hint}"));
                 meant.extend(guess);
             }

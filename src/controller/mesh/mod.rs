@@ -14,7 +14,7 @@ use super::{
     queue::{Job, Priority},
 };
 use crate::{
-    api::Kind,
+    api::{Facts, Kind, findings::Obstacle},
     cluster::{Cluster, entry::Link, store::Health},
     config::mesh::Mesh,
     mesh::{
@@ -43,6 +43,7 @@ pub(super) type Meshes = Mutex<HashMap<Arc<str>, Arc<Site>>>;
 pub(super) struct Site {
     /// `None` until the namespace has been reconciled once.
     view: Mutex<Option<Arc<View>>>,
+    unknown_since: Mutex<Option<Instant>>,
     pods: Pods,
     records: Arc<Records>,
     follower: Mutex<Option<Follower>>,
@@ -80,19 +81,21 @@ impl Controller<'_> {
             .entry(namespace.clone())
             .or_insert_with(|| Arc::new(Site::new(namespace, self)))
             .clone();
-        if let Some(why) = doubt(cluster, &[Kind::ServingRuntime], namespace) {
+        let (config, holders) = (cluster.config.load_full(), OWNERS.map(|(kind, _)| kind));
+        let unread = doubt(cluster, &holders, namespace);
+        // Where the models decide the pods' volumes, not knowing all of them would restart the pods.
+        let needed = unread.clone().filter(|_| config.mesh().is_ok_and(|mesh| mesh.any_claim));
+        if let Some(why) = doubt(cluster, &[Kind::ServingRuntime], namespace).or(needed) {
             self.publish_view(namespace, &site, View::unknown(&why), false);
-            return Next::Rest;
+            return Next::After(RECHECK_IN_TROUBLE);
         }
-        let config = cluster.config.load_full();
-        let whole = doubt(cluster, &OWNERS.map(|(kind, _)| kind), namespace).is_none();
-        let (expired, grace) = site.expire(&models, config.mesh().ok().filter(|_| whole));
+        let (expired, grace) = site.expire(&models, config.mesh().ok().filter(|_| unread.is_none()));
 
         let mut run = Run::new(memory, children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace));
         let (demand, mut outline, mut shared) =
             (Demand { models: &models, expired: &expired }, Outline::default(), None);
         let replan = async |run: &mut Run<'_>| {
-            let plan = |facts: &dyn crate::api::Facts| {
+            let plan = |facts: &dyn Facts| {
                 mesh::namespace::plan(namespace, &demand, &run.observed, Context { config: &config, facts })
             };
             outline = cluster.settle(plan).await.value;
@@ -102,25 +105,27 @@ impl Controller<'_> {
             }
             std::mem::take(&mut outline.plan)
         };
-        let Some(plan) = self.converge(priority == Priority::Edit, &mut run, replan).await else { return Next::Retry };
+        // The models are served even if a write has to wait.
+        let converged = self.converge(priority == Priority::Edit, &mut run, replan).await.is_some();
 
         let (mut view, mut moved) = (outline.view, false);
         if let (Some(etcd), Ok(mesh)) = (shared, config.mesh()) {
             view.trouble = view.trouble.or(etcd.clone().err());
-            site.follow(etcd.ok().flatten(), mesh);
+            site.follow(etcd, mesh);
             match self.aim(namespace, &site, mesh, view.obstacle.is_none()).await {
                 Ok(changed) => moved = changed,
-                Err(trouble) => view.trouble = view.trouble.or(Some(trouble)),
+                Err(why) => view = View::unknown(&why),
             }
         }
-        let troubled = plan.obstacle.is_some() || view.trouble.is_some() || view.takers_in_trouble(&models);
+        let doubtful = view.obstacle.as_ref().is_some_and(|obstacle| obstacle.reason != mesh::NOT_SERVED);
+        let troubled = doubtful || view.trouble.is_some() || view.takers_in_trouble(&models);
         let idle = view.obstacle.is_some() && !troubled;
         self.publish_view(namespace, &site, view, moved);
         if idle && models.is_empty() {
             locked(&self.meshes).remove(namespace);
         }
         let recheck = if idle { Next::Rest } else { Next::After(if troubled { RECHECK_IN_TROUBLE } else { RECHECK }) };
-        run.next.or_sooner(recheck).or_sooner(grace)
+        if converged { run.next.or_sooner(recheck).or_sooner(grace) } else { Next::Retry }
     }
 
     /// Points the calls at the pods. Returns whether there are some now and were none, or the other way round.
@@ -136,6 +141,13 @@ impl Controller<'_> {
     }
 
     fn publish_view(&self, namespace: &str, site: &Site, view: View, moved: bool) {
+        // One failed read is not worth a write to every model's status, and another to take it back.
+        let unknown = view.obstacle.as_ref().is_some_and(|obstacle| obstacle.reason == Obstacle::UNKNOWN_FACT);
+        let since = locked(&site.unknown_since).take().filter(|_| unknown).or(unknown.then(Instant::now));
+        *locked(&site.unknown_since) = since;
+        if since.is_some_and(|since| since.elapsed() < RECHECK_IN_TROUBLE) {
+            return;
+        }
         let before = locked(&site.view).replace(Arc::new(view.clone()));
         if !moved && before.as_deref() == Some(&view) {
             return;
@@ -161,6 +173,7 @@ impl Site {
         let records = Arc::new(Records::new(namespace.clone(), controller.queue.clone()));
         Site {
             view: Mutex::default(),
+            unknown_since: Mutex::default(),
             pods: Pods::default(),
             records,
             follower: Mutex::default(),
@@ -191,7 +204,13 @@ impl Site {
         )
     }
 
-    fn follow(&self, connection: Option<mesh::etcd::Connection>, mesh: &Mesh) {
+    /// A watch that is under way outlives a fault in reading its Secret.
+    fn follow(&self, connection: Result<Option<mesh::etcd::Connection>, String>, mesh: &Mesh) {
+        let connection = match connection {
+            Ok(connection) => connection,
+            Err(_) if locked(&self.follower).is_some() => return,
+            Err(why) => return self.records.lose_sight(&why),
+        };
         let (wanted, mut follower) =
             (connection.map(|connection| (connection, mesh.service.clone())), locked(&self.follower));
         if follower.as_ref().map(|follower| &follower.target) != wanted.as_ref() {

@@ -61,6 +61,12 @@ impl Controller<'_> {
         };
         let (outcome, blind) =
             (outcome.map(|reply| reply.map_or_else(|failure| failure, Outcome::Reply)), site.records.trouble());
+        if matches!(outcome, Some(Outcome::Failed(_)))
+            && before["available"] == true
+            && site.pods.has_just_fallen_silent()
+        {
+            return (Some(before), Next::Retry);
+        }
         let status = Reading { model: &model, view: &view, blind: blind.as_deref(), now: &now() }
             .status(&before, outcome.as_ref());
         let next = match outcome {

@@ -6,16 +6,19 @@ use crate::{
     mesh::{etcd::Tls, status::Outcome},
 };
 use prost::Message;
-use std::sync::Mutex;
-use tonic::Code;
+use std::{sync::Mutex, time::Duration};
+use tokio::time::Instant;
+use tonic::{Code, Status};
+
+const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 struct State {
     tls: Option<Tls>,
     channels: Vec<(String, Channel)>,
     turn: usize,
-    /// Why the last call got no answer.
-    down: Option<String>,
+    /// Why no pod answers, and since when.
+    down: Option<(String, Instant)>,
 }
 
 #[derive(Default)]
@@ -61,21 +64,33 @@ impl Pods {
         };
         let _probe = down
             .filter(|_| !channels.is_empty())
-            .map(|why| self.probe.try_lock().or(Err(why)))
+            .map(|(why, _)| self.probe.try_lock().or(Err(why)))
             .transpose()
             .map_err(Outcome::Failed)?;
-        let mut failure = Outcome::NoPods;
+        let mut silence = None;
         for channel in channels {
-            let answer = grpc::unary(channel, method, tonic::Request::new(request.clone())).await;
-            let silent = answer.as_ref().err().filter(|status| grpc::is_unanswered(status)).map(grpc::cause);
-            locked(&self.state).down.clone_from(&silent);
-            match (answer, silent) {
-                (Ok(answer), _) => return Ok(answer),
-                (Err(_), Some(why)) => failure = Outcome::Failed(why),
-                (Err(status), None) if status.code() == Code::AlreadyExists => return Err(Outcome::NameTaken),
-                (Err(status), None) => return Err(Outcome::Failed(grpc::cause(&status))),
+            match grpc::unary(channel, method, tonic::Request::new(request.clone())).await {
+                Err(status) if grpc::is_unanswered(&status) => silence = Some(grpc::cause(&status)),
+                answer => {
+                    locked(&self.state).down = None;
+                    let refusal = |status: Status| {
+                        if status.code() == Code::AlreadyExists {
+                            Outcome::NameTaken
+                        } else {
+                            Outcome::Failed(grpc::cause(&status))
+                        }
+                    };
+                    return answer.map_err(refusal);
+                }
             }
         }
-        Err(failure)
+        let Some(why) = silence else { return Err(Outcome::NoPods) };
+        locked(&self.state).down.get_or_insert((why.clone(), Instant::now()));
+        Err(Outcome::Failed(why))
+    }
+
+    /// Whether the silence may still be no more than a pod that is being replaced.
+    pub fn has_just_fallen_silent(&self) -> bool {
+        locked(&self.state).down.as_ref().is_some_and(|(_, since)| since.elapsed() < PATIENCE)
     }
 }

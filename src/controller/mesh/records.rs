@@ -63,6 +63,18 @@ impl Records {
         locked(&self.held).iter().for_each(|job| self.queue.add(job.clone(), Priority::Backlog));
     }
 
+    pub fn lose_sight(&self, why: &str) {
+        let trouble = format!("etcd cannot be watched, so this status may lag: {why}");
+        if locked(&self.trouble).replace(trouble.clone()) != Some(trouble) {
+            tracing::warn!(
+                namespace = &*self.namespace,
+                why,
+                "cannot watch etcd; asking the mesh at intervals instead"
+            );
+            self.wake_all();
+        }
+    }
+
     /// Why etcd is not being watched.
     pub fn trouble(&self) -> Option<String> {
         locked(&self.trouble).clone()
@@ -126,13 +138,7 @@ async fn follow(connection: &Connection, prefix: &str, records: &Records) -> Inf
         // With several addresses the causes may differ, so only this watch's first is told.
         reported &= !session.watched;
         if last_good.elapsed() > PATIENCE && !std::mem::replace(&mut reported, true) {
-            tracing::warn!(
-                namespace = &*records.namespace,
-                why,
-                "cannot watch etcd; asking the mesh at intervals instead"
-            );
-            *locked(&records.trouble) = Some(format!("etcd cannot be watched, so this status may lag: {why}"));
-            records.wake_all();
+            records.lose_sight(&why);
         }
         tokio::time::sleep((last_good.elapsed() / 2).clamp(Duration::from_millis(500), PATIENCE)).await;
     }

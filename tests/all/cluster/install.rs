@@ -145,8 +145,35 @@ fn a_takeover_changes_only_the_image_and_can_be_undone() {
         assert_eq!(current()["spec"], theirs["spec"]);
     }
     assert!(cluster.list(Kind::Definition, "").is_empty());
+    cluster.usher(&["uninstall", "--namespace=other"]).success();
+    assert_eq!(current()["spec"], theirs["spec"]);
     cluster.usher(&["uninstall"]).success();
     assert!(current()["spec"] == before && current()["metadata"]["annotations"].is_null());
+
+    cluster.usher(&["install", "--take-over", "--image=usher:1"]).success();
+    let upgraded = json!({"name": "manager", "image": "kserve/kserve-controller:v0.21.0"});
+    let upgraded =
+        cluster.apply_as("helm", &objects::deployment("kserve-controller-manager", HOME, &upgraded)).unwrap();
+    cluster.usher(&["uninstall"]).success();
+    assert_eq!(current()["spec"], upgraded["spec"]);
+}
+
+#[test]
+fn a_repeat_keeps_the_image_and_the_scope_and_a_purge_stays_within_it() {
+    let cluster = Cluster::start();
+    cluster.add_namespace("left");
+    let install = |flags: &[&str]| cluster.usher(&[&["install", "--wait=false"], flags].concat());
+    install(&["--watch-namespaces=team,left", "--image=usher:own"]).success();
+    assert_mentions(&install(&[]).err, &["--watch-namespaces=left,team"]);
+    install(NAMESPACE_SCOPE).success();
+    assert_mentions(&cluster.get(Kind::Deployment, HOME, "usher").unwrap().to_string(), &["usher:own"]);
+    assert!(cluster.list(Kind::Role, "left").is_empty());
+
+    let mut spared = service("spared");
+    spared["metadata"]["namespace"] = "left".into();
+    until("the hooks to let go of the namespace", || cluster.apply_as("test", &spared).is_ok());
+    assert_mentions(&cluster.usher(&["uninstall", "--purge"]).success(), &["CRDs were kept", "left/spared"]);
+    assert!(cluster.get(Kind::InferenceService, "left", "spared").is_some());
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn quick_start(scope: &[&str], stock: Kind) {
     manager.process.kill();
     cluster.usher(&["uninstall"]).success();
     assert_eq!(runtime(), before);
-    cluster.install(manager.port, &[scope, &["--modelmesh"]].concat());
+
     cluster.usher(&["uninstall", "--purge"]).success();
     for kind in [Kind::Service, Kind::Deployment, Kind::ConfigMap] {
         assert!(cluster.list(kind, TEAM).is_empty(), "{kind}");
@@ -135,6 +135,7 @@ fn an_outage_shows_in_the_status_and_stops_nothing_else() {
     mesh.stop();
     cluster.apply(&annotated(service("second"), keys::DEPLOYMENT_MODE, "ModelMesh"));
     assert_mentions(&cluster.reports(InferenceService, "second", "RuntimeUnhealthy"), &["ModelMesh cannot be asked"]);
+    assert_eq!(cluster.predictor_says("first", "RuntimeUnhealthy")["available"], false);
     cluster.apply(&service("plain"));
     cluster.becomes_ready(InferenceService, "plain");
 

@@ -132,6 +132,21 @@ fn a_namespace_is_served_while_it_has_the_label_and_keeps_its_own_secret() {
 }
 
 #[test]
+fn the_installer_does_not_run_beside_the_original_or_away_from_its_home() {
+    let cluster = Cluster::start();
+    let original = cluster.apply(&crate::support::objects::deployment(
+        "modelmesh-controller",
+        TEAM,
+        &json!({"name": "manager", "image": "a"}),
+    ));
+    let install = |home| cluster.usher(&["install", "--modelmesh", "--wait=false", "--namespace", home]);
+    assert_mentions(&install(HOME).err, &["--namespace=team"]);
+    assert_mentions(&install(TEAM).err, &["scale it to 0"]);
+    cluster.merge(&path(Deployment, TEAM, original.name()), &json!({"spec": {"replicas": 0}}));
+    install(TEAM).success();
+}
+
+#[test]
 fn with_no_pod_a_model_says_what_they_wait_for() {
     let cluster = Cluster::start();
     let _manager = cluster.run_usher(&["--modelmesh", "--watch-namespaces=team"]);
