@@ -76,6 +76,17 @@ kinds! {
 }
 
 impl Kind {
+    /// The kinds that usher has a CRD and a schema for. The last is ModelMesh's.
+    pub const DEFINED: [Kind; 7] = [
+        Kind::InferenceService,
+        Kind::InferenceGraph,
+        Kind::TrainedModel,
+        Kind::ServingRuntime,
+        Kind::ClusterServingRuntime,
+        Kind::ClusterStorageContainer,
+        Kind::Predictor,
+    ];
+
     /// What the reconcilers own and prune.
     pub const CHILDREN: &[Kind] = &[
         Kind::Service,

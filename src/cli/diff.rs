@@ -187,7 +187,7 @@ async fn compare_mesh(
     let demand = Demand { models: &models, expired: &BTreeSet::new() };
     let outline =
         cluster.settle(|facts| namespace::plan(namespace, &demand, &observed, Context { config, facts })).await.value;
-    outline.view.troubles().for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
+    outline.view.troubles().iter().for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
     if let Some(wanted) = &outline.constraints {
         let live = client
             .get(Target::of(Kind::ConfigMap, wanted))

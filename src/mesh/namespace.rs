@@ -306,8 +306,8 @@ impl View {
         View { obstacle: Some(Obstacle::new(Obstacle::UNKNOWN_FACT, FieldPath::new("spec"), why)), ..View::default() }
     }
 
-    pub fn troubles(&self) -> impl Iterator<Item = &String> {
-        self.trouble.iter().chain(self.runtimes.iter().filter_map(|offer| offer.trouble.as_ref()))
+    pub fn troubles(&self) -> BTreeSet<&String> {
+        self.trouble.iter().chain(self.runtimes.iter().filter_map(|offer| offer.trouble.as_ref())).collect()
     }
 
     /// Whether a runtime that one of these models waits for cannot have pods.

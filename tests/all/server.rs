@@ -16,7 +16,7 @@ use usher::api::Json;
 const MUTATE: &str = "/mutate-serving-kserve-io-v1beta1-inferenceservice";
 
 fn standalone(certificates: &Path, logs: &Path) -> Manager {
-    let mut command = usher(&["serve", "--standalone", "--cert-dir"]);
+    let mut command = usher(&["serve", "--standalone", "--modelmesh", "--cert-dir"]);
     command.arg(certificates);
     let manager = Manager::spawn(command, free_port(), logs);
     manager.wait_until_ready();
@@ -61,6 +61,21 @@ fn answers_in_the_version_of_the_request() {
         request.set("apiVersion", version);
         let answer = client.post(MUTATE, &request).unwrap();
         assert_eq!([&answer["apiVersion"], &answer["response"]["uid"]], [version, "example-service"]);
+    }
+}
+
+#[test]
+fn modelmeshs_own_path_judges_multi_model_runtimes_of_either_kind() {
+    let (_manager, client, _folder) = started();
+    for (kind, multi_model) in [("ServingRuntime", true), ("ClusterServingRuntime", true), ("ServingRuntime", false)] {
+        let (mut request, metadata) =
+            (review("service"), json!({"name": "own", "annotations": {"serving.kserve.io/autoscalerClass": "none"}}));
+        request["request"]["object"] = json!({"kind": kind, "metadata": metadata, "spec": {"multiModel": multi_model, "grpcEndpoint": "port:8001"}});
+        let answer = client.post("/validate-serving-modelmesh-io-v1alpha1-servingruntime", &request).unwrap();
+        assert_eq!(
+            (answer["response"]["allowed"] == false, answer.to_string().contains("autoscalerClass")),
+            (multi_model, multi_model)
+        );
     }
 }
 

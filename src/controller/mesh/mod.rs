@@ -152,10 +152,8 @@ impl Controller<'_> {
         if !moved && before.as_deref() == Some(&view) {
             return;
         }
-        for trouble in view
-            .troubles()
-            .filter(|trouble| !before.iter().any(|before| before.troubles().any(|known| known == *trouble)))
-        {
+        for trouble in view.troubles().difference(&before.as_deref().map(View::troubles).unwrap_or_default()) {
+            // The API server's own words may quote the object.
             tracing::warn!(namespace, "{}", trouble.split(" was refused: ").next().unwrap_or_default());
         }
         site.records.wake_all();

@@ -11,17 +11,9 @@ use serde_json::{Value, json};
 const QUANTITY: &str = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
 
 pub fn all(options: &Options) -> Vec<Value> {
-    let kinds = [
-        Kind::InferenceService,
-        Kind::InferenceGraph,
-        Kind::TrainedModel,
-        Kind::ServingRuntime,
-        Kind::ClusterServingRuntime,
-        Kind::ClusterStorageContainer,
-    ];
-    kinds
+    Kind::DEFINED
         .into_iter()
-        .chain(options.modelmesh.then_some(Kind::Predictor))
+        .filter(|kind| options.modelmesh || *kind != Kind::Predictor)
         .filter(|kind| kind.is_namespaced() || options.is_cluster_scoped())
         .map(|kind| definition(kind, options))
         .collect()

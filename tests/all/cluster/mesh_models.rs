@@ -33,7 +33,8 @@ fn quick_start(scope: &[&str], stock: Kind) {
     assert_eq!(cluster.predictor_says("mushrooms", LOADED)["grpcEndpoint"], "grpc://modelmesh-serving.team:8033");
     let status = || cluster.appears(InferenceService, "digits")["status"].take();
     until("the service's model", || status().to_string().contains(LOADED));
-    assert!(cluster.verdict(InferenceService, "digits").is_true() && runtime()["spec"]["replicas"] == 2);
+    assert!(cluster.verdict(InferenceService, "digits").is_true());
+    until("the runtime to scale up", || runtime()["spec"]["replicas"] == 2);
     assert_eq!(
         [&status()["url"], &status()["components"]["predictor"]["restUrl"]],
         ["grpc://modelmesh-serving.team:8033", "http://modelmesh-serving.team:8008"]

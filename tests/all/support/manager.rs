@@ -99,6 +99,8 @@ impl Cluster {
     pub fn wait_for_hooks(&self) {
         let mut faulty = objects::service("probe");
         faulty["spec"]["predictor"]["minReplicas"] = (-1).into();
-        until("the hooks to answer", || self.try_create(&faulty).is_err_and(|why| why.contains("denied the request")));
+        until("the hooks to answer", || {
+            self.try_create(&faulty).is_err_and(|why| why.contains("spec.predictor.minReplicas"))
+        });
     }
 }
