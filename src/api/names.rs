@@ -3,6 +3,11 @@
 /// The longest DNS label, Service name or label value.
 pub const LABEL_LIMIT: usize = 63;
 
+/// The first bytes of a digest, in lower-case hex.
+pub(crate) fn short_hash(digest: &[u8], bytes: usize) -> String {
+    digest.iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+}
+
 fn has_label_shape(text: &str) -> bool {
     !text.is_empty()
         && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')

@@ -134,12 +134,13 @@ impl Client {
         Err(ApiError::from_status(code, &serde_json::from_slice(&collected(response).await?).unwrap_or_default()))
     }
 
+    async fn send(&self, method: Method, path: &str, content_type: &str, body: Vec<u8>) -> Result<Value, ApiError> {
+        self.timed(async { parsed(&collected(self.open(method, path, content_type, body).await?).await?) }).await
+    }
+
     /// A path that is no resource, such as discovery's.
     pub async fn read(&self, path: &str) -> Result<Value, ApiError> {
-        self.timed(async {
-            parsed(&collected(self.open(Method::GET, path, "application/json", Vec::new()).await?).await?)
-        })
-        .await
+        self.send(Method::GET, path, "application/json", Vec::new()).await
     }
 
     pub async fn list(&self, target: Target<'_>, query: &str) -> Result<Bytes, ApiError> {
@@ -173,8 +174,8 @@ impl Client {
         };
         let path = format!("{}{subresource}?fieldManager={FIELD_MANAGER}", target.path());
         let body = body.map(|body| serde_json::to_vec(body).unwrap_or_default()).unwrap_or_default();
-        let outcome =
-            self.timed(async { parsed(&collected(self.open(method, &path, content_type, body).await?).await?) }).await;
+        let outcome = self.send(method, &path, content_type, body).await;
+
         permissions::note(verb, target, subresource, outcome)
     }
 
@@ -189,23 +190,16 @@ impl Client {
         Ok(std::mem::take(list.list("items")))
     }
 
-    async fn send(&self, method: Method, path: &str, content_type: &str, body: &Value) -> Result<Value, ApiError> {
-        self.timed(async {
-            parsed(&collected(self.open(method, path, content_type, body.to_string().into()).await?).await?)
-        })
-        .await
-    }
-
     /// Server-side apply. `options` are query parameters, and must name the field manager.
     pub async fn apply(&self, kind: Kind, object: &Value, options: &str) -> Result<Value, ApiError> {
         let path = format!("{}?{options}", Target::of(kind, object).path());
-        self.send(Method::PATCH, &path, "application/apply-patch+yaml", object).await
+        self.send(Method::PATCH, &path, "application/apply-patch+yaml", object.to_string().into()).await
     }
 
     /// Takes an object through admission, and stores nothing.
     pub async fn try_create(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
         let path = format!("{}?dryRun=All", Target::new(kind, object.namespace(), "").path());
-        self.send(Method::POST, &path, "application/json", object).await
+        self.send(Method::POST, &path, "application/json", object.to_string().into()).await
     }
 
     pub async fn get(&self, target: Target<'_>) -> Result<Option<Value>, ApiError> {
@@ -245,6 +239,9 @@ async fn collected(response: Response<Body>) -> Result<Bytes, ApiError> {
 }
 
 fn parsed(bytes: &[u8]) -> Result<Value, ApiError> {
-    serde_json::from_slice(bytes)
-        .map_err(|error| ApiError::Unreachable(format!("its reply is not JSON at column {}", error.column())))
+    serde_json::from_slice(bytes).map_err(garbled)
+}
+
+pub(super) fn garbled(error: serde_json::Error) -> ApiError {
+    ApiError::Unreachable(format!("its reply is not JSON at column {}", error.column()))
 }

@@ -138,6 +138,9 @@ impl Cluster {
 
     /// The namespaces where the mesh may be wanted, or may have left something.
     pub fn mesh_namespaces(&self) -> BTreeSet<Arc<str>> {
+        if !self.runs_mesh() {
+            return BTreeSet::new();
+        }
         let named = self
             .namespaces
             .iter()
@@ -147,7 +150,7 @@ impl Cluster {
         let kinds = [Kind::Service, Kind::Deployment, Kind::Predictor, Kind::InferenceService];
         let used =
             kinds.into_iter().flat_map(|kind| self.linked(kind, &Link::Mesh, "")).map(|entry| entry.key.0.clone());
-        named.chain(labelled).chain(used).filter(|_| self.runs_mesh()).collect()
+        named.chain(labelled).chain(used).collect()
     }
 
     pub fn stores(&self, kind: Kind) -> impl Iterator<Item = &Store> {

@@ -4,7 +4,7 @@
 
 use super::{
     Cluster,
-    client::{ApiError, Client, Target, escaped, unreachable},
+    client::{ApiError, Client, Target, escaped, garbled, unreachable},
     entry::{Entry, Glance, GlanceMetadata, Key, version},
     store::{Health, Store},
 };
@@ -48,10 +48,6 @@ pub struct Watch<'a> {
     pub cluster: &'a Cluster,
     pub client: &'a Client,
     pub store: &'a Store,
-}
-
-fn garbled(error: serde_json::Error) -> ApiError {
-    ApiError::Unreachable(format!("its reply is not JSON at column {}", error.column()))
 }
 
 impl Watch<'_> {

@@ -5,7 +5,7 @@ use crate::api::{
     FieldPath, Json,
     container::Container,
     findings::Obstacle,
-    keys, merge, quoted,
+    keys, merge, names, quoted,
     storage::{StorageContainer, common_parent, parent_folder},
 };
 use serde_json::{Value, json};
@@ -138,7 +138,7 @@ fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> 
         )
     })?;
     let source = cx.annotations[keys::LOCAL_MODEL_SOURCE].text();
-    let folder: String = Sha256::digest(source).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    let folder = names::short_hash(&Sha256::digest(source), 8);
     let below = uri.strip_prefix(source).unwrap_or(uri);
     Ok(Some(format!("pvc://{claim}/models/{folder}/{}", below.strip_prefix('/').unwrap_or(below))))
 }

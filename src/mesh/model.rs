@@ -11,7 +11,7 @@ use crate::api::{
         Layout::{self, Plain, Struct},
     },
     json::only,
-    keys, quoted,
+    keys, names, quoted,
     service::Mode,
 };
 use percent_encoding::percent_decode_str;
@@ -94,8 +94,7 @@ impl Model {
 
     /// The id of this version of it.
     pub fn id(&self) -> String {
-        let hash: String =
-            Sha1::digest(go::encode(&self.spec, &SPEC)).iter().take(5).map(|byte| format!("{byte:02x}")).collect();
+        let hash = names::short_hash(&Sha1::digest(go::encode(&self.spec, &SPEC)), 5);
         format!("{}__{}-{hash}", self.name, self.owner)
     }
 

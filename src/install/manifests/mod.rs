@@ -8,7 +8,7 @@ mod workload;
 
 use super::{MARK, authority};
 use crate::{
-    api::{Json, Kind, keys, service::Mode},
+    api::{Json, Kind, keys, names, service::Mode},
     config::builtin,
     offline,
 };
@@ -77,7 +77,7 @@ pub fn service_host(home: &str) -> String {
 }
 
 pub fn digest(spec: &Value) -> String {
-    Sha256::digest(spec.to_string()).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    names::short_hash(&Sha256::digest(spec.to_string()), 16)
 }
 
 pub fn all(options: &Options) -> Vec<Value> {
