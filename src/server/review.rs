@@ -178,15 +178,15 @@ impl<'a> Envelope<'a> {
     }
 }
 
-/// In the form of the API server's own validation errors, which kubectl prints as a list.
+/// Never 422: kubectl and Flux take that for an immutable field, and with `force` they delete the object.
 fn refusal(kind: Kind, object: &Value, findings: &Findings) -> Value {
     let faults = || findings.of(Severity::Refusal);
     let causes = faults()
         .map(|fault| json!({"reason": "FieldValueInvalid", "field": fault.path.as_str(), "message": fault.message}));
     json!({
         "status": "Failure",
-        "code": 422,
-        "reason": "Invalid",
+        "code": 403,
+        "reason": "Forbidden",
         "message": faults().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
         "details": {"group": kind.group(), "kind": kind.name(), "name": object.name(), "causes": causes.collect::<Value>()},
     })

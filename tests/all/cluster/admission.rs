@@ -31,6 +31,21 @@ fn kubectl_apply_is_defaulted_warned_about_or_refused() {
 }
 
 #[test]
+fn a_forced_apply_of_a_faulty_edit_deletes_nothing() {
+    let cluster = Cluster::start();
+    let _manager = cluster.run_usher(CLUSTER_SCOPE);
+    let mut iris = service("iris");
+    cluster.kubectl(&["apply", "-f", "-"], &iris.to_string()).success();
+    let uid = cluster.appears(Kind::InferenceService, "iris")["metadata"]["uid"].take();
+
+    iris["spec"]["predictor"].extend_with(&json!({"minReplicas": 3, "maxReplicas": 2, "containerConcurrency": -1}));
+    let refused = cluster.kubectl(&["apply", "--force", "-f", "-"], &iris.to_string());
+    assert_mentions(&refused.err, &["Forbidden", "spec.predictor.minReplicas", "spec.predictor.containerConcurrency"]);
+    let stored = cluster.get(Kind::InferenceService, TEAM, "iris").unwrap();
+    assert!(stored["metadata"]["uid"] == uid && !stored.is_terminating());
+}
+
+#[test]
 fn every_example_is_admitted_and_so_are_its_children() {
     let cluster = Cluster::start();
     let _manager = cluster.run_usher(CLUSTER_SCOPE);

@@ -72,6 +72,8 @@ impl Cluster {
             "--service-cluster-ip-range=10.96.0.0/16",
             "--disable-admission-plugins=ServiceAccount",
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+            // A hook that names a Service is then looked up in its endpoints, so no call leaves loopback.
+            "--enable-aggregator-routing=true",
         ]);
         let cluster = Cluster {
             _etcd: Process::start(etcd, &home.join("etcd.log")),
