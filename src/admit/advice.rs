@@ -6,8 +6,9 @@ use crate::{
         FieldPath, Findings, Json, Kind,
         container::Container,
         findings::Obstacle,
-        keys, names, quoted,
+        keys, names, outline, quoted,
         service::{self, Component, Mode, Role, Scaler},
+        size::TOO_LARGE,
         storage::scheme,
     },
     config::OciMode,
@@ -19,11 +20,12 @@ use crate::{
     status::Verdict,
 };
 use serde_json::Value;
+use std::collections::HashSet;
 
 pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
     let object = request.object;
     common::doubt_knative(mode, request, out);
-    common::near_misses(&object["metadata"]["annotations"], || FieldPath::new("metadata.annotations"), request, out);
+    common::near_misses(request, out);
     if mode == Mode::ModelMesh {
         return;
     }
@@ -42,7 +44,6 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
         );
     }
     for component in service::components(object).chain(service::canaries(object)) {
-        common::near_misses(&component.spec["annotations"], || component.path().field("annotations"), request, out);
         idle_settings(component, object, mode, out);
         storage(component, request, out);
     }
@@ -56,14 +57,9 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
         );
     }
     // Rendering what is refused anyway would only say the same in other words.
-    if !out.refuses() && is_modest(&object["spec"]) && object["spec"]["canary"].items().len() <= 10 {
+    if !out.refuses() {
         rendering(request, mode, out);
     }
-}
-
-/// Merging lists takes quadratic time, which a review cannot spare on lists far beyond real use.
-fn is_modest(value: &Value) -> bool {
-    value.items().len() <= 500 && value.items().iter().chain(value.entries().map(|(_, field)| field)).all(is_modest)
 }
 
 fn report(obstacle: &Obstacle, out: &mut Findings) {
@@ -75,6 +71,15 @@ fn report(obstacle: &Obstacle, out: &mut Findings) {
 /// Tries what the controller will do.
 fn rendering(request: Request<'_>, mode: Mode, out: &mut Findings) {
     let resolved = resolve(request.object, mode, request.context());
+    if let Some(excess) = resolved.obstacle.as_ref().filter(|obstacle| obstacle.reason == TOO_LARGE) {
+        // A stored object that is over the limit may be shrunk in steps.
+        let before = request
+            .old
+            .and_then(|old| outline::obstacle(old).or_else(|| resolve(old, mode, request.context()).obstacle));
+        if before.is_none_or(|obstacle| obstacle.reason != TOO_LARGE) {
+            return out.deny(excess.path.clone(), &excess.message);
+        }
+    }
     let canaries = resolved.canaries.iter().filter_map(|canary| canary.as_ref().err());
     resolved.obstacle.iter().chain(canaries).for_each(|obstacle| report(obstacle, out));
     for (role, workload) in &resolved.components {
@@ -95,6 +100,7 @@ fn rendering(request: Request<'_>, mode: Mode, out: &mut Findings) {
 /// Mistakes for which the API server would refuse the Deployment or the Service.
 fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
     let containers = || workload.pod["containers"].items().iter().chain(workload.pod["initContainers"].items());
+    let volumes: HashSet<&str> = workload.pod["volumes"].items().iter().map(|volume| volume["name"].text()).collect();
     for (index, container) in containers().enumerate().take(100) {
         let name = || quoted(container["name"].text());
         if container["image"].is_null() {
@@ -114,7 +120,7 @@ fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
         }
         let mut mounted = container["volumeMounts"].items().iter().map(|mount| mount["name"].text());
         // The pod hook adds volumes of its own, but only after the template has been checked.
-        if let Some(volume) = mounted.find(|volume| workload.pod["volumes"].named(volume).is_none()) {
+        if let Some(volume) = mounted.find(|volume| !volumes.contains(volume)) {
             out.warn(
                 at(),
                 format!("the container {} mounts {}, which is not among the volumes; add it", name(), quoted(volume)),

@@ -9,7 +9,7 @@ use crate::{
         keys,
         names::{self, LABEL_LIMIT},
         quoted,
-        service::Mode,
+        service::{self, Mode},
     },
     render::public_host,
 };
@@ -177,19 +177,27 @@ pub fn names_fit(object: &Value, derived: &[Derived], out: &mut Ratchet) {
     }
 }
 
-pub fn near_misses(annotations: &Value, at: impl Fn() -> FieldPath, request: Request<'_>, out: &mut Findings) {
+/// Annotations that look like a slip for one of KServe's, on the object or on any of its components.
+pub fn near_misses(request: Request<'_>, out: &mut Findings) {
     const PREFIX: &str = "serving.kserve.io";
+    /// For the whole object, since each comparison is slow.
+    const MOST_COMPARED: usize = 500;
+    let object = request.object;
     let configured = request.config.credentials.get().map_or("", |config| &config.storage_secret_name_annotation);
-    for (key, _) in
-        annotations.entries().take(1000).filter(|(key, _)| !keys::PUBLIC.contains(key) && *key != configured)
-    {
+    let own = object["metadata"]["annotations"].entries().map(|(key, _)| (None, key));
+    let of_components = service::components(object)
+        .chain(service::canaries(object))
+        .flat_map(|component| component.spec["annotations"].entries().map(move |(key, _)| (Some(component), key)));
+    let unknown = own.chain(of_components).filter(|(_, key)| !keys::PUBLIC.contains(key) && *key != configured);
+    for (component, key) in unknown.take(MOST_COMPARED) {
         let Some((prefix, name)) = key.split_once('/') else { continue };
         let near_prefix = prefix.starts_with("serving.kubeflow.")
             || prefix == "kserve.io"
             || (prefix.len() < 24 && strsim::damerau_levenshtein(prefix, PREFIX) <= 3);
         let known = keys::PUBLIC.iter().map(|known| &known[PREFIX.len() + 1..]);
         if let Some(meant) = near_prefix.then(|| nearest(name, known)).flatten() {
-            out.warn(at().field(key), format!("has no effect; did you mean {PREFIX}/{meant}?"));
+            let holder = component.map_or_else(|| FieldPath::new("metadata"), |component| component.path());
+            out.warn(holder.field("annotations").field(key), format!("has no effect; did you mean {PREFIX}/{meant}?"));
         }
     }
 }

@@ -21,7 +21,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     wiring(graph, out);
     Ratchet::run(request, |graph, out| runnable(graph, request, out), out);
 
-    common::near_misses(&graph["metadata"]["annotations"], || FieldPath::new("metadata.annotations"), request, out);
+    common::near_misses(request, out);
     match request.config.graph_mode_of(graph) {
         Ok(mode) => common::doubt_knative(mode, request, out),
         Err(obstacle) => out.deny(obstacle.path, obstacle.message),
@@ -30,7 +30,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
         out.warn(obstacle.path, obstacle.message);
     }
     for (node, index, step) in steps(graph) {
-        let missing = |name: &&str| request.facts.object(Kind::InferenceService, graph.namespace(), name).is_absent();
+        let missing = |name: &&str| request.facts.is_absent(Kind::InferenceService, graph.namespace(), name);
         if let Some(name) = step["serviceName"].filled().filter(missing) {
             let message = format!("there is no InferenceService {} yet; the graph waits for it", quoted(name));
             out.warn(step_path(node, index).field("serviceName"), message);

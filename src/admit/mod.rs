@@ -118,6 +118,14 @@ pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     out
 }
 
+/// For an object that is too large to read. Nothing is made for it, so it is safe to admit one that is `on_its_way_out`.
+pub(crate) fn too_large(excess: Obstacle, on_its_way_out: bool) -> Findings {
+    let severity = if on_its_way_out { Severity::Warning } else { Severity::Refusal };
+    let mut out = Findings::default();
+    out.add(Finding { severity, path: excess.path, message: excess.message });
+    out
+}
+
 /// Faults that KServe admits, so that stored objects may have them. Each has an identity that survives unrelated edits.
 #[derive(Default)]
 struct Ratchet(Vec<(u64, Finding)>);

@@ -1,9 +1,17 @@
 //! The rules of a ServingRuntime or a ClusterServingRuntime.
 
 use super::{Request, common};
-use crate::api::{FieldPath, Findings, Json, Kind, facts::shelved, keys, quoted, runtime::Runtime};
+use crate::api::{
+    FieldPath, Findings, Json, Kind,
+    facts::shelved,
+    keys, quoted,
+    runtime::{self, Runtime},
+};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    sync::Arc,
+};
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
     let (object, spec) = (request.object, &request.object["spec"]);
@@ -15,9 +23,10 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
         Kind::ServingRuntime => shelved(&catalog.runtimes, object.namespace()),
         _ => shelved(&catalog.cluster_runtimes, ""),
     };
-    let (stored, others): (Vec<&Runtime>, Vec<&Runtime>) =
-        peers.iter().map(|peer| &**peer).partition(|peer| peer.name == object.name());
-    priorities(spec, &others, others.is_empty() && request.old.is_none(), out);
+    let stored = peers.binary_search_by(|peer| peer.name.as_str().cmp(object.name())).ok().map(|index| &peers[index]);
+    let alone = peers.len() == usize::from(stored.is_some());
+    priorities(spec, alone && request.old.is_none(), out);
+    ties(object, peers, out);
 
     let at = FieldPath::new("spec");
     for (pod, at) in [(spec, at.clone()), (&spec["workerSpec"], at.field("workerSpec"))] {
@@ -25,7 +34,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
             common::python_path(container, || at.field("containers").index(index), out);
         }
     }
-    let before = request.old.map(|old| &old["spec"]).or(stored.first().map(|stored| &stored.spec));
+    let before = request.old.map(|old| &old["spec"]).or(stored.map(|stored| &stored.spec));
     if spec["workerSpec"].is_set() {
         multi_node(spec, request, out);
     } else if before.is_some_and(|before| before["workerSpec"].is_set()) {
@@ -50,40 +59,51 @@ fn offered(formats: &[Value]) -> impl Iterator<Item = (usize, &Value)> {
     formats.iter().enumerate().filter(|(_, format)| format["autoSelect"] == true)
 }
 
-/// Selection must have one answer. KServe checks a runtime against itself only when it is not the first in its scope.
-fn priorities(spec: &Value, others: &[&Runtime], first: bool, out: &mut Findings) {
-    let shares_protocol =
-        |other: &Runtime| other.protocols().iter().any(|protocol| spec["protocolVersions"].items().contains(protocol));
-    let competes = |other: &&&Runtime| {
-        !other.is_disabled() && other.is_multi_model() == (spec["multiModel"] == true) && shares_protocol(other)
-    };
-    let rivals: Vec<_> = others.iter().filter(competes).collect();
+fn priority_path(index: usize) -> FieldPath {
+    FieldPath::new("spec.supportedModelFormats").index(index).field("priority")
+}
+
+/// A format has one priority. KServe checks that only when the runtime is not the `first` in its scope.
+fn priorities(spec: &Value, first: bool, out: &mut Findings) {
     let mut seen = BTreeMap::new();
     for (index, format) in offered(spec["supportedModelFormats"].items()) {
         let (name, priority) = (format["name"].text(), &format["priority"]);
         let earlier = *seen.entry(name).or_insert(priority);
-        if priority.is_null() {
-            continue;
-        }
-        let at = FieldPath::new("spec.supportedModelFormats").index(index).field("priority");
-        if earlier.is_set() && earlier != priority {
+        if priority.is_set() && earlier.is_set() && earlier != priority {
             let message = format!("{} has priority {earlier} above; give all its versions the same", quoted(name));
-            if first { out.warn(at.clone(), message) } else { out.deny(at.clone(), message) }
+            if first { out.warn(priority_path(index), message) } else { out.deny(priority_path(index), message) }
         }
-        let ties = |(_, other): (usize, &Value)| {
-            other["name"].text().eq_ignore_ascii_case(name)
-                && other["version"] == format["version"]
-                && other["priority"] == *priority
-        };
-        for rival in rivals.iter().filter(|rival| offered(rival.formats()).any(ties)) {
-            out.deny(
-                at.clone(),
-                format!(
-                    "the runtime {} offers {} at priority {priority} too; choose another priority",
-                    quoted(&rival.name),
-                    quoted(name)
-                ),
+    }
+}
+
+/// Selection must have one answer.
+fn ties(object: &Value, peers: &[Arc<Runtime>], out: &mut Findings) {
+    const MOST_RIVALS: usize = 10;
+    let spec = &object["spec"];
+    let formats = spec["supportedModelFormats"].items();
+    let mut claimed: BTreeMap<u64, usize> = BTreeMap::new();
+    for (index, format) in offered(formats).filter(|(_, format)| format["priority"].is_set()) {
+        claimed.entry(runtime::claim(format)).or_insert(index);
+    }
+    let spoken: HashSet<&Value> = spec["protocolVersions"].items().iter().collect();
+    // The cheapest test comes first, since there may be thousands of peers.
+    let competes = |peer: &&Arc<Runtime>| {
+        peer.claims().iter().any(|claim| claimed.contains_key(claim))
+            && peer.name != object.name()
+            && !peer.is_disabled()
+            && peer.is_multi_model() == (spec["multiModel"] == true)
+            && peer.protocols().iter().any(|protocol| spoken.contains(protocol))
+    };
+    for rival in peers.iter().filter(competes).take(MOST_RIVALS) {
+        let tied: BTreeSet<usize> = rival.claims().iter().filter_map(|claim| claimed.get(claim).copied()).collect();
+        for index in tied {
+            let message = format!(
+                "the runtime {} offers {} at priority {} too; choose another priority",
+                quoted(&rival.name),
+                quoted(formats[index]["name"].text()),
+                formats[index]["priority"]
             );
+            out.deny(priority_path(index), message);
         }
     }
 }

@@ -118,6 +118,11 @@ pub trait Facts {
     /// An InferenceService, ServiceAccount, ConfigMap, PersistentVolumeClaim or Namespace.
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>>;
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>>;
+
+    /// Whether an object is known not to exist. It need not be read for that.
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.object(kind, namespace, name).is_absent()
+    }
 }
 
 /// Facts made from a set of objects, for use with no cluster.

@@ -68,7 +68,9 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         return None;
     }
     let word = word.to_lowercase();
-    let distances = known.into_iter().map(|known| (strsim::damerau_levenshtein(&word, &known.to_lowercase()), known));
+    let length = word.chars().count();
+    let plausible = known.into_iter().filter(|known| known.chars().count().abs_diff(length) <= 3);
+    let distances = plausible.map(|known| (strsim::damerau_levenshtein(&word, &known.to_lowercase()), known));
     distances.filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3)).min().map(|(_, known)| known)
 }
 

@@ -2,6 +2,7 @@
 
 use super::Json;
 use serde_json::Value;
+use std::collections::HashMap;
 
 /// The field that identifies an item, for the lists of a container or pod that merge item by item.
 fn merge_key(list: &str) -> Option<&'static str> {
@@ -27,19 +28,18 @@ pub fn strategic(base: &mut Value, overlay: &Value) {
 
 /// The overlay's items keep their order. An item of the base alone goes before one only if it did so in the base.
 fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
+    let in_base = first_by(base, id);
     let mut above: Vec<(Option<usize>, Value)> = Vec::new();
+    let mut in_above = HashMap::new();
     for item in overlay {
-        match above.iter_mut().find(|(_, seen)| seen[id] == item[id]) {
-            Some((_, seen)) => strategic(seen, item),
-            None => {
-                let position = base.iter().position(|below| below[id] == item[id]);
-                let mut merged = position.map(|index| base[index].clone()).unwrap_or_default();
-                strategic(&mut merged, item);
-                above.push((position, merged));
-            }
-        }
+        let index = *in_above.entry(&item[id]).or_insert_with(|| {
+            let position = in_base.get(&item[id]).copied();
+            above.push((position, position.map(|index| base[index].clone()).unwrap_or_default()));
+            above.len() - 1
+        });
+        strategic(&mut above[index].1, item);
     }
-    let untouched = |(_, below): &(usize, &Value)| !overlay.iter().any(|item| item[id] == below[id]);
+    let untouched = |(_, below): &(usize, &Value)| !in_above.contains_key(&below[id]);
     let mut below = base.iter().enumerate().filter(untouched).peekable();
     let mut merged = Vec::with_capacity(base.len() + above.len());
     for (position, item) in above {
@@ -52,11 +52,18 @@ fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
     merged
 }
 
+/// The index of the first item with each value of a field.
+fn first_by<'a>(items: &'a [Value], id: &str) -> HashMap<&'a Value, usize> {
+    items.iter().enumerate().rev().map(|(index, item)| (&item[id], index)).collect()
+}
+
 /// A container over another. A variable ends up with a `value` or a `valueFrom`, whichever the overlay gave.
 pub fn containers(base: &mut Value, overlay: &Value) {
     strategic(base, overlay);
+    let given = overlay["env"].items();
+    let by_name = first_by(given, "name");
     for variable in base.each("env") {
-        if let Some(own) = overlay["env"].named(variable["name"].text()) {
+        if let Some(own) = by_name.get(&variable["name"]).map(|index| &given[*index]) {
             if own["valueFrom"].is_set() {
                 variable.unset("value");
             } else if own["value"].is_set() {

@@ -11,12 +11,14 @@ pub mod keys;
 pub mod kind;
 pub mod merge;
 pub mod names;
+pub(crate) mod outline;
 pub mod patch;
 pub mod quantity;
 pub mod runtime;
 pub mod schema;
 pub mod secret;
 pub mod service;
+pub(crate) mod size;
 pub mod storage;
 pub mod template;
 

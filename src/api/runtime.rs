@@ -9,7 +9,10 @@ use super::{
     keys, quoted,
 };
 use serde_json::Value;
-use std::cmp::Reverse;
+use std::{
+    cmp::Reverse,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+};
 
 const PROTOCOLS: [&str; 4] = ["v1", "v2", "grpc-v1", "grpc-v2"];
 
@@ -36,6 +39,14 @@ pub struct Runtime {
     created: String,
     /// The formats that it may be selected for unasked. Most runtimes are ruled out by this alone.
     offered: Vec<String>,
+    /// The [`claim`] of each of those that has a priority, in order.
+    claims: Vec<u64>,
+}
+
+/// Identifies an offer of a format at a priority. Two runtimes with the same one tie.
+pub(crate) fn claim(format: &Value) -> u64 {
+    let offer = (format["name"].text().to_ascii_lowercase(), format["version"].text(), &format["priority"]);
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(offer)
 }
 
 impl Runtime {
@@ -51,7 +62,10 @@ impl Runtime {
         };
         let offered =
             object["spec"]["supportedModelFormats"].items().iter().filter(|format| format["autoSelect"] == true);
+        let mut claims: Vec<u64> = offered.clone().filter(|format| format["priority"].is_set()).map(claim).collect();
+        claims.sort_unstable();
         Runtime {
+            claims,
             name: object.name().to_owned(),
             cluster_wide: object["kind"] == "ClusterServingRuntime",
             server,
@@ -63,6 +77,10 @@ impl Runtime {
             created: object["metadata"]["creationTimestamp"].text().to_owned(),
             offered: offered.map(|format| format["name"].text().to_owned()).collect(),
         }
+    }
+
+    pub(crate) fn claims(&self) -> &[u64] {
+        &self.claims
     }
 
     pub fn is_disabled(&self) -> bool {

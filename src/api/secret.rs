@@ -1,6 +1,6 @@
 //! The little of a Secret that injection needs. Credentials are dropped here, so no later step can leak them.
 
-use super::Json;
+use super::{Json, size::Size};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use std::{collections::BTreeMap, fmt};
@@ -65,6 +65,12 @@ impl Secret {
             annotations: annotations.map(|(key, value)| (key, value.clone())).collect(),
             keys: keys.collect(),
         }
+    }
+
+    /// Of the settings that a pod may receive literally.
+    pub(crate) fn size(&self) -> Size {
+        let settings = SETTINGS.iter().filter_map(|key| self.setting(key));
+        Size::of(&self.annotations) + Size::text(settings.map(str::len).sum())
     }
 
     pub fn has(&self, key: &str) -> bool {

@@ -10,6 +10,7 @@ use crate::api::{
     go::{self, Layout},
     quoted,
     secret::{Position, Secret, StorageEntry},
+    size::{Budget, Size},
     storage::{SCHEME_PLACEHOLDER, SPEC_BACKENDS},
 };
 use serde_json::{Value, json};
@@ -29,6 +30,9 @@ const AZURE: [(&str, &str); 9] = [
 
 /// Kinds of storage that work through a ServiceAccount, but not through a storage spec.
 const OTHER_BACKENDS: [&str; 8] = ["azure", "gcs", "gs", "hf", "http", "https", "oci", "pvc"];
+
+/// Each is a call to the API server, for every pod.
+const MOST_SECRETS: usize = 256;
 
 fn lacking(message: String) -> Obstacle {
     Obstacle::new("CredentialsUnavailable", FieldPath::new("spec"), message)
@@ -52,8 +56,16 @@ pub fn from_account(
     let annotated = cx.annotation(&config.storage_secret_name_annotation);
     let listed = || account["secrets"].items().iter().map(|secret| secret["name"].text()).collect();
     let names: Vec<&str> = annotated.map_or_else(listed, |name| vec![name]);
+    if names.len() > MOST_SECRETS {
+        return Err(lacking(format!(
+            "the ServiceAccount {} lists more than {MOST_SECRETS} Secrets; use one that lists only the model's",
+            quoted(&name)
+        )));
+    }
     // Ask for all before judging any, so that the shell can fetch them together.
     let secrets: Vec<_> = names.iter().map(|name| cx.facts.secret(cx.namespace, name)).collect();
+    // One Secret may be listed many times, and some of its settings are copied each time.
+    let mut budget = Budget::new(Size::RENDERED);
     for (wanted, secret) in names.iter().zip(&secrets) {
         let secret = secret.certain()?.ok_or_else(|| {
             let source = match annotated {
@@ -62,6 +74,7 @@ pub fn from_account(
             };
             lacking(format!("the Secret {} does not exist; create it, or take it out of {source}", quoted(wanted)))
         })?;
+        budget.spend(secret.size())?;
         attach(container, pod, secret, cx)?;
     }
     Ok(())

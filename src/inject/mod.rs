@@ -15,6 +15,7 @@ use crate::{
     config::Config,
 };
 use serde_json::{Value, json};
+use std::collections::HashSet;
 
 /// What the steps know besides the pod's spec.
 pub struct Context<'a> {
@@ -78,12 +79,25 @@ pub fn mount(volume: &str, path: &str, read_only: bool) -> Value {
 
 /// Mounts a volume in the named containers, and adds it to the pod, wherever that is still to do.
 fn share(spec: &mut Value, containers: &[&str], volume: Value, mount: &Value) {
+    share_all(spec, containers, vec![volume], std::slice::from_ref(mount));
+}
+
+fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mounts: &[Value]) {
     for name in containers {
         if let Some(container) = spec.named_mut("containers", name) {
-            container.add_named("volumeMounts", mount.clone());
+            add_all_named(container, "volumeMounts", mounts.to_vec());
         }
     }
-    spec.add_named("volumes", volume);
+    add_all_named(spec, "volumes", volumes);
+}
+
+/// As `add_named` for each item, in one pass.
+fn add_all_named(holder: &mut Value, list: &str, items: Vec<Value>) {
+    let name = |item: &Value| item["name"].text().to_owned();
+    let mut taken: HashSet<String> = holder[list].items().iter().map(name).collect();
+    for item in items.into_iter().filter(|item| taken.insert(name(item))) {
+        holder.list(list).push(item);
+    }
 }
 
 fn empty_dir(name: &str) -> Value {

@@ -1,6 +1,6 @@
 //! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init container.
 
-use super::{Context, credentials, empty_dir, mount, oci, readers, share, unusable, volume_for};
+use super::{Context, credentials, empty_dir, mount, oci, readers, share, share_all, unusable, volume_for};
 use crate::api::{
     FieldPath, Json,
     container::Container,
@@ -88,15 +88,18 @@ pub fn several(
         return Err(unusable(FieldPath::new("spec"), message));
     }
     let mut remote = Vec::new();
+    let mut volumes = Vec::new();
+    let mut mounts = Vec::new();
     for source in sources.iter().filter(|source| !oci::is_image(source.uri)) {
+        let Some((claim, _)) = claim_of(source.uri) else {
+            remote.push(*source);
+            continue;
+        };
         let name = volume_for(source.path);
-        match claim_of(source.uri) {
-            Some((claim, _)) => {
-                share(spec, &readers, claim_volume(&name, claim), &mount(&name, source.path, is_read_only(cx)))
-            }
-            None => remote.push(*source),
-        }
+        volumes.push(claim_volume(&name, claim));
+        mounts.push(mount(&name, source.path, is_read_only(cx)));
     }
+    share_all(spec, &readers, volumes, &mounts);
     if remote.is_empty() {
         return Ok(());
     }

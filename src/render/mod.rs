@@ -24,7 +24,7 @@ pub use hosts::public_host;
 use crate::{
     api::{Facts, Json, Kind, findings::Obstacle},
     config::Config,
-    status::{Event, KNATIVE_MISSING, Verdict},
+    status::{Conditions, Event, KNATIVE_MISSING, State, Verdict},
 };
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -97,6 +97,21 @@ impl Plan {
             self.children.push((kind, child));
         }
         failure
+    }
+
+    /// For an object that is too large to read. Whatever runs for it stays as it is.
+    fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
+        let mut plan = Plan { status: object["status"].clone(), ..Plan::default() };
+        let mut conditions = Conditions::default();
+        for condition in object["status"]["conditions"].items() {
+            conditions.set(condition["type"].text(), Verdict::read(condition));
+        }
+        let state = if conditions.get("Ready").is_true() { State::True } else { State::False };
+        conditions.set("Ready", Verdict { state, ..Verdict::from(&obstacle) });
+        conditions.write(&mut plan.status, &observed.now);
+        plan.obstacle = Some(obstacle);
+        plan.hold_all(observed);
+        plan
     }
 
     pub fn hold_all(&mut self, observed: &Observed) {

@@ -9,9 +9,11 @@ use crate::api::{
     keys, merge, quoted,
     runtime::{Runtime, Server, Wanted},
     service::{Component, MODEL_FIELDS},
+    size::Budget,
     template::{self, TemplateError},
 };
 use serde_json::Value;
+use std::collections::HashSet;
 
 /// What a runtime contributes to a pod besides containers.
 const POD_FIELDS: &[&str] =
@@ -116,7 +118,9 @@ pub fn pod(resolver: &mut Resolver<'_>, predictor: Component<'_>, runtime: &Runt
     let data = template_data(resolver.service, &resolver.out.labels);
     let mut escaped = false;
     for container in &mut containers {
-        expand(container, &data, &mut escaped).map_err(|error| {
+        let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
+        resolver.budget.check()?;
+        expanded.map_err(|error| {
             let place =
                 format!("the container {} on the runtime {}", quoted(container["name"].text()), quoted(&runtime.name));
             invalid(at.clone(), format!("a {{{{ }}}} template in {place} cannot be expanded: {error}"))
@@ -147,7 +151,8 @@ fn repeated_flag<'a>(inherited: &'a Value, own: &'a Value) -> Option<&'a str> {
             .filter_map(|arg| arg.text().split('=').next())
             .filter(|flag| flag.starts_with("--"))
     };
-    flags(own).find(|flag| flags(inherited).any(|other| other == *flag))
+    let passed: HashSet<&str> = flags(inherited).collect();
+    flags(own).find(|flag| passed.contains(flag))
 }
 
 /// The service's metadata, under the names of Go's `ObjectMeta`.
@@ -161,16 +166,16 @@ fn template_data(service: &Value, labels: &Value) -> Value {
     data
 }
 
-fn expand(value: &mut Value, data: &Value, escaped: &mut bool) -> Result<(), TemplateError> {
+fn expand(value: &mut Value, data: &Value, escaped: &mut bool, budget: &mut Budget) -> Result<(), TemplateError> {
     match value {
         Value::String(text) if text.as_bytes().contains(&b'{') && text.contains("{{") => {
-            let expanded = template::expand_in_container(text, data)?;
+            let expanded = template::expand_within(text, data, budget)?;
             *escaped |= expanded.matches('&').count() > text.matches('&').count();
             *text = expanded;
         }
-        Value::Array(items) => items.iter_mut().try_for_each(|item| expand(item, data, escaped))?,
+        Value::Array(items) => items.iter_mut().try_for_each(|item| expand(item, data, escaped, budget))?,
         Value::Object(fields) => {
-            fields.values_mut().try_for_each(|field| expand(field, data, escaped))?;
+            fields.values_mut().try_for_each(|field| expand(field, data, escaped, budget))?;
             // A variable that expands to nothing has no `value` once Go has written it.
             if fields.values().any(|field| field == "")
                 && fields.contains_key("name")

@@ -10,6 +10,7 @@ use crate::{
         json::{only, without},
         keys, merge, names, quoted,
         service::{self, COMPONENT_FIELDS, Component, LEGACY, MODEL_FIELDS, Mode, Role, Scaler},
+        size::{Budget, Size, TOO_LARGE},
         storage::SCHEME_PLACEHOLDER,
     },
     inject::{
@@ -34,7 +35,9 @@ pub(super) const SETTINGS: &[&str] = &[
     "timeout",
 ];
 
-const MOST_CANARIES: usize = 100;
+pub(super) const MOST_CANARIES: usize = 100;
+/// A workload's labels and annotations go on its Deployment, its pods, its Service and its autoscaler.
+const COPIES_OF_MARKS: usize = 4;
 
 /// One set of pods, before it is dressed as a Deployment or a Knative Service.
 #[derive(Debug, Default)]
@@ -66,6 +69,7 @@ pub(super) struct Resolver<'a> {
     pub mode: Mode,
     pub cx: Context<'a>,
     pub out: Resolved,
+    pub budget: Budget,
 }
 
 pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
@@ -77,8 +81,14 @@ pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
         canaries: Vec::new(),
         oddities: Findings::default(),
     };
-    let mut resolver = Resolver { service, mode, cx, out };
+    let mut resolver = Resolver { service, mode, cx, out, budget: Budget::new(Size::RENDERED) };
     resolver.out.obstacle = resolver.all().err();
+    // The budget is the whole object's, so no part of an object that is over it is made.
+    if let Err(excess) = resolver.budget.check() {
+        resolver.out.components.clear();
+        resolver.out.canaries.clear();
+        resolver.out.obstacle = Some(excess.into());
+    }
     resolver.out
 }
 
@@ -130,6 +140,7 @@ pub(super) fn shared_annotations(service: &Value, mode: Mode, cx: Context<'_>) -
 
 impl Resolver<'_> {
     fn all(&mut self) -> Result<(), Obstacle> {
+        Size::of(&self.service["spec"]).within(Size::RENDERED)?;
         if self.mode != Mode::ModelMesh {
             self.predictors()?;
         } else if self.service["spec"]["transformer"].is_null() {
@@ -154,7 +165,8 @@ impl Resolver<'_> {
         let mut stable = self.predictor(&mut spec, None)?;
         let canaries = if self.mode == Mode::Standard { self.service["spec"]["canary"].items() } else { &[] };
         if canaries.len() > MOST_CANARIES {
-            return Err(invalid(
+            return Err(Obstacle::new(
+                TOO_LARGE,
                 FieldPath::new("spec.canary"),
                 format!("has more than {MOST_CANARIES} entries; remove some"),
             ));
@@ -163,7 +175,10 @@ impl Resolver<'_> {
         for (index, canary) in canaries.iter().enumerate() {
             let replicas = replicas_of_canary(&spec, canary);
             taken = taken.saturating_add(replicas);
+            // It starts as a copy of the stable predictor, whatever it keeps of that.
+            self.budget.spend(Size::of(&spec))?;
             let workload = self.canary(&spec, canary, index);
+            self.budget.check()?;
             self.out
                 .canaries
                 .push(workload.map(|workload| Workload { settings: json!({"minReplicas": replicas}), ..workload }));
@@ -220,10 +235,10 @@ impl Resolver<'_> {
             let mut workers =
                 self.dress(view, Value::Null, &annotations, &inherited["labels"], &inherited["annotations"])?;
             multinode::split(self, view, runtime, &mut workload, &mut workers)?;
-            self.attach_storage(view, &mut workers)?;
+            self.finish(view, &mut workers)?;
             workload.workers = Some(Box::new(workers));
         }
-        self.attach_storage(view, &mut workload)?;
+        self.finish(view, &mut workload)?;
         Ok(workload)
     }
 
@@ -272,7 +287,7 @@ impl Resolver<'_> {
             container.set_env("INFERENCE_SERVICE_NAME", name);
         }
         let mut workload = self.dress(component, pod, &annotations, &Value::Null, &Value::Null)?;
-        self.attach_storage(component, &mut workload)?;
+        self.finish(component, &mut workload)?;
         Ok(workload)
     }
 
@@ -395,6 +410,14 @@ impl Resolver<'_> {
         }
         let name = component.workload_name(self.service.name());
         Ok(Workload { name, labels, annotations, pod, settings: only(component.spec, SETTINGS), workers: None })
+    }
+
+    /// Gives a workload its storage, and pays for all of it.
+    fn finish(&mut self, component: Component<'_>, workload: &mut Workload) -> Result<(), Obstacle> {
+        let attached = self.attach_storage(component, workload);
+        let marks = Size::of(&workload.labels) + Size::of(&workload.annotations);
+        self.budget.spend(Size::of(&workload.pod) + Size::of(&workload.settings) + marks * COPIES_OF_MARKS)?;
+        attached
     }
 
     fn attach_storage(&self, component: Component<'_>, workload: &mut Workload) -> Result<(), Obstacle> {

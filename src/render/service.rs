@@ -2,7 +2,7 @@
 
 use super::{
     ConfigMap, Context, Observed, Plan, child, hosts, knative, missing_api,
-    resolve::{Resolved, Workload, resolve},
+    resolve::{MOST_CANARIES, Resolved, Workload, resolve},
     routing::{ISTIO_MISSING, Routing},
     standard,
 };
@@ -11,7 +11,7 @@ use crate::{
         FieldPath, Json, Kind,
         findings::Obstacle,
         json::only,
-        keys, names, quoted,
+        keys, names, outline, quoted,
         service::{self, Mode, Role, is_stopped},
     },
     status::{self, Conditions, Event, State, Verdict, model, workload},
@@ -37,6 +37,9 @@ pub fn is_left_to_mesh(service: &Value, mode: Mode) -> bool {
 }
 
 pub fn plan(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
+    if let Some(obstacle) = outline::obstacle(service) {
+        return Plan::unread(service, obstacle, observed);
+    }
     let mode = cx.config.mode_of(service);
     let mut planner = Planner {
         service,
@@ -276,7 +279,8 @@ impl Planner<'_> {
     fn canaries(&mut self, resolved: &Resolved) -> Vec<(String, i64)> {
         self.plan.status.unset("canaryStatuses");
         let (mut shares, mut verdicts) = (Vec::new(), Vec::new());
-        for (index, canary) in service::canaries(self.service).enumerate().filter(|_| self.mode == Mode::Standard) {
+        let canaries = service::canaries(self.service).take(MOST_CANARIES).filter(|_| self.mode == Mode::Standard);
+        for (index, canary) in canaries.enumerate() {
             let name = canary.workload_name(self.service.name());
             let children = resolved
                 .canaries

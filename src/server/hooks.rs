@@ -9,7 +9,7 @@ use crate::{
         self,
         hooks::{Hook, MESH_RUNTIME_HOOK, registered},
     },
-    api::{Facts, Findings, Json, Kind, facts::Given, findings::Severity},
+    api::{Facts, Findings, Json, Kind, facts::Given, findings::Severity, outline},
     cluster::Cluster,
     config::Config,
     telemetry::metrics::METRICS,
@@ -117,6 +117,10 @@ impl Handler {
             self.judge(admit::Request { kind, object: &object, old: old.as_ref(), config, facts })
         };
         let (changed, findings) = match &self.source {
+            _ if let Some(excess) = outline::obstacle(&object) => {
+                let is_leaving = old.is_some() && object.is_terminating();
+                (None, admit::too_large(excess, is_leaving || review.does_not_grow()))
+            }
             Source::Fixed(fixed) => judge(&fixed.0, &fixed.1),
             Source::Cluster(cluster) if kind.is_namespaced() && !cluster.watches(object.namespace()) => {
                 (None, admit::elsewhere(kind, &object))

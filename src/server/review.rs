@@ -1,14 +1,12 @@
 //! The AdmissionReview envelope, in v1 and v1beta1. The objects inside stay raw until the envelope has been read.
 
-use crate::api::{Findings, Json, Kind, findings::Severity, patch};
+use crate::api::{Findings, Json, Kind, findings::Severity, outline, patch};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 use std::borrow::Cow;
 
 const VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
-/// A parsed value can take a hundred times the memory of its text, so their number is limited too.
-const MOST_VALUES: usize = 100_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,6 +57,13 @@ impl<'a> Review<'a> {
         Envelope { version: &self.api_version, uid: &self.request.uid }
     }
 
+    /// Whether this is an update that adds nothing to the size of the object.
+    pub fn does_not_grow(&self) -> bool {
+        let size = |raw: Option<&RawValue>| outline::size(raw?.get()).ok();
+        let sizes = size(self.request.object).zip(size(self.request.old_object));
+        sizes.is_some_and(|(new, old)| new.within(old).is_ok())
+    }
+
     /// Which of the kinds it is about, the new object, and the old one.
     pub fn objects(&self, [usual, other]: [Kind; 2]) -> Result<(Kind, Value, Option<Value>), String> {
         let mut object =
@@ -75,32 +80,17 @@ impl<'a> Review<'a> {
     }
 }
 
+/// An object that is over the limit comes as its outline.
 fn object(field: &str, raw: &RawValue) -> Result<Value, String> {
-    if raw.get().len() > MOST_VALUES && count_values(raw.get()) > MOST_VALUES {
-        return Err(format!("request.{field} holds more than {MOST_VALUES} values; make it smaller"));
+    if !raw.get().starts_with('{') {
+        return Err(format!("request.{field} is not a JSON object"));
     }
-    match serde_json::from_str::<Value>(raw.get()) {
-        Ok(value) if value.is_object() => Ok(value),
-        Ok(_) => Err(format!("request.{field} is not a JSON object")),
-        Err(error) => Err(format!(
-            "request.{field} nests deeper than 127 levels, or has an unreadable number or escape, at column {}",
+    outline::read(raw.get()).map_err(|error| {
+        format!(
+            "request.{field} nests deeper than 127 levels, or has an unreadable number, escape or metadata, at column {}",
             error.column()
-        )),
-    }
-}
-
-fn count_values(json: &str) -> usize {
-    let (mut count, mut quoted, mut escaped) = (0, false, false);
-    for byte in json.bytes() {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => quoted = !quoted,
-            b'{' | b'[' | b',' if !quoted => count += 1,
-            _ => {}
-        }
-    }
-    count
+        )
+    })
 }
 
 #[derive(Default, Serialize)]

@@ -5,13 +5,17 @@
 
 mod parse;
 
-use super::{Json, go, quoted};
+use super::{
+    Json, go, quoted,
+    size::{Budget, Excess, MIB, Size},
+};
 use parse::{Node, Operand, Pipeline};
 use serde_json::Value;
 use std::borrow::Cow;
 
 const FUNCTIONS: &[&str] = &["and", "eq", "index", "len", "ne", "not", "or", "printf"];
-const LONGEST_OUTPUT: usize = 1 << 20;
+/// For a template that is expanded by itself. What it prints and what it compares both count.
+const ALONE: Size = Size::text(MIB);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -21,6 +25,12 @@ type Result<T> = std::result::Result<T, TemplateError>;
 
 fn fail<T>(message: impl Into<String>) -> Result<T> {
     Err(TemplateError(message.into()))
+}
+
+impl From<Excess> for TemplateError {
+    fn from(excess: Excess) -> TemplateError {
+        TemplateError(format!("it expands to {excess}"))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +51,7 @@ impl Template {
 
     /// The fields of `data` stand for a struct's, so naming another is an error. The objects below them are maps.
     pub fn render(&self, data: &Value) -> Result<String> {
-        let mut run = Run { root: data, dialect: Dialect::Text, out: String::new() };
+        let mut run = Run { root: data, dialect: Dialect::Text, out: String::new(), budget: &mut Budget::new(ALONE) };
         run.nodes(&self.0, data)?;
         Ok(run.out)
     }
@@ -50,9 +60,14 @@ impl Template {
 /// Expands one string of a runtime's container. KServe runs `html/template` over the container's JSON text, so the
 /// actions are read in their JSON spelling, where only back-quoted strings survive.
 pub fn expand_in_container(text: &str, data: &Value) -> Result<String> {
+    expand_within(text, data, &mut Budget::new(ALONE))
+}
+
+/// As [`expand_in_container`], for one of many strings that share a budget.
+pub(crate) fn expand_within(text: &str, data: &Value, budget: &mut Budget) -> Result<String> {
     let mut encoded = String::with_capacity(text.len() + 2);
     go::write_string(text, &mut encoded);
-    let mut run = Run { root: data, dialect: Dialect::Html, out: String::with_capacity(encoded.len() + 32) };
+    let mut run = Run { root: data, dialect: Dialect::Html, out: String::with_capacity(encoded.len() + 32), budget };
     run.nodes(&parse::parse(&encoded)?, data)?;
     serde_json::from_str(&run.out).or_else(|_| fail("a value put into it holds a line break or a backslash"))
 }
@@ -61,6 +76,7 @@ struct Run<'a> {
     root: &'a Value,
     dialect: Dialect,
     out: String,
+    budget: &'a mut Budget,
 }
 
 fn is_true(value: &Value) -> bool {
@@ -86,22 +102,22 @@ fn printed(value: &Value) -> Cow<'_, str> {
     }
 }
 
-impl Run<'_> {
+/// Values are borrowed wherever they can be, so that naming a large one costs no more than naming a small one.
+impl<'a> Run<'a> {
     fn nodes(&mut self, nodes: &[Node], dot: &Value) -> Result<()> {
         for node in nodes {
             match node {
                 Node::Text(text) => self.out.push_str(text),
                 Node::Print(pipeline) => {
                     let value = self.pipeline(pipeline, dot)?;
+                    let before = self.out.len();
                     self.print(&value);
+                    self.budget.spend(Size::text(self.out.len() - before))?;
                 }
                 Node::Branch { rebinds, test, then, otherwise } => match self.pipeline(test, dot)? {
                     value if is_true(&value) => self.nodes(then, if *rebinds { &value } else { dot })?,
                     _ => self.nodes(otherwise, dot)?,
                 },
-            }
-            if self.out.len() > LONGEST_OUTPUT {
-                return fail("it expands to more than 1 MiB");
             }
         }
         Ok(())
@@ -124,13 +140,20 @@ impl Run<'_> {
         }
     }
 
-    fn pipeline(&self, pipeline: &Pipeline, dot: &Value) -> Result<Value> {
+    fn pipeline<'v>(&mut self, pipeline: &'v Pipeline, dot: &'v Value) -> Result<Cow<'v, Value>>
+    where
+        'a: 'v,
+    {
         let mut piped = None;
         for command in pipeline {
             piped = Some(match (command.as_slice(), piped) {
                 ([Operand::Function(name), operands @ ..], piped) => {
-                    let arguments = operands.iter().map(|operand| self.operand(operand, dot)).chain(piped.map(Ok));
-                    call(name, arguments.collect::<Result<_>>()?)?
+                    let mut arguments = Vec::new();
+                    for operand in operands {
+                        arguments.push(self.operand(operand, dot)?);
+                    }
+                    arguments.extend(piped);
+                    call(name, arguments, self.budget)?
                 }
                 ([operand], None) => self.operand(operand, dot)?,
                 _ => return fail("only a function takes arguments"),
@@ -139,9 +162,12 @@ impl Run<'_> {
         Ok(piped.unwrap_or_default())
     }
 
-    fn operand(&self, operand: &Operand, dot: &Value) -> Result<Value> {
+    fn operand<'v>(&mut self, operand: &'v Operand, dot: &'v Value) -> Result<Cow<'v, Value>>
+    where
+        'a: 'v,
+    {
         match operand {
-            Operand::Literal(value) => Ok(value.clone()),
+            Operand::Literal(value) => Ok(Cow::Borrowed(value)),
             Operand::Group(pipeline) => self.pipeline(pipeline, dot),
             Operand::Function(name) => fail(format!("{name} needs arguments")),
             Operand::Fields { from_root, names } => {
@@ -154,35 +180,47 @@ impl Run<'_> {
                         None => return fail(format!("there is no field {}", quoted(name))),
                     };
                 }
-                Ok(value.clone())
+                Ok(Cow::Borrowed(value))
             }
         }
     }
 }
 
-fn call(function: &str, arguments: Vec<Value>) -> Result<Value> {
-    match (function, arguments.as_slice()) {
-        ("and", [.., last]) => Ok(arguments.iter().find(|value| !is_true(value)).unwrap_or(last).clone()),
-        ("or", [.., last]) => Ok(arguments.iter().find(|value| is_true(value)).unwrap_or(last).clone()),
-        ("not", [value]) => Ok((!is_true(value)).into()),
-        ("eq", [first, others @ ..]) if !others.is_empty() => Ok(others.contains(first).into()),
-        ("ne", [first, second]) => Ok((first != second).into()),
-        ("len", [Value::String(text)]) => Ok(text.len().into()),
-        ("len", [Value::Object(fields)]) => Ok(fields.len().into()),
-        ("index", [map @ (Value::Object(_) | Value::Null), Value::String(key)]) => Ok(map[key].text().into()),
-        ("printf", [Value::String(format), values @ ..]) => printf(format, values),
-        _ => fail(format!("{function} cannot take these arguments")),
+fn call<'v>(function: &str, mut arguments: Vec<Cow<'v, Value>>, budget: &mut Budget) -> Result<Cow<'v, Value>> {
+    if let ("and" | "or", Some(last)) = (function, arguments.len().checked_sub(1)) {
+        let decisive = arguments.iter().position(|value| is_true(value) == (function == "or"));
+        return Ok(arguments.swap_remove(decisive.unwrap_or(last)));
     }
+    let arguments: Vec<&Value> = arguments.iter().map(AsRef::as_ref).collect();
+    // These read the whole of each argument.
+    if ["eq", "ne", "printf"].contains(&function) {
+        for argument in &arguments {
+            let size = Size::of(argument);
+            budget.spend(Size::text(size.values + size.bytes))?;
+        }
+    }
+    let result: Value = match (function, arguments.as_slice()) {
+        ("not", [value]) => (!is_true(value)).into(),
+        ("eq", [first, others @ ..]) if !others.is_empty() => others.contains(first).into(),
+        ("ne", [first, second]) => (first != second).into(),
+        ("len", [Value::String(text)]) => text.len().into(),
+        ("len", [Value::Object(fields)]) => fields.len().into(),
+        ("index", [map @ (Value::Object(_) | Value::Null), Value::String(key)]) => map[key].text().into(),
+        ("printf", [Value::String(format), values @ ..]) => printf(format, values)?,
+        _ => return fail(format!("{function} cannot take these arguments")),
+    };
+    budget.spend(Size::text(result.text().len()))?;
+    Ok(Cow::Owned(result))
 }
 
-fn printf(format: &str, values: &[Value]) -> Result<Value> {
+fn printf(format: &str, values: &[&Value]) -> Result<Value> {
     let (mut out, mut values, mut chars) = (String::new(), values.iter(), format.chars());
     while let Some(c) = chars.next() {
         match (c, (c == '%').then(|| chars.next()).flatten()) {
             ('%', Some('%')) => out.push('%'),
             ('%', Some('s' | 'd' | 'v')) => match values.next() {
-                Some(value) if out.len() < LONGEST_OUTPUT => out.push_str(&printed(value)),
-                _ => return fail("printf has too few values, or expands to more than 1 MiB"),
+                Some(value) => out.push_str(&printed(value)),
+                None => return fail("printf has too few values"),
             },
             ('%', _) => return fail("printf supports only %s, %d and %v"),
             _ => out.push(c),
@@ -222,6 +260,19 @@ mod tests {
         assert_eq!(expand("<{{.Labels.team}}{{.Labels.absent}}>\n").unwrap(), "<a&lt;b>\n");
         assert_eq!(expand("{{index .Labels `a/b`}}").unwrap(), "c");
         assert!(expand(r#"{{index .Labels "a/b"}}"#).unwrap_err().to_string().contains("back quotes"));
+    }
+
+    #[test]
+    fn naming_a_large_value_is_free_but_copying_or_comparing_it_is_not() {
+        let data = json!({"Name": "n".repeat(200_000)});
+        let run = |action: &str, operand: &str| {
+            expand_in_container(&format!("{{{{{action}{}}}}}", operand.repeat(2000)), &data)
+        };
+        assert_eq!(run("and", " .Name").unwrap().len(), 200_000);
+        for (action, operand) in [("eq", " .Name"), ("and", " (printf `%s` .Name)"), ("and", " (index . `Name`)")] {
+            assert_eq!(run(action, operand).unwrap_err().to_string(), "it expands to more than 1 MiB of text");
+        }
+        assert!(run("and", &" 1".repeat(6)).unwrap_err().to_string().contains("10000"));
     }
 
     #[test]

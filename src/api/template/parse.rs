@@ -5,6 +5,8 @@ use crate::api::quoted;
 use serde_json::Value;
 
 const DEEPEST: usize = 32;
+/// Actions and operands in one string. Each takes a hundred times the memory of its text.
+const MOST_PARTS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub enum Node {
@@ -40,10 +42,11 @@ enum Stop {
 
 struct Parser<'a> {
     rest: &'a str,
+    parts: usize,
 }
 
 pub fn parse(source: &str) -> Result<Vec<Node>> {
-    match (Parser { rest: source }).nodes(0)? {
+    match (Parser { rest: source, parts: 0 }).nodes(0)? {
         (nodes, Stop::Input) => Ok(nodes),
         _ => fail("an else or end has no if"),
     }
@@ -52,6 +55,14 @@ pub fn parse(source: &str) -> Result<Vec<Node>> {
 impl<'a> Parser<'a> {
     fn eat(&mut self, prefix: &str) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn count_part(&mut self) -> Result<()> {
+        self.parts += 1;
+        if self.parts > MOST_PARTS {
+            return fail(format!("it has more than {MOST_PARTS} actions and operands"));
+        }
+        Ok(())
     }
 
     fn peek_word(&mut self) -> &'a str {
@@ -74,6 +85,7 @@ impl<'a> Parser<'a> {
         let mut nodes = Vec::new();
         while let Some((mut text, action)) = self.rest.split_once("{{") {
             self.rest = action;
+            self.count_part()?;
             if self.eat("- ") {
                 text = text.trim_end();
             }
@@ -135,6 +147,7 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self, depth: usize) -> Result<Operand> {
+        self.count_part()?;
         if self.eat("(") {
             let group = self.pipeline(depth + 1)?;
             return if self.eat(")") { Ok(Operand::Group(group)) } else { fail("a parenthesis is not closed") };

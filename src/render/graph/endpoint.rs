@@ -7,19 +7,30 @@ use crate::{
         findings::Obstacle,
         names, quoted,
         service::{self, Role},
+        size::{Budget, Size},
     },
     render::Context,
 };
 use serde_json::Value;
+use std::collections::{HashMap, hash_map::Entry};
 
 /// Gives each step that names a service its `serviceUrl`.
 pub fn resolve_all(spec: &mut Value, namespace: &str, cx: Context<'_>) -> Result<(), Obstacle> {
+    let mut budget = Budget::new(Size::RENDERED);
+    // Each service is read once, however many steps name it.
+    let mut urls = HashMap::new();
     for (node, router) in spec.get_mut("nodes").and_then(Value::as_object_mut).into_iter().flatten() {
         for (index, step) in router.each("steps").iter_mut().enumerate() {
             if let Some(name) = step["serviceName"].filled().filter(|_| step["serviceUrl"].is_null()) {
-                let at = FieldPath::new("spec.nodes").field(node).field("steps").index(index).field("serviceName");
-                let url = endpoint(name, namespace, cx).map_err(|obstacle| obstacle.at(at))?;
-                step.set("serviceUrl", url);
+                let at = || FieldPath::new("spec.nodes").field(node).field("steps").index(index).field("serviceName");
+                let url: &String = match urls.entry(name.to_owned()) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        new.insert(endpoint(name, namespace, cx).map_err(|obstacle| obstacle.at(at()))?)
+                    }
+                };
+                budget.spend(Size::text(url.len()))?;
+                step.set("serviceUrl", url.as_str());
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::{
         findings::Obstacle,
         go,
         json::only,
-        keys,
+        keys, outline,
         service::{Mode, is_stopped},
     },
     status::{self, Conditions, State, Verdict, workload},
@@ -23,6 +23,9 @@ use crate::{
 use serde_json::{Value, json};
 
 pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
+    if let Some(obstacle) = outline::obstacle(graph) {
+        return Plan::unread(graph, obstacle, observed);
+    }
     let mut plan = Plan { status: graph["status"].clone(), ..Plan::default() };
     let mut conditions = Conditions::default();
     let mut hindered = false;
