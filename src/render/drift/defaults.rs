@@ -1,9 +1,11 @@
-//! The values that the API server, a CRD or Knative's hook fills in. Finding one on a live child is no drift.
+//! The values that the API server or a CRD fills in. Finding one on a live child is no drift.
 //!
-//! A default that is missing here costs one write that changes nothing, once per start of usher.
+//! A default that is missing here costs one write that changes nothing.
 
 use crate::api::{Json, Kind};
 use serde_json::{Value, json};
+
+pub const PROBE_HANDLERS: [&str; 4] = ["exec", "grpc", "httpGet", "tcpSocket"];
 
 /// Fields that cannot change once the API server has chosen them.
 pub fn is_allocated(kind: Kind, at: &str, key: &str) -> bool {
@@ -21,7 +23,6 @@ pub fn is_default(kind: Kind, at: &str, key: &str, value: &Value, siblings: &Val
         (Kind::Deployment, "spec", "progressDeadlineSeconds") => *value == 600,
         (Kind::Deployment, _, _) => of_pod(at, key, value, siblings),
         (Kind::Autoscaler, "behavior", _) => of_behavior(key, value),
-        (Kind::KnativeService, _, _) => of_revision(at, key, value, siblings),
         // The operator's hook and the CRD fill in many fields that usher never sets, and they differ by version.
         (Kind::Collector, _, _) => !["limits", "requests", "resources", "annotations"].contains(&at),
         _ => false,
@@ -33,7 +34,7 @@ fn of_service(at: &str, key: &str, value: &Value) -> bool {
     at == "spec" && defaults.contains(&(key, value.text()))
 }
 
-fn is_empty(value: &Value) -> bool {
+pub fn is_empty(value: &Value) -> bool {
     value.as_object().is_some_and(serde_json::Map::is_empty)
 }
 
@@ -71,6 +72,10 @@ fn of_pod(at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
         ("httpGet", "path") => value == "/",
         ("httpGet", "scheme") => value == "HTTP",
         ("grpc", "service") | ("hostPath", "type") => value == "",
+        ("azureDisk", "cachingMode") => value == "ReadWrite",
+        ("azureDisk", "fsType") => value == "ext4",
+        ("azureDisk", "kind") => value == "Shared",
+        ("azureDisk", "readOnly") => *value == false,
         ("fieldRef", "apiVersion") => value == "v1",
         ("fileKeyRef", "optional") => *value == false,
         ("secret" | "configMap" | "downwardAPI" | "projected", "defaultMode") => *value == 0o644,
@@ -90,27 +95,4 @@ fn of_behavior(direction: &str, value: &Value) -> bool {
             "scaleUp" => json!({"stabilizationWindowSeconds": 0, "selectPolicy": "Max", "policies": [pods, percent]}),
             _ => json!({"selectPolicy": "Max", "policies": [percent]}),
         }
-}
-
-/// Only what is inside lists needs naming. Elsewhere, a field that a hook added has no manager and is kept for that reason.
-fn of_revision(at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
-    let is_plain_probe =
-        |probe: &Value| probe.entries().all(|(key, value)| of_revision("readinessProbe", key, value, &Value::Null));
-    match (at, key) {
-        ("containers" | "initContainers", "name") => {
-            value == "" || value.text().starts_with("user-container") || value.text().starts_with("init-container")
-        }
-        ("containers" | "initContainers", "resources") => is_empty(value),
-        ("containers", "readinessProbe") => is_plain_probe(value),
-        ("readinessProbe", "tcpSocket") => {
-            value["port"].as_i64().unwrap_or(0) == 0 && siblings["httpGet"].is_null() && siblings["exec"].is_null()
-        }
-        ("livenessProbe" | "readinessProbe" | "startupProbe", _) => of_probe(key, value),
-        ("ports", "protocol") => value == "TCP",
-        ("spec", "containerConcurrency") => *value == 0,
-        ("spec", "enableServiceLinks") => *value == false,
-        ("spec", "timeoutSeconds") => *value == 300,
-        ("spec", "traffic") => *value == json!([{"latestRevision": true, "percent": 100}]),
-        _ => false,
-    }
 }

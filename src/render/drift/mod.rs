@@ -4,27 +4,40 @@
 //! not is removed if it is usher's or KServe's, and kept if it is another tool's or a default of the API server.
 
 mod defaults;
+mod knative;
+mod merge;
 mod ownership;
 
+pub(crate) use ownership::was_given_back;
 pub use ownership::{FIELD_MANAGER, claim};
 
-use crate::api::{Json, Kind, keys};
+use crate::api::{Json, Kind, keys, names};
+use merge::{Defaults, Merge};
 use ownership::Owners;
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 
 /// The live object with the wanted state merged in, or `None` if there is nothing to write.
 pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
-    let (owners, mut result) = (Owners::of(live), Cow::Borrowed(live));
-    let spec = merge(kind, "spec", &live["spec"], &wanted["spec"], &owners.field("spec"));
+    let owners = Owners::of(live, wanted);
+    let revision = knative::Revision::new(&wanted["spec"]["template"]["spec"]);
+    let merge = Merge { kind, revision: &revision, defaults: Defaults::Keep };
+    let merged_spec = |merge: Merge<'_>| merge.value("spec", &live["spec"], &wanted["spec"], &owners.field("spec"));
+    let mut spec = merged_spec(merge);
+    if kind == Kind::KnativeService && spec["template"] != live["spec"]["template"] {
+        spec = merged_spec(Merge { defaults: Defaults::Drop, ..merge });
+    }
+    let mut result = Cow::Borrowed(live);
     if spec != live["spec"] {
         result.to_mut().set("spec", spec);
     }
-    let (metadata, none) = (owners.field("metadata"), Value::Object(Map::new()));
+    let metadata = owners.field("metadata");
+    let none = Value::Object(Map::new());
     for key in ["labels", "annotations"] {
-        let (before, marks) =
-            (&live["metadata"][key], Some(&wanted["metadata"][key]).filter(|marks| marks.is_object()));
-        match merge(kind, key, before, marks.unwrap_or(&none), &metadata.granular(key)) {
+        let before = &live["metadata"][key];
+        let marks = Some(&wanted["metadata"][key]).filter(|marks| marks.is_object());
+        match merge.value(key, before, marks.unwrap_or(&none), &metadata.field(key)) {
             after if after.entries().eq(before.entries()) => {}
             after if after == none => drop(result.to_mut().at("metadata").unset(key)),
             after => result.to_mut().at("metadata").set(key, after),
@@ -69,6 +82,10 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     if let Some(current) = controller_of(live) {
         return current["kind"] == owner["kind"] && current["name"] == owner["name"];
     }
+    // The mesh's children are known by their labels alone, and in namespace scope its Service has no owner to compare.
+    if is_of_mesh(wanted) || owner.is_null() {
+        return false;
+    }
     let label = if owner["kind"] == Kind::InferenceGraph.name() { keys::GRAPH } else { keys::SERVICE };
     let labelled = [&live["metadata"], &live["spec"]["template"]["metadata"]]
         .iter()
@@ -93,76 +110,22 @@ fn targets<'a>(value: &'a Value, parent: &str, found: &mut Vec<&'a Value>) {
     }
 }
 
-/// `at` is the name of the field, or for a list's item the name of the list.
-fn merge(kind: Kind, at: &str, live: &Value, wanted: &Value, owners: &Owners<'_>) -> Value {
-    match (live, wanted) {
-        (Value::Object(present), Value::Object(desired)) => {
-            let mut result = Map::new();
-            for (key, value) in desired {
-                let merged = match present.get(key) {
-                    Some(current) if defaults::is_allocated(kind, at, key) => current.clone(),
-                    Some(current) => merge(kind, key, current, value, &owners.field(key)),
-                    None => value.clone(),
-                };
-                result.insert(key.clone(), merged);
-            }
-            for (key, current) in present.iter().filter(|(key, _)| !desired.contains_key(*key)) {
-                let kept = match defaults::is_default(kind, at, key, current, wanted) {
-                    true => Some(current.clone()),
-                    false => leftover(kind, key, current, &owners.field(key)),
-                };
-                result.extend(kept.map(|kept| (key.clone(), kept)));
-            }
-            Value::Object(result)
-        }
-        (Value::Array(present), Value::Array(desired)) => merge_list(kind, at, present, desired, owners),
-        _ => wanted.clone(),
-    }
+/// Identifies what a write would change: each place, with its value before and after. It is stored, so it must not vary
+/// between builds.
+pub(crate) fn fingerprint(live: &Value, changed: &Value) -> String {
+    let both_ways = [json_patch::diff(live, changed), json_patch::diff(changed, live)];
+    names::short_hash(&Sha256::digest(serde_json::to_vec(&both_ways).unwrap_or_default()), 8)
 }
 
-/// What stays of a field that is not wanted: the parts of it that others set.
-fn leftover(kind: Kind, at: &str, live: &Value, owners: &Owners<'_>) -> Option<Value> {
-    if !owners.is_ours() {
-        return Some(live.clone());
-    }
-    let nothing = match live {
-        _ if !owners.is_shared() => return None,
-        // Half of a probe or of a volume's source would be invalid. These are mere collections.
-        Value::Object(_) if ["annotations", "labels", "limits", "requests", "resources"].contains(&at) => {
-            Value::Object(Map::new())
-        }
-        Value::Array(_) => Value::Array(Vec::new()),
-        _ => return None,
-    };
-    Some(merge(kind, at, live, &nothing, owners)).filter(|rest| *rest != nothing)
+/// Whether the replica count is the choice of a person or of a tool that scales by the clock, and not usher's or KEDA's.
+pub(crate) fn is_scaled_by_hand(deployment: &Value) -> bool {
+    deployment["metadata"]["managedFields"].items().iter().any(|entry| {
+        let manager = entry["manager"].text();
+        entry["fieldsV1"]["f:spec"]["f:replicas"].is_set()
+            && ![FIELD_MANAGER, ownership::COMMON_NAME].contains(&manager)
+            && !manager.starts_with("keda")
+    })
 }
 
-fn merge_list(kind: Kind, at: &str, present: &[Value], desired: &[Value], owners: &Owners<'_>) -> Value {
-    let Some(keys) = owners.list_keys() else {
-        let whole = Owners::whole();
-        let paired = desired
-            .iter()
-            .enumerate()
-            .map(|(index, item)| merge(kind, at, present.get(index).unwrap_or(&Value::Null), item, &whole));
-        return paired.collect();
-    };
-    let same = |a: &Value, b: &Value| {
-        keys.iter().all(|key| a[key] == b[key] || (key == "protocol" && b[key].is_null() && a[key] == "TCP"))
-    };
-    let mut unmatched: Vec<Option<&Value>> = present.iter().map(Some).collect();
-    let mut result = Vec::with_capacity(present.len());
-    for item in desired {
-        let current =
-            unmatched.iter_mut().find(|slot| slot.is_some_and(|current| same(current, item))).and_then(Option::take);
-        result.push(
-            current.map_or_else(|| item.clone(), |current| merge(kind, at, current, item, &owners.item(current))),
-        );
-    }
-    // Another tool's items keep their places, since the order of a pod's lists is part of its template.
-    for (index, current) in unmatched.into_iter().enumerate() {
-        if let Some(current) = current.filter(|current| !owners.item(current).is_ours()) {
-            result.insert(index.min(result.len()), current.clone());
-        }
-    }
-    Value::Array(result)
-}
+#[cfg(test)]
+mod tests;

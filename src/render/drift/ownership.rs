@@ -2,15 +2,49 @@
 
 use crate::api::Json;
 use serde_json::{Map, Value, json};
+use std::collections::HashMap;
 
 pub const FIELD_MANAGER: &str = "usher";
+/// KServe's field manager, and that of every other operator that was made with Kubebuilder.
+pub const COMMON_NAME: &str = "manager";
 
-/// Whether an entry is usher's or KServe's. Every operator made with Kubebuilder is called `manager`, so that name counts
-/// only where it has shaped the object.
-fn is_ours(entry: &Value) -> bool {
+fn is_ushers(entry: &Value) -> bool {
+    entry["subresource"].is_null() && entry["manager"] == FIELD_MANAGER
+}
+
+/// The name is no proof. KServe made the object, or set something that usher wants too.
+fn is_kserves(entry: &Value, live: &Value, wanted: &Value) -> bool {
+    if entry["manager"] != COMMON_NAME || entry["subresource"].is_set() || entry["operation"] == "Apply" {
+        return false;
+    }
     let fields = &entry["fieldsV1"];
-    let shaped = fields["f:spec"].is_set() || fields["f:metadata"]["f:ownerReferences"].is_set();
-    entry["subresource"].is_null() && (entry["manager"] == FIELD_MANAGER || (entry["manager"] == "manager" && shaped))
+    fields["f:metadata"]["f:ownerReferences"].is_set()
+        || (fields["f:spec"].is_set() && (!is_claimed(live) || overlaps(&fields["f:spec"], &wanted["spec"])))
+}
+
+fn entries(object: &Value) -> &[Value] {
+    object["metadata"]["managedFields"].items()
+}
+
+fn is_claimed(live: &Value) -> bool {
+    entries(live).iter().any(is_ushers)
+}
+
+/// Whether KServe has written since usher did. Its fields are told from a namesake's only while they are still wanted,
+/// so they must be claimed before the next edit.
+pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
+    is_claimed(live) && entries(live).iter().any(|entry| is_kserves(entry, live, wanted))
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Grain {
+    /// The field sets tell.
+    #[default]
+    Unknown,
+    /// Inside a value that is only ever replaced as a whole.
+    Atomic,
+    /// Each key has its own owners, or none.
+    ByKey,
 }
 
 /// The parts of each manager's field set at one place in the object.
@@ -18,106 +52,168 @@ fn is_ours(entry: &Value) -> bool {
 pub struct Owners<'a> {
     ours: Vec<&'a Value>,
     theirs: Vec<&'a Value>,
-    /// Inside a value that is only ever replaced as a whole.
-    atomic: bool,
+    grain: Grain,
 }
 
 impl<'a> Owners<'a> {
-    pub fn of(live: &'a Value) -> Owners<'a> {
-        let entries = live["metadata"]["managedFields"].items();
-        let sets = |ours: bool| {
-            entries.iter().filter(|entry| is_ours(entry) == ours).map(|entry| &entry["fieldsV1"]).collect()
-        };
-        Owners { ours: sets(true), theirs: sets(false), atomic: false }
+    pub fn of(live: &'a Value, wanted: &Value) -> Owners<'a> {
+        let mut owners = Owners::default();
+        for entry in entries(live) {
+            let is_ours = is_ushers(entry) || is_kserves(entry, live, wanted);
+            if is_ours { &mut owners.ours } else { &mut owners.theirs }.push(&entry["fieldsV1"]);
+        }
+        owners
     }
 
     pub fn whole() -> Owners<'a> {
-        Owners { atomic: true, ..Owners::default() }
+        Owners { grain: Grain::Atomic, ..Owners::default() }
     }
 
-    fn all(&self) -> impl Iterator<Item = &&'a Value> {
-        self.ours.iter().chain(&self.theirs)
-    }
-
-    fn descend(&self, step: impl Fn(&'a Value) -> Option<&'a Value>) -> Owners<'a> {
-        let below = |sets: &[&'a Value]| sets.iter().filter_map(|set| step(set)).collect();
-        Owners { ours: below(&self.ours), theirs: below(&self.theirs), atomic: self.atomic }
-    }
-
-    /// A field that is known to be made of separately owned parts.
-    pub fn granular(&self, key: &str) -> Owners<'a> {
-        let name = format!("f:{key}");
-        Owners { atomic: false, ..self.descend(|set| set.get(&name)) }
+    fn all(&self) -> impl Iterator<Item = &'a Value> {
+        self.ours.iter().chain(&self.theirs).copied()
     }
 
     pub fn field(&self, key: &str) -> Owners<'a> {
-        if self.atomic || self.is_leaf() { Owners::whole() } else { self.granular(key) }
+        if self.is_atomic() {
+            return Owners::whole();
+        }
+        let name = format!("f:{key}");
+        let below = |sets: &[&'a Value]| sets.iter().filter_map(|set| set.get(&name)).collect();
+        // When a manager's last key goes, the API server leaves it an empty set, just as for an atomic value.
+        let grain = if ["metadata", "labels", "annotations"].contains(&key) { Grain::ByKey } else { Grain::Unknown };
+        Owners { ours: below(&self.ours), theirs: below(&self.theirs), grain }
     }
 
     /// Someone owns this place, and nobody a part of it.
-    fn is_leaf(&self) -> bool {
-        self.all().next().is_some() && self.all().all(|set| set.entries().next().is_none())
+    fn is_atomic(&self) -> bool {
+        match self.grain {
+            Grain::Unknown => self.all().next().is_some() && self.all().all(|set| set.entries().next().is_none()),
+            known => known == Grain::Atomic,
+        }
     }
 
     /// The fields that identify this list's items, unless it is owned as a whole.
-    pub fn list_keys(&self) -> Option<Vec<String>> {
-        let key = self.all().flat_map(|set| set.entries()).find_map(|(key, _)| item_key(key))?;
-        Some(key.keys().cloned().collect())
+    pub fn list_keys(&self) -> Option<ListKeys> {
+        self.all().find_map(ListKeys::of)
     }
 
-    pub fn item(&self, item: &Value) -> Owners<'a> {
-        self.descend(|set| set.entries().find(|(key, _)| identifies(key, item)).map(|(_, below)| below))
+    /// The owners of each item of this list.
+    pub fn items(&self, keys: &ListKeys) -> HashMap<Identity, Owners<'a>> {
+        let mut items: HashMap<Identity, Owners<'a>> = HashMap::new();
+        let members =
+            |set: &&'a Value| set.entries().filter_map(|(member, below)| Some((keys.of_member(member)?, below)));
+        for (identity, below) in self.ours.iter().flat_map(members) {
+            items.entry(identity).or_default().ours.push(below);
+        }
+        for (identity, below) in self.theirs.iter().flat_map(members) {
+            items.entry(identity).or_default().theirs.push(below);
+        }
+        items
     }
 
     pub fn is_ours(&self) -> bool {
-        self.atomic || !self.ours.is_empty()
+        self.grain == Grain::Atomic || !self.ours.is_empty()
     }
 
-    /// Whether another manager has set something inside this place.
+    pub fn is_theirs(&self) -> bool {
+        !self.theirs.is_empty()
+    }
+
+    /// Whether something inside this place may be another writer's.
     pub fn is_shared(&self) -> bool {
-        self.theirs.iter().any(|set| set.entries().any(|(key, _)| key != "."))
+        self.grain == Grain::ByKey || self.theirs.iter().any(|set| set.entries().any(|(key, _)| key != "."))
     }
 }
+
+/// The names of the fields that tell a list's items apart.
+pub struct ListKeys(Vec<String>);
+
+/// One item's values for those fields.
+pub type Identity = Vec<Value>;
 
 fn item_key(member: &str) -> Option<Map<String, Value>> {
     serde_json::from_str(member.strip_prefix("k:")?).ok()
 }
 
-fn identifies(member: &str, item: &Value) -> bool {
-    item_key(member).is_some_and(|key| {
-        key.iter().all(|(field, value)| item[field] == *value || (item[field].is_null() && value == "TCP"))
+impl ListKeys {
+    fn of(set: &Value) -> Option<ListKeys> {
+        let key = set.entries().find_map(|(member, _)| item_key(member))?;
+        Some(ListKeys(key.into_iter().map(|(field, _)| field).collect()))
+    }
+
+    pub fn identify(&self, item: &Value) -> Identity {
+        let value = |key: &String| match &item[key] {
+            Value::Null if key == "protocol" => "TCP".into(),
+            value => value.clone(),
+        };
+        self.0.iter().map(value).collect()
+    }
+
+    fn of_member(&self, member: &str) -> Option<Identity> {
+        Some(self.identify(&item_key(member)?.into()))
+    }
+}
+
+/// The members of a field set that name a part of a value: each with the set below it, and that part.
+fn parts<'a>(set: &'a Value, value: &'a Value) -> Vec<(&'a str, &'a Value, &'a Value)> {
+    let keys = ListKeys::of(set);
+    let items: HashMap<Identity, &Value> =
+        keys.iter().flat_map(|keys| value.items().iter().rev().map(|item| (keys.identify(item), item))).collect();
+    let part = |member: &str| match member.strip_prefix("f:") {
+        Some(field) => value.get(field),
+        None => items.get(&keys.as_ref()?.of_member(member)?).copied(),
+    };
+    set.entries().filter_map(|(member, below)| Some((member, below, part(member)?))).collect()
+}
+
+/// Whether a field set holds any field of a value.
+fn overlaps(set: &Value, value: &Value) -> bool {
+    parts(set, value).into_iter().any(|(_, below, part)| match below.entries().next() {
+        Some(_) => overlaps(below, part),
+        None => !part.is_object(),
     })
 }
 
 /// Makes usher a manager of every wanted field of an object that is about to be written, and of all that was KServe's.
 /// The API server credits a writer only with what it changes, which would leave an adopted child's fields unprunable.
 pub fn claim(object: &mut Value, wanted: &Value) {
-    let Some(entries) = object.at("metadata").unset("managedFields") else { return };
-    let mut fields = json!({});
-    for entry in entries.items() {
-        unite(&mut fields, &entry["fieldsV1"], (!is_ours(entry)).then_some(wanted));
+    if entries(object).is_empty() {
+        return;
     }
-    let ours = json!({
+    let mut fields = json!({});
+    let mut all = Vec::new();
+    for entry in entries(object) {
+        if is_ushers(entry) || is_kserves(entry, object, wanted) {
+            unite(&mut fields, &entry["fieldsV1"]);
+        } else {
+            unite_within(&mut fields, &entry["fieldsV1"], wanted);
+            all.push(entry.clone());
+        }
+    }
+    let mut ours = json!({
         "manager": FIELD_MANAGER,
         "operation": "Update",
         "apiVersion": wanted["apiVersion"],
         "fieldsType": "FieldsV1",
-        "fieldsV1": fields,
     });
-    let theirs = entries.items().iter().filter(|entry| !is_ours(entry)).cloned();
-    object.at("metadata").set("managedFields", theirs.chain([ours]).collect::<Value>());
+    ours.set("fieldsV1", fields);
+    all.push(ours);
+    object.at("metadata").set("managedFields", all);
 }
 
-/// Adds a field set to another: all of it, or only what lies `within` a value.
-fn unite(into: &mut Value, set: &Value, within: Option<&Value>) {
+/// Adds a field set to another.
+fn unite(into: &mut Value, set: &Value) {
     for (member, below) in set.entries() {
-        let part = within.filter(|_| member != ".").map(|value| match member.strip_prefix("f:") {
-            Some(field) => value.get(field),
-            None => value.items().iter().find(|item| identifies(member, item)),
-        });
-        if part != Some(None) {
-            into.set_default(member, json!({}));
-            unite(into.at(member), below, part.flatten());
-        }
+        into.set_default(member, json!({}));
+        unite(into.at(member), below);
+    }
+}
+
+/// Adds only what lies within a value.
+fn unite_within(into: &mut Value, set: &Value, within: &Value) {
+    into.set_some(".", set["."].clone());
+    for (member, below, part) in parts(set, within) {
+        into.set_default(member, json!({}));
+        unite_within(into.at(member), below, part);
     }
 }
