@@ -12,10 +12,10 @@ use crate::{
         self,
         client::{Client, Target},
     },
-    offline::{self, Input, Inputs, report},
+    offline::{self, File, Input, Inputs, report},
 };
 use anyhow::Context;
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -54,6 +54,13 @@ fn checked(inputs: &Inputs) -> impl Iterator<Item = &Input> {
     inputs.objects.iter().filter(|input| input.is_checked())
 }
 
+/// Code scanning matches a finding to a file by its path within the checkout.
+fn from_here(files: &[File]) -> Vec<File> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let relative = |name: &str| Path::new(name).strip_prefix(&here).unwrap_or(Path::new(name)).display().to_string();
+    files.iter().map(|file| File { name: relative(&file.name), text: file.text.clone() }).collect()
+}
+
 impl Check {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         anyhow::ensure!(
@@ -75,7 +82,7 @@ impl Check {
         print(&match self.format {
             Format::Text => report::text(&diagnostics, &inputs.files, wants_colour(&std::io::stdout())),
             Format::Json => report::json(&diagnostics, &inputs.files),
-            Format::Sarif => report::sarif(&diagnostics, &inputs.files),
+            Format::Sarif => report::sarif(&diagnostics, &from_here(&inputs.files)),
             Format::Github => report::github(&diagnostics, &inputs.files),
         })?;
         let (objects, others) = (counted(findings.len(), "object"), inputs.objects.len() - findings.len());

@@ -7,7 +7,7 @@ use crate::{
         install::{self, Check, Outcome},
         service::{self, Node},
     },
-    offline::report::printable,
+    offline::report::{printable, printable_json},
 };
 use serde_json::json;
 use std::process::ExitCode;
@@ -49,7 +49,7 @@ impl Doctor {
                 (healthy, checks.iter().map(line).collect(), json!({"healthy": healthy, "checks": checks}))
             }
         };
-        print(&if self.output == Format::Json { format!("{json:#}\n") } else { printable(&text) })?;
+        print(&if self.output == Format::Json { printable_json(&json) } else { printable(&text) })?;
         Ok(ExitCode::from(u8::from(!healthy)))
     }
 }

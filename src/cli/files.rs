@@ -1,6 +1,9 @@
 //! Finding and reading the files that a command is given.
 
-use crate::{manifest::LARGEST_FILE, offline::Inputs};
+use crate::{
+    manifest::{Allowance, LARGEST_FILE},
+    offline::{Inputs, report::STANDARD_INPUT},
+};
 use std::{
     fs,
     io::{self, Read},
@@ -48,9 +51,11 @@ impl Files {
             }
         }
         let mut seen = std::collections::HashSet::new();
+        let mut allowance = Allowance::default();
+        let namespace = self.namespace.as_deref().unwrap_or(default_namespace);
         for path in found.iter().filter(|path| seen.insert(*path)) {
             match contents(path) {
-                Ok(bytes) => inputs.add(name(path), &bytes, self.namespace.as_deref().unwrap_or(default_namespace)),
+                Ok(bytes) => inputs.add_within(name(path), &bytes, namespace, &mut allowance),
                 Err(error) => complain(path, error),
             }
         }
@@ -59,7 +64,7 @@ impl Files {
 }
 
 pub fn name(path: &Path) -> String {
-    if path == "-" { "<stdin>".into() } else { path.display().to_string() }
+    if path == "-" { STANDARD_INPUT.into() } else { path.display().to_string() }
 }
 
 /// One byte past the limit is enough to refuse a file, even an endless one.

@@ -1,9 +1,10 @@
 //! `usher render`.
 
-use super::{files::Files, print, remark, wants_colour};
+use super::{counted, files::Files, print, remark, wants_colour};
 use crate::{
-    api::{Findings, Json, Kind, facts::Given, findings::Obstacle, keys, service::Mode},
+    api::{FieldPath, Findings, Json, Kind, facts::Given, findings::Obstacle, keys, service::Mode},
     config::Config,
+    inject,
     manifest::to_yaml,
     mesh::model::is_model,
     offline::{Input, mermaid, report, simulate},
@@ -68,9 +69,8 @@ impl Render {
                 all.iter().filter(|admitted| !admitted.findings.refuses()).map(|admitted| &admitted.object),
             ),
             Format::Yaml => to_yaml(&self.objects(&mut all, &config, &mut facts)),
-            Format::Json => format!(
-                "{:#}\n",
-                json!({"apiVersion": "v1", "kind": "List", "items": self.objects(&mut all, &config, &mut facts)})
+            Format::Json => report::printable_json(
+                &json!({"apiVersion": "v1", "kind": "List", "items": self.objects(&mut all, &config, &mut facts)}),
             ),
         };
         let diagnostics = inputs.diagnose(all.iter().map(|admitted| (admitted.input, &admitted.findings)));
@@ -82,6 +82,10 @@ impl Render {
         if all.is_empty() && inputs.unreadable.is_empty() {
             remark("usher: the inputs hold none of KServe's objects");
         }
+        if let skipped @ 1.. = inputs.objects.iter().filter(|input| input.kind.is_none() && !input.is_checked()).count()
+        {
+            remark(&format!("usher: skipped {} of other kinds", counted(skipped, "document")));
+        }
         if !inputs.mesh && all.iter().any(|admitted| is_model(&admitted.object)) {
             remark("usher: services in ModelMesh mode are left to the mesh; --modelmesh renders that too");
         }
@@ -92,17 +96,38 @@ impl Render {
 
     /// What ModelMesh would keep in each namespace that has a model. The runtimes that none of them needs are left out.
     fn meshes(&self, all: &mut [Admitted<'_>], cx: Context<'_>) -> Vec<Value> {
-        let mut namespaces: BTreeMap<String, Vec<&mut Value>> = BTreeMap::new();
+        let mut namespaces: BTreeMap<String, Vec<&mut Admitted<'_>>> = BTreeMap::new();
         let models = all.iter_mut().filter(|admitted| {
             (admitted.is(Kind::Predictor) || admitted.is(Kind::InferenceService)) && is_model(&admitted.object)
         });
         for model in models.filter(|_| cx.config.site.mesh.is_some()) {
-            namespaces.entry(model.object.namespace().into()).or_default().push(&mut model.object);
+            namespaces.entry(model.object.namespace().into()).or_default().push(model);
         }
-        let children = namespaces.into_iter().flat_map(|(namespace, models)| simulate::mesh(&namespace, models, cx));
-        children
-            .filter_map(|child| if self.pods { simulate::pod(&child, cx.config, cx.facts)?.ok() } else { Some(child) })
-            .collect()
+        let mut objects = Vec::new();
+        for (namespace, mut models) in namespaces {
+            for child in simulate::mesh(&namespace, models.iter_mut().map(|model| &mut model.object).collect(), cx) {
+                match self.shown(child, cx) {
+                    Ok(shown) => objects.extend(shown),
+                    Err(fault) => {
+                        let message = format!("a pod of its namespace's mesh would be refused: {fault}");
+                        let obstacle = Obstacle::new(fault.reason, FieldPath::new("spec"), message);
+                        models.iter_mut().for_each(|model| model.fail(obstacle.clone()));
+                    }
+                }
+            }
+        }
+        objects
+    }
+
+    /// What is printed for a child: itself, or with `--pods` its pod, if it has one.
+    fn shown(&self, child: Value, cx: Context<'_>) -> Result<Option<Value>, Obstacle> {
+        let mut shown = if self.pods { simulate::pod(&child, cx.config, cx.facts).transpose()? } else { Some(child) };
+        if let Some(object) = &mut shown
+            && inject::conceal(object)
+        {
+            remark(&format!("usher: {} gets HTTP headers from a Secret, which are shown as (hidden)", object.name()));
+        }
+        Ok(shown)
     }
 
     /// The services first, since a graph needs their addresses.
@@ -124,13 +149,12 @@ impl Render {
                     .get(&(admitted.object.namespace().into(), admitted.object.name().into()))
                     .map_or(&[][..], Vec::as_slice);
                 for child in simulate::objects(plan, &admitted.object, own) {
-                    match self.pods.then(|| simulate::pod(&child, config, facts)) {
-                        None if child.name() == keys::GLOBAL_CA_BUNDLE
-                            && !bundles.insert(child.namespace().to_owned()) => {}
-                        None => objects.push(child),
-                        Some(Some(Ok(pod))) => objects.push(pod),
-                        Some(Some(Err(obstacle))) => admitted.fail(obstacle),
-                        Some(None) => {}
+                    if child.name() == keys::GLOBAL_CA_BUNDLE && !bundles.insert(child.namespace().to_owned()) {
+                        continue;
+                    }
+                    match self.shown(child, Context { config, facts }) {
+                        Ok(shown) => objects.extend(shown),
+                        Err(obstacle) => admitted.fail(obstacle),
                     }
                 }
                 facts.replace(kind, Arc::new(admitted.object.clone()));

@@ -34,6 +34,28 @@ const OTHER_BACKENDS: [&str; 8] = ["azure", "gcs", "gs", "hf", "http", "https", 
 /// Each is a call to the API server, for every pod.
 const MOST_SECRETS: usize = 256;
 
+/// The variable `HOST-headers` is the one credential that a pod gets as a copy, and not by reference.
+const HEADERS_SUFFIX: &str = "-headers";
+
+/// Hides such copies in a pod or a workload that is to be shown. Returns whether there were any.
+pub(crate) fn conceal(object: &mut Value) -> bool {
+    let Some(spec) = object.get_mut("spec") else { return false };
+    if let Some(template) = spec.get_mut("template") {
+        return conceal(template);
+    }
+    let mut found = false;
+    for list in ["containers", "initContainers"] {
+        let downloads = |container: &&mut Value| list == "initContainers" || container["name"] == "agent";
+        for variable in spec.each(list).iter_mut().filter(downloads).flat_map(|container| container.each("env")) {
+            if variable["name"].text().ends_with(HEADERS_SUFFIX) && variable["value"].is_set() {
+                variable.set("value", "(hidden)");
+                found = true;
+            }
+        }
+    }
+    found
+}
+
 fn lacking(message: String) -> Obstacle {
     Obstacle::new("CredentialsUnavailable", FieldPath::new("spec"), message)
 }
@@ -105,7 +127,7 @@ fn attach(container: &mut Value, pod: &mut Value, secret: &Secret, cx: &Context<
         container.list("env").push(reference("AZURE_STORAGE_ACCESS_KEY"));
     } else if let Some(host) = secret.setting("https-host") {
         if let Some(headers) = secret.setting("headers") {
-            container.list("env").push(variable(&format!("{host}-headers"), headers));
+            container.list("env").push(variable(&format!("{host}{HEADERS_SUFFIX}"), headers));
         }
     } else if secret.has("HDFS_NAMENODE") {
         mount_at(container, "hdfs-secrets", "/var/secrets/kserve-hdfscreds");

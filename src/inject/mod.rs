@@ -10,6 +10,8 @@ mod oci;
 mod s3;
 pub mod storage;
 
+pub(crate) use credentials::conceal;
+
 use crate::{
     api::{Facts, FieldPath, Json, findings::Obstacle, keys},
     config::Config,

@@ -1,11 +1,17 @@
 //! Manifests as people save them, read as kubectl reads them.
 
+mod allowance;
+mod places;
 mod scalar;
 mod yaml;
 
-use crate::api::{FieldPath, Json};
+pub(crate) use allowance::Allowance;
+pub use places::Places;
+
+use crate::api::{FieldPath, Json, size::Size};
+use serde::de::IgnoredAny;
 use serde_json::Value;
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
 pub const LARGEST_FILE: usize = 64 << 20;
 /// Above the 3 MiB that the API server takes for one object, and enough for a long `List`.
@@ -58,12 +64,17 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
 /// The parts between `---` lines. kubectl splits first too, so a fault in one document hides no other.
 fn split(text: &str) -> Vec<Range<usize>> {
     let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
+    // A directive belongs to the document that the next `---` starts.
+    let mut after_directive = false;
     for line in text.split_inclusive('\n') {
         let is_marker = |marker| {
             line.strip_prefix(marker).is_some_and(|rest: &str| rest.chars().next().is_none_or(char::is_whitespace))
         };
-        let directives = || text[start..at].lines().any(|line| line.starts_with("%YAML") || line.starts_with("%TAG"));
-        if (is_marker("---") && !directives()) || is_marker("...") {
+        if (line.starts_with("%YAML") || line.starts_with("%TAG")) && !after_directive {
+            parts.push(start..at);
+            start = at;
+            after_directive = true;
+        } else if (is_marker("---") && !std::mem::take(&mut after_directive)) || is_marker("...") {
             parts.push(start..at);
             start = at + 3;
         }
@@ -73,42 +84,60 @@ fn split(text: &str) -> Vec<Range<usize>> {
     parts
 }
 
-/// A run of JSON values, as `jq` prints them, if that is what the text is.
-fn json_stream(text: &str) -> Option<Vec<(Value, Range<usize>)>> {
+/// Where the text starts, after any comments, if that looks like JSON.
+fn json_start(text: &str) -> Option<usize> {
     let is_preamble = |line: &&str| line.trim_start().chars().next().is_none_or(|first| first == '#');
     let skipped: usize = text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
-    let json = Some(&text[skipped..]).filter(|json| json.trim_start().starts_with(['{', '[']))?;
-    let (mut stream, mut values) = (serde_json::Deserializer::from_str(json).into_iter::<Value>(), Vec::new());
-    while let (start, Some(value)) = (stream.byte_offset(), stream.next()) {
-        values.push((scalar::with_whole_numbers(value.ok()?), skipped + start..skipped + stream.byte_offset()));
+    let json = &text[skipped..];
+    let is_json = json.trim_start().starts_with(['{', '['])
+        && serde_json::Deserializer::from_str(json).into_iter::<IgnoredAny>().all(|value| value.is_ok());
+    is_json.then_some(skipped)
+}
+
+/// A run of JSON values, as `jq` prints them.
+fn json_stream(text: &str, skipped: usize) -> Result<Vec<(Value, Range<usize>)>, Unreadable> {
+    let mut stream = serde_json::Deserializer::from_str(&text[skipped..]).into_iter::<Value>();
+    let mut values = Vec::new();
+    while let (start, Some(value)) = (skipped + stream.byte_offset(), stream.next()) {
+        let value =
+            value.map_err(|error| Unreadable { at: start, message: format!("this JSON cannot be read: {error}") })?;
+        values.push((scalar::with_whole_numbers(value), start..skipped + stream.byte_offset()));
     }
-    Some(values)
+    Ok(values)
 }
 
 pub fn parse(text: &str) -> Vec<Result<Document, Unreadable>> {
+    parse_within(text, &mut Allowance::default())
+}
+
+/// For one of several files that share an allowance.
+pub(crate) fn parse_within(text: &str, allowance: &mut Allowance) -> Vec<Result<Document, Unreadable>> {
+    allowance.begin_file(text);
     let mut documents = Vec::new();
     for range in split(text) {
         let (part, first, mut repeated) = (&text[range.clone()], documents.len(), Vec::new());
         let values = if part.len() > LARGEST_DOCUMENT {
             Err(Unreadable { at: 0, message: "this document is larger than 32 MiB; split it".into() })
-        } else if let Some(values) = json_stream(part) {
-            Ok(values)
+        } else if let Some(start) = json_start(part) {
+            let held = allowance.hold(Size::of_json(&part.as_bytes()[start..]));
+            held.map_err(|message| Unreadable { at: start, message }).and_then(|()| json_stream(part, start))
         } else {
-            yaml::read(part, None).map(|(value, keys)| {
+            yaml::read(part, allowance).map(|(value, keys)| {
                 repeated = keys;
                 vec![(value, 0..part.len())]
             })
         };
         match values {
-            Err(fault) => documents.push(Err(Unreadable { at: range.start + fault.at, ..fault })),
+            Err(fault) => {
+                documents.push(Err(Unreadable { at: range.start + fault.at, ..fault }));
+                if allowance.is_spent() {
+                    break;
+                }
+            }
             Ok(values) => {
                 for (value, within) in values {
-                    unpack(
-                        value,
-                        range.start + within.start..range.start + within.end,
-                        FieldPath::default(),
-                        &mut documents,
-                    );
+                    let within = range.start + within.start..range.start + within.end;
+                    unpack(value, within, FieldPath::default(), &mut documents);
                 }
             }
         }
@@ -124,6 +153,10 @@ fn unpack(mut object: Value, range: Range<usize>, prefix: FieldPath, out: &mut V
         Value::Null => return,
         Value::Array(items) if items.iter().any(|item| item["kind"].is_set()) => (std::mem::take(items), prefix),
         list if list["kind"].text().ends_with("List") && list.get("items").is_some() => {
+            if list["items"].is_set() && !list["items"].is_array() {
+                let message = "the items of this List are no list; start each with a dash".into();
+                return out.push(Err(Unreadable { at: range.start, message }));
+            }
             (std::mem::take(list.list("items")), prefix.field("items"))
         }
         _ => return out.push(Ok(Document { object, range, prefix, repeated: Vec::new() })),
@@ -137,29 +170,6 @@ fn unpack(mut object: Value, range: Range<usize>, prefix: FieldPath, out: &mut V
             item.set_default("apiVersion", object["apiVersion"].clone());
         }
         unpack(item, range.clone(), at.index(index), out);
-    }
-}
-
-/// Where each field of a document's text is. It is made only when there is something to point at.
-pub struct Places {
-    start: usize,
-    fields: HashMap<String, Range<usize>>,
-}
-
-impl Places {
-    pub fn of(text: &str, range: &Range<usize>) -> Places {
-        let mut fields = HashMap::new();
-        let _ = yaml::read(&text[range.clone()], Some(&mut fields));
-        Places { start: range.start, fields }
-    }
-
-    /// The field, or the nearest one above it that was written.
-    pub fn find(&self, document: &Document, path: &str) -> Range<usize> {
-        let joint = if document.prefix.as_str().is_empty() || path.starts_with('[') { "" } else { "." };
-        let full = format!("{}{joint}{path}", document.prefix.as_str());
-        let ends = full.match_indices(['.', '[']).map(|(index, _)| index).chain([full.len()]);
-        let found = ends.rev().chain([0]).find_map(|end| self.fields.get(&full[..end])).cloned().unwrap_or(0..0);
-        self.start + found.start..self.start + found.end
     }
 }
 
@@ -212,6 +222,32 @@ mod tests {
         let text =
             "# note\n---\n---\nkind: List\nitems:\n- kind: A\n--- # next\n{\"kind\": \"B\"}\n{\"kind\": \"C\"}\n...\n";
         assert_eq!(objects(text), [json!({"kind": "A"}), json!({"kind": "B"}), json!({"kind": "C"})]);
+    }
+
+    #[test]
+    fn a_directive_hides_no_document() {
+        for text in ["%YAML 1.1\n---\nkind: A\n---\nkind: B\n", "kind: A\n%YAML 1.1\n%TAG ! tag:a\n---\nkind: B\n"] {
+            assert_eq!(objects(text), [json!({"kind": "A"}), json!({"kind": "B"})]);
+        }
+        assert!(fault("kind: List\nitems: {kind: A}").contains("no list"));
+    }
+
+    #[test]
+    fn the_limits_hold_for_a_whole_file() {
+        let doubled: String = (1..15).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+        let modest = format!("---\na0: &a0 x\n{doubled}");
+        assert_eq!(objects(&modest).len(), 1);
+        let many = parse(&modest.repeat(100));
+        assert!(many.len() < 5 && many.last().unwrap().as_ref().unwrap_err().message.contains("aliases"));
+        assert!(fault(&r#"{"a":1}"#.repeat(400_001)).contains("more than 400000 maps"));
+    }
+
+    #[test]
+    fn finds_a_field_or_the_nearest_above_it() {
+        let text = "a:\n  b.c:\n  - 1\n  - d: 2\n";
+        let document = parse(text).remove(0).unwrap();
+        let places = Places::of(text, &document.range);
+        assert_eq!(["a[b.c][1].d", "a[b.c].e", "a"].map(|path| &text[places.find(&document, path)]), ["d", "b.c", "a"]);
     }
 
     #[test]

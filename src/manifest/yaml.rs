@@ -1,7 +1,7 @@
 //! One YAML document as a JSON value, built from the parser's events so that each field's place can be noted.
 
-use super::{Unreadable, scalar};
-use crate::api::{FieldPath, Json};
+use super::{Allowance, Unreadable, places::Trail, scalar};
+use crate::api::{Json, size::Size};
 use serde_json::{Map, Value};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StrInput};
 use std::{
@@ -10,57 +10,65 @@ use std::{
 };
 
 const DEEPEST: usize = 100;
-/// Values, and hundreds of bytes of text, that anchors and aliases may copy in one document.
-const MOST_COPIED: usize = 200_000;
 
-type Places = HashMap<String, Range<usize>>;
+/// Told where each value starts.
+type Surveyor<'a> = &'a mut dyn FnMut(&Trail, Range<usize>);
 
 struct Reader<'a> {
     text: &'a str,
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Value>,
-    copied: usize,
-    places: Option<&'a mut Places>,
+    allowance: &'a mut Allowance,
+    /// With one, no collection is kept.
+    surveyor: Option<Surveyor<'a>>,
     repeated: Vec<Range<usize>>,
 }
 
 /// Also returns where a key stands that its map has already.
-pub fn read<'a>(text: &'a str, places: Option<&'a mut Places>) -> Result<(Value, Vec<Range<usize>>), Unreadable> {
-    let mut reader = Reader {
-        text,
-        events: Parser::new_from_str(text),
-        anchors: HashMap::new(),
-        copied: 0,
-        places,
-        repeated: Vec::new(),
-    };
-    let mut document = Value::Null;
-    loop {
-        match reader.next()? {
-            (Event::StreamEnd, _) => return Ok((document, reader.repeated)),
-            (event, span) if event.is_node() => {
-                reader.note(&FieldPath::default(), span);
-                document = reader.node(event, span, &FieldPath::default(), 0)?;
-            }
-            _ => {}
-        }
-    }
+pub fn read(text: &str, allowance: &mut Allowance) -> Result<(Value, Vec<Range<usize>>), Unreadable> {
+    let mut reader = Reader::new(text, allowance);
+    Ok((reader.document()?, reader.repeated))
+}
+
+/// Walks a document as far as it can be read.
+pub fn survey(text: &str, surveyor: Surveyor<'_>) {
+    let mut allowance = Allowance::default();
+    allowance.begin_file(text);
+    let _ = Reader { surveyor: Some(surveyor), ..Reader::new(text, &mut allowance) }.document();
 }
 
 fn bytes(span: Span) -> Range<usize> {
     span.start.byte_offset().unwrap_or(0)..span.end.byte_offset().unwrap_or(0)
 }
 
-/// The size and the depth of a value.
-fn measure(value: &Value) -> (usize, usize) {
-    let below = value.items().iter().map(|item| ("", item)).chain(value.entries());
-    below.fold((1 + value.text().len() / 100, 0), |(size, depth), (key, item)| {
-        let (more, deeper) = measure(item);
-        (size + more + key.len() / 100, depth.max(deeper + 1))
-    })
+fn depth_of(value: &Value) -> usize {
+    let below = value.items().iter().chain(value.entries().map(|(_, field)| field));
+    below.map(|item| depth_of(item) + 1).max().unwrap_or(0)
 }
 
 impl<'a> Reader<'a> {
+    fn new(text: &'a str, allowance: &'a mut Allowance) -> Reader<'a> {
+        let events = Parser::new_from_str(text);
+        Reader { text, events, anchors: HashMap::new(), allowance, surveyor: None, repeated: Vec::new() }
+    }
+
+    fn document(&mut self) -> Result<Value, Unreadable> {
+        let mut document = None;
+        loop {
+            match self.next()? {
+                (Event::StreamEnd, _) => return Ok(document.unwrap_or_default()),
+                (event, span) if event.is_node() && document.is_some() => {
+                    return Err(self.fault(bytes(span).start, "a second document starts here; put --- before it"));
+                }
+                (event, span) if event.is_node() => {
+                    self.note(&Trail::default(), span);
+                    document = Some(self.node(event, span, &Trail::default(), 0)?);
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn next(&mut self) -> Result<(Event<'a>, Span), Unreadable> {
         match self.events.next() {
             Some(Ok(event)) => Ok(event),
@@ -117,33 +125,28 @@ impl<'a> Reader<'a> {
         Unreadable { at, message }
     }
 
-    fn note(&mut self, path: &FieldPath, span: Span) {
-        if let Some(places) = &mut self.places {
-            places.insert(path.as_str().to_owned(), bytes(span));
+    fn note(&mut self, path: &Trail, span: Span) {
+        if let Some(surveyor) = &mut self.surveyor {
+            surveyor(path, bytes(span));
         }
     }
 
     fn copy(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Value, Unreadable> {
-        let value = self
-            .anchors
-            .get(&anchor)
-            .ok_or_else(|| self.fault(bytes(span).start, "an alias refers to the value that it is in"))?;
-        let (size, deeper) = measure(value);
-        self.copied += size;
-        if self.copied > MOST_COPIED || depth + deeper > DEEPEST {
-            let message = format!(
-                "the anchors and aliases expand to more than {MOST_COPIED} values or {DEEPEST} levels; write less with them"
-            );
-            return Err(Unreadable { at: bytes(span).start, message });
+        let at = bytes(span).start;
+        let value =
+            self.anchors.get(&anchor).ok_or_else(|| self.fault(at, "an alias refers to the value that it is in"))?;
+        if depth + depth_of(value) > DEEPEST {
+            return Err(self.fault(at, "too deep"));
         }
+        self.allowance.copy(Size::of(value)).map_err(|message| Unreadable { at, message })?;
         Ok(value.clone())
     }
 
-    fn node(&mut self, event: Event<'a>, span: Span, path: &FieldPath, depth: usize) -> Result<Value, Unreadable> {
+    fn node(&mut self, event: Event<'a>, span: Span, path: &Trail, depth: usize) -> Result<Value, Unreadable> {
         if depth > DEEPEST {
             return Err(self.fault(bytes(span).start, "too deep"));
         }
-        let (value, anchor) = match event {
+        let (mut value, anchor) = match event {
             Event::Alias(anchor) => return self.copy(anchor, span, depth),
             Event::Scalar(text, style, anchor, tag) => {
                 let plain = tag.map_or(style == ScalarStyle::Plain, |tag| {
@@ -155,6 +158,12 @@ impl<'a> Reader<'a> {
             Event::MappingStart(_, anchor, _) => (self.mapping(path, depth)?, anchor),
             _ => return Err(self.fault(bytes(span).start, "an alias has no anchor")),
         };
+        // What is inside it has been counted.
+        let own = Size { values: 1, maps: usize::from(value.entries().next().is_some()), bytes: value.text().len() };
+        self.allowance.hold(own).map_err(|message| Unreadable { at: bytes(span).start, message })?;
+        if self.surveyor.is_some() && (value.is_array() || value.is_object()) {
+            value = Value::Null;
+        }
         if anchor == 0 {
             return Ok(value);
         }
@@ -173,10 +182,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn sequence(&mut self, path: &FieldPath, depth: usize) -> Result<Value, Unreadable> {
+    fn sequence(&mut self, path: &Trail, depth: usize) -> Result<Value, Unreadable> {
         let mut items = Vec::new();
         while let Some((event, span)) = self.member()? {
-            let path = if self.places.is_some() { path.index(items.len()) } else { FieldPath::default() };
+            let path = if self.surveyor.is_some() { path.index(items.len()) } else { Trail::default() };
             self.note(&path, span);
             items.push(self.node(event, span, &path, depth + 1)?);
         }
@@ -184,11 +193,11 @@ impl<'a> Reader<'a> {
     }
 
     /// As in Go, the last of two equal keys wins, and a merge overrides only what stands before it.
-    fn mapping(&mut self, path: &FieldPath, depth: usize) -> Result<Value, Unreadable> {
+    fn mapping(&mut self, path: &Trail, depth: usize) -> Result<Value, Unreadable> {
         let (mut fields, mut written) = (Map::new(), HashSet::new());
         while let Some((event, key_span)) = self.member()? {
             let merges = event.scalar() == Some(("<<", ScalarStyle::Plain));
-            let key = match self.node(event, key_span, &FieldPath::default(), depth + 1)? {
+            let key = match self.node(event, key_span, &Trail::default(), depth + 1)? {
                 Value::String(key) if key.starts_with('\u{a0}') => {
                     return Err(self.fault(bytes(key_span).start, "a key starts with a non-breaking space"));
                 }
@@ -198,7 +207,7 @@ impl<'a> Reader<'a> {
                 }
                 scalar => scalar.to_string(),
             };
-            let path = if self.places.is_some() { path.field(&key) } else { FieldPath::default() };
+            let path = if self.surveyor.is_some() { path.field(&key) } else { Trail::default() };
             self.note(&path, key_span);
             if !merges && !written.insert(key.clone()) {
                 self.repeated.push(bytes(key_span));

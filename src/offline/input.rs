@@ -9,6 +9,7 @@ use crate::{
         keys, quoted,
         schema::{Strictness, shape_of},
         service::{self, Mode},
+        size::Size,
     },
     config::{
         Config, Site, builtin,
@@ -82,6 +83,9 @@ impl Input {
                 Some(("apiVersion", format!("the kind {kind} needs {}", known.api_version())))
             }
             None if ours && kind.is_empty() => Some(("kind", "is required; add it".into())),
+            None if ours && !kind.is_ascii() => {
+                Some(("kind", format!("{} is not a kind; type it in plain ASCII letters", quoted(kind))))
+            }
             None if ours && !kind.starts_with("LLM") => {
                 let meant = nearest(kind, Kind::DEFINED.map(Kind::name))?;
                 Some(("kind", format!("{} is not a kind; did you mean {meant}?", quoted(kind))))
@@ -110,6 +114,10 @@ impl Input {
             }
             return (Value::Null, out);
         };
+        if let Err(excess) = Size::of(&self.object["spec"]).within(Size::OBJECT) {
+            out.deny(FieldPath::new("spec"), format!("holds {excess}; make it smaller"));
+            return (Value::Null, out);
+        }
         slips::helm_actions(&self.object["spec"], &|| FieldPath::new("spec"), &mut out);
         if kind != Kind::Pod {
             slips::metadata(&self.object, &mut out);

@@ -11,7 +11,7 @@ pub use input::Input;
 use crate::{
     api::{Findings, Json, Kind, facts::Given, findings::Severity, keys, quoted, service::Mode},
     config::{Config, Site, builtin, mesh::MeshSite},
-    manifest::{self, Places},
+    manifest::{self, Allowance, Places},
     mesh::stock,
 };
 use report::Diagnostic;
@@ -36,6 +36,11 @@ pub struct Inputs {
 impl Inputs {
     /// `namespace` is for the objects that name none.
     pub fn add(&mut self, name: String, bytes: &[u8], namespace: &str) {
+        self.add_within(name, bytes, namespace, &mut Allowance::default());
+    }
+
+    /// For one of several files that share an allowance.
+    pub(crate) fn add_within(&mut self, name: String, bytes: &[u8], namespace: &str, allowance: &mut Allowance) {
         let file = self.files.len();
         let mut fault = |at, message| {
             self.unreadable.push(Diagnostic {
@@ -51,7 +56,7 @@ impl Inputs {
             fault(0, message);
             String::new()
         });
-        for document in manifest::parse(&text) {
+        for document in manifest::parse_within(&text, allowance) {
             match document {
                 Err(unreadable) => fault(unreadable.at, unreadable.message),
                 Ok(document) => {

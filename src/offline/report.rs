@@ -3,11 +3,14 @@
 use super::File;
 use crate::api::findings::Severity;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use std::ops::Range;
+use std::{ops::Range, path::Path};
 
 /// Past this, a line is a whole minified file, and showing it helps nobody.
 const LONGEST_LINE: usize = 400;
+/// Its name as a file.
+pub(crate) const STANDARD_INPUT: &str = "<stdin>";
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -64,10 +67,28 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect()
 }
 
+/// Indented JSON. The control characters that JSON may leave bare are escaped too, for the sake of terminals.
+pub(crate) fn printable_json(value: &Value) -> String {
+    let mut text = String::new();
+    for c in format!("{value:#}\n").chars() {
+        match c {
+            '\u{7f}'..='\u{9f}' => text += &format!("\\u{:04x}", c as u32),
+            _ => text.push(c),
+        }
+    }
+    text
+}
+
+/// By the word alone, since the text may be too broken to tell more.
+fn may_hold_secret(file: &File) -> bool {
+    file.text
+        .split(|c: char| !c.is_ascii_alphabetic())
+        .any(|word| ["Secret", "SecretList", "stringData"].contains(&word))
+}
+
 pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-    let holds_secret: Vec<bool> =
-        files.iter().map(|file| ["kind: Secret", "\"Secret\""].iter().any(|mark| file.text.contains(mark))).collect();
+    let holds_secret: Vec<bool> = files.iter().map(may_hold_secret).collect();
     let rendered = placed(diagnostics, files).map(|placed| {
         let (diagnostic, name) = (placed.diagnostic, printable(&placed.file.name).replace('\n', " "));
         let level = if diagnostic.severity == Severity::Refusal { Level::ERROR } else { Level::WARNING };
@@ -75,16 +96,17 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
         let rest = &placed.file.text[placed.line_start..];
         let line = rest[..rest.floor_char_boundary(LONGEST_LINE)].split('\n').next().unwrap_or_default();
         let start = line.floor_char_boundary(diagnostic.span.start - placed.line_start);
-        // Where the text could not be read, nothing says that the line is not a Secret's.
-        let shown = !line.is_empty()
-            && line.len() < LONGEST_LINE - 4
-            && !(diagnostic.subject.is_empty() && holds_secret[diagnostic.file]);
+        // A line is known to be one object's only if the text could be read, and no other can begin or end on it.
+        let is_doubtful = diagnostic.subject.is_empty() || line.contains(['{', '}']);
+        let shown =
+            !line.is_empty() && line.len() < LONGEST_LINE - 4 && !(is_doubtful && holds_secret[diagnostic.file]);
         let group = if shown {
             let end = line.floor_char_boundary(diagnostic.span.end.saturating_sub(placed.line_start)).max(start);
+            let [start, end] = [start, end].map(|at| printable(&line[..at]).len());
             let subject =
                 Some(format!("in {}", printable(&diagnostic.subject))).filter(|_| !diagnostic.subject.is_empty());
             group.element(
-                Snippet::source(line)
+                Snippet::source(printable(line))
                     .path(name)
                     .line_start(placed.line)
                     .annotation(AnnotationKind::Primary.span(start..end).label(subject)),
@@ -102,23 +124,34 @@ pub fn json(diagnostics: &[Diagnostic], files: &[File]) -> String {
         let Diagnostic { subject, field, message, .. } = placed.diagnostic;
         json!({"file": placed.file.name, "line": placed.line, "column": placed.column, "severity": placed.level(), "object": subject, "field": field, "message": message})
     });
-    format!("{:#}\n", json!({"findings": findings.collect::<Value>()}))
+    printable_json(&json!({"findings": findings.collect::<Value>()}))
+}
+
+/// Standard input has no URI, and SARIF wants one all the same.
+fn uri(name: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+    let path = utf8_percent_encode(name.trim_start_matches("./"), ESCAPED);
+    match name {
+        STANDARD_INPUT => "stdin".to_owned(),
+        _ if Path::new(name).is_absolute() => format!("file://{path}"),
+        _ => path.to_string(),
+    }
 }
 
 pub fn sarif(diagnostics: &[Diagnostic], files: &[File]) -> String {
     let results = placed(diagnostics, files).map(|placed| {
-        let escape = |byte: u8| if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-        let uri: String = placed.file.name.trim_start_matches("./").bytes().map(escape).collect();
-        let location = json!({"artifactLocation": {"uri": uri}, "region": {"startLine": placed.line, "startColumn": placed.column}});
-        json!({"ruleId": placed.level(), "level": placed.level(), "message": {"text": placed.title()}, "locations": [{"physicalLocation": location}]})
+        let region = json!({"startLine": placed.line, "startColumn": placed.column});
+        let location = json!({"artifactLocation": {"uri": uri(&placed.file.name)}, "region": region});
+        // A single brace would start a placeholder.
+        let text = placed.title().replace('{', "{{").replace('}', "}}");
+        json!({"ruleId": placed.level(), "level": placed.level(), "message": {"text": text}, "locations": [{"physicalLocation": location}]})
     });
     let rules = [("error", "The object would be refused"), ("warning", "The object would be admitted with a warning")]
         .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
     let tool = json!({"driver": {"name": "usher", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
     let run = json!({"tool": tool, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>()});
-    format!(
-        "{:#}\n",
-        json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+    printable_json(
+        &json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}),
     )
 }
 

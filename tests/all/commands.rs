@@ -2,12 +2,16 @@
 
 use crate::support::{
     assert_mentions,
-    objects::parse,
+    objects::{object, parse, service},
     process::{run, usher},
 };
 use serde_json::{Value, json};
 use std::{fs, process::Stdio};
 use tempfile::TempDir;
+use usher::{
+    api::{Kind, keys},
+    manifest::to_yaml,
+};
 
 const FAULTY: &str = "examples/faulty/iris.yaml";
 
@@ -98,4 +102,73 @@ fn a_closed_pipe_is_no_error() {
 #[test]
 fn completes_in_a_shell() {
     assert_mentions(&run(&mut usher(&["completion", "bash"]), "").success(), &["--deny-warnings", "doctor"]);
+}
+
+#[test]
+fn a_secret_that_shares_a_line_with_a_fault_is_not_shown() {
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "stringData": {"password": "hunter2"}});
+    let faulty = json!({"apiVersion": "serving.kserve.io/v1beta1", "kind": "InferenceService", "oops": 1});
+    let output = run(&mut usher(&["check", "-"]), json!({"kind": "List", "items": [secret, faulty]}).to_string());
+    assert_mentions(&output.out, &["oops", "<stdin>:1:"]);
+    assert!(!output.out.contains("hunter2"), "{output:?}");
+}
+
+#[test]
+fn headers_that_a_pod_copies_from_a_secret_are_not_shown() {
+    let data = json!({"https-host": "models.example.com", "headers": r#"{"token": "hunter2"}"#});
+    let objects = [
+        object(Kind::Secret, "web", json!({"stringData": data})),
+        object(Kind::ServiceAccount, "default", json!({"secrets": [{"name": "web"}]})),
+        service("iris"),
+    ];
+    let printed = run(&mut usher(&["render", "--pods", "-"]), to_yaml(&objects)).success();
+    assert_mentions(&printed, &["models.example.com-headers", "(hidden)"]);
+    assert!(!printed.contains("hunter2"));
+}
+
+#[test]
+fn no_format_lets_a_c1_control_reach_the_terminal() {
+    let hostile = fs::read_to_string(FAULTY).unwrap().replace("iris", "\"ir\u{9b}is\"");
+    for format in ["text", "json", "sarif", "github"] {
+        let output = run(&mut usher(&["check", "-", "--format", format]), &hostile);
+        assert!(output.code == 1 && !output.out.contains('\u{9b}'), "{output:?}");
+    }
+}
+
+#[test]
+fn sarif_doubles_braces_and_names_files_by_uri() {
+    let folder = TempDir::new().unwrap();
+    let outside = folder.path().join("a b.yaml");
+    let legacy = object(Kind::InferenceService, "iris", json!({"spec": {"predictor": {"sklearn": {}}}}));
+    fs::write(&outside, legacy.to_string()).unwrap();
+    let inside = fs::canonicalize(FAULTY).unwrap();
+    let printed = run(usher(&["check", "--format=sarif"]).arg(outside).arg(inside), "").out;
+    assert_mentions(&printed, &["model: {{modelFormat", "\"file:///", "a%20b.yaml", &format!("\"{FAULTY}\"")]);
+}
+
+#[test]
+fn a_mesh_pod_that_would_be_refused_is_an_error() {
+    let mut example = parse(&fs::read_to_string("examples/modelmesh.yaml").unwrap());
+    let spec = json!({
+        "multiModel": true,
+        "grpcEndpoint": "port:8085",
+        "grpcDataEndpoint": "port:8001",
+        "supportedModelFormats": [{"name": "sklearn", "autoSelect": true}],
+        "containers": [{"name": "server", "image": "server"}],
+        "labels": {keys::SERVICE: "iris"},
+        "annotations": {keys::SOURCE_URI: "s3://models/iris"},
+    });
+    example.push(object(Kind::ClusterServingRuntime, "own", json!({"spec": spec})));
+    let output = run(&mut usher(&["render", "--pods", "-"]), to_yaml(&example));
+    assert_eq!(output.code, 1);
+    assert_mentions(&output.err, &["mesh would be refused", "kserve-container"]);
+}
+
+#[test]
+fn a_kind_in_look_alike_letters_is_not_skipped() {
+    let output = run(
+        &mut usher(&["check", "-"]),
+        "apiVersion: serving.kserve.io/v1beta1\nkind: ＩｎｆｅｒｅｎｃｅＳｅｒｖｉｃｅ\n",
+    );
+    assert!(output.code == 1 && output.out.contains("ASCII"), "{output:?}");
 }

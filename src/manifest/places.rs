@@ -1,0 +1,64 @@
+//! Where each field of a document's text is.
+//!
+//! A field is known by the hash of its path. Whole paths would cost their depth for every value.
+
+use super::{Document, yaml};
+use crate::api::FieldPath;
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hasher},
+    ops::Range,
+};
+
+/// The way to a value, hashed as its [`FieldPath`] is spelled.
+#[derive(Clone, Default)]
+pub(super) struct Trail {
+    hasher: DefaultHasher,
+    begun: bool,
+}
+
+impl Trail {
+    pub fn field(&self, key: &str) -> Trail {
+        let step = FieldPath::default().field(key);
+        let joint = if self.begun && !step.as_str().starts_with('[') { "." } else { "" };
+        self.then(joint).then(step.as_str())
+    }
+
+    pub fn index(&self, index: usize) -> Trail {
+        self.then(FieldPath::default().index(index).as_str())
+    }
+
+    fn then(&self, text: &str) -> Trail {
+        let mut hasher = self.hasher.clone();
+        text.bytes().for_each(|byte| hasher.write_u8(byte));
+        Trail { hasher, begun: true }
+    }
+}
+
+/// It is made only when there is something to point at.
+pub struct Places {
+    start: usize,
+    fields: HashMap<u64, Range<usize>>,
+}
+
+impl Places {
+    pub fn of(text: &str, range: &Range<usize>) -> Places {
+        let mut fields = HashMap::new();
+        yaml::survey(&text[range.clone()], &mut |trail, span| drop(fields.insert(trail.hasher.finish(), span)));
+        Places { start: range.start, fields }
+    }
+
+    /// The field, or the nearest one above it that was written.
+    pub fn find(&self, document: &Document, path: &str) -> Range<usize> {
+        let joint = if document.prefix.as_str().is_empty() || path.starts_with('[') { "" } else { "." };
+        let full = format!("{}{joint}{path}", document.prefix.as_str());
+        let ends = full.match_indices(['.', '[']).map(|(index, _)| index).chain([full.len()]);
+        let (mut trail, mut start, mut found) = (Trail::default(), 0, 0..0);
+        for end in [0].into_iter().chain(ends) {
+            trail = trail.then(&full[start..end]);
+            start = end;
+            found = self.fields.get(&trail.hasher.finish()).cloned().unwrap_or(found);
+        }
+        self.start + found.start..self.start + found.end
+    }
+}
