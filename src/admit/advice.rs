@@ -16,6 +16,7 @@ use crate::{
     render::{
         public_host,
         resolve::{Workload, resolve},
+        shared_host,
     },
     status::Verdict,
 };
@@ -250,6 +251,9 @@ fn routing(request: Request<'_>, out: &mut Findings) {
         Err(obstacle) => return report(&obstacle, out),
     };
     let routed = !config.disable_ingress_creation && object.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
+    if let Some(message) = shared_host(object, request.context()) {
+        out.warn(FieldPath::new("metadata.name"), message);
+    }
     if routed && config.enable_gateway_api && request.facts.catalog().lacks(Kind::HttpRoute) {
         out.warn(
             FieldPath::new("spec"),

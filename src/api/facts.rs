@@ -123,6 +123,11 @@ pub trait Facts {
     fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
         self.object(kind, namespace, name).is_absent()
     }
+
+    /// Whether a host is known to be published for some other service than this one.
+    fn is_host_of_another(&self, _host: &str, _namespace: &str, _name: &str) -> bool {
+        false
+    }
 }
 
 /// Facts made from a set of objects, for use with no cluster.
@@ -212,6 +217,10 @@ impl Facts for Over<'_> {
         Some(self.own.secret(namespace, name))
             .filter(|own| own.known().is_some())
             .unwrap_or_else(|| self.base.secret(namespace, name))
+    }
+
+    fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
+        self.base.is_host_of_another(host, namespace, name)
     }
 }
 

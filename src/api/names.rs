@@ -39,6 +39,10 @@ pub fn app(workload: &str) -> String {
     format!("isvc.{workload}")
 }
 
+pub(crate) fn workload_of_app(label: &str) -> Option<&str> {
+    label.strip_prefix("isvc.")
+}
+
 pub fn worker(predictor: &str) -> String {
     format!("{predictor}-worker")
 }

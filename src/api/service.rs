@@ -196,6 +196,15 @@ pub fn canaries(service: &Value) -> impl Iterator<Item = Component<'_>> {
     entries.map(|(index, entry)| Component { role: Role::Predictor, spec: &entry["predictor"], canary: Some(index) })
 }
 
+/// The hosts that a service in Standard mode is reached at from outside, by its status.
+pub(crate) fn published_hosts(service: &Value) -> impl Iterator<Item = &str> {
+    let status = &service["status"];
+    let is_public =
+        Mode::recorded(service) == Some(Mode::Standard) && service.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
+    let holders = [status].into_iter().chain(status["components"].entries().map(|(_, component)| component));
+    holders.filter(move |_| is_public).filter_map(|holder| Some(holder["url"].text().split_once("://")?.1))
+}
+
 /// The component that requests reach first.
 pub fn entry(service: &Value) -> Component<'_> {
     component(service, Role::Transformer).unwrap_or_else(|| predictor(service))

@@ -5,7 +5,10 @@
 
 use super::{FieldPath, findings::Obstacle};
 use serde_json::Value;
-use std::ops::{Add, Mul};
+use std::{
+    iter::Sum,
+    ops::{Add, Mul},
+};
 
 pub const MIB: usize = 1 << 20;
 /// The reason for an obstacle that is a limit of usher's.
@@ -35,8 +38,6 @@ impl Size {
     pub const OBJECT: Size = Size { values: 100_000, maps: 40_000, bytes: 8 * MIB };
     /// All that is made for one object: its pods, their labels and annotations, and what its templates print or compare.
     pub const RENDERED: Size = Size { values: 50_000, maps: 20_000, bytes: 4 * MIB };
-    /// Work on anything larger is done for one object at a time.
-    const ORDINARY: Size = Size { values: 5_000, maps: 1_000, bytes: MIB / 4 };
 
     pub const fn text(bytes: usize) -> Size {
         Size { values: 0, maps: 0, bytes }
@@ -87,8 +88,9 @@ impl Size {
         }
     }
 
-    pub fn is_ordinary(self) -> bool {
-        self.within(Size::ORDINARY).is_ok()
+    /// About how many bytes one parsed copy takes.
+    pub fn footprint(self) -> usize {
+        self.values * 64 + self.maps * 640 + self.bytes
     }
 }
 
@@ -97,6 +99,12 @@ impl Add for Size {
 
     fn add(self, other: Size) -> Size {
         Size { values: self.values + other.values, maps: self.maps + other.maps, bytes: self.bytes + other.bytes }
+    }
+}
+
+impl Sum for Size {
+    fn sum<I: Iterator<Item = Size>>(sizes: I) -> Size {
+        sizes.fold(Size::default(), Add::add)
     }
 }
 

@@ -12,6 +12,7 @@ use anyhow::Context;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use std::{
     env,
+    net::IpAddr,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -45,7 +46,33 @@ pub async fn locate(kubeconfig: Option<&Path>, context: Option<String>) -> anyho
         anyhow::bail!("the kubeconfig has no context {name:?}; `kubectl config get-contexts` lists them");
     }
     let options = KubeConfigOptions { context, ..KubeConfigOptions::default() };
-    kube::Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")
+    let names_proxy =
+        file.clusters.iter().any(|named| named.cluster.as_ref().is_some_and(|one| one.proxy_url.is_some()));
+    let mut config = kube::Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")?;
+    // As in Go, the environment's proxy is not for loopback, and speaks HTTP unless it says otherwise.
+    if !names_proxy && is_loopback(&config.cluster_url) {
+        config.proxy_url = None;
+    }
+    if let Some(proxy) = config.proxy_url.as_mut().filter(|proxy| proxy.scheme().is_none()) {
+        *proxy = format!("http://{proxy}").parse().context("HTTPS_PROXY is no URL")?;
+    }
+    Ok(config)
+}
+
+fn is_loopback(url: &http::Uri) -> bool {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+/// Must be called on the runtime that is to drive the connections.
+pub fn client(config: kube::Config) -> anyhow::Result<Client> {
+    Client::new(config).map_err(|error| match format!("{error:?}").contains("UnsupportedCertVersion") {
+        true => anyhow::anyhow!(
+            "the kubeconfig has an X.509 version 1 certificate, which usher cannot use; issue it again with an \
+             extension, such as extendedKeyUsage=clientAuth, or use a token"
+        ),
+        false => error.into(),
+    })
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -90,7 +117,7 @@ impl Connection {
     pub async fn open(&self) -> anyhow::Result<(Client, String)> {
         let config = locate(self.kubeconfig.as_deref(), self.context.clone()).await?;
         let (namespace, server, client) =
-            (config.default_namespace.clone(), config.cluster_url.clone(), Client::new(config)?);
+            (config.default_namespace.clone(), config.cluster_url.clone(), client(config)?.patient());
         client.read("/version").await.with_context(|| {
             format!(
                 "cannot reach the cluster at {}:{}",
@@ -118,6 +145,7 @@ pub async fn survey(client: &Client, home: Option<&str>, mesh: bool, kinds: &[Ki
         (None, _) => Site::default().home,
     };
     let cluster = Cluster::new(Site { home, ..site(mesh) }, Vec::new(), client);
+    cluster.insist_on_current();
     let heard = async {
         while !cluster.has_heard(kinds) {
             tokio::time::sleep(Duration::from_millis(5)).await;

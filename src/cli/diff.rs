@@ -14,6 +14,7 @@ use crate::{
     },
     config::Config,
     controller::{self, observe},
+    inject,
     install::describe,
     manifest::to_yaml,
     mesh::{
@@ -21,7 +22,11 @@ use crate::{
         namespace::{self, Demand},
     },
     offline::{Inputs, report::printable},
-    render::{self, Context, Observed, Plan, drift},
+    render::{
+        self, Context, Observed, Plan,
+        drift::{self, Rewrites},
+        references,
+    },
 };
 use anyhow::{Context as _, anyhow, bail};
 use serde_json::Value;
@@ -58,10 +63,45 @@ struct Changes {
 impl Changes {
     /// `before` is null for a new child, and `after` for one that would be deleted.
     fn add(&mut self, kind: Kind, before: &Value, after: &Value) {
-        let shown = |object: &Value| {
+        if before.is_set() && drift::restarts_pods(kind, before, after) {
+            let fate = if after.is_set() { "restart its pods" } else { "be deleted" };
+            self.restarts.push(format!("{} would {fate}", describe(kind, before)));
+        }
+        self.show(kind, before, after);
+    }
+
+    /// Only the API server knows all its defaults and hooks, so it is asked before a restart is claimed.
+    async fn update(&mut self, client: &Client, kind: Kind, live: &Value, merged: &Value) {
+        if !drift::restarts_pods(kind, live, merged) {
+            return self.show(kind, live, merged);
+        }
+        match client.try_replace(kind, merged).await {
+            Ok(stored) => self.add(kind, live, &stored),
+            Err(error) => {
+                let doubt =
+                    format!("{} may restart its pods; a dry run could not confirm it: {error}", describe(kind, live));
+                self.restarts.push(doubt);
+                self.show(kind, live, merged);
+            }
+        }
+    }
+
+    fn show(&mut self, kind: Kind, before: &Value, after: &Value) {
+        let essence = |object: &Value| {
             let mut object = object.clone();
             object.unset("status");
-            object.get_mut("metadata").map(|metadata| metadata.unset("managedFields"));
+            if let Some(metadata) = object.get_mut("metadata") {
+                metadata.unset("managedFields");
+                metadata.unset("generation");
+            }
+            object
+        };
+        if essence(before) == essence(after) {
+            return;
+        }
+        let shown = |object: &Value| {
+            let mut object = essence(object);
+            inject::conceal(&mut object);
             to_yaml(object.is_set().then_some(&object)).trim_start_matches("---\n").to_owned()
         };
         let (subject, old, new) = (if before.is_set() { before } else { after }, shown(before), shown(after));
@@ -71,13 +111,6 @@ impl Changes {
             .header(&format!("live/{path}"), &format!("usher/{path}"))
             .to_string();
         self.count += 1;
-        if before.is_set() && drift::restarts_pods(kind, before, after) {
-            self.restarts.push(format!(
-                "{} would {}",
-                describe(kind, subject),
-                if after.is_set() { "restart its pods" } else { "be deleted" }
-            ));
-        }
     }
 }
 
@@ -170,7 +203,9 @@ async fn compare_owner(
     }
     let (observed, plan) = (observe(cluster, kind, owner), render::planner(kind));
     let plan = cluster.settle(|facts| plan(owner, &observed, Context { config, facts })).await.value;
-    compare(client, &describe(kind, owner), &plan, &observed, changes).await
+    let mut rewrites = Rewrites::default();
+    rewrites.recall(&owner["status"]);
+    compare(client, &describe(kind, owner), &plan, &observed, &rewrites, changes).await
 }
 
 async fn compare_mesh(
@@ -198,7 +233,7 @@ async fn compare_mesh(
             changes.add(Kind::ConfigMap, &live, wanted);
         }
     }
-    compare(client, &format!("ModelMesh in {namespace}"), &outline.plan, &observed, changes).await
+    compare(client, &format!("ModelMesh in {namespace}"), &outline.plan, &observed, &Rewrites::default(), changes).await
 }
 
 async fn compare(
@@ -206,6 +241,7 @@ async fn compare(
     subject: &str,
     plan: &Plan,
     observed: &Observed,
+    rewrites: &Rewrites,
     changes: &mut Changes,
 ) -> anyhow::Result<()> {
     if let Some(obstacle) = &plan.obstacle {
@@ -225,15 +261,22 @@ async fn compare(
             Some(_) => {}
         }
     }
-    for (kind, wanted) in &plan.children {
+    let mut strangers = Vec::new();
+    for (kind, wanted) in plan.in_writing_order() {
+        if references::targets(*kind, wanted).iter().any(|target| strangers.contains(target)) {
+            continue;
+        }
         let owned = observed.children.get(&(*kind, wanted.name().to_owned())).cloned();
         match if owned.is_some() { owned } else { fetch(*kind, wanted).await? } {
             None => changes.add(*kind, &Value::Null, wanted),
             Some(live) if !drift::is_adoptable(&live, wanted) => {
-                remark(&format!("{} is a stranger's, and would be left alone", describe(*kind, &live)))
+                remark(&format!("{} is a stranger's, and would be left alone", describe(*kind, &live)));
+                strangers.push((*kind, live.name().to_owned()));
             }
             Some(live) => {
-                drift::changed(*kind, &live, wanted).into_iter().for_each(|merged| changes.add(*kind, &live, &merged))
+                if let Some(merged) = rewrites.change(*kind, &live, wanted) {
+                    changes.update(client, *kind, &live, &merged).await;
+                }
             }
         }
     }

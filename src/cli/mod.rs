@@ -1,5 +1,6 @@
 //! The command line.
 
+mod background;
 mod check;
 mod connect;
 mod diff;

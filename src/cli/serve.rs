@@ -1,23 +1,22 @@
 //! `usher serve`: starts the servers, the watches and the reconcilers, and stops them in order.
 //!
-//! Admission has a runtime of its own. The watches and the reconcilers share one other thread, so no amount of their
-//! work can hold up a review.
+//! Admission has a runtime of its own, so no amount of other work can hold up a review.
 
 use super::{
+    background::Background,
     connect,
     flags::{Address, Encoder, MissingKnative, Serve, TlsVersion},
     standalone,
 };
 use crate::{
-    cluster::{self, Cluster, client::Client},
-    controller::{self, lease::Elector},
+    cluster::{self, Cluster},
     install::authority::Policy,
     server::{
         self,
         certificate::Certificate,
         hooks::{self, Source},
         keeper,
-        listen::{self, Shutdown},
+        listen::{self, Limits, Shutdown},
     },
     telemetry,
 };
@@ -27,7 +26,6 @@ use tokio::{
     net::TcpListener,
     runtime::Builder,
     signal::unix::{SignalKind, signal},
-    sync::oneshot,
     time::Instant,
 };
 use tracing::Level;
@@ -64,6 +62,8 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     let listener =
         bind("--webhook-port", flags.webhook_host.as_deref().unwrap_or_default(), flags.webhook_port, &flags).await?;
     let address = listener.local_addr()?;
+    // The soft limit is often 1,024, for the sake of programs that use select().
+    let limits = Limits::for_admission(rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024));
 
     let mut site = connect::site(flags.modelmesh);
     site.tolerate_missing_knative = flags.missing_knative == MissingKnative::Warn;
@@ -80,16 +80,15 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         let mut namespaces = flags.watch_namespaces.clone();
         namespaces.sort();
         namespaces.dedup();
-        let client = Client::new(config.clone())?;
+        let client = connect::client(config.clone())?;
         if flags.own_certificates {
             let policy = Policy { lifetime: flags.certificate_lifetime, rotates_authority: namespaces.is_empty() };
             tokio::spawn(keeper::keep(client.clone(), site.home.clone(), policy, certificate.clone()));
         }
         let cluster = Arc::new(Cluster::new(site, namespaces, &client));
-        (
-            Source::Cluster(cluster.clone()),
-            Some(start_background(cluster, config, flags.leader_elect, shutdown.clone())?),
-        )
+        let background =
+            Background { cluster: cluster.clone(), config, elect: flags.leader_elect, stop: shutdown.begun.clone() };
+        (Source::Cluster(cluster), Some(background.start()?))
     };
 
     let probes = server::probes(readiness(source.clone(), certificate.clone(), shutdown.clone()));
@@ -98,7 +97,13 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         ("--metrics-addr", &flags.metrics_addr, server::metrics()),
     ] {
         if let Address(Some((host, port))) = address {
-            tokio::spawn(listen::serve(bind(flag, host, *port, &flags).await?, None, routes, Shutdown::default()));
+            tokio::spawn(listen::serve(
+                bind(flag, host, *port, &flags).await?,
+                None,
+                routes,
+                Limits::PLAIN,
+                Shutdown::default(),
+            ));
         }
     }
     if flags.standalone {
@@ -107,8 +112,13 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     if !flags.own_certificates {
         tokio::spawn(async move { certificate.follow(directory).await });
     }
-    let admission =
-        tokio::spawn(listen::serve(listener, Some(tls), hooks::routes(&source, flags.modelmesh), shutdown.clone()));
+    let admission = tokio::spawn(listen::serve(
+        listener,
+        Some(tls),
+        hooks::routes(&source, flags.modelmesh),
+        limits,
+        shutdown.clone(),
+    ));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");
 
     let mut background = std::pin::pin!(async { futures::future::OptionFuture::from(background).await });
@@ -138,38 +148,4 @@ fn readiness(source: Source, certificate: Arc<Certificate>, shutdown: Shutdown) 
         }
         _ => None,
     }
-}
-
-/// Starts the thread of the watches and reconcilers. The receiver ends once the lease has been handed over.
-fn start_background(
-    cluster: Arc<Cluster>,
-    config: kube::Config,
-    elect: bool,
-    shutdown: Shutdown,
-) -> anyhow::Result<oneshot::Receiver<()>> {
-    let runtime = Builder::new_current_thread().enable_all().build()?;
-    let client = {
-        let _on_that_runtime = runtime.enter();
-        Client::new(config)?
-    };
-    let (finished, receiver) = oneshot::channel();
-    let work = async move || {
-        let (watched, watcher) = (cluster.clone(), client.clone());
-        let facts = tokio::spawn(async move {
-            tokio::join!(watched.discover(&watcher), watched.watch(cluster::FOR_ADMISSION, &watcher))
-        });
-        let reconciling = async {
-            let reconcile = || controller::run(&cluster, &client);
-            match elect {
-                true => Elector::new(&client, &cluster.site.home).lead(reconcile, &shutdown.begun).await,
-                false => drop(shutdown.begun.run_until_cancelled(reconcile()).await),
-            }
-            let _ = finished.send(());
-            // Admission needs fresh facts until the last review is answered.
-            std::future::pending::<()>().await;
-        };
-        tokio::select! { _ = facts => {}, () = reconciling => {} }
-    };
-    std::thread::Builder::new().name("reconcile".into()).spawn(move || runtime.block_on(work()))?;
-    Ok(receiver)
 }

@@ -1,16 +1,22 @@
-//! Calls to the API server, as JSON, each under a deadline. kube supplies the connection and the credentials.
+//! Calls to the API server, as JSON, each under a deadline.
 
-use super::permissions;
+use super::{
+    permissions,
+    throttle::{Lane, Throttle},
+    transport::Transport,
+};
 use crate::{
-    api::{Json, Kind},
+    api::{Json, Kind, outline},
     render::drift::FIELD_MANAGER,
     telemetry::metrics::METRICS,
 };
 use bytes::Bytes;
-use http::{Method, Request, Response, header};
+use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header};
+use http_body_util::BodyExt;
 use kube::client::Body;
 use serde_json::{Value, json};
 use std::{fmt::Write, sync::Arc, time::Duration};
+use tokio::time::Instant;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ApiError {
@@ -31,6 +37,11 @@ impl ApiError {
             ApiError::Refused { code, .. } => *code,
             ApiError::Unreachable(_) => 0,
         }
+    }
+
+    /// Whether the fault is the cluster's, so that the same call may succeed later.
+    pub fn is_passing(&self) -> bool {
+        matches!(self.code(), 0 | 401 | 429 | 500..)
     }
 
     pub fn from_status(code: u16, status: &Value) -> ApiError {
@@ -88,74 +99,142 @@ pub fn unreachable(error: &dyn std::error::Error) -> ApiError {
     ApiError::Unreachable(causes.last().map(ToString::to_string).unwrap_or_default())
 }
 
+/// One request.
+struct Call {
+    method: Method,
+    path: String,
+    lane: Lane,
+    headers: HeaderMap,
+    body: Bytes,
+}
+
+impl Call {
+    fn read(lane: Lane, path: String) -> Call {
+        Call { method: Method::GET, path, lane, headers: HeaderMap::new(), body: Bytes::new() }
+    }
+
+    fn write(method: Method, kind: Kind, path: String, body: &Value) -> Call {
+        let body = serde_json::to_vec(body).unwrap_or_default().into();
+        Call { method, path, lane: Lane::Writes(kind), headers: HeaderMap::new(), body }.of_type("application/json")
+    }
+
+    fn of_type(mut self, content_type: &'static str) -> Call {
+        self.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+        self
+    }
+}
+
 #[derive(Clone)]
 pub struct Client {
-    inner: kube::Client,
+    transport: Arc<Transport>,
+    throttle: Arc<Throttle>,
     deadline: Duration,
+    /// Whether it sits out a `Retry-After` that fits its deadline. Otherwise a call fails at once while one lasts.
+    patient: bool,
 }
 
 impl Client {
     /// Must be called on the runtime that is to drive the connections.
-    pub fn new(mut config: kube::Config) -> Result<Client, kube::Error> {
-        // Every caller has its own back-off and deadline.
-        config.default_retry = false;
-        config
-            .headers
-            .push((header::USER_AGENT, header::HeaderValue::from_static(concat!("usher/", env!("CARGO_PKG_VERSION")))));
-        Ok(Client { inner: config.try_into()?, deadline: Duration::from_secs(30) })
+    pub fn new(config: kube::Config) -> Result<Client, kube::Error> {
+        let transport = Arc::new(Transport::new(config)?);
+        Ok(Client { transport, throttle: Arc::default(), deadline: Duration::from_secs(30), patient: false })
     }
 
     pub fn within(&self, deadline: Duration) -> Client {
         Client { deadline, ..self.clone() }
     }
 
+    /// For a caller with no back-off of its own.
+    pub fn patient(&self) -> Client {
+        Client { patient: true, ..self.clone() }
+    }
+
+    /// With connections of its own, if they can be had.
+    pub fn apart(&self) -> Client {
+        Client { transport: self.transport.another().map_or_else(|_| self.transport.clone(), Arc::new), ..self.clone() }
+    }
+
+    pub fn notices_silence(&self) -> bool {
+        self.transport.is_pinged()
+    }
+
     async fn timed<T>(&self, work: impl Future<Output = Result<T, ApiError>>) -> Result<T, ApiError> {
         let late = || ApiError::Unreachable(format!("no reply in {} s", self.deadline.as_secs()));
-        tokio::time::timeout(self.deadline, work).await.unwrap_or_else(|_| Err(late()))
+        self.transport.expect(self.deadline, work).await.unwrap_or_else(|| Err(late()))
     }
 
-    async fn open(
-        &self,
-        method: Method,
-        path: &str,
-        content_type: &str,
-        body: Vec<u8>,
-    ) -> Result<Response<Body>, ApiError> {
-        let request = Request::builder().method(&method).uri(path).header(header::CONTENT_TYPE, content_type);
-        let response = self.inner.send(request.body(body.into()).map_err(|error| unreachable(&error))?).await;
+    async fn open(&self, call: &Call) -> Result<Response<Body>, ApiError> {
+        let end = Instant::now() + self.deadline;
+        loop {
+            match self.throttle.wait(call.lane) {
+                Some(wait) if self.patient && Instant::now() + wait < end => tokio::time::sleep(wait).await,
+                Some(_) => {
+                    return Err(ApiError::from_status(429, &json!({"message": "the API server asked for a pause"})));
+                }
+                None => {}
+            }
+            let response = self.exchange(call).await?;
+            let status = response.status();
+            if status.is_success() {
+                return Ok(response);
+            }
+            if status == StatusCode::UNAUTHORIZED {
+                self.transport.renew();
+            }
+            // A list from the future gets 504 and a pause, but is not made again: another takes its place.
+            let paused = status != StatusCode::GATEWAY_TIMEOUT && self.throttle.note(call.lane, response.headers());
+            if !(paused && self.patient) {
+                let answer = serde_json::from_slice(&collected(response).await?).unwrap_or_default();
+                return Err(ApiError::from_status(status.as_u16(), &answer));
+            }
+        }
+    }
+
+    async fn exchange(&self, call: &Call) -> Result<Response<Body>, ApiError> {
+        let request = Request::builder().method(&call.method).uri(&call.path).body(call.body.clone().into());
+        let mut request = request.map_err(|error| unreachable(&error))?;
+        *request.headers_mut() = call.headers.clone();
+        let response = self.transport.send(request).await;
         let code =
             response.as_ref().map_or_else(|_| "error".to_owned(), |response| response.status().as_str().to_owned());
-        METRICS.api_requests.get_or_create(&vec![("code", code), ("method", method.to_string())]).inc();
-        let response = response.map_err(|error| unreachable(&error))?;
-        if response.status().is_success() {
-            return Ok(response);
-        }
-        let code = response.status().as_u16();
-        Err(ApiError::from_status(code, &serde_json::from_slice(&collected(response).await?).unwrap_or_default()))
+        METRICS.api_requests.get_or_create(&vec![("code", code), ("method", call.method.to_string())]).inc();
+        response.map_err(|error| unreachable(&error))
     }
 
-    async fn send(&self, method: Method, path: &str, content_type: &str, body: Vec<u8>) -> Result<Value, ApiError> {
-        self.timed(async { parsed(&collected(self.open(method, path, content_type, body).await?).await?) }).await
+    async fn send(&self, call: Call) -> Result<Bytes, ApiError> {
+        self.timed(async { collected(self.open(&call).await?).await }).await
     }
 
     /// A path that is no resource, such as discovery's.
     pub async fn read(&self, path: &str) -> Result<Value, ApiError> {
-        self.send(Method::GET, path, "application/json", Vec::new()).await
+        parsed(&self.send(Call::read(Lane::Discovery, path.to_owned())).await?)
+    }
+
+    /// The same with headers, both ways.
+    pub async fn read_with(&self, path: &str, headers: HeaderMap) -> Result<(HeaderMap, Bytes), ApiError> {
+        let call = Call { headers, ..Call::read(Lane::Discovery, path.to_owned()) };
+        self.timed(async {
+            let response = self.open(&call).await?;
+            Ok((response.headers().clone(), collected(response).await?))
+        })
+        .await
     }
 
     pub async fn list(&self, target: Target<'_>, query: &str) -> Result<Bytes, ApiError> {
-        let path = format!("{}?{query}", target.path());
-        let outcome = self
-            .timed(async { collected(self.open(Method::GET, &path, "application/json", Vec::new()).await?).await })
-            .await;
-        permissions::note("list", target, "", outcome)
+        let call = Call::read(Lane::Reads(target.kind), format!("{}?{query}", target.path()));
+        permissions::note("list", target, "", self.send(call).await)
     }
 
-    /// The deadline covers only the start of the stream.
-    pub async fn watch(&self, target: Target<'_>, query: &str) -> Result<Body, ApiError> {
-        let path = format!("{}?watch=1&{query}", target.path());
-        let outcome = self.timed(self.open(Method::GET, &path, "application/json", Vec::new())).await;
-        permissions::note("watch", target, "", outcome.map(Response::into_body))
+    /// A list or a watch, to be read with [`Client::next_bytes`]. The deadline covers only its start.
+    pub async fn stream(&self, verb: &'static str, target: Target<'_>, query: &str) -> Result<Body, ApiError> {
+        let call = Call::read(Lane::Reads(target.kind), format!("{}?{query}", target.path()));
+        permissions::note(verb, target, "", self.timed(self.open(&call)).await.map(Response::into_body))
+    }
+
+    /// `None` at the end of the stream.
+    pub async fn next_bytes(&self, stream: &mut Body) -> Result<Option<Bytes>, ApiError> {
+        let frame = self.timed(async { stream.frame().await.transpose().map_err(|error| unreachable(&error)) }).await?;
+        Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
     async fn call(
@@ -163,20 +242,21 @@ impl Client {
         verb: &'static str,
         target: Target<'_>,
         subresource: &'static str,
-        body: Option<&Value>,
+        body: &Value,
     ) -> Result<Value, ApiError> {
-        let (method, content_type) = match verb {
-            "get" => (Method::GET, "application/json"),
-            "create" => (Method::POST, "application/json"),
-            "update" => (Method::PUT, "application/json"),
-            "delete" => (Method::DELETE, "application/json"),
-            _ => (Method::PATCH, "application/merge-patch+json"),
-        };
         let path = format!("{}{subresource}?fieldManager={FIELD_MANAGER}", target.path());
-        let body = body.map(|body| serde_json::to_vec(body).unwrap_or_default()).unwrap_or_default();
-        let outcome = self.send(method, &path, content_type, body).await;
-
-        permissions::note(verb, target, subresource, outcome)
+        let call = match verb {
+            "create" => Call::write(Method::POST, target.kind, path, body),
+            "update" => Call::write(Method::PUT, target.kind, path, body),
+            "delete" => Call::write(Method::DELETE, target.kind, path, body),
+            _ => Call::write(Method::PATCH, target.kind, path, body).of_type("application/merge-patch+json"),
+        };
+        let answer = permissions::note(verb, target, subresource, self.send(call).await)?;
+        // The answer to a status or to a finalizer is the whole object, however large.
+        if subresource.is_empty() && verb != "patch" {
+            return parsed(&answer);
+        }
+        outline::read(&String::from_utf8_lossy(&answer)).map_err(garbled)
     }
 
     /// Every object of a collection that the query selects. A kind that is not served has none.
@@ -193,44 +273,57 @@ impl Client {
     /// Server-side apply. `options` are query parameters, and must name the field manager.
     pub async fn apply(&self, kind: Kind, object: &Value, options: &str) -> Result<Value, ApiError> {
         let path = format!("{}?{options}", Target::of(kind, object).path());
-        self.send(Method::PATCH, &path, "application/apply-patch+yaml", object.to_string().into()).await
+        parsed(
+            &self.send(Call::write(Method::PATCH, kind, path, object).of_type("application/apply-patch+yaml")).await?,
+        )
     }
 
     /// Takes an object through admission, and stores nothing.
     pub async fn try_create(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
         let path = format!("{}?dryRun=All", Target::new(kind, object.namespace(), "").path());
-        self.send(Method::POST, &path, "application/json", object.to_string().into()).await
+        parsed(&self.send(Call::write(Method::POST, kind, path, object)).await?)
+    }
+
+    /// What an update would store, after defaults and hooks.
+    pub async fn try_replace(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
+        let path = format!("{}?dryRun=All&fieldManager={FIELD_MANAGER}", Target::of(kind, object).path());
+        parsed(&self.send(Call::write(Method::PUT, kind, path, object)).await?)
     }
 
     pub async fn get(&self, target: Target<'_>) -> Result<Option<Value>, ApiError> {
-        absent_is_none(self.call("get", target, "", None).await)
+        self.get_text(target).await?.map(|text| parsed(&text)).transpose()
+    }
+
+    pub async fn get_text(&self, target: Target<'_>) -> Result<Option<Bytes>, ApiError> {
+        let outcome = self.send(Call::read(Lane::Reads(target.kind), target.path())).await;
+        absent_is_none(permissions::note("get", target, "", outcome))
     }
 
     pub async fn create(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        self.call("create", Target::new(kind, object.namespace(), ""), "", Some(object)).await
+        self.call("create", Target::new(kind, object.namespace(), ""), "", object).await
     }
 
     /// Fails with 409 unless the object's `resourceVersion` is the current one.
     pub async fn replace(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        self.call("update", Target::of(kind, object), "", Some(object)).await
+        self.call("update", Target::of(kind, object), "", object).await
     }
 
     pub async fn replace_status(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        self.call("update", Target::of(kind, object), "/status", Some(object)).await
+        self.call("update", Target::of(kind, object), "/status", object).await
     }
 
     pub async fn merge(&self, target: Target<'_>, patch: &Value) -> Result<Value, ApiError> {
-        self.call("patch", target, "", Some(patch)).await
+        self.call("patch", target, "", patch).await
     }
 
     /// Deletes this very object, and not a later one of its name.
     pub async fn delete(&self, kind: Kind, object: &Value) -> Result<(), ApiError> {
         let options = json!({"propagationPolicy": "Background", "preconditions": {"uid": object["metadata"]["uid"]}});
-        absent_is_none(self.call("delete", Target::of(kind, object), "", Some(&options)).await).map(drop)
+        absent_is_none(self.call("delete", Target::of(kind, object), "", &options).await).map(drop)
     }
 }
 
-fn absent_is_none(outcome: Result<Value, ApiError>) -> Result<Option<Value>, ApiError> {
+fn absent_is_none<T>(outcome: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
     outcome.map(Some).or_else(|error| if error.code() == 404 { Ok(None) } else { Err(error) })
 }
 
@@ -238,7 +331,7 @@ async fn collected(response: Response<Body>) -> Result<Bytes, ApiError> {
     response.into_body().collect_bytes().await.map_err(|error| unreachable(&error))
 }
 
-fn parsed(bytes: &[u8]) -> Result<Value, ApiError> {
+pub(super) fn parsed(bytes: &[u8]) -> Result<Value, ApiError> {
     serde_json::from_slice(bytes).map_err(garbled)
 }
 

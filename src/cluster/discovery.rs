@@ -1,29 +1,109 @@
 //! Which custom kinds the cluster serves. It is asked again every few seconds, since KServe's role may not watch CRDs.
 
-use super::client::{ApiError, Client};
+use super::client::{ApiError, Client, garbled};
 use crate::api::{Json, Kind};
 use futures::future::join_all;
+use http::{HeaderMap, HeaderValue, header};
+use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub type Served = BTreeMap<Kind, bool>;
+/// Every group with its resources in one answer. Before Kubernetes 1.27 there is only the last form, which has no resources.
+const FORMS: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
+                     application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
 
 /// A kind whose group did not answer has no entry.
+pub type Served = BTreeMap<Kind, bool>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Answer {
+    items: Option<Vec<Group>>,
+    /// In the old form.
+    groups: Vec<Group>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Group {
+    metadata: Named,
+    versions: Vec<Version>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Named {
+    #[serde(alias = "resource")]
+    name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Version {
+    version: String,
+    group_version: String,
+    resources: Vec<Named>,
+    freshness: String,
+}
+
+/// Remembers the last answer, so that an unchanged one is not sent again.
+#[derive(Default)]
+pub struct Discovery {
+    tag: Option<HeaderValue>,
+    served: Served,
+    /// What the last round cost beyond its one call.
+    pub further_calls: u32,
+}
+
+impl Discovery {
+    /// `kinds` are the same each time.
+    pub async fn ask(&mut self, client: &Client, kinds: &[Kind]) -> Result<Served, ApiError> {
+        let mut headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(FORMS))]);
+        headers.extend(self.tag.clone().map(|tag| (header::IF_NONE_MATCH, tag)));
+        let (headers, body) = match client.read_with("/apis", headers).await {
+            Err(error) if error.code() == 304 => return Ok(self.served.clone()),
+            outcome => outcome?,
+        };
+        let answer: Answer = serde_json::from_slice(&body).map_err(garbled)?;
+        let kinds: Vec<Kind> = kinds.iter().copied().filter(|kind| kind.is_custom()).collect();
+        self.tag = answer.items.as_ref().and(headers.get(header::ETAG).cloned());
+        self.further_calls = 0;
+        self.served = match answer.items {
+            Some(groups) => kinds.into_iter().filter_map(|kind| Some((kind, is_among(kind, &groups)?))).collect(),
+            None => self.ask_each_group(client, &kinds, &answer.groups).await,
+        };
+        Ok(self.served.clone())
+    }
+
+    async fn ask_each_group(&mut self, client: &Client, kinds: &[Kind], groups: &[Group]) -> Served {
+        let is_offered = |wanted: &&'static str| {
+            groups.iter().flat_map(|group| &group.versions).any(|one| one.group_version == *wanted)
+        };
+        let wanted: BTreeSet<&str> = kinds.iter().map(|kind| kind.api_version()).filter(is_offered).collect();
+        self.further_calls = wanted.len() as u32;
+        let paths: Vec<String> = wanted.iter().map(|version| format!("/apis/{version}")).collect();
+        let calls: Vec<_> = paths.iter().map(|path| client.read(path)).collect();
+        let answers: BTreeMap<_, _> = wanted.into_iter().zip(join_all(calls).await).collect();
+        let verdicts = kinds.iter().filter_map(|kind| match answers.get(kind.api_version()) {
+            Some(Ok(list)) => Some((*kind, list["resources"].named(kind.plural()).is_some())),
+            Some(Err(error)) if error.code() != 404 => None,
+            _ => Some((*kind, false)),
+        });
+        verdicts.collect()
+    }
+}
+
+/// `None` if the API server could not reach the group itself.
+fn is_among(kind: Kind, groups: &[Group]) -> Option<bool> {
+    let mut versions =
+        groups.iter().filter(|group| group.metadata.name == kind.group()).flat_map(|group| &group.versions);
+    match versions.find(|one| one.version == kind.version()) {
+        Some(found) if found.freshness == "Stale" => None,
+        found => Some(found.is_some_and(|found| found.resources.iter().any(|resource| resource.name == kind.plural()))),
+    }
+}
+
 pub async fn served(client: &Client, kinds: &[Kind]) -> Result<Served, ApiError> {
-    let groups = client.read("/apis").await?;
-    let versions = groups["groups"].items().iter().flat_map(|group| group["versions"].items());
-    let offered: BTreeSet<&str> = versions.map(|version| version["groupVersion"].text()).collect();
-    let kinds = || kinds.iter().copied().filter(|kind| kind.is_custom());
-    let wanted: BTreeSet<&str> = kinds().map(Kind::api_version).filter(|version| offered.contains(version)).collect();
-    let answers = join_all(
-        wanted.into_iter().map(|version| async move { (version, client.read(&format!("/apis/{version}")).await) }),
-    );
-    let answers: BTreeMap<_, _> = answers.await.into_iter().collect();
-    let verdicts = kinds().filter_map(|kind| match answers.get(kind.api_version()) {
-        Some(Ok(list)) => Some((kind, list["resources"].named(kind.plural()).is_some())),
-        Some(Err(error)) if error.code() != 404 => None,
-        _ => Some((kind, false)),
-    });
-    Ok(verdicts.collect())
+    Discovery::default().ask(client, kinds).await
 }
 
 pub async fn kubernetes_minor(client: &Client) -> Option<u32> {

@@ -1,7 +1,7 @@
 //! An object as the caches hold it: compact JSON text, with the few things that are needed without parsing it.
 
 use crate::{
-    api::{Json, Kind, json::only, keys, service},
+    api::{Json, Kind, json::only, keys, outline, service, size::Size},
     mesh::model::is_model,
     render::{
         drift::{controller_of, is_of_mesh},
@@ -26,6 +26,8 @@ pub enum Link {
     Graph(Arc<str>),
     Runtime(Arc<str>),
     Format(Arc<str>),
+    /// A host at which a service is published. This link holds across namespaces.
+    Host(Arc<str>),
     /// A model or a child of the mesh, or a Namespace that says whether it wants one.
     Mesh,
     /// A Namespace whose pods the hook is not called for.
@@ -65,7 +67,11 @@ struct GlanceLabels {
 }
 
 impl GlanceMetadata {
-    pub fn is_stranger(&self, kind: Kind) -> bool {
+    pub fn key(&self) -> Key {
+        (self.namespace.as_str().into(), self.name.as_str().into())
+    }
+
+    fn is_stranger(&self, kind: Kind) -> bool {
         Kind::CHILDREN.contains(&kind)
             && self.labels.mesh.is_none()
             && !self.owner_references.items().iter().any(|owner| owner_link(owner).is_some())
@@ -105,7 +111,8 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
                     format.map(|name| Link::Format(name.into())),
                 ]
             });
-            needs.flatten().chain(is_model(object).then_some(Link::Mesh)).collect()
+            let hosts = service::published_hosts(object).map(|host| Link::Host(host.into()));
+            needs.flatten().chain(hosts).chain(is_model(object).then_some(Link::Mesh)).collect()
         }
         Kind::ServingRuntime | Kind::ClusterServingRuntime => {
             let formats =
@@ -125,9 +132,9 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
     }
 }
 
-/// Drops what nothing reads. A child stays whole, since it is written back whole.
+/// Drops what nothing reads.
 fn trim(kind: Kind, object: &mut Value) {
-    if !Kind::CHILDREN.contains(&kind) && !Kind::MESH_CHILDREN.contains(&kind) {
+    if !is_child(kind) {
         object.at("metadata").unset("managedFields");
     }
     if kind == Kind::Pod {
@@ -149,7 +156,24 @@ fn trim(kind: Kind, object: &mut Value) {
     object.set("kind", kind.name());
 }
 
+/// A child is written back whole, so all of it is kept.
+fn is_child(kind: Kind) -> bool {
+    Kind::CHILDREN.contains(&kind) || Kind::MESH_CHILDREN.contains(&kind)
+}
+
 impl Entry {
+    /// From a list or a watch. There is none for a stranger, or for an object that cannot be read.
+    pub fn read(kind: Kind, metadata: &GlanceMetadata, json: &str) -> Option<Entry> {
+        if metadata.is_stranger(kind) {
+            return None;
+        }
+        let object = if is_child(kind) { serde_json::from_str(json) } else { outline::read(json) };
+        if object.is_err() {
+            tracing::warn!(%kind, namespace = metadata.namespace, name = metadata.name, "ignoring an object that nests too deeply");
+        }
+        Some(Entry::new(kind, &mut object.ok()?))
+    }
+
     pub fn new(kind: Kind, object: &mut Value) -> Entry {
         let metadata = &object["metadata"];
         let mut hasher = DefaultHasher::new();
@@ -170,6 +194,10 @@ impl Entry {
 
     pub fn value(&self) -> Value {
         serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    pub fn size(&self) -> Size {
+        Size::of_json(self.json.as_bytes())
     }
 
     /// Whether nothing that is kept of the object differs.

@@ -1,94 +1,63 @@
 //! Facts for the core: the watched ones, and named objects that the role allows only to get.
 //!
 //! The core asks synchronously. What is not at hand is noted, fetched together, and the core is run again.
-//! One fetch serves every request that wants it, and its answer is dropped a second later.
 
 use super::{
     Cluster,
-    client::{ApiError, Client, Target},
+    entry::Link,
+    fetch::{Answer, Fetcher, Found, Need},
     store::Store,
 };
-use crate::api::{Catalog, Fact, Facts, Kind, names, quoted, secret::Secret};
-use futures::{
-    FutureExt,
-    future::{BoxFuture, Shared, join_all},
+use crate::api::{
+    Catalog, Fact, Facts, Kind, names, quoted,
+    secret::Secret,
+    size::{Budget, MIB, Size},
 };
+use futures::{StreamExt, stream::FuturesUnordered};
 use serde_json::Value;
 use std::{
     cell::RefCell,
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    collections::{HashMap, HashSet},
+    sync::Arc,
     time::Duration,
 };
-use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
 
-const KEPT_FOR: Duration = Duration::from_secs(1);
 /// An account, its Secrets, and the same again for the log store, must fit the hook's ten seconds.
 const DEADLINE: Duration = Duration::from_secs(8);
-const MOST_AT_ONCE: usize = 32;
+/// For one review or one plan.
+const MOST_LOOKUPS: usize = 1000;
+const MOST_KEPT: Size = Size { values: 100_000, maps: 20_000, bytes: 8 * MIB };
 
-type Need = (Kind, String, String);
-
-#[derive(Clone)]
-enum Found {
-    Object(Arc<Value>),
-    Secret(Arc<Secret>),
+/// What one review or one plan has asked for. It keeps the answers, so that none expires between two runs of the core.
+struct Asked {
+    answers: HashMap<Need, Answer>,
+    missing: HashSet<Need>,
+    budget: Budget,
 }
 
-type Answer = Fact<Found>;
-
-pub struct Fetcher {
-    client: Client,
-    recent: Mutex<HashMap<Need, Shared<BoxFuture<'static, Answer>>>>,
-    slots: Semaphore,
-}
-
-impl Fetcher {
-    pub fn new(client: &Client) -> Arc<Fetcher> {
-        Arc::new(Fetcher {
-            client: client.within(DEADLINE / 2),
-            recent: Mutex::default(),
-            slots: Semaphore::new(MOST_AT_ONCE),
-        })
+impl Asked {
+    fn new() -> Asked {
+        Asked { answers: HashMap::new(), missing: HashSet::new(), budget: Budget::new(MOST_KEPT) }
     }
 
-    fn peek(&self, need: &Need) -> Option<Answer> {
-        self.recent.lock().unwrap_or_else(PoisonError::into_inner).get(need)?.peek().cloned()
-    }
-
-    fn fetch(self: &Arc<Self>, need: &Need) -> Shared<BoxFuture<'static, Answer>> {
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        let shared = recent.entry(need.clone()).or_insert_with(|| {
-            let (fetcher, wanted) = (self.clone(), need.clone());
-            let shared = async move { fetcher.get(&wanted).await }.boxed().shared();
-            let (fetcher, need, running) = (self.clone(), need.clone(), shared.clone());
-            tokio::spawn(async move {
-                running.await;
-                tokio::time::sleep(KEPT_FOR).await;
-                fetcher.recent.lock().unwrap_or_else(PoisonError::into_inner).remove(&need);
-            });
-            shared
-        });
-        shared.clone()
-    }
-
-    async fn get(&self, (kind, namespace, name): &Need) -> Answer {
-        let _slot = self.slots.acquire().await;
-        match self.client.get(Target::new(*kind, namespace, name)).await {
-            Ok(None) => Fact::Absent,
-            Ok(Some(object)) if *kind == Kind::Secret => Fact::Is(Found::Secret(Arc::new(Secret::new(&object)))),
-            Ok(Some(object)) => Fact::Is(Found::Object(Arc::new(object))),
-            Err(ApiError::Forbidden(advice)) => Fact::Forbidden(advice),
-            Err(error) => Fact::Unknown(format!("the {kind} {} cannot be read just now: {error}", quoted(name)).into()),
-        }
+    /// Returns whether there is room for more.
+    fn keep(&mut self, need: Need, answer: Answer) -> bool {
+        let size = match answer.known() {
+            Some(Found::Object(object)) => Size::of(object),
+            Some(Found::Secret(secret)) => secret.size(),
+            None => Size::default(),
+        };
+        self.answers.insert(need, answer);
+        self.budget.spend(size).is_ok()
     }
 }
 
 struct Snapshot<'a> {
     cluster: &'a Cluster,
     catalog: &'a Catalog,
-    fetched: &'a RefCell<Vec<(Need, Answer)>>,
-    missing: RefCell<Vec<Need>>,
+    fetcher: &'a Fetcher,
+    asked: RefCell<&'a mut Asked>,
 }
 
 impl Snapshot<'_> {
@@ -99,18 +68,27 @@ impl Snapshot<'_> {
         if !self.cluster.watches(namespace) && namespace != self.cluster.site.home {
             return Fact::Forbidden(format!("usher does not watch the namespace {namespace}").into());
         }
-        let need = (kind, namespace.to_owned(), name.to_owned());
-        let mut fetched = self.fetched.borrow_mut();
-        if let Some((_, answer)) = fetched.iter().find(|(known, _)| *known == need) {
+        let need = Need { kind, namespace: namespace.to_owned(), name: name.to_owned() };
+        let mut asked = self.asked.borrow_mut();
+        if let Some(answer) = asked.answers.get(&need) {
             return answer.clone();
         }
-        // Kept for this request, so that an answer cannot expire between two runs of the core.
-        if let Some(answer) = self.cluster.fetcher.peek(&need) {
-            fetched.push((need, answer.clone()));
+        let why = if let Err(excess) = asked.budget.check() {
+            format!("was not read, since the others that are needed hold {excess}; use fewer")
+        } else if asked.answers.len() + asked.missing.len() >= MOST_LOOKUPS {
+            format!("was not read, since more than {MOST_LOOKUPS} objects are needed; use fewer")
+        } else if let Some(answer) = self.fetcher.peek(&need) {
+            asked.keep(need, answer.clone());
             return answer;
-        }
-        self.missing.borrow_mut().push(need);
-        Fact::Unknown(format!("the {kind} {} could not be read in time; try again", quoted(name)).into())
+        } else {
+            asked.missing.insert(need);
+            "could not be read in time; try again".to_owned()
+        };
+        Fact::Unknown(format!("the {kind} {} {why}", quoted(name)).into())
+    }
+
+    fn is_cached(&self, kind: Kind, namespace: &str) -> bool {
+        self.cluster.stores(kind).any(|store| store.covers(namespace) && store.standing().known().is_some())
     }
 }
 
@@ -126,7 +104,7 @@ impl Facts for Snapshot<'_> {
             return standing
                 .and_then(|()| self.cluster.get(kind, "", name).map(|entry| Arc::new(entry.value())).into());
         }
-        if self.cluster.stores(kind).any(|store| store.covers(namespace) && store.standing().known().is_some()) {
+        if self.is_cached(kind, namespace) {
             return self.cluster.get(kind, namespace, name).map(|entry| Arc::new(entry.value())).into();
         }
         self.named(kind, namespace, name)
@@ -137,6 +115,18 @@ impl Facts for Snapshot<'_> {
         self.named(Kind::Secret, namespace, name)
             .and_then(|found| if let Found::Secret(secret) = found { Fact::Is(secret) } else { Fact::Absent })
     }
+
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        match self.is_cached(kind, namespace) {
+            true => self.cluster.get(kind, namespace, name).is_none(),
+            false => self.object(kind, namespace, name).is_absent(),
+        }
+    }
+
+    fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
+        let holders = self.cluster.some_linked(Kind::InferenceService, &Link::Host(host.into()), "", 2);
+        holders.iter().any(|holder| *holder.key.0 != *namespace || *holder.key.1 != *name)
+    }
 }
 
 /// What a run of the core gave, and whether it rests on objects that no watch reports changes of.
@@ -146,37 +136,38 @@ pub struct Settled<T> {
 }
 
 impl Cluster {
-    fn attempt<T>(&self, fetched: &mut Vec<(Need, Answer)>, work: impl FnOnce(&dyn Facts) -> T) -> (T, Vec<Need>) {
-        let (catalog, known) = (self.catalog.load(), RefCell::new(std::mem::take(fetched)));
-        let snapshot = Snapshot { cluster: self, catalog: &catalog, fetched: &known, missing: RefCell::default() };
-        let outcome = (work(&snapshot), snapshot.missing.take());
-        *fetched = known.take();
-        outcome
+    fn attempt<T>(&self, fetcher: &Fetcher, asked: &mut Asked, work: impl FnOnce(&dyn Facts) -> T) -> T {
+        work(&Snapshot { cluster: self, catalog: &self.catalog.load(), fetcher, asked: RefCell::new(asked) })
     }
 
     /// Runs the core on what is at hand, with no call to the API server.
     pub fn with_facts<T>(&self, work: impl FnOnce(&dyn Facts) -> T) -> T {
-        self.attempt(&mut Vec::new(), work).0
+        self.attempt(&self.fetcher, &mut Asked::new(), work)
     }
 
     /// Runs the core, fetching what it asks for, until it asks for nothing more or the deadline passes.
     pub async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
-        let (mut fetched, mut deadline) = (Vec::new(), None);
+        self.settle_through(&self.fetcher, work).await
+    }
+
+    /// The same for the reconcilers, which must not take admission's turns or connections.
+    pub async fn settle_through<T>(&self, fetcher: &Fetcher, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+        let mut asked = Asked::new();
+        let deadline = Instant::now() + DEADLINE;
         loop {
-            let (value, missing) = self.attempt(&mut fetched, &work);
-            if missing.is_empty() {
-                return Settled { value, unwatched: !fetched.is_empty() };
+            let value = self.attempt(fetcher, &mut asked, &work);
+            if asked.missing.is_empty() || Instant::now() >= deadline {
+                return Settled { value, unwatched: !asked.answers.is_empty() || !asked.missing.is_empty() };
             }
-            let answers = join_all(missing.iter().map(|need| self.fetcher.fetch(need)));
-            match tokio::time::timeout_at(
-                *deadline.get_or_insert_with(|| tokio::time::Instant::now() + DEADLINE),
-                answers,
-            )
-            .await
-            {
-                Ok(answers) => fetched.extend(missing.into_iter().zip(answers)),
-                Err(_) => return Settled { value, unwatched: true },
+            // Nothing large is held while waiting.
+            drop(value);
+            let mut calls = FuturesUnordered::new();
+            for need in std::mem::take(&mut asked.missing) {
+                calls.push(async move { (fetcher.fetch(&need).await, need) });
             }
+            while let Ok(Some((answer, need))) = timeout_at(deadline, calls.next()).await
+                && asked.keep(need, answer)
+            {}
         }
     }
 }

@@ -3,10 +3,16 @@
 pub mod client;
 pub mod discovery;
 pub mod entry;
-mod lookup;
+pub mod fetch;
+mod items;
+pub mod jitter;
+mod list;
+pub mod lookup;
 mod parsed;
 mod permissions;
 pub mod store;
+mod throttle;
+mod transport;
 mod watch;
 
 use crate::{
@@ -16,7 +22,7 @@ use crate::{
 };
 use arc_swap::{ArcSwap, ArcSwapOption};
 use client::Client;
-use discovery::Served;
+use discovery::{Discovery, Served};
 use entry::{Entry, Link};
 use futures::{StreamExt, stream::FuturesUnordered};
 use serde_json::Value;
@@ -29,9 +35,12 @@ use std::{
     },
     time::Duration,
 };
-use store::{Change, Health, Store};
+use store::{Change, Health, Store, Trust};
 
-const DISCOVERY_PERIOD: Duration = Duration::from_secs(3);
+/// For each call that it takes.
+const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
+/// An API server may allow only 100 streams on a connection, and a watch keeps its own.
+const WATCHES_PER_CONNECTION: usize = 32;
 
 /// What every replica watches, because admission needs it.
 pub const FOR_ADMISSION: &[Kind] = &[
@@ -76,7 +85,9 @@ pub struct Cluster {
     pub config: ArcSwap<Config>,
     config_read: AtomicBool,
     discovered: AtomicBool,
-    fetcher: Arc<lookup::Fetcher>,
+    /// Whether even a first list must be current. Each time that it is set, every watch lists again.
+    insisting: tokio::sync::watch::Sender<bool>,
+    fetcher: fetch::Fetcher,
     pub listener: ArcSwapOption<Box<dyn Listener>>,
 }
 
@@ -121,7 +132,8 @@ impl Cluster {
             catalog: ArcSwap::default(),
             config_read: AtomicBool::new(false),
             discovered: AtomicBool::new(false),
-            fetcher: lookup::Fetcher::new(client),
+            insisting: Default::default(),
+            fetcher: fetch::Fetcher::new(client),
             listener: ArcSwapOption::empty(),
         };
         FOR_ADMISSION.iter().for_each(|kind| cluster.refresh_catalog(*kind));
@@ -168,7 +180,30 @@ impl Cluster {
 
     /// In one namespace, or with `""` in all.
     pub fn linked(&self, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
-        self.stores(kind).flat_map(|store| store.linked(link, namespace)).collect()
+        self.some_linked(kind, link, namespace, usize::MAX)
+    }
+
+    pub fn some_linked(&self, kind: Kind, link: &Link, namespace: &str, most: usize) -> Vec<Arc<Entry>> {
+        self.stores(kind).flat_map(|store| store.linked(link, namespace, most)).take(most).collect()
+    }
+
+    /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind another leader's.
+    pub fn insist_on_current(&self) {
+        for store in &self.stores {
+            store.set_trust(Trust::Checking);
+        }
+        self.insisting.send_replace(true);
+    }
+
+    /// Whether a cache of this kind holds objects that may have changed unseen.
+    pub fn is_stale(&self, kind: Kind, namespace: &str) -> bool {
+        let mut stores = self.stores(kind).filter(|store| kind == Kind::ConfigMap || store.covers(namespace));
+        stores.any(|store| store.is_listed() && store.trust() != Trust::Current)
+    }
+
+    /// Whether no cache of these kinds is still being checked.
+    pub fn has_checked(&self, kinds: &[Kind]) -> bool {
+        kinds.iter().flat_map(|kind| self.stores(*kind)).all(|store| store.trust() != Trust::Checking)
     }
 
     /// The worst health among the kind's watches of a namespace. A watch that is only interrupted counts as synced.
@@ -220,9 +255,15 @@ impl Cluster {
         while !self.discovered.load(Ordering::Relaxed) {
             tokio::time::sleep(Duration::from_millis(2)).await;
         }
-        let stores = kinds.iter().flat_map(|kind| self.stores(*kind));
-        let mut watches: FuturesUnordered<_> =
-            stores.map(|store| watch::Watch { cluster: self, client, store }.run()).collect();
+        let stores: Vec<&Store> = kinds.iter().flat_map(|kind| self.stores(*kind)).collect();
+        let further = (1..stores.len().div_ceil(WATCHES_PER_CONNECTION)).map(|_| client.apart());
+        let clients: Vec<Client> = [client.clone()].into_iter().chain(further).collect();
+        let mut watches = FuturesUnordered::new();
+        for (stores, client) in stores.chunks(WATCHES_PER_CONNECTION).zip(&clients) {
+            for store in stores {
+                watches.push(watch::Watch { cluster: self, client, store }.run());
+            }
+        }
         match watches.next().await {
             Some(never) => never,
             None => std::future::pending().await,
@@ -232,8 +273,9 @@ impl Cluster {
     pub async fn discover(&self, client: &Client) -> Infallible {
         let (client, mut previous) = (client.within(Duration::from_secs(5)), Served::new());
         let kinds = [FOR_ADMISSION, &for_reconciling(self.runs_mesh())].concat();
+        let mut discovery = Discovery::default();
         loop {
-            let answer = discovery::served(&client, &kinds).await.unwrap_or_default();
+            let answer = discovery.ask(&client, &kinds).await.unwrap_or_default();
             let mut served = self.served.borrow().clone();
             // A restarting API server may deny a CRD once, so it takes two answers to lose one.
             served.extend(
@@ -248,7 +290,7 @@ impl Cluster {
             }
             self.discovered.store(true, Ordering::Relaxed);
             previous = answer;
-            tokio::time::sleep(DISCOVERY_PERIOD).await;
+            tokio::time::sleep(jitter::at_least(DISCOVERY_PERIOD * (1 + discovery.further_calls))).await;
         }
     }
 

@@ -1,15 +1,52 @@
-//! Turns a 403 into the rule to add. Each missing rule is logged once, and shows in a metric until a call succeeds.
+//! Turns a 403 into the rule to add. Each missing rule is logged once for each namespace, and shows in a metric until
+//! a call there succeeds.
 
 use super::client::{ApiError, Target};
 use crate::{api::Kind, telemetry::metrics::METRICS};
 use std::{
-    collections::BTreeSet,
+    collections::BTreeMap,
     sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
 };
 
-type Rule = (Kind, &'static str, &'static str, String);
+/// A rule that is missing everywhere would otherwise make a series for each namespace.
+const MOST_REPORTED: usize = 500;
+/// Whatever needs a rule asks again sooner than this.
+const FORGOTTEN_AFTER: Duration = Duration::from_secs(1200);
 
-static MISSING: Mutex<BTreeSet<Rule>> = Mutex::new(BTreeSet::new());
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Rule {
+    kind: Kind,
+    subresource: &'static str,
+    verb: &'static str,
+    /// Empty for a call across the cluster.
+    namespace: String,
+}
+
+/// With the time of the last refusal.
+static MISSING: Mutex<BTreeMap<Rule, Instant>> = Mutex::new(BTreeMap::new());
+
+impl Rule {
+    fn resource(&self) -> String {
+        format!("{}{}", self.kind.resource(), self.subresource)
+    }
+
+    fn labels(&self) -> Vec<(&'static str, String)> {
+        vec![("resource", self.resource()), ("verb", self.verb.to_owned()), ("namespace", self.namespace.clone())]
+    }
+
+    fn advice(&self) -> String {
+        let Rule { kind, subresource, verb, namespace } = self;
+        let place = if namespace.is_empty() { String::new() } else { format!(" in the namespace {namespace}") };
+        let verbs = if ["list", "watch"].contains(verb) { "list, watch" } else { verb };
+        format!(
+            "usher may not {verb} {}{place}; add to its role: {{apiGroups: [\"{}\"], resources: [{}{subresource}], verbs: [{verbs}]}}",
+            self.resource(),
+            kind.group(),
+            kind.plural()
+        )
+    }
+}
 
 pub fn note<T>(
     verb: &'static str,
@@ -20,32 +57,33 @@ pub fn note<T>(
     // A quota or an admission policy answers 403 too, but only the authorizer names the verb.
     let denied = matches!(&outcome, Err(ApiError::Refused { code: 403, message, .. }) if message.contains(&format!("cannot {verb} resource")));
     let mut missing = MISSING.lock().unwrap_or_else(PoisonError::into_inner);
-    if !denied && (missing.is_empty() || matches!(outcome, Err(ApiError::Unreachable(_)))) {
+    if !denied && (missing.is_empty() || outcome.as_ref().is_err_and(ApiError::is_passing)) {
         return outcome;
     }
-    let watches = ["list", "watch"].contains(&verb);
-    let (kind, scope) = (target.kind, if watches { target.namespace } else { "" });
-    let rule = (kind, subresource, verb, scope.to_owned());
-    let resource = format!("{}{subresource}", kind.resource());
-    let gauge =
-        || METRICS.forbidden.get_or_create_owned(&vec![("resource", resource.clone()), ("verb", verb.to_owned())]);
+    for (rule, _) in missing.extract_if(.., |_, refused| refused.elapsed() > FORGOTTEN_AFTER) {
+        METRICS.forbidden.remove(&rule.labels());
+    }
+    let rule = Rule { kind: target.kind, subresource, verb, namespace: target.namespace.to_owned() };
     if !denied {
-        if missing.remove(&rule) {
-            gauge().set(0);
-            tracing::info!(resource, verb, "the permission has been granted");
+        if missing.remove(&rule).is_some() {
+            METRICS.forbidden.get_or_create(&rule.labels()).set(0);
+            tracing::info!(
+                resource = rule.resource(),
+                verb,
+                namespace = rule.namespace,
+                "the permission has been granted"
+            );
         }
         return outcome;
     }
-    let place = if scope.is_empty() { String::new() } else { format!(" in the namespace {scope}") };
-    let verbs = if watches { "list, watch" } else { verb };
-    let advice = format!(
-        "usher may not {verb} {resource}{place}; add to its role: {{apiGroups: [\"{}\"], resources: [{}{subresource}], verbs: [{verbs}]}}",
-        kind.group(),
-        kind.plural()
-    );
-    if missing.insert(rule) {
-        gauge().set(1);
+    let advice = rule.advice();
+    let is_new = !missing.contains_key(&rule);
+    if is_new && missing.len() < MOST_REPORTED {
+        METRICS.forbidden.get_or_create(&rule.labels()).set(1);
         tracing::error!("{advice}");
+    }
+    if !is_new || missing.len() < MOST_REPORTED {
+        missing.insert(rule, Instant::now());
     }
     Err(ApiError::Forbidden(advice.into()))
 }

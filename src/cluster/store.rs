@@ -18,6 +18,17 @@ pub enum Health {
     Failing(Arc<str>),
 }
 
+/// Whether what a store holds may be acted on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Trust {
+    /// It may have missed changes.
+    #[default]
+    Stale,
+    /// The same, and the call that will tell is under way.
+    Checking,
+    Current,
+}
+
 /// An object before and after. At least one is there.
 pub struct Change {
     pub old: Option<Arc<Entry>>,
@@ -36,6 +47,9 @@ struct State {
     index: BTreeSet<(Link, Key)>,
     /// The version that the watch has reached.
     seen: u64,
+    /// The highest version that the API server has told of in any way.
+    highest: u64,
+    trust: Trust,
     health: Health,
     /// It has been listed whole, so it can be read, if stale, while the watch is down.
     listed: bool,
@@ -112,6 +126,23 @@ impl Store {
         changed
     }
 
+    pub fn trust(&self) -> Trust {
+        self.read().trust
+    }
+
+    /// Returns whether that is news.
+    pub fn set_trust(&self, trust: Trust) -> bool {
+        std::mem::replace(&mut self.write().trust, trust) != trust
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.read().listed
+    }
+
+    pub fn highest_version(&self) -> u64 {
+        self.read().highest
+    }
+
     pub fn get(&self, key: &Key) -> Option<Arc<Entry>> {
         self.read().objects.get(key).cloned()
     }
@@ -120,12 +151,12 @@ impl Store {
         self.read().objects.values().cloned().collect()
     }
 
-    /// The objects with this link, in one namespace or with `""` in all.
-    pub fn linked(&self, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
+    /// The first objects with this link, in one namespace or with `""` in all.
+    pub fn linked(&self, link: &Link, namespace: &str, most: usize) -> Vec<Arc<Entry>> {
         let state = self.read();
         let from = state.index.range((link.clone(), (namespace.into(), "".into()))..);
         let keys = from.take_while(|(found, key)| found == link && (namespace.is_empty() || &*key.0 == namespace));
-        keys.filter_map(|(_, key)| state.objects.get(key).cloned()).collect()
+        keys.take(most).filter_map(|(_, key)| state.objects.get(key).cloned()).collect()
     }
 
     /// Whether this very version is held already, as it is when the watch reports usher's own write.
@@ -134,7 +165,9 @@ impl Store {
     }
 
     pub fn advance(&self, version: u64) {
-        self.write().seen = version;
+        let mut state = self.write();
+        state.seen = version;
+        state.highest = state.highest.max(version);
     }
 
     /// What the watch reported.
@@ -148,6 +181,7 @@ impl Store {
     pub fn record(&self, entry: Entry) -> Option<Change> {
         let mut state = self.write();
         let key = entry.key.clone();
+        state.highest = state.highest.max(entry.version);
         if entry.version <= state.seen || state.holds_newer(&key, entry.version) {
             None
         } else {
@@ -155,13 +189,14 @@ impl Store {
         }
     }
 
-    /// Takes a fresh list, keeping what was written after it was made.
-    pub fn replace(&self, listed: BTreeMap<Key, Arc<Entry>>, version: u64) -> Vec<Change> {
+    /// Takes a fresh list, keeping what was written after it was made. `known` was the highest version before it began.
+    pub fn replace(&self, listed: BTreeMap<Key, Arc<Entry>>, version: u64, known: u64) -> Vec<Change> {
         let mut state = self.write();
         let gone: Vec<_> =
             state.objects.keys().filter(|key| !listed.contains_key(*key)).map(|key| (key.clone(), None)).collect();
-        // A list from before what was seen means that the cluster was restored from a backup.
-        let restored = version < state.seen;
+        // A list from before what was known means that the cluster was restored from a backup.
+        let restored = version < known;
+        state.highest = if restored { version } else { state.highest.max(version) };
         let mut changes = Vec::new();
         for (key, entry) in gone.into_iter().chain(listed.into_iter().map(|(key, entry)| (key, Some(entry)))) {
             if restored || !state.holds_newer(&key, version) {

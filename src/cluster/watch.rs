@@ -3,39 +3,32 @@
 //! Objects are read as raw JSON, so that a stranger is dropped before it is built and one odd object fails no list.
 
 use super::{
-    Cluster,
-    client::{ApiError, Client, Target, escaped, garbled, unreachable},
-    entry::{Entry, Glance, GlanceMetadata, Key, version},
-    store::{Health, Store},
+    Cause, Cluster,
+    client::{ApiError, Client, Target, escaped, garbled},
+    entry::{Entry, Glance, version},
+    jitter,
+    list::{Freshness, List},
+    store::{Health, Store, Trust},
 };
 use crate::{
     api::{Kind, keys},
     telemetry::metrics::METRICS,
 };
-use http_body_util::BodyExt;
+use kube::client::Body;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
-use tokio::time::{Instant, sleep, timeout};
+use std::{convert::Infallible, time::Duration};
+use tokio::time::{Instant, sleep};
 
-const PAGE: usize = 250;
-const WATCH_SECONDS: u64 = 290;
+const LONG_WATCH: Duration = Duration::from_secs(400);
+/// Where there are no pings, the end of a watch is the only sign of life.
+const SHORT_WATCH: Duration = Duration::from_secs(18);
+/// How far from its time a watch may end.
+const LEEWAY: Duration = Duration::from_secs(4);
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-
-#[derive(Deserialize)]
-struct Page<'a> {
-    metadata: PageMetadata,
-    #[serde(borrow)]
-    items: Option<Vec<&'a RawValue>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PageMetadata {
-    resource_version: String,
-    r#continue: String,
-}
+/// A restarting API server forbids everything until it has read the roles.
+const DENIAL_GRACE: Duration = Duration::from_secs(15);
 
 #[derive(Deserialize)]
 struct Event<'a> {
@@ -53,6 +46,7 @@ pub struct Watch<'a> {
 impl Watch<'_> {
     pub async fn run(self) -> Infallible {
         let (kind, mut served) = (self.store.kind, self.cluster.served.subscribe());
+        let mut insisting = self.cluster.insisting.subscribe();
         loop {
             let verdict = if kind.is_custom() { served.borrow_and_update().get(&kind).copied() } else { Some(true) };
             if verdict == Some(false) {
@@ -64,9 +58,12 @@ impl Watch<'_> {
             // While discovery has no answer, the list itself will tell.
             let flipped = served
                 .wait_for(|served| kind.is_custom() && (served.get(&kind) == Some(&false)) != (verdict == Some(false)));
+            let freshness = if *insisting.borrow_and_update() { Freshness::Current } else { Freshness::Any };
             tokio::select! {
+                biased;
                 _ = flipped => {}
-                never = self.follow(), if verdict != Some(false) => match never {},
+                _ = insisting.changed() => {}
+                never = self.follow(freshness), if verdict != Some(false) => match never {},
             }
         }
     }
@@ -92,33 +89,61 @@ impl Watch<'_> {
         }
     }
 
-    async fn follow(&self) -> Infallible {
-        let (mut pause, mut resume) = (FIRST_PAUSE, None);
+    fn fail(&self, error: &ApiError) {
+        self.report(Health::Failing(format!("usher cannot read {}: {error}", self.store.kind.resource()).into()));
+    }
+
+    fn list(&self) -> List<'_> {
+        List { client: self.client, store: self.store }
+    }
+
+    /// Lists again whenever a watch breaks: no watch from an old version would tell that etcd was restored meanwhile.
+    async fn follow(&self, first: Freshness) -> Infallible {
+        let mut pause = FIRST_PAUSE;
+        let mut denied_since = None;
         loop {
             let started = Instant::now();
-            match self.list_and_watch(&mut resume).await {
-                Ok(()) => {}
-                // Expired, or from a future that a restored cluster has not reached.
-                Err(error) if [410, 504].contains(&error.code()) && resume.take().is_some() => {}
-                // A restarting API server may deny a CRD once. To take its word would be to see every object deleted.
-                Err(error)
-                    if error.code() == 404 && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) =>
-                {
-                    resume = None;
-                    self.store.clear();
-                    self.report(Health::NotServed);
+            let freshness = if self.store.is_listed() { Freshness::Current } else { first };
+            match self.list().fill(freshness).await {
+                Ok((from, changes)) => {
+                    denied_since = None;
+                    self.cluster.changed(self.store.kind, &changes, Cause::Listed);
+                    drop(changes);
+                    if freshness == Freshness::Current && self.store.set_trust(Trust::Current) {
+                        self.cluster.health_changed(self.store);
+                    }
+                    self.keep_up(from).await;
                 }
-                Err(ApiError::Forbidden(advice)) => {
-                    self.poll_config().await;
-                    self.report(Health::Forbidden(advice));
+                Err(error) => {
+                    self.cannot_list(error, &mut denied_since).await;
+                    self.store.set_trust(Trust::Stale);
                 }
-                Err(error) => self.report(Health::Failing(
-                    format!("usher cannot read {}: {error}", self.store.kind.resource()).into(),
-                )),
             }
             pause = if started.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { pause };
-            sleep(pause).await;
+            sleep(jitter::up_to(pause)).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    async fn cannot_list(&self, error: ApiError, denied_since: &mut Option<Instant>) {
+        match error {
+            // A restarting API server may deny a CRD once. To take its word would be to see every object deleted.
+            _ if error.code() == 404 && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) => {
+                self.store.clear();
+                self.report(Health::NotServed);
+            }
+            ApiError::Forbidden(advice) => {
+                if self.store.is_listed() {
+                    if denied_since.get_or_insert_with(Instant::now).elapsed() < DENIAL_GRACE {
+                        return self.report(Health::Failing(advice));
+                    }
+                    // What it holds would only grow older.
+                    self.store.clear();
+                }
+                self.poll_config().await;
+                self.report(Health::Forbidden(advice));
+            }
+            _ => self.fail(&error),
         }
     }
 
@@ -131,78 +156,58 @@ impl Watch<'_> {
             self.cluster.changed(
                 target.kind,
                 self.store.record(Entry::new(target.kind, &mut config)).as_slice(),
-                super::Cause::Listed,
+                Cause::Listed,
             );
         }
     }
 
-    fn target(&self) -> (Target<'_>, String) {
-        (
-            Target::new(self.store.kind, &self.store.namespace, ""),
-            format!("labelSelector={}", escaped(&self.store.selector.join(","))),
-        )
-    }
-
-    /// The entry for an object, unless it is a stranger or cannot be read.
-    fn read(&self, metadata: &GlanceMetadata, raw: &RawValue) -> Option<Entry> {
-        if metadata.is_stranger(self.store.kind) {
-            return None;
-        }
-        let object = serde_json::from_str(raw.get()).inspect_err(|_| {
-            tracing::warn!(kind = %self.store.kind, namespace = metadata.namespace, name = metadata.name, "ignoring an object that nests too deeply");
-        });
-        Some(Entry::new(self.store.kind, &mut object.ok()?))
-    }
-
-    async fn list(&self) -> Result<String, ApiError> {
-        let ((target, selector), mut listed, mut next) = (self.target(), BTreeMap::new(), String::new());
+    /// Watches from a version, and returns when a new list is needed.
+    async fn keep_up(&self, mut from: String) {
+        let list = self.list();
         loop {
-            let body =
-                self.client.list(target, &format!("{selector}&limit={PAGE}&continue={}", escaped(&next))).await?;
-            let page: Page<'_> = serde_json::from_slice(&body).map_err(garbled)?;
-            for raw in page.items.unwrap_or_default() {
-                let Glance { metadata } = serde_json::from_str(raw.get()).map_err(garbled)?;
-                let key: Key = (metadata.namespace.as_str().into(), metadata.name.as_str().into());
-                let unchanged = self.store.get(&key).filter(|held| held.version == version(&metadata.resource_version));
-                listed.extend(
-                    unchanged
-                        .or_else(|| self.read(&metadata, raw).map(Arc::new))
-                        .map(|entry| (entry.key.clone(), entry)),
-                );
+            let seconds = jitter::up_to(if self.client.notices_silence() { LONG_WATCH } else { SHORT_WATCH }).as_secs();
+            let query = format!(
+                "watch=1&{}&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={}",
+                list.selector(),
+                escaped(&from)
+            );
+            let stream = match self.client.stream("watch", list.target(), &query).await {
+                Ok(stream) => stream,
+                // A kind that may only be listed is listed again after each pause.
+                Err(ApiError::Forbidden(_)) => return self.report(Health::Synced),
+                Err(error) => return self.fail(&error),
+            };
+            self.report(Health::Synced);
+            match self.read(stream, &mut from, Duration::from_secs(seconds)).await {
+                Ok(()) => continue,
+                Err(error) if error.code() == 410 => {}
+                Err(error) => self.fail(&error),
             }
-            next = page.metadata.r#continue;
-            if next.is_empty() {
-                let changes = self.store.replace(listed, version(&page.metadata.resource_version));
-                self.cluster.changed(self.store.kind, &changes, super::Cause::Listed);
-                return Ok(page.metadata.resource_version);
-            }
+            self.store.set_trust(Trust::Stale);
+            return;
         }
     }
 
-    /// Returns when the server ends the watch. `resume` is the version to go on from.
-    async fn list_and_watch(&self, resume: &mut Option<String>) -> Result<(), ApiError> {
-        let from = match resume {
-            Some(from) => from,
-            None => resume.insert(self.list().await?),
-        };
-        let (target, selector) = self.target();
-        let query = format!(
-            "{selector}&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={}",
-            escaped(from)
-        );
-        let mut body = self.client.watch(target, &query).await?;
-        self.report(Health::Synced);
+    /// Returns once the server has ended the watch, if another can go on from where it ended.
+    async fn read(&self, mut stream: Body, from: &mut String, length: Duration) -> Result<(), ApiError> {
+        let started = Instant::now();
+        let client = self.client.within(length + LEEWAY);
         let mut buffer = Vec::new();
-        // A connection that died without a word would otherwise be waited on for ever.
-        while let Ok(Some(frame)) = timeout(Duration::from_secs(WATCH_SECONDS + 10), body.frame()).await {
-            let Ok(data) = frame.map_err(|error| unreachable(&error))?.into_data() else { continue };
-            for piece in data.split_inclusive(|byte| *byte == b'\n') {
+        while let Some(bytes) = client.next_bytes(&mut stream).await? {
+            for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
                 buffer.extend_from_slice(piece);
                 if piece.ends_with(b"\n") {
                     *from = self.handle(&buffer)?;
                     buffer.clear();
                     buffer.shrink_to(32 << 10);
                 }
+            }
+        }
+        // An early end may be a server's that is going down, so the next could be one with a restored etcd.
+        if started.elapsed() + LEEWAY < length {
+            sleep(jitter::up_to(FIRST_PAUSE)).await;
+            if version(&self.list().current_version().await?) < version(from) {
+                return Err(ApiError::Unreachable("it has gone back to an earlier version".into()));
             }
         }
         Ok(())
@@ -218,17 +223,17 @@ impl Watch<'_> {
             ));
         }
         let Glance { metadata } = serde_json::from_str(event.object.get()).map_err(garbled)?;
-        let key: Key = (metadata.namespace.as_str().into(), metadata.name.as_str().into());
+        let key = metadata.key();
         let at = version(&metadata.resource_version);
         let change = match event.r#type {
             "DELETED" => self.store.observe(&key, at, None),
             "ADDED" | "MODIFIED" if !self.store.holds(&key, at) => {
-                self.store.observe(&key, at, self.read(&metadata, event.object))
+                self.store.observe(&key, at, Entry::read(self.store.kind, &metadata, event.object.get()))
             }
             _ => None,
         };
         self.store.advance(at);
-        self.cluster.changed(self.store.kind, change.as_slice(), super::Cause::Watched);
+        self.cluster.changed(self.store.kind, change.as_slice(), Cause::Watched);
         Ok(metadata.resource_version)
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     Controller, LONGEST_WARM_UP, Memory, now,
     queue::{Job, Priority},
+    rate::Rate,
 };
 use crate::{
     api::{Json, Kind, quoted},
@@ -14,13 +15,19 @@ use crate::{
     status::{Event, Verdict},
 };
 use serde_json::{Value, json};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
+use tokio::time::Instant;
+
+/// For each object, as in client-go.
+const EVENTS: Rate = Rate { burst: 25, interval: Duration::from_secs(300) };
 
 pub enum ApplyError {
     /// Something moved, or is not known yet. Nothing is to be said in the status.
     Later,
     /// The owner is held back. Only some causes end with an event, so it is tried again as well.
     Blocked(Verdict),
+    /// The same by a fault of the cluster's, such as another tool's hook that is down.
+    Passing(Verdict),
 }
 
 fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
@@ -28,27 +35,17 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
         ApiError::Forbidden(advice) => {
             ApplyError::Blocked(Verdict::no("Forbidden", &format!("The {kind} {name} cannot be written: {advice}")))
         }
-        // A service does not turn unready because the API server is busy.
-        ApiError::Unreachable(_) | ApiError::Refused { code: 404 | 409 | 429 | 503 | 504, .. } => ApplyError::Later,
+        // A status would only add to the load of an API server that is busy or away.
+        ApiError::Unreachable(_) | ApiError::Refused { code: 401 | 404 | 409 | 429 | 503, .. } => ApplyError::Later,
+        ApiError::Refused { code: code @ 500.., message, .. } => {
+            tracing::warn!(%kind, name, code, "a child could not be written; retrying");
+            let message = format!("The {kind} {name} cannot be written just now, and is tried again: {message}");
+            ApplyError::Passing(Verdict::no("ReconcileFailed", &message))
+        }
         ApiError::Refused { code, message, .. } => {
             tracing::warn!(%kind, name, code, "a child was refused; its owner's status says why");
             ApplyError::Blocked(Verdict::no("ReconcileFailed", &format!("The {kind} {name} was refused: {message}")))
         }
-    }
-}
-
-/// Identifies one difference between a live child and a wanted one.
-fn fingerprint(live: &Value, wanted: &Value) -> u64 {
-    let (mut hasher, metadata) = (DefaultHasher::new(), &live["metadata"]);
-    (wanted, &live["spec"], &metadata["labels"], &metadata["annotations"], &metadata["ownerReferences"])
-        .hash(&mut hasher);
-    hasher.finish()
-}
-
-impl Memory {
-    /// The child as it should be written, unless there is no need or no use.
-    pub fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
-        drift::changed(kind, live, wanted).filter(|_| !self.futile.contains(&fingerprint(live, wanted)))
     }
 }
 
@@ -68,7 +65,7 @@ impl Controller<'_> {
             Health::NotServed => return Err(ApplyError::Blocked(missing_api(kind))),
             Health::Forbidden(advice) => return Err(fail(ApiError::Forbidden(advice))),
             Health::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => return Err(ApplyError::Later),
-            Health::Failing(why) => return Err(ApplyError::Blocked(Verdict::no("ReconcileFailed", &why))),
+            Health::Failing(why) => return Err(ApplyError::Passing(Verdict::no("ReconcileFailed", &why))),
         }
         let found = match live {
             Some(_) => None,
@@ -94,7 +91,11 @@ impl Controller<'_> {
                 &format!("The {kind} {name} is being deleted, and is made anew once it is gone"),
             )));
         }
-        let Some(mut changed) = memory.change(kind, current, wanted) else { return Ok(found.map(|(found, _)| found)) };
+        let change = memory.rewrites.change(kind, current, wanted);
+        let Some(mut changed) = change.or_else(|| drift::was_given_back(current, wanted).then(|| current.clone()))
+        else {
+            return Ok(found.map(|(found, _)| found));
+        };
         drift::claim(&mut changed, wanted);
         let replaced = self.client.replace(kind, &changed).await.map_err(fail)?;
         tracing::info!(%kind, namespace = wanted.namespace(), name, "updated");
@@ -124,10 +125,7 @@ impl Controller<'_> {
 
     fn written(&self, kind: Kind, mut object: Value, wanted: &Value, memory: &mut Memory) -> Value {
         self.cluster.record(kind, &mut object);
-        if memory.change(kind, &object, wanted).is_some() {
-            memory.futile.insert(0, fingerprint(&object, wanted));
-            memory.futile.truncate(32);
-        }
+        memory.rewrites.learn(kind, &object, wanted);
         object
     }
 
@@ -138,7 +136,7 @@ impl Controller<'_> {
                 .is_some_and(|owner| owner["uid"] == wanted["metadata"]["ownerReferences"][0]["uid"]),
             false => live["data"] == wanted["data"],
         };
-        let kept = self.cluster.settle(|facts| facts.object(kind, wanted.namespace(), wanted.name())).await.value;
+        let kept = self.settle(|facts| facts.object(kind, wanted.namespace(), wanted.name())).await.value;
         if kept.known().is_some_and(|live| is_as_wanted(live)) {
             return Ok(());
         }
@@ -195,7 +193,10 @@ impl Controller<'_> {
     }
 
     /// In the core group, which is all that KServe's role allows. An event that is lost is not tried again.
-    pub(super) async fn publish(&self, about: &Value, event: &Event) {
+    pub(super) async fn publish(&self, about: &Value, event: &Event, memory: &mut Memory) {
+        if !memory.events.take(EVENTS, Instant::now()) {
+            return;
+        }
         let at = now();
         let subject = json!({
             "apiVersion": about["apiVersion"],

@@ -1,69 +1,64 @@
 //! Writing a plan: apply, plan again with the answers, and prune.
 
-use super::{Controller, Memory, Next, apply::ApplyError, locked};
+use super::{Controller, Memory, Next, apply::ApplyError, locked, rate::Rate, room::Space};
 use crate::{
-    api::{Json, Kind},
-    render::{ChildId, Observed, Plan, drift},
-    status::Verdict,
+    api::{Json, Kind, size::Size},
+    render::{ChildId, Observed, Plan, drift, references},
+    status::{State, Verdict},
 };
 use serde_json::Value;
-use std::{collections::BTreeSet, time::Duration};
+use std::{cmp::Reverse, collections::BTreeSet, time::Duration};
 use tokio::time::Instant;
 
 /// A workload's children, then the routes that read them, then the status that reads those.
 const MOST_ROUNDS: usize = 4;
-
 /// Spaces out the roll-outs that one change of config or runtime causes, so that not every model reloads at once.
-#[derive(Default)]
-pub struct Pacer {
-    booked_until: Option<Instant>,
-}
-
-impl Pacer {
-    const BURST: u32 = 20;
-    const INTERVAL: Duration = Duration::from_millis(500);
-
-    fn book(&mut self, now: Instant) -> Instant {
-        let start = self.booked_until.map_or(now, |until| until.max(now));
-        self.booked_until = Some(start + Pacer::INTERVAL);
-        now + (start - now).saturating_sub(Pacer::INTERVAL * (Pacer::BURST - 1))
-    }
-}
+const ROLL_OUTS: Rate = Rate { burst: 20, interval: Duration::from_millis(500) };
 
 /// One reconcile under way.
 pub struct Run<'a> {
-    memory: &'a mut Memory,
+    pub(super) memory: &'a mut Memory,
     pub observed: Observed,
     /// The ConfigMaps that have been seen to.
     settled: BTreeSet<String>,
     pub next: Next,
+    /// Whether the owner was ready when the run began.
+    pub serving: bool,
+    pub space: Space<'a>,
 }
 
 impl Controller<'_> {
-    /// Returns the last plan, or `None` if the attempt must be given up for now. `edited` exempts it from pacing.
-    pub(super) async fn converge(
-        &self,
+    /// Returns the last plan, or when to try again if the attempt must be given up for now. `edited` exempts it from pacing.
+    pub(super) async fn converge<'a>(
+        &'a self,
         edited: bool,
-        run: &mut Run<'_>,
+        run: &mut Run<'a>,
         mut replan: impl AsyncFnMut(&mut Run<'_>) -> Plan,
-    ) -> Option<Plan> {
+    ) -> Result<Plan, Next> {
         let mut plan = replan(run).await;
+        run.memory.planned = plan.children.iter().map(|(_, child)| Size::of(child)).sum();
+        self.room.take(&mut run.space, run.memory.planned)?;
+        run.memory.planned = Size::default();
         if let Some(wait) = self.wait_for_turn(&plan, edited, run) {
             run.next = Next::After(wait);
-            return Some(plan);
+            return Ok(plan);
         }
         let mut applied = Vec::new();
-        for _ in 0..MOST_ROUNDS {
-            if !self.apply_all(&plan, &applied, run).await? {
-                break;
-            }
+        let mut rounds = 0;
+        while self.apply_all(&plan, &applied, run).await.ok_or(Next::Retry)? {
             applied = std::mem::replace(&mut plan, replan(run).await).children;
+            rounds += 1;
+            // Nothing is pruned on the word of a plan that has not been written.
+            if rounds == MOST_ROUNDS {
+                run.next = Next::Retry;
+                return Ok(plan);
+            }
         }
         if self.prune(&plan, run).await {
             plan = replan(run).await;
         }
         run.memory.contested &= !run.observed.failures.is_empty();
-        Some(plan)
+        Ok(plan)
     }
 
     /// How long to wait before restarting pods for a change that the object's user did not make.
@@ -76,14 +71,16 @@ impl Controller<'_> {
                 .filter(|_| matches!(kind, Kind::Deployment | Kind::KnativeService));
             live.is_some_and(|live| {
                 run.memory
+                    .rewrites
                     .change(*kind, live, wanted)
                     .is_some_and(|changed| drift::restarts_pods(*kind, live, &changed))
             })
         };
         let (paced, now) = (!edited && plan.children.iter().any(restarts), Instant::now());
         let booked = run.memory.turn.take();
-        run.memory.turn =
-            paced.then(|| booked.unwrap_or_else(|| locked(&self.pacer).book(now))).filter(|turn| *turn > now);
+        run.memory.turn = paced
+            .then(|| booked.unwrap_or_else(|| locked(&self.roll_outs).book(ROLL_OUTS, now)))
+            .filter(|turn| *turn > now);
         run.memory.turn.map(|turn| turn - now)
     }
 
@@ -97,9 +94,9 @@ impl Controller<'_> {
                 changed |= run.note((Kind::ConfigMap, map.object.name().to_owned()), outcome)?;
             }
         }
-        for (kind, wanted) in plan.children.iter().filter(|child| !applied.contains(child)) {
+        for (kind, wanted) in plan.in_writing_order().into_iter().filter(|child| !applied.contains(child)) {
             let id = (*kind, wanted.name().to_owned());
-            if !run.observed.failures.contains_key(&id) {
+            if !run.observed.failures.contains_key(&id) && !run.observed.is_astray(*kind, wanted) {
                 let outcome = self.apply(*kind, wanted, run.observed.children.get(&id), run.memory).await;
                 changed |= run.note(id, outcome)?;
             }
@@ -110,11 +107,18 @@ impl Controller<'_> {
     /// Returns whether a child could not be deleted, for a reason that belongs in the status.
     async fn prune(&self, plan: &Plan, run: &mut Run<'_>) -> bool {
         let mut stuck = Vec::new();
-        for (id @ (kind, name), child) in plan.unwanted(&run.observed) {
+        let mut unwanted: Vec<_> = plan.unwanted(&run.observed).collect();
+        unwanted.sort_by_key(|((kind, _), _)| Reverse(references::rank(*kind)));
+        let mut has_route = false;
+        for (id @ (kind, name), child) in unwanted {
+            if has_route && !references::is_route(*kind) {
+                break;
+            }
             match self.client.delete(*kind, child).await {
                 Ok(()) => tracing::info!(%kind, namespace = child.namespace(), name, "deleted"),
                 Err(error) => {
                     run.next = Next::Retry;
+                    has_route |= references::is_route(*kind);
                     if [400, 403, 422].contains(&error.code()) {
                         let message = format!("The {kind} {name} is no longer wanted, but cannot be deleted: {error}");
                         stuck.push((id.clone(), Verdict::no(Observed::NOT_DELETED, &message)));
@@ -130,7 +134,7 @@ impl Controller<'_> {
 
 impl<'a> Run<'a> {
     pub(super) fn new(memory: &'a mut Memory, observed: Observed) -> Run<'a> {
-        Run { memory, observed, settled: BTreeSet::new(), next: Next::Rest }
+        Run { memory, observed, settled: BTreeSet::new(), next: Next::Rest, serving: false, space: Space::default() }
     }
 
     fn note(&mut self, id: ChildId, outcome: Result<Option<Value>, ApplyError>) -> Option<bool> {
@@ -138,26 +142,18 @@ impl<'a> Run<'a> {
             Ok(None) => return Some(false),
             Ok(Some(live)) => drop(self.observed.children.insert(id, live)),
             Err(ApplyError::Later) => return None,
-            Err(ApplyError::Blocked(verdict)) => {
-                self.observed.failures.insert(id, verdict);
-                self.next = Next::Retry;
+            Err(ApplyError::Blocked(verdict)) => self.fail(id, verdict),
+            // What served goes on serving, but no route may count on a Service that is not there.
+            Err(ApplyError::Passing(verdict)) => {
+                let is_harmless = self.serving && (id.0 != Kind::Service || self.observed.children.contains_key(&id));
+                self.fail(id, Verdict { state: if is_harmless { State::True } else { State::False }, ..verdict });
             }
         }
         Some(true)
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_burst_starts_at_once_and_the_rest_is_spaced() {
-        let (mut pacer, now) = (Pacer::default(), Instant::now());
-        let waits: Vec<_> = (0..22).map(|_| pacer.book(now) - now).collect();
-        assert_eq!(waits[..20], [Duration::ZERO; 20]);
-        assert_eq!(waits[20..], [Pacer::INTERVAL, Pacer::INTERVAL * 2]);
-        let later = now + Duration::from_secs(60);
-        assert_eq!(pacer.book(later), later);
+    fn fail(&mut self, id: ChildId, verdict: Verdict) {
+        self.observed.failures.insert(id, verdict);
+        self.next = Next::Retry;
     }
 }

@@ -2,15 +2,23 @@
 //!
 //! Every write names the version that was read, and expiry is counted on this host's clock from when the record was
 //! last seen to change. No other host's clock matters.
+//!
+//! The [`Elector`] has a thread of its own, so that no reconcile can cost the lease. It announces each [`Term`].
 
 use crate::{
     api::{Json, Kind},
-    cluster::client::{ApiError, Client, Target},
+    cluster::{
+        client::{ApiError, Client, Target},
+        jitter,
+    },
     telemetry::metrics::METRICS,
 };
 use serde_json::{Value, json};
 use std::{convert::Infallible, time::Duration};
-use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until, timeout_at},
+};
 use tokio_util::sync::CancellationToken;
 
 pub const NAME: &str = "kserve-controller-manager-leader-lock";
@@ -18,6 +26,39 @@ const DURATION: Duration = Duration::from_secs(15);
 /// A leader that has not renewed for this long stops, well before another may start.
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 const PERIOD: Duration = Duration::from_secs(2);
+
+/// An unbroken time as the leader.
+#[derive(Clone, Copy)]
+pub struct Term {
+    began: Instant,
+    /// The work ends then by its own clock, even if the elector is held up.
+    until: Instant,
+}
+
+/// Runs `work` during each term, and drops it the moment that is in doubt.
+pub async fn during_terms<F>(mut terms: watch::Receiver<Option<Term>>, work: impl Fn() -> F) -> Infallible
+where
+    F: Future<Output = Infallible>,
+{
+    let is_on = |term: &Term| term.until > Instant::now();
+    while let Ok(Some(first)) = terms.wait_for(|term| term.as_ref().is_some_and(is_on)).await.map(|term| *term) {
+        let ended = async {
+            loop {
+                let latest = *terms.borrow_and_update();
+                let Some(term) = latest.filter(|term| term.began == first.began && is_on(term)) else { return };
+                if matches!(timeout_at(term.until, terms.changed()).await, Ok(Err(_))) {
+                    sleep_until(term.until).await;
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            () = ended => {}
+            never = work() => match never {},
+        }
+    }
+    std::future::pending().await
+}
 
 pub struct Elector {
     client: Client,
@@ -32,31 +73,28 @@ impl Elector {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "usher".into());
         let unique = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id());
         Elector {
-            client: client.within(Duration::from_secs(4)),
+            client: client.within(Duration::from_secs(3)),
             namespace: namespace.to_owned(),
             identity: format!("{host}_{unique:016x}"),
             seen: None,
         }
     }
 
-    /// Runs `work` whenever this replica leads, and drops it the moment that is in doubt. Hands the lease over on `stop`.
-    pub async fn lead<F: Future<Output = Infallible>>(mut self, work: impl Fn() -> F, stop: &CancellationToken) {
+    /// Takes part in the election until `stop`, and then hands the lease over. All work must have ended by then.
+    pub async fn campaign(mut self, terms: watch::Sender<Option<Term>>, stop: &CancellationToken) {
         let gauge = METRICS.leader.get_or_create_owned(&[("name", NAME)]);
-        let terms = async {
+        let campaign = async {
             loop {
                 let acquired = self.acquire().await;
                 tracing::info!(identity = self.identity, "this replica leads");
                 gauge.set(1);
-                tokio::select! {
-                    biased;
-                    () = self.keep(acquired) => {}
-                    never = work() => match never {},
-                }
+                self.keep(acquired, &terms).await;
+                terms.send_replace(None);
                 gauge.set(0);
                 tracing::warn!("the lease could not be renewed; reconciling has stopped, and admission goes on");
             }
         };
-        stop.run_until_cancelled(terms).await;
+        stop.run_until_cancelled(campaign).await;
         gauge.set(0);
         if let Err(error) = self.release().await {
             tracing::warn!(%error, "the lease could not be handed over, and will expire instead");
@@ -75,14 +113,16 @@ impl Elector {
                 }
                 _ => {}
             }
-            sleep(PERIOD).await;
+            sleep(jitter::at_least(PERIOD)).await;
         }
     }
 
     /// Returns when the lease is another's, or has not been renewed in time.
-    async fn keep(&mut self, mut renewed: Instant) {
+    async fn keep(&mut self, began: Instant, terms: &watch::Sender<Option<Term>>) {
+        let mut renewed = began;
         loop {
             let deadline = renewed + RENEW_DEADLINE;
+            terms.send_replace(Some(Term { began, until: deadline }));
             sleep_until(deadline.min(Instant::now() + PERIOD)).await;
             let started = Instant::now();
             if started >= deadline {

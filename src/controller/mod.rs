@@ -7,21 +7,28 @@ pub mod mesh;
 mod models;
 mod owner;
 mod queue;
+mod rate;
+mod room;
 mod wake;
 
 pub use owner::{children, observe};
 
 use crate::{
-    api::Kind,
+    api::{Facts, Kind, size::Size},
     cluster::{
         self, Cluster,
         client::{ApiError, Client},
+        fetch::Fetcher,
+        lookup::Settled,
         store::Store,
     },
-    telemetry::metrics::METRICS,
+    render::drift::Rewrites,
+    telemetry::{metrics::METRICS, work::Work},
 };
 use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
 use queue::{Job, Priority, Queue};
+use rate::Turns;
+use room::Room;
 use std::{
     collections::HashMap,
     convert::Infallible,
@@ -34,6 +41,10 @@ use tokio::time::Instant;
 const WORKERS: usize = 16;
 /// How long a slow list may keep the other kinds from being reconciled.
 const LONGEST_WARM_UP: Duration = Duration::from_secs(60);
+
+/// What rendering reads besides the object. An old version of one of them would roll running pods back.
+const INPUTS: &[Kind] =
+    &[Kind::ConfigMap, Kind::ServingRuntime, Kind::ClusterServingRuntime, Kind::ClusterStorageContainer];
 
 /// What to do about a job next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,8 +68,10 @@ impl Next {
 /// What is remembered of a job between its runs. Losing it costs a call or a wait, never correctness.
 #[derive(Default, PartialEq)]
 struct Memory {
-    /// Differences that writing did not remove: the API server or a hook puts them back.
-    futile: Vec<u64>,
+    rewrites: Rewrites,
+    events: Turns,
+    /// Of a plan that found no room, so that it is not made again until there is some.
+    planned: Size,
     /// When its paced roll-out may start.
     turn: Option<Instant>,
     /// A child's name was taken, so look before creating.
@@ -71,7 +84,9 @@ struct Controller<'a> {
     started: Instant,
     queue: Arc<Queue>,
     memories: Mutex<HashMap<Job, Memory>>,
-    pacer: Mutex<converge::Pacer>,
+    roll_outs: Mutex<Turns>,
+    room: Room,
+    fetcher: Fetcher,
     meshes: mesh::Meshes,
 }
 
@@ -91,10 +106,13 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
         started: Instant::now(),
         queue: Arc::default(),
         memories: Mutex::default(),
-        pacer: Mutex::default(),
+        roll_outs: Mutex::default(),
+        room: Room::default(),
+        fetcher: Fetcher::new(client),
         meshes: Mutex::default(),
     };
     let kinds = cluster::for_reconciling(cluster.runs_mesh());
+    cluster.insist_on_current();
     tokio::select! {
         biased;
         never = cluster.watch(&kinds, client) => never,
@@ -113,8 +131,18 @@ impl Drop for Controller<'_> {
 }
 
 impl Controller<'_> {
+    async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+        self.cluster.settle_through(&self.fetcher, work).await
+    }
+
+    /// Whether a job would read a cache that may have missed changes. It is woken once that cache is current again.
+    fn is_in_doubt(&self, kinds: &[Kind], namespace: &str) -> bool {
+        kinds.iter().any(|kind| self.cluster.is_stale(*kind, namespace))
+    }
+
     async fn work(&self, kinds: &[Kind]) -> Infallible {
-        while !(self.cluster.has_heard(kinds) && self.cluster.has_heard(cluster::FOR_ADMISSION))
+        let all = [cluster::FOR_ADMISSION, kinds].concat();
+        while !(self.cluster.has_heard(&all) && self.cluster.has_checked(&all))
             && self.started.elapsed() < LONGEST_WARM_UP
         {
             tokio::time::sleep(Duration::from_millis(10)).await;
@@ -137,13 +165,15 @@ impl Controller<'_> {
     }
 
     async fn reconcile(&self, job: Job, priority: Priority) {
-        // A run that finds nothing to do never waits, and a long row of them would keep the watches and the lease waiting.
+        // A run that finds nothing to do never waits, and a long row of them would keep the watches waiting.
         tokio::task::yield_now().await;
         let (label, started) = ([("controller", queue::controller_name(job.kind))], Instant::now());
         let mut memory = locked(&self.memories).remove(&job).unwrap_or_default();
         METRICS.active_workers.get_or_create(&label).inc();
+        let _under_way = Work::begin(queue::controller_name(job.kind));
         let work = async {
             match job.kind {
+                kind if self.is_in_doubt(&[kind], &job.key.0) => Ok(Next::Rest),
                 Kind::TrainedModel => self.trained_models(&job).await,
                 Kind::Namespace => Ok(self.mesh_namespace(&job.key.1, priority, &mut memory).await),
                 Kind::Predictor => self.predictor(&job).await,

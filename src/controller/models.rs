@@ -1,8 +1,8 @@
 //! One reconcile of all the TrainedModels that a service holds.
 
-use super::{Controller, Next, now, queue::Job};
+use super::{Controller, Next, now, queue::Job, room::Space};
 use crate::{
-    api::{Json, Kind, names},
+    api::{Fact, Json, Kind, keys, names},
     cluster::{
         client::{ApiError, Target},
         entry::Link,
@@ -16,9 +16,20 @@ impl Controller<'_> {
     pub(super) async fn trained_models(&self, job: &Job) -> Result<Next, ApiError> {
         let (namespace, name) = (&*job.key.0, &job.key.1);
         let entries = self.cluster.linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
+        if entries.is_empty() || self.is_in_doubt(&[Kind::InferenceService], namespace) {
+            return Ok(Next::Rest);
+        }
+        let holder = self.cluster.get(Kind::InferenceService, namespace, name);
+        let mut space = Space::default();
+        if let Err(later) = self.room.take(&mut space, entries.iter().chain(&holder).map(|entry| entry.size()).sum()) {
+            return Ok(later);
+        }
         let mut read: Vec<Value> = entries.iter().map(|entry| entry.value()).collect();
         read.sort_by(|a, b| a["metadata"]["creationTimestamp"].text().cmp(b["metadata"]["creationTimestamp"].text()));
-        let parent = self.cluster.settle(|facts| facts.object(Kind::InferenceService, namespace, name)).await.value;
+        let parent = self.settle(|facts| facts.object(Kind::InferenceService, namespace, name)).await.value;
+        if matches!(parent, Fact::Unknown(_)) {
+            return Ok(Next::Retry);
+        }
         let (parent, unreadable) = match parent.certain() {
             Ok(parent) => (parent.map(|parent| &**parent), None),
             Err(obstacle) => (None, Some(Verdict::from(&obstacle))),
@@ -28,16 +39,20 @@ impl Controller<'_> {
 
         // A model is held before it is listed, and unlisted before it is let go.
         let mut outcome = self.mark(&mut models, &plans, false).await;
-        let listed = match parent.filter(|parent| !parent.is_terminating()) {
-            Some(_) => self.list(namespace, name, &models, &plans).await,
-            None => Ok(()),
-        };
+        for (model, plan) in models.iter().zip(&mut plans) {
+            let is_held =
+                model["metadata"]["finalizers"].items().iter().any(|held| held == keys::TRAINED_MODEL_FINALIZER);
+            plan.listed = plan.listed.filter(|listed| !listed || is_held);
+        }
+        // A list may outlive its parent, as an orphan that the next one adopts.
+        let listed = self.list(namespace, name, &models, &plans).await;
         // Only a passing fault may delay a deletion.
         if listed.as_ref().err().is_none_or(|error| [403, 404, 422].contains(&error.code())) {
             outcome = outcome.and(self.mark(&mut models, &plans, true).await);
         }
         if let Err(error) = &listed {
-            if error.code() == 409 {
+            let is_serving = |model: &Value| Verdict::ready(&model["status"]).is_true();
+            if error.code() == 409 || (error.is_passing() && read.iter().any(is_serving)) {
                 return Ok(Next::Retry);
             }
             let trouble = Verdict::no(

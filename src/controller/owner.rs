@@ -1,22 +1,25 @@
 //! One reconcile of an InferenceService or an InferenceGraph.
 
 use super::{
-    Controller, Memory, Next,
+    Controller, INPUTS, Memory, Next,
     converge::Run,
     now,
     queue::{Job, Priority},
+    room::Space,
 };
 use crate::{
     api::{Json, Kind, findings::Obstacle, keys},
-    cluster::{Cluster, client::ApiError, entry::Link, store::Health},
+    cluster::{Cluster, client::ApiError, entry::Link, jitter, store::Health},
     mesh,
     render::{self, Context, Observed, Plan},
+    status::Verdict,
 };
 use serde_json::{Value, json};
 use std::time::Duration;
 
 /// For an object that rests on Secrets or ConfigMaps, which no watch reports changes of.
 const RECHECK: Duration = Duration::from_secs(300);
+
 pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str) -> Observed {
     let mut observed = Observed { now: now(), ..Observed::default() };
     for kind in kinds {
@@ -26,10 +29,13 @@ pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str)
     observed
 }
 
+fn link_to(kind: Kind, name: &str) -> Link {
+    if kind == Kind::InferenceGraph { Link::Graph(name.into()) } else { Link::Service(name.into()) }
+}
+
 /// An object's children and pods, from the caches.
 pub fn observe(cluster: &Cluster, kind: Kind, object: &Value) -> Observed {
-    let (namespace, name) = (object.namespace(), object.name().into());
-    let link = if kind == Kind::InferenceGraph { Link::Graph(name) } else { Link::Service(name) };
+    let (namespace, link) = (object.namespace(), link_to(kind, object.name()));
     let mut observed = children(cluster, Kind::CHILDREN, &link, namespace);
     if cluster.health(Kind::Pod, namespace) == Health::Synced {
         observed.pods = Some(cluster.linked(Kind::Pod, &link, namespace).iter().map(|pod| pod.value()).collect());
@@ -43,15 +49,27 @@ fn has_finalizer(object: &Value) -> bool {
 
 impl Controller<'_> {
     pub(super) async fn owner(&self, job: &Job, priority: Priority, memory: &mut Memory) -> Result<Next, ApiError> {
-        let Some(mut object) = self.cluster.get(job.kind, &job.key.0, &job.key.1).map(|entry| entry.value()) else {
+        let (namespace, name) = (&*job.key.0, &*job.key.1);
+        let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
             *memory = Memory::default();
             return Ok(self.unload_model(job).await);
         };
+        let link = link_to(job.kind, name);
+        let children = Kind::CHILDREN.iter().flat_map(|kind| self.cluster.linked(*kind, &link, namespace));
+        let size = entry.size() + memory.planned + children.map(|child| child.size()).sum();
+        let mut space = Space::default();
+        if let Err(later) = self.room.take(&mut space, size) {
+            return Ok(later);
+        }
+        let mut object = entry.value();
         if object.is_terminating() {
             return self.finalize(job.kind, &mut object).await.map(|()| Next::Rest);
         }
         // With no config every object would be reported as broken, though nothing has changed for it.
-        if !self.cluster.has_config() {
+        if !self.cluster.has_config() || self.is_in_doubt(INPUTS, namespace) {
+            return Ok(Next::Rest);
+        }
+        if job.kind == Kind::InferenceGraph && self.is_in_doubt(&[Kind::InferenceService], namespace) {
             return Ok(Next::Rest);
         }
         if job.kind == Kind::InferenceService {
@@ -62,16 +80,21 @@ impl Controller<'_> {
             // Its namespace has not been looked at yet, and will wake it.
             return Ok(Next::Rest);
         }
+        memory.rewrites.recall(&object["status"]);
         let mut run = Run::new(memory, observe(self.cluster, job.kind, &object));
+        run.serving = Verdict::ready(&object["status"]).is_true();
+        run.space = space;
         let edited =
             priority == Priority::Edit || object["status"]["observedGeneration"] != object["metadata"]["generation"];
         let replan = async |run: &mut Run<'_>| self.plan(job.kind, &object, model.as_ref(), run).await;
-        let Some(plan) = self.converge(edited && object["status"].is_set(), &mut run, replan).await else {
-            return Ok(Next::Retry);
+        let mut plan = match self.converge(edited && object["status"].is_set(), &mut run, replan).await {
+            Ok(plan) => plan,
+            Err(later) => return Ok(later),
         };
+        run.memory.rewrites.store(&mut plan.status, &run.observed);
         if self.write_status(job.kind, &mut object, plan.status).await? {
             for event in &plan.events {
-                self.publish(&object, event).await;
+                self.publish(&object, event, run.memory).await;
             }
         }
         Ok(run.next.or_sooner(poll))
@@ -83,7 +106,7 @@ impl Controller<'_> {
             Some(model) => mesh::status::plan(object, model, &run.observed, cx),
             None => render::planner(kind)(object, &run.observed, cx),
         };
-        let settled = self.cluster.settle(|facts| plan(Context { config: &self.cluster.config.load(), facts })).await;
+        let settled = self.settle(|facts| plan(Context { config: &self.cluster.config.load(), facts })).await;
         let plan = settled.value;
         let waits_on_unwatched = |obstacle: &Obstacle| {
             settled.unwatched && [Obstacle::UNKNOWN_FACT, "CredentialsUnavailable"].contains(&obstacle.reason)
@@ -91,7 +114,7 @@ impl Controller<'_> {
         if plan.obstacle.as_ref().is_some_and(waits_on_unwatched) {
             run.next = Next::Retry;
         } else if run.next == Next::Rest && (settled.unwatched || !plan.config_maps.is_empty()) {
-            run.next = Next::After(RECHECK);
+            run.next = Next::After(jitter::up_to(RECHECK));
         }
         plan
     }
@@ -109,7 +132,7 @@ impl Controller<'_> {
         }
         let finalizers = [service["metadata"]["finalizers"].items(), &[keys::SERVICE_FINALIZER.into()]].concat();
         match self.patch_metadata(Kind::InferenceService, service, json!({"finalizers": finalizers})).await {
-            Err(error) if [0, 404, 409].contains(&error.code()) => Err(error),
+            Err(error) if [0, 404, 409, 429].contains(&error.code()) => Err(error),
             _ => Ok(()),
         }
     }
@@ -119,11 +142,14 @@ impl Controller<'_> {
         if !has_finalizer(object) {
             return Ok(());
         }
+        if self.is_in_doubt(&[Kind::TrainedModel], object.namespace()) {
+            return Ok(());
+        }
         for entry in self.cluster.linked(Kind::TrainedModel, &Link::Service(object.name().into()), object.namespace()) {
             let model = entry.value();
             if model["spec"]["inferenceService"] == object.name() && !model.is_terminating() {
                 match self.client.delete(Kind::TrainedModel, &model).await {
-                    Err(error) if !(400..500).contains(&error.code()) => return Err(error),
+                    Err(error) if error.is_passing() => return Err(error),
                     _ => {}
                 }
             }

@@ -1,7 +1,11 @@
 //! The work queue: each job once at a time, a person's edit before the backlog, and failures later each time.
 
 use super::{Next, locked};
-use crate::{api::Kind, cluster::entry::Key, telemetry::metrics::METRICS};
+use crate::{
+    api::Kind,
+    cluster::{entry::Key, jitter},
+    telemetry::metrics::METRICS,
+};
 use std::{
     collections::{BTreeSet, HashMap, VecDeque},
     sync::Mutex,
@@ -43,13 +47,19 @@ fn labels(job: &Job) -> [(&'static str, &'static str); 2] {
     [("controller", controller_name(job.kind)), ("name", controller_name(job.kind))]
 }
 
+/// What happened to a job while it ran.
+#[derive(Default)]
+struct Meanwhile {
+    added: Option<Priority>,
+    hinted: bool,
+}
+
 #[derive(Default)]
 struct State {
     /// One for each priority. A job that was promoted leaves a stale entry behind, which `waiting` exposes.
     lanes: [VecDeque<Job>; 3],
     waiting: HashMap<Job, (Priority, Instant)>,
-    /// With the priority at which to run again, if it was added meanwhile.
-    running: HashMap<Job, Option<Priority>>,
+    running: HashMap<Job, Meanwhile>,
     timers: BTreeSet<(Instant, Job)>,
     due: HashMap<Job, Instant>,
     failures: HashMap<Job, u32>,
@@ -57,8 +67,8 @@ struct State {
 
 impl State {
     fn add(&mut self, job: Job, priority: Priority) {
-        if let Some(again) = self.running.get_mut(&job) {
-            *again = Some(again.map_or(priority, |again| again.min(priority)));
+        if let Some(Meanwhile { added, .. }) = self.running.get_mut(&job) {
+            *added = Some(added.map_or(priority, |added| added.min(priority)));
             return;
         }
         match self.waiting.get_mut(&job) {
@@ -87,7 +97,7 @@ impl State {
             if let Some(at) = self.due.remove(&job) {
                 self.timers.remove(&(at, job.clone()));
             }
-            self.running.insert(job.clone(), None);
+            self.running.insert(job.clone(), Meanwhile::default());
             return Some((job, priority));
         }
     }
@@ -103,6 +113,17 @@ impl Queue {
     pub fn add(&self, job: Job, priority: Priority) {
         locked(&self.state).add(job, priority);
         self.stirred.notify_one();
+    }
+
+    /// Adds a job unless it is backing off. For a change that may be the echo of its own write.
+    pub fn hint(&self, job: Job) {
+        let mut state = locked(&self.state);
+        if let Some(meanwhile) = state.running.get_mut(&job) {
+            meanwhile.hinted = true;
+        } else if !state.failures.contains_key(&job) {
+            state.add(job, Priority::Event);
+            self.stirred.notify_one();
+        }
     }
 
     /// For one consumer. Dropping the future loses no job.
@@ -129,14 +150,15 @@ impl Queue {
             Next::Retry => {
                 METRICS.queue_retries.get_or_create(&labels(&job)).inc();
                 state.failures.insert(job.clone(), failures.saturating_add(1));
-                Some((FIRST_RETRY * (1 << failures.min(10))).min(LONGEST_RETRY))
+                Some(jitter::up_to((FIRST_RETRY * (1 << failures.min(10))).min(LONGEST_RETRY)))
             }
         };
         if let Some(at) = delay.map(|delay| Instant::now() + delay) {
             state.due.insert(job.clone(), at);
             state.timers.insert((at, job.clone()));
         }
-        if let Some(priority) = state.running.remove(&job).flatten() {
+        let Meanwhile { added, hinted } = state.running.remove(&job).unwrap_or_default();
+        if let Some(priority) = added.or((hinted && next != Next::Retry).then_some(Priority::Event)) {
             state.add(job, priority);
         }
         self.stirred.notify_one();
@@ -180,6 +202,17 @@ mod tests {
         assert_eq!(take(&queue, Duration::ZERO), None);
         queue.done(job("a"), Next::Rest, Duration::ZERO);
         assert_eq!(take(&queue, Duration::ZERO), Some(job("a")));
+    }
+
+    #[test]
+    fn a_hint_cuts_no_back_off_short() {
+        let queue = Queue::default();
+        queue.hint(job("a"));
+        take(&queue, Duration::ZERO).unwrap();
+        queue.hint(job("a"));
+        queue.done(job("a"), Next::Retry, Duration::ZERO);
+        queue.hint(job("a"));
+        assert!(locked(&queue.state).waiting.is_empty());
     }
 
     #[test]

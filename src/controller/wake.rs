@@ -51,6 +51,31 @@ impl Waker {
         namespaces.iter().for_each(|namespace| self.0.add(Job::mesh(namespace), priority));
     }
 
+    /// Wakes a service or a graph for a change of its own. A new status alone is most likely the one that usher wrote.
+    fn wake_itself(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
+        match (&change.old, &change.new) {
+            (Some(old), Some(new)) if old.intent == new.intent && priority == Priority::Event => {
+                self.0.hint(Job { kind, key: entry.key.clone() })
+            }
+            _ => self.wake(kind, entry, priority),
+        }
+    }
+
+    /// The services that have come to share a host with this one, or no longer do.
+    fn wake_neighbours(&self, cluster: &Cluster, change: &Change) {
+        const MOST: usize = 10;
+        let is_news = |link: &&Link| change.entries().filter(|entry| entry.links.contains(link)).count() == 1;
+        for host in
+            change.entries().flat_map(|entry| &entry.links).filter(|link| matches!(link, Link::Host(_))).filter(is_news)
+        {
+            for other in cluster.some_linked(Kind::InferenceService, host, "", MOST) {
+                if change.entries().all(|entry| entry.key != other.key) {
+                    self.wake(Kind::InferenceService, &other, Priority::Backlog);
+                }
+            }
+        }
+    }
+
     fn wake_dependants(&self, cluster: &Cluster, service: &Entry, priority: Priority) {
         for kind in [Kind::InferenceGraph, Kind::TrainedModel] {
             let dependants = cluster.linked(kind, &Link::Service(service.key.1.clone()), &service.key.0);
@@ -67,18 +92,22 @@ impl Listener for Waker {
         if cluster.runs_mesh() && cause != Cause::Written {
             self.wake_mesh(cluster, kind, change, edited, priority);
         }
+        if kind == Kind::InferenceService {
+            self.wake_neighbours(cluster, change);
+        }
         for entry in change.entries() {
             match kind {
                 Kind::InferenceService => {
                     self.wake_dependants(cluster, entry, priority);
                     if cause != Cause::Written {
-                        self.wake(kind, entry, own_priority);
+                        self.wake_itself(kind, entry, change, own_priority);
                     }
                 }
                 // A model that was handed to another parent is that one's job now.
                 Kind::TrainedModel if cause != Cause::Written || edited => self.wake(kind, entry, own_priority),
                 _ if cause == Cause::Written => {}
-                Kind::InferenceGraph | Kind::Predictor => self.wake(kind, entry, own_priority),
+                Kind::InferenceGraph => self.wake_itself(kind, entry, change, own_priority),
+                Kind::Predictor => self.wake(kind, entry, own_priority),
                 Kind::ServingRuntime | Kind::ClusterServingRuntime => {
                     for user in
                         entry.links.iter().flat_map(|link| cluster.linked(Kind::InferenceService, link, &entry.key.0))

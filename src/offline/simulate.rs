@@ -65,7 +65,9 @@ fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Val
     let all_true = |kinds: &[&str]| kinds.iter().map(|kind| json!({"type": kind, "status": "True"})).collect::<Value>();
     match kind {
         Kind::Deployment => json!({"availableReplicas": 1, "conditions": all_true(&["Available"])}),
-        Kind::HttpRoute => json!({"parents": [{"conditions": all_true(&["Accepted"])}]}),
+        Kind::HttpRoute => {
+            json!({"parents": [{"parentRef": child["spec"]["parentRefs"][0], "conditions": all_true(&["Accepted"])}]})
+        }
         Kind::KnativeService => {
             let private = child.label(keys::KNATIVE_VISIBILITY) == Some(keys::CLUSTER_LOCAL);
             let (name, namespace) = (child.name(), child.namespace());

@@ -1,7 +1,8 @@
 //! The hosts and paths under which a service is published.
 
+use super::Context;
 use crate::{
-    api::{FieldPath, Json, findings::Obstacle, names, quoted},
+    api::{FieldPath, Json, findings::Obstacle, keys, names, quoted, service::components},
     config::Ingress,
 };
 use serde_json::{Value, json};
@@ -46,6 +47,29 @@ pub fn valid_host(
         return Err(unpublishable(message));
     }
     Ok(host)
+}
+
+/// Says so if a service in Standard mode would be routed at a host that another has. The other is not named, since it may
+/// be in another namespace.
+pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
+    let config = cx.config.ingress.get().ok()?;
+    if config.disable_ingress_creation
+        || config.path.is_some()
+        || service.label(keys::VISIBILITY) == Some(keys::CLUSTER_LOCAL)
+    {
+        return None;
+    }
+    let (name, namespace, metadata) = (service.name(), service.namespace(), &service["metadata"]);
+    let workloads = components(service).map(|component| component.workload_name(name));
+    let host = [name.to_owned()]
+        .into_iter()
+        .chain(workloads)
+        .filter_map(|name| public_host(&name, namespace, &metadata["labels"], &metadata["annotations"], config).ok())
+        .find(|host| cx.facts.is_host_of_another(host, namespace, name))?;
+    Some(format!(
+        "the host {} is another service's too, so a request may reach either; use another name",
+        quoted(&host)
+    ))
 }
 
 /// The host under each additional domain, if it lies under one of `domains`.

@@ -12,6 +12,7 @@ mod istio;
 mod knative;
 mod multinode;
 mod predictor;
+pub(crate) mod references;
 pub mod resolve;
 mod routing;
 mod scaling;
@@ -20,6 +21,7 @@ mod standard;
 pub mod trained_model;
 
 pub use hosts::public_host;
+pub(crate) use hosts::shared_host;
 
 use crate::{
     api::{Facts, Json, Kind, findings::Obstacle},
@@ -27,7 +29,7 @@ use crate::{
     status::{Conditions, Event, KNATIVE_MISSING, State, Verdict},
 };
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A child's kind and name. It lives in its owner's namespace.
 pub type ChildId = (Kind, String);
@@ -44,7 +46,8 @@ pub struct Observed {
     pub children: BTreeMap<ChildId, Value>,
     /// The service's pods, or `None` if they cannot be read.
     pub pods: Option<Vec<Value>>,
-    /// The children that could not be written, and why.
+    /// The children that could not be written, and why. A verdict that is true is a setback: a passing fault of the
+    /// cluster's, which makes nothing unready.
     pub failures: BTreeMap<ChildId, Verdict>,
     /// In RFC 3339.
     pub now: String,
@@ -54,8 +57,24 @@ impl Observed {
     /// The reason for a failure to delete a child that is no longer wanted.
     pub const NOT_DELETED: &str = "ChildNotDeleted";
 
-    fn undeletable(&self) -> Option<&Verdict> {
-        self.failures.values().find(|failure| failure.reason == Observed::NOT_DELETED)
+    /// Why a child cannot be as wanted, if that is more than a setback.
+    fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
+        self.failures.get(&(kind, name.to_owned())).filter(|failure| !failure.is_true())
+    }
+
+    fn is_set_back(&self) -> bool {
+        self.failures.values().any(Verdict::is_true)
+    }
+
+    /// A fault that belongs in `Ready`, but does not decide it.
+    fn remark(&self) -> Option<&Verdict> {
+        self.failures.values().find(|failure| failure.is_true() || failure.reason == Observed::NOT_DELETED)
+    }
+
+    /// Whether a child names a sibling that could not be made. Whatever has that name may be a stranger's.
+    pub(crate) fn is_astray(&self, kind: Kind, child: &Value) -> bool {
+        let is_missing = |id: &ChildId| self.failures.contains_key(id) && !self.children.contains_key(id);
+        !self.failures.is_empty() && references::targets(kind, child).iter().any(is_missing)
     }
 
     pub fn get(&self, kind: Kind, name: &str) -> Option<&Value> {
@@ -73,7 +92,6 @@ pub struct ConfigMap {
 
 #[derive(Debug, Default)]
 pub struct Plan {
-    /// In the order in which to write them.
     pub children: Vec<(Kind, Value)>,
     /// Children to leave as they are. Any other that is owned and not wanted is pruned.
     pub held: Vec<ChildId>,
@@ -93,8 +111,10 @@ impl Plan {
                 failure.get_or_insert_with(|| missing_api(kind));
                 continue;
             }
-            failure = failure.or_else(|| observed.failures.get(&(kind, child.name().to_owned())).cloned());
-            self.children.push((kind, child));
+            failure = failure.or_else(|| observed.failure(kind, child.name()).cloned());
+            if !observed.is_astray(kind, &child) {
+                self.children.push((kind, child));
+            }
         }
         failure
     }
@@ -114,17 +134,54 @@ impl Plan {
         plan
     }
 
+    /// Says that the status is this generation's. After a setback it is not: the edit has yet to reach the children.
+    fn acknowledge(&mut self, object: &Value, observed: &Observed) {
+        if !observed.is_set_back() {
+            self.status.set_some("observedGeneration", object["metadata"]["generation"].clone());
+        }
+    }
+
     pub fn hold_all(&mut self, observed: &Observed) {
         self.held.extend(observed.children.keys().cloned());
+    }
+
+    /// Each child after those that it names.
+    pub(crate) fn in_writing_order(&self) -> Vec<&(Kind, Value)> {
+        let mut all: Vec<_> = self.children.iter().collect();
+        all.sort_by_key(|(kind, _)| references::rank(*kind));
+        all
+    }
+
+    /// Holds every workload that a route will still send requests to, unless its user has `stopped` it.
+    fn hold_backends(&mut self, observed: &Observed, stopped: &[&str]) {
+        let leaving: Vec<&ChildId> = self.unwanted(observed).map(|(id, _)| id).collect();
+        if leaving.is_empty() {
+            return;
+        }
+        let stays = |(id, route): &(&ChildId, &Value)| {
+            references::is_route(id.0) && !leaving.contains(id) && !route.is_terminating()
+        };
+        let mut backends = BTreeSet::new();
+        for (id, live) in observed.children.iter().filter(stays) {
+            let rewritten = self.wanted(id).filter(|_| !observed.failures.contains_key(id));
+            backends.extend(references::targets(id.0, rewritten.unwrap_or(live)).into_iter().map(|(_, name)| name));
+        }
+        for name in backends.into_iter().filter(|name| !stopped.contains(&name.as_str())) {
+            self.held.extend([Kind::Service, Kind::Deployment, Kind::KnativeService].map(|kind| (kind, name.clone())));
+        }
+    }
+
+    fn wanted(&self, (kind, name): &ChildId) -> Option<&Value> {
+        self.children.iter().find(|(other, child)| other == kind && child.name() == name).map(|(_, child)| child)
     }
 
     /// The observed children that the plan has no place for. One stays while it may be serving in place of what could
     /// not be written. An autoscaler never does: KEDA refuses to start beside one. Nor do the mesh's
     /// children, which are independent of each other.
     pub fn unwanted<'a>(&'a self, observed: &'a Observed) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
-        let wanted = |id: &ChildId| self.children.iter().any(|(kind, child)| *kind == id.0 && child.name() == id.1);
+        let wanted = |id: &ChildId| self.wanted(id).is_some();
         let scales = |kind: Kind| matches!(kind, Kind::Autoscaler | Kind::ScaledObject | Kind::Collector);
-        let routes = |kind: Kind| matches!(kind, Kind::Ingress | Kind::HttpRoute | Kind::VirtualService);
+        let routes = references::is_route;
         let stands_in = move |kind: Kind| {
             !scales(kind)
                 && observed.failures.keys().any(|id| wanted(id) && !scales(id.0) && (routes(kind) || !routes(id.0)))
@@ -190,3 +247,6 @@ pub fn union(maps: &[&Value]) -> Value {
     maps.iter().for_each(|map| all.extend_with(map));
     all
 }
+
+#[cfg(test)]
+mod tests;

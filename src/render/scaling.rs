@@ -1,6 +1,6 @@
 //! What scales a Deployment: an HPA, or a KEDA ScaledObject with the collector that feeds it.
 
-use super::{Context, child, resolve::Workload};
+use super::{Context, Observed, child, drift, resolve::Workload};
 use crate::api::{FieldPath, Json, Kind, findings::Obstacle, go, keys, quoted, service::Scaler};
 use serde_json::{Value, json};
 
@@ -19,6 +19,20 @@ pub fn scaler(workload: &Workload) -> Result<Scaler, Obstacle> {
             let message = format!("{} is not {}", quoted(class), Scaler::CHOICES);
             Err(Obstacle::new("InvalidAnnotation", FieldPath::annotation(keys::AUTOSCALER_CLASS), message))
         }
+    }
+}
+
+/// The count to set on the Deployment, where that is not left to an autoscaler.
+pub fn replicas(workload: &Workload, scaler: Scaler, observed: &Observed) -> Option<i64> {
+    match scaler {
+        Scaler::None => Some(workload.settings["minReplicas"].as_i64().unwrap_or(1)),
+        // An HPA does nothing for a Deployment with no replicas. That is also how people pause one, which is respected.
+        Scaler::Hpa => {
+            let idle = observed.get(Kind::Deployment, &workload.name).filter(|live| live["spec"]["replicas"] == 0)?;
+            let is_paused = observed.get(Kind::Autoscaler, &workload.name).is_some() && drift::is_scaled_by_hand(idle);
+            (!is_paused).then(|| bounds(workload, 1).0)
+        }
+        Scaler::Keda | Scaler::External => None,
     }
 }
 

@@ -102,6 +102,10 @@ impl Planner<'_> {
         if stopped && self.mode != Mode::ModelMesh {
             self.plan.status = only(&self.plan.status, &["deploymentMode", "conditions"]);
         }
+        if resolved.runtime.is_none() && resolved.obstacle.is_none() && !frozen && self.mode != Mode::ModelMesh {
+            self.plan.status.unset("clusterServingRuntimeName");
+            self.plan.status.unset("servingRuntimeName");
+        }
         if let Some((name, cluster_wide)) = resolved.runtime.as_ref().filter(|_| !frozen || stopped) {
             let (used, other) = ("clusterServingRuntimeName", "servingRuntimeName");
             let (used, other) = if *cluster_wide { (used, other) } else { (other, used) };
@@ -123,6 +127,9 @@ impl Planner<'_> {
         if frozen || self.plan.obstacle.is_some() {
             self.plan.hold_all(self.observed);
         }
+        let workloads = resolved.components.iter().map(|(_, workload)| workload);
+        let stopped = workloads.filter(|workload| is_stopped(&workload.annotations));
+        self.plan.hold_backends(self.observed, &Vec::from_iter(stopped.map(|workload| workload.name.as_str())));
         self.summarize(resolved.components.is_empty());
     }
 
@@ -174,8 +181,8 @@ impl Planner<'_> {
             object.set("data", json!({"models.json": "[]"}));
             self.plan.config_maps.push(ConfigMap { object, create_only: true });
         }
-        let mut failures = self.plan.config_maps.iter().map(|map| (Kind::ConfigMap, map.object.name().to_owned()));
-        self.failure = failures.find_map(|id| self.observed.failures.get(&id).cloned());
+        let mut names = self.plan.config_maps.iter().map(|map| map.object.name());
+        self.failure = names.find_map(|name| self.observed.failure(Kind::ConfigMap, name).cloned());
         Ok(())
     }
 
@@ -240,7 +247,7 @@ impl Planner<'_> {
             self.cx.config.ingress.get()?,
         )?;
         let mut failure = None;
-        for (kind, child) in standard::children(wanted, self.service, self.cx)? {
+        for (kind, child) in standard::children(wanted, self.service, observed, self.cx)? {
             // Pods that nothing scales still serve, so they get their routes.
             failure =
                 failure.or(self.want(vec![(kind, child)]).filter(|_| matches!(kind, Kind::Deployment | Kind::Service)));
@@ -282,10 +289,9 @@ impl Planner<'_> {
         let canaries = service::canaries(self.service).take(MOST_CANARIES).filter(|_| self.mode == Mode::Standard);
         for (index, canary) in canaries.enumerate() {
             let name = canary.workload_name(self.service.name());
-            let children = resolved
-                .canaries
-                .get(index)
-                .map(|canary| standard::children(canary.as_ref().map_err(Clone::clone)?, self.service, self.cx));
+            let children = resolved.canaries.get(index).map(|canary| {
+                standard::children(canary.as_ref().map_err(Clone::clone)?, self.service, self.observed, self.cx)
+            });
             let fault = match children {
                 Some(Ok(children)) => self.plan.want(children, self.observed, self.cx),
                 Some(Err(obstacle)) => {
@@ -381,7 +387,7 @@ impl Planner<'_> {
                 Verdict::new(State::True, obstacle.reason, &format!("Serving as last rendered, because {obstacle}"))
             }
             (None, Some(obstacle)) => Verdict::from(obstacle),
-            (None, None) if essential.is_true() => Verdict::yes(),
+            (None, None) if essential.is_true() => self.all_is_well(),
             (None, None) => trouble().unwrap_or(essential),
         };
         if self.mode != Mode::ModelMesh {
@@ -393,6 +399,13 @@ impl Planner<'_> {
             self.plan.status.set_some("modelStatus", status);
         }
         self.conditions.set("Ready", ready);
+    }
+
+    fn all_is_well(&self) -> Verdict {
+        match (self.mode == Mode::Standard).then(|| hosts::shared_host(self.service, self.cx)).flatten() {
+            Some(message) => Verdict::new(State::True, "HostShared", &format!("Serving, but {message}")),
+            None => Verdict::yes(),
+        }
     }
 
     fn predictor(&self, ready: bool) -> model::Predictor<'_> {
@@ -411,7 +424,7 @@ impl Planner<'_> {
     }
 
     fn finish(mut self) -> Plan {
-        let stuck = self.observed.undeletable();
+        let stuck = self.observed.remark();
         if let Some(stuck) = stuck {
             self.conditions.set("Ready", Verdict { state: self.conditions.get("Ready").state, ..stuck.clone() });
         }
@@ -419,7 +432,7 @@ impl Planner<'_> {
         let before = Verdict::ready(&self.service["status"]);
         self.plan.events.extend(status::events("InferenceService", &before, &self.conditions.get("Ready"), hindered));
         self.conditions.write(&mut self.plan.status, &self.observed.now);
-        self.plan.status.set_some("observedGeneration", self.service["metadata"]["generation"].clone());
+        self.plan.acknowledge(self.service, self.observed);
         self.plan
     }
 }

@@ -1,21 +1,19 @@
 //! A workload in Standard mode: its Services and Deployments.
 
-use super::{Context, child, marks, resolve::Workload, scaling};
-use crate::api::{
-    Json, Kind,
-    container::Container,
-    findings::Obstacle,
-    keys, names,
-    service::{Mode, Scaler},
-};
+use super::{Context, Observed, child, marks, resolve::Workload, scaling};
+use crate::api::{Json, Kind, container::Container, findings::Obstacle, keys, names, service::Mode};
 use serde_json::{Value, json};
 
-/// The Service comes first and the autoscaler last, so that each finds what it refers to.
-pub fn children(workload: &Workload, owner: &Value, cx: Context<'_>) -> Result<Vec<(Kind, Value)>, Obstacle> {
+pub fn children(
+    workload: &Workload,
+    owner: &Value,
+    observed: &Observed,
+    cx: Context<'_>,
+) -> Result<Vec<(Kind, Value)>, Obstacle> {
     let labels = with_app(&workload.labels, &workload.name);
     let scaler = scaling::scaler(workload)?;
     let mut children = vec![(Kind::Service, service(workload, &labels, owner, cx)?)];
-    let fixed = (scaler == Scaler::None).then(|| workload.settings["minReplicas"].as_i64().unwrap_or(1));
+    let fixed = scaling::replicas(workload, scaler, observed);
     let mut deployments = vec![deployment(workload, &labels, fixed, strategy(workload, false, cx)?, owner)];
     if let Some(workers) = &workload.workers {
         let worker_labels = with_app(&workers.labels, &names::worker(&workload.name));

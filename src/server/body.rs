@@ -1,10 +1,15 @@
 //! Reads a request's body within limits of size, time and total memory.
 
-use axum::body::Body;
+use super::seats::{Seat, Seats};
+use axum::body::{Body, HttpBody};
 use http::StatusCode;
 use http_body_util::BodyExt;
-use std::time::Duration;
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio_util::sync::CancellationToken;
 
 /// An update carries two objects, and the API server takes 3 MiB for each.
 pub const LARGEST: usize = 8 << 20;
@@ -15,15 +20,22 @@ const FREE: usize = 64 << 10;
 const MOST_DISCARDED: usize = 128 << 20;
 
 static BUDGET: Semaphore = Semaphore::const_new(4 * LARGEST);
-static READERS: Semaphore = Semaphore::const_new(1024);
+/// For the first part of each body, and for what a request holds besides.
+static UNDER_WAY: LazyLock<Arc<Seats>> = LazyLock::new(|| Seats::new(24 << 20));
+const OVERHEAD: usize = 20 << 10;
 
 pub struct Received {
     /// The whole body, or after a fault its beginning.
     pub bytes: Vec<u8>,
     pub fault: Option<(StatusCode, &'static str)>,
+    /// Cancelled when the request has to make room for newer ones.
+    pub evicted: CancellationToken,
     held: Option<SemaphorePermit<'static>>,
+    _seat: Seat,
 }
 
+pub const EVICTED: (StatusCode, &str) =
+    (StatusCode::TOO_MANY_REQUESTS, "too many requests are under way, and this one was the oldest; try again");
 const BUSY: (StatusCode, &str) = (StatusCode::TOO_MANY_REQUESTS, "too many large requests are being read; try again");
 
 impl Received {
@@ -41,6 +53,10 @@ impl Received {
             }
         }
         if self.fault.is_none() {
+            // Doubling would take twice what the budget has counted.
+            if length > self.bytes.capacity() {
+                self.bytes.reserve_exact(data.len().max(self.bytes.len() / 4));
+            }
             return self.bytes.extend_from_slice(data);
         }
         // The beginning is kept for the uid in it.
@@ -52,8 +68,10 @@ impl Received {
 }
 
 pub async fn read(mut body: Body) -> Received {
-    let mut received = Received { bytes: Vec::new(), fault: None, held: None };
-    let Ok(_reader) = READERS.try_acquire() else { return Received { fault: Some(BUSY), ..received } };
+    let expected = body.size_hint().upper().map_or(FREE, |length| length.min(FREE as u64) as usize);
+    let evicted = CancellationToken::new();
+    let seat = UNDER_WAY.take(OVERHEAD + expected, &evicted);
+    let mut received = Received { bytes: Vec::new(), fault: None, evicted: evicted.clone(), held: None, _seat: seat };
     let mut total = 0;
     let whole = tokio::time::timeout(DEADLINE, async {
         while let Some(frame) = body.frame().await.filter(|_| total < MOST_DISCARDED) {
@@ -64,10 +82,11 @@ pub async fn read(mut body: Body) -> Received {
         }
         true
     });
-    if !whole.await.unwrap_or(false) {
-        received
-            .fault
-            .get_or_insert((StatusCode::REQUEST_TIMEOUT, "the request's body did not arrive whole within 10 seconds"));
-    }
+    let fault = match evicted.run_until_cancelled(whole).await {
+        Some(Ok(true)) => None,
+        Some(_) => Some((StatusCode::REQUEST_TIMEOUT, "the request's body did not arrive whole within 10 seconds")),
+        None => Some(EVICTED),
+    };
+    received.fault = received.fault.or(fault);
     received
 }

@@ -9,7 +9,13 @@ use crate::{
         self,
         hooks::{Hook, MESH_RUNTIME_HOOK, registered},
     },
-    api::{Facts, Findings, Json, Kind, facts::Given, findings::Severity, outline},
+    api::{
+        Facts, Findings, Json, Kind,
+        facts::Given,
+        findings::Severity,
+        outline,
+        size::{MIB, Size},
+    },
     cluster::Cluster,
     config::Config,
     telemetry::metrics::METRICS,
@@ -25,6 +31,13 @@ use http::{HeaderValue, StatusCode, header};
 use prometheus_client::metrics::{counter::Counter, gauge::Gauge, histogram::Histogram};
 use serde_json::Value;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
+use tokio::sync::Semaphore;
+
+/// A review takes several times the footprint of its text. Those above this are judged one at a time.
+const LARGE: usize = MIB;
+/// No shorter text has such a footprint.
+const SURELY_SMALL: usize = 8 << 10;
+static LARGE_REVIEWS: Semaphore = Semaphore::const_new(1);
 
 /// Where the config and the facts come from.
 #[derive(Clone)]
@@ -39,6 +52,19 @@ struct Handler {
     answered: Counter,
     in_flight: Gauge,
     seconds: Histogram,
+}
+
+struct Verdict {
+    answer: Vec<u8>,
+    refused: Option<Refused>,
+}
+
+/// What is logged of a refusal. Only the paths: a message may quote the object.
+struct Refused {
+    kind: Kind,
+    namespace: String,
+    name: String,
+    fields: Vec<String>,
 }
 
 /// Counts a request as in flight until it is dropped, which is also how a cancelled one ends.
@@ -72,16 +98,18 @@ impl Handler {
         let received = body::read(body).await;
         let outcome = match received.fault {
             Some((code, message)) => Err((code, message.to_owned())),
-            None => match AssertUnwindSafe(self.answer(&received.bytes)).catch_unwind().await {
-                Ok(outcome) => outcome.map_err(|message| (StatusCode::BAD_REQUEST, message)),
-                Err(_) => {
-                    METRICS.hook_panics.inc();
-                    Err((
-                        StatusCode::INTERNAL_SERVER_ERROR,
-                        "usher failed on this request; please report it, with the log".to_owned(),
-                    ))
+            None => {
+                let answer = AssertUnwindSafe(self.answer(&received.bytes)).catch_unwind();
+                match received.evicted.run_until_cancelled(answer).await {
+                    Some(Ok(outcome)) => outcome.map_err(|message| (StatusCode::BAD_REQUEST, message)),
+                    Some(Err(_)) => {
+                        METRICS.hook_panics.inc();
+                        let message = "usher failed on this request; please report it, with the log";
+                        Err((StatusCode::INTERNAL_SERVER_ERROR, message.to_owned()))
+                    }
+                    None => Err((body::EVICTED.0, body::EVICTED.1.to_owned())),
                 }
-            },
+            }
         };
         self.seconds.observe(started.elapsed().as_secs_f64());
         // The API server shows a user the message only if it comes in a review with the request's uid.
@@ -112,32 +140,46 @@ impl Handler {
         if ["DELETE", "CONNECT"].contains(&&*review.request.operation) {
             return Ok(envelope.admit_unchanged());
         }
+        let is_large = body.len() > SURELY_SMALL && Size::of_json(body).footprint() > LARGE;
+        let _turn = if is_large { LARGE_REVIEWS.acquire().await.ok() } else { None };
+        let verdict = match &self.source {
+            Source::Fixed(fixed) => self.decide(&review, &fixed.0, &fixed.1),
+            Source::Cluster(cluster) => {
+                let decide = |facts: &dyn Facts| self.decide(&review, &cluster.config.load(), facts);
+                match self.hook.kind {
+                    // Boxed, or every other review would carry this large future around.
+                    Kind::Pod => Box::pin(cluster.settle(decide)).await.value,
+                    _ => cluster.with_facts(decide),
+                }
+            }
+        }?;
+        if let Some(Refused { kind, namespace, name, fields }) = verdict.refused {
+            METRICS.refusals.get_or_create(&[("webhook", self.hook.path)]).inc();
+            tracing::info!(%kind, namespace, name, uid = envelope.uid, ?fields, "refused");
+        }
+        Ok(verdict.answer)
+    }
+
+    /// The objects are parsed for each attempt, so that a review that waits for a Secret holds only its text.
+    fn decide(&self, review: &Review<'_>, config: &Config, facts: &dyn Facts) -> Result<Verdict, String> {
         let (kind, object, old) = review.objects(self.hook.kinds())?;
-        let judge = |config: &Config, facts: &dyn Facts| {
-            self.judge(admit::Request { kind, object: &object, old: old.as_ref(), config, facts })
-        };
         let (changed, findings) = match &self.source {
+            Source::Cluster(cluster) if kind.is_namespaced() && !cluster.watches(object.namespace()) => {
+                (None, admit::elsewhere(kind, &object))
+            }
             _ if let Some(excess) = outline::obstacle(&object) => {
                 let is_leaving = old.is_some() && object.is_terminating();
                 (None, admit::too_large(excess, is_leaving || review.does_not_grow()))
             }
-            Source::Fixed(fixed) => judge(&fixed.0, &fixed.1),
-            Source::Cluster(cluster) if kind.is_namespaced() && !cluster.watches(object.namespace()) => {
-                (None, admit::elsewhere(kind, &object))
-            }
-            Source::Cluster(cluster) if kind == Kind::Pod => {
-                // Boxed, or every other review would carry this large future around.
-                Box::pin(cluster.settle(|facts| judge(&cluster.config.load(), facts))).await.value
-            }
-            Source::Cluster(cluster) => cluster.with_facts(|facts| judge(&cluster.config.load(), facts)),
+            _ => self.judge(admit::Request { kind, object: &object, old: old.as_ref(), config, facts }),
         };
-        if findings.refuses() {
-            METRICS.refusals.get_or_create(&[("webhook", self.hook.path)]).inc();
-            // Only the paths: a message may quote the object.
-            let fields: Vec<_> = findings.of(Severity::Refusal).take(10).map(|fault| fault.path.as_str()).collect();
-            tracing::info!(%kind, namespace = object.namespace(), name = object.name(), uid = envelope.uid, ?fields, "refused");
-        }
-        Ok(envelope.verdict(kind, &object, changed.as_ref(), &findings))
+        let refused = findings.refuses().then(|| Refused {
+            kind,
+            namespace: object.namespace().to_owned(),
+            name: object.name().to_owned(),
+            fields: findings.of(Severity::Refusal).take(10).map(|fault| fault.path.as_str().to_owned()).collect(),
+        });
+        Ok(Verdict { answer: review.envelope().verdict(kind, &object, changed.as_ref(), &findings), refused })
     }
 
     fn judge(&self, request: admit::Request<'_>) -> (Option<Value>, Findings) {

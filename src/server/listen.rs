@@ -1,7 +1,10 @@
-//! Accepts connections, drops idle ones, and drains the rest on shutdown.
+//! Accepts connections within a port's budget, drops idle ones, and drains the rest on shutdown.
 
-use axum::Router;
-use http::{HeaderValue, Version, header};
+use super::seats::{Seat, Seats};
+use crate::api::size::MIB;
+use axum::{Router, body::Body};
+use bytes::Bytes;
+use http::{HeaderValue, Response, Version, header};
 use hyper::service::{Service, service_fn};
 use hyper_util::{
     rt::{TokioExecutor, TokioIo},
@@ -9,29 +12,54 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use std::{
+    convert::Infallible,
     io,
     pin::pin,
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
 };
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::TcpListener,
-    sync::Semaphore,
+    net::{TcpListener, TcpStream},
     time::{sleep, timeout},
 };
 use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-const MOST_CONNECTIONS: usize = 4096;
+const LARGEST_HEAD: usize = 16 << 10;
+/// What an answer holds besides its text.
+const ANSWER_OVERHEAD: usize = 2 << 10;
 const HANDSHAKE: Duration = Duration::from_secs(5);
 const FIRST_REQUEST: Duration = Duration::from_secs(10);
 /// Longer than the 90 seconds for which the API server keeps an idle connection, so that it is the one to close.
 const IDLE: Duration = Duration::from_secs(120);
 const DRAIN: Duration = Duration::from_secs(20);
+
+/// The budget of one port. Past each limit but `streams`, the connection that has held its part longest is closed.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// Apart from the connections, so that those who never speak cannot push out those who do.
+    handshakes: usize,
+    connections: usize,
+    /// Requests at once on one HTTP/2 connection.
+    streams: u32,
+    /// Bytes of answers that their clients have not read.
+    unread: usize,
+}
+
+impl Limits {
+    /// For the probes, and for the metrics.
+    pub const PLAIN: Limits = Limits { handshakes: 0, connections: 128, streams: 8, unread: 2 * MIB };
+
+    /// It leaves descriptors for the other ports and for the API server.
+    pub fn for_admission(descriptors: u64) -> Limits {
+        let share = |divisor: u64| usize::try_from(descriptors / divisor).unwrap_or(usize::MAX);
+        Limits { handshakes: share(8).min(256), connections: share(2).min(768), streams: 200, unread: 12 * MIB }
+    }
+}
 
 /// The two steps of a shutdown. Between them, endpoints are updated and new connections are still taken.
 #[derive(Clone, Default)]
@@ -51,54 +79,111 @@ pub async fn bind(host: &str, port: u16) -> io::Result<TcpListener> {
     }
 }
 
-/// Returns once the shutdown has reached its second step and the requests under way are answered.
-pub async fn serve(listener: TcpListener, tls: Option<TlsAcceptor>, routes: Router, shutdown: Shutdown) {
-    let (connections, slots) = (TaskTracker::new(), Arc::new(Semaphore::new(MOST_CONNECTIONS)));
-    while let Some(accepted) = shutdown.closing.run_until_cancelled(listener.accept()).await {
-        let Ok((stream, _)) = accepted else {
-            // Out of descriptors, most likely. Some will be free soon.
-            sleep(Duration::from_millis(50)).await;
-            continue;
-        };
-        let Ok(slot) = slots.clone().try_acquire_owned() else { continue };
-        let (tls, routes, shutdown) = (tls.clone(), routes.clone(), shutdown.clone());
-        let _ = stream.set_nodelay(true);
-        connections.spawn(async move {
-            match tls {
-                None => converse(stream, routes, shutdown).await,
-                Some(tls) => match timeout(HANDSHAKE, tls.accept(stream)).await {
-                    Ok(Ok(stream)) => converse(stream, routes, shutdown).await,
-                    Ok(Err(error)) => tracing::debug!(%error, "a TLS handshake failed"),
-                    Err(_) => {}
-                },
-            }
-            drop(slot);
-        });
-    }
-    drop(listener);
-    connections.close();
-    let _ = timeout(DRAIN, connections.wait()).await;
+struct Port {
+    tls: Option<TlsAcceptor>,
+    routes: Router,
+    shutdown: Shutdown,
+    streams: u32,
+    handshakes: Arc<Seats>,
+    connections: Arc<Seats>,
+    unread: Arc<Seats>,
 }
 
-async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, routes: Router, shutdown: Shutdown) {
-    let (used, routes) = (AtomicBool::new(false), TowerToHyperService::new(routes));
+/// Returns once the shutdown has reached its second step and the requests under way are answered.
+pub async fn serve(
+    listener: TcpListener,
+    tls: Option<TlsAcceptor>,
+    routes: Router,
+    limits: Limits,
+    shutdown: Shutdown,
+) {
+    let port = Arc::new(Port {
+        tls,
+        routes,
+        shutdown,
+        streams: limits.streams,
+        handshakes: Seats::new(limits.handshakes),
+        connections: Seats::new(limits.connections),
+        unread: Seats::new(limits.unread),
+    });
+    let tasks = TaskTracker::new();
+    while let Some(accepted) = port.shutdown.closing.run_until_cancelled(listener.accept()).await {
+        let Ok((stream, _)) = accepted else {
+            // Out of descriptors, most likely.
+            port.connections.evict_oldest();
+            sleep(Duration::from_millis(10)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        let evicted = CancellationToken::new();
+        let seat = if port.tls.is_some() { &port.handshakes } else { &port.connections }.take(1, &evicted);
+        tasks.spawn(evicted.clone().run_until_cancelled_owned(greet(port.clone(), stream, seat, evicted)));
+    }
+    drop(listener);
+    tasks.close();
+    let _ = timeout(DRAIN, tasks.wait()).await;
+}
+
+async fn greet(port: Arc<Port>, stream: TcpStream, seat: Seat, evicted: CancellationToken) {
+    let Some(tls) = &port.tls else { return converse(&port, stream, seat, &evicted).await };
+    match timeout(HANDSHAKE, tls.accept(stream)).await {
+        Ok(Ok(stream)) => {
+            drop(seat);
+            converse(&port, stream, port.connections.take(1, &evicted), &evicted).await;
+        }
+        Ok(Err(error)) => tracing::debug!(%error, "a TLS handshake failed"),
+        Err(_) => {}
+    }
+}
+
+/// An answer's text, which keeps its seat until the last byte has been sent.
+struct Unread {
+    text: Bytes,
+    _seat: Seat,
+}
+
+impl AsRef<[u8]> for Unread {
+    fn as_ref(&self) -> &[u8] {
+        &self.text
+    }
+}
+
+async fn seated(answer: Response<Body>, unread: &Arc<Seats>, evicted: &CancellationToken) -> Response<Body> {
+    let (head, body) = answer.into_parts();
+    let text = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let seat = unread.take(text.len() + ANSWER_OVERHEAD, evicted);
+    Response::from_parts(head, Bytes::from_owner(Unread { text, _seat: seat }).into())
+}
+
+async fn converse<S>(port: &Port, stream: S, seat: Seat, evicted: &CancellationToken)
+where
+    S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
+{
+    let used = AtomicBool::new(false);
+    let seat = Mutex::new(seat);
+    let routes = TowerToHyperService::new(port.routes.clone());
     let service = service_fn(|request: http::Request<hyper::body::Incoming>| {
         used.store(true, Ordering::Relaxed);
+        seat.lock().unwrap_or_else(PoisonError::into_inner).renew();
         // HTTP/1 has no way to close that cannot cross a request, except to say so in an answer.
-        let last = request.version() < Version::HTTP_2 && shutdown.begun.is_cancelled();
+        let last = request.version() < Version::HTTP_2 && port.shutdown.begun.is_cancelled();
         let answer = routes.call(request);
+        let (unread, evicted) = (port.unread.clone(), evicted.clone());
         async move {
-            answer.await.map(|mut response| {
-                if last {
-                    response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
-                }
-                response
-            })
+            let mut answer = seated(answer.await?, &unread, &evicted).await;
+            if last {
+                answer.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+            }
+            Ok::<_, Infallible>(answer)
         }
     });
     let mut builder = Builder::new(TokioExecutor::new());
-    builder.http1().max_buf_size(64 << 10);
-    builder.http2().auto_date_header(false);
+    builder.http1().max_buf_size(LARGEST_HEAD);
+    builder
+        .http2()
+        .auto_date_header(false)
+        .max_concurrent_streams(port.streams)
+        .max_header_list_size(LARGEST_HEAD as u32);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     let idle = async {
         sleep(FIRST_REQUEST).await;
@@ -112,7 +197,7 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, 
         biased;
         _ = connection.as_mut() => return,
         ever_used = idle => if !ever_used { return },
-        () = shutdown.closing.cancelled() => {}
+        () = port.shutdown.closing.cancelled() => {}
     }
     connection.as_mut().graceful_shutdown();
     let _ = timeout(DRAIN, connection).await;

@@ -6,6 +6,7 @@ pub mod hooks;
 pub mod keeper;
 pub mod listen;
 mod review;
+mod seats;
 pub mod tls;
 
 use crate::telemetry::metrics;

@@ -7,8 +7,8 @@ use tokio_rustls::TlsAcceptor;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TlsError {
-    #[error("--tls-cipher-suites: {given:?} is not supported; choose from {known}")]
-    UnknownSuite { given: String, known: String },
+    #[error("--tls-cipher-suites: none of these is supported; choose from {known}")]
+    NoSuite { known: String },
     #[error(transparent)]
     Unusable(#[from] rustls::Error),
 }
@@ -22,8 +22,12 @@ fn name(suite: &SupportedCipherSuite) -> String {
 pub fn acceptor(certificate: Arc<Certificate>, only_1_3: bool, suites: &[String]) -> Result<TlsAcceptor, TlsError> {
     let mut provider = aws_lc_rs::default_provider();
     let known: Vec<String> = provider.cipher_suites.iter().map(name).collect();
-    if let Some(given) = suites.iter().find(|given| !known.contains(given)) {
-        return Err(TlsError::UnknownSuite { given: given.clone(), known: known.join(", ") });
+    let unknown: Vec<&String> = suites.iter().filter(|given| !known.contains(given)).collect();
+    if !unknown.is_empty() {
+        if unknown.len() == suites.len() {
+            return Err(TlsError::NoSuite { known: known.join(", ") });
+        }
+        tracing::warn!(?unknown, "--tls-cipher-suites names some that are not supported; the others are used");
     }
     provider
         .cipher_suites

@@ -28,7 +28,7 @@ pub fn events(kind: &str, before: &Verdict, after: &Verdict, hindered: bool) -> 
     let mut events = Vec::new();
     if after.reason == KNATIVE_MISSING && before.reason != KNATIVE_MISSING {
         events.push(Event::warning(KNATIVE_MISSING, &after.message));
-    } else if hindered && after.reason != KNATIVE_MISSING && before.message != after.message {
+    } else if hindered && after.reason != KNATIVE_MISSING && before.reason != after.reason {
         events.push(Event::warning("InternalError", &after.message));
     }
     match (before.is_true(), after.state) {

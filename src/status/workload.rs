@@ -2,7 +2,7 @@
 
 use super::{State, Verdict};
 use crate::api::Json;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub fn not_created(what: &str) -> Verdict {
     Verdict::waiting("NotCreated", &format!("Waiting for {what} to be created"))
@@ -76,13 +76,20 @@ pub fn follow_revisions(component: &mut Value, knative: &Value) {
 
 pub fn http_route(name: &str, live: Option<&Value>) -> Verdict {
     let Some(live) = live else { return not_created(&format!("the HTTPRoute {name}")) };
-    let parents = live["status"]["parents"].items();
+    // An entry for a Gateway that the route no longer names may stay for ever.
+    let is_named = |entry: &&Value| {
+        let gateway =
+            |reference: &Value| json!([reference["namespace"].filled().unwrap_or(live.namespace()), reference["name"]]);
+        live["spec"]["parentRefs"].items().iter().any(|named| gateway(named) == gateway(&entry["parentRef"]))
+    };
+    let parents: Vec<&Value> = live["status"]["parents"].items().iter().filter(is_named).collect();
     let mut conditions = parents.iter().flat_map(|parent| parent["conditions"].items()).map(Verdict::read);
+    let is_accepted = parents.iter().any(|parent| Verdict::find(parent, "Accepted").is_some_and(|said| said.is_true()));
     match conditions.find(|verdict| verdict.state == State::False) {
         Some(fault) => Verdict::no(&fault.reason, &format!("The HTTPRoute {name}: {}", fault.message)),
-        None if parents.is_empty() => {
+        None if is_accepted => Verdict::yes(),
+        None => {
             Verdict::no("ParentStatusNotAvailable", &format!("Waiting for the Gateway to accept the HTTPRoute {name}"))
         }
-        None => Verdict::yes(),
     }
 }

@@ -1,11 +1,11 @@
-//! Every metric. No label holds an object's name, so the number of series does not grow with the cluster.
+//! Every metric. No label holds a model's name, so the number of series does not grow with the cluster.
 
 use prometheus_client::{
     encoding::prometheus_text,
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
     registry::Registry,
 };
-use std::sync::LazyLock;
+use std::sync::{LazyLock, atomic::AtomicU64};
 
 type Fixed<const N: usize> = [(&'static str, &'static str); N];
 type Named = Vec<(&'static str, String)>;
@@ -63,6 +63,8 @@ metrics! {
     queue_retries: Family<Fixed<2>, Counter> = zero(), "workqueue_retries", "Objects queued again after a failure";
     queue_seconds: Family<Fixed<2>, Histogram, Seconds> = timings(), "workqueue_queue_duration_seconds", "Time spent waiting for a worker";
     work_seconds: Family<Fixed<2>, Histogram, Seconds> = timings(), "workqueue_work_duration_seconds", "Time spent with a worker";
+    unfinished_seconds: Family<Fixed<2>, Gauge<f64, AtomicU64>> = zero(), "workqueue_unfinished_work_seconds", "Time that all the reconciles under way have taken so far";
+    longest_seconds: Family<Fixed<2>, Gauge<f64, AtomicU64>> = zero(), "workqueue_longest_running_processor_seconds", "Time that the oldest reconcile under way has taken so far";
     leader: Family<Fixed<1>, Gauge> = zero(), "leader_election_master_status", "1 while this replica holds the lease";
     api_requests: Family<Named, Counter> = zero(), "rest_client_requests", "Calls to the API server";
     certificate_reads: Counter = zero(), "certwatcher_read_certificate", "Key pairs read";
@@ -71,10 +73,11 @@ metrics! {
     config_faults: Family<Fixed<1>, Gauge> = zero(), "usher_config_section_invalid", "1 for each section of the ConfigMap that is bad now";
     served: Family<Named, Gauge> = zero(), "usher_api_served", "1 for each custom resource that the cluster serves";
     watching: Family<Named, Gauge> = zero(), "usher_watch_healthy", "1 for each watch that is up to date";
-    forbidden: Family<Named, Gauge> = zero(), "usher_permission_missing", "1 for each call that the role forbids";
+    forbidden: Family<Named, Gauge> = zero(), "usher_permission_missing", "1 for each call that the role forbids, by namespace";
 }
 
 pub fn text() -> String {
+    super::work::measure();
     let mut text = String::new();
     let _ = prometheus_text::encode(&mut text, &METRICS.registry);
     text

@@ -2,6 +2,7 @@
 
 pub mod metrics;
 mod process;
+pub mod work;
 
 use tracing::Level;
 use tracing_subscriber::{Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};

@@ -8,14 +8,14 @@ mod records;
 mod shared;
 
 use super::{
-    Controller, Memory, Next, children,
+    Controller, INPUTS, Memory, Next, children,
     converge::Run,
     locked,
     queue::{Job, Priority},
 };
 use crate::{
     api::{Facts, Kind, findings::Obstacle},
-    cluster::{Cluster, entry::Link, store::Health},
+    cluster::{Cluster, entry::Link, jitter, store::Health},
     config::mesh::Mesh,
     mesh::{
         self,
@@ -71,6 +71,9 @@ impl Controller<'_> {
 
     pub(super) async fn mesh_namespace(&self, namespace: &Arc<str>, priority: Priority, memory: &mut Memory) -> Next {
         let (cluster, models) = (self.cluster, models(self.cluster, namespace));
+        if self.is_in_doubt(INPUTS, namespace) || self.is_in_doubt(&OWNERS.map(|(kind, _)| kind), namespace) {
+            return Next::Rest;
+        }
         let listed = cluster.stores(Kind::Namespace).any(|store| store.standing().known().is_some());
         if listed && cluster.get(Kind::Namespace, "", namespace).is_none() {
             *memory = Memory::default();
@@ -98,7 +101,7 @@ impl Controller<'_> {
             let plan = |facts: &dyn Facts| {
                 mesh::namespace::plan(namespace, &demand, &run.observed, Context { config: &config, facts })
             };
-            outline = cluster.settle(plan).await.value;
+            outline = self.settle(plan).await.value;
             // What the pods mount comes before them, and goes before the Service that shows that usher was here.
             if let (None, None, Ok(mesh)) = (&shared, &outline.plan.obstacle, config.mesh()) {
                 shared = Some(self.share(namespace, mesh, outline.constraints.as_ref()).await);
@@ -106,7 +109,7 @@ impl Controller<'_> {
             std::mem::take(&mut outline.plan)
         };
         // The models are served even if a write has to wait.
-        let converged = self.converge(priority == Priority::Edit, &mut run, replan).await.is_some();
+        let converged = self.converge(priority == Priority::Edit, &mut run, replan).await.is_ok();
 
         let (mut view, mut moved) = (outline.view, false);
         if let (Some(etcd), Ok(mesh)) = (shared, config.mesh()) {
@@ -124,7 +127,11 @@ impl Controller<'_> {
         if idle && models.is_empty() {
             locked(&self.meshes).remove(namespace);
         }
-        let recheck = if idle { Next::Rest } else { Next::After(if troubled { RECHECK_IN_TROUBLE } else { RECHECK }) };
+        let recheck = if idle {
+            Next::Rest
+        } else {
+            Next::After(jitter::at_least(if troubled { RECHECK_IN_TROUBLE } else { RECHECK }))
+        };
         if converged { run.next.or_sooner(recheck).or_sooner(grace) } else { Next::Retry }
     }
 

@@ -7,15 +7,16 @@ mod defaults;
 mod knative;
 mod merge;
 mod ownership;
+mod rewrites;
 
 pub(crate) use ownership::was_given_back;
 pub use ownership::{FIELD_MANAGER, claim};
+pub(crate) use rewrites::Rewrites;
 
-use crate::api::{Json, Kind, keys, names};
+use crate::api::{Json, Kind, keys};
 use merge::{Defaults, Merge};
 use ownership::Owners;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 
 /// The live object with the wanted state merged in, or `None` if there is nothing to write.
@@ -108,13 +109,6 @@ fn targets<'a>(value: &'a Value, parent: &str, found: &mut Vec<&'a Value>) {
             _ => targets(field, key, found),
         }
     }
-}
-
-/// Identifies what a write would change: each place, with its value before and after. It is stored, so it must not vary
-/// between builds.
-pub(crate) fn fingerprint(live: &Value, changed: &Value) -> String {
-    let both_ways = [json_patch::diff(live, changed), json_patch::diff(changed, live)];
-    names::short_hash(&Sha256::digest(serde_json::to_vec(&both_ways).unwrap_or_default()), 8)
 }
 
 /// Whether the replica count is the choice of a person or of a tool that scales by the clock, and not usher's or KEDA's.

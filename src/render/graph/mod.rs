@@ -37,7 +37,7 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         let mode = mode(graph, observed, cx);
         let running =
             running(graph, mode.clone().unwrap_or(Mode::Standard), observed, &mut plan.status, &mut conditions);
-        let outcome = mode.and_then(|mode| children(graph, mode, running.is_true(), &mut plan.status, cx));
+        let outcome = mode.and_then(|mode| children(graph, mode, running.is_true(), &mut plan.status, observed, cx));
         let failure = match outcome {
             Ok(children) => plan.want(children, observed, cx),
             Err(obstacle) => {
@@ -49,11 +49,11 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         hindered = failure.is_some();
         failure.unwrap_or(running)
     };
-    let ready = observed.undeletable().map_or(ready.clone(), |stuck| Verdict { state: ready.state, ..stuck.clone() });
+    let ready = observed.remark().map_or(ready.clone(), |stuck| Verdict { state: ready.state, ..stuck.clone() });
     plan.events = status::events("InferenceGraph", &Verdict::ready(&graph["status"]), &ready, hindered);
     conditions.set("Ready", ready);
     conditions.write(&mut plan.status, &observed.now);
-    plan.status.set_some("observedGeneration", graph["metadata"]["generation"].clone());
+    plan.acknowledge(graph, observed);
     plan
 }
 
@@ -88,6 +88,7 @@ fn children(
     mode: Mode,
     ready: bool,
     status: &mut Value,
+    observed: &Observed,
     cx: Context<'_>,
 ) -> Result<Vec<(Kind, Value)>, Obstacle> {
     if mode == Mode::Knative && cx.facts.catalog().lacks(Kind::KnativeService) {
@@ -107,7 +108,7 @@ fn children(
             cx.config.ingress.get()?,
         )?;
         status.set_some("url", ready.then(|| format!("http://{host}")));
-        return standard::children(&router, graph, cx);
+        return standard::children(&router, graph, observed, cx);
     }
     knative::check_initial_scale(&mut router.annotations, cx)?;
     let mut service = knative::service(&router, &[keys::KNATIVE_PASSTHROUGH], &[keys::KNATIVE_VISIBILITY], graph);

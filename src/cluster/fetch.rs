@@ -1,0 +1,121 @@
+//! Gets the objects that the role allows no watch on: fairly between namespaces, and only while someone waits.
+//!
+//! One call serves every request that wants the object, and its answer is dropped a second later.
+
+use super::client::{ApiError, Client, Target, parsed};
+use crate::api::{
+    Fact, Kind, quoted,
+    secret::Secret,
+    size::{MIB, Size},
+};
+use serde_json::Value;
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    sync::{Arc, Mutex, PoisonError, Weak},
+    time::Duration,
+};
+use tokio::sync::{OnceCell, Semaphore};
+
+const KEPT_FOR: Duration = Duration::from_secs(1);
+const DEADLINE: Duration = Duration::from_secs(4);
+/// A namespace queues for only so many of all the slots, so the slots go round the namespaces.
+const MOST_FOR_A_NAMESPACE: usize = 8;
+const MOST_AT_ONCE: usize = 32;
+const LARGEST: Size = Size { values: 20_000, maps: 4_000, bytes: 3 * MIB };
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Need {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: String,
+}
+
+#[derive(Clone)]
+pub enum Found {
+    Object(Arc<Value>),
+    Secret(Arc<Secret>),
+}
+
+pub type Answer = Fact<Found>;
+
+/// Values by key, each for as long as someone holds it.
+struct Shared<K, V>(Mutex<HashMap<K, Weak<V>>>);
+
+impl<K: Clone + Eq + Hash, V> Shared<K, V> {
+    fn get(&self, key: &K) -> Option<Arc<V>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key)?.upgrade()
+    }
+
+    fn get_or(&self, key: &K, new: impl FnOnce() -> V) -> Arc<V> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        all.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            if all.len() == all.capacity() {
+                all.retain(|_, value| value.strong_count() > 0);
+                let held = all.len();
+                all.reserve(held);
+            }
+            let value = Arc::new(new());
+            all.insert(key.clone(), Arc::downgrade(&value));
+            value
+        })
+    }
+}
+
+pub struct Fetcher {
+    client: Client,
+    recent: Shared<Need, OnceCell<Answer>>,
+    namespaces: Shared<String, Semaphore>,
+    slots: Semaphore,
+}
+
+impl Fetcher {
+    pub fn new(client: &Client) -> Fetcher {
+        Fetcher {
+            client: client.within(DEADLINE).patient(),
+            recent: Shared(Mutex::default()),
+            namespaces: Shared(Mutex::default()),
+            slots: Semaphore::new(MOST_AT_ONCE),
+        }
+    }
+
+    pub(super) fn peek(&self, need: &Need) -> Option<Answer> {
+        self.recent.get(need)?.get().cloned()
+    }
+
+    /// Dropping this ends the call, or leaves it to another who waits for the same.
+    pub(super) async fn fetch(&self, need: &Need) -> Answer {
+        let cell = self.recent.get_or(need, OnceCell::new);
+        let get = async || {
+            let answer = self.get(need).await;
+            let kept = cell.clone();
+            tokio::spawn(async move {
+                tokio::time::sleep(KEPT_FOR).await;
+                drop(kept);
+            });
+            answer
+        };
+        cell.get_or_init(get).await.clone()
+    }
+
+    async fn get(&self, Need { kind, namespace, name }: &Need) -> Answer {
+        let share = self.namespaces.get_or(namespace, || Semaphore::new(MOST_FOR_A_NAMESPACE));
+        let _turn = share.acquire().await;
+        let _slot = self.slots.acquire().await;
+        let unknown = |why: String| Fact::Unknown(format!("the {kind} {} {why}", quoted(name)).into());
+        let object = match self.client.get_text(Target::new(*kind, namespace, name)).await {
+            Ok(None) => return Fact::Absent,
+            Ok(Some(text)) => match Size::of_json(&text).within(LARGEST) {
+                Ok(()) => parsed(&text),
+                Err(excess) => return unknown(format!("holds {excess}; make it smaller")),
+            },
+            Err(error) => Err(error),
+        };
+        match object {
+            Ok(object) if *kind == Kind::Secret => Fact::Is(Found::Secret(Arc::new(Secret::new(&object)))),
+            Ok(object) => Fact::Is(Found::Object(Arc::new(object))),
+            Err(ApiError::Forbidden(advice)) => Fact::Forbidden(advice),
+            Err(error) => unknown(format!("cannot be read just now: {error}")),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Fills one store from a list.
+//!
+//! A list that names a version is answered from the API server's cache, and one that names none may scan etcd. So the
+//! current version is asked for first, which is cheap, and then a list that is no older.
+
+use super::{
+    client::{ApiError, Client, Target, escaped, garbled},
+    entry::{Entry, Glance, Key, version},
+    items::Items,
+    store::{Change, Store},
+};
+use serde::Deserialize;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// For the cache, which before Kubernetes 1.34 serves only first pages. Items are read one at a time, so size is no matter.
+const CACHED_PAGE: usize = 50_000;
+const ETCD_PAGE: usize = 500;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Freshness {
+    /// Whatever the API server has at hand.
+    Any,
+    /// With every change that was made before the call.
+    Current,
+}
+
+#[derive(Deserialize)]
+struct Page {
+    metadata: PageMetadata,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PageMetadata {
+    resource_version: String,
+    r#continue: String,
+}
+
+pub struct List<'a> {
+    pub client: &'a Client,
+    pub store: &'a Store,
+}
+
+impl List<'_> {
+    pub fn target(&self) -> Target<'_> {
+        Target::new(self.store.kind, &self.store.namespace, "")
+    }
+
+    pub fn selector(&self) -> String {
+        format!("labelSelector={}", escaped(&self.store.selector.join(",")))
+    }
+
+    pub async fn current_version(&self) -> Result<String, ApiError> {
+        let page: Page = serde_json::from_slice(&self.client.list(self.target(), "limit=1").await?).map_err(garbled)?;
+        Ok(page.metadata.resource_version)
+    }
+
+    /// Returns the version to watch from, and what has changed.
+    pub async fn fill(&self, freshness: Freshness) -> Result<(String, Vec<Change>), ApiError> {
+        let known = self.store.highest_version();
+        let floor = match freshness {
+            Freshness::Any => "0".to_owned(),
+            Freshness::Current => self.current_version().await?,
+        };
+        let cached = format!("&resourceVersion={}&resourceVersionMatch=NotOlderThan", escaped(&floor));
+        let (listed, at) = match self.pages(&cached, CACHED_PAGE).await {
+            // Before Kubernetes 1.31, the cache of a kind that does not change never reaches the current version.
+            Err(error) if error.code() == 504 => self.pages("", ETCD_PAGE).await?,
+            outcome => outcome?,
+        };
+        let changes = self.store.replace(listed, version(&at), known);
+        Ok((at, changes))
+    }
+
+    async fn pages(&self, start: &str, size: usize) -> Result<(BTreeMap<Key, Arc<Entry>>, String), ApiError> {
+        let mut listed = BTreeMap::new();
+        let mut from = start.to_owned();
+        loop {
+            let query = format!("{}&limit={size}{from}", self.selector());
+            let mut stream = self.client.stream("list", self.target(), &query).await?;
+            let mut items = Items::default();
+            while let Some(bytes) = self.client.next_bytes(&mut stream).await? {
+                items.feed(&bytes, |item| {
+                    listed.extend(self.entry(&String::from_utf8_lossy(item))?.map(|entry| (entry.key.clone(), entry)));
+                    Ok(())
+                })?;
+            }
+            let Page { metadata } = serde_json::from_slice(items.frame()).map_err(garbled)?;
+            if metadata.r#continue.is_empty() {
+                return Ok((listed, metadata.resource_version));
+            }
+            from = format!("&continue={}", escaped(&metadata.r#continue));
+        }
+    }
+
+    fn entry(&self, json: &str) -> Result<Option<Arc<Entry>>, ApiError> {
+        let Glance { metadata } = serde_json::from_str(json).map_err(garbled)?;
+        let unchanged =
+            self.store.get(&metadata.key()).filter(|held| held.version == version(&metadata.resource_version));
+        Ok(unchanged.or_else(|| Entry::read(self.store.kind, &metadata, json).map(Arc::new)))
+    }
+}
