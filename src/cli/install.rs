@@ -4,8 +4,9 @@ use super::{connect::Connection, flags::namespace, print, remark};
 use crate::{
     api::{Kind, service::Mode},
     cluster::discovery,
+    config::Site,
     install::{
-        self, Session, files,
+        self, Removal, Session, files,
         manifests::{DEFAULT_IMAGE, Options},
         take_over,
     },
@@ -14,13 +15,18 @@ use crate::{
 };
 use anyhow::Context;
 use clap::{ArgAction, builder::NonEmptyStringValueParser};
-use std::{fs, path::Path, process::ExitCode};
+use std::{
+    fs,
+    io::{self, IsTerminal, Write},
+    path::Path,
+    process::ExitCode,
+};
 
 #[derive(clap::Args)]
 pub struct Install {
-    /// The namespace for usher and its config
-    #[arg(short, long, default_value = "kserve", value_parser = namespace)]
-    namespace: String,
+    /// The namespace for usher and its config [default: kserve, or with --take-over that of KServe's manager]
+    #[arg(short, long, value_parser = namespace)]
+    namespace: Option<String>,
 
     /// usher's image, built from the Dockerfile and pushed where the cluster can pull it [default: the installed one, else usher:VERSION]
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
@@ -87,6 +93,14 @@ pub struct Uninstall {
     #[arg(long)]
     purge: bool,
 
+    /// Purge without asking. Only a terminal is asked anyway
+    #[arg(short, long)]
+    yes: bool,
+
+    /// Print what would be done, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+
     #[command(flatten)]
     connection: Connection,
 }
@@ -105,7 +119,7 @@ impl Install {
         self.watch_namespaces.sort();
         self.watch_namespaces.dedup();
         let mut options = Options {
-            home: self.namespace,
+            home: self.namespace.clone().unwrap_or(Site::default().home),
             image: self.image.clone().unwrap_or(DEFAULT_IMAGE.into()),
             namespaces: self.watch_namespaces,
             default_mode: self.default_mode.unwrap_or(Mode::Standard),
@@ -124,18 +138,15 @@ impl Install {
         }
         let (client, _) = self.connection.open().await?;
         let session = Session { client: &client, say: &say };
+        if self.take_over {
+            return take_over(&session, self.namespace.as_deref(), self.image).await;
+        }
         if self.image.is_none() {
             match install::current_image(&client, &options.home).await? {
                 Some(image) => options.image = image,
-                None if options.webhook_url.is_none() => {
-                    remark(&format!("usher: no --image was given, so the nodes must have {DEFAULT_IMAGE} already"))
-                }
+                None if options.webhook_url.is_none() => options.image = default_image(),
                 None => {}
             }
-        }
-        if self.take_over {
-            take_over::take(&session, &options.image).await?;
-            return Ok(ExitCode::SUCCESS);
         }
         let served = discovery::served(&client, &[Kind::KnativeService]).await.context("cannot reach the cluster")?;
         if self.default_mode.is_none() && served.get(&Kind::KnativeService) == Some(&true) {
@@ -147,12 +158,46 @@ impl Install {
     }
 }
 
+fn default_image() -> String {
+    remark(&format!("usher: no --image was given, so the nodes must have {DEFAULT_IMAGE} already"));
+    DEFAULT_IMAGE.to_owned()
+}
+
+async fn take_over(session: &Session<'_>, namespace: Option<&str>, image: Option<String>) -> anyhow::Result<ExitCode> {
+    let manager = take_over::find(session.client, namespace).await?.with_context(|| match namespace {
+        Some(namespace) => {
+            format!("KServe's manager is not in the namespace {namespace}; leave out --namespace to look for it")
+        }
+        None => "KServe's manager is not installed; run this without --take-over".to_owned(),
+    })?;
+    let current = take_over::is_taken(&manager).then(|| take_over::image(&manager).to_owned());
+    take_over::take(session, manager, &image.or(current).unwrap_or_else(default_image)).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
 impl Uninstall {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, _) = self.connection.open().await?;
-        install::uninstall(&Session { client: &client, say: &say }, self.namespace.as_deref(), self.purge).await?;
+        let removal = Removal::plan(&client, self.namespace.as_deref(), self.purge).await?;
+        let preview = || removal.actions().into_iter().chain(removal.notes());
+        if self.dry_run {
+            preview().for_each(|line| say(&line));
+            return Ok(ExitCode::SUCCESS);
+        }
+        if self.purge && !self.yes && io::stdin().is_terminal() && !removal.actions().is_empty() {
+            preview().for_each(|line| remark(&line));
+            anyhow::ensure!(is_confirmed()?, "nothing was changed");
+        }
+        removal.carry_out(&Session { client: &client, say: &say }).await?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn is_confirmed() -> io::Result<bool> {
+    write!(io::stderr(), "This cannot be undone. Go on? [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
 pub fn generate(directory: &Path) -> anyhow::Result<ExitCode> {

@@ -91,7 +91,13 @@ impl Doctor<'_> {
 
     async fn manager(&mut self, home: &str) -> Result<Manager, InstallError> {
         let own = self.client.get(Target::new(Kind::Deployment, home, NAME)).await.to("read usher's Deployment")?;
-        let deployment = if own.is_some() { own } else { take_over::find(self.client).await? };
+        let deployment = match own {
+            Some(own) => Some(own),
+            None => {
+                let managers = take_over::managers(self.client, "").await?;
+                managers.into_iter().min_by_key(|manager| (manager.namespace() != home, !take_over::is_taken(manager)))
+            }
+        };
         let Some(deployment) = deployment else {
             let fix =
                 "run usher install, or name its namespace with --namespace; a manager outside the cluster has none";
@@ -110,19 +116,9 @@ impl Doctor<'_> {
             ),
             count => self.conclude("manager", format!("{name} has {count} available")),
         }
-        let args: Vec<&str> = pod["containers"]
-            .items()
-            .iter()
-            .flat_map(|container| container["args"].items())
-            .flat_map(|arg| arg.text().splitn(2, '='))
-            .collect();
-        let lists = args.windows(2).filter(|pair| pair[0].trim_start_matches('-') == "watch-namespaces");
-        Ok(Manager {
-            home: deployment.namespace().into(),
-            account: pod["serviceAccountName"].filled().unwrap_or("default").into(),
-            namespaces: lists.flat_map(|pair| pair[1].split(',')).map(str::to_owned).collect(),
-            mesh: args.iter().any(|arg| arg.trim_start_matches('-') == "modelmesh"),
-        })
+        let (namespaces, mesh) = scope_of(pod);
+        let account = pod["serviceAccountName"].filled().unwrap_or("default").into();
+        Ok(Manager { home: deployment.namespace().into(), account, namespaces, mesh })
     }
 
     fn definitions(&mut self, manager: &Manager) {
@@ -320,6 +316,24 @@ impl Doctor<'_> {
     }
 }
 
+/// The namespaces that a manager's pod watches, and whether it runs the mesh, by its flags.
+fn scope_of(pod: &Value) -> (Vec<String>, bool) {
+    let containers = pod["containers"].items().iter();
+    let mut arguments = containers.flat_map(|container| container["args"].items()).map(Json::text);
+    let (mut namespaces, mut mesh) = (Vec::new(), false);
+    while let Some(argument) = arguments.next() {
+        let (flag, value) = argument.split_once('=').map_or((argument, None), |(flag, value)| (flag, Some(value)));
+        match flag {
+            "--modelmesh" | "-modelmesh" => mesh = true,
+            "--watch-namespaces" | "-watch-namespaces" => {
+                namespaces.extend(value.or_else(|| arguments.next()).unwrap_or_default().split(',').map(str::to_owned));
+            }
+            _ => {}
+        }
+    }
+    (namespaces, mesh)
+}
+
 /// An object that fits the schema and that the hook refuses. Defaulting is tried along with validation.
 fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
     let container = json!({"name": "probe", "image": "probe", "env": [{"name": "PYTHONPATH"}]});
@@ -366,4 +380,17 @@ fn diagnose(outcome: Result<Value, ApiError>) -> Option<(Outcome, String, &'stat
         () => (Outcome::Warn, "it could not be tried; run this as a user who may create such objects"),
     };
     Some((status, message, fix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_namespace_named_modelmesh_is_not_the_flag() {
+        let scope = |args: &[&str]| scope_of(&json!({"containers": [{"args": args}]}));
+        assert_eq!(scope(&["--watch-namespaces=modelmesh"]), (vec!["modelmesh".into()], false));
+        assert_eq!(scope(&["-watch-namespaces", "modelmesh"]), (vec!["modelmesh".into()], false));
+        assert_eq!(scope(&["--modelmesh"]), (Vec::new(), true));
+    }
 }

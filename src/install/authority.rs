@@ -1,16 +1,23 @@
 //! usher's own certificates: what the Secret holds, and what it should hold next. Time is an input.
 //!
 //! A CA is replaced in three steps, so that no request fails: its successor is published beside it, then takes over
-//! the signing once the API server has had time to trust it, and the old one is trusted until it expires.
+//! the signing once the API server has had time to trust it, and the old one is trusted until it expires. A CA that can no
+//! longer sign is replaced in the same way, while its last leaf goes on serving.
 
 use crate::api::{Json, Kind};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
 };
-use rustls::pki_types::{CertificateDer, pem::PemObject};
+use rustls::{
+    RootCertStore,
+    client::verify_server_cert_signed_by_trust_anchor,
+    crypto::aws_lc_rs,
+    pki_types::{CertificateDer, UnixTime, pem::PemObject},
+    server::ParsedCertificate,
+};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 pub const SECRET: &str = "usher-certificates";
 /// On the Secret: the hosts that the certificate is for, separated by commas.
@@ -20,7 +27,7 @@ pub const KEY_FILE: &str = "tls.key";
 pub const REGISTRATIONS: [Kind; 2] = [Kind::MutatingHooks, Kind::ValidatingHooks];
 
 /// For a CA that nothing will replace.
-pub const LONG_LIFE: i64 = 20 * 365 * 86_400;
+const LONG_LIFE: i64 = 20 * 365 * 86_400;
 /// Allows for an API server whose clock is behind.
 const BACKDATED: i64 = 3600;
 
@@ -28,7 +35,7 @@ const BACKDATED: i64 = 3600;
 pub struct Policy {
     /// Of a leaf, in seconds. It is replaced when a third is left.
     pub lifetime: i64,
-    /// False where usher may not update its registrations.
+    /// False where usher may not update its registrations. Only the installer makes a CA there.
     pub rotates_authority: bool,
 }
 
@@ -39,6 +46,27 @@ pub struct Material(BTreeMap<String, String>);
 /// In Unix seconds.
 pub fn expiry(der: &[u8]) -> Option<i64> {
     Some(x509_parser::parse_x509_certificate(der).ok()?.1.validity().not_after.timestamp())
+}
+
+fn certificates(pem: &str) -> impl Iterator<Item = CertificateDer<'static>> {
+    CertificateDer::pem_slice_iter(pem.as_bytes()).map_while(Result::ok)
+}
+
+/// Seconds until the last of some certificates expires. One that is missing or unreadable has none.
+pub fn seconds_left(pem: &str, now: i64) -> i64 {
+    certificates(pem).filter_map(|der| expiry(&der)).max().map_or(0, |expiry| expiry - now)
+}
+
+/// Whether a client that trusts these CAs would accept the leaf now.
+pub fn vouches(authorities: &str, leaf: &str, now: i64) -> bool {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(certificates(authorities));
+    let now = UnixTime::since_unix_epoch(Duration::from_secs(now.unsigned_abs()));
+    let algorithms = aws_lc_rs::default_provider().signature_verification_algorithms.all;
+    certificates(leaf).next().is_some_and(|der| {
+        let leaf = ParsedCertificate::try_from(&der);
+        leaf.and_then(|leaf| verify_server_cert_signed_by_trust_anchor(&leaf, &roots, &[], now, algorithms)).is_ok()
+    })
 }
 
 fn dated(mut params: CertificateParams, name: &str, now: i64, lifetime: i64) -> CertificateParams {
@@ -64,18 +92,72 @@ impl Material {
         self.0.get(key).map_or("", String::as_str)
     }
 
-    /// Every CA that a served certificate may come from, as a `caBundle`.
+    /// Every CA that a served certificate may come from.
+    pub fn authorities(&self) -> String {
+        let all = ["ca.crt", "next.crt", "previous.crt"].map(|key| self.get(key));
+        all.into_iter().filter(|pem| seconds_left(pem, 0) > 0).collect()
+    }
+
+    /// The same, as a `caBundle`.
     pub fn bundle(&self) -> String {
-        STANDARD.encode(["ca.crt", "next.crt", "previous.crt"].map(|key| self.get(key)).concat())
+        STANDARD.encode(self.authorities())
     }
 
-    fn der(&self, key: &str) -> Option<CertificateDer<'static>> {
-        CertificateDer::from_pem_slice(self.get(key).as_bytes()).ok()
-    }
-
-    /// Seconds until a certificate expires. One that is missing or unreadable has none.
     fn left(&self, key: &str, now: i64) -> i64 {
-        self.der(key).and_then(|der| expiry(&der)).map_or(0, |expiry| expiry - now)
+        seconds_left(self.get(key), now)
+    }
+
+    /// Whether `<slot>.crt` is valid, and `<slot>.key` is its key.
+    fn is_pair(&self, slot: &str, now: i64) -> bool {
+        let fits = || {
+            let der = certificates(self.get(&format!("{slot}.crt"))).next()?;
+            let certificate = x509_parser::parse_x509_certificate(&der).ok()?.1;
+            let key = KeyPair::from_pem(self.get(&format!("{slot}.key"))).ok()?;
+            let is_its_key = certificate.public_key().subject_public_key.data == key.public_key_raw();
+            Some(is_its_key && certificate.validity().not_after.timestamp() > now)
+        };
+        fits() == Some(true)
+    }
+
+    pub fn can_sign(&self, now: i64) -> bool {
+        self.is_pair("ca", now) && self.issuer().is_ok()
+    }
+
+    pub fn has_leaf(&self, now: i64) -> bool {
+        self.is_pair("tls", now)
+    }
+
+    /// Whether the CA can sign, and any working leaf is its own. If not, nothing says that the API server trusts it.
+    pub fn is_coherent(&self, now: i64) -> bool {
+        self.can_sign(now) && (!self.has_leaf(now) || vouches(self.get("ca.crt"), self.get(CERTIFICATE_FILE), now))
+    }
+
+    /// Keeps the CAs that a registration trusts in the bundle, since a replica may still serve a leaf of theirs.
+    pub fn keep_trusting(&mut self, registration: &Value, now: i64) {
+        let bundle =
+            STANDARD.decode(registration["webhooks"][0]["clientConfig"]["caBundle"].text()).unwrap_or_default();
+        self.retire(&String::from_utf8_lossy(&bundle), now);
+    }
+
+    /// Adds to the CAs that sign no more, and drops those that have expired.
+    fn retire(&mut self, pem: &str, now: i64) {
+        let before = self.0.remove("previous.crt").unwrap_or_default();
+        let mut kept = String::new();
+        for one in [&before, pem].into_iter().flat_map(|all| all.split_inclusive("-----END CERTIFICATE-----\n")) {
+            if seconds_left(one, now) > 0 && !kept.contains(one) && one != self.get("next.crt") {
+                kept.push_str(one);
+            }
+        }
+        if !kept.is_empty() {
+            self.0.insert("previous.crt".into(), kept);
+        }
+    }
+
+    /// For where the CA is never replaced. The leaf goes, so the result must be trusted before it is stored.
+    pub fn mend(&mut self, now: i64) -> Result<(), rcgen::Error> {
+        self.0.remove(CERTIFICATE_FILE);
+        self.0.remove(KEY_FILE);
+        if self.can_sign(now) { Ok(()) } else { self.add_authority("ca", now, LONG_LIFE) }
     }
 
     fn rename(&mut self, from: &str, to: &str) {
@@ -84,7 +166,7 @@ impl Material {
     }
 
     /// Makes a CA under the keys `<slot>.crt` and `<slot>.key`.
-    pub fn add_authority(&mut self, slot: &str, now: i64, lifetime: i64) -> Result<(), rcgen::Error> {
+    fn add_authority(&mut self, slot: &str, now: i64, lifetime: i64) -> Result<(), rcgen::Error> {
         let (key, mut params) =
             (KeyPair::generate()?, dated(CertificateParams::default(), &format!("usher CA {now}"), now, lifetime));
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
@@ -100,57 +182,60 @@ impl Material {
         Issuer::from_ca_cert_pem(self.get("ca.crt"), KeyPair::from_pem(self.get("ca.key"))?)
     }
 
-    /// Whether the leaf comes from the current CA, has a key, and names every host.
-    fn leaf_fits(&self, hosts: &str) -> Option<bool> {
-        let (leaf, authority) = (self.der(CERTIFICATE_FILE)?, self.der("ca.crt")?);
-        let (leaf, authority) = (
-            x509_parser::parse_x509_certificate(&leaf).ok()?.1,
-            x509_parser::parse_x509_certificate(&authority).ok()?.1,
-        );
-        let key = KeyPair::from_pem(self.get(KEY_FILE)).ok()?;
-        Some(
-            leaf.issuer() == authority.subject()
-                && leaf.public_key().subject_public_key.data == key.public_key_raw()
-                && self.get("hosts") == hosts,
-        )
-    }
-
     /// `published` says that the registrations hold this material's bundle already.
     pub fn advanced(&self, hosts: &str, policy: Policy, published: bool, now: i64) -> Result<Material, rcgen::Error> {
         let mut next = self.clone();
-        let life = if policy.rotates_authority { 4 * policy.lifetime } else { LONG_LIFE };
-        let settled = life - next.left("next.crt", now) >= (policy.lifetime / 3).min(3600);
-        let usable = next.left("ca.crt", now) > 0 && next.issuer().is_ok();
-        if next.left("next.crt", now) > 0 && ((published && settled) || !usable) {
-            next.rename("ca.crt", "previous.crt");
-            next.rename("next.crt", "ca.crt");
-            next.rename("next.key", "ca.key");
-        } else if !usable {
-            next.rename("ca.crt", "previous.crt");
-            next.add_authority("ca", now, life)?;
-        } else if policy.rotates_authority && next.left("ca.crt", now) < life / 3 && next.left("next.crt", now) <= 0 {
-            next.add_authority("next", now, life)?;
+        let leaf_works = self.has_leaf(now) && self.get("hosts") == hosts;
+        if policy.rotates_authority {
+            next.rotate_authority(policy, published, leaf_works, now)?;
         }
-        if next.left("previous.crt", now) <= 0 {
-            next.0.remove("previous.crt");
-        }
-        if next.left(CERTIFICATE_FILE, now) < policy.lifetime / 3
-            || next.leaf_fits(hosts) != Some(true)
-            || next.get("ca.crt") != self.get("ca.crt")
-        {
-            let names: Vec<String> = hosts.split(',').map(str::to_owned).collect();
-            let (key, mut params) =
-                (KeyPair::generate()?, dated(CertificateParams::new(names)?, "usher", now, policy.lifetime));
-            params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
-            params.use_authority_key_identifier_extension = true;
-            let leaf = params.signed_by(&key, &next.issuer()?)?.pem();
-            next.0.extend([
-                (CERTIFICATE_FILE.into(), leaf),
-                (KEY_FILE.into(), key.serialize_pem()),
-                ("hosts".into(), hosts.into()),
-            ]);
+        next.retire("", now);
+        let is_own = vouches(next.get("ca.crt"), next.get(CERTIFICATE_FILE), now);
+        let is_due = !leaf_works || !is_own || next.left(CERTIFICATE_FILE, now) < policy.lifetime / 3;
+        let is_trusted = if policy.rotates_authority { next.can_sign(now) } else { next.is_coherent(now) };
+        if is_due && is_trusted {
+            next.add_leaf(hosts, now, policy.lifetime)?;
         }
         Ok(next)
+    }
+
+    fn rotate_authority(
+        &mut self,
+        policy: Policy,
+        published: bool,
+        leaf_works: bool,
+        now: i64,
+    ) -> Result<(), rcgen::Error> {
+        let life = 4 * policy.lifetime;
+        let is_spent = !self.can_sign(now);
+        let had_successor = self.is_pair("next", now);
+        if !had_successor && (is_spent || self.left("ca.crt", now) < life / 3) {
+            self.add_authority("next", now, life)?;
+        }
+        let is_settled = life - self.left("next.crt", now) >= (policy.lifetime / 3).min(3600);
+        // With no leaf that works, there is nothing to lose by haste.
+        if (had_successor && published && is_settled) || (is_spent && !leaf_works) {
+            let former = self.0.remove("ca.crt").unwrap_or_default();
+            self.retire(&former, now);
+            self.rename("next.crt", "ca.crt");
+            self.rename("next.key", "ca.key");
+        }
+        Ok(())
+    }
+
+    fn add_leaf(&mut self, hosts: &str, now: i64, lifetime: i64) -> Result<(), rcgen::Error> {
+        let names: Vec<String> = hosts.split(',').map(str::to_owned).collect();
+        let key = KeyPair::generate()?;
+        let mut params = dated(CertificateParams::new(names)?, "usher", now, lifetime);
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        params.use_authority_key_identifier_extension = true;
+        let leaf = params.signed_by(&key, &self.issuer()?)?.pem();
+        self.0.extend([
+            (CERTIFICATE_FILE.into(), leaf),
+            (KEY_FILE.into(), key.serialize_pem()),
+            ("hosts".into(), hosts.into()),
+        ]);
+        Ok(())
     }
 }
 
@@ -166,46 +251,4 @@ pub fn entrust(registration: &mut Value, bundle: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const POLICY: Policy = Policy { lifetime: 900, rotates_authority: true };
-    const START: i64 = 1_800_000_000;
-
-    #[test]
-    fn a_leaf_is_only_ever_signed_by_a_ca_that_was_published_before() {
-        let mut material = Material::default().advanced("usher.test", POLICY, false, START).unwrap();
-        let mut authorities = std::collections::BTreeSet::new();
-        for now in (START..START + 10_000).step_by(60) {
-            let next = material.advanced("usher.test", POLICY, true, now).unwrap();
-            let trusted = |by: &Material, signer: &Material| {
-                String::from_utf8(STANDARD.decode(by.bundle()).unwrap()).unwrap().contains(signer.get("ca.crt"))
-            };
-            assert!(trusted(&material, &next) && trusted(&next, &material), "at {now}");
-            assert!(next.left(CERTIFICATE_FILE, now) > 200 && next.left("ca.crt", now) > 200);
-            authorities.insert(next.get("ca.crt").to_owned());
-            material = next;
-        }
-        assert!(authorities.len() >= 4);
-    }
-
-    #[test]
-    fn a_successor_waits_until_it_is_published() {
-        let first = Material::default().advanced("a", POLICY, false, START).unwrap();
-        let waiting = [2500, 2900, 3300]
-            .iter()
-            .fold(first.clone(), |material, age| material.advanced("a", POLICY, false, START + age).unwrap());
-        assert!(waiting.get("ca.crt") == first.get("ca.crt") && !waiting.get("next.crt").is_empty());
-    }
-
-    #[test]
-    fn a_bundle_that_another_tool_injects_is_left_alone() {
-        for key in ["cert-manager.io/inject-ca-from", "service.beta.openshift.io/inject-cabundle"] {
-            let mut registration =
-                serde_json::json!({"metadata": {"annotations": {key: "x"}}, "webhooks": [{"clientConfig": {}}]});
-            assert!(!entrust(&mut registration, "bundle"));
-            registration.unset("metadata");
-            assert!(entrust(&mut registration, "bundle") && !entrust(&mut registration, "bundle"));
-        }
-    }
-}
+mod tests;

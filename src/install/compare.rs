@@ -18,11 +18,10 @@ pub fn is_stock(kind: Kind) -> bool {
     matches!(kind, Kind::ServingRuntime | Kind::ClusterServingRuntime | Kind::ClusterStorageContainer)
 }
 
-pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>) -> Decision {
+/// `ours` says that this install made what is live.
+pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, ours: bool) -> Decision {
     let mut claimed = wanted.clone();
     let Some(live) = live else { return Decision::Apply(claimed) };
-    let by_helm = live.label(keys::MANAGED_BY) == Some("Helm");
-    let ours = live.label(MARK) == wanted.label(MARK) && !by_helm;
     match kind {
         Kind::Namespace => return Decision::Leave("it exists"),
         Kind::ConfigMap if wanted.name() == keys::CONFIG_MAP => return Decision::Leave("it is yours to edit"),

@@ -2,18 +2,19 @@
 
 use super::{
     InstallError, MARK, Step, cluster_name,
-    manifests::{NAME, roles::grants_mesh},
+    manifests::{NAME, Options, roles::grants_mesh},
     take_over,
 };
 use crate::{
     api::{Json, Kind},
     cluster::client::{Client, Target},
 };
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// What an install serves.
-#[derive(Default)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Scope {
     /// With `""` for all. Empty if there is no install.
     pub namespaces: BTreeSet<String>,
@@ -33,28 +34,42 @@ pub async fn marked(client: &Client, home: &str, kinds: &[Kind]) -> Result<Vec<(
 }
 
 impl Scope {
-    fn of<'a>(objects: impl Iterator<Item = &'a Value> + Clone, is_for_mesh: fn(&Value) -> bool) -> Scope {
-        Scope {
-            mesh: objects.clone().any(is_for_mesh),
-            namespaces: objects.map(|object| object.namespace().to_owned()).collect(),
-        }
+    pub fn of(options: &Options) -> Scope {
+        let everywhere = options.is_cluster_scoped().then(String::new);
+        Scope { namespaces: options.namespaces.iter().cloned().chain(everywhere).collect(), mesh: options.modelmesh }
     }
 
+    /// `""` stands for what belongs to no namespace.
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.namespaces.contains("") || self.namespaces.contains(namespace)
+    }
+
+    /// Where the install has its role. A role may have been copied, so its registration must agree, if that is still there.
     pub async fn by_roles(client: &Client, home: &str) -> Result<Scope, InstallError> {
-        let (roles, name) = (marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?, cluster_name(home));
-        Ok(Scope::of(roles.iter().map(|(_, role)| role).filter(|role| role.name() == name), grants_mesh))
-    }
-
-    /// The stock runtimes outlive an uninstall.
-    pub async fn by_runtimes(client: &Client, home: &str) -> Result<Scope, InstallError> {
-        let runtimes = marked(client, home, &[Kind::ClusterServingRuntime, Kind::ServingRuntime]).await?;
-        Ok(Scope::of(runtimes.iter().map(|(_, runtime)| runtime), |runtime| runtime["spec"]["multiModel"] == true))
+        let name = cluster_name(home);
+        let mut roles = marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?;
+        roles.retain(|(_, role)| role.name() == name);
+        if let Some(registration) =
+            client.get(Target::new(Kind::MutatingHooks, "", &name)).await.to("read a registration")?
+        {
+            let selected = selected_namespaces(&registration);
+            roles.retain(|(_, role)| selected.is_empty() || selected.contains(&role.namespace()));
+        }
+        Ok(Scope {
+            mesh: roles.iter().any(|(_, role)| grants_mesh(role)),
+            namespaces: roles.iter().map(|(_, role)| role.namespace().to_owned()).collect(),
+        })
     }
 }
 
-/// The image that usher runs now, in its own Deployment or in KServe's.
+/// Those that a registration of usher's is limited to. None in cluster scope.
+pub fn selected_namespaces(registration: &Value) -> Vec<&str> {
+    let terms = registration["webhooks"][0]["namespaceSelector"]["matchExpressions"].items().iter();
+    terms.filter(|term| term["operator"] == "In").flat_map(|term| term["values"].items()).map(Json::text).collect()
+}
+
+/// The image of usher's own Deployment.
 pub async fn current_image(client: &Client, home: &str) -> Result<Option<String>, InstallError> {
     let own = client.get(Target::new(Kind::Deployment, home, NAME)).await.to("read usher's Deployment")?;
-    let deployment = if own.is_some() { own } else { take_over::find(client).await?.filter(take_over::is_taken) };
-    Ok(deployment.map(|deployment| take_over::image(&deployment).to_owned()))
+    Ok(own.map(|deployment| take_over::image(&deployment).to_owned()))
 }

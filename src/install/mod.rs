@@ -4,13 +4,18 @@ pub mod authority;
 mod compare;
 pub mod existing;
 pub mod files;
+mod finalizers;
 pub mod manifests;
+mod preflight;
+mod purge;
+mod record;
 mod remove;
 mod steps;
 pub mod take_over;
+mod trust;
 
 pub use existing::current_image;
-pub use remove::uninstall;
+pub use remove::Removal;
 pub use steps::{install, printable};
 
 use crate::{
@@ -30,6 +35,10 @@ pub enum InstallError {
     /// Something that the user must decide or mend. The text says what.
     #[error("{0}")]
     Stopped(String),
+}
+
+fn stopped<T>(message: String) -> Result<T, InstallError> {
+    Err(InstallError::Stopped(message))
 }
 
 /// Names the step that a call belongs to.

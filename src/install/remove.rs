@@ -1,203 +1,261 @@
-//! `usher uninstall`: removes what carries the install's mark, in an order that leaves nothing stuck.
+//! `usher uninstall`: works out from the install's record what is to go, so that it can be shown before it is done.
 
 use super::{
     FIELD_MANAGER, InstallError, MARK, Session, Step,
     authority::REGISTRATIONS,
+    compare::is_stock,
     describe,
-    existing::{Scope, marked},
-    manifests::roles::KUBEFLOW_ROLES,
+    existing::marked,
+    finalizers,
+    manifests::{self, roles::KUBEFLOW_ROLES},
+    purge::{self, Others},
+    record::{Record, is_record},
     take_over,
 };
 use crate::{
     api::{Json, Kind, keys},
-    cluster::client::Target,
+    cluster::client::{Client, Target},
     config::Site,
-    mesh::etcd,
-    render::drift::is_of_mesh,
 };
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
-/// The bindings go before the finalizers are released, so that a replica that is still draining cannot put them back.
-const RUNNING: &[Kind] = &[Kind::Deployment, Kind::ClusterRoleBinding, Kind::RoleBinding];
-/// The roles go last: they say which namespaces were served, which a second attempt needs to know.
-const REST: &[Kind] = &[
-    Kind::Service,
-    Kind::DisruptionBudget,
-    Kind::NetworkPolicy,
-    Kind::ServiceMonitor,
-    Kind::AlertRules,
-    Kind::Certificate,
-    Kind::Issuer,
-    Kind::Secret,
-    Kind::ConfigMap,
-    Kind::ServiceAccount,
-    Kind::Role,
-    Kind::ClusterRole,
-];
-const STOCK: &[Kind] = &[Kind::ServingRuntime, Kind::ClusterServingRuntime, Kind::ClusterStorageContainer];
-const SERVED: [Kind; 4] = [Kind::Predictor, Kind::TrainedModel, Kind::InferenceGraph, Kind::InferenceService];
-
-struct Removal<'a> {
-    session: &'a Session<'a>,
-    home: &'a str,
+#[derive(Default)]
+pub struct Removal {
+    home: String,
     purge: bool,
+    record: Record,
+    /// KServe's Deployment, if usher runs in that. Nothing else is done then.
+    taken: Option<Value>,
+    /// These go before the finalizers are released, so that a replica that is still draining cannot put them back.
+    running: Vec<(Kind, Value)>,
+    released: BTreeSet<String>,
+    /// Roles that were there before, in which the installer set some fields.
+    shared_roles: Vec<&'static str>,
+    rest: Vec<(Kind, Value)>,
+    definitions: Vec<Value>,
+    /// What stays though the user may expect it to go, and why.
+    left: Vec<String>,
 }
 
-pub async fn uninstall(session: &Session<'_>, home: Option<&str>, purge: bool) -> Result<(), InstallError> {
-    if take_over::give_back(session, home).await? {
-        if purge {
-            (session.say)("nothing was purged, since KServe runs the models again");
-        }
-        return Ok(());
-    }
-    let default = Site::default().home;
-    let home = home.unwrap_or(&default);
-    if marked(session.client, home, &[Kind::ServiceAccount])
-        .await?
-        .iter()
-        .any(|(_, account)| account.label(keys::MANAGED_BY) == Some("Helm"))
-    {
-        return Err(InstallError::Stopped(format!("Helm installed usher in {home}; remove it with helm uninstall")));
-    }
-    let removal = Removal { session, home, purge };
-    let Scope { namespaces: scope, mesh } = removal.scope().await?;
-    let mut removed = removal.delete_marked(&REGISTRATIONS).await? + removal.delete_marked(RUNNING).await?;
-    for namespace in &scope {
-        for kind in SERVED.into_iter().filter(|kind| mesh || *kind != Kind::Predictor) {
-            removal.release(kind, namespace).await?;
-        }
-        if purge && mesh {
-            removal.delete_mesh(namespace).await?;
-        }
-    }
-    removal.let_go_of_shared_roles().await?;
-    removed += removal.delete_marked(REST).await?;
-    if purge {
-        removed += removal.delete_marked(STOCK).await? + removal.delete_definitions().await?;
-    }
-    (session.say)(&match (removed, purge) {
-        (0, _) => format!("usher is not installed in the namespace {home}; --namespace names another"),
-        (_, true) => format!("usher is gone. The namespace {home} was kept"),
-        (_, false) => "warning: running models go on, but new model pods get no storage or credentials until a manager is installed again.\n\
-                       The CRDs, the config, the runtimes and your objects were kept; --purge deletes them"
-            .to_owned(),
-    });
-    Ok(())
-}
-
-impl Removal<'_> {
-    /// After an earlier uninstall the roles are gone. The runtimes then stand in, unless another manager may serve there by now.
-    async fn scope(&self) -> Result<Scope, InstallError> {
-        let scope = Scope::by_roles(self.session.client, self.home).await?;
-        match scope.namespaces.is_empty() && self.purge && !self.others_remain().await? {
-            true => Scope::by_runtimes(self.session.client, self.home).await,
-            false => Ok(scope),
-        }
-    }
-
-    /// What ModelMesh mode made that no garbage collector would remove. The user's etcd secret is not among it.
-    async fn delete_mesh(&self, namespace: &str) -> Result<(), InstallError> {
-        let query = format!("labelSelector={}%3D{}", keys::MANAGED_BY, keys::MESH_CONTROLLER);
-        for kind in [Kind::Deployment, Kind::Service, Kind::ConfigMap, Kind::Secret] {
-            let is_made = |object: &&Value| match kind {
-                Kind::ConfigMap => object.name() == keys::MESH_CONSTRAINTS_MAP,
-                Kind::Secret => object["data"][etcd::KEY].is_set() && object.namespace() != self.home,
-                _ => is_of_mesh(object),
-            };
-            for object in self
-                .session
-                .client
-                .all(kind, namespace, &query)
-                .await
-                .to(format!("list {}", kind.resource()))?
-                .iter()
-                .filter(is_made)
-            {
-                self.session.delete(kind, object).await?;
+impl Removal {
+    /// Writes nothing.
+    pub async fn plan(client: &Client, namespace: Option<&str>, purge: bool) -> Result<Removal, InstallError> {
+        let home = namespace.map_or(Site::default().home, str::to_owned);
+        let mut removal = Removal { record: Record::of(client, &home).await?, home, purge, ..Removal::default() };
+        let is_installed = !removal.record.is_blank() && !removal.record.removed;
+        if let Some(manager) =
+            take_over::find_marked(client, if is_installed { Some(&removal.home) } else { namespace }).await?
+        {
+            if take_over::is_taken(&manager) {
+                removal.left.extend(purge.then(|| "nothing is purged, since KServe runs the models again".to_owned()));
+                return Ok(Removal { taken: Some(manager), ..removal });
             }
+            let name = describe(Kind::Deployment, &manager);
+            removal
+                .left
+                .push(format!("{name} is left as it is: it runs {}, which is not usher", take_over::image(&manager)));
         }
-        Ok(())
+        let others = Others::find(client, &removal.home, removal.record.scope.mesh).await?;
+        if purge {
+            removal.rest = purge::served(client, &removal.home, &removal.record.scope).await?;
+            removal.rest.retain(|(_, object)| !others.serve(object.namespace()));
+        }
+        if is_installed || !removal.rest.is_empty() {
+            removal.released = removal.record.scope.namespaces.clone();
+        }
+        removal.sort_out(marked(client, &removal.home, manifests::KINDS).await?, &others)?;
+        if !others.exist() {
+            removal.shared_roles = shared_roles(client).await?;
+        }
+        if purge {
+            removal.explain_purge(client, &others).await?;
+        }
+        Ok(removal)
     }
 
-    async fn delete_marked(&self, kinds: &[Kind]) -> Result<usize, InstallError> {
-        let mut all = marked(self.session.client, self.home, kinds).await?;
-        all.retain(|(_, object)| self.purge || object.name() != keys::CONFIG_MAP);
-        for (kind, object) in &all {
-            self.session.delete(*kind, object).await?;
-        }
-        Ok(all.len())
-    }
-
-    /// Takes usher's finalizers off, since nothing would release them later.
-    async fn release(&self, kind: Kind, namespace: &str) -> Result<(), InstallError> {
-        let client = self.session.client;
-        for listed in client.all(kind, namespace, "").await.to(format!("list {}", kind.resource()))? {
-            let (step, mut current) = (format!("release {}", describe(kind, &listed)), Some(listed.clone()));
-            while let Some(object) = current.take() {
-                let held = object["metadata"]["finalizers"].items();
-                let others: Vec<_> = held
-                    .iter()
-                    .filter(|name| ![keys::SERVICE_FINALIZER, keys::TRAINED_MODEL_FINALIZER].contains(&name.text()))
-                    .collect();
-                let patch = json!({"metadata": {"finalizers": others, "resourceVersion": object["metadata"]["resourceVersion"]}});
-                if others.len() < held.len() {
-                    match client.merge(Target::of(kind, &object), &patch).await {
-                        Err(error) if [404, 409].contains(&error.code()) => {
-                            current = client.get(Target::of(kind, &object)).await.to(&step)?
-                        }
-                        outcome => drop(outcome.to(&step)?),
+    /// Decides for each object that carries the mark.
+    fn sort_out(&mut self, marked: Vec<(Kind, Value)>, others: &Others) -> Result<(), InstallError> {
+        let home = &self.home;
+        for (kind, object) in marked.into_iter().filter(|(kind, object)| !is_record(*kind, object, home)) {
+            let name = describe(kind, &object);
+            if kind == Kind::ServiceAccount
+                && object.namespace() == home
+                && object.label(keys::MANAGED_BY) == Some("Helm")
+            {
+                return Err(InstallError::Stopped(format!(
+                    "Helm installed usher in {home}; remove it with helm uninstall"
+                )));
+            }
+            let is_config = kind == Kind::ConfigMap && object.name() == keys::CONFIG_MAP;
+            let outlives_uninstall = is_config || is_stock(kind) || kind == Kind::Definition;
+            match kind {
+                _ if outlives_uninstall && (!self.purge || others.foreign.is_some()) => {}
+                _ if !self.record.has(kind, &object) || (outlives_uninstall && self.record.is_blank()) => {
+                    self.left.push(format!(
+                        "{name} is left: it has the install's label, but no record says that it made it"
+                    ));
+                }
+                _ if is_stock(kind)
+                    && (!self.record.scope.covers(object.namespace()) || others.serve(object.namespace())) =>
+                {
+                    self.left.push(format!("{name} is left: this install no longer serves the models that may use it"));
+                }
+                Kind::Definition => self.definitions.push(object),
+                Kind::Deployment | Kind::ClusterRoleBinding | Kind::RoleBinding => self.running.push((kind, object)),
+                _ if REGISTRATIONS.contains(&kind) => self.running.push((kind, object)),
+                _ => {
+                    // An install that was cut short may have left its role in a namespace that it dropped.
+                    if kind == Kind::Role && object.namespace() != home {
+                        self.released.insert(object.namespace().to_owned());
                     }
+                    self.rest.push((kind, object));
                 }
             }
-            if self.purge {
-                self.session.delete(kind, &listed).await?;
-            }
         }
         Ok(())
     }
 
-    async fn others_remain(&self) -> Result<bool, InstallError> {
-        let query = format!("labelSelector={MARK},{MARK}!%3D{}", self.home);
-        let others = self.session.client.all(Kind::ServiceAccount, "", &query).await.to("look for other installs")?;
-        Ok(!others.is_empty() || take_over::find(self.session.client).await?.is_some())
-    }
-
-    /// On a role that was there before, applying nothing removes just the fields that only the installer set.
-    async fn let_go_of_shared_roles(&self) -> Result<(), InstallError> {
-        let (kind, client) = (Kind::ClusterRole, self.session.client);
-        for name in KUBEFLOW_ROLES {
-            let Some(role) = client.get(Target::new(kind, "", name)).await.to("read Kubeflow's roles")? else {
-                continue;
+    /// Keeps the CRDs if something still needs them, and says what a purge leaves.
+    async fn explain_purge(&mut self, client: &Client, others: &Others) -> Result<(), InstallError> {
+        if let Some(manager) = &others.foreign {
+            self.left.push(format!("nothing is purged, since another manager may use it: {manager}"));
+        } else if self.record.is_blank() && !self.left.is_empty() {
+            let advice = "nothing is purged, since no record or role says which namespaces were served; \
+                          run usher install with the earlier options, and then purge";
+            self.left.push(advice.to_owned());
+        } else if !self.definitions.is_empty() {
+            let user = match others.exist() {
+                true => Some("another install of usher".to_owned()),
+                false => purge::survivor(client, &self.rest).await?.map(|object| format!("the {object}")),
             };
-            let shared = role.label(MARK).is_none()
-                && role["metadata"]["managedFields"].items().iter().any(|entry| entry["manager"] == FIELD_MANAGER);
-            if shared && !self.others_remain().await? {
-                let nothing =
-                    json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"name": name}});
-                client
-                    .apply(kind, &nothing, &format!("fieldManager={FIELD_MANAGER}"))
-                    .await
-                    .to(format!("release {name}"))?;
+            if let Some(user) = user {
+                self.keep_definitions(&user);
             }
         }
         Ok(())
     }
 
-    async fn delete_definitions(&self) -> Result<usize, InstallError> {
-        if self.others_remain().await? {
-            (self.session.say)("the CRDs were kept, since another manager uses them");
-            return Ok(0);
-        }
-        for kind in SERVED {
-            let all = self.session.client.all(kind, "", "").await.to(format!("list {}", kind.resource()))?;
-            if let Some(other) = all.iter().find(|object| !object.is_terminating()) {
-                (self.session.say)(&format!(
-                    "the CRDs were kept, since this install did not serve the {}",
-                    describe(kind, other)
-                ));
-                return Ok(0);
-            }
-        }
-        self.delete_marked(&[Kind::Definition]).await
+    fn keep_definitions(&mut self, user: &str) {
+        self.definitions.clear();
+        self.left.push(format!("the CRDs were kept, since {user} needs them"));
     }
+
+    /// One line for each thing that would be done.
+    pub fn actions(&self) -> Vec<String> {
+        let deleted = |(kind, object): &(Kind, Value)| format!("{} would be deleted", describe(*kind, object));
+        let given_back = self.taken.iter().map(|manager| {
+            format!("{} would run {} again", describe(Kind::Deployment, manager), take_over::previous_image(manager))
+        });
+        let released = self.released.iter().map(|namespace| {
+            let place = if namespace.is_empty() { "every namespace" } else { namespace };
+            format!("usher's finalizers in {place} would be released")
+        });
+        given_back
+            .chain(self.running.iter().map(deleted))
+            .chain(released)
+            .chain(self.shared_roles.iter().map(|name| format!("ClusterRole {name} would lose the installer's fields")))
+            .chain(self.rest.iter().map(deleted))
+            .chain(
+                self.definitions
+                    .iter()
+                    .map(|object| format!("{} would be deleted", describe(Kind::Definition, object))),
+            )
+            .collect()
+    }
+
+    /// What it says besides.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.left.clone();
+        if self.record.inferred && !self.record.is_blank() && self.taken.is_none() {
+            notes.insert(0, "this install has no record, so its roles tell what it served and made".to_owned());
+        }
+        if self.actions().is_empty() {
+            notes.push(format!("usher is not installed in the namespace {}; --namespace names another", self.home));
+        }
+        notes
+    }
+
+    pub async fn carry_out(mut self, session: &Session<'_>) -> Result<(), InstallError> {
+        let is_idle = self.actions().is_empty();
+        if let Some(manager) = &self.taken {
+            take_over::give_back(session, manager.clone()).await?;
+        } else if !is_idle {
+            self.delete_all(session).await?;
+        }
+        self.notes().iter().for_each(|note| (session.say)(note));
+        match (is_idle || self.taken.is_some(), self.purge) {
+            (true, _) => {}
+            (false, true) => (session.say)(&format!("usher is gone. The namespace {} was kept", self.home)),
+            (false, false) => (session.say)(
+                "warning: running models go on, but new model pods get no storage or credentials until a manager is installed again.\n\
+                 The CRDs, the config, the runtimes and your objects were kept; --purge deletes them",
+            ),
+        }
+        Ok(())
+    }
+
+    async fn delete_all(&mut self, session: &Session<'_>) -> Result<(), InstallError> {
+        let client = session.client;
+        // The roles are about to go, and a second attempt must know as much as this one.
+        self.store_record(client).await?;
+        for (kind, object) in &self.running {
+            session.delete(*kind, object).await?;
+        }
+        for namespace in &self.released {
+            finalizers::release(client, namespace).await?;
+        }
+        for name in &self.shared_roles {
+            // Applying nothing removes just the fields that only the installer set.
+            let kind = Kind::ClusterRole;
+            let nothing = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"name": name}});
+            client
+                .apply(kind, &nothing, &format!("fieldManager={FIELD_MANAGER}"))
+                .await
+                .to(format!("release {name}"))?;
+        }
+        for (kind, object) in &self.rest {
+            session.delete(*kind, object).await?;
+        }
+        // Something may have been created since the plan was made.
+        if !self.definitions.is_empty()
+            && let Some(object) = purge::survivor(client, &[]).await?
+        {
+            self.keep_definitions(&format!("the {object}"));
+        }
+        for definition in &self.definitions {
+            session.delete(Kind::Definition, definition).await?;
+        }
+        self.running.iter().chain(&self.rest).for_each(|(kind, object)| self.record.forget(*kind, object));
+        self.record.removed = true;
+        match self.store_record(client).await? {
+            Some(stored) if self.purge && self.left.is_empty() => session.delete(Kind::ConfigMap, &stored).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// A home namespace that is gone, or going, can hold none.
+    async fn store_record(&mut self, client: &Client) -> Result<Option<Value>, InstallError> {
+        if self.record.is_blank() {
+            return Ok(None);
+        }
+        match self.record.store(client, &self.home).await {
+            Err(error) if [403, 404].contains(&error.code()) => Ok(None),
+            outcome => outcome.map(Some).to("store the install's record"),
+        }
+    }
+}
+
+async fn shared_roles(client: &Client) -> Result<Vec<&'static str>, InstallError> {
+    let mut shared = Vec::new();
+    for name in KUBEFLOW_ROLES {
+        let role =
+            client.get(Target::new(Kind::ClusterRole, "", name)).await.to("read Kubeflow's roles")?.unwrap_or_default();
+        let was_edited =
+            role["metadata"]["managedFields"].items().iter().any(|entry| entry["manager"] == FIELD_MANAGER);
+        if was_edited && role.label(MARK).is_none() {
+            shared.push(name);
+        }
+    }
+    Ok(shared)
 }

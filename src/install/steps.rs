@@ -2,16 +2,19 @@
 
 use super::{
     FIELD_MANAGER, InstallError, MARK, Session, Step,
-    authority::{self, LONG_LIFE, Material, REGISTRATIONS, entrust},
+    authority::{Material, REGISTRATIONS, entrust},
     compare::{Decision, decide, is_stock},
     describe,
     existing::{Scope, marked},
+    finalizers,
     manifests::{self, NAME, Options},
-    take_over,
+    preflight::check_cluster,
+    record::Record,
+    stopped, trust,
 };
 use crate::{
     api::{Json, Kind, keys},
-    cluster::{client::Target, discovery},
+    cluster::client::Target,
     status::{Verdict, workload::is_rolled_out},
 };
 use serde_json::Value;
@@ -24,25 +27,28 @@ struct Item {
     kind: Kind,
     wanted: Value,
     live: Option<Value>,
+    /// This install made it, or is about to.
+    is_ours: bool,
     decision: Decision,
 }
 
-fn stopped<T>(message: String) -> Result<T, InstallError> {
-    Err(InstallError::Stopped(message))
-}
-
 pub async fn install(session: &Session<'_>, options: &Options, force: bool, wait: bool) -> Result<(), InstallError> {
-    check_cluster(session, options).await?;
-    let mut items = Vec::new();
-    for wanted in manifests::all(options) {
-        let Some(kind) = Kind::of(&wanted) else { continue };
-        let live =
-            session.client.get(Target::of(kind, &wanted)).await.to(format!("read {}", describe(kind, &wanted)))?;
-        items.push(Item { kind, decision: decide(kind, &wanted, live.as_ref()), wanted, live });
-    }
+    let mut record = Record::of(session.client, &options.home).await?;
+    check_cluster(session, options, &record).await?;
+    let items = survey(session, options, &record).await?;
     if !force {
         check_conflicts(session, &items).await?;
     }
+    let (home, items): (Vec<&Item>, Vec<&Item>) = items.iter().partition(|item| item.kind == Kind::Namespace);
+    for namespace in home {
+        write(session, namespace, None).await?;
+    }
+    // Recorded before it is made, so that an install that is cut short can be removed.
+    items.iter().filter(|item| item.is_ours).for_each(|item| record.add(item.kind, &item.wanted));
+    record.scope = Scope::of(options);
+    record.removed = false;
+    record.store(session.client, &options.home).await.to("store the install's record")?;
+
     let mut bundle = None;
     for item in &items {
         if REGISTRATIONS.contains(&item.kind) && bundle.is_none() {
@@ -54,114 +60,53 @@ pub async fn install(session: &Session<'_>, options: &Options, force: bool, wait
                 let advice = "see `kubectl describe pods` there, check --image, and run this again";
                 wait_for(session, Target::new(Kind::Deployment, &options.home, NAME), ready, advice).await?;
             }
-            bundle = Some(ca_bundle(session, options).await?);
+            bundle = Some(trust::ca_bundle(session, options).await?);
         }
         write(session, item, bundle.as_deref()).await?;
-    }
-    // The grants in a namespace that is no longer watched.
-    for (kind, grant) in marked(session.client, &options.home, &[Kind::RoleBinding, Kind::Role]).await? {
-        if !items.iter().any(|item| describe(item.kind, &item.wanted) == describe(kind, &grant)) {
-            session.delete(kind, &grant).await?;
+        // In namespace scope the pods wait for their CA.
+        if item.kind == Kind::Secret {
+            trust::ca_bundle(session, options).await?;
         }
     }
-    Ok(())
+    leave_dropped_namespaces(session, &options.home, &items, &mut record).await
 }
 
-async fn check_cluster(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
-    if let Some(manager) = take_over::find(session.client).await? {
-        let name = describe(Kind::Deployment, &manager);
-        return match take_over::is_taken(&manager) {
-            true => stopped(format!("usher has taken over {name}; to change its image, run this with --take-over")),
-            false => stopped(format!(
-                "KServe's manager is installed as {name}; --take-over replaces its image, and nothing else"
-            )),
-        };
+async fn survey(session: &Session<'_>, options: &Options, record: &Record) -> Result<Vec<Item>, InstallError> {
+    let mut items = Vec::new();
+    for wanted in manifests::all(options) {
+        let Some(kind) = Kind::of(&wanted) else { continue };
+        let live =
+            session.client.get(Target::of(kind, &wanted)).await.to(format!("read {}", describe(kind, &wanted)))?;
+        // Only a runtime in a namespace can be a copy that has both the label and the name.
+        let is_copy = kind == Kind::ServingRuntime && !record.is_blank() && !record.has(kind, &wanted);
+        let is_ours = live.as_ref().is_none_or(|live| {
+            live.label(MARK) == wanted.label(MARK) && live.label(keys::MANAGED_BY) != Some("Helm") && !is_copy
+        });
+        items.push(Item { kind, decision: decide(kind, &wanted, live.as_ref(), is_ours), is_ours, wanted, live });
     }
-    // A flag that was only forgotten must not widen the install or switch its mesh off.
-    let installed = Scope::by_roles(session.client, &options.home).await?;
-    let forgotten = match installed.namespaces.first() {
-        Some(_) if installed.mesh && !options.modelmesh => Some("with --modelmesh".to_owned()),
-        Some(first) if first.is_empty() == options.is_cluster_scoped() => None,
-        Some(first) if first.is_empty() => Some("without --watch-namespaces".to_owned()),
-        Some(_) => Some(format!("with --watch-namespaces={}", Vec::from_iter(installed.namespaces).join(","))),
-        None => None,
-    };
-    if let Some(how) = forgotten {
-        return stopped(format!(
-            "usher is installed here {how}; repeat that, or run usher uninstall first, which leaves the models running"
-        ));
-    }
-    if options.modelmesh {
-        check_mesh_controller(session, options).await?;
-    }
-    let others = session
-        .client
-        .all(Kind::MutatingHooks, "", &format!("labelSelector={MARK},{MARK}!%3D{}", options.home))
-        .await
-        .to("list the registrations")?;
-    for other in &others {
-        let theirs = other["webhooks"][0]["namespaceSelector"]["matchExpressions"][0]["values"].items();
-        if theirs.is_empty()
-            || options.is_cluster_scoped()
-            || options.namespaces.iter().any(|ours| theirs.contains(&ours.as_str().into()))
-        {
-            let home = other.label(MARK).unwrap_or_default();
-            return stopped(format!(
-                "the install in {home} serves some of the same namespaces; uninstall it, or use --watch-namespaces for both"
-            ));
-        }
-    }
-    let needed = [
-        (options.cert_manager, Kind::Certificate),
-        (options.monitoring, Kind::ServiceMonitor),
-        (options.monitoring, Kind::AlertRules),
-    ];
-    let needed: Vec<Kind> = needed.into_iter().filter_map(|(needed, kind)| needed.then_some(kind)).collect();
-    if let Some((kind, _)) = discovery::served(session.client, &needed)
-        .await
-        .to("list the cluster's APIs")?
-        .into_iter()
-        .find(|(_, served)| !served)
-    {
-        return stopped(format!(
-            "{} is not served; install {} first, or leave out its option",
-            kind.resource(),
-            kind.provider()
-        ));
-    }
-    for namespace in options.namespaces.iter().filter(|namespace| **namespace != options.home) {
-        if session.client.get(Target::new(Kind::Namespace, "", namespace)).await.to("read a namespace")?.is_none() {
-            return stopped(format!("the namespace {namespace} does not exist; create it first"));
-        }
-    }
-    Ok(())
+    Ok(items)
 }
 
-/// Two controllers would fight, and the hook of one that is stopped would refuse every runtime.
-async fn check_mesh_controller(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
-    let (client, query) = (session.client, format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER));
-    let mut found = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
-    found.retain(|controller| {
-        options.is_cluster_scoped() || options.namespaces.iter().any(|watched| watched == controller.namespace())
-    });
-    if let Some(home) = found.iter().map(Json::namespace).find(|home| *home != options.home) {
-        return stopped(format!(
-            "ModelMesh's controller, config and etcd secret are in {home}; add --namespace={home}, or delete that Deployment if it is unused"
-        ));
-    }
-    if let Some(controller) = found.iter().find(|controller| controller["spec"]["replicas"] != 0) {
-        return stopped(format!(
-            "ModelMesh's controller runs as {}; scale it to 0, and its models go on serving",
-            describe(Kind::Deployment, controller)
-        ));
-    }
-    let hook = Target::new(Kind::ValidatingHooks, "", "modelmesh-servingruntime.serving.kserve.io");
-    match client.get(hook).await.to("look for ModelMesh's hook")? {
-        Some(hook) if !found.is_empty() || options.is_cluster_scoped() => {
-            stopped(format!("{} calls ModelMesh's controller; delete it", describe(Kind::ValidatingHooks, &hook)))
+/// Takes the grants out of each namespace that is no longer watched, and releases what is held there.
+async fn leave_dropped_namespaces(
+    session: &Session<'_>,
+    home: &str,
+    items: &[&Item],
+    record: &mut Record,
+) -> Result<(), InstallError> {
+    for (kind, grant) in marked(session.client, home, &[Kind::RoleBinding, Kind::Role]).await? {
+        let is_wanted = items.iter().any(|item| describe(item.kind, &item.wanted) == describe(kind, &grant));
+        if is_wanted || !record.has(kind, &grant) {
+            continue;
         }
-        _ => Ok(()),
+        // With its binding gone usher cannot put a finalizer back, and while its role is there a second run comes here again.
+        if kind == Kind::Role {
+            finalizers::release(session.client, grant.namespace()).await?;
+        }
+        session.delete(kind, &grant).await?;
+        record.forget(kind, &grant);
     }
+    record.store(session.client, home).await.map(drop).to("store the install's record")
 }
 
 async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<(), InstallError> {
@@ -248,37 +193,12 @@ async fn wait_for(
     Ok(())
 }
 
-/// What the registrations are to trust, as far as it is known. In namespace scope usher may not tell them, so the CA is made here.
-async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<String, InstallError> {
-    loop {
-        let secret = session
-            .client
-            .get(Target::new(Kind::Secret, &options.home, authority::SECRET))
-            .await
-            .to("read the certificates")?;
-        let Some(mut secret) = secret.filter(|_| !options.cert_manager) else { return Ok(String::new()) };
-        if options.is_cluster_scoped() || !Material::of(&secret).bundle().is_empty() {
-            return Ok(Material::of(&secret).bundle());
-        }
-        secret.set("data", lasting_authority()?.data());
-        match session.client.replace(Kind::Secret, &secret).await {
-            Err(error) if error.code() == 409 => {}
-            outcome => drop(outcome.to("store the CA")?),
-        }
-    }
-}
-
-fn lasting_authority() -> Result<Material, InstallError> {
-    let mut material = Material::default();
-    let made = material.add_authority("ca", jiff::Timestamp::now().as_second(), LONG_LIFE);
-    made.map(|()| material).map_err(|error| InstallError::Stopped(format!("cannot make a CA: {error}")))
-}
-
 /// The manifests for another tool to apply. In namespace scope they hold a new CA, with its key.
 pub fn printable(options: &Options) -> Result<Vec<Value>, InstallError> {
     let mut all = manifests::all(options);
     if !options.is_cluster_scoped() && !options.cert_manager {
-        let material = lasting_authority()?;
+        let mut material = Material::default();
+        trust::mend(&mut material)?;
         for object in &mut all {
             entrust(object, &material.bundle());
             if Kind::of(object) == Some(Kind::Secret) {

@@ -4,6 +4,7 @@ use super::{InstallError, Session, Step, describe};
 use crate::{
     api::{Json, Kind},
     cluster::client::Client,
+    config::Site,
 };
 use serde_json::Value;
 
@@ -11,34 +12,65 @@ const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";
 const OWN_IMAGE: &str = "kserve-usher/image";
 const MANAGER: &str = "kserve-controller-manager";
 
-/// The Deployment of KServe's manager, in whichever namespace.
-pub async fn find(client: &Client) -> Result<Option<Value>, InstallError> {
-    let mut found = client
-        .all(Kind::Deployment, "", &format!("fieldSelector=metadata.name%3D{MANAGER}"))
-        .await
-        .to("look for KServe's manager")?;
-    if found.is_empty() {
-        let labelled = client
-            .all(Kind::Deployment, "", &format!("labelSelector=control-plane%3D{MANAGER}"))
-            .await
-            .to("look for KServe's manager")?;
-        found.extend(labelled);
+/// The Deployments of KServe's manager, in one namespace or with `""` in all.
+pub async fn managers(client: &Client, namespace: &str) -> Result<Vec<Value>, InstallError> {
+    let mut found: Vec<Value> = Vec::new();
+    for query in
+        [format!("fieldSelector=metadata.name%3D{MANAGER}"), format!("labelSelector=control-plane%3D{MANAGER}")]
+    {
+        for deployment in client.all(Kind::Deployment, namespace, &query).await.to("look for KServe's manager")? {
+            if found.iter().all(|known| known.namespace() != deployment.namespace()) {
+                found.push(deployment);
+            }
+        }
     }
-    Ok(found.into_iter().next())
+    Ok(found)
+}
+
+/// With no namespace named, that is the only one, or else the one in the default namespace.
+fn choose(mut candidates: Vec<Value>) -> Result<Option<Value>, InstallError> {
+    if candidates.len() < 2 {
+        return Ok(candidates.pop());
+    }
+    match candidates.iter().position(|deployment| deployment.namespace() == Site::default().home) {
+        Some(index) => Ok(Some(candidates.swap_remove(index))),
+        None => Err(InstallError::Stopped(format!(
+            "KServe's manager is in the namespaces {}; name one with --namespace",
+            Vec::from_iter(candidates.iter().map(Json::namespace)).join(" and ")
+        ))),
+    }
+}
+
+/// The manager that is meant: the one in the namespace that was named, or else wherever it is.
+pub async fn find(client: &Client, namespace: Option<&str>) -> Result<Option<Value>, InstallError> {
+    choose(managers(client, namespace.unwrap_or_default()).await?)
+}
+
+/// The same among those that a takeover has marked.
+pub async fn find_marked(client: &Client, namespace: Option<&str>) -> Result<Option<Value>, InstallError> {
+    let mut all = managers(client, namespace.unwrap_or_default()).await?;
+    all.retain(|deployment| deployment.annotation(PREVIOUS_IMAGE).is_some());
+    choose(all)
 }
 
 pub fn image(deployment: &Value) -> &str {
     deployment["spec"]["template"]["spec"]["containers"].named("manager").map_or("", |manager| manager["image"].text())
 }
 
-/// Whether it runs usher. An upgrade of KServe puts its own image back and leaves the record.
+/// Whether it runs usher: the image that was put there, or another version of it. An upgrade of KServe puts its own
+/// image back, under whatever name, and leaves the record.
 pub fn is_taken(deployment: &Value) -> bool {
     let repository =
         |image: &str| image.rsplit('/').next().and_then(|last| last.split([':', '@']).next()).map(str::to_owned);
-    deployment.annotation(PREVIOUS_IMAGE).is_some_and(|previous| {
-        repository(previous) != repository(image(deployment))
-            || deployment.annotation(OWN_IMAGE) == Some(image(deployment))
-    })
+    let (Some(previous), Some(own)) = (deployment.annotation(PREVIOUS_IMAGE), deployment.annotation(OWN_IMAGE)) else {
+        return false;
+    };
+    let current = image(deployment);
+    current == own || (repository(current) == repository(own) && repository(own) != repository(previous))
+}
+
+pub fn previous_image(deployment: &Value) -> &str {
+    deployment.annotation(PREVIOUS_IMAGE).unwrap_or_default()
 }
 
 /// Sets the image of the manager's container, and returns the one it had.
@@ -51,32 +83,25 @@ fn swap_image(deployment: &mut Value, image: &str) -> Result<String, InstallErro
     Ok(std::mem::replace(container.at("image"), image.into()).text().to_owned())
 }
 
-pub async fn take(session: &Session<'_>, image: &str) -> Result<(), InstallError> {
-    let missing = || InstallError::Stopped("KServe's manager is not installed; run this without --take-over".into());
-    let mut deployment = find(session.client).await?.ok_or_else(missing)?;
+pub async fn take(session: &Session<'_>, mut deployment: Value, image: &str) -> Result<(), InstallError> {
     let (name, taken) = (describe(Kind::Deployment, &deployment), is_taken(&deployment));
     let previous = swap_image(&mut deployment, image)?;
     deployment.at("metadata").at("annotations").set_some(PREVIOUS_IMAGE, (!taken).then_some(previous));
     deployment.at("metadata").at("annotations").set(OWN_IMAGE, image);
     session.client.replace(Kind::Deployment, &deployment).await.to(format!("change the image of {name}"))?;
-    let previous = deployment.annotation(PREVIOUS_IMAGE).unwrap_or_default();
+    let previous = previous_image(&deployment);
     (session.say)(&format!(
         "{name} is rolling out {image}; usher doctor checks it, and usher uninstall puts {previous} back"
     ));
     Ok(())
 }
 
-/// Returns whether there was a takeover to undo.
-pub async fn give_back(session: &Session<'_>, namespace: Option<&str>) -> Result<bool, InstallError> {
-    let meant = |deployment: &Value| {
-        is_taken(deployment) && namespace.is_none_or(|namespace| namespace == deployment.namespace())
-    };
-    let Some(mut deployment) = find(session.client).await?.filter(meant) else { return Ok(false) };
+pub async fn give_back(session: &Session<'_>, mut deployment: Value) -> Result<(), InstallError> {
     let [previous, _] = [PREVIOUS_IMAGE, OWN_IMAGE]
         .map(|key| deployment.at("metadata").at("annotations").unset(key).unwrap_or_default());
     let name = describe(Kind::Deployment, &deployment);
     swap_image(&mut deployment, previous.text())?;
     session.client.replace(Kind::Deployment, &deployment).await.to(format!("change the image of {name}"))?;
     (session.say)(&format!("{name} runs {} again", previous.text()));
-    Ok(true)
+    Ok(())
 }

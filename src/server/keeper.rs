@@ -5,13 +5,19 @@
 use super::certificate::Certificate;
 use crate::{
     api::{Json, Kind},
-    cluster::client::{ApiError, Client, Target},
+    cluster::{
+        client::{ApiError, Client, Target},
+        jitter,
+    },
     install::{
-        authority::{CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET, entrust},
+        authority::{
+            CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET, entrust, seconds_left, vouches,
+        },
         cluster_name,
         manifests::service_host,
     },
 };
+use serde_json::Value;
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +26,15 @@ enum KeepError {
     NoSecret,
     #[error("no certificate can be made from the Secret {SECRET}: {0}; empty its data to start afresh")]
     Unusable(#[from] rcgen::Error),
+    #[error(
+        "the CA in the Secret {SECRET} is missing or damaged, so no certificate can be made; run usher install again"
+    )]
+    NoAuthority,
+    #[error(
+        "the Secret {SECRET} holds a certificate that the API server is not known to trust, so the last one stays in use; \
+         run usher install again, and restart this replica if that does not help"
+    )]
+    Untrusted,
     #[error("{0}")]
     Unfit(String),
     #[error(transparent)]
@@ -55,7 +70,7 @@ pub async fn keep(client: Client, home: String, policy: Policy, certificate: Arc
         }
         let unsettled = !problem.is_empty() || (policy.rotates_authority && keeper.published.is_empty());
         reported = problem;
-        tokio::time::sleep(if unsettled { period.min(Duration::from_secs(1)) } else { period }).await;
+        tokio::time::sleep(jitter::up_to(if unsettled { period.min(Duration::from_secs(1)) } else { period })).await;
     }
 }
 
@@ -65,34 +80,55 @@ impl Keeper {
             self.client.get(Target::new(Kind::Secret, &self.home, SECRET)).await?.ok_or(KeepError::NoSecret)?;
         let (stored, hosts) =
             (Material::of(&secret), secret.annotation(HOSTS).map_or_else(|| service_host(&self.home), str::to_owned));
-        let material = stored.advanced(
-            &hosts,
-            self.policy,
-            self.published == stored.bundle(),
-            jiff::Timestamp::now().as_second(),
-        )?;
+        let now = jiff::Timestamp::now().as_second();
+        let mut material = stored.clone();
+        if self.policy.rotates_authority
+            && !stored.is_coherent(now)
+            && let Ok(Some(registration)) = self.registration(REGISTRATIONS[0]).await
+        {
+            material.keep_trusting(&registration, now);
+        }
+        let material = material.advanced(&hosts, self.policy, self.published == stored.bundle(), now)?;
         if material != stored {
             secret.set("data", material.data());
             self.client.replace(Kind::Secret, &secret).await?;
         }
-        // Trust first, but a registration that cannot be updated is no reason to serve an expiring certificate.
         let published = if self.policy.rotates_authority { self.publish(material.bundle()).await } else { Ok(()) };
-        if self.served != material.get(CERTIFICATE_FILE) {
-            self.certificate
-                .offer(material.get(CERTIFICATE_FILE).as_bytes(), material.get(KEY_FILE).as_bytes())
-                .map_err(KeepError::Unfit)?;
-            self.served = material.get(CERTIFICATE_FILE).to_owned();
+        let leaf = material.get(CERTIFICATE_FILE);
+        if material.has_leaf(now) && self.served != leaf {
+            if !self.may_switch_to(&material, published.is_ok(), now) {
+                return Err(published.err().map_or(KeepError::Untrusted, KeepError::Call));
+            }
+            self.certificate.offer(leaf.as_bytes(), material.get(KEY_FILE).as_bytes()).map_err(KeepError::Unfit)?;
+            self.served = leaf.to_owned();
+        }
+        if !self.policy.rotates_authority && !material.is_coherent(now) {
+            return Err(KeepError::NoAuthority);
         }
         Ok(published?)
+    }
+
+    /// A certificate that works gives way only to one that is trusted.
+    fn may_switch_to(&self, material: &Material, published: bool, now: i64) -> bool {
+        if seconds_left(&self.served, now) <= 0 {
+            return true;
+        }
+        if self.policy.rotates_authority {
+            let signs = |leaf: &str| vouches(material.get("ca.crt"), leaf, now);
+            return published || (signs(&self.served) && signs(material.get(CERTIFICATE_FILE)));
+        }
+        // The installer keeps the old CA in the bundle when it publishes a new one.
+        [&self.served, material.get(CERTIFICATE_FILE)].iter().all(|leaf| vouches(&material.authorities(), leaf, now))
+    }
+
+    async fn registration(&self, kind: Kind) -> Result<Option<Value>, ApiError> {
+        self.client.get(Target::new(kind, "", &cluster_name(&self.home))).await
     }
 
     async fn publish(&mut self, bundle: String) -> Result<(), ApiError> {
         self.published.clear();
         for kind in REGISTRATIONS {
-            let Some(mut registration) = self.client.get(Target::new(kind, "", &cluster_name(&self.home))).await?
-            else {
-                return Ok(());
-            };
+            let Some(mut registration) = self.registration(kind).await? else { return Ok(()) };
             if entrust(&mut registration, &bundle) {
                 self.client.replace(kind, &registration).await?;
                 tracing::info!(%kind, "updated the caBundle");

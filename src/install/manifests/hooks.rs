@@ -5,6 +5,7 @@ use crate::{
     admit::hooks::{Hook, registered},
     api::{Json, Kind, keys},
     install::{MARK, cluster_name},
+    offline,
 };
 use serde_json::{Value, json};
 
@@ -51,8 +52,13 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
     }
     if kind == Kind::ClusterServingRuntime {
         // Helm and Argo CD choose their own order, and would send the stock runtimes to a hook that is not up yet.
+        // A copy of one keeps the label, but not the name.
+        let runtimes = offline::stock(options.modelmesh).filter(|object| Kind::of(object) == Some(kind));
+        let names: Vec<String> = runtimes.map(|runtime| format!("'{}'", runtime.name())).collect();
         let expression = format!(
-            "request.operation != 'CREATE' || !has(object.metadata.labels) || !('{MARK}' in object.metadata.labels)"
+            "request.operation != 'CREATE' || !has(object.metadata.labels) || !('{MARK}' in object.metadata.labels) \
+             || !(request.name in [{}])",
+            names.join(", ")
         );
         webhook.set("matchConditions", json!([{"name": "not-stock", "expression": expression}]));
     }

@@ -21,6 +21,31 @@ pub const DEFAULT_IMAGE: &str = concat!("usher:", env!("CARGO_PKG_VERSION"));
 /// On a stock runtime: what its spec was when it was installed, which tells whether someone has edited it.
 pub const DIGEST: &str = "kserve-usher/installed-spec";
 
+/// Every kind that an install makes but its namespace, in an order of removal that leaves nothing stuck.
+pub const KINDS: &[Kind] = &[
+    Kind::MutatingHooks,
+    Kind::ValidatingHooks,
+    Kind::Deployment,
+    Kind::ClusterRoleBinding,
+    Kind::RoleBinding,
+    Kind::Service,
+    Kind::DisruptionBudget,
+    Kind::NetworkPolicy,
+    Kind::ServiceMonitor,
+    Kind::AlertRules,
+    Kind::Certificate,
+    Kind::Issuer,
+    Kind::Secret,
+    Kind::ConfigMap,
+    Kind::ServiceAccount,
+    Kind::Role,
+    Kind::ClusterRole,
+    Kind::ServingRuntime,
+    Kind::ClusterServingRuntime,
+    Kind::ClusterStorageContainer,
+    Kind::Definition,
+];
+
 #[derive(Clone)]
 pub struct Options {
     pub home: String,

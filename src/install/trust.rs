@@ -1,0 +1,52 @@
+//! The installer's part in the certificates. In namespace scope usher may not tell the registrations what to trust, so
+//! the CA is made, and mended, here.
+
+use super::{
+    InstallError, Session, Step,
+    authority::{Material, REGISTRATIONS, SECRET, entrust},
+    cluster_name,
+    manifests::Options,
+};
+use crate::{
+    api::{Json, Kind},
+    cluster::client::Target,
+};
+
+/// What the registrations are to trust, as far as it is known.
+pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<String, InstallError> {
+    let (client, now) = (session.client, jiff::Timestamp::now().as_second());
+    loop {
+        let secret = client.get(Target::new(Kind::Secret, &options.home, SECRET)).await.to("read the certificates")?;
+        let Some(mut secret) = secret.filter(|_| !options.cert_manager) else { return Ok(String::new()) };
+        let mut material = Material::of(&secret);
+        if material.is_coherent(now) {
+            return Ok(material.bundle());
+        }
+        if options.is_cluster_scoped() {
+            return Ok(String::new());
+        }
+        mend(&mut material)?;
+        let mut registered = Vec::new();
+        for kind in REGISTRATIONS {
+            let live =
+                client.get(Target::new(kind, "", &cluster_name(&options.home))).await.to("read a registration")?;
+            registered.extend(live.inspect(|live| material.keep_trusting(live, now)).map(|live| (kind, live)));
+        }
+        // Trusted first: the replicas sign with a CA as soon as they see it.
+        for (kind, mut registration) in registered {
+            if entrust(&mut registration, &material.bundle()) {
+                client.replace(kind, &registration).await.to("publish the CA")?;
+            }
+        }
+        secret.set("data", material.data());
+        match client.replace(Kind::Secret, &secret).await {
+            Err(error) if error.code() == 409 => {}
+            outcome => return outcome.to("store the CA").map(|_| material.bundle()),
+        }
+    }
+}
+
+pub fn mend(material: &mut Material) -> Result<(), InstallError> {
+    let outcome = material.mend(jiff::Timestamp::now().as_second());
+    outcome.map_err(|error| InstallError::Stopped(format!("cannot make a CA: {error}")))
+}
