@@ -129,9 +129,11 @@ impl Controller<'_> {
         object
     }
 
-    pub(super) async fn apply_config_map(&self, map: &ConfigMap) -> Result<(), ApplyError> {
+    pub(super) async fn apply_config_map(&self, map: &ConfigMap, memory: &mut Memory) -> Result<(), ApplyError> {
         let (kind, wanted) = (Kind::ConfigMap, &map.object);
+        let stays_orphan = memory.orphan_list;
         let is_as_wanted = |live: &Value| match map.create_only {
+            true if stays_orphan => true,
             true => drift::controller_of(live)
                 .is_some_and(|owner| owner["uid"] == wanted["metadata"]["ownerReferences"][0]["uid"]),
             false => live["data"] == wanted["data"],
@@ -152,7 +154,14 @@ impl Controller<'_> {
                 true => live.at("metadata").set("ownerReferences", wanted["metadata"]["ownerReferences"].clone()),
                 false => live.set("data", wanted["data"].clone()),
             }
-            self.client.replace(kind, &live).await
+            match self.client.replace(kind, &live).await {
+                // Some API servers let only those who may delete an object give it an owner. It serves as well without.
+                Err(ApiError::Refused { code: 403, .. }) if map.create_only => {
+                    memory.orphan_list = true;
+                    Ok(live)
+                }
+                outcome => outcome,
+            }
         };
         write.await.map_err(|error| failed(kind, wanted.name(), error))?;
         // A list that was made anew is empty until its models are put back.

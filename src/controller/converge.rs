@@ -90,7 +90,7 @@ impl Controller<'_> {
         let mut changed = false;
         for map in &plan.config_maps {
             if run.settled.insert(map.object.name().to_owned()) {
-                let outcome = self.apply_config_map(map).await.map(|()| None);
+                let outcome = self.apply_config_map(map, run.memory).await.map(|()| None);
                 changed |= run.note((Kind::ConfigMap, map.object.name().to_owned()), outcome)?;
             }
         }

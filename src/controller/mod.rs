@@ -30,7 +30,7 @@ use queue::{Job, Priority, Queue};
 use rate::Turns;
 use room::Room;
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     convert::Infallible,
     panic::AssertUnwindSafe,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -76,6 +76,10 @@ struct Memory {
     turn: Option<Instant>,
     /// A child's name was taken, so look before creating.
     contested: bool,
+    /// Its list of models may not be given an owner, so that is not tried again.
+    orphan_list: bool,
+    /// The TrainedModels that it had at its last run.
+    models: BTreeSet<Arc<str>>,
 }
 
 struct Controller<'a> {
@@ -174,7 +178,7 @@ impl Controller<'_> {
         let work = async {
             match job.kind {
                 kind if self.is_in_doubt(&[kind], &job.key.0) => Ok(Next::Rest),
-                Kind::TrainedModel => self.trained_models(&job).await,
+                Kind::TrainedModel => self.trained_models(&job, &mut memory).await,
                 Kind::Namespace => Ok(self.mesh_namespace(&job.key.1, priority, &mut memory).await),
                 Kind::Predictor => self.predictor(&job).await,
                 _ => self.owner(&job, priority, &mut memory).await,

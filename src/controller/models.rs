@@ -1,22 +1,33 @@
 //! One reconcile of all the TrainedModels that a service holds.
 
-use super::{Controller, Next, now, queue::Job, room::Space};
+use super::{Controller, Memory, Next, now, queue::Job, room::Space};
 use crate::{
     api::{Fact, Json, Kind, keys, names},
     cluster::{
         client::{ApiError, Target},
         entry::Link,
+        store::Health,
     },
     render::trained_model::{self, ModelPlan},
     status::Verdict,
 };
 use serde_json::{Value, json};
+use std::{collections::BTreeSet, sync::Arc};
 
 impl Controller<'_> {
-    pub(super) async fn trained_models(&self, job: &Job) -> Result<Next, ApiError> {
+    pub(super) async fn trained_models(&self, job: &Job, memory: &mut Memory) -> Result<Next, ApiError> {
         let (namespace, name) = (&*job.key.0, &job.key.1);
         let entries = self.cluster.linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
-        if entries.is_empty() || self.is_in_doubt(&[Kind::InferenceService], namespace) {
+        if self.is_in_doubt(&[Kind::InferenceService], namespace) {
+            return Ok(Next::Rest);
+        }
+        // To a cache that is not whole, every model is gone.
+        if self.cluster.health(Kind::TrainedModel, namespace) == Health::Synced {
+            let present = entries.iter().map(|entry| entry.key.1.clone()).collect();
+            self.unlist_vanished(namespace, name, &memory.models, &present).await?;
+            memory.models = present;
+        }
+        if entries.is_empty() {
             return Ok(Next::Rest);
         }
         let holder = self.cluster.get(Kind::InferenceService, namespace, name);
@@ -66,6 +77,25 @@ impl Controller<'_> {
             outcome = outcome.and(self.write_status(Kind::TrainedModel, model, plan.status).await.map(drop));
         }
         outcome.and(listed).map(|()| if unreadable.is_some() { Next::Retry } else { Next::Rest })
+    }
+
+    /// A finalizer is not enough: a deletion that began before it was added goes through, and people remove it by hand.
+    async fn unlist_vanished(
+        &self,
+        namespace: &str,
+        parent: &str,
+        before: &BTreeSet<Arc<str>>,
+        present: &BTreeSet<Arc<str>>,
+    ) -> Result<(), ApiError> {
+        let leaving = |name| {
+            let plan = ModelPlan { metadata: Value::Null, status: Value::Null, listed: Some(false) };
+            (json!({"metadata": {"name": name}}), plan)
+        };
+        let (models, plans): (Vec<_>, Vec<_>) = before.difference(present).map(leaving).unzip();
+        match self.list(namespace, parent, &models, &plans).await {
+            Err(error) if error.is_passing() || error.code() == 409 => Err(error),
+            _ => Ok(()),
+        }
     }
 
     /// Writes the labels and finalizers of the models that stay, or of those that leave. One failure stops no other.
