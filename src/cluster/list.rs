@@ -1,7 +1,7 @@
 //! Fills one store from a list.
 //!
-//! A list that names a version is answered from the API server's cache, and one that names none may scan etcd. So the
-//! current version is asked for first, which is cheap, and then a list that is no older.
+//! A list that names a version is answered from the API server's cache. One that names none is sure to be current, but
+//! before Kubernetes 1.31 it scans etcd, so it is made only where nothing less will do.
 
 use super::{
     client::{ApiError, Client, Target, escaped, garbled},
@@ -18,8 +18,8 @@ const ETCD_PAGE: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
-    /// Whatever the API server has at hand.
-    Any,
+    /// No older than what the store has seen.
+    Cached,
     /// With every change that was made before the call.
     Current,
 }
@@ -58,15 +58,19 @@ impl List<'_> {
     /// Returns the version to watch from, and what has changed.
     pub async fn fill(&self, freshness: Freshness) -> Result<(String, Vec<Change>), ApiError> {
         let known = self.store.highest_version();
-        let floor = match freshness {
-            Freshness::Any => "0".to_owned(),
-            Freshness::Current => self.current_version().await?,
+        // After a restore from a backup, the cache may not reach that version for a long time.
+        let is_restored =
+            freshness == Freshness::Cached && known > 0 && version(&self.current_version().await?) < known;
+        let cached = match freshness == Freshness::Cached && !is_restored {
+            true => Some(
+                self.pages(&format!("&resourceVersion={known}&resourceVersionMatch=NotOlderThan"), CACHED_PAGE).await,
+            ),
+            false => None,
         };
-        let cached = format!("&resourceVersion={}&resourceVersionMatch=NotOlderThan", escaped(&floor));
-        let (listed, at) = match self.pages(&cached, CACHED_PAGE).await {
-            // Before Kubernetes 1.31, the cache of a kind that does not change never reaches the current version.
-            Err(error) if error.code() == 504 => self.pages("", ETCD_PAGE).await?,
-            outcome => outcome?,
+        // 504 says that the cache is behind that version.
+        let (listed, at) = match cached.filter(|outcome| !outcome.as_ref().is_err_and(|error| error.code() == 504)) {
+            Some(outcome) => outcome?,
+            None => self.pages("", ETCD_PAGE).await?,
         };
         let changes = self.store.replace(listed, version(&at), known);
         Ok((at, changes))

@@ -58,7 +58,9 @@ impl Watch<'_> {
             // While discovery has no answer, the list itself will tell.
             let flipped = served
                 .wait_for(|served| kind.is_custom() && (served.get(&kind) == Some(&false)) != (verdict == Some(false)));
-            let freshness = if *insisting.borrow_and_update() { Freshness::Current } else { Freshness::Any };
+            // Pods are many, and only explain a status.
+            let must_be_current = *insisting.borrow_and_update() && kind != Kind::Pod;
+            let freshness = if must_be_current { Freshness::Current } else { Freshness::Cached };
             tokio::select! {
                 biased;
                 _ = flipped => {}
@@ -98,18 +100,19 @@ impl Watch<'_> {
     }
 
     /// Lists again whenever a watch breaks: no watch from an old version would tell that etcd was restored meanwhile.
-    async fn follow(&self, first: Freshness) -> Infallible {
+    async fn follow(&self, mut freshness: Freshness) -> Infallible {
         let mut pause = FIRST_PAUSE;
         let mut denied_since = None;
         loop {
             let started = Instant::now();
-            let freshness = if self.store.is_listed() { Freshness::Current } else { first };
             match self.list().fill(freshness).await {
                 Ok((from, changes)) => {
                     denied_since = None;
+                    // No other leader writes meanwhile, so from here on it is enough never to go back.
+                    freshness = Freshness::Cached;
                     self.cluster.changed(self.store.kind, &changes, Cause::Listed);
                     drop(changes);
-                    if freshness == Freshness::Current && self.store.set_trust(Trust::Current) {
+                    if self.store.set_trust(Trust::Current) {
                         self.cluster.health_changed(self.store);
                     }
                     self.keep_up(from).await;
