@@ -8,8 +8,16 @@ use crate::support::{
     until,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
+use rustls::pki_types::{CertificateDer, pem::PemObject};
 use serde_json::{Value, json};
-use std::{fs, io::Read, net::TcpStream, os::unix::fs::symlink, path::Path};
+use std::{
+    fs,
+    io::{Read, Write},
+    net::TcpStream,
+    os::unix::fs::symlink,
+    path::Path,
+    sync::Arc,
+};
 use tempfile::TempDir;
 use usher::api::Json;
 
@@ -154,4 +162,61 @@ fn ends_cleanly_on_sigterm() {
     let (mut manager, client, _folder) = started();
     client.post(MUTATE, &review("service")).unwrap();
     assert!(manager.process.terminate().success());
+}
+
+/// Connections that send something, and then neither read nor close.
+fn hold(port: u16, count: usize, sent: &[u8]) -> Vec<TcpStream> {
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let connect = |_| {
+        let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+        let _ = stream.write_all(sent);
+        stream
+    };
+    (0..count).map(connect).collect()
+}
+
+#[test]
+fn clients_that_hold_on_to_a_port_make_room_for_the_next() {
+    let (manager, client, _folder) = started();
+    let _held = [
+        hold(manager.port, 400, b""),
+        hold(manager.probe_port, 200, b"GET /healthz HTTP/1.1\r\n\r\n"),
+        hold(manager.metrics_port, 200, b"GET /metrics HTTP/1.1\r\nUnfinished: "),
+    ];
+    assert_eq!(client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"], true);
+    assert_eq!(manager.readiness().0, 200);
+    until("the oldest to be closed", || manager.metric(&["process_open_fds"]) < 560.0);
+}
+
+#[test]
+fn bodies_that_never_come_make_room_for_a_review() {
+    let (manager, client, folder) = started();
+    let mut trusted = rustls::RootCertStore::empty();
+    trusted.add(CertificateDer::from_pem_file(folder.path().join("tls.crt")).unwrap()).unwrap();
+    let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let tls = Arc::new(
+        tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(trusted).with_no_client_auth(),
+    );
+    let stall = |stream: TcpStream| {
+        let session = rustls::ClientConnection::new(tls.clone(), "localhost".try_into().unwrap()).unwrap();
+        let mut stream = rustls::StreamOwned::new(session, stream);
+        write!(stream, "POST {MUTATE} HTTP/1.1\r\nContent-Length: 100000\r\n\r\n").unwrap();
+        stream
+    };
+    let _held: Vec<_> = (0..320).map(|_| stall(TcpStream::connect(("127.0.0.1", manager.port)).unwrap())).collect();
+    assert_eq!(client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"], true);
+    until("the oldest to be turned out", || manager.process.log().contains("this one was the oldest"));
+}
+
+#[test]
+fn raises_its_descriptor_limit_and_passes_over_a_suite_that_it_lacks() {
+    let folder = TempDir::new().unwrap();
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", r#"ulimit -Sn 256 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_usher"), "serve", "--standalone"]);
+    command.arg("--tls-cipher-suites=TLS_RSA_WITH_AES_128_CBC_SHA,TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256");
+    command.arg("--cert-dir").arg(folder.path());
+    let manager = Manager::spawn(command, free_port(), folder.path());
+    manager.wait_until_ready();
+    assert!(manager.metric(&["process_max_fds"]) > 256.0);
+    assert_mentions(&manager.process.log(), &["WARN", "TLS_RSA_WITH_AES_128_CBC_SHA"]);
 }

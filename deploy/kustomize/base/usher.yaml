@@ -1602,7 +1602,7 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - name: not-stock
-    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels)"
+    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver'])"
   rules:
   - apiGroups:
     - serving.kserve.io

@@ -1,4 +1,3 @@
-
 use super::*;
 
 const POLICY: Policy = Policy { lifetime: 900, rotates_authority: true };

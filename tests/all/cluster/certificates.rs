@@ -68,3 +68,32 @@ fn the_doctor_sees_a_bundle_that_does_not_fit() {
     let failure = report["checks"].items().iter().find(|check| check["status"] == "fail").unwrap();
     assert_mentions(failure["fix"].text(), &["caBundle"]);
 }
+
+#[test]
+fn a_damaged_secret_costs_no_trust_and_an_install_mends_it() {
+    for scope in [CLUSTER_SCOPE, NAMESPACE_SCOPE] {
+        let (cluster, port) = (Cluster::start(), free_port());
+        cluster.install(port, scope);
+        let mut manager = cluster.serve(port, scope);
+        cluster.wait_for_hooks();
+        let first = stored(&cluster);
+        let mut restart_with = |data: Value| {
+            manager.process.kill();
+            cluster.merge(&path(Kind::Secret, HOME, "usher-certificates"), &json!({"data": data}));
+            manager.process.restart();
+        };
+        restart_with(json!({"ca.key": STANDARD.encode("damaged")}));
+        cluster.wait_for_hooks();
+        assert_eq!(stored(&cluster)["tls.crt"], first["tls.crt"]);
+
+        cluster.install(port, scope);
+        let foreign = rcgen::KeyPair::generate().unwrap().serialize_pem();
+        restart_with(json!({"ca.key": STANDARD.encode(foreign), "tls.crt": null}));
+        if scope == NAMESPACE_SCOPE {
+            until("the way out", || manager.process.log().contains("run usher install again"));
+            assert_eq!(stored(&cluster)["tls.crt"], Value::Null);
+            cluster.install(port, scope);
+        }
+        cluster.wait_for_hooks();
+    }
+}

@@ -1,9 +1,14 @@
 mod admission;
 mod certificates;
+mod connecting;
+mod faults;
 mod install;
 mod mesh_models;
 mod mesh_runtimes;
+mod others;
 mod permissions;
 mod preview;
 mod reconcile;
 mod recovery;
+mod removal;
+mod tenants;

@@ -96,3 +96,23 @@ fn a_missing_rule_is_named_once_and_recovered_from() {
     cluster.becomes_ready(Kind::InferenceService, "first");
     assert_eq!(manager.metric(&["usher_permission_missing", "create"]), 0.0);
 }
+
+#[test]
+fn a_rule_that_one_namespace_lacks_stays_missing_while_another_has_it() {
+    let cluster = Cluster::start();
+    cluster.add_namespace("other");
+    let manager = cluster.run_usher(&["--watch-namespaces=team,other"]);
+    let role = cluster.get(Kind::Role, "other", &format!("usher.{HOME}")).unwrap();
+    let (lost, kept): (Vec<_>, Vec<_>) =
+        role["rules"].items().iter().cloned().partition(|rule| rule["resources"][0] == "deployments");
+    set_rules(&cluster, &role, &kept, &lost[0], false);
+    let mut theirs = service("iris");
+    theirs["metadata"]["namespace"] = "other".into();
+    cluster.apply(&theirs);
+    let missing = || manager.metric(&["usher_permission_missing", r#"namespace="other""#]);
+    until("the refusal", || missing() == 1.0);
+
+    cluster.apply(&service("iris"));
+    cluster.becomes_ready(Kind::InferenceService, "iris");
+    assert_eq!((missing(), manager.process.log().matches("may not create deployments").count()), (1.0, 1));
+}

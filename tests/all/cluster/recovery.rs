@@ -2,7 +2,7 @@
 
 use crate::support::{
     control_plane::{Cluster, TEAM, path},
-    manager::{CLUSTER_SCOPE, HOME, Manager},
+    manager::{CLUSTER_SCOPE, Manager},
     objects::service,
     until,
 };
@@ -91,12 +91,7 @@ fn being_killed_at_random_changes_no_outcome() {
         let cluster = Cluster::start();
         let mut manager = cluster.run_usher(CLUSTER_SCOPE);
         // Without the hooks, the writes go on while usher is down.
-        [Kind::MutatingHooks, Kind::ValidatingHooks]
-            .iter()
-            .for_each(|kind| cluster.delete(*kind, "", &format!("usher.{HOME}")));
-        until("the hooks to be gone", || {
-            cluster.try_create(&service("a")).is_ok_and(|stored| stored.annotation(keys::DEPLOYMENT_MODE).is_none())
-        });
+        cluster.remove_hooks();
         play(&cluster, |step| {
             if kills && dice(step, 4) == 0 {
                 std::thread::sleep(Duration::from_millis(dice(step + 1000, 600)));

@@ -20,13 +20,13 @@ use usher::{
 
 /// The namespace that the tests' objects are in.
 pub const TEAM: &str = "team";
-const ADMIN_TOKEN: &str = "admin-of-a-test";
+pub const ADMIN_TOKEN: &str = "admin-of-a-test";
 
 pub struct Cluster {
     pub api: Http,
     pub apiserver: Process,
-    _etcd: Process,
-    port: u16,
+    pub etcd: Process,
+    pub port: u16,
     authority: String,
     pub directory: TempDir,
 }
@@ -76,7 +76,7 @@ impl Cluster {
             "--enable-aggregator-routing=true",
         ]);
         let cluster = Cluster {
-            _etcd: Process::start(etcd, &home.join("etcd.log")),
+            etcd: Process::start(etcd, &home.join("etcd.log")),
             apiserver: Process::start(apiserver, &home.join("apiserver.log")),
             api: Http::new(port, Some(&authority), Some(ADMIN_TOKEN)),
             port,
@@ -96,8 +96,22 @@ impl Cluster {
         self.apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}));
     }
 
+    /// A client that adds no credentials.
+    pub fn anonymous(&self) -> kube::Client {
+        Http::new(self.port, Some(&self.authority), None).0
+    }
+
+    pub fn url(&self) -> String {
+        format!("https://127.0.0.1:{}", self.port)
+    }
+
     pub fn kubeconfig(&self, name: &str, token: &str) -> PathBuf {
-        let server = json!({"server": format!("https://127.0.0.1:{}", self.port), "certificate-authority-data": STANDARD.encode(&self.authority)});
+        self.kubeconfig_for(&self.url(), name, token)
+    }
+
+    /// `url` may be that of a relay.
+    pub fn kubeconfig_for(&self, url: &str, name: &str, token: &str) -> PathBuf {
+        let server = json!({"server": url, "certificate-authority-data": STANDARD.encode(&self.authority)});
         let config = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": server}],

@@ -11,7 +11,7 @@ pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap()
 });
 
-pub struct Http(kube::Client);
+pub struct Http(pub kube::Client);
 
 impl Http {
     /// With no CA, the server speaks plain HTTP.

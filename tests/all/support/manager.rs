@@ -18,6 +18,8 @@ pub const NAMESPACE_SCOPE: &[&str] = &["--watch-namespaces=team"];
 pub struct Manager {
     pub process: Process,
     pub port: u16,
+    pub probe_port: u16,
+    pub metrics_port: u16,
     probes: Http,
     metrics: Http,
 }
@@ -30,7 +32,14 @@ impl Manager {
         command
             .args([format!("--health-probe-addr=127.0.0.1:{probes}"), format!("--metrics-addr=127.0.0.1:{metrics}")]);
         let process = Process::start(command, &directory.join(format!("usher-{probes}.log")));
-        Manager { process, port, probes: Http::new(probes, None, None), metrics: Http::new(metrics, None, None) }
+        Manager {
+            process,
+            port,
+            probe_port: probes,
+            metrics_port: metrics,
+            probes: Http::new(probes, None, None),
+            metrics: Http::new(metrics, None, None),
+        }
     }
 
     pub fn readiness(&self) -> (u16, String) {
@@ -77,22 +86,43 @@ impl Cluster {
     }
 
     pub fn serve(&self, port: u16, flags: &[&str]) -> Manager {
+        self.serve_through(&self.url(), port, flags)
+    }
+
+    /// Reaches the API server at the address of a relay.
+    pub fn serve_through(&self, url: &str, port: u16, flags: &[&str]) -> Manager {
         let request = format!("{}/token", path(Kind::ServiceAccount, HOME, "usher"));
         let granted = self.api.post(&request, &json!({"spec": {}})).unwrap();
         let mut command = usher(&[&["serve", "--own-certificates"], flags].concat());
-        let kubeconfig = self.kubeconfig(&format!("usher-{port}"), granted["status"]["token"].text());
+        let kubeconfig = self.kubeconfig_for(url, &format!("usher-{port}"), granted["status"]["token"].text());
         command.env("KUBECONFIG", kubeconfig).env("POD_NAMESPACE", HOME);
         Manager::spawn(command, port, self.directory.path())
     }
 
     /// Installs and serves, with flags that both commands take.
     pub fn run_usher(&self, flags: &[&str]) -> Manager {
+        self.run_usher_through(&self.url(), flags)
+    }
+
+    pub fn run_usher_through(&self, url: &str, flags: &[&str]) -> Manager {
         let port = free_port();
         self.install(port, flags);
-        let manager = self.serve(port, flags);
+        let manager = self.serve_through(url, port, flags);
         manager.wait_until_ready();
         self.wait_for_hooks();
         manager
+    }
+
+    /// So that objects are stored as they are, whether usher runs or not.
+    pub fn remove_hooks(&self) {
+        for kind in [Kind::MutatingHooks, Kind::ValidatingHooks] {
+            self.delete(kind, "", &format!("usher.{HOME}"));
+        }
+        let mut faulty = objects::service("probe");
+        faulty["spec"]["predictor"]["minReplicas"] = (-1).into();
+        until("the hooks to be gone", || {
+            self.try_create(&faulty).is_ok_and(|stored| stored["metadata"]["annotations"].is_null())
+        });
     }
 
     #[track_caller]

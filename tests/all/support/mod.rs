@@ -6,6 +6,7 @@ pub mod manager;
 pub mod mesh;
 pub mod objects;
 pub mod process;
+pub mod relay;
 pub mod tools;
 
 use std::time::{Duration, Instant};

@@ -2830,7 +2830,7 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - name: not-stock
-    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels)"
+    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver', 'mlserver-1.x', 'ovms-1.x', 'torchserve-0.x', 'triton-2.x'])"
   rules:
   - apiGroups:
     - serving.kserve.io
@@ -2970,7 +2970,7 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - name: not-stock
-    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels)"
+    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver'])"
   rules:
   - apiGroups:
     - serving.kserve.io
@@ -3089,7 +3089,7 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - name: not-stock
-    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels)"
+    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver', 'mlserver-1.x', 'ovms-1.x', 'torchserve-0.x', 'triton-2.x'])"
   rules:
   - apiGroups:
     - serving.kserve.io
@@ -3227,7 +3227,7 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - name: not-stock
-    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels)"
+    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver'])"
   rules:
   - apiGroups:
     - serving.kserve.io

@@ -211,6 +211,11 @@ patches:
 - patch: |-
     [
       {
+        "op": "replace",
+        "path": "/webhooks/4/matchConditions/0/expression",
+        "value": "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver', 'mlserver-1.x', 'ovms-1.x', 'torchserve-0.x', 'triton-2.x'])"
+      },
+      {
         "op": "add",
         "path": "/webhooks/5",
         "value": {
