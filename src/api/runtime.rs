@@ -6,7 +6,7 @@ use super::{
     findings::{Obstacle, nearest},
     go,
     json::only,
-    keys, quoted,
+    keys, outline, quoted,
 };
 use serde_json::Value;
 use std::{
@@ -41,6 +41,8 @@ pub struct Runtime {
     offered: Vec<String>,
     /// The [`claim`] of each of those that has a priority, in order.
     claims: Vec<u64>,
+    /// It is over the limit of size, so nothing is known of its spec.
+    is_unread: bool,
 }
 
 /// Identifies an offer of a format at a priority. Two runtimes with the same one tie.
@@ -66,6 +68,7 @@ impl Runtime {
         claims.sort_unstable();
         Runtime {
             claims,
+            is_unread: outline::obstacle(object).is_some(),
             name: object.name().to_owned(),
             cluster_wide: object["kind"] == "ClusterServingRuntime",
             server,
@@ -141,11 +144,23 @@ impl Catalog {
         all.map(|runtime| &**runtime).find(|runtime| runtime.name == name)
     }
 
+    /// A runtime that could not be read is not one that is gone: models may be running on it. With no name, any counts.
+    pub(crate) fn check_read(&self, namespace: &str, name: Option<&str>) -> Result<(), Obstacle> {
+        let mut all = shelved(&self.runtimes, namespace).iter().chain(shelved(&self.cluster_runtimes, ""));
+        let Some(unread) = all.find(|runtime| runtime.is_unread && name.is_none_or(|name| runtime.name == name)) else {
+            return Ok(());
+        };
+        let message =
+            format!("the runtime {} is too large to read; make it smaller, or delete it", quoted(&unread.name));
+        Err(Obstacle::new("RuntimeNotRecognized", FieldPath::new("spec"), message))
+    }
+
     pub fn select_runtime(&self, wanted: &Wanted<'_>) -> Result<&Runtime, Obstacle> {
         if wanted.on_namespaced || !matches!(self.runtimes, Fact::Forbidden(_)) {
             self.runtimes.certain()?;
         }
         let name = wanted.model["runtime"].as_str();
+        self.check_read(wanted.namespace, name)?;
         let found = match name {
             Some(name) => self.runtime(wanted.namespace, name),
             None => self.best_runtime(wanted),

@@ -13,7 +13,7 @@ use crate::api::{
     secret::Secret,
     size::{Budget, MIB, Size},
 };
-use futures::{StreamExt, stream::FuturesUnordered};
+use futures::{StreamExt, future::OptionFuture, stream::FuturesUnordered};
 use serde_json::Value;
 use std::{
     cell::RefCell,
@@ -21,7 +21,10 @@ use std::{
     sync::Arc,
     time::Duration,
 };
-use tokio::time::{Instant, timeout_at};
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, timeout_at},
+};
 
 /// An account, its Secrets, and the same again for the log store, must fit the hook's ten seconds.
 const DEADLINE: Duration = Duration::from_secs(8);
@@ -147,15 +150,27 @@ impl Cluster {
 
     /// Runs the core, fetching what it asks for, until it asks for nothing more or the deadline passes.
     pub async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
-        self.settle_through(&self.fetcher, work).await
+        self.settle_in_turn(None, work).await
     }
 
-    /// The same for the reconcilers, which must not take admission's turns or connections.
-    pub async fn settle_through<T>(&self, fetcher: &Fetcher, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+    /// The same, holding one of some `turns` while the core runs, but not while it waits for the API server.
+    pub async fn settle_in_turn<T>(&self, turns: Option<&Semaphore>, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+        self.settle_through(&self.fetcher, turns, work).await
+    }
+
+    /// The reconcilers bring their own fetcher, so that they take none of admission's slots or connections.
+    pub async fn settle_through<T>(
+        &self,
+        fetcher: &Fetcher,
+        turns: Option<&Semaphore>,
+        work: impl Fn(&dyn Facts) -> T,
+    ) -> Settled<T> {
         let mut asked = Asked::new();
         let deadline = Instant::now() + DEADLINE;
         loop {
+            let turn = OptionFuture::from(turns.map(Semaphore::acquire)).await;
             let value = self.attempt(fetcher, &mut asked, &work);
+            drop(turn);
             if asked.missing.is_empty() || Instant::now() >= deadline {
                 return Settled { value, unwatched: !asked.answers.is_empty() || !asked.missing.is_empty() };
             }

@@ -111,6 +111,10 @@ impl Controller<'_> {
         unwanted.sort_by_key(|((kind, _), _)| Reverse(references::rank(*kind)));
         let mut has_route = false;
         for (id @ (kind, name), child) in unwanted {
+            if self.is_in_doubt(&references::ROUTES, child.namespace()) {
+                run.next = Next::Retry;
+                break;
+            }
             if has_route && !references::is_route(*kind) {
                 break;
             }

@@ -19,6 +19,7 @@ use crate::{
         self, Cluster,
         client::{ApiError, Client},
         fetch::Fetcher,
+        jitter,
         lookup::Settled,
         store::Store,
     },
@@ -57,6 +58,11 @@ enum Next {
 }
 
 impl Next {
+    /// For a job that waits for a cache. It is woken when that is current, but only if its object still exists.
+    fn once_current() -> Next {
+        Next::After(jitter::up_to(Duration::from_secs(30)))
+    }
+
     fn or_sooner(self, other: Next) -> Next {
         match (self, other) {
             (Next::After(one), Next::After(another)) => Next::After(one.min(another)),
@@ -136,10 +142,10 @@ impl Drop for Controller<'_> {
 
 impl Controller<'_> {
     async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
-        self.cluster.settle_through(&self.fetcher, work).await
+        self.cluster.settle_through(&self.fetcher, None, work).await
     }
 
-    /// Whether a job would read a cache that may have missed changes. It is woken once that cache is current again.
+    /// Whether a job would read a cache that may have missed changes.
     fn is_in_doubt(&self, kinds: &[Kind], namespace: &str) -> bool {
         kinds.iter().any(|kind| self.cluster.is_stale(*kind, namespace))
     }
@@ -177,7 +183,7 @@ impl Controller<'_> {
         let _under_way = Work::begin(queue::controller_name(job.kind));
         let work = async {
             match job.kind {
-                kind if self.is_in_doubt(&[kind], &job.key.0) => Ok(Next::Rest),
+                kind if self.is_in_doubt(&[kind], &job.key.0) => Ok(Next::once_current()),
                 Kind::TrainedModel => self.trained_models(&job, &mut memory).await,
                 Kind::Namespace => Ok(self.mesh_namespace(&job.key.1, priority, &mut memory).await),
                 Kind::Predictor => self.predictor(&job).await,

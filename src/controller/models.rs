@@ -19,7 +19,7 @@ impl Controller<'_> {
         let (namespace, name) = (&*job.key.0, &job.key.1);
         let entries = self.cluster.linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
         if self.is_in_doubt(&[Kind::InferenceService], namespace) {
-            return Ok(Next::Rest);
+            return Ok(Next::once_current());
         }
         // To a cache that is not whole, every model is gone.
         if self.cluster.health(Kind::TrainedModel, namespace) == Health::Synced {

@@ -66,11 +66,11 @@ impl Controller<'_> {
             return self.finalize(job.kind, &mut object).await.map(|()| Next::Rest);
         }
         // With no config every object would be reported as broken, though nothing has changed for it.
-        if !self.cluster.has_config() || self.is_in_doubt(INPUTS, namespace) {
+        if !self.cluster.has_config() {
             return Ok(Next::Rest);
         }
-        if job.kind == Kind::InferenceGraph && self.is_in_doubt(&[Kind::InferenceService], namespace) {
-            return Ok(Next::Rest);
+        if self.is_in_doubt(INPUTS, namespace) || self.is_in_doubt(&[Kind::InferenceService], namespace) {
+            return Ok(Next::once_current());
         }
         if job.kind == Kind::InferenceService {
             self.hold_deletion(&mut object).await?;

@@ -4,7 +4,7 @@
 //! the signing once the API server has had time to trust it, and the old one is trusted until it expires. A CA that can no
 //! longer sign is replaced in the same way, while its last leaf goes on serving.
 
-use crate::api::{Json, Kind};
+use crate::api::{Json, Kind, names};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
@@ -17,6 +17,7 @@ use rustls::{
     server::ParsedCertificate,
 };
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use std::{collections::BTreeMap, time::Duration};
 
 pub const SECRET: &str = "usher-certificates";
@@ -26,6 +27,8 @@ pub const CERTIFICATE_FILE: &str = "tls.crt";
 pub const KEY_FILE: &str = "tls.key";
 pub const REGISTRATIONS: [Kind; 2] = [Kind::MutatingHooks, Kind::ValidatingHooks];
 
+/// In the Secret: the fingerprint of the CA that the installer published.
+const PUBLISHED: &str = "published";
 /// For a CA that nothing will replace.
 const LONG_LIFE: i64 = 20 * 365 * 86_400;
 /// Allows for an API server whose clock is behind.
@@ -157,7 +160,20 @@ impl Material {
     pub fn mend(&mut self, now: i64) -> Result<(), rcgen::Error> {
         self.0.remove(CERTIFICATE_FILE);
         self.0.remove(KEY_FILE);
-        if self.can_sign(now) { Ok(()) } else { self.add_authority("ca", now, LONG_LIFE) }
+        if !self.can_sign(now) {
+            self.add_authority("ca", now, LONG_LIFE)?;
+        }
+        self.0.insert(PUBLISHED.into(), self.fingerprint());
+        Ok(())
+    }
+
+    fn fingerprint(&self) -> String {
+        names::short_hash(&Sha256::digest(self.get("ca.crt")), 16)
+    }
+
+    /// Whether the installer gave this very CA to the registrations. Printed manifests do so each time they are applied.
+    pub fn is_from_installer(&self, now: i64) -> bool {
+        self.can_sign(now) && self.get(PUBLISHED) == self.fingerprint()
     }
 
     fn rename(&mut self, from: &str, to: &str) {
@@ -192,7 +208,11 @@ impl Material {
         next.retire("", now);
         let is_own = vouches(next.get("ca.crt"), next.get(CERTIFICATE_FILE), now);
         let is_due = !leaf_works || !is_own || next.left(CERTIFICATE_FILE, now) < policy.lifetime / 3;
-        let is_trusted = if policy.rotates_authority { next.can_sign(now) } else { next.is_coherent(now) };
+        let is_trusted = if policy.rotates_authority {
+            next.can_sign(now)
+        } else {
+            next.is_coherent(now) || next.is_from_installer(now)
+        };
         if is_due && is_trusted {
             next.add_leaf(hosts, now, policy.lifetime)?;
         }

@@ -20,13 +20,11 @@ pub struct Others {
 }
 
 impl Others {
-    pub async fn find(client: &Client, home: &str, mesh: bool) -> Result<Others, InstallError> {
+    pub async fn find(client: &Client, home: &str) -> Result<Others, InstallError> {
         let mut managers = take_over::managers(client, "").await?;
-        if mesh {
-            let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
-            let found = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
-            managers.extend(found.into_iter().filter(|controller| controller["spec"]["replicas"] != 0));
-        }
+        let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
+        let found = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
+        managers.extend(found.into_iter().filter(|controller| controller["spec"]["replicas"] != 0));
         let query = format!("labelSelector={MARK},{MARK}!%3D{home}&fieldSelector=metadata.name%3D{NAME}");
         let mut installs = Vec::new();
         for account in client.all(Kind::ServiceAccount, "", &query).await.to("look for other installs")? {

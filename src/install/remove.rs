@@ -56,7 +56,7 @@ impl Removal {
                 .left
                 .push(format!("{name} is left as it is: it runs {}, which is not usher", take_over::image(&manager)));
         }
-        let others = Others::find(client, &removal.home, removal.record.scope.mesh).await?;
+        let others = Others::find(client, &removal.home).await?;
         if purge {
             removal.rest = purge::served(client, &removal.home, &removal.record.scope).await?;
             removal.rest.retain(|(_, object)| !others.serve(object.namespace()));

@@ -86,6 +86,11 @@ fn swap_image(deployment: &mut Value, image: &str) -> Result<String, InstallErro
 pub async fn take(session: &Session<'_>, mut deployment: Value, image: &str) -> Result<(), InstallError> {
     let (name, taken) = (describe(Kind::Deployment, &deployment), is_taken(&deployment));
     let previous = swap_image(&mut deployment, image)?;
+    if let Some(earlier) = deployment.annotation(PREVIOUS_IMAGE).filter(|earlier| !taken && *earlier != previous) {
+        (session.say)(&format!(
+            "warning: {previous} is taken for an upgrade of KServe from {earlier}; if it is not, set the annotation {PREVIOUS_IMAGE} back"
+        ));
+    }
     deployment.at("metadata").at("annotations").set_some(PREVIOUS_IMAGE, (!taken).then_some(previous));
     deployment.at("metadata").at("annotations").set(OWN_IMAGE, image);
     session.client.replace(Kind::Deployment, &deployment).await.to(format!("change the image of {name}"))?;

@@ -44,7 +44,9 @@ pub struct Places {
 impl Places {
     pub fn of(text: &str, range: &Range<usize>) -> Places {
         let mut fields = HashMap::new();
-        yaml::survey(&text[range.clone()], &mut |trail, span| drop(fields.insert(trail.hasher.finish(), span)));
+        yaml::survey(&text[range.clone()], &mut |trail, span| {
+            fields.insert(trail.hasher.finish(), span);
+        });
         Places { start: range.start, fields }
     }
 

@@ -155,6 +155,7 @@ impl Planner<'_> {
         let (mesh, facts) = (self.mesh, self.cx.facts);
         facts.catalog().runtimes.certain()?;
         facts.catalog().cluster_runtimes.certain()?;
+        facts.catalog().check_read(self.namespace, None)?;
         let runtimes = runtime::in_namespace(facts.catalog(), self.namespace);
         if runtimes.is_empty() {
             return Ok(());

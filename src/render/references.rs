@@ -4,8 +4,10 @@ use super::ChildId;
 use crate::api::{Json, Kind, keys, names};
 use serde_json::Value;
 
+pub const ROUTES: [Kind; 3] = [Kind::Ingress, Kind::HttpRoute, Kind::VirtualService];
+
 pub fn is_route(kind: Kind) -> bool {
-    matches!(kind, Kind::Ingress | Kind::HttpRoute | Kind::VirtualService)
+    ROUTES.contains(&kind)
 }
 
 /// The Deployment that it scales or selects, or the Services that it sends requests to.

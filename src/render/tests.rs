@@ -86,11 +86,14 @@ fn an_hpa_gets_a_pod_to_start_from_unless_a_person_paused_it() {
     let config = config(false);
     let mut service = iris();
     service["spec"]["predictor"]["minReplicas"] = 2.into();
-    for (manager, replicas) in [("keda", json!(2)), ("usher", json!(2)), ("kubectl", Value::Null)] {
+    for (manager, replicas) in
+        [("keda", json!(2)), ("usher", json!(2)), ("kubectl", Value::Null), ("manager", Value::Null)]
+    {
         let mut observed = running(&service, &config);
         let live = child_mut(&mut observed, Kind::Deployment, "iris-predictor");
         live["spec"]["replicas"] = 0.into();
-        live["metadata"]["managedFields"] = json!([{"manager": manager, "fieldsV1": {"f:spec": {"f:replicas": {}}}}]);
+        live["metadata"]["managedFields"] =
+            json!([{"manager": "usher"}, {"manager": manager, "fieldsV1": {"f:spec": {"f:replicas": {}}}}]);
         let plan = plan(&service, &observed, &config);
         assert_eq!(plan.wanted(&(Kind::Deployment, "iris-predictor".into())).unwrap()["spec"]["replicas"], replicas);
     }
@@ -130,4 +133,21 @@ fn parts_that_are_each_small_enough_share_one_budget() {
         let ready = Verdict::ready(&plan.status);
         assert!(plan.children.is_empty() && ready.reason == TOO_LARGE && ready.message.contains(limit), "{ready:?}");
     }
+}
+
+#[test]
+fn a_runtime_that_is_too_large_to_read_moves_no_service_to_another() {
+    let config = config(false);
+    let observed = running(&iris(), &config);
+    let runtime = json!({
+        "apiVersion": Kind::ServingRuntime.api_version(),
+        "kind": Kind::ServingRuntime.name(),
+        "metadata": {"name": "own", "namespace": "team"},
+        "spec": {"protocolVersions": vec!["v1"; 101_000]},
+    });
+    let runtime = crate::api::outline::read(&runtime.to_string()).unwrap();
+    let facts = Given::new(offline::stock(false).chain([runtime.into()]), true);
+    let plan = service::plan(&iris(), &observed, Context { config: &config, facts: &facts });
+    assert!(plan.children.is_empty() && pruned(&plan, &observed).is_empty());
+    assert!(plan.obstacle.unwrap().message.contains("too large"));
 }

@@ -26,7 +26,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::post,
 };
-use futures::FutureExt;
+use futures::{FutureExt, future::OptionFuture};
 use http::{HeaderValue, StatusCode, header};
 use prometheus_client::metrics::{counter::Counter, gauge::Gauge, histogram::Histogram};
 use serde_json::Value;
@@ -141,15 +141,20 @@ impl Handler {
             return Ok(envelope.admit_unchanged());
         }
         let is_large = body.len() > SURELY_SMALL && Size::of_json(body).footprint() > LARGE;
-        let _turn = if is_large { LARGE_REVIEWS.acquire().await.ok() } else { None };
+        let turns = is_large.then_some(&LARGE_REVIEWS);
         let verdict = match &self.source {
-            Source::Fixed(fixed) => self.decide(&review, &fixed.0, &fixed.1),
-            Source::Cluster(cluster) => {
+            Source::Cluster(cluster) if self.hook.kind == Kind::Pod => {
                 let decide = |facts: &dyn Facts| self.decide(&review, &cluster.config.load(), facts);
-                match self.hook.kind {
-                    // Boxed, or every other review would carry this large future around.
-                    Kind::Pod => Box::pin(cluster.settle(decide)).await.value,
-                    _ => cluster.with_facts(decide),
+                // Boxed, or every other review would carry this large future around.
+                Box::pin(cluster.settle_in_turn(turns, decide)).await.value
+            }
+            source => {
+                let _turn = OptionFuture::from(turns.map(Semaphore::acquire)).await;
+                match source {
+                    Source::Fixed(fixed) => self.decide(&review, &fixed.0, &fixed.1),
+                    Source::Cluster(cluster) => {
+                        cluster.with_facts(|facts| self.decide(&review, &cluster.config.load(), facts))
+                    }
                 }
             }
         }?;

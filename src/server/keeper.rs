@@ -32,7 +32,7 @@ enum KeepError {
     NoAuthority,
     #[error(
         "the Secret {SECRET} holds a certificate that the API server is not known to trust, so the last one stays in use; \
-         run usher install again, and restart this replica if that does not help"
+         run usher install again"
     )]
     Untrusted,
     #[error("{0}")]
@@ -117,8 +117,8 @@ impl Keeper {
             let signs = |leaf: &str| vouches(material.get("ca.crt"), leaf, now);
             return published || (signs(&self.served) && signs(material.get(CERTIFICATE_FILE)));
         }
-        // The installer keeps the old CA in the bundle when it publishes a new one.
-        [&self.served, material.get(CERTIFICATE_FILE)].iter().all(|leaf| vouches(&material.authorities(), leaf, now))
+        let is_known = material.is_from_installer(now) || vouches(&material.authorities(), &self.served, now);
+        is_known && vouches(&material.authorities(), material.get(CERTIFICATE_FILE), now)
     }
 
     async fn registration(&self, kind: Kind) -> Result<Option<Value>, ApiError> {

@@ -72,7 +72,7 @@ impl Controller<'_> {
     pub(super) async fn mesh_namespace(&self, namespace: &Arc<str>, priority: Priority, memory: &mut Memory) -> Next {
         let (cluster, models) = (self.cluster, models(self.cluster, namespace));
         if self.is_in_doubt(INPUTS, namespace) || self.is_in_doubt(&OWNERS.map(|(kind, _)| kind), namespace) {
-            return Next::Rest;
+            return Next::once_current();
         }
         let listed = cluster.stores(Kind::Namespace).any(|store| store.standing().known().is_some());
         if listed && cluster.get(Kind::Namespace, "", namespace).is_none() {

@@ -92,3 +92,12 @@ fn nothing_is_signed_with_the_key_of_another_ca() {
     let next = material.advanced("a", POLICY, true, START).unwrap();
     assert!(vouches(&next.authorities(), next.get(CERTIFICATE_FILE), START));
 }
+
+#[test]
+fn a_ca_from_printed_manifests_signs_a_new_leaf_at_once() {
+    let (mut stored, mut printed) = (fresh(), Material::default());
+    printed.mend(START).unwrap();
+    stored.0.extend(printed.0.clone());
+    let next = stored.advanced("a", Policy { rotates_authority: false, ..POLICY }, false, START).unwrap();
+    assert!(vouches(printed.get("ca.crt"), next.get(CERTIFICATE_FILE), START));
+}

@@ -9,8 +9,8 @@ mod merge;
 mod ownership;
 mod rewrites;
 
-pub(crate) use ownership::was_given_back;
 pub use ownership::{FIELD_MANAGER, claim};
+pub(crate) use ownership::{is_scaled_by_hand, was_given_back};
 pub(crate) use rewrites::Rewrites;
 
 use crate::api::{Json, Kind, keys};
@@ -109,16 +109,6 @@ fn targets<'a>(value: &'a Value, parent: &str, found: &mut Vec<&'a Value>) {
             _ => targets(field, key, found),
         }
     }
-}
-
-/// Whether the replica count is the choice of a person or of a tool that scales by the clock, and not usher's or KEDA's.
-pub(crate) fn is_scaled_by_hand(deployment: &Value) -> bool {
-    deployment["metadata"]["managedFields"].items().iter().any(|entry| {
-        let manager = entry["manager"].text();
-        entry["fieldsV1"]["f:spec"]["f:replicas"].is_set()
-            && ![FIELD_MANAGER, ownership::COMMON_NAME].contains(&manager)
-            && !manager.starts_with("keda")
-    })
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 pub const FIELD_MANAGER: &str = "usher";
 /// KServe's field manager, and that of every other operator that was made with Kubebuilder.
-pub const COMMON_NAME: &str = "manager";
+const COMMON_NAME: &str = "manager";
 
 fn is_ushers(entry: &Value) -> bool {
     entry["subresource"].is_null() && entry["manager"] == FIELD_MANAGER
@@ -34,6 +34,16 @@ fn is_claimed(live: &Value) -> bool {
 /// so they must be claimed before the next edit.
 pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
     is_claimed(live) && entries(live).iter().any(|entry| is_kserves(entry, live, wanted))
+}
+
+/// Whether the replica count is the choice of a person, or of a tool that is no autoscaler of the service's.
+pub fn is_scaled_by_hand(deployment: &Value) -> bool {
+    let is_foreign = |entry: &Value| {
+        !is_ushers(entry)
+            && !is_kserves(entry, deployment, &Value::Null)
+            && !entry["manager"].text().starts_with("keda")
+    };
+    entries(deployment).iter().any(|entry| entry["fieldsV1"]["f:spec"]["f:replicas"].is_set() && is_foreign(entry))
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
