@@ -10,6 +10,7 @@ use super::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
+use std::borrow::Cow;
 
 /// The key under which an outline says which limit its object is over. No schema keeps it, so no user can set it.
 const EXCESS: &str = "usher:excess";
@@ -46,12 +47,21 @@ struct Metadata<'a> {
 
 /// The object, or its outline. A long one comes without its `managedFields`, and without a status that is absurd.
 pub fn read(json: &str) -> serde_json::Result<Value> {
+    read_within(json, Size::OBJECT)
+}
+
+/// For where only the metadata and the status matter: the outline of any long object.
+pub fn skim(json: &str) -> serde_json::Result<Value> {
+    read_within(json, Size::default())
+}
+
+fn read_within(json: &str, limit: Size) -> serde_json::Result<Value> {
     if json.len() < SHORT {
         return serde_json::from_str(json);
     }
     let parts: Parts<'_> = serde_json::from_str(json)?;
     let written = parts.written(json);
-    let mut object = match Size::of_json(written.as_bytes()).within(Size::OBJECT) {
+    let mut object = match Size::of_json(written.as_bytes()).within(limit) {
         Ok(()) => serde_json::from_str(&written)?,
         Err(excess) => json!({
             "apiVersion": part(parts.api_version),
@@ -83,14 +93,14 @@ fn part(raw: Option<&RawValue>) -> Value {
 
 impl Parts<'_> {
     /// The text that these parts were borrowed from, less what the object's user did not write.
-    fn written(&self, json: &str) -> String {
+    fn written<'j>(&self, json: &'j str) -> Cow<'j, str> {
         let mut cuts: Vec<&str> =
             self.metadata.managed_fields.into_iter().chain(self.status).map(RawValue::get).collect();
         cuts.sort_by_key(|cut| cut.as_ptr());
-        let mut text = json.to_owned();
+        let mut text = Cow::Borrowed(json);
         for cut in cuts.into_iter().rev() {
             let start = cut.as_ptr().addr() - json.as_ptr().addr();
-            text.replace_range(start..start + cut.len(), "null");
+            text.to_mut().replace_range(start..start + cut.len(), "null");
         }
         text
     }

@@ -21,7 +21,7 @@ const MOST_DISCARDED: usize = 128 << 20;
 
 static BUDGET: Semaphore = Semaphore::const_new(4 * LARGEST);
 /// For the first part of each body, and for what a request holds besides.
-static UNDER_WAY: LazyLock<Arc<Seats>> = LazyLock::new(|| Seats::new(24 << 20));
+static UNDER_WAY: LazyLock<Arc<Seats>> = LazyLock::new(|| Seats::new(20 << 20));
 const OVERHEAD: usize = 20 << 10;
 
 pub struct Received {
@@ -39,24 +39,15 @@ pub const EVICTED: (StatusCode, &str) =
 const BUSY: (StatusCode, &str) = (StatusCode::TOO_MANY_REQUESTS, "too many large requests are being read; try again");
 
 impl Received {
-    fn push(&mut self, data: &[u8]) {
+    /// `declared` is the length that the sender has announced, if any.
+    fn push(&mut self, data: &[u8], declared: Option<usize>) {
         let length = self.bytes.len() + data.len();
-        if self.fault.is_none() && length > LARGEST {
-            self.fault =
-                Some((StatusCode::PAYLOAD_TOO_LARGE, "the request is larger than 8 MiB; make the object smaller"));
-        }
-        if self.fault.is_none() && length > FREE {
-            match (BUDGET.try_acquire_many(data.len() as u32), &mut self.held) {
-                (Ok(more), Some(held)) => held.merge(more),
-                (Ok(first), None) => self.held = Some(first),
-                (Err(_), _) => self.fault = Some(BUSY),
-            }
+        if self.fault.is_none() && length > self.bytes.capacity() {
+            // All at once where that can be, since growing in steps leaves each earlier copy with the allocator.
+            let most = if length > FREE { LARGEST } else { FREE };
+            self.fault = self.make_room(declared.unwrap_or(2 * length).min(most).max(length)).err();
         }
         if self.fault.is_none() {
-            // Doubling would take twice what the budget has counted.
-            if length > self.bytes.capacity() {
-                self.bytes.reserve_exact(data.len().max(self.bytes.len() / 4));
-            }
             return self.bytes.extend_from_slice(data);
         }
         // The beginning is kept for the uid in it.
@@ -65,10 +56,23 @@ impl Received {
         self.bytes.shrink_to_fit();
         self.held = None;
     }
+
+    fn make_room(&mut self, capacity: usize) -> Result<(), (StatusCode, &'static str)> {
+        if capacity > LARGEST {
+            return Err((StatusCode::PAYLOAD_TOO_LARGE, "the request is larger than 8 MiB; make the object smaller"));
+        }
+        if capacity > FREE {
+            self.held = None;
+            self.held = Some(BUDGET.try_acquire_many(capacity as u32).map_err(|_| BUSY)?);
+        }
+        self.bytes.reserve_exact(capacity - self.bytes.len());
+        Ok(())
+    }
 }
 
 pub async fn read(mut body: Body) -> Received {
-    let expected = body.size_hint().upper().map_or(FREE, |length| length.min(FREE as u64) as usize);
+    let declared = body.size_hint().exact().and_then(|length| usize::try_from(length).ok());
+    let expected = declared.unwrap_or(FREE).min(FREE);
     let evicted = CancellationToken::new();
     let seat = UNDER_WAY.take(OVERHEAD + expected, &evicted);
     let mut received = Received { bytes: Vec::new(), fault: None, evicted: evicted.clone(), held: None, _seat: seat };
@@ -78,7 +82,7 @@ pub async fn read(mut body: Body) -> Received {
             let Ok(frame) = frame else { return false };
             let data = frame.into_data().unwrap_or_default();
             total += data.len();
-            received.push(&data);
+            received.push(&data, declared);
         }
         true
     });

@@ -167,7 +167,7 @@ impl Handler {
 
     /// The objects are parsed for each attempt, so that a review that waits for a Secret holds only its text.
     fn decide(&self, review: &Review<'_>, config: &Config, facts: &dyn Facts) -> Result<Verdict, String> {
-        let (kind, object, old) = review.objects(self.hook.kinds())?;
+        let (kind, object, old) = review.objects(self.hook)?;
         let (changed, findings) = match &self.source {
             Source::Cluster(cluster) if kind.is_namespaced() && !cluster.watches(object.namespace()) => {
                 (None, admit::elsewhere(kind, &object))

@@ -30,6 +30,8 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 const LARGEST_HEAD: usize = 16 << 10;
+/// An HTTP/2 connection counts as so many, since it keeps room for all of its streams.
+const HTTP_2_WEIGHT: usize = 12;
 /// What an answer holds besides its text.
 const ANSWER_OVERHEAD: usize = 2 << 10;
 const HANDSHAKE: Duration = Duration::from_secs(5);
@@ -57,7 +59,7 @@ impl Limits {
     /// It leaves descriptors for the other ports and for the API server.
     pub fn for_admission(descriptors: u64) -> Limits {
         let share = |divisor: u64| usize::try_from(descriptors / divisor).unwrap_or(usize::MAX);
-        Limits { handshakes: share(8).min(256), connections: share(2).min(768), streams: 200, unread: 12 * MIB }
+        Limits { handshakes: share(8).min(256), connections: share(2).min(768), streams: 200, unread: 8 * MIB }
     }
 }
 
@@ -164,7 +166,8 @@ where
     let routes = TowerToHyperService::new(port.routes.clone());
     let service = service_fn(|request: http::Request<hyper::body::Incoming>| {
         used.store(true, Ordering::Relaxed);
-        seat.lock().unwrap_or_else(PoisonError::into_inner).renew();
+        let weight = if request.version() < Version::HTTP_2 { 1 } else { HTTP_2_WEIGHT };
+        seat.lock().unwrap_or_else(PoisonError::into_inner).renew(weight);
         // HTTP/1 has no way to close that cannot cross a request, except to say so in an answer.
         let last = request.version() < Version::HTTP_2 && port.shutdown.begun.is_cancelled();
         let answer = routes.call(request);

@@ -1,6 +1,9 @@
 //! The AdmissionReview envelope, in v1 and v1beta1. The objects inside stay raw until the envelope has been read.
 
-use crate::api::{Findings, Json, Kind, findings::Severity, outline, patch};
+use crate::{
+    admit::hooks::Hook,
+    api::{Findings, Json, Kind, findings::Severity, outline, patch},
+};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
@@ -65,9 +68,13 @@ impl<'a> Review<'a> {
     }
 
     /// Which of the kinds it is about, the new object, and the old one.
-    pub fn objects(&self, [usual, other]: [Kind; 2]) -> Result<(Kind, Value, Option<Value>), String> {
-        let mut object =
-            object("object", self.request.object.ok_or("request.object is missing; send the object to admit")?)?;
+    pub fn objects(&self, hook: Hook) -> Result<(Kind, Value, Option<Value>), String> {
+        let [usual, other] = hook.kinds();
+        let mut object = object(
+            "object",
+            self.request.object.ok_or("request.object is missing; send the object to admit")?,
+            outline::read,
+        )?;
         let kind = if object["kind"] == other.name() { other } else { usual };
         if object["kind"].filled().is_some_and(|given| given != kind.name()) {
             return Err(format!("request.object is not of the kind {kind}; send it to the path for its kind"));
@@ -76,16 +83,18 @@ impl<'a> Review<'a> {
         if kind.is_namespaced() && object.namespace().is_empty() && object["metadata"].is_object() {
             object.at("metadata").set("namespace", &*self.request.namespace);
         }
-        Ok((kind, object, self.request.old_object.map(|raw| self::object("oldObject", raw)).transpose()?))
+        // Defaults take only the mode from the old object, and that is in its status.
+        let read = if hook.mutates { outline::skim } else { outline::read };
+        Ok((kind, object, self.request.old_object.map(|raw| self::object("oldObject", raw, read)).transpose()?))
     }
 }
 
 /// An object that is over the limit comes as its outline.
-fn object(field: &str, raw: &RawValue) -> Result<Value, String> {
+fn object(field: &str, raw: &RawValue, read: fn(&str) -> serde_json::Result<Value>) -> Result<Value, String> {
     if !raw.get().starts_with('{') {
         return Err(format!("request.{field} is not a JSON object"));
     }
-    outline::read(raw.get()).map_err(|error| {
+    read(raw.get()).map_err(|error| {
         format!(
             "request.{field} nests deeper than 127 levels, or has an unreadable number, escape or metadata, at column {}",
             error.column()

@@ -34,7 +34,8 @@ pub struct Seat {
 }
 
 impl State {
-    fn enter(&mut self, holder: Holder) -> u64 {
+    fn enter(&mut self, holder: Holder, capacity: usize) -> u64 {
+        while self.used + holder.weight > capacity && self.evict_oldest().is_some() {}
         self.used += holder.weight;
         self.last_ticket += 1;
         self.taken.insert(self.last_ticket, holder);
@@ -62,9 +63,8 @@ impl Seats {
 
     /// `evicted` is cancelled if the seat is taken away, and its holder must then let go of what it weighs.
     pub fn take(self: &Arc<Self>, weight: usize, evicted: &CancellationToken) -> Seat {
-        let mut state = self.state();
-        while state.used + weight > self.capacity && state.evict_oldest().is_some() {}
-        Seat { seats: self.clone(), ticket: state.enter(Holder { weight, evicted: evicted.clone() }) }
+        let ticket = self.state().enter(Holder { weight, evicted: evicted.clone() }, self.capacity);
+        Seat { seats: self.clone(), ticket }
     }
 
     pub fn evict_oldest(&self) {
@@ -73,11 +73,11 @@ impl Seats {
 }
 
 impl Seat {
-    /// Makes its holder the newest.
-    pub fn renew(&mut self) {
+    /// Makes its holder the newest, with a new weight.
+    pub fn renew(&mut self, weight: usize) {
         let mut state = self.seats.state();
         if let Some(holder) = state.leave(self.ticket) {
-            self.ticket = state.enter(holder);
+            self.ticket = state.enter(Holder { weight, ..holder }, self.seats.capacity);
         }
     }
 }
@@ -97,7 +97,7 @@ mod tests {
         let seats = Seats::new(3);
         let tokens = [(); 5].map(|()| CancellationToken::new());
         let mut held: Vec<Seat> = tokens[..3].iter().map(|token| seats.take(1, token)).collect();
-        held[0].renew();
+        held[0].renew(1);
         held.push(seats.take(2, &tokens[3]));
         held.remove(0);
         held.push(seats.take(1, &tokens[4]));
