@@ -109,7 +109,7 @@ fn a_rule_that_one_namespace_lacks_stays_missing_while_another_has_it() {
     let mut theirs = service("iris");
     theirs["metadata"]["namespace"] = "other".into();
     cluster.apply(&theirs);
-    let missing = || manager.metric(&["usher_permission_missing", r#"namespace="other""#]);
+    let missing = || manager.metric(&["usher_permission_missing", r#"namespace="other""#, r#"verb="create""#]);
     until("the refusal", || missing() == 1.0);
 
     cluster.apply(&service("iris"));
