@@ -7,5 +7,6 @@ mod commands;
 mod conformance;
 mod deploy;
 mod properties;
+mod public;
 mod server;
 mod support;
