@@ -12,34 +12,67 @@ use usher::{
 
 fn one_object(criterion: &mut Criterion) {
     let mut inputs = Inputs::default();
-    inputs.add("s3.yaml".into(), include_bytes!("../examples/s3.yaml"), "team");
+    inputs.add(
+        "s3.yaml".into(),
+        include_bytes!("../examples/s3.yaml"),
+        "team",
+    );
     let (config, facts) = (&inputs.own_config(None), &inputs.facts());
-    let request = |kind, object| Request { kind, object, old: None, config, facts };
+    let request = |kind, object| Request {
+        kind,
+        object,
+        old: None,
+        config,
+        facts,
+    };
     let written: &Value = &inputs.objects.last().unwrap().object;
-    let (service, cx) = (admit::mutate(request(Kind::InferenceService, written)).0, Context { config, facts });
+    let (service, cx) = (
+        admit::mutate(request(Kind::InferenceService, written)).0,
+        Context { config, facts },
+    );
     let plan = simulate::settle(Kind::InferenceService, &mut service.clone(), cx);
-    let mut pod = plan.children.iter().find_map(|(_, child)| child["spec"].get("template")).unwrap().clone();
+    let mut pod = plan
+        .children
+        .iter()
+        .find_map(|(_, child)| child["spec"].get("template"))
+        .unwrap()
+        .clone();
     pod["metadata"]["namespace"] = "team".into();
 
-    criterion.bench_function("default", |run| run.iter(|| admit::mutate(request(Kind::InferenceService, written))));
-    criterion.bench_function("validate", |run| run.iter(|| admit::validate(request(Kind::InferenceService, &service))));
-    criterion.bench_function("inject", |run| run.iter(|| admit::mutate(request(Kind::Pod, &pod))));
-    criterion.bench_function("render", |run| run.iter(|| render::service::plan(&service, &Observed::default(), cx)));
+    criterion.bench_function("default", |run| {
+        run.iter(|| admit::mutate(request(Kind::InferenceService, written)))
+    });
+    criterion.bench_function("validate", |run| {
+        run.iter(|| admit::validate(request(Kind::InferenceService, &service)))
+    });
+    criterion.bench_function("inject", |run| {
+        run.iter(|| admit::mutate(request(Kind::Pod, &pod)))
+    });
+    criterion.bench_function("render", |run| {
+        run.iter(|| render::service::plan(&service, &Observed::default(), cx))
+    });
 }
 
 fn check(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("check");
     for count in [1_000, 10_000] {
         let one = include_str!("../examples/model.yaml");
-        let text: String =
-            (0..count).map(|number| format!("---\n{}", one.replace("iris", &format!("m{number}")))).collect();
-        group.sample_size(10).throughput(Throughput::Elements(count));
+        let text: String = (0..count)
+            .map(|number| format!("---\n{}", one.replace("iris", &format!("m{number}"))))
+            .collect();
+        group
+            .sample_size(10)
+            .throughput(Throughput::Elements(count));
         group.bench_with_input(BenchmarkId::from_parameter(count), &text, |run, text| {
             run.iter(|| {
                 let mut inputs = Inputs::default();
                 inputs.add("all.yaml".into(), text.as_bytes(), "team");
                 let (config, facts) = (inputs.own_config(None), inputs.facts());
-                inputs.objects.iter().map(|input| input.admit(None, &config, &facts).1).collect::<Vec<_>>()
+                inputs
+                    .objects
+                    .iter()
+                    .map(|input| input.admit(None, &config, &facts).1)
+                    .collect::<Vec<_>>()
             });
         });
     }

@@ -38,7 +38,13 @@ const KEYS: &[&str] = &[
     "volumes",
 ];
 const MANAGERS: &[&str] = &["usher", "manager", "kubectl"];
-const KINDS: &[Kind] = &[Kind::Deployment, Kind::KnativeService, Kind::Service, Kind::Autoscaler, Kind::Collector];
+const KINDS: &[Kind] = &[
+    Kind::Deployment,
+    Kind::KnativeService,
+    Kind::Service,
+    Kind::Autoscaler,
+    Kind::Collector,
+];
 
 fn pick<T: Copy>(choices: &[T], choice: u8) -> T {
     choices[usize::from(choice) % choices.len()]
@@ -58,7 +64,10 @@ impl Tree {
             Tree::Number(number) => (number % 4).into(),
             Tree::Text(choice) => pick(&["", "a", "b", "TCP"], *choice).into(),
             Tree::List(items) => items.iter().map(Tree::value).collect(),
-            Tree::Map(fields) => fields.iter().map(|(key, field)| (pick(KEYS, *key), field.value())).collect(),
+            Tree::Map(fields) => fields
+                .iter()
+                .map(|(key, field)| (pick(KEYS, *key), field.value()))
+                .collect(),
         }
     }
 }
@@ -67,13 +76,21 @@ impl Tree {
 fn fields(value: &Value) -> Value {
     let named = value.items().iter().filter(|item| item["name"].is_set());
     let items = named.map(|item| (format!("k:{}", json!({"name": item["name"]})), fields(item)));
-    value.entries().map(|(key, field)| (format!("f:{key}"), fields(field))).chain(items).collect()
+    value
+        .entries()
+        .map(|(key, field)| (format!("f:{key}"), fields(field)))
+        .chain(items)
+        .collect()
 }
 
 fn contains(whole: &Value, part: &Value) -> bool {
     match part {
-        Value::Object(_) => part.entries().all(|(key, field)| contains(&whole[key], field)),
-        Value::Array(items) => items.iter().all(|item| whole.items().iter().any(|other| contains(other, item))),
+        Value::Object(_) => part
+            .entries()
+            .all(|(key, field)| contains(&whole[key], field)),
+        Value::Array(items) => items
+            .iter()
+            .all(|item| whole.items().iter().any(|other| contains(other, item))),
         _ => whole == part,
     }
 }
@@ -85,8 +102,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Tree, Tree, Vec<(u8, Option<Tree>)>)| {
         let written = written.as_ref().unwrap_or(&live).value();
         json!({"manager": pick(MANAGERS, *manager), "fieldsV1": {"f:spec": fields(&written)}})
     };
-    let live =
-        json!({"metadata": {"managedFields": writers.iter().map(entry).collect::<Value>()}, "spec": live.value()});
+    let live = json!({"metadata": {"managedFields": writers.iter().map(entry).collect::<Value>()}, "spec": live.value()});
     let wanted = json!({"metadata": {}, "spec": wanted.value()});
 
     assert_eq!(drift::changed(kind, &live, &live), None);

@@ -4,8 +4,13 @@
 use usher::api::Quantity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(quantity) = text.parse::<Quantity>() else { return };
-    assert_eq!(quantity.to_string().parse::<Quantity>().as_ref(), Ok(&quantity));
+    let Ok(quantity) = text.parse::<Quantity>() else {
+        return;
+    };
+    assert_eq!(
+        quantity.to_string().parse::<Quantity>().as_ref(),
+        Ok(&quantity)
+    );
     let double = quantity.plus(&quantity);
     assert_eq!(double.units() > 0, quantity.units() > 0);
     assert!(!double.to_string().is_empty());

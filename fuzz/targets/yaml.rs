@@ -4,7 +4,9 @@
 use usher::manifest::{self, Places};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(text) = manifest::decode(bytes) else { return };
+    let Ok(text) = manifest::decode(bytes) else {
+        return;
+    };
     for document in manifest::parse(&text).into_iter().take(8) {
         let document = match document {
             Ok(document) => document,

@@ -30,14 +30,21 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
     if mode == Mode::ModelMesh {
         return;
     }
-    if request.facts.catalog().control_plane_namespaces.contains(object.namespace()) {
-        let message =
-            "has a control-plane label, so the pod hook skips it and models get no storage; use another namespace";
+    if request
+        .facts
+        .catalog()
+        .control_plane_namespaces
+        .contains(object.namespace())
+    {
+        let message = "has a control-plane label, so the pod hook skips it and models get no storage; use another namespace";
         out.warn(FieldPath::new("metadata.namespace"), message);
     }
-    if let Some(old) =
-        request.old.filter(|old| old["spec"] != object["spec"] && Verdict::ready(&old["status"]).is_true())
-        && [old, object].iter().all(|version| version.annotation(keys::DISABLE_AUTO_UPDATE) == Some("true"))
+    if let Some(old) = request
+        .old
+        .filter(|old| old["spec"] != object["spec"] && Verdict::ready(&old["status"]).is_true())
+        && [old, object]
+            .iter()
+            .all(|version| version.annotation(keys::DISABLE_AUTO_UPDATE) == Some("true"))
     {
         out.warn(
             FieldPath::annotation(keys::DISABLE_AUTO_UPDATE),
@@ -50,7 +57,8 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
     }
     if mode == Mode::Standard {
         routing(request, out);
-    } else if object.annotation(keys::AUTOSCALER_CLASS).is_some() && object["spec"]["predictor"]["workerSpec"].is_null()
+    } else if object.annotation(keys::AUTOSCALER_CLASS).is_some()
+        && object["spec"]["predictor"]["workerSpec"].is_null()
     {
         out.warn(
             FieldPath::annotation(keys::AUTOSCALER_CLASS),
@@ -72,26 +80,41 @@ fn report(obstacle: &Obstacle, out: &mut Findings) {
 /// Tries what the controller will do.
 fn rendering(request: Request<'_>, mode: Mode, out: &mut Findings) {
     let resolved = resolve(request.object, mode, request.context());
-    if let Some(excess) = resolved.obstacle.as_ref().filter(|obstacle| obstacle.reason == TOO_LARGE) {
+    if let Some(excess) = resolved
+        .obstacle
+        .as_ref()
+        .filter(|obstacle| obstacle.reason == TOO_LARGE)
+    {
         // A stored object that is over the limit may be shrunk in steps.
-        let before = request
-            .old
-            .and_then(|old| outline::obstacle(old).or_else(|| resolve(old, mode, request.context()).obstacle));
+        let before = request.old.and_then(|old| {
+            outline::obstacle(old).or_else(|| resolve(old, mode, request.context()).obstacle)
+        });
         if before.is_none_or(|obstacle| obstacle.reason != TOO_LARGE) {
             return out.deny(excess.path.clone(), &excess.message);
         }
     }
-    let canaries = resolved.canaries.iter().filter_map(|canary| canary.as_ref().err());
-    resolved.obstacle.iter().chain(canaries).for_each(|obstacle| report(obstacle, out));
+    let canaries = resolved
+        .canaries
+        .iter()
+        .filter_map(|canary| canary.as_ref().err());
+    resolved
+        .obstacle
+        .iter()
+        .chain(canaries)
+        .for_each(|obstacle| report(obstacle, out));
     for (role, workload) in &resolved.components {
         let at = || FieldPath::new("spec").field(role.as_str());
         pod(workload, at, out);
-        for kind in
-            workload.optional_kinds().filter(|kind| mode == Mode::Standard && request.facts.catalog().lacks(*kind))
+        for kind in workload
+            .optional_kinds()
+            .filter(|kind| mode == Mode::Standard && request.facts.catalog().lacks(*kind))
         {
             out.warn(
                 at(),
-                format!("needs the kind {kind}, which this cluster does not serve; install {}", kind.provider()),
+                format!(
+                    "needs the kind {kind}, which this cluster does not serve; install {}",
+                    kind.provider()
+                ),
             );
         }
     }
@@ -100,14 +123,33 @@ fn rendering(request: Request<'_>, mode: Mode, out: &mut Findings) {
 
 /// Mistakes for which the API server would refuse the Deployment or the Service.
 fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
-    let containers = || workload.pod["containers"].items().iter().chain(workload.pod["initContainers"].items());
-    let volumes: HashSet<&str> = workload.pod["volumes"].items().iter().map(|volume| volume["name"].text()).collect();
+    let containers = || {
+        workload.pod["containers"]
+            .items()
+            .iter()
+            .chain(workload.pod["initContainers"].items())
+    };
+    let volumes: HashSet<&str> = workload.pod["volumes"]
+        .items()
+        .iter()
+        .map(|volume| volume["name"].text())
+        .collect();
     for (index, container) in containers().enumerate().take(100) {
         let name = || quoted(container["name"].text());
         if container["image"].is_null() {
-            out.warn(at(), format!("the container {} has no image, so no pod can be made; add one", name()));
+            out.warn(
+                at(),
+                format!(
+                    "the container {} has no image, so no pod can be made; add one",
+                    name()
+                ),
+            );
         }
-        if container["name"].is_set() && containers().take(index).any(|earlier| earlier["name"] == container["name"]) {
+        if container["name"].is_set()
+            && containers()
+                .take(index)
+                .any(|earlier| earlier["name"] == container["name"])
+        {
             out.warn(
                 at(),
                 format!(
@@ -119,12 +161,19 @@ fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
         if let Some(fault) = unfit(container) {
             out.warn(at(), format!("the container {} {fault}", name()));
         }
-        let mut mounted = container["volumeMounts"].items().iter().map(|mount| mount["name"].text());
+        let mut mounted = container["volumeMounts"]
+            .items()
+            .iter()
+            .map(|mount| mount["name"].text());
         // The pod hook adds volumes of its own, but only after the template has been checked.
         if let Some(volume) = mounted.find(|volume| !volumes.contains(volume)) {
             out.warn(
                 at(),
-                format!("the container {} mounts {}, which is not among the volumes; add it", name(), quoted(volume)),
+                format!(
+                    "the container {} mounts {}, which is not among the volumes; add it",
+                    name(),
+                    quoted(volume)
+                ),
             );
         }
     }
@@ -132,12 +181,20 @@ fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
 
 fn unfit(container: &Value) -> Option<String> {
     let is_native = |name: &str| {
-        ["cpu", "memory", "ephemeral-storage"].contains(&name) || name.starts_with("hugepages-") || name.contains('/')
+        ["cpu", "memory", "ephemeral-storage"].contains(&name)
+            || name.starts_with("hugepages-")
+            || name.contains('/')
     };
-    let mut resources = container["resources"].entries().flat_map(|(_, amounts)| amounts.entries());
-    let mut ports = container["ports"].items().iter().filter_map(|port| port["containerPort"].as_i64());
-    let policy =
-        container["imagePullPolicy"].filled().filter(|policy| !["Always", "IfNotPresent", "Never"].contains(policy));
+    let mut resources = container["resources"]
+        .entries()
+        .flat_map(|(_, amounts)| amounts.entries());
+    let mut ports = container["ports"]
+        .items()
+        .iter()
+        .filter_map(|port| port["containerPort"].as_i64());
+    let policy = container["imagePullPolicy"]
+        .filled()
+        .filter(|policy| !["Always", "IfNotPresent", "Never"].contains(policy));
     let resource = resources.find(|(name, _)| !is_native(name)).map(|(name, _)| {
         format!(
             "asks for the resource {}, so no pod can be made; give its full name, such as nvidia.com/gpu",
@@ -150,7 +207,10 @@ fn unfit(container: &Value) -> Option<String> {
             .map(|port| format!("has the port {port}, so no pod can be made; use 1 to 65535"))
     };
     resource.or_else(port).or(policy.map(|policy| {
-        format!("has the imagePullPolicy {}, so no pod can be made; use Always, IfNotPresent or Never", quoted(policy))
+        format!(
+            "has the imagePullPolicy {}, so no pod can be made; use Always, IfNotPresent or Never",
+            quoted(policy)
+        )
     }))
 }
 
@@ -162,16 +222,31 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
         }
     };
     if mode == Mode::Knative {
-        idle(&["autoScaling"], "has no effect in Knative mode; use scaleMetric and scaleTarget, or Standard mode");
-        return idle(&["workerSpec"], "starts no workers in Knative mode; use Standard mode");
+        idle(
+            &["autoScaling"],
+            "has no effect in Knative mode; use scaleMetric and scaleTarget, or Standard mode",
+        );
+        return idle(
+            &["workerSpec"],
+            "starts no workers in Knative mode; use Standard mode",
+        );
     }
-    idle(&["canaryTrafficPercent"], "has no effect in Standard mode; use spec.canary");
+    idle(
+        &["canaryTrafficPercent"],
+        "has no effect in Standard mode; use spec.canary",
+    );
     if component.role == Role::Predictor {
-        idle(&["containerConcurrency"], "has no effect on a predictor in Standard mode; remove it");
+        idle(
+            &["containerConcurrency"],
+            "has no effect on a predictor in Standard mode; remove it",
+        );
     }
     let own = &spec["annotations"];
-    let scaler =
-        Scaler::of(if own[keys::AUTOSCALER_CLASS].is_set() { own } else { &object["metadata"]["annotations"] });
+    let scaler = Scaler::of(if own[keys::AUTOSCALER_CLASS].is_set() {
+        own
+    } else {
+        &object["metadata"]["annotations"]
+    });
     let metrics = spec["autoScaling"]["metrics"].items();
     match scaler.ok().filter(|_| component.canary.is_none()) {
         Some(Scaler::Hpa) => {
@@ -182,7 +257,10 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
                 );
             }
             if ["concurrency", "rps"].contains(&spec["scaleMetric"].text()) {
-                idle(&["scaleMetric"], "an HPA cannot read it and scales on cpu instead; use cpu or memory");
+                idle(
+                    &["scaleMetric"],
+                    "an HPA cannot read it and scales on cpu instead; use cpu or memory",
+                );
             }
             if metrics.iter().any(|metric| metric["type"] != "Resource") {
                 idle(
@@ -191,12 +269,16 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
                 );
             }
             if spec["autoScaling"].is_set() {
-                idle(&["scaleMetric", "scaleTarget"], "has no effect beside autoScaling; list the metric there");
+                idle(
+                    &["scaleMetric", "scaleTarget"],
+                    "has no effect beside autoScaling; list the metric there",
+                );
             }
         }
-        Some(Scaler::Keda) if metrics.is_empty() => {
-            idle(&["maxReplicas"], "KEDA has nothing to scale on; add autoScaling.metrics")
-        }
+        Some(Scaler::Keda) if metrics.is_empty() => idle(
+            &["maxReplicas"],
+            "KEDA has nothing to scale on; add autoScaling.metrics",
+        ),
         Some(Scaler::None | Scaler::External) => {
             idle(
                 &["scaleMetric", "scaleTarget", "autoScaling"],
@@ -210,11 +292,22 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
 fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
     let catalog = request.facts.catalog();
     for (index, entry) in component.spec["storageUris"].items().iter().enumerate() {
-        let (uri, at) = (entry["uri"].text(), component.path().field("storageUris").index(index).field("uri"));
+        let (uri, at) = (
+            entry["uri"].text(),
+            component
+                .path()
+                .field("storageUris")
+                .index(index)
+                .field("uri"),
+        );
         if claim_of(uri).is_some_and(|(_, below)| !below.is_empty()) {
             out.warn(at.clone(), "the folder after the claim's name is ignored here and the whole claim is mounted; use storageUri for a folder");
         }
-        catalog.can_load(uri).err().into_iter().for_each(|obstacle| report(&obstacle.at(at.clone()), out));
+        catalog
+            .can_load(uri)
+            .err()
+            .into_iter()
+            .for_each(|obstacle| report(&obstacle.at(at.clone()), out));
     }
     if let Some((place, _)) = component
         .containers()
@@ -225,13 +318,20 @@ fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
             "PYTHONPATH is refused in a stable predictor, so this canary cannot be promoted; remove it",
         );
     }
-    let Some(uri) = component.storage_uri() else { return };
+    let Some(uri) = component.storage_uri() else {
+        return;
+    };
     if let Some(name) = component.spec["storageContainerName"].filled()
         && let Err(obstacle) = catalog.storage_container(uri, Some(name))
     {
-        report(&obstacle.at(component.path().field("storageContainerName")), out);
+        report(
+            &obstacle.at(component.path().field("storageContainerName")),
+            out,
+        );
     }
-    if let (Some(scheme @ ("oci" | "oci+native")), Ok(config)) = (scheme(uri), request.config.storage.get()) {
+    if let (Some(scheme @ ("oci" | "oci+native")), Ok(config)) =
+        (scheme(uri), request.config.storage.get())
+    {
         let native = scheme == "oci+native" || config.oci_mode == Some(OciMode::Native);
         if config.oci_mode.is_none() {
             out.warn(
@@ -239,7 +339,10 @@ fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
                 "models in images are switched off; ask the cluster's administrator to set enableModelcar",
             );
         } else if native && catalog.kubernetes_minor.is_some_and(|minor| minor < 33) {
-            out.warn(component.storage_uri_path(), "an image volume needs Kubernetes 1.33 or later; use a modelcar");
+            out.warn(
+                component.storage_uri_path(),
+                "an image volume needs Kubernetes 1.33 or later; use a modelcar",
+            );
         }
     }
 }
@@ -250,7 +353,8 @@ fn routing(request: Request<'_>, out: &mut Findings) {
         Ok(config) => config,
         Err(obstacle) => return report(&obstacle, out),
     };
-    let routed = !config.disable_ingress_creation && object.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
+    let routed = !config.disable_ingress_creation
+        && object.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
     if let Some(message) = shared_host(object, request.context()) {
         out.warn(FieldPath::new("metadata.name"), message);
     }
@@ -260,11 +364,16 @@ fn routing(request: Request<'_>, out: &mut Findings) {
             "the config asks for HTTPRoutes, which this cluster does not serve; install the Gateway API",
         );
     }
-    for (index, _) in
-        object["spec"]["canary"].items().iter().enumerate().filter(|(_, canary)| canary["trafficPercent"] != 0)
+    for (index, _) in object["spec"]["canary"]
+        .items()
+        .iter()
+        .enumerate()
+        .filter(|(_, canary)| canary["trafficPercent"] != 0)
     {
         if !(routed && config.enable_gateway_api) {
-            let at = FieldPath::new("spec.canary").index(index).field("trafficPercent");
+            let at = FieldPath::new("spec.canary")
+                .index(index)
+                .field("trafficPercent");
             out.warn(at, "only a Gateway API route can carry a share, so this canary gets no traffic; call its own Service, or enable the Gateway API");
         }
     }

@@ -10,21 +10,31 @@ use crate::api::{
 };
 use serde_json::{Value, json};
 
-pub fn service(object: &mut Value, request: Request<'_>, out: &mut Findings) -> Result<(), Obstacle> {
+pub fn service(
+    object: &mut Value,
+    request: Request<'_>,
+    out: &mut Findings,
+) -> Result<(), Obstacle> {
     let meshed = Mode::annotated(object) == Some(Mode::ModelMesh);
     mode(object, request)?;
     if !meshed {
         model(object, out);
     }
     for role in Role::ALL {
-        if let Some(spec) =
-            object.get_mut("spec").and_then(|spec| spec.get_mut(role.as_str())).filter(|spec| spec.is_object())
+        if let Some(spec) = object
+            .get_mut("spec")
+            .and_then(|spec| spec.get_mut(role.as_str()))
+            .filter(|spec| spec.is_object())
         {
             if !(meshed && role == Role::Predictor) {
                 implementation(spec, role, request)?;
             }
             if spec["automountServiceAccountToken"].is_null()
-                && !request.config.security.get()?.auto_mount_service_account_token
+                && !request
+                    .config
+                    .security
+                    .get()?
+                    .auto_mount_service_account_token
             {
                 spec.set("automountServiceAccountToken", false);
             }
@@ -44,41 +54,82 @@ fn mode(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle> {
             // A running service keeps its mode when the cluster's default changes.
             let recorded = request.old.and_then(Mode::recorded);
             let default = request.config.deploy.get().map(|deploy| deploy.mode);
-            let default = if recorded.is_some() { default.unwrap_or_default() } else { default? };
-            default.filter(|mode| *mode != Mode::Knative && recorded.is_none_or(|recorded| recorded == *mode))
+            let default = if recorded.is_some() {
+                default.unwrap_or_default()
+            } else {
+                default?
+            };
+            default.filter(|mode| {
+                *mode != Mode::Knative && recorded.is_none_or(|recorded| recorded == *mode)
+            })
         }
     };
     if let Some(mode) = mode {
-        object.at("metadata").at("annotations").set(keys::DEPLOYMENT_MODE, mode.as_str());
+        object
+            .at("metadata")
+            .at("annotations")
+            .set(keys::DEPLOYMENT_MODE, mode.as_str());
     }
     Ok(())
 }
 
 fn model(object: &mut Value, out: &mut Findings) {
-    let Some(predictor) = object.get_mut("spec").and_then(|spec| spec.get_mut("predictor")) else { return };
+    let Some(predictor) = object
+        .get_mut("spec")
+        .and_then(|spec| spec.get_mut("predictor"))
+    else {
+        return;
+    };
     let had_model = predictor["model"].is_set();
     if let Some(key) = service::modernize(predictor) {
-        let effect = if had_model { "replaces the model beside it" } else { "is an older form" };
+        let effect = if had_model {
+            "replaces the model beside it"
+        } else {
+            "is an older form"
+        };
         out.warn(
             FieldPath::new("spec.predictor").field(key),
             format!("{effect}; write model: {{modelFormat: {{name: {key}}}, ...}} in its place"),
         );
     }
-    let Some(format) = predictor["model"]["modelFormat"]["name"].filled().map(str::to_owned) else { return };
+    let Some(format) = predictor["model"]["modelFormat"]["name"]
+        .filled()
+        .map(str::to_owned)
+    else {
+        return;
+    };
     if ["triton", "vLLM"].contains(&format.as_str()) {
         predictor.at("model").set_default("protocolVersion", "v2");
     }
-    object.at("metadata").at("annotations").set_default(keys::MODEL_FORMAT, format);
+    object
+        .at("metadata")
+        .at("annotations")
+        .set_default(keys::MODEL_FORMAT, format);
 }
 
 /// Names the container that implements a component and gives it resources. A `model` takes both from its runtime.
 fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<(), Obstacle> {
     let lone = spec["containers"].items().len() == 1;
-    let container = match (Component { role, spec, canary: None }).implementations()[..] {
+    let container = match (Component {
+        role,
+        spec,
+        canary: None,
+    })
+    .implementations()[..]
+    {
         ["art"] => {
             let art = spec.at("art");
             if art["runtimeVersion"].is_null() {
-                art.set("runtimeVersion", request.config.explainers.get()?.art.default_image_version.as_str());
+                art.set(
+                    "runtimeVersion",
+                    request
+                        .config
+                        .explainers
+                        .get()?
+                        .art
+                        .default_image_version
+                        .as_str(),
+                );
             }
             art.set_default("type", "");
             art
@@ -91,9 +142,12 @@ fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<
     }
     let own = container["resources"].clone();
     for (bound, amounts) in request.config.inference_service.get()?.resources.entries() {
-        amounts
-            .entries()
-            .for_each(|(name, amount)| container.at("resources").at(bound).set_default(name, amount.clone()));
+        amounts.entries().for_each(|(name, amount)| {
+            container
+                .at("resources")
+                .at(bound)
+                .set_default(name, amount.clone())
+        });
     }
     if let Some(resources) = container.get_mut("resources") {
         container::yield_to(&own, resources)
@@ -103,22 +157,39 @@ fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<
 
 /// Marks a service whose model is cached on the nodes, and unmarks one whose model no longer is.
 fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle> {
-    let Some(uri) = service::predictor(object).storage_uri() else { return Ok(()) };
+    let Some(uri) = service::predictor(object).storage_uri() else {
+        return Ok(());
+    };
     let (catalog, namespace) = (request.facts.catalog(), object.namespace().to_owned());
     let mut marks = [None, None, None, None];
     // A cache only saves a download, so neither a bad section nor unreadable caches refuse anything.
-    let Ok(config) = request.config.local_model.get() else { return Ok(()) };
+    let Ok(config) = request.config.local_model.get() else {
+        return Ok(());
+    };
     let wanted = config.enabled && object.annotation(keys::DISABLE_LOCAL_MODEL).is_none();
-    let unreadable =
-        wanted && [&catalog.namespace_caches, &catalog.local_caches].iter().any(|caches| caches.certain().is_err());
+    let unreadable = wanted
+        && [&catalog.namespace_caches, &catalog.local_caches]
+            .iter()
+            .any(|caches| caches.certain().is_err());
     if wanted {
-        let near = shelved(&catalog.namespace_caches, &namespace).iter().map(|cache| (cache, Some(&namespace)));
-        let mut caches = near.chain(shelved(&catalog.local_caches, "").iter().map(|cache| (cache, None)));
+        let near = shelved(&catalog.namespace_caches, &namespace)
+            .iter()
+            .map(|cache| (cache, Some(&namespace)));
+        let mut caches = near.chain(
+            shelved(&catalog.local_caches, "")
+                .iter()
+                .map(|cache| (cache, None)),
+        );
         let group = object.annotation(keys::NODE_GROUP);
         if let Some((cache, home, claim)) =
             caches.find_map(|(cache, home)| Some((cache, home, cache.claim(uri, group)?)))
         {
-            marks = [Some(cache.name.clone()), home.cloned(), Some(cache.source.clone()), Some(claim)];
+            marks = [
+                Some(cache.name.clone()),
+                home.cloned(),
+                Some(cache.source.clone()),
+                Some(claim),
+            ];
         }
     }
     let places = [
@@ -131,7 +202,12 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
         match mark {
             Some(mark) => object.at("metadata").at(map).set(key, mark),
             None if unreadable => {}
-            None => drop(object.at("metadata").get_mut(map).and_then(|map| map.unset(key))),
+            None => drop(
+                object
+                    .at("metadata")
+                    .get_mut(map)
+                    .and_then(|map| map.unset(key)),
+            ),
         }
     }
     Ok(())
@@ -141,14 +217,20 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
 /// that KServe's trip through Go happens to mend.
 fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
     if let Value::Array(items) = value {
-        return items.iter_mut().for_each(|item| fit_schema(at, item, in_canary));
+        return items
+            .iter_mut()
+            .for_each(|item| fit_schema(at, item, in_canary));
     }
     let Value::Object(fields) = value else { return };
     for (key, field) in fields.iter_mut() {
         match (at, key.as_str()) {
             ("limits" | "requests", _) if field.is_f64() => go::canonicalize(field),
-            ("overhead", _) | ("emptyDir", "sizeLimit") | ("resourceFieldRef", "divisor") => go::canonicalize(field),
-            ("target", "value" | "averageValue") if field.is_number() => *field = field.to_string().into(),
+            ("overhead", _) | ("emptyDir", "sizeLimit") | ("resourceFieldRef", "divisor") => {
+                go::canonicalize(field)
+            }
+            ("target", "value" | "averageValue") if field.is_number() => {
+                *field = field.to_string().into()
+            }
             _ => fit_schema(key, field, in_canary || key == "canary"),
         }
     }

@@ -15,7 +15,9 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     match request.kind {
         _ if request.config.site.mesh.is_none() => {}
         Kind::Predictor | Kind::InferenceService if is_model(request.object) => model(request, out),
-        Kind::ServingRuntime | Kind::ClusterServingRuntime if request.object["spec"]["multiModel"] == true => {
+        Kind::ServingRuntime | Kind::ClusterServingRuntime
+            if request.object["spec"]["multiModel"] == true =>
+        {
             self::runtime(request, out)
         }
         _ => {}
@@ -24,8 +26,14 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
 
 fn model(request: Request<'_>, out: &mut Findings) {
     let faults = |object: &Value, out: &mut Ratchet| {
-        let faults = if is_model(object) { Model::new(object).faults } else { Vec::new() };
-        faults.into_iter().for_each(|fault| out.deny(fault.to_string(), fault.path, fault.message));
+        let faults = if is_model(object) {
+            Model::new(object).faults
+        } else {
+            Vec::new()
+        };
+        faults
+            .into_iter()
+            .for_each(|fault| out.deny(fault.to_string(), fault.path, fault.message));
     };
     Ratchet::run(request, faults, out);
     let (object, catalog) = (request.object, request.facts.catalog());
@@ -33,25 +41,36 @@ fn model(request: Request<'_>, out: &mut Findings) {
         && object["spec"]["storage"].is_null()
         && object["spec"]["path"].filled().is_some()
     {
-        out.warn(FieldPath::new("spec.path"), "has no effect without storage; move it to storage.path");
+        out.warn(
+            FieldPath::new("spec.path"),
+            "has no effect without storage; move it to storage.path",
+        );
     }
     if is_stopped(&object["metadata"]["annotations"]) {
-        out.warn(FieldPath::annotation(keys::STOP), "unloads no model from ModelMesh; delete the object instead");
+        out.warn(
+            FieldPath::annotation(keys::STOP),
+            "unloads no model from ModelMesh; delete the object instead",
+        );
     }
-    let served =
-        check_served(object.namespace(), request.context()).err().filter(|obstacle| obstacle.reason == NOT_SERVED);
+    let served = check_served(object.namespace(), request.context())
+        .err()
+        .filter(|obstacle| obstacle.reason == NOT_SERVED);
     let mesh = match served.map_or_else(|| request.config.mesh(), Err) {
         Ok(mesh) => mesh,
         Err(obstacle) => return out.warn(obstacle.path, obstacle.message),
     };
     let (model, known) = (
         Model::new(object),
-        [&catalog.runtimes, &catalog.cluster_runtimes].iter().all(|shelf| shelf.certain().is_ok()),
+        [&catalog.runtimes, &catalog.cluster_runtimes]
+            .iter()
+            .all(|shelf| shelf.certain().is_ok()),
     );
     let runtimes = runtime::in_namespace(catalog, object.namespace());
     if known
         && model.faults.is_empty()
-        && !runtimes.iter().any(|runtime| Labels::of(runtime, mesh).take(&model.model_type))
+        && !runtimes
+            .iter()
+            .any(|runtime| Labels::of(runtime, mesh).take(&model.model_type))
     {
         out.warn(model.at, runtime::nothing_takes(&model.model_type).1);
     }
@@ -60,7 +79,14 @@ fn model(request: Request<'_>, out: &mut Findings) {
 fn runtime(request: Request<'_>, out: &mut Findings) {
     let (object, spec) = (request.object, &request.object["spec"]);
     runtime::check_scaling(object, out);
-    let Some(mesh) = request.config.mesh().ok().filter(|_| spec["disabled"] != true) else { return };
+    let Some(mesh) = request
+        .config
+        .mesh()
+        .ok()
+        .filter(|_| spec["disabled"] != true)
+    else {
+        return;
+    };
     let faults = |object: &Value, out: &mut Ratchet| {
         let mut found = Findings::default();
         if object["spec"]["multiModel"] == true {
@@ -73,7 +99,9 @@ fn runtime(request: Request<'_>, out: &mut Findings) {
                 format!("is too long for the label of its pods; use at most {most} characters"),
             );
         }
-        found.iter().for_each(|fault| out.deny(fault.to_string(), fault.path.clone(), &fault.message));
+        found
+            .iter()
+            .for_each(|fault| out.deny(fault.to_string(), fault.path.clone(), &fault.message));
     };
     Ratchet::run(request, faults, out);
     if spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"].is_set() {

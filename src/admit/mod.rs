@@ -41,7 +41,10 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     fn context(&self) -> Context<'a> {
-        Context { config: self.config, facts: self.facts }
+        Context {
+            config: self.config,
+            facts: self.facts,
+        }
     }
 
     /// Nothing may hold up a deletion.
@@ -62,7 +65,12 @@ pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     let outcome = match (request.misshapen(), request.kind) {
         (Some(faults), _) => return (object, if request.is_exempt() { out } else { faults }),
         (None, Kind::InferenceService) => defaults::service(&mut object, request, &mut out),
-        (None, Kind::Pod) => inject::pod(&mut object, request.object.namespace(), request.config, request.facts),
+        (None, Kind::Pod) => inject::pod(
+            &mut object,
+            request.object.namespace(),
+            request.config,
+            request.facts,
+        ),
         (None, _) => Ok(()),
     };
     match outcome {
@@ -94,8 +102,16 @@ pub fn validate_for_mesh(request: Request<'_>) -> Findings {
 
 fn by_rules(request: Request<'_>, rules: fn(Request<'_>, &mut Findings)) -> Findings {
     // A terminating runtime can still be selected, so a change to its spec is checked.
-    let is_runtime = matches!(request.kind, Kind::ServingRuntime | Kind::ClusterServingRuntime);
-    if request.is_exempt() && !(is_runtime && request.old.is_some_and(|old| old["spec"] != request.object["spec"])) {
+    let is_runtime = matches!(
+        request.kind,
+        Kind::ServingRuntime | Kind::ClusterServingRuntime
+    );
+    if request.is_exempt()
+        && !(is_runtime
+            && request
+                .old
+                .is_some_and(|old| old["spec"] != request.object["spec"]))
+    {
         return Findings::default();
     }
     if let Some(faults) = request.misshapen() {
@@ -120,9 +136,17 @@ pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
 
 /// For an object that is too large to read. Nothing is made for it, so it is safe to admit one that is `on_its_way_out`.
 pub(crate) fn too_large(excess: Obstacle, on_its_way_out: bool) -> Findings {
-    let severity = if on_its_way_out { Severity::Warning } else { Severity::Refusal };
+    let severity = if on_its_way_out {
+        Severity::Warning
+    } else {
+        Severity::Refusal
+    };
     let mut out = Findings::default();
-    out.add(Finding { severity, path: excess.path, message: excess.message });
+    out.add(Finding {
+        severity,
+        path: excess.path,
+        message: excess.message,
+    });
     out
 }
 
@@ -133,7 +157,14 @@ struct Ratchet(Vec<(u64, Finding)>);
 impl Ratchet {
     fn deny(&mut self, identity: impl Hash, path: FieldPath, message: impl Into<String>) {
         let identity = BuildHasherDefault::<DefaultHasher>::default().hash_one(identity);
-        self.0.push((identity, Finding { severity: Severity::Refusal, path, message: message.into() }));
+        self.0.push((
+            identity,
+            Finding {
+                severity: Severity::Refusal,
+                path,
+                message: message.into(),
+            },
+        ));
     }
 
     /// Refuses what `rules` find in the object, but only warns of what they find in the old one too.
@@ -146,7 +177,10 @@ impl Ratchet {
         let inherited: HashSet<_> = before.0.iter().map(|(identity, _)| identity).collect();
         for (identity, finding) in now.0 {
             out.add(if inherited.contains(&identity) {
-                Finding { severity: Severity::Warning, ..finding }
+                Finding {
+                    severity: Severity::Warning,
+                    ..finding
+                }
             } else {
                 finding
             });

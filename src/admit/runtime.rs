@@ -23,18 +23,27 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
         Kind::ServingRuntime => shelved(&catalog.runtimes, object.namespace()),
         _ => shelved(&catalog.cluster_runtimes, ""),
     };
-    let stored = peers.binary_search_by(|peer| peer.name.as_str().cmp(object.name())).ok().map(|index| &peers[index]);
+    let stored = peers
+        .binary_search_by(|peer| peer.name.as_str().cmp(object.name()))
+        .ok()
+        .map(|index| &peers[index]);
     let alone = peers.len() == usize::from(stored.is_some());
     priorities(spec, alone && request.old.is_none(), out);
     ties(object, peers, out);
 
     let at = FieldPath::new("spec");
-    for (pod, at) in [(spec, at.clone()), (&spec["workerSpec"], at.field("workerSpec"))] {
+    for (pod, at) in [
+        (spec, at.clone()),
+        (&spec["workerSpec"], at.field("workerSpec")),
+    ] {
         for (index, container) in pod["containers"].items().iter().enumerate() {
             common::python_path(container, || at.field("containers").index(index), out);
         }
     }
-    let before = request.old.map(|old| &old["spec"]).or(stored.map(|stored| &stored.spec));
+    let before = request
+        .old
+        .map(|old| &old["spec"])
+        .or(stored.map(|stored| &stored.spec));
     if spec["workerSpec"].is_set() {
         multi_node(spec, request, out);
     } else if before.is_some_and(|before| before["workerSpec"].is_set()) {
@@ -56,11 +65,16 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
 
 /// The formats that it may be selected for unasked.
 fn offered(formats: &[Value]) -> impl Iterator<Item = (usize, &Value)> {
-    formats.iter().enumerate().filter(|(_, format)| format["autoSelect"] == true)
+    formats
+        .iter()
+        .enumerate()
+        .filter(|(_, format)| format["autoSelect"] == true)
 }
 
 fn priority_path(index: usize) -> FieldPath {
-    FieldPath::new("spec.supportedModelFormats").index(index).field("priority")
+    FieldPath::new("spec.supportedModelFormats")
+        .index(index)
+        .field("priority")
 }
 
 /// A format has one priority. KServe checks that only when the runtime is not the `first` in its scope.
@@ -70,8 +84,15 @@ fn priorities(spec: &Value, first: bool, out: &mut Findings) {
         let (name, priority) = (format["name"].text(), &format["priority"]);
         let earlier = *seen.entry(name).or_insert(priority);
         if priority.is_set() && earlier.is_set() && earlier != priority {
-            let message = format!("{} has priority {earlier} above; give all its versions the same", quoted(name));
-            if first { out.warn(priority_path(index), message) } else { out.deny(priority_path(index), message) }
+            let message = format!(
+                "{} has priority {earlier} above; give all its versions the same",
+                quoted(name)
+            );
+            if first {
+                out.warn(priority_path(index), message)
+            } else {
+                out.deny(priority_path(index), message)
+            }
         }
     }
 }
@@ -88,14 +109,23 @@ fn ties(object: &Value, peers: &[Arc<Runtime>], out: &mut Findings) {
     let spoken: HashSet<&Value> = spec["protocolVersions"].items().iter().collect();
     // The cheapest test comes first, since there may be thousands of peers.
     let competes = |peer: &&Arc<Runtime>| {
-        peer.claims().iter().any(|claim| claimed.contains_key(claim))
+        peer.claims()
+            .iter()
+            .any(|claim| claimed.contains_key(claim))
             && peer.name != object.name()
             && !peer.is_disabled()
             && peer.is_multi_model() == (spec["multiModel"] == true)
-            && peer.protocols().iter().any(|protocol| spoken.contains(protocol))
+            && peer
+                .protocols()
+                .iter()
+                .any(|protocol| spoken.contains(protocol))
     };
     for rival in peers.iter().filter(competes).take(MOST_RIVALS) {
-        let tied: BTreeSet<usize> = rival.claims().iter().filter_map(|claim| claimed.get(claim).copied()).collect();
+        let tied: BTreeSet<usize> = rival
+            .claims()
+            .iter()
+            .filter_map(|claim| claimed.get(claim).copied())
+            .collect();
         for index in tied {
             let message = format!(
                 "the runtime {} offers {} at priority {} too; choose another priority",
@@ -123,13 +153,23 @@ fn multi_node(spec: &Value, request: Request<'_>, out: &mut Findings) {
         common::known_gpus(head, &at, annotations, request, out);
     }
     match workers["containers"].get(0) {
-        None => out.deny(at.field("containers"), format!("is empty; add a container named {}", keys::WORKER_CONTAINER)),
-        Some(worker) if worker["name"] == keys::WORKER_CONTAINER => {
-            common::known_gpus(worker, &at.field("containers").index(0), annotations, request, out)
-        }
+        None => out.deny(
+            at.field("containers"),
+            format!("is empty; add a container named {}", keys::WORKER_CONTAINER),
+        ),
+        Some(worker) if worker["name"] == keys::WORKER_CONTAINER => common::known_gpus(
+            worker,
+            &at.field("containers").index(0),
+            annotations,
+            request,
+            out,
+        ),
         Some(_) => out.warn(
             at.field("containers").index(0).field("name"),
-            format!("must be {} for services to find it; rename it", keys::WORKER_CONTAINER),
+            format!(
+                "must be {} for services to find it; rename it",
+                keys::WORKER_CONTAINER
+            ),
         ),
     }
 }

@@ -19,10 +19,15 @@ pub fn server(component: Component<'_>, key: &str, out: &mut Findings) {
     {
         let backends = SPEC_BACKENDS.join(", ");
         match (uri, server["storage"]["parameters"]["type"].as_str()) {
-            (Some(uri), _) if !scheme(uri).is_some_and(|scheme| SPEC_BACKENDS.contains(&scheme)) => {
+            (Some(uri), _)
+                if !scheme(uri).is_some_and(|scheme| SPEC_BACKENDS.contains(&scheme)) =>
+            {
                 out.deny(
                     at("storageUri"),
-                    format!("{} cannot be combined with storage; remove that, or use one of {backends}", quoted(uri)),
+                    format!(
+                        "{} cannot be combined with storage; remove that, or use one of {backends}",
+                        quoted(uri)
+                    ),
                 );
             }
             (None, Some(backend)) if !SPEC_BACKENDS.contains(&backend) => {
@@ -34,30 +39,49 @@ pub fn server(component: Component<'_>, key: &str, out: &mut Findings) {
             _ => {}
         }
     }
-    if let Some(version) = server["runtimeVersion"].as_str().filter(|_| legacy.is_some_and(|legacy| legacy.tags_gpu)) {
+    if let Some(version) = server["runtimeVersion"]
+        .as_str()
+        .filter(|_| legacy.is_some_and(|legacy| legacy.tags_gpu))
+    {
         match (version.contains("-gpu"), server.has_nvidia_gpu()) {
-            (true, false) => {
-                out.deny(at("runtimeVersion"), "is a GPU build, but no GPU is in the limits; add one, or drop -gpu")
-            }
-            (false, true) => {
-                out.deny(at("runtimeVersion"), "is no GPU build, but a GPU is in the limits; use a -gpu version")
-            }
+            (true, false) => out.deny(
+                at("runtimeVersion"),
+                "is a GPU build, but no GPU is in the limits; add one, or drop -gpu",
+            ),
+            (false, true) => out.deny(
+                at("runtimeVersion"),
+                "is no GPU build, but a GPU is in the limits; use a -gpu version",
+            ),
             _ => {}
         }
     }
-    let file = uri.filter(|_| key == "onnx").and_then(|uri| uri.rsplit('/').next());
-    if let Some(extension) =
-        file.and_then(|file| file.get(file.rfind('.')?..)).filter(|extension| *extension != ".onnx")
+    let file = uri
+        .filter(|_| key == "onnx")
+        .and_then(|uri| uri.rsplit('/').next());
+    if let Some(extension) = file
+        .and_then(|file| file.get(file.rfind('.')?..))
+        .filter(|extension| *extension != ".onnx")
     {
-        out.deny(at("storageUri"), format!("ends in {}; name an .onnx file or a folder", quoted(extension)));
+        out.deny(
+            at("storageUri"),
+            format!(
+                "ends in {}; name an .onnx file or a folder",
+                quoted(extension)
+            ),
+        );
     }
 }
 
 pub fn uris(component: Component<'_>, out: &mut Findings) {
-    let Some(entries) = component.spec["storageUris"].as_array() else { return };
+    let Some(entries) = component.spec["storageUris"].as_array() else {
+        return;
+    };
     let at = component.path().field("storageUris");
     if component.storage_uri().is_some() {
-        out.deny(at.clone(), "cannot be combined with a single storage URI; move that one into this list");
+        out.deny(
+            at.clone(),
+            "cannot be combined with a single storage URI; move that one into this list",
+        );
     }
     let (mut downloaded, mut claimed, mut shared) = (Vec::new(), HashSet::new(), None);
     for (index, entry) in entries.iter().enumerate() {
@@ -68,7 +92,10 @@ pub fn uris(component: Component<'_>, out: &mut Findings) {
         if !path.starts_with('/') || path == "/" || path.contains("..") {
             out.deny(
                 at.index(index).field("mountPath"),
-                format!("{} must be an absolute path below /, without two dots in a row", quoted(path)),
+                format!(
+                    "{} must be an absolute path below /, without two dots in a row",
+                    quoted(path)
+                ),
             );
         } else if scheme(entry["uri"].text()) != Some("pvc") {
             downloaded.push(path);
@@ -89,13 +116,21 @@ pub fn uris(component: Component<'_>, out: &mut Findings) {
 }
 
 pub fn confidential(predictor: Component<'_>, out: &mut Findings) {
-    let (Some(key), settings) = (predictor.server_keys().next(), &predictor.server()["confidential"]) else { return };
+    let (Some(key), settings) = (
+        predictor.server_keys().next(),
+        &predictor.server()["confidential"],
+    ) else {
+        return;
+    };
     if settings["enabled"] != true {
         return;
     }
     let at = predictor.path().field(key).field("confidential");
     match predictor.storage_uri().unwrap_or_default() {
-        "" => out.deny(predictor.storage_uri_path(), "is needed for a confidential model; add it"),
+        "" => out.deny(
+            predictor.storage_uri_path(),
+            "is needed for a confidential model; add it",
+        ),
         uri if matches!(scheme(uri), Some("oci" | "pvc")) => {
             out.warn(
                 at.clone(),
@@ -105,12 +140,22 @@ pub fn confidential(predictor: Component<'_>, out: &mut Findings) {
         _ => {}
     }
     let is_part = |part: &str| {
-        !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+        !part.is_empty()
+            && part
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
     };
     let is_id = |id: &str| {
-        id.strip_prefix("kbs:///").is_some_and(|rest| rest.split('/').count() == 3 && rest.split('/').all(is_part))
+        id.strip_prefix("kbs:///")
+            .is_some_and(|rest| rest.split('/').count() == 3 && rest.split('/').all(is_part))
     };
     if let Some(id) = settings["resourceId"].filled().filter(|id| !is_id(id)) {
-        out.deny(at.field("resourceId"), format!("{} is not of the form kbs:///repository/type/tag", quoted(id)));
+        out.deny(
+            at.field("resourceId"),
+            format!(
+                "{} is not of the form kbs:///repository/type/tag",
+                quoted(id)
+            ),
+        );
     }
 }

@@ -1,7 +1,9 @@
 //! The rules of a TrainedModel.
 
 use super::Request;
-use crate::api::{Fact, FieldPath, Findings, Json, Kind, Quantity, quoted, service, storage::scheme};
+use crate::api::{
+    Fact, FieldPath, Findings, Json, Kind, Quantity, quoted, service, storage::scheme,
+};
 use serde_json::Value;
 
 /// What the agent can download.
@@ -9,35 +11,67 @@ const SCHEMES: [&str; 4] = ["s3", "gs", "https", "http"];
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
     let (model, name) = (request.object, request.object.name());
-    if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
+    if name.is_empty()
+        || !name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    {
         out.deny(
             FieldPath::new("metadata.name"),
-            format!("{} cannot name a model; use letters, digits, hyphens and underscores", quoted(name)),
+            format!(
+                "{} cannot name a model; use letters, digits, hyphens and underscores",
+                quoted(name)
+            ),
         );
     }
     let uri = model["spec"]["model"]["storageUri"].text();
     if !scheme(uri).is_some_and(|scheme| SCHEMES.contains(&scheme)) {
         out.deny(
             FieldPath::new("spec.model.storageUri"),
-            format!("the agent cannot download {}; use one of {}", quoted(uri), SCHEMES.join(", ")),
+            format!(
+                "the agent cannot download {}; use one of {}",
+                quoted(uri),
+                SCHEMES.join(", ")
+            ),
         );
     }
-    let memory = |model: &Value| Quantity::of(&model["spec"]["model"]["memory"]).unwrap_or_default();
-    if let Some(before) = request.old.map(memory).filter(|before| *before != memory(model)) {
+    let memory =
+        |model: &Value| Quantity::of(&model["spec"]["model"]["memory"]).unwrap_or_default();
+    if let Some(before) = request
+        .old
+        .map(memory)
+        .filter(|before| *before != memory(model))
+    {
         out.deny(
             FieldPath::new("spec.model.memory"),
-            format!("cannot change from {before} to {}; delete the model and create it anew", memory(model)),
+            format!(
+                "cannot change from {before} to {}; delete the model and create it anew",
+                memory(model)
+            ),
         );
     }
-    let (parent, at) = (model["spec"]["inferenceService"].text(), FieldPath::new("spec.inferenceService"));
-    match request.facts.object(Kind::InferenceService, model.namespace(), parent) {
-        Fact::Absent => {
-            out.warn(at, format!("there is no InferenceService {} yet; the model waits for it", quoted(parent)))
-        }
+    let (parent, at) = (
+        model["spec"]["inferenceService"].text(),
+        FieldPath::new("spec.inferenceService"),
+    );
+    match request
+        .facts
+        .object(Kind::InferenceService, model.namespace(), parent)
+    {
+        Fact::Absent => out.warn(
+            at,
+            format!(
+                "there is no InferenceService {} yet; the model waits for it",
+                quoted(parent)
+            ),
+        ),
         Fact::Is(service) if !service::predictor(&service).is_multi_model() => {
             out.warn(
                 at,
-                format!("{} serves one model of its own; remove its storage settings, or name another", quoted(parent)),
+                format!(
+                    "{} serves one model of its own; remove its storage settings, or name another",
+                    quoted(parent)
+                ),
             );
         }
         _ => {}

@@ -3,7 +3,12 @@
 use super::{Json, Quantity, keys};
 use serde_json::{Value, json};
 
-const GPU_RESOURCES: [&str; 4] = ["nvidia.com/gpu", "amd.com/gpu", "intel.com/gpu", "habana.ai/gaudi"];
+const GPU_RESOURCES: [&str; 4] = [
+    "nvidia.com/gpu",
+    "amd.com/gpu",
+    "intel.com/gpu",
+    "habana.ai/gaudi",
+];
 
 pub fn variable(name: &str, value: &str) -> Value {
     let mut variable = json!({"name": name});
@@ -32,7 +37,9 @@ pub trait Container {
 
 impl Container for Value {
     fn env(&self, name: &str) -> Option<&str> {
-        self["env"].named(name).map(|variable| variable["value"].text())
+        self["env"]
+            .named(name)
+            .map(|variable| variable["value"].text())
     }
 
     fn set_env(&mut self, name: &str, value: &str) {
@@ -51,7 +58,10 @@ impl Container for Value {
     }
 
     fn has_flag(&self, flag: &str) -> bool {
-        self["args"].items().iter().any(|arg| arg.text().starts_with(flag))
+        self["args"]
+            .items()
+            .iter()
+            .any(|arg| arg.text().starts_with(flag))
     }
 
     fn first_port(&self) -> Option<i64> {
@@ -71,15 +81,23 @@ pub fn starved(resources: &Value) -> Vec<String> {
             .zip(Quantity::of(request))
             .is_some_and(|(limit, request)| limit < request)
     };
-    resources["requests"].entries().filter(below).map(|(name, _)| name.to_owned()).collect()
+    resources["requests"]
+        .entries()
+        .filter(below)
+        .map(|(name, _)| name.to_owned())
+        .collect()
 }
 
 /// Lets what the user wrote win over what was inherited: a limit is raised to their request, a request capped at their limit.
 pub fn yield_to(own: &Value, resources: &mut Value) {
     for name in starved(resources) {
         match (&own["requests"][&name], &own["limits"][&name]) {
-            (request, Value::Null) if request.is_set() => resources.at("limits").set(&name, request.clone()),
-            (Value::Null, limit) if limit.is_set() => resources.at("requests").set(&name, limit.clone()),
+            (request, Value::Null) if request.is_set() => {
+                resources.at("limits").set(&name, request.clone())
+            }
+            (Value::Null, limit) if limit.is_set() => {
+                resources.at("requests").set(&name, limit.clone())
+            }
             _ => {}
         }
     }
@@ -88,8 +106,11 @@ pub fn yield_to(own: &Value, resources: &mut Value) {
 /// The resource names that count as GPUs: the usual ones, the config's and the annotation's.
 /// `None` if the annotation is not a JSON list of names.
 pub fn gpu_resources(configured: &[String], annotations: &Value) -> Option<Vec<String>> {
-    let mut names: Vec<String> =
-        GPU_RESOURCES.map(str::to_owned).into_iter().chain(configured.iter().cloned()).collect();
+    let mut names: Vec<String> = GPU_RESOURCES
+        .map(str::to_owned)
+        .into_iter()
+        .chain(configured.iter().cloned())
+        .collect();
     if let Some(text) = annotations[keys::GPU_RESOURCE_TYPES].filled() {
         let listed: Vec<String> = serde_json::from_str(text).ok()?;
         if listed.is_empty() || listed.iter().any(String::is_empty) {

@@ -50,9 +50,11 @@ impl<T> Fact<T> {
         match self {
             Fact::Is(value) => Ok(Some(value)),
             Fact::Absent => Ok(None),
-            Fact::Forbidden(why) | Fact::Unknown(why) => {
-                Err(Obstacle::new(Obstacle::UNKNOWN_FACT, FieldPath::new("spec"), &**why))
-            }
+            Fact::Forbidden(why) | Fact::Unknown(why) => Err(Obstacle::new(
+                Obstacle::UNKNOWN_FACT,
+                FieldPath::new("spec"),
+                &**why,
+            )),
         }
     }
 }
@@ -68,7 +70,10 @@ pub type Shelf<T> = Fact<Arc<BTreeMap<String, Vec<Arc<T>>>>>;
 
 /// The items that a shelf is known to hold in one namespace.
 pub fn shelved<'a, T>(shelf: &'a Shelf<T>, namespace: &str) -> &'a [Arc<T>] {
-    shelf.known().and_then(|all| all.get(namespace)).map_or(&[], Vec::as_slice)
+    shelf
+        .known()
+        .and_then(|all| all.get(namespace))
+        .map_or(&[], Vec::as_slice)
 }
 
 pub fn shelve<T>(items: impl IntoIterator<Item = (String, Arc<T>)>) -> Shelf<T> {
@@ -100,10 +105,14 @@ impl Catalog {
     pub fn under(&self, other: &Catalog) -> Catalog {
         Catalog {
             runtimes: stacked(&self.runtimes, &other.runtimes, |runtime| &runtime.name),
-            cluster_runtimes: stacked(&self.cluster_runtimes, &other.cluster_runtimes, |runtime| &runtime.name),
-            storage_containers: stacked(&self.storage_containers, &other.storage_containers, |container| {
-                &container.name
+            cluster_runtimes: stacked(&self.cluster_runtimes, &other.cluster_runtimes, |runtime| {
+                &runtime.name
             }),
+            storage_containers: stacked(
+                &self.storage_containers,
+                &other.storage_containers,
+                |container| &container.name,
+            ),
             ..self.clone()
         }
     }
@@ -144,19 +153,35 @@ impl Given {
     pub fn new(objects: impl IntoIterator<Item = Arc<Value>>, complete: bool) -> Given {
         let keyed = objects.into_iter().filter_map(|object| {
             let kind = Kind::of(&object)?;
-            let namespace = if kind.is_namespaced() { object.namespace() } else { "" };
-            Some(((kind, namespace.to_owned(), object.name().to_owned()), object))
+            let namespace = if kind.is_namespaced() {
+                object.namespace()
+            } else {
+                ""
+            };
+            Some((
+                (kind, namespace.to_owned(), object.name().to_owned()),
+                object,
+            ))
         });
-        let mut given = Given { catalog: Catalog::default(), objects: keyed.collect(), complete };
-        let skipped =
-            given.all(Kind::Namespace).filter(|(_, object)| object.label(super::keys::CONTROL_PLANE).is_some());
+        let mut given = Given {
+            catalog: Catalog::default(),
+            objects: keyed.collect(),
+            complete,
+        };
+        let skipped = given
+            .all(Kind::Namespace)
+            .filter(|(_, object)| object.label(super::keys::CONTROL_PLANE).is_some());
         given.catalog = Catalog {
             runtimes: given.shelf(Kind::ServingRuntime, Runtime::new),
             cluster_runtimes: given.shelf(Kind::ClusterServingRuntime, Runtime::new),
             storage_containers: given.shelf(Kind::ClusterStorageContainer, StorageContainer::new),
             local_caches: given.shelf(Kind::LocalModelCache, LocalCache::new),
             namespace_caches: given.shelf(Kind::LocalModelNamespaceCache, LocalCache::new),
-            control_plane_namespaces: Arc::new(skipped.map(|(_, object)| object.name().to_owned()).collect()),
+            control_plane_namespaces: Arc::new(
+                skipped
+                    .map(|(_, object)| object.name().to_owned())
+                    .collect(),
+            ),
             ..Catalog::default()
         };
         given
@@ -164,15 +189,28 @@ impl Given {
 
     /// For an object that is looked up by name. The catalog does not change.
     pub fn replace(&mut self, kind: Kind, object: Arc<Value>) {
-        self.objects.insert((kind, object.namespace().to_owned(), object.name().to_owned()), object);
+        self.objects.insert(
+            (
+                kind,
+                object.namespace().to_owned(),
+                object.name().to_owned(),
+            ),
+            object,
+        );
     }
 
     fn all(&self, kind: Kind) -> impl Iterator<Item = (&String, &Arc<Value>)> {
-        self.objects.iter().filter(move |(key, _)| key.0 == kind).map(|(key, object)| (&key.1, object))
+        self.objects
+            .iter()
+            .filter(move |(key, _)| key.0 == kind)
+            .map(|(key, object)| (&key.1, object))
     }
 
     fn shelf<T>(&self, kind: Kind, parse: fn(&Value) -> T) -> Shelf<T> {
-        shelve(self.all(kind).map(|(namespace, object)| (namespace.clone(), Arc::new(parse(object)))))
+        shelve(
+            self.all(kind)
+                .map(|(namespace, object)| (namespace.clone(), Arc::new(parse(object)))),
+        )
     }
 }
 
@@ -182,15 +220,25 @@ impl Facts for Given {
     }
 
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
-        match self.objects.get(&(kind, namespace.to_owned(), name.to_owned())) {
+        match self
+            .objects
+            .get(&(kind, namespace.to_owned(), name.to_owned()))
+        {
             Some(object) => Fact::Is(object.clone()),
             None if self.complete => Fact::Absent,
-            None => Fact::Unknown(format!("{kind} {} is not among the inputs; add it", super::quoted(name)).into()),
+            None => Fact::Unknown(
+                format!(
+                    "{kind} {} is not among the inputs; add it",
+                    super::quoted(name)
+                )
+                .into(),
+            ),
         }
     }
 
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
-        self.object(Kind::Secret, namespace, name).and_then(|object| Fact::Is(Arc::new(Secret::new(&object))))
+        self.object(Kind::Secret, namespace, name)
+            .and_then(|object| Fact::Is(Arc::new(Secret::new(&object))))
     }
 }
 
@@ -225,12 +273,23 @@ impl Facts for Over<'_> {
 }
 
 fn stacked<T>(below: &Shelf<T>, above: &Shelf<T>, name: fn(&T) -> &str) -> Shelf<T> {
-    let layers = [below, above].into_iter().filter_map(Fact::known).flat_map(|all| all.iter());
-    let items = layers.flat_map(|(namespace, items)| items.iter().map(move |item| ((namespace, name(item)), item)));
+    let layers = [below, above]
+        .into_iter()
+        .filter_map(Fact::known)
+        .flat_map(|all| all.iter());
+    let items = layers.flat_map(|(namespace, items)| {
+        items
+            .iter()
+            .map(move |item| ((namespace, name(item)), item))
+    });
     let items: BTreeMap<_, _> = items.collect();
     if items.is_empty() {
         below.clone()
     } else {
-        shelve(items.into_iter().map(|((namespace, _), item)| (namespace.clone(), item.clone())))
+        shelve(
+            items
+                .into_iter()
+                .map(|((namespace, _), item)| (namespace.clone(), item.clone())),
+        )
     }
 }

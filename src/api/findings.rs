@@ -23,7 +23,9 @@ impl FieldPath {
         let mut path = String::with_capacity(self.0.len() + key.len() + 2);
         path.push_str(&self.0);
         if (1..=320).contains(&key.len())
-            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            && key
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         {
             if !path.is_empty() {
                 path.push('.');
@@ -50,7 +52,11 @@ impl FieldPath {
 
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.0.is_empty() { "the object" } else { &self.0 })
+        f.write_str(if self.0.is_empty() {
+            "the object"
+        } else {
+            &self.0
+        })
     }
 }
 
@@ -69,9 +75,19 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     }
     let word = word.to_lowercase();
     let length = word.chars().count();
-    let plausible = known.into_iter().filter(|known| known.chars().count().abs_diff(length) <= 3);
-    let distances = plausible.map(|known| (strsim::damerau_levenshtein(&word, &known.to_lowercase()), known));
-    distances.filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3)).min().map(|(_, known)| known)
+    let plausible = known
+        .into_iter()
+        .filter(|known| known.chars().count().abs_diff(length) <= 3);
+    let distances = plausible.map(|known| {
+        (
+            strsim::damerau_levenshtein(&word, &known.to_lowercase()),
+            known,
+        )
+    });
+    distances
+        .filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3))
+        .min()
+        .map(|(_, known)| known)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,11 +114,19 @@ pub struct Findings(Vec<Finding>);
 
 impl Findings {
     pub fn deny(&mut self, path: FieldPath, message: impl Into<String>) {
-        self.add(Finding { severity: Severity::Refusal, path, message: message.into() });
+        self.add(Finding {
+            severity: Severity::Refusal,
+            path,
+            message: message.into(),
+        });
     }
 
     pub fn warn(&mut self, path: FieldPath, message: impl Into<String>) {
-        self.add(Finding { severity: Severity::Warning, path, message: message.into() });
+        self.add(Finding {
+            severity: Severity::Warning,
+            path,
+            message: message.into(),
+        });
     }
 
     pub fn add(&mut self, finding: Finding) {
@@ -114,7 +138,8 @@ impl Findings {
 
     /// Refuses for something that may have been a warning so far.
     pub fn escalate(&mut self, path: FieldPath, message: String) {
-        self.0.retain(|finding| finding.path != path || finding.severity == Severity::Refusal);
+        self.0
+            .retain(|finding| finding.path != path || finding.severity == Severity::Refusal);
         self.deny(path, message);
     }
 
@@ -127,7 +152,9 @@ impl Findings {
     }
 
     pub fn of(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
-        self.0.iter().filter(move |finding| finding.severity == severity)
+        self.0
+            .iter()
+            .filter(move |finding| finding.severity == severity)
     }
 
     pub fn refuses(&self) -> bool {
@@ -149,7 +176,11 @@ impl Obstacle {
     pub const UNKNOWN_FACT: &str = "ClusterUnreadable";
 
     pub fn new(reason: &'static str, path: FieldPath, message: impl Into<String>) -> Obstacle {
-        Obstacle { reason, path, message: message.into() }
+        Obstacle {
+            reason,
+            path,
+            message: message.into(),
+        }
     }
 
     pub fn at(self, path: FieldPath) -> Obstacle {

@@ -5,18 +5,42 @@ use serde_json::Value;
 use std::fmt::Write;
 
 /// Maps whose keys are the user's, and whose empty values therefore count.
-const FREE_MAPS: &[&str] =
-    &["annotations", "config", "labels", "matchLabels", "nodeSelector", "options", "parameters", "volumeAttributes"];
+const FREE_MAPS: &[&str] = &[
+    "annotations",
+    "config",
+    "labels",
+    "matchLabels",
+    "nodeSelector",
+    "options",
+    "parameters",
+    "volumeAttributes",
+];
 /// Fields held by value, so that Go cannot tell zero from unset. Other fields are pointers, and keep their zero.
-const PLAIN_FLAGS: &[&str] = &["hostIPC", "hostNetwork", "hostPID", "readOnly", "stdin", "stdinOnce", "tty"];
-const PLAIN_NUMBERS: &[&str] =
-    &["failureThreshold", "hostPort", "initialDelaySeconds", "periodSeconds", "successThreshold", "timeoutSeconds"];
+const PLAIN_FLAGS: &[&str] = &[
+    "hostIPC",
+    "hostNetwork",
+    "hostPID",
+    "readOnly",
+    "stdin",
+    "stdinOnce",
+    "tty",
+];
+const PLAIN_NUMBERS: &[&str] = &[
+    "failureThreshold",
+    "hostPort",
+    "initialDelaySeconds",
+    "periodSeconds",
+    "successThreshold",
+    "timeoutSeconds",
+];
 
 /// Whether Go leaves the field out when it encodes an object found under `parent`.
 fn is_omitted(parent: &str, key: &str, value: &Value) -> bool {
     match value {
         Value::Null => true,
-        Value::Bool(flag) => !flag && PLAIN_FLAGS.contains(&key) && !["csi", "azureDisk"].contains(&parent),
+        Value::Bool(flag) => {
+            !flag && PLAIN_FLAGS.contains(&key) && !["csi", "azureDisk"].contains(&parent)
+        }
         Value::Number(_) => *value == 0 && PLAIN_NUMBERS.contains(&key),
         Value::String(text) => {
             let kept = matches!(
@@ -25,7 +49,10 @@ fn is_omitted(parent: &str, key: &str, value: &Value) -> bool {
                     | ("hostPath", "type")
                     | ("httpHeaders", "value")
                     | ("storage", _)
-                    | (_, "storageClassName" | "storageUri" | "runtimeVersion" | "protocolVersion")
+                    | (
+                        _,
+                        "storageClassName" | "storageUri" | "runtimeVersion" | "protocolVersion"
+                    )
             );
             text.is_empty() && !kept
         }
@@ -102,15 +129,27 @@ fn write_value(value: &Value, layout: &Layout, out: &mut String) {
             out.push(']');
         }
         (Value::Object(_), Layout::Struct(fields)) => {
-            write_fields(fields.iter().filter_map(|(key, inner)| Some((*key, value.get(key)?, inner))), out);
+            write_fields(
+                fields
+                    .iter()
+                    .filter_map(|(key, inner)| Some((*key, value.get(key)?, inner))),
+                out,
+            );
         }
-        (Value::Object(_), Layout::MapOf(inner)) => write_fields(value.entries().map(|(k, v)| (k, v, *inner)), out),
-        (Value::Object(_), Layout::Plain) => write_fields(value.entries().map(|(k, v)| (k, v, layout)), out),
+        (Value::Object(_), Layout::MapOf(inner)) => {
+            write_fields(value.entries().map(|(k, v)| (k, v, *inner)), out)
+        }
+        (Value::Object(_), Layout::Plain) => {
+            write_fields(value.entries().map(|(k, v)| (k, v, layout)), out)
+        }
         _ => out.push_str(&value.to_string()),
     }
 }
 
-fn write_fields<'a>(fields: impl Iterator<Item = (&'a str, &'a Value, &'a Layout)>, out: &mut String) {
+fn write_fields<'a>(
+    fields: impl Iterator<Item = (&'a str, &'a Value, &'a Layout)>,
+    out: &mut String,
+) {
     out.push('{');
     for (index, (key, value, layout)) in fields.enumerate() {
         out.extend((index > 0).then_some(','));

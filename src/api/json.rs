@@ -55,7 +55,10 @@ impl Json for Value {
     }
 
     fn entries(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+        self.as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.as_str(), value))
     }
 
     fn named(&self, name: &str) -> Option<&Value> {
@@ -101,7 +104,9 @@ impl Json for Value {
     }
 
     fn each(&mut self, key: &str) -> &mut [Value] {
-        self.get_mut(key).and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
+        self.get_mut(key)
+            .and_then(Value::as_array_mut)
+            .map_or(&mut [], Vec::as_mut_slice)
     }
 
     fn named_mut(&mut self, list: &str, name: &str) -> Option<&mut Value> {
@@ -143,12 +148,22 @@ impl Json for Value {
 
 /// The object's fields, less those named.
 pub fn without<S: AsRef<str>>(object: &Value, keys: &[S]) -> Value {
-    let kept = object.entries().filter(|(key, _)| !keys.iter().any(|dropped| dropped.as_ref() == *key));
-    Value::Object(kept.map(|(key, value)| (key.to_owned(), value.clone())).collect())
+    let kept = object
+        .entries()
+        .filter(|(key, _)| !keys.iter().any(|dropped| dropped.as_ref() == *key));
+    Value::Object(
+        kept.map(|(key, value)| (key.to_owned(), value.clone()))
+            .collect(),
+    )
 }
 
 /// The named fields of the object, where they are set.
 pub fn only(object: &Value, keys: &[&str]) -> Value {
-    let kept = object.entries().filter(|(key, value)| value.is_set() && keys.contains(key));
-    Value::Object(kept.map(|(key, value)| (key.to_owned(), value.clone())).collect())
+    let kept = object
+        .entries()
+        .filter(|(key, value)| value.is_set() && keys.contains(key));
+    Value::Object(
+        kept.map(|(key, value)| (key.to_owned(), value.clone()))
+            .collect(),
+    )
 }

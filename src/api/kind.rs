@@ -101,22 +101,30 @@ impl Kind {
     ];
 
     /// What ModelMesh mode keeps in a namespace, and prunes.
-    pub const MESH_CHILDREN: &[Kind] = &[Kind::Service, Kind::Deployment, Kind::Autoscaler, Kind::ServiceMonitor];
+    pub const MESH_CHILDREN: &[Kind] = &[
+        Kind::Service,
+        Kind::Deployment,
+        Kind::Autoscaler,
+        Kind::ServiceMonitor,
+    ];
 
     /// The kind of an object, or of an owner reference.
     pub fn of(object: &Value) -> Option<Kind> {
-        Kind::ALL
-            .iter()
-            .copied()
-            .find(|kind| object["kind"] == kind.name() && object["apiVersion"] == kind.api_version())
+        Kind::ALL.iter().copied().find(|kind| {
+            object["kind"] == kind.name() && object["apiVersion"] == kind.api_version()
+        })
     }
 
     pub fn group(self) -> &'static str {
-        self.api_version().split_once('/').map_or("", |(group, _)| group)
+        self.api_version()
+            .split_once('/')
+            .map_or("", |(group, _)| group)
     }
 
     pub fn version(self) -> &'static str {
-        self.api_version().split_once('/').map_or(self.api_version(), |(_, version)| version)
+        self.api_version()
+            .split_once('/')
+            .map_or(self.api_version(), |(_, version)| version)
     }
 
     /// `deployments.apps`, as kubectl and roles spell it.
@@ -129,7 +137,8 @@ impl Kind {
 
     /// Whether a CRD provides the kind, so that it may come and go.
     pub fn is_custom(self) -> bool {
-        self.group() == Kind::HttpRoute.group() || (self.group().contains('.') && !self.group().ends_with(".k8s.io"))
+        self.group() == Kind::HttpRoute.group()
+            || (self.group().contains('.') && !self.group().ends_with(".k8s.io"))
     }
 
     /// What to install to have this kind served.
@@ -149,6 +158,10 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Kind::KnativeService { "Knative Service" } else { self.name() })
+        f.write_str(if *self == Kind::KnativeService {
+            "Knative Service"
+        } else {
+            self.name()
+        })
     }
 }

@@ -20,7 +20,9 @@ pub fn strategic(base: &mut Value, overlay: &Value) {
     for (key, value) in overlay.entries() {
         match (base.get_mut(key), value, merge_key(key)) {
             (Some(below @ Value::Object(_)), Value::Object(_), _) => strategic(below, value),
-            (Some(Value::Array(below)), Value::Array(above), Some(id)) => *below = keyed(below, above, id),
+            (Some(Value::Array(below)), Value::Array(above), Some(id)) => {
+                *below = keyed(below, above, id)
+            }
             _ => base.set(key, value.clone()),
         }
     }
@@ -34,7 +36,12 @@ fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
     for item in overlay {
         let index = *in_above.entry(&item[id]).or_insert_with(|| {
             let position = in_base.get(&item[id]).copied();
-            above.push((position, position.map(|index| base[index].clone()).unwrap_or_default()));
+            above.push((
+                position,
+                position
+                    .map(|index| base[index].clone())
+                    .unwrap_or_default(),
+            ));
             above.len() - 1
         });
         strategic(&mut above[index].1, item);
@@ -43,7 +50,9 @@ fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
     let mut below = base.iter().enumerate().filter(untouched).peekable();
     let mut merged = Vec::with_capacity(base.len() + above.len());
     for (position, item) in above {
-        while let Some((_, earlier)) = below.next_if(|(index, _)| position.is_some_and(|position| *index < position)) {
+        while let Some((_, earlier)) =
+            below.next_if(|(index, _)| position.is_some_and(|position| *index < position))
+        {
             merged.push(earlier.clone());
         }
         merged.push(item);
@@ -54,7 +63,12 @@ fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
 
 /// The index of the first item with each value of a field.
 fn first_by<'a>(items: &'a [Value], id: &str) -> HashMap<&'a Value, usize> {
-    items.iter().enumerate().rev().map(|(index, item)| (&item[id], index)).collect()
+    items
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(index, item)| (&item[id], index))
+        .collect()
 }
 
 /// A container over another. A variable ends up with a `value` or a `valueFrom`, whichever the overlay gave.
@@ -76,7 +90,10 @@ pub fn containers(base: &mut Value, overlay: &Value) {
 /// A canary over the stable predictor: maps merge, lists replace, and an empty value overrides nothing.
 pub fn inherit(stable: &mut Value, canary: &Value) {
     for (key, value) in canary.entries() {
-        let empty = *value == "" || *value == 0 || *value == false || value.as_array().is_some_and(Vec::is_empty);
+        let empty = *value == ""
+            || *value == 0
+            || *value == false
+            || value.as_array().is_some_and(Vec::is_empty);
         match stable.get_mut(key) {
             Some(below @ Value::Object(_)) if value.is_object() => inherit(below, value),
             Some(_) if empty => {}
@@ -94,7 +111,11 @@ mod tests {
         let env = |names: &str| json!({"env": names.chars().map(|name| json!({"name": name})).collect::<Value>()});
         let mut container = env(base);
         strategic(&mut container, &env(overlay));
-        container["env"].items().iter().map(|variable| variable["name"].text()).collect()
+        container["env"]
+            .items()
+            .iter()
+            .map(|variable| variable["name"].text())
+            .collect()
     }
 
     #[test]

@@ -5,12 +5,18 @@ pub const LABEL_LIMIT: usize = 63;
 
 /// The first bytes of a digest, in lower-case hex.
 pub(crate) fn short_hash(digest: &[u8], bytes: usize) -> String {
-    digest.iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+    digest
+        .iter()
+        .take(bytes)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 fn has_label_shape(text: &str) -> bool {
     !text.is_empty()
-        && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
         && !text.starts_with('-')
         && !text.ends_with('-')
 }
@@ -49,7 +55,10 @@ pub fn worker(predictor: &str) -> String {
 
 /// The headless Service of one generation of a multi-node predictor. `part` is `head` or `workers`.
 pub fn node_service(predictor: &str, part: &str, generation: i64) -> String {
-    format!("{}-{part}-{generation}", predictor.strip_suffix("-predictor").unwrap_or(predictor))
+    format!(
+        "{}-{part}-{generation}",
+        predictor.strip_suffix("-predictor").unwrap_or(predictor)
+    )
 }
 
 /// The ConfigMap that lists a multi-model service's models.

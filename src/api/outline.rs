@@ -17,7 +17,11 @@ const EXCESS: &str = "usher:excess";
 /// Shorter text cannot hold enough values or maps to matter.
 const SHORT: usize = 100_000;
 /// For the status, and for each field of an outline. It has room for all the annotations that the API server takes.
-const PART: Size = Size { values: 20_000, maps: 2_000, bytes: 512 << 10 };
+const PART: Size = Size {
+    values: 20_000,
+    maps: 2_000,
+    bytes: 512 << 10,
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,20 +91,30 @@ pub fn obstacle(object: &Value) -> Option<Obstacle> {
 }
 
 fn part(raw: Option<&RawValue>) -> Value {
-    let modest = raw.map(RawValue::get).filter(|json| Size::of_json(json.as_bytes()).within(PART).is_ok());
-    modest.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    let modest = raw
+        .map(RawValue::get)
+        .filter(|json| Size::of_json(json.as_bytes()).within(PART).is_ok());
+    modest
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_default()
 }
 
 impl Parts<'_> {
     /// The text that these parts were borrowed from, less what the object's user did not write.
     fn written<'j>(&self, json: &'j str) -> Cow<'j, str> {
-        let mut cuts: Vec<&str> =
-            self.metadata.managed_fields.into_iter().chain(self.status).map(RawValue::get).collect();
+        let mut cuts: Vec<&str> = self
+            .metadata
+            .managed_fields
+            .into_iter()
+            .chain(self.status)
+            .map(RawValue::get)
+            .collect();
         cuts.sort_by_key(|cut| cut.as_ptr());
         let mut text = Cow::Borrowed(json);
         for cut in cuts.into_iter().rev() {
             let start = cut.as_ptr().addr() - json.as_ptr().addr();
-            text.to_mut().replace_range(start..start + cut.len(), "null");
+            text.to_mut()
+                .replace_range(start..start + cut.len(), "null");
         }
         text
     }
@@ -118,7 +132,11 @@ impl Metadata<'_> {
             ("finalizers", self.finalizers),
             ("annotations", self.annotations),
         ];
-        fields.into_iter().map(|(key, raw)| (key, part(raw))).filter(|(_, value)| value.is_set()).collect()
+        fields
+            .into_iter()
+            .map(|(key, raw)| (key, part(raw)))
+            .filter(|(_, value)| value.is_set())
+            .collect()
     }
 }
 
@@ -127,16 +145,23 @@ mod tests {
     use super::*;
 
     fn service(arguments: usize, managed: usize) -> String {
-        let metadata = json!({"name": "iris", "finalizers": ["held"], "managedFields": vec![0; managed]});
+        let metadata =
+            json!({"name": "iris", "finalizers": ["held"], "managedFields": vec![0; managed]});
         json!({"metadata": metadata, "spec": {"args": vec!["a"; arguments]}, "status": {"url": "u"}}).to_string()
     }
 
     #[test]
     fn an_object_over_the_limit_keeps_what_a_deletion_needs() {
         let outline = read(&service(101_000, 0)).unwrap();
-        assert_eq!(outline["metadata"], json!({"name": "iris", "finalizers": ["held"]}));
+        assert_eq!(
+            outline["metadata"],
+            json!({"name": "iris", "finalizers": ["held"]})
+        );
         assert!(outline["spec"].is_null() && outline["status"]["url"] == "u");
-        assert_eq!(obstacle(&outline).unwrap().message, "holds more than 100000 values; make it smaller");
+        assert_eq!(
+            obstacle(&outline).unwrap().message,
+            "holds more than 100000 values; make it smaller"
+        );
     }
 
     #[test]

@@ -17,7 +17,10 @@ struct Writer<'a> {
 
 /// `None` if they are equal.
 pub fn between(before: &Value, after: &Value) -> Option<Vec<u8>> {
-    let mut writer = Writer { path: Vec::with_capacity(8), text: Vec::with_capacity(1024) };
+    let mut writer = Writer {
+        path: Vec::with_capacity(8),
+        text: Vec::with_capacity(1024),
+    };
     writer.compare(before, after);
     *writer.text.first_mut()? = b'[';
     writer.text.push(b']');
@@ -28,7 +31,9 @@ impl<'a> Writer<'a> {
     fn compare(&mut self, before: &'a Value, after: &'a Value) {
         match (before, after) {
             (Value::Object(old), Value::Object(new)) => {
-                new.iter().for_each(|(key, value)| self.step(Step::Field(key), old.get(key), Some(value)));
+                new.iter().for_each(|(key, value)| {
+                    self.step(Step::Field(key), old.get(key), Some(value))
+                });
                 if !old.keys().eq(new.keys()) {
                     old.keys()
                         .filter(|key| !new.contains_key(*key))
@@ -36,10 +41,12 @@ impl<'a> Writer<'a> {
                 }
             }
             (Value::Array(old), Value::Array(new)) => {
-                new.iter()
-                    .enumerate()
-                    .for_each(|(index, item)| self.step(Step::Item(index), old.get(index), Some(item)));
-                (new.len()..old.len()).rev().for_each(|index| self.step(Step::Item(index), None, None));
+                new.iter().enumerate().for_each(|(index, item)| {
+                    self.step(Step::Item(index), old.get(index), Some(item))
+                });
+                (new.len()..old.len())
+                    .rev()
+                    .for_each(|index| self.step(Step::Item(index), None, None));
             }
             _ if before == after => {}
             _ => self.operation("replace", Some(after)),
@@ -68,7 +75,9 @@ impl<'a> Writer<'a> {
                 Step::Item(index) => pointer.push_str(&index.to_string()),
             }
         }
-        [r#",{"op":""#, name, r#"","path":"#].iter().for_each(|part| self.text.extend_from_slice(part.as_bytes()));
+        [r#",{"op":""#, name, r#"","path":"#]
+            .iter()
+            .for_each(|part| self.text.extend_from_slice(part.as_bytes()));
         // Writing to memory does not fail.
         let _ = serde_json::to_writer(&mut self.text, &pointer);
         if let Some(value) = value {

@@ -40,12 +40,18 @@ impl Quantity {
     }
 
     pub fn whole(units: i64) -> Quantity {
-        Quantity { nanos: i128::from(units) * NANO, ..Quantity::default() }
+        Quantity {
+            nanos: i128::from(units) * NANO,
+            ..Quantity::default()
+        }
     }
 
     /// A whole number that prints with a binary unit where it can.
     pub fn bytes(count: i64) -> Quantity {
-        Quantity { format: Format::Binary, ..Quantity::whole(count) }
+        Quantity {
+            format: Format::Binary,
+            ..Quantity::whole(count)
+        }
     }
 
     /// The value, rounded up to a whole number.
@@ -55,8 +61,16 @@ impl Quantity {
     }
 
     pub fn plus(&self, other: &Quantity) -> Quantity {
-        let format = if self.nanos == 0 { other.format } else { self.format };
-        Quantity { nanos: self.nanos.saturating_add(other.nanos), format, verbatim: None }
+        let format = if self.nanos == 0 {
+            other.format
+        } else {
+            self.format
+        };
+        Quantity {
+            nanos: self.nanos.saturating_add(other.nanos),
+            format,
+            verbatim: None,
+        }
     }
 }
 
@@ -87,18 +101,27 @@ impl FromStr for Quantity {
 
     fn from_str(text: &str) -> Result<Quantity, NotAQuantity> {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-        let end = unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len());
+        let end = unsigned
+            .find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(unsigned.len());
         let (number, suffix) = unsigned.split_at(end);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        if (whole.is_empty() && fraction.is_empty()) || fraction.contains('.') || number.len() > 64 {
+        if (whole.is_empty() && fraction.is_empty()) || fraction.contains('.') || number.len() > 64
+        {
             return Err(NotAQuantity);
         }
         let (format, exponent, power) = unit(suffix).ok_or(NotAQuantity)?;
         let push = |sum: i128, digit: u8| sum.checked_mul(10)?.checked_add((digit - b'0').into());
-        let digits = whole.bytes().chain(fraction.bytes()).try_fold(0, push).ok_or(NotAQuantity)?;
+        let digits = whole
+            .bytes()
+            .chain(fraction.bytes())
+            .try_fold(0, push)
+            .ok_or(NotAQuantity)?;
         let scale = exponent - fraction.len() as i32;
-        let mut nanos =
-            digits.checked_mul(1 << (10 * power)).and_then(|n| shifted(n, scale + 9)).ok_or(NotAQuantity)?;
+        let mut nanos = digits
+            .checked_mul(1 << (10 * power))
+            .and_then(|n| shifted(n, scale + 9))
+            .ok_or(NotAQuantity)?;
         if format == Format::Binary {
             nanos = nanos.min(i128::from(i64::MAX) * NANO);
         }
@@ -109,7 +132,11 @@ impl FromStr for Quantity {
             && digits < 10_i128.pow(18)
             && whole.bytes().any(|digit| digit != b'0');
         let nanos = if text.starts_with('-') { -nanos } else { nanos };
-        Ok(Quantity { nanos, format, verbatim: kept.then(|| text.into()) })
+        Ok(Quantity {
+            nanos,
+            format,
+            verbatim: kept.then(|| text.into()),
+        })
     }
 }
 
@@ -131,12 +158,17 @@ impl fmt::Display for Quantity {
         if self.nanos == 0 {
             return f.write_str("0");
         }
-        if self.format == Format::Binary && self.nanos % NANO == 0 && (self.nanos / NANO).abs() >= 1024 {
+        if self.format == Format::Binary
+            && self.nanos % NANO == 0
+            && (self.nanos / NANO).abs() >= 1024
+        {
             let (value, index) = factor_out(self.nanos / NANO, 1024, BINARY.len() - 1);
             return write!(f, "{value}{}", BINARY[index]);
         }
         match (factor_out(self.nanos, 1000, DECIMAL.len() - 1), self.format) {
-            ((value, index), Format::Exponent) if index != 3 => write!(f, "{value}e{}", index as i32 * 3 - 9),
+            ((value, index), Format::Exponent) if index != 3 => {
+                write!(f, "{value}e{}", index as i32 * 3 - 9)
+            }
             ((value, index), _) => write!(f, "{value}{}", DECIMAL[index]),
         }
     }
@@ -182,13 +214,19 @@ mod tests {
             ("-2000M", "-2G"),
         ];
         for (written, printed) in pairs {
-            assert_eq!(written.parse::<Quantity>().unwrap().to_string(), printed, "{written}");
+            assert_eq!(
+                written.parse::<Quantity>().unwrap().to_string(),
+                printed,
+                "{written}"
+            );
         }
     }
 
     #[test]
     fn refuses_what_is_no_quantity() {
-        for text in ["", "Mi", "1GB", "1 Gi", "1.2.3", "1e", "one", "1e999", "--1"] {
+        for text in [
+            "", "Mi", "1GB", "1 Gi", "1.2.3", "1e", "one", "1e999", "--1",
+        ] {
             assert_eq!(text.parse::<Quantity>(), Err(NotAQuantity), "{text}");
         }
     }

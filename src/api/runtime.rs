@@ -47,24 +47,38 @@ pub struct Runtime {
 
 /// Identifies an offer of a format at a priority. Two runtimes with the same one tie.
 pub(crate) fn claim(format: &Value) -> u64 {
-    let offer = (format["name"].text().to_ascii_lowercase(), format["version"].text(), &format["priority"]);
+    let offer = (
+        format["name"].text().to_ascii_lowercase(),
+        format["version"].text(),
+        &format["priority"],
+    );
     BuildHasherDefault::<DefaultHasher>::default().hash_one(offer)
 }
 
 impl Runtime {
     pub fn new(object: &Value) -> Runtime {
         let server = match (object.annotation(keys::SERVER_TYPE), object.name()) {
-            (Some("huggingfaceserver"), _) | (None, "kserve-huggingfaceserver") => Server::HuggingFace,
+            (Some("huggingfaceserver"), _) | (None, "kserve-huggingfaceserver") => {
+                Server::HuggingFace
+            }
             (Some("mlserver"), _) | (None, "kserve-mlserver") => Server::MlServer,
-            (Some("tensorflow-serving"), _) | (None, "kserve-tensorflow-serving") => Server::Tensorflow,
+            (Some("tensorflow-serving"), _) | (None, "kserve-tensorflow-serving") => {
+                Server::Tensorflow
+            }
             (Some("torchserve"), _) | (None, "kserve-torchserve") => Server::TorchServe,
             (Some("tritonserver"), _) | (None, "kserve-tritonserver") => Server::Triton,
             (Some("vllmserver"), _) | (None, "kserve-vllmserver") => Server::Vllm,
             _ => Server::Other,
         };
-        let offered =
-            object["spec"]["supportedModelFormats"].items().iter().filter(|format| format["autoSelect"] == true);
-        let mut claims: Vec<u64> = offered.clone().filter(|format| format["priority"].is_set()).map(claim).collect();
+        let offered = object["spec"]["supportedModelFormats"]
+            .items()
+            .iter()
+            .filter(|format| format["autoSelect"] == true);
+        let mut claims: Vec<u64> = offered
+            .clone()
+            .filter(|format| format["priority"].is_set())
+            .map(claim)
+            .collect();
         claims.sort_unstable();
         Runtime {
             claims,
@@ -78,7 +92,9 @@ impl Runtime {
                 false => Value::Null,
             },
             created: object["metadata"]["creationTimestamp"].text().to_owned(),
-            offered: offered.map(|format| format["name"].text().to_owned()).collect(),
+            offered: offered
+                .map(|format| format["name"].text().to_owned())
+                .collect(),
         }
     }
 
@@ -104,11 +120,15 @@ impl Runtime {
 
     /// The earliest protocol that it speaks, in the order v1, v2, grpc-v1, grpc-v2.
     pub fn first_protocol(&self) -> Option<&'static str> {
-        PROTOCOLS.into_iter().find(|protocol| self.protocols().iter().any(|spoken| spoken == protocol))
+        PROTOCOLS
+            .into_iter()
+            .find(|protocol| self.protocols().iter().any(|spoken| spoken == protocol))
     }
 
     fn speaks(&self, protocol: &str) -> bool {
-        protocol.is_empty() || self.protocols().is_empty() || self.protocols().iter().any(|spoken| spoken == protocol)
+        protocol.is_empty()
+            || self.protocols().is_empty()
+            || self.protocols().iter().any(|spoken| spoken == protocol)
     }
 
     fn loads(&self, wanted: &Value, unasked: bool) -> bool {
@@ -121,9 +141,18 @@ impl Runtime {
 
     /// Higher is better: priority, then the earlier protocol, then the newer runtime, then the earlier name.
     fn rank(&self, format: &str) -> impl Ord + '_ {
-        let priority = self.spec["supportedModelFormats"].named(format).and_then(|format| format["priority"].as_i64());
-        let protocol = PROTOCOLS.iter().position(|protocol| Some(*protocol) == self.first_protocol());
-        (priority, Reverse(protocol.unwrap_or(PROTOCOLS.len())), &self.created, Reverse(&self.name))
+        let priority = self.spec["supportedModelFormats"]
+            .named(format)
+            .and_then(|format| format["priority"].as_i64());
+        let protocol = PROTOCOLS
+            .iter()
+            .position(|protocol| Some(*protocol) == self.first_protocol());
+        (
+            priority,
+            Reverse(protocol.unwrap_or(PROTOCOLS.len())),
+            &self.created,
+            Reverse(&self.name),
+        )
     }
 }
 
@@ -140,19 +169,32 @@ pub struct Wanted<'a> {
 impl Catalog {
     /// The runtime of this name. A namespace's own hides the cluster's.
     pub fn runtime(&self, namespace: &str, name: &str) -> Option<&Runtime> {
-        let all = shelved(&self.runtimes, namespace).iter().chain(shelved(&self.cluster_runtimes, ""));
-        all.map(|runtime| &**runtime).find(|runtime| runtime.name == name)
+        let all = shelved(&self.runtimes, namespace)
+            .iter()
+            .chain(shelved(&self.cluster_runtimes, ""));
+        all.map(|runtime| &**runtime)
+            .find(|runtime| runtime.name == name)
     }
 
     /// A runtime that could not be read is not one that is gone: models may be running on it. With no name, any counts.
     pub(crate) fn check_read(&self, namespace: &str, name: Option<&str>) -> Result<(), Obstacle> {
-        let mut all = shelved(&self.runtimes, namespace).iter().chain(shelved(&self.cluster_runtimes, ""));
-        let Some(unread) = all.find(|runtime| runtime.is_unread && name.is_none_or(|name| runtime.name == name)) else {
+        let mut all = shelved(&self.runtimes, namespace)
+            .iter()
+            .chain(shelved(&self.cluster_runtimes, ""));
+        let Some(unread) =
+            all.find(|runtime| runtime.is_unread && name.is_none_or(|name| runtime.name == name))
+        else {
             return Ok(());
         };
-        let message =
-            format!("the runtime {} is too large to read; make it smaller, or delete it", quoted(&unread.name));
-        Err(Obstacle::new("RuntimeNotRecognized", FieldPath::new("spec"), message))
+        let message = format!(
+            "the runtime {} is too large to read; make it smaller, or delete it",
+            quoted(&unread.name)
+        );
+        Err(Obstacle::new(
+            "RuntimeNotRecognized",
+            FieldPath::new("spec"),
+            message,
+        ))
     }
 
     pub fn select_runtime(&self, wanted: &Wanted<'_>) -> Result<&Runtime, Obstacle> {
@@ -168,16 +210,29 @@ impl Catalog {
         let Some(runtime) = found else {
             self.runtimes.certain()?;
             self.cluster_runtimes.certain()?;
-            let known = || shelved(&self.runtimes, wanted.namespace).iter().chain(shelved(&self.cluster_runtimes, ""));
+            let known = || {
+                shelved(&self.runtimes, wanted.namespace)
+                    .iter()
+                    .chain(shelved(&self.cluster_runtimes, ""))
+            };
             let (mut obstacle, written, choices): (_, _, Vec<&str>) = match name {
-                Some(name) => (no_such_runtime(wanted, name), name, known().map(|runtime| &*runtime.name).collect()),
+                Some(name) => (
+                    no_such_runtime(wanted, name),
+                    name,
+                    known().map(|runtime| &*runtime.name).collect(),
+                ),
                 None => (
                     nothing_fits(wanted),
                     wanted.model["modelFormat"]["name"].text(),
-                    known().flat_map(|runtime| &runtime.offered).map(String::as_str).collect(),
+                    known()
+                        .flat_map(|runtime| &runtime.offered)
+                        .map(String::as_str)
+                        .collect(),
                 ),
             };
-            if let Some(meant) = nearest(written, choices.iter().copied()).filter(|_| !choices.contains(&written)) {
+            if let Some(meant) =
+                nearest(written, choices.iter().copied()).filter(|_| !choices.contains(&written))
+            {
                 obstacle.message += &format!(". Did you mean {}?", quoted(meant));
             }
             return Err(obstacle);
@@ -189,10 +244,17 @@ impl Catalog {
     }
 
     fn best_runtime(&self, wanted: &Wanted<'_>) -> Option<&Runtime> {
-        let (format, protocol) =
-            (&wanted.model["modelFormat"], wanted.model["protocolVersion"].as_str().unwrap_or("v1"));
+        let (format, protocol) = (
+            &wanted.model["modelFormat"],
+            wanted.model["protocolVersion"].as_str().unwrap_or("v1"),
+        );
         let name = format["name"].text();
-        [shelved(&self.runtimes, wanted.namespace), shelved(&self.cluster_runtimes, "")].into_iter().find_map(|shelf| {
+        [
+            shelved(&self.runtimes, wanted.namespace),
+            shelved(&self.cluster_runtimes, ""),
+        ]
+        .into_iter()
+        .find_map(|shelf| {
             let fitting = shelf.iter().map(|runtime| &**runtime).filter(|runtime| {
                 runtime.offered.iter().any(|offered| offered == name)
                     && runtime.loads(format, true)
@@ -208,7 +270,11 @@ impl Catalog {
 
 fn describe(format: &Value) -> String {
     match format["version"].as_str() {
-        Some(version) => format!("{} version {}", quoted(format["name"].text()), quoted(version)),
+        Some(version) => format!(
+            "{} version {}",
+            quoted(format["name"].text()),
+            quoted(version)
+        ),
         None => quoted(format["name"].text()),
     }
 }
@@ -220,26 +286,46 @@ fn nothing_fits(wanted: &Wanted<'_>) -> Obstacle {
         describe(&wanted.model["modelFormat"]),
         quoted(wanted.model["protocolVersion"].as_str().unwrap_or("v1")),
     );
-    Obstacle::new("NoSupportingRuntime", wanted.at.field("modelFormat"), message)
+    Obstacle::new(
+        "NoSupportingRuntime",
+        wanted.at.field("modelFormat"),
+        message,
+    )
 }
 
 fn no_such_runtime(wanted: &Wanted<'_>, name: &str) -> Obstacle {
-    let message =
-        format!("there is no runtime {}; create it, or leave the field out to have one selected", quoted(name));
+    let message = format!(
+        "there is no runtime {}; create it, or leave the field out to have one selected",
+        quoted(name)
+    );
     Obstacle::new("RuntimeNotRecognized", wanted.at.field("runtime"), message)
 }
 
 fn check_fit(runtime: &Runtime, wanted: &Wanted<'_>) -> Result<(), Obstacle> {
-    let (format, protocol) = (&wanted.model["modelFormat"], wanted.model["protocolVersion"].text());
+    let (format, protocol) = (
+        &wanted.model["modelFormat"],
+        wanted.model["protocolVersion"].text(),
+    );
     let (reason, field, fault) = if runtime.is_disabled() {
         ("RuntimeDisabled", "runtime", "is disabled".to_owned())
     } else if !runtime.speaks(protocol) {
-        ("NoSupportingRuntime", "protocolVersion", format!("does not speak {}", quoted(protocol)))
+        (
+            "NoSupportingRuntime",
+            "protocolVersion",
+            format!("does not speak {}", quoted(protocol)),
+        )
     } else if !runtime.loads(format, false) {
-        ("NoSupportingRuntime", "modelFormat", format!("does not list the format {}", describe(format)))
+        (
+            "NoSupportingRuntime",
+            "modelFormat",
+            format!("does not list the format {}", describe(format)),
+        )
     } else {
         return Ok(());
     };
-    let message = format!("the runtime {} {fault}; change it or name another", quoted(&runtime.name));
+    let message = format!(
+        "the runtime {} {fault}; change it or name another",
+        quoted(&runtime.name)
+    );
     Err(Obstacle::new(reason, wanted.at.field(field), message))
 }

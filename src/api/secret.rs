@@ -51,18 +51,31 @@ pub struct Secret {
 
 impl Secret {
     pub fn new(object: &Value) -> Secret {
-        let encoded =
-            object["data"].entries().map(|(key, value)| (key, STANDARD.decode(value.text()).unwrap_or_default()));
-        let plain = object["stringData"].entries().map(|(key, value)| (key, value.text().as_bytes().to_vec()));
+        let encoded = object["data"]
+            .entries()
+            .map(|(key, value)| (key, STANDARD.decode(value.text()).unwrap_or_default()));
+        let plain = object["stringData"]
+            .entries()
+            .map(|(key, value)| (key, value.text().as_bytes().to_vec()));
         let keys = encoded.chain(plain).map(|(key, bytes)| {
-            let setting = SETTINGS.contains(&key).then(|| String::from_utf8_lossy(&bytes).into_owned());
-            (key.to_owned(), Key { setting, entry: storage_entry(&bytes) })
+            let setting = SETTINGS
+                .contains(&key)
+                .then(|| String::from_utf8_lossy(&bytes).into_owned());
+            (
+                key.to_owned(),
+                Key {
+                    setting,
+                    entry: storage_entry(&bytes),
+                },
+            )
         });
         let annotations = object["metadata"]["annotations"].entries();
         let annotations = annotations.filter(|(key, _)| key.starts_with("serving.kserve.io/s3-"));
         Secret {
             name: object.name().to_owned(),
-            annotations: annotations.map(|(key, value)| (key, value.clone())).collect(),
+            annotations: annotations
+                .map(|(key, value)| (key, value.clone()))
+                .collect(),
             keys: keys.collect(),
         }
     }
@@ -84,7 +97,9 @@ impl Secret {
     /// The PersistentVolumeClaims that its entries name.
     pub fn claims(&self) -> impl Iterator<Item = &str> {
         let entries = self.keys.values().filter_map(|key| key.entry.as_ref().ok());
-        entries.filter(|entry| entry.backend.as_deref() == Some("pvc")).filter_map(|entry| entry.name.as_deref())
+        entries
+            .filter(|entry| entry.backend.as_deref() == Some("pvc"))
+            .filter_map(|entry| entry.name.as_deref())
     }
 
     pub fn storage_entry(&self, key: &str) -> Option<&Result<StorageEntry, Position>> {
@@ -100,7 +115,10 @@ impl fmt::Debug for Secret {
 
 fn storage_entry(bytes: &[u8]) -> Result<StorageEntry, Position> {
     let mut fields: BTreeMap<String, Option<String>> =
-        serde_json::from_slice(bytes).map_err(|error| Position { line: error.line(), column: error.column() })?;
+        serde_json::from_slice(bytes).map_err(|error| Position {
+            line: error.line(),
+            column: error.column(),
+        })?;
     let mut take = |key| fields.remove(key).flatten();
     Ok(StorageEntry {
         backend: take("type"),

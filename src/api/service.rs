@@ -30,7 +30,9 @@ impl Mode {
     }
 
     pub fn annotated(object: &Value) -> Option<Mode> {
-        object.annotation(keys::DEPLOYMENT_MODE).and_then(Mode::parse)
+        object
+            .annotation(keys::DEPLOYMENT_MODE)
+            .and_then(Mode::parse)
     }
 
     /// The mode that the object already runs in.
@@ -114,7 +116,12 @@ const fn legacy(
     checks_storage: bool,
     tags_gpu: bool,
 ) -> Legacy {
-    Legacy { key, default_protocol, checks_storage, tags_gpu }
+    Legacy {
+        key,
+        default_protocol,
+        checks_storage,
+        tags_gpu,
+    }
 }
 
 pub const LEGACY: &[Legacy] = &[
@@ -180,29 +187,49 @@ pub struct Component<'a> {
 
 pub fn component(service: &Value, role: Role) -> Option<Component<'_>> {
     let spec = &service["spec"][role.as_str()];
-    (role == Role::Predictor || spec.is_set()).then_some(Component { role, spec, canary: None })
+    (role == Role::Predictor || spec.is_set()).then_some(Component {
+        role,
+        spec,
+        canary: None,
+    })
 }
 
 pub fn predictor(service: &Value) -> Component<'_> {
-    Component { role: Role::Predictor, spec: &service["spec"]["predictor"], canary: None }
+    Component {
+        role: Role::Predictor,
+        spec: &service["spec"]["predictor"],
+        canary: None,
+    }
 }
 
 pub fn components(service: &Value) -> impl Iterator<Item = Component<'_>> {
-    Role::ALL.into_iter().filter_map(|role| component(service, role))
+    Role::ALL
+        .into_iter()
+        .filter_map(|role| component(service, role))
 }
 
 pub fn canaries(service: &Value) -> impl Iterator<Item = Component<'_>> {
     let entries = service["spec"]["canary"].items().iter().enumerate();
-    entries.map(|(index, entry)| Component { role: Role::Predictor, spec: &entry["predictor"], canary: Some(index) })
+    entries.map(|(index, entry)| Component {
+        role: Role::Predictor,
+        spec: &entry["predictor"],
+        canary: Some(index),
+    })
 }
 
 /// The hosts that a service in Standard mode is reached at from outside, by its status.
 pub(crate) fn published_hosts(service: &Value) -> impl Iterator<Item = &str> {
     let status = &service["status"];
-    let is_public =
-        Mode::recorded(service) == Some(Mode::Standard) && service.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
-    let holders = [status].into_iter().chain(status["components"].entries().map(|(_, component)| component));
-    holders.filter(move |_| is_public).filter_map(|holder| Some(holder["url"].text().split_once("://")?.1))
+    let is_public = Mode::recorded(service) == Some(Mode::Standard)
+        && service.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
+    let holders = [status].into_iter().chain(
+        status["components"]
+            .entries()
+            .map(|(_, component)| component),
+    );
+    holders
+        .filter(move |_| is_public)
+        .filter_map(|holder| Some(holder["url"].text().split_once("://")?.1))
 }
 
 /// The component that requests reach first.
@@ -213,7 +240,9 @@ pub fn entry(service: &Value) -> Component<'_> {
 impl<'a> Component<'a> {
     pub fn path(&self) -> FieldPath {
         match self.canary {
-            Some(index) => FieldPath::new("spec.canary").index(index).field("predictor"),
+            Some(index) => FieldPath::new("spec.canary")
+                .index(index)
+                .field("predictor"),
             None => FieldPath::new("spec").field(self.role.as_str()),
         }
     }
@@ -229,8 +258,13 @@ impl<'a> Component<'a> {
     pub fn legacy_keys(&self) -> impl Iterator<Item = &'static Legacy> + use<'a> {
         // This is asked often, and a predictor has fewer keys than there are to look up.
         let is_legacy = |(key, _): (&str, &Value)| LEGACY.iter().any(|legacy| legacy.key == key);
-        let (spec, any) = (self.spec, self.role == Role::Predictor && self.spec.entries().any(is_legacy));
-        (if any { LEGACY } else { &[] }).iter().filter(move |legacy| spec[legacy.key].is_set())
+        let (spec, any) = (
+            self.spec,
+            self.role == Role::Predictor && self.spec.entries().any(is_legacy),
+        );
+        (if any { LEGACY } else { &[] })
+            .iter()
+            .filter(move |legacy| spec[legacy.key].is_set())
     }
 
     /// The keys that describe a server in place of a container: legacy keys, `model` and `art`.
@@ -240,14 +274,19 @@ impl<'a> Component<'a> {
             Role::Explainer => Some("art"),
             Role::Transformer => None,
         };
-        self.legacy_keys().map(|legacy| legacy.key).chain(modern.filter(|key| self.spec[key].is_set()))
+        self.legacy_keys()
+            .map(|legacy| legacy.key)
+            .chain(modern.filter(|key| self.spec[key].is_set()))
     }
 
     /// Every key that claims to implement the component. A sound component has one.
     pub fn implementations(&self) -> Vec<&'static str> {
         let mut keys: Vec<_> = self.server_keys().collect();
         let containers = self.spec["containers"].items();
-        let named = containers.iter().filter(|container| container["name"] == keys::MODEL_CONTAINER).count();
+        let named = containers
+            .iter()
+            .filter(|container| container["name"] == keys::MODEL_CONTAINER)
+            .count();
         let custom = match self.role {
             Role::Predictor if named > 0 || !keys.is_empty() => named,
             _ => containers.len().min(1),
@@ -258,12 +297,16 @@ impl<'a> Component<'a> {
 
     /// The value under its first server key, or null for a custom one.
     pub fn server(&self) -> &'a Value {
-        self.server_keys().next().map_or(&Value::Null, |key| &self.spec[key])
+        self.server_keys()
+            .next()
+            .map_or(&Value::Null, |key| &self.spec[key])
     }
 
     /// The index of the custom container that serves requests.
     pub fn custom_index(&self) -> Option<usize> {
-        let serves = |container: &Value| self.role != Role::Predictor || container["name"] == keys::MODEL_CONTAINER;
+        let serves = |container: &Value| {
+            self.role != Role::Predictor || container["name"] == keys::MODEL_CONTAINER
+        };
         self.spec["containers"].items().iter().position(serves)
     }
 
@@ -286,18 +329,33 @@ impl<'a> Component<'a> {
     pub fn storage_uri_path(&self) -> FieldPath {
         match self.server_keys().next() {
             Some(key) => self.path().field(key).field("storageUri"),
-            None => self.path().field("containers").index(self.custom_index().unwrap_or(0)).field("env"),
+            None => self
+                .path()
+                .field("containers")
+                .index(self.custom_index().unwrap_or(0))
+                .field("env"),
         }
     }
 
     pub fn protocol(&self) -> &'a str {
         if self.server().is_set() {
-            let default = self.legacy_keys().next().and_then(|legacy| legacy.default_protocol);
-            return self.server()["protocolVersion"].as_str().or(default).unwrap_or("v1");
+            let default = self
+                .legacy_keys()
+                .next()
+                .and_then(|legacy| legacy.default_protocol);
+            return self.server()["protocolVersion"]
+                .as_str()
+                .or(default)
+                .unwrap_or("v1");
         }
         let containers = &self.spec["containers"];
-        let collocated = containers.named(keys::TRANSFORMER_CONTAINER).filter(|_| self.role == Role::Predictor);
-        collocated.unwrap_or(&containers[0]).env("PROTOCOL").unwrap_or("v1")
+        let collocated = containers
+            .named(keys::TRANSFORMER_CONTAINER)
+            .filter(|_| self.role == Role::Predictor);
+        collocated
+            .unwrap_or(&containers[0])
+            .env("PROTOCOL")
+            .unwrap_or("v1")
     }
 
     /// Whether this predictor takes its models from TrainedModels.
@@ -305,8 +363,8 @@ impl<'a> Component<'a> {
         if let Some(first) = self.spec["containers"].get(0) {
             return first.env("MULTI_MODEL_SERVER") == Some("true");
         }
-        let loads_by_id =
-            self.spec["huggingface"].is_set() || self.spec["model"]["modelFormat"]["name"] == "huggingface";
+        let loads_by_id = self.spec["huggingface"].is_set()
+            || self.spec["model"]["modelFormat"]["name"] == "huggingface";
         !loads_by_id
             && self.storage_uri().is_none()
             && self.server()["storage"].is_null()
@@ -316,20 +374,48 @@ impl<'a> Component<'a> {
     /// Everything in it that is a container, with the way to it from the component.
     pub fn containers(&self) -> impl Iterator<Item = (Place, &'a Value)> + use<'a> {
         let spec = self.spec;
-        let servers = self.server_keys().map(move |key| (Place { in_worker: false, key, index: None }, &spec[key]));
-        let listed = [(false, spec), (true, &spec["workerSpec"])].into_iter().flat_map(|(in_worker, pod)| {
-            ["containers", "initContainers"].into_iter().flat_map(move |key| {
-                let items = pod[key].items().iter().enumerate();
-                items.map(move |(index, container)| (Place { in_worker, key, index: Some(index) }, container))
-            })
+        let servers = self.server_keys().map(move |key| {
+            (
+                Place {
+                    in_worker: false,
+                    key,
+                    index: None,
+                },
+                &spec[key],
+            )
         });
+        let listed = [(false, spec), (true, &spec["workerSpec"])]
+            .into_iter()
+            .flat_map(|(in_worker, pod)| {
+                ["containers", "initContainers"]
+                    .into_iter()
+                    .flat_map(move |key| {
+                        let items = pod[key].items().iter().enumerate();
+                        items.map(move |(index, container)| {
+                            (
+                                Place {
+                                    in_worker,
+                                    key,
+                                    index: Some(index),
+                                },
+                                container,
+                            )
+                        })
+                    })
+            });
         servers.chain(listed)
     }
 
     pub fn path_to(&self, place: Place) -> FieldPath {
-        let pod = if place.in_worker { self.path().field("workerSpec") } else { self.path() };
+        let pod = if place.in_worker {
+            self.path().field("workerSpec")
+        } else {
+            self.path()
+        };
         let path = pod.field(place.key);
-        place.index.map_or_else(|| path.clone(), |index| path.index(index))
+        place
+            .index
+            .map_or_else(|| path.clone(), |index| path.index(index))
     }
 }
 
@@ -343,8 +429,12 @@ pub struct Place {
 
 /// Rewrites a predictor's one legacy key as `model`, and returns the key.
 pub fn modernize(predictor: &mut Value) -> Option<&'static str> {
-    let mut present = LEGACY.iter().filter(|legacy| predictor[legacy.key].is_set());
-    let (Some(legacy), None) = (present.next(), present.next()) else { return None };
+    let mut present = LEGACY
+        .iter()
+        .filter(|legacy| predictor[legacy.key].is_set());
+    let (Some(legacy), None) = (present.next(), present.next()) else {
+        return None;
+    };
     let mut model = go::normalized(predictor.unset(legacy.key)?);
     model.set("modelFormat", serde_json::json!({"name": legacy.key}));
     if let Some(protocol) = legacy.default_protocol {

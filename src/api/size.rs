@@ -35,22 +35,43 @@ pub enum Excess {
 
 impl Size {
     /// The largest object that is read at all, apart from its status and its `managedFields`.
-    pub const OBJECT: Size = Size { values: 100_000, maps: 40_000, bytes: 8 * MIB };
+    pub const OBJECT: Size = Size {
+        values: 100_000,
+        maps: 40_000,
+        bytes: 8 * MIB,
+    };
     /// All that is made for one object: its pods, their labels and annotations, and what its templates print or compare.
-    pub const RENDERED: Size = Size { values: 50_000, maps: 20_000, bytes: 4 * MIB };
+    pub const RENDERED: Size = Size {
+        values: 50_000,
+        maps: 20_000,
+        bytes: 4 * MIB,
+    };
 
     pub const fn text(bytes: usize) -> Size {
-        Size { values: 0, maps: 0, bytes }
+        Size {
+            values: 0,
+            maps: 0,
+            bytes,
+        }
     }
 
     pub fn of(value: &Value) -> Size {
-        let own = Size { values: 1, maps: 0, bytes: 0 };
+        let own = Size {
+            values: 1,
+            maps: 0,
+            bytes: 0,
+        };
         match value {
             Value::String(text) => own + Size::text(text.len()),
             Value::Array(items) => items.iter().fold(own, |size, item| size + Size::of(item)),
             Value::Object(fields) => {
-                let own = Size { maps: usize::from(!fields.is_empty()), ..own };
-                fields.iter().fold(own, |size, (key, field)| size + Size::text(key.len()) + Size::of(field))
+                let own = Size {
+                    maps: usize::from(!fields.is_empty()),
+                    ..own
+                };
+                fields.iter().fold(own, |size, (key, field)| {
+                    size + Size::text(key.len()) + Size::of(field)
+                })
             }
             _ => own,
         }
@@ -58,7 +79,11 @@ impl Size {
 
     /// Of JSON that is still text. An empty map or list counts as two values, and punctuation as text.
     pub fn of_json(json: &[u8]) -> Size {
-        let mut size = Size { values: 1, maps: 0, bytes: json.len() };
+        let mut size = Size {
+            values: 1,
+            maps: 0,
+            bytes: json.len(),
+        };
         let mut quoted = false;
         let mut escaped = false;
         for (index, byte) in json.iter().enumerate() {
@@ -98,7 +123,11 @@ impl Add for Size {
     type Output = Size;
 
     fn add(self, other: Size) -> Size {
-        Size { values: self.values + other.values, maps: self.maps + other.maps, bytes: self.bytes + other.bytes }
+        Size {
+            values: self.values + other.values,
+            maps: self.maps + other.maps,
+            bytes: self.bytes + other.bytes,
+        }
     }
 }
 
@@ -112,7 +141,11 @@ impl Mul<usize> for Size {
     type Output = Size;
 
     fn mul(self, copies: usize) -> Size {
-        Size { values: self.values * copies, maps: self.maps * copies, bytes: self.bytes * copies }
+        Size {
+            values: self.values * copies,
+            maps: self.maps * copies,
+            bytes: self.bytes * copies,
+        }
     }
 }
 
@@ -125,7 +158,10 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(limit: Size) -> Budget {
-        Budget { limit, spent: Size::default() }
+        Budget {
+            limit,
+            spent: Size::default(),
+        }
     }
 
     pub fn spend(&mut self, size: Size) -> Result<(), Excess> {
@@ -167,7 +203,10 @@ mod tests {
     fn a_spent_budget_stays_spent_and_names_its_limit() {
         let mut budget = Budget::new(Size::RENDERED);
         assert_eq!(budget.spend(Size::text(4 * MIB)), Ok(()));
-        assert_eq!(budget.spend(Size::text(1)).unwrap_err().to_string(), "more than 4 MiB of text");
+        assert_eq!(
+            budget.spend(Size::text(1)).unwrap_err().to_string(),
+            "more than 4 MiB of text"
+        );
         assert!(budget.spend(Size::default()).is_err());
     }
 }

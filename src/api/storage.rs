@@ -5,8 +5,19 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
 /// What KServe's own initializer, a volume or a sidecar can load.
-pub const BUILT_IN_SCHEMES: &[&str] =
-    &["gs", "s3", "pvc", "file", "https", "http", "hdfs", "webhdfs", "oci", "oci+native", "hf"];
+pub const BUILT_IN_SCHEMES: &[&str] = &[
+    "gs",
+    "s3",
+    "pvc",
+    "file",
+    "https",
+    "http",
+    "hdfs",
+    "webhdfs",
+    "oci",
+    "oci+native",
+    "hf",
+];
 
 /// The backends of a `storage` spec.
 pub const SPEC_BACKENDS: &[&str] = &["s3", "hdfs", "webhdfs"];
@@ -20,13 +31,19 @@ pub fn scheme(uri: &str) -> Option<&str> {
 
 /// The deepest folder that holds every path.
 pub fn common_parent(paths: &[&str]) -> String {
-    let [first, rest @ ..] = paths else { return String::new() };
+    let [first, rest @ ..] = paths else {
+        return String::new();
+    };
     if rest.is_empty() {
         return (*first).to_owned();
     }
     let mut shared: Vec<&str> = first.trim_matches('/').split('/').collect();
     for path in rest {
-        let same = shared.iter().zip(path.trim_matches('/').split('/')).take_while(|(a, b)| *a == b).count();
+        let same = shared
+            .iter()
+            .zip(path.trim_matches('/').split('/'))
+            .take_while(|(a, b)| *a == b)
+            .count();
         shared.truncate(same);
     }
     format!("/{}", shared.join("/"))
@@ -59,25 +76,40 @@ pub struct StorageContainer {
 impl StorageContainer {
     pub fn new(object: &Value) -> StorageContainer {
         let spec = &object["spec"];
-        let formats = spec["supportedUriFormats"].items().iter().filter_map(|format| {
-            if let Some(prefix) = format["prefix"].filled() {
-                return Some(UriFormat::Prefix(prefix.to_owned()));
-            }
-            let pattern = format["regex"].filled()?;
-            // As in Go, classes are ASCII, and a hyphen after one is literal.
-            let escaped = [r"\w", r"\d", r"\s"]
-                .iter()
-                .fold(pattern.to_owned(), |text, class| text.replace(&format!("{class}-"), &format!(r"{class}\-")));
-            let compile = |unicode| RegexBuilder::new(&escaped).unicode(unicode).size_limit(4 << 20).build();
-            let compiled = compile(false).or_else(|_| compile(true));
-            Some(compiled.map_or_else(|_| UriFormat::Broken(pattern.to_owned()), UriFormat::Pattern))
-        });
+        let formats = spec["supportedUriFormats"]
+            .items()
+            .iter()
+            .filter_map(|format| {
+                if let Some(prefix) = format["prefix"].filled() {
+                    return Some(UriFormat::Prefix(prefix.to_owned()));
+                }
+                let pattern = format["regex"].filled()?;
+                // As in Go, classes are ASCII, and a hyphen after one is literal.
+                let escaped = [r"\w", r"\d", r"\s"]
+                    .iter()
+                    .fold(pattern.to_owned(), |text, class| {
+                        text.replace(&format!("{class}-"), &format!(r"{class}\-"))
+                    });
+                let compile = |unicode| {
+                    RegexBuilder::new(&escaped)
+                        .unicode(unicode)
+                        .size_limit(4 << 20)
+                        .build()
+                };
+                let compiled = compile(false).or_else(|_| compile(true));
+                Some(compiled.map_or_else(
+                    |_| UriFormat::Broken(pattern.to_owned()),
+                    UriFormat::Pattern,
+                ))
+            });
         StorageContainer {
             name: object.name().to_owned(),
             container: go::normalized(spec["container"].clone()),
             downloads_several: spec["supportsMultiModelDownload"] == true,
             disabled: object["disabled"] == true,
-            for_pods: spec["workloadType"].as_str().is_none_or(|workload| workload == "initContainer"),
+            for_pods: spec["workloadType"]
+                .as_str()
+                .is_none_or(|workload| workload == "initContainer"),
             formats: formats.collect(),
         }
     }
@@ -97,11 +129,17 @@ impl StorageContainer {
     }
 
     fn unusable(&self, why: &str) -> Obstacle {
-        no_storage(format!("ClusterStorageContainer {} {why}", quoted(&self.name)))
+        no_storage(format!(
+            "ClusterStorageContainer {} {why}",
+            quoted(&self.name)
+        ))
     }
 
     fn broken(&self, pattern: &str) -> Obstacle {
-        self.unusable(&format!("has the invalid regex {}; correct its supportedUriFormats", quoted(pattern)))
+        self.unusable(&format!(
+            "has the invalid regex {}; correct its supportedUriFormats",
+            quoted(pattern)
+        ))
     }
 }
 
@@ -113,37 +151,64 @@ fn no_storage(message: String) -> Obstacle {
 fn redacted(uri: &str) -> String {
     let uri = uri.split(['?', '#']).next().unwrap_or_default();
     match uri.split_once("://") {
-        Some((scheme, rest)) => quoted(&format!("{scheme}://{}", rest.split_once('@').map_or(rest, |(_, host)| host))),
+        Some((scheme, rest)) => quoted(&format!(
+            "{scheme}://{}",
+            rest.split_once('@').map_or(rest, |(_, host)| host)
+        )),
         None => quoted(uri),
     }
 }
 
 fn is_built_in(uri: &str) -> bool {
-    scheme(uri).is_none_or(|scheme| BUILT_IN_SCHEMES.contains(&scheme)) || uri.starts_with(SCHEME_PLACEHOLDER)
+    scheme(uri).is_none_or(|scheme| BUILT_IN_SCHEMES.contains(&scheme))
+        || uri.starts_with(SCHEME_PLACEHOLDER)
 }
 
 impl Catalog {
     /// The storage container that downloads a URI: the one named, or else the first that takes it.
-    pub fn storage_container(&self, uri: &str, name: Option<&str>) -> Result<Option<&StorageContainer>, Obstacle> {
+    pub fn storage_container(
+        &self,
+        uri: &str,
+        name: Option<&str>,
+    ) -> Result<Option<&StorageContainer>, Obstacle> {
         // Without the permission, the configured initializer still serves the schemes it knows.
-        if !(matches!(self.storage_containers, Fact::Forbidden(_)) && name.is_none() && is_built_in(uri)) {
+        if !(matches!(self.storage_containers, Fact::Forbidden(_))
+            && name.is_none()
+            && is_built_in(uri))
+        {
             self.storage_containers.certain()?;
         }
         let all = shelved(&self.storage_containers, "");
         if let Some(name) = name {
-            let found = all.iter().find(|container| container.name == name).ok_or_else(|| {
-                no_storage(format!("there is no ClusterStorageContainer {}; create it or name another", quoted(name)))
-            })?;
+            let found = all
+                .iter()
+                .find(|container| container.name == name)
+                .ok_or_else(|| {
+                    no_storage(format!(
+                        "there is no ClusterStorageContainer {}; create it or name another",
+                        quoted(name)
+                    ))
+                })?;
             return match found.takes(uri) {
-                _ if found.disabled => Err(found.unusable("is disabled; enable it or name another")),
-                _ if !found.for_pods => Err(found.unusable("is for download jobs; name one for init containers")),
+                _ if found.disabled => {
+                    Err(found.unusable("is disabled; enable it or name another"))
+                }
+                _ if !found.for_pods => {
+                    Err(found.unusable("is for download jobs; name one for init containers"))
+                }
                 Ok(true) => Ok(Some(found)),
-                Ok(false) => Err(found.unusable(&format!("does not take {}; name one that does", redacted(uri)))),
+                Ok(false) => Err(found.unusable(&format!(
+                    "does not take {}; name one that does",
+                    redacted(uri)
+                ))),
                 Err(pattern) => Err(found.broken(pattern)),
             };
         }
         let mut outcome = Ok(None);
-        for container in all.iter().filter(|container| container.for_pods && !container.disabled) {
+        for container in all
+            .iter()
+            .filter(|container| container.for_pods && !container.disabled)
+        {
             match container.takes(uri) {
                 Ok(true) => return Ok(Some(container)),
                 // A broken pattern matters only to a URI that nothing else can load.
@@ -180,14 +245,21 @@ impl LocalCache {
         LocalCache {
             name: object.name().to_owned(),
             source: object["spec"]["sourceModelUri"].text().to_owned(),
-            node_groups: object["spec"]["nodeGroups"].items().iter().map(|group| group.text().to_owned()).collect(),
+            node_groups: object["spec"]["nodeGroups"]
+                .items()
+                .iter()
+                .map(|group| group.text().to_owned())
+                .collect(),
         }
     }
 
     /// The claim that holds this URI on the node group, or on the cache's first group.
     pub fn claim(&self, uri: &str, node_group: Option<&str>) -> Option<String> {
         let below = uri.strip_prefix(self.source.strip_suffix('/').unwrap_or(&self.source))?;
-        let group = self.node_groups.iter().find(|group| node_group.is_none_or(|wanted| *group == wanted))?;
+        let group = self
+            .node_groups
+            .iter()
+            .find(|group| node_group.is_none_or(|wanted| *group == wanted))?;
         (below.is_empty() || below.starts_with('/')).then(|| format!("{}-{group}", self.name))
     }
 }

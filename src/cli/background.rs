@@ -28,7 +28,12 @@ pub struct Background {
 impl Background {
     /// The receiver ends once the reconciling has ended and the lease is handed over, whether on `stop` or by a fault.
     pub fn start(self) -> anyhow::Result<oneshot::Receiver<()>> {
-        let Background { cluster, config, elect, stop } = self;
+        let Background {
+            cluster,
+            config,
+            elect,
+            stop,
+        } = self;
         let (finished, receiver) = oneshot::channel();
         let (announcer, terms) = watch::channel(None);
         let idle = CancellationToken::new();
@@ -37,7 +42,9 @@ impl Background {
         let home = cluster.site.home.clone();
         if elect {
             spawn("lease", &config, async move |client| {
-                Elector::new(&client, &home).campaign(announcer, &idle).await;
+                Elector::new(&client, &home)
+                    .campaign(announcer, &idle)
+                    .await;
                 let _ = finished.send(());
             })?;
         } else {
@@ -49,12 +56,18 @@ impl Background {
         spawn("reconcile", &config, async move |client| {
             let (watched, watcher) = (cluster.clone(), client.clone());
             let facts = tokio::spawn(async move {
-                tokio::join!(watched.discover(&watcher), watched.watch(cluster::FOR_ADMISSION, &watcher))
+                tokio::join!(
+                    watched.discover(&watcher),
+                    watched.watch(cluster::FOR_ADMISSION, &watcher)
+                )
             });
             let reconciling = async {
                 let reconcile = || controller::run(&cluster, &client);
                 match elect {
-                    true => stop.run_until_cancelled(lease::during_terms(terms, reconcile)).await,
+                    true => {
+                        stop.run_until_cancelled(lease::during_terms(terms, reconcile))
+                            .await
+                    }
                     false => stop.run_until_cancelled(reconcile()).await,
                 };
                 drop(working);
@@ -66,12 +79,18 @@ impl Background {
     }
 }
 
-fn spawn(name: &str, config: &kube::Config, work: impl AsyncFnOnce(Client) + Send + 'static) -> anyhow::Result<()> {
+fn spawn(
+    name: &str,
+    config: &kube::Config,
+    work: impl AsyncFnOnce(Client) + Send + 'static,
+) -> anyhow::Result<()> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let client = {
         let _on_that_runtime = runtime.enter();
         connect::client(config.clone())?
     };
-    std::thread::Builder::new().name(name.into()).spawn(move || runtime.block_on(work(client)))?;
+    std::thread::Builder::new()
+        .name(name.into())
+        .spawn(move || runtime.block_on(work(client)))?;
     Ok(())
 }

@@ -57,8 +57,20 @@ fn checked(inputs: &Inputs) -> impl Iterator<Item = &Input> {
 /// Code scanning matches a finding to a file by its path within the checkout.
 fn from_here(files: &[File]) -> Vec<File> {
     let here = std::env::current_dir().unwrap_or_default();
-    let relative = |name: &str| Path::new(name).strip_prefix(&here).unwrap_or(Path::new(name)).display().to_string();
-    files.iter().map(|file| File { name: relative(&file.name), text: file.text.clone() }).collect()
+    let relative = |name: &str| {
+        Path::new(name)
+            .strip_prefix(&here)
+            .unwrap_or(Path::new(name))
+            .display()
+            .to_string()
+    };
+    files
+        .iter()
+        .map(|file| File {
+            name: relative(&file.name),
+            text: file.text.clone(),
+        })
+        .collect()
 }
 
 impl Check {
@@ -67,28 +79,60 @@ impl Check {
             self.cluster || !self.connection.is_given(),
             "--context and --kubeconfig have no effect without --cluster; add that"
         );
-        let connected = if self.cluster { Some(self.connection.open().await?) } else { None };
-        let (inputs, whole) = self.files.read(connected.as_ref().map_or("default", |(_, namespace)| namespace));
+        let connected = if self.cluster {
+            Some(self.connection.open().await?)
+        } else {
+            None
+        };
+        let (inputs, whole) = self.files.read(
+            connected
+                .as_ref()
+                .map_or("default", |(_, namespace)| namespace),
+        );
         let findings = match &connected {
             Some((client, _)) => self.against(client, &inputs).await?,
             None => {
                 let (config, facts) = (inputs.own_config(self.mode), inputs.facts());
-                checked(&inputs).map(|input| input.admit(None, &config, &facts).1).collect()
+                checked(&inputs)
+                    .map(|input| input.admit(None, &config, &facts).1)
+                    .collect()
             }
         };
         let diagnostics = inputs.diagnose(checked(&inputs).zip(&findings));
-        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Refusal).count();
+        let errors = diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == Severity::Refusal)
+            .count();
         let warnings = diagnostics.len() - errors;
         print(&match self.format {
-            Format::Text => report::text(&diagnostics, &inputs.files, wants_colour(&std::io::stdout())),
+            Format::Text => report::text(
+                &diagnostics,
+                &inputs.files,
+                wants_colour(&std::io::stdout()),
+            ),
             Format::Json => report::json(&diagnostics, &inputs.files),
             Format::Sarif => report::sarif(&diagnostics, &from_here(&inputs.files)),
             Format::Github => report::github(&diagnostics, &inputs.files),
         })?;
-        let (objects, others) = (counted(findings.len(), "object"), inputs.objects.len() - findings.len());
-        let others = if others == 0 { String::new() } else { format!(", and skipped {others} of other kinds") };
-        remark(&format!("Checked {objects}{others}: {}, {}", counted(errors, "error"), counted(warnings, "warning")));
-        Ok(ExitCode::from(if whole { u8::from(errors > 0 || (self.deny_warnings && warnings > 0)) } else { 2 }))
+        let (objects, others) = (
+            counted(findings.len(), "object"),
+            inputs.objects.len() - findings.len(),
+        );
+        let others = if others == 0 {
+            String::new()
+        } else {
+            format!(", and skipped {others} of other kinds")
+        };
+        remark(&format!(
+            "Checked {objects}{others}: {}, {}",
+            counted(errors, "error"),
+            counted(warnings, "warning")
+        ));
+        Ok(ExitCode::from(if whole {
+            u8::from(errors > 0 || (self.deny_warnings && warnings > 0))
+        } else {
+            2
+        }))
     }
 
     /// An object that is stored already is checked as an update.
@@ -103,11 +147,17 @@ impl Check {
             offline::built_in_config(cluster.site.clone())
         };
         let config = inputs.config(base, self.mode);
-        let own = crate::api::facts::Given::new(inputs.objects.iter().map(|input| input.object.clone()), true);
+        let own = crate::api::facts::Given::new(
+            inputs.objects.iter().map(|input| input.object.clone()),
+            true,
+        );
         let catalog = cluster.with_facts(|facts| facts.catalog().under(&own.catalog));
         let mut all = Vec::new();
         for input in checked(inputs) {
-            let old = match input.kind.filter(|kind| *kind != Kind::Pod && !input.object.name().is_empty()) {
+            let old = match input
+                .kind
+                .filter(|kind| *kind != Kind::Pod && !input.object.name().is_empty())
+            {
                 Some(kind) => client
                     .get(Target::of(kind, &input.object))
                     .await
@@ -116,7 +166,19 @@ impl Check {
             };
             all.push(
                 cluster
-                    .settle(|base| input.admit(old.as_ref(), &config, &Over { catalog: &catalog, own: &own, base }).1)
+                    .settle(|base| {
+                        input
+                            .admit(
+                                old.as_ref(),
+                                &config,
+                                &Over {
+                                    catalog: &catalog,
+                                    own: &own,
+                                    base,
+                                },
+                            )
+                            .1
+                    })
                     .await
                     .value,
             );

@@ -21,18 +21,25 @@ use std::{
 const MESH_DEFAULTS: &str = "/etc/model-serving/config/default";
 
 /// The given file, else `KUBECONFIG`, else the pod's own account, else `~/.kube/config`.
-pub async fn locate(kubeconfig: Option<&Path>, context: Option<String>) -> anyhow::Result<kube::Config> {
-    let in_pod = env::var_os("KUBERNETES_SERVICE_HOST").is_some() && variable("KUBECONFIG").is_none();
+pub async fn locate(
+    kubeconfig: Option<&Path>,
+    context: Option<String>,
+) -> anyhow::Result<kube::Config> {
+    let in_pod =
+        env::var_os("KUBERNETES_SERVICE_HOST").is_some() && variable("KUBECONFIG").is_none();
     if in_pod && kubeconfig.is_none() && context.is_none() {
         return kube::Config::incluster().context("cannot use the pod's service account");
     }
-    let listed: Vec<_> =
-        env::split_paths(&env::var_os("KUBECONFIG").unwrap_or_default()).filter(|path| path.exists()).collect();
+    let listed: Vec<_> = env::split_paths(&env::var_os("KUBECONFIG").unwrap_or_default())
+        .filter(|path| path.exists())
+        .collect();
     let file = match kubeconfig {
         Some(path) => Kubeconfig::read_from(path),
         None if listed.is_empty() => Kubeconfig::read(),
         // As kubectl does, it passes over a listed file that does not exist.
-        None => listed.iter().try_fold(Kubeconfig::default(), |all, path| all.merge(Kubeconfig::read_from(path)?)),
+        None => listed.iter().try_fold(Kubeconfig::default(), |all, path| {
+            all.merge(Kubeconfig::read_from(path)?)
+        }),
     };
     // The parser's message is left out, since it may quote a token.
     let file = file.map_err(|error| match error {
@@ -42,26 +49,49 @@ pub async fn locate(kubeconfig: Option<&Path>, context: Option<String>) -> anyho
         other => anyhow::anyhow!("{other}"),
     });
     let file = file.context("cannot read the kubeconfig; pass --kubeconfig or set KUBECONFIG")?;
-    if let Some(name) = context.as_ref().filter(|name| !file.contexts.iter().any(|known| known.name == **name)) {
-        anyhow::bail!("the kubeconfig has no context {name:?}; `kubectl config get-contexts` lists them");
+    if let Some(name) = context
+        .as_ref()
+        .filter(|name| !file.contexts.iter().any(|known| known.name == **name))
+    {
+        anyhow::bail!(
+            "the kubeconfig has no context {name:?}; `kubectl config get-contexts` lists them"
+        );
     }
-    let options = KubeConfigOptions { context, ..KubeConfigOptions::default() };
-    let names_proxy =
-        file.clusters.iter().any(|named| named.cluster.as_ref().is_some_and(|one| one.proxy_url.is_some()));
-    let mut config = kube::Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")?;
+    let options = KubeConfigOptions {
+        context,
+        ..KubeConfigOptions::default()
+    };
+    let names_proxy = file.clusters.iter().any(|named| {
+        named
+            .cluster
+            .as_ref()
+            .is_some_and(|one| one.proxy_url.is_some())
+    });
+    let mut config = kube::Config::from_custom_kubeconfig(file, &options)
+        .await
+        .context("cannot use the kubeconfig")?;
     // As in Go, the environment's proxy is not for loopback, and speaks HTTP unless it says otherwise.
     if !names_proxy && is_loopback(&config.cluster_url) {
         config.proxy_url = None;
     }
-    if let Some(proxy) = config.proxy_url.as_mut().filter(|proxy| proxy.scheme().is_none()) {
-        *proxy = format!("http://{proxy}").parse().context("HTTPS_PROXY is no URL")?;
+    if let Some(proxy) = config
+        .proxy_url
+        .as_mut()
+        .filter(|proxy| proxy.scheme().is_none())
+    {
+        *proxy = format!("http://{proxy}")
+            .parse()
+            .context("HTTPS_PROXY is no URL")?;
     }
     Ok(config)
 }
 
 fn is_loopback(url: &http::Uri) -> bool {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+    host == "localhost"
+        || host
+            .parse::<IpAddr>()
+            .is_ok_and(|address| address.is_loopback())
 }
 
 /// Must be called on the runtime that is to drive the connections.
@@ -84,17 +114,25 @@ pub fn site(mesh: bool) -> Site {
     let default = Site::default();
     let mesh = mesh.then(|| MeshSite {
         etcd_secret: variable("ETCD_SECRET_NAME").unwrap_or(keys::MESH_ETCD_SECRET.into()),
-        defaults: std::fs::read_to_string(Path::new(MESH_DEFAULTS).join(DEFAULTS_KEY)).unwrap_or_default(),
+        defaults: std::fs::read_to_string(Path::new(MESH_DEFAULTS).join(DEFAULTS_KEY))
+            .unwrap_or_default(),
     });
     let resolver = std::fs::read_to_string("/etc/resolv.conf").unwrap_or_default();
-    let mut searched = resolver.lines().filter_map(|line| line.strip_prefix("search")).flat_map(str::split_whitespace);
-    let domain =
-        searched.find_map(|domain| domain.strip_prefix("svc.")).map(|domain| domain.trim_end_matches('.').to_owned());
+    let mut searched = resolver
+        .lines()
+        .filter_map(|line| line.strip_prefix("search"))
+        .flat_map(str::split_whitespace);
+    let domain = searched
+        .find_map(|domain| domain.strip_prefix("svc."))
+        .map(|domain| domain.trim_end_matches('.').to_owned());
     Site {
         home: variable("POD_NAMESPACE").unwrap_or(default.home),
-        cluster_domain: domain.or_else(|| variable("CLUSTER_DOMAIN")).unwrap_or(default.cluster_domain),
+        cluster_domain: domain
+            .or_else(|| variable("CLUSTER_DOMAIN"))
+            .unwrap_or(default.cluster_domain),
         knative_namespace: variable("SYSTEM_NAMESPACE").unwrap_or(default.knative_namespace),
-        autoscaler_namespace: variable("KNATIVE_CONFIG_AUTOSCALER_NAMESPACE").unwrap_or(default.autoscaler_namespace),
+        autoscaler_namespace: variable("KNATIVE_CONFIG_AUTOSCALER_NAMESPACE")
+            .unwrap_or(default.autoscaler_namespace),
         mesh,
         ..default
     }
@@ -116,8 +154,11 @@ impl Connection {
     /// A client, and the context's namespace.
     pub async fn open(&self) -> anyhow::Result<(Client, String)> {
         let config = locate(self.kubeconfig.as_deref(), self.context.clone()).await?;
-        let (namespace, server, client) =
-            (config.default_namespace.clone(), config.cluster_url.clone(), client(config)?.patient());
+        let (namespace, server, client) = (
+            config.default_namespace.clone(),
+            config.cluster_url.clone(),
+            client(config)?.patient(),
+        );
         client.read("/version").await.with_context(|| {
             format!(
                 "cannot reach the cluster at {}:{}",
@@ -134,9 +175,18 @@ impl Connection {
 }
 
 /// Reads a cluster as `usher serve` does, once. `home` is looked for if it is not given.
-pub async fn survey(client: &Client, home: Option<&str>, mesh: bool, kinds: &[Kind]) -> anyhow::Result<Cluster> {
+pub async fn survey(
+    client: &Client,
+    home: Option<&str>,
+    mesh: bool,
+    kinds: &[Kind],
+) -> anyhow::Result<Cluster> {
     let found = client
-        .all(Kind::ConfigMap, "", &format!("fieldSelector=metadata.name%3D{}", keys::CONFIG_MAP))
+        .all(
+            Kind::ConfigMap,
+            "",
+            &format!("fieldSelector=metadata.name%3D{}", keys::CONFIG_MAP),
+        )
         .await
         .unwrap_or_default();
     let home = match (home, found.as_slice()) {

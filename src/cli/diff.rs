@@ -64,8 +64,13 @@ impl Changes {
     /// `before` is null for a new child, and `after` for one that would be deleted.
     fn add(&mut self, kind: Kind, before: &Value, after: &Value) {
         if before.is_set() && drift::restarts_pods(kind, before, after) {
-            let fate = if after.is_set() { "restart its pods" } else { "be deleted" };
-            self.restarts.push(format!("{} would {fate}", describe(kind, before)));
+            let fate = if after.is_set() {
+                "restart its pods"
+            } else {
+                "be deleted"
+            };
+            self.restarts
+                .push(format!("{} would {fate}", describe(kind, before)));
         }
         self.show(kind, before, after);
     }
@@ -78,8 +83,10 @@ impl Changes {
         match client.try_replace(kind, merged).await {
             Ok(stored) => self.add(kind, live, &stored),
             Err(error) => {
-                let doubt =
-                    format!("{} may restart its pods; a dry run could not confirm it: {error}", describe(kind, live));
+                let doubt = format!(
+                    "{} may restart its pods; a dry run could not confirm it: {error}",
+                    describe(kind, live)
+                );
                 self.restarts.push(doubt);
                 self.show(kind, live, merged);
             }
@@ -102,10 +109,21 @@ impl Changes {
         let shown = |object: &Value| {
             let mut object = essence(object);
             inject::conceal(&mut object);
-            to_yaml(object.is_set().then_some(&object)).trim_start_matches("---\n").to_owned()
+            to_yaml(object.is_set().then_some(&object))
+                .trim_start_matches("---\n")
+                .to_owned()
         };
-        let (subject, old, new) = (if before.is_set() { before } else { after }, shown(before), shown(after));
-        let path = format!("{}/{}/{}", subject.namespace(), kind.resource(), subject.name());
+        let (subject, old, new) = (
+            if before.is_set() { before } else { after },
+            shown(before),
+            shown(after),
+        );
+        let path = format!(
+            "{}/{}/{}",
+            subject.namespace(),
+            kind.resource(),
+            subject.name()
+        );
         self.text += &similar::TextDiff::from_lines(&old, &new)
             .unified_diff()
             .header(&format!("live/{path}"), &format!("usher/{path}"))
@@ -117,11 +135,18 @@ impl Changes {
 impl Diff {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, _) = self.connection.open().await?;
-        let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(self.modelmesh)].concat();
+        let mut kinds = [
+            cluster::FOR_ADMISSION,
+            &cluster::for_reconciling(self.modelmesh),
+        ]
+        .concat();
         kinds.retain(|kind| *kind != Kind::Pod);
-        let cluster = connect::survey(&client, self.home.as_deref(), self.modelmesh, &kinds).await?;
-        for store in
-            kinds.iter().flat_map(|kind| cluster.stores(*kind)).filter(|store| store.standing().known().is_none())
+        let cluster =
+            connect::survey(&client, self.home.as_deref(), self.modelmesh, &kinds).await?;
+        for store in kinds
+            .iter()
+            .flat_map(|kind| cluster.stores(*kind))
+            .filter(|store| store.standing().known().is_none())
         {
             if store.health() != Health::NotServed {
                 bail!(
@@ -132,17 +157,27 @@ impl Diff {
         }
         let (config, mut changes) = (self.config(&cluster)?, Changes::default());
         for kind in [Kind::InferenceService, Kind::InferenceGraph] {
-            for entry in
-                cluster.all(kind).filter(|entry| self.namespace.as_deref().is_none_or(|only| only == &*entry.key.0))
-            {
-                compare_owner(&cluster, &client, &config, kind, &entry.value(), &mut changes).await?;
+            for entry in cluster.all(kind).filter(|entry| {
+                self.namespace
+                    .as_deref()
+                    .is_none_or(|only| only == &*entry.key.0)
+            }) {
+                compare_owner(
+                    &cluster,
+                    &client,
+                    &config,
+                    kind,
+                    &entry.value(),
+                    &mut changes,
+                )
+                .await?;
             }
         }
-        for namespace in cluster
-            .mesh_namespaces()
-            .iter()
-            .filter(|namespace| self.namespace.as_deref().is_none_or(|only| only == &***namespace))
-        {
+        for namespace in cluster.mesh_namespaces().iter().filter(|namespace| {
+            self.namespace
+                .as_deref()
+                .is_none_or(|only| only == &***namespace)
+        }) {
             compare_mesh(&cluster, &client, &config, namespace, &mut changes).await?;
         }
         print(&printable(&changes.text))?;
@@ -159,7 +194,11 @@ impl Diff {
         let current = (**cluster.config.load()).clone();
         let Some(path) = &self.config else {
             // A cluster that runs only ModelMesh has no config of KServe's.
-            return if cluster.has_config() || self.modelmesh { Ok(current) } else { bail!(cluster.config_problem()) };
+            return if cluster.has_config() || self.modelmesh {
+                Ok(current)
+            } else {
+                bail!(cluster.config_problem())
+            };
         };
         let mut inputs = Inputs::default();
         inputs.add(
@@ -168,11 +207,20 @@ impl Diff {
             "default",
         );
         if let Some(fault) = inputs.unreadable.first() {
-            bail!("{}: {}; usher check shows where", path.display(), fault.message);
+            bail!(
+                "{}: {}; usher check shows where",
+                path.display(),
+                fault.message
+            );
         }
         let mut config = current.clone();
-        match (inputs.map(keys::CONFIG_MAP), inputs.map(keys::MESH_CONFIG_MAP).filter(|_| self.modelmesh)) {
-            (Some(map), _) => config = Config::load(&map["data"], current.site.clone(), Some(&current)),
+        match (
+            inputs.map(keys::CONFIG_MAP),
+            inputs.map(keys::MESH_CONFIG_MAP).filter(|_| self.modelmesh),
+        ) {
+            (Some(map), _) => {
+                config = Config::load(&map["data"], current.site.clone(), Some(&current))
+            }
             (None, Some(user)) => {
                 let defaults = cluster
                     .get(Kind::ConfigMap, &cluster.site.home, keys::MESH_DEFAULTS_MAP)
@@ -181,10 +229,23 @@ impl Diff {
                     .load_mesh(defaults.as_ref(), Some(user))
                     .map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
             }
-            (None, None) => bail!("{} holds no ConfigMap named {}", path.display(), keys::CONFIG_MAP),
+            (None, None) => bail!(
+                "{} holds no ConfigMap named {}",
+                path.display(),
+                keys::CONFIG_MAP
+            ),
         }
-        if let Some(fault) = config.faults.iter().find(|fault| !current.faults.contains(fault)) {
-            bail!("{}: the key {} cannot be used: {}", path.display(), fault.key, fault.problem);
+        if let Some(fault) = config
+            .faults
+            .iter()
+            .find(|fault| !current.faults.contains(fault))
+        {
+            bail!(
+                "{}: the key {} cannot be used: {}",
+                path.display(),
+                fault.key,
+                fault.problem
+            );
         }
         Ok(config)
     }
@@ -202,10 +263,21 @@ async fn compare_owner(
         return Ok(());
     }
     let (observed, plan) = (observe(cluster, kind, owner), render::planner(kind));
-    let plan = cluster.settle(|facts| plan(owner, &observed, Context { config, facts })).await.value;
+    let plan = cluster
+        .settle(|facts| plan(owner, &observed, Context { config, facts }))
+        .await
+        .value;
     let mut rewrites = Rewrites::default();
     rewrites.recall(&owner["status"]);
-    compare(client, &describe(kind, owner), &plan, &observed, &rewrites, changes).await
+    compare(
+        client,
+        &describe(kind, owner),
+        &plan,
+        &observed,
+        &rewrites,
+        changes,
+    )
+    .await
 }
 
 async fn compare_mesh(
@@ -219,10 +291,19 @@ async fn compare_mesh(
         controller::mesh::models(cluster, namespace),
         controller::children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace),
     );
-    let demand = Demand { models: &models, expired: &BTreeSet::new() };
-    let outline =
-        cluster.settle(|facts| namespace::plan(namespace, &demand, &observed, Context { config, facts })).await.value;
-    outline.view.troubles().iter().for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
+    let demand = Demand {
+        models: &models,
+        expired: &BTreeSet::new(),
+    };
+    let outline = cluster
+        .settle(|facts| namespace::plan(namespace, &demand, &observed, Context { config, facts }))
+        .await
+        .value;
+    outline
+        .view
+        .troubles()
+        .iter()
+        .for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
     if let Some(wanted) = &outline.constraints {
         let live = client
             .get(Target::of(Kind::ConfigMap, wanted))
@@ -233,7 +314,15 @@ async fn compare_mesh(
             changes.add(Kind::ConfigMap, &live, wanted);
         }
     }
-    compare(client, &format!("ModelMesh in {namespace}"), &outline.plan, &observed, &Rewrites::default(), changes).await
+    compare(
+        client,
+        &format!("ModelMesh in {namespace}"),
+        &outline.plan,
+        &observed,
+        &Rewrites::default(),
+        changes,
+    )
+    .await
 }
 
 async fn compare(
@@ -245,10 +334,15 @@ async fn compare(
     changes: &mut Changes,
 ) -> anyhow::Result<()> {
     if let Some(obstacle) = &plan.obstacle {
-        remark(&format!("{subject} cannot be rendered, and would be left as it is: {obstacle}"));
+        remark(&format!(
+            "{subject} cannot be rendered, and would be left as it is: {obstacle}"
+        ));
     }
     let fetch = async |kind: Kind, wanted: &Value| {
-        client.get(Target::of(kind, wanted)).await.with_context(|| format!("cannot read {}", describe(kind, wanted)))
+        client
+            .get(Target::of(kind, wanted))
+            .await
+            .with_context(|| format!("cannot read {}", describe(kind, wanted)))
     };
     for map in &plan.config_maps {
         match fetch(Kind::ConfigMap, &map.object).await? {
@@ -263,14 +357,27 @@ async fn compare(
     }
     let mut strangers = Vec::new();
     for (kind, wanted) in plan.in_writing_order() {
-        if references::targets(*kind, wanted).iter().any(|target| strangers.contains(target)) {
+        if references::targets(*kind, wanted)
+            .iter()
+            .any(|target| strangers.contains(target))
+        {
             continue;
         }
-        let owned = observed.children.get(&(*kind, wanted.name().to_owned())).cloned();
-        match if owned.is_some() { owned } else { fetch(*kind, wanted).await? } {
+        let owned = observed
+            .children
+            .get(&(*kind, wanted.name().to_owned()))
+            .cloned();
+        match if owned.is_some() {
+            owned
+        } else {
+            fetch(*kind, wanted).await?
+        } {
             None => changes.add(*kind, &Value::Null, wanted),
             Some(live) if !drift::is_adoptable(&live, wanted) => {
-                remark(&format!("{} is a stranger's, and would be left alone", describe(*kind, &live)));
+                remark(&format!(
+                    "{} is a stranger's, and would be left alone",
+                    describe(*kind, &live)
+                ));
                 strangers.push((*kind, live.name().to_owned()));
             }
             Some(live) => {
@@ -280,6 +387,7 @@ async fn compare(
             }
         }
     }
-    plan.unwanted(observed).for_each(|((kind, _), live)| changes.add(*kind, live, &Value::Null));
+    plan.unwanted(observed)
+        .for_each(|((kind, _), live)| changes.add(*kind, live, &Value::Null));
     Ok(())
 }

@@ -40,16 +40,27 @@ impl Doctor {
         let (client, current) = self.connection.open().await?;
         let (healthy, text, json) = match &self.name {
             Some(name) => {
-                let root = service::examine(&client, &self.namespace.unwrap_or(current), name).await?;
+                let root =
+                    service::examine(&client, &self.namespace.unwrap_or(current), name).await?;
                 (root.ready == Some(true), tree(&root, "", ""), json!(root))
             }
             None => {
-                let checks = install::examine(&client, &self.namespace.unwrap_or(Site::default().home)).await?;
+                let checks =
+                    install::examine(&client, &self.namespace.unwrap_or(Site::default().home))
+                        .await?;
                 let healthy = checks.iter().all(|check| check.status != Outcome::Fail);
-                (healthy, checks.iter().map(line).collect(), json!({"healthy": healthy, "checks": checks}))
+                (
+                    healthy,
+                    checks.iter().map(line).collect(),
+                    json!({"healthy": healthy, "checks": checks}),
+                )
             }
         };
-        print(&if self.output == Format::Json { printable_json(&json) } else { printable(&text) })?;
+        print(&if self.output == Format::Json {
+            printable_json(&json)
+        } else {
+            printable(&text)
+        })?;
         Ok(ExitCode::from(u8::from(!healthy)))
     }
 }
@@ -60,12 +71,18 @@ fn line(check: &Check) -> String {
         Outcome::Warn => "warn",
         Outcome::Fail => "FAIL",
     };
-    let fix = if check.fix.is_empty() { String::new() } else { format!("{:18}fix: {}\n", "", check.fix) };
+    let fix = if check.fix.is_empty() {
+        String::new()
+    } else {
+        format!("{:18}fix: {}\n", "", check.fix)
+    };
     format!("{status:5} {:11} {}\n{fix}", check.check, check.message)
 }
 
 fn tree(node: &Node, branch: &str, trunk: &str) -> String {
-    let state = node.ready.map_or("", |ready| if ready { ": ready" } else { ": not ready" });
+    let state = node
+        .ready
+        .map_or("", |ready| if ready { ": ready" } else { ": not ready" });
     let why = [node.reason.as_str(), &node.message.replace('\n', " ")]
         .iter()
         .filter(|text| !text.is_empty())
@@ -73,7 +90,11 @@ fn tree(node: &Node, branch: &str, trunk: &str) -> String {
         .collect::<String>();
     let mut text = format!("{branch}{} {}{state}{why}\n", node.kind, node.name);
     for (index, child) in node.children.iter().enumerate() {
-        let (fork, stem) = if index + 1 == node.children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+        let (fork, stem) = if index + 1 == node.children.len() {
+            ("└─ ", "   ")
+        } else {
+            ("├─ ", "│  ")
+        };
         text += &tree(child, &format!("{trunk}{fork}"), &format!("{trunk}{stem}"));
     }
     text

@@ -35,8 +35,14 @@ pub struct Files {
 impl Files {
     /// Also returns whether every file could be opened. One that cannot is reported, and hides no other.
     pub fn read(&self, default_namespace: &str) -> (Inputs, bool) {
-        let (mut inputs, mut whole, mut found) =
-            (Inputs { mesh: self.modelmesh, ..Inputs::default() }, true, Vec::new());
+        let (mut inputs, mut whole, mut found) = (
+            Inputs {
+                mesh: self.modelmesh,
+                ..Inputs::default()
+            },
+            true,
+            Vec::new(),
+        );
         let mut complain = |path: &Path, error: io::Error| {
             super::remark(&format!("usher: cannot read {}: {error}", path.display()));
             whole = false;
@@ -44,9 +50,10 @@ impl Files {
         for path in self.paths.iter().chain(&self.filename) {
             let before = found.len();
             match expand(path, &mut found) {
-                Ok(()) if found.len() == before => {
-                    complain(path, io::Error::other("it holds no .yaml, .yml or .json file"))
-                }
+                Ok(()) if found.len() == before => complain(
+                    path,
+                    io::Error::other("it holds no .yaml, .yml or .json file"),
+                ),
                 outcome => outcome.unwrap_or_else(|error| complain(path, error)),
             }
         }
@@ -64,14 +71,25 @@ impl Files {
 }
 
 pub fn name(path: &Path) -> String {
-    if path == "-" { STANDARD_INPUT.into() } else { path.display().to_string() }
+    if path == "-" {
+        STANDARD_INPUT.into()
+    } else {
+        path.display().to_string()
+    }
 }
 
 /// One byte past the limit is enough to refuse a file, even an endless one.
 pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(fs::File::open(path)?)
+    };
     let mut bytes = Vec::new();
-    source.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+    source
+        .take(LARGEST_FILE as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map(|_| bytes)
 }
 
 /// Below a folder, hidden entries and links to folders are passed over.
@@ -82,11 +100,16 @@ fn expand(path: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
     }
     let mut entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
     entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+    for entry in entries
+        .iter()
+        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
         let path = entry.path();
-        let is_manifest = path
-            .extension()
-            .is_some_and(|extension| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
+        let is_manifest = path.extension().is_some_and(|extension| {
+            ["yaml", "yml", "json"]
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        });
         if entry.file_type()?.is_dir() || (is_manifest && path.is_file()) {
             expand(&path, found)?;
         }

@@ -125,8 +125,12 @@ fn address(text: &str) -> Result<Address, &'static str> {
     if ["0", ""].contains(&text) {
         return Ok(Address(None));
     }
-    let parsed = text.rsplit_once(':').and_then(|(host, port)| Some((host.to_owned(), port.parse().ok()?)));
-    parsed.map(|address| Address(Some(address))).ok_or("use HOST:PORT, :PORT, or 0 for off")
+    let parsed = text
+        .rsplit_once(':')
+        .and_then(|(host, port)| Some((host.to_owned(), port.parse().ok()?)));
+    parsed
+        .map(|address| Address(Some(address)))
+        .ok_or("use HOST:PORT, :PORT, or 0 for off")
 }
 
 fn level(text: &str) -> Result<Level, &'static str> {
@@ -141,15 +145,23 @@ fn level(text: &str) -> Result<Level, &'static str> {
 
 /// Under the name `manager` the program serves, and `serve` takes `-flag` for `--flag`.
 pub fn as_go_reads(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let is_manager =
-        arguments.first().is_some_and(|program| Path::new(program).file_name().is_some_and(|name| name == "manager"));
-    if is_manager && arguments.get(1).is_none_or(|first| first.as_encoded_bytes().starts_with(b"-")) {
+    let is_manager = arguments.first().is_some_and(|program| {
+        Path::new(program)
+            .file_name()
+            .is_some_and(|name| name == "manager")
+    });
+    if is_manager
+        && arguments
+            .get(1)
+            .is_none_or(|first| first.as_encoded_bytes().starts_with(b"-"))
+    {
         arguments.insert(1, "serve".into());
     }
     if arguments.get(1).is_some_and(|command| command == "serve") {
         for argument in &mut arguments[2..] {
-            if let Some(flag) =
-                argument.to_str().filter(|flag| flag.len() > 2 && flag.starts_with('-') && !flag.starts_with("--"))
+            if let Some(flag) = argument
+                .to_str()
+                .filter(|flag| flag.len() > 2 && flag.starts_with('-') && !flag.starts_with("--"))
             {
                 *argument = format!("-{flag}").into();
             }
@@ -167,9 +179,16 @@ mod tests {
     #[test]
     fn reads_the_command_line_of_kserves_deployment() {
         let line = "/manager -leader-elect=T -metrics-addr 127.0.0.1:8080 --health-probe-addr=0 -zap-log-level=2 --zap-time-encoding iso8601";
-        let parsed = Cli::try_parse_from(as_go_reads(line.split(' ').map(OsString::from).collect())).unwrap();
-        let Command::Serve(flags) = parsed.command else { panic!("not serve") };
+        let parsed =
+            Cli::try_parse_from(as_go_reads(line.split(' ').map(OsString::from).collect()))
+                .unwrap();
+        let Command::Serve(flags) = parsed.command else {
+            panic!("not serve")
+        };
         assert!(flags.leader_elect && flags.health_probe_addr.0.is_none());
-        assert_eq!((flags.metrics_addr.0, flags.zap_log_level), (Some(("127.0.0.1".into(), 8080)), Some(Level::DEBUG)));
+        assert_eq!(
+            (flags.metrics_addr.0, flags.zap_log_level),
+            (Some(("127.0.0.1".into(), 8080)), Some(Level::DEBUG))
+        );
     }
 }

@@ -106,8 +106,13 @@ pub struct Uninstall {
 }
 
 fn url(text: &str) -> Result<http::Uri, &'static str> {
-    let sound = |url: &http::Uri| url.scheme_str() == Some("https") && url.host().is_some() && url.query().is_none();
-    text.parse().ok().filter(sound).ok_or("use https://HOST:PORT")
+    let sound = |url: &http::Uri| {
+        url.scheme_str() == Some("https") && url.host().is_some() && url.query().is_none()
+    };
+    text.parse()
+        .ok()
+        .filter(sound)
+        .ok_or("use https://HOST:PORT")
 }
 
 fn say(line: &str) {
@@ -131,13 +136,18 @@ impl Install {
             webhook_url: self.webhook_url,
         };
         if options.default_mode == Mode::ModelMesh && !options.modelmesh {
-            remark("usher: without --modelmesh, services in the default mode wait for another controller");
+            remark(
+                "usher: without --modelmesh, services in the default mode wait for another controller",
+            );
         }
         if self.dry_run {
             return print(&to_yaml(&install::printable(&options)?)).map(|()| ExitCode::SUCCESS);
         }
         let (client, _) = self.connection.open().await?;
-        let session = Session { client: &client, say: &say };
+        let session = Session {
+            client: &client,
+            say: &say,
+        };
         if self.take_over {
             return take_over(&session, self.namespace.as_deref(), self.image).await;
         }
@@ -148,22 +158,33 @@ impl Install {
                 None => {}
             }
         }
-        let served = discovery::served(&client, &[Kind::KnativeService]).await.context("cannot reach the cluster")?;
+        let served = discovery::served(&client, &[Kind::KnativeService])
+            .await
+            .context("cannot reach the cluster")?;
         if self.default_mode.is_none() && served.get(&Kind::KnativeService) == Some(&true) {
             options.default_mode = Mode::Knative;
         }
         install::install(&session, &options, self.force_conflicts, self.wait).await?;
-        say(&format!("usher is installed; `usher doctor --namespace {}` checks it", options.home));
+        say(&format!(
+            "usher is installed; `usher doctor --namespace {}` checks it",
+            options.home
+        ));
         Ok(ExitCode::SUCCESS)
     }
 }
 
 fn default_image() -> String {
-    remark(&format!("usher: no --image was given, so the nodes must have {DEFAULT_IMAGE} already"));
+    remark(&format!(
+        "usher: no --image was given, so the nodes must have {DEFAULT_IMAGE} already"
+    ));
     DEFAULT_IMAGE.to_owned()
 }
 
-async fn take_over(session: &Session<'_>, namespace: Option<&str>, image: Option<String>) -> anyhow::Result<ExitCode> {
+async fn take_over(
+    session: &Session<'_>,
+    namespace: Option<&str>,
+    image: Option<String>,
+) -> anyhow::Result<ExitCode> {
     let manager = take_over::find(session.client, namespace).await?.with_context(|| match namespace {
         Some(namespace) => {
             format!("KServe's manager is not in the namespace {namespace}; leave out --namespace to look for it")
@@ -171,7 +192,12 @@ async fn take_over(session: &Session<'_>, namespace: Option<&str>, image: Option
         None => "KServe's manager is not installed; run this without --take-over".to_owned(),
     })?;
     let current = take_over::is_taken(&manager).then(|| take_over::image(&manager).to_owned());
-    take_over::take(session, manager, &image.or(current).unwrap_or_else(default_image)).await?;
+    take_over::take(
+        session,
+        manager,
+        &image.or(current).unwrap_or_else(default_image),
+    )
+    .await?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -188,7 +214,12 @@ impl Uninstall {
             preview().for_each(|line| remark(&line));
             anyhow::ensure!(is_confirmed()?, "nothing was changed");
         }
-        removal.carry_out(&Session { client: &client, say: &say }).await?;
+        removal
+            .carry_out(&Session {
+                client: &client,
+                say: &say,
+            })
+            .await?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -22,7 +22,11 @@ use std::{
 };
 
 #[derive(Parser)]
-#[command(name = "usher", version, about = "A drop-in replacement for KServe's controller manager")]
+#[command(
+    name = "usher",
+    version,
+    about = "A drop-in replacement for KServe's controller manager"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -65,7 +69,10 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Completion { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "usher", &mut script);
-            (print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS), 1)
+            (
+                print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS),
+                1,
+            )
         }
         Command::Generate { directory } => (install::generate(&directory), 1),
     };
@@ -76,7 +83,10 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?
+        .block_on(work)
 }
 
 /// A reader that has had enough, such as `head`, is no error.

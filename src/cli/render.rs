@@ -61,36 +61,64 @@ impl Render {
         let (config, mut facts) = (inputs.own_config(self.mode), inputs.facts());
         let admit = |input| {
             let (object, findings) = Input::admit(input, None, &config, &facts);
-            Admitted { input, object, findings }
+            Admitted {
+                input,
+                object,
+                findings,
+            }
         };
-        let mut all: Vec<Admitted<'_>> = inputs.objects.iter().filter(|input| input.is_checked()).map(admit).collect();
+        let mut all: Vec<Admitted<'_>> = inputs
+            .objects
+            .iter()
+            .filter(|input| input.is_checked())
+            .map(admit)
+            .collect();
         let output = match self.format {
             Format::Mermaid => mermaid::chart(
-                all.iter().filter(|admitted| !admitted.findings.refuses()).map(|admitted| &admitted.object),
+                all.iter()
+                    .filter(|admitted| !admitted.findings.refuses())
+                    .map(|admitted| &admitted.object),
             ),
             Format::Yaml => to_yaml(&self.objects(&mut all, &config, &mut facts)),
             Format::Json => report::printable_json(
                 &json!({"apiVersion": "v1", "kind": "List", "items": self.objects(&mut all, &config, &mut facts)}),
             ),
         };
-        let diagnostics = inputs.diagnose(all.iter().map(|admitted| (admitted.input, &admitted.findings)));
+        let diagnostics = inputs.diagnose(
+            all.iter()
+                .map(|admitted| (admitted.input, &admitted.findings)),
+        );
         let _ = write!(
             std::io::stderr(),
             "{}",
-            report::text(&diagnostics, &inputs.files, wants_colour(&std::io::stderr()))
+            report::text(
+                &diagnostics,
+                &inputs.files,
+                wants_colour(&std::io::stderr())
+            )
         );
         if all.is_empty() && inputs.unreadable.is_empty() {
             remark("usher: the inputs hold none of KServe's objects");
         }
-        if let skipped @ 1.. = inputs.objects.iter().filter(|input| input.kind.is_none() && !input.is_checked()).count()
+        if let skipped @ 1.. = inputs
+            .objects
+            .iter()
+            .filter(|input| input.kind.is_none() && !input.is_checked())
+            .count()
         {
-            remark(&format!("usher: skipped {} of other kinds", counted(skipped, "document")));
+            remark(&format!(
+                "usher: skipped {} of other kinds",
+                counted(skipped, "document")
+            ));
         }
         if !inputs.mesh && all.iter().any(|admitted| is_model(&admitted.object)) {
-            remark("usher: services in ModelMesh mode are left to the mesh; --modelmesh renders that too");
+            remark(
+                "usher: services in ModelMesh mode are left to the mesh; --modelmesh renders that too",
+            );
         }
         print(&output)?;
-        let refused = !inputs.unreadable.is_empty() || all.iter().any(|admitted| admitted.findings.refuses());
+        let refused =
+            !inputs.unreadable.is_empty() || all.iter().any(|admitted| admitted.findings.refuses());
         Ok(ExitCode::from(if whole { u8::from(refused) } else { 2 }))
     }
 
@@ -98,20 +126,31 @@ impl Render {
     fn meshes(&self, all: &mut [Admitted<'_>], cx: Context<'_>) -> Vec<Value> {
         let mut namespaces: BTreeMap<String, Vec<&mut Admitted<'_>>> = BTreeMap::new();
         let models = all.iter_mut().filter(|admitted| {
-            (admitted.is(Kind::Predictor) || admitted.is(Kind::InferenceService)) && is_model(&admitted.object)
+            (admitted.is(Kind::Predictor) || admitted.is(Kind::InferenceService))
+                && is_model(&admitted.object)
         });
         for model in models.filter(|_| cx.config.site.mesh.is_some()) {
-            namespaces.entry(model.object.namespace().into()).or_default().push(model);
+            namespaces
+                .entry(model.object.namespace().into())
+                .or_default()
+                .push(model);
         }
         let mut objects = Vec::new();
         for (namespace, mut models) in namespaces {
-            for child in simulate::mesh(&namespace, models.iter_mut().map(|model| &mut model.object).collect(), cx) {
+            for child in simulate::mesh(
+                &namespace,
+                models.iter_mut().map(|model| &mut model.object).collect(),
+                cx,
+            ) {
                 match self.shown(child, cx) {
                     Ok(shown) => objects.extend(shown),
                     Err(fault) => {
-                        let message = format!("a pod of its namespace's mesh would be refused: {fault}");
+                        let message =
+                            format!("a pod of its namespace's mesh would be refused: {fault}");
                         let obstacle = Obstacle::new(fault.reason, FieldPath::new("spec"), message);
-                        models.iter_mut().for_each(|model| model.fail(obstacle.clone()));
+                        models
+                            .iter_mut()
+                            .for_each(|model| model.fail(obstacle.clone()));
                     }
                 }
             }
@@ -121,11 +160,18 @@ impl Render {
 
     /// What is printed for a child: itself, or with `--pods` its pod, if it has one.
     fn shown(&self, child: Value, cx: Context<'_>) -> Result<Option<Value>, Obstacle> {
-        let mut shown = if self.pods { simulate::pod(&child, cx.config, cx.facts).transpose()? } else { Some(child) };
+        let mut shown = if self.pods {
+            simulate::pod(&child, cx.config, cx.facts).transpose()?
+        } else {
+            Some(child)
+        };
         if let Some(object) = &mut shown
             && inject::conceal(object)
         {
-            remark(&format!("usher: {} gets HTTP headers from a Secret, which are shown as (hidden)", object.name()));
+            remark(&format!(
+                "usher: {} gets HTTP headers from a Secret, which are shown as (hidden)",
+                object.name()
+            ));
         }
         Ok(shown)
     }
@@ -133,9 +179,16 @@ impl Render {
     /// The services first, since a graph needs their addresses.
     fn objects(&self, all: &mut [Admitted<'_>], config: &Config, facts: &mut Given) -> Vec<Value> {
         let mut models: BTreeMap<(String, String), Vec<Value>> = BTreeMap::new();
-        for model in all.iter().filter(|admitted| admitted.is(Kind::TrainedModel)).map(|admitted| &admitted.object) {
+        for model in all
+            .iter()
+            .filter(|admitted| admitted.is(Kind::TrainedModel))
+            .map(|admitted| &admitted.object)
+        {
             models
-                .entry((model.namespace().into(), model["spec"]["inferenceService"].text().into()))
+                .entry((
+                    model.namespace().into(),
+                    model["spec"]["inferenceService"].text().into(),
+                ))
                 .or_default()
                 .push(model.clone());
         }
@@ -143,13 +196,22 @@ impl Render {
         let mut bundles = std::collections::BTreeSet::new();
         for kind in [Kind::InferenceService, Kind::InferenceGraph] {
             for admitted in all.iter_mut().filter(|admitted| admitted.is(kind)) {
-                let mut plan = simulate::settle(kind, &mut admitted.object, Context { config, facts });
-                plan.obstacle.take().into_iter().for_each(|obstacle| admitted.fail(obstacle));
+                let mut plan =
+                    simulate::settle(kind, &mut admitted.object, Context { config, facts });
+                plan.obstacle
+                    .take()
+                    .into_iter()
+                    .for_each(|obstacle| admitted.fail(obstacle));
                 let own = models
-                    .get(&(admitted.object.namespace().into(), admitted.object.name().into()))
+                    .get(&(
+                        admitted.object.namespace().into(),
+                        admitted.object.name().into(),
+                    ))
                     .map_or(&[][..], Vec::as_slice);
                 for child in simulate::objects(plan, &admitted.object, own) {
-                    if child.name() == keys::GLOBAL_CA_BUNDLE && !bundles.insert(child.namespace().to_owned()) {
+                    if child.name() == keys::GLOBAL_CA_BUNDLE
+                        && !bundles.insert(child.namespace().to_owned())
+                    {
                         continue;
                     }
                     match self.shown(child, Context { config, facts }) {

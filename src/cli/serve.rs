@@ -37,38 +37,71 @@ const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
 const MOST_THREADS: usize = 4;
 
 pub fn run(flags: Serve) -> anyhow::Result<ExitCode> {
-    let level = flags.zap_log_level.unwrap_or(if flags.zap_devel { Level::DEBUG } else { Level::INFO });
-    telemetry::start_logging(level, flags.zap_encoder.map_or(!flags.zap_devel, |encoder| encoder == Encoder::Json));
+    let level = flags.zap_log_level.unwrap_or(if flags.zap_devel {
+        Level::DEBUG
+    } else {
+        Level::INFO
+    });
+    telemetry::start_logging(
+        level,
+        flags
+            .zap_encoder
+            .map_or(!flags.zap_devel, |encoder| encoder == Encoder::Json),
+    );
     // This counts the cgroup's CPU quota, not the host's cores.
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-    let runtime = Builder::new_multi_thread().worker_threads(threads).thread_name("admission").enable_all().build()?;
+    let threads = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MOST_THREADS);
+    let runtime = Builder::new_multi_thread()
+        .worker_threads(threads)
+        .thread_name("admission")
+        .enable_all()
+        .build()?;
     runtime.block_on(serve(flags))?;
     runtime.shutdown_background();
     Ok(ExitCode::SUCCESS)
 }
 
 async fn bind(flag: &str, host: &str, port: u16, flags: &Serve) -> anyhow::Result<TcpListener> {
-    let host = if host.is_empty() && flags.standalone { "127.0.0.1" } else { host };
+    let host = if host.is_empty() && flags.standalone {
+        "127.0.0.1"
+    } else {
+        host
+    };
     listen::bind(host, port)
         .await
         .with_context(|| format!("cannot listen on {host}:{port}; choose another with {flag}"))
 }
 
 async fn serve(flags: Serve) -> anyhow::Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     let (shutdown, certificate) = (Shutdown::default(), Arc::new(Certificate::default()));
-    let tls =
-        server::tls::acceptor(certificate.clone(), flags.tls_min_version == TlsVersion::V13, &flags.tls_cipher_suites)?;
-    let listener =
-        bind("--webhook-port", flags.webhook_host.as_deref().unwrap_or_default(), flags.webhook_port, &flags).await?;
+    let tls = server::tls::acceptor(
+        certificate.clone(),
+        flags.tls_min_version == TlsVersion::V13,
+        &flags.tls_cipher_suites,
+    )?;
+    let listener = bind(
+        "--webhook-port",
+        flags.webhook_host.as_deref().unwrap_or_default(),
+        flags.webhook_port,
+        &flags,
+    )
+    .await?;
     let address = listener.local_addr()?;
     // The soft limit is often 1,024, for the sake of programs that use select().
     let limits = Limits::for_admission(rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024));
 
     let mut site = connect::site(flags.modelmesh);
     site.tolerate_missing_knative = flags.missing_knative == MissingKnative::Warn;
-    let default_directory =
-        if flags.standalone { "certs".into() } else { std::env::temp_dir().join("k8s-webhook-server/serving-certs") };
+    let default_directory = if flags.standalone {
+        "certs".into()
+    } else {
+        std::env::temp_dir().join("k8s-webhook-server/serving-certs")
+    };
     let directory = flags.cert_dir.clone().unwrap_or(default_directory);
     let (source, background) = if flags.standalone {
         standalone::ensure_certificate(&directory)?;
@@ -82,16 +115,32 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         namespaces.dedup();
         let client = connect::client(config.clone())?;
         if flags.own_certificates {
-            let policy = Policy { lifetime: flags.certificate_lifetime, rotates_authority: namespaces.is_empty() };
-            tokio::spawn(keeper::keep(client.clone(), site.home.clone(), policy, certificate.clone()));
+            let policy = Policy {
+                lifetime: flags.certificate_lifetime,
+                rotates_authority: namespaces.is_empty(),
+            };
+            tokio::spawn(keeper::keep(
+                client.clone(),
+                site.home.clone(),
+                policy,
+                certificate.clone(),
+            ));
         }
         let cluster = Arc::new(Cluster::new(site, namespaces, &client));
-        let background =
-            Background { cluster: cluster.clone(), config, elect: flags.leader_elect, stop: shutdown.begun.clone() };
+        let background = Background {
+            cluster: cluster.clone(),
+            config,
+            elect: flags.leader_elect,
+            stop: shutdown.begun.clone(),
+        };
         (Source::Cluster(cluster), Some(background.start()?))
     };
 
-    let probes = server::probes(readiness(source.clone(), certificate.clone(), shutdown.clone()));
+    let probes = server::probes(readiness(
+        source.clone(),
+        certificate.clone(),
+        shutdown.clone(),
+    ));
     for (flag, address, routes) in [
         ("--health-probe-addr", &flags.health_probe_addr, probes),
         ("--metrics-addr", &flags.metrics_addr, server::metrics()),
@@ -121,7 +170,8 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     ));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");
 
-    let mut background = std::pin::pin!(async { futures::future::OptionFuture::from(background).await });
+    let mut background =
+        std::pin::pin!(async { futures::future::OptionFuture::from(background).await });
     let delay = tokio::select! {
         _ = terminate.recv() => if flags.standalone { Duration::ZERO } else { ENDPOINT_DELAY },
         _ = interrupt.recv() => Duration::ZERO,
@@ -136,15 +186,24 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn readiness(source: Source, certificate: Arc<Certificate>, shutdown: Shutdown) -> impl Fn() -> Option<String> {
+fn readiness(
+    source: Source,
+    certificate: Arc<Certificate>,
+    shutdown: Shutdown,
+) -> impl Fn() -> Option<String> {
     let (started, warm) = (Instant::now(), std::sync::OnceLock::new());
     move || match &source {
         _ if shutdown.begun.is_cancelled() => Some("shutting down".into()),
         _ if !certificate.is_loaded() => Some("there is no usable certificate; see the log".into()),
         Source::Cluster(cluster) if !cluster.has_config() => Some(cluster.config_problem()),
         Source::Cluster(cluster) if warm.get().is_none() => {
-            let heard = cluster.has_heard(cluster::FOR_ADMISSION) || started.elapsed() > LONGEST_WARM_UP;
-            if heard { warm.set(()).ok().and(None) } else { Some("reading the runtimes and storage containers".into()) }
+            let heard =
+                cluster.has_heard(cluster::FOR_ADMISSION) || started.elapsed() > LONGEST_WARM_UP;
+            if heard {
+                warm.set(()).ok().and(None)
+            } else {
+                Some("reading the runtimes and storage containers".into())
+            }
         }
         _ => None,
     }

@@ -19,10 +19,14 @@ pub fn source(site: Site) -> Source {
 
 /// Makes a self-signed certificate for loopback, unless the folder holds a certificate or a key already.
 pub fn ensure_certificate(directory: &Path) -> anyhow::Result<()> {
-    if [CERTIFICATE_FILE, KEY_FILE].iter().any(|name| directory.join(name).exists()) {
+    if [CERTIFICATE_FILE, KEY_FILE]
+        .iter()
+        .any(|name| directory.join(name).exists())
+    {
         return Ok(());
     }
-    let made = rcgen::generate_simple_self_signed(["localhost", "127.0.0.1", "::1"].map(String::from))?;
+    let made =
+        rcgen::generate_simple_self_signed(["localhost", "127.0.0.1", "::1"].map(String::from))?;
     let write = |name: &str, mode: u32, pem: String| {
         fs::create_dir_all(directory)?;
         fs::OpenOptions::new()
@@ -35,25 +39,61 @@ pub fn ensure_certificate(directory: &Path) -> anyhow::Result<()> {
     write(KEY_FILE, 0o600, made.signing_key.serialize_pem())
         .and_then(|()| write(CERTIFICATE_FILE, 0o644, made.cert.pem()))
         .with_context(|| {
-            format!("cannot write a certificate to {}; choose another folder with --cert-dir", directory.display())
+            format!(
+                "cannot write a certificate to {}; choose another folder with --cert-dir",
+                directory.display()
+            )
         })
 }
 
 pub fn greet(address: SocketAddr, directory: &Path) {
     let tries = [
-        ("A service gets its defaults, as a base64 JSON Patch", Kind::InferenceService, true, "service"),
-        ("A faulty service is refused, with every fault at once", Kind::InferenceService, false, "faulty-service"),
-        ("A graph with a cycle is refused", Kind::InferenceGraph, false, "graph"),
-        ("A model's pod gets its storage initializer", Kind::Pod, true, "pod"),
+        (
+            "A service gets its defaults, as a base64 JSON Patch",
+            Kind::InferenceService,
+            true,
+            "service",
+        ),
+        (
+            "A faulty service is refused, with every fault at once",
+            Kind::InferenceService,
+            false,
+            "faulty-service",
+        ),
+        (
+            "A graph with a cycle is refused",
+            Kind::InferenceGraph,
+            false,
+            "graph",
+        ),
+        (
+            "A model's pod gets its storage initializer",
+            Kind::Pod,
+            true,
+            "pod",
+        ),
     ];
-    let host =
-        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
-    let mut text = "usher is serving with no cluster. In another terminal, from the project's folder:\n".to_owned();
+    let host = if address.ip().is_unspecified() {
+        format!("localhost:{}", address.port())
+    } else {
+        address.to_string()
+    };
+    let mut text =
+        "usher is serving with no cluster. In another terminal, from the project's folder:\n"
+            .to_owned();
     for (what, kind, mutates, file) in tries {
-        let path = HOOKS.iter().find(|hook| hook.kind == kind && hook.mutates == mutates).map_or("", |hook| hook.path);
-        let trust = directory.join(CERTIFICATE_FILE).display().to_string().replace('\'', r"'\''");
-        text +=
-            &format!("\n# {what}\ncurl -sS --cacert '{trust}' -d @examples/reviews/{file}.json https://{host}{path}\n");
+        let path = HOOKS
+            .iter()
+            .find(|hook| hook.kind == kind && hook.mutates == mutates)
+            .map_or("", |hook| hook.path);
+        let trust = directory
+            .join(CERTIFICATE_FILE)
+            .display()
+            .to_string()
+            .replace('\'', r"'\''");
+        text += &format!(
+            "\n# {what}\ncurl -sS --cacert '{trust}' -d @examples/reviews/{file}.json https://{host}{path}\n"
+        );
     }
     let _ = writeln!(std::io::stdout(), "{text}");
 }

@@ -25,7 +25,11 @@ pub enum ApiError {
     Forbidden(Arc<str>),
     /// The API server's own answer. Its message may quote the object, so it is for the object's status and not the log.
     #[error("{message}")]
-    Refused { code: u16, message: String, causes: Vec<Value> },
+    Refused {
+        code: u16,
+        message: String,
+        causes: Vec<Value>,
+    },
     #[error("the API server did not answer: {0}")]
     Unreachable(String),
 }
@@ -45,8 +49,14 @@ impl ApiError {
     }
 
     pub fn from_status(code: u16, status: &Value) -> ApiError {
-        let message = status["message"].filled().map_or_else(|| format!("HTTP status {code}"), str::to_owned);
-        ApiError::Refused { code, message, causes: status["details"]["causes"].items().to_vec() }
+        let message = status["message"]
+            .filled()
+            .map_or_else(|| format!("HTTP status {code}"), str::to_owned);
+        ApiError::Refused {
+            code,
+            message,
+            causes: status["details"]["causes"].items().to_vec(),
+        }
     }
 }
 
@@ -60,7 +70,11 @@ pub struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(kind: Kind, namespace: &'a str, name: &'a str) -> Target<'a> {
-        Target { kind, namespace, name }
+        Target {
+            kind,
+            namespace,
+            name,
+        }
     }
 
     pub fn of(kind: Kind, object: &'a Value) -> Target<'a> {
@@ -68,8 +82,15 @@ impl<'a> Target<'a> {
     }
 
     pub fn path(&self) -> String {
-        let mut path =
-            format!("/{}/{}", if self.kind.group().is_empty() { "api" } else { "apis" }, self.kind.api_version());
+        let mut path = format!(
+            "/{}/{}",
+            if self.kind.group().is_empty() {
+                "api"
+            } else {
+                "apis"
+            },
+            self.kind.api_version()
+        );
         if self.kind.is_namespaced() && !self.namespace.is_empty() {
             let _ = write!(path, "/namespaces/{}", escaped(self.namespace));
         }
@@ -110,16 +131,30 @@ struct Call {
 
 impl Call {
     fn read(lane: Lane, path: String) -> Call {
-        Call { method: Method::GET, path, lane, headers: HeaderMap::new(), body: Bytes::new() }
+        Call {
+            method: Method::GET,
+            path,
+            lane,
+            headers: HeaderMap::new(),
+            body: Bytes::new(),
+        }
     }
 
     fn write(method: Method, kind: Kind, path: String, body: &Value) -> Call {
         let body = serde_json::to_vec(body).unwrap_or_default().into();
-        Call { method, path, lane: Lane::Writes(kind), headers: HeaderMap::new(), body }.of_type("application/json")
+        Call {
+            method,
+            path,
+            lane: Lane::Writes(kind),
+            headers: HeaderMap::new(),
+            body,
+        }
+        .of_type("application/json")
     }
 
     fn of_type(mut self, content_type: &'static str) -> Call {
-        self.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+        self.headers
+            .insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
         self
     }
 }
@@ -137,39 +172,67 @@ impl Client {
     /// Must be called on the runtime that is to drive the connections.
     pub fn new(config: kube::Config) -> Result<Client, kube::Error> {
         let transport = Arc::new(Transport::new(config)?);
-        Ok(Client { transport, throttle: Arc::default(), deadline: Duration::from_secs(30), patient: false })
+        Ok(Client {
+            transport,
+            throttle: Arc::default(),
+            deadline: Duration::from_secs(30),
+            patient: false,
+        })
     }
 
     pub fn within(&self, deadline: Duration) -> Client {
-        Client { deadline, ..self.clone() }
+        Client {
+            deadline,
+            ..self.clone()
+        }
     }
 
     /// For a caller with no back-off of its own.
     pub fn patient(&self) -> Client {
-        Client { patient: true, ..self.clone() }
+        Client {
+            patient: true,
+            ..self.clone()
+        }
     }
 
     /// With connections of its own, if they can be had.
     pub fn apart(&self) -> Client {
-        Client { transport: self.transport.another().map_or_else(|_| self.transport.clone(), Arc::new), ..self.clone() }
+        Client {
+            transport: self
+                .transport
+                .another()
+                .map_or_else(|_| self.transport.clone(), Arc::new),
+            ..self.clone()
+        }
     }
 
     pub fn notices_silence(&self) -> bool {
         self.transport.is_pinged()
     }
 
-    async fn timed<T>(&self, work: impl Future<Output = Result<T, ApiError>>) -> Result<T, ApiError> {
+    async fn timed<T>(
+        &self,
+        work: impl Future<Output = Result<T, ApiError>>,
+    ) -> Result<T, ApiError> {
         let late = || ApiError::Unreachable(format!("no reply in {} s", self.deadline.as_secs()));
-        self.transport.expect(self.deadline, work).await.unwrap_or_else(|| Err(late()))
+        self.transport
+            .expect(self.deadline, work)
+            .await
+            .unwrap_or_else(|| Err(late()))
     }
 
     async fn open(&self, call: &Call) -> Result<Response<Body>, ApiError> {
         let end = Instant::now() + self.deadline;
         loop {
             match self.throttle.wait(call.lane) {
-                Some(wait) if self.patient && Instant::now() + wait < end => tokio::time::sleep(wait).await,
+                Some(wait) if self.patient && Instant::now() + wait < end => {
+                    tokio::time::sleep(wait).await
+                }
                 Some(_) => {
-                    return Err(ApiError::from_status(429, &json!({"message": "the API server asked for a pause"})));
+                    return Err(ApiError::from_status(
+                        429,
+                        &json!({"message": "the API server asked for a pause"}),
+                    ));
                 }
                 None => {}
             }
@@ -182,37 +245,59 @@ impl Client {
                 self.transport.renew();
             }
             // A list from the future gets 504 and a pause, but is not made again: another takes its place.
-            let paused = status != StatusCode::GATEWAY_TIMEOUT && self.throttle.note(call.lane, response.headers());
+            let paused = status != StatusCode::GATEWAY_TIMEOUT
+                && self.throttle.note(call.lane, response.headers());
             if !(paused && self.patient) {
-                let answer = serde_json::from_slice(&collected(response).await?).unwrap_or_default();
+                let answer =
+                    serde_json::from_slice(&collected(response).await?).unwrap_or_default();
                 return Err(ApiError::from_status(status.as_u16(), &answer));
             }
         }
     }
 
     async fn exchange(&self, call: &Call) -> Result<Response<Body>, ApiError> {
-        let request = Request::builder().method(&call.method).uri(&call.path).body(call.body.clone().into());
+        let request = Request::builder()
+            .method(&call.method)
+            .uri(&call.path)
+            .body(call.body.clone().into());
         let mut request = request.map_err(|error| unreachable(&error))?;
         *request.headers_mut() = call.headers.clone();
         let response = self.transport.send(request).await;
-        let code =
-            response.as_ref().map_or_else(|_| "error".to_owned(), |response| response.status().as_str().to_owned());
-        METRICS.api_requests.get_or_create(&vec![("code", code), ("method", call.method.to_string())]).inc();
+        let code = response.as_ref().map_or_else(
+            |_| "error".to_owned(),
+            |response| response.status().as_str().to_owned(),
+        );
+        METRICS
+            .api_requests
+            .get_or_create(&vec![("code", code), ("method", call.method.to_string())])
+            .inc();
         response.map_err(|error| unreachable(&error))
     }
 
     async fn send(&self, call: Call) -> Result<Bytes, ApiError> {
-        self.timed(async { collected(self.open(&call).await?).await }).await
+        self.timed(async { collected(self.open(&call).await?).await })
+            .await
     }
 
     /// A path that is no resource, such as discovery's.
     pub async fn read(&self, path: &str) -> Result<Value, ApiError> {
-        parsed(&self.send(Call::read(Lane::Discovery, path.to_owned())).await?)
+        parsed(
+            &self
+                .send(Call::read(Lane::Discovery, path.to_owned()))
+                .await?,
+        )
     }
 
     /// The same with headers, both ways.
-    pub async fn read_with(&self, path: &str, headers: HeaderMap) -> Result<(HeaderMap, Bytes), ApiError> {
-        let call = Call { headers, ..Call::read(Lane::Discovery, path.to_owned()) };
+    pub async fn read_with(
+        &self,
+        path: &str,
+        headers: HeaderMap,
+    ) -> Result<(HeaderMap, Bytes), ApiError> {
+        let call = Call {
+            headers,
+            ..Call::read(Lane::Discovery, path.to_owned())
+        };
         self.timed(async {
             let response = self.open(&call).await?;
             Ok((response.headers().clone(), collected(response).await?))
@@ -221,19 +306,43 @@ impl Client {
     }
 
     pub async fn list(&self, target: Target<'_>, query: &str) -> Result<Bytes, ApiError> {
-        let call = Call::read(Lane::Reads(target.kind), format!("{}?{query}", target.path()));
+        let call = Call::read(
+            Lane::Reads(target.kind),
+            format!("{}?{query}", target.path()),
+        );
         permissions::note("list", target, "", self.send(call).await)
     }
 
     /// A list or a watch, to be read with [`Client::next_bytes`]. The deadline covers only its start.
-    pub async fn stream(&self, verb: &'static str, target: Target<'_>, query: &str) -> Result<Body, ApiError> {
-        let call = Call::read(Lane::Reads(target.kind), format!("{}?{query}", target.path()));
-        permissions::note(verb, target, "", self.timed(self.open(&call)).await.map(Response::into_body))
+    pub async fn stream(
+        &self,
+        verb: &'static str,
+        target: Target<'_>,
+        query: &str,
+    ) -> Result<Body, ApiError> {
+        let call = Call::read(
+            Lane::Reads(target.kind),
+            format!("{}?{query}", target.path()),
+        );
+        permissions::note(
+            verb,
+            target,
+            "",
+            self.timed(self.open(&call)).await.map(Response::into_body),
+        )
     }
 
     /// `None` at the end of the stream.
     pub async fn next_bytes(&self, stream: &mut Body) -> Result<Option<Bytes>, ApiError> {
-        let frame = self.timed(async { stream.frame().await.transpose().map_err(|error| unreachable(&error)) }).await?;
+        let frame = self
+            .timed(async {
+                stream
+                    .frame()
+                    .await
+                    .transpose()
+                    .map_err(|error| unreachable(&error))
+            })
+            .await?;
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
@@ -244,12 +353,16 @@ impl Client {
         subresource: &'static str,
         body: &Value,
     ) -> Result<Value, ApiError> {
-        let path = format!("{}{subresource}?fieldManager={FIELD_MANAGER}", target.path());
+        let path = format!(
+            "{}{subresource}?fieldManager={FIELD_MANAGER}",
+            target.path()
+        );
         let call = match verb {
             "create" => Call::write(Method::POST, target.kind, path, body),
             "update" => Call::write(Method::PUT, target.kind, path, body),
             "delete" => Call::write(Method::DELETE, target.kind, path, body),
-            _ => Call::write(Method::PATCH, target.kind, path, body).of_type("application/merge-patch+json"),
+            _ => Call::write(Method::PATCH, target.kind, path, body)
+                .of_type("application/merge-patch+json"),
         };
         let answer = permissions::note(verb, target, subresource, self.send(call).await)?;
         // The answer to a status or to a finalizer is the whole object, however large.
@@ -260,7 +373,12 @@ impl Client {
     }
 
     /// Every object of a collection that the query selects. A kind that is not served has none.
-    pub async fn all(&self, kind: Kind, namespace: &str, query: &str) -> Result<Vec<Value>, ApiError> {
+    pub async fn all(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        query: &str,
+    ) -> Result<Vec<Value>, ApiError> {
         let body = self.list(Target::new(kind, namespace, ""), query).await;
         let mut list = absent_is_none(body.and_then(|body| parsed(&body)))?.unwrap_or_default();
         for item in list.each("items") {
@@ -271,45 +389,82 @@ impl Client {
     }
 
     /// Server-side apply. `options` are query parameters, and must name the field manager.
-    pub async fn apply(&self, kind: Kind, object: &Value, options: &str) -> Result<Value, ApiError> {
+    pub async fn apply(
+        &self,
+        kind: Kind,
+        object: &Value,
+        options: &str,
+    ) -> Result<Value, ApiError> {
         let path = format!("{}?{options}", Target::of(kind, object).path());
         parsed(
-            &self.send(Call::write(Method::PATCH, kind, path, object).of_type("application/apply-patch+yaml")).await?,
+            &self
+                .send(
+                    Call::write(Method::PATCH, kind, path, object)
+                        .of_type("application/apply-patch+yaml"),
+                )
+                .await?,
         )
     }
 
     /// Takes an object through admission, and stores nothing.
     pub async fn try_create(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        let path = format!("{}?dryRun=All", Target::new(kind, object.namespace(), "").path());
-        parsed(&self.send(Call::write(Method::POST, kind, path, object)).await?)
+        let path = format!(
+            "{}?dryRun=All",
+            Target::new(kind, object.namespace(), "").path()
+        );
+        parsed(
+            &self
+                .send(Call::write(Method::POST, kind, path, object))
+                .await?,
+        )
     }
 
     /// What an update would store, after defaults and hooks.
     pub async fn try_replace(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        let path = format!("{}?dryRun=All&fieldManager={FIELD_MANAGER}", Target::of(kind, object).path());
-        parsed(&self.send(Call::write(Method::PUT, kind, path, object)).await?)
+        let path = format!(
+            "{}?dryRun=All&fieldManager={FIELD_MANAGER}",
+            Target::of(kind, object).path()
+        );
+        parsed(
+            &self
+                .send(Call::write(Method::PUT, kind, path, object))
+                .await?,
+        )
     }
 
     pub async fn get(&self, target: Target<'_>) -> Result<Option<Value>, ApiError> {
-        self.get_text(target).await?.map(|text| parsed(&text)).transpose()
+        self.get_text(target)
+            .await?
+            .map(|text| parsed(&text))
+            .transpose()
     }
 
     pub async fn get_text(&self, target: Target<'_>) -> Result<Option<Bytes>, ApiError> {
-        let outcome = self.send(Call::read(Lane::Reads(target.kind), target.path())).await;
+        let outcome = self
+            .send(Call::read(Lane::Reads(target.kind), target.path()))
+            .await;
         absent_is_none(permissions::note("get", target, "", outcome))
     }
 
     pub async fn create(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        self.call("create", Target::new(kind, object.namespace(), ""), "", object).await
+        self.call(
+            "create",
+            Target::new(kind, object.namespace(), ""),
+            "",
+            object,
+        )
+        .await
     }
 
     /// Fails with 409 unless the object's `resourceVersion` is the current one.
     pub async fn replace(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        self.call("update", Target::of(kind, object), "", object).await
+        self.call("update", Target::of(kind, object), "", object)
+            .await
     }
 
     pub async fn replace_status(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
-        self.call("update", Target::of(kind, object), "/status", object).await
+        self.call("update", Target::of(kind, object), "/status", object)
+            .await
     }
 
     pub async fn merge(&self, target: Target<'_>, patch: &Value) -> Result<Value, ApiError> {
@@ -319,16 +474,30 @@ impl Client {
     /// Deletes this very object, and not a later one of its name.
     pub async fn delete(&self, kind: Kind, object: &Value) -> Result<(), ApiError> {
         let options = json!({"propagationPolicy": "Background", "preconditions": {"uid": object["metadata"]["uid"]}});
-        absent_is_none(self.call("delete", Target::of(kind, object), "", &options).await).map(drop)
+        absent_is_none(
+            self.call("delete", Target::of(kind, object), "", &options)
+                .await,
+        )
+        .map(drop)
     }
 }
 
 fn absent_is_none<T>(outcome: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
-    outcome.map(Some).or_else(|error| if error.code() == 404 { Ok(None) } else { Err(error) })
+    outcome.map(Some).or_else(|error| {
+        if error.code() == 404 {
+            Ok(None)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 async fn collected(response: Response<Body>) -> Result<Bytes, ApiError> {
-    response.into_body().collect_bytes().await.map_err(|error| unreachable(&error))
+    response
+        .into_body()
+        .collect_bytes()
+        .await
+        .map_err(|error| unreachable(&error))
 }
 
 pub(super) fn parsed(bytes: &[u8]) -> Result<Value, ApiError> {
@@ -336,5 +505,8 @@ pub(super) fn parsed(bytes: &[u8]) -> Result<Value, ApiError> {
 }
 
 pub(super) fn garbled(error: serde_json::Error) -> ApiError {
-    ApiError::Unreachable(format!("its reply is not JSON at column {}", error.column()))
+    ApiError::Unreachable(format!(
+        "its reply is not JSON at column {}",
+        error.column()
+    ))
 }

@@ -64,41 +64,75 @@ impl Discovery {
             outcome => outcome?,
         };
         let answer: Answer = serde_json::from_slice(&body).map_err(garbled)?;
-        let kinds: Vec<Kind> = kinds.iter().copied().filter(|kind| kind.is_custom()).collect();
-        self.tag = answer.items.as_ref().and(headers.get(header::ETAG).cloned());
+        let kinds: Vec<Kind> = kinds
+            .iter()
+            .copied()
+            .filter(|kind| kind.is_custom())
+            .collect();
+        self.tag = answer
+            .items
+            .as_ref()
+            .and(headers.get(header::ETAG).cloned());
         self.further_calls = 0;
         self.served = match answer.items {
-            Some(groups) => kinds.into_iter().filter_map(|kind| Some((kind, is_among(kind, &groups)?))).collect(),
+            Some(groups) => kinds
+                .into_iter()
+                .filter_map(|kind| Some((kind, is_among(kind, &groups)?)))
+                .collect(),
             None => self.ask_each_group(client, &kinds, &answer.groups).await,
         };
         Ok(self.served.clone())
     }
 
-    async fn ask_each_group(&mut self, client: &Client, kinds: &[Kind], groups: &[Group]) -> Served {
+    async fn ask_each_group(
+        &mut self,
+        client: &Client,
+        kinds: &[Kind],
+        groups: &[Group],
+    ) -> Served {
         let is_offered = |wanted: &&'static str| {
-            groups.iter().flat_map(|group| &group.versions).any(|one| one.group_version == *wanted)
+            groups
+                .iter()
+                .flat_map(|group| &group.versions)
+                .any(|one| one.group_version == *wanted)
         };
-        let wanted: BTreeSet<&str> = kinds.iter().map(|kind| kind.api_version()).filter(is_offered).collect();
+        let wanted: BTreeSet<&str> = kinds
+            .iter()
+            .map(|kind| kind.api_version())
+            .filter(is_offered)
+            .collect();
         self.further_calls = wanted.len() as u32;
-        let paths: Vec<String> = wanted.iter().map(|version| format!("/apis/{version}")).collect();
+        let paths: Vec<String> = wanted
+            .iter()
+            .map(|version| format!("/apis/{version}"))
+            .collect();
         let calls: Vec<_> = paths.iter().map(|path| client.read(path)).collect();
         let answers: BTreeMap<_, _> = wanted.into_iter().zip(join_all(calls).await).collect();
-        let verdicts = kinds.iter().filter_map(|kind| match answers.get(kind.api_version()) {
-            Some(Ok(list)) => Some((*kind, list["resources"].named(kind.plural()).is_some())),
-            Some(Err(error)) if error.code() != 404 => None,
-            _ => Some((*kind, false)),
-        });
+        let verdicts = kinds
+            .iter()
+            .filter_map(|kind| match answers.get(kind.api_version()) {
+                Some(Ok(list)) => Some((*kind, list["resources"].named(kind.plural()).is_some())),
+                Some(Err(error)) if error.code() != 404 => None,
+                _ => Some((*kind, false)),
+            });
         verdicts.collect()
     }
 }
 
 /// `None` if the API server could not reach the group itself.
 fn is_among(kind: Kind, groups: &[Group]) -> Option<bool> {
-    let mut versions =
-        groups.iter().filter(|group| group.metadata.name == kind.group()).flat_map(|group| &group.versions);
+    let mut versions = groups
+        .iter()
+        .filter(|group| group.metadata.name == kind.group())
+        .flat_map(|group| &group.versions);
     match versions.find(|one| one.version == kind.version()) {
         Some(found) if found.freshness == "Stale" => None,
-        found => Some(found.is_some_and(|found| found.resources.iter().any(|resource| resource.name == kind.plural()))),
+        found => Some(found.is_some_and(|found| {
+            found
+                .resources
+                .iter()
+                .any(|resource| resource.name == kind.plural())
+        })),
     }
 }
 
@@ -107,5 +141,9 @@ pub async fn served(client: &Client, kinds: &[Kind]) -> Result<Served, ApiError>
 }
 
 pub async fn kubernetes_minor(client: &Client) -> Option<u32> {
-    client.read("/version").await.ok()?["minor"].text().trim_end_matches('+').parse().ok()
+    client.read("/version").await.ok()?["minor"]
+        .text()
+        .trim_end_matches('+')
+        .parse()
+        .ok()
 }

@@ -74,7 +74,11 @@ impl GlanceMetadata {
     fn is_stranger(&self, kind: Kind) -> bool {
         Kind::CHILDREN.contains(&kind)
             && self.labels.mesh.is_none()
-            && !self.owner_references.items().iter().any(|owner| owner_link(owner).is_some())
+            && !self
+                .owner_references
+                .items()
+                .iter()
+                .any(|owner| owner_link(owner).is_some())
     }
 }
 
@@ -94,37 +98,62 @@ fn owner_link(owner: &Value) -> Option<Link> {
 
 fn links(kind: Kind, object: &Value) -> Vec<Link> {
     match kind {
-        Kind::Pod => Vec::from_iter(object.label(keys::SERVICE).map(|name| Link::Service(name.into()))),
+        Kind::Pod => Vec::from_iter(
+            object
+                .label(keys::SERVICE)
+                .map(|name| Link::Service(name.into())),
+        ),
         Kind::TrainedModel => vec![Link::Service(trained_model::holder(object).into())],
         Kind::InferenceGraph => {
-            let steps = object["spec"]["nodes"].entries().flat_map(|(_, node)| node["steps"].items());
-            steps.filter_map(|step| Some(Link::Service(step["serviceName"].filled()?.into()))).collect()
+            let steps = object["spec"]["nodes"]
+                .entries()
+                .flat_map(|(_, node)| node["steps"].items());
+            steps
+                .filter_map(|step| Some(Link::Service(step["serviceName"].filled()?.into())))
+                .collect()
         }
         Kind::InferenceService => {
-            let predictors = [service::predictor(object)].into_iter().chain(service::canaries(object));
+            let predictors = [service::predictor(object)]
+                .into_iter()
+                .chain(service::canaries(object));
             let needs = predictors.flat_map(|predictor| {
                 let model = &predictor.spec["model"];
-                let format =
-                    model["modelFormat"]["name"].filled().or(predictor.legacy_keys().next().map(|legacy| legacy.key));
+                let format = model["modelFormat"]["name"]
+                    .filled()
+                    .or(predictor.legacy_keys().next().map(|legacy| legacy.key));
                 [
-                    model["runtime"].filled().map(|name| Link::Runtime(name.into())),
+                    model["runtime"]
+                        .filled()
+                        .map(|name| Link::Runtime(name.into())),
                     format.map(|name| Link::Format(name.into())),
                 ]
             });
             let hosts = service::published_hosts(object).map(|host| Link::Host(host.into()));
-            needs.flatten().chain(hosts).chain(is_model(object).then_some(Link::Mesh)).collect()
+            needs
+                .flatten()
+                .chain(hosts)
+                .chain(is_model(object).then_some(Link::Mesh))
+                .collect()
         }
         Kind::ServingRuntime | Kind::ClusterServingRuntime => {
-            let formats =
-                object["spec"]["supportedModelFormats"].items().iter().filter(|format| format["autoSelect"] == true);
+            let formats = object["spec"]["supportedModelFormats"]
+                .items()
+                .iter()
+                .filter(|format| format["autoSelect"] == true);
             formats
                 .map(|format| Link::Format(format["name"].text().into()))
                 .chain([Link::Runtime(object.name().into())])
                 .collect()
         }
         Kind::Namespace => {
-            let marks = [(keys::CONTROL_PLANE, Link::ControlPlane), (keys::MESH_ENABLED, Link::Mesh)];
-            marks.into_iter().filter_map(|(label, link)| object.label(label).map(|_| link)).collect()
+            let marks = [
+                (keys::CONTROL_PLANE, Link::ControlPlane),
+                (keys::MESH_ENABLED, Link::Mesh),
+            ];
+            marks
+                .into_iter()
+                .filter_map(|(label, link)| object.label(label).map(|_| link))
+                .collect()
         }
         Kind::Predictor | Kind::Endpoints => vec![Link::Mesh],
         _ if is_of_mesh(object) => vec![Link::Mesh],
@@ -138,16 +167,33 @@ fn trim(kind: Kind, object: &mut Value) {
         object.at("metadata").unset("managedFields");
     }
     if kind == Kind::Pod {
-        let mut metadata = only(&object["metadata"], &["name", "namespace", "creationTimestamp"]);
-        metadata.set("labels", only(&object["metadata"]["labels"], &[keys::APP, keys::KNATIVE_REVISION]));
-        let mut status =
-            only(&object["status"], &["phase", "conditions", "containerStatuses", "initContainerStatuses"]);
-        status.list("conditions").retain(|condition| ["Ready", "PodScheduled"].contains(&condition["type"].text()));
+        let mut metadata = only(
+            &object["metadata"],
+            &["name", "namespace", "creationTimestamp"],
+        );
+        metadata.set(
+            "labels",
+            only(
+                &object["metadata"]["labels"],
+                &[keys::APP, keys::KNATIVE_REVISION],
+            ),
+        );
+        let mut status = only(
+            &object["status"],
+            &[
+                "phase",
+                "conditions",
+                "containerStatuses",
+                "initContainerStatuses",
+            ],
+        );
+        status
+            .list("conditions")
+            .retain(|condition| ["Ready", "PodScheduled"].contains(&condition["type"].text()));
         for list in ["containerStatuses", "initContainerStatuses"] {
-            status
-                .each(list)
-                .iter_mut()
-                .for_each(|container| *container = only(container, &["name", "state", "lastState"]));
+            status.each(list).iter_mut().for_each(|container| {
+                *container = only(container, &["name", "state", "lastState"])
+            });
         }
         *object = json!({"metadata": metadata, "status": status});
     }
@@ -167,7 +213,11 @@ impl Entry {
         if metadata.is_stranger(kind) {
             return None;
         }
-        let object = if is_child(kind) { serde_json::from_str(json) } else { outline::read(json) };
+        let object = if is_child(kind) {
+            serde_json::from_str(json)
+        } else {
+            outline::read(json)
+        };
         if object.is_err() {
             tracing::warn!(%kind, namespace = metadata.namespace, name = metadata.name, "ignoring an object that nests too deeply");
         }
@@ -177,17 +227,29 @@ impl Entry {
     pub fn new(kind: Kind, object: &mut Value) -> Entry {
         let metadata = &object["metadata"];
         let mut hasher = DefaultHasher::new();
-        ["uid", "generation", "labels", "annotations", "deletionTimestamp"]
-            .iter()
-            .for_each(|key| metadata[key].hash(&mut hasher));
-        let (version, links) = (version(metadata["resourceVersion"].text()), links(kind, object).into());
+        [
+            "uid",
+            "generation",
+            "labels",
+            "annotations",
+            "deletionTimestamp",
+        ]
+        .iter()
+        .for_each(|key| metadata[key].hash(&mut hasher));
+        let (version, links) = (
+            version(metadata["resourceVersion"].text()),
+            links(kind, object).into(),
+        );
         trim(kind, object);
         Entry {
             key: (object.namespace().into(), object.name().into()),
             version,
             links,
             intent: hasher.finish(),
-            json: serde_json::to_string(object).unwrap_or_default().as_str().into(),
+            json: serde_json::to_string(object)
+                .unwrap_or_default()
+                .as_str()
+                .into(),
             parsed: OnceLock::new(),
         }
     }
@@ -207,6 +269,10 @@ impl Entry {
 
     /// The object in a parsed form, which is made once.
     pub fn parsed<T: Any + Send + Sync>(&self, parse: fn(&Value) -> T) -> Option<Arc<T>> {
-        self.parsed.get_or_init(|| Arc::new(parse(&self.value()))).clone().downcast().ok()
+        self.parsed
+            .get_or_init(|| Arc::new(parse(&self.value())))
+            .clone()
+            .downcast()
+            .ok()
     }
 }

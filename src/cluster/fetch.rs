@@ -22,7 +22,11 @@ const DEADLINE: Duration = Duration::from_secs(4);
 /// A namespace queues for only so many of all the slots, so the slots go round the namespaces.
 const MOST_FOR_A_NAMESPACE: usize = 8;
 const MOST_AT_ONCE: usize = 32;
-const LARGEST: Size = Size { values: 20_000, maps: 4_000, bytes: 3 * MIB };
+const LARGEST: Size = Size {
+    values: 20_000,
+    maps: 4_000,
+    bytes: 3 * MIB,
+};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Need {
@@ -44,7 +48,11 @@ struct Shared<K, V>(Mutex<HashMap<K, Weak<V>>>);
 
 impl<K: Clone + Eq + Hash, V> Shared<K, V> {
     fn get(&self, key: &K) -> Option<Arc<V>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key)?.upgrade()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(key)?
+            .upgrade()
     }
 
     fn get_or(&self, key: &K, new: impl FnOnce() -> V) -> Arc<V> {
@@ -98,12 +106,26 @@ impl Fetcher {
         cell.get_or_init(get).await.clone()
     }
 
-    async fn get(&self, Need { kind, namespace, name }: &Need) -> Answer {
-        let share = self.namespaces.get_or(namespace, || Semaphore::new(MOST_FOR_A_NAMESPACE));
+    async fn get(
+        &self,
+        Need {
+            kind,
+            namespace,
+            name,
+        }: &Need,
+    ) -> Answer {
+        let share = self
+            .namespaces
+            .get_or(namespace, || Semaphore::new(MOST_FOR_A_NAMESPACE));
         let _turn = share.acquire().await;
         let _slot = self.slots.acquire().await;
-        let unknown = |why: String| Fact::Unknown(format!("the {kind} {} {why}", quoted(name)).into());
-        let object = match self.client.get_text(Target::new(*kind, namespace, name)).await {
+        let unknown =
+            |why: String| Fact::Unknown(format!("the {kind} {} {why}", quoted(name)).into());
+        let object = match self
+            .client
+            .get_text(Target::new(*kind, namespace, name))
+            .await
+        {
             Ok(None) => return Fact::Absent,
             Ok(Some(text)) => match Size::of_json(&text).within(LARGEST) {
                 Ok(()) => parsed(&text),
@@ -112,7 +134,9 @@ impl Fetcher {
             Err(error) => Err(error),
         };
         match object {
-            Ok(object) if *kind == Kind::Secret => Fact::Is(Found::Secret(Arc::new(Secret::new(&object)))),
+            Ok(object) if *kind == Kind::Secret => {
+                Fact::Is(Found::Secret(Arc::new(Secret::new(&object))))
+            }
             Ok(object) => Fact::Is(Found::Object(Arc::new(object))),
             Err(ApiError::Forbidden(advice)) => Fact::Forbidden(advice),
             Err(error) => unknown(format!("cannot be read just now: {error}")),

@@ -13,7 +13,11 @@ pub struct Items {
 
 impl Items {
     /// Takes the next bytes, and hands on each item that they complete.
-    pub fn feed<E>(&mut self, bytes: &[u8], mut take: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
+    pub fn feed<E>(
+        &mut self,
+        bytes: &[u8],
+        mut take: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
         for &byte in bytes {
             let before = self.depth;
             match byte {
@@ -61,10 +65,17 @@ mod tests {
             for size in 1..text.len() {
                 let (mut cutter, mut found) = (Items::default(), Vec::<Value>::new());
                 for chunk in text.as_bytes().chunks(size) {
-                    cutter.feed(chunk, |item| serde_json::from_slice(item).map(|item| found.push(item))).unwrap();
+                    cutter
+                        .feed(chunk, |item| {
+                            serde_json::from_slice(item).map(|item| found.push(item))
+                        })
+                        .unwrap();
                 }
                 let frame: Value = serde_json::from_slice(cutter.frame()).unwrap();
-                assert_eq!((json!(found), &frame["metadata"]), (items.clone(), &list["metadata"]));
+                assert_eq!(
+                    (json!(found), &frame["metadata"]),
+                    (items.clone(), &list["metadata"])
+                );
             }
         }
     }

@@ -22,7 +22,17 @@ mod tests {
         let pause = Duration::from_secs(20);
         let shorter: BTreeSet<_> = (0..100).map(|_| up_to(pause)).collect();
         let longer: BTreeSet<_> = (0..100).map(|_| at_least(pause)).collect();
-        assert!(shorter.len() > 50 && shorter.iter().all(|short| (pause * 3 / 4..=pause).contains(short)));
-        assert!(longer.len() > 50 && longer.iter().all(|long| (pause..=pause * 6 / 5).contains(long)));
+        assert!(
+            shorter.len() > 50
+                && shorter
+                    .iter()
+                    .all(|short| (pause * 3 / 4..=pause).contains(short))
+        );
+        assert!(
+            longer.len() > 50
+                && longer
+                    .iter()
+                    .all(|long| (pause..=pause * 6 / 5).contains(long))
+        );
     }
 }

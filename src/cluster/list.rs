@@ -51,7 +51,8 @@ impl List<'_> {
     }
 
     pub async fn current_version(&self) -> Result<String, ApiError> {
-        let page: Page = serde_json::from_slice(&self.client.list(self.target(), "limit=1").await?).map_err(garbled)?;
+        let page: Page = serde_json::from_slice(&self.client.list(self.target(), "limit=1").await?)
+            .map_err(garbled)?;
         Ok(page.metadata.resource_version)
     }
 
@@ -59,16 +60,23 @@ impl List<'_> {
     pub async fn fill(&self, freshness: Freshness) -> Result<(String, Vec<Change>), ApiError> {
         let known = self.store.highest_version();
         // After a restore from a backup, the cache may not reach that version for a long time.
-        let is_restored =
-            freshness == Freshness::Cached && known > 0 && version(&self.current_version().await?) < known;
+        let is_restored = freshness == Freshness::Cached
+            && known > 0
+            && version(&self.current_version().await?) < known;
         let cached = match freshness == Freshness::Cached && !is_restored {
             true => Some(
-                self.pages(&format!("&resourceVersion={known}&resourceVersionMatch=NotOlderThan"), CACHED_PAGE).await,
+                self.pages(
+                    &format!("&resourceVersion={known}&resourceVersionMatch=NotOlderThan"),
+                    CACHED_PAGE,
+                )
+                .await,
             ),
             false => None,
         };
         // 504 says that the cache is behind that version.
-        let (listed, at) = match cached.filter(|outcome| !outcome.as_ref().is_err_and(|error| error.code() == 504)) {
+        let (listed, at) = match cached
+            .filter(|outcome| !outcome.as_ref().is_err_and(|error| error.code() == 504))
+        {
             Some(outcome) => outcome?,
             None => self.pages("", ETCD_PAGE).await?,
         };
@@ -76,7 +84,11 @@ impl List<'_> {
         Ok((at, changes))
     }
 
-    async fn pages(&self, start: &str, size: usize) -> Result<(BTreeMap<Key, Arc<Entry>>, String), ApiError> {
+    async fn pages(
+        &self,
+        start: &str,
+        size: usize,
+    ) -> Result<(BTreeMap<Key, Arc<Entry>>, String), ApiError> {
         let mut listed = BTreeMap::new();
         let mut from = start.to_owned();
         loop {
@@ -85,7 +97,10 @@ impl List<'_> {
             let mut items = Items::default();
             while let Some(bytes) = self.client.next_bytes(&mut stream).await? {
                 items.feed(&bytes, |item| {
-                    listed.extend(self.entry(&String::from_utf8_lossy(item))?.map(|entry| (entry.key.clone(), entry)));
+                    listed.extend(
+                        self.entry(&String::from_utf8_lossy(item))?
+                            .map(|entry| (entry.key.clone(), entry)),
+                    );
                     Ok(())
                 })?;
             }
@@ -99,8 +114,10 @@ impl List<'_> {
 
     fn entry(&self, json: &str) -> Result<Option<Arc<Entry>>, ApiError> {
         let Glance { metadata } = serde_json::from_str(json).map_err(garbled)?;
-        let unchanged =
-            self.store.get(&metadata.key()).filter(|held| held.version == version(&metadata.resource_version));
+        let unchanged = self
+            .store
+            .get(&metadata.key())
+            .filter(|held| held.version == version(&metadata.resource_version));
         Ok(unchanged.or_else(|| Entry::read(self.store.kind, &metadata, json).map(Arc::new)))
     }
 }

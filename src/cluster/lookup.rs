@@ -30,7 +30,11 @@ use tokio::{
 const DEADLINE: Duration = Duration::from_secs(8);
 /// For one review or one plan.
 const MOST_LOOKUPS: usize = 1000;
-const MOST_KEPT: Size = Size { values: 100_000, maps: 20_000, bytes: 8 * MIB };
+const MOST_KEPT: Size = Size {
+    values: 100_000,
+    maps: 20_000,
+    bytes: 8 * MIB,
+};
 
 /// What one review or one plan has asked for. It keeps the answers, so that none expires between two runs of the core.
 struct Asked {
@@ -41,7 +45,11 @@ struct Asked {
 
 impl Asked {
     fn new() -> Asked {
-        Asked { answers: HashMap::new(), missing: HashSet::new(), budget: Budget::new(MOST_KEPT) }
+        Asked {
+            answers: HashMap::new(),
+            missing: HashSet::new(),
+            budget: Budget::new(MOST_KEPT),
+        }
     }
 
     /// Returns whether there is room for more.
@@ -69,9 +77,15 @@ impl Snapshot<'_> {
             return Fact::Absent;
         }
         if !self.cluster.watches(namespace) && namespace != self.cluster.site.home {
-            return Fact::Forbidden(format!("usher does not watch the namespace {namespace}").into());
+            return Fact::Forbidden(
+                format!("usher does not watch the namespace {namespace}").into(),
+            );
         }
-        let need = Need { kind, namespace: namespace.to_owned(), name: name.to_owned() };
+        let need = Need {
+            kind,
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+        };
         let mut asked = self.asked.borrow_mut();
         if let Some(answer) = asked.answers.get(&need) {
             return answer.clone();
@@ -91,7 +105,9 @@ impl Snapshot<'_> {
     }
 
     fn is_cached(&self, kind: Kind, namespace: &str) -> bool {
-        self.cluster.stores(kind).any(|store| store.covers(namespace) && store.standing().known().is_some())
+        self.cluster
+            .stores(kind)
+            .any(|store| store.covers(namespace) && store.standing().known().is_some())
     }
 }
 
@@ -103,20 +119,42 @@ impl Facts for Snapshot<'_> {
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
         // Namespace scope makes no cluster-wide call, and one that is not listed yet is not fetched either.
         if kind == Kind::Namespace {
-            let standing = self.cluster.stores(kind).next().map_or(Fact::Absent, Store::standing);
-            return standing
-                .and_then(|()| self.cluster.get(kind, "", name).map(|entry| Arc::new(entry.value())).into());
+            let standing = self
+                .cluster
+                .stores(kind)
+                .next()
+                .map_or(Fact::Absent, Store::standing);
+            return standing.and_then(|()| {
+                self.cluster
+                    .get(kind, "", name)
+                    .map(|entry| Arc::new(entry.value()))
+                    .into()
+            });
         }
         if self.is_cached(kind, namespace) {
-            return self.cluster.get(kind, namespace, name).map(|entry| Arc::new(entry.value())).into();
+            return self
+                .cluster
+                .get(kind, namespace, name)
+                .map(|entry| Arc::new(entry.value()))
+                .into();
         }
-        self.named(kind, namespace, name)
-            .and_then(|found| if let Found::Object(object) = found { Fact::Is(object) } else { Fact::Absent })
+        self.named(kind, namespace, name).and_then(|found| {
+            if let Found::Object(object) = found {
+                Fact::Is(object)
+            } else {
+                Fact::Absent
+            }
+        })
     }
 
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
-        self.named(Kind::Secret, namespace, name)
-            .and_then(|found| if let Found::Secret(secret) = found { Fact::Is(secret) } else { Fact::Absent })
+        self.named(Kind::Secret, namespace, name).and_then(|found| {
+            if let Found::Secret(secret) = found {
+                Fact::Is(secret)
+            } else {
+                Fact::Absent
+            }
+        })
     }
 
     fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
@@ -127,8 +165,12 @@ impl Facts for Snapshot<'_> {
     }
 
     fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
-        let holders = self.cluster.some_linked(Kind::InferenceService, &Link::Host(host.into()), "", 2);
-        holders.iter().any(|holder| *holder.key.0 != *namespace || *holder.key.1 != *name)
+        let holders =
+            self.cluster
+                .some_linked(Kind::InferenceService, &Link::Host(host.into()), "", 2);
+        holders
+            .iter()
+            .any(|holder| *holder.key.0 != *namespace || *holder.key.1 != *name)
     }
 }
 
@@ -139,8 +181,18 @@ pub struct Settled<T> {
 }
 
 impl Cluster {
-    fn attempt<T>(&self, fetcher: &Fetcher, asked: &mut Asked, work: impl FnOnce(&dyn Facts) -> T) -> T {
-        work(&Snapshot { cluster: self, catalog: &self.catalog.load(), fetcher, asked: RefCell::new(asked) })
+    fn attempt<T>(
+        &self,
+        fetcher: &Fetcher,
+        asked: &mut Asked,
+        work: impl FnOnce(&dyn Facts) -> T,
+    ) -> T {
+        work(&Snapshot {
+            cluster: self,
+            catalog: &self.catalog.load(),
+            fetcher,
+            asked: RefCell::new(asked),
+        })
     }
 
     /// Runs the core on what is at hand, with no call to the API server.
@@ -154,7 +206,11 @@ impl Cluster {
     }
 
     /// The same, holding one of some `turns` while the core runs, but not while it waits for the API server.
-    pub async fn settle_in_turn<T>(&self, turns: Option<&Semaphore>, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+    pub async fn settle_in_turn<T>(
+        &self,
+        turns: Option<&Semaphore>,
+        work: impl Fn(&dyn Facts) -> T,
+    ) -> Settled<T> {
         self.settle_through(&self.fetcher, turns, work).await
     }
 
@@ -172,7 +228,10 @@ impl Cluster {
             let value = self.attempt(fetcher, &mut asked, &work);
             drop(turn);
             if asked.missing.is_empty() || Instant::now() >= deadline {
-                return Settled { value, unwatched: !asked.answers.is_empty() || !asked.missing.is_empty() };
+                return Settled {
+                    value,
+                    unwatched: !asked.answers.is_empty() || !asked.missing.is_empty(),
+                };
             }
             // Nothing large is held while waiting.
             drop(value);

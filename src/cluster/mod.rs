@@ -56,8 +56,17 @@ pub const FOR_ADMISSION: &[Kind] = &[
 
 /// What only the leader watches.
 pub fn for_reconciling(mesh: bool) -> Vec<Kind> {
-    let for_mesh: &[Kind] = if mesh { &[Kind::Predictor, Kind::Endpoints, Kind::ServiceMonitor] } else { &[] };
-    [Kind::CHILDREN, &[Kind::InferenceGraph, Kind::TrainedModel, Kind::Pod], for_mesh].concat()
+    let for_mesh: &[Kind] = if mesh {
+        &[Kind::Predictor, Kind::Endpoints, Kind::ServiceMonitor]
+    } else {
+        &[]
+    };
+    [
+        Kind::CHILDREN,
+        &[Kind::InferenceGraph, Kind::TrainedModel, Kind::Pod],
+        for_mesh,
+    ]
+    .concat()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +112,10 @@ fn selectors(kind: Kind, mesh: bool) -> Vec<Vec<String>> {
     };
     // Each leaves out what an earlier one has.
     let exclusive = |(index, label): (usize, &&str)| {
-        [label.to_string()].into_iter().chain(labels[..index].iter().map(|earlier| format!("!{earlier}"))).collect()
+        [label.to_string()]
+            .into_iter()
+            .chain(labels[..index].iter().map(|earlier| format!("!{earlier}")))
+            .collect()
     };
     labels.iter().enumerate().map(exclusive).collect()
 }
@@ -112,7 +124,11 @@ impl Cluster {
     /// `client` is for the objects that are fetched by name.
     pub fn new(site: Site, namespaces: Vec<String>, client: &Client) -> Cluster {
         let mut stores = Vec::new();
-        for kind in FOR_ADMISSION.iter().copied().chain(for_reconciling(site.mesh.is_some())) {
+        for kind in FOR_ADMISSION
+            .iter()
+            .copied()
+            .chain(for_reconciling(site.mesh.is_some()))
+        {
             let scopes = match kind {
                 Kind::ConfigMap => vec![site.home.clone()],
                 _ if namespaces.is_empty() => vec![String::new()],
@@ -120,7 +136,9 @@ impl Cluster {
                 _ => Vec::new(),
             };
             stores.extend(scopes.iter().flat_map(|scope| {
-                selectors(kind, site.mesh.is_some()).into_iter().map(move |selector| Store::new(kind, scope, selector))
+                selectors(kind, site.mesh.is_some())
+                    .into_iter()
+                    .map(move |selector| Store::new(kind, scope, selector))
             }));
         }
         let cluster = Cluster {
@@ -136,7 +154,9 @@ impl Cluster {
             fetcher: fetch::Fetcher::new(client),
             listener: ArcSwapOption::empty(),
         };
-        FOR_ADMISSION.iter().for_each(|kind| cluster.refresh_catalog(*kind));
+        FOR_ADMISSION
+            .iter()
+            .for_each(|kind| cluster.refresh_catalog(*kind));
         cluster
     }
 
@@ -158,10 +178,20 @@ impl Cluster {
             .iter()
             .chain(self.namespaces.is_empty().then_some(&self.site.home))
             .map(|name| name.as_str().into());
-        let labelled = self.linked(Kind::Namespace, &Link::Mesh, "").into_iter().map(|entry| entry.key.1.clone());
-        let kinds = [Kind::Service, Kind::Deployment, Kind::Predictor, Kind::InferenceService];
-        let used =
-            kinds.into_iter().flat_map(|kind| self.linked(kind, &Link::Mesh, "")).map(|entry| entry.key.0.clone());
+        let labelled = self
+            .linked(Kind::Namespace, &Link::Mesh, "")
+            .into_iter()
+            .map(|entry| entry.key.1.clone());
+        let kinds = [
+            Kind::Service,
+            Kind::Deployment,
+            Kind::Predictor,
+            Kind::InferenceService,
+        ];
+        let used = kinds
+            .into_iter()
+            .flat_map(|kind| self.linked(kind, &Link::Mesh, ""))
+            .map(|entry| entry.key.0.clone());
         named.chain(labelled).chain(used).collect()
     }
 
@@ -171,7 +201,9 @@ impl Cluster {
 
     pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<Arc<Entry>> {
         let key = (namespace.into(), name.into());
-        self.stores(kind).filter(|store| store.covers(namespace)).find_map(|store| store.get(&key))
+        self.stores(kind)
+            .filter(|store| store.covers(namespace))
+            .find_map(|store| store.get(&key))
     }
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = Arc<Entry>> {
@@ -183,8 +215,17 @@ impl Cluster {
         self.some_linked(kind, link, namespace, usize::MAX)
     }
 
-    pub fn some_linked(&self, kind: Kind, link: &Link, namespace: &str, most: usize) -> Vec<Arc<Entry>> {
-        self.stores(kind).flat_map(|store| store.linked(link, namespace, most)).take(most).collect()
+    pub fn some_linked(
+        &self,
+        kind: Kind,
+        link: &Link,
+        namespace: &str,
+        most: usize,
+    ) -> Vec<Arc<Entry>> {
+        self.stores(kind)
+            .flat_map(|store| store.linked(link, namespace, most))
+            .take(most)
+            .collect()
     }
 
     /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind another leader's.
@@ -197,28 +238,39 @@ impl Cluster {
 
     /// Whether a cache of this kind holds objects that may have changed unseen.
     pub fn is_stale(&self, kind: Kind, namespace: &str) -> bool {
-        let mut stores = self.stores(kind).filter(|store| kind == Kind::ConfigMap || store.covers(namespace));
+        let mut stores = self
+            .stores(kind)
+            .filter(|store| kind == Kind::ConfigMap || store.covers(namespace));
         stores.any(|store| store.is_listed() && store.trust() != Trust::Current)
     }
 
     /// Whether no cache of these kinds is still being checked.
     pub fn has_checked(&self, kinds: &[Kind]) -> bool {
-        kinds.iter().flat_map(|kind| self.stores(*kind)).all(|store| store.trust() != Trust::Checking)
+        kinds
+            .iter()
+            .flat_map(|kind| self.stores(*kind))
+            .all(|store| store.trust() != Trust::Checking)
     }
 
     /// The worst health among the kind's watches of a namespace. A watch that is only interrupted counts as synced.
     pub fn health(&self, kind: Kind, namespace: &str) -> Health {
-        let unwell = self.stores(kind).filter(|store| store.covers(namespace)).find_map(|store| match store.health() {
-            Health::Failing(_) if store.standing().known().is_some() => None,
-            health => Some(health).filter(|health| *health != Health::Synced),
-        });
+        let unwell = self
+            .stores(kind)
+            .filter(|store| store.covers(namespace))
+            .find_map(|store| match store.health() {
+                Health::Failing(_) if store.standing().known().is_some() => None,
+                health => Some(health).filter(|health| *health != Health::Synced),
+            });
         unwell.unwrap_or(Health::Synced)
     }
 
     /// Whether discovery and each of these kinds' watches has had an answer, good or bad.
     pub fn has_heard(&self, kinds: &[Kind]) -> bool {
         self.discovered.load(Ordering::Relaxed)
-            && kinds.iter().flat_map(|kind| self.stores(*kind)).all(|store| store.health() != Health::Pending)
+            && kinds
+                .iter()
+                .flat_map(|kind| self.stores(*kind))
+                .all(|store| store.health() != Health::Pending)
     }
 
     pub fn has_config(&self) -> bool {
@@ -234,19 +286,31 @@ impl Cluster {
                 self.site.home,
                 keys::CONFIG_MAP
             ),
-            _ => format!("the ConfigMap {}/{} has not been read yet", self.site.home, keys::CONFIG_MAP),
+            _ => format!(
+                "the ConfigMap {}/{} has not been read yet",
+                self.site.home,
+                keys::CONFIG_MAP
+            ),
         }
     }
 
     /// Puts an object that a call returned into the cache. It is trimmed as the cache holds it.
     pub fn record(&self, kind: Kind, object: &mut Value) {
         let selects = |term: &String| {
-            term.strip_prefix('!').map_or_else(|| object.label(term).is_some(), |key| object.label(key).is_none())
+            term.strip_prefix('!').map_or_else(
+                || object.label(term).is_some(),
+                |key| object.label(key).is_none(),
+            )
         };
-        if let Some(store) =
-            self.stores(kind).find(|store| store.covers(object.namespace()) && store.selector.iter().all(selects))
+        if let Some(store) = self
+            .stores(kind)
+            .find(|store| store.covers(object.namespace()) && store.selector.iter().all(selects))
         {
-            self.changed(kind, store.record(Entry::new(kind, object)).as_slice(), Cause::Written);
+            self.changed(
+                kind,
+                store.record(Entry::new(kind, object)).as_slice(),
+                Cause::Written,
+            );
         }
     }
 
@@ -261,7 +325,14 @@ impl Cluster {
         let mut watches = FuturesUnordered::new();
         for (stores, client) in stores.chunks(WATCHES_PER_CONNECTION).zip(&clients) {
             for store in stores {
-                watches.push(watch::Watch { cluster: self, client, store }.run());
+                watches.push(
+                    watch::Watch {
+                        cluster: self,
+                        client,
+                        store,
+                    }
+                    .run(),
+                );
             }
         }
         match watches.next().await {
@@ -281,7 +352,9 @@ impl Cluster {
             served.extend(
                 answer
                     .iter()
-                    .filter(|(kind, found)| **found || !served.contains_key(kind) || previous.get(kind) == Some(&false))
+                    .filter(|(kind, found)| {
+                        **found || !served.contains_key(kind) || previous.get(kind) == Some(&false)
+                    })
                     .collect::<Vec<_>>(),
             );
             if served != *self.served.borrow() {
@@ -290,16 +363,29 @@ impl Cluster {
             }
             self.discovered.store(true, Ordering::Relaxed);
             previous = answer;
-            tokio::time::sleep(jitter::at_least(DISCOVERY_PERIOD * (1 + discovery.further_calls))).await;
+            tokio::time::sleep(jitter::at_least(
+                DISCOVERY_PERIOD * (1 + discovery.further_calls),
+            ))
+            .await;
         }
     }
 
     fn announce(&self, served: Served, kubernetes_minor: Option<u32>) {
-        for (kind, found) in served.iter().filter(|(kind, found)| self.served.borrow().get(kind) != Some(found)) {
-            METRICS.served.get_or_create(&vec![("resource", kind.resource())]).set((*found).into());
+        for (kind, found) in served
+            .iter()
+            .filter(|(kind, found)| self.served.borrow().get(kind) != Some(found))
+        {
+            METRICS
+                .served
+                .get_or_create(&vec![("resource", kind.resource())])
+                .set((*found).into());
             tracing::info!(resource = kind.resource(), served = found, "discovered");
         }
-        self.catalog.rcu(|catalog| Catalog { served: served.clone(), kubernetes_minor, ..Catalog::clone(catalog) });
+        self.catalog.rcu(|catalog| Catalog {
+            served: served.clone(),
+            kubernetes_minor,
+            ..Catalog::clone(catalog)
+        });
         self.served.send_replace(served);
         self.tell(|listener| listener.everything_changed(self));
     }
@@ -326,13 +412,22 @@ impl Cluster {
             return;
         }
         self.refresh_catalog(kind);
-        let is_mesh_config = |entry: &Entry| [keys::MESH_CONFIG_MAP, keys::MESH_DEFAULTS_MAP].contains(&&*entry.key.1);
-        if kind == Kind::ConfigMap && changes.iter().flat_map(Change::entries).any(is_mesh_config) && self.runs_mesh() {
+        let is_mesh_config = |entry: &Entry| {
+            [keys::MESH_CONFIG_MAP, keys::MESH_DEFAULTS_MAP].contains(&&*entry.key.1)
+        };
+        if kind == Kind::ConfigMap
+            && changes.iter().flat_map(Change::entries).any(is_mesh_config)
+            && self.runs_mesh()
+        {
             self.reload_mesh_config();
             self.tell(|listener| listener.everything_changed(self));
         }
         for change in changes {
-            if kind == Kind::ConfigMap && change.entries().any(|entry| &*entry.key.1 == keys::CONFIG_MAP) {
+            if kind == Kind::ConfigMap
+                && change
+                    .entries()
+                    .any(|entry| &*entry.key.1 == keys::CONFIG_MAP)
+            {
                 self.reload_config(change.new.as_deref());
             }
             self.tell(|listener| listener.changed(self, kind, change, cause));

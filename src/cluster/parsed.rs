@@ -36,7 +36,10 @@ impl Cluster {
             METRICS.config_faults.remove(&[("key", fault.key)]);
         }
         for fault in &config.faults {
-            METRICS.config_faults.get_or_create(&[("key", fault.key)]).set(1);
+            METRICS
+                .config_faults
+                .get_or_create(&[("key", fault.key)])
+                .set(1);
             tracing::error!(
                 key = fault.key,
                 problem = fault.problem,
@@ -50,17 +53,29 @@ impl Cluster {
 
     /// Only a full list can tell that a ConfigMap does not exist, and so that the defaults apply.
     pub(super) fn reload_mesh_config(&self) {
-        if !self.runs_mesh() || self.stores(Kind::ConfigMap).any(|store| store.standing().known().is_none()) {
+        if !self.runs_mesh()
+            || self
+                .stores(Kind::ConfigMap)
+                .any(|store| store.standing().known().is_none())
+        {
             return;
         }
-        let [defaults, user] = [keys::MESH_DEFAULTS_MAP, keys::MESH_CONFIG_MAP]
-            .map(|name| self.get(Kind::ConfigMap, &self.site.home, name).map(|entry| entry.value()));
-        let (mut config, label) = (Config::clone(&self.config.load()), [("key", keys::MESH_CONFIG_MAP)]);
+        let [defaults, user] = [keys::MESH_DEFAULTS_MAP, keys::MESH_CONFIG_MAP].map(|name| {
+            self.get(Kind::ConfigMap, &self.site.home, name)
+                .map(|entry| entry.value())
+        });
+        let (mut config, label) = (
+            Config::clone(&self.config.load()),
+            [("key", keys::MESH_CONFIG_MAP)],
+        );
         match config.load_mesh(defaults.as_ref(), user.as_ref()) {
             Ok(()) => drop(METRICS.config_faults.remove(&label)),
             Err(problem) => {
                 METRICS.config_faults.get_or_create(&label).set(1);
-                tracing::error!(problem, "ModelMesh's config is bad; its last good value, if any, stays in use");
+                tracing::error!(
+                    problem,
+                    "ModelMesh's config is bad; its last good value, if any, stays in use"
+                );
             }
         }
         self.config.store(Arc::new(config));
@@ -69,10 +84,19 @@ impl Cluster {
     fn shelf<T: Any + Send + Sync>(&self, kind: Kind, parse: fn(&Value) -> T) -> Shelf<T> {
         let standings: Vec<_> = self.stores(kind).map(Store::standing).collect();
         // One namespace that may not be read does not hide the others.
-        let unknown = standings.iter().find(|standing| matches!(standing, Fact::Unknown(_)));
-        let standing = unknown.or(standings.iter().find(|standing| standing.known().is_some())).or(standings.first());
-        let items = self.all(kind).filter_map(|entry| Some((entry.key.0.to_string(), entry.parsed(parse)?)));
-        standing.cloned().unwrap_or_default().and_then(|()| shelve(items))
+        let unknown = standings
+            .iter()
+            .find(|standing| matches!(standing, Fact::Unknown(_)));
+        let standing = unknown
+            .or(standings.iter().find(|standing| standing.known().is_some()))
+            .or(standings.first());
+        let items = self
+            .all(kind)
+            .filter_map(|entry| Some((entry.key.0.to_string(), entry.parsed(parse)?)));
+        standing
+            .cloned()
+            .unwrap_or_default()
+            .and_then(|()| shelve(items))
     }
 
     pub(super) fn refresh_catalog(&self, kind: Kind) {
@@ -84,18 +108,27 @@ impl Cluster {
             });
         };
         match kind {
-            Kind::ServingRuntime => edit(&|catalog| catalog.runtimes = self.shelf(kind, Runtime::new)),
-            Kind::ClusterServingRuntime => edit(&|catalog| catalog.cluster_runtimes = self.shelf(kind, Runtime::new)),
-            Kind::ClusterStorageContainer => {
-                edit(&|catalog| catalog.storage_containers = self.shelf(kind, StorageContainer::new))
+            Kind::ServingRuntime => {
+                edit(&|catalog| catalog.runtimes = self.shelf(kind, Runtime::new))
             }
-            Kind::LocalModelCache => edit(&|catalog| catalog.local_caches = self.shelf(kind, LocalCache::new)),
+            Kind::ClusterServingRuntime => {
+                edit(&|catalog| catalog.cluster_runtimes = self.shelf(kind, Runtime::new))
+            }
+            Kind::ClusterStorageContainer => edit(&|catalog| {
+                catalog.storage_containers = self.shelf(kind, StorageContainer::new)
+            }),
+            Kind::LocalModelCache => {
+                edit(&|catalog| catalog.local_caches = self.shelf(kind, LocalCache::new))
+            }
             Kind::LocalModelNamespaceCache => {
                 edit(&|catalog| catalog.namespace_caches = self.shelf(kind, LocalCache::new))
             }
             Kind::Namespace => edit(&|catalog| {
                 catalog.control_plane_namespaces = Arc::new(
-                    self.linked(kind, &Link::ControlPlane, "").iter().map(|entry| entry.key.1.to_string()).collect(),
+                    self.linked(kind, &Link::ControlPlane, "")
+                        .iter()
+                        .map(|entry| entry.key.1.to_string())
+                        .collect(),
                 )
             }),
             _ => {}

@@ -32,13 +32,30 @@ impl Rule {
     }
 
     fn labels(&self) -> Vec<(&'static str, String)> {
-        vec![("resource", self.resource()), ("verb", self.verb.to_owned()), ("namespace", self.namespace.clone())]
+        vec![
+            ("resource", self.resource()),
+            ("verb", self.verb.to_owned()),
+            ("namespace", self.namespace.clone()),
+        ]
     }
 
     fn advice(&self) -> String {
-        let Rule { kind, subresource, verb, namespace } = self;
-        let place = if namespace.is_empty() { String::new() } else { format!(" in the namespace {namespace}") };
-        let verbs = if ["list", "watch"].contains(verb) { "list, watch" } else { verb };
+        let Rule {
+            kind,
+            subresource,
+            verb,
+            namespace,
+        } = self;
+        let place = if namespace.is_empty() {
+            String::new()
+        } else {
+            format!(" in the namespace {namespace}")
+        };
+        let verbs = if ["list", "watch"].contains(verb) {
+            "list, watch"
+        } else {
+            verb
+        };
         format!(
             "usher may not {verb} {}{place}; add to its role: {{apiGroups: [\"{}\"], resources: [{}{subresource}], verbs: [{verbs}]}}",
             self.resource(),
@@ -63,7 +80,12 @@ pub fn note<T>(
     for (rule, _) in missing.extract_if(.., |_, refused| refused.elapsed() > FORGOTTEN_AFTER) {
         METRICS.forbidden.remove(&rule.labels());
     }
-    let rule = Rule { kind: target.kind, subresource, verb, namespace: target.namespace.to_owned() };
+    let rule = Rule {
+        kind: target.kind,
+        subresource,
+        verb,
+        namespace: target.namespace.to_owned(),
+    };
     if !denied {
         if missing.remove(&rule).is_some() {
             METRICS.forbidden.get_or_create(&rule.labels()).set(0);

@@ -64,7 +64,11 @@ impl State {
         for link in old.iter().flat_map(|old| &old.links) {
             self.index.remove(&(link.clone(), key.clone()));
         }
-        self.index.extend(new.iter().flat_map(|new| &new.links).map(|link| (link.clone(), key.clone())));
+        self.index.extend(
+            new.iter()
+                .flat_map(|new| &new.links)
+                .map(|link| (link.clone(), key.clone())),
+        );
         match (&old, &new) {
             (Some(old), Some(new)) if old.is_same(new) => None,
             (None, None) => None,
@@ -73,7 +77,9 @@ impl State {
     }
 
     fn holds_newer(&self, key: &Key, version: u64) -> bool {
-        self.objects.get(key).is_some_and(|held| held.version > version)
+        self.objects
+            .get(key)
+            .is_some_and(|held| held.version > version)
     }
 }
 
@@ -88,7 +94,12 @@ pub struct Store {
 
 impl Store {
     pub fn new(kind: Kind, namespace: &str, selector: Vec<String>) -> Store {
-        Store { kind, namespace: namespace.to_owned(), selector, state: RwLock::default() }
+        Store {
+            kind,
+            namespace: namespace.to_owned(),
+            selector,
+            state: RwLock::default(),
+        }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, State> {
@@ -115,7 +126,9 @@ impl Store {
             Health::NotServed => Fact::Absent,
             Health::Forbidden(why) => Fact::Forbidden(why.clone()),
             Health::Failing(why) => Fact::Unknown(why.clone()),
-            _ => Fact::Unknown(format!("usher has not read {} yet; try again", self.kind.resource()).into()),
+            _ => Fact::Unknown(
+                format!("usher has not read {} yet; try again", self.kind.resource()).into(),
+            ),
         }
     }
 
@@ -154,14 +167,25 @@ impl Store {
     /// The first objects with this link, in one namespace or with `""` in all.
     pub fn linked(&self, link: &Link, namespace: &str, most: usize) -> Vec<Arc<Entry>> {
         let state = self.read();
-        let from = state.index.range((link.clone(), (namespace.into(), "".into()))..);
-        let keys = from.take_while(|(found, key)| found == link && (namespace.is_empty() || &*key.0 == namespace));
-        keys.take(most).filter_map(|(_, key)| state.objects.get(key).cloned()).collect()
+        let from = state
+            .index
+            .range((link.clone(), (namespace.into(), "".into()))..);
+        let keys = from.take_while(|(found, key)| {
+            found == link && (namespace.is_empty() || &*key.0 == namespace)
+        });
+        keys.take(most)
+            .filter_map(|(_, key)| state.objects.get(key).cloned())
+            .collect()
     }
 
     /// Whether this very version is held already, as it is when the watch reports usher's own write.
     pub fn holds(&self, key: &Key, version: u64) -> bool {
-        version != 0 && self.read().objects.get(key).is_some_and(|held| held.version >= version)
+        version != 0
+            && self
+                .read()
+                .objects
+                .get(key)
+                .is_some_and(|held| held.version >= version)
     }
 
     pub fn advance(&self, version: u64) {
@@ -173,7 +197,11 @@ impl Store {
     /// What the watch reported.
     pub fn observe(&self, key: &Key, version: u64, entry: Option<Entry>) -> Option<Change> {
         let mut state = self.write();
-        if state.holds_newer(key, version) { None } else { state.set(key, entry.map(Arc::new)) }
+        if state.holds_newer(key, version) {
+            None
+        } else {
+            state.set(key, entry.map(Arc::new))
+        }
     }
 
     /// What a call returned, so that the next reconcile sees usher's own write. The watch has the last word: once it
@@ -190,15 +218,31 @@ impl Store {
     }
 
     /// Takes a fresh list, keeping what was written after it was made. `known` was the highest version before it began.
-    pub fn replace(&self, listed: BTreeMap<Key, Arc<Entry>>, version: u64, known: u64) -> Vec<Change> {
+    pub fn replace(
+        &self,
+        listed: BTreeMap<Key, Arc<Entry>>,
+        version: u64,
+        known: u64,
+    ) -> Vec<Change> {
         let mut state = self.write();
-        let gone: Vec<_> =
-            state.objects.keys().filter(|key| !listed.contains_key(*key)).map(|key| (key.clone(), None)).collect();
+        let gone: Vec<_> = state
+            .objects
+            .keys()
+            .filter(|key| !listed.contains_key(*key))
+            .map(|key| (key.clone(), None))
+            .collect();
         // A list from before what was known means that the cluster was restored from a backup.
         let restored = version < known;
-        state.highest = if restored { version } else { state.highest.max(version) };
+        state.highest = if restored {
+            version
+        } else {
+            state.highest.max(version)
+        };
         let mut changes = Vec::new();
-        for (key, entry) in gone.into_iter().chain(listed.into_iter().map(|(key, entry)| (key, Some(entry)))) {
+        for (key, entry) in gone
+            .into_iter()
+            .chain(listed.into_iter().map(|(key, entry)| (key, Some(entry))))
+        {
             if restored || !state.holds_newer(&key, version) {
                 changes.extend(state.set(&key, entry));
             }

@@ -25,15 +25,27 @@ pub struct Throttle(Mutex<HashMap<Lane, Instant>>);
 impl Throttle {
     /// How long is left of a pause.
     pub fn wait(&self, lane: Lane) -> Option<Duration> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&lane)?.checked_duration_since(Instant::now())
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&lane)?
+            .checked_duration_since(Instant::now())
     }
 
     /// Returns whether an answer with these headers asks for a pause.
     pub fn note(&self, lane: Lane, headers: &HeaderMap) -> bool {
-        let seconds = headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let Some(pause) = seconds.map(Duration::from_secs) else { return false };
-        let until = Instant::now() + jitter::at_least(pause.clamp(Duration::from_millis(100), LONGEST));
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(lane, until);
+        let seconds = headers
+            .get(header::RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok());
+        let Some(pause) = seconds.map(Duration::from_secs) else {
+            return false;
+        };
+        let until =
+            Instant::now() + jitter::at_least(pause.clamp(Duration::from_millis(100), LONGEST));
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(lane, until);
         true
     }
 }

@@ -39,7 +39,11 @@ impl Transport {
     }
 
     fn of(config: kube::Config) -> Result<Transport, kube::Error> {
-        Ok(Transport { pool: ArcSwap::from_pointee(pool(config.clone())?), config, pinged: AtomicBool::new(false) })
+        Ok(Transport {
+            pool: ArcSwap::from_pointee(pool(config.clone())?),
+            config,
+            pinged: AtomicBool::new(false),
+        })
     }
 
     /// To the same server, over other connections.
@@ -49,7 +53,8 @@ impl Transport {
 
     pub async fn send(&self, request: Request<Body>) -> Result<Response<Body>, kube::Error> {
         let response = self.pool.load_full().send(request).await?;
-        self.pinged.store(response.version() == Version::HTTP_2, Ordering::Relaxed);
+        self.pinged
+            .store(response.version() == Version::HTTP_2, Ordering::Relaxed);
         Ok(response)
     }
 
@@ -86,9 +91,13 @@ fn pool(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
-    let mut tls = HttpsConnectorBuilder::new().with_tls_config(config.rustls_client_config()?).https_or_http();
+    let mut tls = HttpsConnectorBuilder::new()
+        .with_tls_config(config.rustls_client_config()?)
+        .https_or_http();
     if let Some(name) = config.tls_server_name.clone() {
-        let name = name.try_into().map_err(|error| kube::Error::Service(Box::new(error)))?;
+        let name = name
+            .try_into()
+            .map_err(|error| kube::Error::Service(Box::new(error)))?;
         tls = tls.with_server_name_resolver(FixedServerNameResolver::new(name));
     }
     let connections = legacy::Client::builder(TokioExecutor::new())

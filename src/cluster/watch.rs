@@ -48,7 +48,11 @@ impl Watch<'_> {
         let (kind, mut served) = (self.store.kind, self.cluster.served.subscribe());
         let mut insisting = self.cluster.insisting.subscribe();
         loop {
-            let verdict = if kind.is_custom() { served.borrow_and_update().get(&kind).copied() } else { Some(true) };
+            let verdict = if kind.is_custom() {
+                served.borrow_and_update().get(&kind).copied()
+            } else {
+                Some(true)
+            };
             if verdict == Some(false) {
                 self.store.clear();
                 self.report(Health::NotServed);
@@ -56,11 +60,16 @@ impl Watch<'_> {
                 self.report(Health::Pending);
             }
             // While discovery has no answer, the list itself will tell.
-            let flipped = served
-                .wait_for(|served| kind.is_custom() && (served.get(&kind) == Some(&false)) != (verdict == Some(false)));
+            let flipped = served.wait_for(|served| {
+                kind.is_custom() && (served.get(&kind) == Some(&false)) != (verdict == Some(false))
+            });
             // Pods are many, and only explain a status.
             let must_be_current = *insisting.borrow_and_update() && kind != Kind::Pod;
-            let freshness = if must_be_current { Freshness::Current } else { Freshness::Cached };
+            let freshness = if must_be_current {
+                Freshness::Current
+            } else {
+                Freshness::Cached
+            };
             tokio::select! {
                 biased;
                 _ = flipped => {}
@@ -74,17 +83,27 @@ impl Watch<'_> {
         let resource = self.store.kind.resource();
         let labels = vec![
             ("resource", resource.clone()),
-            ("scope", format!("{}/{}", self.store.namespace, self.store.selector.join(","))),
+            (
+                "scope",
+                format!("{}/{}", self.store.namespace, self.store.selector.join(",")),
+            ),
         ];
         match &health {
             Health::NotServed | Health::Pending => drop(METRICS.watching.remove(&labels)),
-            _ => drop(METRICS.watching.get_or_create(&labels).set((health == Health::Synced).into())),
+            _ => drop(
+                METRICS
+                    .watching
+                    .get_or_create(&labels)
+                    .set((health == Health::Synced).into()),
+            ),
         }
         let was_failing = matches!(self.store.health(), Health::Failing(_));
         if self.store.set_health(health.clone()) {
             match health {
                 Health::Failing(why) if !was_failing => tracing::warn!(resource, "{why}"),
-                Health::Synced if was_failing => tracing::info!(resource, "the watch has recovered"),
+                Health::Synced if was_failing => {
+                    tracing::info!(resource, "the watch has recovered")
+                }
                 _ => {}
             }
             self.cluster.health_changed(self.store);
@@ -92,11 +111,16 @@ impl Watch<'_> {
     }
 
     fn fail(&self, error: &ApiError) {
-        self.report(Health::Failing(format!("usher cannot read {}: {error}", self.store.kind.resource()).into()));
+        self.report(Health::Failing(
+            format!("usher cannot read {}: {error}", self.store.kind.resource()).into(),
+        ));
     }
 
     fn list(&self) -> List<'_> {
-        List { client: self.client, store: self.store }
+        List {
+            client: self.client,
+            store: self.store,
+        }
     }
 
     /// Lists again whenever a watch breaks: no watch from an old version would tell that etcd was restored meanwhile.
@@ -110,7 +134,8 @@ impl Watch<'_> {
                     denied_since = None;
                     // No other leader writes meanwhile, so from here on it is enough never to go back.
                     freshness = Freshness::Cached;
-                    self.cluster.changed(self.store.kind, &changes, Cause::Listed);
+                    self.cluster
+                        .changed(self.store.kind, &changes, Cause::Listed);
                     drop(changes);
                     if self.store.set_trust(Trust::Current) {
                         self.cluster.health_changed(self.store);
@@ -122,7 +147,11 @@ impl Watch<'_> {
                     self.store.set_trust(Trust::Stale);
                 }
             }
-            pause = if started.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { pause };
+            pause = if started.elapsed() > LONGEST_PAUSE {
+                FIRST_PAUSE
+            } else {
+                pause
+            };
             sleep(jitter::up_to(pause)).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
@@ -131,7 +160,9 @@ impl Watch<'_> {
     async fn cannot_list(&self, error: ApiError, denied_since: &mut Option<Instant>) {
         match error {
             // A restarting API server may deny a CRD once. To take its word would be to see every object deleted.
-            _ if error.code() == 404 && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) => {
+            _ if error.code() == 404
+                && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) =>
+            {
                 self.store.clear();
                 self.report(Health::NotServed);
             }
@@ -158,7 +189,9 @@ impl Watch<'_> {
         {
             self.cluster.changed(
                 target.kind,
-                self.store.record(Entry::new(target.kind, &mut config)).as_slice(),
+                self.store
+                    .record(Entry::new(target.kind, &mut config))
+                    .as_slice(),
                 Cause::Listed,
             );
         }
@@ -168,7 +201,12 @@ impl Watch<'_> {
     async fn keep_up(&self, mut from: String) {
         let list = self.list();
         loop {
-            let seconds = jitter::up_to(if self.client.notices_silence() { LONG_WATCH } else { SHORT_WATCH }).as_secs();
+            let seconds = jitter::up_to(if self.client.notices_silence() {
+                LONG_WATCH
+            } else {
+                SHORT_WATCH
+            })
+            .as_secs();
             let query = format!(
                 "watch=1&{}&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={}",
                 list.selector(),
@@ -181,7 +219,10 @@ impl Watch<'_> {
                 Err(error) => return self.fail(&error),
             };
             self.report(Health::Synced);
-            match self.read(stream, &mut from, Duration::from_secs(seconds)).await {
+            match self
+                .read(stream, &mut from, Duration::from_secs(seconds))
+                .await
+            {
                 Ok(()) => continue,
                 Err(error) if error.code() == 410 => {}
                 Err(error) => self.fail(&error),
@@ -192,7 +233,12 @@ impl Watch<'_> {
     }
 
     /// Returns once the server has ended the watch, if another can go on from where it ended.
-    async fn read(&self, mut stream: Body, from: &mut String, length: Duration) -> Result<(), ApiError> {
+    async fn read(
+        &self,
+        mut stream: Body,
+        from: &mut String,
+        length: Duration,
+    ) -> Result<(), ApiError> {
         let started = Instant::now();
         let client = self.client.within(length + LEEWAY);
         let mut buffer = Vec::new();
@@ -210,7 +256,9 @@ impl Watch<'_> {
         if started.elapsed() + LEEWAY < length {
             sleep(jitter::up_to(FIRST_PAUSE)).await;
             if version(&self.list().current_version().await?) < version(from) {
-                return Err(ApiError::Unreachable("it has gone back to an earlier version".into()));
+                return Err(ApiError::Unreachable(
+                    "it has gone back to an earlier version".into(),
+                ));
             }
         }
         Ok(())
@@ -219,9 +267,13 @@ impl Watch<'_> {
     fn handle(&self, line: &[u8]) -> Result<String, ApiError> {
         let event: Event<'_> = serde_json::from_slice(line).map_err(garbled)?;
         if event.r#type == "ERROR" {
-            let status: serde_json::Value = serde_json::from_str(event.object.get()).map_err(garbled)?;
+            let status: serde_json::Value =
+                serde_json::from_str(event.object.get()).map_err(garbled)?;
             return Err(ApiError::from_status(
-                status["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500),
+                status["code"]
+                    .as_u64()
+                    .and_then(|code| code.try_into().ok())
+                    .unwrap_or(500),
                 &status,
             ));
         }
@@ -230,13 +282,16 @@ impl Watch<'_> {
         let at = version(&metadata.resource_version);
         let change = match event.r#type {
             "DELETED" => self.store.observe(&key, at, None),
-            "ADDED" | "MODIFIED" if !self.store.holds(&key, at) => {
-                self.store.observe(&key, at, Entry::read(self.store.kind, &metadata, event.object.get()))
-            }
+            "ADDED" | "MODIFIED" if !self.store.holds(&key, at) => self.store.observe(
+                &key,
+                at,
+                Entry::read(self.store.kind, &metadata, event.object.get()),
+            ),
             _ => None,
         };
         self.store.advance(at);
-        self.cluster.changed(self.store.kind, change.as_slice(), Cause::Watched);
+        self.cluster
+            .changed(self.store.kind, change.as_slice(), Cause::Watched);
         Ok(metadata.resource_version)
     }
 }

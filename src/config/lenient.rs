@@ -1,6 +1,8 @@
 //! JSON read as Go reads it: a key matches in any letter case, and `null` leaves a field at its default.
 
-use serde::de::{DeserializeOwned, Deserializer, IntoDeserializer, Visitor, value::MapDeserializer};
+use serde::de::{
+    DeserializeOwned, Deserializer, IntoDeserializer, Visitor, value::MapDeserializer,
+};
 use serde_json::{Error, Value};
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
@@ -9,11 +11,25 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
         return Err("it is empty; write {} for the defaults".into());
     }
     let value = serde_json::from_str(text).map_err(|error| {
-        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let comment = matches!(line.as_bytes().get(error.column().saturating_sub(1)), Some(b'#' | b'/'));
-        format!("it is not JSON: {error}{}", if comment { " (JSON has no comments)" } else { "" })
+        let line = text
+            .lines()
+            .nth(error.line().saturating_sub(1))
+            .unwrap_or_default();
+        let comment = matches!(
+            line.as_bytes().get(error.column().saturating_sub(1)),
+            Some(b'#' | b'/')
+        );
+        format!(
+            "it is not JSON: {error}{}",
+            if comment {
+                " (JSON has no comments)"
+            } else {
+                ""
+            }
+        )
     })?;
-    serde_path_to_error::deserialize(Lenient(value)).map_err(|error| format!("{}: {}", error.path(), error.inner()))
+    serde_path_to_error::deserialize(Lenient(value))
+        .map_err(|error| format!("{}: {}", error.path(), error.inner()))
 }
 
 struct Lenient(Value);
@@ -49,8 +65,16 @@ impl<'de> Deserializer<'de> for Lenient {
             _ => return Err(serde::de::Error::custom("expected a JSON object")),
         };
         let matched = fields.iter().filter_map(|field| {
-            let any_case = || given.iter().find(|(key, _)| key.eq_ignore_ascii_case(field)).map(|(_, value)| value);
-            let value = given.get(*field).or_else(any_case).filter(|value| !value.is_null())?;
+            let any_case = || {
+                given
+                    .iter()
+                    .find(|(key, _)| key.eq_ignore_ascii_case(field))
+                    .map(|(_, value)| value)
+            };
+            let value = given
+                .get(*field)
+                .or_else(any_case)
+                .filter(|value| !value.is_null())?;
             Some((*field, Lenient(value.clone())))
         });
         visitor.visit_map(MapDeserializer::new(matched))

@@ -22,7 +22,10 @@ pub struct MeshSite {
 
 impl Default for MeshSite {
     fn default() -> MeshSite {
-        MeshSite { etcd_secret: keys::MESH_ETCD_SECRET.into(), defaults: String::new() }
+        MeshSite {
+            etcd_secret: keys::MESH_ETCD_SECRET.into(),
+            defaults: String::new(),
+        }
     }
 }
 
@@ -93,7 +96,11 @@ fn built_in() -> Value {
 fn lay(below: &mut Value, above: &Value) {
     for (key, value) in above.entries().filter(|(_, value)| value.is_set()) {
         let slot = below.at(&key.to_lowercase());
-        if value.is_object() { lay(slot, value) } else { *slot = value.clone() }
+        if value.is_object() {
+            lay(slot, value)
+        } else {
+            *slot = value.clone()
+        }
     }
 }
 
@@ -105,7 +112,11 @@ fn parse(text: &str) -> Result<Value, String> {
         Some(Ok(_)) => Err("it must be a map of settings".into()),
         Some(Err(fault)) => Err(format!(
             "line {}: {}",
-            text.bytes().take(fault.at).filter(|byte| *byte == b'\n').count() + 1,
+            text.bytes()
+                .take(fault.at)
+                .filter(|byte| *byte == b'\n')
+                .count()
+                + 1,
             fault.message
         )),
     }
@@ -127,7 +138,8 @@ type Read<T> = Result<T, String>;
 
 impl Settings {
     fn raw(&self, path: &str) -> &Value {
-        path.split('.').fold(&self.0, |value, key| &value[key.to_lowercase()])
+        path.split('.')
+            .fold(&self.0, |value, key| &value[key.to_lowercase()])
     }
 
     fn text(&self, path: &str) -> Read<String> {
@@ -142,8 +154,11 @@ impl Settings {
     }
 
     fn number(&self, path: &str, least: i64, most: i64) -> Read<i64> {
-        let number =
-            self.text(path).ok().and_then(|text| text.parse().ok()).filter(|number| (least..=most).contains(number));
+        let number = self
+            .text(path)
+            .ok()
+            .and_then(|text| text.parse().ok())
+            .filter(|number| (least..=most).contains(number));
         number.ok_or_else(|| format!("{path}: it must be a whole number from {least} to {most}"))
     }
 
@@ -160,7 +175,11 @@ impl Settings {
     }
 
     fn map(&self, path: &str) -> Read<Value> {
-        let pairs: Option<Value> = self.raw(path).entries().map(|(key, value)| Some((key, scalar(value)?))).collect();
+        let pairs: Option<Value> = self
+            .raw(path)
+            .entries()
+            .map(|(key, value)| Some((key, scalar(value)?)))
+            .collect();
         pairs
             .filter(|_| self.raw(path).is_object() || self.raw(path).is_null())
             .ok_or_else(|| format!("{path}: it must be a map of strings"))
@@ -171,7 +190,10 @@ impl Settings {
         let read = |item: &Value| {
             let mut fields = Value::Null;
             lay(&mut fields, item);
-            Some(variable(&scalar(&fields["name"]).filter(|name| !name.is_empty())?, &scalar(&fields["value"])?))
+            Some(variable(
+                &scalar(&fields["name"]).filter(|name| !name.is_empty())?,
+                &scalar(&fields["value"])?,
+            ))
         };
         match self.raw(path) {
             Value::Null => Some(Vec::new()),
@@ -183,11 +205,18 @@ impl Settings {
 
     fn helper(&self, image: &str, amounts: &str) -> Read<Helper> {
         let mut resources = Value::Null;
-        for (bound, name) in [("limits", "cpu"), ("limits", "memory"), ("requests", "cpu"), ("requests", "memory")] {
+        for (bound, name) in [
+            ("limits", "cpu"),
+            ("limits", "memory"),
+            ("requests", "cpu"),
+            ("requests", "memory"),
+        ] {
             let path = format!("{amounts}.{bound}.{name}");
-            resources
-                .at(bound)
-                .set(name, &Quantity::of(self.raw(&path)).ok_or_else(|| format!("{path}: it {NotAQuantity}"))?);
+            resources.at(bound).set(
+                name,
+                &Quantity::of(self.raw(&path))
+                    .ok_or_else(|| format!("{path}: it {NotAQuantity}"))?,
+            );
         }
         let part = |key: &str| self.text(&format!("{image}.{key}"));
         let reference = match (part("name")?, part("tag")?, part("digest")?) {
@@ -195,16 +224,31 @@ impl Settings {
             (name, tag, _) if !tag.is_empty() => format!("{name}:{tag}"),
             (name, _, _) => name,
         };
-        Ok(Helper { image: reference, command: self.words(&format!("{image}.command"))?, resources })
+        Ok(Helper {
+            image: reference,
+            command: self.words(&format!("{image}.command"))?,
+            resources,
+        })
     }
 
     fn mesh(&self, site: &MeshSite) -> Read<Mesh> {
-        let (service, payload_processors) = (self.text("inferenceServiceName")?, self.words("payloadProcessors")?);
+        let (service, payload_processors) = (
+            self.text("inferenceServiceName")?,
+            self.words("payloadProcessors")?,
+        );
         if !names::is_service_name(&service) || !names::is_dns_label(&service) {
-            return Err(format!("inferenceServiceName: {} cannot name a Service", quoted(&service)));
+            return Err(format!(
+                "inferenceServiceName: {} cannot name a Service",
+                quoted(&service)
+            ));
         }
-        if let Some(index) = payload_processors.iter().position(|processor| processor.contains(' ')) {
-            return Err(format!("payloadProcessors[{index}]: it holds a space; give each its own item"));
+        if let Some(index) = payload_processors
+            .iter()
+            .position(|processor| processor.contains(' '))
+        {
+            return Err(format!(
+                "payloadProcessors[{index}]: it holds a space; give each its own item"
+            ));
         }
         let renamed = Some(self.text("etcdSecretName")?)
             .filter(|name| !name.is_empty() && site.etcd_secret == keys::MESH_ETCD_SECRET);
@@ -214,9 +258,15 @@ impl Settings {
             port: self.port("inferenceServicePort")?,
             headless: self.flag("headlessService")?,
             endpoint: self.text("modelMeshEndpoint")?,
-            rest_port: self.flag("restProxy.enabled")?.then(|| self.port("restProxy.port")).transpose()?,
+            rest_port: self
+                .flag("restProxy.enabled")?
+                .then(|| self.port("restProxy.port"))
+                .transpose()?,
             rest_skips_verify: self.flag("restProxy.skipVerify")?,
-            metrics: metrics.then(|| self.port("metrics.port")).transpose()?.zip(Some(self.text("metrics.scheme")?)),
+            metrics: metrics
+                .then(|| self.port("metrics.port"))
+                .transpose()?
+                .zip(Some(self.text("metrics.scheme")?)),
             monitored: metrics && !self.flag("metrics.disablePrometheusOperatorSupport")?,
             replicas: self.number("podsPerRuntime", 0, 65_535)?,
             grace_seconds: self.flag("scaleToZero.enabled")?.then_some(self.number(
@@ -247,7 +297,11 @@ impl Settings {
 
 impl Mesh {
     /// From the two ConfigMaps, either of which may not exist.
-    pub fn load(site: &MeshSite, defaults: Option<&Value>, user: Option<&Value>) -> Result<Mesh, String> {
+    pub fn load(
+        site: &MeshSite,
+        defaults: Option<&Value>,
+        user: Option<&Value>,
+    ) -> Result<Mesh, String> {
         let layer = |map: Option<&Value>, key: &str, otherwise: &str| {
             let text = map.map_or(Some(otherwise), |map| map["data"][key].as_str());
             text.ok_or_else(|| "the key is missing; add it".into())
@@ -255,7 +309,11 @@ impl Mesh {
                 .map_err(|problem| format!("{key}: {problem}"))
         };
         let mut all = Value::Null;
-        for above in [built_in(), layer(defaults, DEFAULTS_KEY, &site.defaults)?, layer(user, USER_KEY, "")?] {
+        for above in [
+            built_in(),
+            layer(defaults, DEFAULTS_KEY, &site.defaults)?,
+            layer(user, USER_KEY, "")?,
+        ] {
             lay(&mut all, &above);
         }
         Settings(all).mesh(site)
@@ -267,7 +325,10 @@ mod tests {
     use super::*;
 
     fn load(text: &str) -> Result<Mesh, String> {
-        let site = MeshSite { defaults: "modelMeshImage: {tag: v1}\npodsPerRuntime: 5".into(), ..MeshSite::default() };
+        let site = MeshSite {
+            defaults: "modelMeshImage: {tag: v1}\npodsPerRuntime: 5".into(),
+            ..MeshSite::default()
+        };
         Mesh::load(&site, None, Some(&json!({"data": {USER_KEY: text}})))
     }
 
@@ -276,9 +337,15 @@ mod tests {
         let text = "\u{feff}PODSPERRUNTIME: '3' # few\r\nmodelmeshimage:\r\n  Name: own\r\nrestProxy: {enabled: 'false'}\r\n\
                     runtimePodLabels: {Team.io/Tier: 1}\r\nstorageHelperResources: {limits: {cpu: 0.5}}";
         let mesh = load(text).unwrap();
-        assert_eq!((mesh.replicas, mesh.mesh.image.as_str(), mesh.rest_port), (3, "own:v1", None));
+        assert_eq!(
+            (mesh.replicas, mesh.mesh.image.as_str(), mesh.rest_port),
+            (3, "own:v1", None)
+        );
         assert_eq!(mesh.labels, json!({"team.io/tier": "1"}));
-        assert_eq!(mesh.storage.resources["limits"], json!({"cpu": "500m", "memory": "512Mi"}));
+        assert_eq!(
+            mesh.storage.resources["limits"],
+            json!({"cpu": "500m", "memory": "512Mi"})
+        );
         assert_eq!(load("# nothing").unwrap().replicas, 5);
     }
 
@@ -289,13 +356,20 @@ mod tests {
             ("- a", "map of settings"),
             ("podsPerRuntime: many", "podsPerRuntime"),
             ("metrics: {port: 70000}", "metrics.port"),
-            ("modelMeshResources: {limits: {memory: 1GB}}", "modelMeshResources.limits.memory"),
+            (
+                "modelMeshResources: {limits: {memory: 1GB}}",
+                "modelMeshResources.limits.memory",
+            ),
             ("payloadProcessors: [a b]", "payloadProcessors[0]"),
             ("imagePullSecrets: [pull]", "imagePullSecrets"),
             ("inferenceServiceName: A.b", "inferenceServiceName"),
         ] {
             assert!(load(text).unwrap_err().contains(place), "{text}");
         }
-        assert!(Mesh::load(&MeshSite::default(), None, Some(&json!({}))).unwrap_err().contains("missing"));
+        assert!(
+            Mesh::load(&MeshSite::default(), None, Some(&json!({})))
+                .unwrap_err()
+                .contains("missing")
+        );
     }
 }

@@ -80,15 +80,30 @@ trait Settle: DeserializeOwned + Default {
     }
 }
 
-fn read<T: Settle>(key: &'static str, data: &Value, last: Option<&Section<T>>, faults: &mut Vec<Fault>) -> Section<T> {
+fn read<T: Settle>(
+    key: &'static str,
+    data: &Value,
+    last: Option<&Section<T>>,
+    faults: &mut Vec<Fault>,
+) -> Section<T> {
     let text = data[key].as_str();
     let parsed = text.map_or_else(|| Ok(T::default()), lenient::parse);
     match parsed.and_then(|mut section| section.settle(text.is_some()).map(|()| section)) {
         Ok(section) => Section(Ok(Arc::new(section))),
         Err(problem) => {
-            let fault = Fault { key, problem: if text.is_some() { problem } else { "it is missing".into() } };
+            let fault = Fault {
+                key,
+                problem: if text.is_some() {
+                    problem
+                } else {
+                    "it is missing".into()
+                },
+            };
             faults.push(fault.clone());
-            Section(last.and_then(|last| last.0.as_ref().ok().cloned()).ok_or(fault))
+            Section(
+                last.and_then(|last| last.0.as_ref().ok().cloned())
+                    .ok_or(fault),
+            )
         }
     }
 }
@@ -144,8 +159,17 @@ config! {
 
 impl Config {
     /// Reads ModelMesh's two ConfigMaps, if that mode is on. After a fault the last good values stay.
-    pub fn load_mesh(&mut self, defaults: Option<&Value>, user: Option<&Value>) -> Result<(), String> {
-        let Some(loaded) = self.site.mesh.as_ref().map(|site| Mesh::load(site, defaults, user).map(Arc::new)) else {
+    pub fn load_mesh(
+        &mut self,
+        defaults: Option<&Value>,
+        user: Option<&Value>,
+    ) -> Result<(), String> {
+        let Some(loaded) = self
+            .site
+            .mesh
+            .as_ref()
+            .map(|site| Mesh::load(site, defaults, user).map(Arc::new))
+        else {
             return Ok(());
         };
         if loaded.is_ok() || self.mesh.is_err() {
@@ -164,7 +188,10 @@ impl Config {
 
     pub fn set_default_mode(&mut self, mode: Mode) {
         let deploy = self.deploy.get().cloned().unwrap_or_default();
-        self.deploy = Section(Ok(Arc::new(Deploy { mode: Some(mode), ..deploy })));
+        self.deploy = Section(Ok(Arc::new(Deploy {
+            mode: Some(mode),
+            ..deploy
+        })));
     }
 
     /// The mode of a service or graph: the one it runs in, else the one it asks for, else the cluster's default.
@@ -178,7 +205,11 @@ impl Config {
     /// The mode that a graph runs in. Only Standard is special: any other makes a Knative Service.
     pub fn graph_mode_of(&self, graph: &Value) -> Result<Mode, Obstacle> {
         let mode = self.mode_of(graph)?;
-        Ok(if mode == Mode::Standard { mode } else { Mode::Knative })
+        Ok(if mode == Mode::Standard {
+            mode
+        } else {
+            Mode::Knative
+        })
     }
 }
 
@@ -201,24 +232,43 @@ mod tests {
 
     #[test]
     fn keys_match_in_any_case_and_unknown_ones_are_ignored() {
-        let text =
-            "\u{feff}{\r\n\"DEFAULTDEPLOYMENTMODE\": \"Serverless\", \"x\": [1], \"deploymentRolloutStrategy\": null}";
-        assert_eq!(load(json!({"deploy": text}), None).deploy.get().unwrap().mode, Some(Mode::Knative));
+        let text = "\u{feff}{\r\n\"DEFAULTDEPLOYMENTMODE\": \"Serverless\", \"x\": [1], \"deploymentRolloutStrategy\": null}";
+        assert_eq!(
+            load(json!({"deploy": text}), None)
+                .deploy
+                .get()
+                .unwrap()
+                .mode,
+            Some(Mode::Knative)
+        );
     }
 
     #[test]
     fn a_bad_section_keeps_its_last_value_and_names_the_place() {
-        let good = load(json!({"deploy": r#"{"defaultDeploymentMode": "ModelMesh"}"#}), None);
+        let good = load(
+            json!({"deploy": r#"{"defaultDeploymentMode": "ModelMesh"}"#}),
+            None,
+        );
         for (text, place) in [
-            ("{\n\"defaultDeploymentMode\": \"Standard\" \"x\": 1}", "line 2 column 37"),
+            (
+                "{\n\"defaultDeploymentMode\": \"Standard\" \"x\": 1}",
+                "line 2 column 37",
+            ),
             ("{\"defaultDeploymentMode\": 3}", "defaultDeploymentMode"),
-            ("{\"defaultDeploymentMode\": \"Raw\"}", "defaultDeploymentMode"),
+            (
+                "{\"defaultDeploymentMode\": \"Raw\"}",
+                "defaultDeploymentMode",
+            ),
             ("{ # why\n}", "comment"),
             ("", "empty"),
         ] {
             let next = load(json!({"deploy": text}), Some(&good));
             assert_eq!(next.deploy.get().unwrap().mode, Some(Mode::ModelMesh));
-            assert!(next.faults[0].key == "deploy" && next.faults[0].problem.contains(place), "{:?}", next.faults);
+            assert!(
+                next.faults[0].key == "deploy" && next.faults[0].problem.contains(place),
+                "{:?}",
+                next.faults
+            );
             let first = load(json!({"deploy": text}), None);
             assert!(first.deploy.get().is_err() && first.ingress.get().is_ok());
         }

@@ -1,7 +1,9 @@
 //! The sections of the ConfigMap. A field that is skipped in parsing is derived from the others.
 
 use super::Settle;
-use crate::api::{Json, Quantity, keys, names, quantity::NotAQuantity, quoted, service::Mode, template::Template};
+use crate::api::{
+    Json, Quantity, keys, names, quantity::NotAQuantity, quoted, service::Mode, template::Template,
+};
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -226,12 +228,21 @@ fn resources(amounts: [&str; 4], all_required: bool) -> Result<Value, String> {
 }
 
 fn quantity(key: &str, text: &str) -> Result<Quantity, String> {
-    text.parse().map_err(|error: NotAQuantity| format!("{key}: {} {error}", quoted(text)))
+    text.parse()
+        .map_err(|error: NotAQuantity| format!("{key}: {} {error}", quoted(text)))
 }
 
 impl Amounts {
     fn resources(&self) -> Result<Value, String> {
-        resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], false)
+        resources(
+            [
+                &self.cpu_limit,
+                &self.cpu_request,
+                &self.memory_limit,
+                &self.memory_request,
+            ],
+            false,
+        )
     }
 }
 
@@ -246,16 +257,30 @@ impl Settle for Service {}
 
 impl Settle for Sidecar {
     fn settle(&mut self, _: bool) -> Result<(), String> {
-        self.resources =
-            resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], true)?;
+        self.resources = resources(
+            [
+                &self.cpu_limit,
+                &self.cpu_request,
+                &self.memory_limit,
+                &self.memory_request,
+            ],
+            true,
+        )?;
         Ok(())
     }
 }
 
 impl Settle for Router {
     fn settle(&mut self, _: bool) -> Result<(), String> {
-        self.resources =
-            resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], true)?;
+        self.resources = resources(
+            [
+                &self.cpu_limit,
+                &self.cpu_request,
+                &self.memory_limit,
+                &self.memory_request,
+            ],
+            true,
+        )?;
         Ok(())
     }
 }
@@ -270,7 +295,10 @@ impl Settle for Collector {
 impl Settle for Credentials {
     fn settle(&mut self, _: bool) -> Result<(), String> {
         or_default(&mut self.storage_spec_secret_name, "storage-config");
-        or_default(&mut self.gcs.gcs_credential_file_name, "gcloud-application-credentials.json");
+        or_default(
+            &mut self.gcs.gcs_credential_file_name,
+            "gcloud-application-credentials.json",
+        );
         or_default(&mut self.s3.s3_access_key_id_name, "awsAccessKeyID");
         or_default(&mut self.s3.s3_secret_access_key_name, "awsSecretAccessKey");
         Ok(())
@@ -282,7 +310,9 @@ impl Settle for Deploy {
         self.mode = Mode::parse(&self.default_deployment_mode);
         if present && self.mode.is_none() {
             let given = quoted(&self.default_deployment_mode);
-            return Err(format!("defaultDeploymentMode: {given} is not Standard, Knative or ModelMesh"));
+            return Err(format!(
+                "defaultDeploymentMode: {given} is not Standard, Knative or ModelMesh"
+            ));
         }
         Ok(())
     }
@@ -299,8 +329,10 @@ impl Settle for InferenceService {
                 keys::LAST_APPLIED,
                 keys::MODEL_FORMAT,
             ];
-            self.service_annotation_disallowed_list.extend(always.map(str::to_owned));
-            self.service_label_disallowed_list.push(keys::KNATIVE_VISIBILITY.to_owned());
+            self.service_annotation_disallowed_list
+                .extend(always.map(str::to_owned));
+            self.service_label_disallowed_list
+                .push(keys::KNATIVE_VISIBILITY.to_owned());
         }
         self.resources = self.resource.resources()?;
         Ok(())
@@ -310,15 +342,20 @@ impl Settle for InferenceService {
 impl Ingress {
     /// The namespace and name of the Gateway.
     pub fn gateway(&self) -> (&str, &str) {
-        self.kserve_ingress_gateway.split_once('/').unwrap_or_default()
+        self.kserve_ingress_gateway
+            .split_once('/')
+            .unwrap_or_default()
     }
 }
 
 impl Settle for Ingress {
     fn settle(&mut self, present: bool) -> Result<(), String> {
         let (namespace, name) = self.gateway();
-        if self.enable_gateway_api && !(names::is_dns_label(namespace) && names::is_dns_label(name)) {
-            return Err("kserveIngressGateway: with enableGatewayApi it must be namespace/name".into());
+        if self.enable_gateway_api && !(names::is_dns_label(namespace) && names::is_dns_label(name))
+        {
+            return Err(
+                "kserveIngressGateway: with enableGatewayApi it must be namespace/name".into(),
+            );
         }
         if present && self.ingress_gateway.is_empty() {
             return Err("ingressGateway: it is required".into());
@@ -327,13 +364,20 @@ impl Settle for Ingress {
             if self.ingress_domain.is_empty() {
                 return Err("ingressDomain: it is required with pathTemplate".into());
             }
-            self.path = Some(Template::parse(&self.path_template).map_err(|error| format!("pathTemplate: {error}"))?);
+            self.path = Some(
+                Template::parse(&self.path_template)
+                    .map_err(|error| format!("pathTemplate: {error}"))?,
+            );
         }
-        or_default(&mut self.knative_local_gateway_service, &self.local_gateway_service);
+        or_default(
+            &mut self.knative_local_gateway_service,
+            &self.local_gateway_service,
+        );
         or_default(&mut self.domain_template, super::builtin::DOMAIN_TEMPLATE);
         or_default(&mut self.ingress_domain, "example.com");
         or_default(&mut self.url_scheme, "http");
-        self.domain = Template::parse(&self.domain_template).map_err(|error| format!("domainTemplate: {error}"))?;
+        self.domain = Template::parse(&self.domain_template)
+            .map_err(|error| format!("domainTemplate: {error}"))?;
         Ok(())
     }
 }
@@ -341,19 +385,36 @@ impl Settle for Ingress {
 impl Settle for StorageInitializer {
     fn settle(&mut self, _: bool) -> Result<(), String> {
         or_default(&mut self.image, "kserve/storage-initializer:latest");
-        or_default(&mut self.ca_bundle_volume_mount_path, "/etc/ssl/custom-certs");
+        or_default(
+            &mut self.ca_bundle_volume_mount_path,
+            "/etc/ssl/custom-certs",
+        );
         or_default(&mut self.cpu_modelcar, "10m");
         or_default(&mut self.memory_modelcar, "15Mi");
-        self.resources =
-            resources([&self.cpu_limit, &self.cpu_request, &self.memory_limit, &self.memory_request], true)?;
+        self.resources = resources(
+            [
+                &self.cpu_limit,
+                &self.cpu_request,
+                &self.memory_limit,
+                &self.memory_request,
+            ],
+            true,
+        )?;
         let (cpu, memory) = (&self.cpu_modelcar, &self.memory_modelcar);
         quantity("cpuModelcar", cpu).and(quantity("memoryModelcar", memory))?;
         self.modelcar_resources = resources([cpu, cpu, memory, memory], true)?;
         self.oci_mode = match self.oci_model_mode.as_str() {
             "native" => Some(OciMode::Native),
             "modelcar" | "fetch" => Some(OciMode::Modelcar),
-            "" => (self.enable_modelcar || self.enable_oci_model_support).then_some(OciMode::Modelcar),
-            other => return Err(format!("ociModelMode: {} is not modelcar, native or fetch", quoted(other))),
+            "" => {
+                (self.enable_modelcar || self.enable_oci_model_support).then_some(OciMode::Modelcar)
+            }
+            other => {
+                return Err(format!(
+                    "ociModelMode: {} is not modelcar, native or fetch",
+                    quoted(other)
+                ));
+            }
         };
         Ok(())
     }

@@ -19,7 +19,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 /// For each object, as in client-go.
-const EVENTS: Rate = Rate { burst: 25, interval: Duration::from_secs(300) };
+const EVENTS: Rate = Rate {
+    burst: 25,
+    interval: Duration::from_secs(300),
+};
 
 pub enum ApplyError {
     /// Something moved, or is not known yet. Nothing is to be said in the status.
@@ -32,19 +35,33 @@ pub enum ApplyError {
 
 fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
     match error {
-        ApiError::Forbidden(advice) => {
-            ApplyError::Blocked(Verdict::no("Forbidden", &format!("The {kind} {name} cannot be written: {advice}")))
-        }
+        ApiError::Forbidden(advice) => ApplyError::Blocked(Verdict::no(
+            "Forbidden",
+            &format!("The {kind} {name} cannot be written: {advice}"),
+        )),
         // A status would only add to the load of an API server that is busy or away.
-        ApiError::Unreachable(_) | ApiError::Refused { code: 401 | 404 | 409 | 429 | 503, .. } => ApplyError::Later,
-        ApiError::Refused { code: code @ 500.., message, .. } => {
+        ApiError::Unreachable(_)
+        | ApiError::Refused {
+            code: 401 | 404 | 409 | 429 | 503,
+            ..
+        } => ApplyError::Later,
+        ApiError::Refused {
+            code: code @ 500..,
+            message,
+            ..
+        } => {
             tracing::warn!(%kind, name, code, "a child could not be written; retrying");
-            let message = format!("The {kind} {name} cannot be written just now, and is tried again: {message}");
+            let message = format!(
+                "The {kind} {name} cannot be written just now, and is tried again: {message}"
+            );
             ApplyError::Passing(Verdict::no("ReconcileFailed", &message))
         }
         ApiError::Refused { code, message, .. } => {
             tracing::warn!(%kind, name, code, "a child was refused; its owner's status says why");
-            ApplyError::Blocked(Verdict::no("ReconcileFailed", &format!("The {kind} {name} was refused: {message}")))
+            ApplyError::Blocked(Verdict::no(
+                "ReconcileFailed",
+                &format!("The {kind} {name} was refused: {message}"),
+            ))
         }
     }
 }
@@ -64,12 +81,20 @@ impl Controller<'_> {
             Health::Pending => return Err(ApplyError::Later),
             Health::NotServed => return Err(ApplyError::Blocked(missing_api(kind))),
             Health::Forbidden(advice) => return Err(fail(ApiError::Forbidden(advice))),
-            Health::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => return Err(ApplyError::Later),
-            Health::Failing(why) => return Err(ApplyError::Passing(Verdict::no("ReconcileFailed", &why))),
+            Health::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => {
+                return Err(ApplyError::Later);
+            }
+            Health::Failing(why) => {
+                return Err(ApplyError::Passing(Verdict::no("ReconcileFailed", &why)));
+            }
         }
         let found = match live {
             Some(_) => None,
-            None => Some(self.create_or_find(kind, wanted, memory).await.map_err(fail)?),
+            None => Some(
+                self.create_or_find(kind, wanted, memory)
+                    .await
+                    .map_err(fail)?,
+            ),
         };
         let current = match (&found, live) {
             (Some((_, true)), _) | (None, None) => {
@@ -92,7 +117,8 @@ impl Controller<'_> {
             )));
         }
         let change = memory.rewrites.change(kind, current, wanted);
-        let Some(mut changed) = change.or_else(|| drift::was_given_back(current, wanted).then(|| current.clone()))
+        let Some(mut changed) =
+            change.or_else(|| drift::was_given_back(current, wanted).then(|| current.clone()))
         else {
             return Ok(found.map(|(found, _)| found));
         };
@@ -103,7 +129,12 @@ impl Controller<'_> {
     }
 
     /// The caches hold only owned children, so creating is how an ownerless one or a stranger is found. True if created.
-    async fn create_or_find(&self, kind: Kind, wanted: &Value, memory: &Memory) -> Result<(Value, bool), ApiError> {
+    async fn create_or_find(
+        &self,
+        kind: Kind,
+        wanted: &Value,
+        memory: &Memory,
+    ) -> Result<(Value, bool), ApiError> {
         let target = Target::of(kind, wanted);
         if memory.contested
             && let Some(found) = self.client.get(target).await?
@@ -116,9 +147,10 @@ impl Controller<'_> {
                 Ok((created, true))
             }
             // A quota is checked before the name is, and must not hide a child that exists.
-            Err(error) if [403, 409].contains(&error.code()) => {
-                Ok((self.client.get(target).await.ok().flatten().ok_or(error)?, false))
-            }
+            Err(error) if [403, 409].contains(&error.code()) => Ok((
+                self.client.get(target).await.ok().flatten().ok_or(error)?,
+                false,
+            )),
             Err(error) => Err(error),
         }
     }
@@ -129,16 +161,24 @@ impl Controller<'_> {
         object
     }
 
-    pub(super) async fn apply_config_map(&self, map: &ConfigMap, memory: &mut Memory) -> Result<(), ApplyError> {
+    pub(super) async fn apply_config_map(
+        &self,
+        map: &ConfigMap,
+        memory: &mut Memory,
+    ) -> Result<(), ApplyError> {
         let (kind, wanted) = (Kind::ConfigMap, &map.object);
         let stays_orphan = memory.orphan_list;
         let is_as_wanted = |live: &Value| match map.create_only {
             true if stays_orphan => true,
-            true => drift::controller_of(live)
-                .is_some_and(|owner| owner["uid"] == wanted["metadata"]["ownerReferences"][0]["uid"]),
+            true => drift::controller_of(live).is_some_and(|owner| {
+                owner["uid"] == wanted["metadata"]["ownerReferences"][0]["uid"]
+            }),
             false => live["data"] == wanted["data"],
         };
-        let kept = self.settle(|facts| facts.object(kind, wanted.namespace(), wanted.name())).await.value;
+        let kept = self
+            .settle(|facts| facts.object(kind, wanted.namespace(), wanted.name()))
+            .await
+            .value;
         if kept.known().is_some_and(|live| is_as_wanted(live)) {
             return Ok(());
         }
@@ -146,12 +186,16 @@ impl Controller<'_> {
             let Some(mut live) = self.client.get(Target::of(kind, wanted)).await? else {
                 return self.client.create(kind, wanted).await;
             };
-            let foreign = drift::controller_of(&live).is_some() && !drift::is_adoptable(&live, wanted);
+            let foreign =
+                drift::controller_of(&live).is_some() && !drift::is_adoptable(&live, wanted);
             if is_as_wanted(&live) || (map.create_only && foreign) {
                 return Ok(live);
             }
             match map.create_only {
-                true => live.at("metadata").set("ownerReferences", wanted["metadata"]["ownerReferences"].clone()),
+                true => live.at("metadata").set(
+                    "ownerReferences",
+                    wanted["metadata"]["ownerReferences"].clone(),
+                ),
                 false => live.set("data", wanted["data"].clone()),
             }
             match self.client.replace(kind, &live).await {
@@ -163,11 +207,19 @@ impl Controller<'_> {
                 outcome => outcome,
             }
         };
-        write.await.map_err(|error| failed(kind, wanted.name(), error))?;
+        write
+            .await
+            .map_err(|error| failed(kind, wanted.name(), error))?;
         // A list that was made anew is empty until its models are put back.
-        if let Some(parent) = wanted["metadata"]["ownerReferences"][0]["name"].filled().filter(|_| kept.is_absent()) {
+        if let Some(parent) = wanted["metadata"]["ownerReferences"][0]["name"]
+            .filled()
+            .filter(|_| kept.is_absent())
+        {
             self.queue.add(
-                Job { kind: Kind::TrainedModel, key: (wanted.namespace().into(), parent.into()) },
+                Job {
+                    kind: Kind::TrainedModel,
+                    key: (wanted.namespace().into(), parent.into()),
+                },
                 Priority::Event,
             );
         }
@@ -181,8 +233,14 @@ impl Controller<'_> {
         object: &mut Value,
         mut patch: Value,
     ) -> Result<(), ApiError> {
-        patch.set("resourceVersion", object["metadata"]["resourceVersion"].clone());
-        *object = self.client.merge(Target::of(kind, object), &json!({"metadata": patch})).await?;
+        patch.set(
+            "resourceVersion",
+            object["metadata"]["resourceVersion"].clone(),
+        );
+        *object = self
+            .client
+            .merge(Target::of(kind, object), &json!({"metadata": patch}))
+            .await?;
         // The answer to the last finalizer's removal is an object that no longer exists.
         if !object.is_terminating() {
             self.cluster.record(kind, object);
@@ -191,7 +249,12 @@ impl Controller<'_> {
     }
 
     /// Returns whether there was anything to write.
-    pub(super) async fn write_status(&self, kind: Kind, object: &mut Value, status: Value) -> Result<bool, ApiError> {
+    pub(super) async fn write_status(
+        &self,
+        kind: Kind,
+        object: &mut Value,
+        status: Value,
+    ) -> Result<bool, ApiError> {
         if object["status"] == status {
             return Ok(false);
         }
@@ -228,7 +291,11 @@ impl Controller<'_> {
             "count": 1,
         });
         if let Err(error) = self.client.create(Kind::Event, &object).await {
-            tracing::debug!(code = error.code(), reason = event.reason, "an event was lost");
+            tracing::debug!(
+                code = error.code(),
+                reason = event.reason,
+                "an event was lost"
+            );
         }
     }
 }

@@ -13,7 +13,10 @@ use tokio::time::Instant;
 /// A workload's children, then the routes that read them, then the status that reads those.
 const MOST_ROUNDS: usize = 4;
 /// Spaces out the roll-outs that one change of config or runtime causes, so that not every model reloads at once.
-const ROLL_OUTS: Rate = Rate { burst: 20, interval: Duration::from_millis(500) };
+const ROLL_OUTS: Rate = Rate {
+    burst: 20,
+    interval: Duration::from_millis(500),
+};
 
 /// One reconcile under way.
 pub struct Run<'a> {
@@ -45,7 +48,11 @@ impl Controller<'_> {
         }
         let mut applied = Vec::new();
         let mut rounds = 0;
-        while self.apply_all(&plan, &applied, run).await.ok_or(Next::Retry)? {
+        while self
+            .apply_all(&plan, &applied, run)
+            .await
+            .ok_or(Next::Retry)?
+        {
             applied = std::mem::replace(&mut plan, replan(run).await).children;
             rounds += 1;
             // Nothing is pruned on the word of a plan that has not been written.
@@ -76,7 +83,10 @@ impl Controller<'_> {
                     .is_some_and(|changed| drift::restarts_pods(*kind, live, &changed))
             })
         };
-        let (paced, now) = (!edited && plan.children.iter().any(restarts), Instant::now());
+        let (paced, now) = (
+            !edited && plan.children.iter().any(restarts),
+            Instant::now(),
+        );
         let booked = run.memory.turn.take();
         run.memory.turn = paced
             .then(|| booked.unwrap_or_else(|| locked(&self.roll_outs).book(ROLL_OUTS, now)))
@@ -86,7 +96,12 @@ impl Controller<'_> {
 
     /// Returns whether anything changed, or `None` if the attempt must be given up for now.
     /// `applied` are the children of the round before.
-    async fn apply_all(&self, plan: &Plan, applied: &[(Kind, Value)], run: &mut Run<'_>) -> Option<bool> {
+    async fn apply_all(
+        &self,
+        plan: &Plan,
+        applied: &[(Kind, Value)],
+        run: &mut Run<'_>,
+    ) -> Option<bool> {
         let mut changed = false;
         for map in &plan.config_maps {
             if run.settled.insert(map.object.name().to_owned()) {
@@ -94,10 +109,16 @@ impl Controller<'_> {
                 changed |= run.note((Kind::ConfigMap, map.object.name().to_owned()), outcome)?;
             }
         }
-        for (kind, wanted) in plan.in_writing_order().into_iter().filter(|child| !applied.contains(child)) {
+        for (kind, wanted) in plan
+            .in_writing_order()
+            .into_iter()
+            .filter(|child| !applied.contains(child))
+        {
             let id = (*kind, wanted.name().to_owned());
             if !run.observed.failures.contains_key(&id) && !run.observed.is_astray(*kind, wanted) {
-                let outcome = self.apply(*kind, wanted, run.observed.children.get(&id), run.memory).await;
+                let outcome = self
+                    .apply(*kind, wanted, run.observed.children.get(&id), run.memory)
+                    .await;
                 changed |= run.note(id, outcome)?;
             }
         }
@@ -124,7 +145,9 @@ impl Controller<'_> {
                     run.next = Next::Retry;
                     has_route |= references::is_route(*kind);
                     if [400, 403, 422].contains(&error.code()) {
-                        let message = format!("The {kind} {name} is no longer wanted, but cannot be deleted: {error}");
+                        let message = format!(
+                            "The {kind} {name} is no longer wanted, but cannot be deleted: {error}"
+                        );
                         stuck.push((id.clone(), Verdict::no(Observed::NOT_DELETED, &message)));
                     }
                 }
@@ -138,7 +161,14 @@ impl Controller<'_> {
 
 impl<'a> Run<'a> {
     pub(super) fn new(memory: &'a mut Memory, observed: Observed) -> Run<'a> {
-        Run { memory, observed, settled: BTreeSet::new(), next: Next::Rest, serving: false, space: Space::default() }
+        Run {
+            memory,
+            observed,
+            settled: BTreeSet::new(),
+            next: Next::Rest,
+            serving: false,
+            space: Space::default(),
+        }
     }
 
     fn note(&mut self, id: ChildId, outcome: Result<Option<Value>, ApplyError>) -> Option<bool> {
@@ -149,8 +179,19 @@ impl<'a> Run<'a> {
             Err(ApplyError::Blocked(verdict)) => self.fail(id, verdict),
             // What served goes on serving, but no route may count on a Service that is not there.
             Err(ApplyError::Passing(verdict)) => {
-                let is_harmless = self.serving && (id.0 != Kind::Service || self.observed.children.contains_key(&id));
-                self.fail(id, Verdict { state: if is_harmless { State::True } else { State::False }, ..verdict });
+                let is_harmless = self.serving
+                    && (id.0 != Kind::Service || self.observed.children.contains_key(&id));
+                self.fail(
+                    id,
+                    Verdict {
+                        state: if is_harmless {
+                            State::True
+                        } else {
+                            State::False
+                        },
+                        ..verdict
+                    },
+                );
             }
         }
         Some(true)

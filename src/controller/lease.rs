@@ -36,16 +36,26 @@ pub struct Term {
 }
 
 /// Runs `work` during each term, and drops it the moment that is in doubt.
-pub async fn during_terms<F>(mut terms: watch::Receiver<Option<Term>>, work: impl Fn() -> F) -> Infallible
+pub async fn during_terms<F>(
+    mut terms: watch::Receiver<Option<Term>>,
+    work: impl Fn() -> F,
+) -> Infallible
 where
     F: Future<Output = Infallible>,
 {
     let is_on = |term: &Term| term.until > Instant::now();
-    while let Ok(Some(first)) = terms.wait_for(|term| term.as_ref().is_some_and(is_on)).await.map(|term| *term) {
+    while let Ok(Some(first)) = terms
+        .wait_for(|term| term.as_ref().is_some_and(is_on))
+        .await
+        .map(|term| *term)
+    {
         let ended = async {
             loop {
                 let latest = *terms.borrow_and_update();
-                let Some(term) = latest.filter(|term| term.began == first.began && is_on(term)) else { return };
+                let Some(term) = latest.filter(|term| term.began == first.began && is_on(term))
+                else {
+                    return;
+                };
                 if matches!(timeout_at(term.until, terms.changed()).await, Ok(Err(_))) {
                     sleep_until(term.until).await;
                 }
@@ -71,7 +81,8 @@ pub struct Elector {
 impl Elector {
     pub fn new(client: &Client, namespace: &str) -> Elector {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "usher".into());
-        let unique = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id());
+        let unique =
+            std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id());
         Elector {
             client: client.within(Duration::from_secs(3)),
             namespace: namespace.to_owned(),
@@ -91,7 +102,9 @@ impl Elector {
                 self.keep(acquired, &terms).await;
                 terms.send_replace(None);
                 gauge.set(0);
-                tracing::warn!("the lease could not be renewed; reconciling has stopped, and admission goes on");
+                tracing::warn!(
+                    "the lease could not be renewed; reconciling has stopped, and admission goes on"
+                );
             }
         };
         stop.run_until_cancelled(campaign).await;
@@ -122,7 +135,10 @@ impl Elector {
         let mut renewed = began;
         loop {
             let deadline = renewed + RENEW_DEADLINE;
-            terms.send_replace(Some(Term { began, until: deadline }));
+            terms.send_replace(Some(Term {
+                began,
+                until: deadline,
+            }));
             sleep_until(deadline.min(Instant::now() + PERIOD)).await;
             let started = Instant::now();
             if started >= deadline {
@@ -137,7 +153,9 @@ impl Elector {
     }
 
     async fn read(&self) -> Result<Option<Value>, ApiError> {
-        self.client.get(Target::new(Kind::Lease, &self.namespace, NAME)).await
+        self.client
+            .get(Target::new(Kind::Lease, &self.namespace, NAME))
+            .await
     }
 
     /// Takes or renews the lease. False if another holds it.
@@ -146,15 +164,25 @@ impl Elector {
         let blank = || json!({"apiVersion": Kind::Lease.api_version(), "kind": "Lease", "metadata": {"name": NAME, "namespace": self.namespace}});
         let (exists, mut lease) = (stored.is_some(), stored.unwrap_or_else(blank));
         let spec = lease.at("spec");
-        let since = self.seen.take().filter(|(seen, _)| seen == spec).map_or_else(Instant::now, |(_, since)| since);
+        let since = self
+            .seen
+            .take()
+            .filter(|(seen, _)| seen == spec)
+            .map_or_else(Instant::now, |(_, since)| since);
         self.seen = Some((spec.clone(), since));
-        let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S%.6fZ").to_string();
+        let now = jiff::Timestamp::now()
+            .strftime("%Y-%m-%dT%H:%M:%S%.6fZ")
+            .to_string();
         if spec["holderIdentity"] != self.identity {
-            let granted = spec["leaseDurationSeconds"].as_u64().map_or(DURATION, Duration::from_secs);
+            let granted = spec["leaseDurationSeconds"]
+                .as_u64()
+                .map_or(DURATION, Duration::from_secs);
             if spec["holderIdentity"].filled().is_some() && since.elapsed() < granted {
                 return Ok(false);
             }
-            let transitions = spec["leaseTransitions"].as_i64().map_or(0, |count| count.saturating_add(1));
+            let transitions = spec["leaseTransitions"]
+                .as_i64()
+                .map_or(0, |count| count.saturating_add(1));
             spec.extend_with(
                 &json!({"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions}),
             );
@@ -169,8 +197,14 @@ impl Elector {
     }
 
     async fn release(&self) -> Result<(), ApiError> {
-        if let Some(mut lease) = self.read().await?.filter(|lease| lease["spec"]["holderIdentity"] == self.identity) {
-            lease.at("spec").extend_with(&json!({"holderIdentity": "", "leaseDurationSeconds": 1}));
+        if let Some(mut lease) = self
+            .read()
+            .await?
+            .filter(|lease| lease["spec"]["holderIdentity"] == self.identity)
+        {
+            lease
+                .at("spec")
+                .extend_with(&json!({"holderIdentity": "", "leaseDurationSeconds": 1}));
             self.client.replace(Kind::Lease, &lease).await?;
         }
         Ok(())

@@ -44,8 +44,12 @@ const WORKERS: usize = 16;
 const LONGEST_WARM_UP: Duration = Duration::from_secs(60);
 
 /// What rendering reads besides the object. An old version of one of them would roll running pods back.
-const INPUTS: &[Kind] =
-    &[Kind::ConfigMap, Kind::ServingRuntime, Kind::ClusterServingRuntime, Kind::ClusterStorageContainer];
+const INPUTS: &[Kind] = &[
+    Kind::ConfigMap,
+    Kind::ServingRuntime,
+    Kind::ClusterServingRuntime,
+    Kind::ClusterStorageContainer,
+];
 
 /// What to do about a job next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,7 +109,9 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn now() -> String {
-    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+    jiff::Timestamp::now()
+        .strftime("%Y-%m-%dT%H:%M:%SZ")
+        .to_string()
 }
 
 /// Reconciles until it is dropped, which also cancels every call under way.
@@ -147,7 +153,9 @@ impl Controller<'_> {
 
     /// Whether a job would read a cache that may have missed changes.
     fn is_in_doubt(&self, kinds: &[Kind], namespace: &str) -> bool {
-        kinds.iter().any(|kind| self.cluster.is_stale(*kind, namespace))
+        kinds
+            .iter()
+            .any(|kind| self.cluster.is_stale(*kind, namespace))
     }
 
     async fn work(&self, kinds: &[Kind]) -> Infallible {
@@ -160,8 +168,15 @@ impl Controller<'_> {
         let waker: Box<dyn cluster::Listener> = Box::new(wake::Waker(self.queue.clone()));
         waker.everything_changed(self.cluster);
         self.cluster.listener.store(Some(Arc::new(waker)));
-        for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel] {
-            METRICS.max_workers.get_or_create(&[("controller", queue::controller_name(kind))]).set(WORKERS as i64);
+        for kind in [
+            Kind::InferenceService,
+            Kind::InferenceGraph,
+            Kind::TrainedModel,
+        ] {
+            METRICS
+                .max_workers
+                .get_or_create(&[("controller", queue::controller_name(kind))])
+                .set(WORKERS as i64);
         }
         tracing::info!("reconciling");
         let mut running = FuturesUnordered::new();
@@ -177,7 +192,10 @@ impl Controller<'_> {
     async fn reconcile(&self, job: Job, priority: Priority) {
         // A run that finds nothing to do never waits, and a long row of them would keep the watches waiting.
         tokio::task::yield_now().await;
-        let (label, started) = ([("controller", queue::controller_name(job.kind))], Instant::now());
+        let (label, started) = (
+            [("controller", queue::controller_name(job.kind))],
+            Instant::now(),
+        );
         let mut memory = locked(&self.memories).remove(&job).unwrap_or_default();
         METRICS.active_workers.get_or_create(&label).inc();
         let _under_way = Work::begin(queue::controller_name(job.kind));
@@ -213,9 +231,18 @@ impl Controller<'_> {
             Next::After(_) => "requeue_after",
             Next::Retry => "error",
         };
-        METRICS.reconciles.get_or_create(&[label[0], ("result", result)]).inc();
-        METRICS.reconcile_errors.get_or_create(&label).inc_by((next == Next::Retry).into());
-        METRICS.reconcile_seconds.get_or_create(&label).observe(started.elapsed().as_secs_f64());
+        METRICS
+            .reconciles
+            .get_or_create(&[label[0], ("result", result)])
+            .inc();
+        METRICS
+            .reconcile_errors
+            .get_or_create(&label)
+            .inc_by((next == Next::Retry).into());
+        METRICS
+            .reconcile_seconds
+            .get_or_create(&label)
+            .observe(started.elapsed().as_secs_f64());
         self.queue.done(job, next, started.elapsed());
     }
 }

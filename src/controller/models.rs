@@ -15,16 +15,23 @@ use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
 
 impl Controller<'_> {
-    pub(super) async fn trained_models(&self, job: &Job, memory: &mut Memory) -> Result<Next, ApiError> {
+    pub(super) async fn trained_models(
+        &self,
+        job: &Job,
+        memory: &mut Memory,
+    ) -> Result<Next, ApiError> {
         let (namespace, name) = (&*job.key.0, &job.key.1);
-        let entries = self.cluster.linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
+        let entries =
+            self.cluster
+                .linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
         if self.is_in_doubt(&[Kind::InferenceService], namespace) {
             return Ok(Next::once_current());
         }
         // To a cache that is not whole, every model is gone.
         if self.cluster.health(Kind::TrainedModel, namespace) == Health::Synced {
             let present = entries.iter().map(|entry| entry.key.1.clone()).collect();
-            self.unlist_vanished(namespace, name, &memory.models, &present).await?;
+            self.unlist_vanished(namespace, name, &memory.models, &present)
+                .await?;
             memory.models = present;
         }
         if entries.is_empty() {
@@ -32,12 +39,26 @@ impl Controller<'_> {
         }
         let holder = self.cluster.get(Kind::InferenceService, namespace, name);
         let mut space = Space::default();
-        if let Err(later) = self.room.take(&mut space, entries.iter().chain(&holder).map(|entry| entry.size()).sum()) {
+        if let Err(later) = self.room.take(
+            &mut space,
+            entries
+                .iter()
+                .chain(&holder)
+                .map(|entry| entry.size())
+                .sum(),
+        ) {
             return Ok(later);
         }
         let mut read: Vec<Value> = entries.iter().map(|entry| entry.value()).collect();
-        read.sort_by(|a, b| a["metadata"]["creationTimestamp"].text().cmp(b["metadata"]["creationTimestamp"].text()));
-        let parent = self.settle(|facts| facts.object(Kind::InferenceService, namespace, name)).await.value;
+        read.sort_by(|a, b| {
+            a["metadata"]["creationTimestamp"]
+                .text()
+                .cmp(b["metadata"]["creationTimestamp"].text())
+        });
+        let parent = self
+            .settle(|facts| facts.object(Kind::InferenceService, namespace, name))
+            .await
+            .value;
         if matches!(parent, Fact::Unknown(_)) {
             return Ok(Next::Retry);
         }
@@ -51,14 +72,20 @@ impl Controller<'_> {
         // A model is held before it is listed, and unlisted before it is let go.
         let mut outcome = self.mark(&mut models, &plans, false).await;
         for (model, plan) in models.iter().zip(&mut plans) {
-            let is_held =
-                model["metadata"]["finalizers"].items().iter().any(|held| held == keys::TRAINED_MODEL_FINALIZER);
+            let is_held = model["metadata"]["finalizers"]
+                .items()
+                .iter()
+                .any(|held| held == keys::TRAINED_MODEL_FINALIZER);
             plan.listed = plan.listed.filter(|listed| !listed || is_held);
         }
         // A list may outlive its parent, as an orphan that the next one adopts.
         let listed = self.list(namespace, name, &models, &plans).await;
         // Only a passing fault may delay a deletion.
-        if listed.as_ref().err().is_none_or(|error| [403, 404, 422].contains(&error.code())) {
+        if listed
+            .as_ref()
+            .err()
+            .is_none_or(|error| [403, 404, 422].contains(&error.code()))
+        {
             outcome = outcome.and(self.mark(&mut models, &plans, true).await);
         }
         if let Err(error) = &listed {
@@ -68,15 +95,32 @@ impl Controller<'_> {
             }
             let trouble = Verdict::no(
                 "ModelListNotWritten",
-                &format!("The ConfigMap {} cannot be written: {error}", names::model_config(name)),
+                &format!(
+                    "The ConfigMap {} cannot be written: {error}",
+                    names::model_config(name)
+                ),
             );
             // The models as they were read, since one that has just left is still in this parent's list of them.
             plans = trained_model::plan(&read, parent, Some(&trouble), &now());
         }
-        for (model, plan) in models.iter_mut().zip(plans).filter(|(_, plan)| plan.status.is_set()) {
-            outcome = outcome.and(self.write_status(Kind::TrainedModel, model, plan.status).await.map(drop));
+        for (model, plan) in models
+            .iter_mut()
+            .zip(plans)
+            .filter(|(_, plan)| plan.status.is_set())
+        {
+            outcome = outcome.and(
+                self.write_status(Kind::TrainedModel, model, plan.status)
+                    .await
+                    .map(drop),
+            );
         }
-        outcome.and(listed).map(|()| if unreadable.is_some() { Next::Retry } else { Next::Rest })
+        outcome.and(listed).map(|()| {
+            if unreadable.is_some() {
+                Next::Retry
+            } else {
+                Next::Rest
+            }
+        })
     }
 
     /// A finalizer is not enough: a deletion that began before it was added goes through, and people remove it by hand.
@@ -88,7 +132,11 @@ impl Controller<'_> {
         present: &BTreeSet<Arc<str>>,
     ) -> Result<(), ApiError> {
         let leaving = |name| {
-            let plan = ModelPlan { metadata: Value::Null, status: Value::Null, listed: Some(false) };
+            let plan = ModelPlan {
+                metadata: Value::Null,
+                status: Value::Null,
+                listed: Some(false),
+            };
             (json!({"metadata": {"name": name}}), plan)
         };
         let (models, plans): (Vec<_>, Vec<_>) = before.difference(present).map(leaving).unzip();
@@ -99,16 +147,28 @@ impl Controller<'_> {
     }
 
     /// Writes the labels and finalizers of the models that stay, or of those that leave. One failure stops no other.
-    async fn mark(&self, models: &mut [Value], plans: &[ModelPlan], leaving: bool) -> Result<(), ApiError> {
+    async fn mark(
+        &self,
+        models: &mut [Value],
+        plans: &[ModelPlan],
+        leaving: bool,
+    ) -> Result<(), ApiError> {
         let mut outcome = Ok(());
-        for (model, plan) in models.iter_mut().zip(plans).filter(|(_, plan)| plan.status.is_null() == leaving) {
+        for (model, plan) in models
+            .iter_mut()
+            .zip(plans)
+            .filter(|(_, plan)| plan.status.is_null() == leaving)
+        {
             let (before, after) = (&model["metadata"], &plan.metadata);
             if before["finalizers"].items() == after["finalizers"].items()
                 && before["labels"].entries().eq(after["labels"].entries())
             {
                 continue;
             }
-            let mut labels: Value = before["labels"].entries().map(|(key, _)| (key, Value::Null)).collect();
+            let mut labels: Value = before["labels"]
+                .entries()
+                .map(|(key, _)| (key, Value::Null))
+                .collect();
             labels.extend_with(&after["labels"]);
             let patch = json!({"labels": labels, "finalizers": after["finalizers"]});
             outcome = outcome.and(self.patch_metadata(Kind::TrainedModel, model, patch).await);
@@ -116,20 +176,35 @@ impl Controller<'_> {
         outcome
     }
 
-    async fn list(&self, namespace: &str, parent: &str, models: &[Value], plans: &[ModelPlan]) -> Result<(), ApiError> {
+    async fn list(
+        &self,
+        namespace: &str,
+        parent: &str,
+        models: &[Value],
+        plans: &[ModelPlan],
+    ) -> Result<(), ApiError> {
         if plans.iter().all(|plan| plan.listed.is_none()) {
             return Ok(());
         }
         let name = names::model_config(parent);
-        let Some(mut map) = self.client.get(Target::new(Kind::ConfigMap, namespace, &name)).await? else {
+        let Some(mut map) = self
+            .client
+            .get(Target::new(Kind::ConfigMap, namespace, &name))
+            .await?
+        else {
             let needed = plans.iter().any(|plan| plan.listed == Some(true));
             return if needed {
-                Err(ApiError::from_status(404, &json!({"message": "it does not exist yet"})))
+                Err(ApiError::from_status(
+                    404,
+                    &json!({"message": "it does not exist yet"}),
+                ))
             } else {
                 Ok(())
             };
         };
-        if let Some(listing) = trained_model::listing(map["data"]["models.json"].text(), models, plans) {
+        if let Some(listing) =
+            trained_model::listing(map["data"]["models.json"].text(), models, plans)
+        {
             map.at("data").set("models.json", listing);
             self.client.replace(Kind::ConfigMap, &map).await?;
         }

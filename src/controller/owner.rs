@@ -21,16 +21,27 @@ use std::time::Duration;
 const RECHECK: Duration = Duration::from_secs(300);
 
 pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str) -> Observed {
-    let mut observed = Observed { now: now(), ..Observed::default() };
+    let mut observed = Observed {
+        now: now(),
+        ..Observed::default()
+    };
     for kind in kinds {
         let owned = cluster.linked(*kind, link, namespace);
-        observed.children.extend(owned.iter().map(|entry| ((*kind, entry.key.1.to_string()), entry.value())));
+        observed.children.extend(
+            owned
+                .iter()
+                .map(|entry| ((*kind, entry.key.1.to_string()), entry.value())),
+        );
     }
     observed
 }
 
 fn link_to(kind: Kind, name: &str) -> Link {
-    if kind == Kind::InferenceGraph { Link::Graph(name.into()) } else { Link::Service(name.into()) }
+    if kind == Kind::InferenceGraph {
+        Link::Graph(name.into())
+    } else {
+        Link::Service(name.into())
+    }
 }
 
 /// An object's children and pods, from the caches.
@@ -38,24 +49,40 @@ pub fn observe(cluster: &Cluster, kind: Kind, object: &Value) -> Observed {
     let (namespace, link) = (object.namespace(), link_to(kind, object.name()));
     let mut observed = children(cluster, Kind::CHILDREN, &link, namespace);
     if cluster.health(Kind::Pod, namespace) == Health::Synced {
-        observed.pods = Some(cluster.linked(Kind::Pod, &link, namespace).iter().map(|pod| pod.value()).collect());
+        observed.pods = Some(
+            cluster
+                .linked(Kind::Pod, &link, namespace)
+                .iter()
+                .map(|pod| pod.value())
+                .collect(),
+        );
     }
     observed
 }
 
 fn has_finalizer(object: &Value) -> bool {
-    object["metadata"]["finalizers"].items().iter().any(|finalizer| finalizer == keys::SERVICE_FINALIZER)
+    object["metadata"]["finalizers"]
+        .items()
+        .iter()
+        .any(|finalizer| finalizer == keys::SERVICE_FINALIZER)
 }
 
 impl Controller<'_> {
-    pub(super) async fn owner(&self, job: &Job, priority: Priority, memory: &mut Memory) -> Result<Next, ApiError> {
+    pub(super) async fn owner(
+        &self,
+        job: &Job,
+        priority: Priority,
+        memory: &mut Memory,
+    ) -> Result<Next, ApiError> {
         let (namespace, name) = (&*job.key.0, &*job.key.1);
         let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
             *memory = Memory::default();
             return Ok(self.unload_model(job).await);
         };
         let link = link_to(job.kind, name);
-        let children = Kind::CHILDREN.iter().flat_map(|kind| self.cluster.linked(*kind, &link, namespace));
+        let children = Kind::CHILDREN
+            .iter()
+            .flat_map(|kind| self.cluster.linked(*kind, &link, namespace));
         let size = entry.size() + memory.planned + children.map(|child| child.size()).sum();
         let mut space = Space::default();
         if let Err(later) = self.room.take(&mut space, size) {
@@ -63,13 +90,18 @@ impl Controller<'_> {
         }
         let mut object = entry.value();
         if object.is_terminating() {
-            return self.finalize(job.kind, &mut object).await.map(|()| Next::Rest);
+            return self
+                .finalize(job.kind, &mut object)
+                .await
+                .map(|()| Next::Rest);
         }
         // With no config every object would be reported as broken, though nothing has changed for it.
         if !self.cluster.has_config() {
             return Ok(Next::Rest);
         }
-        if self.is_in_doubt(INPUTS, namespace) || self.is_in_doubt(&[Kind::InferenceService], namespace) {
+        if self.is_in_doubt(INPUTS, namespace)
+            || self.is_in_doubt(&[Kind::InferenceService], namespace)
+        {
             return Ok(Next::once_current());
         }
         if job.kind == Kind::InferenceService {
@@ -84,15 +116,22 @@ impl Controller<'_> {
         let mut run = Run::new(memory, observe(self.cluster, job.kind, &object));
         run.serving = Verdict::ready(&object["status"]).is_true();
         run.space = space;
-        let edited =
-            priority == Priority::Edit || object["status"]["observedGeneration"] != object["metadata"]["generation"];
-        let replan = async |run: &mut Run<'_>| self.plan(job.kind, &object, model.as_ref(), run).await;
-        let mut plan = match self.converge(edited && object["status"].is_set(), &mut run, replan).await {
+        let edited = priority == Priority::Edit
+            || object["status"]["observedGeneration"] != object["metadata"]["generation"];
+        let replan =
+            async |run: &mut Run<'_>| self.plan(job.kind, &object, model.as_ref(), run).await;
+        let mut plan = match self
+            .converge(edited && object["status"].is_set(), &mut run, replan)
+            .await
+        {
             Ok(plan) => plan,
             Err(later) => return Ok(later),
         };
         run.memory.rewrites.store(&mut plan.status, &run.observed);
-        if self.write_status(job.kind, &mut object, plan.status).await? {
+        if self
+            .write_status(job.kind, &mut object, plan.status)
+            .await?
+        {
             for event in &plan.events {
                 self.publish(&object, event, run.memory).await;
             }
@@ -101,15 +140,29 @@ impl Controller<'_> {
     }
 
     /// `model` is the status of its predictor, if the mesh runs that.
-    async fn plan(&self, kind: Kind, object: &Value, model: Option<&Value>, run: &mut Run<'_>) -> Plan {
+    async fn plan(
+        &self,
+        kind: Kind,
+        object: &Value,
+        model: Option<&Value>,
+        run: &mut Run<'_>,
+    ) -> Plan {
         let plan = |cx: Context<'_>| match model {
             Some(model) => mesh::status::plan(object, model, &run.observed, cx),
             None => render::planner(kind)(object, &run.observed, cx),
         };
-        let settled = self.settle(|facts| plan(Context { config: &self.cluster.config.load(), facts })).await;
+        let settled = self
+            .settle(|facts| {
+                plan(Context {
+                    config: &self.cluster.config.load(),
+                    facts,
+                })
+            })
+            .await;
         let plan = settled.value;
         let waits_on_unwatched = |obstacle: &Obstacle| {
-            settled.unwatched && [Obstacle::UNKNOWN_FACT, "CredentialsUnavailable"].contains(&obstacle.reason)
+            settled.unwatched
+                && [Obstacle::UNKNOWN_FACT, "CredentialsUnavailable"].contains(&obstacle.reason)
         };
         if plan.obstacle.as_ref().is_some_and(waits_on_unwatched) {
             run.next = Next::Retry;
@@ -130,8 +183,19 @@ impl Controller<'_> {
         if meshed || has_finalizer(service) {
             return Ok(());
         }
-        let finalizers = [service["metadata"]["finalizers"].items(), &[keys::SERVICE_FINALIZER.into()]].concat();
-        match self.patch_metadata(Kind::InferenceService, service, json!({"finalizers": finalizers})).await {
+        let finalizers = [
+            service["metadata"]["finalizers"].items(),
+            &[keys::SERVICE_FINALIZER.into()],
+        ]
+        .concat();
+        match self
+            .patch_metadata(
+                Kind::InferenceService,
+                service,
+                json!({"finalizers": finalizers}),
+            )
+            .await
+        {
             Err(error) if [0, 404, 409, 429].contains(&error.code()) => Err(error),
             _ => Ok(()),
         }
@@ -145,7 +209,11 @@ impl Controller<'_> {
         if self.is_in_doubt(&[Kind::TrainedModel], object.namespace()) {
             return Ok(());
         }
-        for entry in self.cluster.linked(Kind::TrainedModel, &Link::Service(object.name().into()), object.namespace()) {
+        for entry in self.cluster.linked(
+            Kind::TrainedModel,
+            &Link::Service(object.name().into()),
+            object.namespace(),
+        ) {
             let model = entry.value();
             if model["spec"]["inferenceService"] == object.name() && !model.is_terminating() {
                 match self.client.delete(Kind::TrainedModel, &model).await {

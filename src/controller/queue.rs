@@ -25,7 +25,10 @@ pub struct Job {
 
 impl Job {
     pub fn mesh(namespace: &str) -> Job {
-        Job { kind: Kind::Namespace, key: ("".into(), namespace.into()) }
+        Job {
+            kind: Kind::Namespace,
+            key: ("".into(), namespace.into()),
+        }
     }
 }
 
@@ -44,7 +47,10 @@ pub fn controller_name(kind: Kind) -> &'static str {
 }
 
 fn labels(job: &Job) -> [(&'static str, &'static str); 2] {
-    [("controller", controller_name(job.kind)), ("name", controller_name(job.kind))]
+    [
+        ("controller", controller_name(job.kind)),
+        ("name", controller_name(job.kind)),
+    ]
 }
 
 /// What happened to a job while it ran.
@@ -91,9 +97,14 @@ impl State {
         }
         loop {
             let job = self.lanes.iter_mut().find_map(VecDeque::pop_front)?;
-            let Some((priority, since)) = self.waiting.remove(&job) else { continue };
+            let Some((priority, since)) = self.waiting.remove(&job) else {
+                continue;
+            };
             METRICS.queue_depth.get_or_create(&labels(&job)).dec();
-            METRICS.queue_seconds.get_or_create(&labels(&job)).observe((now - since).as_secs_f64());
+            METRICS
+                .queue_seconds
+                .get_or_create(&labels(&job))
+                .observe((now - since).as_secs_f64());
             if let Some(at) = self.due.remove(&job) {
                 self.timers.remove(&(at, job.clone()));
             }
@@ -134,14 +145,20 @@ impl Queue {
                 if let Some(taken) = state.take(Instant::now()) {
                     return taken;
                 }
-                state.timers.first().map_or_else(|| Instant::now() + Duration::from_secs(3600), |(at, _)| *at)
+                state
+                    .timers
+                    .first()
+                    .map_or_else(|| Instant::now() + Duration::from_secs(3600), |(at, _)| *at)
             };
             let _ = tokio::time::timeout_at(wake, self.stirred.notified()).await;
         }
     }
 
     pub fn done(&self, job: Job, next: Next, took: Duration) {
-        METRICS.work_seconds.get_or_create(&labels(&job)).observe(took.as_secs_f64());
+        METRICS
+            .work_seconds
+            .get_or_create(&labels(&job))
+            .observe(took.as_secs_f64());
         let mut state = locked(&self.state);
         let failures = state.failures.remove(&job).unwrap_or(0);
         let delay = match next {
@@ -149,8 +166,12 @@ impl Queue {
             Next::After(delay) => Some(delay),
             Next::Retry => {
                 METRICS.queue_retries.get_or_create(&labels(&job)).inc();
-                state.failures.insert(job.clone(), failures.saturating_add(1));
-                Some(jitter::up_to((FIRST_RETRY * (1 << failures.min(10))).min(LONGEST_RETRY)))
+                state
+                    .failures
+                    .insert(job.clone(), failures.saturating_add(1));
+                Some(jitter::up_to(
+                    (FIRST_RETRY * (1 << failures.min(10))).min(LONGEST_RETRY),
+                ))
             }
         };
         if let Some(at) = delay.map(|delay| Instant::now() + delay) {
@@ -158,7 +179,8 @@ impl Queue {
             state.timers.insert((at, job.clone()));
         }
         let Meanwhile { added, hinted } = state.running.remove(&job).unwrap_or_default();
-        if let Some(priority) = added.or((hinted && next != Next::Retry).then_some(Priority::Event)) {
+        if let Some(priority) = added.or((hinted && next != Next::Retry).then_some(Priority::Event))
+        {
             state.add(job, priority);
         }
         self.stirred.notify_one();
@@ -177,17 +199,24 @@ mod tests {
     use super::*;
 
     fn job(name: &str) -> Job {
-        Job { kind: Kind::InferenceService, key: ("team".into(), name.into()) }
+        Job {
+            kind: Kind::InferenceService,
+            key: ("team".into(), name.into()),
+        }
     }
 
     fn take(queue: &Queue, after: Duration) -> Option<Job> {
-        locked(&queue.state).take(Instant::now() + after).map(|(job, _)| job)
+        locked(&queue.state)
+            .take(Instant::now() + after)
+            .map(|(job, _)| job)
     }
 
     #[test]
     fn an_edit_overtakes_the_backlog_and_runs_once() {
         let queue = Queue::default();
-        ["a", "b", "c"].into_iter().for_each(|name| queue.add(job(name), Priority::Backlog));
+        ["a", "b", "c"]
+            .into_iter()
+            .for_each(|name| queue.add(job(name), Priority::Backlog));
         queue.add(job("c"), Priority::Edit);
         let order: Vec<_> = std::iter::from_fn(|| take(&queue, Duration::ZERO)).collect();
         assert_eq!(order, [job("c"), job("a"), job("b")]);

@@ -19,14 +19,17 @@ pub struct Turns {
 impl Turns {
     /// When the next turn is.
     fn next(&self, rate: Rate, now: Instant) -> Instant {
-        let backlog = self.booked_until.map_or(Duration::ZERO, |until| until.saturating_duration_since(now));
+        let backlog = self
+            .booked_until
+            .map_or(Duration::ZERO, |until| until.saturating_duration_since(now));
         now + backlog.saturating_sub(rate.interval * (rate.burst - 1))
     }
 
     /// Takes the next turn, and returns when that is.
     pub fn book(&mut self, rate: Rate, now: Instant) -> Instant {
         let turn = self.next(rate, now);
-        self.booked_until = Some(self.booked_until.map_or(now, |until| until.max(now)) + rate.interval);
+        self.booked_until =
+            Some(self.booked_until.map_or(now, |until| until.max(now)) + rate.interval);
         turn
     }
 
@@ -40,7 +43,10 @@ impl Turns {
 mod tests {
     use super::*;
 
-    const RATE: Rate = Rate { burst: 20, interval: Duration::from_millis(500) };
+    const RATE: Rate = Rate {
+        burst: 20,
+        interval: Duration::from_millis(500),
+    };
 
     #[test]
     fn a_burst_starts_at_once_and_the_rest_is_spaced() {

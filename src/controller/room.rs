@@ -35,7 +35,11 @@ impl Room {
             return Ok(());
         }
         space.0 = None;
-        space.0 = Some(self.0.try_acquire_many(needed as u32).map_err(|_| Next::After(jitter::up_to(PAUSE)))?);
+        space.0 = Some(
+            self.0
+                .try_acquire_many(needed as u32)
+                .map_err(|_| Next::After(jitter::up_to(PAUSE)))?,
+        );
         Ok(())
     }
 }
@@ -49,7 +53,10 @@ mod tests {
         let room = Room::default();
         let mut first = Space::default();
         assert_eq!(room.take(&mut first, Size::OBJECT), Ok(()));
-        assert!(room.take(&mut Space::default(), Size::text(2 * MIB)).is_err());
+        assert!(
+            room.take(&mut Space::default(), Size::text(2 * MIB))
+                .is_err()
+        );
         assert_eq!(room.take(&mut Space::default(), Size::text(10_000)), Ok(()));
         drop(first);
         assert_eq!(room.take(&mut Space::default(), Size::OBJECT), Ok(()));

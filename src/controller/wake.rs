@@ -17,7 +17,13 @@ impl Waker {
     fn wake(&self, kind: Kind, entry: &Entry, priority: Priority) {
         match kind {
             Kind::TrainedModel => self.follow_links(Kind::TrainedModel, entry, priority),
-            _ => self.0.add(Job { kind, key: entry.key.clone() }, priority),
+            _ => self.0.add(
+                Job {
+                    kind,
+                    key: entry.key.clone(),
+                },
+                priority,
+            ),
         }
     }
 
@@ -29,33 +35,67 @@ impl Waker {
                 Link::Graph(name) => (Kind::InferenceGraph, name),
                 _ => continue,
             };
-            self.0.add(Job { kind, key: (entry.key.0.clone(), name.clone()) }, priority);
+            self.0.add(
+                Job {
+                    kind,
+                    key: (entry.key.0.clone(), name.clone()),
+                },
+                priority,
+            );
         }
     }
 
-    fn wake_mesh(&self, cluster: &Cluster, kind: Kind, change: &Change, edited: bool, priority: Priority) {
-        let Some(entry) = change.entries().next() else { return };
-        let is_meshed = change.entries().any(|entry| entry.links.contains(&Link::Mesh));
+    fn wake_mesh(
+        &self,
+        cluster: &Cluster,
+        kind: Kind,
+        change: &Change,
+        edited: bool,
+        priority: Priority,
+    ) {
+        let Some(entry) = change.entries().next() else {
+            return;
+        };
+        let is_meshed = change
+            .entries()
+            .any(|entry| entry.links.contains(&Link::Mesh));
         let namespaces = match kind {
             Kind::ClusterServingRuntime => cluster.mesh_namespaces(),
-            Kind::ServingRuntime => {
-                cluster.mesh_namespaces().into_iter().filter(|namespace| *namespace == entry.key.0).collect()
+            Kind::ServingRuntime => cluster
+                .mesh_namespaces()
+                .into_iter()
+                .filter(|namespace| *namespace == entry.key.0)
+                .collect(),
+            Kind::Namespace if is_meshed || *entry.key.1 == cluster.site.home => {
+                [entry.key.1.clone()].into()
             }
-            Kind::Namespace if is_meshed || *entry.key.1 == cluster.site.home => [entry.key.1.clone()].into(),
             // A model's status asks nothing new of its namespace.
-            Kind::Predictor | Kind::InferenceService if !edited && change.entries().count() == 2 => return,
+            Kind::Predictor | Kind::InferenceService
+                if !edited && change.entries().count() == 2 =>
+            {
+                return;
+            }
             _ if is_meshed => [entry.key.0.clone()].into(),
             _ => return,
         };
-        let priority = if kind == Kind::ServingRuntime && edited { Priority::Edit } else { priority };
-        namespaces.iter().for_each(|namespace| self.0.add(Job::mesh(namespace), priority));
+        let priority = if kind == Kind::ServingRuntime && edited {
+            Priority::Edit
+        } else {
+            priority
+        };
+        namespaces
+            .iter()
+            .for_each(|namespace| self.0.add(Job::mesh(namespace), priority));
     }
 
     /// Wakes a service or a graph for a change of its own. A new status alone is most likely the one that usher wrote.
     fn wake_itself(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
         match (&change.old, &change.new) {
             (Some(old), Some(new)) if old.intent == new.intent && priority == Priority::Event => {
-                self.0.hint(Job { kind, key: entry.key.clone() })
+                self.0.hint(Job {
+                    kind,
+                    key: entry.key.clone(),
+                })
             }
             _ => self.wake(kind, entry, priority),
         }
@@ -64,9 +104,18 @@ impl Waker {
     /// The services that have come to share a host with this one, or no longer do.
     fn wake_neighbours(&self, cluster: &Cluster, change: &Change) {
         const MOST: usize = 10;
-        let is_news = |link: &&Link| change.entries().filter(|entry| entry.links.contains(link)).count() == 1;
-        for host in
-            change.entries().flat_map(|entry| &entry.links).filter(|link| matches!(link, Link::Host(_))).filter(is_news)
+        let is_news = |link: &&Link| {
+            change
+                .entries()
+                .filter(|entry| entry.links.contains(link))
+                .count()
+                == 1
+        };
+        for host in change
+            .entries()
+            .flat_map(|entry| &entry.links)
+            .filter(|link| matches!(link, Link::Host(_)))
+            .filter(is_news)
         {
             for other in cluster.some_linked(Kind::InferenceService, host, "", MOST) {
                 if change.entries().all(|entry| entry.key != other.key) {
@@ -78,17 +127,32 @@ impl Waker {
 
     fn wake_dependants(&self, cluster: &Cluster, service: &Entry, priority: Priority) {
         for kind in [Kind::InferenceGraph, Kind::TrainedModel] {
-            let dependants = cluster.linked(kind, &Link::Service(service.key.1.clone()), &service.key.0);
-            dependants.iter().for_each(|dependant| self.wake(kind, dependant, priority));
+            let dependants =
+                cluster.linked(kind, &Link::Service(service.key.1.clone()), &service.key.0);
+            dependants
+                .iter()
+                .for_each(|dependant| self.wake(kind, dependant, priority));
         }
     }
 }
 
 impl Listener for Waker {
     fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause) {
-        let edited = change.old.as_ref().zip(change.new.as_ref()).is_some_and(|(old, new)| old.intent != new.intent);
-        let priority = if cause == Cause::Listed { Priority::Backlog } else { Priority::Event };
-        let own_priority = if edited && cause == Cause::Watched { Priority::Edit } else { priority };
+        let edited = change
+            .old
+            .as_ref()
+            .zip(change.new.as_ref())
+            .is_some_and(|(old, new)| old.intent != new.intent);
+        let priority = if cause == Cause::Listed {
+            Priority::Backlog
+        } else {
+            Priority::Event
+        };
+        let own_priority = if edited && cause == Cause::Watched {
+            Priority::Edit
+        } else {
+            priority
+        };
         if cluster.runs_mesh() && cause != Cause::Written {
             self.wake_mesh(cluster, kind, change, edited, priority);
         }
@@ -104,13 +168,17 @@ impl Listener for Waker {
                     }
                 }
                 // A model that was handed to another parent is that one's job now.
-                Kind::TrainedModel if cause != Cause::Written || edited => self.wake(kind, entry, own_priority),
+                Kind::TrainedModel if cause != Cause::Written || edited => {
+                    self.wake(kind, entry, own_priority)
+                }
                 _ if cause == Cause::Written => {}
                 Kind::InferenceGraph => self.wake_itself(kind, entry, change, own_priority),
                 Kind::Predictor => self.wake(kind, entry, own_priority),
                 Kind::ServingRuntime | Kind::ClusterServingRuntime => {
-                    for user in
-                        entry.links.iter().flat_map(|link| cluster.linked(Kind::InferenceService, link, &entry.key.0))
+                    for user in entry
+                        .links
+                        .iter()
+                        .flat_map(|link| cluster.linked(Kind::InferenceService, link, &entry.key.0))
                     {
                         self.wake(Kind::InferenceService, &user, Priority::Backlog);
                         self.wake_dependants(cluster, &user, Priority::Backlog);
@@ -118,7 +186,10 @@ impl Listener for Waker {
                 }
                 Kind::ConfigMap => {
                     let config = cluster.config.load();
-                    let bundle = config.storage.get().map_or("", |storage| &storage.ca_bundle_config_map_name);
+                    let bundle = config
+                        .storage
+                        .get()
+                        .map_or("", |storage| &storage.ca_bundle_config_map_name);
                     if [keys::CONFIG_MAP, bundle].contains(&&*entry.key.1) {
                         return self.everything_changed(cluster);
                     }
@@ -130,9 +201,19 @@ impl Listener for Waker {
     }
 
     fn everything_changed(&self, cluster: &Cluster) {
-        cluster.mesh_namespaces().iter().for_each(|namespace| self.0.add(Job::mesh(namespace), Priority::Event));
-        for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel, Kind::Predictor] {
-            cluster.all(kind).for_each(|entry| self.wake(kind, &entry, Priority::Backlog));
+        cluster
+            .mesh_namespaces()
+            .iter()
+            .for_each(|namespace| self.0.add(Job::mesh(namespace), Priority::Event));
+        for kind in [
+            Kind::InferenceService,
+            Kind::InferenceGraph,
+            Kind::TrainedModel,
+            Kind::Predictor,
+        ] {
+            cluster
+                .all(kind)
+                .for_each(|entry| self.wake(kind, &entry, Priority::Backlog));
         }
     }
 }

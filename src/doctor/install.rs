@@ -60,8 +60,13 @@ struct Doctor<'a> {
 
 pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallError> {
     let kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(true)].concat();
-    let mut doctor =
-        Doctor { client, served: discovery::served(client, &kinds).await.to("reach the cluster")?, checks: Vec::new() };
+    let mut doctor = Doctor {
+        client,
+        served: discovery::served(client, &kinds)
+            .await
+            .to("reach the cluster")?,
+        checks: Vec::new(),
+    };
     let manager = doctor.manager(home).await?;
     doctor.definitions(&manager);
     doctor.permissions(&manager).await?;
@@ -74,8 +79,19 @@ pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallE
 }
 
 impl Doctor<'_> {
-    fn note(&mut self, check: &'static str, status: Outcome, message: String, fix: impl Into<String>) {
-        self.checks.push(Check { check, status, message, fix: fix.into() });
+    fn note(
+        &mut self,
+        check: &'static str,
+        status: Outcome,
+        message: String,
+        fix: impl Into<String>,
+    ) {
+        self.checks.push(Check {
+            check,
+            status,
+            message,
+            fix: fix.into(),
+        });
     }
 
     /// Says that all is well, unless this check has said otherwise.
@@ -90,41 +106,82 @@ impl Doctor<'_> {
     }
 
     async fn manager(&mut self, home: &str) -> Result<Manager, InstallError> {
-        let own = self.client.get(Target::new(Kind::Deployment, home, NAME)).await.to("read usher's Deployment")?;
+        let own = self
+            .client
+            .get(Target::new(Kind::Deployment, home, NAME))
+            .await
+            .to("read usher's Deployment")?;
         let deployment = match own {
             Some(own) => Some(own),
             None => {
                 let managers = take_over::managers(self.client, "").await?;
-                managers.into_iter().min_by_key(|manager| (manager.namespace() != home, !take_over::is_taken(manager)))
+                managers.into_iter().min_by_key(|manager| {
+                    (manager.namespace() != home, !take_over::is_taken(manager))
+                })
             }
         };
         let Some(deployment) = deployment else {
-            let fix =
-                "run usher install, or name its namespace with --namespace; a manager outside the cluster has none";
-            self.note("manager", Outcome::Warn, format!("there is no Deployment in {home}"), fix);
+            let fix = "run usher install, or name its namespace with --namespace; a manager outside the cluster has none";
+            self.note(
+                "manager",
+                Outcome::Warn,
+                format!("there is no Deployment in {home}"),
+                fix,
+            );
             let Scope { namespaces, mesh } = Scope::by_roles(self.client, home).await?;
-            let namespaces = namespaces.into_iter().filter(|namespace| !namespace.is_empty()).collect();
-            return Ok(Manager { home: home.into(), account: NAME.into(), namespaces, mesh });
+            let namespaces = namespaces
+                .into_iter()
+                .filter(|namespace| !namespace.is_empty())
+                .collect();
+            return Ok(Manager {
+                home: home.into(),
+                account: NAME.into(),
+                namespaces,
+                mesh,
+            });
         };
-        let (name, pod) = (describe(Kind::Deployment, &deployment), &deployment["spec"]["template"]["spec"]);
-        match deployment["status"]["availableReplicas"].as_i64().unwrap_or(0) {
+        let (name, pod) = (
+            describe(Kind::Deployment, &deployment),
+            &deployment["spec"]["template"]["spec"],
+        );
+        match deployment["status"]["availableReplicas"]
+            .as_i64()
+            .unwrap_or(0)
+        {
             0 => self.note(
                 "manager",
                 Outcome::Fail,
                 format!("{name} has no available pod"),
-                format!("see kubectl -n {} describe pods, and their logs", deployment.namespace()),
+                format!(
+                    "see kubectl -n {} describe pods, and their logs",
+                    deployment.namespace()
+                ),
             ),
             count => self.conclude("manager", format!("{name} has {count} available")),
         }
         let (namespaces, mesh) = scope_of(pod);
-        let account = pod["serviceAccountName"].filled().unwrap_or("default").into();
-        Ok(Manager { home: deployment.namespace().into(), account, namespaces, mesh })
+        let account = pod["serviceAccountName"]
+            .filled()
+            .unwrap_or("default")
+            .into();
+        Ok(Manager {
+            home: deployment.namespace().into(),
+            account,
+            namespaces,
+            mesh,
+        })
     }
 
     fn definitions(&mut self, manager: &Manager) {
-        let core = [Kind::InferenceService, Kind::InferenceGraph, Kind::TrainedModel, Kind::ServingRuntime]
-            .map(|kind| (kind, Outcome::Fail));
-        let wide = [Kind::ClusterServingRuntime, Kind::ClusterStorageContainer].map(|kind| (kind, Outcome::Warn));
+        let core = [
+            Kind::InferenceService,
+            Kind::InferenceGraph,
+            Kind::TrainedModel,
+            Kind::ServingRuntime,
+        ]
+        .map(|kind| (kind, Outcome::Fail));
+        let wide = [Kind::ClusterServingRuntime, Kind::ClusterStorageContainer]
+            .map(|kind| (kind, Outcome::Warn));
         for (kind, status) in core
             .into_iter()
             .chain(manager.mesh.then_some((Kind::Predictor, Outcome::Fail)))
@@ -144,9 +201,15 @@ impl Doctor<'_> {
 
     async fn permissions(&mut self, manager: &Manager) -> Result<(), InstallError> {
         let everywhere = [String::new()];
-        let scopes = if manager.namespaces.is_empty() { &everywhere[..] } else { &manager.namespaces };
+        let scopes = if manager.namespaces.is_empty() {
+            &everywhere[..]
+        } else {
+            &manager.namespaces
+        };
         let serving = roles::for_serving(manager.namespaces.is_empty(), manager.mesh);
-        let rules = scopes.iter().flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
+        let rules = scopes
+            .iter()
+            .flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
         let user = format!("system:serviceaccount:{}:{}", manager.home, manager.account);
         let groups = [
             "system:authenticated".to_owned(),
@@ -172,8 +235,15 @@ impl Doctor<'_> {
                 .collect::<Vec<_>>()
                 .join(", ");
             if !missing.is_empty() {
-                let resource = [resource, rule.subresource].join("/").trim_end_matches('/').to_owned();
-                let place = if scope.is_empty() { "cluster-wide".to_owned() } else { format!("in {scope}") };
+                let resource = [resource, rule.subresource]
+                    .join("/")
+                    .trim_end_matches('/')
+                    .to_owned();
+                let place = if scope.is_empty() {
+                    "cluster-wide".to_owned()
+                } else {
+                    format!("in {scope}")
+                };
                 let fix = format!(
                     "add to its role: {{apiGroups: [\"{group}\"], resources: [{resource}], verbs: [{missing}]}}"
                 );
@@ -191,10 +261,18 @@ impl Doctor<'_> {
 
     async fn config(&mut self, manager: &Manager) -> Result<(), InstallError> {
         let place = format!("{}/{}", manager.home, keys::CONFIG_MAP);
-        let edit = format!("kubectl -n {} edit configmap {}", manager.home, keys::CONFIG_MAP);
+        let edit = format!(
+            "kubectl -n {} edit configmap {}",
+            manager.home,
+            keys::CONFIG_MAP
+        );
         let Some(map) = self
             .client
-            .get(Target::new(Kind::ConfigMap, &manager.home, keys::CONFIG_MAP))
+            .get(Target::new(
+                Kind::ConfigMap,
+                &manager.home,
+                keys::CONFIG_MAP,
+            ))
             .await
             .to("read the config")?
         else {
@@ -216,10 +294,14 @@ impl Doctor<'_> {
             );
         }
         self.conclude("config", format!("every section of {place} is sound"));
-        let Ok(mode) = config.mode_of(&Value::Null) else { return Ok(()) };
+        let Ok(mode) = config.mode_of(&Value::Null) else {
+            return Ok(());
+        };
         let ingress = config.ingress.get().ok();
         if mode == Mode::Knative && self.lacks(Kind::KnativeService) {
-            let fix = format!("install Knative Serving, or set deploy.defaultDeploymentMode to Standard: {edit}");
+            let fix = format!(
+                "install Knative Serving, or set deploy.defaultDeploymentMode to Standard: {edit}"
+            );
             self.note(
                 "mode",
                 Outcome::Fail,
@@ -237,7 +319,8 @@ impl Doctor<'_> {
                 format!("set ingress.disableIstioVirtualHost: {edit}"),
             );
         }
-        if ingress.is_some_and(|ingress| ingress.enable_gateway_api) && self.lacks(Kind::HttpRoute) {
+        if ingress.is_some_and(|ingress| ingress.enable_gateway_api) && self.lacks(Kind::HttpRoute)
+        {
             self.note(
                 "mode",
                 Outcome::Fail,
@@ -245,37 +328,52 @@ impl Doctor<'_> {
                 format!("install the Gateway API, or unset ingress.enableGatewayApi: {edit}"),
             );
         }
-        self.conclude("mode", format!("the default mode, {mode}, has what it needs"));
+        self.conclude(
+            "mode",
+            format!("the default mode, {mode}, has what it needs"),
+        );
         Ok(())
     }
 
     async fn mesh(&mut self, manager: &Manager) -> Result<(), InstallError> {
         let (client, home) = (self.client, &manager.home);
         let read = async |kind, name: &str| {
-            client.get(Target::new(kind, home, name)).await.to(format!("read the {kind} {name}"))
+            client
+                .get(Target::new(kind, home, name))
+                .await
+                .to(format!("read the {kind} {name}"))
         };
         let (defaults, user) = (
             read(Kind::ConfigMap, keys::MESH_DEFAULTS_MAP).await?,
             read(Kind::ConfigMap, keys::MESH_CONFIG_MAP).await?,
         );
         let outcome = match Mesh::load(&MeshSite::default(), defaults.as_ref(), user.as_ref()) {
-            Err(problem) => Err((problem, format!("kubectl -n {home} edit configmap {}", keys::MESH_CONFIG_MAP))),
+            Err(problem) => Err((
+                problem,
+                format!("kubectl -n {home} edit configmap {}", keys::MESH_CONFIG_MAP),
+            )),
             Ok(mesh) => {
-                let secret = read(Kind::Secret, &mesh.etcd_secret)
-                    .await?
-                    .ok_or(format!("the Secret {home}/{} does not exist", mesh.etcd_secret));
+                let secret = read(Kind::Secret, &mesh.etcd_secret).await?.ok_or(format!(
+                    "the Secret {home}/{} does not exist",
+                    mesh.etcd_secret
+                ));
                 let fix = format!(
                     r#"kubectl -n {home} create secret generic {} --from-literal={}='{{"endpoints": "http://HOST:2379"}}'"#,
                     mesh.etcd_secret,
                     etcd::KEY
                 );
-                secret.and_then(|secret| etcd::Connection::read(&secret)).map_err(|problem| (problem, fix))
+                secret
+                    .and_then(|secret| etcd::Connection::read(&secret))
+                    .map_err(|problem| (problem, fix))
             }
         };
         if let Err((problem, fix)) = outcome {
             self.note("modelmesh", Outcome::Fail, problem, fix);
         }
-        self.conclude("modelmesh", "its config and its etcd secret are sound".into());
+        self.conclude(
+            "modelmesh",
+            "its config and its etcd secret are sound".into(),
+        );
         Ok(())
     }
 
@@ -293,7 +391,10 @@ impl Doctor<'_> {
             );
         }
         let namespace = manager.namespaces.first().map_or("default", String::as_str);
-        for hook in &Vec::from_iter(hooks::registered(manager.namespaces.is_empty(), manager.mesh)) {
+        for hook in &Vec::from_iter(hooks::registered(
+            manager.namespaces.is_empty(),
+            manager.mesh,
+        )) {
             let calls = |webhook: &Value| {
                 webhook["clientConfig"]["service"]["path"] == hook.path
                     || webhook["clientConfig"]["url"].text().ends_with(hook.path)
@@ -306,12 +407,21 @@ impl Doctor<'_> {
                     "run usher install",
                 );
             } else if let Some(probe) = probe(hook, namespace).filter(|_| !self.lacks(hook.kind))
-                && let Some((status, problem, fix)) = diagnose(self.client.try_create(hook.kind, &probe).await)
+                && let Some((status, problem, fix)) =
+                    diagnose(self.client.try_create(hook.kind, &probe).await)
             {
-                self.note("hooks", status, format!("the hook for {}: {problem}", hook.kind.plural()), fix);
+                self.note(
+                    "hooks",
+                    status,
+                    format!("the hook for {}: {problem}", hook.kind.plural()),
+                    fix,
+                );
             }
         }
-        self.conclude("hooks", "the API server trusts every hook, and each answers".into());
+        self.conclude(
+            "hooks",
+            "the API server trusts every hook, and each answers".into(),
+        );
         Ok(())
     }
 }
@@ -319,14 +429,24 @@ impl Doctor<'_> {
 /// The namespaces that a manager's pod watches, and whether it runs the mesh, by its flags.
 fn scope_of(pod: &Value) -> (Vec<String>, bool) {
     let containers = pod["containers"].items().iter();
-    let mut arguments = containers.flat_map(|container| container["args"].items()).map(Json::text);
+    let mut arguments = containers
+        .flat_map(|container| container["args"].items())
+        .map(Json::text);
     let (mut namespaces, mut mesh) = (Vec::new(), false);
     while let Some(argument) = arguments.next() {
-        let (flag, value) = argument.split_once('=').map_or((argument, None), |(flag, value)| (flag, Some(value)));
+        let (flag, value) = argument
+            .split_once('=')
+            .map_or((argument, None), |(flag, value)| (flag, Some(value)));
         match flag {
             "--modelmesh" | "-modelmesh" => mesh = true,
             "--watch-namespaces" | "-watch-namespaces" => {
-                namespaces.extend(value.or_else(|| arguments.next()).unwrap_or_default().split(',').map(str::to_owned));
+                namespaces.extend(
+                    value
+                        .or_else(|| arguments.next())
+                        .unwrap_or_default()
+                        .split(',')
+                        .map(str::to_owned),
+                );
             }
             _ => {}
         }
@@ -342,7 +462,9 @@ fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
         Kind::InferenceService if hook.mutates => return None,
         Kind::InferenceService => json!({"predictor": {"containers": [container]}}),
         Kind::InferenceGraph => json!({"nodes": {}}),
-        Kind::Predictor => json!({"modelType": {"name": "none"}, "path": "a", "storage": {"path": "b"}}),
+        Kind::Predictor => {
+            json!({"modelType": {"name": "none"}, "path": "a", "storage": {"path": "b"}})
+        }
         Kind::TrainedModel => {
             json!({"inferenceService": "none", "model": {"framework": "none", "memory": "1", "storageUri": "none"}})
         }
@@ -355,7 +477,9 @@ fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
         _ => json!({"containers": [container]}),
     };
     metadata.set_some("namespace", hook.kind.is_namespaced().then_some(namespace));
-    Some(json!({"apiVersion": hook.kind.api_version(), "kind": hook.kind.name(), "metadata": metadata, "spec": spec}))
+    Some(
+        json!({"apiVersion": hook.kind.api_version(), "kind": hook.kind.name(), "metadata": metadata, "spec": spec}),
+    )
 }
 
 fn diagnose(outcome: Result<Value, ApiError>) -> Option<(Outcome, String, &'static str)> {
@@ -377,7 +501,10 @@ fn diagnose(outcome: Result<Value, ApiError>) -> Option<(Outcome, String, &'stat
             Outcome::Fail,
             "check that the manager's pods are ready, and that the API server may reach their port 9443",
         ),
-        () => (Outcome::Warn, "it could not be tried; run this as a user who may create such objects"),
+        () => (
+            Outcome::Warn,
+            "it could not be tried; run this as a user who may create such objects",
+        ),
     };
     Some((status, message, fix))
 }
@@ -389,8 +516,14 @@ mod tests {
     #[test]
     fn a_namespace_named_modelmesh_is_not_the_flag() {
         let scope = |args: &[&str]| scope_of(&json!({"containers": [{"args": args}]}));
-        assert_eq!(scope(&["--watch-namespaces=modelmesh"]), (vec!["modelmesh".into()], false));
-        assert_eq!(scope(&["-watch-namespaces", "modelmesh"]), (vec!["modelmesh".into()], false));
+        assert_eq!(
+            scope(&["--watch-namespaces=modelmesh"]),
+            (vec!["modelmesh".into()], false)
+        );
+        assert_eq!(
+            scope(&["-watch-namespaces", "modelmesh"]),
+            (vec!["modelmesh".into()], false)
+        );
         assert_eq!(scope(&["--modelmesh"]), (Vec::new(), true));
     }
 }

@@ -32,14 +32,32 @@ pub struct Node {
 
 fn node(kind: Kind, name: &str, verdict: Option<Verdict>, children: Vec<Node>) -> Node {
     let ready = verdict.as_ref().map(Verdict::is_true);
-    let Verdict { reason, message, .. } =
-        verdict.filter(|verdict| !verdict.is_true() || !verdict.message.is_empty()).unwrap_or_default();
-    Node { kind: kind.to_string(), name: name.to_owned(), ready, reason, message, children }
+    let Verdict {
+        reason, message, ..
+    } = verdict
+        .filter(|verdict| !verdict.is_true() || !verdict.message.is_empty())
+        .unwrap_or_default();
+    Node {
+        kind: kind.to_string(),
+        name: name.to_owned(),
+        ready,
+        reason,
+        message,
+        children,
+    }
 }
 
 pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Node, InstallError> {
-    for kind in [Kind::InferenceService, Kind::InferenceGraph, Kind::Predictor] {
-        if let Some(object) = client.get(Target::new(kind, namespace, name)).await.to(format!("read the {kind}"))? {
+    for kind in [
+        Kind::InferenceService,
+        Kind::InferenceGraph,
+        Kind::Predictor,
+    ] {
+        if let Some(object) = client
+            .get(Target::new(kind, namespace, name))
+            .await
+            .to(format!("read the {kind}"))?
+        {
             let mut children = children(client, kind, &object).await?;
             if kind != Kind::InferenceGraph && is_model(&object) {
                 children.extend(runtimes(client, &object).await?);
@@ -53,12 +71,19 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
 }
 
 fn verdict(object: &Value) -> Verdict {
-    let unseen =
-        || Verdict::waiting("NotReconciled", "No manager has written its status; run usher doctor with no name");
+    let unseen = || {
+        Verdict::waiting(
+            "NotReconciled",
+            "No manager has written its status; run usher doctor with no name",
+        )
+    };
     match Verdict::find(&object["status"], "Ready") {
         _ if object.is_terminating() => Verdict::no(
             "Terminating",
-            &format!("It is being deleted, and waits for {}", object["metadata"]["finalizers"]),
+            &format!(
+                "It is being deleted, and waits for {}",
+                object["metadata"]["finalizers"]
+            ),
         ),
         _ if object["status"]["available"].is_set() => mesh::status::verdict(&object["status"]),
         ready => ready.unwrap_or_else(unseen),
@@ -66,7 +91,12 @@ fn verdict(object: &Value) -> Verdict {
 }
 
 /// What the user may not list is left out, since the rest may still say why.
-async fn visible(client: &Client, kind: Kind, namespace: &str, query: &str) -> Result<Vec<Value>, InstallError> {
+async fn visible(
+    client: &Client,
+    kind: Kind,
+    namespace: &str,
+    query: &str,
+) -> Result<Vec<Value>, InstallError> {
     match client.all(kind, namespace, query).await {
         Err(ApiError::Forbidden(_)) => Ok(Vec::new()),
         outcome => outcome.to(format!("list {}", kind.resource())),
@@ -74,18 +104,26 @@ async fn visible(client: &Client, kind: Kind, namespace: &str, query: &str) -> R
 }
 
 async fn children(client: &Client, kind: Kind, owner: &Value) -> Result<Vec<Node>, InstallError> {
-    let label = if kind == Kind::InferenceGraph { keys::GRAPH } else { keys::SERVICE };
-    let pods =
-        visible(client, Kind::Pod, owner.namespace(), &format!("labelSelector={label}%3D{}", escaped(owner.name())))
-            .await?;
+    let label = if kind == Kind::InferenceGraph {
+        keys::GRAPH
+    } else {
+        keys::SERVICE
+    };
+    let pods = visible(
+        client,
+        Kind::Pod,
+        owner.namespace(),
+        &format!("labelSelector={label}%3D{}", escaped(owner.name())),
+    )
+    .await?;
     let pods_with = |key: &str, value: &str| pod_nodes(&pods, key, value);
     let mut nodes = Vec::new();
     for kind in Kind::CHILDREN.iter().copied() {
         let all = visible(client, kind, owner.namespace(), "").await?;
-        for child in all
-            .iter()
-            .filter(|child| controller_of(child).is_some_and(|reference| reference["uid"] == owner["metadata"]["uid"]))
-        {
+        for child in all.iter().filter(|child| {
+            controller_of(child)
+                .is_some_and(|reference| reference["uid"] == owner["metadata"]["uid"])
+        }) {
             let name = child.name();
             let (verdict, pods) = match kind {
                 Kind::Deployment => (
@@ -121,14 +159,24 @@ fn pod_nodes(pods: &[Value], key: &str, value: &str) -> Vec<Node> {
 
 /// The mesh's Deployments whose pods may take a model.
 async fn runtimes(client: &Client, object: &Value) -> Result<Vec<Node>, InstallError> {
-    let (namespace, query, model) =
-        (object.namespace(), format!("labelSelector={}", keys::MESH_SERVICE), Model::new(object));
+    let (namespace, query, model) = (
+        object.namespace(),
+        format!("labelSelector={}", keys::MESH_SERVICE),
+        Model::new(object),
+    );
     let pods = visible(client, Kind::Pod, namespace, &query).await?;
     let takes = |deployment: &&Value| {
         let labels = deployment["spec"]["template"]["spec"]["containers"]
             .named(MESH_CONTAINER)
             .and_then(|mesh| mesh.env("MM_LABELS"));
-        Labels(labels.unwrap_or_default().split(',').map(str::to_owned).collect()).take(&model.model_type)
+        Labels(
+            labels
+                .unwrap_or_default()
+                .split(',')
+                .map(str::to_owned)
+                .collect(),
+        )
+        .take(&model.model_type)
     };
     let tree = |live: &Value| {
         node(
@@ -138,5 +186,10 @@ async fn runtimes(client: &Client, object: &Value) -> Result<Vec<Node>, InstallE
             pod_nodes(&pods, "name", live.name()),
         )
     };
-    Ok(visible(client, Kind::Deployment, namespace, &query).await?.iter().filter(takes).map(tree).collect())
+    Ok(visible(client, Kind::Deployment, namespace, &query)
+        .await?
+        .iter()
+        .filter(takes)
+        .map(tree)
+        .collect())
 }

@@ -24,7 +24,13 @@ const PROBE: Layout = Struct(&[
     ("exec", Plain),
     (
         "httpGet",
-        Struct(&[("path", Plain), ("port", Plain), ("host", Plain), ("scheme", Plain), ("httpHeaders", Plain)]),
+        Struct(&[
+            ("path", Plain),
+            ("port", Plain),
+            ("host", Plain),
+            ("scheme", Plain),
+            ("httpHeaders", Plain),
+        ]),
     ),
     ("tcpSocket", Struct(&[("port", Plain), ("host", Plain)])),
     ("grpc", Plain),
@@ -54,7 +60,8 @@ impl Args {
 }
 
 pub fn add(spec: &mut Value, pod_name: &str, cx: &Context<'_>) -> Result<(), Obstacle> {
-    let [pulls, batches, logs] = [keys::AGENT, keys::BATCHER, keys::LOGGER].map(|key| cx.annotation(key).is_some());
+    let [pulls, batches, logs] =
+        [keys::AGENT, keys::BATCHER, keys::LOGGER].map(|key| cx.annotation(key).is_some());
     if !(pulls || batches || logs) || spec["containers"].named(NAME).is_some() {
         return Ok(());
     }
@@ -74,12 +81,17 @@ pub fn add(spec: &mut Value, pod_name: &str, cx: &Context<'_>) -> Result<(), Obs
         log_arguments(&mut args, logger, pod_name, cx);
     }
     let mut agent = container(spec, args, cx)?;
-    if let Some(logger) = logger.as_ref().filter(|logger| !logger.ca_bundle.is_empty()) {
+    if let Some(logger) = logger
+        .as_ref()
+        .filter(|logger| !logger.ca_bundle.is_empty())
+    {
         spec.add_named(
             "volumes",
             json!({"name": BUNDLE_VOLUME, "configMap": {"name": logger.ca_bundle, "optional": true}}),
         );
-        agent.list("volumeMounts").push(mount(BUNDLE_VOLUME, "/etc/tls/logger", true));
+        agent
+            .list("volumeMounts")
+            .push(mount(BUNDLE_VOLUME, "/etc/tls/logger", true));
     }
     credentials::from_account(&mut agent, spec, None, cx)?;
     if let Some(store) = logger.and_then(|logger| logger.storage) {
@@ -87,14 +99,25 @@ pub fn add(spec: &mut Value, pod_name: &str, cx: &Context<'_>) -> Result<(), Obs
         credentials::from_account(&mut agent, spec, account.or(Some("logger-sa")), cx)?;
     }
     spec.list("containers").push(agent);
-    if pulls { share_model_volumes(spec, cx) } else { Ok(()) }
+    if pulls {
+        share_model_volumes(spec, cx)
+    } else {
+        Ok(())
+    }
 }
 
 /// The config's logger settings under those of the service's predictor.
 fn logger_settings(cx: &Context<'_>) -> Result<Logger, Obstacle> {
     let mut settings = cx.config.logger.get()?.clone();
-    let service = cx.facts.object(Kind::InferenceService, cx.namespace, cx.labels[keys::SERVICE].text());
-    let own = service.certain()?.map_or(&Value::Null, |service| &service["spec"]["predictor"]["logger"]);
+    let service = cx.facts.object(
+        Kind::InferenceService,
+        cx.namespace,
+        cx.labels[keys::SERVICE].text(),
+    );
+    let own = service.certain()?.map_or(
+        &Value::Null,
+        |service| &service["spec"]["predictor"]["logger"],
+    );
     if own.is_set() {
         let store = &own["storage"];
         settings.storage = store.is_set().then(|| LogStore {
@@ -105,24 +128,38 @@ fn logger_settings(cx: &Context<'_>) -> Result<Logger, Obstacle> {
                 .collect(),
             service_account_name: store["serviceAccountName"].text().to_owned(),
         });
-        settings.marshaller_url = own["marshallerUrl"].as_str().map_or(settings.marshaller_url, str::to_owned);
-        settings.batch_interval = own["batchInterval"].as_str().map_or(settings.batch_interval, str::to_owned);
+        settings.marshaller_url = own["marshallerUrl"]
+            .as_str()
+            .map_or(settings.marshaller_url, str::to_owned);
+        settings.batch_interval = own["batchInterval"]
+            .as_str()
+            .map_or(settings.batch_interval, str::to_owned);
         settings.batch_size = own["batchSize"].as_i64().unwrap_or(settings.batch_size);
     }
     Ok(settings)
 }
 
 fn log_arguments(args: &mut Args, logger: &Logger, pod_name: &str, cx: &Context<'_>) {
-    args.flag("--log-url", cx.annotation(keys::LOGGER_URL).unwrap_or(&logger.default_url));
+    args.flag(
+        "--log-url",
+        cx.annotation(keys::LOGGER_URL)
+            .unwrap_or(&logger.default_url),
+    );
     args.flag("--source-uri", pod_name);
-    args.flag("--log-mode", cx.annotation(keys::LOGGER_MODE).unwrap_or("all"));
+    args.flag(
+        "--log-mode",
+        cx.annotation(keys::LOGGER_MODE).unwrap_or("all"),
+    );
     args.flag("--inference-service", cx.labels[keys::SERVICE].text());
     args.flag("--namespace", cx.namespace);
     args.flag("--endpoint", cx.labels["endpoint"].text());
     args.flag("--component", cx.labels[keys::COMPONENT].text());
     if let Some(store) = &logger.storage {
         args.nonempty("--log-store-path", &store.path);
-        args.nonempty("--log-store-format", store.parameters.get("format").map_or("", String::as_str));
+        args.nonempty(
+            "--log-store-format",
+            store.parameters.get("format").map_or("", String::as_str),
+        );
     }
     args.nonempty("--log-marshaller-url", &logger.marshaller_url);
     if logger.batch_size > 0 {
@@ -131,12 +168,17 @@ fn log_arguments(args: &mut Args, logger: &Logger, pod_name: &str, cx: &Context<
     args.nonempty("--log-batch-interval", &logger.batch_interval);
     args.optional("--metadata-headers", cx.annotation(keys::LOGGER_HEADERS));
     if let Some(wanted) = cx.annotation(keys::LOGGER_ANNOTATIONS) {
-        let pairs: Vec<_> =
-            wanted.split(',').filter_map(|key| Some(format!("{key}={}", cx.annotation(key)?))).collect();
+        let pairs: Vec<_> = wanted
+            .split(',')
+            .filter_map(|key| Some(format!("{key}={}", cx.annotation(key)?)))
+            .collect();
         args.flag("--metadata-annotations", &pairs.join(","));
     }
     args.nonempty("--logger-ca-cert-file", &logger.ca_cert_file);
-    args.flag("--logger-tls-skip-verify", &logger.tls_skip_verify.to_string());
+    args.flag(
+        "--logger-tls-skip-verify",
+        &logger.tls_skip_verify.to_string(),
+    );
 }
 
 /// The agent stands in front of the server: behind Knative's queue proxy, or else taking over the readiness probe.
@@ -144,8 +186,13 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
     let config = cx.config.agent.get()?;
     let containers = &spec["containers"];
     let transformer = containers.named(keys::TRANSFORMER_CONTAINER);
-    let port = transformer.or(containers.named(keys::MODEL_CONTAINER)).and_then(Container::first_port);
-    args.flag("--component-port", &port.unwrap_or(keys::HTTP_PORT).to_string());
+    let port = transformer
+        .or(containers.named(keys::MODEL_CONTAINER))
+        .and_then(Container::first_port);
+    args.flag(
+        "--component-port",
+        &port.unwrap_or(keys::HTTP_PORT).to_string(),
+    );
     let mut agent = json!({
         "name": NAME,
         "image": config.image,
@@ -157,15 +204,19 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
     let probe = go::normalized(transformer.unwrap_or(&containers[0])["readinessProbe"].clone());
     let mut path = "/";
     if let Some(proxy) = spec.named_mut("containers", keys::QUEUE_PROXY_CONTAINER) {
-        let copied = proxy["env"]
-            .as_array()
-            .map(|all| all.iter().map(|variable| only(variable, &["name", "value", "valueFrom"])));
+        let copied = proxy["env"].as_array().map(|all| {
+            all.iter()
+                .map(|variable| only(variable, &["name", "value", "valueFrom"]))
+        });
         agent.set_some("env", copied.map(Value::from_iter));
         if proxy.env("USER_PORT").is_some() {
             proxy.set_env("USER_PORT", &keys::AGENT_PORT.to_string());
         }
     } else if probe["httpGet"].is_set() || probe["tcpSocket"].is_set() {
-        agent.list("env").push(variable("SERVING_READINESS_PROBE", &go::encode(&probe, &PROBE)));
+        agent.list("env").push(variable(
+            "SERVING_READINESS_PROBE",
+            &go::encode(&probe, &PROBE),
+        ));
         path = probe["httpGet"]["path"].filled().unwrap_or(path);
     }
     let headers = json!([{"name": "K-Network-Probe", "value": "queue"}]);
@@ -179,11 +230,23 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
 fn share_model_volumes(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
     let required = |key| {
         let message = "is missing from a multi-model pod; let the controller make the pod";
-        cx.annotation(key).ok_or_else(|| Obstacle::new("InvalidAnnotation", FieldPath::annotation(key), message))
+        cx.annotation(key)
+            .ok_or_else(|| Obstacle::new("InvalidAnnotation", FieldPath::annotation(key), message))
     };
     required(keys::AGENT_MODEL_DIR)?;
-    let config_map = json!({"name": "model-config", "configMap": {"name": required(keys::AGENT_CONFIG_MAP)?}});
-    share(spec, &[NAME, keys::MODEL_CONTAINER], empty_dir("model-dir"), &mount("model-dir", keys::MODEL_DIR, false));
-    share(spec, &[NAME], config_map, &mount("model-config", keys::MODEL_CONFIG_DIR, false));
+    let config_map =
+        json!({"name": "model-config", "configMap": {"name": required(keys::AGENT_CONFIG_MAP)?}});
+    share(
+        spec,
+        &[NAME, keys::MODEL_CONTAINER],
+        empty_dir("model-dir"),
+        &mount("model-dir", keys::MODEL_DIR, false),
+    );
+    share(
+        spec,
+        &[NAME],
+        config_map,
+        &mount("model-config", keys::MODEL_CONFIG_DIR, false),
+    );
     Ok(())
 }

@@ -39,14 +39,22 @@ const HEADERS_SUFFIX: &str = "-headers";
 
 /// Hides such copies in a pod or a workload that is to be shown. Returns whether there were any.
 pub(crate) fn conceal(object: &mut Value) -> bool {
-    let Some(spec) = object.get_mut("spec") else { return false };
+    let Some(spec) = object.get_mut("spec") else {
+        return false;
+    };
     if let Some(template) = spec.get_mut("template") {
         return conceal(template);
     }
     let mut found = false;
     for list in ["containers", "initContainers"] {
-        let downloads = |container: &&mut Value| list == "initContainers" || container["name"] == "agent";
-        for variable in spec.each(list).iter_mut().filter(downloads).flat_map(|container| container.each("env")) {
+        let downloads =
+            |container: &&mut Value| list == "initContainers" || container["name"] == "agent";
+        for variable in spec
+            .each(list)
+            .iter_mut()
+            .filter(downloads)
+            .flat_map(|container| container.each("env"))
+        {
             if variable["name"].text().ends_with(HEADERS_SUFFIX) && variable["value"].is_set() {
                 variable.set("value", "(hidden)");
                 found = true;
@@ -69,14 +77,29 @@ pub fn from_account(
     cx: &Context<'_>,
 ) -> Result<(), Obstacle> {
     let config = cx.config.credentials.get()?;
-    let name = account.or(pod["serviceAccountName"].filled()).unwrap_or("default").to_owned();
+    let name = account
+        .or(pod["serviceAccountName"].filled())
+        .unwrap_or("default")
+        .to_owned();
     let account = cx.facts.object(Kind::ServiceAccount, cx.namespace, &name);
-    let Some(account) = account.certain()? else { return Ok(()) };
+    let Some(account) = account.certain()? else {
+        return Ok(());
+    };
     if account.annotation("eks.amazonaws.com/role-arn").is_some() {
-        container.list("env").extend(s3::settings(&account["metadata"]["annotations"], None, &config.s3));
+        container.list("env").extend(s3::settings(
+            &account["metadata"]["annotations"],
+            None,
+            &config.s3,
+        ));
     }
     let annotated = cx.annotation(&config.storage_secret_name_annotation);
-    let listed = || account["secrets"].items().iter().map(|secret| secret["name"].text()).collect();
+    let listed = || {
+        account["secrets"]
+            .items()
+            .iter()
+            .map(|secret| secret["name"].text())
+            .collect()
+    };
     let names: Vec<&str> = annotated.map_or_else(listed, |name| vec![name]);
     if names.len() > MOST_SECRETS {
         return Err(lacking(format!(
@@ -85,7 +108,10 @@ pub fn from_account(
         )));
     }
     // Ask for all before judging any, so that the shell can fetch them together.
-    let secrets: Vec<_> = names.iter().map(|name| cx.facts.secret(cx.namespace, name)).collect();
+    let secrets: Vec<_> = names
+        .iter()
+        .map(|name| cx.facts.secret(cx.namespace, name))
+        .collect();
     // One Secret may be listed many times, and some of its settings are copied each time.
     let mut budget = Budget::new(Size::RENDERED);
     for (wanted, secret) in names.iter().zip(&secrets) {
@@ -94,7 +120,10 @@ pub fn from_account(
                 Some(_) => format!("the annotation {}", config.storage_secret_name_annotation),
                 None => format!("the ServiceAccount {}", quoted(&name)),
             };
-            lacking(format!("the Secret {} does not exist; create it, or take it out of {source}", quoted(wanted)))
+            lacking(format!(
+                "the Secret {} does not exist; create it, or take it out of {source}",
+                quoted(wanted)
+            ))
         })?;
         budget.spend(secret.size())?;
         attach(container, pod, secret, cx)?;
@@ -103,11 +132,19 @@ pub fn from_account(
 }
 
 /// A Secret's keys tell which kind of storage it is for.
-fn attach(container: &mut Value, pod: &mut Value, secret: &Secret, cx: &Context<'_>) -> Result<(), Obstacle> {
+fn attach(
+    container: &mut Value,
+    pod: &mut Value,
+    secret: &Secret,
+    cx: &Context<'_>,
+) -> Result<(), Obstacle> {
     let config = cx.config.credentials.get()?;
     let reference = |key: &str| from_secret(key, &secret.name, key);
     let mut mount_at = |container: &mut Value, volume: &str, path: &str| {
-        pod.add_named("volumes", json!({"name": volume, "secret": {"secretName": secret.name}}));
+        pod.add_named(
+            "volumes",
+            json!({"name": volume, "secret": {"secretName": secret.name}}),
+        );
         container.add_named("volumeMounts", mount(volume, path, true));
     };
     if secret.has(&config.s3.s3_secret_access_key_name) {
@@ -118,16 +155,26 @@ fn attach(container: &mut Value, pod: &mut Value, secret: &Secret, cx: &Context<
             "GOOGLE_APPLICATION_CREDENTIALS",
             &format!("/var/secrets/{}", config.gcs.gcs_credential_file_name),
         );
-    } else if ["AZ_CLIENT_ID", "AZURE_CLIENT_ID", "AZURE_ACCESS_TOKEN"].iter().any(|key| secret.has(key)) {
-        container.list("env").extend(AZURE.iter().filter_map(|(name, older)| {
-            let key = if secret.has(older) { older } else { name };
-            (secret.has(key) || *name == "AZURE_TENANT_ID").then(|| from_secret(name, &secret.name, key))
-        }));
+    } else if ["AZ_CLIENT_ID", "AZURE_CLIENT_ID", "AZURE_ACCESS_TOKEN"]
+        .iter()
+        .any(|key| secret.has(key))
+    {
+        container
+            .list("env")
+            .extend(AZURE.iter().filter_map(|(name, older)| {
+                let key = if secret.has(older) { older } else { name };
+                (secret.has(key) || *name == "AZURE_TENANT_ID")
+                    .then(|| from_secret(name, &secret.name, key))
+            }));
     } else if secret.has("AZURE_STORAGE_ACCESS_KEY") {
-        container.list("env").push(reference("AZURE_STORAGE_ACCESS_KEY"));
+        container
+            .list("env")
+            .push(reference("AZURE_STORAGE_ACCESS_KEY"));
     } else if let Some(host) = secret.setting("https-host") {
         if let Some(headers) = secret.setting("headers") {
-            container.list("env").push(variable(&format!("{host}{HEADERS_SUFFIX}"), headers));
+            container
+                .list("env")
+                .push(variable(&format!("{host}{HEADERS_SUFFIX}"), headers));
         }
     } else if secret.has("HDFS_NAMENODE") {
         mount_at(container, "hdfs-secrets", "/var/secrets/kserve-hdfscreds");
@@ -138,10 +185,21 @@ fn attach(container: &mut Value, pod: &mut Value, secret: &Secret, cx: &Context<
 }
 
 /// From one entry of the storage secret, which also supplies the scheme and bucket of a `storage.path`.
-pub fn from_storage_secret(init: &mut Value, spec: &StorageSpec, cx: &Context<'_>) -> Result<(), Obstacle> {
+pub fn from_storage_secret(
+    init: &mut Value,
+    spec: &StorageSpec,
+    cx: &Context<'_>,
+) -> Result<(), Obstacle> {
     let config = cx.config.credentials.get()?;
-    let name = cx.annotation(&config.storage_secret_name_annotation).unwrap_or(&config.storage_spec_secret_name);
-    let parameter = |key| spec.parameters.get(key).map(String::as_str).filter(|value| !value.is_empty());
+    let name = cx
+        .annotation(&config.storage_secret_name_annotation)
+        .unwrap_or(&config.storage_spec_secret_name);
+    let parameter = |key| {
+        spec.parameters
+            .get(key)
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
+    };
     let key = match (spec.key.as_str(), parameter("type")) {
         ("", None) => "default".to_owned(),
         ("", Some(backend)) => format!("default_{backend}"),
@@ -153,9 +211,17 @@ pub fn from_storage_secret(init: &mut Value, spec: &StorageSpec, cx: &Context<'_
     let entry = match secret.and_then(|secret| secret.storage_entry(&key)) {
         None if spec.key.is_empty() => None,
         None if secret.is_none() => {
-            return Err(lacking(format!("the Secret {} does not exist; create it", quoted(name))));
+            return Err(lacking(format!(
+                "the Secret {} does not exist; create it",
+                quoted(name)
+            )));
         }
-        None => return Err(lacking(format!("{} does not exist; add it, or correct storage.key", place()))),
+        None => {
+            return Err(lacking(format!(
+                "{} does not exist; add it, or correct storage.key",
+                place()
+            )));
+        }
         // With a type among the parameters, only the initializer reads the entry.
         Some(_) if parameter("type").is_some() => Some(&StorageEntry::default()),
         Some(Err(Position { line, column })) => {
@@ -164,39 +230,67 @@ pub fn from_storage_secret(init: &mut Value, spec: &StorageSpec, cx: &Context<'_
                 place()
             )));
         }
-        Some(Ok(entry)) if entry.backend.as_deref().is_some_and(|backend| !SPEC_BACKENDS.contains(&backend)) => {
+        Some(Ok(entry))
+            if entry
+                .backend
+                .as_deref()
+                .is_some_and(|backend| !SPEC_BACKENDS.contains(&backend)) =>
+        {
             // Only a word of our own is said. Whatever else is in the field stays in the Secret.
-            let known = OTHER_BACKENDS.into_iter().find(|backend| entry.backend.as_deref() == Some(backend));
-            let (kind, choices) = (known.unwrap_or("an unknown kind of"), SPEC_BACKENDS.join(", "));
-            return Err(lacking(format!("{} is for {kind} storage; a storage spec works with {choices}", place())));
+            let known = OTHER_BACKENDS
+                .into_iter()
+                .find(|backend| entry.backend.as_deref() == Some(backend));
+            let (kind, choices) = (
+                known.unwrap_or("an unknown kind of"),
+                SPEC_BACKENDS.join(", "),
+            );
+            return Err(lacking(format!(
+                "{} is for {kind} storage; a storage spec works with {choices}",
+                place()
+            )));
         }
         Some(Ok(entry)) => Some(entry),
     };
     if let Some(entry) = entry {
-        init.list("env").extend(entry.ca_bundle.iter().map(|bundle| variable("AWS_CA_BUNDLE_CONFIGMAP", bundle)));
-        init.list("env").push(from_secret("STORAGE_CONFIG", name, &key));
+        init.list("env").extend(
+            entry
+                .ca_bundle
+                .iter()
+                .map(|bundle| variable("AWS_CA_BUNDLE_CONFIGMAP", bundle)),
+        );
+        init.list("env")
+            .push(from_secret("STORAGE_CONFIG", name, &key));
     }
     let setting = |field, stored: Option<&String>| {
-        let value =
-            parameter(field).or(stored.map(String::as_str)).filter(|value| !value.is_empty()).map(str::to_owned);
+        let value = parameter(field)
+            .or(stored.map(String::as_str))
+            .filter(|value| !value.is_empty())
+            .map(str::to_owned);
         value.ok_or_else(|| {
-            lacking(format!("the storage has no {field}; set it in storage.parameters or in {}", place()))
+            lacking(format!(
+                "the storage has no {field}; set it in storage.parameters or in {}",
+                place()
+            ))
         })
     };
     let backend = setting("type", entry.and_then(|entry| entry.backend.as_ref()))?;
     for argument in init.each("args") {
         if let Some(path) = argument.text().strip_prefix(SCHEME_PLACEHOLDER) {
             *argument = match backend.as_str() {
-                "s3" => {
-                    format!("s3://{}/{path}", setting("bucket", entry.and_then(|entry| entry.bucket.as_ref()))?).into()
-                }
+                "s3" => format!(
+                    "s3://{}/{path}",
+                    setting("bucket", entry.and_then(|entry| entry.bucket.as_ref()))?
+                )
+                .into(),
                 _ => format!("{backend}://{path}").into(),
             };
         }
     }
     if !spec.parameters.is_empty() {
-        init.list("env")
-            .push(variable("STORAGE_OVERRIDE_CONFIG", &go::encode(&json!(spec.parameters), &Layout::Plain)));
+        init.list("env").push(variable(
+            "STORAGE_OVERRIDE_CONFIG",
+            &go::encode(&json!(spec.parameters), &Layout::Plain),
+        ));
     }
     Ok(())
 }

@@ -8,14 +8,20 @@ const STATUS: &str = "sidecar.istio.io/status";
 const DEFAULT_PROXY_USER: i64 = 1337;
 
 pub fn share_proxy_user(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
-    if spec["initContainers"].named(keys::INITIALIZER_CONTAINER).is_none() {
+    if spec["initContainers"]
+        .named(keys::INITIALIZER_CONTAINER)
+        .is_none()
+    {
         return Ok(());
     }
     let user = match cx.annotation(keys::INITIALIZER_UID) {
         Some(chosen) => chosen.parse().ok(),
         None => proxy_user(spec, cx)?,
     };
-    if let (Some(user), Some(init)) = (user, spec.named_mut("initContainers", keys::INITIALIZER_CONTAINER)) {
+    if let (Some(user), Some(init)) = (
+        user,
+        spec.named_mut("initContainers", keys::INITIALIZER_CONTAINER),
+    ) {
         init.at("securityContext").set("runAsUser", user);
     }
     Ok(())
@@ -24,11 +30,22 @@ pub fn share_proxy_user(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstac
 fn proxy_user(spec: &Value, cx: &Context<'_>) -> Result<Option<i64>, Obstacle> {
     let by_cni = spec["initContainers"].named("istio-init").is_none()
         && cx.annotation("sidecar.istio.io/interceptionMode") == Some("REDIRECT");
-    let Some(status) = cx.annotation(STATUS).filter(|_| by_cni) else { return Ok(None) };
+    let Some(status) = cx.annotation(STATUS).filter(|_| by_cni) else {
+        return Ok(None);
+    };
     let status: Value = serde_json::from_str(status).map_err(|error| {
-        let message = format!("is not JSON at column {}; remove it and let Istio write it", error.column());
+        let message = format!(
+            "is not JSON at column {}; remove it and let Istio write it",
+            error.column()
+        );
         Obstacle::new("InvalidAnnotation", FieldPath::annotation(STATUS), message)
     })?;
-    let proxy = status["containers"][0].filled().and_then(|name| spec["containers"].named(name));
-    Ok(proxy.map(|proxy| proxy["securityContext"]["runAsUser"].as_i64().unwrap_or(DEFAULT_PROXY_USER)))
+    let proxy = status["containers"][0]
+        .filled()
+        .and_then(|name| spec["containers"].named(name));
+    Ok(proxy.map(|proxy| {
+        proxy["securityContext"]["runAsUser"]
+            .as_i64()
+            .unwrap_or(DEFAULT_PROXY_USER)
+    }))
 }

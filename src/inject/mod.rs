@@ -35,13 +35,24 @@ impl Context<'_> {
 }
 
 /// Injects a pod of an InferenceService, and leaves any other alone. After an error the pod is to be discarded.
-pub fn pod(pod: &mut Value, namespace: &str, config: &Config, facts: &dyn Facts) -> Result<(), Obstacle> {
+pub fn pod(
+    pod: &mut Value,
+    namespace: &str,
+    config: &Config,
+    facts: &dyn Facts,
+) -> Result<(), Obstacle> {
     if pod.label(keys::SERVICE).is_none() {
         return Ok(());
     }
     let mut spec = pod.at("spec").take();
     let metadata = &pod["metadata"];
-    let cx = Context { namespace, labels: &metadata["labels"], annotations: &metadata["annotations"], config, facts };
+    let cx = Context {
+        namespace,
+        labels: &metadata["labels"],
+        annotations: &metadata["annotations"],
+        config,
+        facts,
+    };
     select_accelerator(&mut spec, &cx);
     storage::from_annotation(&mut spec, &cx)?;
     istio::share_proxy_user(&mut spec, &cx)?;
@@ -53,20 +64,33 @@ pub fn pod(pod: &mut Value, namespace: &str, config: &Config, facts: &dyn Facts)
 }
 
 fn select_accelerator(spec: &mut Value, cx: &Context<'_>) {
-    let wants_gpu = spec["containers"].items().iter().any(|c| c["resources"]["limits"]["nvidia.com/gpu"].is_set());
+    let wants_gpu = spec["containers"]
+        .items()
+        .iter()
+        .any(|c| c["resources"]["limits"]["nvidia.com/gpu"].is_set());
     if let Some(accelerator) = cx.annotation(keys::GKE_ACCELERATOR).filter(|_| wants_gpu) {
-        spec.at("nodeSelector").set("cloud.google.com/gke-accelerator", accelerator);
+        spec.at("nodeSelector")
+            .set("cloud.google.com/gke-accelerator", accelerator);
     }
 }
 
 /// The containers that read the model: the server, or a worker in its place, and a collocated transformer.
 fn readers(spec: &Value) -> Result<Vec<&'static str>, Obstacle> {
     let present = |name: &&str| spec["containers"].named(name).is_some();
-    let server = [keys::MODEL_CONTAINER, keys::WORKER_CONTAINER].into_iter().find(present).ok_or_else(|| {
-        let message = format!("has no container to give the model to; name the server's {}", keys::MODEL_CONTAINER);
-        unusable(FieldPath::new("spec.containers"), message)
-    })?;
-    Ok([server].into_iter().chain(Some(keys::TRANSFORMER_CONTAINER).filter(present)).collect())
+    let server = [keys::MODEL_CONTAINER, keys::WORKER_CONTAINER]
+        .into_iter()
+        .find(present)
+        .ok_or_else(|| {
+            let message = format!(
+                "has no container to give the model to; name the server's {}",
+                keys::MODEL_CONTAINER
+            );
+            unusable(FieldPath::new("spec.containers"), message)
+        })?;
+    Ok([server]
+        .into_iter()
+        .chain(Some(keys::TRANSFORMER_CONTAINER).filter(present))
+        .collect())
 }
 
 fn unusable(path: FieldPath, message: impl Into<String>) -> Obstacle {

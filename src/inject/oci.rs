@@ -38,14 +38,33 @@ pub fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacl
     if !is_image(uri) || cx.config.storage.get()?.oci_mode.is_none() {
         return Ok(());
     }
-    several(spec, &[Source { uri, path: keys::MODEL_DIR }], &readers(spec)?, cx.config)
+    several(
+        spec,
+        &[Source {
+            uri,
+            path: keys::MODEL_DIR,
+        }],
+        &readers(spec)?,
+        cx.config,
+    )
 }
 
-pub fn several(spec: &mut Value, sources: &[Source<'_>], readers: &[&str], config: &Config) -> Result<(), Obstacle> {
+pub fn several(
+    spec: &mut Value,
+    sources: &[Source<'_>],
+    readers: &[&str],
+    config: &Config,
+) -> Result<(), Obstacle> {
     let mut taken = Vec::new();
     for source in sources {
-        let Some((image, mode)) = image(source.uri, config)? else { continue };
-        let folder = if mode == OciMode::Native { source.path } else { parent_folder(source.path) };
+        let Some((image, mode)) = image(source.uri, config)? else {
+            continue;
+        };
+        let folder = if mode == OciMode::Native {
+            source.path
+        } else {
+            parent_folder(source.path)
+        };
         if taken.len() == MOST_IMAGES {
             return Err(unusable(
                 FieldPath::new("spec"),
@@ -53,7 +72,10 @@ pub fn several(spec: &mut Value, sources: &[Source<'_>], readers: &[&str], confi
             ));
         }
         if taken.contains(&folder) {
-            let message = format!("two images would both be mounted at {}; give each its own folder", quoted(folder));
+            let message = format!(
+                "two images would both be mounted at {}; give each its own folder",
+                quoted(folder)
+            );
             return Err(unusable(FieldPath::new("spec"), message));
         }
         match mode {
@@ -65,10 +87,17 @@ pub fn several(spec: &mut Value, sources: &[Source<'_>], readers: &[&str], confi
     Ok(())
 }
 
-fn image_volume(spec: &mut Value, image: &str, path: &str, readers: &[&str]) -> Result<(), Obstacle> {
+fn image_volume(
+    spec: &mut Value,
+    image: &str,
+    path: &str,
+    readers: &[&str],
+) -> Result<(), Obstacle> {
     let name = volume_for(path);
-    let mut mounts =
-        readers.iter().filter_map(|reader| spec["containers"].named(reader)).flat_map(|c| c["volumeMounts"].items());
+    let mut mounts = readers
+        .iter()
+        .filter_map(|reader| spec["containers"].named(reader))
+        .flat_map(|c| c["volumeMounts"].items());
     if let Some(other) = mounts.find(|mount| mount["mountPath"] == path && mount["name"] != name) {
         let message = format!(
             "the model needs {}, where the volume {} is mounted; move that",
@@ -79,7 +108,12 @@ fn image_volume(spec: &mut Value, image: &str, path: &str, readers: &[&str]) -> 
     }
     let mut mount = mount(&name, path, true);
     mount.set("subPath", "models");
-    share(spec, readers, json!({"name": name, "image": {"reference": image, "pullPolicy": "IfNotPresent"}}), &mount);
+    share(
+        spec,
+        readers,
+        json!({"name": name, "image": {"reference": image, "pullPolicy": "IfNotPresent"}}),
+        &mount,
+    );
     Ok(())
 }
 
@@ -94,11 +128,20 @@ fn modelcar(
     if image.contains(|c: char| c == '\'' || c.is_whitespace()) {
         return Err(unusable(
             FieldPath::new("spec"),
-            format!("{} is not an image reference; correct the URI", quoted(image)),
+            format!(
+                "{} is not an image reference; correct the URI",
+                quoted(image)
+            ),
         ));
     }
     let config = config.storage.get()?;
-    let numbered = |name: &str| if index == 0 { name.to_owned() } else { format!("{name}-{index}") };
+    let numbered = |name: &str| {
+        if index == 0 {
+            name.to_owned()
+        } else {
+            format!("{name}-{index}")
+        }
+    };
     let (volume, sidecar) = (numbered(DOWNLOAD_VOLUME), numbered("modelcar"));
     let mount = mount(&volume, parent_folder(path), false);
     share(spec, readers, empty_dir(&volume), &mount);
@@ -108,7 +151,11 @@ fn modelcar(
             container.at("securityContext").set("runAsUser", user);
         }
     };
-    for reader in spec.each("containers").iter_mut().filter(|container| readers.contains(&container["name"].text())) {
+    for reader in spec
+        .each("containers")
+        .iter_mut()
+        .filter(|container| readers.contains(&container["name"].text()))
+    {
         reader.set_env("MODEL_INIT_MODE", "async");
         as_shared_user(reader);
     }
@@ -126,7 +173,10 @@ fn modelcar(
         sidecar.set("volumeMounts", [mount]);
         as_shared_user(&mut sidecar);
         spec.list("containers").push(sidecar);
-        spec.add_named("initContainers", container(&numbered("modelcar-init"), pull_script(image)));
+        spec.add_named(
+            "initContainers",
+            container(&numbered("modelcar-init"), pull_script(image)),
+        );
     }
     spec.set("shareProcessNamespace", true);
     Ok(())
@@ -135,12 +185,22 @@ fn modelcar(
 // Both scripts end up in pod templates, where any other spelling would restart running models.
 
 fn link_script(path: &str) -> String {
-    let link = format!("ln -sf /proc/$$$$/root/models {} && sleep infinity", shell_word(path));
-    if path == keys::MODEL_DIR { link } else { format!("mkdir -p {} && {link}", shell_word(parent_folder(path))) }
+    let link = format!(
+        "ln -sf /proc/$$$$/root/models {} && sleep infinity",
+        shell_word(path)
+    );
+    if path == keys::MODEL_DIR {
+        link
+    } else {
+        format!("mkdir -p {} && {link}", shell_word(parent_folder(path)))
+    }
 }
 
 fn pull_script(image: &str) -> String {
-    let (valid, invalid) = ("OK ... Prefetched and valid", "NOK ... Prefetched but modelcar is invalid");
+    let (valid, invalid) = (
+        "OK ... Prefetched and valid",
+        "NOK ... Prefetched but modelcar is invalid",
+    );
     let (found, missing) = ("(/models exists)", "(/models does not exist or is empty)");
     let test = "[ -d /models ] && [ \"$$(ls -A /models)\" ]";
     format!(
@@ -149,7 +209,11 @@ fn pull_script(image: &str) -> String {
 }
 
 fn shell_word(text: &str) -> String {
-    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte)) {
+    if !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte))
+    {
         return text.to_owned();
     }
     format!("'{}'", text.replace('\'', r"'\''"))

@@ -1,6 +1,8 @@
 //! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init container.
 
-use super::{Context, credentials, empty_dir, mount, oci, readers, share, share_all, unusable, volume_for};
+use super::{
+    Context, credentials, empty_dir, mount, oci, readers, share, share_all, unusable, volume_for,
+};
 use crate::api::{
     FieldPath, Json,
     container::Container,
@@ -31,18 +33,28 @@ pub struct StorageSpec {
 
 /// The single model that the pod's annotation names.
 pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
-    let Some(uri) = cx.annotation(keys::SOURCE_URI) else { return Ok(()) };
+    let Some(uri) = cx.annotation(keys::SOURCE_URI) else {
+        return Ok(());
+    };
     let at = || FieldPath::annotation(keys::SOURCE_URI);
     let cached = cached_copy(uri, cx)?;
     let uri = cached.as_deref().unwrap_or(uri);
     let storage_spec = annotated_spec(cx)?;
     let named = cx.annotations[keys::STORAGE_CONTAINER].filled();
-    let select = || cx.facts.catalog().storage_container(uri, named).map_err(|obstacle| obstacle.at(at()));
+    let select = || {
+        cx.facts
+            .catalog()
+            .storage_container(uri, named)
+            .map_err(|obstacle| obstacle.at(at()))
+    };
     if named.is_some() {
         select()?;
     }
     let pulled_by_agent = cx.annotation(keys::AGENT).is_some();
-    if pulled_by_agent || has_init(spec, keys::INITIALIZER_CONTAINER) || oci::image(uri, cx.config)?.is_some() {
+    if pulled_by_agent
+        || has_init(spec, keys::INITIALIZER_CONTAINER)
+        || oci::image(uri, cx.config)?.is_some()
+    {
         return Ok(());
     }
     let readers = readers(spec)?;
@@ -55,12 +67,22 @@ pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), 
         if container.is_some_and(|container| has_init(spec, container.container["name"].text())) {
             return Ok(());
         }
-        let sources = [Source { uri, path: keys::MODEL_DIR }];
-        let download = Download { sources: &sources, volume: DOWNLOAD_VOLUME, container, spec: storage_spec.as_ref() };
+        let sources = [Source {
+            uri,
+            path: keys::MODEL_DIR,
+        }];
+        let download = Download {
+            sources: &sources,
+            volume: DOWNLOAD_VOLUME,
+            container,
+            spec: storage_spec.as_ref(),
+        };
         download.add_to(spec, &readers, cx)?;
     }
     let server = spec.named_mut("containers", readers[0]);
-    if let Some(server) = server.filter(|server| server.env("STORAGE_URI").is_some_and(|uri| !uri.is_empty())) {
+    if let Some(server) =
+        server.filter(|server| server.env("STORAGE_URI").is_some_and(|uri| !uri.is_empty()))
+    {
         server.set_env("STORAGE_URI", keys::MODEL_DIR);
     }
     Ok(())
@@ -74,8 +96,16 @@ pub fn several(
     storage_spec: Option<&StorageSpec>,
     cx: &Context<'_>,
 ) -> Result<(), Obstacle> {
-    let Some(first) = sources.first().filter(|_| cx.annotation(keys::AGENT).is_none()) else { return Ok(()) };
-    let container = cx.facts.catalog().storage_container(first.uri, container_name)?;
+    let Some(first) = sources
+        .first()
+        .filter(|_| cx.annotation(keys::AGENT).is_none())
+    else {
+        return Ok(());
+    };
+    let container = cx
+        .facts
+        .catalog()
+        .storage_container(first.uri, container_name)?;
     let readers = readers(spec)?;
     oci::several(spec, sources, &readers, cx.config)?;
     if has_init(spec, keys::INITIALIZER_CONTAINER) {
@@ -83,8 +113,9 @@ pub fn several(
     }
     if let Some(container) = container.filter(|container| !container.downloads_several) {
         let name = quoted(&container.name);
-        let message =
-            format!("ClusterStorageContainer {name} lacks supportsMultiModelDownload; set it, or use storageUri");
+        let message = format!(
+            "ClusterStorageContainer {name} lacks supportsMultiModelDownload; set it, or use storageUri"
+        );
         return Err(unusable(FieldPath::new("spec"), message));
     }
     let mut remote = Vec::new();
@@ -104,7 +135,13 @@ pub fn several(
         return Ok(());
     }
     let volume = volume_for(&folder_of(&remote));
-    Download { sources: &remote, volume: &volume, container, spec: storage_spec }.add_to(spec, &readers, cx)
+    Download {
+        sources: &remote,
+        volume: &volume,
+        container,
+        spec: storage_spec,
+    }
+    .add_to(spec, &readers, cx)
 }
 
 fn has_init(spec: &Value, name: &str) -> bool {
@@ -143,20 +180,35 @@ fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> 
     let source = cx.annotations[keys::LOCAL_MODEL_SOURCE].text();
     let folder = names::short_hash(&Sha256::digest(source), 8);
     let below = uri.strip_prefix(source).unwrap_or(uri);
-    Ok(Some(format!("pvc://{claim}/models/{folder}/{}", below.strip_prefix('/').unwrap_or(below))))
+    Ok(Some(format!(
+        "pvc://{claim}/models/{folder}/{}",
+        below.strip_prefix('/').unwrap_or(below)
+    )))
 }
 
 fn annotated_spec(cx: &Context<'_>) -> Result<Option<StorageSpec>, Obstacle> {
     if cx.annotation(keys::STORAGE_SPEC) != Some("true") {
         return Ok(None);
     }
-    let parameters: Option<_> = serde_json::from_str(cx.annotation(keys::STORAGE_SPEC_PARAMETERS).unwrap_or("null"))
-        .map_err(|error| {
-            let message = format!("must be a JSON object of strings; see column {}", error.column());
-            unusable(FieldPath::annotation(keys::STORAGE_SPEC_PARAMETERS), message)
-        })?;
+    let parameters: Option<_> = serde_json::from_str(
+        cx.annotation(keys::STORAGE_SPEC_PARAMETERS)
+            .unwrap_or("null"),
+    )
+    .map_err(|error| {
+        let message = format!(
+            "must be a JSON object of strings; see column {}",
+            error.column()
+        );
+        unusable(
+            FieldPath::annotation(keys::STORAGE_SPEC_PARAMETERS),
+            message,
+        )
+    })?;
     let key = cx.annotations[keys::STORAGE_SPEC_KEY].text().to_owned();
-    Ok(Some(StorageSpec { key, parameters: parameters.unwrap_or_default() }))
+    Ok(Some(StorageSpec {
+        key,
+        parameters: parameters.unwrap_or_default(),
+    }))
 }
 
 struct Download<'a> {
@@ -169,7 +221,12 @@ struct Download<'a> {
 impl Download<'_> {
     fn add_to(&self, pod: &mut Value, readers: &[&str], cx: &Context<'_>) -> Result<(), Obstacle> {
         let (config, folder) = (cx.config.storage.get()?, folder_of(self.sources));
-        share(pod, readers, empty_dir(self.volume), &mount(self.volume, &folder, is_read_only(cx)));
+        share(
+            pod,
+            readers,
+            empty_dir(self.volume),
+            &mount(self.volume, &folder, is_read_only(cx)),
+        );
         let mut init = json!({
             "name": keys::INITIALIZER_CONTAINER,
             "image": config.image,
@@ -177,7 +234,8 @@ impl Download<'_> {
             "terminationMessagePolicy": "FallbackToLogsOnError",
         });
         init.set("resources", config.resources.clone());
-        init.list("volumeMounts").push(mount(self.volume, &folder, false));
+        init.list("volumeMounts")
+            .push(mount(self.volume, &folder, false));
         match self.spec {
             Some(spec) => credentials::from_storage_secret(&mut init, spec, cx)?,
             None => credentials::from_account(&mut init, pod, None, cx)?,
@@ -190,7 +248,10 @@ impl Download<'_> {
             init.default_env("CA_BUNDLE_CONFIGMAP_NAME", &config_map);
             init.default_env("CA_BUNDLE_VOLUME_MOUNT_POINT", &path);
             init.add_named("volumeMounts", mount(BUNDLE_VOLUME, &path, true));
-            pod.add_named("volumes", json!({"name": BUNDLE_VOLUME, "configMap": {"name": config_map}}));
+            pod.add_named(
+                "volumes",
+                json!({"name": BUNDLE_VOLUME, "configMap": {"name": config_map}}),
+            );
         }
         init.default_env("HF_HUB_ENABLE_HF_TRANSFER", "1");
         init.default_env("HF_XET_HIGH_PERFORMANCE", "1");
@@ -215,6 +276,8 @@ fn ca_bundle(init: &Value, cx: &Context<'_>) -> Result<Option<(String, String)>,
         None if cx.namespace == cx.config.site.home => &config.ca_bundle_config_map_name,
         None => keys::GLOBAL_CA_BUNDLE,
     };
-    let path = init.env("AWS_CA_BUNDLE").map_or(config.ca_bundle_volume_mount_path.as_str(), parent_folder);
+    let path = init
+        .env("AWS_CA_BUNDLE")
+        .map_or(config.ca_bundle_volume_mount_path.as_str(), parent_folder);
     Ok(Some((config_map.to_owned(), path.to_owned())))
 }

@@ -7,7 +7,8 @@
 use crate::api::{Json, Kind, names};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rcgen::{
-    BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
+    BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+    KeyUsagePurpose,
 };
 use rustls::{
     RootCertStore,
@@ -48,7 +49,14 @@ pub struct Material(BTreeMap<String, String>);
 
 /// In Unix seconds.
 pub fn expiry(der: &[u8]) -> Option<i64> {
-    Some(x509_parser::parse_x509_certificate(der).ok()?.1.validity().not_after.timestamp())
+    Some(
+        x509_parser::parse_x509_certificate(der)
+            .ok()?
+            .1
+            .validity()
+            .not_after
+            .timestamp(),
+    )
 }
 
 fn certificates(pem: &str) -> impl Iterator<Item = CertificateDer<'static>> {
@@ -57,7 +65,10 @@ fn certificates(pem: &str) -> impl Iterator<Item = CertificateDer<'static>> {
 
 /// Seconds until the last of some certificates expires. One that is missing or unreadable has none.
 pub fn seconds_left(pem: &str, now: i64) -> i64 {
-    certificates(pem).filter_map(|der| expiry(&der)).max().map_or(0, |expiry| expiry - now)
+    certificates(pem)
+        .filter_map(|der| expiry(&der))
+        .max()
+        .map_or(0, |expiry| expiry - now)
 }
 
 /// Whether a client that trusts these CAs would accept the leaf now.
@@ -65,15 +76,23 @@ pub fn vouches(authorities: &str, leaf: &str, now: i64) -> bool {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(certificates(authorities));
     let now = UnixTime::since_unix_epoch(Duration::from_secs(now.unsigned_abs()));
-    let algorithms = aws_lc_rs::default_provider().signature_verification_algorithms.all;
+    let algorithms = aws_lc_rs::default_provider()
+        .signature_verification_algorithms
+        .all;
     certificates(leaf).next().is_some_and(|der| {
         let leaf = ParsedCertificate::try_from(&der);
-        leaf.and_then(|leaf| verify_server_cert_signed_by_trust_anchor(&leaf, &roots, &[], now, algorithms)).is_ok()
+        leaf.and_then(|leaf| {
+            verify_server_cert_signed_by_trust_anchor(&leaf, &roots, &[], now, algorithms)
+        })
+        .is_ok()
     })
 }
 
 fn dated(mut params: CertificateParams, name: &str, now: i64, lifetime: i64) -> CertificateParams {
-    let at = |seconds| time::OffsetDateTime::from_unix_timestamp(seconds).unwrap_or(time::OffsetDateTime::UNIX_EPOCH);
+    let at = |seconds| {
+        time::OffsetDateTime::from_unix_timestamp(seconds)
+            .unwrap_or(time::OffsetDateTime::UNIX_EPOCH)
+    };
     (params.not_before, params.not_after) = (at(now - BACKDATED), at(now + lifetime));
     params.distinguished_name.push(DnType::CommonName, name);
     params
@@ -82,13 +101,19 @@ fn dated(mut params: CertificateParams, name: &str, now: i64, lifetime: i64) -> 
 impl Material {
     pub fn of(secret: &Value) -> Material {
         let decoded = secret["data"].entries().filter_map(|(key, text)| {
-            Some((key.to_owned(), String::from_utf8(STANDARD.decode(text.text()).ok()?).ok()?))
+            Some((
+                key.to_owned(),
+                String::from_utf8(STANDARD.decode(text.text()).ok()?).ok()?,
+            ))
         });
         Material(decoded.collect())
     }
 
     pub fn data(&self) -> Value {
-        self.0.iter().map(|(key, text)| (key.as_str(), STANDARD.encode(text))).collect()
+        self.0
+            .iter()
+            .map(|(key, text)| (key.as_str(), STANDARD.encode(text)))
+            .collect()
     }
 
     pub fn get(&self, key: &str) -> &str {
@@ -98,7 +123,9 @@ impl Material {
     /// Every CA that a served certificate may come from.
     pub fn authorities(&self) -> String {
         let all = ["ca.crt", "next.crt", "previous.crt"].map(|key| self.get(key));
-        all.into_iter().filter(|pem| seconds_left(pem, 0) > 0).collect()
+        all.into_iter()
+            .filter(|pem| seconds_left(pem, 0) > 0)
+            .collect()
     }
 
     /// The same, as a `caBundle`.
@@ -116,7 +143,8 @@ impl Material {
             let der = certificates(self.get(&format!("{slot}.crt"))).next()?;
             let certificate = x509_parser::parse_x509_certificate(&der).ok()?.1;
             let key = KeyPair::from_pem(self.get(&format!("{slot}.key"))).ok()?;
-            let is_its_key = certificate.public_key().subject_public_key.data == key.public_key_raw();
+            let is_its_key =
+                certificate.public_key().subject_public_key.data == key.public_key_raw();
             Some(is_its_key && certificate.validity().not_after.timestamp() > now)
         };
         fits() == Some(true)
@@ -132,13 +160,15 @@ impl Material {
 
     /// Whether the CA can sign, and any working leaf is its own. If not, nothing says that the API server trusts it.
     pub fn is_coherent(&self, now: i64) -> bool {
-        self.can_sign(now) && (!self.has_leaf(now) || vouches(self.get("ca.crt"), self.get(CERTIFICATE_FILE), now))
+        self.can_sign(now)
+            && (!self.has_leaf(now) || vouches(self.get("ca.crt"), self.get(CERTIFICATE_FILE), now))
     }
 
     /// Keeps the CAs that a registration trusts in the bundle, since a replica may still serve a leaf of theirs.
     pub fn keep_trusting(&mut self, registration: &Value, now: i64) {
-        let bundle =
-            STANDARD.decode(registration["webhooks"][0]["clientConfig"]["caBundle"].text()).unwrap_or_default();
+        let bundle = STANDARD
+            .decode(registration["webhooks"][0]["clientConfig"]["caBundle"].text())
+            .unwrap_or_default();
         self.retire(&String::from_utf8_lossy(&bundle), now);
     }
 
@@ -146,7 +176,10 @@ impl Material {
     fn retire(&mut self, pem: &str, now: i64) {
         let before = self.0.remove("previous.crt").unwrap_or_default();
         let mut kept = String::new();
-        for one in [&before, pem].into_iter().flat_map(|all| all.split_inclusive("-----END CERTIFICATE-----\n")) {
+        for one in [&before, pem]
+            .into_iter()
+            .flat_map(|all| all.split_inclusive("-----END CERTIFICATE-----\n"))
+        {
             if seconds_left(one, now) > 0 && !kept.contains(one) && one != self.get("next.crt") {
                 kept.push_str(one);
             }
@@ -183,8 +216,15 @@ impl Material {
 
     /// Makes a CA under the keys `<slot>.crt` and `<slot>.key`.
     fn add_authority(&mut self, slot: &str, now: i64, lifetime: i64) -> Result<(), rcgen::Error> {
-        let (key, mut params) =
-            (KeyPair::generate()?, dated(CertificateParams::default(), &format!("usher CA {now}"), now, lifetime));
+        let (key, mut params) = (
+            KeyPair::generate()?,
+            dated(
+                CertificateParams::default(),
+                &format!("usher CA {now}"),
+                now,
+                lifetime,
+            ),
+        );
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
         self.0.extend([
@@ -199,7 +239,13 @@ impl Material {
     }
 
     /// `published` says that the registrations hold this material's bundle already.
-    pub fn advanced(&self, hosts: &str, policy: Policy, published: bool, now: i64) -> Result<Material, rcgen::Error> {
+    pub fn advanced(
+        &self,
+        hosts: &str,
+        policy: Policy,
+        published: bool,
+        now: i64,
+    ) -> Result<Material, rcgen::Error> {
         let mut next = self.clone();
         let leaf_works = self.has_leaf(now) && self.get("hosts") == hosts;
         if policy.rotates_authority {
@@ -207,7 +253,8 @@ impl Material {
         }
         next.retire("", now);
         let is_own = vouches(next.get("ca.crt"), next.get(CERTIFICATE_FILE), now);
-        let is_due = !leaf_works || !is_own || next.left(CERTIFICATE_FILE, now) < policy.lifetime / 3;
+        let is_due =
+            !leaf_works || !is_own || next.left(CERTIFICATE_FILE, now) < policy.lifetime / 3;
         let is_trusted = if policy.rotates_authority {
             next.can_sign(now)
         } else {
@@ -261,13 +308,24 @@ impl Material {
 
 /// Puts the bundle into each hook of a registration, unless another tool does that. Returns whether it changed.
 pub fn entrust(registration: &mut Value, bundle: &str) -> bool {
-    let injects =
-        |key: &str| key.starts_with("cert-manager.io/inject-") || key.ends_with(".openshift.io/inject-cabundle");
-    if bundle.is_empty() || registration["metadata"]["annotations"].entries().any(|(key, _)| injects(key)) {
+    let injects = |key: &str| {
+        key.starts_with("cert-manager.io/inject-") || key.ends_with(".openshift.io/inject-cabundle")
+    };
+    if bundle.is_empty()
+        || registration["metadata"]["annotations"]
+            .entries()
+            .any(|(key, _)| injects(key))
+    {
         return false;
     }
-    let stale = registration.each("webhooks").iter_mut().filter(|hook| hook["clientConfig"]["caBundle"] != bundle);
-    stale.map(|hook| hook.at("clientConfig").set("caBundle", bundle)).count() > 0
+    let stale = registration
+        .each("webhooks")
+        .iter_mut()
+        .filter(|hook| hook["clientConfig"]["caBundle"] != bundle);
+    stale
+        .map(|hook| hook.at("clientConfig").set("caBundle", bundle))
+        .count()
+        > 0
 }
 
 #[cfg(test)]

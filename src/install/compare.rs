@@ -15,16 +15,23 @@ pub enum Decision {
 }
 
 pub fn is_stock(kind: Kind) -> bool {
-    matches!(kind, Kind::ServingRuntime | Kind::ClusterServingRuntime | Kind::ClusterStorageContainer)
+    matches!(
+        kind,
+        Kind::ServingRuntime | Kind::ClusterServingRuntime | Kind::ClusterStorageContainer
+    )
 }
 
 /// `ours` says that this install made what is live.
 pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, ours: bool) -> Decision {
     let mut claimed = wanted.clone();
-    let Some(live) = live else { return Decision::Apply(claimed) };
+    let Some(live) = live else {
+        return Decision::Apply(claimed);
+    };
     match kind {
         Kind::Namespace => return Decision::Leave("it exists"),
-        Kind::ConfigMap if wanted.name() == keys::CONFIG_MAP => return Decision::Leave("it is yours to edit"),
+        Kind::ConfigMap if wanted.name() == keys::CONFIG_MAP => {
+            return Decision::Leave("it is yours to edit");
+        }
         _ if !ours && (kind == Kind::Definition || is_stock(kind)) => {
             return Decision::Leave("this install did not make it");
         }
@@ -40,10 +47,12 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, ours: bool) -> D
         // The mark would have it deleted with the install.
         claimed.at("metadata").at("labels").unset(MARK);
         // Rules that an earlier run put there would go if this one left them out.
-        let mut applied =
-            live["metadata"]["managedFields"].items().iter().filter(|entry| entry["manager"] == FIELD_MANAGER);
-        let suffice =
-            covers(&live["rules"], &wanted["rules"]) && !applied.any(|entry| entry["fieldsV1"]["f:rules"].is_set());
+        let mut applied = live["metadata"]["managedFields"]
+            .items()
+            .iter()
+            .filter(|entry| entry["manager"] == FIELD_MANAGER);
+        let suffice = covers(&live["rules"], &wanted["rules"])
+            && !applied.any(|entry| entry["fieldsV1"]["f:rules"].is_set());
         if kind == Kind::ClusterRole && (live["aggregationRule"].is_set() || suffice) {
             claimed.unset("rules");
         }
@@ -55,12 +64,18 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, ours: bool) -> D
 fn covers(granted: &Value, needed: &Value) -> bool {
     let allows = |rule: &Value, asked: [(&str, &Value); 3]| {
         rule["resourceNames"].is_null()
-            && asked.iter().all(|(key, word)| rule[key].items().iter().any(|given| given == *word || given == "*"))
+            && asked.iter().all(|(key, word)| {
+                rule[key]
+                    .items()
+                    .iter()
+                    .any(|given| given == *word || given == "*")
+            })
     };
     needed.items().iter().all(|rule| {
         let each = |key: &'static str| rule[key].items().iter().map(move |word| (key, word));
         let mut asked = each("apiGroups").flat_map(|group| {
-            each("resources").flat_map(move |resource| each("verbs").map(move |verb| [group, resource, verb]))
+            each("resources")
+                .flat_map(move |resource| each("verbs").map(move |verb| [group, resource, verb]))
         });
         asked.all(|asked| granted.items().iter().any(|rule| allows(rule, asked)))
     })

@@ -21,7 +21,11 @@ pub struct Scope {
     pub mesh: bool,
 }
 
-pub async fn marked(client: &Client, home: &str, kinds: &[Kind]) -> Result<Vec<(Kind, Value)>, InstallError> {
+pub async fn marked(
+    client: &Client,
+    home: &str,
+    kinds: &[Kind],
+) -> Result<Vec<(Kind, Value)>, InstallError> {
     let mut all = Vec::new();
     for kind in kinds {
         let found = client
@@ -36,7 +40,15 @@ pub async fn marked(client: &Client, home: &str, kinds: &[Kind]) -> Result<Vec<(
 impl Scope {
     pub fn of(options: &Options) -> Scope {
         let everywhere = options.is_cluster_scoped().then(String::new);
-        Scope { namespaces: options.namespaces.iter().cloned().chain(everywhere).collect(), mesh: options.modelmesh }
+        Scope {
+            namespaces: options
+                .namespaces
+                .iter()
+                .cloned()
+                .chain(everywhere)
+                .collect(),
+            mesh: options.modelmesh,
+        }
     }
 
     /// `""` stands for what belongs to no namespace.
@@ -49,27 +61,41 @@ impl Scope {
         let name = cluster_name(home);
         let mut roles = marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?;
         roles.retain(|(_, role)| role.name() == name);
-        if let Some(registration) =
-            client.get(Target::new(Kind::MutatingHooks, "", &name)).await.to("read a registration")?
+        if let Some(registration) = client
+            .get(Target::new(Kind::MutatingHooks, "", &name))
+            .await
+            .to("read a registration")?
         {
             let selected = selected_namespaces(&registration);
             roles.retain(|(_, role)| selected.is_empty() || selected.contains(&role.namespace()));
         }
         Ok(Scope {
             mesh: roles.iter().any(|(_, role)| grants_mesh(role)),
-            namespaces: roles.iter().map(|(_, role)| role.namespace().to_owned()).collect(),
+            namespaces: roles
+                .iter()
+                .map(|(_, role)| role.namespace().to_owned())
+                .collect(),
         })
     }
 }
 
 /// Those that a registration of usher's is limited to. None in cluster scope.
 pub fn selected_namespaces(registration: &Value) -> Vec<&str> {
-    let terms = registration["webhooks"][0]["namespaceSelector"]["matchExpressions"].items().iter();
-    terms.filter(|term| term["operator"] == "In").flat_map(|term| term["values"].items()).map(Json::text).collect()
+    let terms = registration["webhooks"][0]["namespaceSelector"]["matchExpressions"]
+        .items()
+        .iter();
+    terms
+        .filter(|term| term["operator"] == "In")
+        .flat_map(|term| term["values"].items())
+        .map(Json::text)
+        .collect()
 }
 
 /// The image of usher's own Deployment.
 pub async fn current_image(client: &Client, home: &str) -> Result<Option<String>, InstallError> {
-    let own = client.get(Target::new(Kind::Deployment, home, NAME)).await.to("read usher's Deployment")?;
+    let own = client
+        .get(Target::new(Kind::Deployment, home, NAME))
+        .await
+        .to("read usher's Deployment")?;
     Ok(own.map(|deployment| take_over::image(&deployment).to_owned()))
 }

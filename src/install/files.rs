@@ -8,17 +8,24 @@ use crate::{
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-const HEADER: &str = "# Made by `usher generate deploy`. Change src/install/manifests, not this file.\n";
+const HEADER: &str =
+    "# Made by `usher generate deploy`. Change src/install/manifests, not this file.\n";
 
 /// An option that is on or off: its overlay, its Helm value, and how to switch it on.
 struct Switch(&'static str, &'static str, fn(&mut Options));
 
 const SWITCHES: [Switch; 5] = [
-    Switch("cert-manager", "certManager", |options| options.cert_manager = true),
+    Switch("cert-manager", "certManager", |options| {
+        options.cert_manager = true
+    }),
     Switch("kubeflow", "kubeflow", |options| options.kubeflow = true),
     Switch("modelmesh", "modelMesh", |options| options.modelmesh = true),
-    Switch("monitoring", "monitoring", |options| options.monitoring = true),
-    Switch("network-policy", "networkPolicy", |options| options.network_policy = true),
+    Switch("monitoring", "monitoring", |options| {
+        options.monitoring = true
+    }),
+    Switch("network-policy", "networkPolicy", |options| {
+        options.network_policy = true
+    }),
 ];
 
 fn switched(base: &Options, switch: &Switch) -> Vec<Value> {
@@ -28,7 +35,9 @@ fn switched(base: &Options, switch: &Switch) -> Vec<Value> {
 }
 
 fn counterpart<'a>(object: &Value, among: &'a [Value]) -> Option<&'a Value> {
-    among.iter().find(|other| other["kind"] == object["kind"] && other.name() == object.name())
+    among
+        .iter()
+        .find(|other| other["kind"] == object["kind"] && other.name() == object.name())
 }
 
 fn is(kind: Kind) -> impl Fn(&&Value) -> bool {
@@ -40,24 +49,36 @@ pub fn all() -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     kustomize(&mut files);
     chart(&mut files);
-    files.into_iter().map(|(path, text)| (path, format!("{HEADER}{text}"))).collect()
+    files
+        .into_iter()
+        .map(|(path, text)| (path, format!("{HEADER}{text}")))
+        .collect()
 }
 
 fn kustomization(fields: &Value) -> String {
-    let mut file = json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"});
+    let mut file =
+        json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"});
     file.extend_with(fields);
     to_yaml([&file])
 }
 
 /// One line each: spelled out as YAML, the schemas would be most of the repository.
 fn compact<'a>(definitions: impl Iterator<Item = &'a Value>) -> String {
-    definitions.map(|definition| format!("---\n{definition}\n")).collect()
+    definitions
+        .map(|definition| format!("---\n{definition}\n"))
+        .collect()
 }
 
 fn kustomize(files: &mut BTreeMap<String, String>) {
     let base = manifests::all(&Options::default());
-    files.insert("kustomize/crds/crds.yaml".into(), compact(base.iter().filter(is(Kind::Definition))));
-    files.insert("kustomize/crds/kustomization.yaml".into(), kustomization(&json!({"resources": ["crds.yaml"]})));
+    files.insert(
+        "kustomize/crds/crds.yaml".into(),
+        compact(base.iter().filter(is(Kind::Definition))),
+    );
+    files.insert(
+        "kustomize/crds/kustomization.yaml".into(),
+        kustomization(&json!({"resources": ["crds.yaml"]})),
+    );
     files.insert(
         "kustomize/base/usher.yaml".into(),
         to_yaml(base.iter().filter(|object| !is(Kind::Definition)(object))),
@@ -77,10 +98,21 @@ fn kustomize(files: &mut BTreeMap<String, String>) {
             Some(json!({"target": {"kind": before["kind"], "name": before.name()}, "patch": format!("{patch:#}")}))
         });
         let mut fields = json!({"resources": ["../../base", "added.yaml"]});
-        fields.set_some("patches", Some(patches.collect::<Vec<_>>()).filter(|patches| !patches.is_empty()));
-        let added = changed.iter().filter(|object| counterpart(object, &base).is_none());
-        files.insert(format!("kustomize/overlays/{}/added.yaml", switch.0), to_yaml(added));
-        files.insert(format!("kustomize/overlays/{}/kustomization.yaml", switch.0), kustomization(&fields));
+        fields.set_some(
+            "patches",
+            Some(patches.collect::<Vec<_>>()).filter(|patches| !patches.is_empty()),
+        );
+        let added = changed
+            .iter()
+            .filter(|object| counterpart(object, &base).is_none());
+        files.insert(
+            format!("kustomize/overlays/{}/added.yaml", switch.0),
+            to_yaml(added),
+        );
+        files.insert(
+            format!("kustomize/overlays/{}/kustomization.yaml", switch.0),
+            kustomization(&fields),
+        );
     }
 }
 
@@ -93,18 +125,34 @@ fn chart(files: &mut BTreeMap<String, String>) {
         ..Options::default()
     };
     let base = manifests::all(&options);
-    let variants: Vec<_> = SWITCHES.iter().map(|switch| (switch.1, switched(&options, switch))).collect();
+    let variants: Vec<_> = SWITCHES
+        .iter()
+        .map(|switch| (switch.1, switched(&options, switch)))
+        .collect();
     let mut text = String::new();
-    for object in base.iter().filter(|object| !is(Kind::Definition)(object) && !is(Kind::Namespace)(object)) {
-        let changes =
-            SWITCHES.iter().zip(&variants).filter(|(_, (_, changed))| counterpart(object, changed) != Some(object));
-        text += &branches(object, &options, &Vec::from_iter(changes.map(|(switch, _)| switch)));
+    for object in base
+        .iter()
+        .filter(|object| !is(Kind::Definition)(object) && !is(Kind::Namespace)(object))
+    {
+        let changes = SWITCHES
+            .iter()
+            .zip(&variants)
+            .filter(|(_, (_, changed))| counterpart(object, changed) != Some(object));
+        text += &branches(
+            object,
+            &options,
+            &Vec::from_iter(changes.map(|(switch, _)| switch)),
+        );
     }
     files.insert("helm/usher/templates/usher.yaml".into(), text);
-    let mut values = json!({"image": manifests::DEFAULT_IMAGE, "defaultMode": Mode::Standard.as_str()});
+    let mut values =
+        json!({"image": manifests::DEFAULT_IMAGE, "defaultMode": Mode::Standard.as_str()});
     for (switch, (value, changed)) in SWITCHES.iter().zip(&variants) {
-        let added: String =
-            changed.iter().filter(|object| counterpart(object, &base).is_none()).map(template).collect();
+        let added: String = changed
+            .iter()
+            .filter(|object| counterpart(object, &base).is_none())
+            .map(template)
+            .collect();
         files.insert(
             format!("helm/usher/templates/{}.yaml", switch.0),
             format!("{{{{- if .Values.{value} }}}}\n{added}{{{{- end }}}}\n"),
@@ -117,24 +165,36 @@ fn chart(files: &mut BTreeMap<String, String>) {
     files.insert("helm/usher/values.yaml".into(), to_yaml([&values]));
     files.insert(
         "helm/usher/crds/crds.yaml".into(),
-        compact(manifests::all(&Options::default()).iter().filter(is(Kind::Definition))),
+        compact(
+            manifests::all(&Options::default())
+                .iter()
+                .filter(is(Kind::Definition)),
+        ),
     );
 }
 
 /// The object under each setting of the switches that change it.
 fn branches(object: &Value, options: &Options, switches: &[&Switch]) -> String {
     let Some((switch, rest)) = switches.split_first() else {
-        return counterpart(object, &manifests::all(options)).map(template).unwrap_or_default();
+        return counterpart(object, &manifests::all(options))
+            .map(template)
+            .unwrap_or_default();
     };
     let mut on = options.clone();
     switch.2(&mut on);
     let [then, otherwise] = [&on, options].map(|options| branches(object, options, rest));
-    format!("{{{{- if .Values.{} }}}}\n{then}{{{{- else }}}}\n{otherwise}{{{{- end }}}}\n", switch.1)
+    format!(
+        "{{{{- if .Values.{} }}}}\n{then}{{{{- else }}}}\n{otherwise}{{{{- end }}}}\n",
+        switch.1
+    )
 }
 
 fn template(object: &Value) -> String {
-    let text =
-        to_yaml([object]).replace("{{", "{{ `{{` }}").replace(": the-home\n", ": {{ .Release.Namespace | quote }}\n");
-    let text = text.replace("the-home", "{{ .Release.Namespace }}").replace("the-image", "{{ .Values.image | quote }}");
+    let text = to_yaml([object])
+        .replace("{{", "{{ `{{` }}")
+        .replace(": the-home\n", ": {{ .Release.Namespace | quote }}\n");
+    let text = text
+        .replace("the-home", "{{ .Release.Namespace }}")
+        .replace("the-image", "{{ .Values.image | quote }}");
     text.replace("ModelMesh", "{{ .Values.defaultMode }}")
 }

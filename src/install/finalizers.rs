@@ -15,7 +15,11 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// In one namespace, or with `""` in all.
 pub async fn release(client: &Client, namespace: &str) -> Result<(), InstallError> {
     for kind in [Kind::TrainedModel, Kind::InferenceService] {
-        for object in client.all(kind, namespace, "").await.to(format!("list {}", kind.resource()))? {
+        for object in client
+            .all(kind, namespace, "")
+            .await
+            .to(format!("list {}", kind.resource()))?
+        {
             release_one(client, kind, object).await?;
         }
     }
@@ -27,18 +31,25 @@ async fn release_one(client: &Client, kind: Kind, mut object: Value) -> Result<(
     let deadline = Instant::now() + PATIENCE;
     loop {
         let held = object["metadata"]["finalizers"].items();
-        let is_ours = |name: &Value| [keys::SERVICE_FINALIZER, keys::TRAINED_MODEL_FINALIZER].contains(&name.text());
+        let is_ours = |name: &Value| {
+            [keys::SERVICE_FINALIZER, keys::TRAINED_MODEL_FINALIZER].contains(&name.text())
+        };
         let others: Vec<_> = held.iter().filter(|name| !is_ours(name)).collect();
         if others.len() == held.len() {
             return Ok(());
         }
-        let patch =
-            json!({"metadata": {"finalizers": others, "resourceVersion": object["metadata"]["resourceVersion"]}});
+        let patch = json!({"metadata": {"finalizers": others, "resourceVersion": object["metadata"]["resourceVersion"]}});
         match client.merge(Target::of(kind, &object), &patch).await {
             Err(error) if [404, 409].contains(&error.code()) => {}
-            Err(error) if error.is_passing() && Instant::now() < deadline => sleep(Duration::from_millis(200)).await,
+            Err(error) if error.is_passing() && Instant::now() < deadline => {
+                sleep(Duration::from_millis(200)).await
+            }
             outcome => return outcome.map(drop).to(&step),
         }
-        object = client.get(Target::of(kind, &object)).await.to(&step)?.unwrap_or_default();
+        object = client
+            .get(Target::of(kind, &object))
+            .await
+            .to(&step)?
+            .unwrap_or_default();
     }
 }

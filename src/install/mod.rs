@@ -48,7 +48,10 @@ pub trait Step<T> {
 
 impl<T> Step<T> for Result<T, ApiError> {
     fn to(self, step: impl Into<String>) -> Result<T, InstallError> {
-        self.map_err(|source| InstallError::Call { step: step.into(), source })
+        self.map_err(|source| InstallError::Call {
+            step: step.into(),
+            source,
+        })
     }
 }
 
@@ -60,7 +63,10 @@ pub struct Session<'a> {
 
 impl Session<'_> {
     async fn delete(&self, kind: Kind, object: &Value) -> Result<(), InstallError> {
-        self.client.delete(kind, object).await.to(format!("delete {}", describe(kind, object)))?;
+        self.client
+            .delete(kind, object)
+            .await
+            .to(format!("delete {}", describe(kind, object)))?;
         (self.say)(&format!("{} deleted", describe(kind, object)));
         Ok(())
     }

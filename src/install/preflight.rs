@@ -12,23 +12,36 @@ use crate::{
     cluster::{client::Target, discovery},
 };
 
-pub async fn check_cluster(session: &Session<'_>, options: &Options, record: &Record) -> Result<(), InstallError> {
+pub async fn check_cluster(
+    session: &Session<'_>,
+    options: &Options,
+    record: &Record,
+) -> Result<(), InstallError> {
     if let Some(manager) = take_over::managers(session.client, "").await?.first() {
         let name = describe(Kind::Deployment, manager);
         return match take_over::is_taken(manager) {
-            true => stopped(format!("usher has taken over {name}; to change its image, run this with --take-over")),
+            true => stopped(format!(
+                "usher has taken over {name}; to change its image, run this with --take-over"
+            )),
             false => stopped(format!(
                 "KServe's manager is installed as {name}; --take-over replaces its image, and nothing else"
             )),
         };
     }
     // A flag that was only forgotten must not widen the install or switch its mesh off.
-    let installed = if record.removed { Scope::default() } else { record.scope.clone() };
+    let installed = if record.removed {
+        Scope::default()
+    } else {
+        record.scope.clone()
+    };
     let forgotten = match installed.namespaces.first() {
         Some(_) if installed.mesh && !options.modelmesh => Some("with --modelmesh".to_owned()),
         Some(first) if first.is_empty() == options.is_cluster_scoped() => None,
         Some(first) if first.is_empty() => Some("without --watch-namespaces".to_owned()),
-        Some(_) => Some(format!("with --watch-namespaces={}", Vec::from_iter(installed.namespaces).join(","))),
+        Some(_) => Some(format!(
+            "with --watch-namespaces={}",
+            Vec::from_iter(installed.namespaces).join(",")
+        )),
         None => None,
     };
     if let Some(how) = forgotten {
@@ -41,14 +54,21 @@ pub async fn check_cluster(session: &Session<'_>, options: &Options, record: &Re
     }
     let others = session
         .client
-        .all(Kind::MutatingHooks, "", &format!("labelSelector={MARK},{MARK}!%3D{}", options.home))
+        .all(
+            Kind::MutatingHooks,
+            "",
+            &format!("labelSelector={MARK},{MARK}!%3D{}", options.home),
+        )
         .await
         .to("list the registrations")?;
     for other in &others {
         let theirs = selected_namespaces(other);
         if theirs.is_empty()
             || options.is_cluster_scoped()
-            || options.namespaces.iter().any(|ours| theirs.contains(&ours.as_str()))
+            || options
+                .namespaces
+                .iter()
+                .any(|ours| theirs.contains(&ours.as_str()))
         {
             let home = other.label(MARK).unwrap_or_default();
             return stopped(format!(
@@ -61,7 +81,10 @@ pub async fn check_cluster(session: &Session<'_>, options: &Options, record: &Re
         (options.monitoring, Kind::ServiceMonitor),
         (options.monitoring, Kind::AlertRules),
     ];
-    let needed: Vec<Kind> = needed.into_iter().filter_map(|(needed, kind)| needed.then_some(kind)).collect();
+    let needed: Vec<Kind> = needed
+        .into_iter()
+        .filter_map(|(needed, kind)| needed.then_some(kind))
+        .collect();
     if let Some((kind, _)) = discovery::served(session.client, &needed)
         .await
         .to("list the cluster's APIs")?
@@ -74,37 +97,74 @@ pub async fn check_cluster(session: &Session<'_>, options: &Options, record: &Re
             kind.provider()
         ));
     }
-    for namespace in options.namespaces.iter().filter(|namespace| **namespace != options.home) {
-        if session.client.get(Target::new(Kind::Namespace, "", namespace)).await.to("read a namespace")?.is_none() {
-            return stopped(format!("the namespace {namespace} does not exist; create it first"));
+    for namespace in options
+        .namespaces
+        .iter()
+        .filter(|namespace| **namespace != options.home)
+    {
+        if session
+            .client
+            .get(Target::new(Kind::Namespace, "", namespace))
+            .await
+            .to("read a namespace")?
+            .is_none()
+        {
+            return stopped(format!(
+                "the namespace {namespace} does not exist; create it first"
+            ));
         }
     }
     Ok(())
 }
 
 /// Two controllers would fight, and the hook of one that is stopped would refuse every runtime.
-async fn check_mesh_controller(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
-    let (client, query) = (session.client, format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER));
-    let mut found = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
+async fn check_mesh_controller(
+    session: &Session<'_>,
+    options: &Options,
+) -> Result<(), InstallError> {
+    let (client, query) = (
+        session.client,
+        format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER),
+    );
+    let mut found = client
+        .all(Kind::Deployment, "", &query)
+        .await
+        .to("look for ModelMesh's controller")?;
     found.retain(|controller| {
-        options.is_cluster_scoped() || options.namespaces.iter().any(|watched| watched == controller.namespace())
+        options.is_cluster_scoped()
+            || options
+                .namespaces
+                .iter()
+                .any(|watched| watched == controller.namespace())
     });
-    if let Some(home) = found.iter().map(Json::namespace).find(|home| *home != options.home) {
+    if let Some(home) = found
+        .iter()
+        .map(Json::namespace)
+        .find(|home| *home != options.home)
+    {
         return stopped(format!(
             "ModelMesh's controller, config and etcd secret are in {home}; add --namespace={home}, or delete that Deployment if it is unused"
         ));
     }
-    if let Some(controller) = found.iter().find(|controller| controller["spec"]["replicas"] != 0) {
+    if let Some(controller) = found
+        .iter()
+        .find(|controller| controller["spec"]["replicas"] != 0)
+    {
         return stopped(format!(
             "ModelMesh's controller runs as {}; scale it to 0, and its models go on serving",
             describe(Kind::Deployment, controller)
         ));
     }
-    let hook = Target::new(Kind::ValidatingHooks, "", "modelmesh-servingruntime.serving.kserve.io");
+    let hook = Target::new(
+        Kind::ValidatingHooks,
+        "",
+        "modelmesh-servingruntime.serving.kserve.io",
+    );
     match client.get(hook).await.to("look for ModelMesh's hook")? {
-        Some(hook) if !found.is_empty() || options.is_cluster_scoped() => {
-            stopped(format!("{} calls ModelMesh's controller; delete it", describe(Kind::ValidatingHooks, &hook)))
-        }
+        Some(hook) if !found.is_empty() || options.is_cluster_scoped() => stopped(format!(
+            "{} calls ModelMesh's controller; delete it",
+            describe(Kind::ValidatingHooks, &hook)
+        )),
         _ => Ok(()),
     }
 }

@@ -1,6 +1,8 @@
 //! What `--purge` adds to an uninstall: the objects in the recorded scope, unless another manager serves them by now.
 
-use super::{InstallError, MARK, Step, describe, existing::Scope, manifests::NAME, record::Record, take_over};
+use super::{
+    InstallError, MARK, Step, describe, existing::Scope, manifests::NAME, record::Record, take_over,
+};
 use crate::{
     api::{Json, Kind, keys},
     cluster::client::Client,
@@ -10,7 +12,12 @@ use crate::{
 use serde_json::Value;
 use std::collections::HashSet;
 
-const SERVED: [Kind; 4] = [Kind::Predictor, Kind::TrainedModel, Kind::InferenceGraph, Kind::InferenceService];
+const SERVED: [Kind; 4] = [
+    Kind::Predictor,
+    Kind::TrainedModel,
+    Kind::InferenceGraph,
+    Kind::InferenceService,
+];
 
 /// Who else runs KServe's kinds in the cluster.
 pub struct Others {
@@ -23,14 +30,35 @@ impl Others {
     pub async fn find(client: &Client, home: &str) -> Result<Others, InstallError> {
         let mut managers = take_over::managers(client, "").await?;
         let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
-        let found = client.all(Kind::Deployment, "", &query).await.to("look for ModelMesh's controller")?;
-        managers.extend(found.into_iter().filter(|controller| controller["spec"]["replicas"] != 0));
-        let query = format!("labelSelector={MARK},{MARK}!%3D{home}&fieldSelector=metadata.name%3D{NAME}");
+        let found = client
+            .all(Kind::Deployment, "", &query)
+            .await
+            .to("look for ModelMesh's controller")?;
+        managers.extend(
+            found
+                .into_iter()
+                .filter(|controller| controller["spec"]["replicas"] != 0),
+        );
+        let query =
+            format!("labelSelector={MARK},{MARK}!%3D{home}&fieldSelector=metadata.name%3D{NAME}");
         let mut installs = Vec::new();
-        for account in client.all(Kind::ServiceAccount, "", &query).await.to("look for other installs")? {
-            installs.push(Record::of(client, account.label(MARK).unwrap_or_default()).await?.scope);
+        for account in client
+            .all(Kind::ServiceAccount, "", &query)
+            .await
+            .to("look for other installs")?
+        {
+            installs.push(
+                Record::of(client, account.label(MARK).unwrap_or_default())
+                    .await?
+                    .scope,
+            );
         }
-        Ok(Others { foreign: managers.first().map(|manager| describe(Kind::Deployment, manager)), installs })
+        Ok(Others {
+            foreign: managers
+                .first()
+                .map(|manager| describe(Kind::Deployment, manager)),
+            installs,
+        })
     }
 
     pub fn exist(&self) -> bool {
@@ -40,15 +68,25 @@ impl Others {
     /// An install whose scope cannot be told may serve any namespace.
     pub fn serve(&self, namespace: &str) -> bool {
         self.foreign.is_some()
-            || self.installs.iter().any(|scope| scope.namespaces.is_empty() || scope.covers(namespace))
+            || self
+                .installs
+                .iter()
+                .any(|scope| scope.namespaces.is_empty() || scope.covers(namespace))
     }
 }
 
 /// The users' objects in a scope, and what ModelMesh mode made there that no garbage collector would remove.
-pub async fn served(client: &Client, home: &str, scope: &Scope) -> Result<Vec<(Kind, Value)>, InstallError> {
+pub async fn served(
+    client: &Client,
+    home: &str,
+    scope: &Scope,
+) -> Result<Vec<(Kind, Value)>, InstallError> {
     let mut all = Vec::new();
     let mut add = async |kind: Kind, namespace: &str, query: &str| {
-        let found = client.all(kind, namespace, query).await.to(format!("list {}", kind.resource()))?;
+        let found = client
+            .all(kind, namespace, query)
+            .await
+            .to(format!("list {}", kind.resource()))?;
         let is_meant = |object: &Value| match kind {
             Kind::ConfigMap => object.name() == keys::MESH_CONSTRAINTS_MAP,
             // The one at home is the user's.
@@ -56,15 +94,34 @@ pub async fn served(client: &Client, home: &str, scope: &Scope) -> Result<Vec<(K
             Kind::Deployment | Kind::Service => is_of_mesh(object),
             _ => true,
         };
-        all.extend(found.into_iter().filter(is_meant).map(|object| (kind, object)));
+        all.extend(
+            found
+                .into_iter()
+                .filter(is_meant)
+                .map(|object| (kind, object)),
+        );
         Ok::<_, InstallError>(())
     };
-    let of_mesh = format!("labelSelector={}%3D{}", keys::MANAGED_BY, keys::MESH_CONTROLLER);
+    let of_mesh = format!(
+        "labelSelector={}%3D{}",
+        keys::MANAGED_BY,
+        keys::MESH_CONTROLLER
+    );
     for namespace in &scope.namespaces {
-        for kind in SERVED.into_iter().filter(|kind| scope.mesh || *kind != Kind::Predictor) {
+        for kind in SERVED
+            .into_iter()
+            .filter(|kind| scope.mesh || *kind != Kind::Predictor)
+        {
             add(kind, namespace, "").await?;
         }
-        for kind in [Kind::Deployment, Kind::Service, Kind::ConfigMap, Kind::Secret].into_iter().filter(|_| scope.mesh)
+        for kind in [
+            Kind::Deployment,
+            Kind::Service,
+            Kind::ConfigMap,
+            Kind::Secret,
+        ]
+        .into_iter()
+        .filter(|_| scope.mesh)
         {
             add(kind, namespace, &of_mesh).await?;
         }
@@ -73,11 +130,23 @@ pub async fn served(client: &Client, home: &str, scope: &Scope) -> Result<Vec<(K
 }
 
 /// An object that deleting the CRDs would take along, apart from those that are to go anyway.
-pub async fn survivor(client: &Client, doomed: &[(Kind, Value)]) -> Result<Option<String>, InstallError> {
-    let doomed: HashSet<&Value> = doomed.iter().map(|(_, object)| &object["metadata"]["uid"]).collect();
+pub async fn survivor(
+    client: &Client,
+    doomed: &[(Kind, Value)],
+) -> Result<Option<String>, InstallError> {
+    let doomed: HashSet<&Value> = doomed
+        .iter()
+        .map(|(_, object)| &object["metadata"]["uid"])
+        .collect();
     for kind in Kind::DEFINED {
-        let all = client.all(kind, "", "").await.to(format!("list {}", kind.resource()))?;
-        if let Some(other) = all.iter().find(|one| !one.is_terminating() && !doomed.contains(&one["metadata"]["uid"])) {
+        let all = client
+            .all(kind, "", "")
+            .await
+            .to(format!("list {}", kind.resource()))?;
+        if let Some(other) = all
+            .iter()
+            .find(|one| !one.is_terminating() && !doomed.contains(&one["metadata"]["uid"]))
+        {
             return Ok(Some(describe(kind, other)));
         }
     }

@@ -50,7 +50,10 @@ impl Record {
     }
 
     async fn stored(client: &Client, home: &str) -> Result<Option<Record>, InstallError> {
-        let map = client.get(Target::new(Kind::ConfigMap, home, NAME)).await.to("read the install's record")?;
+        let map = client
+            .get(Target::new(Kind::ConfigMap, home, NAME))
+            .await
+            .to("read the install's record")?;
         let Some(map) = map else { return Ok(None) };
         let problem = match serde_json::from_str::<Record>(map["data"][KEY].text()) {
             Ok(record) if record.format == FORMAT => return Ok(Some(record)),
@@ -61,7 +64,9 @@ impl Record {
                 error.column()
             ),
         };
-        Err(InstallError::Stopped(format!("the record in the ConfigMap {home}/{NAME} {problem}")))
+        Err(InstallError::Stopped(format!(
+            "the record in the ConfigMap {home}/{NAME} {problem}"
+        )))
     }
 
     /// What carries the mark, under a name and in a place that an install of this scope uses.
@@ -70,7 +75,12 @@ impl Record {
         for cert_manager in [false, true] {
             let options = Options {
                 home: home.to_owned(),
-                namespaces: scope.namespaces.iter().filter(|name| !name.is_empty()).cloned().collect(),
+                namespaces: scope
+                    .namespaces
+                    .iter()
+                    .filter(|name| !name.is_empty())
+                    .cloned()
+                    .collect(),
                 modelmesh: scope.mesh,
                 kubeflow: true,
                 monitoring: true,
@@ -79,10 +89,16 @@ impl Record {
                 ..Options::default()
             };
             for object in manifests::all(&options) {
-                Kind::of(&object).into_iter().for_each(|kind| possible.add(kind, &object));
+                Kind::of(&object)
+                    .into_iter()
+                    .for_each(|kind| possible.add(kind, &object));
             }
         }
-        let mut record = Record { scope, inferred: true, ..Record::default() };
+        let mut record = Record {
+            scope,
+            inferred: true,
+            ..Record::default()
+        };
         for (kind, object) in marked(client, home, manifests::KINDS).await? {
             if possible.has(kind, &object) {
                 record.add(kind, &object);
@@ -97,18 +113,27 @@ impl Record {
     }
 
     pub fn has(&self, kind: Kind, object: &Value) -> bool {
-        let names = self.made.get(&kind.resource()).and_then(|namespaces| namespaces.get(object.namespace()));
+        let names = self
+            .made
+            .get(&kind.resource())
+            .and_then(|namespaces| namespaces.get(object.namespace()));
         names.is_some_and(|names| names.contains(object.name()))
     }
 
     pub fn add(&mut self, kind: Kind, object: &Value) {
         let namespaces = self.made.entry(kind.resource()).or_default();
-        namespaces.entry(object.namespace().to_owned()).or_default().insert(object.name().to_owned());
+        namespaces
+            .entry(object.namespace().to_owned())
+            .or_default()
+            .insert(object.name().to_owned());
     }
 
     pub fn forget(&mut self, kind: Kind, object: &Value) {
         if let Some(namespaces) = self.made.get_mut(&kind.resource()) {
-            namespaces.entry(object.namespace().to_owned()).or_default().remove(object.name());
+            namespaces
+                .entry(object.namespace().to_owned())
+                .or_default()
+                .remove(object.name());
             namespaces.retain(|_, names| !names.is_empty());
         }
         self.made.retain(|_, namespaces| !namespaces.is_empty());
@@ -122,6 +147,12 @@ impl Record {
             "metadata": {"name": NAME, "namespace": home, "labels": {MARK: home}},
             "data": {KEY: json!(self).to_string()},
         });
-        client.apply(Kind::ConfigMap, &map, &format!("fieldManager={FIELD_MANAGER}&force=true")).await
+        client
+            .apply(
+                Kind::ConfigMap,
+                &map,
+                &format!("fieldManager={FIELD_MANAGER}&force=true"),
+            )
+            .await
     }
 }

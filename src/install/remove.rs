@@ -40,31 +40,60 @@ pub struct Removal {
 
 impl Removal {
     /// Writes nothing.
-    pub async fn plan(client: &Client, namespace: Option<&str>, purge: bool) -> Result<Removal, InstallError> {
+    pub async fn plan(
+        client: &Client,
+        namespace: Option<&str>,
+        purge: bool,
+    ) -> Result<Removal, InstallError> {
         let home = namespace.map_or(Site::default().home, str::to_owned);
-        let mut removal = Removal { record: Record::of(client, &home).await?, home, purge, ..Removal::default() };
+        let mut removal = Removal {
+            record: Record::of(client, &home).await?,
+            home,
+            purge,
+            ..Removal::default()
+        };
         let is_installed = !removal.record.is_blank() && !removal.record.removed;
-        if let Some(manager) =
-            take_over::find_marked(client, if is_installed { Some(&removal.home) } else { namespace }).await?
+        if let Some(manager) = take_over::find_marked(
+            client,
+            if is_installed {
+                Some(&removal.home)
+            } else {
+                namespace
+            },
+        )
+        .await?
         {
             if take_over::is_taken(&manager) {
-                removal.left.extend(purge.then(|| "nothing is purged, since KServe runs the models again".to_owned()));
-                return Ok(Removal { taken: Some(manager), ..removal });
+                removal.left.extend(
+                    purge.then(|| {
+                        "nothing is purged, since KServe runs the models again".to_owned()
+                    }),
+                );
+                return Ok(Removal {
+                    taken: Some(manager),
+                    ..removal
+                });
             }
             let name = describe(Kind::Deployment, &manager);
-            removal
-                .left
-                .push(format!("{name} is left as it is: it runs {}, which is not usher", take_over::image(&manager)));
+            removal.left.push(format!(
+                "{name} is left as it is: it runs {}, which is not usher",
+                take_over::image(&manager)
+            ));
         }
         let others = Others::find(client, &removal.home).await?;
         if purge {
             removal.rest = purge::served(client, &removal.home, &removal.record.scope).await?;
-            removal.rest.retain(|(_, object)| !others.serve(object.namespace()));
+            removal
+                .rest
+                .retain(|(_, object)| !others.serve(object.namespace()));
         }
         if is_installed || !removal.rest.is_empty() {
             removal.released = removal.record.scope.namespaces.clone();
         }
-        removal.sort_out(marked(client, &removal.home, manifests::KINDS).await?, &others)?;
+        removal.sort_out(
+            marked(client, &removal.home, manifests::KINDS).await?,
+            &others,
+        )?;
         if !others.exist() {
             removal.shared_roles = shared_roles(client).await?;
         }
@@ -75,9 +104,16 @@ impl Removal {
     }
 
     /// Decides for each object that carries the mark.
-    fn sort_out(&mut self, marked: Vec<(Kind, Value)>, others: &Others) -> Result<(), InstallError> {
+    fn sort_out(
+        &mut self,
+        marked: Vec<(Kind, Value)>,
+        others: &Others,
+    ) -> Result<(), InstallError> {
         let home = &self.home;
-        for (kind, object) in marked.into_iter().filter(|(kind, object)| !is_record(*kind, object, home)) {
+        for (kind, object) in marked
+            .into_iter()
+            .filter(|(kind, object)| !is_record(*kind, object, home))
+        {
             let name = describe(kind, &object);
             if kind == Kind::ServiceAccount
                 && object.namespace() == home
@@ -91,18 +127,25 @@ impl Removal {
             let outlives_uninstall = is_config || is_stock(kind) || kind == Kind::Definition;
             match kind {
                 _ if outlives_uninstall && (!self.purge || others.foreign.is_some()) => {}
-                _ if !self.record.has(kind, &object) || (outlives_uninstall && self.record.is_blank()) => {
+                _ if !self.record.has(kind, &object)
+                    || (outlives_uninstall && self.record.is_blank()) =>
+                {
                     self.left.push(format!(
                         "{name} is left: it has the install's label, but no record says that it made it"
                     ));
                 }
                 _ if is_stock(kind)
-                    && (!self.record.scope.covers(object.namespace()) || others.serve(object.namespace())) =>
+                    && (!self.record.scope.covers(object.namespace())
+                        || others.serve(object.namespace())) =>
                 {
-                    self.left.push(format!("{name} is left: this install no longer serves the models that may use it"));
+                    self.left.push(format!(
+                        "{name} is left: this install no longer serves the models that may use it"
+                    ));
                 }
                 Kind::Definition => self.definitions.push(object),
-                Kind::Deployment | Kind::ClusterRoleBinding | Kind::RoleBinding => self.running.push((kind, object)),
+                Kind::Deployment | Kind::ClusterRoleBinding | Kind::RoleBinding => {
+                    self.running.push((kind, object))
+                }
                 _ if REGISTRATIONS.contains(&kind) => self.running.push((kind, object)),
                 _ => {
                     // An install that was cut short may have left its role in a namespace that it dropped.
@@ -117,9 +160,15 @@ impl Removal {
     }
 
     /// Keeps the CRDs if something still needs them, and says what a purge leaves.
-    async fn explain_purge(&mut self, client: &Client, others: &Others) -> Result<(), InstallError> {
+    async fn explain_purge(
+        &mut self,
+        client: &Client,
+        others: &Others,
+    ) -> Result<(), InstallError> {
         if let Some(manager) = &others.foreign {
-            self.left.push(format!("nothing is purged, since another manager may use it: {manager}"));
+            self.left.push(format!(
+                "nothing is purged, since another manager may use it: {manager}"
+            ));
         } else if self.record.is_blank() && !self.left.is_empty() {
             let advice = "nothing is purged, since no record or role says which namespaces were served; \
                           run usher install with the earlier options, and then purge";
@@ -127,7 +176,9 @@ impl Removal {
         } else if !self.definitions.is_empty() {
             let user = match others.exist() {
                 true => Some("another install of usher".to_owned()),
-                false => purge::survivor(client, &self.rest).await?.map(|object| format!("the {object}")),
+                false => purge::survivor(client, &self.rest)
+                    .await?
+                    .map(|object| format!("the {object}")),
             };
             if let Some(user) = user {
                 self.keep_definitions(&user);
@@ -138,28 +189,43 @@ impl Removal {
 
     fn keep_definitions(&mut self, user: &str) {
         self.definitions.clear();
-        self.left.push(format!("the CRDs were kept, since {user} needs them"));
+        self.left
+            .push(format!("the CRDs were kept, since {user} needs them"));
     }
 
     /// One line for each thing that would be done.
     pub fn actions(&self) -> Vec<String> {
-        let deleted = |(kind, object): &(Kind, Value)| format!("{} would be deleted", describe(*kind, object));
+        let deleted = |(kind, object): &(Kind, Value)| {
+            format!("{} would be deleted", describe(*kind, object))
+        };
         let given_back = self.taken.iter().map(|manager| {
-            format!("{} would run {} again", describe(Kind::Deployment, manager), take_over::previous_image(manager))
+            format!(
+                "{} would run {} again",
+                describe(Kind::Deployment, manager),
+                take_over::previous_image(manager)
+            )
         });
         let released = self.released.iter().map(|namespace| {
-            let place = if namespace.is_empty() { "every namespace" } else { namespace };
+            let place = if namespace.is_empty() {
+                "every namespace"
+            } else {
+                namespace
+            };
             format!("usher's finalizers in {place} would be released")
         });
         given_back
             .chain(self.running.iter().map(deleted))
             .chain(released)
-            .chain(self.shared_roles.iter().map(|name| format!("ClusterRole {name} would lose the installer's fields")))
+            .chain(
+                self.shared_roles
+                    .iter()
+                    .map(|name| format!("ClusterRole {name} would lose the installer's fields")),
+            )
             .chain(self.rest.iter().map(deleted))
             .chain(
-                self.definitions
-                    .iter()
-                    .map(|object| format!("{} would be deleted", describe(Kind::Definition, object))),
+                self.definitions.iter().map(|object| {
+                    format!("{} would be deleted", describe(Kind::Definition, object))
+                }),
             )
             .collect()
     }
@@ -168,10 +234,16 @@ impl Removal {
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.left.clone();
         if self.record.inferred && !self.record.is_blank() && self.taken.is_none() {
-            notes.insert(0, "this install has no record, so its roles tell what it served and made".to_owned());
+            notes.insert(
+                0,
+                "this install has no record, so its roles tell what it served and made".to_owned(),
+            );
         }
         if self.actions().is_empty() {
-            notes.push(format!("usher is not installed in the namespace {}; --namespace names another", self.home));
+            notes.push(format!(
+                "usher is not installed in the namespace {}; --namespace names another",
+                self.home
+            ));
         }
         notes
     }
@@ -186,7 +258,10 @@ impl Removal {
         self.notes().iter().for_each(|note| (session.say)(note));
         match (is_idle || self.taken.is_some(), self.purge) {
             (true, _) => {}
-            (false, true) => (session.say)(&format!("usher is gone. The namespace {} was kept", self.home)),
+            (false, true) => (session.say)(&format!(
+                "usher is gone. The namespace {} was kept",
+                self.home
+            )),
             (false, false) => (session.say)(
                 "warning: running models go on, but new model pods get no storage or credentials until a manager is installed again.\n\
                  The CRDs, the config, the runtimes and your objects were kept; --purge deletes them",
@@ -226,10 +301,15 @@ impl Removal {
         for definition in &self.definitions {
             session.delete(Kind::Definition, definition).await?;
         }
-        self.running.iter().chain(&self.rest).for_each(|(kind, object)| self.record.forget(*kind, object));
+        self.running
+            .iter()
+            .chain(&self.rest)
+            .for_each(|(kind, object)| self.record.forget(*kind, object));
         self.record.removed = true;
         match self.store_record(client).await? {
-            Some(stored) if self.purge && self.left.is_empty() => session.delete(Kind::ConfigMap, &stored).await,
+            Some(stored) if self.purge && self.left.is_empty() => {
+                session.delete(Kind::ConfigMap, &stored).await
+            }
             _ => Ok(()),
         }
     }
@@ -249,10 +329,15 @@ impl Removal {
 async fn shared_roles(client: &Client) -> Result<Vec<&'static str>, InstallError> {
     let mut shared = Vec::new();
     for name in KUBEFLOW_ROLES {
-        let role =
-            client.get(Target::new(Kind::ClusterRole, "", name)).await.to("read Kubeflow's roles")?.unwrap_or_default();
-        let was_edited =
-            role["metadata"]["managedFields"].items().iter().any(|entry| entry["manager"] == FIELD_MANAGER);
+        let role = client
+            .get(Target::new(Kind::ClusterRole, "", name))
+            .await
+            .to("read Kubeflow's roles")?
+            .unwrap_or_default();
+        let was_edited = role["metadata"]["managedFields"]
+            .items()
+            .iter()
+            .any(|entry| entry["manager"] == FIELD_MANAGER);
         if was_edited && role.label(MARK).is_none() {
             shared.push(name);
         }

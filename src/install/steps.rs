@@ -32,22 +32,34 @@ struct Item {
     decision: Decision,
 }
 
-pub async fn install(session: &Session<'_>, options: &Options, force: bool, wait: bool) -> Result<(), InstallError> {
+pub async fn install(
+    session: &Session<'_>,
+    options: &Options,
+    force: bool,
+    wait: bool,
+) -> Result<(), InstallError> {
     let mut record = Record::of(session.client, &options.home).await?;
     check_cluster(session, options, &record).await?;
     let items = survey(session, options, &record).await?;
     if !force {
         check_conflicts(session, &items).await?;
     }
-    let (home, items): (Vec<&Item>, Vec<&Item>) = items.iter().partition(|item| item.kind == Kind::Namespace);
+    let (home, items): (Vec<&Item>, Vec<&Item>) =
+        items.iter().partition(|item| item.kind == Kind::Namespace);
     for namespace in home {
         write(session, namespace, None).await?;
     }
     // Recorded before it is made, so that an install that is cut short can be removed.
-    items.iter().filter(|item| item.is_ours).for_each(|item| record.add(item.kind, &item.wanted));
+    items
+        .iter()
+        .filter(|item| item.is_ours)
+        .for_each(|item| record.add(item.kind, &item.wanted));
     record.scope = Scope::of(options);
     record.removed = false;
-    record.store(session.client, &options.home).await.to("store the install's record")?;
+    record
+        .store(session.client, &options.home)
+        .await
+        .to("store the install's record")?;
 
     let mut bundle = None;
     for item in &items {
@@ -55,10 +67,17 @@ pub async fn install(session: &Session<'_>, options: &Options, force: bool, wait
             // A hook that is registered before it answers refuses everything meanwhile.
             if wait && options.webhook_url.is_none() {
                 (session.say)("waiting for usher's pods");
-                let ready =
-                    |live: &Value| is_rolled_out(live) && live["status"]["availableReplicas"].as_i64() > Some(0);
+                let ready = |live: &Value| {
+                    is_rolled_out(live) && live["status"]["availableReplicas"].as_i64() > Some(0)
+                };
                 let advice = "see `kubectl describe pods` there, check --image, and run this again";
-                wait_for(session, Target::new(Kind::Deployment, &options.home, NAME), ready, advice).await?;
+                wait_for(
+                    session,
+                    Target::new(Kind::Deployment, &options.home, NAME),
+                    ready,
+                    advice,
+                )
+                .await?;
             }
             bundle = Some(trust::ca_bundle(session, options).await?);
         }
@@ -71,18 +90,36 @@ pub async fn install(session: &Session<'_>, options: &Options, force: bool, wait
     leave_dropped_namespaces(session, &options.home, &items, &mut record).await
 }
 
-async fn survey(session: &Session<'_>, options: &Options, record: &Record) -> Result<Vec<Item>, InstallError> {
+async fn survey(
+    session: &Session<'_>,
+    options: &Options,
+    record: &Record,
+) -> Result<Vec<Item>, InstallError> {
     let mut items = Vec::new();
     for wanted in manifests::all(options) {
-        let Some(kind) = Kind::of(&wanted) else { continue };
-        let live =
-            session.client.get(Target::of(kind, &wanted)).await.to(format!("read {}", describe(kind, &wanted)))?;
+        let Some(kind) = Kind::of(&wanted) else {
+            continue;
+        };
+        let live = session
+            .client
+            .get(Target::of(kind, &wanted))
+            .await
+            .to(format!("read {}", describe(kind, &wanted)))?;
         // Only a runtime in a namespace can be a copy that has both the label and the name.
-        let is_copy = kind == Kind::ServingRuntime && !record.is_blank() && !record.has(kind, &wanted);
+        let is_copy =
+            kind == Kind::ServingRuntime && !record.is_blank() && !record.has(kind, &wanted);
         let is_ours = live.as_ref().is_none_or(|live| {
-            live.label(MARK) == wanted.label(MARK) && live.label(keys::MANAGED_BY) != Some("Helm") && !is_copy
+            live.label(MARK) == wanted.label(MARK)
+                && live.label(keys::MANAGED_BY) != Some("Helm")
+                && !is_copy
         });
-        items.push(Item { kind, decision: decide(kind, &wanted, live.as_ref(), is_ours), is_ours, wanted, live });
+        items.push(Item {
+            kind,
+            decision: decide(kind, &wanted, live.as_ref(), is_ours),
+            is_ours,
+            wanted,
+            live,
+        });
     }
     Ok(items)
 }
@@ -95,7 +132,9 @@ async fn leave_dropped_namespaces(
     record: &mut Record,
 ) -> Result<(), InstallError> {
     for (kind, grant) in marked(session.client, home, &[Kind::RoleBinding, Kind::Role]).await? {
-        let is_wanted = items.iter().any(|item| describe(item.kind, &item.wanted) == describe(kind, &grant));
+        let is_wanted = items
+            .iter()
+            .any(|item| describe(item.kind, &item.wanted) == describe(kind, &grant));
         if is_wanted || !record.has(kind, &grant) {
             continue;
         }
@@ -106,17 +145,40 @@ async fn leave_dropped_namespaces(
         session.delete(kind, &grant).await?;
         record.forget(kind, &grant);
     }
-    record.store(session.client, home).await.map(drop).to("store the install's record")
+    record
+        .store(session.client, home)
+        .await
+        .map(drop)
+        .to("store the install's record")
 }
 
 async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<(), InstallError> {
     let mut conflicts = String::new();
-    for item in items.iter().filter(|item| item.live.is_some() && !is_stock(item.kind)) {
-        let Decision::Apply(object) = &item.decision else { continue };
-        match session.client.apply(item.kind, object, &format!("fieldManager={FIELD_MANAGER}&dryRun=All")).await {
-            Err(crate::cluster::client::ApiError::Refused { code: 409, causes, .. }) => {
+    for item in items
+        .iter()
+        .filter(|item| item.live.is_some() && !is_stock(item.kind))
+    {
+        let Decision::Apply(object) = &item.decision else {
+            continue;
+        };
+        match session
+            .client
+            .apply(
+                item.kind,
+                object,
+                &format!("fieldManager={FIELD_MANAGER}&dryRun=All"),
+            )
+            .await
+        {
+            Err(crate::cluster::client::ApiError::Refused {
+                code: 409, causes, ..
+            }) => {
                 for cause in causes {
-                    let owner = cause["message"].text().split('"').nth(1).unwrap_or("another manager");
+                    let owner = cause["message"]
+                        .text()
+                        .split('"')
+                        .nth(1)
+                        .unwrap_or("another manager");
                     conflicts += &format!(
                         "\n  {}: {} has another value, owned by {owner}",
                         describe(item.kind, object),
@@ -136,7 +198,11 @@ async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<(), In
     }
 }
 
-async fn write(session: &Session<'_>, item: &Item, bundle: Option<&str>) -> Result<(), InstallError> {
+async fn write(
+    session: &Session<'_>,
+    item: &Item,
+    bundle: Option<&str>,
+) -> Result<(), InstallError> {
     let (kind, name) = (item.kind, describe(item.kind, &item.wanted));
     let object = match &item.decision {
         Decision::Apply(object) => object,
@@ -146,8 +212,10 @@ async fn write(session: &Session<'_>, item: &Item, bundle: Option<&str>) -> Resu
         }
     };
     // The conflicts have been seen to. A new CRD takes a moment to be served by every API server.
-    let (options, deadline) =
-        (format!("fieldManager={FIELD_MANAGER}&force=true"), Instant::now() + Duration::from_secs(30));
+    let (options, deadline) = (
+        format!("fieldManager={FIELD_MANAGER}&force=true"),
+        Instant::now() + Duration::from_secs(30),
+    );
     let mut applied = loop {
         match session.client.apply(kind, object, &options).await {
             Err(error) if error.code() == 404 && kind.is_custom() && Instant::now() < deadline => {
@@ -164,15 +232,25 @@ async fn write(session: &Session<'_>, item: &Item, bundle: Option<&str>) -> Resu
         }
     }
     let version = |object: &Value| object["metadata"]["resourceVersion"].clone();
-    let outcome = item
-        .live
-        .as_ref()
-        .map_or("created", |live| if version(live) == version(&applied) { "unchanged" } else { "updated" });
+    let outcome = item.live.as_ref().map_or("created", |live| {
+        if version(live) == version(&applied) {
+            "unchanged"
+        } else {
+            "updated"
+        }
+    });
     (session.say)(&format!("{name} {outcome}"));
     if kind == Kind::Definition {
-        let established =
-            |live: &Value| Verdict::find(&live["status"], "Established").is_some_and(|verdict| verdict.is_true());
-        wait_for(session, Target::of(kind, object), established, "see its status").await?;
+        let established = |live: &Value| {
+            Verdict::find(&live["status"], "Established").is_some_and(|verdict| verdict.is_true())
+        };
+        wait_for(
+            session,
+            Target::of(kind, object),
+            established,
+            "see its status",
+        )
+        .await?;
     }
     Ok(())
 }
@@ -183,12 +261,25 @@ async fn wait_for(
     done: impl Fn(&Value) -> bool,
     advice: &str,
 ) -> Result<(), InstallError> {
-    let (started, name) = (Instant::now(), format!("the {} {}", target.kind, target.name));
-    while !session.client.get(target).await.to(format!("read {name}"))?.is_some_and(|live| done(&live)) {
+    let (started, name) = (
+        Instant::now(),
+        format!("the {} {}", target.kind, target.name),
+    );
+    while !session
+        .client
+        .get(target)
+        .await
+        .to(format!("read {name}"))?
+        .is_some_and(|live| done(&live))
+    {
         if started.elapsed() > PATIENCE {
-            return stopped(format!("{name} is not ready after {} seconds; {advice}", PATIENCE.as_secs()));
+            return stopped(format!(
+                "{name} is not ready after {} seconds; {advice}",
+                PATIENCE.as_secs()
+            ));
         }
-        sleep((started.elapsed() / 4).clamp(Duration::from_millis(20), Duration::from_secs(2))).await;
+        sleep((started.elapsed() / 4).clamp(Duration::from_millis(20), Duration::from_secs(2)))
+            .await;
     }
     Ok(())
 }

@@ -15,11 +15,19 @@ const MANAGER: &str = "kserve-controller-manager";
 /// The Deployments of KServe's manager, in one namespace or with `""` in all.
 pub async fn managers(client: &Client, namespace: &str) -> Result<Vec<Value>, InstallError> {
     let mut found: Vec<Value> = Vec::new();
-    for query in
-        [format!("fieldSelector=metadata.name%3D{MANAGER}"), format!("labelSelector=control-plane%3D{MANAGER}")]
-    {
-        for deployment in client.all(Kind::Deployment, namespace, &query).await.to("look for KServe's manager")? {
-            if found.iter().all(|known| known.namespace() != deployment.namespace()) {
+    for query in [
+        format!("fieldSelector=metadata.name%3D{MANAGER}"),
+        format!("labelSelector=control-plane%3D{MANAGER}"),
+    ] {
+        for deployment in client
+            .all(Kind::Deployment, namespace, &query)
+            .await
+            .to("look for KServe's manager")?
+        {
+            if found
+                .iter()
+                .all(|known| known.namespace() != deployment.namespace())
+            {
                 found.push(deployment);
             }
         }
@@ -32,7 +40,10 @@ fn choose(mut candidates: Vec<Value>) -> Result<Option<Value>, InstallError> {
     if candidates.len() < 2 {
         return Ok(candidates.pop());
     }
-    match candidates.iter().position(|deployment| deployment.namespace() == Site::default().home) {
+    match candidates
+        .iter()
+        .position(|deployment| deployment.namespace() == Site::default().home)
+    {
         Some(index) => Ok(Some(candidates.swap_remove(index))),
         None => Err(InstallError::Stopped(format!(
             "KServe's manager is in the namespaces {}; name one with --namespace",
@@ -47,26 +58,40 @@ pub async fn find(client: &Client, namespace: Option<&str>) -> Result<Option<Val
 }
 
 /// The same among those that a takeover has marked.
-pub async fn find_marked(client: &Client, namespace: Option<&str>) -> Result<Option<Value>, InstallError> {
+pub async fn find_marked(
+    client: &Client,
+    namespace: Option<&str>,
+) -> Result<Option<Value>, InstallError> {
     let mut all = managers(client, namespace.unwrap_or_default()).await?;
     all.retain(|deployment| deployment.annotation(PREVIOUS_IMAGE).is_some());
     choose(all)
 }
 
 pub fn image(deployment: &Value) -> &str {
-    deployment["spec"]["template"]["spec"]["containers"].named("manager").map_or("", |manager| manager["image"].text())
+    deployment["spec"]["template"]["spec"]["containers"]
+        .named("manager")
+        .map_or("", |manager| manager["image"].text())
 }
 
 /// Whether it runs usher: the image that was put there, or another version of it. An upgrade of KServe puts its own
 /// image back, under whatever name, and leaves the record.
 pub fn is_taken(deployment: &Value) -> bool {
-    let repository =
-        |image: &str| image.rsplit('/').next().and_then(|last| last.split([':', '@']).next()).map(str::to_owned);
-    let (Some(previous), Some(own)) = (deployment.annotation(PREVIOUS_IMAGE), deployment.annotation(OWN_IMAGE)) else {
+    let repository = |image: &str| {
+        image
+            .rsplit('/')
+            .next()
+            .and_then(|last| last.split([':', '@']).next())
+            .map(str::to_owned)
+    };
+    let (Some(previous), Some(own)) = (
+        deployment.annotation(PREVIOUS_IMAGE),
+        deployment.annotation(OWN_IMAGE),
+    ) else {
         return false;
     };
     let current = image(deployment);
-    current == own || (repository(current) == repository(own) && repository(own) != repository(previous))
+    current == own
+        || (repository(current) == repository(own) && repository(own) != repository(previous))
 }
 
 pub fn previous_image(deployment: &Value) -> &str {
@@ -76,24 +101,52 @@ pub fn previous_image(deployment: &Value) -> &str {
 /// Sets the image of the manager's container, and returns the one it had.
 fn swap_image(deployment: &mut Value, image: &str) -> Result<String, InstallError> {
     let name = describe(Kind::Deployment, deployment);
-    let container = deployment.at("spec").at("template").at("spec").named_mut("containers", "manager");
+    let container = deployment
+        .at("spec")
+        .at("template")
+        .at("spec")
+        .named_mut("containers", "manager");
     let container = container.ok_or_else(|| {
-        InstallError::Stopped(format!("{name} has no container named manager; set its image by hand"))
+        InstallError::Stopped(format!(
+            "{name} has no container named manager; set its image by hand"
+        ))
     })?;
-    Ok(std::mem::replace(container.at("image"), image.into()).text().to_owned())
+    Ok(std::mem::replace(container.at("image"), image.into())
+        .text()
+        .to_owned())
 }
 
-pub async fn take(session: &Session<'_>, mut deployment: Value, image: &str) -> Result<(), InstallError> {
-    let (name, taken) = (describe(Kind::Deployment, &deployment), is_taken(&deployment));
+pub async fn take(
+    session: &Session<'_>,
+    mut deployment: Value,
+    image: &str,
+) -> Result<(), InstallError> {
+    let (name, taken) = (
+        describe(Kind::Deployment, &deployment),
+        is_taken(&deployment),
+    );
     let previous = swap_image(&mut deployment, image)?;
-    if let Some(earlier) = deployment.annotation(PREVIOUS_IMAGE).filter(|earlier| !taken && *earlier != previous) {
+    if let Some(earlier) = deployment
+        .annotation(PREVIOUS_IMAGE)
+        .filter(|earlier| !taken && *earlier != previous)
+    {
         (session.say)(&format!(
             "warning: {previous} is taken for an upgrade of KServe from {earlier}; if it is not, set the annotation {PREVIOUS_IMAGE} back"
         ));
     }
-    deployment.at("metadata").at("annotations").set_some(PREVIOUS_IMAGE, (!taken).then_some(previous));
-    deployment.at("metadata").at("annotations").set(OWN_IMAGE, image);
-    session.client.replace(Kind::Deployment, &deployment).await.to(format!("change the image of {name}"))?;
+    deployment
+        .at("metadata")
+        .at("annotations")
+        .set_some(PREVIOUS_IMAGE, (!taken).then_some(previous));
+    deployment
+        .at("metadata")
+        .at("annotations")
+        .set(OWN_IMAGE, image);
+    session
+        .client
+        .replace(Kind::Deployment, &deployment)
+        .await
+        .to(format!("change the image of {name}"))?;
     let previous = previous_image(&deployment);
     (session.say)(&format!(
         "{name} is rolling out {image}; usher doctor checks it, and usher uninstall puts {previous} back"
@@ -102,11 +155,20 @@ pub async fn take(session: &Session<'_>, mut deployment: Value, image: &str) -> 
 }
 
 pub async fn give_back(session: &Session<'_>, mut deployment: Value) -> Result<(), InstallError> {
-    let [previous, _] = [PREVIOUS_IMAGE, OWN_IMAGE]
-        .map(|key| deployment.at("metadata").at("annotations").unset(key).unwrap_or_default());
+    let [previous, _] = [PREVIOUS_IMAGE, OWN_IMAGE].map(|key| {
+        deployment
+            .at("metadata")
+            .at("annotations")
+            .unset(key)
+            .unwrap_or_default()
+    });
     let name = describe(Kind::Deployment, &deployment);
     swap_image(&mut deployment, previous.text())?;
-    session.client.replace(Kind::Deployment, &deployment).await.to(format!("change the image of {name}"))?;
+    session
+        .client
+        .replace(Kind::Deployment, &deployment)
+        .await
+        .to(format!("change the image of {name}"))?;
     (session.say)(&format!("{name} runs {} again", previous.text()));
     Ok(())
 }

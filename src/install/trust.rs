@@ -16,8 +16,13 @@ use crate::{
 pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<String, InstallError> {
     let (client, now) = (session.client, jiff::Timestamp::now().as_second());
     loop {
-        let secret = client.get(Target::new(Kind::Secret, &options.home, SECRET)).await.to("read the certificates")?;
-        let Some(mut secret) = secret.filter(|_| !options.cert_manager) else { return Ok(String::new()) };
+        let secret = client
+            .get(Target::new(Kind::Secret, &options.home, SECRET))
+            .await
+            .to("read the certificates")?;
+        let Some(mut secret) = secret.filter(|_| !options.cert_manager) else {
+            return Ok(String::new());
+        };
         let mut material = Material::of(&secret);
         if material.is_coherent(now) {
             return Ok(material.bundle());
@@ -28,14 +33,22 @@ pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<Strin
         mend(&mut material)?;
         let mut registered = Vec::new();
         for kind in REGISTRATIONS {
-            let live =
-                client.get(Target::new(kind, "", &cluster_name(&options.home))).await.to("read a registration")?;
-            registered.extend(live.inspect(|live| material.keep_trusting(live, now)).map(|live| (kind, live)));
+            let live = client
+                .get(Target::new(kind, "", &cluster_name(&options.home)))
+                .await
+                .to("read a registration")?;
+            registered.extend(
+                live.inspect(|live| material.keep_trusting(live, now))
+                    .map(|live| (kind, live)),
+            );
         }
         // Trusted first: the replicas sign with a CA as soon as they see it.
         for (kind, mut registration) in registered {
             if entrust(&mut registration, &material.bundle()) {
-                client.replace(kind, &registration).await.to("publish the CA")?;
+                client
+                    .replace(kind, &registration)
+                    .await
+                    .to("publish the CA")?;
             }
         }
         secret.set("data", material.data());

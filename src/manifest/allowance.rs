@@ -3,7 +3,11 @@
 use crate::api::size::{Budget, MIB, Size};
 
 /// For all the files of one command. In YAML a key counts as a value too.
-const ALL_FILES: Size = Size { values: 3_000_000, maps: 400_000, bytes: 256 * MIB };
+const ALL_FILES: Size = Size {
+    values: 3_000_000,
+    maps: 400_000,
+    bytes: 256 * MIB,
+};
 /// Values, and hundreds of bytes of text, that the aliases of any file may copy. A longer file may copy more.
 const COPIED: usize = 200_000;
 
@@ -15,7 +19,11 @@ pub struct Allowance {
 
 impl Default for Allowance {
     fn default() -> Allowance {
-        Allowance { held: Budget::new(ALL_FILES), copied: 0, most_copied: COPIED }
+        Allowance {
+            held: Budget::new(ALL_FILES),
+            copied: 0,
+            most_copied: COPIED,
+        }
     }
 }
 

@@ -41,23 +41,36 @@ pub struct Document {
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, rest) = bytes.as_chunks();
-        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-        text.ok().filter(|_| rest.is_empty()).ok_or_else(|| "the file is not valid UTF-16; save it as UTF-8".to_owned())
+        let text =
+            char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
+        text.ok()
+            .filter(|_| rest.is_empty())
+            .ok_or_else(|| "the file is not valid UTF-16; save it as UTF-8".to_owned())
     };
     let text = match bytes {
-        _ if bytes.len() > LARGEST_FILE => return Err("the file is larger than 64 MiB; split it".into()),
+        _ if bytes.len() > LARGEST_FILE => {
+            return Err("the file is larger than 64 MiB; split it".into());
+        }
         [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes)?,
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes)?,
         [1..=255, 0, ..] => wide(bytes, u16::from_le_bytes)?,
         [0, 1..=255, ..] => wide(bytes, u16::from_be_bytes)?,
         _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let line = bytes.iter().take(error.utf8_error().valid_up_to()).filter(|byte| **byte == b'\n').count() + 1;
+            let line = bytes
+                .iter()
+                .take(error.utf8_error().valid_up_to())
+                .filter(|byte| **byte == b'\n')
+                .count()
+                + 1;
             format!("line {line} is not valid UTF-8; save the file as UTF-8")
         })?,
     };
     // Files that were joined carry a mark in the middle too.
-    let text =
-        text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace("\n\u{feff}", "\n");
     Ok(text.trim_end_matches('\u{1a}').to_owned())
 }
 
@@ -68,7 +81,8 @@ fn split(text: &str) -> Vec<Range<usize>> {
     let mut after_directive = false;
     for line in text.split_inclusive('\n') {
         let is_marker = |marker| {
-            line.strip_prefix(marker).is_some_and(|rest: &str| rest.chars().next().is_none_or(char::is_whitespace))
+            line.strip_prefix(marker)
+                .is_some_and(|rest: &str| rest.chars().next().is_none_or(char::is_whitespace))
         };
         if (line.starts_with("%YAML") || line.starts_with("%TAG")) && !after_directive {
             parts.push(start..at);
@@ -86,11 +100,22 @@ fn split(text: &str) -> Vec<Range<usize>> {
 
 /// Where the text starts, after any comments, if that looks like JSON.
 fn json_start(text: &str) -> Option<usize> {
-    let is_preamble = |line: &&str| line.trim_start().chars().next().is_none_or(|first| first == '#');
-    let skipped: usize = text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
+    let is_preamble = |line: &&str| {
+        line.trim_start()
+            .chars()
+            .next()
+            .is_none_or(|first| first == '#')
+    };
+    let skipped: usize = text
+        .split_inclusive('\n')
+        .take_while(is_preamble)
+        .map(str::len)
+        .sum();
     let json = &text[skipped..];
     let is_json = json.trim_start().starts_with(['{', '['])
-        && serde_json::Deserializer::from_str(json).into_iter::<IgnoredAny>().all(|value| value.is_ok());
+        && serde_json::Deserializer::from_str(json)
+            .into_iter::<IgnoredAny>()
+            .all(|value| value.is_ok());
     is_json.then_some(skipped)
 }
 
@@ -99,9 +124,14 @@ fn json_stream(text: &str, skipped: usize) -> Result<Vec<(Value, Range<usize>)>,
     let mut stream = serde_json::Deserializer::from_str(&text[skipped..]).into_iter::<Value>();
     let mut values = Vec::new();
     while let (start, Some(value)) = (skipped + stream.byte_offset(), stream.next()) {
-        let value =
-            value.map_err(|error| Unreadable { at: start, message: format!("this JSON cannot be read: {error}") })?;
-        values.push((scalar::with_whole_numbers(value), start..skipped + stream.byte_offset()));
+        let value = value.map_err(|error| Unreadable {
+            at: start,
+            message: format!("this JSON cannot be read: {error}"),
+        })?;
+        values.push((
+            scalar::with_whole_numbers(value),
+            start..skipped + stream.byte_offset(),
+        ));
     }
     Ok(values)
 }
@@ -111,16 +141,23 @@ pub fn parse(text: &str) -> Vec<Result<Document, Unreadable>> {
 }
 
 /// For one of several files that share an allowance.
-pub(crate) fn parse_within(text: &str, allowance: &mut Allowance) -> Vec<Result<Document, Unreadable>> {
+pub(crate) fn parse_within(
+    text: &str,
+    allowance: &mut Allowance,
+) -> Vec<Result<Document, Unreadable>> {
     allowance.begin_file(text);
     let mut documents = Vec::new();
     for range in split(text) {
         let (part, first, mut repeated) = (&text[range.clone()], documents.len(), Vec::new());
         let values = if part.len() > LARGEST_DOCUMENT {
-            Err(Unreadable { at: 0, message: "this document is larger than 32 MiB; split it".into() })
+            Err(Unreadable {
+                at: 0,
+                message: "this document is larger than 32 MiB; split it".into(),
+            })
         } else if let Some(start) = json_start(part) {
             let held = allowance.hold(Size::of_json(&part.as_bytes()[start..]));
-            held.map_err(|message| Unreadable { at: start, message }).and_then(|()| json_stream(part, start))
+            held.map_err(|message| Unreadable { at: start, message })
+                .and_then(|()| json_stream(part, start))
         } else {
             yaml::read(part, allowance).map(|(value, keys)| {
                 repeated = keys;
@@ -129,7 +166,10 @@ pub(crate) fn parse_within(text: &str, allowance: &mut Allowance) -> Vec<Result<
         };
         match values {
             Err(fault) => {
-                documents.push(Err(Unreadable { at: range.start + fault.at, ..fault }));
+                documents.push(Err(Unreadable {
+                    at: range.start + fault.at,
+                    ..fault
+                }));
                 if allowance.is_spent() {
                     break;
                 }
@@ -142,29 +182,51 @@ pub(crate) fn parse_within(text: &str, allowance: &mut Allowance) -> Vec<Result<
             }
         }
         if let Some(Ok(document)) = documents.get_mut(first) {
-            document.repeated = repeated.iter().map(|key| range.start + key.start..range.start + key.end).collect();
+            document.repeated = repeated
+                .iter()
+                .map(|key| range.start + key.start..range.start + key.end)
+                .collect();
         }
     }
     documents
 }
 
-fn unpack(mut object: Value, range: Range<usize>, prefix: FieldPath, out: &mut Vec<Result<Document, Unreadable>>) {
+fn unpack(
+    mut object: Value,
+    range: Range<usize>,
+    prefix: FieldPath,
+    out: &mut Vec<Result<Document, Unreadable>>,
+) {
     let (items, at) = match &mut object {
         Value::Null => return,
-        Value::Array(items) if items.iter().any(|item| item["kind"].is_set()) => (std::mem::take(items), prefix),
+        Value::Array(items) if items.iter().any(|item| item["kind"].is_set()) => {
+            (std::mem::take(items), prefix)
+        }
         list if list["kind"].text().ends_with("List") && list.get("items").is_some() => {
             if list["items"].is_set() && !list["items"].is_array() {
                 let message = "the items of this List are no list; start each with a dash".into();
-                return out.push(Err(Unreadable { at: range.start, message }));
+                return out.push(Err(Unreadable {
+                    at: range.start,
+                    message,
+                }));
             }
             (std::mem::take(list.list("items")), prefix.field("items"))
         }
-        _ => return out.push(Ok(Document { object, range, prefix, repeated: Vec::new() })),
+        _ => {
+            return out.push(Ok(Document {
+                object,
+                range,
+                prefix,
+                repeated: Vec::new(),
+            }));
+        }
     };
     for (index, mut item) in items.into_iter().enumerate() {
         // A typed list, as the API server returns it, says once what its items are.
-        if let Some(kind) =
-            object["kind"].text().strip_suffix("List").filter(|kind| !kind.is_empty() && item.is_object())
+        if let Some(kind) = object["kind"]
+            .text()
+            .strip_suffix("List")
+            .filter(|kind| !kind.is_empty() && item.is_object())
         {
             item.set_default("kind", kind);
             item.set_default("apiVersion", object["apiVersion"].clone());
@@ -189,11 +251,18 @@ mod tests {
     use serde_json::json;
 
     fn objects(text: &str) -> Vec<Value> {
-        parse(text).into_iter().map(|document| document.unwrap().object).collect()
+        parse(text)
+            .into_iter()
+            .map(|document| document.unwrap().object)
+            .collect()
     }
 
     fn fault(text: &str) -> String {
-        parse(text).into_iter().find_map(Result::err).unwrap().message
+        parse(text)
+            .into_iter()
+            .find_map(Result::err)
+            .unwrap()
+            .message
     }
 
     #[test]
@@ -201,8 +270,24 @@ mod tests {
         let read = objects(
             "a: [yes, yEs, off, ~, 0644, 0x1f, 1_000, 1e3, .5, 2.0, 1.2.3, '1', !!str 2, 2026-01-01, 1:30, 08]\n1: y",
         );
-        let expected =
-            json!([true, "yEs", false, null, 420, 31, 1000, 1000, 0.5, 2, "1.2.3", "1", "2", "2026-01-01", "1:30", 8]);
+        let expected = json!([
+            true,
+            "yEs",
+            false,
+            null,
+            420,
+            31,
+            1000,
+            1000,
+            0.5,
+            2,
+            "1.2.3",
+            "1",
+            "2",
+            "2026-01-01",
+            "1:30",
+            8
+        ]);
         assert_eq!(read, [json!({"a": expected, "1": true})]);
     }
 
@@ -219,14 +304,23 @@ mod tests {
 
     #[test]
     fn unpacks_lists_and_skips_empty_documents() {
-        let text =
-            "# note\n---\n---\nkind: List\nitems:\n- kind: A\n--- # next\n{\"kind\": \"B\"}\n{\"kind\": \"C\"}\n...\n";
-        assert_eq!(objects(text), [json!({"kind": "A"}), json!({"kind": "B"}), json!({"kind": "C"})]);
+        let text = "# note\n---\n---\nkind: List\nitems:\n- kind: A\n--- # next\n{\"kind\": \"B\"}\n{\"kind\": \"C\"}\n...\n";
+        assert_eq!(
+            objects(text),
+            [
+                json!({"kind": "A"}),
+                json!({"kind": "B"}),
+                json!({"kind": "C"})
+            ]
+        );
     }
 
     #[test]
     fn a_directive_hides_no_document() {
-        for text in ["%YAML 1.1\n---\nkind: A\n---\nkind: B\n", "kind: A\n%YAML 1.1\n%TAG ! tag:a\n---\nkind: B\n"] {
+        for text in [
+            "%YAML 1.1\n---\nkind: A\n---\nkind: B\n",
+            "kind: A\n%YAML 1.1\n%TAG ! tag:a\n---\nkind: B\n",
+        ] {
             assert_eq!(objects(text), [json!({"kind": "A"}), json!({"kind": "B"})]);
         }
         assert!(fault("kind: List\nitems: {kind: A}").contains("no list"));
@@ -234,11 +328,22 @@ mod tests {
 
     #[test]
     fn the_limits_hold_for_a_whole_file() {
-        let doubled: String = (1..15).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+        let doubled: String = (1..15)
+            .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1))
+            .collect();
         let modest = format!("---\na0: &a0 x\n{doubled}");
         assert_eq!(objects(&modest).len(), 1);
         let many = parse(&modest.repeat(100));
-        assert!(many.len() < 5 && many.last().unwrap().as_ref().unwrap_err().message.contains("aliases"));
+        assert!(
+            many.len() < 5
+                && many
+                    .last()
+                    .unwrap()
+                    .as_ref()
+                    .unwrap_err()
+                    .message
+                    .contains("aliases")
+        );
         assert!(fault(&r#"{"a":1}"#.repeat(400_001)).contains("more than 400000 maps"));
     }
 
@@ -247,13 +352,17 @@ mod tests {
         let text = "a:\n  b.c:\n  - 1\n  - d: 2\n";
         let document = parse(text).remove(0).unwrap();
         let places = Places::of(text, &document.range);
-        assert_eq!(["a[b.c][1].d", "a[b.c].e", "a"].map(|path| &text[places.find(&document, path)]), ["d", "b.c", "a"]);
+        assert_eq!(
+            ["a[b.c][1].d", "a[b.c].e", "a"].map(|path| &text[places.find(&document, path)]),
+            ["d", "b.c", "a"]
+        );
     }
 
     #[test]
     fn every_encoding_gives_the_same_text() {
         let text = "\u{feff}name: é\r\n";
-        let wide = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        let wide =
+            |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
         for bytes in [
             text.as_bytes().to_vec(),
             wide(u16::to_le_bytes),
@@ -275,7 +384,9 @@ mod tests {
         assert!(fault("name: {{ .Values.name }}").contains("template"));
         assert!(fault("{{- if .Values.on }}\na: 1\n{{- end }}").contains("template"));
         assert!(fault(&format!("a: {}", "[".repeat(5000))).contains("deep"));
-        let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+        let bomb: String = (1..30)
+            .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1))
+            .collect();
         assert!(fault(&format!("a0: &a0 x\n{bomb}")).contains("aliases"));
     }
 }

@@ -20,7 +20,11 @@ pub(super) struct Trail {
 impl Trail {
     pub fn field(&self, key: &str) -> Trail {
         let step = FieldPath::default().field(key);
-        let joint = if self.begun && !step.as_str().starts_with('[') { "." } else { "" };
+        let joint = if self.begun && !step.as_str().starts_with('[') {
+            "."
+        } else {
+            ""
+        };
         self.then(joint).then(step.as_str())
     }
 
@@ -31,7 +35,10 @@ impl Trail {
     fn then(&self, text: &str) -> Trail {
         let mut hasher = self.hasher.clone();
         text.bytes().for_each(|byte| hasher.write_u8(byte));
-        Trail { hasher, begun: true }
+        Trail {
+            hasher,
+            begun: true,
+        }
     }
 }
 
@@ -47,19 +54,33 @@ impl Places {
         yaml::survey(&text[range.clone()], &mut |trail, span| {
             fields.insert(trail.hasher.finish(), span);
         });
-        Places { start: range.start, fields }
+        Places {
+            start: range.start,
+            fields,
+        }
     }
 
     /// The field, or the nearest one above it that was written.
     pub fn find(&self, document: &Document, path: &str) -> Range<usize> {
-        let joint = if document.prefix.as_str().is_empty() || path.starts_with('[') { "" } else { "." };
+        let joint = if document.prefix.as_str().is_empty() || path.starts_with('[') {
+            ""
+        } else {
+            "."
+        };
         let full = format!("{}{joint}{path}", document.prefix.as_str());
-        let ends = full.match_indices(['.', '[']).map(|(index, _)| index).chain([full.len()]);
+        let ends = full
+            .match_indices(['.', '['])
+            .map(|(index, _)| index)
+            .chain([full.len()]);
         let (mut trail, mut start, mut found) = (Trail::default(), 0, 0..0);
         for end in [0].into_iter().chain(ends) {
             trail = trail.then(&full[start..end]);
             start = end;
-            found = self.fields.get(&trail.hasher.finish()).cloned().unwrap_or(found);
+            found = self
+                .fields
+                .get(&trail.hasher.finish())
+                .cloned()
+                .unwrap_or(found);
         }
         self.start + found.start..self.start + found.end
     }

@@ -7,8 +7,12 @@ use serde_json::Value;
 pub fn resolve(text: &str) -> Value {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            true.into()
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            false.into()
+        }
         _ => text
             .starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first))
             .then(|| number(text))
@@ -27,11 +31,26 @@ fn number(text: &str) -> Option<Value> {
         [b'0', _, ..] => (8, unsigned),
         _ => (10, unsigned),
     };
-    if let Some(whole) = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-'])) {
-        return Some(if plain.starts_with('-') { -whole } else { whole }.into());
+    if let Some(whole) = i64::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with(['+', '-']))
+    {
+        return Some(
+            if plain.starts_with('-') {
+                -whole
+            } else {
+                whole
+            }
+            .into(),
+        );
     }
-    let is_decimal = unsigned.bytes().all(|byte| byte.is_ascii_digit() || b".eE+-".contains(&byte));
-    let fraction = plain.parse::<f64>().ok().filter(|fraction| is_decimal && fraction.is_finite())?;
+    let is_decimal = unsigned
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b".eE+-".contains(&byte));
+    let fraction = plain
+        .parse::<f64>()
+        .ok()
+        .filter(|fraction| is_decimal && fraction.is_finite())?;
     Some(with_whole_numbers(fraction.into()))
 }
 
@@ -39,7 +58,10 @@ fn number(text: &str) -> Option<Value> {
 pub fn with_whole_numbers(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(with_whole_numbers).collect(),
-        Value::Object(fields) => fields.into_iter().map(|(key, field)| (key, with_whole_numbers(field))).collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(key, field)| (key, with_whole_numbers(field)))
+            .collect(),
         _ => value
             .as_f64()
             .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
@@ -52,19 +74,28 @@ fn string(text: &str) -> String {
         || text.starts_with("--") && !text.starts_with("---");
     if harmless
         && !text.ends_with(':')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=@".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./:=@".contains(c))
         && resolve(text).is_string()
     {
         return text.to_owned();
     }
     // JSON's escapes are YAML's too. These characters are line breaks or forbidden in YAML 1.1, and JSON leaves them bare.
     let is_special = |c: char| {
-        ('\u{7f}'..='\u{a0}').contains(&c) || ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'].contains(&c)
+        ('\u{7f}'..='\u{a0}').contains(&c)
+            || ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'].contains(&c)
     };
     Value::from(text)
         .to_string()
         .chars()
-        .map(|c| if is_special(c) { format!("\\u{:04x}", c as u32) } else { c.into() })
+        .map(|c| {
+            if is_special(c) {
+                format!("\\u{:04x}", c as u32)
+            } else {
+                c.into()
+            }
+        })
         .collect()
 }
 
@@ -84,7 +115,10 @@ pub fn write(value: &Value, indent: usize, out: &mut String) {
         Value::Object(fields) if !fields.is_empty() => {
             let mut entries: Vec<_> = value.entries().collect();
             entries.sort_by_key(|(key, _)| {
-                ["apiVersion", "kind", "name", "metadata"].iter().position(|first| first == key).unwrap_or(4)
+                ["apiVersion", "kind", "name", "metadata"]
+                    .iter()
+                    .position(|first| first == key)
+                    .unwrap_or(4)
             });
             for (index, (key, field)) in entries.into_iter().enumerate() {
                 out.extend([if index == 0 { "" } else { &margin }, &string(key), ":"]);
@@ -104,7 +138,9 @@ pub fn write(value: &Value, indent: usize, out: &mut String) {
         }
         Value::String(text) if indent > 0 && fits_block(text) => {
             out.push_str(if text.ends_with('\n') { "|\n" } else { "|-\n" });
-            text.lines().for_each(|line| out.extend([if line.is_empty() { "" } else { &margin }, line, "\n"]));
+            text.lines().for_each(|line| {
+                out.extend([if line.is_empty() { "" } else { &margin }, line, "\n"])
+            });
         }
         Value::String(text) => out.extend([&string(text), "\n"]),
         _ => out.extend([&value.to_string(), "\n"]),

@@ -25,7 +25,10 @@ struct Reader<'a> {
 }
 
 /// Also returns where a key stands that its map has already.
-pub fn read(text: &str, allowance: &mut Allowance) -> Result<(Value, Vec<Range<usize>>), Unreadable> {
+pub fn read(
+    text: &str,
+    allowance: &mut Allowance,
+) -> Result<(Value, Vec<Range<usize>>), Unreadable> {
     let mut reader = Reader::new(text, allowance);
     Ok((reader.document()?, reader.repeated))
 }
@@ -34,7 +37,11 @@ pub fn read(text: &str, allowance: &mut Allowance) -> Result<(Value, Vec<Range<u
 pub fn survey(text: &str, surveyor: Surveyor<'_>) {
     let mut allowance = Allowance::default();
     allowance.begin_file(text);
-    let _ = Reader { surveyor: Some(surveyor), ..Reader::new(text, &mut allowance) }.document();
+    let _ = Reader {
+        surveyor: Some(surveyor),
+        ..Reader::new(text, &mut allowance)
+    }
+    .document();
 }
 
 fn bytes(span: Span) -> Range<usize> {
@@ -42,14 +49,24 @@ fn bytes(span: Span) -> Range<usize> {
 }
 
 fn depth_of(value: &Value) -> usize {
-    let below = value.items().iter().chain(value.entries().map(|(_, field)| field));
+    let below = value
+        .items()
+        .iter()
+        .chain(value.entries().map(|(_, field)| field));
     below.map(|item| depth_of(item) + 1).max().unwrap_or(0)
 }
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, allowance: &'a mut Allowance) -> Reader<'a> {
         let events = Parser::new_from_str(text);
-        Reader { text, events, anchors: HashMap::new(), allowance, surveyor: None, repeated: Vec::new() }
+        Reader {
+            text,
+            events,
+            anchors: HashMap::new(),
+            allowance,
+            surveyor: None,
+            repeated: Vec::new(),
+        }
     }
 
     fn document(&mut self) -> Result<Value, Unreadable> {
@@ -58,7 +75,10 @@ impl<'a> Reader<'a> {
             match self.next()? {
                 (Event::StreamEnd, _) => return Ok(document.unwrap_or_default()),
                 (event, span) if event.is_node() && document.is_some() => {
-                    return Err(self.fault(bytes(span).start, "a second document starts here; put --- before it"));
+                    return Err(self.fault(
+                        bytes(span).start,
+                        "a second document starts here; put --- before it",
+                    ));
                 }
                 (event, span) if event.is_node() => {
                     self.note(&Trail::default(), span);
@@ -72,7 +92,9 @@ impl<'a> Reader<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Unreadable> {
         match self.events.next() {
             Some(Ok(event)) => Ok(event),
-            Some(Err(error)) => Err(self.fault(error.marker().byte_offset().unwrap_or(0), &error.info())),
+            Some(Err(error)) => {
+                Err(self.fault(error.marker().byte_offset().unwrap_or(0), &error.info()))
+            }
             None => Err(self.fault(self.text.len(), "the document ends too early")),
         }
     }
@@ -84,12 +106,15 @@ impl<'a> Reader<'a> {
         let line = self.text[start..].lines().next().unwrap_or_default();
         let earlier = self.text[..start].lines().next_back().unwrap_or_default();
         let indent = &line[..line.len() - line.trim_start().len()];
-        let is_action =
-            |line: &&str| line.trim_start().trim_start_matches("- ").starts_with("{{") || line.contains(": {{");
+        let is_action = |line: &&str| {
+            line.trim_start().trim_start_matches("- ").starts_with("{{") || line.contains(": {{")
+        };
         let action = self.text[..start + line.len()]
             .lines()
             .find(is_action)
-            .map(|line| line.as_ptr() as usize - self.text.as_ptr() as usize + line.find("{{").unwrap_or(0));
+            .map(|line| {
+                line.as_ptr() as usize - self.text.as_ptr() as usize + line.find("{{").unwrap_or(0)
+            });
         let (at, message) = match (action, indent.find('\t')) {
             _ if said.contains("limit") || said.contains("deep") => {
                 (at, format!("this nests deeper than {DEEPEST} levels"))
@@ -133,16 +158,26 @@ impl<'a> Reader<'a> {
 
     fn copy(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Value, Unreadable> {
         let at = bytes(span).start;
-        let value =
-            self.anchors.get(&anchor).ok_or_else(|| self.fault(at, "an alias refers to the value that it is in"))?;
+        let value = self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| self.fault(at, "an alias refers to the value that it is in"))?;
         if depth + depth_of(value) > DEEPEST {
             return Err(self.fault(at, "too deep"));
         }
-        self.allowance.copy(Size::of(value)).map_err(|message| Unreadable { at, message })?;
+        self.allowance
+            .copy(Size::of(value))
+            .map_err(|message| Unreadable { at, message })?;
         Ok(value.clone())
     }
 
-    fn node(&mut self, event: Event<'a>, span: Span, path: &Trail, depth: usize) -> Result<Value, Unreadable> {
+    fn node(
+        &mut self,
+        event: Event<'a>,
+        span: Span,
+        path: &Trail,
+        depth: usize,
+    ) -> Result<Value, Unreadable> {
         if depth > DEEPEST {
             return Err(self.fault(bytes(span).start, "too deep"));
         }
@@ -150,17 +185,33 @@ impl<'a> Reader<'a> {
             Event::Alias(anchor) => return self.copy(anchor, span, depth),
             Event::Scalar(text, style, anchor, tag) => {
                 let plain = tag.map_or(style == ScalarStyle::Plain, |tag| {
-                    ["int", "float", "bool", "null"].iter().any(|name| tag.core_suffix() == Some(name))
+                    ["int", "float", "bool", "null"]
+                        .iter()
+                        .any(|name| tag.core_suffix() == Some(name))
                 });
-                (if plain { scalar::resolve(&text) } else { text.into_owned().into() }, anchor)
+                (
+                    if plain {
+                        scalar::resolve(&text)
+                    } else {
+                        text.into_owned().into()
+                    },
+                    anchor,
+                )
             }
             Event::SequenceStart(_, anchor, _) => (self.sequence(path, depth)?, anchor),
             Event::MappingStart(_, anchor, _) => (self.mapping(path, depth)?, anchor),
             _ => return Err(self.fault(bytes(span).start, "an alias has no anchor")),
         };
         // What is inside it has been counted.
-        let own = Size { values: 1, maps: usize::from(value.entries().next().is_some()), bytes: value.text().len() };
-        self.allowance.hold(own).map_err(|message| Unreadable { at: bytes(span).start, message })?;
+        let own = Size {
+            values: 1,
+            maps: usize::from(value.entries().next().is_some()),
+            bytes: value.text().len(),
+        };
+        self.allowance.hold(own).map_err(|message| Unreadable {
+            at: bytes(span).start,
+            message,
+        })?;
         if self.surveyor.is_some() && (value.is_array() || value.is_object()) {
             value = Value::Null;
         }
@@ -176,7 +227,9 @@ impl<'a> Reader<'a> {
         loop {
             match self.next()? {
                 (Event::SequenceEnd | Event::MappingEnd, _) => return Ok(None),
-                (event, span) if event.is_node() || event.is_alias() => return Ok(Some((event, span))),
+                (event, span) if event.is_node() || event.is_alias() => {
+                    return Ok(Some((event, span)));
+                }
                 _ => {}
             }
         }
@@ -185,7 +238,11 @@ impl<'a> Reader<'a> {
     fn sequence(&mut self, path: &Trail, depth: usize) -> Result<Value, Unreadable> {
         let mut items = Vec::new();
         while let Some((event, span)) = self.member()? {
-            let path = if self.surveyor.is_some() { path.index(items.len()) } else { Trail::default() };
+            let path = if self.surveyor.is_some() {
+                path.index(items.len())
+            } else {
+                Trail::default()
+            };
             self.note(&path, span);
             items.push(self.node(event, span, &path, depth + 1)?);
         }
@@ -199,7 +256,10 @@ impl<'a> Reader<'a> {
             let merges = event.scalar() == Some(("<<", ScalarStyle::Plain));
             let key = match self.node(event, key_span, &Trail::default(), depth + 1)? {
                 Value::String(key) if key.starts_with('\u{a0}') => {
-                    return Err(self.fault(bytes(key_span).start, "a key starts with a non-breaking space"));
+                    return Err(self.fault(
+                        bytes(key_span).start,
+                        "a key starts with a non-breaking space",
+                    ));
                 }
                 Value::String(key) => key,
                 Value::Object(_) | Value::Array(_) => {
@@ -207,16 +267,26 @@ impl<'a> Reader<'a> {
                 }
                 scalar => scalar.to_string(),
             };
-            let path = if self.surveyor.is_some() { path.field(&key) } else { Trail::default() };
+            let path = if self.surveyor.is_some() {
+                path.field(&key)
+            } else {
+                Trail::default()
+            };
             self.note(&path, key_span);
             if !merges && !written.insert(key.clone()) {
                 self.repeated.push(bytes(key_span));
             }
-            let Some((event, span)) = self.member()? else { break };
+            let Some((event, span)) = self.member()? else {
+                break;
+            };
             match self.node(event, span, &path, depth + 1)? {
                 Value::Object(merged) if merges => fields.extend(merged),
                 Value::Array(merged) if merges => fields.extend(
-                    merged.iter().rev().flat_map(Json::entries).map(|(key, value)| (key.to_owned(), value.clone())),
+                    merged
+                        .iter()
+                        .rev()
+                        .flat_map(Json::entries)
+                        .map(|(key, value)| (key.to_owned(), value.clone())),
                 ),
                 value => drop(fields.insert(key, value)),
             }

@@ -34,20 +34,35 @@ pub struct Connection {
 /// One key of a Secret.
 pub fn entry(secret: &Value, key: &str) -> Option<String> {
     let stored = || String::from_utf8(STANDARD.decode(secret["data"][key].as_str()?).ok()?).ok();
-    let text = secret["stringData"][key].as_str().map(str::to_owned).or_else(stored)?;
+    let text = secret["stringData"][key]
+        .as_str()
+        .map(str::to_owned)
+        .or_else(stored)?;
     Some(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 fn faulty(secret: &Value, problem: &str) -> String {
-    format!("The key {KEY} of the Secret {} {problem}", quoted(secret.name()))
+    format!(
+        "The key {KEY} of the Secret {} {problem}",
+        quoted(secret.name())
+    )
 }
 
 fn settings(secret: &Value) -> Result<Value, String> {
     let text = entry(secret, KEY).ok_or_else(|| faulty(secret, "is missing; add it"))?;
     let settings: Value = serde_json::from_str(&text).map_err(|error| {
-        faulty(secret, &format!("is not JSON; see line {}, column {}", error.line(), error.column()))
+        faulty(
+            secret,
+            &format!(
+                "is not JSON; see line {}, column {}",
+                error.line(),
+                error.column()
+            ),
+        )
     })?;
-    settings["endpoints"].filled().ok_or_else(|| faulty(secret, "has no endpoints; add them, separated by commas"))?;
+    settings["endpoints"]
+        .filled()
+        .ok_or_else(|| faulty(secret, "has no endpoints; add them, separated by commas"))?;
     Ok(settings)
 }
 
@@ -55,15 +70,22 @@ impl Connection {
     pub fn read(secret: &Value) -> Result<Connection, String> {
         let settings = settings(secret)?;
         let text = |field: &str| settings[field].filled().map(str::to_owned);
-        let [trusted, certificate, key] = PEM_FIELDS.map(|field| match text(&format!("{field}_file")) {
-            Some(file) => entry(secret, &file).map(Some).ok_or_else(|| {
-                faulty(secret, &format!("has a {field}_file that is no key of the Secret; add that key"))
-            }),
-            None => Ok(text(field)),
-        });
+        let [trusted, certificate, key] =
+            PEM_FIELDS.map(|field| match text(&format!("{field}_file")) {
+                Some(file) => entry(secret, &file).map(Some).ok_or_else(|| {
+                    faulty(
+                        secret,
+                        &format!("has a {field}_file that is no key of the Secret; add that key"),
+                    )
+                }),
+                None => Ok(text(field)),
+            });
         let (trusted, certificate, key) = (trusted?, certificate?, key?);
         if certificate.is_some() != key.is_some() {
-            return Err(faulty(secret, "has only one of client_key and client_certificate; give both"));
+            return Err(faulty(
+                secret,
+                "has only one of client_key and client_certificate; give both",
+            ));
         }
         let endpoints = settings["endpoints"].text().trim_start();
         let secure = trusted.is_some() || key.is_some() || endpoints.starts_with("https://");
@@ -73,7 +95,11 @@ impl Connection {
             authority: text("override_authority"),
         };
         Ok(Connection {
-            addresses: endpoints.split(',').map(address).filter(|address| !address.is_empty()).collect(),
+            addresses: endpoints
+                .split(',')
+                .map(address)
+                .filter(|address| !address.is_empty())
+                .collect(),
             tls: secure.then_some(tls),
             login: text("userid").map(|user| (user, text("password").unwrap_or_default())),
             root: text("root_prefix").unwrap_or_default(),
@@ -83,29 +109,41 @@ impl Connection {
 
 /// The host and port of a target, without a scheme such as `https://` or `dns:///`.
 pub fn address(target: &str) -> String {
-    target.split_once("://").map_or(target, |(_, rest)| rest).trim().trim_matches('/').to_owned()
+    target
+        .split_once("://")
+        .map_or(target, |(_, rest)| rest)
+        .trim()
+        .trim_matches('/')
+        .to_owned()
 }
 
 /// The Secret for another namespace, whose records go below a root of their own.
 pub fn copy(source: &Value, namespace: &str) -> Result<Value, String> {
     let mut settings = settings(source)?;
-    settings.set("root_prefix", format!("{}/mm_ns/{namespace}", settings["root_prefix"].text()));
+    settings.set(
+        "root_prefix",
+        format!("{}/mm_ns/{namespace}", settings["root_prefix"].text()),
+    );
     let mut data = json!({KEY: STANDARD.encode(settings.to_string())});
-    for file in
-        PEM_FIELDS.iter().filter_map(|field| settings[format!("{field}_file")].filled()).filter(|file| *file != KEY)
+    for file in PEM_FIELDS
+        .iter()
+        .filter_map(|field| settings[format!("{field}_file")].filled())
+        .filter(|file| *file != KEY)
     {
         data.set_some(file, source["data"][file].clone());
     }
-    let metadata =
-        json!({"name": source.name(), "namespace": namespace, "labels": {keys::MANAGED_BY: keys::MESH_CONTROLLER}});
+    let metadata = json!({"name": source.name(), "namespace": namespace, "labels": {keys::MANAGED_BY: keys::MESH_CONTROLLER}});
     Ok(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}))
 }
 
 /// Whether two maps of base64 hold the same, JSON being compared by value.
 pub fn same_documents(one: &Value, other: &Value) -> bool {
-    let document = |encoded: &Value| serde_json::from_slice(&STANDARD.decode(encoded.text()).ok()?).ok();
+    let document =
+        |encoded: &Value| serde_json::from_slice(&STANDARD.decode(encoded.text()).ok()?).ok();
     let decoded = |map: &Value| {
-        map.entries().map(|(key, value)| (key, document(value).unwrap_or_else(|| value.clone()))).collect::<Value>()
+        map.entries()
+            .map(|(key, value)| (key, document(value).unwrap_or_else(|| value.clone())))
+            .collect::<Value>()
     };
     decoded(one) == decoded(other)
 }
@@ -125,7 +163,10 @@ mod tests {
         );
         let copied = copy(&source, "team").unwrap();
         let connection = Connection::read(&copied).unwrap();
-        assert_eq!((connection.addresses.join(" "), connection.root), ("a:1 b:2".into(), "r/mm_ns/team".into()));
+        assert_eq!(
+            (connection.addresses.join(" "), connection.root),
+            ("a:1 b:2".into(), "r/mm_ns/team".into())
+        );
         assert!(connection.tls.unwrap().trusted == "PEM" && copied["data"]["other"].is_null());
     }
 

@@ -22,7 +22,16 @@ pub const INVALID: &str = "InvalidPredictorSpec";
 /// The kinds of model, and the owner by which the mesh knows each.
 pub const OWNERS: [(Kind, &str); 2] = [(Kind::Predictor, "ksp"), (Kind::InferenceService, "isvc")];
 /// The first that is present counts.
-const FRAMEWORKS: [&str; 8] = ["xgboost", "lightgbm", "sklearn", "tensorflow", "onnx", "pytorch", "triton", "pmml"];
+const FRAMEWORKS: [&str; 8] = [
+    "xgboost",
+    "lightgbm",
+    "sklearn",
+    "tensorflow",
+    "onnx",
+    "pytorch",
+    "triton",
+    "pmml",
+];
 
 const STORAGE: Layout = Struct(&[
     ("path", Plain),
@@ -41,8 +50,12 @@ const SPEC: Layout = Struct(&[
     ("runtime", Struct(&[("name", Plain)])),
     ("protocolVersion", Plain),
 ]);
-const KEY: Layout =
-    Struct(&[("storage_key", Plain), ("storage_params", Plain), ("model_type", Plain), ("schema_path", Plain)]);
+const KEY: Layout = Struct(&[
+    ("storage_key", Plain),
+    ("storage_params", Plain),
+    ("model_type", Plain),
+    ("schema_path", Plain),
+]);
 
 #[derive(Debug)]
 pub struct Model {
@@ -79,7 +92,12 @@ impl Model {
             false => (Kind::InferenceService, of_service(object, &mut faults)),
         };
         spec.set_default("path", "");
-        let suffix = |mark: &str, value: &Value| value.as_str().map(|text| format!("{mark}{text}")).unwrap_or_default();
+        let suffix = |mark: &str, value: &Value| {
+            value
+                .as_str()
+                .map(|text| format!("{mark}{text}"))
+                .unwrap_or_default()
+        };
         let model_type = match (spec["runtime"]["name"].filled(), &spec["modelType"]) {
             (Some(runtime), _) => format!("rt:{runtime}"),
             (None, format) => format!(
@@ -89,7 +107,14 @@ impl Model {
                 suffix("|pv:", &spec["protocolVersion"])
             ),
         };
-        Model { name: object.name().to_owned(), owner: owner(kind), model_type, faults, at, spec }
+        Model {
+            name: object.name().to_owned(),
+            owner: owner(kind),
+            model_type,
+            faults,
+            at,
+            spec,
+        }
     }
 
     /// The id of this version of it.
@@ -100,7 +125,9 @@ impl Model {
 
     pub fn claim(&self) -> Option<&str> {
         let parameters = &self.spec["storage"]["parameters"];
-        parameters["name"].filled().filter(|_| parameters["type"] == "pvc")
+        parameters["name"]
+            .filled()
+            .filter(|_| parameters["type"] == "pvc")
     }
 
     pub fn request(&self, load_now: bool) -> SetAlias {
@@ -111,9 +138,18 @@ impl Model {
         let mut path = Value::Null;
         if storage.is_set() {
             let parameters = first(&storage["parameters"], &only(&storage["s3"], &["bucket"]));
-            key.set_some("storage_params", Some(parameters).filter(|parameters| parameters.entries().next().is_some()));
-            key.set_some("storage_key", first(&storage["key"], &storage["s3"]["secretKey"]));
-            key.set_some("schema_path", first(&storage["schemaPath"], &spec["schemaPath"]));
+            key.set_some(
+                "storage_params",
+                Some(parameters).filter(|parameters| parameters.entries().next().is_some()),
+            );
+            key.set_some(
+                "storage_key",
+                first(&storage["key"], &storage["s3"]["secretKey"]),
+            );
+            key.set_some(
+                "schema_path",
+                first(&storage["schemaPath"], &spec["schemaPath"]),
+            );
             path = first(&storage["path"], &spec["path"]);
         }
         let info = ModelInfo {
@@ -133,40 +169,83 @@ impl Model {
 }
 
 fn of_predictor(spec: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
-    let (storage, at) = (&spec["storage"], |key: &str| FieldPath::new("spec.storage").field(key));
-    for (key, given) in [("path", spec["path"].filled().is_some()), ("schemaPath", spec["schemaPath"].is_set())] {
+    let (storage, at) = (&spec["storage"], |key: &str| {
+        FieldPath::new("spec.storage").field(key)
+    });
+    for (key, given) in [
+        ("path", spec["path"].filled().is_some()),
+        ("schemaPath", spec["schemaPath"].is_set()),
+    ] {
         if given && storage[key].is_set() {
-            faults.push(invalid(at(key), format!("is given as spec.{key} too; remove that")));
+            faults.push(invalid(
+                at(key),
+                format!("is given as spec.{key} too; remove that"),
+            ));
         }
     }
     if storage["persistentVolumeClaim"].is_set() {
-        faults
-            .push(invalid(at("persistentVolumeClaim"), "is not supported; set parameters to {type: pvc, name: CLAIM}"));
+        faults.push(invalid(
+            at("persistentVolumeClaim"),
+            "is not supported; set parameters to {type: pvc, name: CLAIM}",
+        ));
     }
-    if storage["s3"].is_set() && ["path", "schemaPath", "parameters", "key"].iter().any(|key| storage[key].is_set()) {
-        faults.push(invalid(at("s3"), "cannot be mixed with the other storage fields; use key, and parameters.bucket"));
+    if storage["s3"].is_set()
+        && ["path", "schemaPath", "parameters", "key"]
+            .iter()
+            .any(|key| storage[key].is_set())
+    {
+        faults.push(invalid(
+            at("s3"),
+            "cannot be mixed with the other storage fields; use key, and parameters.bucket",
+        ));
     }
-    (spec.clone(), FieldPath::new(if spec["runtime"].is_set() { "spec.runtime" } else { "spec.modelType" }))
+    (
+        spec.clone(),
+        FieldPath::new(if spec["runtime"].is_set() {
+            "spec.runtime"
+        } else {
+            "spec.modelType"
+        }),
+    )
 }
 
 fn of_service(service: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
-    let (predictor, at) = (&service["spec"]["predictor"], FieldPath::new("spec.predictor"));
+    let (predictor, at) = (
+        &service["spec"]["predictor"],
+        FieldPath::new("spec.predictor"),
+    );
     let (annotations, model) = (&service["metadata"]["annotations"], &predictor["model"]);
     let framework = FRAMEWORKS.into_iter().find(|key| predictor[key].is_set());
     let (key, format, runtime) = match framework.filter(|_| model.is_null()) {
         Some(key) => (key, json!({"name": key}), &annotations[keys::MESH_RUNTIME]),
-        None => ("model", only(&model["modelFormat"], &["name", "version"]), &model["runtime"]),
+        None => (
+            "model",
+            only(&model["modelFormat"], &["name", "version"]),
+            &model["runtime"],
+        ),
     };
     let mut spec = json!({"modelType": format});
     spec.at("modelType").set_default("name", "");
-    spec.set_some("runtime", runtime.as_str().map(|name| json!({"name": name})));
-    spec.set_some("protocolVersion", predictor[key]["protocolVersion"].filled());
+    spec.set_some(
+        "runtime",
+        runtime.as_str().map(|name| json!({"name": name})),
+    );
+    spec.set_some(
+        "protocolVersion",
+        predictor[key]["protocolVersion"].filled(),
+    );
     if predictor[key].is_null() {
-        faults.push(invalid(at.clone(), "ModelMesh loads models and runs no containers of yours; add model"));
+        faults.push(invalid(
+            at.clone(),
+            "ModelMesh loads models and runs no containers of yours; add model",
+        ));
         return (spec, at);
     }
     if let Some(other) = framework.filter(|_| key == "model") {
-        faults.push(invalid(at.field(other), "cannot be given beside model; remove it"));
+        faults.push(invalid(
+            at.field(other),
+            "cannot be given beside model; remove it",
+        ));
     }
     if key == "model" && annotations[keys::MESH_RUNTIME].is_set() {
         faults.push(invalid(
@@ -182,10 +261,19 @@ fn of_service(service: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath)
 }
 
 fn storage(server: &Value, annotations: &Value) -> Result<Value, String> {
-    let mut storage = only(&server["storage"], &["path", "schemaPath", "parameters", "key"]);
+    let mut storage = only(
+        &server["storage"],
+        &["path", "schemaPath", "parameters", "key"],
+    );
     storage.set_default("parameters", json!({}));
-    for (field, annotation) in [("key", keys::MESH_SECRET_KEY), ("schemaPath", keys::MESH_SCHEMA_PATH)] {
-        annotations[annotation].as_str().into_iter().for_each(|value| storage.set_default(field, value));
+    for (field, annotation) in [
+        ("key", keys::MESH_SECRET_KEY),
+        ("schemaPath", keys::MESH_SCHEMA_PATH),
+    ] {
+        annotations[annotation]
+            .as_str()
+            .into_iter()
+            .for_each(|value| storage.set_default(field, value));
     }
     match (server["storageUri"].as_str(), storage["path"].is_set()) {
         (None, true) => {}
@@ -205,12 +293,18 @@ fn split(uri: &str) -> Result<(String, Value), String> {
     let (scheme, rest) = uri.split_once("://").unwrap_or_default();
     let (place, tail) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
     let (authority, path) = place.split_once('/').unwrap_or((place, ""));
-    let is_escape =
-        |after: &str| after.get(..2).is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let is_escape = |after: &str| {
+        after
+            .get(..2)
+            .is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    };
     if !path.split('%').skip(1).all(is_escape) {
         return Err("has a % that starts no escape; write it as %25".into());
     }
-    let (host, path) = (authority.rsplit('@').next().unwrap_or_default(), percent_decode_str(path).decode_utf8_lossy());
+    let (host, path) = (
+        authority.rsplit('@').next().unwrap_or_default(),
+        percent_decode_str(path).decode_utf8_lossy(),
+    );
     let scheme = scheme.to_lowercase();
     let parameters = match scheme.as_str() {
         "s3" => json!({"type": "s3", "bucket": host}),
@@ -239,7 +333,8 @@ mod tests {
     use super::*;
 
     fn service(predictor: Value) -> Model {
-        let metadata = json!({"name": "mnist", "annotations": {keys::MESH_SECRET_KEY: "localMinIO"}});
+        let metadata =
+            json!({"name": "mnist", "annotations": {keys::MESH_SECRET_KEY: "localMinIO"}});
         Model::new(&json!({"metadata": metadata, "spec": {"predictor": predictor}}))
     }
 
@@ -247,35 +342,57 @@ mod tests {
     #[test]
     fn ids_are_upstreams() {
         let path = "sklearn/mnist-svm.joblib";
-        assert_eq!(service(json!({"sklearn": {"storage": {"path": path}}})).id(), "mnist__isvc-6b2eb0b8bf");
+        assert_eq!(
+            service(json!({"sklearn": {"storage": {"path": path}}})).id(),
+            "mnist__isvc-6b2eb0b8bf"
+        );
         let uri = format!("s3://modelmesh-example-models/{path}");
         assert_eq!(
             service(json!({"model": {"modelFormat": {"name": "sklearn"}, "storageUri": uri}})).id(),
             "mnist__isvc-3642375d03"
         );
-        let spec =
-            json!({"modelType": {"name": "sklearn"}, "path": path, "storage": {"s3": {"secretKey": "localMinIO"}}});
+        let spec = json!({"modelType": {"name": "sklearn"}, "path": path, "storage": {"s3": {"secretKey": "localMinIO"}}});
         let request =
-            Model::new(&json!({"kind": "Predictor", "metadata": {"name": "mnist"}, "spec": spec})).request(true);
+            Model::new(&json!({"kind": "Predictor", "metadata": {"name": "mnist"}, "spec": spec}))
+                .request(true);
         assert_eq!(request.target_id, "mnist__ksp-7702c1b55a");
         let key = r#"{"storage_key":"localMinIO","model_type":{"name":"sklearn"}}"#.into();
-        assert_eq!(request.info, Some(ModelInfo { model_type: "mt:sklearn".into(), path: path.into(), key }));
+        assert_eq!(
+            request.info,
+            Some(ModelInfo {
+                model_type: "mt:sklearn".into(),
+                path: path.into(),
+                key
+            })
+        );
     }
 
     #[test]
     fn a_uri_becomes_a_path_and_parameters() {
         for (uri, path, parameters) in [
-            ("gs://b/a%20b/c", "a b/c", json!({"type": "gcs", "bucket": "b"})),
+            (
+                "gs://b/a%20b/c",
+                "a b/c",
+                json!({"type": "gcs", "bucket": "b"}),
+            ),
             ("pvc://claim", "", json!({"type": "pvc", "name": "claim"})),
             (
                 "https://acme.blob.core.windows.net/box/m/1",
                 "m/1",
                 json!({"type": "azure", "account_name": "acme", "container": "box"}),
             ),
-            ("HTTP://host:80/m?v=1", "m", json!({"type": "http", "url": "http://host:80?v=1"})),
+            (
+                "HTTP://host:80/m?v=1",
+                "m",
+                json!({"type": "http", "url": "http://host:80?v=1"}),
+            ),
         ] {
             assert_eq!(split(uri), Ok((path.into(), parameters)));
         }
-        assert!(["hf://a/b", "models/a", "s3://b/100%", "s3://b/%é"].iter().all(|uri| split(uri).is_err()));
+        assert!(
+            ["hf://a/b", "models/a", "s3://b/100%", "s3://b/%é"]
+                .iter()
+                .all(|uri| split(uri).is_err())
+        );
     }
 }

@@ -7,7 +7,10 @@ use super::{
     runtime::{self, Labels, Scaling, is_reserved_volume},
 };
 use crate::{
-    api::{FieldPath, Findings, Json, Kind, findings::Obstacle, json::without, keys, names, quoted, runtime::Runtime},
+    api::{
+        FieldPath, Findings, Json, Kind, findings::Obstacle, json::without, keys, names, quoted,
+        runtime::Runtime,
+    },
     config::mesh::Mesh,
     render::{Context, Observed, Plan, marks, union},
 };
@@ -66,8 +69,14 @@ struct Planner<'a> {
 
 pub fn plan(namespace: &str, demand: &Demand<'_>, observed: &Observed, cx: Context<'_>) -> Outline {
     let planned = check_served(namespace, cx).and_then(|()| {
-        let mut planner =
-            Planner { namespace, demand, observed, mesh: cx.config.mesh()?, cx, outline: Outline::default() };
+        let mut planner = Planner {
+            namespace,
+            demand,
+            observed,
+            mesh: cx.config.mesh()?,
+            cx,
+            outline: Outline::default(),
+        };
         planner.service();
         planner.runtimes().map(|()| planner.outline)
     });
@@ -77,20 +86,37 @@ pub fn plan(namespace: &str, demand: &Demand<'_>, observed: &Observed, cx: Conte
             plan.hold_all(observed);
             plan.obstacle = Some(obstacle.clone());
         }
-        Outline { plan, view: View { obstacle: Some(obstacle), ..View::default() }, constraints: None }
+        Outline {
+            plan,
+            view: View {
+                obstacle: Some(obstacle),
+                ..View::default()
+            },
+            constraints: None,
+        }
     })
 }
 
 fn common_labels() -> Value {
-    ["app.kubernetes.io/instance", keys::MANAGED_BY, "app.kubernetes.io/name"]
-        .into_iter()
-        .map(|key| (key, keys::MESH_CONTROLLER))
-        .collect()
+    [
+        "app.kubernetes.io/instance",
+        keys::MANAGED_BY,
+        "app.kubernetes.io/name",
+    ]
+    .into_iter()
+    .map(|key| (key, keys::MESH_CONTROLLER))
+    .collect()
 }
 
 impl Planner<'_> {
     /// `owner` is a kind, a name and a uid. It blocks no deletion, which would need more rights.
-    fn object(&self, kind: Kind, name: &str, labels: &Value, owner: Option<(Kind, &str, &Value)>) -> Value {
+    fn object(
+        &self,
+        kind: Kind,
+        name: &str,
+        labels: &Value,
+        owner: Option<(Kind, &str, &Value)>,
+    ) -> Value {
         let mut metadata = json!({"name": name, "namespace": self.namespace, "labels": labels});
         let reference = |(kind, name, uid): (Kind, &str, &Value)| json!([{"apiVersion": kind.api_version(), "kind": kind.name(), "name": name, "uid": uid, "controller": true}]);
         metadata.set_some("ownerReferences", owner.map(reference));
@@ -98,32 +124,46 @@ impl Planner<'_> {
     }
 
     fn want(&mut self, kind: Kind, child: Value) -> Option<String> {
-        self.outline.plan.want(vec![(kind, child)], self.observed, self.cx).map(|failure| failure.message)
+        self.outline
+            .plan
+            .want(vec![(kind, child)], self.observed, self.cx)
+            .map(|failure| failure.message)
     }
 
     fn service(&mut self) {
         let (mesh, namespace) = (self.mesh, self.namespace);
         let host = format!("{}.{namespace}", mesh.service);
-        let rest = mesh
-            .rest_port
-            .map(|port| format!("http{}://{host}:{port}", if mesh.tls_secret.is_empty() { "" } else { "s" }));
-        self.outline.view.urls = (format!("grpc://{host}:{}", mesh.port), rest.unwrap_or_default());
+        let rest = mesh.rest_port.map(|port| {
+            format!(
+                "http{}://{host}:{port}",
+                if mesh.tls_secret.is_empty() { "" } else { "s" }
+            )
+        });
+        self.outline.view.urls = (
+            format!("grpc://{host}:{}", mesh.port),
+            rest.unwrap_or_default(),
+        );
 
         // An address cannot be changed, so the Service is pruned and then made anew.
         let live = self.observed.get(Kind::Service, &mesh.service);
         if live.is_some_and(|live| {
-            live["spec"]["clusterIP"].filled().is_some_and(|address| (address == "None") != mesh.headless)
+            live["spec"]["clusterIP"]
+                .filled()
+                .is_some_and(|address| (address == "None") != mesh.headless)
         }) {
             return;
         }
         let selector = json!({keys::MESH_SERVICE: mesh.service});
-        let (labels, home) =
-            (union(&[&common_labels(), &selector]), self.cx.facts.object(Kind::Namespace, "", namespace));
+        let (labels, home) = (
+            union(&[&common_labels(), &selector]),
+            self.cx.facts.object(Kind::Namespace, "", namespace),
+        );
         let mut service = self.object(
             Kind::Service,
             &mesh.service,
             &labels,
-            home.known().map(|home| (Kind::Namespace, namespace, &home["metadata"]["uid"])),
+            home.known()
+                .map(|home| (Kind::Namespace, namespace, &home["metadata"]["uid"])),
         );
         let ports = [
             ("grpc", Some(mesh.port)),
@@ -133,8 +173,13 @@ impl Planner<'_> {
         let ports = ports.iter().filter_map(|(name, port)| {
             Some(json!({"name": name, "port": (*port)?, "targetPort": name, "protocol": "TCP"}))
         });
-        service.set("spec", json!({"selector": selector, "ports": ports.collect::<Value>()}));
-        service.at("spec").set_some("clusterIP", mesh.headless.then_some("None"));
+        service.set(
+            "spec",
+            json!({"selector": selector, "ports": ports.collect::<Value>()}),
+        );
+        service
+            .at("spec")
+            .set_some("clusterIP", mesh.headless.then_some("None"));
         self.outline.view.trouble = self.want(Kind::Service, service);
 
         if let (Some(live), Some((_, scheme)), true) = (live, &mesh.metrics, mesh.monitored) {
@@ -160,20 +205,42 @@ impl Planner<'_> {
         if runtimes.is_empty() {
             return Ok(());
         }
-        let secrets = [&mesh.storage_secret, &mesh.tls_secret].map(|name| facts.secret(self.namespace, name));
-        let (storage, tls) = (secrets[0].certain()?, secrets[1].certain()?.filter(|_| !mesh.tls_secret.is_empty()));
+        let secrets =
+            [&mesh.storage_secret, &mesh.tls_secret].map(|name| facts.secret(self.namespace, name));
+        let (storage, tls) = (
+            secrets[0].certain()?,
+            secrets[1]
+                .certain()?
+                .filter(|_| !mesh.tls_secret.is_empty()),
+        );
         let missing = |name: &str| {
-            format!("The pods mount the Secret {}, which does not exist in this namespace; create it", quoted(name))
+            format!(
+                "The pods mount the Secret {}, which does not exist in this namespace; create it",
+                quoted(name)
+            )
         };
         for runtime in runtimes {
-            let (labels, deployment) = (Labels::of(runtime, mesh), format!("{}-{}", mesh.service, runtime.name));
-            let models = self.demand.models.iter().filter(|model| labels.take(&model.model_type));
-            let mut claims: BTreeSet<&str> = storage.iter().flat_map(|secret| secret.claims()).collect();
-            let asked: BTreeSet<&str> =
-                models.clone().filter_map(|model| model.claim()).filter(|_| mesh.any_claim).collect();
-            for (claim, found) in
-                Vec::from_iter(asked.into_iter().map(|claim| (claim, facts.object(Kind::Claim, self.namespace, claim))))
-            {
+            let (labels, deployment) = (
+                Labels::of(runtime, mesh),
+                format!("{}-{}", mesh.service, runtime.name),
+            );
+            let models = self
+                .demand
+                .models
+                .iter()
+                .filter(|model| labels.take(&model.model_type));
+            let mut claims: BTreeSet<&str> =
+                storage.iter().flat_map(|secret| secret.claims()).collect();
+            let asked: BTreeSet<&str> = models
+                .clone()
+                .filter_map(|model| model.claim())
+                .filter(|_| mesh.any_claim)
+                .collect();
+            for (claim, found) in Vec::from_iter(
+                asked
+                    .into_iter()
+                    .map(|claim| (claim, facts.object(Kind::Claim, self.namespace, claim))),
+            ) {
                 claims.extend(found.certain()?.map(|_| claim));
             }
             // One name that cannot be a volume's must not cost the other models their pods.
@@ -183,26 +250,41 @@ impl Planner<'_> {
                     && runtime.spec["volumes"].named(claim).is_none()
             });
             let unbuildable = fault(runtime, mesh)
-                .or((tls.is_none() && !mesh.tls_secret.is_empty()).then(|| missing(&mesh.tls_secret)));
+                .or((tls.is_none() && !mesh.tls_secret.is_empty())
+                    .then(|| missing(&mesh.tls_secret)));
             let trouble = match unbuildable {
                 Some(trouble) => {
-                    self.outline
-                        .plan
-                        .held
-                        .extend([Kind::Deployment, Kind::Autoscaler].map(|kind| (kind, deployment.clone())));
+                    self.outline.plan.held.extend(
+                        [Kind::Deployment, Kind::Autoscaler].map(|kind| (kind, deployment.clone())),
+                    );
                     Some(trouble)
                 }
                 None => self.workload(
                     &deployment,
-                    &Pod { runtime, mesh, claims, tls: tls.map(|tls| &**tls) },
+                    &Pod {
+                        runtime,
+                        mesh,
+                        claims,
+                        tls: tls.map(|tls| &**tls),
+                    },
                     models.count() > 0,
                 ),
             };
-            let trouble =
-                trouble.or((storage.is_none() && downloads(&runtime.spec)).then(|| missing(&mesh.storage_secret)));
-            self.outline.view.runtimes.push(Offer { name: runtime.name.clone(), deployment, labels, trouble });
+            let trouble = trouble.or((storage.is_none() && downloads(&runtime.spec))
+                .then(|| missing(&mesh.storage_secret)));
+            self.outline.view.runtimes.push(Offer {
+                name: runtime.name.clone(),
+                deployment,
+                labels,
+                trouble,
+            });
         }
-        let mut map = self.object(Kind::ConfigMap, keys::MESH_CONSTRAINTS_MAP, &common_labels(), None);
+        let mut map = self.object(
+            Kind::ConfigMap,
+            keys::MESH_CONSTRAINTS_MAP,
+            &common_labels(),
+            None,
+        );
         map.set("binaryData", constraints(&self.outline.view.runtimes));
         self.outline.constraints = Some(map);
         Ok(())
@@ -210,14 +292,27 @@ impl Planner<'_> {
 
     /// Returns what keeps the Deployment from having pods.
     fn workload(&mut self, name: &str, pod: &Pod<'_>, in_use: bool) -> Option<String> {
-        let (mesh, runtime, live) = (self.mesh, pod.runtime, self.observed.get(Kind::Deployment, name));
+        let (mesh, runtime, live) = (
+            self.mesh,
+            pod.runtime,
+            self.observed.get(Kind::Deployment, name),
+        );
         let running = live.is_some_and(|live| live["spec"]["replicas"] != 0);
-        let needed =
-            mesh.grace_seconds.is_none() || in_use || (running && !self.demand.expired.contains(&runtime.name));
-        let fixed = if needed { runtime.spec["replicas"].as_i64().unwrap_or(mesh.replicas) } else { 0 };
+        let needed = mesh.grace_seconds.is_none()
+            || in_use
+            || (running && !self.demand.expired.contains(&runtime.name));
+        let fixed = if needed {
+            runtime.spec["replicas"].as_i64().unwrap_or(mesh.replicas)
+        } else {
+            0
+        };
         let scaling = Scaling::of(&runtime.metadata["annotations"]).filter(|_| fixed > 0);
 
-        let kind = if runtime.cluster_wide { Kind::ClusterServingRuntime } else { Kind::ServingRuntime };
+        let kind = if runtime.cluster_wide {
+            Kind::ClusterServingRuntime
+        } else {
+            Kind::ServingRuntime
+        };
         let (owner, selector) = (
             Some((kind, &*runtime.name, &runtime.metadata["uid"])),
             json!({keys::MESH_SERVICE: mesh.service, "name": name}),
@@ -227,7 +322,11 @@ impl Planner<'_> {
             json!({"prometheus.io/scrape": "true", "prometheus.io/path": "/metrics", "prometheus.io/port": port.to_string(), "prometheus.io/scheme": scheme})
         });
         let mut template = json!({"spec": pod.spec()});
-        let annotations = union(&[&scraping.unwrap_or_default(), &mesh.annotations, &runtime.spec["annotations"]]);
+        let annotations = union(&[
+            &scraping.unwrap_or_default(),
+            &mesh.annotations,
+            &runtime.spec["annotations"],
+        ]);
         marks(
             template.at("metadata"),
             &union(&[&labels, &mesh.labels, &runtime.spec["labels"], &selector]),
@@ -237,12 +336,21 @@ impl Planner<'_> {
         let strategy = json!({"type": "RollingUpdate", "rollingUpdate": {"maxSurge": "75%", "maxUnavailable": "15%"}});
         deployment
             .set("spec", json!({"selector": {"matchLabels": selector}, "strategy": strategy, "template": template}));
-        deployment
-            .at("spec")
-            .set_some("replicas", scaling.as_ref().map_or(Some(fixed), |scaling| (!running).then_some(scaling.min)));
+        deployment.at("spec").set_some(
+            "replicas",
+            scaling
+                .as_ref()
+                .map_or(Some(fixed), |scaling| (!running).then_some(scaling.min)),
+        );
         let mut trouble = self.want(Kind::Deployment, deployment);
 
-        if let Some(Scaling { min, max, metric, target }) = scaling {
+        if let Some(Scaling {
+            min,
+            max,
+            metric,
+            target,
+        }) = scaling
+        {
             let labels = union(&[
                 &runtime.metadata["labels"],
                 &json!({keys::SERVICE: runtime.name, keys::COMPONENT: "predictor"}),
@@ -272,18 +380,28 @@ impl Planner<'_> {
 fn fault(runtime: &Runtime, mesh: &Mesh) -> Option<String> {
     let mut findings = Findings::default();
     runtime::check_spec(&runtime.spec, mesh, &mut findings);
-    findings.iter().next().map(|finding| format!("The runtime {} cannot run: {finding}", quoted(&runtime.name)))
+    findings.iter().next().map(|finding| {
+        format!(
+            "The runtime {} cannot run: {finding}",
+            quoted(&runtime.name)
+        )
+    })
 }
 
 /// Which pods may take which type of model, and where in a request the mesh finds the model's name.
 fn constraints(offers: &[Offer]) -> Value {
     let mut types = json!({"_default": {"required": [NO_RUNTIME]}});
     for Offer { labels, .. } in offers {
-        let pairs = labels
-            .starting("mt:")
-            .flat_map(|format| labels.starting("pv:").map(move |protocol| vec![format.as_str(), protocol]));
-        for required in
-            labels.starting("rt:").chain(labels.starting("mt:")).map(|label| vec![label.as_str()]).chain(pairs)
+        let pairs = labels.starting("mt:").flat_map(|format| {
+            labels
+                .starting("pv:")
+                .map(move |protocol| vec![format.as_str(), protocol])
+        });
+        for required in labels
+            .starting("rt:")
+            .chain(labels.starting("mt:"))
+            .map(|label| vec![label.as_str()])
+            .chain(pairs)
         {
             types.set(&required.join("|"), json!({"required": required}));
         }
@@ -291,33 +409,65 @@ fn constraints(offers: &[Offer]) -> Value {
     let methods: [(&str, &[u8]); 4] = [
         ("inference.GRPCInferenceService/ModelInfer", &[1]),
         ("inference.GRPCInferenceService/ModelMetadata", &[1]),
-        ("org.pytorch.serve.grpc.inference.InferenceAPIsService/Predictions", &[1]),
+        (
+            "org.pytorch.serve.grpc.inference.InferenceAPIsService/Predictions",
+            &[1],
+        ),
         ("tensorflow.serving.PredictionService/Predict", &[1, 1]),
     ];
-    let methods: Value =
-        methods.iter().map(|(method, path)| (*method, json!({"vModelId": true, "idExtractionPath": path}))).collect();
-    let documents =
-        [("type_constraints", types), ("dataplane_api_config", json!({"allowOtherRpcs": true, "rpcConfigs": methods}))];
-    documents.iter().map(|(key, document)| (*key, STANDARD.encode(document.to_string()))).collect()
+    let methods: Value = methods
+        .iter()
+        .map(|(method, path)| (*method, json!({"vModelId": true, "idExtractionPath": path})))
+        .collect();
+    let documents = [
+        ("type_constraints", types),
+        (
+            "dataplane_api_config",
+            json!({"allowOtherRpcs": true, "rpcConfigs": methods}),
+        ),
+    ];
+    documents
+        .iter()
+        .map(|(key, document)| (*key, STANDARD.encode(document.to_string())))
+        .collect()
 }
 
 impl View {
     /// For work that must not go ahead on half a picture.
     pub fn unknown(why: &str) -> View {
-        View { obstacle: Some(Obstacle::new(Obstacle::UNKNOWN_FACT, FieldPath::new("spec"), why)), ..View::default() }
+        View {
+            obstacle: Some(Obstacle::new(
+                Obstacle::UNKNOWN_FACT,
+                FieldPath::new("spec"),
+                why,
+            )),
+            ..View::default()
+        }
     }
 
     pub fn troubles(&self) -> BTreeSet<&String> {
-        self.trouble.iter().chain(self.runtimes.iter().filter_map(|offer| offer.trouble.as_ref())).collect()
+        self.trouble
+            .iter()
+            .chain(
+                self.runtimes
+                    .iter()
+                    .filter_map(|offer| offer.trouble.as_ref()),
+            )
+            .collect()
     }
 
     /// Whether a runtime that one of these models waits for cannot have pods.
     pub fn takers_in_trouble(&self, models: &[Arc<Model>]) -> bool {
-        models.iter().flat_map(|model| self.takers(model)).any(|offer| offer.trouble.is_some())
+        models
+            .iter()
+            .flat_map(|model| self.takers(model))
+            .any(|offer| offer.trouble.is_some())
     }
 
     pub fn takers<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = &'a Offer> {
-        self.runtimes.iter().filter(|offer| offer.labels.take(&model.model_type))
+        self.runtimes
+            .iter()
+            .filter(|offer| offer.labels.take(&model.model_type))
     }
 }
 
@@ -325,10 +475,13 @@ impl View {
 pub fn addresses(endpoints: &Value) -> Vec<String> {
     let each = endpoints["subsets"].items().iter().flat_map(|subset| {
         let port = subset["ports"].named("grpc").map(|port| &port["port"]);
-        subset["addresses"].items().iter().filter_map(move |address| match address["ip"].text() {
-            ip if ip.contains(':') => Some(format!("[{ip}]:{}", port?)),
-            ip => Some(format!("{ip}:{}", port?)),
-        })
+        subset["addresses"]
+            .items()
+            .iter()
+            .filter_map(move |address| match address["ip"].text() {
+                ip if ip.contains(':') => Some(format!("[{ip}]:{}", port?)),
+                ip => Some(format!("{ip}:{}", port?)),
+            })
     });
     each.collect()
 }
@@ -342,6 +495,9 @@ mod tests {
         let ports = json!([{"name": "http", "port": 8008}, {"name": "grpc", "port": 8033}]);
         let ready = json!({"addresses": [{"ip": "192.0.2.1"}, {"ip": "2001:db8::1"}], "notReadyAddresses": [{"ip": "192.0.2.2"}], "ports": ports});
         let endpoints = json!({"subsets": [ready, {"addresses": [{"ip": "192.0.2.3"}]}]});
-        assert_eq!(addresses(&endpoints), ["192.0.2.1:8033", "[2001:db8::1]:8033"]);
+        assert_eq!(
+            addresses(&endpoints),
+            ["192.0.2.1:8033", "[2001:db8::1]:8033"]
+        );
     }
 }

@@ -8,13 +8,25 @@ use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const MESH_CONTAINER: &str = "mm";
-const RESERVED_MOUNTS: [&str; 4] = ["domain-socket", "etcd-config", "storage-config", keys::MESH_CONSTRAINTS_MAP];
+const RESERVED_MOUNTS: [&str; 4] = [
+    "domain-socket",
+    "etcd-config",
+    "storage-config",
+    keys::MESH_CONSTRAINTS_MAP,
+];
 
 /// The enabled multi-model runtimes of a namespace. Any of its own hides the cluster's of that name.
 pub fn in_namespace<'a>(catalog: &'a Catalog, namespace: &str) -> Vec<&'a Runtime> {
-    let all = shelved(&catalog.cluster_runtimes, "").iter().chain(shelved(&catalog.runtimes, namespace));
-    let by_name: BTreeMap<&str, &Runtime> = all.map(|runtime| (runtime.name.as_str(), &**runtime)).collect();
-    by_name.into_values().filter(|runtime| runtime.is_multi_model() && !runtime.is_disabled()).collect()
+    let all = shelved(&catalog.cluster_runtimes, "")
+        .iter()
+        .chain(shelved(&catalog.runtimes, namespace));
+    let by_name: BTreeMap<&str, &Runtime> = all
+        .map(|runtime| (runtime.name.as_str(), &**runtime))
+        .collect();
+    by_name
+        .into_values()
+        .filter(|runtime| runtime.is_multi_model() && !runtime.is_disabled())
+        .collect()
 }
 
 /// What a runtime's pods say of themselves, and what the mesh places models by.
@@ -24,12 +36,25 @@ pub struct Labels(pub BTreeSet<String>);
 impl Labels {
     pub fn of(runtime: &Runtime, mesh: &Mesh) -> Labels {
         let mut labels = BTreeSet::from([format!("rt:{}", runtime.name)]);
-        for format in runtime.formats().iter().filter(|format| format["autoSelect"] == true) {
+        for format in runtime
+            .formats()
+            .iter()
+            .filter(|format| format["autoSelect"] == true)
+        {
             let label = format!("mt:{}", format["name"].text());
-            labels.extend(format["version"].as_str().map(|version| format!("{label}:{version}")));
+            labels.extend(
+                format["version"]
+                    .as_str()
+                    .map(|version| format!("{label}:{version}")),
+            );
             labels.insert(label);
         }
-        labels.extend(runtime.protocols().iter().map(|protocol| format!("pv:{}", protocol.text())));
+        labels.extend(
+            runtime
+                .protocols()
+                .iter()
+                .map(|protocol| format!("pv:{}", protocol.text())),
+        );
         if mesh.rest_port.is_some() && labels.contains("pv:grpc-v2") {
             labels.insert("pv:v2".into());
         }
@@ -50,13 +75,21 @@ pub fn nothing_takes(model_type: &str) -> (&'static str, String) {
     match model_type.strip_prefix("rt:") {
         Some(name) => (
             "RuntimeNotRecognized",
-            format!("there is no enabled multi-model runtime {}; create it, or name another", quoted(name)),
+            format!(
+                "there is no enabled multi-model runtime {}; create it, or name another",
+                quoted(name)
+            ),
         ),
         None => {
-            let wanted = model_type.trim_start_matches("mt:").replace("|pv:", " over ");
+            let wanted = model_type
+                .trim_start_matches("mt:")
+                .replace("|pv:", " over ");
             (
                 "NoSupportingRuntime",
-                format!("no multi-model runtime is auto-selected for {}; install one, or name one", quoted(&wanted)),
+                format!(
+                    "no multi-model runtime is auto-selected for {}; install one, or name one",
+                    quoted(&wanted)
+                ),
             )
         }
     }
@@ -79,7 +112,9 @@ impl<'a> Endpoint<'a> {
 
     /// The folder of a socket.
     pub fn folder(written: &'a Value) -> Option<&'a str> {
-        let Endpoint::Socket(path) = Endpoint::parse(written)? else { return None };
+        let Endpoint::Socket(path) = Endpoint::parse(written)? else {
+            return None;
+        };
         Some(crate::api::storage::parent_folder(path))
     }
 }
@@ -99,11 +134,24 @@ pub struct Scaling<'a> {
 
 impl Scaling<'_> {
     pub fn of(annotations: &Value) -> Option<Scaling<'_>> {
-        let number = |key: &str, default| annotations[key].text().parse::<i32>().map_or(default, i64::from);
-        let (min, metric) =
-            (number(keys::MIN_SCALE, 1), annotations[keys::AUTOSCALER_METRICS].as_str().unwrap_or("cpu"));
-        let scaling =
-            Scaling { min, max: number(keys::MAX_SCALE, 1), metric, target: number(keys::AUTOSCALER_TARGET, 80) };
+        let number = |key: &str, default| {
+            annotations[key]
+                .text()
+                .parse::<i32>()
+                .map_or(default, i64::from)
+        };
+        let (min, metric) = (
+            number(keys::MIN_SCALE, 1),
+            annotations[keys::AUTOSCALER_METRICS]
+                .as_str()
+                .unwrap_or("cpu"),
+        );
+        let scaling = Scaling {
+            min,
+            max: number(keys::MAX_SCALE, 1),
+            metric,
+            target: number(keys::AUTOSCALER_TARGET, 80),
+        };
         (annotations[keys::AUTOSCALER_CLASS] == "hpa").then_some(scaling)
     }
 }
@@ -112,23 +160,47 @@ impl Scaling<'_> {
 pub fn check_scaling(runtime: &Value, out: &mut Findings) {
     let mut deny = |key: &str, message: &str| out.deny(FieldPath::annotation(key), message);
     let is_outside = |key: &str, least, most| {
-        runtime.annotation(key).is_some_and(|text| !text.parse::<i32>().is_ok_and(|n| (least..=most).contains(&n)))
+        runtime.annotation(key).is_some_and(|text| {
+            !text
+                .parse::<i32>()
+                .is_ok_and(|n| (least..=most).contains(&n))
+        })
     };
-    if runtime.annotation(keys::AUTOSCALER_CLASS).is_some_and(|class| class != "hpa") {
-        deny(keys::AUTOSCALER_CLASS, "a multi-model runtime is scaled only by an HPA; set this to hpa, or remove it");
+    if runtime
+        .annotation(keys::AUTOSCALER_CLASS)
+        .is_some_and(|class| class != "hpa")
+    {
+        deny(
+            keys::AUTOSCALER_CLASS,
+            "a multi-model runtime is scaled only by an HPA; set this to hpa, or remove it",
+        );
     }
     if is_outside(keys::AUTOSCALER_TARGET, 1, 100) {
         deny(keys::AUTOSCALER_TARGET, "is no utilization; use 1 to 100");
     }
-    let Some(scaling) = Scaling::of(&runtime["metadata"]["annotations"]) else { return };
+    let Some(scaling) = Scaling::of(&runtime["metadata"]["annotations"]) else {
+        return;
+    };
     if !["cpu", "memory"].contains(&scaling.metric) {
-        deny(keys::AUTOSCALER_METRICS, "an HPA cannot scale on this; use cpu or memory");
+        deny(
+            keys::AUTOSCALER_METRICS,
+            "an HPA cannot scale on this; use cpu or memory",
+        );
     }
-    for key in [keys::MIN_SCALE, keys::MAX_SCALE].into_iter().filter(|key| is_outside(key, 1, i32::MAX)) {
+    for key in [keys::MIN_SCALE, keys::MAX_SCALE]
+        .into_iter()
+        .filter(|key| is_outside(key, 1, i32::MAX))
+    {
         deny(key, "is no number of pods; use 1 or more");
     }
     if scaling.min > scaling.max {
-        deny(keys::MAX_SCALE, &format!("{} is below the minimum of {}; raise it", scaling.max, scaling.min));
+        deny(
+            keys::MAX_SCALE,
+            &format!(
+                "{} is below the minimum of {}; raise it",
+                scaling.max, scaling.min
+            ),
+        );
     }
     if runtime["spec"]["replicas"].is_set() {
         out.deny(
@@ -143,16 +215,37 @@ pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
     const RESERVED: &str = "is reserved for ModelMesh; choose another";
     let at = FieldPath::new("spec");
     check_endpoints(spec, out);
-    if let (true, server) = (spec["builtInAdapter"].is_set(), spec["builtInAdapter"]["serverType"].text()) {
+    if let (true, server) = (
+        spec["builtInAdapter"].is_set(),
+        spec["builtInAdapter"]["serverType"].text(),
+    ) {
         let at = at.field("builtInAdapter").field("serverType");
         if !mesh.server_types.iter().any(|known| known == server) {
-            out.deny(at, format!("{} has no adapter; use one of {}", quoted(server), mesh.server_types.join(", ")));
+            out.deny(
+                at,
+                format!(
+                    "{} has no adapter; use one of {}",
+                    quoted(server),
+                    mesh.server_types.join(", ")
+                ),
+            );
         } else if spec["containers"].named(server).is_none() {
-            out.deny(at, format!("no container is named {}; give that name to the server", quoted(server)));
+            out.deny(
+                at,
+                format!(
+                    "no container is named {}; give that name to the server",
+                    quoted(server)
+                ),
+            );
         }
     }
     let numbered = |list: &Value, at: FieldPath| {
-        Vec::from_iter(list.items().iter().enumerate().map(|(index, item)| (at.index(index), item.clone())))
+        Vec::from_iter(
+            list.items()
+                .iter()
+                .enumerate()
+                .map(|(index, item)| (at.index(index), item.clone())),
+        )
     };
     for (at, _) in numbered(&spec["volumes"], at.field("volumes"))
         .iter()
@@ -160,13 +253,17 @@ pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
     {
         out.deny(at.field("name"), RESERVED);
     }
-    let is_taken =
-        |item: &Value, names: &[&str]| names.contains(&item["name"].text()) || item["name"].text().starts_with("mm-");
+    let is_taken = |item: &Value, names: &[&str]| {
+        names.contains(&item["name"].text()) || item["name"].text().starts_with("mm-")
+    };
     for (at, container) in numbered(&spec["containers"], at.field("containers")) {
         if is_taken(&container, &[MESH_CONTAINER, "puller", "rest-proxy"]) {
             out.deny(at.field("name"), RESERVED);
         }
-        for key in ["lifecycle", "readinessProbe"].into_iter().filter(|key| container[key].is_set()) {
+        for key in ["lifecycle", "readinessProbe"]
+            .into_iter()
+            .filter(|key| container[key].is_set())
+        {
             out.deny(at.field(key), "is set by ModelMesh; remove it");
         }
         for (at, _) in numbered(&container["volumeMounts"], at.field("volumeMounts"))
@@ -179,7 +276,10 @@ pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
             if is_taken(&port, &["grpc", "http", "prometheus"]) {
                 out.deny(at.field("name"), RESERVED);
             }
-            if matches!(port["containerPort"].as_i64(), Some(8080 | 8085 | 8089 | 8090 | 11881..=11899)) {
+            if matches!(
+                port["containerPort"].as_i64(),
+                Some(8080 | 8085 | 8089 | 8090 | 11881..=11899)
+            ) {
                 out.deny(at.field("containerPort"), RESERVED);
             }
         }
@@ -187,23 +287,32 @@ pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
 }
 
 fn check_endpoints(spec: &Value, out: &mut Findings) {
-    let (at, adapted) = (|key: &str| FieldPath::new("spec").field(key), spec["builtInAdapter"].is_set());
+    let (at, adapted) = (
+        |key: &str| FieldPath::new("spec").field(key),
+        spec["builtInAdapter"].is_set(),
+    );
     for key in ["grpcEndpoint", "grpcDataEndpoint"]
         .into_iter()
         .filter(|key| spec[key].is_set() && Endpoint::parse(&spec[key]).is_none())
     {
         out.deny(at(key), "is no endpoint; write port:NUMBER or unix:PATH");
     }
-    match (Endpoint::folder(&spec["grpcEndpoint"]), Endpoint::folder(&spec["grpcDataEndpoint"])) {
-        (Some(_), _) if adapted => {
-            out.deny(at("grpcEndpoint"), "a built-in adapter listens on a port; write port:NUMBER")
-        }
-        (Some(one), Some(other)) if one != other => {
-            out.deny(at("grpcDataEndpoint"), "the sockets share one volume; put them in one folder")
-        }
-        _ if !adapted && spec["grpcEndpoint"].is_null() => {
-            out.deny(at("grpcEndpoint"), "is where the mesh manages models; add it, or builtInAdapter")
-        }
+    match (
+        Endpoint::folder(&spec["grpcEndpoint"]),
+        Endpoint::folder(&spec["grpcDataEndpoint"]),
+    ) {
+        (Some(_), _) if adapted => out.deny(
+            at("grpcEndpoint"),
+            "a built-in adapter listens on a port; write port:NUMBER",
+        ),
+        (Some(one), Some(other)) if one != other => out.deny(
+            at("grpcDataEndpoint"),
+            "the sockets share one volume; put them in one folder",
+        ),
+        _ if !adapted && spec["grpcEndpoint"].is_null() => out.deny(
+            at("grpcEndpoint"),
+            "is where the mesh manages models; add it, or builtInAdapter",
+        ),
         _ => {}
     }
 }

@@ -56,11 +56,22 @@ pub fn stored(object: &Value) -> Value {
         return stored;
     }
     let model = &status["modelStatus"];
-    [&model["states"], &model["copies"], &only(model, &["transitionStatus", "lastFailureInfo"])]
-        .iter()
-        .for_each(|part| stored.extend_with(part));
-    rename(stored.get_mut("lastFailureInfo"), "modelRevisionName", "modelId");
-    stored.set("available", Verdict::find(status, "PredictorReady").is_some_and(|verdict| verdict.is_true()));
+    [
+        &model["states"],
+        &model["copies"],
+        &only(model, &["transitionStatus", "lastFailureInfo"]),
+    ]
+    .iter()
+    .for_each(|part| stored.extend_with(part));
+    rename(
+        stored.get_mut("lastFailureInfo"),
+        "modelRevisionName",
+        "modelId",
+    );
+    stored.set(
+        "available",
+        Verdict::find(status, "PredictorReady").is_some_and(|verdict| verdict.is_true()),
+    );
     for (field, url) in [("grpcEndpoint", "grpcUrl"), ("httpEndpoint", "restUrl")] {
         stored.set(field, status["components"]["predictor"][url].text());
     }
@@ -83,7 +94,10 @@ pub fn wants_loading(status: &Value) -> bool {
 
 /// When to ask again. The end of a load leaves no trace in etcd, and neither does a pod that has started.
 pub fn poll(status: &Value) -> Option<Duration> {
-    match (status["lastFailureInfo"]["reason"] == UNHEALTHY, STATES.iter().any(|state| status[state] == "Loading")) {
+    match (
+        status["lastFailureInfo"]["reason"] == UNHEALTHY,
+        STATES.iter().any(|state| status[state] == "Loading"),
+    ) {
         (true, _) => Some(Duration::from_secs(3)),
         (false, loading) => loading.then_some(Duration::from_secs(1)),
     }
@@ -104,18 +118,28 @@ impl Reading<'_> {
         };
         if let Some(fault) = self.model.faults.first() {
             status.set("transitionStatus", "InvalidSpec");
-            failure = Some(self.describe(Failure { reason: INVALID, message: fault.to_string() }));
+            failure = Some(self.describe(Failure {
+                reason: INVALID,
+                message: fault.to_string(),
+            }));
         }
         if let Some(failure) = &mut failure {
             let earlier = &before["lastFailureInfo"];
-            let since = earlier["time"]
-                .filled()
-                .filter(|_| ["reason", "message"].iter().all(|key| earlier[key] == failure[key]));
+            let since = earlier["time"].filled().filter(|_| {
+                ["reason", "message"]
+                    .iter()
+                    .all(|key| earlier[key] == failure[key])
+            });
             failure.set_default("time", since.unwrap_or(self.now));
         }
         status.unset("lastFailureInfo");
-        status.set_some("lastFailureInfo", failure.or(self.blind.map(|why| json!({"message": why}))));
-        status.extend_with(&json!({"grpcEndpoint": self.view.urls.0, "httpEndpoint": self.view.urls.1}));
+        status.set_some(
+            "lastFailureInfo",
+            failure.or(self.blind.map(|why| json!({"message": why}))),
+        );
+        status.extend_with(
+            &json!({"grpcEndpoint": self.view.urls.0, "httpEndpoint": self.view.urls.1}),
+        );
         status
     }
 
@@ -128,11 +152,15 @@ impl Reading<'_> {
             Some(Outcome::NameTaken) => {
                 let message =
                     "A Predictor and an InferenceService have this name, and the other was first; rename one".into();
-                Failure { reason: INVALID, message }
+                Failure {
+                    reason: INVALID,
+                    message,
+                }
             }
-            Some(Outcome::Failed(why)) => {
-                Failure { reason: UNHEALTHY, message: format!("ModelMesh cannot be asked: {why}") }
-            }
+            Some(Outcome::Failed(why)) => Failure {
+                reason: UNHEALTHY,
+                message: format!("ModelMesh cannot be asked: {why}"),
+            },
             _ => self.homeless(),
         };
         if ![INVALID, UNHEALTHY].contains(&failure.reason) {
@@ -145,38 +173,68 @@ impl Reading<'_> {
     /// Why no pod takes the model. usher knows of a runtime long before the mesh's pods do.
     fn homeless(&self) -> Failure {
         if let Some(obstacle) = &self.view.obstacle {
-            return Failure { reason: UNHEALTHY, message: obstacle.message.clone() };
+            return Failure {
+                reason: UNHEALTHY,
+                message: obstacle.message.clone(),
+            };
         }
         let Some(first) = self.view.takers(self.model).next() else {
             let (reason, message) = nothing_takes(&self.model.model_type);
-            return Failure { reason, message: format!("{}: {message}", self.model.at) };
+            return Failure {
+                reason,
+                message: format!("{}: {message}", self.model.at),
+            };
         };
-        let trouble =
-            self.view.trouble.clone().or(self.view.takers(self.model).find_map(|offer| offer.trouble.clone()));
+        let trouble = self.view.trouble.clone().or(self
+            .view
+            .takers(self.model)
+            .find_map(|offer| offer.trouble.clone()));
         let waiting = || format!("Waiting for a pod of the Deployment {}", first.deployment);
         Failure {
             reason: UNHEALTHY,
-            message: trouble.or(self.blind.map(|why| format!("{}. {why}", waiting()))).unwrap_or_else(waiting),
+            message: trouble
+                .or(self.blind.map(|why| format!("{}. {why}", waiting())))
+                .unwrap_or_else(waiting),
         }
     }
 
     /// The state of one version, unless the mesh does not know it. `wanted` says that it is the one that the spec describes.
-    fn decode(&self, version: Option<&ModelStatus>, wanted: bool) -> (Option<&'static str>, Option<Failure>) {
-        let Some(version) = version else { return (Some("Pending"), None) };
+    fn decode(
+        &self,
+        version: Option<&ModelStatus>,
+        wanted: bool,
+    ) -> (Option<&'static str>, Option<Failure>) {
+        let Some(version) = version else {
+            return (Some("Pending"), None);
+        };
         let error = version.errors.first().map_or("", String::as_str);
         let failure = || Failure {
             reason: LOAD_FAILED,
-            message: Some(error).filter(|error| !error.is_empty()).unwrap_or("The load failed").into(),
+            message: Some(error)
+                .filter(|error| !error.is_empty())
+                .unwrap_or("The load failed")
+                .into(),
         };
         let nowhere = version.load() == Load::Failed && error.starts_with(NOWHERE);
         if wanted && (nowhere || self.view.takers(self.model).next().is_none()) {
             let failure = self.homeless();
-            return (Some(if failure.reason == UNHEALTHY { "Loading" } else { "FailedToLoad" }), Some(failure));
+            return (
+                Some(if failure.reason == UNHEALTHY {
+                    "Loading"
+                } else {
+                    "FailedToLoad"
+                }),
+                Some(failure),
+            );
         }
         match version.load() {
-            Load::Failed if nowhere && !error.contains(NO_RUNTIME) => {
-                (Some("Loading"), Some(Failure { reason: UNHEALTHY, ..failure() }))
-            }
+            Load::Failed if nowhere && !error.contains(NO_RUNTIME) => (
+                Some("Loading"),
+                Some(Failure {
+                    reason: UNHEALTHY,
+                    ..failure()
+                }),
+            ),
             Load::Failed => (Some("FailedToLoad"), Some(failure())),
             Load::Loaded => (Some("Loaded"), None),
             Load::Loading => (Some("Loading"), (!error.is_empty()).then(failure)),
@@ -187,17 +245,31 @@ impl Reading<'_> {
 
     /// Returns the failure of the target version.
     fn follow(&self, reply: &AliasStatus, status: &mut Value) -> Option<Value> {
-        let (settled, sound) = (reply.active_id == reply.target_id, self.model.faults.is_empty());
-        let target = if settled { reply.active.as_ref() } else { reply.target.as_ref() };
+        let (settled, sound) = (
+            reply.active_id == reply.target_id,
+            self.model.faults.is_empty(),
+        );
+        let target = if settled {
+            reply.active.as_ref()
+        } else {
+            reply.target.as_ref()
+        };
         let (active_state, active_failure) = self.decode(reply.active.as_ref(), settled && sound);
         let (target_state, failure) = self.decode(target, sound);
         status.set_some(STATES[0], active_state);
-        status.set(STATES[1], target_state.filter(|_| !settled).unwrap_or_default());
-        let is_placed =
-            |failure: &Option<Failure>| failure.as_ref().is_none_or(|failure| failure.reason == LOAD_FAILED);
+        status.set(
+            STATES[1],
+            target_state.filter(|_| !settled).unwrap_or_default(),
+        );
+        let is_placed = |failure: &Option<Failure>| {
+            failure
+                .as_ref()
+                .is_none_or(|failure| failure.reason == LOAD_FAILED)
+        };
         status.set(
             "available",
-            is_placed(&active_failure) && ["Standby", "Loading", "Loaded"].contains(&status[STATES[0]].text()),
+            is_placed(&active_failure)
+                && ["Standby", "Loading", "Loaded"].contains(&status[STATES[0]].text()),
         );
         status.set(
             "transitionStatus",
@@ -213,17 +285,27 @@ impl Reading<'_> {
         ];
         let copies = || counted.iter().flatten().flat_map(|version| &version.copies);
         status.set(COPIES[0], copies().count());
-        status.set(COPIES[1], copies().filter(|copy| copy.load() == Load::Failed).count());
+        status.set(
+            COPIES[1],
+            copies().filter(|copy| copy.load() == Load::Failed).count(),
+        );
 
         let mut failure = self.describe(failure?);
-        if let Some(copy) =
-            target?.copies.iter().find(|copy| copy.load() == Load::Failed).filter(|_| failure["reason"] == LOAD_FAILED)
+        if let Some(copy) = target?
+            .copies
+            .iter()
+            .find(|copy| copy.load() == Load::Failed)
+            .filter(|_| failure["reason"] == LOAD_FAILED)
         {
             let time = i64::try_from(copy.milliseconds / 1000)
                 .ok()
                 .and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
             failure.set("location", copy.location.as_str());
-            failure.set_some("time", time.filter(|_| copy.milliseconds > 0).map(|time| time.to_string()));
+            failure.set_some(
+                "time",
+                time.filter(|_| copy.milliseconds > 0)
+                    .map(|time| time.to_string()),
+            );
         }
         Some(failure)
     }
@@ -232,7 +314,10 @@ impl Reading<'_> {
 /// A model's status as a condition.
 pub fn verdict(status: &Value) -> Verdict {
     let failure = &status["lastFailureInfo"];
-    let (message, reason) = (failure["message"].text(), failure["reason"].filled().unwrap_or("StatusMayLag"));
+    let (message, reason) = (
+        failure["message"].text(),
+        failure["reason"].filled().unwrap_or("StatusMayLag"),
+    );
     match (status["available"] == true, failure.is_set()) {
         (true, false) => Verdict::yes(),
         (true, true) => Verdict::new(State::True, reason, message),
@@ -246,23 +331,30 @@ pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>
     let (mut seen, ready) = (service.clone(), verdict(model));
     let status = seen.at("status");
     let mut own = only(model, &["transitionStatus", "lastFailureInfo"]);
-    rename(own.get_mut("lastFailureInfo"), "modelId", "modelRevisionName");
+    rename(
+        own.get_mut("lastFailureInfo"),
+        "modelId",
+        "modelRevisionName",
+    );
     own.extend_with(&json!({"states": only(model, &STATES), "copies": only(model, &COPIES)}));
     status.set("modelStatus", own);
     status.at("components").unset("predictor");
     let url = model["grpcEndpoint"].filled().filter(|_| ready.is_true());
     let mut urls = json!({});
-    for (key, url) in [("url", url), ("grpcUrl", url), ("restUrl", url.and(model["httpEndpoint"].filled()))] {
+    for (key, url) in [
+        ("url", url),
+        ("grpcUrl", url),
+        ("restUrl", url.and(model["httpEndpoint"].filled())),
+    ] {
         urls.set_some(key, url);
     }
     status.at("components").set("predictor", urls);
 
     let mut conditions = Conditions::default();
     if !render::service::is_left_to_mesh(service, Mode::ModelMesh) {
-        status["conditions"]
-            .items()
-            .iter()
-            .for_each(|condition| conditions.set(condition["type"].text(), Verdict::read(condition)));
+        status["conditions"].items().iter().for_each(|condition| {
+            conditions.set(condition["type"].text(), Verdict::read(condition))
+        });
         conditions.set("PredictorReady", ready);
         conditions.write(status, &observed.now);
         return render::service::plan(&seen, observed, cx);
@@ -274,9 +366,15 @@ pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>
     );
     status.set_some("url", url);
     let events = status::events("InferenceService", &Verdict::ready(status), &ready, false);
-    ["PredictorReady", "Ready"].iter().for_each(|kind| conditions.set(kind, ready.clone()));
+    ["PredictorReady", "Ready"]
+        .iter()
+        .for_each(|kind| conditions.set(kind, ready.clone()));
     conditions.write(status, &observed.now);
-    Plan { status: status.take(), events, ..Plan::default() }
+    Plan {
+        status: status.take(),
+        events,
+        ..Plan::default()
+    }
 }
 
 #[cfg(test)]
@@ -285,7 +383,11 @@ mod tests {
     use crate::mesh::{namespace::Offer, runtime::Labels, wire::ModelCopy};
 
     fn version(load: Load, error: &str) -> Option<ModelStatus> {
-        let copy = ModelCopy { location: "pod-1".into(), load: load.into(), milliseconds: 1_800_000_000_500 };
+        let copy = ModelCopy {
+            location: "pod-1".into(),
+            load: load.into(),
+            milliseconds: 1_800_000_000_500,
+        };
         Some(ModelStatus {
             load: load.into(),
             errors: Vec::from_iter(Some(error.to_owned()).filter(|error| !error.is_empty())),
@@ -309,10 +411,28 @@ mod tests {
             labels: Labels(["mt:known".to_owned()].into()),
             trouble: None,
         };
-        let (model, view) = (&Model::new(&object), &View { runtimes: vec![offer], ..View::default() });
-        let first = Reading { model, view, blind: None, now: "first" }.status(&stored(&object), Some(outcome));
+        let (model, view) = (
+            &Model::new(&object),
+            &View {
+                runtimes: vec![offer],
+                ..View::default()
+            },
+        );
+        let first = Reading {
+            model,
+            view,
+            blind: None,
+            now: "first",
+        }
+        .status(&stored(&object), Some(outcome));
         assert_eq!(
-            Reading { model, view, blind: None, now: "later" }.status(&first, Some(outcome)),
+            Reading {
+                model,
+                view,
+                blind: None,
+                now: "later"
+            }
+            .status(&first, Some(outcome)),
             first,
             "it would write for ever"
         );
@@ -321,24 +441,67 @@ mod tests {
 
     #[test]
     fn each_reply_has_its_state_and_reason() {
-        let (stale, podless) = (format!("{NOWHERE} of type a [{NO_RUNTIME}]"), format!("{NOWHERE} of type a [a]"));
+        let (stale, podless) = (
+            format!("{NOWHERE} of type a [{NO_RUNTIME}]"),
+            format!("{NOWHERE} of type a [a]"),
+        );
         for (format, outcome, state, reason, available) in [
             ("known", settled(Load::Loaded, ""), "Loaded", "", true),
             ("known", settled(Load::NotLoaded, ""), "Standby", "", true),
             ("known", settled(Load::Loading, ""), "Loading", "", true),
             ("known", settled(Load::NotFound, ""), "Pending", "", false),
-            ("known", settled(Load::Failed, "corrupt"), "FailedToLoad", LOAD_FAILED, false),
-            ("known", settled(Load::Failed, &podless), "Loading", UNHEALTHY, false),
-            ("known", settled(Load::Failed, &stale), "Loading", UNHEALTHY, false),
-            ("other", settled(Load::Failed, &stale), "FailedToLoad", "NoSupportingRuntime", false),
-            ("other", settled(Load::NotLoaded, ""), "FailedToLoad", "NoSupportingRuntime", false),
-            ("other", Outcome::NoPods, "FailedToLoad", "NoSupportingRuntime", false),
+            (
+                "known",
+                settled(Load::Failed, "corrupt"),
+                "FailedToLoad",
+                LOAD_FAILED,
+                false,
+            ),
+            (
+                "known",
+                settled(Load::Failed, &podless),
+                "Loading",
+                UNHEALTHY,
+                false,
+            ),
+            (
+                "known",
+                settled(Load::Failed, &stale),
+                "Loading",
+                UNHEALTHY,
+                false,
+            ),
+            (
+                "other",
+                settled(Load::Failed, &stale),
+                "FailedToLoad",
+                "NoSupportingRuntime",
+                false,
+            ),
+            (
+                "other",
+                settled(Load::NotLoaded, ""),
+                "FailedToLoad",
+                "NoSupportingRuntime",
+                false,
+            ),
+            (
+                "other",
+                Outcome::NoPods,
+                "FailedToLoad",
+                "NoSupportingRuntime",
+                false,
+            ),
             ("known", Outcome::NoPods, "Pending", UNHEALTHY, false),
             ("known", Outcome::NameTaken, "Pending", INVALID, false),
         ] {
             let status = status(format, &outcome);
             assert_eq!(
-                (status[STATES[0]].text(), status["lastFailureInfo"]["reason"].text(), status["available"] == true),
+                (
+                    status[STATES[0]].text(),
+                    status["lastFailureInfo"]["reason"].text(),
+                    status["available"] == true
+                ),
                 (state, reason, available)
             );
         }
@@ -355,8 +518,14 @@ mod tests {
             target,
         };
         let status = status("known", &Outcome::Reply(reply.into()));
-        assert!(status["available"] == true && status["transitionStatus"] == "BlockedByFailedLoad", "{status}");
+        assert!(
+            status["available"] == true && status["transitionStatus"] == "BlockedByFailedLoad",
+            "{status}"
+        );
         assert_eq!(COPIES.map(|key| &status[key]), [2, 1]);
-        assert_eq!(["location", "time"].map(|key| &status["lastFailureInfo"][key]), ["pod-1", "2027-01-15T08:00:00Z"]);
+        assert_eq!(
+            ["location", "time"].map(|key| &status["lastFailureInfo"][key]),
+            ["pod-1", "2027-01-15T08:00:00Z"]
+        );
     }
 }

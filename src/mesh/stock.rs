@@ -4,9 +4,18 @@ use crate::api::{Json, Kind, container::variable};
 use serde_json::{Value, json};
 
 /// `ports` are those for managing models and for requests. A format is `name:version`, with `?` if it must be asked for.
-fn runtime(name: &str, ports: [u16; 2], protocols: &[&str], formats: &str, mut server: Value) -> Value {
+fn runtime(
+    name: &str,
+    ports: [u16; 2],
+    protocols: &[&str],
+    formats: &str,
+    mut server: Value,
+) -> Value {
     let formats = formats.split(' ').map(|written| {
-        let (name, version) = written.trim_end_matches('?').split_once(':').unwrap_or_default();
+        let (name, version) = written
+            .trim_end_matches('?')
+            .split_once(':')
+            .unwrap_or_default();
         json!({"name": name, "version": version, "autoSelect": !written.ends_with('?')})
     });
     server.set(
@@ -22,7 +31,10 @@ fn runtime(name: &str, ports: [u16; 2], protocols: &[&str], formats: &str, mut s
         "builtInAdapter": adapter,
         "containers": [server],
     });
-    spec.set_some("protocolVersions", (!protocols.is_empty()).then_some(protocols));
+    spec.set_some(
+        "protocolVersions",
+        (!protocols.is_empty()).then_some(protocols),
+    );
     let kind = Kind::ClusterServingRuntime;
     json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"name": name}, "spec": spec})
 }
@@ -44,7 +56,13 @@ fn mlserver() -> Value {
     ];
     let env = settings.map(|(name, value)| variable(&format!("MLSERVER_{name}"), value));
     let server = json!({"name": "mlserver", "image": "seldonio/mlserver:1.3.2", "env": env});
-    runtime("mlserver-1.x", [8001, 8001], &["grpc-v2"], "sklearn:0 xgboost:1 lightgbm:3", server)
+    runtime(
+        "mlserver-1.x",
+        [8001, 8001],
+        &["grpc-v2"],
+        "sklearn:0 xgboost:1 lightgbm:3",
+        server,
+    )
 }
 
 fn openvino() -> Value {
@@ -58,13 +76,22 @@ fn openvino() -> Value {
     ];
     let args = settings.map(|(flag, value)| format!("--{flag}={value}"));
     let server = json!({"name": "ovms", "image": "openvino/model_server:2022.2", "args": args});
-    runtime("ovms-1.x", [8888, 8001], &["grpc-v1"], "openvino_ir:opset1 onnx:1?", server)
+    runtime(
+        "ovms-1.x",
+        [8888, 8001],
+        &["grpc-v1"],
+        "openvino_ir:opset1 onnx:1?",
+        server,
+    )
 }
 
 fn torchserve() -> Value {
     // The adapter writes the settings, and the image's entry point evaluates its arguments.
     let script = r#"until test -e "$TS_CONFIG_FILE"; do sleep 1; done; exec torchserve --foreground --start"#;
-    let env = [variable("TS_CONFIG_FILE", "/models/_torchserve_models/mmconfig.properties")];
+    let env = [variable(
+        "TS_CONFIG_FILE",
+        "/models/_torchserve_models/mmconfig.properties",
+    )];
     let server = json!({"name": "torchserve", "image": "pytorch/torchserve:0.7.1-cpu", "args": [script], "env": env});
     runtime("torchserve-0.x", [7071, 7070], &[], "pytorch-mar:0", server)
 }
@@ -82,6 +109,9 @@ fn triton() -> Value {
     });
     let formats = "keras:2 onnx:1 pytorch:1 tensorflow:1 tensorflow:2 tensorrt:7 sklearn:0? xgboost:1? lightgbm:3?";
     let mut triton = runtime("triton-2.x", [8001, 8001], &["grpc-v2"], formats, server);
-    triton.at("metadata").at("annotations").set("maxLoadingConcurrency", "2");
+    triton
+        .at("metadata")
+        .at("annotations")
+        .set("maxLoadingConcurrency", "2");
     triton
 }

@@ -30,7 +30,10 @@ pub struct Input {
 
 fn as_received(kind: Kind, object: &mut Value, namespace: &str) {
     shape_of(kind).fill_defaults(object);
-    if let Some(metadata) = object.get_mut("metadata").filter(|metadata| metadata.is_object()) {
+    if let Some(metadata) = object
+        .get_mut("metadata")
+        .filter(|metadata| metadata.is_object())
+    {
         if kind.is_namespaced() && metadata["namespace"].text().is_empty() {
             metadata.set("namespace", namespace);
         }
@@ -44,8 +47,14 @@ impl Input {
     /// `namespace` is for an object that names none.
     pub(super) fn new(file: usize, mut document: Document, namespace: &str) -> Input {
         let (kind, mut object) = (Kind::of(&document.object), document.object.take());
-        kind.into_iter().for_each(|kind| as_received(kind, &mut object, namespace));
-        Input { file, kind, object: Arc::new(object), document }
+        kind.into_iter()
+            .for_each(|kind| as_received(kind, &mut object, namespace));
+        Input {
+            file,
+            kind,
+            object: Arc::new(object),
+            document,
+        }
     }
 
     pub(super) fn is_map(&self, name: &str) -> bool {
@@ -57,7 +66,9 @@ impl Input {
         match self.kind {
             Some(Kind::Pod) => self.object.label(keys::SERVICE).is_some(),
             Some(kind) => {
-                Kind::DEFINED.contains(&kind) || self.is_map(keys::CONFIG_MAP) || self.is_map(keys::MESH_CONFIG_MAP)
+                Kind::DEFINED.contains(&kind)
+                    || self.is_map(keys::CONFIG_MAP)
+                    || self.is_map(keys::MESH_CONFIG_MAP)
             }
             None => self.misnamed().is_some(),
         }
@@ -66,7 +77,10 @@ impl Input {
     /// The rules see `model` where the file has a legacy key.
     pub(super) fn as_written(&self, path: &str) -> String {
         let predictor = service::predictor(&self.object);
-        match (predictor.legacy_keys().next(), path.strip_prefix("spec.predictor.model")) {
+        match (
+            predictor.legacy_keys().next(),
+            path.strip_prefix("spec.predictor.model"),
+        ) {
             (Some(legacy), Some(rest)) if predictor.spec["model"].is_null() => {
                 format!("spec.predictor.{}{rest}", legacy.key)
             }
@@ -79,23 +93,36 @@ impl Input {
         let (version, kind) = (self.object["apiVersion"].text(), self.object["kind"].text());
         let ours = version.starts_with("serving.k") && !version.starts_with("serving.knative");
         match Kind::DEFINED.into_iter().find(|known| known.name() == kind) {
-            Some(known) if ours || !version.contains('/') || version.contains("kserve") => {
-                Some(("apiVersion", format!("the kind {kind} needs {}", known.api_version())))
-            }
+            Some(known) if ours || !version.contains('/') || version.contains("kserve") => Some((
+                "apiVersion",
+                format!("the kind {kind} needs {}", known.api_version()),
+            )),
             None if ours && kind.is_empty() => Some(("kind", "is required; add it".into())),
-            None if ours && !kind.is_ascii() => {
-                Some(("kind", format!("{} is not a kind; type it in plain ASCII letters", quoted(kind))))
-            }
+            None if ours && !kind.is_ascii() => Some((
+                "kind",
+                format!(
+                    "{} is not a kind; type it in plain ASCII letters",
+                    quoted(kind)
+                ),
+            )),
             None if ours && !kind.starts_with("LLM") => {
                 let meant = nearest(kind, Kind::DEFINED.map(Kind::name))?;
-                Some(("kind", format!("{} is not a kind; did you mean {meant}?", quoted(kind))))
+                Some((
+                    "kind",
+                    format!("{} is not a kind; did you mean {meant}?", quoted(kind)),
+                ))
             }
             _ => None,
         }
     }
 
     /// The object as it would be stored, and all that the API server and the hooks would say of it.
-    pub fn admit(&self, old: Option<&Value>, config: &Config, facts: &dyn Facts) -> (Value, Findings) {
+    pub fn admit(
+        &self,
+        old: Option<&Value>,
+        config: &Config,
+        facts: &dyn Facts,
+    ) -> (Value, Findings) {
         let mut out = Findings::default();
         let Some(kind) = self.kind.filter(|kind| *kind != Kind::ConfigMap) else {
             self.misnamed()
@@ -109,13 +136,18 @@ impl Input {
             {
                 out.deny(
                     FieldPath::new("data").field(mesh::USER_KEY),
-                    problem.trim_start_matches(mesh::USER_KEY).trim_start_matches(": "),
+                    problem
+                        .trim_start_matches(mesh::USER_KEY)
+                        .trim_start_matches(": "),
                 );
             }
             return (Value::Null, out);
         };
         if let Err(excess) = Size::of(&self.object["spec"]).within(Size::OBJECT) {
-            out.deny(FieldPath::new("spec"), format!("holds {excess}; make it smaller"));
+            out.deny(
+                FieldPath::new("spec"),
+                format!("holds {excess}; make it smaller"),
+            );
             return (Value::Null, out);
         }
         slips::helm_actions(&self.object["spec"], &|| FieldPath::new("spec"), &mut out);
@@ -126,15 +158,30 @@ impl Input {
                 out.deny(FieldPath::new("spec"), "is required; add it");
             }
         }
-        let request = Request { kind, object: &self.object, old, config, facts };
+        let request = Request {
+            kind,
+            object: &self.object,
+            old,
+            config,
+            facts,
+        };
         let (object, defaulting) = admit::mutate(request);
         let refused = defaulting.refuses();
         out.append(defaulting);
         if !refused && kind != Kind::Pod && self.object["spec"].is_set() {
             // What the schema has said of a field is not said again in a rule's words.
-            let said: Vec<FieldPath> = out.of(Severity::Refusal).map(|finding| finding.path.clone()).collect();
-            let ruled = admit::validate(Request { object: &object, ..request });
-            ruled.iter().filter(|finding| !said.contains(&finding.path)).for_each(|finding| out.add(finding.clone()));
+            let said: Vec<FieldPath> = out
+                .of(Severity::Refusal)
+                .map(|finding| finding.path.clone())
+                .collect();
+            let ruled = admit::validate(Request {
+                object: &object,
+                ..request
+            });
+            ruled
+                .iter()
+                .filter(|finding| !said.contains(&finding.path))
+                .for_each(|finding| out.add(finding.clone()));
         }
         (object, out)
     }
@@ -147,7 +194,9 @@ fn check_config(data: &Value, out: &mut Findings) {
     }
     let mut whole = builtin::data(Mode::Standard);
     whole.extend_with(&json!(
-        data.entries().filter(|(_, section)| section.is_string()).collect::<std::collections::BTreeMap<_, _>>()
+        data.entries()
+            .filter(|(_, section)| section.is_string())
+            .collect::<std::collections::BTreeMap<_, _>>()
     ));
     Config::load(&whole, Site::default(), None)
         .faults

@@ -40,7 +40,13 @@ impl Inputs {
     }
 
     /// For one of several files that share an allowance.
-    pub(crate) fn add_within(&mut self, name: String, bytes: &[u8], namespace: &str, allowance: &mut Allowance) {
+    pub(crate) fn add_within(
+        &mut self,
+        name: String,
+        bytes: &[u8],
+        namespace: &str,
+        allowance: &mut Allowance,
+    ) {
         let file = self.files.len();
         let mut fault = |at, message| {
             self.unreadable.push(Diagnostic {
@@ -61,7 +67,8 @@ impl Inputs {
                 Err(unreadable) => fault(unreadable.at, unreadable.message),
                 Ok(document) => {
                     let input = Input::new(file, document, namespace);
-                    self.mesh |= input.kind == Some(Kind::Predictor) || input.is_map(keys::MESH_CONFIG_MAP);
+                    self.mesh |=
+                        input.kind == Some(Kind::Predictor) || input.is_map(keys::MESH_CONFIG_MAP);
                     self.objects.push(input);
                 }
             }
@@ -71,12 +78,21 @@ impl Inputs {
 
     /// The last ConfigMap of this name.
     pub fn map(&self, name: &str) -> Option<&Value> {
-        self.objects.iter().rfind(|input| input.is_map(name)).map(|input| &*input.object)
+        self.objects
+            .iter()
+            .rfind(|input| input.is_map(name))
+            .map(|input| &*input.object)
     }
 
     /// The config of a cluster that has only the inputs.
     pub fn own_config(&self, mode: Option<Mode>) -> Config {
-        self.config(built_in_config(Site { mesh: self.mesh.then(MeshSite::default), ..Site::default() }), mode)
+        self.config(
+            built_in_config(Site {
+                mesh: self.mesh.then(MeshSite::default),
+                ..Site::default()
+            }),
+            mode,
+        )
     }
 
     /// The inputs' config over `base`, which also stands in for a section that is bad or cannot be left out.
@@ -97,7 +113,10 @@ impl Inputs {
 
     /// An otherwise empty cluster that has every optional API, the stock runtimes, and the inputs.
     pub fn facts(&self) -> Given {
-        let mut facts = Given::new(stock(self.mesh).chain(self.objects.iter().map(|input| input.object.clone())), true);
+        let mut facts = Given::new(
+            stock(self.mesh).chain(self.objects.iter().map(|input| input.object.clone())),
+            true,
+        );
         facts.catalog.served = Kind::ALL.iter().map(|kind| (*kind, true)).collect();
         facts
     }
@@ -117,31 +136,36 @@ impl Inputs {
                     message: message.into(),
                 })
             };
-            match input
-                .document
-                .repeated
-                .iter()
-                .find(|key| text.get((*key).clone()) == Some("kind") && text[..key.start].ends_with('\n'))
-            {
-                Some(kind) => {
-                    warn(kind, "a second object starts here and hides the first; put a line with --- between them")
-                }
-                None if input.is_checked() => input
-                    .document
-                    .repeated
-                    .iter()
-                    .for_each(|key| warn(key, "this key is given twice, and only the last counts; remove one")),
+            match input.document.repeated.iter().find(|key| {
+                text.get((*key).clone()) == Some("kind") && text[..key.start].ends_with('\n')
+            }) {
+                Some(kind) => warn(
+                    kind,
+                    "a second object starts here and hides the first; put a line with --- between them",
+                ),
+                None if input.is_checked() => input.document.repeated.iter().for_each(|key| {
+                    warn(
+                        key,
+                        "this key is given twice, and only the last counts; remove one",
+                    )
+                }),
                 None => {}
             }
             let runs = matches!(
                 input.kind,
-                Some(Kind::InferenceService | Kind::InferenceGraph | Kind::TrainedModel | Kind::Predictor)
+                Some(
+                    Kind::InferenceService
+                        | Kind::InferenceGraph
+                        | Kind::TrainedModel
+                        | Kind::Predictor
+                )
             );
             if runs
                 && input.object["metadata"]["generateName"].is_null()
                 && !seen.insert((input.kind, input.object.namespace(), input.object.name()))
             {
-                let start = input.document.range.end - text[input.document.range.clone()].trim_start().len();
+                let start = input.document.range.end
+                    - text[input.document.range.clone()].trim_start().len();
                 warn(
                     &(start..start),
                     &format!(
@@ -155,24 +179,33 @@ impl Inputs {
     }
 
     /// Places the findings of each object in its file.
-    pub fn diagnose<'a>(&'a self, findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>) -> Vec<Diagnostic> {
+    pub fn diagnose<'a>(
+        &'a self,
+        findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>,
+    ) -> Vec<Diagnostic> {
         let mut all = [self.unreadable.clone(), self.repetitions()].concat();
         let mut places: Option<(&Input, Places)> = None;
-        for (input, finding) in
-            findings.into_iter().flat_map(|(input, findings)| findings.iter().map(move |finding| (input, finding)))
+        for (input, finding) in findings
+            .into_iter()
+            .flat_map(|(input, findings)| findings.iter().map(move |finding| (input, finding)))
         {
-            let same_text =
-                |(last, _): &(&Input, Places)| last.file == input.file && last.document.range == input.document.range;
-            let known = places
-                .take()
-                .filter(same_text)
-                .unwrap_or_else(|| (input, Places::of(&self.files[input.file].text, &input.document.range)));
+            let same_text = |(last, _): &(&Input, Places)| {
+                last.file == input.file && last.document.range == input.document.range
+            };
+            let known = places.take().filter(same_text).unwrap_or_else(|| {
+                (
+                    input,
+                    Places::of(&self.files[input.file].text, &input.document.range),
+                )
+            });
             let field = input.as_written(finding.path.as_str());
             all.push(Diagnostic {
                 file: input.file,
                 span: places.insert(known).1.find(&input.document, &field),
                 severity: finding.severity,
-                subject: format!("{} {}", input.object["kind"].text(), input.object.name()).trim().replace('\n', " "),
+                subject: format!("{} {}", input.object["kind"].text(), input.object.name())
+                    .trim()
+                    .replace('\n', " "),
                 field,
                 message: finding.message.clone(),
             });
@@ -190,5 +223,7 @@ pub fn built_in_config(site: Site) -> Config {
 
 /// The runtimes and the storage container of a fresh install.
 pub fn stock(mesh: bool) -> impl Iterator<Item = Arc<Value>> {
-    builtin::objects().chain(mesh.then(stock::runtimes).into_iter().flatten()).map(Arc::new)
+    builtin::objects()
+        .chain(mesh.then(stock::runtimes).into_iter().flatten())
+        .map(Arc::new)
 }

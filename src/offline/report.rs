@@ -34,37 +34,65 @@ struct Placed<'a> {
 
 impl Placed<'_> {
     fn level(&self) -> &'static str {
-        if self.diagnostic.severity == Severity::Refusal { "error" } else { "warning" }
+        if self.diagnostic.severity == Severity::Refusal {
+            "error"
+        } else {
+            "warning"
+        }
     }
 
     fn title(&self) -> String {
         let Diagnostic { field, message, .. } = self.diagnostic;
-        if field.is_empty() { message.clone() } else { format!("{field}: {message}") }
+        if field.is_empty() {
+            message.clone()
+        } else {
+            format!("{field}: {message}")
+        }
     }
 }
 
 /// `diagnostics` are in the order of their files, so each file is walked once.
-fn placed<'a>(diagnostics: &'a [Diagnostic], files: &'a [File]) -> impl Iterator<Item = Placed<'a>> {
-    diagnostics.iter().scan((usize::MAX, 0, 1, 1, 0), |(index, at, line, column, line_start), diagnostic| {
-        let file = &files[diagnostic.file];
-        let start = file.text.floor_char_boundary(diagnostic.span.start);
-        if *index != diagnostic.file || start < *at {
-            (*index, *at, *line, *column, *line_start) = (diagnostic.file, 0, 1, 1, 0);
-        }
-        for (offset, c) in file.text[*at..start].char_indices() {
-            *column += 1;
-            if c == '\n' {
-                (*line, *column, *line_start) = (*line + 1, 1, *at + offset + 1);
+fn placed<'a>(
+    diagnostics: &'a [Diagnostic],
+    files: &'a [File],
+) -> impl Iterator<Item = Placed<'a>> {
+    diagnostics.iter().scan(
+        (usize::MAX, 0, 1, 1, 0),
+        |(index, at, line, column, line_start), diagnostic| {
+            let file = &files[diagnostic.file];
+            let start = file.text.floor_char_boundary(diagnostic.span.start);
+            if *index != diagnostic.file || start < *at {
+                (*index, *at, *line, *column, *line_start) = (diagnostic.file, 0, 1, 1, 0);
             }
-        }
-        *at = start;
-        Some(Placed { diagnostic, file, line: *line, column: *column, line_start: *line_start })
-    })
+            for (offset, c) in file.text[*at..start].char_indices() {
+                *column += 1;
+                if c == '\n' {
+                    (*line, *column, *line_start) = (*line + 1, 1, *at + offset + 1);
+                }
+            }
+            *at = start;
+            Some(Placed {
+                diagnostic,
+                file,
+                line: *line,
+                column: *column,
+                line_start: *line_start,
+            })
+        },
+    )
 }
 
 /// Text that cannot move the cursor or change the colours of a terminal.
 pub fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() && c != '\n' && c != '\t' {
+                '\u{fffd}'
+            } else {
+                c
+            }
+        })
+        .collect()
 }
 
 /// Indented JSON. The control characters that JSON may leave bare are escaped too, for the sake of terminals.
@@ -87,24 +115,41 @@ fn may_hold_secret(file: &File) -> bool {
 }
 
 pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String {
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    let renderer = if colour {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
     let holds_secret: Vec<bool> = files.iter().map(may_hold_secret).collect();
     let rendered = placed(diagnostics, files).map(|placed| {
-        let (diagnostic, name) = (placed.diagnostic, printable(&placed.file.name).replace('\n', " "));
-        let level = if diagnostic.severity == Severity::Refusal { Level::ERROR } else { Level::WARNING };
+        let (diagnostic, name) = (
+            placed.diagnostic,
+            printable(&placed.file.name).replace('\n', " "),
+        );
+        let level = if diagnostic.severity == Severity::Refusal {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        };
         let group = Group::with_title(level.primary_title(printable(&placed.title())));
         let rest = &placed.file.text[placed.line_start..];
-        let line = rest[..rest.floor_char_boundary(LONGEST_LINE)].split('\n').next().unwrap_or_default();
+        let line = rest[..rest.floor_char_boundary(LONGEST_LINE)]
+            .split('\n')
+            .next()
+            .unwrap_or_default();
         let start = line.floor_char_boundary(diagnostic.span.start - placed.line_start);
         // A line is known to be one object's only if the text could be read, and no other can begin or end on it.
         let is_doubtful = diagnostic.subject.is_empty() || line.contains(['{', '}']);
-        let shown =
-            !line.is_empty() && line.len() < LONGEST_LINE - 4 && !(is_doubtful && holds_secret[diagnostic.file]);
+        let shown = !line.is_empty()
+            && line.len() < LONGEST_LINE - 4
+            && !(is_doubtful && holds_secret[diagnostic.file]);
         let group = if shown {
-            let end = line.floor_char_boundary(diagnostic.span.end.saturating_sub(placed.line_start)).max(start);
+            let end = line
+                .floor_char_boundary(diagnostic.span.end.saturating_sub(placed.line_start))
+                .max(start);
             let [start, end] = [start, end].map(|at| printable(&line[..at]).len());
-            let subject =
-                Some(format!("in {}", printable(&diagnostic.subject))).filter(|_| !diagnostic.subject.is_empty());
+            let subject = Some(format!("in {}", printable(&diagnostic.subject)))
+                .filter(|_| !diagnostic.subject.is_empty());
             group.element(
                 Snippet::source(printable(line))
                     .path(name)
@@ -112,7 +157,11 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
                     .annotation(AnnotationKind::Primary.span(start..end).label(subject)),
             )
         } else {
-            group.element(Origin::path(name).line(placed.line).char_column(placed.column))
+            group.element(
+                Origin::path(name)
+                    .line(placed.line)
+                    .char_column(placed.column),
+            )
         };
         renderer.render(&[group]) + "\n\n"
     });
@@ -129,7 +178,11 @@ pub fn json(diagnostics: &[Diagnostic], files: &[File]) -> String {
 
 /// Standard input has no URI, and SARIF wants one all the same.
 fn uri(name: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'-');
     let path = utf8_percent_encode(name.trim_start_matches("./"), ESCAPED);
     match name {
         STANDARD_INPUT => "stdin".to_owned(),
@@ -146,9 +199,13 @@ pub fn sarif(diagnostics: &[Diagnostic], files: &[File]) -> String {
         let text = placed.title().replace('{', "{{").replace('}', "}}");
         json!({"ruleId": placed.level(), "level": placed.level(), "message": {"text": text}, "locations": [{"physicalLocation": location}]})
     });
-    let rules = [("error", "The object would be refused"), ("warning", "The object would be admitted with a warning")]
-        .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
-    let tool = json!({"driver": {"name": "usher", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
+    let rules = [
+        ("error", "The object would be refused"),
+        ("warning", "The object would be admitted with a warning"),
+    ]
+    .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
+    let tool =
+        json!({"driver": {"name": "usher", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
     let run = json!({"tool": tool, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>()});
     printable_json(
         &json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}),
@@ -160,7 +217,10 @@ pub fn github(diagnostics: &[Diagnostic], files: &[File]) -> String {
     let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let lines = placed(diagnostics, files).map(|placed| {
-        let (file, title) = (property(placed.file.name.trim_start_matches("./")), property(&placed.diagnostic.subject));
+        let (file, title) = (
+            property(placed.file.name.trim_start_matches("./")),
+            property(&placed.diagnostic.subject),
+        );
         format!(
             "::{} file={file},line={},col={},title={title}::{}\n",
             placed.level(),

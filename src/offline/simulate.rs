@@ -21,17 +21,32 @@ const ROUNDS: usize = 4;
 pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
     let plan = render::planner(kind);
     // Knative's domain is the one that has no selector.
-    let domains = cx.facts.object(Kind::ConfigMap, &cx.config.site.knative_namespace, "config-domain");
-    let unselective =
-        domains.known().and_then(|map| map["data"].entries().find(|(_, selector)| selector.text().trim().is_empty()));
+    let domains = cx.facts.object(
+        Kind::ConfigMap,
+        &cx.config.site.knative_namespace,
+        "config-domain",
+    );
+    let unselective = domains.known().and_then(|map| {
+        map["data"]
+            .entries()
+            .find(|(_, selector)| selector.text().trim().is_empty())
+    });
     let domain = unselective.map_or("example.com", |(domain, _)| domain);
-    let (mut observed, mut last) = (Observed { pods: Some(Vec::new()), ..Observed::default() }, Plan::default());
+    let (mut observed, mut last) = (
+        Observed {
+            pods: Some(Vec::new()),
+            ..Observed::default()
+        },
+        Plan::default(),
+    );
     for _ in 0..ROUNDS {
         last = plan(object, &observed, cx);
         for (kind, child) in &last.children {
             let mut live = child.clone();
             live.set("status", ready_status(*kind, child, domain, cx.config));
-            observed.children.insert((*kind, child.name().to_owned()), live);
+            observed
+                .children
+                .insert((*kind, child.name().to_owned()), live);
         }
     }
     object.set("status", last.status.clone());
@@ -40,18 +55,34 @@ pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
 
 /// The children of a namespace with these models, each of which gets the address that it would have once loaded.
 pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> Vec<Value> {
-    let models: Vec<_> = objects.iter().map(|object| Arc::new(Model::new(object))).collect();
-    let (demand, mut observed) = (Demand { models: &models, expired: &BTreeSet::new() }, Observed::default());
+    let models: Vec<_> = objects
+        .iter()
+        .map(|object| Arc::new(Model::new(object)))
+        .collect();
+    let (demand, mut observed) = (
+        Demand {
+            models: &models,
+            expired: &BTreeSet::new(),
+        },
+        Observed::default(),
+    );
     // The monitor follows the Service.
-    let first = namespace::plan(namespace, &demand, &observed, cx).plan.children;
+    let first = namespace::plan(namespace, &demand, &observed, cx)
+        .plan
+        .children;
     observed.children.extend(
         first
             .into_iter()
             .filter(|(kind, _)| *kind == Kind::Service)
             .map(|(kind, child)| ((kind, child.name().to_owned()), child)),
     );
-    let Outline { plan, view, constraints } = namespace::plan(namespace, &demand, &observed, cx);
-    let loaded = json!({"available": true, "grpcEndpoint": view.urls.0, "httpEndpoint": view.urls.1});
+    let Outline {
+        plan,
+        view,
+        constraints,
+    } = namespace::plan(namespace, &demand, &observed, cx);
+    let loaded =
+        json!({"available": true, "grpcEndpoint": view.urls.0, "httpEndpoint": view.urls.1});
     for object in &mut objects {
         let status = mesh::status::plan(object, &loaded, &Observed::default(), cx).status;
         object.set("status", status);
@@ -62,7 +93,12 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
 }
 
 fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Value {
-    let all_true = |kinds: &[&str]| kinds.iter().map(|kind| json!({"type": kind, "status": "True"})).collect::<Value>();
+    let all_true = |kinds: &[&str]| {
+        kinds
+            .iter()
+            .map(|kind| json!({"type": kind, "status": "True"}))
+            .collect::<Value>()
+    };
     match kind {
         Kind::Deployment => json!({"availableReplicas": 1, "conditions": all_true(&["Available"])}),
         Kind::HttpRoute => {
@@ -100,23 +136,38 @@ pub fn objects(plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
         .collect();
     for object in &mut all {
         object.at("metadata").unset("ownerReferences");
-        if object.name() == names::model_config(owner.name()) && Kind::of(object) == Some(Kind::ConfigMap) {
+        if object.name() == names::model_config(owner.name())
+            && Kind::of(object) == Some(Kind::ConfigMap)
+        {
             let plans = trained_model::plan(models, Some(owner), None, "");
-            object.at("data").set_some("models.json", trained_model::listing("[]", models, &plans));
+            object
+                .at("data")
+                .set_some("models.json", trained_model::listing("[]", models, &plans));
         }
     }
     all
 }
 
 /// A workload's pod as it leaves admission. Knative adds its queue proxy before that, which is not shown.
-pub fn pod(workload: &Value, config: &Config, facts: &dyn Facts) -> Option<Result<Value, Obstacle>> {
+pub fn pod(
+    workload: &Value,
+    config: &Config,
+    facts: &dyn Facts,
+) -> Option<Result<Value, Obstacle>> {
     let template = workload["spec"].get("template")?;
-    let mut pod =
-        json!({"apiVersion": "v1", "kind": "Pod", "metadata": template["metadata"], "spec": template["spec"]});
-    pod.at("metadata").extend_with(&json!({"name": workload.name(), "namespace": workload.namespace()}));
-    for key in ["containerConcurrency", "responseStartTimeoutSeconds", "timeoutSeconds"] {
+    let mut pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": template["metadata"], "spec": template["spec"]});
+    pod.at("metadata")
+        .extend_with(&json!({"name": workload.name(), "namespace": workload.namespace()}));
+    for key in [
+        "containerConcurrency",
+        "responseStartTimeoutSeconds",
+        "timeoutSeconds",
+    ] {
         pod.at("spec").unset(key);
     }
-    pod.at("spec").each("containers").iter_mut().for_each(|container| container.set_default("name", "user-container"));
+    pod.at("spec")
+        .each("containers")
+        .iter_mut()
+        .for_each(|container| container.set_default("name", "user-container"));
     Some(inject::pod(&mut pod, workload.namespace(), config, facts).map(|()| pod))
 }

@@ -13,12 +13,16 @@ fn is_label_value(text: &str) -> bool {
 
 pub fn metadata(object: &Value, out: &mut Findings) {
     let at = FieldPath::new("metadata");
-    if let Some(namespace) =
-        object["metadata"]["namespace"].filled().filter(|namespace| !names::is_dns_label(namespace))
+    if let Some(namespace) = object["metadata"]["namespace"]
+        .filled()
+        .filter(|namespace| !names::is_dns_label(namespace))
     {
         out.deny(
             at.field("namespace"),
-            format!("{} cannot name a namespace; use lower-case letters, digits and hyphens", quoted(namespace)),
+            format!(
+                "{} cannot name a namespace; use lower-case letters, digits and hyphens",
+                quoted(namespace)
+            ),
         );
     }
     for (key, value) in object["metadata"]["labels"].entries() {
@@ -36,9 +40,21 @@ pub fn metadata(object: &Value, out: &mut Findings) {
 /// A runtime's own templates never name these.
 pub fn helm_actions(value: &Value, at: &dyn Fn() -> FieldPath, out: &mut Findings) {
     let action = value.text().split_once("{{").unwrap_or_default().1;
-    if [".Values", ".Release", ".Chart"].iter().any(|root| action.contains(root)) {
-        out.warn(at(), "holds an unrendered {{ }} template; check the output of helm template");
+    if [".Values", ".Release", ".Chart"]
+        .iter()
+        .any(|root| action.contains(root))
+    {
+        out.warn(
+            at(),
+            "holds an unrendered {{ }} template; check the output of helm template",
+        );
     }
-    value.items().iter().enumerate().for_each(|(index, item)| helm_actions(item, &|| at().index(index), out));
-    value.entries().for_each(|(key, field)| helm_actions(field, &|| at().field(key), out));
+    value
+        .items()
+        .iter()
+        .enumerate()
+        .for_each(|(index, item)| helm_actions(item, &|| at().index(index), out));
+    value
+        .entries()
+        .for_each(|(key, field)| helm_actions(field, &|| at().field(key), out));
 }

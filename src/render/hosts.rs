@@ -19,16 +19,18 @@ pub fn public_host(
     annotations: &Value,
     config: &Ingress,
 ) -> Result<String, Obstacle> {
-    let mut data = json!({"Name": name, "Namespace": namespace, "IngressDomain": config.ingress_domain});
+    let mut data =
+        json!({"Name": name, "Namespace": namespace, "IngressDomain": config.ingress_domain});
     for (key, map) in [("Labels", labels), ("Annotations", annotations)] {
         if config.domain_template.contains(key) {
             data.set(key, map.clone());
         }
     }
-    config
-        .domain
-        .render(&data)
-        .map_err(|error| unpublishable(format!("the config's domainTemplate cannot be expanded: {error}")))
+    config.domain.render(&data).map_err(|error| {
+        unpublishable(format!(
+            "the config's domainTemplate cannot be expanded: {error}"
+        ))
+    })
 }
 
 pub fn valid_host(
@@ -64,7 +66,16 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     let host = [name.to_owned()]
         .into_iter()
         .chain(workloads)
-        .filter_map(|name| public_host(&name, namespace, &metadata["labels"], &metadata["annotations"], config).ok())
+        .filter_map(|name| {
+            public_host(
+                &name,
+                namespace,
+                &metadata["labels"],
+                &metadata["annotations"],
+                config,
+            )
+            .ok()
+        })
         .find(|host| cx.facts.is_host_of_another(host, namespace, name))?;
     Some(format!(
         "the host {} is another service's too, so a request may reach either; use another name",
@@ -73,13 +84,24 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
 }
 
 /// The host under each additional domain, if it lies under one of `domains`.
-pub fn additional<'a>(host: &str, domains: impl IntoIterator<Item = &'a str>, config: &Ingress) -> Vec<String> {
-    let Some(stem) = domains.into_iter().find_map(|domain| host.strip_suffix(domain)).filter(|stem| !stem.is_empty())
+pub fn additional<'a>(
+    host: &str,
+    domains: impl IntoIterator<Item = &'a str>,
+    config: &Ingress,
+) -> Vec<String> {
+    let Some(stem) = domains
+        .into_iter()
+        .find_map(|domain| host.strip_suffix(domain))
+        .filter(|stem| !stem.is_empty())
     else {
         return Vec::new();
     };
     let mut hosts = Vec::new();
-    for other in config.additional_ingress_domains.iter().map(|domain| format!("{stem}{domain}")) {
+    for other in config
+        .additional_ingress_domains
+        .iter()
+        .map(|domain| format!("{stem}{domain}"))
+    {
         if names::is_subdomain(&other) && other != host && !hosts.contains(&other) {
             hosts.push(other);
         }
@@ -89,12 +111,17 @@ pub fn additional<'a>(host: &str, domains: impl IntoIterator<Item = &'a str>, co
 
 /// The service's path on the shared host, if the config has a template for one.
 pub fn path(service: &Value, config: &Ingress) -> Result<Option<String>, Obstacle> {
-    let Some(template) = &config.path else { return Ok(None) };
+    let Some(template) = &config.path else {
+        return Ok(None);
+    };
     match template.render(&json!({"Name": service.name(), "Namespace": service.namespace()})) {
         Ok(path) if path.starts_with('/') => Ok(path.split('?').next().map(str::to_owned)),
-        Ok(path) => {
-            Err(unpublishable(format!("the config's pathTemplate gives {}; it must start with /", quoted(&path))))
-        }
-        Err(error) => Err(unpublishable(format!("the config's pathTemplate cannot be expanded: {error}"))),
+        Ok(path) => Err(unpublishable(format!(
+            "the config's pathTemplate gives {}; it must start with /",
+            quoted(&path)
+        ))),
+        Err(error) => Err(unpublishable(format!(
+            "the config's pathTemplate cannot be expanded: {error}"
+        ))),
     }
 }

@@ -12,7 +12,11 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
     // Each rule is a host (a component's, or the service's own) and a backend. With a transformer, KServe sends the
     // transformer's host to the explainer and the predictor; callers may depend on it, so it stays.
     let rules: &[_] = match (routing.has(Transformer), routing.has(Explainer)) {
-        (true, true) => &[(Some(Transformer), Explainer), (None, Transformer), (Some(Transformer), Predictor)],
+        (true, true) => &[
+            (Some(Transformer), Explainer),
+            (None, Transformer),
+            (Some(Transformer), Predictor),
+        ],
         (true, false) => &[(None, Transformer), (Some(Transformer), Predictor)],
         (false, true) => &[(None, Predictor), (Some(Explainer), Explainer)],
         (false, false) => &[(None, Predictor)],
@@ -23,8 +27,19 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         let backend = json!({"service": {"name": routing.backend(*backend), "port": {"number": 80}}});
         Ok(json!({"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}}))
     });
-    let mut ingress = child(Kind::Ingress, service.name(), service, &Value::Null, &service["metadata"]["annotations"]);
-    ingress.at("spec").set("rules", rules.collect::<Result<Value, Obstacle>>()?);
-    ingress.at("spec").set_some("ingressClassName", routing.config()?.ingress_class_name.clone());
+    let mut ingress = child(
+        Kind::Ingress,
+        service.name(),
+        service,
+        &Value::Null,
+        &service["metadata"]["annotations"],
+    );
+    ingress
+        .at("spec")
+        .set("rules", rules.collect::<Result<Value, Obstacle>>()?);
+    ingress.at("spec").set_some(
+        "ingressClassName",
+        routing.config()?.ingress_class_name.clone(),
+    );
     Ok(ingress)
 }

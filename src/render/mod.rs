@@ -59,7 +59,9 @@ impl Observed {
 
     /// Why a child cannot be as wanted, if that is more than a setback.
     fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
-        self.failures.get(&(kind, name.to_owned())).filter(|failure| !failure.is_true())
+        self.failures
+            .get(&(kind, name.to_owned()))
+            .filter(|failure| !failure.is_true())
     }
 
     fn is_set_back(&self) -> bool {
@@ -68,12 +70,15 @@ impl Observed {
 
     /// A fault that belongs in `Ready`, but does not decide it.
     fn remark(&self) -> Option<&Verdict> {
-        self.failures.values().find(|failure| failure.is_true() || failure.reason == Observed::NOT_DELETED)
+        self.failures
+            .values()
+            .find(|failure| failure.is_true() || failure.reason == Observed::NOT_DELETED)
     }
 
     /// Whether a child names a sibling that could not be made. Whatever has that name may be a stranger's.
     pub(crate) fn is_astray(&self, kind: Kind, child: &Value) -> bool {
-        let is_missing = |id: &ChildId| self.failures.contains_key(id) && !self.children.contains_key(id);
+        let is_missing =
+            |id: &ChildId| self.failures.contains_key(id) && !self.children.contains_key(id);
         !self.failures.is_empty() && references::targets(kind, child).iter().any(is_missing)
     }
 
@@ -104,7 +109,12 @@ pub struct Plan {
 
 impl Plan {
     /// Adds children, and returns the reason why one of them cannot exist, if there is one.
-    pub fn want(&mut self, children: Vec<(Kind, Value)>, observed: &Observed, cx: Context<'_>) -> Option<Verdict> {
+    pub fn want(
+        &mut self,
+        children: Vec<(Kind, Value)>,
+        observed: &Observed,
+        cx: Context<'_>,
+    ) -> Option<Verdict> {
         let mut failure = None;
         for (kind, child) in children {
             if cx.facts.catalog().lacks(kind) {
@@ -121,13 +131,26 @@ impl Plan {
 
     /// For an object that is too large to read. Whatever runs for it stays as it is.
     fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
-        let mut plan = Plan { status: object["status"].clone(), ..Plan::default() };
+        let mut plan = Plan {
+            status: object["status"].clone(),
+            ..Plan::default()
+        };
         let mut conditions = Conditions::default();
         for condition in object["status"]["conditions"].items() {
             conditions.set(condition["type"].text(), Verdict::read(condition));
         }
-        let state = if conditions.get("Ready").is_true() { State::True } else { State::False };
-        conditions.set("Ready", Verdict { state, ..Verdict::from(&obstacle) });
+        let state = if conditions.get("Ready").is_true() {
+            State::True
+        } else {
+            State::False
+        };
+        conditions.set(
+            "Ready",
+            Verdict {
+                state,
+                ..Verdict::from(&obstacle)
+            },
+        );
         conditions.write(&mut plan.status, &observed.now);
         plan.obstacle = Some(obstacle);
         plan.hold_all(observed);
@@ -137,7 +160,10 @@ impl Plan {
     /// Says that the status is this generation's. After a setback it is not: the edit has yet to reach the children.
     fn acknowledge(&mut self, object: &Value, observed: &Observed) {
         if !observed.is_set_back() {
-            self.status.set_some("observedGeneration", object["metadata"]["generation"].clone());
+            self.status.set_some(
+                "observedGeneration",
+                object["metadata"]["generation"].clone(),
+            );
         }
     }
 
@@ -163,28 +189,54 @@ impl Plan {
         };
         let mut backends = BTreeSet::new();
         for (id, live) in observed.children.iter().filter(stays) {
-            let rewritten = self.wanted(id).filter(|_| !observed.failures.contains_key(id));
-            backends.extend(references::targets(id.0, rewritten.unwrap_or(live)).into_iter().map(|(_, name)| name));
+            let rewritten = self
+                .wanted(id)
+                .filter(|_| !observed.failures.contains_key(id));
+            backends.extend(
+                references::targets(id.0, rewritten.unwrap_or(live))
+                    .into_iter()
+                    .map(|(_, name)| name),
+            );
         }
-        for name in backends.into_iter().filter(|name| !stopped.contains(&name.as_str())) {
-            self.held.extend([Kind::Service, Kind::Deployment, Kind::KnativeService].map(|kind| (kind, name.clone())));
+        for name in backends
+            .into_iter()
+            .filter(|name| !stopped.contains(&name.as_str()))
+        {
+            self.held.extend(
+                [Kind::Service, Kind::Deployment, Kind::KnativeService]
+                    .map(|kind| (kind, name.clone())),
+            );
         }
     }
 
     fn wanted(&self, (kind, name): &ChildId) -> Option<&Value> {
-        self.children.iter().find(|(other, child)| other == kind && child.name() == name).map(|(_, child)| child)
+        self.children
+            .iter()
+            .find(|(other, child)| other == kind && child.name() == name)
+            .map(|(_, child)| child)
     }
 
     /// The observed children that the plan has no place for. One stays while it may be serving in place of what could
     /// not be written. An autoscaler never does: KEDA refuses to start beside one. Nor do the mesh's
     /// children, which are independent of each other.
-    pub fn unwanted<'a>(&'a self, observed: &'a Observed) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
+    pub fn unwanted<'a>(
+        &'a self,
+        observed: &'a Observed,
+    ) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
         let wanted = |id: &ChildId| self.wanted(id).is_some();
-        let scales = |kind: Kind| matches!(kind, Kind::Autoscaler | Kind::ScaledObject | Kind::Collector);
+        let scales = |kind: Kind| {
+            matches!(
+                kind,
+                Kind::Autoscaler | Kind::ScaledObject | Kind::Collector
+            )
+        };
         let routes = references::is_route;
         let stands_in = move |kind: Kind| {
             !scales(kind)
-                && observed.failures.keys().any(|id| wanted(id) && !scales(id.0) && (routes(kind) || !routes(id.0)))
+                && observed
+                    .failures
+                    .keys()
+                    .any(|id| wanted(id) && !scales(id.0) && (routes(kind) || !routes(id.0)))
         };
         observed.children.iter().filter(move |(id, live)| {
             !wanted(id)
@@ -197,7 +249,11 @@ impl Plan {
 
 /// The function that plans a service, or a graph.
 pub fn planner(kind: Kind) -> fn(&Value, &Observed, Context<'_>) -> Plan {
-    if kind == Kind::InferenceGraph { graph::plan } else { service::plan }
+    if kind == Kind::InferenceGraph {
+        graph::plan
+    } else {
+        service::plan
+    }
 }
 
 pub fn missing_api(kind: Kind) -> Verdict {
@@ -208,7 +264,11 @@ pub fn missing_api(kind: Kind) -> Verdict {
     }
     Verdict::no(
         "APINotInstalled",
-        &format!("The {kind} cannot be made, since {} is not served; install {}", kind.resource(), kind.provider()),
+        &format!(
+            "The {kind} cannot be made, since {} is not served; install {}",
+            kind.resource(),
+            kind.provider()
+        ),
     )
 }
 

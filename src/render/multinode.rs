@@ -26,13 +26,29 @@ struct Layout {
 fn ray_layout(total: i64, head: i64, worker: i64) -> Layout {
     if worker <= 0 {
         let head = head.max(1);
-        return Layout { nodes: 1 + (total - head).max(0), head_gpus: head, worker_gpus: 1 };
+        return Layout {
+            nodes: 1 + (total - head).max(0),
+            head_gpus: head,
+            worker_gpus: 1,
+        };
     }
     let nodes = (total - 1) / worker + 1;
     if nodes == 1 || head >= total {
-        return Layout { nodes: 1, head_gpus: total, worker_gpus: 0 };
+        return Layout {
+            nodes: 1,
+            head_gpus: total,
+            worker_gpus: 0,
+        };
     }
-    Layout { nodes, head_gpus: if head > 0 { head } else { total - worker * (nodes - 1) }, worker_gpus: worker }
+    Layout {
+        nodes,
+        head_gpus: if head > 0 {
+            head
+        } else {
+            total - worker * (nodes - 1)
+        },
+        worker_gpus: worker,
+    }
 }
 
 /// Completes the head and the workers of a predictor that has a `workerSpec`.
@@ -43,8 +59,12 @@ pub fn split(
     head: &mut Workload,
     workers: &mut Workload,
 ) -> Result<(), Obstacle> {
-    let (own, at) = (&predictor.spec["workerSpec"], predictor.path().field("workerSpec"));
-    let Some((runtime, inherited)) = runtime.and_then(|runtime| Some((runtime, runtime.spec.get("workerSpec")?)))
+    let (own, at) = (
+        &predictor.spec["workerSpec"],
+        predictor.path().field("workerSpec"),
+    );
+    let Some((runtime, inherited)) =
+        runtime.and_then(|runtime| Some((runtime, runtime.spec.get("workerSpec")?)))
     else {
         return Err(Obstacle::new(
             "InvalidWorkerSpecNotSet",
@@ -55,20 +75,41 @@ pub fn split(
     let Some(worker) = inherited["containers"].named(keys::WORKER_CONTAINER) else {
         return Err(invalid(
             at,
-            format!("the runtime's workerSpec has no container named {}; add one", keys::WORKER_CONTAINER),
+            format!(
+                "the runtime's workerSpec has no container named {}; add one",
+                keys::WORKER_CONTAINER
+            ),
         ));
     };
     let mut worker = merged_container(worker, &own["containers"][0]);
     worker.set("name", keys::WORKER_CONTAINER);
     let Some(server) = head.pod.named_mut("containers", keys::MODEL_CONTAINER) else {
-        return Err(invalid(predictor.path().field("model").field("name"), "must not be set; remove it"));
+        return Err(invalid(
+            predictor.path().field("model").field("name"),
+            "must not be set; remove it",
+        ));
     };
 
-    let size = |key: &str| own[key].as_i64().or(inherited[key].as_i64()).unwrap_or(1).clamp(1, i32::MAX.into());
+    let size = |key: &str| {
+        own[key]
+            .as_i64()
+            .or(inherited[key].as_i64())
+            .unwrap_or(1)
+            .clamp(1, i32::MAX.into())
+    };
     let (pipeline, tensor) = (size("pipelineParallelSize"), size("tensorParallelSize"));
-    let configured = &resolver.cx.config.multi_node.get()?.custom_gpu_resource_type_list;
+    let configured = &resolver
+        .cx
+        .config
+        .multi_node
+        .get()?
+        .custom_gpu_resource_type_list;
     let layout = if runtime.spec["annotations"][keys::EXECUTOR_BACKEND] == "mp" {
-        Layout { nodes: pipeline, head_gpus: tensor, worker_gpus: tensor }
+        Layout {
+            nodes: pipeline,
+            head_gpus: tensor,
+            worker_gpus: tensor,
+        }
     } else {
         let counted = gpu_resources(configured, &Value::Null).unwrap_or_default();
         let requested = |container: &Value| {
@@ -79,7 +120,9 @@ pub fn split(
         };
         ray_layout(pipeline * tensor, requested(server), requested(&worker))
     };
-    let available = layout.head_gpus.saturating_add(layout.worker_gpus.saturating_mul(layout.nodes - 1));
+    let available = layout
+        .head_gpus
+        .saturating_add(layout.worker_gpus.saturating_mul(layout.nodes - 1));
     if available < pipeline * tensor {
         let message = format!(
             "the parallel sizes need {} GPUs, but the nodes would have {available}; request more on the head",
@@ -88,16 +131,31 @@ pub fn split(
         return Err(Obstacle::new("InvalidGPUAllocation", at, message));
     }
 
-    let (service, generation) =
-        (resolver.service.name(), resolver.service["metadata"]["generation"].as_i64().unwrap_or(1));
-    let sizes = [("PIPELINE_PARALLEL_SIZE", pipeline), ("TENSOR_PARALLEL_SIZE", tensor)];
-    let counts = |gpus| [("RAY_NODE_COUNT", layout.nodes), ("REQUEST_GPU_COUNT", gpus)];
+    let (service, generation) = (
+        resolver.service.name(),
+        resolver.service["metadata"]["generation"]
+            .as_i64()
+            .unwrap_or(1),
+    );
+    let sizes = [
+        ("PIPELINE_PARALLEL_SIZE", pipeline),
+        ("TENSOR_PARALLEL_SIZE", tensor),
+    ];
+    let counts = |gpus| {
+        [
+            ("RAY_NODE_COUNT", layout.nodes),
+            ("REQUEST_GPU_COUNT", gpus),
+        ]
+    };
     [sizes, counts(layout.head_gpus)]
         .concat()
         .iter()
         .for_each(|(name, number)| server.set_env(name, &number.to_string()));
     server.set_env("MODEL_NAME", service);
-    if matches!(predictor.storage_uri().and_then(scheme), Some("pvc" | "oci")) {
+    if matches!(
+        predictor.storage_uri().and_then(scheme),
+        Some("pvc" | "oci")
+    ) {
         server.set_env("MODEL_DIR", keys::MODEL_DIR);
     }
     [counts(layout.worker_gpus), sizes]
@@ -105,12 +163,23 @@ pub fn split(
         .iter()
         .for_each(|(name, number)| worker.set_env(name, &number.to_string()));
     worker.set_env("ISVC_NAME", service);
-    worker.set_env("HEAD_SVC", &names::node_service(&head.name, "head", generation));
-    worker.set_env("WORKER_SVC", &names::node_service(&head.name, "workers", generation));
+    worker.set_env(
+        "HEAD_SVC",
+        &names::node_service(&head.name, "head", generation),
+    );
+    worker.set_env(
+        "WORKER_SVC",
+        &names::node_service(&head.name, "workers", generation),
+    );
 
     if resolver.mode == Mode::Standard {
         claim_gpus(server, layout.head_gpus, configured, &head.annotations)?;
-        claim_gpus(&mut worker, layout.worker_gpus, configured, &workers.annotations)?;
+        claim_gpus(
+            &mut worker,
+            layout.worker_gpus,
+            configured,
+            &workers.annotations,
+        )?;
     }
     head.labels.set(keys::GENERATION, generation.to_string());
     workers.labels.set(keys::GENERATION, generation.to_string());
@@ -122,7 +191,12 @@ pub fn split(
 }
 
 /// Sets the count on the kind of GPU that the container already asks for, or else on NVIDIA's.
-fn claim_gpus(container: &mut Value, count: i64, configured: &[String], annotations: &Value) -> Result<(), Obstacle> {
+fn claim_gpus(
+    container: &mut Value,
+    count: i64,
+    configured: &[String],
+    annotations: &Value,
+) -> Result<(), Obstacle> {
     let known = gpu_resources(configured, annotations).ok_or_else(|| {
         Obstacle::new(
             "InvalidAnnotation",
@@ -132,11 +206,14 @@ fn claim_gpus(container: &mut Value, count: i64, configured: &[String], annotati
     })?;
     let resources = container.at("resources");
     let asks_for = |name: &&String| {
-        ["limits", "requests"]
-            .iter()
-            .any(|bound| Quantity::of(&resources[bound][*name]).is_some_and(|gpus| gpus.units() != 0))
+        ["limits", "requests"].iter().any(|bound| {
+            Quantity::of(&resources[bound][*name]).is_some_and(|gpus| gpus.units() != 0)
+        })
     };
-    let name = known.iter().find(asks_for).map_or("nvidia.com/gpu", String::as_str);
+    let name = known
+        .iter()
+        .find(asks_for)
+        .map_or("nvidia.com/gpu", String::as_str);
     for bound in ["limits", "requests"] {
         resources.at(bound).set(name, &Quantity::whole(count));
     }

@@ -16,23 +16,43 @@ use serde_json::Value;
 use std::collections::HashSet;
 
 /// What a runtime contributes to a pod besides containers.
-const POD_FIELDS: &[&str] =
-    &["affinity", "imagePullSecrets", "nodeSelector", "schedulerName", "tolerations", "volumes"];
+const POD_FIELDS: &[&str] = &[
+    "affinity",
+    "imagePullSecrets",
+    "nodeSelector",
+    "schedulerName",
+    "tolerations",
+    "volumes",
+];
 
 /// Chooses the runtime, and completes the model for it.
-pub fn select<'a>(resolver: &mut Resolver<'a>, predictor: &mut Value, at: &FieldPath) -> Result<&'a Runtime, Obstacle> {
+pub fn select<'a>(
+    resolver: &mut Resolver<'a>,
+    predictor: &mut Value,
+    at: &FieldPath,
+) -> Result<&'a Runtime, Obstacle> {
     let runtime = resolver.cx.facts.catalog().select_runtime(&Wanted {
         namespace: resolver.service.namespace(),
         model: &predictor["model"],
         at: &at.field("model"),
         multi_node: predictor["workerSpec"].is_set(),
-        on_namespaced: resolver.service["status"]["servingRuntimeName"].filled().is_some(),
+        on_namespaced: resolver.service["status"]["servingRuntimeName"]
+            .filled()
+            .is_some(),
     })?;
     resolver.out.runtime = Some((runtime.name.clone(), runtime.cluster_wide));
     let model = predictor.at("model");
     model.set("runtime", runtime.name.as_str());
-    complete(model, runtime.server, resolver.service.name(), &mut resolver.out.labels);
-    model.set_default("protocolVersion", runtime.first_protocol().unwrap_or_default());
+    complete(
+        model,
+        runtime.server,
+        resolver.service.name(),
+        &mut resolver.out.labels,
+    );
+    model.set_default(
+        "protocolVersion",
+        runtime.first_protocol().unwrap_or_default(),
+    );
     Ok(runtime)
 }
 
@@ -59,13 +79,24 @@ fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value
         Server::TorchServe => {
             model.set_default("protocolVersion", "v1");
             let protocol = model["protocolVersion"].text().to_owned();
-            labels.set("serviceEnvelope", if protocol.ends_with("v2") { "kservev2" } else { "kserve" });
-            model.list("env").push(variable("PROTOCOL_VERSION", &protocol));
+            labels.set(
+                "serviceEnvelope",
+                if protocol.ends_with("v2") {
+                    "kservev2"
+                } else {
+                    "kserve"
+                },
+            );
+            model
+                .list("env")
+                .push(variable("PROTOCOL_VERSION", &protocol));
         }
         Server::Triton => {
             model.set_default("protocolVersion", "v2");
             if !has_storage {
-                model.list("args").push("--model-control-mode=explicit".into());
+                model
+                    .list("args")
+                    .push("--model-control-mode=explicit".into());
             }
         }
         _ => {}
@@ -77,9 +108,15 @@ pub fn merged_container(inherited: &Value, own: &Value) -> Value {
     let mut merged = inherited.clone();
     merge::containers(&mut merged, own);
     if own["args"].is_set() {
-        merged.set("args", [inherited["args"].items(), own["args"].items()].concat());
+        merged.set(
+            "args",
+            [inherited["args"].items(), own["args"].items()].concat(),
+        );
     }
-    if let Some(resources) = merged.get_mut("resources").filter(|_| own["resources"].is_set()) {
+    if let Some(resources) = merged
+        .get_mut("resources")
+        .filter(|_| own["resources"].is_set())
+    {
         container::yield_to(&own["resources"], resources);
     }
     merged
@@ -92,12 +129,19 @@ pub fn merged_pod(inherited: &Value, own: &Value) -> Value {
     pod
 }
 
-pub fn pod(resolver: &mut Resolver<'_>, predictor: Component<'_>, runtime: &Runtime) -> Result<Value, Obstacle> {
+pub fn pod(
+    resolver: &mut Resolver<'_>,
+    predictor: Component<'_>,
+    runtime: &Runtime,
+) -> Result<Value, Obstacle> {
     let (model, at) = (&predictor.spec["model"], predictor.path().field("model"));
     let (inherited, own) = (&runtime.spec["containers"], &predictor.spec["containers"]);
     let server = inherited.named(keys::MODEL_CONTAINER).ok_or_else(|| {
-        let message =
-            format!("the runtime {} has no container named {}; add one", quoted(&runtime.name), keys::MODEL_CONTAINER);
+        let message = format!(
+            "the runtime {} has no container named {}; add one",
+            quoted(&runtime.name),
+            keys::MODEL_CONTAINER
+        );
         invalid(at.field("runtime"), message)
     })?;
     if let Some(flag) = repeated_flag(server, model) {
@@ -108,7 +152,10 @@ pub fn pod(resolver: &mut Resolver<'_>, predictor: Component<'_>, runtime: &Runt
         );
         resolver.out.oddities.warn(at.field("args"), message);
     }
-    let transformer = match (inherited.named(keys::TRANSFORMER_CONTAINER), own.named(keys::TRANSFORMER_CONTAINER)) {
+    let transformer = match (
+        inherited.named(keys::TRANSFORMER_CONTAINER),
+        own.named(keys::TRANSFORMER_CONTAINER),
+    ) {
         (Some(inherited), Some(own)) => Some(merged_container(inherited, own)),
         (inherited, own) => inherited.or(own).cloned(),
     };
@@ -121,9 +168,15 @@ pub fn pod(resolver: &mut Resolver<'_>, predictor: Component<'_>, runtime: &Runt
         let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
         resolver.budget.check()?;
         expanded.map_err(|error| {
-            let place =
-                format!("the container {} on the runtime {}", quoted(container["name"].text()), quoted(&runtime.name));
-            invalid(at.clone(), format!("a {{{{ }}}} template in {place} cannot be expanded: {error}"))
+            let place = format!(
+                "the container {} on the runtime {}",
+                quoted(container["name"].text()),
+                quoted(&runtime.name)
+            );
+            invalid(
+                at.clone(),
+                format!("a {{{{ }}}} template in {place} cannot be expanded: {error}"),
+            )
         })?;
     }
     if escaped {
@@ -132,12 +185,28 @@ pub fn pod(resolver: &mut Resolver<'_>, predictor: Component<'_>, runtime: &Runt
             .oddities
             .warn(at, "a template's value holds < > & ' \" or +, which reach the server as HTML entities; avoid them");
     }
-    tag_image(&mut containers[0], model["runtimeVersion"].as_str(), runtime.server);
+    tag_image(
+        &mut containers[0],
+        model["runtimeVersion"].as_str(),
+        runtime.server,
+    );
 
-    let merged_already =
-        |container: &&Value| [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER].contains(&container["name"].text());
-    containers.extend(inherited.items().iter().filter(|container| !merged_already(container)).cloned());
-    containers.extend(own.items().iter().filter(|container| container["name"] != keys::TRANSFORMER_CONTAINER).cloned());
+    let merged_already = |container: &&Value| {
+        [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER].contains(&container["name"].text())
+    };
+    containers.extend(
+        inherited
+            .items()
+            .iter()
+            .filter(|container| !merged_already(container))
+            .cloned(),
+    );
+    containers.extend(
+        own.items()
+            .iter()
+            .filter(|container| container["name"] != keys::TRANSFORMER_CONTAINER)
+            .cloned(),
+    );
     let mut pod = merged_pod(&runtime.spec, predictor.spec);
     pod.set("containers", containers);
     Ok(pod)
@@ -158,24 +227,41 @@ fn repeated_flag<'a>(inherited: &'a Value, own: &'a Value) -> Option<&'a str> {
 /// The service's metadata, under the names of Go's `ObjectMeta`.
 fn template_data(service: &Value, labels: &Value) -> Value {
     let metadata = &service["metadata"];
-    let texts = [("Name", "name"), ("Namespace", "namespace"), ("GenerateName", "generateName"), ("UID", "uid")];
-    let mut data: Value = texts.into_iter().map(|(field, key)| (field, metadata[key].text())).collect();
+    let texts = [
+        ("Name", "name"),
+        ("Namespace", "namespace"),
+        ("GenerateName", "generateName"),
+        ("UID", "uid"),
+    ];
+    let mut data: Value = texts
+        .into_iter()
+        .map(|(field, key)| (field, metadata[key].text()))
+        .collect();
     data.set("Generation", metadata["generation"].as_i64().unwrap_or(1));
     data.set("Labels", labels.clone());
     data.set("Annotations", metadata["annotations"].clone());
     data
 }
 
-fn expand(value: &mut Value, data: &Value, escaped: &mut bool, budget: &mut Budget) -> Result<(), TemplateError> {
+fn expand(
+    value: &mut Value,
+    data: &Value,
+    escaped: &mut bool,
+    budget: &mut Budget,
+) -> Result<(), TemplateError> {
     match value {
         Value::String(text) if text.as_bytes().contains(&b'{') && text.contains("{{") => {
             let expanded = template::expand_within(text, data, budget)?;
             *escaped |= expanded.matches('&').count() > text.matches('&').count();
             *text = expanded;
         }
-        Value::Array(items) => items.iter_mut().try_for_each(|item| expand(item, data, escaped, budget))?,
+        Value::Array(items) => items
+            .iter_mut()
+            .try_for_each(|item| expand(item, data, escaped, budget))?,
         Value::Object(fields) => {
-            fields.values_mut().try_for_each(|field| expand(field, data, escaped, budget))?;
+            fields
+                .values_mut()
+                .try_for_each(|field| expand(field, data, escaped, budget))?;
             // A variable that expands to nothing has no `value` once Go has written it.
             if fields.values().any(|field| field == "")
                 && fields.contains_key("name")
@@ -192,17 +278,25 @@ fn expand(value: &mut Value, data: &Value, escaped: &mut bool, budget: &mut Budg
 /// Applies `runtimeVersion`, or else picks the image that is built for the hardware.
 fn tag_image(container: &mut Value, version: Option<&str>, server: Server) {
     let image = container["image"].text();
-    let is_tag = |tag: &str| tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    let is_tag = |tag: &str| {
+        tag.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+    };
     let tagged = image.rsplit_once(':').filter(|(_, tag)| is_tag(tag));
     let image = match (version, tagged, server, container.has_nvidia_gpu()) {
         _ if image.contains("@sha256:") => return,
         (Some(version), _, _, _) => format!("{}:{version}", tagged.map_or(image, |(name, _)| name)),
-        (None, Some((_, tag)), Server::Tensorflow | Server::TorchServe | Server::HuggingFace, true)
-            if !tag.ends_with("-gpu") =>
-        {
+        (
+            None,
+            Some((_, tag)),
+            Server::Tensorflow | Server::TorchServe | Server::HuggingFace,
+            true,
+        ) if !tag.ends_with("-gpu") => {
             format!("{image}-gpu")
         }
-        (None, Some((name, tag)), Server::Vllm, false) if !name.ends_with("-cpu") => format!("{name}-cpu:{tag}"),
+        (None, Some((name, tag)), Server::Vllm, false) if !name.ends_with("-cpu") => {
+            format!("{name}-cpu:{tag}")
+        }
         _ => return,
     };
     container.set("image", image);

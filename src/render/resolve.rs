@@ -81,7 +81,13 @@ pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
         canaries: Vec::new(),
         oddities: Findings::default(),
     };
-    let mut resolver = Resolver { service, mode, cx, out, budget: Budget::new(Size::RENDERED) };
+    let mut resolver = Resolver {
+        service,
+        mode,
+        cx,
+        out,
+        budget: Budget::new(Size::RENDERED),
+    };
     resolver.out.obstacle = resolver.all().err();
     // The budget is the whole object's, so no part of an object that is over it is made.
     if let Err(excess) = resolver.budget.check() {
@@ -104,15 +110,24 @@ pub(super) fn pod_of(component: &Value) -> Value {
 }
 
 fn replicas_of_canary(stable: &Value, canary: &Value) -> i64 {
-    let share =
-        stable["minReplicas"].as_i64().unwrap_or(1).saturating_mul(canary["trafficPercent"].as_i64().unwrap_or(0));
-    canary["predictor"]["minReplicas"].as_i64().unwrap_or(share.saturating_add(99) / 100)
+    let share = stable["minReplicas"]
+        .as_i64()
+        .unwrap_or(1)
+        .saturating_mul(canary["trafficPercent"].as_i64().unwrap_or(0));
+    canary["predictor"]["minReplicas"]
+        .as_i64()
+        .unwrap_or(share.saturating_add(99) / 100)
 }
 
 /// The host at which ModelMesh serves the predictor, and the protocol that it speaks there.
 fn mesh_address(service: &Value) -> Result<(String, &'static str), Obstacle> {
     let url = service["status"]["components"]["predictor"]["url"].text();
-    match url.split_once("://").map(|(scheme, rest)| (scheme, rest.split('/').next().unwrap_or_default().to_owned())) {
+    match url.split_once("://").map(|(scheme, rest)| {
+        (
+            scheme,
+            rest.split('/').next().unwrap_or_default().to_owned(),
+        )
+    }) {
         Some(("grpc", host)) => Ok((host, "grpc-v2")),
         Some(("http" | "https", host)) => Ok((host, "v2")),
         _ => Err(Obstacle::new(
@@ -124,15 +139,25 @@ fn mesh_address(service: &Value) -> Result<(String, &'static str), Obstacle> {
 }
 
 /// The annotations that a service passes on to its routes and its components.
-pub(super) fn shared_annotations(service: &Value, mode: Mode, cx: Context<'_>) -> Result<Value, Obstacle> {
-    let hidden = &cx.config.inference_service.get()?.service_annotation_disallowed_list;
+pub(super) fn shared_annotations(
+    service: &Value,
+    mode: Mode,
+    cx: Context<'_>,
+) -> Result<Value, Obstacle> {
+    let hidden = &cx
+        .config
+        .inference_service
+        .get()?
+        .service_annotation_disallowed_list;
     let mut all = without(&service["metadata"]["annotations"], hidden);
     match mode {
         Mode::Standard => {}
         Mode::Knative => super::knative::check_initial_scale(&mut all, cx)?,
         Mode::ModelMesh => {
             let (host, protocol) = mesh_address(service)?;
-            all.extend_with(&json!({keys::PREDICTOR_HOST: host, keys::PREDICTOR_PROTOCOL: protocol}));
+            all.extend_with(
+                &json!({keys::PREDICTOR_HOST: host, keys::PREDICTOR_PROTOCOL: protocol}),
+            );
         }
     }
     Ok(all)
@@ -149,7 +174,10 @@ impl Resolver<'_> {
         for role in [Role::Transformer, Role::Explainer] {
             if let Some(written) = service::component(self.service, role) {
                 let spec = go::normalized(written.spec.clone());
-                let workload = self.workload(Component { spec: &spec, ..written })?;
+                let workload = self.workload(Component {
+                    spec: &spec,
+                    ..written
+                })?;
                 self.out.components.push((role, workload));
             }
         }
@@ -163,7 +191,11 @@ impl Resolver<'_> {
             service::modernize(&mut spec);
         }
         let mut stable = self.predictor(&mut spec, None)?;
-        let canaries = if self.mode == Mode::Standard { self.service["spec"]["canary"].items() } else { &[] };
+        let canaries = if self.mode == Mode::Standard {
+            self.service["spec"]["canary"].items()
+        } else {
+            &[]
+        };
         if canaries.len() > MOST_CANARIES {
             return Err(Obstacle::new(
                 TOO_LARGE,
@@ -179,19 +211,30 @@ impl Resolver<'_> {
             self.budget.spend(Size::of(&spec))?;
             let workload = self.canary(&spec, canary, index);
             self.budget.check()?;
-            self.out
-                .canaries
-                .push(workload.map(|workload| Workload { settings: json!({"minReplicas": replicas}), ..workload }));
+            self.out.canaries.push(workload.map(|workload| Workload {
+                settings: json!({"minReplicas": replicas}),
+                ..workload
+            }));
         }
-        if let Some(wanted) = spec["minReplicas"].as_i64().filter(|_| !self.out.canaries.is_empty()) {
-            stable.settings.set("minReplicas", wanted.saturating_sub(taken).max(1));
+        if let Some(wanted) = spec["minReplicas"]
+            .as_i64()
+            .filter(|_| !self.out.canaries.is_empty())
+        {
+            stable
+                .settings
+                .set("minReplicas", wanted.saturating_sub(taken).max(1));
         }
         self.out.components.push((Role::Predictor, stable));
         Ok(())
     }
 
     /// A canary inherits the stable predictor as it was resolved, its runtime included.
-    fn canary(&mut self, stable: &Value, canary: &Value, index: usize) -> Result<Workload, Obstacle> {
+    fn canary(
+        &mut self,
+        stable: &Value,
+        canary: &Value,
+        index: usize,
+    ) -> Result<Workload, Obstacle> {
         let kept = (self.out.labels.clone(), self.out.runtime.clone());
         let own = go::normalized(canary["predictor"].clone());
         let written_model = &self.service["spec"]["predictor"]["model"];
@@ -199,7 +242,14 @@ impl Resolver<'_> {
             let mut spec = without(stable, &["workerSpec"]);
             merge::inherit(&mut spec, &own);
             // Otherwise the stable predictor's download would take the place of the canary's own.
-            if (Component { role: Role::Predictor, spec: &spec, canary: Some(index) }).storage_uri().is_some() {
+            if (Component {
+                role: Role::Predictor,
+                spec: &spec,
+                canary: Some(index),
+            })
+            .storage_uri()
+            .is_some()
+            {
                 spec.unset("storageUris");
             }
             self.predictor(&mut spec, Some(index))
@@ -208,32 +258,65 @@ impl Resolver<'_> {
             // A runtime that was only selected for the stable model need not fit the canary's.
             let mut written = stable.clone();
             written.set_some("model", go::normalized(written_model.clone()));
-            if obstacle.reason == "NoSupportingRuntime" { attempt(&written) } else { Err(obstacle) }
+            if obstacle.reason == "NoSupportingRuntime" {
+                attempt(&written)
+            } else {
+                Err(obstacle)
+            }
         });
         (self.out.labels, self.out.runtime) = kept;
         workload
     }
 
     fn predictor(&mut self, spec: &mut Value, canary: Option<usize>) -> Result<Workload, Obstacle> {
-        let view = Component { role: Role::Predictor, spec, canary };
+        let view = Component {
+            role: Role::Predictor,
+            spec,
+            canary,
+        };
         let (at, annotations) = (view.path(), self.annotations(view)?);
-        let runtime = spec["model"].is_set().then(|| predictor::select(self, spec, &at)).transpose()?;
-        let view = Component { role: Role::Predictor, spec, canary };
+        let runtime = spec["model"]
+            .is_set()
+            .then(|| predictor::select(self, spec, &at))
+            .transpose()?;
+        let view = Component {
+            role: Role::Predictor,
+            spec,
+            canary,
+        };
         let mut pod = match runtime {
             Some(runtime) => predictor::pod(self, view, runtime)?,
             None if view.custom_index().is_some() => pod_of(spec),
-            None => return Err(invalid(at, format!("needs a model, or a container named {}", keys::MODEL_CONTAINER))),
+            None => {
+                return Err(invalid(
+                    at,
+                    format!(
+                        "needs a model, or a container named {}",
+                        keys::MODEL_CONTAINER
+                    ),
+                ));
+            }
         };
         pod.each("containers")
             .iter_mut()
             .for_each(|container| container.set_env("INFERENCE_SERVICE_NAME", self.service.name()));
         let inherited = runtime.map_or(&Value::Null, |runtime| &runtime.spec);
-        let mut workload =
-            self.dress(view, pod, &annotations, &inherited["labels"], &self.passed_on(&inherited["annotations"])?)?;
+        let mut workload = self.dress(
+            view,
+            pod,
+            &annotations,
+            &inherited["labels"],
+            &self.passed_on(&inherited["annotations"])?,
+        )?;
         if spec["workerSpec"].is_set() {
             let inherited = &inherited["workerSpec"];
-            let mut workers =
-                self.dress(view, Value::Null, &annotations, &inherited["labels"], &inherited["annotations"])?;
+            let mut workers = self.dress(
+                view,
+                Value::Null,
+                &annotations,
+                &inherited["labels"],
+                &inherited["annotations"],
+            )?;
             multinode::split(self, view, runtime, &mut workload, &mut workers)?;
             self.finish(view, &mut workers)?;
             workload.workers = Some(Box::new(workers));
@@ -250,16 +333,29 @@ impl Resolver<'_> {
             Role::Transformer if self.mode == Mode::ModelMesh => {
                 mesh_address(self.service).map(|(host, protocol)| (host, Some(protocol)))?
             }
-            _ => {
-                (format!("{}.{}", service::predictor(self.service).workload_name(name), self.service.namespace()), None)
-            }
+            _ => (
+                format!(
+                    "{}.{}",
+                    service::predictor(self.service).workload_name(name),
+                    self.service.namespace()
+                ),
+                None,
+            ),
         };
-        let workers = component.spec["containerConcurrency"].as_i64().map(|workers| workers.to_string());
+        let workers = component.spec["containerConcurrency"]
+            .as_i64()
+            .map(|workers| workers.to_string());
         if component.server().is_set() {
-            pod.set("containers", [self.art(component, &host, workers.as_deref())?]);
+            pod.set(
+                "containers",
+                [self.art(component, &host, workers.as_deref())?],
+            );
         }
         let Some(container) = pod.each("containers").first_mut() else {
-            return Err(invalid(component.path().field("containers"), "needs a container"));
+            return Err(invalid(
+                component.path().field("containers"),
+                "needs a container",
+            ));
         };
         if component.server().is_null() {
             let flags = [
@@ -291,28 +387,53 @@ impl Resolver<'_> {
         Ok(workload)
     }
 
-    fn art(&mut self, component: Component<'_>, host: &str, workers: Option<&str>) -> Result<Value, Obstacle> {
+    fn art(
+        &mut self,
+        component: Component<'_>,
+        host: &str,
+        workers: Option<&str>,
+    ) -> Result<Value, Obstacle> {
         let art = component.server();
         let mut args = vec!["--model_name", self.service.name(), "--http_port", "8080"];
         let flags = [
-            ("--predictor_host", Some(host).filter(|_| !art.has_flag("--predictor_host"))),
+            (
+                "--predictor_host",
+                Some(host).filter(|_| !art.has_flag("--predictor_host")),
+            ),
             ("--workers", workers.filter(|_| !art.has_flag("--workers"))),
-            ("--storage_uri", component.storage_uri().map(|_| keys::MODEL_DIR)),
+            (
+                "--storage_uri",
+                component.storage_uri().map(|_| keys::MODEL_DIR),
+            ),
             ("--adversary_type", Some(art["type"].text())),
         ];
-        args.extend(flags.into_iter().filter_map(|(flag, value)| Some([flag, value?])).flatten());
+        args.extend(
+            flags
+                .into_iter()
+                .filter_map(|(flag, value)| Some([flag, value?]))
+                .flatten(),
+        );
         let mut args: Vec<Value> = args.into_iter().map(Value::from).collect();
-        args.extend(art["config"].entries().flat_map(|(key, value)| [format!("--{key}").into(), value.clone()]));
+        args.extend(
+            art["config"]
+                .entries()
+                .flat_map(|(key, value)| [format!("--{key}").into(), value.clone()]),
+        );
         let own = art["args"].items();
         if !own.is_empty() {
             let at = component.path().field("art").field("args");
-            self.out.oddities.warn(at, "are passed twice, as KServe passes them; use config to pass a flag once");
+            self.out.oddities.warn(
+                at,
+                "are passed twice, as KServe passes them; use config to pass a flag once",
+            );
         }
         args.extend([own, own].concat());
         let mut container = without(art, MODEL_FIELDS);
         if container["image"].is_null() {
             let config = &self.cx.config.explainers.get()?.art;
-            let version = art["runtimeVersion"].as_str().unwrap_or(&config.default_image_version);
+            let version = art["runtimeVersion"]
+                .as_str()
+                .unwrap_or(&config.default_image_version);
             container.set("image", format!("{}:{version}", config.image));
         }
         container.set("name", keys::MODEL_CONTAINER);
@@ -321,7 +442,15 @@ impl Resolver<'_> {
     }
 
     fn passed_on(&self, annotations: &Value) -> Result<Value, Obstacle> {
-        Ok(without(annotations, &self.cx.config.inference_service.get()?.service_annotation_disallowed_list))
+        Ok(without(
+            annotations,
+            &self
+                .cx
+                .config
+                .inference_service
+                .get()?
+                .service_annotation_disallowed_list,
+        ))
     }
 
     /// The service's annotations, and those that tell the pod hook what the component needs.
@@ -332,57 +461,104 @@ impl Resolver<'_> {
             all = without(&all, &[keys::PREDICTOR_HOST, keys::PREDICTOR_PROTOCOL]);
         }
         let (logger, batcher) = (&component.spec["logger"], &component.spec["batcher"]);
-        let joined =
-            |list: &Value| list.as_array().map(|items| items.iter().map(Json::text).collect::<Vec<_>>().join(","));
+        let joined = |list: &Value| {
+            list.as_array()
+                .map(|items| items.iter().map(Json::text).collect::<Vec<_>>().join(","))
+        };
         if logger.is_set() {
             all.set(keys::LOGGER, "true");
             all.set(keys::LOGGER_MODE, logger["mode"].text());
             all.set_some(keys::LOGGER_URL, logger["url"].clone());
             all.set_some(keys::LOGGER_HEADERS, joined(&logger["metadataHeaders"]));
-            all.set_some(keys::LOGGER_ANNOTATIONS, joined(&logger["metadataAnnotations"]));
+            all.set_some(
+                keys::LOGGER_ANNOTATIONS,
+                joined(&logger["metadataAnnotations"]),
+            );
         }
         if batcher.is_set() && component.role != Role::Explainer {
             all.set(keys::BATCHER, "true");
-            all.set_some(keys::BATCHER_MAX_SIZE, batcher["maxBatchSize"].as_i64().map(|size| size.to_string()));
-            all.set_some(keys::BATCHER_MAX_LATENCY, batcher["maxLatency"].as_i64().map(|latency| latency.to_string()));
+            all.set_some(
+                keys::BATCHER_MAX_SIZE,
+                batcher["maxBatchSize"]
+                    .as_i64()
+                    .map(|size| size.to_string()),
+            );
+            all.set_some(
+                keys::BATCHER_MAX_LATENCY,
+                batcher["maxLatency"]
+                    .as_i64()
+                    .map(|latency| latency.to_string()),
+            );
         }
         if component.role == Role::Predictor {
             self.predictor_annotations(component, &mut all)?;
         }
         if let Some(uri) = component.storage_uri() {
-            self.cx.facts.catalog().can_load(uri).map_err(|obstacle| obstacle.at(component.storage_uri_path()))?;
+            self.cx
+                .facts
+                .catalog()
+                .can_load(uri)
+                .map_err(|obstacle| obstacle.at(component.storage_uri_path()))?;
             all.set(keys::SOURCE_URI, uri);
         }
         Ok(all)
     }
 
-    fn predictor_annotations(&self, predictor: Component<'_>, all: &mut Value) -> Result<(), Obstacle> {
-        let (storage, confidential) = (&predictor.server()["storage"], &predictor.server()["confidential"]);
+    fn predictor_annotations(
+        &self,
+        predictor: Component<'_>,
+        all: &mut Value,
+    ) -> Result<(), Obstacle> {
+        let (storage, confidential) = (
+            &predictor.server()["storage"],
+            &predictor.server()["confidential"],
+        );
         if storage.is_set() {
             all.set(keys::STORAGE_SPEC, "true");
             all.set_some(keys::STORAGE_SPEC_KEY, storage["key"].clone());
-            let parameters = storage.get("parameters").map(|parameters| go::encode(parameters, &Layout::Plain));
+            let parameters = storage
+                .get("parameters")
+                .map(|parameters| go::encode(parameters, &Layout::Plain));
             all.set_some(keys::STORAGE_SPEC_PARAMETERS, parameters);
         }
         if let Some(path) = storage["path"].as_str() {
             if predictor.storage_uri().is_some() {
                 let message = "cannot be combined with storage.path; keep one of them";
-                return Err(Obstacle::new("StorageUnavailable", predictor.storage_uri_path(), message));
+                return Err(Obstacle::new(
+                    "StorageUnavailable",
+                    predictor.storage_uri_path(),
+                    message,
+                ));
             }
-            all.set(keys::SOURCE_URI, format!("{SCHEME_PLACEHOLDER}{}", path.strip_prefix('/').unwrap_or(path)));
+            all.set(
+                keys::SOURCE_URI,
+                format!(
+                    "{SCHEME_PLACEHOLDER}{}",
+                    path.strip_prefix('/').unwrap_or(path)
+                ),
+            );
         }
         if predictor.is_multi_model() {
             all.set(keys::AGENT, "true");
-            all.set(keys::AGENT_CONFIG_MAP, names::model_config(self.service.name()));
+            all.set(
+                keys::AGENT_CONFIG_MAP,
+                names::model_config(self.service.name()),
+            );
             all.set(keys::AGENT_CONFIG_PATH, keys::MODEL_CONFIG_DIR);
             all.set(keys::AGENT_MODEL_DIR, keys::MODEL_DIR);
         }
         if predictor.storage_uri().is_some() {
-            all.set_some(keys::STORAGE_CONTAINER, predictor.spec["storageContainerName"].clone());
+            all.set_some(
+                keys::STORAGE_CONTAINER,
+                predictor.spec["storageContainerName"].clone(),
+            );
         }
         if confidential["enabled"] == true {
             all.set(keys::CONFIDENTIAL, "true");
-            all.set_some(keys::CONFIDENTIAL_RESOURCE, confidential["resourceId"].clone());
+            all.set_some(
+                keys::CONFIDENTIAL_RESOURCE,
+                confidential["resourceId"].clone(),
+            );
         }
         Ok(())
     }
@@ -399,9 +575,16 @@ impl Resolver<'_> {
         let mut labels = union(&[runtime_labels, &self.out.labels, &component.spec["labels"]]);
         labels.set(keys::SERVICE, self.service.name());
         labels.set(keys::COMPONENT, component.role.as_str());
-        let annotations = union(&[runtime_annotations, annotations, &self.passed_on(&component.spec["annotations"])?]);
+        let annotations = union(&[
+            runtime_annotations,
+            annotations,
+            &self.passed_on(&component.spec["annotations"])?,
+        ]);
         if let (Mode::Standard, Err(class)) = (self.mode, Scaler::of(&annotations)) {
-            let at = component.path().field("annotations").field(keys::AUTOSCALER_CLASS);
+            let at = component
+                .path()
+                .field("annotations")
+                .field(keys::AUTOSCALER_CLASS);
             return Err(Obstacle::new(
                 "InvalidAnnotation",
                 at,
@@ -409,32 +592,63 @@ impl Resolver<'_> {
             ));
         }
         let name = component.workload_name(self.service.name());
-        Ok(Workload { name, labels, annotations, pod, settings: only(component.spec, SETTINGS), workers: None })
+        Ok(Workload {
+            name,
+            labels,
+            annotations,
+            pod,
+            settings: only(component.spec, SETTINGS),
+            workers: None,
+        })
     }
 
     /// Gives a workload its storage, and pays for all of it.
-    fn finish(&mut self, component: Component<'_>, workload: &mut Workload) -> Result<(), Obstacle> {
+    fn finish(
+        &mut self,
+        component: Component<'_>,
+        workload: &mut Workload,
+    ) -> Result<(), Obstacle> {
         let attached = self.attach_storage(component, workload);
         let marks = Size::of(&workload.labels) + Size::of(&workload.annotations);
-        self.budget.spend(Size::of(&workload.pod) + Size::of(&workload.settings) + marks * COPIES_OF_MARKS)?;
+        self.budget.spend(
+            Size::of(&workload.pod) + Size::of(&workload.settings) + marks * COPIES_OF_MARKS,
+        )?;
         attached
     }
 
-    fn attach_storage(&self, component: Component<'_>, workload: &mut Workload) -> Result<(), Obstacle> {
+    fn attach_storage(
+        &self,
+        component: Component<'_>,
+        workload: &mut Workload,
+    ) -> Result<(), Obstacle> {
         let entries = component.spec["storageUris"].items().iter();
         let source = |entry| {
             let entry: &Value = entry;
-            Source { uri: entry["uri"].text(), path: entry["mountPath"].filled().unwrap_or(keys::MODEL_DIR) }
+            Source {
+                uri: entry["uri"].text(),
+                path: entry["mountPath"].filled().unwrap_or(keys::MODEL_DIR),
+            }
         };
         let sources: Vec<_> = entries.map(source).collect();
         if sources.is_empty() {
             return Ok(());
         }
-        let predictor = if component.role == Role::Predictor { component } else { service::predictor(self.service) };
+        let predictor = if component.role == Role::Predictor {
+            component
+        } else {
+            service::predictor(self.service)
+        };
         let storage = &predictor.server()["storage"];
-        let parameters = storage["parameters"].entries().map(|(key, value)| (key.to_owned(), value.text().to_owned()));
-        let key = storage["key"].as_str().filter(|_| storage["parameters"].is_set());
-        let spec = key.map(|key| StorageSpec { key: key.to_owned(), parameters: parameters.collect() });
+        let parameters = storage["parameters"]
+            .entries()
+            .map(|(key, value)| (key.to_owned(), value.text().to_owned()));
+        let key = storage["key"]
+            .as_str()
+            .filter(|_| storage["parameters"].is_set());
+        let spec = key.map(|key| StorageSpec {
+            key: key.to_owned(),
+            parameters: parameters.collect(),
+        });
         let cx = inject::Context {
             namespace: self.service.namespace(),
             labels: &workload.labels,
@@ -451,7 +665,9 @@ impl Resolver<'_> {
 impl Workload {
     /// The optional kinds that it needs in Standard mode.
     pub fn optional_kinds(&self) -> impl Iterator<Item = Kind> {
-        let keda = (Scaler::of(&self.annotations) == Ok(Scaler::Keda)).then_some(Kind::ScaledObject);
-        keda.into_iter().chain((!super::scaling::collected_metrics(self).is_empty()).then_some(Kind::Collector))
+        let keda =
+            (Scaler::of(&self.annotations) == Ok(Scaler::Keda)).then_some(Kind::ScaledObject);
+        keda.into_iter()
+            .chain((!super::scaling::collected_metrics(self).is_empty()).then_some(Kind::Collector))
     }
 }

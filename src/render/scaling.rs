@@ -10,14 +10,19 @@ pub fn scaler(workload: &Workload) -> Result<Scaler, Obstacle> {
     match Scaler::of(&workload.annotations) {
         // KEDA has nothing to scale on, and its CRD refuses an object without triggers.
         Ok(Scaler::Keda)
-            if workload.settings["autoScaling"].is_null() && workload.settings["maxReplicas"].is_null() =>
+            if workload.settings["autoScaling"].is_null()
+                && workload.settings["maxReplicas"].is_null() =>
         {
             Ok(Scaler::None)
         }
         Ok(scaler) => Ok(scaler),
         Err(class) => {
             let message = format!("{} is not {}", quoted(class), Scaler::CHOICES);
-            Err(Obstacle::new("InvalidAnnotation", FieldPath::annotation(keys::AUTOSCALER_CLASS), message))
+            Err(Obstacle::new(
+                "InvalidAnnotation",
+                FieldPath::annotation(keys::AUTOSCALER_CLASS),
+                message,
+            ))
         }
     }
 }
@@ -28,8 +33,11 @@ pub fn replicas(workload: &Workload, scaler: Scaler, observed: &Observed) -> Opt
         Scaler::None => Some(workload.settings["minReplicas"].as_i64().unwrap_or(1)),
         // An HPA does nothing for a Deployment with no replicas. That is also how people pause one, which is respected.
         Scaler::Hpa => {
-            let idle = observed.get(Kind::Deployment, &workload.name).filter(|live| live["spec"]["replicas"] == 0)?;
-            let is_paused = observed.get(Kind::Autoscaler, &workload.name).is_some() && drift::is_scaled_by_hand(idle);
+            let idle = observed
+                .get(Kind::Deployment, &workload.name)
+                .filter(|live| live["spec"]["replicas"] == 0)?;
+            let is_paused = observed.get(Kind::Autoscaler, &workload.name).is_some()
+                && drift::is_scaled_by_hand(idle);
             (!is_paused).then(|| bounds(workload, 1).0)
         }
         Scaler::Keda | Scaler::External => None,
@@ -45,7 +53,10 @@ pub fn autoscaler(
 ) -> Result<Option<(Kind, Value)>, Obstacle> {
     let (kind, spec) = match scaler {
         Scaler::Hpa => (Kind::Autoscaler, horizontal(workload)),
-        Scaler::Keda => (Kind::ScaledObject, scaled_object(workload, owner.namespace(), cx)?),
+        Scaler::Keda => (
+            Kind::ScaledObject,
+            scaled_object(workload, owner.namespace(), cx)?,
+        ),
         Scaler::External | Scaler::None => return Ok(None),
     };
     let mut object = child(kind, &workload.name, owner, labels, &workload.annotations);
@@ -54,8 +65,17 @@ pub fn autoscaler(
 }
 
 fn bounds(workload: &Workload, floor: i64) -> (i64, i64) {
-    let min = workload.settings["minReplicas"].as_i64().unwrap_or(1).max(floor);
-    (min, workload.settings["maxReplicas"].as_i64().unwrap_or(0).max(min))
+    let min = workload.settings["minReplicas"]
+        .as_i64()
+        .unwrap_or(1)
+        .max(floor);
+    (
+        min,
+        workload.settings["maxReplicas"]
+            .as_i64()
+            .unwrap_or(0)
+            .max(min),
+    )
 }
 
 fn metrics(workload: &Workload) -> &[Value] {
@@ -66,11 +86,23 @@ fn horizontal(workload: &Workload) -> Value {
     let settings = &workload.settings;
     let metric = |name: &str, target: Value| json!({"type": "Resource", "resource": {"name": name, "target": target}});
     let utilization = |percent: i64| json!({"type": "Utilization", "averageUtilization": percent});
-    let cpu = |percent: &Value| metric("cpu", utilization(percent.as_i64().unwrap_or(DEFAULT_CPU_UTILIZATION)));
-    let mut all: Vec<Value> = match (settings["autoScaling"].is_set(), settings["scaleMetric"].as_str()) {
+    let cpu = |percent: &Value| {
+        metric(
+            "cpu",
+            utilization(percent.as_i64().unwrap_or(DEFAULT_CPU_UTILIZATION)),
+        )
+    };
+    let mut all: Vec<Value> = match (
+        settings["autoScaling"].is_set(),
+        settings["scaleMetric"].as_str(),
+    ) {
         (true, _) => {
-            let listed =
-                metrics(workload).iter().map(|entry| (entry["resource"]["name"].text(), &entry["resource"]["target"]));
+            let listed = metrics(workload).iter().map(|entry| {
+                (
+                    entry["resource"]["name"].text(),
+                    &entry["resource"]["target"],
+                )
+            });
             let converted = listed.filter_map(|(name, target)| match name {
                 "cpu" => Some(cpu(&target["averageUtilization"])),
                 "memory" => Some(metric(name, memory_target(target))),
@@ -79,9 +111,11 @@ fn horizontal(workload: &Workload) -> Value {
             converted.collect()
         }
         (false, None | Some("cpu")) => vec![cpu(&settings["scaleTarget"])],
-        (false, Some("memory")) => {
-            settings["scaleTarget"].as_i64().map(|percent| metric("memory", utilization(percent))).into_iter().collect()
-        }
+        (false, Some("memory")) => settings["scaleTarget"]
+            .as_i64()
+            .map(|percent| metric("memory", utilization(percent)))
+            .into_iter()
+            .collect(),
         (false, Some(_)) => Vec::new(),
     };
     if all.is_empty() {
@@ -98,7 +132,11 @@ fn horizontal(workload: &Workload) -> Value {
 }
 
 fn memory_target(target: &Value) -> Value {
-    let key = if target["type"] == "Utilization" { "averageUtilization" } else { "averageValue" };
+    let key = if target["type"] == "Utilization" {
+        "averageUtilization"
+    } else {
+        "averageValue"
+    };
     let mut converted = json!({"type": target["type"]});
     converted.set_some(key, target[key].clone());
     converted.get_mut("averageValue").map(go::canonicalize);
@@ -106,8 +144,10 @@ fn memory_target(target: &Value) -> Value {
 }
 
 fn scaled_object(workload: &Workload, namespace: &str, cx: Context<'_>) -> Result<Value, Obstacle> {
-    let triggers: Result<Vec<_>, _> =
-        metrics(workload).iter().map(|metric| trigger(metric, workload, namespace, cx)).collect();
+    let triggers: Result<Vec<_>, _> = metrics(workload)
+        .iter()
+        .map(|metric| trigger(metric, workload, namespace, cx))
+        .collect();
     let (min, max) = bounds(workload, 0);
     let mut spec = json!({"scaleTargetRef": {"name": workload.name}, "minReplicaCount": min, "maxReplicaCount": max, "triggers": triggers?});
     let config = cx.config.autoscaler.get()?;
@@ -116,7 +156,9 @@ fn scaled_object(workload: &Workload, namespace: &str, cx: Context<'_>) -> Resul
         ("scaleUp", &config.scale_up_stabilization_window_seconds),
     ];
     for (direction, configured) in windows {
-        let own = workload.settings["autoScaling"]["behavior"][direction]["stabilizationWindowSeconds"].as_i64();
+        let own =
+            workload.settings["autoScaling"]["behavior"][direction]["stabilizationWindowSeconds"]
+                .as_i64();
         if let Some(seconds) = own.or(configured.parse().ok()) {
             let advanced = spec.at("advanced");
             advanced.set("scalingModifiers", json!({}));
@@ -138,20 +180,28 @@ fn spelled(amount: &Value) -> String {
     }
 }
 
-fn trigger(metric: &Value, workload: &Workload, namespace: &str, cx: Context<'_>) -> Result<Value, Obstacle> {
+fn trigger(
+    metric: &Value,
+    workload: &Workload,
+    namespace: &str,
+    cx: Context<'_>,
+) -> Result<Value, Obstacle> {
     Ok(match metric["type"].text() {
         "External" => external_trigger(&metric["external"]),
         "PodMetric" => {
-            let (source, target) = (&metric["podmetric"]["metric"], &metric["podmetric"]["target"]);
+            let (source, target) = (
+                &metric["podmetric"]["metric"],
+                &metric["podmetric"]["target"],
+            );
             let query = format!(
                 "sum({}{{namespace=\"{namespace}\", deployment=\"{}\"}})",
                 source["query"].text(),
                 workload.name
             );
-            let address =
-                source["serverAddress"].filled().unwrap_or(&cx.config.collector.get()?.metric_scaler_endpoint);
-            let mut metadata =
-                json!({"metricQuery": query, "targetValue": spelled(&target["value"]), "scalerAddress": address});
+            let address = source["serverAddress"]
+                .filled()
+                .unwrap_or(&cx.config.collector.get()?.metric_scaler_endpoint);
+            let mut metadata = json!({"metricQuery": query, "targetValue": spelled(&target["value"]), "scalerAddress": address});
             metadata.set_some("operationOverTime", source["operationOverTime"].clone());
             json!({"type": "external", "metadata": metadata})
         }
@@ -179,12 +229,19 @@ fn external_trigger(external: &Value) -> Value {
         "query": source["query"].text(),
         "threshold": spelled(&external["target"]["value"]),
     });
-    metadata.set_some("namespace", source["namespace"].filled().filter(|_| source["backend"] == "prometheus"));
+    metadata.set_some(
+        "namespace",
+        source["namespace"]
+            .filled()
+            .filter(|_| source["backend"] == "prometheus"),
+    );
     metadata.set_some("authModes", authentication["authModes"].clone());
     let mut trigger = json!({"type": source["backend"].text(), "metadata": metadata});
     trigger.set_some(
         "authenticationRef",
-        authentication["authenticationRef"]["name"].filled().map(|name| json!({"name": name})),
+        authentication["authenticationRef"]["name"]
+            .filled()
+            .map(|name| json!({"name": name})),
     );
     trigger
 }
@@ -201,13 +258,22 @@ pub fn collected_metrics(workload: &Workload) -> Vec<&Value> {
         .collect()
 }
 
-pub fn collector(workload: &Workload, owner: &Value, cx: Context<'_>) -> Result<Option<(Kind, Value)>, Obstacle> {
+pub fn collector(
+    workload: &Workload,
+    owner: &Value,
+    cx: Context<'_>,
+) -> Result<Option<(Kind, Value)>, Obstacle> {
     let names = collected_metrics(workload);
     if names.is_empty() {
         return Ok(None);
     }
     let config = cx.config.collector.get()?;
-    let target = format!("localhost:{}", workload.annotations[keys::METRICS_PORT].as_str().unwrap_or("8080"));
+    let target = format!(
+        "localhost:{}",
+        workload.annotations[keys::METRICS_PORT]
+            .as_str()
+            .unwrap_or("8080")
+    );
     let job = json!({"job_name": "otel-collector", "scrape_interval": config.scrape_interval, "static_configs": [{"targets": [target]}]});
     let statements = ["namespace", "deployment", "pod"]
         .map(|key| format!("set(attributes[\"{key}\"], resource.attributes[\"k8s.{key}.name\"])"));
@@ -222,7 +288,13 @@ pub fn collector(workload: &Workload, owner: &Value, cx: Context<'_>) -> Result<
         "exporters": {"otlp": {"endpoint": config.metric_receiver_endpoint, "compression": "none", "tls": {"insecure": true}}},
         "service": {"pipelines": {"metrics": {"receivers": ["prometheus"], "processors": processors, "exporters": ["otlp"]}}},
     });
-    let mut collector = child(Kind::Collector, &workload.name, owner, &Value::Null, &workload.annotations);
+    let mut collector = child(
+        Kind::Collector,
+        &workload.name,
+        owner,
+        &Value::Null,
+        &workload.annotations,
+    );
     // KServe writes these empty sections, and the CRD fills them with defaults that the operator then reads.
     collector.set(
         "spec",

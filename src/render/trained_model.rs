@@ -17,7 +17,14 @@ use std::collections::BTreeMap;
 
 const ENTRY: Layout = Struct(&[
     ("modelName", Plain),
-    ("modelSpec", Struct(&[("storageUri", Plain), ("framework", Plain), ("memory", Plain)])),
+    (
+        "modelSpec",
+        Struct(&[
+            ("storageUri", Plain),
+            ("framework", Plain),
+            ("memory", Plain),
+        ]),
+    ),
 ]);
 
 #[derive(Debug)]
@@ -32,7 +39,9 @@ pub struct ModelPlan {
 
 /// The parent whose list may hold the model. After `spec.inferenceService` is edited it is still the old one, which lets go first.
 pub fn holder(model: &Value) -> &str {
-    model.label(keys::PARENT).unwrap_or(model["spec"]["inferenceService"].text())
+    model
+        .label(keys::PARENT)
+        .unwrap_or(model["spec"]["inferenceService"].text())
 }
 
 fn memory(model: &Value) -> Quantity {
@@ -44,91 +53,164 @@ fn is_leaving(model: &Value) -> bool {
 }
 
 /// One plan for each of `models`, which are those of one holder, oldest first. `trouble` is why the list cannot be written.
-pub fn plan(models: &[Value], parent: Option<&Value>, trouble: Option<&Verdict>, now: &str) -> Vec<ModelPlan> {
+pub fn plan(
+    models: &[Value],
+    parent: Option<&Value>,
+    trouble: Option<&Verdict>,
+    now: &str,
+) -> Vec<ModelPlan> {
     let parent = parent.filter(|parent| !parent.is_terminating());
     let is_allocated = |model: &Value| model.label(keys::TRAINED_MODEL_ALLOCATED).is_some();
-    let allocated = models.iter().filter(|model| is_allocated(model) && !is_leaving(model));
+    let allocated = models
+        .iter()
+        .filter(|model| is_allocated(model) && !is_leaving(model));
     let mut used = allocated.fold(Quantity::default(), |sum, model| sum.plus(&memory(model)));
     let plans = models.iter().map(|model| {
         let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
         if is_leaving(model) {
             if model.is_terminating() {
-                metadata.list("finalizers").retain(|finalizer| finalizer != keys::TRAINED_MODEL_FINALIZER);
+                metadata
+                    .list("finalizers")
+                    .retain(|finalizer| finalizer != keys::TRAINED_MODEL_FINALIZER);
             } else {
                 [keys::PARENT, keys::TRAINED_MODEL_ALLOCATED]
                     .into_iter()
                     .for_each(|key| drop(metadata.at("labels").unset(key)));
             }
-            return ModelPlan { metadata, status: Value::Null, listed: Some(false) };
+            return ModelPlan {
+                metadata,
+                status: Value::Null,
+                listed: Some(false),
+            };
         }
         let (mut status, mut conditions) = (model["status"].clone(), Conditions::default());
         let verdicts = match parent {
             Some(parent) => {
-                let needed = if is_allocated(model) { used.clone() } else { used.plus(&memory(model)) };
+                let needed = if is_allocated(model) {
+                    used.clone()
+                } else {
+                    used.plus(&memory(model))
+                };
                 let verdicts = judge(parent, &needed);
                 metadata.at("labels").set(keys::PARENT, parent.name());
                 if verdicts[2].1.is_true() {
-                    metadata.at("labels").set(keys::TRAINED_MODEL_ALLOCATED, parent.name());
+                    metadata
+                        .at("labels")
+                        .set(keys::TRAINED_MODEL_ALLOCATED, parent.name());
                     used = needed;
                 }
-                if !metadata["finalizers"].items().iter().any(|finalizer| finalizer == keys::TRAINED_MODEL_FINALIZER) {
-                    metadata.list("finalizers").push(keys::TRAINED_MODEL_FINALIZER.into());
+                if !metadata["finalizers"]
+                    .items()
+                    .iter()
+                    .any(|finalizer| finalizer == keys::TRAINED_MODEL_FINALIZER)
+                {
+                    metadata
+                        .list("finalizers")
+                        .push(keys::TRAINED_MODEL_FINALIZER.into());
                 }
                 verdicts.to_vec()
             }
             None => {
-                let message = format!("The InferenceService {} does not exist; create it", quoted(holder(model)));
-                vec![("InferenceServiceReady", Verdict::no("InferenceServiceNotFound", &message))]
+                let message = format!(
+                    "The InferenceService {} does not exist; create it",
+                    quoted(holder(model))
+                );
+                vec![(
+                    "InferenceServiceReady",
+                    Verdict::no("InferenceServiceNotFound", &message),
+                )]
             }
         };
         let ready = Verdict::worst(verdicts.iter().map(|(_, verdict)| verdict.clone()));
         if let Some(parent) = parent.filter(|_| ready.is_true()) {
             let path = names::predict_path(model.name(), service::predictor(parent).protocol());
-            status.set_some("url", parent["status"]["url"].filled().map(|url| format!("{url}{path}")));
+            status.set_some(
+                "url",
+                parent["status"]["url"]
+                    .filled()
+                    .map(|url| format!("{url}{path}")),
+            );
             status.set_some(
                 "address",
-                parent["status"]["address"]["url"].filled().map(|url| json!({"url": format!("{url}{path}")})),
+                parent["status"]["address"]["url"]
+                    .filled()
+                    .map(|url| json!({"url": format!("{url}{path}")})),
             );
         }
         let listed = ready.is_true().then_some(true);
-        verdicts.into_iter().for_each(|(kind, verdict)| conditions.set(kind, verdict));
-        conditions.set("Ready", Verdict::worst(trouble.cloned().into_iter().chain([ready])));
+        verdicts
+            .into_iter()
+            .for_each(|(kind, verdict)| conditions.set(kind, verdict));
+        conditions.set(
+            "Ready",
+            Verdict::worst(trouble.cloned().into_iter().chain([ready])),
+        );
         conditions.write(&mut status, now);
-        status.set_some("observedGeneration", model["metadata"]["generation"].clone());
-        ModelPlan { metadata, status, listed }
+        status.set_some(
+            "observedGeneration",
+            model["metadata"]["generation"].clone(),
+        );
+        ModelPlan {
+            metadata,
+            status,
+            listed,
+        }
     });
     plans.collect()
 }
 
 fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
     let (name, predictor) = (quoted(parent.name()), service::predictor(parent));
-    let limit = Quantity::of(&predictor.main_container()["resources"]["limits"]["memory"]).unwrap_or_default();
-    let verdict =
-        |holds: bool, reason, message: String| if holds { Verdict::yes() } else { Verdict::no(reason, &message) };
+    let limit = Quantity::of(&predictor.main_container()["resources"]["limits"]["memory"])
+        .unwrap_or_default();
+    let verdict = |holds: bool, reason, message: String| {
+        if holds {
+            Verdict::yes()
+        } else {
+            Verdict::no(reason, &message)
+        }
+    };
     let ready = Verdict::ready(&parent["status"]).is_true();
     let unready = format!("The InferenceService {name} is not ready; see its status");
-    let single =
-        format!("The InferenceService {name} serves one model; remove its storage settings, or choose another");
-    let full =
-        format!("The models need {needed} of memory, and the predictor of {name} has a limit of {limit}; raise it");
+    let single = format!(
+        "The InferenceService {name} serves one model; remove its storage settings, or choose another"
+    );
+    let full = format!(
+        "The models need {needed} of memory, and the predictor of {name} has a limit of {limit}; raise it"
+    );
     [
-        ("InferenceServiceReady", verdict(ready, "InferenceServiceNotReady", unready)),
-        ("IsMMSPredictor", verdict(predictor.is_multi_model(), "IsNotMMSPredictor", single)),
-        ("MemoryResourceAvailable", verdict(*needed <= limit, "MemoryResourceNotAvailable", full)),
+        (
+            "InferenceServiceReady",
+            verdict(ready, "InferenceServiceNotReady", unready),
+        ),
+        (
+            "IsMMSPredictor",
+            verdict(predictor.is_multi_model(), "IsNotMMSPredictor", single),
+        ),
+        (
+            "MemoryResourceAvailable",
+            verdict(*needed <= limit, "MemoryResourceNotAvailable", full),
+        ),
     ]
 }
 
 /// The parent's `models.json` after the plans, or `None` if it says the same already. Entries that belong to no model stay.
 pub fn listing(current: &str, models: &[Value], plans: &[ModelPlan]) -> Option<String> {
     let parsed: Value = serde_json::from_str(current).unwrap_or_default();
-    let before: BTreeMap<&str, Value> =
-        parsed.items().iter().map(|entry| (entry["modelName"].text(), entry.clone())).collect();
+    let before: BTreeMap<&str, Value> = parsed
+        .items()
+        .iter()
+        .map(|entry| (entry["modelName"].text(), entry.clone()))
+        .collect();
     let mut after = before.clone();
     for (model, plan) in models.iter().zip(plans) {
         let mut spec = only(&model["spec"]["model"], &["storageUri", "framework"]);
         spec.set("memory", &memory(model));
         match plan.listed {
-            Some(true) => drop(after.insert(model.name(), json!({"modelName": model.name(), "modelSpec": spec}))),
+            Some(true) => drop(after.insert(
+                model.name(),
+                json!({"modelName": model.name(), "modelSpec": spec}),
+            )),
             Some(false) => drop(after.remove(model.name())),
             None => {}
         }

@@ -34,9 +34,14 @@ pub struct Received {
     _seat: Seat,
 }
 
-pub const EVICTED: (StatusCode, &str) =
-    (StatusCode::TOO_MANY_REQUESTS, "too many requests are under way, and this one was the oldest; try again");
-const BUSY: (StatusCode, &str) = (StatusCode::TOO_MANY_REQUESTS, "too many large requests are being read; try again");
+pub const EVICTED: (StatusCode, &str) = (
+    StatusCode::TOO_MANY_REQUESTS,
+    "too many requests are under way, and this one was the oldest; try again",
+);
+const BUSY: (StatusCode, &str) = (
+    StatusCode::TOO_MANY_REQUESTS,
+    "too many large requests are being read; try again",
+);
 
 impl Received {
     /// `declared` is the length that the sender has announced, if any.
@@ -45,7 +50,9 @@ impl Received {
         if self.fault.is_none() && length > self.bytes.capacity() {
             // All at once where that can be, since growing in steps leaves each earlier copy with the allocator.
             let most = if length > FREE { LARGEST } else { FREE };
-            self.fault = self.make_room(declared.unwrap_or(2 * length).min(most).max(length)).err();
+            self.fault = self
+                .make_room(declared.unwrap_or(2 * length).min(most).max(length))
+                .err();
         }
         if self.fault.is_none() {
             return self.bytes.extend_from_slice(data);
@@ -59,7 +66,10 @@ impl Received {
 
     fn make_room(&mut self, capacity: usize) -> Result<(), (StatusCode, &'static str)> {
         if capacity > LARGEST {
-            return Err((StatusCode::PAYLOAD_TOO_LARGE, "the request is larger than 8 MiB; make the object smaller"));
+            return Err((
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "the request is larger than 8 MiB; make the object smaller",
+            ));
         }
         if capacity > FREE {
             self.held = None;
@@ -71,11 +81,20 @@ impl Received {
 }
 
 pub async fn read(mut body: Body) -> Received {
-    let declared = body.size_hint().exact().and_then(|length| usize::try_from(length).ok());
+    let declared = body
+        .size_hint()
+        .exact()
+        .and_then(|length| usize::try_from(length).ok());
     let expected = declared.unwrap_or(FREE).min(FREE);
     let evicted = CancellationToken::new();
     let seat = UNDER_WAY.take(OVERHEAD + expected, &evicted);
-    let mut received = Received { bytes: Vec::new(), fault: None, evicted: evicted.clone(), held: None, _seat: seat };
+    let mut received = Received {
+        bytes: Vec::new(),
+        fault: None,
+        evicted: evicted.clone(),
+        held: None,
+        _seat: seat,
+    };
     let mut total = 0;
     let whole = tokio::time::timeout(DEADLINE, async {
         while let Some(frame) = body.frame().await.filter(|_| total < MOST_DISCARDED) {
@@ -88,7 +107,10 @@ pub async fn read(mut body: Body) -> Received {
     });
     let fault = match evicted.run_until_cancelled(whole).await {
         Some(Ok(true)) => None,
-        Some(_) => Some((StatusCode::REQUEST_TIMEOUT, "the request's body did not arrive whole within 10 seconds")),
+        Some(_) => Some((
+            StatusCode::REQUEST_TIMEOUT,
+            "the request's body did not arrive whole within 10 seconds",
+        )),
         None => Some(EVICTED),
     };
     received.fault = received.fault.or(fault);

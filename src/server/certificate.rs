@@ -50,16 +50,18 @@ impl Certificate {
 
     /// Serves this pair from now on, if it is sound. The errors leave out the parser's words, which may quote the key.
     pub fn offer(&self, chain: &[u8], key: &[u8]) -> Result<(), String> {
-        let chain =
-            CertificateDer::pem_slice_iter(without_bom(chain)).collect::<Result<Vec<_>, _>>().unwrap_or_default();
+        let chain = CertificateDer::pem_slice_iter(without_bom(chain))
+            .collect::<Result<Vec<_>, _>>()
+            .unwrap_or_default();
         let expiry = chain
             .first()
             .and_then(|leaf| expiry(leaf))
             .ok_or(format!("{CERTIFICATE_FILE} is no whole PEM certificate"))?;
         let key = PrivateKeyDer::from_pem_slice(without_bom(key))
             .map_err(|_| format!("{KEY_FILE} is no whole, unencrypted PEM key"))?;
-        let pair = CertifiedKey::from_der(chain, key, &aws_lc_rs::default_provider())
-            .map_err(|error| format!("{KEY_FILE} is not a usable key for {CERTIFICATE_FILE}: {error}"))?;
+        let pair = CertifiedKey::from_der(chain, key, &aws_lc_rs::default_provider()).map_err(
+            |error| format!("{KEY_FILE} is not a usable key for {CERTIFICATE_FILE}: {error}"),
+        )?;
         self.0.store(Some(Arc::new(pair)));
         METRICS.certificate_expiry.set(expiry);
         tracing::info!(expires = %jiff::Timestamp::from_second(expiry).unwrap_or_default(), "serving a new certificate");
@@ -73,24 +75,42 @@ impl Certificate {
             move |_| touched.notify_one()
         };
         // By default opening a file is an event too, and each reload would cause the next.
-        let watcher =
-            RecommendedWatcher::new(on_event, notify::Config::default().with_event_kinds(EventKindMask::CORE));
-        let mut watcher =
-            watcher.inspect_err(|error| tracing::warn!(%error, "cannot watch for certificates; polling instead")).ok();
+        let watcher = RecommendedWatcher::new(
+            on_event,
+            notify::Config::default().with_event_kinds(EventKindMask::CORE),
+        );
+        let mut watcher = watcher
+            .inspect_err(
+                |error| tracing::warn!(%error, "cannot watch for certificates; polling instead"),
+            )
+            .ok();
         loop {
-            let _ = watcher.as_mut().map(|watcher| watcher.watch(&directory, RecursiveMode::NonRecursive));
-            let files = read(&directory, CERTIFICATE_FILE).and_then(|chain| Ok((chain, read(&directory, KEY_FILE)?)));
+            let _ = watcher
+                .as_mut()
+                .map(|watcher| watcher.watch(&directory, RecursiveMode::NonRecursive));
+            let files = read(&directory, CERTIFICATE_FILE)
+                .and_then(|chain| Ok((chain, read(&directory, KEY_FILE)?)));
             if last.as_ref() != Some(&files) {
                 METRICS.certificate_reads.inc();
-                if let Err(problem) = files.clone().and_then(|(chain, key)| self.offer(&chain, &key)) {
+                if let Err(problem) = files
+                    .clone()
+                    .and_then(|(chain, key)| self.offer(&chain, &key))
+                {
                     METRICS.certificate_errors.inc();
                     tracing::error!(directory = %directory.display(), problem, keeping_previous = self.is_loaded(), "cannot load the certificate");
                 }
                 last = Some(files);
             }
-            if tokio::time::timeout(if self.is_loaded() { POLL } else { POLL_WHILE_MISSING }, touched.notified())
-                .await
-                .is_ok()
+            if tokio::time::timeout(
+                if self.is_loaded() {
+                    POLL
+                } else {
+                    POLL_WHILE_MISSING
+                },
+                touched.notified(),
+            )
+            .await
+            .is_ok()
             {
                 tokio::time::sleep(SETTLE).await;
             }

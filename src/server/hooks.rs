@@ -77,17 +77,24 @@ impl Drop for InFlight<'_> {
 }
 
 pub fn routes(source: &Source, mesh: bool) -> Router {
-    let routes = registered(true, mesh).chain(mesh.then_some(MESH_RUNTIME_HOOK)).fold(Router::new(), |routes, hook| {
-        let label = ("webhook", hook.path);
-        let handler = Arc::new(Handler {
-            hook,
-            source: source.clone(),
-            answered: METRICS.hook_requests.get_or_create_owned(&[label, ("code", "200")]),
-            in_flight: METRICS.hook_in_flight.get_or_create_owned(&[label]),
-            seconds: METRICS.hook_seconds.get_or_create_owned(&[label]),
+    let routes = registered(true, mesh)
+        .chain(mesh.then_some(MESH_RUNTIME_HOOK))
+        .fold(Router::new(), |routes, hook| {
+            let label = ("webhook", hook.path);
+            let handler = Arc::new(Handler {
+                hook,
+                source: source.clone(),
+                answered: METRICS
+                    .hook_requests
+                    .get_or_create_owned(&[label, ("code", "200")]),
+                in_flight: METRICS.hook_in_flight.get_or_create_owned(&[label]),
+                seconds: METRICS.hook_seconds.get_or_create_owned(&[label]),
+            });
+            routes.route(
+                hook.path,
+                post(async move |body: Body| handler.handle(body).await),
+            )
         });
-        routes.route(hook.path, post(async move |body: Body| handler.handle(body).await))
-    });
     routes.with_state(())
 }
 
@@ -101,10 +108,13 @@ impl Handler {
             None => {
                 let answer = AssertUnwindSafe(self.answer(&received.bytes)).catch_unwind();
                 match received.evicted.run_until_cancelled(answer).await {
-                    Some(Ok(outcome)) => outcome.map_err(|message| (StatusCode::BAD_REQUEST, message)),
+                    Some(Ok(outcome)) => {
+                        outcome.map_err(|message| (StatusCode::BAD_REQUEST, message))
+                    }
                     Some(Err(_)) => {
                         METRICS.hook_panics.inc();
-                        let message = "usher failed on this request; please report it, with the log";
+                        let message =
+                            "usher failed on this request; please report it, with the log";
                         Err((StatusCode::INTERNAL_SERVER_ERROR, message.to_owned()))
                     }
                     None => Err((body::EVICTED.0, body::EVICTED.1.to_owned())),
@@ -122,13 +132,24 @@ impl Handler {
         match answer {
             Ok(json) => {
                 self.answered.inc();
-                ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], Body::from(json))
+                (
+                    [(
+                        header::CONTENT_TYPE,
+                        HeaderValue::from_static("application/json"),
+                    )],
+                    Body::from(json),
+                )
                     .into_response()
             }
             Err((code, message)) => {
-                let label =
-                    ["400", "408", "413", "429"].into_iter().find(|known| *known == code.as_str()).unwrap_or("500");
-                METRICS.hook_requests.get_or_create(&[("webhook", self.hook.path), ("code", label)]).inc();
+                let label = ["400", "408", "413", "429"]
+                    .into_iter()
+                    .find(|known| *known == code.as_str())
+                    .unwrap_or("500");
+                METRICS
+                    .hook_requests
+                    .get_or_create(&[("webhook", self.hook.path), ("code", label)])
+                    .inc();
                 (code, message + "\n").into_response()
             }
         }
@@ -144,7 +165,8 @@ impl Handler {
         let turns = is_large.then_some(&LARGE_REVIEWS);
         let verdict = match &self.source {
             Source::Cluster(cluster) if self.hook.kind == Kind::Pod => {
-                let decide = |facts: &dyn Facts| self.decide(&review, &cluster.config.load(), facts);
+                let decide =
+                    |facts: &dyn Facts| self.decide(&review, &cluster.config.load(), facts);
                 // Boxed, or every other review would carry this large future around.
                 Box::pin(cluster.settle_in_turn(turns, decide)).await.value
             }
@@ -152,39 +174,72 @@ impl Handler {
                 let _turn = OptionFuture::from(turns.map(Semaphore::acquire)).await;
                 match source {
                     Source::Fixed(fixed) => self.decide(&review, &fixed.0, &fixed.1),
-                    Source::Cluster(cluster) => {
-                        cluster.with_facts(|facts| self.decide(&review, &cluster.config.load(), facts))
-                    }
+                    Source::Cluster(cluster) => cluster
+                        .with_facts(|facts| self.decide(&review, &cluster.config.load(), facts)),
                 }
             }
         }?;
-        if let Some(Refused { kind, namespace, name, fields }) = verdict.refused {
-            METRICS.refusals.get_or_create(&[("webhook", self.hook.path)]).inc();
+        if let Some(Refused {
+            kind,
+            namespace,
+            name,
+            fields,
+        }) = verdict.refused
+        {
+            METRICS
+                .refusals
+                .get_or_create(&[("webhook", self.hook.path)])
+                .inc();
             tracing::info!(%kind, namespace, name, uid = envelope.uid, ?fields, "refused");
         }
         Ok(verdict.answer)
     }
 
     /// The objects are parsed for each attempt, so that a review that waits for a Secret holds only its text.
-    fn decide(&self, review: &Review<'_>, config: &Config, facts: &dyn Facts) -> Result<Verdict, String> {
+    fn decide(
+        &self,
+        review: &Review<'_>,
+        config: &Config,
+        facts: &dyn Facts,
+    ) -> Result<Verdict, String> {
         let (kind, object, old) = review.objects(self.hook)?;
         let (changed, findings) = match &self.source {
-            Source::Cluster(cluster) if kind.is_namespaced() && !cluster.watches(object.namespace()) => {
+            Source::Cluster(cluster)
+                if kind.is_namespaced() && !cluster.watches(object.namespace()) =>
+            {
                 (None, admit::elsewhere(kind, &object))
             }
             _ if let Some(excess) = outline::obstacle(&object) => {
                 let is_leaving = old.is_some() && object.is_terminating();
-                (None, admit::too_large(excess, is_leaving || review.does_not_grow()))
+                (
+                    None,
+                    admit::too_large(excess, is_leaving || review.does_not_grow()),
+                )
             }
-            _ => self.judge(admit::Request { kind, object: &object, old: old.as_ref(), config, facts }),
+            _ => self.judge(admit::Request {
+                kind,
+                object: &object,
+                old: old.as_ref(),
+                config,
+                facts,
+            }),
         };
         let refused = findings.refuses().then(|| Refused {
             kind,
             namespace: object.namespace().to_owned(),
             name: object.name().to_owned(),
-            fields: findings.of(Severity::Refusal).take(10).map(|fault| fault.path.as_str().to_owned()).collect(),
+            fields: findings
+                .of(Severity::Refusal)
+                .take(10)
+                .map(|fault| fault.path.as_str().to_owned())
+                .collect(),
         });
-        Ok(Verdict { answer: review.envelope().verdict(kind, &object, changed.as_ref(), &findings), refused })
+        Ok(Verdict {
+            answer: review
+                .envelope()
+                .verdict(kind, &object, changed.as_ref(), &findings),
+            refused,
+        })
     }
 
     fn judge(&self, request: admit::Request<'_>) -> (Option<Value>, Findings) {

@@ -11,7 +11,8 @@ use crate::{
     },
     install::{
         authority::{
-            CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET, entrust, seconds_left, vouches,
+            CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET, entrust,
+            seconds_left, vouches,
         },
         cluster_name,
         manifests::service_host,
@@ -24,7 +25,9 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 enum KeepError {
     #[error("the Secret {SECRET} does not exist; run usher install again")]
     NoSecret,
-    #[error("no certificate can be made from the Secret {SECRET}: {0}; empty its data to start afresh")]
+    #[error(
+        "no certificate can be made from the Secret {SECRET}: {0}; empty its data to start afresh"
+    )]
     Unusable(#[from] rcgen::Error),
     #[error(
         "the CA in the Secret {SECRET} is missing or damaged, so no certificate can be made; run usher install again"
@@ -51,10 +54,22 @@ struct Keeper {
     published: String,
 }
 
-pub async fn keep(client: Client, home: String, policy: Policy, certificate: Arc<Certificate>) -> Infallible {
+pub async fn keep(
+    client: Client,
+    home: String,
+    policy: Policy,
+    certificate: Arc<Certificate>,
+) -> Infallible {
     let period = Duration::from_millis((policy.lifetime.unsigned_abs() * 1000 / 24).min(10_000));
     let client = client.within(Duration::from_secs(5));
-    let mut keeper = Keeper { client, home, policy, certificate, served: String::new(), published: String::new() };
+    let mut keeper = Keeper {
+        client,
+        home,
+        policy,
+        certificate,
+        served: String::new(),
+        published: String::new(),
+    };
     let mut reported = String::new();
     loop {
         let problem = match keeper.tend().await {
@@ -68,18 +83,31 @@ pub async fn keep(client: Client, home: String, policy: Policy, certificate: Arc
         if !problem.is_empty() && problem != reported {
             tracing::error!(problem, "cannot keep the certificates current");
         }
-        let unsettled = !problem.is_empty() || (policy.rotates_authority && keeper.published.is_empty());
+        let unsettled =
+            !problem.is_empty() || (policy.rotates_authority && keeper.published.is_empty());
         reported = problem;
-        tokio::time::sleep(jitter::up_to(if unsettled { period.min(Duration::from_secs(1)) } else { period })).await;
+        tokio::time::sleep(jitter::up_to(if unsettled {
+            period.min(Duration::from_secs(1))
+        } else {
+            period
+        }))
+        .await;
     }
 }
 
 impl Keeper {
     async fn tend(&mut self) -> Result<(), KeepError> {
-        let mut secret =
-            self.client.get(Target::new(Kind::Secret, &self.home, SECRET)).await?.ok_or(KeepError::NoSecret)?;
-        let (stored, hosts) =
-            (Material::of(&secret), secret.annotation(HOSTS).map_or_else(|| service_host(&self.home), str::to_owned));
+        let mut secret = self
+            .client
+            .get(Target::new(Kind::Secret, &self.home, SECRET))
+            .await?
+            .ok_or(KeepError::NoSecret)?;
+        let (stored, hosts) = (
+            Material::of(&secret),
+            secret
+                .annotation(HOSTS)
+                .map_or_else(|| service_host(&self.home), str::to_owned),
+        );
         let now = jiff::Timestamp::now().as_second();
         let mut material = stored.clone();
         if self.policy.rotates_authority
@@ -88,18 +116,27 @@ impl Keeper {
         {
             material.keep_trusting(&registration, now);
         }
-        let material = material.advanced(&hosts, self.policy, self.published == stored.bundle(), now)?;
+        let material =
+            material.advanced(&hosts, self.policy, self.published == stored.bundle(), now)?;
         if material != stored {
             secret.set("data", material.data());
             self.client.replace(Kind::Secret, &secret).await?;
         }
-        let published = if self.policy.rotates_authority { self.publish(material.bundle()).await } else { Ok(()) };
+        let published = if self.policy.rotates_authority {
+            self.publish(material.bundle()).await
+        } else {
+            Ok(())
+        };
         let leaf = material.get(CERTIFICATE_FILE);
         if material.has_leaf(now) && self.served != leaf {
             if !self.may_switch_to(&material, published.is_ok(), now) {
-                return Err(published.err().map_or(KeepError::Untrusted, KeepError::Call));
+                return Err(published
+                    .err()
+                    .map_or(KeepError::Untrusted, KeepError::Call));
             }
-            self.certificate.offer(leaf.as_bytes(), material.get(KEY_FILE).as_bytes()).map_err(KeepError::Unfit)?;
+            self.certificate
+                .offer(leaf.as_bytes(), material.get(KEY_FILE).as_bytes())
+                .map_err(KeepError::Unfit)?;
             self.served = leaf.to_owned();
         }
         if !self.policy.rotates_authority && !material.is_coherent(now) {
@@ -117,18 +154,23 @@ impl Keeper {
             let signs = |leaf: &str| vouches(material.get("ca.crt"), leaf, now);
             return published || (signs(&self.served) && signs(material.get(CERTIFICATE_FILE)));
         }
-        let is_known = material.is_from_installer(now) || vouches(&material.authorities(), &self.served, now);
+        let is_known =
+            material.is_from_installer(now) || vouches(&material.authorities(), &self.served, now);
         is_known && vouches(&material.authorities(), material.get(CERTIFICATE_FILE), now)
     }
 
     async fn registration(&self, kind: Kind) -> Result<Option<Value>, ApiError> {
-        self.client.get(Target::new(kind, "", &cluster_name(&self.home))).await
+        self.client
+            .get(Target::new(kind, "", &cluster_name(&self.home)))
+            .await
     }
 
     async fn publish(&mut self, bundle: String) -> Result<(), ApiError> {
         self.published.clear();
         for kind in REGISTRATIONS {
-            let Some(mut registration) = self.registration(kind).await? else { return Ok(()) };
+            let Some(mut registration) = self.registration(kind).await? else {
+                return Ok(());
+            };
             if entrust(&mut registration, &bundle) {
                 self.client.replace(kind, &registration).await?;
                 tracing::info!(%kind, "updated the caBundle");

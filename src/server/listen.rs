@@ -54,12 +54,22 @@ pub struct Limits {
 
 impl Limits {
     /// For the probes, and for the metrics.
-    pub const PLAIN: Limits = Limits { handshakes: 0, connections: 128, streams: 8, unread: 2 * MIB };
+    pub const PLAIN: Limits = Limits {
+        handshakes: 0,
+        connections: 128,
+        streams: 8,
+        unread: 2 * MIB,
+    };
 
     /// It leaves descriptors for the other ports and for the API server.
     pub fn for_admission(descriptors: u64) -> Limits {
         let share = |divisor: u64| usize::try_from(descriptors / divisor).unwrap_or(usize::MAX);
-        Limits { handshakes: share(8).min(256), connections: share(2).min(768), streams: 200, unread: 8 * MIB }
+        Limits {
+            handshakes: share(8).min(256),
+            connections: share(2).min(768),
+            streams: 200,
+            unread: 8 * MIB,
+        }
     }
 }
 
@@ -76,7 +86,9 @@ pub async fn bind(host: &str, port: u16) -> io::Result<TcpListener> {
         return TcpListener::bind((host.trim_matches(['[', ']']), port)).await;
     }
     match TcpListener::bind(("::", port)).await {
-        Err(error) if error.kind() != io::ErrorKind::AddrInUse => TcpListener::bind(("0.0.0.0", port)).await,
+        Err(error) if error.kind() != io::ErrorKind::AddrInUse => {
+            TcpListener::bind(("0.0.0.0", port)).await
+        }
         outcome => outcome,
     }
 }
@@ -109,7 +121,12 @@ pub async fn serve(
         unread: Seats::new(limits.unread),
     });
     let tasks = TaskTracker::new();
-    while let Some(accepted) = port.shutdown.closing.run_until_cancelled(listener.accept()).await {
+    while let Some(accepted) = port
+        .shutdown
+        .closing
+        .run_until_cancelled(listener.accept())
+        .await
+    {
         let Ok((stream, _)) = accepted else {
             // Out of descriptors, most likely.
             port.connections.evict_oldest();
@@ -118,8 +135,18 @@ pub async fn serve(
         };
         let _ = stream.set_nodelay(true);
         let evicted = CancellationToken::new();
-        let seat = if port.tls.is_some() { &port.handshakes } else { &port.connections }.take(1, &evicted);
-        tasks.spawn(evicted.clone().run_until_cancelled_owned(greet(port.clone(), stream, seat, evicted)));
+        let seat = if port.tls.is_some() {
+            &port.handshakes
+        } else {
+            &port.connections
+        }
+        .take(1, &evicted);
+        tasks.spawn(evicted.clone().run_until_cancelled_owned(greet(
+            port.clone(),
+            stream,
+            seat,
+            evicted,
+        )));
     }
     drop(listener);
     tasks.close();
@@ -127,7 +154,9 @@ pub async fn serve(
 }
 
 async fn greet(port: Arc<Port>, stream: TcpStream, seat: Seat, evicted: CancellationToken) {
-    let Some(tls) = &port.tls else { return converse(&port, stream, seat, &evicted).await };
+    let Some(tls) = &port.tls else {
+        return converse(&port, stream, seat, &evicted).await;
+    };
     match timeout(HANDSHAKE, tls.accept(stream)).await {
         Ok(Ok(stream)) => {
             drop(seat);
@@ -150,9 +179,15 @@ impl AsRef<[u8]> for Unread {
     }
 }
 
-async fn seated(answer: Response<Body>, unread: &Arc<Seats>, evicted: &CancellationToken) -> Response<Body> {
+async fn seated(
+    answer: Response<Body>,
+    unread: &Arc<Seats>,
+    evicted: &CancellationToken,
+) -> Response<Body> {
     let (head, body) = answer.into_parts();
-    let text = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let text = axum::body::to_bytes(body, usize::MAX)
+        .await
+        .unwrap_or_default();
     let seat = unread.take(text.len() + ANSWER_OVERHEAD, evicted);
     Response::from_parts(head, Bytes::from_owner(Unread { text, _seat: seat }).into())
 }
@@ -166,8 +201,14 @@ where
     let routes = TowerToHyperService::new(port.routes.clone());
     let service = service_fn(|request: http::Request<hyper::body::Incoming>| {
         used.store(true, Ordering::Relaxed);
-        let weight = if request.version() < Version::HTTP_2 { 1 } else { HTTP_2_WEIGHT };
-        seat.lock().unwrap_or_else(PoisonError::into_inner).renew(weight);
+        let weight = if request.version() < Version::HTTP_2 {
+            1
+        } else {
+            HTTP_2_WEIGHT
+        };
+        seat.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .renew(weight);
         // HTTP/1 has no way to close that cannot cross a request, except to say so in an answer.
         let last = request.version() < Version::HTTP_2 && port.shutdown.begun.is_cancelled();
         let answer = routes.call(request);
@@ -175,7 +216,9 @@ where
         async move {
             let mut answer = seated(answer.await?, &unread, &evicted).await;
             if last {
-                answer.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+                answer
+                    .headers_mut()
+                    .insert(header::CONNECTION, HeaderValue::from_static("close"));
             }
             Ok::<_, Infallible>(answer)
         }

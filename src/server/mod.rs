@@ -18,7 +18,9 @@ use std::sync::Arc;
 pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> Router {
     let unready = Arc::new(unready);
     let ready = get(async move || {
-        unready().map_or((StatusCode::OK, "ok\n".to_owned()), |why| (StatusCode::SERVICE_UNAVAILABLE, why + "\n"))
+        unready().map_or((StatusCode::OK, "ok\n".to_owned()), |why| {
+            (StatusCode::SERVICE_UNAVAILABLE, why + "\n")
+        })
     });
     let alive = get(async || "ok\n");
     Router::new()
@@ -31,6 +33,14 @@ pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> R
 pub fn metrics() -> Router {
     Router::new().route(
         "/metrics",
-        get(async || ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics::text())),
+        get(async || {
+            (
+                [(
+                    header::CONTENT_TYPE,
+                    "text/plain; version=0.0.4; charset=utf-8",
+                )],
+                metrics::text(),
+            )
+        }),
     )
 }

@@ -46,18 +46,31 @@ impl<'a> Review<'a> {
     /// The parser's own message is left out of the error, since it may quote the object.
     pub fn parse(body: &'a [u8]) -> Result<Review<'a>, String> {
         let review: Review<'a> = serde_json::from_slice(body).map_err(|error| {
-            let fault =
-                if error.is_data() { "an AdmissionReview with an apiVersion and a request with a uid" } else { "JSON" };
-            format!("the body is not {fault}; see line {}, column {}", error.line(), error.column())
+            let fault = if error.is_data() {
+                "an AdmissionReview with an apiVersion and a request with a uid"
+            } else {
+                "JSON"
+            };
+            format!(
+                "the body is not {fault}; see line {}, column {}",
+                error.line(),
+                error.column()
+            )
         })?;
         if !VERSIONS.contains(&&*review.api_version) {
-            return Err(format!("the apiVersion must be {} or {}", VERSIONS[0], VERSIONS[1]));
+            return Err(format!(
+                "the apiVersion must be {} or {}",
+                VERSIONS[0], VERSIONS[1]
+            ));
         }
         Ok(review)
     }
 
     pub fn envelope(&self) -> Envelope<'_> {
-        Envelope { version: &self.api_version, uid: &self.request.uid }
+        Envelope {
+            version: &self.api_version,
+            uid: &self.request.uid,
+        }
     }
 
     /// Whether this is an update that adds nothing to the size of the object.
@@ -72,25 +85,53 @@ impl<'a> Review<'a> {
         let [usual, other] = hook.kinds();
         let mut object = object(
             "object",
-            self.request.object.ok_or("request.object is missing; send the object to admit")?,
+            self.request
+                .object
+                .ok_or("request.object is missing; send the object to admit")?,
             outline::read,
         )?;
-        let kind = if object["kind"] == other.name() { other } else { usual };
-        if object["kind"].filled().is_some_and(|given| given != kind.name()) {
-            return Err(format!("request.object is not of the kind {kind}; send it to the path for its kind"));
+        let kind = if object["kind"] == other.name() {
+            other
+        } else {
+            usual
+        };
+        if object["kind"]
+            .filled()
+            .is_some_and(|given| given != kind.name())
+        {
+            return Err(format!(
+                "request.object is not of the kind {kind}; send it to the path for its kind"
+            ));
         }
         // A pod made by a controller has no namespace of its own yet.
         if kind.is_namespaced() && object.namespace().is_empty() && object["metadata"].is_object() {
-            object.at("metadata").set("namespace", &*self.request.namespace);
+            object
+                .at("metadata")
+                .set("namespace", &*self.request.namespace);
         }
         // Defaults take only the mode from the old object, and that is in its status.
-        let read = if hook.mutates { outline::skim } else { outline::read };
-        Ok((kind, object, self.request.old_object.map(|raw| self::object("oldObject", raw, read)).transpose()?))
+        let read = if hook.mutates {
+            outline::skim
+        } else {
+            outline::read
+        };
+        Ok((
+            kind,
+            object,
+            self.request
+                .old_object
+                .map(|raw| self::object("oldObject", raw, read))
+                .transpose()?,
+        ))
     }
 }
 
 /// An object that is over the limit comes as its outline.
-fn object(field: &str, raw: &RawValue, read: fn(&str) -> serde_json::Result<Value>) -> Result<Value, String> {
+fn object(
+    field: &str,
+    raw: &RawValue,
+    read: fn(&str) -> serde_json::Result<Value>,
+) -> Result<Value, String> {
     if !raw.get().starts_with('{') {
         return Err(format!("request.{field} is not a JSON object"));
     }
@@ -129,24 +170,40 @@ impl<'a> Envelope<'a> {
     /// From a body that cannot be parsed. The API server writes the request's uid before any other.
     pub fn salvage(body: &'a [u8]) -> Option<Envelope<'a>> {
         let start = body[..body.len().min(4096)].utf8_chunks().next()?.valid();
-        let value = start.split_once("\"request\"")?.1.split_once("\"uid\"")?.1.trim_start().strip_prefix(':')?;
+        let value = start
+            .split_once("\"request\"")?
+            .1
+            .split_once("\"uid\"")?
+            .1
+            .trim_start()
+            .strip_prefix(':')?;
         let (uid, _) = value.trim_start().strip_prefix('"')?.split_once('"')?;
-        Some(Envelope { version: VERSIONS[usize::from(start.contains(VERSIONS[1]))], uid })
+        Some(Envelope {
+            version: VERSIONS[usize::from(start.contains(VERSIONS[1]))],
+            uid,
+        })
     }
 
     fn wrap(self, response: Response<'_>) -> Vec<u8> {
         let answer = Answer {
             api_version: self.version,
             kind: "AdmissionReview",
-            response: Response { uid: self.uid, ..response },
+            response: Response {
+                uid: self.uid,
+                ..response
+            },
         };
-        let mut text = Vec::with_capacity(256 + answer.response.patch.as_ref().map_or(0, String::len));
+        let mut text =
+            Vec::with_capacity(256 + answer.response.patch.as_ref().map_or(0, String::len));
         let _ = serde_json::to_writer(&mut text, &answer);
         text
     }
 
     pub fn admit_unchanged(self) -> Vec<u8> {
-        self.wrap(Response { allowed: true, ..Response::default() })
+        self.wrap(Response {
+            allowed: true,
+            ..Response::default()
+        })
     }
 
     /// For a request that could not be judged.
@@ -157,8 +214,17 @@ impl<'a> Envelope<'a> {
         })
     }
 
-    pub fn verdict(self, kind: Kind, object: &Value, changed: Option<&Value>, findings: &Findings) -> Vec<u8> {
-        let warnings = findings.of(Severity::Warning).map(ToString::to_string).collect();
+    pub fn verdict(
+        self,
+        kind: Kind,
+        object: &Value,
+        changed: Option<&Value>,
+        findings: &Findings,
+    ) -> Vec<u8> {
+        let warnings = findings
+            .of(Severity::Warning)
+            .map(ToString::to_string)
+            .collect();
         if findings.refuses() {
             return self.wrap(Response {
                 status: Some(refusal(kind, object, findings)),
@@ -166,7 +232,9 @@ impl<'a> Envelope<'a> {
                 ..Response::default()
             });
         }
-        let patch = changed.and_then(|changed| patch::between(object, changed)).map(|patch| STANDARD.encode(patch));
+        let patch = changed
+            .and_then(|changed| patch::between(object, changed))
+            .map(|patch| STANDARD.encode(patch));
         self.wrap(Response {
             allowed: true,
             patch_type: patch.is_some().then_some("JSONPatch"),

@@ -43,7 +43,9 @@ impl State {
     }
 
     fn leave(&mut self, ticket: u64) -> Option<Holder> {
-        self.taken.remove(&ticket).inspect(|holder| self.used -= holder.weight)
+        self.taken
+            .remove(&ticket)
+            .inspect(|holder| self.used -= holder.weight)
     }
 
     fn evict_oldest(&mut self) -> Option<()> {
@@ -54,7 +56,10 @@ impl State {
 
 impl Seats {
     pub fn new(capacity: usize) -> Arc<Seats> {
-        Arc::new(Seats { capacity, state: Mutex::default() })
+        Arc::new(Seats {
+            capacity,
+            state: Mutex::default(),
+        })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -63,8 +68,17 @@ impl Seats {
 
     /// `evicted` is cancelled if the seat is taken away, and its holder must then let go of what it weighs.
     pub fn take(self: &Arc<Self>, weight: usize, evicted: &CancellationToken) -> Seat {
-        let ticket = self.state().enter(Holder { weight, evicted: evicted.clone() }, self.capacity);
-        Seat { seats: self.clone(), ticket }
+        let ticket = self.state().enter(
+            Holder {
+                weight,
+                evicted: evicted.clone(),
+            },
+            self.capacity,
+        );
+        Seat {
+            seats: self.clone(),
+            ticket,
+        }
     }
 
     pub fn evict_oldest(&self) {
@@ -96,11 +110,17 @@ mod tests {
     fn the_longest_idle_makes_room() {
         let seats = Seats::new(3);
         let tokens = [(); 5].map(|()| CancellationToken::new());
-        let mut held: Vec<Seat> = tokens[..3].iter().map(|token| seats.take(1, token)).collect();
+        let mut held: Vec<Seat> = tokens[..3]
+            .iter()
+            .map(|token| seats.take(1, token))
+            .collect();
         held[0].renew(1);
         held.push(seats.take(2, &tokens[3]));
         held.remove(0);
         held.push(seats.take(1, &tokens[4]));
-        assert_eq!(tokens.map(|token| token.is_cancelled()), [false, true, true, false, false]);
+        assert_eq!(
+            tokens.map(|token| token.is_cancelled()),
+            [false, true, true, false, false]
+        );
     }
 }

@@ -19,22 +19,41 @@ fn name(suite: &SupportedCipherSuite) -> String {
 }
 
 /// As in Go, a list of suites restricts TLS 1.2 only.
-pub fn acceptor(certificate: Arc<Certificate>, only_1_3: bool, suites: &[String]) -> Result<TlsAcceptor, TlsError> {
+pub fn acceptor(
+    certificate: Arc<Certificate>,
+    only_1_3: bool,
+    suites: &[String],
+) -> Result<TlsAcceptor, TlsError> {
     let mut provider = aws_lc_rs::default_provider();
     let known: Vec<String> = provider.cipher_suites.iter().map(name).collect();
-    let unknown: Vec<&String> = suites.iter().filter(|given| !known.contains(given)).collect();
+    let unknown: Vec<&String> = suites
+        .iter()
+        .filter(|given| !known.contains(given))
+        .collect();
     if !unknown.is_empty() {
         if unknown.len() == suites.len() {
-            return Err(TlsError::NoSuite { known: known.join(", ") });
+            return Err(TlsError::NoSuite {
+                known: known.join(", "),
+            });
         }
-        tracing::warn!(?unknown, "--tls-cipher-suites names some that are not supported; the others are used");
+        tracing::warn!(
+            ?unknown,
+            "--tls-cipher-suites names some that are not supported; the others are used"
+        );
     }
-    provider
-        .cipher_suites
-        .retain(|suite| suites.is_empty() || suite.tls13().is_some() || suites.contains(&name(suite)));
-    let versions: &[_] = if only_1_3 { &[&version::TLS13] } else { &[&version::TLS13, &version::TLS12] };
-    let builder = ServerConfig::builder_with_provider(Arc::new(provider)).with_protocol_versions(versions)?;
-    let mut config = builder.with_no_client_auth().with_cert_resolver(certificate);
+    provider.cipher_suites.retain(|suite| {
+        suites.is_empty() || suite.tls13().is_some() || suites.contains(&name(suite))
+    });
+    let versions: &[_] = if only_1_3 {
+        &[&version::TLS13]
+    } else {
+        &[&version::TLS13, &version::TLS12]
+    };
+    let builder =
+        ServerConfig::builder_with_provider(Arc::new(provider)).with_protocol_versions(versions)?;
+    let mut config = builder
+        .with_no_client_auth()
+        .with_cert_resolver(certificate);
     config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     Ok(Arc::new(config).into())
 }

@@ -35,7 +35,11 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn new(state: State, reason: &str, message: &str) -> Verdict {
-        Verdict { state, reason: reason.to_owned(), message: message.chars().take(LONGEST_MESSAGE).collect() }
+        Verdict {
+            state,
+            reason: reason.to_owned(),
+            message: message.chars().take(LONGEST_MESSAGE).collect(),
+        }
     }
 
     pub fn yes() -> Verdict {
@@ -51,12 +55,19 @@ impl Verdict {
     }
 
     pub fn stopped() -> Verdict {
-        Verdict::no("Stopped", "Stopped by the annotation serving.kserve.io/stop; remove it to resume")
+        Verdict::no(
+            "Stopped",
+            "Stopped by the annotation serving.kserve.io/stop; remove it to resume",
+        )
     }
 
     /// The condition of this type in an object's status.
     pub fn find(status: &Value, kind: &str) -> Option<Verdict> {
-        status["conditions"].items().iter().find(|condition| condition["type"] == kind).map(Verdict::read)
+        status["conditions"]
+            .items()
+            .iter()
+            .find(|condition| condition["type"] == kind)
+            .map(Verdict::read)
     }
 
     pub fn read(condition: &Value) -> Verdict {
@@ -65,7 +76,11 @@ impl Verdict {
             "False" => State::False,
             _ => State::Unknown,
         };
-        Verdict::new(state, condition["reason"].text(), condition["message"].text())
+        Verdict::new(
+            state,
+            condition["reason"].text(),
+            condition["message"].text(),
+        )
     }
 
     pub fn ready(status: &Value) -> Verdict {
@@ -78,7 +93,10 @@ impl Verdict {
 
     /// The first of the worst, or true if there is none.
     pub fn worst(verdicts: impl IntoIterator<Item = Verdict>) -> Verdict {
-        verdicts.into_iter().min_by_key(|verdict| verdict.state).unwrap_or_else(Verdict::yes)
+        verdicts
+            .into_iter()
+            .min_by_key(|verdict| verdict.state)
+            .unwrap_or_else(Verdict::yes)
     }
 }
 
@@ -104,13 +122,21 @@ impl Conditions {
     pub fn write(&self, status: &mut Value, now: &str) {
         let written = self.0.iter().map(|(kind, verdict)| {
             let state = format!("{:?}", verdict.state);
-            let before = status["conditions"].items().iter().find(|old| old["type"] == *kind && old["status"] == state);
-            let since = before.and_then(|old| old["lastTransitionTime"].filled()).unwrap_or(now);
+            let before = status["conditions"]
+                .items()
+                .iter()
+                .find(|old| old["type"] == *kind && old["status"] == state);
+            let since = before
+                .and_then(|old| old["lastTransitionTime"].filled())
+                .unwrap_or(now);
             let mut condition = json!({"type": kind, "status": state, "lastTransitionTime": since});
             for (key, text) in [("reason", &verdict.reason), ("message", &verdict.message)] {
                 condition.set_some(key, Some(text.as_str()).filter(|text| !text.is_empty()));
             }
-            condition.set_some("severity", (!ESSENTIAL.contains(&kind.as_str())).then_some("Info"));
+            condition.set_some(
+                "severity",
+                (!ESSENTIAL.contains(&kind.as_str())).then_some("Info"),
+            );
             condition
         });
         let written: Value = written.collect();

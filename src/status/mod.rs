@@ -16,7 +16,11 @@ pub struct Event {
 
 impl Event {
     pub fn warning(reason: &str, message: &str) -> Event {
-        Event { warning: true, reason: reason.to_owned(), message: message.to_owned() }
+        Event {
+            warning: true,
+            reason: reason.to_owned(),
+            message: message.to_owned(),
+        }
     }
 }
 
@@ -33,9 +37,15 @@ pub fn events(kind: &str, before: &Verdict, after: &Verdict, hindered: bool) -> 
     }
     match (before.is_true(), after.state) {
         (false, State::True) => {
-            events.push(Event { warning: false, reason: format!("{kind}Ready"), message: "Ready for requests".into() });
+            events.push(Event {
+                warning: false,
+                reason: format!("{kind}Ready"),
+                message: "Ready for requests".into(),
+            });
         }
-        (true, State::False) => events.push(Event::warning(&format!("{kind}NotReady"), &after.message)),
+        (true, State::False) => {
+            events.push(Event::warning(&format!("{kind}NotReady"), &after.message))
+        }
         _ => {}
     }
     events

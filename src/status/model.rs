@@ -5,8 +5,12 @@ use crate::api::{Json, findings::Obstacle, keys};
 use serde_json::{Value, json};
 
 /// The values that the CRD allows in `lastFailureInfo.reason`, of those that an obstacle can have.
-const SPEC_FAILURES: &[&str] =
-    &["InvalidPredictorSpec", "NoSupportingRuntime", "RuntimeDisabled", "RuntimeNotRecognized"];
+const SPEC_FAILURES: &[&str] = &[
+    "InvalidPredictorSpec",
+    "NoSupportingRuntime",
+    "RuntimeDisabled",
+    "RuntimeNotRecognized",
+];
 
 /// What the predictor's pods are judged against.
 pub struct Predictor<'a> {
@@ -40,7 +44,10 @@ pub fn invalid(model: &mut Value, obstacle: &Obstacle) {
     if SPEC_FAILURES.contains(&obstacle.reason) {
         aim(model, "FailedToLoad");
         model.set("transitionStatus", "InvalidSpec");
-        model.set("lastFailureInfo", json!({"reason": obstacle.reason, "message": obstacle.to_string()}));
+        model.set(
+            "lastFailureInfo",
+            json!({"reason": obstacle.reason, "message": obstacle.to_string()}),
+        );
     }
 }
 
@@ -50,32 +57,53 @@ fn crash(container: &Value) -> Option<&Value> {
     if state["terminated"]["reason"] == "Error" {
         return Some(&state["terminated"]);
     }
-    (state["waiting"]["reason"] == "CrashLoopBackOff").then_some(&container["lastState"]["terminated"])
+    (state["waiting"]["reason"] == "CrashLoopBackOff")
+        .then_some(&container["lastState"]["terminated"])
 }
 
 fn failed(model: &mut Value, exit: &Value) {
     aim(model, "FailedToLoad");
     let mut failure = json!({"reason": "ModelLoadFailed"});
     failure.set_some("message", exit["message"].filled());
-    failure.set_some("exitCode", exit["exitCode"].as_i64().filter(|code| *code != 0));
+    failure.set_some(
+        "exitCode",
+        exit["exitCode"].as_i64().filter(|code| *code != 0),
+    );
     model.set("lastFailureInfo", failure);
 }
 
 pub fn follow(model: &mut Value, predictor: &Predictor<'_>) {
-    let Some(pods) = &predictor.pods else { return aim(model, if predictor.serving { "Loaded" } else { "Pending" }) };
-    let is_ready = |pod: &Value| pod["status"]["phase"] == "Running" && Verdict::ready(&pod["status"]).is_true();
+    let Some(pods) = &predictor.pods else {
+        return aim(
+            model,
+            if predictor.serving {
+                "Loaded"
+            } else {
+                "Pending"
+            },
+        );
+    };
+    let is_ready = |pod: &Value| {
+        pod["status"]["phase"] == "Running" && Verdict::ready(&pod["status"]).is_true()
+    };
     let ready = pods.iter().filter(|pod| is_ready(pod)).count();
     model.set("copies", json!({"failedCopies": 0}));
-    model.at("copies").set_some("totalCopies", (ready > 0).then_some(ready));
+    model
+        .at("copies")
+        .set_some("totalCopies", (ready > 0).then_some(ready));
     let Some(newest) = pods.last().map(|pod| &pod["status"]) else {
-        let idle = predictor.may_idle && predictor.serving && model["states"]["targetModelState"] == "Loaded";
+        let idle = predictor.may_idle
+            && predictor.serving
+            && model["states"]["targetModelState"] == "Loaded";
         return match () {
             () if predictor.failed => aim(model, "FailedToLoad"),
             () if idle => aim(model, "Loaded"),
             () => aim(model, "Pending"),
         };
     };
-    let download = newest["initContainerStatuses"].named(keys::INITIALIZER_CONTAINER).unwrap_or(&Value::Null);
+    let download = newest["initContainerStatuses"]
+        .named(keys::INITIALIZER_CONTAINER)
+        .unwrap_or(&Value::Null);
     let server = newest["containerStatuses"].named(keys::MODEL_CONTAINER);
     let undecided = ["", "InvalidSpec"].contains(&model["transitionStatus"].text());
     if download["state"]["running"].is_set() {
@@ -97,25 +125,42 @@ pub fn follow(model: &mut Value, predictor: &Predictor<'_>) {
 /// What keeps a pod from serving, if it is more than time.
 pub fn trouble(pod: &Value) -> Option<Verdict> {
     let (name, status) = (pod.name(), &pod["status"]);
-    if let Some(unplaced) = Verdict::find(status, "PodScheduled").filter(|scheduled| scheduled.state == State::False) {
-        return Some(Verdict::no("Unschedulable", &format!("The pod {name} has no node: {}", unplaced.message)));
+    if let Some(unplaced) =
+        Verdict::find(status, "PodScheduled").filter(|scheduled| scheduled.state == State::False)
+    {
+        return Some(Verdict::no(
+            "Unschedulable",
+            &format!("The pod {name} has no node: {}", unplaced.message),
+        ));
     }
-    status["initContainerStatuses"].items().iter().chain(status["containerStatuses"].items()).find_map(|container| {
-        let place = format!("The container {} of the pod {name}", container["name"].text());
-        let retrying = container["name"] == keys::INITIALIZER_CONTAINER && container["state"]["running"].is_set();
-        if let Some(exit) =
-            crash(container).or(Some(&container["lastState"]["terminated"]).filter(|exit| retrying && exit.is_set()))
-        {
-            let message = format!(
-                "{place} exited with code {}: {}",
-                exit["exitCode"],
-                exit["message"].filled().unwrap_or("see its log")
+    status["initContainerStatuses"]
+        .items()
+        .iter()
+        .chain(status["containerStatuses"].items())
+        .find_map(|container| {
+            let place = format!(
+                "The container {} of the pod {name}",
+                container["name"].text()
             );
-            return Some(Verdict::no("ModelLoadFailed", &message));
-        }
-        let waiting = &container["state"]["waiting"];
-        let reason =
-            waiting["reason"].filled().filter(|reason| !["PodInitializing", "ContainerCreating"].contains(reason))?;
-        Some(Verdict::no(reason, &format!("{place} cannot start: {}", waiting["message"].text())))
-    })
+            let retrying = container["name"] == keys::INITIALIZER_CONTAINER
+                && container["state"]["running"].is_set();
+            if let Some(exit) = crash(container).or(Some(&container["lastState"]["terminated"])
+                .filter(|exit| retrying && exit.is_set()))
+            {
+                let message = format!(
+                    "{place} exited with code {}: {}",
+                    exit["exitCode"],
+                    exit["message"].filled().unwrap_or("see its log")
+                );
+                return Some(Verdict::no("ModelLoadFailed", &message));
+            }
+            let waiting = &container["state"]["waiting"];
+            let reason = waiting["reason"]
+                .filled()
+                .filter(|reason| !["PodInitializing", "ContainerCreating"].contains(reason))?;
+            Some(Verdict::no(
+                reason,
+                &format!("{place} cannot start: {}", waiting["message"].text()),
+            ))
+        })
 }

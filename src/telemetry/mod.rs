@@ -5,12 +5,22 @@ mod process;
 pub mod work;
 
 use tracing::Level;
-use tracing_subscriber::{Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};
+use tracing_subscriber::{
+    Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt,
+};
 
 /// Only usher's own lines are written: at their debug levels, the HTTP crates log what they send.
 pub fn start_logging(level: Level, json: bool) {
-    let lines = fmt::layer().with_writer(std::io::stderr).with_ansi(false).with_target(false);
-    let lines = if json { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
-    let _ =
-        tracing_subscriber::registry().with(lines.with_filter(Targets::new().with_target("usher", level))).try_init();
+    let lines = fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_ansi(false)
+        .with_target(false);
+    let lines = if json {
+        lines.json().flatten_event(true).boxed()
+    } else {
+        lines.boxed()
+    };
+    let _ = tracing_subscriber::registry()
+        .with(lines.with_filter(Targets::new().with_target("usher", level)))
+        .try_init();
 }

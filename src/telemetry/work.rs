@@ -19,7 +19,12 @@ pub struct Work {
 impl Work {
     pub fn begin(controller: &'static str) -> Work {
         let began = Instant::now();
-        UNDER_WAY.lock().unwrap_or_else(PoisonError::into_inner).entry(controller).or_default().push(began);
+        UNDER_WAY
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(controller)
+            .or_default()
+            .push(began);
         Work { controller, began }
     }
 }
@@ -35,10 +40,20 @@ impl Drop for Work {
 }
 
 pub(super) fn measure() {
-    for (controller, running) in UNDER_WAY.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+    for (controller, running) in UNDER_WAY
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .iter()
+    {
         let labels = [("controller", *controller), ("name", *controller)];
         let seconds = || running.iter().map(|began| began.elapsed().as_secs_f64());
-        METRICS.unfinished_seconds.get_or_create(&labels).set(seconds().fold(0.0, |sum, one| sum + one));
-        METRICS.longest_seconds.get_or_create(&labels).set(seconds().fold(0.0, f64::max));
+        METRICS
+            .unfinished_seconds
+            .get_or_create(&labels)
+            .set(seconds().fold(0.0, |sum, one| sum + one));
+        METRICS
+            .longest_seconds
+            .get_or_create(&labels)
+            .set(seconds().fold(0.0, f64::max));
     }
 }

@@ -21,7 +21,10 @@ fn examples() {
     insta::glob!("../..", "examples/*.yaml", |file| {
         assert_eq!(on(file, &["check", "--deny-warnings"]).success(), "");
         let pods = on(file, &["render", "--pods"]).success();
-        assert!(!pods.contains("replace-me"), "a credential was copied into a pod");
+        assert!(
+            !pods.contains("replace-me"),
+            "a credential was copied into a pod"
+        );
         insta::assert_snapshot!(on(file, &["render"]).success() + &pods);
     });
 }

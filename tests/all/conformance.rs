@@ -17,13 +17,22 @@ use usher::{
 };
 
 fn suite() -> PathBuf {
-    std::env::var_os("CONFORMANCE").expect("CONFORMANCE must name the suite's folder").into()
+    std::env::var_os("CONFORMANCE")
+        .expect("CONFORMANCE must name the suite's folder")
+        .into()
 }
 
 fn cases(topic: &str) -> Vec<Value> {
-    let texts =
-        files(suite().join("cases").join(topic), "jsonl").into_iter().map(|file| fs::read_to_string(file).unwrap());
-    texts.flat_map(|text| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<_>>()).collect()
+    let texts = files(suite().join("cases").join(topic), "jsonl")
+        .into_iter()
+        .map(|file| fs::read_to_string(file).unwrap());
+    texts
+        .flat_map(|text| {
+            text.lines()
+                .map(|line| serde_json::from_str(line).unwrap())
+                .collect::<Vec<_>>()
+        })
+        .collect()
 }
 
 /// KServe's config, runtimes and storage container.
@@ -39,13 +48,32 @@ fn offline(arguments: &[&str], shipped: &[Value], case: &Value, objects: &[&Valu
     let mut all = shipped.to_vec();
     let data = all[0].at("data");
     for (key, change) in case["config"].entries() {
-        let mut section: Value = serde_json::from_str(data[key].text()).unwrap_or_else(|_| json!({}));
+        let mut section: Value =
+            serde_json::from_str(data[key].text()).unwrap_or_else(|_| json!({}));
         section.extend_with(change);
         data.unset(key);
-        data.set_some(key, if change.is_object() { section.to_string().into() } else { change.clone() });
+        data.set_some(
+            key,
+            if change.is_object() {
+                section.to_string().into()
+            } else {
+                change.clone()
+            },
+        );
     }
-    all.extend(case["given"].items().iter().chain(objects.iter().copied()).cloned());
-    run(usher(arguments).arg("-"), all.iter().map(|object| format!("{object}\n")).collect::<String>())
+    all.extend(
+        case["given"]
+            .items()
+            .iter()
+            .chain(objects.iter().copied())
+            .cloned(),
+    );
+    run(
+        usher(arguments).arg("-"),
+        all.iter()
+            .map(|object| format!("{object}\n"))
+            .collect::<String>(),
+    )
 }
 
 #[test]
@@ -54,18 +82,27 @@ fn check_gives_the_verdict_of_the_api_server_and_its_hooks() {
     let (shipped, cluster) = (shipped(), with_kserves_crds());
     let (mut compared, mut wrong) = (0, Vec::new());
     // An update needs the stored object, which is live state.
-    for case in cases("admission").iter().filter(|case| case["old"].is_null()) {
+    for case in cases("admission")
+        .iter()
+        .filter(|case| case["old"].is_null())
+    {
         let subject = &case["object"];
         let output = offline(&["check", "--format=json"], &shipped, case, &[subject]);
         let line = shipped.len() + case["given"].items().len() + 1;
         let report: Value = serde_json::from_str(&output.out).unwrap();
-        let refused =
-            report["findings"].items().iter().any(|finding| finding["line"] == line && finding["severity"] == "error");
+        let refused = report["findings"]
+            .items()
+            .iter()
+            .any(|finding| finding["line"] == line && finding["severity"] == "error");
         let fits_schema = || {
-            subject["kind"] == "Pod" || store(&cluster, &defaulted(subject)).is_some() && is_known(&cluster, subject)
+            subject["kind"] == "Pod"
+                || store(&cluster, &defaulted(subject)).is_some() && is_known(&cluster, subject)
         };
         if refused == (case["expect"]["allowed"] == true && fits_schema()) {
-            wrong.push(format!("{} {}: {}", subject["kind"], case["name"], report["findings"]));
+            wrong.push(format!(
+                "{} {}: {}",
+                subject["kind"], case["name"], report["findings"]
+            ));
         }
         compared += 1;
     }
@@ -82,12 +119,13 @@ fn render_gives_the_children_that_the_controller_holds() {
         for step in case["steps"].items() {
             let id = format!("{}/{}", step["apply"]["kind"].text(), step["apply"].name());
             // What an edit leads to depends on what was there before.
-            let is_edit = ["merge", "status", "delete"].iter().any(|action| step[action].is_set())
+            let is_edit = ["merge", "status", "delete"]
+                .iter()
+                .any(|action| step[action].is_set())
                 || applied.contains_key(&id)
-                || case["given"]
-                    .items()
-                    .iter()
-                    .any(|given| given["kind"] == step["apply"]["kind"] && given.name() == step["apply"].name());
+                || case["given"].items().iter().any(|given| {
+                    given["kind"] == step["apply"]["kind"] && given.name() == step["apply"].name()
+                });
             if is_edit
                 || case["given"]
                     .items()
@@ -100,17 +138,32 @@ fn render_gives_the_children_that_the_controller_holds() {
             held.extend(step["expect"].entries());
             held.retain(|_, object| object.is_set());
             let (owners, children): (Vec<_>, Vec<_>) = held.iter().partition(|(name, _)| {
-                applied.contains_key(**name) && (name.starts_with("Inference") || name.starts_with("Trained"))
+                applied.contains_key(**name)
+                    && (name.starts_with("Inference") || name.starts_with("Trained"))
             });
             if owners.is_empty()
-                || !owners.iter().all(|(_, owner)| contains(&owner["status"]["true"], &json!(["Ready"])))
+                || !owners
+                    .iter()
+                    .all(|(_, owner)| contains(&owner["status"]["true"], &json!(["Ready"])))
             {
                 continue;
             }
-            let rendered =
-                objects::parse(&offline(&["render"], &shipped, &case, &Vec::from_iter(applied.values().copied())).out);
-            let id =
-                |child: &Value| format!("{}/{}", Kind::of(child).unwrap().to_string().replace(' ', ""), child.name());
+            let rendered = objects::parse(
+                &offline(
+                    &["render"],
+                    &shipped,
+                    &case,
+                    &Vec::from_iter(applied.values().copied()),
+                )
+                .out,
+            );
+            let id = |child: &Value| {
+                format!(
+                    "{}/{}",
+                    Kind::of(child).unwrap().to_string().replace(' ', ""),
+                    child.name()
+                )
+            };
             let is_given = |name: &str| case["given"].items().iter().any(|given| id(given) == name);
             let missing = children
                 .iter()
@@ -118,11 +171,23 @@ fn render_gives_the_children_that_the_controller_holds() {
                 .filter(|name| !is_given(name) && !rendered.iter().any(|child| id(child) == *name));
             let unlike = rendered
                 .iter()
-                .filter(|child| !held.get(id(child).as_str()).is_some_and(|held| agrees(held, child)))
+                .filter(|child| {
+                    !held
+                        .get(id(child).as_str())
+                        .is_some_and(|held| agrees(held, child))
+                })
                 .map(id);
-            let ignored = |name: &String| case["ignore"].items().iter().any(|prefix| prefix.text().starts_with(name));
+            let ignored = |name: &String| {
+                case["ignore"]
+                    .items()
+                    .iter()
+                    .any(|prefix| prefix.text().starts_with(name))
+            };
             wrong.extend(
-                missing.chain(unlike).filter(|name| !ignored(name)).map(|name| format!("{}: {name}", case["name"])),
+                missing
+                    .chain(unlike)
+                    .filter(|name| !ignored(name))
+                    .map(|name| format!("{}: {name}", case["name"])),
             );
             compared += 1;
         }
@@ -136,25 +201,50 @@ fn agrees(held: &Value, child: &Value) -> bool {
     let mut child = child.clone();
     // The suite's Istio CRD is older than this field, and drops it.
     for rule in child.at("spec").each("http") {
-        rule.get_mut("rewrite").map(|rewrite| rewrite.unset("uriRegexRewrite"));
+        rule.get_mut("rewrite")
+            .map(|rewrite| rewrite.unset("uriRegexRewrite"));
     }
-    let marks = ["labels", "annotations"].iter().all(|key| held[key].entries().eq(child["metadata"][key].entries()));
+    let marks = ["labels", "annotations"]
+        .iter()
+        .all(|key| held[key].entries().eq(child["metadata"][key].entries()));
     let models = |data: &Value| serde_json::from_str::<Value>(data["models.json"].text()).ok();
     let data = held["data"] == child["data"]
-        || models(&child["data"]).is_some_and(|models| contains(&held["data"]["models.json"], &models));
-    marks && data && contains(&go::normalized(held["spec"].clone()), &go::normalized(child["spec"].clone()))
+        || models(&child["data"])
+            .is_some_and(|models| contains(&held["data"]["models.json"], &models));
+    marks
+        && data
+        && contains(
+            &go::normalized(held["spec"].clone()),
+            &go::normalized(child["spec"].clone()),
+        )
 }
 
 /// The API server checks the schema after the defaults, which the suite holds to that.
 fn defaulted(object: &Value) -> Value {
     let (inputs, kind) = (Inputs::default(), Kind::of(object).unwrap());
-    admit::mutate(admit::Request { kind, object, old: None, config: &inputs.own_config(None), facts: &inputs.facts() })
-        .0
+    admit::mutate(admit::Request {
+        kind,
+        object,
+        old: None,
+        config: &inputs.own_config(None),
+        facts: &inputs.facts(),
+    })
+    .0
 }
 
 fn with_kserves_crds() -> Cluster {
     let cluster = Cluster::start();
-    cluster.kubectl(&["apply", "--server-side", "-f", suite().join("../kserve/crds").to_str().unwrap()], "").success();
+    cluster
+        .kubectl(
+            &[
+                "apply",
+                "--server-side",
+                "-f",
+                suite().join("../kserve/crds").to_str().unwrap(),
+            ],
+            "",
+        )
+        .success();
     cluster.wait_for_definitions();
     cluster
 }
@@ -162,7 +252,13 @@ fn with_kserves_crds() -> Cluster {
 fn create(cluster: &Cluster, object: &Value, options: &str) -> Result<Value, String> {
     let mut object = object.clone();
     object.at("metadata").unset("namespace");
-    cluster.api.post(&format!("{}?dryRun=All&{options}", path(Kind::of(&object).unwrap(), "team", "")), &object)
+    cluster.api.post(
+        &format!(
+            "{}?dryRun=All&{options}",
+            path(Kind::of(&object).unwrap(), "team", "")
+        ),
+        &object,
+    )
 }
 
 /// What the CRD keeps of an object, unless it refuses it.
@@ -173,7 +269,8 @@ fn store(cluster: &Cluster, object: &Value) -> Option<Value> {
 }
 
 fn is_known(cluster: &Cluster, object: &Value) -> bool {
-    !create(cluster, object, "fieldValidation=Strict").is_err_and(|why| why.contains("unknown field"))
+    !create(cluster, object, "fieldValidation=Strict")
+        .is_err_and(|why| why.contains("unknown field"))
 }
 
 #[test]
@@ -181,13 +278,21 @@ fn is_known(cluster: &Cluster, object: &Value) -> bool {
 fn the_crds_keep_every_field_that_kserves_keep() {
     let (theirs, ours) = (with_kserves_crds(), Cluster::start());
     ours.install(free_port(), &[]);
-    [Kind::MutatingHooks, Kind::ValidatingHooks].iter().for_each(|kind| ours.delete(*kind, "", "usher.kserve"));
-    crate::support::until("the hooks to be gone", || store(&ours, &objects::service("a")).is_some());
+    [Kind::MutatingHooks, Kind::ValidatingHooks]
+        .iter()
+        .for_each(|kind| ours.delete(*kind, "", "usher.kserve"));
+    crate::support::until("the hooks to be gone", || {
+        store(&ours, &objects::service("a")).is_some()
+    });
     let defined = ours.list(Kind::Definition, "");
     let mut pending = [cases("admission"), cases("reconcile"), shipped()].concat();
     let (mut compared, mut wrong) = (0, Vec::new());
     while let Some(mut value) = pending.pop() {
-        if Kind::of(&value).is_none_or(|kind| !defined.iter().any(|definition| definition.name() == kind.resource())) {
+        if Kind::of(&value).is_none_or(|kind| {
+            !defined
+                .iter()
+                .any(|definition| definition.name() == kind.resource())
+        }) {
             pending.extend(
                 value
                     .items()

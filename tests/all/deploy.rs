@@ -20,7 +20,14 @@ const OPTIONS: [(&str, &str); 5] = [
 
 fn printed(command: &mut Command) -> BTreeMap<String, Value> {
     let objects = parse(&run(command, "").success()).into_iter();
-    objects.map(|object| (format!("{} {}", object["kind"].text(), object.name()), object)).collect()
+    objects
+        .map(|object| {
+            (
+                format!("{} {}", object["kind"].text(), object.name()),
+                object,
+            )
+        })
+        .collect()
 }
 
 fn installed(flags: &[&str]) -> BTreeMap<String, Value> {
@@ -29,7 +36,10 @@ fn installed(flags: &[&str]) -> BTreeMap<String, Value> {
 
 #[track_caller]
 fn assert_same(actual: &BTreeMap<String, Value>, expected: &BTreeMap<String, Value>) {
-    assert_eq!(Vec::from_iter(actual.keys()), Vec::from_iter(expected.keys()));
+    assert_eq!(
+        Vec::from_iter(actual.keys()),
+        Vec::from_iter(expected.keys())
+    );
     for (name, object) in expected {
         assert!(
             actual[name] == *object,
@@ -41,41 +51,77 @@ fn assert_same(actual: &BTreeMap<String, Value>, expected: &BTreeMap<String, Val
 
 #[test]
 fn kustomize_builds_the_same_objects() {
-    let built =
-        |folder: &str| printed(Command::new(tools::kustomize()).args(["build", &format!("deploy/kustomize/{folder}")]));
+    let built = |folder: &str| {
+        printed(
+            Command::new(tools::kustomize()).args(["build", &format!("deploy/kustomize/{folder}")]),
+        )
+    };
     assert_same(&built("base"), &installed(&[]));
     for (option, _) in OPTIONS {
-        assert_same(&built(&format!("overlays/{option}")), &installed(&[&format!("--{option}")]));
+        assert_same(
+            &built(&format!("overlays/{option}")),
+            &installed(&[&format!("--{option}")]),
+        );
     }
 }
 
 #[test]
 fn helm_renders_the_same_objects() {
     let compare = |value: &str, flags: &str| {
-        let chart = ["template", "usher", "deploy/helm/usher", "--include-crds", "--namespace=serving", "--set", value];
-        let mut expected = installed(&Vec::from_iter(flags.split(' ').chain(["--namespace=serving"])));
+        let chart = [
+            "template",
+            "usher",
+            "deploy/helm/usher",
+            "--include-crds",
+            "--namespace=serving",
+            "--set",
+            value,
+        ];
+        let mut expected = installed(&Vec::from_iter(
+            flags.split(' ').chain(["--namespace=serving"]),
+        ));
         expected.remove("Namespace serving");
         let mut rendered = printed(Command::new(tools::helm()).args(chart));
         // Helm does not expand CRDs, so they cannot name the namespace.
-        for (_, definition) in
-            rendered.iter_mut().chain(&mut expected).filter(|(name, _)| name.starts_with("CustomResource"))
+        for (_, definition) in rendered
+            .iter_mut()
+            .chain(&mut expected)
+            .filter(|(name, _)| name.starts_with("CustomResource"))
         {
             definition.at("metadata").unset("labels");
         }
         assert_same(&rendered, &expected);
     };
-    compare("image=registry.example.com/usher:1", "--image=registry.example.com/usher:1");
-    compare("defaultMode=Knative,certManager=true,modelMesh=true", "--default-mode=Knative --cert-manager --modelmesh");
-    OPTIONS.iter().for_each(|(option, value)| compare(&format!("{value}=true"), &format!("--{option}")));
+    compare(
+        "image=registry.example.com/usher:1",
+        "--image=registry.example.com/usher:1",
+    );
+    compare(
+        "defaultMode=Knative,certManager=true,modelMesh=true",
+        "--default-mode=Knative --cert-manager --modelmesh",
+    );
+    OPTIONS
+        .iter()
+        .for_each(|(option, value)| compare(&format!("{value}=true"), &format!("--{option}")));
 }
 
 #[test]
 fn a_crd_fits_a_plain_apply_and_survives_a_prune() {
     let all = installed(&[]);
-    let definitions: Vec<_> = all.values().filter(|object| object["kind"] == "CustomResourceDefinition").collect();
+    let definitions: Vec<_> = all
+        .values()
+        .filter(|object| object["kind"] == "CustomResourceDefinition")
+        .collect();
     assert_eq!(definitions.len(), 6);
     for definition in definitions {
-        assert!(definition.to_string().len() < 250 << 10, "{} is too large", definition.name());
-        assert_eq!(definition.annotation("helm.sh/resource-policy"), Some("keep"));
+        assert!(
+            definition.to_string().len() < 250 << 10,
+            "{} is too large",
+            definition.name()
+        );
+        assert_eq!(
+            definition.annotation("helm.sh/resource-policy"),
+            Some("keep")
+        );
     }
 }

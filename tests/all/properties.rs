@@ -19,34 +19,69 @@ use usher::{
     render::{Context, drift},
 };
 
-static CONFIG: LazyLock<Config> =
-    LazyLock::new(|| offline::built_in_config(Site { mesh: Some(MeshSite::default()), ..Site::default() }));
+static CONFIG: LazyLock<Config> = LazyLock::new(|| {
+    offline::built_in_config(Site {
+        mesh: Some(MeshSite::default()),
+        ..Site::default()
+    })
+});
 static EXAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
     let mut all = objects::read(objects::files("examples", "yaml"));
-    all.iter_mut().for_each(|example| example.at("metadata").set("namespace", "team"));
+    all.iter_mut()
+        .for_each(|example| example.at("metadata").set("namespace", "team"));
     all
 });
-static FACTS: LazyLock<Given> =
-    LazyLock::new(|| Given::new(offline::stock(true).chain(EXAMPLES.clone().into_iter().map(Arc::new)), true));
+static FACTS: LazyLock<Given> = LazyLock::new(|| {
+    Given::new(
+        offline::stock(true).chain(EXAMPLES.clone().into_iter().map(Arc::new)),
+        true,
+    )
+});
 
 fn seeded() -> ProptestConfig {
     let default = ProptestConfig::default();
-    let rng_seed = if default.rng_seed == RngSeed::Random { RngSeed::Fixed(20) } else { default.rng_seed };
-    ProptestConfig { rng_seed, failure_persistence: None, ..default }
+    let rng_seed = if default.rng_seed == RngSeed::Random {
+        RngSeed::Fixed(20)
+    } else {
+        default.rng_seed
+    };
+    ProptestConfig {
+        rng_seed,
+        failure_persistence: None,
+        ..default
+    }
 }
 
 fn request(object: &Value, kind: Kind) -> Request<'_> {
-    Request { kind, object, old: None, config: &CONFIG, facts: &*FACTS }
+    Request {
+        kind,
+        object,
+        old: None,
+        config: &CONFIG,
+        facts: &*FACTS,
+    }
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
     let awkward = select(
-        &["", "yes", "0644", "1e3", "~", "- a", "a: b", "# c", "a\nb\n", " a\n b", "---", "{{", "pvc://", "1Gi"][..],
+        &[
+            "", "yes", "0644", "1e3", "~", "- a", "a: b", "# c", "a\nb\n", " a\n b", "---", "{{",
+            "pvc://", "1Gi",
+        ][..],
     );
     let leaf = prop_oneof![
         Just(Value::Null),
         any::<bool>().prop_map(Value::from),
-        select(vec![0, -1, 1, 100, i64::from(i32::MAX), i64::MAX, i64::MIN + 1]).prop_map(Value::from),
+        select(vec![
+            0,
+            -1,
+            1,
+            100,
+            i64::from(i32::MAX),
+            i64::MAX,
+            i64::MIN + 1
+        ])
+        .prop_map(Value::from),
         awkward.prop_map(Value::from),
         "(?s).{0,12}".prop_map(Value::from),
     ];
@@ -59,8 +94,16 @@ fn any_json() -> impl Strategy<Value = Value> {
 }
 
 fn pointers(value: &Value, at: &str, out: &mut Vec<String>) {
-    let fields = value.entries().map(|(key, field)| (key.replace('~', "~0").replace('/', "~1"), field));
-    for (key, field) in fields.chain(value.items().iter().enumerate().map(|(index, item)| (index.to_string(), item))) {
+    let fields = value
+        .entries()
+        .map(|(key, field)| (key.replace('~', "~0").replace('/', "~1"), field));
+    for (key, field) in fields.chain(
+        value
+            .items()
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (index.to_string(), item)),
+    ) {
         out.push(format!("{at}/{key}"));
         pointers(field, &format!("{at}/{key}"), out);
     }
@@ -68,15 +111,19 @@ fn pointers(value: &Value, at: &str, out: &mut Vec<String>) {
 
 /// An example with up to three of its values replaced by anything at all.
 fn damaged_example() -> impl Strategy<Value = (Kind, Value)> {
-    (select(&EXAMPLES[..]), vec((any::<Index>(), any_json()), 0..3)).prop_map(|(mut example, edits)| {
-        let kind = Kind::of(&example).unwrap();
-        for (place, value) in edits {
-            let mut all = Vec::new();
-            pointers(&example, "", &mut all);
-            *example.pointer_mut(place.get::<String>(&all)).unwrap() = value;
-        }
-        (kind, example)
-    })
+    (
+        select(&EXAMPLES[..]),
+        vec((any::<Index>(), any_json()), 0..3),
+    )
+        .prop_map(|(mut example, edits)| {
+            let kind = Kind::of(&example).unwrap();
+            for (place, value) in edits {
+                let mut all = Vec::new();
+                pointers(&example, "", &mut all);
+                *example.pointer_mut(place.get::<String>(&all)).unwrap() = value;
+            }
+            (kind, example)
+        })
 }
 
 fn model_pod() -> impl Strategy<Value = Value> {
@@ -103,8 +150,19 @@ fn model_pod() -> impl Strategy<Value = Value> {
         "hf://o/m",
         "https://h/m",
     ][..];
-    let sidecars = subsequence(vec![keys::QUEUE_PROXY_CONTAINER, keys::TRANSFORMER_CONTAINER, "proxy"], 0..=3);
-    let choices = (proptest::option::of(select(uris)), select(&["default", "bucket-reader"][..]), any::<bool>());
+    let sidecars = subsequence(
+        vec![
+            keys::QUEUE_PROXY_CONTAINER,
+            keys::TRANSFORMER_CONTAINER,
+            "proxy",
+        ],
+        0..=3,
+    );
+    let choices = (
+        proptest::option::of(select(uris)),
+        select(&["default", "bucket-reader"][..]),
+        any::<bool>(),
+    );
     (subsequence(settings, 0..=11), sidecars, choices, any_json()).prop_map(|(settings, sidecars, (uri, account, init), unknown)| {
         let container = |name: &str| {
             let (env, mounts) = (json!([{"name": "OWN", "value": "1"}]), json!([{"name": "own", "mountPath": "/own"}]));
@@ -124,15 +182,26 @@ let annotations: Value = settings.chain(puller).chain(uri.map(|uri| (keys::SOURC
 /// Whether everything in `part` is in `whole`, with the items of lists in any place.
 pub fn contains(whole: &Value, part: &Value) -> bool {
     match part {
-        Value::Object(fields) => fields.iter().all(|(key, field)| contains(&whole[key], field)),
-        Value::Array(items) => items.iter().all(|item| whole.items().iter().any(|other| contains(other, item))),
+        Value::Object(fields) => fields
+            .iter()
+            .all(|(key, field)| contains(&whole[key], field)),
+        Value::Array(items) => items
+            .iter()
+            .all(|item| whole.items().iter().any(|other| contains(other, item))),
         _ => whole == part,
     }
 }
 
 fn patched(before: &Value, after: &Value) -> Value {
-    let (mut result, text) = (before.clone(), patch::between(before, after).unwrap_or(b"[]".into()));
-    json_patch::patch(&mut result, &serde_json::from_slice::<json_patch::Patch>(&text).unwrap()).unwrap();
+    let (mut result, text) = (
+        before.clone(),
+        patch::between(before, after).unwrap_or(b"[]".into()),
+    );
+    json_patch::patch(
+        &mut result,
+        &serde_json::from_slice::<json_patch::Patch>(&text).unwrap(),
+    )
+    .unwrap();
     result
 }
 

@@ -1,7 +1,13 @@
 //! Every public item of the first release, used as a program would use it. It only has to compile.
 //!
 //! Such programs must keep working, so lines may be added here but none may change.
-#![allow(dead_code, deprecated, unused_imports, clippy::type_complexity, clippy::too_many_lines)]
+#![allow(
+    dead_code,
+    deprecated,
+    unused_imports,
+    clippy::type_complexity,
+    clippy::too_many_lines
+)]
 
 use prost::Message;
 use serde_json::Value;
@@ -37,9 +43,10 @@ use usher::{
     },
     cli,
     config::{
-        self, Amounts, Autoscaler, Collector, Config, Credentials, Deploy, Explainer, Explainers, Fault, Gcs,
-        InferenceService, Ingress, LocalModel, LogStore, Logger, MetricsAggregator, MultiNode, OciMode, Rollout,
-        RolloutStrategy, Router, S3, Section, Security, Service, Sidecar, Site, StorageInitializer,
+        self, Amounts, Autoscaler, Collector, Config, Credentials, Deploy, Explainer, Explainers,
+        Fault, Gcs, InferenceService, Ingress, LocalModel, LogStore, Logger, MetricsAggregator,
+        MultiNode, OciMode, Rollout, RolloutStrategy, Router, S3, Section, Security, Service,
+        Sidecar, Site, StorageInitializer,
         mesh::{Helper, Mesh, MeshSite},
     },
     inject::{
@@ -118,7 +125,11 @@ fn admit() {
 
 fn admit_hooks() {
     let _: [Hook; 7] = admit::hooks::HOOKS;
-    let _ = Hook { path: any::<&str>(), kind: any::<Kind>(), mutates: any::<bool>() };
+    let _ = Hook {
+        path: any::<&str>(),
+        kind: any::<Kind>(),
+        mutates: any::<bool>(),
+    };
     let _: bool = Hook::is_for_mesh(any::<&Hook>());
     let _: [Kind; 2] = Hook::kinds(any::<&Hook>());
     implements!(Hook: Clone, Copy);
@@ -167,7 +178,8 @@ fn api_facts() {
     let _: Catalog = Catalog::under(any::<&Catalog>(), any::<&Catalog>());
     let _: bool = Catalog::lacks(any::<&Catalog>(), any::<Kind>());
     let _: Option<&Runtime> = Catalog::runtime(any::<&Catalog>(), any::<&str>(), any::<&str>());
-    let _: Result<&Runtime, Obstacle> = Catalog::select_runtime(any::<&Catalog>(), any::<&Wanted>());
+    let _: Result<&Runtime, Obstacle> =
+        Catalog::select_runtime(any::<&Catalog>(), any::<&Wanted>());
     let _: Result<Option<&StorageContainer>, Obstacle> =
         Catalog::storage_container(any::<&Catalog>(), any::<&str>(), any::<Option<&str>>());
     let _: Result<(), Obstacle> = Catalog::can_load(any::<&Catalog>(), any::<&str>());
@@ -184,13 +196,18 @@ fn api_facts() {
     let _: Result<Option<&u8>, Obstacle> = Fact::certain(any::<&Fact<u8>>());
     implements!(Fact<u8>: Clone, Debug, Default, PartialEq);
     let _: &Catalog = Facts::catalog(any::<&Given>());
-    let _: Fact<Arc<Value>> = Facts::object(any::<&Given>(), any::<Kind>(), any::<&str>(), any::<&str>());
+    let _: Fact<Arc<Value>> =
+        Facts::object(any::<&Given>(), any::<Kind>(), any::<&str>(), any::<&str>());
     let _: Fact<Arc<Secret>> = Facts::secret(any::<&Given>(), any::<&str>(), any::<&str>());
     let _: Catalog = any::<Given>().catalog;
     let _: Given = Given::new(any::<Vec<Arc<Value>>>(), any::<bool>());
     Given::replace(any::<&mut Given>(), any::<Kind>(), any::<Arc<Value>>());
     implements!(Given: Clone, Debug, Default, Facts);
-    let _ = Over { catalog: any::<&Catalog>(), own: any::<&Given>(), base: any::<&dyn Facts>() };
+    let _ = Over {
+        catalog: any::<&Catalog>(),
+        own: any::<&Given>(),
+        base: any::<&dyn Facts>(),
+    };
     implements!(Over: Facts);
     let _: Shelf<u8> = any::<Fact<Arc<BTreeMap<String, Vec<Arc<u8>>>>>>();
     let _: Shelf<u8> = api::facts::shelve(any::<Vec<(String, Arc<u8>)>>());
@@ -204,7 +221,11 @@ fn api_findings() {
     let _: FieldPath = FieldPath::index(any::<&FieldPath>(), any::<usize>());
     let _: &str = FieldPath::as_str(any::<&FieldPath>());
     implements!(FieldPath: Clone, Debug, Default, Display, Eq, Hash, Ord, PartialEq, PartialOrd);
-    let _ = Finding { severity: any::<Severity>(), path: any::<FieldPath>(), message: any::<String>() };
+    let _ = Finding {
+        severity: any::<Severity>(),
+        path: any::<FieldPath>(),
+        message: any::<String>(),
+    };
     implements!(Finding: Clone, Debug, Display, Eq, PartialEq);
     Findings::deny(any::<&mut Findings>(), any::<FieldPath>(), any::<String>());
     Findings::warn(any::<&mut Findings>(), any::<FieldPath>(), any::<String>());
@@ -215,7 +236,11 @@ fn api_findings() {
     let _ = Findings::of(any::<&Findings>(), any::<Severity>());
     let _: bool = Findings::refuses(any::<&Findings>());
     implements!(Findings: Clone, Debug, Default, Eq, PartialEq);
-    let _ = Obstacle { reason: any::<&str>(), path: any::<FieldPath>(), message: any::<String>() };
+    let _ = Obstacle {
+        reason: any::<&str>(),
+        path: any::<FieldPath>(),
+        message: any::<String>(),
+    };
     let _: &str = Obstacle::UNKNOWN_FACT;
     let _: Obstacle = Obstacle::new(any::<&str>(), any::<FieldPath>(), any::<String>());
     let _: Obstacle = Obstacle::at(any::<Obstacle>(), any::<FieldPath>());
@@ -496,9 +521,16 @@ fn api_runtime() {
 }
 
 fn api_schema() {
-    let _ = Field { shape: any::<Shape>(), required: any::<bool>(), default: any::<Option<Value>>() };
+    let _ = Field {
+        shape: any::<Shape>(),
+        required: any::<bool>(),
+        default: any::<Option<Value>>(),
+    };
     implements!(Field: Clone, Debug);
-    let _ = Shape::Integer { min: any::<i64>(), max: any::<i64>() };
+    let _ = Shape::Integer {
+        min: any::<i64>(),
+        max: any::<i64>(),
+    };
     let _: Shape = Shape::Choice(any::<&[&str]>());
     let _: Shape = Shape::List(any::<Arc<Shape>>());
     let _: Shape = Shape::Map(any::<Arc<Shape>>());
@@ -515,7 +547,12 @@ fn api_schema() {
         | Shape::Map(..)
         | Shape::Object(..) => {}
     }
-    Shape::check(any::<&Shape>(), any::<&Value>(), any::<Strictness>(), any::<&mut Findings>());
+    Shape::check(
+        any::<&Shape>(),
+        any::<&Value>(),
+        any::<Strictness>(),
+        any::<&mut Findings>(),
+    );
     Shape::fill_defaults(any::<&Shape>(), any::<&mut Value>());
     implements!(Shape: Clone, Debug);
     match any::<Strictness>() {
@@ -526,7 +563,10 @@ fn api_schema() {
 }
 
 fn api_secret() {
-    let _ = Position { line: any::<usize>(), column: any::<usize>() };
+    let _ = Position {
+        line: any::<usize>(),
+        column: any::<usize>(),
+    };
     implements!(Position: Clone, Copy, Debug);
     let _: String = any::<Secret>().name;
     let _: Value = any::<Secret>().annotations;
@@ -534,7 +574,8 @@ fn api_secret() {
     let _: bool = Secret::has(any::<&Secret>(), any::<&str>());
     let _: Option<&str> = Secret::setting(any::<&Secret>(), any::<&str>());
     let _ = Secret::claims(any::<&Secret>());
-    let _: Option<&Result<StorageEntry, Position>> = Secret::storage_entry(any::<&Secret>(), any::<&str>());
+    let _: Option<&Result<StorageEntry, Position>> =
+        Secret::storage_entry(any::<&Secret>(), any::<&str>());
     implements!(Secret: Debug);
     let _ = StorageEntry {
         backend: any::<Option<String>>(),
@@ -547,7 +588,11 @@ fn api_secret() {
 
 fn api_service() {
     let _: &[&str] = api::service::COMPONENT_FIELDS;
-    let _ = Component { role: any::<Role>(), spec: any::<&Value>(), canary: any::<Option<usize>>() };
+    let _ = Component {
+        role: any::<Role>(),
+        spec: any::<&Value>(),
+        canary: any::<Option<usize>>(),
+    };
     let _: FieldPath = Component::path(any::<&Component>());
     let _: String = Component::workload_name(any::<&Component>(), any::<&str>());
     let _ = Component::legacy_keys(any::<&Component>());
@@ -579,7 +624,11 @@ fn api_service() {
     let _: Option<Mode> = Mode::annotated(any::<&Value>());
     let _: Option<Mode> = Mode::recorded(any::<&Value>());
     implements!(Mode: Clone, Copy, Debug, Display, Eq, PartialEq);
-    let _ = Place { in_worker: any::<bool>(), key: any::<&str>(), index: any::<Option<usize>>() };
+    let _ = Place {
+        in_worker: any::<bool>(),
+        key: any::<&str>(),
+        index: any::<Option<usize>>(),
+    };
     implements!(Place: Clone, Copy);
     match any::<Role>() {
         Role::Predictor | Role::Transformer | Role::Explainer => {}
@@ -607,7 +656,8 @@ fn api_storage() {
     let _: String = any::<LocalCache>().name;
     let _: String = any::<LocalCache>().source;
     let _: LocalCache = LocalCache::new(any::<&Value>());
-    let _: Option<String> = LocalCache::claim(any::<&LocalCache>(), any::<&str>(), any::<Option<&str>>());
+    let _: Option<String> =
+        LocalCache::claim(any::<&LocalCache>(), any::<&str>(), any::<Option<&str>>());
     implements!(LocalCache: Debug);
     let _: &[&str] = api::storage::SPEC_BACKENDS;
     let _: String = any::<StorageContainer>().name;
@@ -626,7 +676,8 @@ fn api_template() {
     let _: Result<String, TemplateError> = Template::render(any::<&Template>(), any::<&Value>());
     implements!(Template: Clone, Debug, Default);
     implements!(TemplateError: Clone, Debug, Display, Eq, Error, PartialEq);
-    let _: Result<String, TemplateError> = api::template::expand_in_container(any::<&str>(), any::<&Value>());
+    let _: Result<String, TemplateError> =
+        api::template::expand_in_container(any::<&str>(), any::<&Value>());
 }
 
 fn config() {
@@ -670,8 +721,11 @@ fn config() {
     let _: Vec<Fault> = any::<Config>().faults;
     let _: Config = Config::load(any::<&Value>(), any::<Site>(), any::<Option<&Config>>());
     let _: Config = Config::unread(any::<Site>());
-    let _: Result<(), String> =
-        Config::load_mesh(any::<&mut Config>(), any::<Option<&Value>>(), any::<Option<&Value>>());
+    let _: Result<(), String> = Config::load_mesh(
+        any::<&mut Config>(),
+        any::<Option<&Value>>(),
+        any::<Option<&Value>>(),
+    );
     let _: Result<&Mesh, Obstacle> = Config::mesh(any::<&Config>());
     Config::set_default_mode(any::<&mut Config>(), any::<Mode>());
     let _: Result<Mode, Obstacle> = Config::mode_of(any::<&Config>(), any::<&Value>());
@@ -690,13 +744,23 @@ fn config() {
         mode: any::<Option<Mode>>(),
     };
     implements!(Deploy: Clone, Debug, Default);
-    let _ = Explainer { image: any::<String>(), default_image_version: any::<String>() };
+    let _ = Explainer {
+        image: any::<String>(),
+        default_image_version: any::<String>(),
+    };
     implements!(Explainer: Clone, Debug, Default);
-    let _ = Explainers { art: any::<Explainer>() };
+    let _ = Explainers {
+        art: any::<Explainer>(),
+    };
     implements!(Explainers: Clone, Debug, Default);
-    let _ = Fault { key: any::<&str>(), problem: any::<String>() };
+    let _ = Fault {
+        key: any::<&str>(),
+        problem: any::<String>(),
+    };
     implements!(Fault: Clone, Debug, Eq, PartialEq);
-    let _ = Gcs { gcs_credential_file_name: any::<String>() };
+    let _ = Gcs {
+        gcs_credential_file_name: any::<String>(),
+    };
     implements!(Gcs: Clone, Debug, Default);
     let _ = InferenceService {
         service_annotation_disallowed_list: any::<Vec<String>>(),
@@ -726,7 +790,9 @@ fn config() {
     };
     let _: (&str, &str) = Ingress::gateway(any::<&Ingress>());
     implements!(Ingress: Clone, Debug, Default);
-    let _ = LocalModel { enabled: any::<bool>() };
+    let _ = LocalModel {
+        enabled: any::<bool>(),
+    };
     implements!(LocalModel: Clone, Debug, Default);
     let _ = LogStore {
         path: any::<String>(),
@@ -745,18 +811,27 @@ fn config() {
         batch_interval: any::<String>(),
     };
     implements!(Logger: Clone, Debug, Default);
-    let _ =
-        MetricsAggregator { enable_metric_aggregation: any::<String>(), enable_prometheus_scraping: any::<String>() };
+    let _ = MetricsAggregator {
+        enable_metric_aggregation: any::<String>(),
+        enable_prometheus_scraping: any::<String>(),
+    };
     implements!(MetricsAggregator: Clone, Debug, Default);
-    let _ = MultiNode { custom_gpu_resource_type_list: any::<Vec<String>>() };
+    let _ = MultiNode {
+        custom_gpu_resource_type_list: any::<Vec<String>>(),
+    };
     implements!(MultiNode: Clone, Debug, Default);
     match any::<OciMode>() {
         OciMode::Modelcar | OciMode::Native => {}
     }
     implements!(OciMode: Clone, Copy, Debug, Eq, PartialEq);
-    let _ = Rollout { max_surge: any::<String>(), max_unavailable: any::<String>() };
+    let _ = Rollout {
+        max_surge: any::<String>(),
+        max_unavailable: any::<String>(),
+    };
     implements!(Rollout: Clone, Debug, Default);
-    let _ = RolloutStrategy { default_rollout: any::<Rollout>() };
+    let _ = RolloutStrategy {
+        default_rollout: any::<Rollout>(),
+    };
     implements!(RolloutStrategy: Clone, Debug, Default);
     let _ = Router {
         image: any::<String>(),
@@ -786,9 +861,13 @@ fn config() {
     implements!(S3: Clone, Debug, Default);
     let _: Result<&u8, Obstacle> = Section::get(any::<&Section<u8>>());
     implements!(Section<u8>: Clone, Debug);
-    let _ = Security { auto_mount_service_account_token: any::<bool>() };
+    let _ = Security {
+        auto_mount_service_account_token: any::<bool>(),
+    };
     implements!(Security: Clone, Debug, Default);
-    let _ = Service { service_cluster_ip_none: any::<bool>() };
+    let _ = Service {
+        service_cluster_ip_none: any::<bool>(),
+    };
     implements!(Service: Clone, Debug, Default);
     let _ = Sidecar {
         image: any::<String>(),
@@ -835,11 +914,18 @@ fn config_builtin() {
     let _ = config::builtin::objects();
     let _: Vec<Value> = config::builtin::runtimes();
     let _: Value = config::builtin::storage_container();
-    let _: &[&str] = &[config::builtin::DOMAIN_TEMPLATE, config::builtin::KSERVE_VERSION];
+    let _: &[&str] = &[
+        config::builtin::DOMAIN_TEMPLATE,
+        config::builtin::KSERVE_VERSION,
+    ];
 }
 
 fn config_mesh() {
-    let _ = Helper { image: any::<String>(), command: any::<Vec<String>>(), resources: any::<Value>() };
+    let _ = Helper {
+        image: any::<String>(),
+        command: any::<Vec<String>>(),
+        resources: any::<Value>(),
+    };
     implements!(Helper: Clone, Debug);
     let _ = Mesh {
         service: any::<String>(),
@@ -870,9 +956,16 @@ fn config_mesh() {
         payload_processors: any::<Vec<String>>(),
         env: any::<Vec<Value>>(),
     };
-    let _: Result<Mesh, String> = Mesh::load(any::<&MeshSite>(), any::<Option<&Value>>(), any::<Option<&Value>>());
+    let _: Result<Mesh, String> = Mesh::load(
+        any::<&MeshSite>(),
+        any::<Option<&Value>>(),
+        any::<Option<&Value>>(),
+    );
     implements!(Mesh: Clone, Debug);
-    let _ = MeshSite { etcd_secret: any::<String>(), defaults: any::<String>() };
+    let _ = MeshSite {
+        etcd_secret: any::<String>(),
+        defaults: any::<String>(),
+    };
     implements!(MeshSite: Clone, Debug, Default);
     let _: &[&str] = &[config::mesh::DEFAULTS_KEY, config::mesh::USER_KEY];
 }
@@ -886,14 +979,24 @@ fn inject() {
         facts: any::<&dyn Facts>(),
     };
     let _: Value = inject::mount(any::<&str>(), any::<&str>(), any::<bool>());
-    let _: Result<(), Obstacle> =
-        inject::pod(any::<&mut Value>(), any::<&str>(), any::<&Config>(), any::<&dyn Facts>());
+    let _: Result<(), Obstacle> = inject::pod(
+        any::<&mut Value>(),
+        any::<&str>(),
+        any::<&Config>(),
+        any::<&dyn Facts>(),
+    );
 }
 
 fn inject_storage() {
-    let _ = Source { uri: any::<&str>(), path: any::<&str>() };
+    let _ = Source {
+        uri: any::<&str>(),
+        path: any::<&str>(),
+    };
     implements!(Source: Clone, Copy);
-    let _ = StorageSpec { key: any::<String>(), parameters: any::<BTreeMap<String, String>>() };
+    let _ = StorageSpec {
+        key: any::<String>(),
+        parameters: any::<BTreeMap<String, String>>(),
+    };
     let _: Option<(&str, &str)> = inject::storage::claim_of(any::<&str>());
     let _: Result<(), Obstacle> = inject::storage::several(
         any::<&mut Value>(),
@@ -912,7 +1015,10 @@ fn manifest() {
     let _: usize = manifest::LARGEST_FILE;
     let _: Places = Places::of(any::<&str>(), any::<&Range<usize>>());
     let _: Range<usize> = Places::find(any::<&Places>(), any::<&Document>(), any::<&str>());
-    let _ = Unreadable { at: any::<usize>(), message: any::<String>() };
+    let _ = Unreadable {
+        at: any::<usize>(),
+        message: any::<String>(),
+    };
     implements!(Unreadable: Debug, Eq, PartialEq);
     let _: Result<String, String> = manifest::decode(any::<&[u8]>());
     let _: Vec<Result<Document, Unreadable>> = manifest::parse(any::<&str>());
@@ -964,7 +1070,10 @@ fn mesh_model() {
 }
 
 fn mesh_namespace() {
-    let _ = Demand { models: any::<&[Arc<Model>]>(), expired: any::<&BTreeSet<String>>() };
+    let _ = Demand {
+        models: any::<&[Arc<Model>]>(),
+        expired: any::<&BTreeSet<String>>(),
+    };
     let _ = Offer {
         name: any::<String>(),
         deployment: any::<String>(),
@@ -972,7 +1081,11 @@ fn mesh_namespace() {
         trouble: any::<Option<String>>(),
     };
     implements!(Offer: Clone, Debug, PartialEq);
-    let _ = Outline { plan: any::<Plan>(), view: any::<View>(), constraints: any::<Option<Value>>() };
+    let _ = Outline {
+        plan: any::<Plan>(),
+        view: any::<View>(),
+        constraints: any::<Option<Value>>(),
+    };
     implements!(Outline: Debug, Default);
     let _ = View {
         obstacle: any::<Option<Obstacle>>(),
@@ -986,8 +1099,12 @@ fn mesh_namespace() {
     let _ = View::takers(any::<&View>(), any::<&Model>());
     implements!(View: Clone, Debug, Default, PartialEq);
     let _: Vec<String> = mesh::namespace::addresses(any::<&Value>());
-    let _: Outline =
-        mesh::namespace::plan(any::<&str>(), any::<&Demand>(), any::<&Observed>(), any::<render::Context>());
+    let _: Outline = mesh::namespace::plan(
+        any::<&str>(),
+        any::<&Demand>(),
+        any::<&Observed>(),
+        any::<render::Context>(),
+    );
     let _: &[&str] = &[mesh::namespace::NO_RUNTIME];
 }
 
@@ -1005,7 +1122,12 @@ fn mesh_runtime() {
     let _: bool = Labels::take(any::<&Labels>(), any::<&str>());
     let _ = Labels::starting(any::<&Labels>(), any::<&str>());
     implements!(Labels: Clone, Debug, Default, PartialEq);
-    let _ = Scaling { min: any::<i64>(), max: any::<i64>(), metric: any::<&str>(), target: any::<i64>() };
+    let _ = Scaling {
+        min: any::<i64>(),
+        max: any::<i64>(),
+        metric: any::<&str>(),
+        target: any::<i64>(),
+    };
     let _: Option<Scaling> = Scaling::of(any::<&Value>());
     mesh::runtime::check_scaling(any::<&Value>(), any::<&mut Findings>());
     mesh::runtime::check_spec(any::<&Value>(), any::<&Mesh>(), any::<&mut Findings>());
@@ -1021,9 +1143,23 @@ fn mesh_status() {
     match any::<Outcome>() {
         Outcome::Reply(..) | Outcome::NoPods | Outcome::NameTaken | Outcome::Failed(..) => {}
     }
-    let _ = Reading { model: any::<&Model>(), view: any::<&View>(), blind: any::<Option<&str>>(), now: any::<&str>() };
-    let _: Value = Reading::status(any::<&Reading>(), any::<&Value>(), any::<Option<&Outcome>>());
-    let _: Plan = mesh::status::plan(any::<&Value>(), any::<&Value>(), any::<&Observed>(), any::<render::Context>());
+    let _ = Reading {
+        model: any::<&Model>(),
+        view: any::<&View>(),
+        blind: any::<Option<&str>>(),
+        now: any::<&str>(),
+    };
+    let _: Value = Reading::status(
+        any::<&Reading>(),
+        any::<&Value>(),
+        any::<Option<&Outcome>>(),
+    );
+    let _: Plan = mesh::status::plan(
+        any::<&Value>(),
+        any::<&Value>(),
+        any::<&Observed>(),
+        any::<render::Context>(),
+    );
     let _: Option<Duration> = mesh::status::poll(any::<&Value>());
     let _: Value = mesh::status::stored(any::<&Value>());
     let _: Verdict = mesh::status::verdict(any::<&Value>());
@@ -1035,7 +1171,10 @@ fn mesh_stock() {
 }
 
 fn mesh_wire() {
-    let _ = Alias { name: any::<String>(), owner: any::<String>() };
+    let _ = Alias {
+        name: any::<String>(),
+        owner: any::<String>(),
+    };
     implements!(Alias: Clone, Debug, Default, Message, PartialEq);
     let _ = AliasStatus {
         transition: any::<i32>(),
@@ -1053,13 +1192,25 @@ fn mesh_wire() {
     let _: bool = Load::is_valid(any::<i32>());
     let _: Option<Load> = Load::from_i32(any::<i32>());
     implements!(Load: Clone, Copy, Debug, Default, Eq, PartialEq);
-    let _ = ModelCopy { location: any::<String>(), load: any::<i32>(), milliseconds: any::<u64>() };
+    let _ = ModelCopy {
+        location: any::<String>(),
+        load: any::<i32>(),
+        milliseconds: any::<u64>(),
+    };
     let _: Load = ModelCopy::load(any::<&ModelCopy>());
     ModelCopy::set_load(any::<&mut ModelCopy>(), any::<Load>());
     implements!(ModelCopy: Clone, Debug, Default, Message, PartialEq);
-    let _ = ModelInfo { model_type: any::<String>(), path: any::<String>(), key: any::<String>() };
+    let _ = ModelInfo {
+        model_type: any::<String>(),
+        path: any::<String>(),
+        key: any::<String>(),
+    };
     implements!(ModelInfo: Clone, Debug, Default, Message, PartialEq);
-    let _ = ModelStatus { load: any::<i32>(), errors: any::<Vec<String>>(), copies: any::<Vec<ModelCopy>>() };
+    let _ = ModelStatus {
+        load: any::<i32>(),
+        errors: any::<Vec<String>>(),
+        copies: any::<Vec<ModelCopy>>(),
+    };
     let _: Load = ModelStatus::load(any::<&ModelStatus>());
     ModelStatus::set_load(any::<&mut ModelStatus>(), any::<Load>());
     implements!(ModelStatus: Clone, Debug, Default, Message, PartialEq);
@@ -1082,20 +1233,32 @@ fn mesh_wire() {
 }
 
 fn offline() {
-    let _ = File { name: any::<String>(), text: any::<String>() };
+    let _ = File {
+        name: any::<String>(),
+        text: any::<String>(),
+    };
     let _: usize = any::<Input>().file;
     let _: Option<Kind> = any::<Input>().kind;
     let _: Arc<Value> = any::<Input>().object;
     let _: bool = Input::is_checked(any::<&Input>());
-    let _: (Value, Findings) =
-        Input::admit(any::<&Input>(), any::<Option<&Value>>(), any::<&Config>(), any::<&dyn Facts>());
+    let _: (Value, Findings) = Input::admit(
+        any::<&Input>(),
+        any::<Option<&Value>>(),
+        any::<&Config>(),
+        any::<&dyn Facts>(),
+    );
     let _ = Inputs {
         files: any::<Vec<File>>(),
         objects: any::<Vec<Input>>(),
         unreadable: any::<Vec<Diagnostic>>(),
         mesh: any::<bool>(),
     };
-    Inputs::add(any::<&mut Inputs>(), any::<String>(), any::<&[u8]>(), any::<&str>());
+    Inputs::add(
+        any::<&mut Inputs>(),
+        any::<String>(),
+        any::<&[u8]>(),
+        any::<&str>(),
+    );
     let _: Option<&Value> = Inputs::map(any::<&Inputs>(), any::<&str>());
     let _: Config = Inputs::own_config(any::<&Inputs>(), any::<Option<Mode>>());
     let _: Config = Inputs::config(any::<&Inputs>(), any::<Config>(), any::<Option<Mode>>());
@@ -1128,18 +1291,30 @@ fn offline_report() {
 }
 
 fn offline_simulate() {
-    let _: Vec<Value> = offline::simulate::mesh(any::<&str>(), any::<Vec<&mut Value>>(), any::<render::Context>());
-    let _: Vec<Value> = offline::simulate::objects(any::<Plan>(), any::<&Value>(), any::<&[Value]>());
+    let _: Vec<Value> = offline::simulate::mesh(
+        any::<&str>(),
+        any::<Vec<&mut Value>>(),
+        any::<render::Context>(),
+    );
+    let _: Vec<Value> =
+        offline::simulate::objects(any::<Plan>(), any::<&Value>(), any::<&[Value]>());
     let _: Option<Result<Value, Obstacle>> =
         offline::simulate::pod(any::<&Value>(), any::<&Config>(), any::<&dyn Facts>());
-    let _: Plan = offline::simulate::settle(any::<Kind>(), any::<&mut Value>(), any::<render::Context>());
+    let _: Plan =
+        offline::simulate::settle(any::<Kind>(), any::<&mut Value>(), any::<render::Context>());
 }
 
 fn render() {
     let _: ChildId = any::<(Kind, String)>();
-    let _ = ConfigMap { object: any::<Value>(), create_only: any::<bool>() };
+    let _ = ConfigMap {
+        object: any::<Value>(),
+        create_only: any::<bool>(),
+    };
     implements!(ConfigMap: Debug);
-    let _ = render::Context { config: any::<&Config>(), facts: any::<&dyn Facts>() };
+    let _ = render::Context {
+        config: any::<&Config>(),
+        facts: any::<&dyn Facts>(),
+    };
     implements!(render::Context: Clone, Copy);
     let _ = Observed {
         children: any::<BTreeMap<ChildId, Value>>(),
@@ -1158,16 +1333,25 @@ fn render() {
         events: any::<Vec<Event>>(),
         obstacle: any::<Option<Obstacle>>(),
     };
-    let _: Option<Verdict> =
-        Plan::want(any::<&mut Plan>(), any::<Vec<(Kind, Value)>>(), any::<&Observed>(), any::<render::Context>());
+    let _: Option<Verdict> = Plan::want(
+        any::<&mut Plan>(),
+        any::<Vec<(Kind, Value)>>(),
+        any::<&Observed>(),
+        any::<render::Context>(),
+    );
     Plan::hold_all(any::<&mut Plan>(), any::<&Observed>());
     let _ = Plan::unwanted(any::<&Plan>(), any::<&Observed>());
     implements!(Plan: Debug, Default);
     render::marks(any::<&mut Value>(), any::<&Value>(), any::<&Value>());
     let _: Verdict = render::missing_api(any::<Kind>());
     let _ = render::planner(any::<Kind>());
-    let _: Result<String, Obstacle> =
-        render::public_host(any::<&str>(), any::<&str>(), any::<&Value>(), any::<&Value>(), any::<&Ingress>());
+    let _: Result<String, Obstacle> = render::public_host(
+        any::<&str>(),
+        any::<&str>(),
+        any::<&Value>(),
+        any::<&Value>(),
+        any::<&Ingress>(),
+    );
     let _: Value = render::union(any::<&[&Value]>());
 }
 
@@ -1182,7 +1366,11 @@ fn render_drift() {
 }
 
 fn render_graph() {
-    let _: Plan = render::graph::plan(any::<&Value>(), any::<&Observed>(), any::<render::Context>());
+    let _: Plan = render::graph::plan(
+        any::<&Value>(),
+        any::<&Observed>(),
+        any::<render::Context>(),
+    );
 }
 
 fn render_resolve() {
@@ -1205,19 +1393,29 @@ fn render_resolve() {
     };
     let _ = Workload::optional_kinds(any::<&Workload>());
     implements!(Workload: Debug, Default);
-    let _: Resolved = render::resolve::resolve(any::<&Value>(), any::<Mode>(), any::<render::Context>());
+    let _: Resolved =
+        render::resolve::resolve(any::<&Value>(), any::<Mode>(), any::<render::Context>());
 }
 
 fn render_service() {
     let _: bool = render::service::is_left_to_mesh(any::<&Value>(), any::<Mode>());
-    let _: Plan = render::service::plan(any::<&Value>(), any::<&Observed>(), any::<render::Context>());
+    let _: Plan = render::service::plan(
+        any::<&Value>(),
+        any::<&Observed>(),
+        any::<render::Context>(),
+    );
 }
 
 fn render_trained_model() {
-    let _ = ModelPlan { metadata: any::<Value>(), status: any::<Value>(), listed: any::<Option<bool>>() };
+    let _ = ModelPlan {
+        metadata: any::<Value>(),
+        status: any::<Value>(),
+        listed: any::<Option<bool>>(),
+    };
     implements!(ModelPlan: Debug);
     let _: &str = render::trained_model::holder(any::<&Value>());
-    let _: Option<String> = render::trained_model::listing(any::<&str>(), any::<&[Value]>(), any::<&[ModelPlan]>());
+    let _: Option<String> =
+        render::trained_model::listing(any::<&str>(), any::<&[Value]>(), any::<&[ModelPlan]>());
     let _: Vec<ModelPlan> = render::trained_model::plan(
         any::<&[Value]>(),
         any::<Option<&Value>>(),
@@ -1230,10 +1428,19 @@ fn status() {
     use usher::status::Conditions as _;
     use usher::status::State as _;
     use usher::status::Verdict as _;
-    let _ = Event { warning: any::<bool>(), reason: any::<String>(), message: any::<String>() };
+    let _ = Event {
+        warning: any::<bool>(),
+        reason: any::<String>(),
+        message: any::<String>(),
+    };
     let _: Event = Event::warning(any::<&str>(), any::<&str>());
     implements!(Event: Clone, Debug, Eq, PartialEq);
-    let _: Vec<Event> = status::events(any::<&str>(), any::<&Verdict>(), any::<&Verdict>(), any::<bool>());
+    let _: Vec<Event> = status::events(
+        any::<&str>(),
+        any::<&Verdict>(),
+        any::<&Verdict>(),
+        any::<bool>(),
+    );
     let _: &[&str] = &[status::KNATIVE_MISSING];
 }
 
@@ -1246,7 +1453,11 @@ fn status_conditions() {
         State::False | State::Unknown | State::True => {}
     }
     implements!(State: Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd);
-    let _ = Verdict { state: any::<State>(), reason: any::<String>(), message: any::<String>() };
+    let _ = Verdict {
+        state: any::<State>(),
+        reason: any::<String>(),
+        message: any::<String>(),
+    };
     let _: Verdict = Verdict::new(any::<State>(), any::<&str>(), any::<&str>());
     let _: Verdict = Verdict::yes();
     let _: Verdict = Verdict::no(any::<&str>(), any::<&str>());
@@ -1277,6 +1488,7 @@ fn status_workload() {
     status::workload::follow_revisions(any::<&mut Value>(), any::<&Value>());
     let _: Verdict = status::workload::http_route(any::<&str>(), any::<Option<&Value>>());
     let _: bool = status::workload::is_rolled_out(any::<&Value>());
-    let _: Verdict = status::workload::knative(any::<&str>(), any::<Option<&Value>>(), any::<&str>());
+    let _: Verdict =
+        status::workload::knative(any::<&str>(), any::<Option<&Value>>(), any::<&str>());
     let _: Verdict = status::workload::not_created(any::<&str>());
 }

@@ -34,7 +34,11 @@ fn standalone(certificates: &Path, logs: &Path) -> Manager {
 fn started() -> (Manager, Http, TempDir) {
     let folder = TempDir::new().unwrap();
     let manager = standalone(folder.path(), folder.path());
-    let client = Http::new(manager.port, Some(&fs::read_to_string(folder.path().join("tls.crt")).unwrap()), None);
+    let client = Http::new(
+        manager.port,
+        Some(&fs::read_to_string(folder.path().join("tls.crt")).unwrap()),
+        None,
+    );
     (manager, client, folder)
 }
 
@@ -45,19 +49,41 @@ fn review(name: &str) -> Value {
 #[test]
 fn the_curl_lines_that_it_prints_work() {
     let (manager, _, _folder) = started();
-    let greeting = eventually("the greeting", || Some(manager.process.log()).filter(|log| log.contains("pod.json")));
-    let answers = greeting.lines().filter(|line| line.starts_with("curl ")).map(|line| {
-        let mut shell = std::process::Command::new("sh");
-        let printed = crate::support::process::run(shell.args(["-c", line]).env("no_proxy", "127.0.0.1"), "").success();
-        serde_json::from_str::<Value>(&printed).unwrap()["response"].take()
+    let greeting = eventually("the greeting", || {
+        Some(manager.process.log()).filter(|log| log.contains("pod.json"))
     });
-    let [service, faulty, graph, pod] = &answers.collect::<Vec<_>>()[..] else { panic!("{greeting}") };
-    let patch = |answer: &Value| String::from_utf8(STANDARD.decode(answer["patch"].text()).unwrap()).unwrap();
+    let answers = greeting
+        .lines()
+        .filter(|line| line.starts_with("curl "))
+        .map(|line| {
+            let mut shell = std::process::Command::new("sh");
+            let printed = crate::support::process::run(
+                shell.args(["-c", line]).env("no_proxy", "127.0.0.1"),
+                "",
+            )
+            .success();
+            serde_json::from_str::<Value>(&printed).unwrap()["response"].take()
+        });
+    let [service, faulty, graph, pod] = &answers.collect::<Vec<_>>()[..] else {
+        panic!("{greeting}")
+    };
+    let patch = |answer: &Value| {
+        String::from_utf8(STANDARD.decode(answer["patch"].text()).unwrap()).unwrap()
+    };
     assert_mentions(&patch(service), &["/spec/predictor/model", "Standard"]);
     assert_mentions(&patch(pod), &["storage-initializer", "s3://models/iris"]);
-    let fields: Vec<_> =
-        faulty["status"]["details"]["causes"].items().iter().map(|cause| cause["field"].text()).collect();
-    assert_eq!(fields, ["spec.predictor.minReplicas", "spec.predictor.model.resources.limits.memory"]);
+    let fields: Vec<_> = faulty["status"]["details"]["causes"]
+        .items()
+        .iter()
+        .map(|cause| cause["field"].text())
+        .collect();
+    assert_eq!(
+        fields,
+        [
+            "spec.predictor.minReplicas",
+            "spec.predictor.model.resources.limits.memory"
+        ]
+    );
     assert_mentions(graph["status"]["message"].text(), &["cycle"]);
 }
 
@@ -68,20 +94,37 @@ fn answers_in_the_version_of_the_request() {
         let mut request = review("service");
         request.set("apiVersion", version);
         let answer = client.post(MUTATE, &request).unwrap();
-        assert_eq!([&answer["apiVersion"], &answer["response"]["uid"]], [version, "example-service"]);
+        assert_eq!(
+            [&answer["apiVersion"], &answer["response"]["uid"]],
+            [version, "example-service"]
+        );
     }
 }
 
 #[test]
 fn modelmeshs_own_path_judges_multi_model_runtimes_of_either_kind() {
     let (_manager, client, _folder) = started();
-    for (kind, multi_model) in [("ServingRuntime", true), ("ClusterServingRuntime", true), ("ServingRuntime", false)] {
-        let (mut request, metadata) =
-            (review("service"), json!({"name": "own", "annotations": {"serving.kserve.io/autoscalerClass": "none"}}));
+    for (kind, multi_model) in [
+        ("ServingRuntime", true),
+        ("ClusterServingRuntime", true),
+        ("ServingRuntime", false),
+    ] {
+        let (mut request, metadata) = (
+            review("service"),
+            json!({"name": "own", "annotations": {"serving.kserve.io/autoscalerClass": "none"}}),
+        );
         request["request"]["object"] = json!({"kind": kind, "metadata": metadata, "spec": {"multiModel": multi_model, "grpcEndpoint": "port:8001"}});
-        let answer = client.post("/validate-serving-modelmesh-io-v1alpha1-servingruntime", &request).unwrap();
+        let answer = client
+            .post(
+                "/validate-serving-modelmesh-io-v1alpha1-servingruntime",
+                &request,
+            )
+            .unwrap();
         assert_eq!(
-            (answer["response"]["allowed"] == false, answer.to_string().contains("autoscalerClass")),
+            (
+                answer["response"]["allowed"] == false,
+                answer.to_string().contains("autoscalerClass")
+            ),
             (multi_model, multi_model)
         );
     }
@@ -90,14 +133,36 @@ fn modelmeshs_own_path_judges_multi_model_runtimes_of_either_kind() {
 #[test]
 fn a_bad_request_is_refused_with_its_uid_and_the_cause() {
     let (manager, client, _folder) = started();
-    let with =
-        |object: &str| format!(r#"{{"apiVersion":"admission.k8s.io/v1","request":{{"uid":"u","object":{object}}}}}"#);
+    let with = |object: &str| {
+        format!(
+            r#"{{"apiVersion":"admission.k8s.io/v1","request":{{"uid":"u","object":{object}}}}}"#
+        )
+    };
     for (body, cause) in [
-        (with(&format!(r#"{{"a":"{}"}}"#, "x".repeat(9 << 20))), "8 MiB"),
-        (with(&format!(r#"{{"a":{}{}}}"#, "[".repeat(100), "]".repeat(99))), "not JSON"),
-        (with(&format!(r#"{{"a":{}{}}}"#, "[".repeat(500), "]".repeat(500))), "deeper"),
-        (with(&format!(r#"{{"a":[{}0]}}"#, "0,".repeat(200_000))), "values"),
-        (with(r#"{"spec":{"predictor":{"minReplicas":"one"}}}"#), "spec.predictor.minReplicas"),
+        (
+            with(&format!(r#"{{"a":"{}"}}"#, "x".repeat(9 << 20))),
+            "8 MiB",
+        ),
+        (
+            with(&format!(r#"{{"a":{}{}}}"#, "[".repeat(100), "]".repeat(99))),
+            "not JSON",
+        ),
+        (
+            with(&format!(
+                r#"{{"a":{}{}}}"#,
+                "[".repeat(500),
+                "]".repeat(500)
+            )),
+            "deeper",
+        ),
+        (
+            with(&format!(r#"{{"a":[{}0]}}"#, "0,".repeat(200_000))),
+            "values",
+        ),
+        (
+            with(r#"{"spec":{"predictor":{"minReplicas":"one"}}}"#),
+            "spec.predictor.minReplicas",
+        ),
         (with(r#"{"kind":"Pod"}"#), "kind InferenceService"),
         (with("7"), "not a JSON object"),
     ] {
@@ -105,8 +170,16 @@ fn a_bad_request_is_refused_with_its_uid_and_the_cause() {
         assert_eq!(code, 200, "{answer}");
         assert_mentions(&answer, &[r#""uid":"u""#, r#""allowed":false"#, cause]);
     }
-    assert_eq!(client.send("POST", MUTATE, "application/json", b"\xff".into()).0, 400);
-    assert_eq!(client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"], true);
+    assert_eq!(
+        client
+            .send("POST", MUTATE, "application/json", b"\xff".into())
+            .0,
+        400
+    );
+    assert_eq!(
+        client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"],
+        true
+    );
     assert_eq!(manager.metric(&["webhook_panics"]), 0.0);
 }
 
@@ -116,14 +189,19 @@ fn an_object_as_large_as_the_api_server_takes_is_admitted() {
     let mut request = review("service");
     request["request"]["object"]["metadata"]["annotations"] = json!({"notes": "x".repeat(3 << 20)});
     request["request"]["oldObject"] = request["request"]["object"].clone();
-    assert_eq!(client.post(MUTATE, &request).unwrap()["response"]["allowed"], true);
+    assert_eq!(
+        client.post(MUTATE, &request).unwrap()["response"]["allowed"],
+        true
+    );
 }
 
 #[test]
 fn a_connection_that_says_nothing_is_closed() {
     let (manager, _, _folder) = started();
     let mut silent = TcpStream::connect(("127.0.0.1", manager.port)).unwrap();
-    silent.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    silent
+        .set_read_timeout(Some(std::time::Duration::from_secs(60)))
+        .unwrap();
     assert_eq!(silent.read(&mut [0]).unwrap(), 0);
 }
 
@@ -139,19 +217,29 @@ fn follows_the_certificate_and_keeps_the_last_good_one() {
         authority
     };
     let first = publish("..1");
-    ["tls.crt", "tls.key"].iter().for_each(|file| symlink(Path::new("..data").join(file), mounted.join(file)).unwrap());
+    ["tls.crt", "tls.key"]
+        .iter()
+        .for_each(|file| symlink(Path::new("..data").join(file), mounted.join(file)).unwrap());
     let manager = standalone(&mounted, folder.path());
-    let trusts =
-        |authority: &str| Http::new(manager.port, Some(authority), None).post(MUTATE, &review("service")).is_ok();
+    let trusts = |authority: &str| {
+        Http::new(manager.port, Some(authority), None)
+            .post(MUTATE, &review("service"))
+            .is_ok()
+    };
     assert!(trusts(&first) && manager.metric(&["usher_certificate_expiry"]) > 0.0);
 
     let second = publish("..2");
     until("the swapped certificate", || trusts(&second));
     assert!(!trusts(&first));
 
-    let (spare, third) = (folder.path().join("spare"), issue(&folder.path().join("spare")));
+    let (spare, third) = (
+        folder.path().join("spare"),
+        issue(&folder.path().join("spare")),
+    );
     fs::rename(spare.join("tls.crt"), mounted.join("tls.crt")).unwrap();
-    until("half a pair to be noticed", || manager.metric(&["certwatcher_read_certificate_errors"]) > 0.0);
+    until("half a pair to be noticed", || {
+        manager.metric(&["certwatcher_read_certificate_errors"]) > 0.0
+    });
     assert!(trusts(&second));
     fs::rename(spare.join("tls.key"), mounted.join("tls.key")).unwrap();
     until("the whole pair", || trusts(&third));
@@ -181,42 +269,82 @@ fn clients_that_hold_on_to_a_port_make_room_for_the_next() {
     let _held = [
         hold(manager.port, 400, b""),
         hold(manager.probe_port, 200, b"GET /healthz HTTP/1.1\r\n\r\n"),
-        hold(manager.metrics_port, 200, b"GET /metrics HTTP/1.1\r\nUnfinished: "),
+        hold(
+            manager.metrics_port,
+            200,
+            b"GET /metrics HTTP/1.1\r\nUnfinished: ",
+        ),
     ];
-    assert_eq!(client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"], true);
+    assert_eq!(
+        client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"],
+        true
+    );
     assert_eq!(manager.readiness().0, 200);
-    until("the oldest to be closed", || manager.metric(&["process_open_fds"]) < 560.0);
+    until("the oldest to be closed", || {
+        manager.metric(&["process_open_fds"]) < 560.0
+    });
 }
 
 #[test]
 fn bodies_that_never_come_make_room_for_a_review() {
     let (manager, client, folder) = started();
     let mut trusted = rustls::RootCertStore::empty();
-    trusted.add(CertificateDer::from_pem_file(folder.path().join("tls.crt")).unwrap()).unwrap();
-    let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    trusted
+        .add(CertificateDer::from_pem_file(folder.path().join("tls.crt")).unwrap())
+        .unwrap();
+    let tls = rustls::ClientConfig::builder_with_provider(
+        rustls::crypto::aws_lc_rs::default_provider().into(),
+    );
     let tls = Arc::new(
-        tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(trusted).with_no_client_auth(),
+        tls.with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(trusted)
+            .with_no_client_auth(),
     );
     let stall = |stream: TcpStream| {
-        let session = rustls::ClientConnection::new(tls.clone(), "localhost".try_into().unwrap()).unwrap();
+        let session =
+            rustls::ClientConnection::new(tls.clone(), "localhost".try_into().unwrap()).unwrap();
         let mut stream = rustls::StreamOwned::new(session, stream);
-        write!(stream, "POST {MUTATE} HTTP/1.1\r\nContent-Length: 100000\r\n\r\n").unwrap();
+        write!(
+            stream,
+            "POST {MUTATE} HTTP/1.1\r\nContent-Length: 100000\r\n\r\n"
+        )
+        .unwrap();
         stream
     };
-    let _held: Vec<_> = (0..320).map(|_| stall(TcpStream::connect(("127.0.0.1", manager.port)).unwrap())).collect();
-    assert_eq!(client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"], true);
-    until("the oldest to be turned out", || manager.process.log().contains("this one was the oldest"));
+    let _held: Vec<_> = (0..320)
+        .map(|_| stall(TcpStream::connect(("127.0.0.1", manager.port)).unwrap()))
+        .collect();
+    assert_eq!(
+        client.post(MUTATE, &review("service")).unwrap()["response"]["allowed"],
+        true
+    );
+    until("the oldest to be turned out", || {
+        manager.process.log().contains("this one was the oldest")
+    });
 }
 
 #[test]
 fn raises_its_descriptor_limit_and_passes_over_a_suite_that_it_lacks() {
     let folder = TempDir::new().unwrap();
     let mut command = std::process::Command::new("sh");
-    command.args(["-c", r#"ulimit -Sn 256 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_usher"), "serve", "--standalone"]);
-    command.arg("--tls-cipher-suites=TLS_RSA_WITH_AES_128_CBC_SHA,TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256");
+    command.args([
+        "-c",
+        r#"ulimit -Sn 256 && exec "$@""#,
+        "sh",
+        env!("CARGO_BIN_EXE_usher"),
+        "serve",
+        "--standalone",
+    ]);
+    command.arg(
+        "--tls-cipher-suites=TLS_RSA_WITH_AES_128_CBC_SHA,TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256",
+    );
     command.arg("--cert-dir").arg(folder.path());
     let manager = Manager::spawn(command, free_port(), folder.path());
     manager.wait_until_ready();
     assert!(manager.metric(&["process_max_fds"]) > 256.0);
-    assert_mentions(&manager.process.log(), &["WARN", "TLS_RSA_WITH_AES_128_CBC_SHA"]);
+    assert_mentions(
+        &manager.process.log(),
+        &["WARN", "TLS_RSA_WITH_AES_128_CBC_SHA"],
+    );
 }

@@ -3,15 +3,24 @@
 use super::{Field, Shape};
 use crate::api::Json;
 use k8s_openapi::{
-    api::{apps::v1::DeploymentStrategy, autoscaling::v2::HorizontalPodAutoscalerBehavior, core::v1::PodSpec},
+    api::{
+        apps::v1::DeploymentStrategy, autoscaling::v2::HorizontalPodAutoscalerBehavior,
+        core::v1::PodSpec,
+    },
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
 use schemars::SchemaGenerator;
 use serde_json::{Map, Value};
 use std::{collections::BTreeMap, sync::Arc};
 
-pub const INT32: Shape = Shape::Integer { min: i32::MIN as i64, max: i32::MAX as i64 };
-pub const INT64: Shape = Shape::Integer { min: i64::MIN, max: i64::MAX };
+pub const INT32: Shape = Shape::Integer {
+    min: i32::MIN as i64,
+    max: i32::MAX as i64,
+};
+pub const INT64: Shape = Shape::Integer {
+    min: i64::MIN,
+    max: i64::MAX,
+};
 
 /// By the last part of each type's name, such as `Container`.
 pub struct Builtin(BTreeMap<String, Shape>);
@@ -50,8 +59,14 @@ impl Builtin {
     }
 
     fn convert(&mut self, owner: &str, schema: &Value, definitions: &Map<String, Value>) -> Shape {
-        if let Some(reference) = schema["$ref"].as_str().or(schema["allOf"][0]["$ref"].as_str()) {
-            return self.definition(reference.rsplit('/').next().unwrap_or_default(), definitions);
+        if let Some(reference) = schema["$ref"]
+            .as_str()
+            .or(schema["allOf"][0]["$ref"].as_str())
+        {
+            return self.definition(
+                reference.rsplit('/').next().unwrap_or_default(),
+                definitions,
+            );
         }
         match schema["type"].text() {
             "boolean" => Shape::Bool,
@@ -59,21 +74,31 @@ impl Builtin {
             "integer" => INT64,
             "string" => Shape::Text,
             "array" => Shape::List(Arc::new(self.convert(owner, &schema["items"], definitions))),
-            "object" if schema["additionalProperties"].is_object() => {
-                Shape::Map(Arc::new(self.convert(owner, &schema["additionalProperties"], definitions)))
-            }
+            "object" if schema["additionalProperties"].is_object() => Shape::Map(Arc::new(
+                self.convert(owner, &schema["additionalProperties"], definitions),
+            )),
             "object" if schema["properties"].is_object() => {
                 let fields = schema["properties"].entries().map(|(key, property)| {
                     // KServe's CRDs leave these to be filled in: a lone container's name, and a probe's port.
-                    let relaxed =
-                        matches!((owner, key), ("Container", "name") | ("PodSpec", "containers") | (_, "port"));
-                    let required = !relaxed && schema["required"].items().iter().any(|name| name == key);
+                    let relaxed = matches!(
+                        (owner, key),
+                        ("Container", "name") | ("PodSpec", "containers") | (_, "port")
+                    );
+                    let required =
+                        !relaxed && schema["required"].items().iter().any(|name| name == key);
                     let default = match (owner, key) {
                         ("ContainerPort", "protocol") => Some("TCP".into()),
                         ("GRPCAction", "service") => Some("".into()),
                         _ => None,
                     };
-                    (key.to_owned(), Field { shape: self.convert(owner, property, definitions), required, default })
+                    (
+                        key.to_owned(),
+                        Field {
+                            shape: self.convert(owner, property, definitions),
+                            required,
+                            default,
+                        },
+                    )
                 });
                 Shape::Object(Arc::new(fields.collect()))
             }

@@ -34,7 +34,10 @@ static SHAPES: LazyLock<BTreeMap<Kind, Shape>> = LazyLock::new(|| {
         (Kind::Predictor, resource(predictor(&k8s))),
         (Kind::ServingRuntime, runtime.clone()),
         (Kind::ClusterServingRuntime, runtime),
-        (Kind::ClusterStorageContainer, resource(storage_container(&k8s)).with([("disabled", Bool)])),
+        (
+            Kind::ClusterStorageContainer,
+            resource(storage_container(&k8s)).with([("disabled", Bool)]),
+        ),
         (Kind::Pod, resource(k8s.get("PodSpec"))),
     ])
 });
@@ -59,7 +62,11 @@ fn text_map() -> Shape {
 
 impl Shape {
     fn edit(self, change: impl FnOnce(&mut BTreeMap<String, Field>)) -> Shape {
-        let mut fields = if let Shape::Object(fields) = self { fields } else { Arc::default() };
+        let mut fields = if let Shape::Object(fields) = self {
+            fields
+        } else {
+            Arc::default()
+        };
         change(Arc::make_mut(&mut fields));
         Shape::Object(fields)
     }
@@ -67,14 +74,22 @@ impl Shape {
     fn with<'a>(self, more: impl IntoIterator<Item = (&'a str, Shape)>) -> Shape {
         self.edit(|fields| {
             for (name, shape) in more {
-                let field = Field { shape, required: name.ends_with('!'), default: None };
+                let field = Field {
+                    shape,
+                    required: name.ends_with('!'),
+                    default: None,
+                };
                 fields.insert(name.trim_end_matches('!').to_owned(), field);
             }
         })
     }
 
     fn defaulting(self, name: &str, shape: Shape, default: impl Into<Value>) -> Shape {
-        let field = Field { shape, required: false, default: Some(default.into()) };
+        let field = Field {
+            shape,
+            required: false,
+            default: Some(default.into()),
+        };
         self.edit(|fields| drop(fields.insert(name.to_owned(), field)))
     }
 }
@@ -87,28 +102,48 @@ fn service(k8s: &Builtin) -> Shape {
         ("storage", storage.with([("schemaPath", Text)])),
         ("storageUri", Text),
     ]);
-    let framework = server
-        .clone()
-        .with([("confidential", object([("enabled!", Bool), ("resourceId", Text)])), ("protocolVersion", Text)]);
-    let model =
-        framework.clone().with([("modelFormat", object([("name!", Text), ("version", Text)])), ("runtime", Text)]);
-    let predictor = component.clone().with(LEGACY.iter().map(|legacy| (legacy.key, framework.clone()))).with([
-        ("model", model),
-        ("name", Text),
-        ("storageContainerName", Text),
-        ("workerSpec", parallel(k8s.get("PodSpec"))),
+    let framework = server.clone().with([
+        (
+            "confidential",
+            object([("enabled!", Bool), ("resourceId", Text)]),
+        ),
+        ("protocolVersion", Text),
     ]);
-    let canary = object([("predictor!", predictor.clone()), ("trafficPercent!", Shape::Integer { min: 0, max: 100 })]);
+    let model = framework.clone().with([
+        ("modelFormat", object([("name!", Text), ("version", Text)])),
+        ("runtime", Text),
+    ]);
+    let predictor = component
+        .clone()
+        .with(LEGACY.iter().map(|legacy| (legacy.key, framework.clone())))
+        .with([
+            ("model", model),
+            ("name", Text),
+            ("storageContainerName", Text),
+            ("workerSpec", parallel(k8s.get("PodSpec"))),
+        ]);
+    let canary = object([
+        ("predictor!", predictor.clone()),
+        ("trafficPercent!", Shape::Integer { min: 0, max: 100 }),
+    ]);
     object([
         ("canary", list(canary)),
-        ("explainer", component.clone().with([("art", server.with([("config", text_map()), ("type", Text)]))])),
+        (
+            "explainer",
+            component
+                .clone()
+                .with([("art", server.with([("config", text_map()), ("type", Text)]))]),
+        ),
         ("predictor!", predictor),
         ("transformer", component),
     ])
 }
 
 fn parallel(pod: Shape) -> Shape {
-    pod.with([("pipelineParallelSize", INT64), ("tensorParallelSize", INT64)])
+    pod.with([
+        ("pipelineParallelSize", INT64),
+        ("tensorParallelSize", INT64),
+    ])
 }
 
 fn component(k8s: &Builtin, storage: &Shape) -> Shape {
@@ -119,16 +154,29 @@ fn component(k8s: &Builtin, storage: &Shape) -> Shape {
         ("metadataAnnotations", list(Text)),
         ("metadataHeaders", list(Text)),
         ("mode", Choice(&["all", "request", "response"])),
-        ("storage", storage.clone().with([("serviceAccountName", Text)])),
+        (
+            "storage",
+            storage.clone().with([("serviceAccountName", Text)]),
+        ),
         ("url", Text),
     ]);
     k8s.get("PodSpec").with([
         ("annotations", text_map()),
         (
             "autoScaling",
-            object([("behavior", k8s.get("HorizontalPodAutoscalerBehavior")), ("metrics", list(metric()))]),
+            object([
+                ("behavior", k8s.get("HorizontalPodAutoscalerBehavior")),
+                ("metrics", list(metric())),
+            ]),
         ),
-        ("batcher", object([("maxBatchSize", INT64), ("maxLatency", INT64), ("timeout", INT64)])),
+        (
+            "batcher",
+            object([
+                ("maxBatchSize", INT64),
+                ("maxLatency", INT64),
+                ("timeout", INT64),
+            ]),
+        ),
         ("canaryTrafficPercent", INT64),
         ("containerConcurrency", INT64),
         ("deploymentStrategy", k8s.get("DeploymentStrategy")),
@@ -139,24 +187,48 @@ fn component(k8s: &Builtin, storage: &Shape) -> Shape {
         ("scaleMetric", SCALE_METRIC),
         ("scaleMetricType", TARGET_TYPE),
         ("scaleTarget", INT32),
-        ("storageUris", list(object([("uri!", Text)]).defaulting("mountPath", Text, keys::MODEL_DIR))),
+        (
+            "storageUris",
+            list(object([("uri!", Text)]).defaulting("mountPath", Text, keys::MODEL_DIR)),
+        ),
         ("timeout", INT64),
     ])
 }
 
 fn metric() -> Shape {
-    let target =
-        object([("averageUtilization", INT32), ("averageValue", Quantity), ("type", TARGET_TYPE), ("value", Quantity)]);
+    let target = object([
+        ("averageUtilization", INT32),
+        ("averageValue", Quantity),
+        ("type", TARGET_TYPE),
+        ("value", Quantity),
+    ]);
     let source = object([("target!", target)]);
     let query = object([("query", Text), ("serverAddress", Text)]);
-    let external = query.clone().with([("backend", Choice(&["prometheus", "graphite"])), ("namespace", Text)]);
-    let pod =
-        query.with([("backend", Choice(&["opentelemetry"])), ("metricNames", list(Text)), ("operationOverTime", Text)]);
-    let authentication = object([("authModes", Text), ("authenticationRef!", object([("name!", Text)]))]);
+    let external = query.clone().with([
+        ("backend", Choice(&["prometheus", "graphite"])),
+        ("namespace", Text),
+    ]);
+    let pod = query.with([
+        ("backend", Choice(&["opentelemetry"])),
+        ("metricNames", list(Text)),
+        ("operationOverTime", Text),
+    ]);
+    let authentication = object([
+        ("authModes", Text),
+        ("authenticationRef!", object([("name!", Text)])),
+    ]);
     object([
-        ("external", source.clone().with([("authenticationRef", authentication), ("metric!", external)])),
+        (
+            "external",
+            source
+                .clone()
+                .with([("authenticationRef", authentication), ("metric!", external)]),
+        ),
         ("podmetric", source.clone().with([("metric!", pod)])),
-        ("resource", source.with([("name!", Choice(&["cpu", "memory"]))])),
+        (
+            "resource",
+            source.with([("name!", Choice(&["cpu", "memory"]))]),
+        ),
         ("type!", Choice(&["Resource", "External", "PodMetric"])),
     ])
 }
@@ -170,14 +242,27 @@ fn scheduling(k8s: &Builtin) -> Shape {
 }
 
 fn graph(k8s: &Builtin) -> Shape {
-    let texts = ["condition", "data", "name", "nodeName", "serviceName", "serviceUrl"].map(|name| (name, Text));
+    let texts = [
+        "condition",
+        "data",
+        "name",
+        "nodeName",
+        "serviceName",
+        "serviceUrl",
+    ]
+    .map(|name| (name, Text));
     let step = object(texts).with([
         ("dependency", Choice(&["Soft", "Hard"])),
         ("mapPredictionsToInstances", Bool),
         ("weight", INT64),
     ]);
-    let node =
-        object([("routerType!", Choice(&["Sequence", "Splitter", "Ensemble", "Switch"])), ("steps", list(step))]);
+    let node = object([
+        (
+            "routerType!",
+            Choice(&["Sequence", "Splitter", "Ensemble", "Switch"]),
+        ),
+        ("steps", list(step)),
+    ]);
     scheduling(k8s).with([
         ("maxReplicas", INT32),
         ("minReplicas", INT32),
@@ -186,7 +271,10 @@ fn graph(k8s: &Builtin) -> Shape {
         ("resources", k8s.get("ResourceRequirements")),
         (
             "routerTimeouts",
-            object(["serverIdle", "serverRead", "serverWrite", "serviceClient"].map(|name| (name, INT64))),
+            object(
+                ["serverIdle", "serverRead", "serverWrite", "serviceClient"]
+                    .map(|name| (name, INT64)),
+            ),
         ),
         ("scaleMetric", SCALE_METRIC),
         ("scaleTarget", INT32),
@@ -196,7 +284,11 @@ fn graph(k8s: &Builtin) -> Shape {
 }
 
 fn trained_model() -> Shape {
-    let model = object([("framework!", Text), ("memory!", Quantity), ("storageUri!", Text)]);
+    let model = object([
+        ("framework!", Text),
+        ("memory!", Quantity),
+        ("storageUri!", Text),
+    ]);
     object([("inferenceService!", Text), ("model!", model)])
 }
 
@@ -204,10 +296,22 @@ fn trained_model() -> Shape {
 fn predictor(k8s: &Builtin) -> Shape {
     let storage = object(["key", "path", "schemaPath"].map(|name| (name, Text))).with([
         ("parameters", text_map()),
-        ("persistentVolumeClaim", k8s.get("PersistentVolumeClaimVolumeSource")),
+        (
+            "persistentVolumeClaim",
+            k8s.get("PersistentVolumeClaimVolumeSource"),
+        ),
         ("s3", object([("bucket", Text), ("secretKey!", Text)])),
     ]);
-    object(["path", "protocolVersion", "schemaPath", "serviceAccountName"].map(|name| (name, Text))).with([
+    object(
+        [
+            "path",
+            "protocolVersion",
+            "schemaPath",
+            "serviceAccountName",
+        ]
+        .map(|name| (name, Text)),
+    )
+    .with([
         ("gpu", Choice(&["required", "preferred"])),
         ("modelType!", object([("name!", Text), ("version", Text)])),
         ("runtime", object([("name!", Text)])),
@@ -218,7 +322,10 @@ fn predictor(k8s: &Builtin) -> Shape {
 fn runtime(k8s: &Builtin) -> Shape {
     let pod = scheduling(k8s).with([
         ("annotations", text_map()),
-        ("containers!", list(k8s.get("Container").with([("name!", Text)]))),
+        (
+            "containers!",
+            list(k8s.get("Container").with([("name!", Text)])),
+        ),
         ("hostIPC", Bool),
         ("imagePullSecrets", list(k8s.get("LocalObjectReference"))),
         ("labels", text_map()),
@@ -232,7 +339,10 @@ fn runtime(k8s: &Builtin) -> Shape {
         ("runtimeManagementPort", INT64),
         ("serverType", Text),
     ]);
-    let priority = Shape::Integer { min: 1, max: i32::MAX.into() };
+    let priority = Shape::Integer {
+        min: 1,
+        max: i32::MAX.into(),
+    };
     pod.clone().with([
         ("builtInAdapter", adapter),
         ("disabled", Bool),
@@ -245,7 +355,12 @@ fn runtime(k8s: &Builtin) -> Shape {
         ("storageHelper", object([("disabled", Bool)])),
         (
             "supportedModelFormats",
-            list(object([("autoSelect", Bool), ("name!", Text), ("priority", priority), ("version", Text)])),
+            list(object([
+                ("autoSelect", Bool),
+                ("name!", Text),
+                ("priority", priority),
+                ("version", Text),
+            ])),
         ),
         ("workerSpec", parallel(pod)),
     ])
@@ -254,7 +369,10 @@ fn runtime(k8s: &Builtin) -> Shape {
 fn storage_container(k8s: &Builtin) -> Shape {
     object([
         ("container!", k8s.get("Container").with([("name!", Text)])),
-        ("supportedUriFormats!", list(object([("prefix", Text), ("regex", Text)]))),
+        (
+            "supportedUriFormats!",
+            list(object([("prefix", Text), ("regex", Text)])),
+        ),
     ])
     .defaulting("supportsMultiModelDownload", Bool, false)
     .defaulting("workloadType", Text, "initContainer")

@@ -77,10 +77,14 @@ impl Shape {
     /// Fills in the schema's defaults and drops nulls, as the API server does before it calls a hook.
     pub fn fill_defaults(&self, value: &mut Value) {
         match (self, value) {
-            (Shape::List(item), Value::Array(items)) => items.iter_mut().for_each(|value| item.fill_defaults(value)),
+            (Shape::List(item), Value::Array(items)) => {
+                items.iter_mut().for_each(|value| item.fill_defaults(value))
+            }
             (Shape::Map(item), Value::Object(entries)) => {
                 entries.retain(|_, value| value.is_set());
-                entries.values_mut().for_each(|value| item.fill_defaults(value));
+                entries
+                    .values_mut()
+                    .for_each(|value| item.fill_defaults(value));
             }
             (Shape::Object(fields), Value::Object(entries)) => {
                 entries.retain(|_, value| value.is_set());
@@ -108,7 +112,9 @@ impl Shape {
                     item.walk(value, &Trail::Field(at, key), strict, out);
                 }
             }
-            (Shape::Object(fields), Value::Object(_)) => walk_fields(fields, value, at, strict, out),
+            (Shape::Object(fields), Value::Object(_)) => {
+                walk_fields(fields, value, at, strict, out)
+            }
             _ => {
                 if let Some(fault) = self.fault(value, strict) {
                     out.deny(at.path(), fault);
@@ -128,17 +134,24 @@ impl Shape {
                 return (strict && !choices.contains(&text.as_str())).then(fault);
             }
             (Shape::Integer { min, max }, Value::Number(number)) if !number.is_f64() => {
-                let fits = number
-                    .as_i64()
-                    .is_some_and(|n| (*min..=*max).contains(&n) || (!strict && n.unsigned_abs() < 1 << 31));
+                let fits = number.as_i64().is_some_and(|n| {
+                    (*min..=*max).contains(&n) || (!strict && n.unsigned_abs() < 1 << 31)
+                });
                 return (!fits).then(|| format!("{number} is out of range; use {min} to {max}"));
             }
             (Shape::Quantity, Value::String(_) | Value::Number(_)) => {
-                let fault =
-                    || format!("{} {}", quoted(value.as_str().unwrap_or("the number")), super::quantity::NotAQuantity);
+                let fault = || {
+                    format!(
+                        "{} {}",
+                        quoted(value.as_str().unwrap_or("the number")),
+                        super::quantity::NotAQuantity
+                    )
+                };
                 return Quantity::of(value).is_none().then(fault);
             }
-            (Shape::Text | Shape::Choice(_), Value::Bool(_) | Value::Number(_)) => "a string; put it in quotes",
+            (Shape::Text | Shape::Choice(_), Value::Bool(_) | Value::Number(_)) => {
+                "a string; put it in quotes"
+            }
             (Shape::Text | Shape::Choice(_), _) => "a string",
             (Shape::Bool, _) => "true or false, without quotes",
             (Shape::Integer { .. }, _) => "a whole number, without quotes",
@@ -151,30 +164,45 @@ impl Shape {
     }
 }
 
-fn walk_fields(fields: &BTreeMap<String, Field>, value: &Value, at: &Trail<'_>, strict: bool, out: &mut Findings) {
+fn walk_fields(
+    fields: &BTreeMap<String, Field>,
+    value: &Value,
+    at: &Trail<'_>,
+    strict: bool,
+    out: &mut Findings,
+) {
     let mut meant = Vec::new();
     for (key, entry) in value.entries() {
         match fields.get(key) {
-            Some(field) if entry.is_set() => field.shape.walk(entry, &Trail::Field(at, key), strict, out),
+            Some(field) if entry.is_set() => {
+                field.shape.walk(entry, &Trail::Field(at, key), strict, out)
+            }
             None if strict => {
                 let holds = |(name, field): &(&String, &Field)| {
-                    value[name].is_set() && matches!(&field.shape, Shape::Object(inner) if inner.contains_key(key))
+                    value[name].is_set()
+                        && matches!(&field.shape, Shape::Object(inner) if inner.contains_key(key))
                 };
                 let home = fields.iter().find(holds).map(|(name, _)| name);
-                let guess = nearest(key, fields.keys().map(String::as_str)).filter(|_| home.is_none());
+                let guess =
+                    nearest(key, fields.keys().map(String::as_str)).filter(|_| home.is_none());
                 let hint = match (home, guess) {
                     (Some(home), _) => format!("indent it to put it under {home}"),
                     (None, Some(key)) => format!("did you mean {key}?"),
                     (None, None) => "remove it, or check its indentation".to_owned(),
                 };
-                out.deny(at.path().field(key), format!("is not a known field; {hint}"));
+                out.deny(
+                    at.path().field(key),
+                    format!("is not a known field; {hint}"),
+                );
                 meant.extend(guess);
             }
             _ => {}
         }
     }
     if strict {
-        let missing = fields.iter().filter(|(key, field)| field.required && value[key].is_null());
+        let missing = fields
+            .iter()
+            .filter(|(key, field)| field.required && value[key].is_null());
         for (key, _) in missing.filter(|(key, _)| !meant.contains(&key.as_str())) {
             out.deny(at.path().field(key), "is required; add it");
         }

@@ -51,7 +51,12 @@ impl Template {
 
     /// The fields of `data` stand for a struct's, so naming another is an error. The objects below them are maps.
     pub fn render(&self, data: &Value) -> Result<String> {
-        let mut run = Run { root: data, dialect: Dialect::Text, out: String::new(), budget: &mut Budget::new(ALONE) };
+        let mut run = Run {
+            root: data,
+            dialect: Dialect::Text,
+            out: String::new(),
+            budget: &mut Budget::new(ALONE),
+        };
         run.nodes(&self.0, data)?;
         Ok(run.out)
     }
@@ -67,9 +72,15 @@ pub fn expand_in_container(text: &str, data: &Value) -> Result<String> {
 pub(crate) fn expand_within(text: &str, data: &Value, budget: &mut Budget) -> Result<String> {
     let mut encoded = String::with_capacity(text.len() + 2);
     go::write_string(text, &mut encoded);
-    let mut run = Run { root: data, dialect: Dialect::Html, out: String::with_capacity(encoded.len() + 32), budget };
+    let mut run = Run {
+        root: data,
+        dialect: Dialect::Html,
+        out: String::with_capacity(encoded.len() + 32),
+        budget,
+    };
     run.nodes(&parse::parse(&encoded)?, data)?;
-    serde_json::from_str(&run.out).or_else(|_| fail("a value put into it holds a line break or a backslash"))
+    serde_json::from_str(&run.out)
+        .or_else(|_| fail("a value put into it holds a line break or a backslash"))
 }
 
 struct Run<'a> {
@@ -94,7 +105,10 @@ fn printed(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
         Value::Object(_) => {
-            let pairs: Vec<_> = value.entries().map(|(key, value)| format!("{key}:{}", printed(value))).collect();
+            let pairs: Vec<_> = value
+                .entries()
+                .map(|(key, value)| format!("{key}:{}", printed(value)))
+                .collect();
             format!("map[{}]", pairs.join(" ")).into()
         }
         Value::Null => "<no value>".into(),
@@ -114,8 +128,15 @@ impl<'a> Run<'a> {
                     self.print(&value);
                     self.budget.spend(Size::text(self.out.len() - before))?;
                 }
-                Node::Branch { rebinds, test, then, otherwise } => match self.pipeline(test, dot)? {
-                    value if is_true(&value) => self.nodes(then, if *rebinds { &value } else { dot })?,
+                Node::Branch {
+                    rebinds,
+                    test,
+                    then,
+                    otherwise,
+                } => match self.pipeline(test, dot)? {
+                    value if is_true(&value) => {
+                        self.nodes(then, if *rebinds { &value } else { dot })?
+                    }
                     _ => self.nodes(otherwise, dot)?,
                 },
             }
@@ -173,7 +194,8 @@ impl<'a> Run<'a> {
             Operand::Fields { from_root, names } => {
                 let mut value = if *from_root { self.root } else { dot };
                 for name in names {
-                    let in_map = !std::ptr::eq(value, self.root) && (value.is_object() || value.is_null());
+                    let in_map =
+                        !std::ptr::eq(value, self.root) && (value.is_object() || value.is_null());
                     value = match value.get(name) {
                         Some(field) => field,
                         None if in_map => &Value::Null,
@@ -186,9 +208,15 @@ impl<'a> Run<'a> {
     }
 }
 
-fn call<'v>(function: &str, mut arguments: Vec<Cow<'v, Value>>, budget: &mut Budget) -> Result<Cow<'v, Value>> {
+fn call<'v>(
+    function: &str,
+    mut arguments: Vec<Cow<'v, Value>>,
+    budget: &mut Budget,
+) -> Result<Cow<'v, Value>> {
     if let ("and" | "or", Some(last)) = (function, arguments.len().checked_sub(1)) {
-        let decisive = arguments.iter().position(|value| is_true(value) == (function == "or"));
+        let decisive = arguments
+            .iter()
+            .position(|value| is_true(value) == (function == "or"));
         return Ok(arguments.swap_remove(decisive.unwrap_or(last)));
     }
     let arguments: Vec<&Value> = arguments.iter().map(AsRef::as_ref).collect();
@@ -205,7 +233,9 @@ fn call<'v>(function: &str, mut arguments: Vec<Cow<'v, Value>>, budget: &mut Bud
         ("ne", [first, second]) => (first != second).into(),
         ("len", [Value::String(text)]) => text.len().into(),
         ("len", [Value::Object(fields)]) => fields.len().into(),
-        ("index", [map @ (Value::Object(_) | Value::Null), Value::String(key)]) => map[key].text().into(),
+        ("index", [map @ (Value::Object(_) | Value::Null), Value::String(key)]) => {
+            map[key].text().into()
+        }
         ("printf", [Value::String(format), values @ ..]) => printf(format, values)?,
         _ => return fail(format!("{function} cannot take these arguments")),
     };
@@ -245,21 +275,39 @@ mod tests {
             ("{{.Labels.absent}}", "<no value>"),
             ("a {{- .Name -}} \n b", "airisb"),
             (r#"{{index .Labels "a/b"}}{{index .Labels "none"}}"#, "c"),
-            (r#"{{if eq .Name "x"}}1{{else if not .Annotations}}2{{else}}3{{end}}"#, "2"),
+            (
+                r#"{{if eq .Name "x"}}1{{else if not .Annotations}}2{{else}}3{{end}}"#,
+                "2",
+            ),
             ("{{with .Labels.team}}{{.}}/{{$.Name}}{{end}}", "a<b/iris"),
-            (r#"{{or .Labels.absent "d" | printf "%s-%s" (len .Name)}}{{/* }} */}}"#, "4-d"),
+            (
+                r#"{{or .Labels.absent "d" | printf "%s-%s" (len .Name)}}{{/* }} */}}"#,
+                "4-d",
+            ),
         ];
         for (source, expected) in pairs {
-            assert_eq!(Template::parse(source).unwrap().render(&data()).unwrap(), expected, "{source}");
+            assert_eq!(
+                Template::parse(source).unwrap().render(&data()).unwrap(),
+                expected,
+                "{source}"
+            );
         }
     }
 
     #[test]
     fn containers_use_the_html_dialect() {
         let expand = |source| expand_in_container(source, &data());
-        assert_eq!(expand("<{{.Labels.team}}{{.Labels.absent}}>\n").unwrap(), "<a&lt;b>\n");
+        assert_eq!(
+            expand("<{{.Labels.team}}{{.Labels.absent}}>\n").unwrap(),
+            "<a&lt;b>\n"
+        );
         assert_eq!(expand("{{index .Labels `a/b`}}").unwrap(), "c");
-        assert!(expand(r#"{{index .Labels "a/b"}}"#).unwrap_err().to_string().contains("back quotes"));
+        assert!(
+            expand(r#"{{index .Labels "a/b"}}"#)
+                .unwrap_err()
+                .to_string()
+                .contains("back quotes")
+        );
     }
 
     #[test]
@@ -269,18 +317,42 @@ mod tests {
             expand_in_container(&format!("{{{{{action}{}}}}}", operand.repeat(2000)), &data)
         };
         assert_eq!(run("and", " .Name").unwrap().len(), 200_000);
-        for (action, operand) in [("eq", " .Name"), ("and", " (printf `%s` .Name)"), ("and", " (index . `Name`)")] {
-            assert_eq!(run(action, operand).unwrap_err().to_string(), "it expands to more than 1 MiB of text");
+        for (action, operand) in [
+            ("eq", " .Name"),
+            ("and", " (printf `%s` .Name)"),
+            ("and", " (index . `Name`)"),
+        ] {
+            assert_eq!(
+                run(action, operand).unwrap_err().to_string(),
+                "it expands to more than 1 MiB of text"
+            );
         }
-        assert!(run("and", &" 1".repeat(6)).unwrap_err().to_string().contains("10000"));
+        assert!(
+            run("and", &" 1".repeat(6))
+                .unwrap_err()
+                .to_string()
+                .contains("10000")
+        );
     }
 
     #[test]
     fn says_what_it_cannot_do() {
-        for source in ["{{.Name", "{{range .Labels}}{{end}}", "{{if .Name}}", "{{end}}", "{{upper .Name}}", "{{}}"] {
+        for source in [
+            "{{.Name",
+            "{{range .Labels}}{{end}}",
+            "{{if .Name}}",
+            "{{end}}",
+            "{{upper .Name}}",
+            "{{}}",
+        ] {
             assert!(Template::parse(source).is_err(), "{source}");
         }
         assert!(Template::parse(&"{{if 1}}".repeat(10_000)).is_err());
-        assert!(Template::parse("{{.Nope}}").unwrap().render(&data()).is_err());
+        assert!(
+            Template::parse("{{.Nope}}")
+                .unwrap()
+                .render(&data())
+                .is_err()
+        );
     }
 }

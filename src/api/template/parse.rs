@@ -46,7 +46,12 @@ struct Parser<'a> {
 }
 
 pub fn parse(source: &str) -> Result<Vec<Node>> {
-    match (Parser { rest: source, parts: 0 }).nodes(0)? {
+    match (Parser {
+        rest: source,
+        parts: 0,
+    })
+    .nodes(0)?
+    {
         (nodes, Stop::Input) => Ok(nodes),
         _ => fail("an else or end has no if"),
     }
@@ -54,20 +59,28 @@ pub fn parse(source: &str) -> Result<Vec<Node>> {
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn count_part(&mut self) -> Result<()> {
         self.parts += 1;
         if self.parts > MOST_PARTS {
-            return fail(format!("it has more than {MOST_PARTS} actions and operands"));
+            return fail(format!(
+                "it has more than {MOST_PARTS} actions and operands"
+            ));
         }
         Ok(())
     }
 
     fn peek_word(&mut self) -> &'a str {
         self.rest = self.rest.trim_start();
-        let end = self.rest.find(|c: char| !c.is_alphanumeric() && !"_.$".contains(c)).unwrap_or(self.rest.len());
+        let end = self
+            .rest
+            .find(|c: char| !c.is_alphanumeric() && !"_.$".contains(c))
+            .unwrap_or(self.rest.len());
         &self.rest[..end]
     }
 
@@ -114,14 +127,21 @@ impl<'a> Parser<'a> {
         self.close()?;
         let (then, stop) = self.nodes(depth)?;
         let (otherwise, stop) = match stop {
-            Stop::Else if matches!(self.peek_word(), "if" | "with") => (vec![self.branch(depth + 1)?], Stop::End),
+            Stop::Else if matches!(self.peek_word(), "if" | "with") => {
+                (vec![self.branch(depth + 1)?], Stop::End)
+            }
             Stop::Else => self.close().and_then(|()| self.nodes(depth))?,
             stop => (Vec::new(), stop),
         };
         if stop != Stop::End {
             return fail("an if or with has no end in the same string");
         }
-        Ok(Node::Branch { rebinds, test, then, otherwise })
+        Ok(Node::Branch {
+            rebinds,
+            test,
+            then,
+            otherwise,
+        })
     }
 
     fn pipeline(&mut self, depth: usize) -> Result<Pipeline> {
@@ -131,7 +151,10 @@ impl<'a> Parser<'a> {
         let (mut commands, mut command) = (Vec::new(), Vec::new());
         loop {
             self.rest = self.rest.trim_start();
-            let ends = self.rest.is_empty() || ["}}", "-}}", ")"].iter().any(|end| self.rest.starts_with(end));
+            let ends = self.rest.is_empty()
+                || ["}}", "-}}", ")"]
+                    .iter()
+                    .any(|end| self.rest.starts_with(end));
             if !ends && !self.eat("|") {
                 command.push(self.operand(depth)?);
                 continue;
@@ -150,24 +173,39 @@ impl<'a> Parser<'a> {
         self.count_part()?;
         if self.eat("(") {
             let group = self.pipeline(depth + 1)?;
-            return if self.eat(")") { Ok(Operand::Group(group)) } else { fail("a parenthesis is not closed") };
+            return if self.eat(")") {
+                Ok(Operand::Group(group))
+            } else {
+                fail("a parenthesis is not closed")
+            };
         }
         if self.eat("`") {
-            let Some((text, rest)) = self.rest.split_once('`') else { return fail("a string is not closed") };
+            let Some((text, rest)) = self.rest.split_once('`') else {
+                return fail("a string is not closed");
+            };
             self.rest = rest;
             return Ok(Operand::Literal(text.into()));
         }
         if self.rest.starts_with('"') {
             let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
-            let Some(Ok(text)) = strings.next() else { return fail("a string is not closed, or has a bad escape") };
+            let Some(Ok(text)) = strings.next() else {
+                return fail("a string is not closed, or has a bad escape");
+            };
             self.rest = &self.rest[strings.byte_offset()..];
             return Ok(Operand::Literal(text.into()));
         }
         let word = self.peek_word();
         self.eat(word);
         if word.starts_with('.') || word == "$" || word.starts_with("$.") {
-            let names = word.split('.').skip(1).filter(|name| !name.is_empty()).map(str::to_owned);
-            return Ok(Operand::Fields { from_root: word.starts_with('$'), names: names.collect() });
+            let names = word
+                .split('.')
+                .skip(1)
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned);
+            return Ok(Operand::Fields {
+                from_root: word.starts_with('$'),
+                names: names.collect(),
+            });
         }
         if let Some(function) = FUNCTIONS.iter().find(|function| **function == word) {
             return Ok(Operand::Function(function));
@@ -175,9 +213,15 @@ impl<'a> Parser<'a> {
         match (word.parse::<i64>(), word.parse::<bool>()) {
             (Ok(number), _) => Ok(Operand::Literal(number.into())),
             (_, Ok(flag)) => Ok(Operand::Literal(flag.into())),
-            _ if self.rest.starts_with("\\\"") => fail("write strings inside an action in back quotes"),
+            _ if self.rest.starts_with("\\\"") => {
+                fail("write strings inside an action in back quotes")
+            }
             _ if word.is_empty() => fail("an action has a character that does not belong there"),
-            _ => fail(format!("{} is not supported; use fields, if, with, or {}", quoted(word), FUNCTIONS.join(", "))),
+            _ => fail(format!(
+                "{} is not supported; use fields, if, with, or {}",
+                quoted(word),
+                FUNCTIONS.join(", ")
+            )),
         }
     }
 }

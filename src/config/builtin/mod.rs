@@ -60,12 +60,19 @@ pub fn data(default_mode: Mode) -> Value {
         "security": {"autoMountServiceAccountToken": true},
         "storageInitializer": helper("storage-initializer", json!({"enableModelcar": true, "uidModelcar": 1010})),
     });
-    sections.entries().map(|(key, section)| (key, format!("{section:#}"))).collect()
+    sections
+        .entries()
+        .map(|(key, section)| (key, format!("{section:#}")))
+        .collect()
 }
 
 pub fn storage_container() -> Value {
-    let prefixes = ["gs", "s3", "hdfs", "hf", "webhdfs"].map(|scheme| json!({"prefix": format!("{scheme}://")}));
-    let formats: Vec<_> = prefixes.into_iter().chain([json!({"regex": "https?://(.+)/(.+)"})]).collect();
+    let prefixes = ["gs", "s3", "hdfs", "hf", "webhdfs"]
+        .map(|scheme| json!({"prefix": format!("{scheme}://")}));
+    let formats: Vec<_> = prefixes
+        .into_iter()
+        .chain([json!({"regex": "https?://(.+)/(.+)"})])
+        .collect();
     json!({
         "apiVersion": Kind::ClusterStorageContainer.api_version(),
         "kind": Kind::ClusterStorageContainer.name(),

@@ -31,13 +31,20 @@ impl Stock {
                 }],
             },
         });
-        runtime.at("spec").set_some("protocolVersions", (!protocols.is_empty()).then_some(protocols));
+        runtime.at("spec").set_some(
+            "protocolVersions",
+            (!protocols.is_empty()).then_some(protocols),
+        );
         Stock(runtime)
     }
 
     /// One of KServe's own Python servers.
     fn python(server: &str, flags: &[&str]) -> Stock {
-        let args = [&[NAME_FLAG, "--model_dir=/mnt/models", "--http_port=8080"], flags].concat();
+        let args = [
+            &[NAME_FLAG, "--model_dir=/mnt/models", "--http_port=8080"],
+            flags,
+        ]
+        .concat();
         Stock::new(server, &image(server), &["v1", "v2"]).container("args", args)
     }
 
@@ -55,7 +62,11 @@ impl Stock {
     }
 
     fn env(self, pairs: &[(&str, &str)]) -> Stock {
-        self.server(|container| container.list("env").extend(pairs.iter().map(|(name, value)| variable(name, value))))
+        self.server(|container| {
+            container
+                .list("env")
+                .extend(pairs.iter().map(|(name, value)| variable(name, value)))
+        })
     }
 
     fn user(self, id: i64) -> Stock {
@@ -67,14 +78,24 @@ impl Stock {
     }
 
     fn shared_memory(self, volume: &str) -> Stock {
-        self.container("volumeMounts", json!([{"name": volume, "mountPath": "/dev/shm"}]))
-            .spec(|spec| spec.set("volumes", json!([{"name": volume, "emptyDir": {"medium": "Memory"}}])))
+        self.container(
+            "volumeMounts",
+            json!([{"name": volume, "mountPath": "/dev/shm"}]),
+        )
+        .spec(|spec| {
+            spec.set(
+                "volumes",
+                json!([{"name": volume, "emptyDir": {"medium": "Memory"}}]),
+            )
+        })
     }
 
     fn listing(self, format: &str, versions: &[&str], priority: i64, auto_select: bool) -> Stock {
-        let entry =
-            |version| json!({"name": format, "version": version, "priority": priority, "autoSelect": auto_select});
-        self.spec(|spec| spec.list("supportedModelFormats").extend(versions.iter().map(entry)))
+        let entry = |version| json!({"name": format, "version": version, "priority": priority, "autoSelect": auto_select});
+        self.spec(|spec| {
+            spec.list("supportedModelFormats")
+                .extend(versions.iter().map(entry))
+        })
     }
 
     fn loads(self, format: &str, versions: &[&str], priority: i64) -> Stock {
@@ -95,10 +116,13 @@ pub fn runtimes() -> Vec<Value> {
         Stock::python("pmmlserver", &[]).loads("pmml", &["3", "4"], 1),
         Stock::python("sklearnserver", &[]).loads("sklearn", &["1"], 1),
         Stock::python("xgbserver", &["--nthread=1"]).loads("xgboost", &["2"], 1),
-        Stock::python("predictiveserver", &["--framework={{.Annotations.modelFormat}}", "--nthread=1"])
-            .on_request("sklearn", "1")
-            .on_request("xgboost", "2")
-            .on_request("lightgbm", "4"),
+        Stock::python(
+            "predictiveserver",
+            &["--framework={{.Annotations.modelFormat}}", "--nthread=1"],
+        )
+        .on_request("sklearn", "1")
+        .on_request("xgboost", "2")
+        .on_request("lightgbm", "4"),
         hugging_face(&image("huggingfaceserver"), 1)
             .env(&[("LMCACHE_USE_EXPERIMENTAL", "True")])
             .shared_memory("devshm"),
@@ -113,17 +137,18 @@ pub fn runtimes() -> Vec<Value> {
 }
 
 fn hugging_face(image: &str, priority: i64) -> Stock {
-    Stock::new("huggingfaceserver", image, &["v2", "v1"]).container("args", [NAME_FLAG]).loads(
-        "huggingface",
-        &["1"],
-        priority,
-    )
+    Stock::new("huggingfaceserver", image, &["v2", "v1"])
+        .container("args", [NAME_FLAG])
+        .loads("huggingface", &["1"], priority)
 }
 
 fn mlserver() -> Stock {
     Stock::new("mlserver", "docker.io/seldonio/mlserver:1.7.1", &["v2"])
         .env(&[("MLSERVER_MODEL_IMPLEMENTATION", "{{.Labels.modelClass}}")])
-        .env(&[("MLSERVER_HTTP_PORT", "8080"), ("MLSERVER_GRPC_PORT", "9000")])
+        .env(&[
+            ("MLSERVER_HTTP_PORT", "8080"),
+            ("MLSERVER_GRPC_PORT", "9000"),
+        ])
         .loads("sklearn", &["0", "1"], 2)
         .loads("xgboost", &["1", "2"], 2)
         .loads("lightgbm", &["3", "4"], 2)
@@ -132,50 +157,93 @@ fn mlserver() -> Stock {
 
 fn tensorflow() -> Stock {
     let ports = ["--port=9000", "--rest_api_port=8080"];
-    let args =
-        [&[NAME_FLAG][..], &ports, &["--model_base_path=/mnt/models", "--rest_api_timeout_in_ms=60000"]].concat();
-    Stock::new("tensorflow-serving", "tensorflow/serving:2.6.2", &["v1", "grpc-v1"])
-        .container("command", ["/usr/bin/tensorflow_model_server"])
-        .container("args", args)
-        .user(1000)
-        .loads("tensorflow", &["1", "2"], 2)
+    let args = [
+        &[NAME_FLAG][..],
+        &ports,
+        &[
+            "--model_base_path=/mnt/models",
+            "--rest_api_timeout_in_ms=60000",
+        ],
+    ]
+    .concat();
+    Stock::new(
+        "tensorflow-serving",
+        "tensorflow/serving:2.6.2",
+        &["v1", "grpc-v1"],
+    )
+    .container("command", ["/usr/bin/tensorflow_model_server"])
+    .container("args", args)
+    .user(1000)
+    .loads("tensorflow", &["1", "2"], 2)
 }
 
 fn torchserve() -> Stock {
     let store = format!("--model-store={}/model-store", keys::MODEL_DIR);
     let settings = format!("--ts-config={}/config/config.properties", keys::MODEL_DIR);
-    Stock::new("torchserve", "pytorch/torchserve-kfs:0.9.0", &["v1", "v2", "grpc-v2"])
-        .container("args", ["torchserve", "--start", &store, &settings])
-        .env(&[("TS_SERVICE_ENVELOPE", "{{.Labels.serviceEnvelope}}")])
-        .user(1000)
-        .metrics_port("8082")
-        .loads("pytorch", &["1"], 2)
+    Stock::new(
+        "torchserve",
+        "pytorch/torchserve-kfs:0.9.0",
+        &["v1", "v2", "grpc-v2"],
+    )
+    .container("args", ["torchserve", "--start", &store, &settings])
+    .env(&[("TS_SERVICE_ENVELOPE", "{{.Labels.serviceEnvelope}}")])
+    .user(1000)
+    .metrics_port("8082")
+    .loads("pytorch", &["1"], 2)
 }
 
 fn triton() -> Stock {
-    let ports = ["--grpc-port=9000", "--http-port=8080", "--allow-grpc=true", "--allow-http=true"];
-    Stock::new("tritonserver", "nvcr.io/nvidia/tritonserver:23.05-py3", &["v2", "grpc-v2"])
-        .container("args", [&["tritonserver", "--model-store=/mnt/models"][..], &ports].concat())
-        .user(1000)
-        .metrics_port("8002")
-        .loads("tensorrt", &["8"], 1)
-        .loads("tensorflow", &["1", "2"], 1)
-        .loads("onnx", &["1"], 1)
-        .on_request("pytorch", "1")
-        .loads("triton", &["2"], 1)
+    let ports = [
+        "--grpc-port=9000",
+        "--http-port=8080",
+        "--allow-grpc=true",
+        "--allow-http=true",
+    ];
+    Stock::new(
+        "tritonserver",
+        "nvcr.io/nvidia/tritonserver:23.05-py3",
+        &["v2", "grpc-v2"],
+    )
+    .container(
+        "args",
+        [&["tritonserver", "--model-store=/mnt/models"][..], &ports].concat(),
+    )
+    .user(1000)
+    .metrics_port("8002")
+    .loads("tensorrt", &["8"], 1)
+    .loads("tensorflow", &["1", "2"], 1)
+    .loads("onnx", &["1"], 1)
+    .on_request("pytorch", "1")
+    .loads("triton", &["2"], 1)
 }
 
 fn probe(mut handler: Value, period: i64, timeout: i64, failures: i64) -> Value {
-    handler.extend_with(&json!({"periodSeconds": period, "timeoutSeconds": timeout, "failureThreshold": failures}));
+    handler.extend_with(
+        &json!({"periodSeconds": period, "timeoutSeconds": timeout, "failureThreshold": failures}),
+    );
     handler
 }
 
 fn vllm() -> Stock {
     let models = json!({"httpGet": {"path": "/v1/models", "port": keys::HTTP_PORT}});
     Stock::new("vllmserver", "vllm/vllm-openai:latest", &[])
-        .container("command", ["python", "-m", "vllm.entrypoints.openai.api_server"])
-        .container("args", ["--port=8080", "--served-model-name={{.Name}}", "--model=/mnt/models"])
-        .env(&[("LMCACHE_USE_EXPERIMENTAL", "True"), ("HF_HOME", "/tmp"), ("VLLM_CONFIG_ROOT", "/tmp")])
+        .container(
+            "command",
+            ["python", "-m", "vllm.entrypoints.openai.api_server"],
+        )
+        .container(
+            "args",
+            [
+                "--port=8080",
+                "--served-model-name={{.Name}}",
+                "--model=/mnt/models",
+            ],
+        )
+        .env(&[
+            ("LMCACHE_USE_EXPERIMENTAL", "True"),
+            ("HF_HOME", "/tmp"),
+            ("VLLM_CONFIG_ROOT", "/tmp"),
+        ])
         .env(&[("VLLM_WORKER_MULTIPROC_METHOD", "spawn")])
         .container("readinessProbe", probe(models.clone(), 10, 5, 3))
         .container("startupProbe", probe(models, 30, 10, 61))
@@ -214,8 +282,19 @@ fn multi_node() -> Stock {
     );
     let mut head = node(keys::MODEL_CONTAINER, &serve, &healthy, &healthy);
     head.set("args", [NAME_FLAG]);
-    head.set("readinessProbe", probe(check(&format!("{HEALTH_CHECK} runtime_health {local}")), 5, 15, 2));
-    head.list("env").extend([variable("VLLM_CONFIG_ROOT", "/tmp"), variable("HF_HUB_CACHE", "/tmp")]);
+    head.set(
+        "readinessProbe",
+        probe(
+            check(&format!("{HEALTH_CHECK} runtime_health {local}")),
+            5,
+            15,
+            2,
+        ),
+    );
+    head.list("env").extend([
+        variable("VLLM_CONFIG_ROOT", "/tmp"),
+        variable("HF_HUB_CACHE", "/tmp"),
+    ]);
 
     let find_head = "head=$HEAD_SVC.$POD_NAMESPACE.svc; export RAY_ADDRESS=$head:6379";
     let worker = node(
@@ -237,6 +316,9 @@ fn multi_node() -> Stock {
         );
         spec.set("volumes", volumes);
     });
-    stock.0.at("metadata").set("name", "kserve-huggingfaceserver-multinode");
+    stock
+        .0
+        .at("metadata")
+        .set("name", "kserve-huggingfaceserver-multinode");
     stock
 }

@@ -42,7 +42,9 @@ impl ServerCertVerifier for Trust {
     ) -> Result<ServerCertVerified, rustls::Error> {
         match self.given.iter().any(|given| given == leaf) {
             true => Ok(ServerCertVerified::assertion()),
-            false => self.chains.verify_server_cert(leaf, chain, name, stapled, now),
+            false => self
+                .chains
+                .verify_server_cert(leaf, chain, name, stapled, now),
         }
     }
 
@@ -76,14 +78,17 @@ pub fn open(address: &str, tls: Option<&Tls>) -> Result<Channel, String> {
             .parse::<http::Uri>()
             .map_err(|_| "an address is not HOST:PORT")
     };
-    let mut endpoint = Endpoint::from(uri(address)?).connect_timeout(CONNECT).http2_keep_alive_interval(PING);
+    let mut endpoint = Endpoint::from(uri(address)?)
+        .connect_timeout(CONNECT)
+        .http2_keep_alive_interval(PING);
     if let Some(tls) = tls {
         let unusable = || "a certificate or a key is not usable PEM".to_owned();
         let given = CertificateDer::pem_slice_iter(tls.trusted.as_bytes())
             .collect::<Result<Vec<_>, _>>()
             .map_err(|_| unusable())?;
-        let chains = Verifier::new_with_extra_roots(given.clone(), Arc::new(aws_lc_rs::default_provider()))
-            .map_err(|_| unusable())?;
+        let chains =
+            Verifier::new_with_extra_roots(given.clone(), Arc::new(aws_lc_rs::default_provider()))
+                .map_err(|_| unusable())?;
         let origin = uri(tls.authority.as_deref().unwrap_or(address))?;
         let mut settings = ClientTlsConfig::new()
             .domain_name(origin.host().unwrap_or_default().trim_matches(['[', ']']))
@@ -101,12 +106,17 @@ pub fn open(address: &str, tls: Option<&Tls>) -> Result<Channel, String> {
 
 pub async fn ready(channel: Channel) -> Result<Grpc<Channel>, Status> {
     let mut client = Grpc::new(channel);
-    client.ready().await.map_err(|error| Status::from_error(error.into()))?;
+    client
+        .ready()
+        .await
+        .map_err(|error| Status::from_error(error.into()))?;
     Ok(client)
 }
 
 pub async fn in_time<T>(call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
-    tokio::time::timeout(DEADLINE, call).await.unwrap_or_else(|_| Err(Status::deadline_exceeded("no reply in 10 s")))
+    tokio::time::timeout(DEADLINE, call)
+        .await
+        .unwrap_or_else(|_| Err(Status::deadline_exceeded("no reply in 10 s")))
 }
 
 pub async fn unary<Q: Message + 'static, A: Message + Default + 'static>(
@@ -114,8 +124,16 @@ pub async fn unary<Q: Message + 'static, A: Message + Default + 'static>(
     method: &'static str,
     request: Request<Q>,
 ) -> Result<A, Status> {
-    let call =
-        async { ready(channel).await?.unary(request, PathAndQuery::from_static(method), ProstCodec::default()).await };
+    let call = async {
+        ready(channel)
+            .await?
+            .unary(
+                request,
+                PathAndQuery::from_static(method),
+                ProstCodec::default(),
+            )
+            .await
+    };
     in_time(call).await.map(tonic::Response::into_inner)
 }
 
@@ -126,7 +144,13 @@ pub fn is_unanswered(status: &Status) -> bool {
 /// The innermost cause, up to where a certificate error would quote the host.
 pub fn cause(status: &Status) -> String {
     match std::iter::successors(status.source(), |error| (*error).source()).last() {
-        Some(cause) => cause.to_string().split('"').next().unwrap_or_default().trim().to_owned(),
+        Some(cause) => cause
+            .to_string()
+            .split('"')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_owned(),
         None => format!("{:?}: {}", status.code(), status.message()),
     }
 }

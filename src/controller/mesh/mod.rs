@@ -51,17 +51,23 @@ pub(super) struct Site {
 }
 
 pub fn models(cluster: &Cluster, namespace: &str) -> Vec<Arc<Model>> {
-    let entries = OWNERS.iter().flat_map(|(kind, _)| cluster.linked(*kind, &Link::Mesh, namespace));
-    entries.filter_map(|entry| entry.parsed(Model::new)).collect()
+    let entries = OWNERS
+        .iter()
+        .flat_map(|(kind, _)| cluster.linked(*kind, &Link::Mesh, namespace));
+    entries
+        .filter_map(|entry| entry.parsed(Model::new))
+        .collect()
 }
 
 /// Why the caches cannot be trusted to hold every object of these kinds. Absence would be taken for deletion.
 fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
-    kinds.iter().find_map(|kind| match cluster.health(*kind, namespace) {
-        Health::Synced | Health::NotServed => None,
-        Health::Pending => Some(format!("usher has not read {} yet", kind.resource())),
-        Health::Forbidden(why) | Health::Failing(why) => Some(why.to_string()),
-    })
+    kinds
+        .iter()
+        .find_map(|kind| match cluster.health(*kind, namespace) {
+            Health::Synced | Health::NotServed => None,
+            Health::Pending => Some(format!("usher has not read {} yet", kind.resource())),
+            Health::Forbidden(why) | Health::Failing(why) => Some(why.to_string()),
+        })
 }
 
 impl Controller<'_> {
@@ -69,12 +75,21 @@ impl Controller<'_> {
         locked(&self.meshes).get(namespace).cloned()
     }
 
-    pub(super) async fn mesh_namespace(&self, namespace: &Arc<str>, priority: Priority, memory: &mut Memory) -> Next {
+    pub(super) async fn mesh_namespace(
+        &self,
+        namespace: &Arc<str>,
+        priority: Priority,
+        memory: &mut Memory,
+    ) -> Next {
         let (cluster, models) = (self.cluster, models(self.cluster, namespace));
-        if self.is_in_doubt(INPUTS, namespace) || self.is_in_doubt(&OWNERS.map(|(kind, _)| kind), namespace) {
+        if self.is_in_doubt(INPUTS, namespace)
+            || self.is_in_doubt(&OWNERS.map(|(kind, _)| kind), namespace)
+        {
             return Next::once_current();
         }
-        let listed = cluster.stores(Kind::Namespace).any(|store| store.standing().known().is_some());
+        let listed = cluster
+            .stores(Kind::Namespace)
+            .any(|store| store.standing().known().is_some());
         if listed && cluster.get(Kind::Namespace, "", namespace).is_none() {
             *memory = Memory::default();
             locked(&self.meshes).remove(namespace);
@@ -87,40 +102,72 @@ impl Controller<'_> {
         let (config, holders) = (cluster.config.load_full(), OWNERS.map(|(kind, _)| kind));
         let unread = doubt(cluster, &holders, namespace);
         // Where the models decide the pods' volumes, not knowing all of them would restart the pods.
-        let needed = unread.clone().filter(|_| config.mesh().is_ok_and(|mesh| mesh.any_claim));
+        let needed = unread
+            .clone()
+            .filter(|_| config.mesh().is_ok_and(|mesh| mesh.any_claim));
         if let Some(why) = doubt(cluster, &[Kind::ServingRuntime], namespace).or(needed) {
             self.publish_view(namespace, &site, View::unknown(&why), false);
             return Next::After(RECHECK_IN_TROUBLE);
         }
-        let (expired, grace) = site.expire(&models, config.mesh().ok().filter(|_| unread.is_none()));
+        let (expired, grace) =
+            site.expire(&models, config.mesh().ok().filter(|_| unread.is_none()));
 
-        let mut run = Run::new(memory, children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace));
-        let (demand, mut outline, mut shared) =
-            (Demand { models: &models, expired: &expired }, Outline::default(), None);
+        let mut run = Run::new(
+            memory,
+            children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace),
+        );
+        let (demand, mut outline, mut shared) = (
+            Demand {
+                models: &models,
+                expired: &expired,
+            },
+            Outline::default(),
+            None,
+        );
         let replan = async |run: &mut Run<'_>| {
             let plan = |facts: &dyn Facts| {
-                mesh::namespace::plan(namespace, &demand, &run.observed, Context { config: &config, facts })
+                mesh::namespace::plan(
+                    namespace,
+                    &demand,
+                    &run.observed,
+                    Context {
+                        config: &config,
+                        facts,
+                    },
+                )
             };
             outline = self.settle(plan).await.value;
             // What the pods mount comes before them, and goes before the Service that shows that usher was here.
             if let (None, None, Ok(mesh)) = (&shared, &outline.plan.obstacle, config.mesh()) {
-                shared = Some(self.share(namespace, mesh, outline.constraints.as_ref()).await);
+                shared = Some(
+                    self.share(namespace, mesh, outline.constraints.as_ref())
+                        .await,
+                );
             }
             std::mem::take(&mut outline.plan)
         };
         // The models are served even if a write has to wait.
-        let converged = self.converge(priority == Priority::Edit, &mut run, replan).await.is_ok();
+        let converged = self
+            .converge(priority == Priority::Edit, &mut run, replan)
+            .await
+            .is_ok();
 
         let (mut view, mut moved) = (outline.view, false);
         if let (Some(etcd), Ok(mesh)) = (shared, config.mesh()) {
             view.trouble = view.trouble.or(etcd.clone().err());
             site.follow(etcd, mesh);
-            match self.aim(namespace, &site, mesh, view.obstacle.is_none()).await {
+            match self
+                .aim(namespace, &site, mesh, view.obstacle.is_none())
+                .await
+            {
                 Ok(changed) => moved = changed,
                 Err(why) => view = View::unknown(&why),
             }
         }
-        let doubtful = view.obstacle.as_ref().is_some_and(|obstacle| obstacle.reason != mesh::NOT_SERVED);
+        let doubtful = view
+            .obstacle
+            .as_ref()
+            .is_some_and(|obstacle| obstacle.reason != mesh::NOT_SERVED);
         let troubled = doubtful || view.trouble.is_some() || view.takers_in_trouble(&models);
         let idle = view.obstacle.is_some() && !troubled;
         self.publish_view(namespace, &site, view, moved);
@@ -130,27 +177,53 @@ impl Controller<'_> {
         let recheck = if idle {
             Next::Rest
         } else {
-            Next::After(jitter::at_least(if troubled { RECHECK_IN_TROUBLE } else { RECHECK }))
+            Next::After(jitter::at_least(if troubled {
+                RECHECK_IN_TROUBLE
+            } else {
+                RECHECK
+            }))
         };
-        if converged { run.next.or_sooner(recheck).or_sooner(grace) } else { Next::Retry }
+        if converged {
+            run.next.or_sooner(recheck).or_sooner(grace)
+        } else {
+            Next::Retry
+        }
     }
 
     /// Points the calls at the pods. Returns whether there are some now and were none, or the other way round.
-    async fn aim(&self, namespace: &str, site: &Site, mesh: &Mesh, served: bool) -> Result<bool, String> {
+    async fn aim(
+        &self,
+        namespace: &str,
+        site: &Site,
+        mesh: &Mesh,
+        served: bool,
+    ) -> Result<bool, String> {
         let addresses = match self.cluster.get(Kind::Endpoints, namespace, &mesh.service) {
             _ if !served => Vec::new(),
             _ if !mesh.endpoint.is_empty() => vec![mesh::etcd::address(&mesh.endpoint)],
             Some(endpoints) => mesh::namespace::addresses(&endpoints.value()),
-            None => doubt(self.cluster, &[Kind::Endpoints], namespace).map_or(Ok(Vec::new()), Err)?,
+            None => {
+                doubt(self.cluster, &[Kind::Endpoints], namespace).map_or(Ok(Vec::new()), Err)?
+            }
         };
-        let tls = if addresses.is_empty() { None } else { self.client_identity(namespace, mesh).await? };
+        let tls = if addresses.is_empty() {
+            None
+        } else {
+            self.client_identity(namespace, mesh).await?
+        };
         site.pods.aim(addresses, tls)
     }
 
     fn publish_view(&self, namespace: &str, site: &Site, view: View, moved: bool) {
         // One failed read is not worth a write to every model's status, and another to take it back.
-        let unknown = view.obstacle.as_ref().is_some_and(|obstacle| obstacle.reason == Obstacle::UNKNOWN_FACT);
-        let since = locked(&site.unknown_since).take().filter(|_| unknown).or(unknown.then(Instant::now));
+        let unknown = view
+            .obstacle
+            .as_ref()
+            .is_some_and(|obstacle| obstacle.reason == Obstacle::UNKNOWN_FACT);
+        let since = locked(&site.unknown_since)
+            .take()
+            .filter(|_| unknown)
+            .or(unknown.then(Instant::now));
         *locked(&site.unknown_since) = since;
         if since.is_some_and(|since| since.elapsed() < RECHECK_IN_TROUBLE) {
             return;
@@ -159,16 +232,31 @@ impl Controller<'_> {
         if !moved && before.as_deref() == Some(&view) {
             return;
         }
-        for trouble in view.troubles().difference(&before.as_deref().map(View::troubles).unwrap_or_default()) {
+        for trouble in view
+            .troubles()
+            .difference(&before.as_deref().map(View::troubles).unwrap_or_default())
+        {
             // The API server's own words may quote the object.
-            tracing::warn!(namespace, "{}", trouble.split(" was refused: ").next().unwrap_or_default());
+            tracing::warn!(
+                namespace,
+                "{}",
+                trouble.split(" was refused: ").next().unwrap_or_default()
+            );
         }
         site.records.wake_all();
         for (kind, _) in OWNERS {
             self.cluster
                 .linked(kind, &Link::Mesh, namespace)
                 .iter()
-                .for_each(|entry| self.queue.add(Job { kind, key: entry.key.clone() }, Priority::Backlog));
+                .for_each(|entry| {
+                    self.queue.add(
+                        Job {
+                            kind,
+                            key: entry.key.clone(),
+                        },
+                        Priority::Backlog,
+                    )
+                });
         }
     }
 }
@@ -189,22 +277,45 @@ impl Site {
     /// The runtimes whose grace period is over, and when the next one's is. With no config, none is.
     fn expire(&self, models: &[Arc<Model>], mesh: Option<&Mesh>) -> (BTreeSet<String>, Next) {
         let (now, mut since) = (Instant::now(), locked(&self.unused_since));
-        let Some((seconds, view)) = mesh.and_then(|mesh| mesh.grace_seconds).zip(locked(&self.view).clone()) else {
+        let Some((seconds, view)) = mesh
+            .and_then(|mesh| mesh.grace_seconds)
+            .zip(locked(&self.view).clone())
+        else {
             since.clear();
             // The runtimes are known after this run, and their time starts with the next.
             return (
                 BTreeSet::new(),
-                mesh.and_then(|mesh| mesh.grace_seconds).map_or(Next::Rest, |_| Next::After(Duration::from_secs(1))),
+                mesh.and_then(|mesh| mesh.grace_seconds)
+                    .map_or(Next::Rest, |_| Next::After(Duration::from_secs(1))),
             );
         };
-        let unused =
-            view.runtimes.iter().filter(|offer| !models.iter().any(|model| offer.labels.take(&model.model_type)));
-        *since = unused.map(|offer| (offer.name.clone(), since.get(&offer.name).copied().unwrap_or(now))).collect();
-        let left =
-            |start: &Instant| (*start + Duration::from_secs(seconds.unsigned_abs())).saturating_duration_since(now);
-        let soonest = since.values().map(left).filter(|left| !left.is_zero()).min();
+        let unused = view.runtimes.iter().filter(|offer| {
+            !models
+                .iter()
+                .any(|model| offer.labels.take(&model.model_type))
+        });
+        *since = unused
+            .map(|offer| {
+                (
+                    offer.name.clone(),
+                    since.get(&offer.name).copied().unwrap_or(now),
+                )
+            })
+            .collect();
+        let left = |start: &Instant| {
+            (*start + Duration::from_secs(seconds.unsigned_abs())).saturating_duration_since(now)
+        };
+        let soonest = since
+            .values()
+            .map(left)
+            .filter(|left| !left.is_zero())
+            .min();
         (
-            since.iter().filter(|(_, start)| left(start).is_zero()).map(|(name, _)| name.clone()).collect(),
+            since
+                .iter()
+                .filter(|(_, start)| left(start).is_zero())
+                .map(|(name, _)| name.clone())
+                .collect(),
             soonest.map_or(Next::Rest, Next::After),
         )
     }
@@ -216,8 +327,10 @@ impl Site {
             Err(_) if locked(&self.follower).is_some() => return,
             Err(why) => return self.records.lose_sight(&why),
         };
-        let (wanted, mut follower) =
-            (connection.map(|connection| (connection, mesh.service.clone())), locked(&self.follower));
+        let (wanted, mut follower) = (
+            connection.map(|connection| (connection, mesh.service.clone())),
+            locked(&self.follower),
+        );
         if follower.as_ref().map(|follower| &follower.target) != wanted.as_ref() {
             *follower = wanted.map(|target| Follower::start(target, self.records.clone()));
         }

@@ -20,12 +20,19 @@ use std::time::Duration;
 const BLIND_POLL: Duration = Duration::from_secs(30);
 
 fn alias(job: &Job) -> Alias {
-    Alias { name: job.key.1.to_string(), owner: model::owner(job.kind).into() }
+    Alias {
+        name: job.key.1.to_string(),
+        owner: model::owner(job.kind).into(),
+    }
 }
 
 impl Controller<'_> {
     pub(in crate::controller) async fn predictor(&self, job: &Job) -> Result<Next, ApiError> {
-        let Some(mut object) = self.cluster.get(job.kind, &job.key.0, &job.key.1).map(|entry| entry.value()) else {
+        let Some(mut object) = self
+            .cluster
+            .get(job.kind, &job.key.0, &job.key.1)
+            .map(|entry| entry.value())
+        else {
             return Ok(self.unload_model(job).await);
         };
         let (status, next) = self.load_model(job, &object).await;
@@ -36,12 +43,18 @@ impl Controller<'_> {
     }
 
     /// The model's status in a Predictor's form. There is none if it is no model, or its namespace is still to be looked at.
-    pub(in crate::controller) async fn load_model(&self, job: &Job, object: &Value) -> (Option<Value>, Next) {
-        if !self.cluster.runs_mesh() || job.kind == Kind::InferenceGraph || !model::is_model(object) {
+    pub(in crate::controller) async fn load_model(
+        &self,
+        job: &Job,
+        object: &Value,
+    ) -> (Option<Value>, Next) {
+        if !self.cluster.runs_mesh() || job.kind == Kind::InferenceGraph || !model::is_model(object)
+        {
             return (None, self.unload_model(job).await);
         }
-        let Some((view, site)) =
-            self.site(&job.key.0).and_then(|site| Some((locked(&site.view).clone()?, site.clone())))
+        let Some((view, site)) = self
+            .site(&job.key.0)
+            .and_then(|site| Some((locked(&site.view).clone()?, site.clone())))
         else {
             self.queue.add(Job::mesh(&job.key.0), Priority::Event);
             return (None, Next::Rest);
@@ -53,36 +66,50 @@ impl Controller<'_> {
                 site.records.hold(job);
                 Some(
                     site.pods
-                        .call(wire::SET, model.request(!object.is_terminating() && status::wants_loading(&before)))
+                        .call(
+                            wire::SET,
+                            model.request(
+                                !object.is_terminating() && status::wants_loading(&before),
+                            ),
+                        )
                         .await,
                 )
             }
             (None, false) => Some(site.pods.call(wire::STATUS, alias(job)).await),
         };
-        let (outcome, blind) =
-            (outcome.map(|reply| reply.map_or_else(|failure| failure, Outcome::Reply)), site.records.trouble());
+        let (outcome, blind) = (
+            outcome.map(|reply| reply.map_or_else(|failure| failure, Outcome::Reply)),
+            site.records.trouble(),
+        );
         if matches!(outcome, Some(Outcome::Failed(_)))
             && before["available"] == true
             && site.pods.has_just_fallen_silent()
         {
             return (Some(before), Next::Retry);
         }
-        let status = Reading { model: &model, view: &view, blind: blind.as_deref(), now: &now() }
-            .status(&before, outcome.as_ref());
+        let status = Reading {
+            model: &model,
+            view: &view,
+            blind: blind.as_deref(),
+            now: &now(),
+        }
+        .status(&before, outcome.as_ref());
         let next = match outcome {
             // The namespace wakes its models when pods come or an obstacle goes.
             None | Some(Outcome::NoPods) => Next::Rest,
             Some(Outcome::NameTaken | Outcome::Failed(_)) => Next::Retry,
-            Some(Outcome::Reply(_)) => {
-                status::poll(&status).or(blind.map(|_| BLIND_POLL)).map_or(Next::Rest, Next::After)
-            }
+            Some(Outcome::Reply(_)) => status::poll(&status)
+                .or(blind.map(|_| BLIND_POLL))
+                .map_or(Next::Rest, Next::After),
         };
         (Some(status), next)
     }
 
     /// Removes what the mesh may hold for an object that is gone, or is no model any more.
     pub(in crate::controller) async fn unload_model(&self, job: &Job) -> Next {
-        let Some(site) = self.site(&job.key.0).filter(|site| site.records.holds(job)) else { return Next::Rest };
+        let Some(site) = self.site(&job.key.0).filter(|site| site.records.holds(job)) else {
+            return Next::Rest;
+        };
         // To a cache that is not whole, every model is gone.
         if self.cluster.health(job.kind, &job.key.0) != Health::Synced {
             return Next::Retry;

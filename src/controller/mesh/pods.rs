@@ -38,7 +38,10 @@ impl Pods {
                 .iter()
                 .find(|(known, _)| *known == address && state.tls == tls)
                 .map(|(_, channel)| channel.clone());
-            Ok((address.clone(), kept.map_or_else(|| grpc::open(&address, tls.as_ref()), Ok)?))
+            Ok((
+                address.clone(),
+                kept.map_or_else(|| grpc::open(&address, tls.as_ref()), Ok)?,
+            ))
         };
         let channels: Result<Vec<_>, String> = addresses.into_iter().map(open).collect();
         let channels = channels.map_err(|why| format!("ModelMesh cannot be called: {why}"))?;
@@ -58,7 +61,13 @@ impl Pods {
             state.turn = (state.turn + 1) % state.channels.len().max(1);
             let (earlier, later) = state.channels.split_at(state.turn);
             (
-                Vec::from_iter(later.iter().chain(earlier).take(2).map(|(_, channel)| channel.clone())),
+                Vec::from_iter(
+                    later
+                        .iter()
+                        .chain(earlier)
+                        .take(2)
+                        .map(|(_, channel)| channel.clone()),
+                ),
                 state.down.clone(),
             )
         };
@@ -84,13 +93,20 @@ impl Pods {
                 }
             }
         }
-        let Some(why) = silence else { return Err(Outcome::NoPods) };
-        locked(&self.state).down.get_or_insert((why.clone(), Instant::now()));
+        let Some(why) = silence else {
+            return Err(Outcome::NoPods);
+        };
+        locked(&self.state)
+            .down
+            .get_or_insert((why.clone(), Instant::now()));
         Err(Outcome::Failed(why))
     }
 
     /// Whether the silence may still be no more than a pod that is being replaced.
     pub fn has_just_fallen_silent(&self) -> bool {
-        locked(&self.state).down.as_ref().is_some_and(|(_, since)| since.elapsed() < PATIENCE)
+        locked(&self.state)
+            .down
+            .as_ref()
+            .is_some_and(|(_, since)| since.elapsed() < PATIENCE)
     }
 }

@@ -44,7 +44,12 @@ pub struct Records {
 
 impl Records {
     pub fn new(namespace: Arc<str>, queue: Arc<Queue>) -> Records {
-        Records { namespace, queue, held: Mutex::default(), trouble: Mutex::default() }
+        Records {
+            namespace,
+            queue,
+            held: Mutex::default(),
+            trouble: Mutex::default(),
+        }
     }
 
     pub fn hold(&self, job: &Job) {
@@ -60,7 +65,9 @@ impl Records {
     }
 
     pub fn wake_all(&self) {
-        locked(&self.held).iter().for_each(|job| self.queue.add(job.clone(), Priority::Backlog));
+        locked(&self.held)
+            .iter()
+            .for_each(|job| self.queue.add(job.clone(), Priority::Backlog));
     }
 
     pub fn lose_sight(&self, why: &str) {
@@ -82,26 +89,35 @@ impl Records {
 
     fn job(&self, name: &str, owner: &str) -> Option<Job> {
         let (kind, _) = OWNERS.into_iter().find(|(_, known)| *known == owner)?;
-        Some(Job { kind, key: (self.namespace.clone(), name.into()) })
+        Some(Job {
+            kind,
+            key: (self.namespace.clone(), name.into()),
+        })
     }
 
     /// The job for a record of an alias, which names its owner unless that is the default one.
     fn holder(&self, name: &str, value: &[u8]) -> Option<Job> {
         let record: serde_json::Value = serde_json::from_slice(value).ok()?;
-        self.job(name, record["o"].filled().unwrap_or(OWNERS[0].1)).inspect(|job| self.hold(job))
+        self.job(name, record["o"].filled().unwrap_or(OWNERS[0].1))
+            .inspect(|job| self.hold(job))
     }
 
     /// `key` is below the service's prefix. A deleted record has no value.
     fn changed(&self, key: &str, value: Option<&[u8]>) {
         let jobs = match (key.split_once('/').unwrap_or_default(), value) {
             (("vmodels", name), Some(value)) => Vec::from_iter(self.holder(name, value)),
-            (("vmodels", name), None) => OWNERS.iter().filter_map(|(_, owner)| self.job(name, owner)).collect(),
-            (("registry", id), Some(_)) => {
-                Vec::from_iter(id.rsplit_once("__").and_then(|(name, rest)| self.job(name, rest.rsplit_once('-')?.0)))
-            }
+            (("vmodels", name), None) => OWNERS
+                .iter()
+                .filter_map(|(_, owner)| self.job(name, owner))
+                .collect(),
+            (("registry", id), Some(_)) => Vec::from_iter(
+                id.rsplit_once("__")
+                    .and_then(|(name, rest)| self.job(name, rest.rsplit_once('-')?.0)),
+            ),
             _ => Vec::new(),
         };
-        jobs.into_iter().for_each(|job| self.queue.add(job, Priority::Event));
+        jobs.into_iter()
+            .for_each(|job| self.queue.add(job, Priority::Event));
     }
 }
 
@@ -114,10 +130,15 @@ pub struct Follower {
 
 impl Follower {
     pub fn start(target: (Connection, String), records: Arc<Records>) -> Follower {
-        let (connection, prefix) = (target.0.clone(), format!("{}/{PREFIX}/{}/", target.0.root, target.1));
+        let (connection, prefix) = (
+            target.0.clone(),
+            format!("{}/{PREFIX}/{}/", target.0.root, target.1),
+        );
         Follower {
             target,
-            _task: AbortOnDropHandle::new(tokio::spawn(async move { follow(&connection, &prefix, &records).await })),
+            _task: AbortOnDropHandle::new(tokio::spawn(async move {
+                follow(&connection, &prefix, &records).await
+            })),
         }
     }
 }
@@ -126,21 +147,34 @@ async fn follow(connection: &Connection, prefix: &str, records: &Records) -> Inf
     let (mut addresses, mut last_good) = (connection.addresses.iter().cycle(), Instant::now());
     let mut reported = false;
     loop {
-        let mut session = Session { prefix, records, token: None, watched: false };
-        let why = match grpc::open(addresses.next().map_or("", String::as_str), connection.tls.as_ref()) {
-            Ok(channel) => session
-                .run(channel, connection)
-                .await
-                .map_or_else(|status| grpc::cause(&status), |()| "it ended the watch".into()),
+        let mut session = Session {
+            prefix,
+            records,
+            token: None,
+            watched: false,
+        };
+        let why = match grpc::open(
+            addresses.next().map_or("", String::as_str),
+            connection.tls.as_ref(),
+        ) {
+            Ok(channel) => session.run(channel, connection).await.map_or_else(
+                |status| grpc::cause(&status),
+                |()| "it ended the watch".into(),
+            ),
             Err(why) => why,
         };
-        last_good = if session.watched { Instant::now() } else { last_good };
+        last_good = if session.watched {
+            Instant::now()
+        } else {
+            last_good
+        };
         // With several addresses the causes may differ, so only this watch's first is told.
         reported &= !session.watched;
         if last_good.elapsed() > PATIENCE && !std::mem::replace(&mut reported, true) {
             records.lose_sight(&why);
         }
-        tokio::time::sleep((last_good.elapsed() / 2).clamp(Duration::from_millis(500), PATIENCE)).await;
+        tokio::time::sleep((last_good.elapsed() / 2).clamp(Duration::from_millis(500), PATIENCE))
+            .await;
     }
 }
 
@@ -155,8 +189,13 @@ impl Session<'_> {
     fn request<T>(&self, message: T) -> Request<T> {
         let mut request = Request::new(message);
         // Without `hasleader`, a member that is cut off keeps a watch open and silent.
-        for (key, value) in [("hasleader", Some("true")), ("token", self.token.as_deref())] {
-            value.and_then(|value| value.parse().ok()).map(|value| request.metadata_mut().insert(key, value));
+        for (key, value) in [
+            ("hasleader", Some("true")),
+            ("token", self.token.as_deref()),
+        ] {
+            value
+                .and_then(|value| value.parse().ok())
+                .map(|value| request.metadata_mut().insert(key, value));
         }
         request
     }
@@ -164,24 +203,42 @@ impl Session<'_> {
     /// Every key below a folder: `0` is the character after `/`.
     fn range(&self, folder: &str, number: i64) -> etcd::Range {
         let bound = |end: char| format!("{}{folder}{end}", self.prefix).into_bytes();
-        etcd::Range { from: bound('/'), until: bound('0'), number }
+        etcd::Range {
+            from: bound('/'),
+            until: bound('0'),
+            number,
+        }
     }
 
     fn key(&self, record: &etcd::Record) -> String {
-        String::from_utf8_lossy(record.key.get(self.prefix.len()..).unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(record.key.get(self.prefix.len()..).unwrap_or_default())
+            .into_owned()
     }
 
     /// Returns the revision of the first page.
     async fn list(&self, channel: &Channel) -> Result<i64, Status> {
         let (mut range, mut revision) = (self.range("vmodels", PAGE), None);
         loop {
-            let page: etcd::Page = grpc::unary(channel.clone(), "/etcdserverpb.KV/Range", self.request(range)).await?;
+            let page: etcd::Page = grpc::unary(
+                channel.clone(),
+                "/etcdserverpb.KV/Range",
+                self.request(range),
+            )
+            .await?;
             let revision = *revision.get_or_insert(page.header.revision);
             for record in &page.records {
-                self.records.holder(self.key(record).trim_start_matches("vmodels/"), &record.value);
+                self.records.holder(
+                    self.key(record).trim_start_matches("vmodels/"),
+                    &record.value,
+                );
             }
-            let Some(last) = page.records.last().filter(|_| page.more) else { return Ok(revision) };
-            range = etcd::Range { from: [&last.key[..], &[0]].concat(), ..self.range("vmodels", PAGE) };
+            let Some(last) = page.records.last().filter(|_| page.more) else {
+                return Ok(revision);
+            };
+            range = etcd::Range {
+                from: [&last.key[..], &[0]].concat(),
+                ..self.range("vmodels", PAGE)
+            };
         }
     }
 
@@ -198,14 +255,22 @@ impl Session<'_> {
             };
         }
         let revision = self.list(&channel).await?;
-        let watches = ["vmodels", "registry"]
-            .map(|folder| etcd::Watch { create: self.range(folder, revision.saturating_add(1)) });
+        let watches = ["vmodels", "registry"].map(|folder| etcd::Watch {
+            create: self.range(folder, revision.saturating_add(1)),
+        });
         let request = self.request(stream::iter(watches).chain(stream::pending()));
-        let (method, codec) =
-            (PathAndQuery::from_static("/etcdserverpb.Watch/Watch"), ProstCodec::<_, etcd::News>::default());
-        let mut news = grpc::in_time(async { grpc::ready(channel).await?.streaming(request, method, codec).await })
-            .await?
-            .into_inner();
+        let (method, codec) = (
+            PathAndQuery::from_static("/etcdserverpb.Watch/Watch"),
+            ProstCodec::<_, etcd::News>::default(),
+        );
+        let mut news = grpc::in_time(async {
+            grpc::ready(channel)
+                .await?
+                .streaming(request, method, codec)
+                .await
+        })
+        .await?
+        .into_inner();
         // Each watch is confirmed, or cancelled, before it reports anything.
         let mut answers = 0;
         while let Some(news) = news.message().await?.filter(|news| !news.cancelled) {
@@ -216,7 +281,8 @@ impl Session<'_> {
                 self.records.wake_all();
             }
             for etcd::Event { deleted, record } in &news.events {
-                self.records.changed(&self.key(record), (*deleted == 0).then_some(&record.value));
+                self.records
+                    .changed(&self.key(record), (*deleted == 0).then_some(&record.value));
             }
         }
         Ok(())

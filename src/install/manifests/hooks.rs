@@ -11,13 +11,15 @@ use serde_json::{Value, json};
 
 pub fn all(options: &Options) -> [Value; 2] {
     [(Kind::MutatingHooks, true), (Kind::ValidatingHooks, false)].map(|(kind, mutates)| {
-        let wanted = registered(options.is_cluster_scoped(), options.modelmesh).filter(|hook| hook.mutates == mutates);
-        let mut registration = json!({"webhooks": wanted.map(|hook| webhook(&hook, options)).collect::<Value>()});
+        let wanted = registered(options.is_cluster_scoped(), options.modelmesh)
+            .filter(|hook| hook.mutates == mutates);
+        let mut registration =
+            json!({"webhooks": wanted.map(|hook| webhook(&hook, options)).collect::<Value>()});
         if options.cert_manager {
-            registration
-                .at("metadata")
-                .at("annotations")
-                .set("cert-manager.io/inject-ca-from", format!("{}/{NAME}", options.home));
+            registration.at("metadata").at("annotations").set(
+                "cert-manager.io/inject-ca-from",
+                format!("{}/{NAME}", options.home),
+            );
         }
         options.object(kind, &cluster_name(&options.home), registration)
     })
@@ -26,10 +28,16 @@ pub fn all(options: &Options) -> [Value; 2] {
 fn webhook(hook: &Hook, options: &Options) -> Value {
     let kind = hook.kind;
     let client = match &options.webhook_url {
-        Some(url) => json!({"url": format!("{}{}", url.to_string().trim_end_matches('/'), hook.path)}),
+        Some(url) => {
+            json!({"url": format!("{}{}", url.to_string().trim_end_matches('/'), hook.path)})
+        }
         None => json!({"service": {"name": NAME, "namespace": options.home, "path": hook.path}}),
     };
-    let operations: &[&str] = if kind == Kind::Pod { &["CREATE"] } else { &["CREATE", "UPDATE"] };
+    let operations: &[&str] = if kind == Kind::Pod {
+        &["CREATE"]
+    } else {
+        &["CREATE", "UPDATE"]
+    };
     let mut webhook = json!({
         "name": format!("{}.{}.usher", kind.plural(), if hook.mutates { "mutate" } else { "validate" }),
         "admissionReviewVersions": ["v1"],
@@ -38,7 +46,8 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         "sideEffects": "None",
         "rules": [{"apiGroups": [kind.group()], "apiVersions": [kind.version()], "resources": [kind.plural()], "operations": operations, "scope": "*"}],
     });
-    let mut limit = |selector: &str, term: Value| webhook.at(selector).list("matchExpressions").push(term);
+    let mut limit =
+        |selector: &str, term: Value| webhook.at(selector).list("matchExpressions").push(term);
     if !options.is_cluster_scoped() {
         limit(
             "namespaceSelector",
@@ -46,21 +55,33 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         );
     }
     if kind == Kind::Pod {
-        limit("namespaceSelector", json!({"key": keys::CONTROL_PLANE, "operator": "DoesNotExist"}));
-        limit("objectSelector", json!({"key": keys::SERVICE, "operator": "Exists"}));
+        limit(
+            "namespaceSelector",
+            json!({"key": keys::CONTROL_PLANE, "operator": "DoesNotExist"}),
+        );
+        limit(
+            "objectSelector",
+            json!({"key": keys::SERVICE, "operator": "Exists"}),
+        );
         webhook.set("reinvocationPolicy", "IfNeeded");
     }
     if kind == Kind::ClusterServingRuntime {
         // Helm and Argo CD choose their own order, and would send the stock runtimes to a hook that is not up yet.
         // A copy of one keeps the label, but not the name.
-        let runtimes = offline::stock(options.modelmesh).filter(|object| Kind::of(object) == Some(kind));
-        let names: Vec<String> = runtimes.map(|runtime| format!("'{}'", runtime.name())).collect();
+        let runtimes =
+            offline::stock(options.modelmesh).filter(|object| Kind::of(object) == Some(kind));
+        let names: Vec<String> = runtimes
+            .map(|runtime| format!("'{}'", runtime.name()))
+            .collect();
         let expression = format!(
             "request.operation != 'CREATE' || !has(object.metadata.labels) || !('{MARK}' in object.metadata.labels) \
              || !(request.name in [{}])",
             names.join(", ")
         );
-        webhook.set("matchConditions", json!([{"name": "not-stock", "expression": expression}]));
+        webhook.set(
+            "matchConditions",
+            json!([{"name": "not-stock", "expression": expression}]),
+        );
     }
     webhook
 }

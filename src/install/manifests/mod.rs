@@ -109,13 +109,23 @@ pub fn all(options: &Options) -> Vec<Value> {
     let mut all = definitions::all(options);
     all.push(options.object(Kind::Namespace, &options.home, json!({})));
     all.extend(roles::all(options));
-    all.push(options.object(Kind::ConfigMap, keys::CONFIG_MAP, json!({"data": builtin::data(options.default_mode)})));
+    all.push(options.object(
+        Kind::ConfigMap,
+        keys::CONFIG_MAP,
+        json!({"data": builtin::data(options.default_mode)}),
+    ));
     all.extend(stock(options));
     all.extend(certificates(options));
     if options.webhook_url.is_none() {
         all.extend(workload::all(options));
     }
-    all.extend(options.monitoring.then(|| monitoring::all(options)).into_iter().flatten());
+    all.extend(
+        options
+            .monitoring
+            .then(|| monitoring::all(options))
+            .into_iter()
+            .flatten(),
+    );
     all.extend(hooks::all(options));
     all
 }
@@ -128,10 +138,16 @@ fn stock(options: &Options) -> Vec<Value> {
     };
     let stock = || offline::stock(options.modelmesh).map(Arc::unwrap_or_clone);
     if options.is_cluster_scoped() {
-        return stock().filter_map(|object| Some(marked(Kind::of(&object)?, object))).collect();
+        return stock()
+            .filter_map(|object| Some(marked(Kind::of(&object)?, object)))
+            .collect();
     }
-    let runtimes = || stock().filter(|object| Kind::of(object) == Some(Kind::ClusterServingRuntime));
-    let each = options.namespaces.iter().flat_map(|namespace| runtimes().map(move |runtime| (namespace, runtime)));
+    let runtimes =
+        || stock().filter(|object| Kind::of(object) == Some(Kind::ClusterServingRuntime));
+    let each = options
+        .namespaces
+        .iter()
+        .flat_map(|namespace| runtimes().map(move |runtime| (namespace, runtime)));
     let placed = each.map(|(namespace, mut runtime)| {
         runtime.at("metadata").set("namespace", namespace.as_str());
         marked(Kind::ServingRuntime, runtime)
@@ -141,8 +157,11 @@ fn stock(options: &Options) -> Vec<Value> {
 
 /// usher fills its own Secret. It is made here so that usher's role can be limited to that one name.
 fn certificates(options: &Options) -> Vec<Value> {
-    let host =
-        options.webhook_url.as_ref().and_then(http::Uri::host).map(|host| host.trim_matches(['[', ']']).to_owned());
+    let host = options
+        .webhook_url
+        .as_ref()
+        .and_then(http::Uri::host)
+        .map(|host| host.trim_matches(['[', ']']).to_owned());
     let host = host.unwrap_or_else(|| service_host(&options.home));
     if !options.cert_manager {
         return vec![options.object(

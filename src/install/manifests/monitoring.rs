@@ -6,7 +6,12 @@ use serde_json::{Value, json};
 
 /// Name, condition, duration and summary. `JOB` stands for the selector of this install's series.
 const ALERTS: [(&str, &str, &str, &str); 7] = [
-    ("UsherDown", "absent(up{JOB} == 1)", "2m", "No replica answers, so services and model pods are being refused."),
+    (
+        "UsherDown",
+        "absent(up{JOB} == 1)",
+        "2m",
+        "No replica answers, so services and model pods are being refused.",
+    ),
     (
         "UsherHasNoLeader",
         "max(leader_election_master_status{JOB}) < 1",
@@ -47,45 +52,80 @@ const ALERTS: [(&str, &str, &str, &str); 7] = [
 
 /// Title, unit and query.
 const PANELS: [(&str, &str, &str); 8] = [
-    ("Reviews", "reqps", "sum by (webhook) (rate(controller_runtime_webhook_requests_total{JOB}[5m]))"),
+    (
+        "Reviews",
+        "reqps",
+        "sum by (webhook) (rate(controller_runtime_webhook_requests_total{JOB}[5m]))",
+    ),
     (
         "Review latency, p99",
         "s",
         "histogram_quantile(0.99, sum by (webhook, le) (rate(controller_runtime_webhook_latency_seconds_bucket{JOB}[5m])))",
     ),
-    ("Refusals", "reqps", "sum by (webhook) (rate(usher_admission_refusals_total{JOB}[5m]))"),
-    ("Reconciles", "ops", "sum by (controller, result) (rate(controller_runtime_reconcile_total{JOB}[5m]))"),
-    ("Queue", "short", "sum by (controller) (workqueue_depth{JOB})"),
-    ("Calls to the API server", "reqps", "sum by (method, code) (rate(rest_client_requests_total{JOB}[5m]))"),
-    ("Memory", "bytes", "max by (pod) (process_resident_memory_bytes{JOB})"),
-    ("CPU", "short", "sum by (pod) (rate(process_cpu_seconds_total{JOB}[5m]))"),
+    (
+        "Refusals",
+        "reqps",
+        "sum by (webhook) (rate(usher_admission_refusals_total{JOB}[5m]))",
+    ),
+    (
+        "Reconciles",
+        "ops",
+        "sum by (controller, result) (rate(controller_runtime_reconcile_total{JOB}[5m]))",
+    ),
+    (
+        "Queue",
+        "short",
+        "sum by (controller) (workqueue_depth{JOB})",
+    ),
+    (
+        "Calls to the API server",
+        "reqps",
+        "sum by (method, code) (rate(rest_client_requests_total{JOB}[5m]))",
+    ),
+    (
+        "Memory",
+        "bytes",
+        "max by (pod) (process_resident_memory_bytes{JOB})",
+    ),
+    (
+        "CPU",
+        "short",
+        "sum by (pod) (rate(process_cpu_seconds_total{JOB}[5m]))",
+    ),
 ];
 
 pub fn all(options: &Options) -> [Value; 3] {
-    let query = |text: &str| text.replace("JOB", &format!("job='{NAME}',namespace='{}'", options.home));
+    let query =
+        |text: &str| text.replace("JOB", &format!("job='{NAME}',namespace='{}'", options.home));
     let alerts = ALERTS.map(|(name, condition, duration, summary)| {
         let severity = if name == "UsherDown" { "critical" } else { "warning" };
         json!({"alert": name, "expr": query(condition), "for": duration, "labels": {"severity": severity}, "annotations": {"summary": summary}})
     });
-    let panels = PANELS.iter().enumerate().map(|(index, (title, unit, text))| {
-        json!({
-            "id": index + 1,
-            "type": "timeseries",
-            "title": title,
-            "datasource": {"type": "prometheus", "uid": "$source"},
-            "gridPos": {"x": index % 2 * 12, "y": index / 2 * 8, "w": 12, "h": 8},
-            "fieldConfig": {"defaults": {"unit": unit}},
-            "targets": [{"refId": "A", "expr": query(text)}],
-        })
-    });
+    let panels = PANELS
+        .iter()
+        .enumerate()
+        .map(|(index, (title, unit, text))| {
+            json!({
+                "id": index + 1,
+                "type": "timeseries",
+                "title": title,
+                "datasource": {"type": "prometheus", "uid": "$source"},
+                "gridPos": {"x": index % 2 * 12, "y": index / 2 * 8, "w": 12, "h": 8},
+                "fieldConfig": {"defaults": {"unit": unit}},
+                "targets": [{"refId": "A", "expr": query(text)}],
+            })
+        });
     let source = json!({"name": "source", "type": "datasource", "query": "prometheus"});
     let dashboard = json!({"title": format!("usher in {}", options.home), "schemaVersion": 39, "templating": {"list": [source]}, "panels": panels.collect::<Value>()});
     let scrape = json!({"selector": {"matchLabels": workload::selector()}, "endpoints": [{"port": "metrics"}]});
-    let grafana =
-        json!({"metadata": {"labels": {"grafana_dashboard": "1"}}, "data": {"usher.json": format!("{dashboard:#}")}});
+    let grafana = json!({"metadata": {"labels": {"grafana_dashboard": "1"}}, "data": {"usher.json": format!("{dashboard:#}")}});
     [
         options.object(Kind::ServiceMonitor, NAME, json!({"spec": scrape})),
-        options.object(Kind::AlertRules, NAME, json!({"spec": {"groups": [{"name": NAME, "rules": alerts}]}})),
+        options.object(
+            Kind::AlertRules,
+            NAME,
+            json!({"spec": {"groups": [{"name": NAME, "rules": alerts}]}}),
+        ),
         options.object(Kind::ConfigMap, "usher-dashboard", grafana),
     ]
 }

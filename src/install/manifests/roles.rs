@@ -22,11 +22,21 @@ pub struct Rule {
 }
 
 const fn rule(kind: Kind, verbs: &'static [&'static str]) -> Rule {
-    Rule { kind, subresource: "", verbs, name: "" }
+    Rule {
+        kind,
+        subresource: "",
+        verbs,
+        name: "",
+    }
 }
 
 const fn on(kind: Kind, subresource: &'static str) -> Rule {
-    Rule { kind, subresource, verbs: &["update"], name: "" }
+    Rule {
+        kind,
+        subresource,
+        verbs: &["update"],
+        name: "",
+    }
 }
 
 /// In each namespace that is served, or cluster-wide.
@@ -53,7 +63,9 @@ pub fn for_serving(cluster_scoped: bool, mesh: bool) -> Vec<Rule> {
         rule(Kind::ServiceAccount, &["get"]),
         rule(Kind::Event, &["create"]),
     ];
-    let all = own.into_iter().chain(Kind::CHILDREN.iter().map(|kind| rule(*kind, OWN)));
+    let all = own
+        .into_iter()
+        .chain(Kind::CHILDREN.iter().map(|kind| rule(*kind, OWN)));
     all.chain(FOR_MESH.into_iter().filter(|_| mesh))
         .filter(|rule| cluster_scoped || rule.kind.is_namespaced())
         .collect()
@@ -66,8 +78,14 @@ const FOR_MESH: [Rule; 8] = [
     rule(Kind::ServiceMonitor, OWN),
     rule(Kind::Claim, &["get"]),
     rule(Kind::Secret, &["create"]),
-    Rule { name: keys::MESH_ETCD_SECRET, ..rule(Kind::Secret, &["update", "delete"]) },
-    Rule { name: keys::MESH_CONSTRAINTS_MAP, ..rule(Kind::ConfigMap, &["delete"]) },
+    Rule {
+        name: keys::MESH_ETCD_SECRET,
+        ..rule(Kind::Secret, &["update", "delete"])
+    },
+    Rule {
+        name: keys::MESH_CONSTRAINTS_MAP,
+        ..rule(Kind::ConfigMap, &["delete"])
+    },
 ];
 
 /// Whether a role of usher's is that of an install with ModelMesh.
@@ -75,13 +93,19 @@ pub fn grants_mesh(role: &Value) -> bool {
     role["rules"].items().contains(&FOR_MESH[0].written())
 }
 
-pub const AT_HOME: [Rule; 2] = [rule(Kind::ConfigMap, WATCH), rule(Kind::Lease, &["get", "create", "update"])];
+pub const AT_HOME: [Rule; 2] = [
+    rule(Kind::ConfigMap, WATCH),
+    rule(Kind::Lease, &["get", "create", "update"]),
+];
 
 impl Rule {
     fn written(&self) -> Value {
         let resource = [self.kind.plural(), self.subresource].join("/");
         let mut rule = json!({"apiGroups": [self.kind.group()], "resources": [resource.trim_end_matches('/')], "verbs": self.verbs});
-        rule.set_some("resourceNames", (!self.name.is_empty()).then_some([self.name]));
+        rule.set_some(
+            "resourceNames",
+            (!self.name.is_empty()).then_some([self.name]),
+        );
         rule
     }
 
@@ -117,43 +141,83 @@ pub fn all(options: &Options) -> Vec<Value> {
         rule(Kind::Lease, &["create"]).written(),
         rule(Kind::Lease, &["get", "update"]).named(lease::NAME),
     ];
-    let mut serving: Vec<Value> =
-        for_serving(options.is_cluster_scoped(), options.modelmesh).iter().map(Rule::written).collect();
+    let mut serving: Vec<Value> = for_serving(options.is_cluster_scoped(), options.modelmesh)
+        .iter()
+        .map(Rule::written)
+        .collect();
     let name = cluster_name(&options.home);
     if !options.cert_manager {
         home.push(rule(Kind::Secret, &["get", "update"]).named(authority::SECRET));
-        let registrations = authority::REGISTRATIONS.map(|kind| rule(kind, &["get", "update"]).named(&name));
-        serving.extend(registrations.into_iter().filter(|_| options.is_cluster_scoped()));
+        let registrations =
+            authority::REGISTRATIONS.map(|kind| rule(kind, &["get", "update"]).named(&name));
+        serving.extend(
+            registrations
+                .into_iter()
+                .filter(|_| options.is_cluster_scoped()),
+        );
     }
     if !options.is_cluster_scoped() {
         home.push(rule(Kind::ConfigMap, &["get"]).written());
         // The etcd and TLS Secrets, whose names are the config's to choose.
-        home.extend(options.modelmesh.then(|| rule(Kind::Secret, &["get"]).written()));
+        home.extend(
+            options
+                .modelmesh
+                .then(|| rule(Kind::Secret, &["get"]).written()),
+        );
     }
     grant(NAME, Some(&options.home), home);
     if options.is_cluster_scoped() {
         grant(&name, None, serving);
     } else {
-        options.namespaces.iter().for_each(|namespace| grant(&name, Some(namespace), serving.clone()));
+        options
+            .namespaces
+            .iter()
+            .for_each(|namespace| grant(&name, Some(namespace), serving.clone()));
     }
-    all.extend(options.kubeflow.then(|| kubeflow(options)).into_iter().flatten());
+    all.extend(
+        options
+            .kubeflow
+            .then(|| kubeflow(options))
+            .into_iter()
+            .flatten(),
+    );
     all
 }
 
-pub const KUBEFLOW_ROLES: [&str; 3] = ["kubeflow-kserve-admin", "kubeflow-kserve-edit", "kubeflow-kserve-view"];
+pub const KUBEFLOW_ROLES: [&str; 3] = [
+    "kubeflow-kserve-admin",
+    "kubeflow-kserve-edit",
+    "kubeflow-kserve-view",
+];
 
 /// The roles that Kubeflow's own collect. They carry only the labels that do that, since others may own the rest.
 fn kubeflow(options: &Options) -> [Value; 3] {
     let into = |role: &str| format!("rbac.authorization.kubeflow.org/aggregate-to-kubeflow-{role}");
-    let resources =
-        [Kind::InferenceGraph, Kind::InferenceService, Kind::ServingRuntime, Kind::TrainedModel].map(Kind::plural);
+    let resources = [
+        Kind::InferenceGraph,
+        Kind::InferenceService,
+        Kind::ServingRuntime,
+        Kind::TrainedModel,
+    ]
+    .map(Kind::plural);
     let rules = |verbs: &[&str]| json!([{"apiGroups": [Kind::InferenceService.group()], "resources": resources, "verbs": verbs}]);
-    let collected = json!({"clusterRoleSelectors": [{"matchLabels": {into("kserve-admin"): "true"}}]});
-    let edit = [READ, &["create", "update", "patch", "delete", "deletecollection"]].concat();
+    let collected =
+        json!({"clusterRoleSelectors": [{"matchLabels": {into("kserve-admin"): "true"}}]});
+    let edit = [
+        READ,
+        &["create", "update", "patch", "delete", "deletecollection"],
+    ]
+    .concat();
     let bodies = [
         json!({"metadata": {"labels": {into("admin"): "true"}}, "aggregationRule": collected}),
         json!({"metadata": {"labels": {into("edit"): "true", into("kserve-admin"): "true"}}, "rules": rules(&edit)}),
         json!({"metadata": {"labels": {into("view"): "true"}}, "rules": rules(READ)}),
     ];
-    std::array::from_fn(|index| options.object(Kind::ClusterRole, KUBEFLOW_ROLES[index], bodies[index].clone()))
+    std::array::from_fn(|index| {
+        options.object(
+            Kind::ClusterRole,
+            KUBEFLOW_ROLES[index],
+            bodies[index].clone(),
+        )
+    })
 }

@@ -59,9 +59,13 @@ fn pod(options: &Options) -> Value {
         "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}, "readOnlyRootFilesystem": true},
     });
     if !options.is_cluster_scoped() {
-        container.list("args").push(format!("--watch-namespaces={}", options.namespaces.join(",")).into());
+        container
+            .list("args")
+            .push(format!("--watch-namespaces={}", options.namespaces.join(",")).into());
     }
-    container.list("args").extend(options.modelmesh.then(|| "--modelmesh".into()));
+    container
+        .list("args")
+        .extend(options.modelmesh.then(|| "--modelmesh".into()));
     let spread = json!({"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": {"matchLabels": selector()}});
     let mut pod = json!({
         "serviceAccountName": NAME,
@@ -69,8 +73,14 @@ fn pod(options: &Options) -> Value {
         "topologySpreadConstraints": [spread],
     });
     if options.cert_manager {
-        container.set("volumeMounts", json!([{"name": "certs", "mountPath": "/certs", "readOnly": true}]));
-        pod.set("volumes", json!([{"name": "certs", "secret": {"secretName": ISSUED_SECRET}}]));
+        container.set(
+            "volumeMounts",
+            json!([{"name": "certs", "mountPath": "/certs", "readOnly": true}]),
+        );
+        pod.set(
+            "volumes",
+            json!([{"name": "certs", "secret": {"secretName": ISSUED_SECRET}}]),
+        );
     }
     pod.set("containers", [container]);
     pod

@@ -9,7 +9,9 @@ pub const PROBE_HANDLERS: [&str; 4] = ["exec", "grpc", "httpGet", "tcpSocket"];
 
 /// Fields that cannot change once the API server has chosen them.
 pub fn is_allocated(kind: Kind, at: &str, key: &str) -> bool {
-    kind == Kind::Service && at == "spec" && ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"].contains(&key)
+    kind == Kind::Service
+        && at == "spec"
+        && ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"].contains(&key)
 }
 
 /// Whether `key: value`, found under `at` beside the wanted `siblings`, would come back if it were removed.
@@ -24,13 +26,19 @@ pub fn is_default(kind: Kind, at: &str, key: &str, value: &Value, siblings: &Val
         (Kind::Deployment, _, _) => of_pod(at, key, value, siblings),
         (Kind::Autoscaler, "behavior", _) => of_behavior(key, value),
         // The operator's hook and the CRD fill in many fields that usher never sets, and they differ by version.
-        (Kind::Collector, _, _) => !["limits", "requests", "resources", "annotations"].contains(&at),
+        (Kind::Collector, _, _) => {
+            !["limits", "requests", "resources", "annotations"].contains(&at)
+        }
         _ => false,
     }
 }
 
 fn of_service(at: &str, key: &str, value: &Value) -> bool {
-    let defaults = [("type", "ClusterIP"), ("sessionAffinity", "None"), ("internalTrafficPolicy", "Cluster")];
+    let defaults = [
+        ("type", "ClusterIP"),
+        ("sessionAffinity", "None"),
+        ("internalTrafficPolicy", "Cluster"),
+    ];
     at == "spec" && defaults.contains(&(key, value.text()))
 }
 
@@ -40,7 +48,11 @@ pub fn is_empty(value: &Value) -> bool {
 
 fn pull_policy(image: &str) -> &'static str {
     let (name, digest) = image.split_once('@').unwrap_or((image, ""));
-    match name.rsplit('/').next().and_then(|last| last.split_once(':')) {
+    match name
+        .rsplit('/')
+        .next()
+        .and_then(|last| last.split_once(':'))
+    {
         Some((_, "latest")) => "Always",
         None if digest.is_empty() => "Always",
         _ => "IfNotPresent",
@@ -48,8 +60,15 @@ fn pull_policy(image: &str) -> &'static str {
 }
 
 fn of_probe(key: &str, value: &Value) -> bool {
-    let defaults = [("timeoutSeconds", 1), ("periodSeconds", 10), ("successThreshold", 1), ("failureThreshold", 3)];
-    defaults.iter().any(|(name, default)| *name == key && value == default)
+    let defaults = [
+        ("timeoutSeconds", 1),
+        ("periodSeconds", 10),
+        ("successThreshold", 1),
+        ("failureThreshold", 3),
+    ];
+    defaults
+        .iter()
+        .any(|(name, default)| *name == key && value == default)
 }
 
 fn of_pod(at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
@@ -61,11 +80,15 @@ fn of_pod(at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
         ("spec", "terminationGracePeriodSeconds") => *value == 30,
         ("spec", "serviceAccount") => *value == siblings["serviceAccountName"],
         ("spec", "serviceAccountName") => *value == siblings["serviceAccount"],
-        ("containers" | "initContainers", "imagePullPolicy") => value == pull_policy(siblings["image"].text()),
+        ("containers" | "initContainers", "imagePullPolicy") => {
+            value == pull_policy(siblings["image"].text())
+        }
         ("containers" | "initContainers", "resources") | ("volumes", "emptyDir") => {
             is_empty(value) && (at != "volumes" || siblings.entries().count() == 1)
         }
-        ("containers" | "initContainers", "terminationMessagePath") => value == "/dev/termination-log",
+        ("containers" | "initContainers", "terminationMessagePath") => {
+            value == "/dev/termination-log"
+        }
         ("containers" | "initContainers", "terminationMessagePolicy") => value == "File",
         ("livenessProbe" | "readinessProbe" | "startupProbe", _) => of_probe(key, value),
         ("ports", "protocol") => value == "TCP",
@@ -92,7 +115,9 @@ fn of_behavior(direction: &str, value: &Value) -> bool {
     let pods = json!({"type": "Pods", "value": 4, "periodSeconds": 15});
     *value
         == match direction {
-            "scaleUp" => json!({"stabilizationWindowSeconds": 0, "selectPolicy": "Max", "policies": [pods, percent]}),
+            "scaleUp" => {
+                json!({"stabilizationWindowSeconds": 0, "selectPolicy": "Max", "policies": [pods, percent]})
+            }
             _ => json!({"selectPolicy": "Max", "policies": [percent]}),
         }
 }

@@ -38,7 +38,13 @@ impl Merge<'_> {
         }
     }
 
-    fn map(self, at: &str, present: &Map<String, Value>, wanted: &Value, owners: &Owners<'_>) -> Value {
+    fn map(
+        self,
+        at: &str,
+        present: &Map<String, Value>,
+        wanted: &Value,
+        owners: &Owners<'_>,
+    ) -> Value {
         let mut result = Map::new();
         for (key, value) in wanted.entries() {
             let merged = match present.get(key) {
@@ -54,7 +60,10 @@ impl Merge<'_> {
                 None
             } else if self.keeps_as_default(at, key, current, wanted) {
                 Some(current.clone())
-            } else if self.defaults == Defaults::Drop && knative::is_configured(at, key) && !owners.is_theirs() {
+            } else if self.defaults == Defaults::Drop
+                && knative::is_configured(at, key)
+                && !owners.is_theirs()
+            {
                 None
             } else {
                 self.leftover(key, current, &owners)
@@ -67,7 +76,9 @@ impl Merge<'_> {
     fn keeps_as_default(self, at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
         match (self.kind, self.defaults) {
             (Kind::KnativeService, _) if knative::is_lasting_default(at, key, value) => true,
-            (Kind::KnativeService, Defaults::Keep) => self.revision.is_default(at, key, value, siblings),
+            (Kind::KnativeService, Defaults::Keep) => {
+                self.revision.is_default(at, key, value, siblings)
+            }
             (Kind::KnativeService, Defaults::Drop) => false,
             _ => defaults::is_default(self.kind, at, key, value, siblings),
         }
@@ -81,7 +92,9 @@ impl Merge<'_> {
         let nothing = match live {
             _ if !owners.is_shared() => return None,
             // Half of a probe or of a volume's source would be invalid. These are mere collections.
-            Value::Object(_) if ["annotations", "labels", "limits", "requests", "resources"].contains(&at) => {
+            Value::Object(_)
+                if ["annotations", "labels", "limits", "requests", "resources"].contains(&at) =>
+            {
                 Value::Object(Map::new())
             }
             Value::Array(_) if owners.list_keys().is_some() => Value::Array(Vec::new()),
@@ -92,29 +105,51 @@ impl Merge<'_> {
 
     fn atomic_list(self, at: &str, present: &[Value], desired: &[Value]) -> Value {
         let whole = Owners::whole();
-        let merge = |(index, item)| self.value(at, present.get(index).unwrap_or(&Value::Null), item, &whole);
+        let merge = |(index, item)| {
+            self.value(at, present.get(index).unwrap_or(&Value::Null), item, &whole)
+        };
         desired.iter().enumerate().map(merge).collect()
     }
 
-    fn keyed_list(self, at: &str, present: &[Value], desired: &[Value], keys: &ListKeys, owners: &Owners<'_>) -> Value {
+    fn keyed_list(
+        self,
+        at: &str,
+        present: &[Value],
+        desired: &[Value],
+        keys: &ListKeys,
+        owners: &Owners<'_>,
+    ) -> Value {
         let owners = owners.items(keys);
         let nobody = Owners::default();
         // KServe makes lists in which a key occurs twice.
         let mut unmatched: HashMap<Identity, VecDeque<usize>> = HashMap::new();
         for (index, item) in present.iter().enumerate() {
-            unmatched.entry(keys.identify(item)).or_default().push_back(index);
+            unmatched
+                .entry(keys.identify(item))
+                .or_default()
+                .push_back(index);
         }
         let mut merged = Vec::with_capacity(desired.len());
         for item in desired {
             let identity = keys.identify(item);
-            merged.push(match unmatched.get_mut(&identity).and_then(VecDeque::pop_front) {
-                Some(index) => self.value(at, &present[index], item, owners.get(&identity).unwrap_or(&nobody)),
-                None => item.clone(),
-            });
+            merged.push(
+                match unmatched.get_mut(&identity).and_then(VecDeque::pop_front) {
+                    Some(index) => self.value(
+                        at,
+                        &present[index],
+                        item,
+                        owners.get(&identity).unwrap_or(&nobody),
+                    ),
+                    None => item.clone(),
+                },
+            );
         }
         let is_foreign = |identity: &Identity| !owners.get(identity).is_some_and(Owners::is_ours);
-        let mut foreign: Vec<usize> =
-            unmatched.into_iter().filter(|(identity, _)| is_foreign(identity)).flat_map(|(_, places)| places).collect();
+        let mut foreign: Vec<usize> = unmatched
+            .into_iter()
+            .filter(|(identity, _)| is_foreign(identity))
+            .flat_map(|(_, places)| places)
+            .collect();
         foreign.sort_unstable();
         // Another tool's items keep their places, since the order of a pod's lists is part of its template.
         let mut merged = merged.into_iter();
@@ -130,7 +165,9 @@ impl Merge<'_> {
 
 /// Whether a field cannot stand beside the wanted ones, whoever set it: they are members of one choice.
 fn is_displaced(at: &str, key: &str, wanted: &Value) -> bool {
-    let one_of = |members: &[&str]| members.contains(&key) && members.iter().any(|member| wanted[member].is_set());
+    let one_of = |members: &[&str]| {
+        members.contains(&key) && members.iter().any(|member| wanted[member].is_set())
+    };
     match at {
         "livenessProbe" | "readinessProbe" | "startupProbe" => one_of(&PROBE_HANDLERS),
         "env" => one_of(&["value", "valueFrom"]),
@@ -138,7 +175,9 @@ fn is_displaced(at: &str, key: &str, wanted: &Value) -> bool {
         "volumes" => wanted.entries().any(|(source, _)| source != "name"),
         "volumeMounts" => one_of(&["subPath", "subPathExpr"]),
         "strategy" => key == "rollingUpdate" && wanted["type"] == "Recreate",
-        "appArmorProfile" | "seccompProfile" => key == "localhostProfile" && wanted["type"] != "Localhost",
+        "appArmorProfile" | "seccompProfile" => {
+            key == "localhostProfile" && wanted["type"] != "Localhost"
+        }
         _ => false,
     }
 }

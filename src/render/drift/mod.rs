@@ -23,11 +23,25 @@ use std::borrow::Cow;
 pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
     let owners = Owners::of(live, wanted);
     let revision = knative::Revision::new(&wanted["spec"]["template"]["spec"]);
-    let merge = Merge { kind, revision: &revision, defaults: Defaults::Keep };
-    let merged_spec = |merge: Merge<'_>| merge.value("spec", &live["spec"], &wanted["spec"], &owners.field("spec"));
+    let merge = Merge {
+        kind,
+        revision: &revision,
+        defaults: Defaults::Keep,
+    };
+    let merged_spec = |merge: Merge<'_>| {
+        merge.value(
+            "spec",
+            &live["spec"],
+            &wanted["spec"],
+            &owners.field("spec"),
+        )
+    };
     let mut spec = merged_spec(merge);
     if kind == Kind::KnativeService && spec["template"] != live["spec"]["template"] {
-        spec = merged_spec(Merge { defaults: Defaults::Drop, ..merge });
+        spec = merged_spec(Merge {
+            defaults: Defaults::Drop,
+            ..merge
+        });
     }
     let mut result = Cow::Borrowed(live);
     if spec != live["spec"] {
@@ -47,14 +61,23 @@ pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
     let owner = &wanted["metadata"]["ownerReferences"][0];
     if controller_of(live).map_or(owner.is_set(), |current| current["uid"] != owner["uid"]) {
         let references = result.to_mut().at("metadata").list("ownerReferences");
-        references.retain(|reference| reference["controller"] != true && reference["uid"] != owner["uid"]);
+        references.retain(|reference| {
+            reference["controller"] != true && reference["uid"] != owner["uid"]
+        });
         references.extend(Some(owner.clone()).filter(Json::is_set));
     }
-    if let Cow::Owned(result) = result { Some(result) } else { None }
+    if let Cow::Owned(result) = result {
+        Some(result)
+    } else {
+        None
+    }
 }
 
 pub fn controller_of(object: &Value) -> Option<&Value> {
-    object["metadata"]["ownerReferences"].items().iter().find(|reference| reference["controller"] == true)
+    object["metadata"]["ownerReferences"]
+        .items()
+        .iter()
+        .find(|reference| reference["controller"] == true)
 }
 
 /// Whether an object is one that ModelMesh mode makes.
@@ -63,14 +86,16 @@ pub fn is_of_mesh(object: &Value) -> bool {
         Some(Kind::ServingRuntime | Kind::ClusterServingRuntime) => true,
         Some(Kind::InferenceService | Kind::InferenceGraph) => false,
         _ => {
-            object.label(keys::MANAGED_BY) == Some(keys::MESH_CONTROLLER) && object.label(keys::MESH_SERVICE).is_some()
+            object.label(keys::MANAGED_BY) == Some(keys::MESH_CONTROLLER)
+                && object.label(keys::MESH_SERVICE).is_some()
         }
     }
 }
 
 /// Whether going from one version of a child to the other replaces its pods.
 pub fn restarts_pods(kind: Kind, before: &Value, after: &Value) -> bool {
-    matches!(kind, Kind::Deployment | Kind::KnativeService) && before["spec"]["template"] != after["spec"]["template"]
+    matches!(kind, Kind::Deployment | Kind::KnativeService)
+        && before["spec"]["template"] != after["spec"]["template"]
 }
 
 /// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was evidently made for it.
@@ -87,7 +112,11 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     if is_of_mesh(wanted) || owner.is_null() {
         return false;
     }
-    let label = if owner["kind"] == Kind::InferenceGraph.name() { keys::GRAPH } else { keys::SERVICE };
+    let label = if owner["kind"] == Kind::InferenceGraph.name() {
+        keys::GRAPH
+    } else {
+        keys::SERVICE
+    };
     let labelled = [&live["metadata"], &live["spec"]["template"]["metadata"]]
         .iter()
         .any(|metadata| metadata["labels"][label] == owner["name"]);
@@ -99,7 +128,10 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
 
 /// What a child that carries no label sends its traffic or its metrics to.
 fn targets<'a>(value: &'a Value, parent: &str, found: &mut Vec<&'a Value>) {
-    value.items().iter().for_each(|item| targets(item, parent, found));
+    value
+        .items()
+        .iter()
+        .for_each(|item| targets(item, parent, found));
     for (key, field) in value.entries() {
         match (parent, key) {
             ("service" | "backendRefs", "name")

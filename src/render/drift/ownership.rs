@@ -14,12 +14,16 @@ fn is_ushers(entry: &Value) -> bool {
 
 /// The name is no proof. KServe made the object, or set something that usher wants too.
 fn is_kserves(entry: &Value, live: &Value, wanted: &Value) -> bool {
-    if entry["manager"] != COMMON_NAME || entry["subresource"].is_set() || entry["operation"] == "Apply" {
+    if entry["manager"] != COMMON_NAME
+        || entry["subresource"].is_set()
+        || entry["operation"] == "Apply"
+    {
         return false;
     }
     let fields = &entry["fieldsV1"];
     fields["f:metadata"]["f:ownerReferences"].is_set()
-        || (fields["f:spec"].is_set() && (!is_claimed(live) || overlaps(&fields["f:spec"], &wanted["spec"])))
+        || (fields["f:spec"].is_set()
+            && (!is_claimed(live) || overlaps(&fields["f:spec"], &wanted["spec"])))
 }
 
 fn entries(object: &Value) -> &[Value] {
@@ -33,7 +37,10 @@ fn is_claimed(live: &Value) -> bool {
 /// Whether KServe has written since usher did. Its fields are told from a namesake's only while they are still wanted,
 /// so they must be claimed before the next edit.
 pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
-    is_claimed(live) && entries(live).iter().any(|entry| is_kserves(entry, live, wanted))
+    is_claimed(live)
+        && entries(live)
+            .iter()
+            .any(|entry| is_kserves(entry, live, wanted))
 }
 
 /// Whether the replica count is the choice of a person, or of a tool that is no autoscaler of the service's.
@@ -43,7 +50,9 @@ pub fn is_scaled_by_hand(deployment: &Value) -> bool {
             && !is_kserves(entry, deployment, &Value::Null)
             && !entry["manager"].text().starts_with("keda")
     };
-    entries(deployment).iter().any(|entry| entry["fieldsV1"]["f:spec"]["f:replicas"].is_set() && is_foreign(entry))
+    entries(deployment)
+        .iter()
+        .any(|entry| entry["fieldsV1"]["f:spec"]["f:replicas"].is_set() && is_foreign(entry))
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -70,13 +79,21 @@ impl<'a> Owners<'a> {
         let mut owners = Owners::default();
         for entry in entries(live) {
             let is_ours = is_ushers(entry) || is_kserves(entry, live, wanted);
-            if is_ours { &mut owners.ours } else { &mut owners.theirs }.push(&entry["fieldsV1"]);
+            if is_ours {
+                &mut owners.ours
+            } else {
+                &mut owners.theirs
+            }
+            .push(&entry["fieldsV1"]);
         }
         owners
     }
 
     pub fn whole() -> Owners<'a> {
-        Owners { grain: Grain::Atomic, ..Owners::default() }
+        Owners {
+            grain: Grain::Atomic,
+            ..Owners::default()
+        }
     }
 
     fn all(&self) -> impl Iterator<Item = &'a Value> {
@@ -90,14 +107,24 @@ impl<'a> Owners<'a> {
         let name = format!("f:{key}");
         let below = |sets: &[&'a Value]| sets.iter().filter_map(|set| set.get(&name)).collect();
         // When a manager's last key goes, the API server leaves it an empty set, just as for an atomic value.
-        let grain = if ["metadata", "labels", "annotations"].contains(&key) { Grain::ByKey } else { Grain::Unknown };
-        Owners { ours: below(&self.ours), theirs: below(&self.theirs), grain }
+        let grain = if ["metadata", "labels", "annotations"].contains(&key) {
+            Grain::ByKey
+        } else {
+            Grain::Unknown
+        };
+        Owners {
+            ours: below(&self.ours),
+            theirs: below(&self.theirs),
+            grain,
+        }
     }
 
     /// Someone owns this place, and nobody a part of it.
     fn is_atomic(&self) -> bool {
         match self.grain {
-            Grain::Unknown => self.all().next().is_some() && self.all().all(|set| set.entries().next().is_none()),
+            Grain::Unknown => {
+                self.all().next().is_some() && self.all().all(|set| set.entries().next().is_none())
+            }
             known => known == Grain::Atomic,
         }
     }
@@ -110,8 +137,10 @@ impl<'a> Owners<'a> {
     /// The owners of each item of this list.
     pub fn items(&self, keys: &ListKeys) -> HashMap<Identity, Owners<'a>> {
         let mut items: HashMap<Identity, Owners<'a>> = HashMap::new();
-        let members =
-            |set: &&'a Value| set.entries().filter_map(|(member, below)| Some((keys.of_member(member)?, below)));
+        let members = |set: &&'a Value| {
+            set.entries()
+                .filter_map(|(member, below)| Some((keys.of_member(member)?, below)))
+        };
         for (identity, below) in self.ours.iter().flat_map(members) {
             items.entry(identity).or_default().ours.push(below);
         }
@@ -131,7 +160,11 @@ impl<'a> Owners<'a> {
 
     /// Whether something inside this place may be another writer's.
     pub fn is_shared(&self) -> bool {
-        self.grain == Grain::ByKey || self.theirs.iter().any(|set| set.entries().any(|(key, _)| key != "."))
+        self.grain == Grain::ByKey
+            || self
+                .theirs
+                .iter()
+                .any(|set| set.entries().any(|(key, _)| key != "."))
     }
 }
 
@@ -167,21 +200,33 @@ impl ListKeys {
 /// The members of a field set that name a part of a value: each with the set below it, and that part.
 fn parts<'a>(set: &'a Value, value: &'a Value) -> Vec<(&'a str, &'a Value, &'a Value)> {
     let keys = ListKeys::of(set);
-    let items: HashMap<Identity, &Value> =
-        keys.iter().flat_map(|keys| value.items().iter().rev().map(|item| (keys.identify(item), item))).collect();
+    let items: HashMap<Identity, &Value> = keys
+        .iter()
+        .flat_map(|keys| {
+            value
+                .items()
+                .iter()
+                .rev()
+                .map(|item| (keys.identify(item), item))
+        })
+        .collect();
     let part = |member: &str| match member.strip_prefix("f:") {
         Some(field) => value.get(field),
         None => items.get(&keys.as_ref()?.of_member(member)?).copied(),
     };
-    set.entries().filter_map(|(member, below)| Some((member, below, part(member)?))).collect()
+    set.entries()
+        .filter_map(|(member, below)| Some((member, below, part(member)?)))
+        .collect()
 }
 
 /// Whether a field set holds any field of a value.
 fn overlaps(set: &Value, value: &Value) -> bool {
-    parts(set, value).into_iter().any(|(_, below, part)| match below.entries().next() {
-        Some(_) => overlaps(below, part),
-        None => !part.is_object(),
-    })
+    parts(set, value)
+        .into_iter()
+        .any(|(_, below, part)| match below.entries().next() {
+            Some(_) => overlaps(below, part),
+            None => !part.is_object(),
+        })
 }
 
 /// Makes usher a manager of every wanted field of an object that is about to be written, and of all that was KServe's.

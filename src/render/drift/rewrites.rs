@@ -26,23 +26,36 @@ fn key(kind: Kind, name: &str) -> String {
 /// Identifies what a write would change: each place, with its value before and after. What others do to the rest of the
 /// child leaves it the same.
 fn fingerprint(live: &Value, changed: &Value) -> String {
-    let both_ways = [json_patch::diff(live, changed), json_patch::diff(changed, live)];
-    names::short_hash(&Sha256::digest(serde_json::to_vec(&both_ways).unwrap_or_default()), 8)
+    let both_ways = [
+        json_patch::diff(live, changed),
+        json_patch::diff(changed, live),
+    ];
+    names::short_hash(
+        &Sha256::digest(serde_json::to_vec(&both_ways).unwrap_or_default()),
+        8,
+    )
 }
 
 impl Rewrites {
     /// Adds those that a status holds.
     pub fn recall(&mut self, status: &Value) {
-        for (key, fingerprint) in status["annotations"].entries().filter(|(key, _)| key.starts_with(PREFIX)) {
-            self.0.entry(key.to_owned()).or_insert_with(|| fingerprint.text().to_owned());
+        for (key, fingerprint) in status["annotations"]
+            .entries()
+            .filter(|(key, _)| key.starts_with(PREFIX))
+        {
+            self.0
+                .entry(key.to_owned())
+                .or_insert_with(|| fingerprint.text().to_owned());
         }
     }
 
     /// The child as it should be written, unless there is no need or no use.
     pub fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
         let changed = changed(kind, live, wanted)?;
-        let is_futile =
-            self.0.get(&key(kind, wanted.name())).is_some_and(|known| *known == fingerprint(live, &changed));
+        let is_futile = self
+            .0
+            .get(&key(kind, wanted.name()))
+            .is_some_and(|known| *known == fingerprint(live, &changed));
         (!is_futile).then_some(changed)
     }
 
@@ -57,7 +70,12 @@ impl Rewrites {
 
     /// Forgets the children that are gone, and writes the rest into a status.
     pub fn store(&mut self, status: &mut Value, observed: &Observed) {
-        self.0.retain(|known, _| observed.children.keys().any(|(kind, name)| key(*kind, name) == *known));
+        self.0.retain(|known, _| {
+            observed
+                .children
+                .keys()
+                .any(|(kind, name)| key(*kind, name) == *known)
+        });
         let before = status.unset("annotations").unwrap_or_default();
         for (key, value) in before.entries().filter(|(key, _)| !key.starts_with(PREFIX)) {
             status.at("annotations").set(key, value.clone());

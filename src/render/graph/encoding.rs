@@ -33,22 +33,47 @@ const POD_TERM: Layout = Struct(&[
     ("matchLabelKeys", Plain),
     ("mismatchLabelKeys", Plain),
 ]);
-const POD_AFFINITY: Layout =
-    Struct(&[(REQUIRED, POD_TERM), (PREFERRED, Struct(&[("weight", Plain), ("podAffinityTerm", POD_TERM)]))]);
-const NODE_AFFINITY: Layout =
-    Struct(&[(REQUIRED, Plain), (PREFERRED, Struct(&[("weight", Plain), ("preference", Plain)]))]);
+const POD_AFFINITY: Layout = Struct(&[
+    (REQUIRED, POD_TERM),
+    (
+        PREFERRED,
+        Struct(&[("weight", Plain), ("podAffinityTerm", POD_TERM)]),
+    ),
+]);
+const NODE_AFFINITY: Layout = Struct(&[
+    (REQUIRED, Plain),
+    (
+        PREFERRED,
+        Struct(&[("weight", Plain), ("preference", Plain)]),
+    ),
+]);
 
 const SPEC: Layout = Struct(&[
-    ("nodes", MapOf(&Struct(&[("routerType", Plain), ("steps", STEP)]))),
-    ("resources", Struct(&[("limits", Plain), ("requests", Plain), ("claims", Plain)])),
+    (
+        "nodes",
+        MapOf(&Struct(&[("routerType", Plain), ("steps", STEP)])),
+    ),
+    (
+        "resources",
+        Struct(&[("limits", Plain), ("requests", Plain), ("claims", Plain)]),
+    ),
     (
         "affinity",
-        Struct(&[("nodeAffinity", NODE_AFFINITY), ("podAffinity", POD_AFFINITY), ("podAntiAffinity", POD_AFFINITY)]),
+        Struct(&[
+            ("nodeAffinity", NODE_AFFINITY),
+            ("podAffinity", POD_AFFINITY),
+            ("podAntiAffinity", POD_AFFINITY),
+        ]),
     ),
     ("timeout", Plain),
     (
         "routerTimeouts",
-        Struct(&[("serverRead", Plain), ("serverWrite", Plain), ("serverIdle", Plain), ("serviceClient", Plain)]),
+        Struct(&[
+            ("serverRead", Plain),
+            ("serverWrite", Plain),
+            ("serverIdle", Plain),
+            ("serviceClient", Plain),
+        ]),
     ),
     ("minReplicas", Plain),
     ("maxReplicas", Plain),
@@ -79,7 +104,11 @@ pub fn normalized(spec: &Value) -> Value {
     // One node at a time: their names are the user's, and must not be taken for fields.
     for (name, node) in spec["nodes"].entries() {
         let mut node = go::normalized(node.clone());
-        for step in node.each("steps").iter_mut().filter(|step| step["mapPredictionsToInstances"] == false) {
+        for step in node
+            .each("steps")
+            .iter_mut()
+            .filter(|step| step["mapPredictionsToInstances"] == false)
+        {
             step.unset("mapPredictionsToInstances");
         }
         all.at("nodes").set(name, node);

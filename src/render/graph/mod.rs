@@ -26,7 +26,10 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     if let Some(obstacle) = outline::obstacle(graph) {
         return Plan::unread(graph, obstacle, observed);
     }
-    let mut plan = Plan { status: graph["status"].clone(), ..Plan::default() };
+    let mut plan = Plan {
+        status: graph["status"].clone(),
+        ..Plan::default()
+    };
     let mut conditions = Conditions::default();
     let mut hindered = false;
     let ready = if is_stopped(&graph["metadata"]["annotations"]) {
@@ -35,22 +38,51 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         Verdict::stopped()
     } else {
         let mode = mode(graph, observed, cx);
-        let running =
-            running(graph, mode.clone().unwrap_or(Mode::Standard), observed, &mut plan.status, &mut conditions);
-        let outcome = mode.and_then(|mode| children(graph, mode, running.is_true(), &mut plan.status, observed, cx));
+        let running = running(
+            graph,
+            mode.clone().unwrap_or(Mode::Standard),
+            observed,
+            &mut plan.status,
+            &mut conditions,
+        );
+        let outcome = mode.and_then(|mode| {
+            children(
+                graph,
+                mode,
+                running.is_true(),
+                &mut plan.status,
+                observed,
+                cx,
+            )
+        });
         let failure = match outcome {
             Ok(children) => plan.want(children, observed, cx),
             Err(obstacle) => {
                 plan.hold_all(observed);
-                let state = if running.is_true() { State::True } else { State::False };
-                Some(Verdict { state, ..Verdict::from(&*plan.obstacle.insert(obstacle)) })
+                let state = if running.is_true() {
+                    State::True
+                } else {
+                    State::False
+                };
+                Some(Verdict {
+                    state,
+                    ..Verdict::from(&*plan.obstacle.insert(obstacle))
+                })
             }
         };
         hindered = failure.is_some();
         failure.unwrap_or(running)
     };
-    let ready = observed.remark().map_or(ready.clone(), |stuck| Verdict { state: ready.state, ..stuck.clone() });
-    plan.events = status::events("InferenceGraph", &Verdict::ready(&graph["status"]), &ready, hindered);
+    let ready = observed.remark().map_or(ready.clone(), |stuck| Verdict {
+        state: ready.state,
+        ..stuck.clone()
+    });
+    plan.events = status::events(
+        "InferenceGraph",
+        &Verdict::ready(&graph["status"]),
+        &ready,
+        hindered,
+    );
     conditions.set("Ready", ready);
     conditions.write(&mut plan.status, &observed.now);
     plan.acknowledge(graph, observed);
@@ -67,11 +99,21 @@ fn mode(graph: &Value, observed: &Observed, cx: Context<'_>) -> Result<Mode, Obs
     }
 }
 
-fn running(graph: &Value, mode: Mode, observed: &Observed, status: &mut Value, conditions: &mut Conditions) -> Verdict {
+fn running(
+    graph: &Value,
+    mode: Mode,
+    observed: &Observed,
+    status: &mut Value,
+    conditions: &mut Conditions,
+) -> Verdict {
     let name = graph.name();
     if mode == Mode::Standard {
         let verdict = workload::deployment(name, observed.get(Kind::Deployment, name));
-        return if verdict.is_true() { Verdict::yes() } else { verdict };
+        return if verdict.is_true() {
+            Verdict::yes()
+        } else {
+            verdict
+        };
     }
     let live = observed.get(Kind::KnativeService, name);
     for kind in ["ConfigurationsReady", "RoutesReady"] {
@@ -79,7 +121,11 @@ fn running(graph: &Value, mode: Mode, observed: &Observed, status: &mut Value, c
     }
     let verdict = workload::knative(name, live, "Ready");
     status.unset("url");
-    status.set_some("url", live.filter(|_| verdict.is_true()).map(|live| live["status"]["url"].clone()));
+    status.set_some(
+        "url",
+        live.filter(|_| verdict.is_true())
+            .map(|live| live["status"]["url"].clone()),
+    );
     verdict
 }
 
@@ -93,13 +139,21 @@ fn children(
 ) -> Result<Vec<(Kind, Value)>, Obstacle> {
     if mode == Mode::Knative && cx.facts.catalog().lacks(Kind::KnativeService) {
         let message = missing_api(Kind::KnativeService).message;
-        return Err(Obstacle::new(status::KNATIVE_MISSING, FieldPath::annotation(keys::DEPLOYMENT_MODE), message));
+        return Err(Obstacle::new(
+            status::KNATIVE_MISSING,
+            FieldPath::annotation(keys::DEPLOYMENT_MODE),
+            message,
+        ));
     }
     let mut router = router(graph, cx)?;
     let identity = json!({keys::GRAPH: graph.name()});
     if mode == Mode::Standard {
         router.labels = union(&[&router.labels, &identity]);
-        router.pod.each("containers").iter_mut().for_each(|container| container.set("name", graph.name()));
+        router
+            .pod
+            .each("containers")
+            .iter_mut()
+            .for_each(|container| container.set("name", graph.name()));
         let host = hosts::valid_host(
             graph.name(),
             graph.namespace(),
@@ -111,8 +165,17 @@ fn children(
         return standard::children(&router, graph, observed, cx);
     }
     knative::check_initial_scale(&mut router.annotations, cx)?;
-    let mut service = knative::service(&router, &[keys::KNATIVE_PASSTHROUGH], &[keys::KNATIVE_VISIBILITY], graph);
-    let labels = service.at("spec").at("template").at("metadata").at("labels");
+    let mut service = knative::service(
+        &router,
+        &[keys::KNATIVE_PASSTHROUGH],
+        &[keys::KNATIVE_VISIBILITY],
+        graph,
+    );
+    let labels = service
+        .at("spec")
+        .at("template")
+        .at("metadata")
+        .at("labels");
     labels.extend_with(&identity);
     labels.set(keys::WORKLOAD_KIND, "InferenceGraph");
     Ok(vec![(Kind::KnativeService, service)])
@@ -151,12 +214,31 @@ fn router(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
     container.set("args", ["--graph-json", &encoding::encode(&spec)]);
     container.set_some(
         "env",
-        config.headers.get("propagate").map(|headers| [variable("PROPAGATE_HEADERS", &headers.join(","))]),
+        config
+            .headers
+            .get("propagate")
+            .map(|headers| [variable("PROPAGATE_HEADERS", &headers.join(","))]),
     );
-    let mut pod = only(&spec, &["affinity", "nodeName", "nodeSelector", "serviceAccountName", "tolerations"]);
+    let mut pod = only(
+        &spec,
+        &[
+            "affinity",
+            "nodeName",
+            "nodeSelector",
+            "serviceAccountName",
+            "tolerations",
+        ],
+    );
     pod.set("containers", [container]);
     pod.set("automountServiceAccountToken", false);
-    pod.set("imagePullSecrets", config.image_pull_secrets.iter().map(|name| json!({"name": name})).collect::<Value>());
+    pod.set(
+        "imagePullSecrets",
+        config
+            .image_pull_secrets
+            .iter()
+            .map(|name| json!({"name": name}))
+            .collect::<Value>(),
+    );
     Ok(Workload {
         name: graph.name().to_owned(),
         labels: graph["metadata"]["labels"].clone(),

@@ -14,7 +14,10 @@ use std::collections::BTreeSet;
 use usher::api::{Json, Kind};
 
 fn stored(cluster: &Cluster) -> Value {
-    cluster.get(Kind::Secret, HOME, "usher-certificates").unwrap()["data"].take()
+    cluster
+        .get(Kind::Secret, HOME, "usher-certificates")
+        .unwrap()["data"]
+        .take()
 }
 
 /// Admits without a pause until there have been so many leaves and CAs.
@@ -38,7 +41,8 @@ fn rotates(scope: &[&str], leaves: usize, authorities: usize) {
     });
     assert_eq!(seen[1].len(), authorities);
     until("both replicas to serve the same", || {
-        replicas[0].metric(&["usher_certificate_expiry"]) == replicas[1].metric(&["usher_certificate_expiry"])
+        replicas[0].metric(&["usher_certificate_expiry"])
+            == replicas[1].metric(&["usher_certificate_expiry"])
     });
 }
 
@@ -56,16 +60,30 @@ fn in_namespace_scope_only_the_leaf_rotates() {
 fn the_doctor_sees_a_bundle_that_does_not_fit() {
     let cluster = Cluster::start();
     let _manager = cluster.run_usher(NAMESPACE_SCOPE);
-    let mut registration = cluster.get(Kind::ValidatingHooks, "", "usher.kserve").unwrap();
-    let foreign = STANDARD.encode(crate::support::http::issue(&cluster.directory.path().join("foreign")));
+    let mut registration = cluster
+        .get(Kind::ValidatingHooks, "", "usher.kserve")
+        .unwrap();
+    let foreign = STANDARD.encode(crate::support::http::issue(
+        &cluster.directory.path().join("foreign"),
+    ));
     registration
         .each("webhooks")
         .iter_mut()
         .for_each(|hook| hook["clientConfig"]["caBundle"] = foreign.as_str().into());
-    cluster.merge(&path(Kind::ValidatingHooks, "", "usher.kserve"), &json!({"webhooks": registration["webhooks"]}));
-    until("the doctor to fail", || cluster.usher(&["doctor"]).code == 1);
-    let report: Value = serde_json::from_str(&cluster.usher(&["doctor", "-o", "json"]).out).unwrap();
-    let failure = report["checks"].items().iter().find(|check| check["status"] == "fail").unwrap();
+    cluster.merge(
+        &path(Kind::ValidatingHooks, "", "usher.kserve"),
+        &json!({"webhooks": registration["webhooks"]}),
+    );
+    until("the doctor to fail", || {
+        cluster.usher(&["doctor"]).code == 1
+    });
+    let report: Value =
+        serde_json::from_str(&cluster.usher(&["doctor", "-o", "json"]).out).unwrap();
+    let failure = report["checks"]
+        .items()
+        .iter()
+        .find(|check| check["status"] == "fail")
+        .unwrap();
     assert_mentions(failure["fix"].text(), &["caBundle"]);
 }
 
@@ -79,7 +97,10 @@ fn a_damaged_secret_costs_no_trust_and_an_install_mends_it() {
         let first = stored(&cluster);
         let mut restart_with = |data: Value| {
             manager.process.kill();
-            cluster.merge(&path(Kind::Secret, HOME, "usher-certificates"), &json!({"data": data}));
+            cluster.merge(
+                &path(Kind::Secret, HOME, "usher-certificates"),
+                &json!({"data": data}),
+            );
             manager.process.restart();
         };
         restart_with(json!({"ca.key": STANDARD.encode("damaged")}));
@@ -90,7 +111,9 @@ fn a_damaged_secret_costs_no_trust_and_an_install_mends_it() {
         let foreign = rcgen::KeyPair::generate().unwrap().serialize_pem();
         restart_with(json!({"ca.key": STANDARD.encode(foreign), "tls.crt": null}));
         if scope == NAMESPACE_SCOPE {
-            until("the way out", || manager.process.log().contains("run usher install again"));
+            until("the way out", || {
+                manager.process.log().contains("run usher install again")
+            });
             assert_eq!(stored(&cluster)["tls.crt"], Value::Null);
             cluster.install(port, scope);
         }

@@ -32,7 +32,14 @@ fn connect(cluster: &Cluster, edit: impl FnOnce(&mut Value), proxy: &str) -> Out
     edit(&mut config);
     fs::write(&file, config.to_string()).unwrap();
     let mut command = usher(&["uninstall", "--dry-run"]);
-    run(command.env("KUBECONFIG", file).env("HTTPS_PROXY", proxy).env_remove("NO_PROXY").env_remove("no_proxy"), "")
+    run(
+        command
+            .env("KUBECONFIG", file)
+            .env("HTTPS_PROXY", proxy)
+            .env_remove("NO_PROXY")
+            .env_remove("no_proxy"),
+        "",
+    )
 }
 
 /// An HTTP proxy that leads only to the test's API server. It reports the first line of each request.
@@ -42,7 +49,12 @@ fn tunnel(cluster: &Cluster) -> (u16, mpsc::Receiver<String>) {
     std::thread::spawn(move || {
         for mut near in listener.incoming().map_while(Result::ok) {
             let lines = BufReader::new(&near).lines().map_while(Result::ok);
-            let _ = sender.send(lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().remove(0));
+            let _ = sender.send(
+                lines
+                    .take_while(|line| !line.is_empty())
+                    .collect::<Vec<_>>()
+                    .remove(0),
+            );
             near.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
             let far = TcpStream::connect(("127.0.0.1", target)).unwrap();
             for (from, to) in [(&near, &far), (&far, &near)] {
@@ -62,18 +74,31 @@ fn proxies_token_files_and_old_certificates() {
     let (port, requests) = tunnel(&cluster);
     connect(
         &cluster,
-        |config| config["clusters"][0]["cluster"]["proxy-url"] = format!("http://127.0.0.1:{port}").into(),
+        |config| {
+            config["clusters"][0]["cluster"]["proxy-url"] =
+                format!("http://127.0.0.1:{port}").into()
+        },
         "",
     )
     .success();
-    assert_mentions(&requests.try_recv().unwrap(), &[&format!("CONNECT 127.0.0.1:{}", cluster.port)]);
+    assert_mentions(
+        &requests.try_recv().unwrap(),
+        &[&format!("CONNECT 127.0.0.1:{}", cluster.port)],
+    );
 
     let token = cluster.directory.path().join("token");
     fs::write(&token, format!("{ADMIN_TOKEN}\r\n")).unwrap();
-    connect(&cluster, |config| config["users"][0]["user"] = json!({"tokenFile": token}), "").success();
+    connect(
+        &cluster,
+        |config| config["users"][0]["user"] = json!({"tokenFile": token}),
+        "",
+    )
+    .success();
 
     let key = rcgen::KeyPair::generate().unwrap().serialize_pem();
-    let user =
-        json!({"client-certificate-data": STANDARD.encode(OLD_CERTIFICATE), "client-key-data": STANDARD.encode(key)});
-    assert_mentions(&connect(&cluster, |config| config["users"][0]["user"] = user, "").err, &["X.509 version 1"]);
+    let user = json!({"client-certificate-data": STANDARD.encode(OLD_CERTIFICATE), "client-key-data": STANDARD.encode(key)});
+    assert_mentions(
+        &connect(&cluster, |config| config["users"][0]["user"] = user, "").err,
+        &["X.509 version 1"],
+    );
 }

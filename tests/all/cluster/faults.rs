@@ -18,12 +18,17 @@ use usher::api::{
 };
 
 fn set_model(cluster: &Cluster, uri: &str) {
-    cluster
-        .merge(&path(InferenceService, TEAM, "iris"), &json!({"spec": {"predictor": {"model": {"storageUri": uri}}}}));
+    cluster.merge(
+        &path(InferenceService, TEAM, "iris"),
+        &json!({"spec": {"predictor": {"model": {"storageUri": uri}}}}),
+    );
 }
 
 fn model(cluster: &Cluster) -> String {
-    cluster.appears(Deployment, "iris-predictor")["spec"]["template"].annotation(keys::SOURCE_URI).unwrap().to_owned()
+    cluster.appears(Deployment, "iris-predictor")["spec"]["template"]
+        .annotation(keys::SOURCE_URI)
+        .unwrap()
+        .to_owned()
 }
 
 fn serves_iris(cluster: &Cluster) {
@@ -32,7 +37,10 @@ fn serves_iris(cluster: &Cluster) {
 }
 
 fn outlives_silence(cluster: &Cluster, wire: &Wire, scheme: &str) {
-    let _manager = cluster.run_usher_through(&format!("{scheme}://127.0.0.1:{}", wire.port()), CLUSTER_SCOPE);
+    let _manager = cluster.run_usher_through(
+        &format!("{scheme}://127.0.0.1:{}", wire.port()),
+        CLUSTER_SCOPE,
+    );
     serves_iris(cluster);
     wire.silence();
     cluster.apply(&service("after"));
@@ -70,7 +78,12 @@ fn a_new_leader_writes_nothing_from_a_cache_that_it_has_not_checked() {
     leader.process.terminate();
     follower.comes_to_rest();
     assert_eq!(model(&cluster), "s3://models/new");
-    assert!(!proxy.calls().iter().any(|call| call.starts_with("PUT") && !call.contains("/leases/")));
+    assert!(
+        !proxy
+            .calls()
+            .iter()
+            .any(|call| call.starts_with("PUT") && !call.contains("/leases/"))
+    );
 
     proxy.recover();
     cluster.remove_hooks();
@@ -87,7 +100,10 @@ fn a_restored_etcd_is_noticed() {
     run(Command::new("cp").arg("-R").arg(&live).arg(&backup), "").success();
     cluster.etcd.signal("CONT");
     for count in 0..200 {
-        cluster.merge(&path(Kind::Namespace, "", TEAM), &json!({"metadata": {"labels": {"count": count.to_string()}}}));
+        cluster.merge(
+            &path(Kind::Namespace, "", TEAM),
+            &json!({"metadata": {"labels": {"count": count.to_string()}}}),
+        );
     }
     serves_iris(&cluster);
 
@@ -98,7 +114,9 @@ fn a_restored_etcd_is_noticed() {
     cluster.etcd.restart();
     cluster.apiserver.restart();
     cluster.wait_until_up();
-    until("a create", || cluster.apply_as("test", &service("new")).is_ok());
+    until("a create", || {
+        cluster.apply_as("test", &service("new")).is_ok()
+    });
     cluster.appears(Deployment, "new-predictor");
     assert_eq!(cluster.get(Deployment, TEAM, "iris-predictor"), None);
 }
@@ -111,7 +129,9 @@ fn a_pause_is_honoured_and_holds_up_no_other_kind() {
     serves_iris(&cluster);
     proxy.fail(&["PUT", "/deployments/"], Fault::Pause(200));
     set_model(&cluster, "s3://models/new");
-    until("several tries", || manager.metric(&["workqueue_retries_total"]) >= 4.0);
+    until("several tries", || {
+        manager.metric(&["workqueue_retries_total"]) >= 4.0
+    });
     assert_eq!(proxy.faults(), 1);
     assert!(cluster.verdict(InferenceService, "iris").is_true());
     cluster.apply(&objects::graph("chain", "absent"));
@@ -126,10 +146,16 @@ fn a_passing_error_is_told_and_makes_nothing_unready() {
     serves_iris(&cluster);
     proxy.fail(&["PUT", "/deployments/"], Fault::Status(500));
     set_model(&cluster, "s3://models/new");
-    assert_mentions(&cluster.reports(InferenceService, "iris", "ReconcileFailed"), &["iris-predictor", "injected"]);
+    assert_mentions(
+        &cluster.reports(InferenceService, "iris", "ReconcileFailed"),
+        &["iris-predictor", "injected"],
+    );
     until("several tries", || proxy.faults() >= 4);
     assert!(cluster.verdict(InferenceService, "iris").is_true());
-    assert_eq!(["InternalError", "InferenceServiceNotReady"].map(|reason| cluster.events("iris", reason)), [1, 0]);
+    assert_eq!(
+        ["InternalError", "InferenceServiceNotReady"].map(|reason| cluster.events("iris", reason)),
+        [1, 0]
+    );
 
     proxy.recover();
     cluster.reports(InferenceService, "iris", "");
@@ -141,15 +167,26 @@ fn a_kind_that_may_only_be_listed_is_kept_up_with() {
     let (cluster, port) = (Cluster::start(), free_port());
     cluster.install(port, CLUSTER_SCOPE);
     let mut role = cluster.get(Kind::ClusterRole, "", "usher.kserve").unwrap();
-    for rule in role.each("rules").iter_mut().filter(|rule| rule["resources"][0] == "servingruntimes") {
+    for rule in role
+        .each("rules")
+        .iter_mut()
+        .filter(|rule| rule["resources"][0] == "servingruntimes")
+    {
         rule.set("verbs", ["list"]);
     }
-    cluster.merge(&path(Kind::ClusterRole, "", "usher.kserve"), &json!({"rules": role["rules"]}));
+    cluster.merge(
+        &path(Kind::ClusterRole, "", "usher.kserve"),
+        &json!({"rules": role["rules"]}),
+    );
     let manager = cluster.serve(port, CLUSTER_SCOPE);
     cluster.wait_for_hooks();
-    until("the refusal", || manager.metric(&["usher_permission_missing", "watch"]) == 1.0);
+    until("the refusal", || {
+        manager.metric(&["usher_permission_missing", "watch"]) == 1.0
+    });
 
-    let [runtime, mut demand] = objects::read(["examples/runtime.yaml".into()]).try_into().unwrap();
+    let [runtime, mut demand] = objects::read(["examples/runtime.yaml".into()])
+        .try_into()
+        .unwrap();
     demand.at("metadata").set("namespace", TEAM);
     cluster.apply(&demand);
     cluster.apply(&object(Kind::ServingRuntime, "catboost", runtime));
@@ -162,11 +199,22 @@ fn a_follower_lists_from_the_cache_and_discovery_is_one_call() {
     cluster.install(port, CLUSTER_SCOPE);
     let proxy = Proxy::new(&cluster);
     proxy.fail(&["/leases"], Fault::Status(500));
-    cluster.serve_through(&proxy.url(), port, &["--leader-elect"]).wait_until_ready();
+    cluster
+        .serve_through(&proxy.url(), port, &["--leader-elect"])
+        .wait_until_ready();
     let calls = proxy.calls();
-    let lists: Vec<_> = calls.iter().filter(|call| call.contains("?labelSelector=")).collect();
-    assert!(lists.len() > 5 && lists.iter().all(|call| call.contains("resourceVersion=")), "{lists:#?}");
-    assert!(calls.contains(&"GET /apis".into()) && !calls.contains(&"GET /apis/serving.kserve.io/v1beta1".into()));
+    let lists: Vec<_> = calls
+        .iter()
+        .filter(|call| call.contains("?labelSelector="))
+        .collect();
+    assert!(
+        lists.len() > 5 && lists.iter().all(|call| call.contains("resourceVersion=")),
+        "{lists:#?}"
+    );
+    assert!(
+        calls.contains(&"GET /apis".into())
+            && !calls.contains(&"GET /apis/serving.kserve.io/v1beta1".into())
+    );
 }
 
 #[test]
@@ -177,6 +225,8 @@ fn a_stuck_worker_shows_in_the_metrics() {
     serves_iris(&cluster);
     proxy.fail(&["PUT", "/deployments/"], Fault::NoAnswer);
     set_model(&cluster, "s3://models/new");
-    until("the stuck worker to show", || manager.metric(&["workqueue_longest_running_processor_seconds"]) > 1.0);
+    until("the stuck worker to show", || {
+        manager.metric(&["workqueue_longest_running_processor_seconds"]) > 1.0
+    });
     assert!(manager.metric(&["workqueue_unfinished_work_seconds"]) > 1.0);
 }

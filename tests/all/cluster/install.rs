@@ -22,17 +22,37 @@ fn life_cycle(cluster: &Cluster, scope: &[&str], options: &[&str]) {
     cluster.usher(&["doctor"]).success();
     cluster.usher(&["doctor", "iris"]).success();
     let again = cluster.install(port, &flags);
-    assert!(!again.contains("created") && !again.contains("updated"), "{again}");
+    assert!(
+        !again.contains("created") && !again.contains("updated"),
+        "{again}"
+    );
 
     let running = cluster.appears(Kind::Deployment, "iris-predictor");
-    assert_mentions(&cluster.usher(&["uninstall"]).success(), &["new model pods"]);
+    assert_mentions(
+        &cluster.usher(&["uninstall"]).success(),
+        &["new model pods"],
+    );
     drop(manager);
     assert_eq!(cluster.appears(Kind::Deployment, "iris-predictor"), running);
-    assert_eq!(cluster.appears(Kind::InferenceService, "iris")["metadata"]["finalizers"].items(), [] as [Value; 0]);
-    for kind in
-        [Kind::MutatingHooks, Kind::ValidatingHooks, Kind::ClusterRole, Kind::Role, Kind::Secret, Kind::ServiceAccount]
-    {
-        assert!(cluster.list(kind, "").iter().all(|left| !left.name().starts_with("usher")), "{kind}");
+    assert_eq!(
+        cluster.appears(Kind::InferenceService, "iris")["metadata"]["finalizers"].items(),
+        [] as [Value; 0]
+    );
+    for kind in [
+        Kind::MutatingHooks,
+        Kind::ValidatingHooks,
+        Kind::ClusterRole,
+        Kind::Role,
+        Kind::Secret,
+        Kind::ServiceAccount,
+    ] {
+        assert!(
+            cluster
+                .list(kind, "")
+                .iter()
+                .all(|left| !left.name().starts_with("usher")),
+            "{kind}"
+        );
     }
 }
 
@@ -45,7 +65,14 @@ fn in_cluster_scope() {
 fn in_namespace_scope() {
     let cluster = Cluster::start();
     life_cycle(&cluster, NAMESPACE_SCOPE, &[]);
-    assert_eq!(cluster.get(Kind::Definition, "", &Kind::ClusterServingRuntime.resource()), None);
+    assert_eq!(
+        cluster.get(
+            Kind::Definition,
+            "",
+            &Kind::ClusterServingRuntime.resource()
+        ),
+        None
+    );
 }
 
 #[test]
@@ -54,13 +81,20 @@ fn over_kubeflows_roles() {
     let names = ["admin", "edit", "view"].map(|role| format!("kubeflow-kserve-{role}"));
     let labels = json!({"app": "kubeflow", "app.kubernetes.io/name": "kubeflow"});
     for name in &names {
-        let role = object(Kind::ClusterRole, name, json!({"metadata": {"labels": labels}}));
+        let role = object(
+            Kind::ClusterRole,
+            name,
+            json!({"metadata": {"labels": labels}}),
+        );
         cluster.apply_as("python-httpx", &role).unwrap();
     }
     life_cycle(&cluster, CLUSTER_SCOPE, &["--kubeflow"]);
-    names
-        .iter()
-        .for_each(|name| assert_eq!(cluster.get(Kind::ClusterRole, "", name).unwrap()["metadata"]["labels"], labels));
+    names.iter().for_each(|name| {
+        assert_eq!(
+            cluster.get(Kind::ClusterRole, "", name).unwrap()["metadata"]["labels"],
+            labels
+        )
+    });
 }
 
 #[test]
@@ -70,29 +104,65 @@ fn a_conflict_stops_it_before_anything_is_written() {
     cluster
         .apply_as(
             "python-httpx",
-            &object(Kind::ClusterRole, "kubeflow-kserve-view", json!({"metadata": {"labels": {key: "false"}}})),
+            &object(
+                Kind::ClusterRole,
+                "kubeflow-kserve-view",
+                json!({"metadata": {"labels": {key: "false"}}}),
+            ),
         )
         .unwrap();
     let stopped = cluster.usher(&["install", "--kubeflow", "--wait=false"]);
     assert_eq!(stopped.code, 1);
-    assert_mentions(&stopped.err, &["ClusterRole kubeflow-kserve-view", key, "python-httpx", "--force-conflicts"]);
+    assert_mentions(
+        &stopped.err,
+        &[
+            "ClusterRole kubeflow-kserve-view",
+            key,
+            "python-httpx",
+            "--force-conflicts",
+        ],
+    );
     assert!(cluster.list(Kind::Definition, "").is_empty());
-    cluster.usher(&["install", "--kubeflow", "--wait=false", "--force-conflicts"]).success();
-    assert_eq!(cluster.get(Kind::ClusterRole, "", "kubeflow-kserve-view").unwrap().label(key), Some("true"));
+    cluster
+        .usher(&["install", "--kubeflow", "--wait=false", "--force-conflicts"])
+        .success();
+    assert_eq!(
+        cluster
+            .get(Kind::ClusterRole, "", "kubeflow-kserve-view")
+            .unwrap()
+            .label(key),
+        Some("true")
+    );
 }
 
 #[test]
 fn hooks_wait_for_the_pods_which_fit_the_restricted_profile() {
     let cluster = Cluster::start();
-    [Kind::ServiceMonitor, Kind::AlertRules, Kind::Certificate, Kind::Issuer]
-        .into_iter()
-        .for_each(|kind| cluster.define(kind));
-    let restricted = json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
+    [
+        Kind::ServiceMonitor,
+        Kind::AlertRules,
+        Kind::Certificate,
+        Kind::Issuer,
+    ]
+    .into_iter()
+    .for_each(|kind| cluster.define(kind));
+    let restricted =
+        json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
     cluster.apply(&object(Kind::Namespace, HOME, restricted));
     std::thread::scope(|scope| {
-        let installer =
-            scope.spawn(|| cluster.usher(&["install", "--monitoring", "--network-policy", "--cert-manager"]));
-        until("the last object before the hooks", || cluster.get(Kind::ConfigMap, HOME, "usher-dashboard").is_some());
+        let installer = scope.spawn(|| {
+            cluster.usher(&[
+                "install",
+                "--monitoring",
+                "--network-policy",
+                "--cert-manager",
+            ])
+        });
+        until("the last object before the hooks", || {
+            cluster
+                .get(Kind::ConfigMap, HOME, "usher-dashboard")
+                .is_some()
+        });
         assert!(cluster.list(Kind::MutatingHooks, "").is_empty());
         let mut pod = objects::pod_of(&cluster.get(Kind::Deployment, HOME, "usher").unwrap());
         pod["metadata"]["namespace"] = HOME.into();
@@ -107,14 +177,27 @@ fn hooks_wait_for_the_pods_which_fit_the_restricted_profile() {
 fn what_is_the_users_is_left_alone_until_a_purge() {
     let cluster = Cluster::start();
     cluster.define(Kind::TrainedModel);
-    let theirs = cluster.get(Kind::Definition, "", &Kind::TrainedModel.resource()).unwrap();
+    let theirs = cluster
+        .get(Kind::Definition, "", &Kind::TrainedModel.resource())
+        .unwrap();
     let manager = cluster.run_usher(CLUSTER_SCOPE);
-    let config = cluster.merge(&path(Kind::ConfigMap, HOME, keys::CONFIG_MAP), &json!({"data": {"service": "{}"}}));
-    let runtime =
-        cluster.merge(&path(Kind::ClusterServingRuntime, "", "kserve-xgbserver"), &json!({"spec": {"disabled": true}}));
+    let config = cluster.merge(
+        &path(Kind::ConfigMap, HOME, keys::CONFIG_MAP),
+        &json!({"data": {"service": "{}"}}),
+    );
+    let runtime = cluster.merge(
+        &path(Kind::ClusterServingRuntime, "", "kserve-xgbserver"),
+        &json!({"spec": {"disabled": true}}),
+    );
     cluster.install(manager.port, CLUSTER_SCOPE);
-    assert_eq!(cluster.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP), Some(config));
-    assert_eq!(cluster.get(Kind::ClusterServingRuntime, "", "kserve-xgbserver"), Some(runtime));
+    assert_eq!(
+        cluster.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP),
+        Some(config)
+    );
+    assert_eq!(
+        cluster.get(Kind::ClusterServingRuntime, "", "kserve-xgbserver"),
+        Some(runtime)
+    );
 
     cluster.apply(&service("iris"));
     cluster.becomes_ready(Kind::InferenceService, "iris");
@@ -122,8 +205,13 @@ fn what_is_the_users_is_left_alone_until_a_purge() {
     cluster.delete(Kind::MutatingHooks, "", "usher.kserve");
     drop(manager);
     cluster.usher(&["uninstall", "--purge"]).success();
-    until("only the user's CRD to be left", || cluster.list(Kind::Definition, "").len() == 1);
-    assert_eq!(cluster.list(Kind::Definition, "")[0]["spec"], theirs["spec"]);
+    until("only the user's CRD to be left", || {
+        cluster.list(Kind::Definition, "").len() == 1
+    });
+    assert_eq!(
+        cluster.list(Kind::Definition, "")[0]["spec"],
+        theirs["spec"]
+    );
     assert_eq!(cluster.get(Kind::InferenceService, TEAM, "iris"), None);
 }
 
@@ -132,15 +220,28 @@ fn a_takeover_changes_only_the_image_and_can_be_undone() {
     let cluster = Cluster::start();
     cluster.add_namespace(HOME);
     let container = json!({"name": "manager", "image": "kserve/kserve-controller:v0.20.0", "args": ["--leader-elect"]});
-    let mut theirs =
-        cluster.apply_as("helm", &objects::deployment("kserve-controller-manager", HOME, &container)).unwrap();
-    let current = || cluster.get(Kind::Deployment, HOME, "kserve-controller-manager").unwrap();
+    let mut theirs = cluster
+        .apply_as(
+            "helm",
+            &objects::deployment("kserve-controller-manager", HOME, &container),
+        )
+        .unwrap();
+    let current = || {
+        cluster
+            .get(Kind::Deployment, HOME, "kserve-controller-manager")
+            .unwrap()
+    };
     let stopped = cluster.usher(&["install"]);
-    assert!(stopped.code == 1 && stopped.err.contains("--take-over"), "{stopped:?}");
+    assert!(
+        stopped.code == 1 && stopped.err.contains("--take-over"),
+        "{stopped:?}"
+    );
 
     let before = theirs["spec"].clone();
     for image in ["usher:1", "usher:2"] {
-        cluster.usher(&["install", "--take-over", "--image", image]).success();
+        cluster
+            .usher(&["install", "--take-over", "--image", image])
+            .success();
         theirs["spec"]["template"]["spec"]["containers"][0]["image"] = image.into();
         assert_eq!(current()["spec"], theirs["spec"]);
     }
@@ -150,10 +251,16 @@ fn a_takeover_changes_only_the_image_and_can_be_undone() {
     cluster.usher(&["uninstall"]).success();
     assert!(current()["spec"] == before && current()["metadata"]["annotations"].is_null());
 
-    cluster.usher(&["install", "--take-over", "--image=usher:1"]).success();
+    cluster
+        .usher(&["install", "--take-over", "--image=usher:1"])
+        .success();
     let upgraded = json!({"name": "manager", "image": "kserve/kserve-controller:v0.21.0"});
-    let upgraded =
-        cluster.apply_as("helm", &objects::deployment("kserve-controller-manager", HOME, &upgraded)).unwrap();
+    let upgraded = cluster
+        .apply_as(
+            "helm",
+            &objects::deployment("kserve-controller-manager", HOME, &upgraded),
+        )
+        .unwrap();
     cluster.usher(&["uninstall"]).success();
     assert_eq!(current()["spec"], upgraded["spec"]);
 }
@@ -166,21 +273,43 @@ fn a_repeat_keeps_the_image_and_the_scope_and_a_purge_stays_within_it() {
     install(&["--watch-namespaces=team,left", "--image=usher:own"]).success();
     assert_mentions(&install(&[]).err, &["--watch-namespaces=left,team"]);
     install(NAMESPACE_SCOPE).success();
-    assert_mentions(&cluster.get(Kind::Deployment, HOME, "usher").unwrap().to_string(), &["usher:own"]);
+    assert_mentions(
+        &cluster
+            .get(Kind::Deployment, HOME, "usher")
+            .unwrap()
+            .to_string(),
+        &["usher:own"],
+    );
     assert!(cluster.list(Kind::Role, "left").is_empty());
 
     let mut spared = service("spared");
     spared["metadata"]["namespace"] = "left".into();
-    until("the hooks to let go of the namespace", || cluster.apply_as("test", &spared).is_ok());
-    assert_mentions(&cluster.usher(&["uninstall", "--purge"]).success(), &["CRDs were kept", "left/spared"]);
-    assert!(cluster.get(Kind::InferenceService, "left", "spared").is_some());
+    until("the hooks to let go of the namespace", || {
+        cluster.apply_as("test", &spared).is_ok()
+    });
+    assert_mentions(
+        &cluster.usher(&["uninstall", "--purge"]).success(),
+        &["CRDs were kept", "left/spared"],
+    );
+    assert!(
+        cluster
+            .get(Kind::InferenceService, "left", "spared")
+            .is_some()
+    );
 }
 
 #[test]
 fn the_printed_manifests_go_in_with_a_plain_apply() {
     let cluster = Cluster::start();
-    cluster.kubectl(&["apply", "-k", "deploy/kustomize/crds"], "").success();
+    cluster
+        .kubectl(&["apply", "-k", "deploy/kustomize/crds"], "")
+        .success();
     cluster.wait_for_definitions();
-    let printed = cluster.as_admin(usher(&["install", "--dry-run"]), "").success();
-    assert_mentions(&cluster.kubectl(&["apply", "-f", "-"], &printed).success(), &["deployment.apps/usher created"]);
+    let printed = cluster
+        .as_admin(usher(&["install", "--dry-run"]), "")
+        .success();
+    assert_mentions(
+        &cluster.kubectl(&["apply", "-f", "-"], &printed).success(),
+        &["deployment.apps/usher created"],
+    );
 }

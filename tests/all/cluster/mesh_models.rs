@@ -25,25 +25,53 @@ fn quick_start(scope: &[&str], stock: Kind) {
     let (mesh, mut manager) = Mesh::start(&cluster, scope);
     let front = cluster.appears(Kind::Service, "modelmesh-serving");
     assert_eq!(front["spec"]["clusterIP"], "None");
-    assert_eq!(Vec::from_iter(front["spec"]["ports"].items().iter().map(|port| &port["port"])), [8033, 8008, 2112]);
-    let runtime = || cluster.appears(Kind::Deployment, "modelmesh-serving-mlserver-1.x");
-    assert!(runtime()["spec"]["replicas"] == 0 && runtime()["metadata"]["ownerReferences"][0]["kind"] == stock.name());
-
-    cluster.kubectl(&["apply", "-f", "examples/modelmesh.yaml"], "").success();
-    assert_eq!(cluster.predictor_says("mushrooms", LOADED)["grpcEndpoint"], "grpc://modelmesh-serving.team:8033");
-    let status = || cluster.appears(InferenceService, "digits")["status"].take();
-    until("the service's model", || status().to_string().contains(LOADED));
-    assert!(cluster.verdict(InferenceService, "digits").is_true());
-    until("the runtime to scale up", || runtime()["spec"]["replicas"] == 2);
     assert_eq!(
-        [&status()["url"], &status()["components"]["predictor"]["restUrl"]],
-        ["grpc://modelmesh-serving.team:8033", "http://modelmesh-serving.team:8008"]
+        Vec::from_iter(
+            front["spec"]["ports"]
+                .items()
+                .iter()
+                .map(|port| &port["port"])
+        ),
+        [8033, 8008, 2112]
     );
-    let key =
-        r#"{"storage_key":"minio","storage_params":{"bucket":"models","type":"s3"},"model_type":{"name":"sklearn"}}"#;
+    let runtime = || cluster.appears(Kind::Deployment, "modelmesh-serving-mlserver-1.x");
+    assert!(
+        runtime()["spec"]["replicas"] == 0
+            && runtime()["metadata"]["ownerReferences"][0]["kind"] == stock.name()
+    );
+
+    cluster
+        .kubectl(&["apply", "-f", "examples/modelmesh.yaml"], "")
+        .success();
+    assert_eq!(
+        cluster.predictor_says("mushrooms", LOADED)["grpcEndpoint"],
+        "grpc://modelmesh-serving.team:8033"
+    );
+    let status = || cluster.appears(InferenceService, "digits")["status"].take();
+    until("the service's model", || {
+        status().to_string().contains(LOADED)
+    });
+    assert!(cluster.verdict(InferenceService, "digits").is_true());
+    until("the runtime to scale up", || {
+        runtime()["spec"]["replicas"] == 2
+    });
+    assert_eq!(
+        [
+            &status()["url"],
+            &status()["components"]["predictor"]["restUrl"]
+        ],
+        [
+            "grpc://modelmesh-serving.team:8033",
+            "http://modelmesh-serving.team:8008"
+        ]
+    );
+    let key = r#"{"storage_key":"minio","storage_params":{"bucket":"models","type":"s3"},"model_type":{"name":"sklearn"}}"#;
     assert_eq!(mesh.holds("digits").unwrap().info.unwrap().key, key);
     assert_mentions(&cluster.usher(&["doctor"]).success(), &["etcd secret"]);
-    assert_mentions(&cluster.usher(&["doctor", "mushrooms"]).success(), &["Deployment modelmesh-serving-mlserver-1.x"]);
+    assert_mentions(
+        &cluster.usher(&["doctor", "mushrooms"]).success(),
+        &["Deployment modelmesh-serving-mlserver-1.x"],
+    );
 
     cluster.apply(&predictor("broken", "FAIL_not a model"));
     let failed = cluster.predictor_says("broken", "FailedToLoad");
@@ -56,17 +84,28 @@ fn quick_start(scope: &[&str], stock: Kind) {
     cluster.delete(Predictor, TEAM, "digits");
 
     manager.comes_to_rest();
-    assert_eq!(manager.metric(&["rest_client_requests_total", "403"]), 0.0, "{}", manager.process.log());
+    assert_eq!(
+        manager.metric(&["rest_client_requests_total", "403"]),
+        0.0,
+        "{}",
+        manager.process.log()
+    );
     manager.process.restart();
     manager.comes_to_rest();
     assert_eq!(manager.writes(), 0.0, "{}", manager.process.log());
 
-    for (kind, name) in [(InferenceService, "digits"), (Predictor, "mushrooms"), (Predictor, "broken")] {
+    for (kind, name) in [
+        (InferenceService, "digits"),
+        (Predictor, "mushrooms"),
+        (Predictor, "broken"),
+    ] {
         assert!(mesh.holds(name).is_some());
         cluster.delete(kind, TEAM, name);
         until("the model to be unloaded", || mesh.holds(name).is_none());
     }
-    until("the runtime to scale to zero", || runtime()["spec"]["replicas"] == 0);
+    until("the runtime to scale to zero", || {
+        runtime()["spec"]["replicas"] == 0
+    });
 
     let before = runtime();
     manager.process.kill();
@@ -78,8 +117,12 @@ fn quick_start(scope: &[&str], stock: Kind) {
         assert!(cluster.list(kind, TEAM).is_empty(), "{kind}");
     }
     assert!(
-        cluster.get(Kind::Secret, TEAM, keys::MESH_ETCD_SECRET).is_none()
-            && cluster.get(Kind::Secret, "kserve", keys::MESH_ETCD_SECRET).is_some()
+        cluster
+            .get(Kind::Secret, TEAM, keys::MESH_ETCD_SECRET)
+            .is_none()
+            && cluster
+                .get(Kind::Secret, "kserve", keys::MESH_ETCD_SECRET)
+                .is_some()
     );
 }
 
@@ -111,16 +154,29 @@ fn no_change_is_lost_to_a_restart_or_a_compaction() {
     mesh.wait_for_etcd();
     mesh.evict("compacted");
     let latest = mesh.store().put("probe", "").unwrap()["header"]["revision"].take();
-    mesh.store().call("kv/compaction", &json!({"revision": latest, "physical": true})).unwrap();
+    mesh.store()
+        .call(
+            "kv/compaction",
+            &json!({"revision": latest, "physical": true}),
+        )
+        .unwrap();
     manager.process.signal("CONT");
     cluster.predictor_says("compacted", "Standby");
 
     manager.process.kill();
     cluster.delete(Predictor, TEAM, "deleted");
     // More than a page of records whose objects are long gone, listed before the one that matters.
-    (0..520).for_each(|number| drop(mesh.store().put(&format!("vmodels/a{number}"), r#"{"o": "another"}"#).unwrap()));
+    (0..520).for_each(|number| {
+        drop(
+            mesh.store()
+                .put(&format!("vmodels/a{number}"), r#"{"o": "another"}"#)
+                .unwrap(),
+        )
+    });
     manager.process.restart();
-    until("the model to be unloaded", || mesh.holds("deleted").is_none());
+    until("the model to be unloaded", || {
+        mesh.holds("deleted").is_none()
+    });
     assert!(mesh.holds("watched").is_some());
 }
 
@@ -132,18 +188,33 @@ fn an_outage_shows_in_the_status_and_stops_nothing_else() {
     cluster.predictor_says("first", LOADED);
 
     mesh.etcd.kill();
-    assert_eq!(cluster.predictor_says("first", "etcd cannot be watched")["available"], true);
+    assert_eq!(
+        cluster.predictor_says("first", "etcd cannot be watched")["available"],
+        true
+    );
     mesh.stop();
-    cluster.apply(&annotated(service("second"), keys::DEPLOYMENT_MODE, "ModelMesh"));
-    assert_mentions(&cluster.reports(InferenceService, "second", "RuntimeUnhealthy"), &["ModelMesh cannot be asked"]);
-    assert_eq!(cluster.predictor_says("first", "RuntimeUnhealthy")["available"], false);
+    cluster.apply(&annotated(
+        service("second"),
+        keys::DEPLOYMENT_MODE,
+        "ModelMesh",
+    ));
+    assert_mentions(
+        &cluster.reports(InferenceService, "second", "RuntimeUnhealthy"),
+        &["ModelMesh cannot be asked"],
+    );
+    assert_eq!(
+        cluster.predictor_says("first", "RuntimeUnhealthy")["available"],
+        false
+    );
     cluster.apply(&service("plain"));
     cluster.becomes_ready(InferenceService, "plain");
 
     mesh.etcd.restart();
     mesh.serve();
     cluster.becomes_ready(InferenceService, "second");
-    until("the note to go", || cluster.appears(Predictor, "first")["status"]["lastFailureInfo"].is_null());
+    until("the note to go", || {
+        cluster.appears(Predictor, "first")["status"]["lastFailureInfo"].is_null()
+    });
 }
 
 #[test]
@@ -158,10 +229,15 @@ fn etcd_is_reached_with_a_client_certificate_and_a_password() {
         ("user/grant", json!({"user": "root", "role": "root"})),
         ("enable", json!({})),
     ];
-    steps.iter().for_each(|(method, body)| drop(mesh.store().call(&format!("auth/{method}"), body).unwrap()));
+    steps.iter().for_each(|(method, body)| {
+        drop(mesh.store().call(&format!("auth/{method}"), body).unwrap())
+    });
 
     mesh.etcd.kill();
-    let (folder, url) = (cluster.directory.path().join("mesh"), format!("https://127.0.0.1:{}", mesh.etcd_port));
+    let (folder, url) = (
+        cluster.directory.path().join("mesh"),
+        format!("https://127.0.0.1:{}", mesh.etcd_port),
+    );
     let (server, client) = (issue(&folder), issue(&folder.join("client")));
     fs::write(folder.join("clients.crt"), client).unwrap();
     let mut secured = etcd(&folder, &url);
@@ -173,8 +249,8 @@ fn etcd_is_reached_with_a_client_certificate_and_a_password() {
     ]);
     mesh.etcd = Process::start(secured, &folder.join("etcd.log"));
 
-    let [certificate, key] =
-        ["tls.crt", "tls.key"].map(|file| fs::read_to_string(folder.join("client").join(file)).unwrap());
+    let [certificate, key] = ["tls.crt", "tls.key"]
+        .map(|file| fs::read_to_string(folder.join("client").join(file)).unwrap());
     let log_in = |password: &str| {
         let settings = json!({"endpoints": url, "userid": "root", "password": password, "certificate": server, "override_authority": "localhost", "client_certificate": certificate, "client_key_file": "key.pem"});
         mesh.set_connection(&cluster, &settings, &json!({"key.pem": key}));
@@ -187,7 +263,9 @@ fn etcd_is_reached_with_a_client_certificate_and_a_password() {
     log_in("wrong");
     cluster.predictor_says("iris", "authentication failed");
     log_in("hunter2");
-    until("the watch", || cluster.appears(Predictor, "iris")["status"]["lastFailureInfo"].is_null());
+    until("the watch", || {
+        cluster.appears(Predictor, "iris")["status"]["lastFailureInfo"].is_null()
+    });
     assert!(!manager.process.log().contains("hunter2"));
 }
 
@@ -201,15 +279,24 @@ fn a_transformer_goes_in_front_of_the_mesh() {
     cluster.apply(&both);
     cluster.becomes_ready(InferenceService, "iris");
     assert_mentions(
-        &cluster.appears(Kind::KnativeService, "iris-transformer").to_string(),
+        &cluster
+            .appears(Kind::KnativeService, "iris-transformer")
+            .to_string(),
         &["modelmesh-serving.team:8033", "grpc-v2"],
     );
-    until("the model", || cluster.appears(InferenceService, "iris").to_string().contains(LOADED));
+    until("the model", || {
+        cluster
+            .appears(InferenceService, "iris")
+            .to_string()
+            .contains(LOADED)
+    });
     manager.comes_to_rest();
     let status = cluster.appears(InferenceService, "iris")["status"].take();
     assert!(
         status["url"].text().starts_with("http://")
-            && status["components"]["predictor"]["url"].text().starts_with("grpc://"),
+            && status["components"]["predictor"]["url"]
+                .text()
+                .starts_with("grpc://"),
         "{status}"
     );
 }

@@ -24,7 +24,10 @@ fn template(cluster: &Cluster) -> Value {
 fn mirror(deployment: &Value) -> Value {
     let image = deployment.pointer(CONTAINER).unwrap()["image"].text();
     let patch = json!({"op": "replace", "path": format!("{CONTAINER}/image"), "value": format!("mirror.test/{image}")});
-    (!image.starts_with("mirror.test/")).then_some(patch).into_iter().collect()
+    (!image.starts_with("mirror.test/"))
+        .then_some(patch)
+        .into_iter()
+        .collect()
 }
 
 #[test]
@@ -33,17 +36,19 @@ fn a_hook_that_stamps_what_it_rewrites_causes_no_loop_and_no_restart() {
     let mut manager = cluster.run_usher(CLUSTER_SCOPE);
     let _hook = Hook::register(&cluster, |deployment| {
         let mut patch = mirror(deployment);
-        let stamp =
-            json!({"op": "add", "path": format!("{CONTAINER}/workingDir"), "value": format!("/{}", fastrand::u64(..))});
-        patch.as_array_mut().filter(|patch| !patch.is_empty()).into_iter().for_each(|patch| patch.push(stamp.clone()));
+        let stamp = json!({"op": "add", "path": format!("{CONTAINER}/workingDir"), "value": format!("/{}", fastrand::u64(..))});
+        patch
+            .as_array_mut()
+            .filter(|patch| !patch.is_empty())
+            .into_iter()
+            .for_each(|patch| patch.push(stamp.clone()));
         patch
     });
     cluster.apply(&service("iris"));
     cluster.becomes_ready(InferenceService, "iris");
     let first = template(&cluster);
 
-    let routine =
-        json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": "1"}}, "spec": {"replicas": 3}});
+    let routine = json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": "1"}}, "spec": {"replicas": 3}});
     cluster.merge(&path(Deployment, TEAM, "iris-predictor"), &routine);
     manager.comes_to_rest();
     manager.process.restart();
@@ -52,9 +57,13 @@ fn a_hook_that_stamps_what_it_rewrites_causes_no_loop_and_no_restart() {
     assert_eq!(cluster.usher(&["diff"]).success(), "");
 
     cluster.wait_for_hooks();
-    cluster
-        .merge(&path(InferenceService, TEAM, "iris"), &json!({"spec": {"predictor": {"model": {"image": "next:2"}}}}));
-    until("the edit", || template(&cluster)["spec"]["containers"][0]["image"] == "mirror.test/next:2");
+    cluster.merge(
+        &path(InferenceService, TEAM, "iris"),
+        &json!({"spec": {"predictor": {"model": {"image": "next:2"}}}}),
+    );
+    until("the edit", || {
+        template(&cluster)["spec"]["containers"][0]["image"] == "mirror.test/next:2"
+    });
 }
 
 #[test]
@@ -67,8 +76,10 @@ fn diff_claims_no_restart_that_a_dry_run_does_not_show() {
     manager.comes_to_rest();
     manager.process.kill();
     // As KServe would have left it.
-    cluster
-        .merge(&format!("{}/status", path(InferenceService, TEAM, "iris")), &json!({"status": {"annotations": null}}));
+    cluster.merge(
+        &format!("{}/status", path(InferenceService, TEAM, "iris")),
+        &json!({"status": {"annotations": null}}),
+    );
     assert_eq!(cluster.usher(&["diff"]).success(), "");
 }
 
@@ -81,16 +92,23 @@ fn edits_by_hand_and_by_a_namesake_of_kserves_manager_stop_no_roll_out() {
     let deployment = path(Deployment, TEAM, "iris-predictor");
     let mark = json!({"spec": {"template": {"metadata": {"annotations": {"secrets.example.com/version": "1"}}}}});
     cluster.merge(&format!("{deployment}?fieldManager=manager"), &mark);
-    let probe =
-        json!([{"op": "replace", "path": format!("{CONTAINER}/readinessProbe"), "value": {"httpGet": {"port": 8080}}}]);
-    cluster.api.json("PATCH", &deployment, "application/json-patch+json", &probe).unwrap();
+    let probe = json!([{"op": "replace", "path": format!("{CONTAINER}/readinessProbe"), "value": {"httpGet": {"port": 8080}}}]);
+    cluster
+        .api
+        .json("PATCH", &deployment, "application/json-patch+json", &probe)
+        .unwrap();
 
     cluster.merge(
         &path(InferenceService, TEAM, "iris"),
         &json!({"spec": {"predictor": {"model": {"storageUri": "s3://next"}}}}),
     );
-    until("the edit", || template(&cluster).to_string().contains("s3://next"));
-    assert_eq!(template(&cluster).annotation("secrets.example.com/version"), Some("1"));
+    until("the edit", || {
+        template(&cluster).to_string().contains("s3://next")
+    });
+    assert_eq!(
+        template(&cluster).annotation("secrets.example.com/version"),
+        Some("1")
+    );
 }
 
 #[test]
@@ -102,29 +120,50 @@ fn what_kserve_set_while_it_was_back_is_removed_with_the_next_edit() {
     cluster.remove_hooks();
     manager.process.kill();
     let set_hostname = |name: Value| {
-        cluster.merge(&path(InferenceService, TEAM, "iris"), &json!({"spec": {"predictor": {"hostname": name}}}))
+        cluster.merge(
+            &path(InferenceService, TEAM, "iris"),
+            &json!({"spec": {"predictor": {"hostname": name}}}),
+        )
     };
     set_hostname("theirs".into());
     let written = json!({"spec": {"template": {"spec": {"hostname": "theirs"}}}});
-    cluster.merge(&format!("{}?fieldManager=manager", path(Deployment, TEAM, "iris-predictor")), &written);
+    cluster.merge(
+        &format!(
+            "{}?fieldManager=manager",
+            path(Deployment, TEAM, "iris-predictor")
+        ),
+        &written,
+    );
     let before = template(&cluster);
 
     manager.process.restart();
     manager.comes_to_rest();
     assert_eq!(template(&cluster), before);
     set_hostname(Value::Null);
-    until("the field to go", || template(&cluster)["spec"]["hostname"].is_null());
+    until("the field to go", || {
+        template(&cluster)["spec"]["hostname"].is_null()
+    });
 }
 
 #[test]
 fn a_strangers_deployment_gets_no_autoscaler_and_no_service() {
     let cluster = Cluster::start();
     let manager = cluster.run_usher(CLUSTER_SCOPE);
-    cluster.apply(&objects::deployment("iris-predictor", TEAM, &json!({"name": "a", "image": "a"})));
+    cluster.apply(&objects::deployment(
+        "iris-predictor",
+        TEAM,
+        &json!({"name": "a", "image": "a"}),
+    ));
     cluster.apply(&service("iris"));
     cluster.reports(InferenceService, "iris", "NameTaken");
-    assert!(cluster.list(Kind::Autoscaler, TEAM).is_empty() && cluster.list(Kind::Service, TEAM).is_empty());
-    assert_eq!(manager.metric(&["rest_client_requests_total", "DELETE"]), 0.0);
+    assert!(
+        cluster.list(Kind::Autoscaler, TEAM).is_empty()
+            && cluster.list(Kind::Service, TEAM).is_empty()
+    );
+    assert_eq!(
+        manager.metric(&["rest_client_requests_total", "DELETE"]),
+        0.0
+    );
 }
 
 #[test]
@@ -136,8 +175,17 @@ fn a_shared_host_is_told_without_naming_the_other_service() {
     cluster.becomes_ready(InferenceService, "a-b");
     let mut second = service("a");
     second["metadata"]["namespace"] = "b-team".into();
-    let said = || cluster.kubectl(&["apply", "--dry-run=server", "-f", "-"], &second.to_string()).err;
-    until("the warning", || said().contains("\"a-b-team.example.com\" is another service's too"));
+    let said = || {
+        cluster
+            .kubectl(
+                &["apply", "--dry-run=server", "-f", "-"],
+                &second.to_string(),
+            )
+            .err
+    };
+    until("the warning", || {
+        said().contains("\"a-b-team.example.com\" is another service's too")
+    });
 
     cluster.apply(&second);
     until("the status", || {
@@ -153,13 +201,23 @@ fn a_shared_host_is_told_without_naming_the_other_service() {
 fn a_deleted_model_stays_in_no_list() {
     let cluster = Cluster::start();
     let _manager = cluster.run_usher(CLUSTER_SCOPE);
-    cluster.kubectl(&["apply", "-f", "examples/trained-model.yaml"], "").success();
+    cluster
+        .kubectl(&["apply", "-f", "examples/trained-model.yaml"], "")
+        .success();
     cluster.becomes_ready(Kind::TrainedModel, "tenant-a");
-    let listed = || cluster.appears(Kind::ConfigMap, "modelconfig-shared-0")["data"]["models.json"].text().to_owned();
+    let listed = || {
+        cluster.appears(Kind::ConfigMap, "modelconfig-shared-0")["data"]["models.json"]
+            .text()
+            .to_owned()
+    };
     let mut spec = cluster.appears(Kind::TrainedModel, "tenant-a")["spec"].take();
     spec["model"]["memory"] = "1Ki".into();
     for number in 0..30 {
-        let brief = cluster.apply(&object(Kind::TrainedModel, &format!("brief-{number}"), json!({"spec": spec})));
+        let brief = cluster.apply(&object(
+            Kind::TrainedModel,
+            &format!("brief-{number}"),
+            json!({"spec": spec}),
+        ));
         cluster.delete(Kind::TrainedModel, TEAM, brief.name());
     }
     until("only the first to be left", || {

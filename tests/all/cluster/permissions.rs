@@ -22,7 +22,11 @@ fn set_rules(cluster: &Cluster, role: &Value, rules: &[Value], probe: &Value, al
     let review = json!({"spec": {"user": format!("system:serviceaccount:{HOME}:usher"), "resourceAttributes": asked}});
 
     until("the role to take effect", || {
-        cluster.api.post(&path(Kind::AccessReview, "", ""), &review).unwrap()["status"]["allowed"] == allowed
+        cluster
+            .api
+            .post(&path(Kind::AccessReview, "", ""), &review)
+            .unwrap()["status"]["allowed"]
+            == allowed
     });
 }
 
@@ -30,7 +34,9 @@ fn survives_the_loss_of_each_rule(scope: &[&str]) {
     let cluster = Cluster::start();
     let mut manager = cluster.run_usher(scope);
     cluster.apply(&service("stored"));
-    let roles = [Kind::ClusterRole, Kind::Role].into_iter().flat_map(|kind| cluster.list(kind, ""));
+    let roles = [Kind::ClusterRole, Kind::Role]
+        .into_iter()
+        .flat_map(|kind| cluster.list(kind, ""));
     let mut tried = 0;
     for role in roles.filter(|role| role.name().starts_with("usher")) {
         let all = role["rules"].items();
@@ -74,9 +80,14 @@ fn it_admits_without_any_one_rule_in_namespace_scope() {
 fn a_missing_rule_is_named_once_and_recovered_from() {
     let cluster = Cluster::start();
     let manager = cluster.run_usher(CLUSTER_SCOPE);
-    let role = cluster.get(Kind::ClusterRole, "", &format!("usher.{HOME}")).unwrap();
-    let (lost, kept): (Vec<_>, Vec<_>) =
-        role["rules"].items().iter().cloned().partition(|rule| rule["resources"][0] == "horizontalpodautoscalers");
+    let role = cluster
+        .get(Kind::ClusterRole, "", &format!("usher.{HOME}"))
+        .unwrap();
+    let (lost, kept): (Vec<_>, Vec<_>) = role["rules"]
+        .items()
+        .iter()
+        .cloned()
+        .partition(|rule| rule["resources"][0] == "horizontalpodautoscalers");
     set_rules(&cluster, &role, &kept, &lost[0], false);
     for name in ["first", "second"] {
         cluster.apply(&service(name));
@@ -87,10 +98,20 @@ fn a_missing_rule_is_named_once_and_recovered_from() {
         cluster.appears(Kind::Deployment, &format!("{name}-predictor"));
     }
     assert_eq!(manager.metric(&["usher_permission_missing", "create"]), 1.0);
-    assert_eq!(manager.process.log().matches("may not create horizontalpodautoscalers").count(), 1);
+    assert_eq!(
+        manager
+            .process
+            .log()
+            .matches("may not create horizontalpodautoscalers")
+            .count(),
+        1
+    );
     let diagnosis = cluster.usher(&["doctor"]);
     assert_eq!(diagnosis.code, 1);
-    assert_mentions(&diagnosis.out, &["FAIL", "fix: add to its role", "horizontalpodautoscalers"]);
+    assert_mentions(
+        &diagnosis.out,
+        &["FAIL", "fix: add to its role", "horizontalpodautoscalers"],
+    );
 
     set_rules(&cluster, &role, role["rules"].items(), &lost[0], true);
     cluster.becomes_ready(Kind::InferenceService, "first");
@@ -102,17 +123,38 @@ fn a_rule_that_one_namespace_lacks_stays_missing_while_another_has_it() {
     let cluster = Cluster::start();
     cluster.add_namespace("other");
     let manager = cluster.run_usher(&["--watch-namespaces=team,other"]);
-    let role = cluster.get(Kind::Role, "other", &format!("usher.{HOME}")).unwrap();
-    let (lost, kept): (Vec<_>, Vec<_>) =
-        role["rules"].items().iter().cloned().partition(|rule| rule["resources"][0] == "deployments");
+    let role = cluster
+        .get(Kind::Role, "other", &format!("usher.{HOME}"))
+        .unwrap();
+    let (lost, kept): (Vec<_>, Vec<_>) = role["rules"]
+        .items()
+        .iter()
+        .cloned()
+        .partition(|rule| rule["resources"][0] == "deployments");
     set_rules(&cluster, &role, &kept, &lost[0], false);
     let mut theirs = service("iris");
     theirs["metadata"]["namespace"] = "other".into();
     cluster.apply(&theirs);
-    let missing = || manager.metric(&["usher_permission_missing", r#"namespace="other""#, r#"verb="create""#]);
+    let missing = || {
+        manager.metric(&[
+            "usher_permission_missing",
+            r#"namespace="other""#,
+            r#"verb="create""#,
+        ])
+    };
     until("the refusal", || missing() == 1.0);
 
     cluster.apply(&service("iris"));
     cluster.becomes_ready(Kind::InferenceService, "iris");
-    assert_eq!((missing(), manager.process.log().matches("may not create deployments").count()), (1.0, 1));
+    assert_eq!(
+        (
+            missing(),
+            manager
+                .process
+                .log()
+                .matches("may not create deployments")
+                .count()
+        ),
+        (1.0, 1)
+    );
 }

@@ -22,26 +22,48 @@ fn diff_and_check_show_what_would_happen() {
     assert_eq!(cluster.usher(&["diff"]).success(), "");
 
     let check = |manifest: serde_json::Value| {
-        cluster.as_admin(usher(&["check", "--cluster", "--deny-warnings", "-"]), &manifest.to_string())
+        cluster.as_admin(
+            usher(&["check", "--cluster", "--deny-warnings", "-"]),
+            &manifest.to_string(),
+        )
     };
     check(graph("other", "iris")).success();
     assert_mentions(
-        &check(annotated(service("iris"), keys::DEPLOYMENT_MODE, "ModelMesh")).out,
+        &check(annotated(
+            service("iris"),
+            keys::DEPLOYMENT_MODE,
+            "ModelMesh",
+        ))
+        .out,
         &["cannot change from Standard"],
     );
 
-    let mut config = cluster.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP).unwrap();
-    config["data"]["router"] = config["data"]["router"].text().replace("v0.20.0", "next").into();
+    let mut config = cluster
+        .get(Kind::ConfigMap, HOME, keys::CONFIG_MAP)
+        .unwrap();
+    config["data"]["router"] = config["data"]["router"]
+        .text()
+        .replace("v0.20.0", "next")
+        .into();
     let preview = cluster.as_admin(usher(&["diff", "--config=-"]), &config.to_string());
     assert_eq!(preview.code, 1);
     assert_mentions(
         &(preview.out + &preview.err),
-        &["image: kserve/router:next", "Deployment team/chain would restart its pods"],
+        &[
+            "image: kserve/router:next",
+            "Deployment team/chain would restart its pods",
+        ],
     );
 
-    let before = cluster.merge(&path(Kind::Autoscaler, TEAM, "iris-predictor"), &json!({"spec": {"maxReplicas": 9}}));
+    let before = cluster.merge(
+        &path(Kind::Autoscaler, TEAM, "iris-predictor"),
+        &json!({"spec": {"maxReplicas": 9}}),
+    );
     let drifted = cluster.usher(&["diff"]);
-    assert_mentions(&(drifted.out + &drifted.err), &["-  maxReplicas: 9", "1 object would change; 0 workloads"]);
+    assert_mentions(
+        &(drifted.out + &drifted.err),
+        &["-  maxReplicas: 9", "1 object would change; 0 workloads"],
+    );
     assert_eq!(cluster.appears(Kind::Autoscaler, "iris-predictor"), before);
     assert_eq!(cluster.usher(&["diff", "--context=absent"]).code, 2);
 }

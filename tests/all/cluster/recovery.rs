@@ -57,12 +57,18 @@ fn play(cluster: &Cluster, mut disturb: impl FnMut(u64)) {
 fn state(cluster: &Cluster, manager: &Manager) -> BTreeMap<String, Value> {
     until("every service to settle", || {
         cluster.roll_out(TEAM);
-        cluster.list(Kind::InferenceService, TEAM).iter().all(|service| {
-            let (verdict, seen) = (Verdict::ready(&service["status"]), &service["status"]["observedGeneration"]);
-            !service.is_terminating()
-                && *seen == service["metadata"]["generation"]
-                && (verdict.is_true() || verdict.reason == "Stopped")
-        })
+        cluster
+            .list(Kind::InferenceService, TEAM)
+            .iter()
+            .all(|service| {
+                let (verdict, seen) = (
+                    Verdict::ready(&service["status"]),
+                    &service["status"]["observedGeneration"],
+                );
+                !service.is_terminating()
+                    && *seen == service["metadata"]["generation"]
+                    && (verdict.is_true() || verdict.reason == "Stopped")
+            })
     });
     manager.comes_to_rest();
     cluster.roll_out(TEAM);
@@ -73,13 +79,28 @@ fn state(cluster: &Cluster, manager: &Manager) -> BTreeMap<String, Value> {
             .each("conditions")
             .iter_mut()
             .for_each(|condition| drop(condition.unset("lastTransitionTime")));
-        state.insert(service.name().to_owned(), json!([service["status"], service["metadata"]["finalizers"]]));
+        state.insert(
+            service.name().to_owned(),
+            json!([service["status"], service["metadata"]["finalizers"]]),
+        );
     }
-    for mut child in Kind::CHILDREN.iter().flat_map(|kind| cluster.list(*kind, TEAM)) {
-        ["clusterIP", "clusterIPs"].iter().for_each(|key| drop(child["spec"].unset(key)));
+    for mut child in Kind::CHILDREN
+        .iter()
+        .flat_map(|kind| cluster.list(*kind, TEAM))
+    {
+        ["clusterIP", "clusterIPs"]
+            .iter()
+            .for_each(|key| drop(child["spec"].unset(key)));
         if state.contains_key(controller_of(&child).unwrap()["name"].text()) {
-            let essence = json!([child["spec"], child["metadata"]["labels"], child["metadata"]["annotations"]]);
-            state.insert(format!("{} {}", child["kind"].text(), child.name()), essence);
+            let essence = json!([
+                child["spec"],
+                child["metadata"]["labels"],
+                child["metadata"]["annotations"]
+            ]);
+            state.insert(
+                format!("{} {}", child["kind"].text(), child.name()),
+                essence,
+            );
         }
     }
     state
@@ -102,7 +123,11 @@ fn being_killed_at_random_changes_no_outcome() {
     };
     let (calm, disturbed) = (outcome(false), outcome(true));
     assert!(calm.len() > 150);
-    assert!(calm == disturbed, "{:#}", json_patch::diff(&json!(calm), &json!(disturbed)));
+    assert!(
+        calm == disturbed,
+        "{:#}",
+        json_patch::diff(&json!(calm), &json!(disturbed))
+    );
 }
 
 #[test]
@@ -110,7 +135,9 @@ fn it_stays_ready_through_an_outage_of_the_api_server() {
     let mut cluster = Cluster::start();
     let manager = cluster.run_usher(CLUSTER_SCOPE);
     cluster.apiserver.kill();
-    until("the outage to show", || manager.metric(&["usher_watch_healthy", "inferenceservices"]) == 0.0);
+    until("the outage to show", || {
+        manager.metric(&["usher_watch_healthy", "inferenceservices"]) == 0.0
+    });
     assert_eq!(manager.readiness().0, 200);
     cluster.apiserver.restart();
     cluster.wait_until_up();

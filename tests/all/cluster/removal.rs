@@ -26,7 +26,8 @@ fn install(cluster: &Cluster, flags: &[&str]) {
 
 fn held_service(cluster: &Cluster, namespace: &str) -> Value {
     let mut held = service("iris");
-    held.at("metadata").extend_with(&json!({"namespace": namespace, "finalizers": [keys::SERVICE_FINALIZER]}));
+    held.at("metadata")
+        .extend_with(&json!({"namespace": namespace, "finalizers": [keys::SERVICE_FINALIZER]}));
     cluster.apply(&held)
 }
 
@@ -36,12 +37,19 @@ fn current(cluster: &Cluster, object: &Value) -> Option<Value> {
 
 fn copy_of(original: &Value, namespace: &str, name: &str) -> Value {
     let mut copy = original.clone();
-    copy.set("metadata", json!({"namespace": namespace, "name": name, "labels": original["metadata"]["labels"]}));
+    copy.set(
+        "metadata",
+        json!({"namespace": namespace, "name": name, "labels": original["metadata"]["labels"]}),
+    );
     copy
 }
 
 fn kserve(namespace: &str, image: &str) -> Value {
-    objects::deployment(MANAGER, namespace, &json!({"name": "manager", "image": image}))
+    objects::deployment(
+        MANAGER,
+        namespace,
+        &json!({"name": "manager", "image": image}),
+    )
 }
 
 #[test]
@@ -59,7 +67,8 @@ fn a_dropped_namespace_is_released_and_never_purged() {
     );
     assert!(current(&cluster, &ours).is_none() && current(&cluster, &theirs).is_some());
     assert!(
-        cluster.list(Kind::ServingRuntime, TEAM).is_empty() && !cluster.list(Kind::ServingRuntime, OTHER).is_empty()
+        cluster.list(Kind::ServingRuntime, TEAM).is_empty()
+            && !cluster.list(Kind::ServingRuntime, OTHER).is_empty()
     );
 }
 
@@ -73,8 +82,16 @@ fn a_purge_spares_what_an_earlier_install_served_and_what_another_manager_uses_n
     cluster.usher(&["uninstall"]).success();
 
     cluster.apply(&kserve(HOME, "kserve/kserve-controller:v0.20.0"));
-    assert_mentions(&cluster.usher(&["uninstall", "--purge"]).success(), &["nothing is purged", MANAGER]);
-    assert!(current(&cluster, &ours).is_some() && cluster.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP).is_some());
+    assert_mentions(
+        &cluster.usher(&["uninstall", "--purge"]).success(),
+        &["nothing is purged", MANAGER],
+    );
+    assert!(
+        current(&cluster, &ours).is_some()
+            && cluster
+                .get(Kind::ConfigMap, HOME, keys::CONFIG_MAP)
+                .is_some()
+    );
     assert!(!cluster.list(Kind::ServingRuntime, TEAM).is_empty());
 
     cluster.delete(Kind::Deployment, HOME, MANAGER);
@@ -87,19 +104,38 @@ fn a_purge_spares_what_an_earlier_install_served_and_what_another_manager_uses_n
 fn a_copy_is_validated_like_any_other_and_outlives_a_purge() {
     let cluster = Cluster::start();
     let manager = cluster.run_usher(CLUSTER_SCOPE);
-    let mut runtime = copy_of(&cluster.list(Kind::ClusterServingRuntime, "").pop().unwrap(), "", "mine");
+    let mut runtime = copy_of(
+        &cluster.list(Kind::ClusterServingRuntime, "").pop().unwrap(),
+        "",
+        "mine",
+    );
     runtime["spec"].unset("supportedModelFormats");
     let mut faulty = runtime.clone();
     faulty["spec"]["containers"][0]["env"] = json!([{"name": "PYTHONPATH"}]);
     assert_mentions(&cluster.try_create(&faulty).unwrap_err(), &["PYTHONPATH"]);
 
-    let config = cluster.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP).unwrap();
-    let copies = [runtime, copy_of(&config, TEAM, keys::CONFIG_MAP), copy_of(&config, HOME, "backup")];
+    let config = cluster
+        .get(Kind::ConfigMap, HOME, keys::CONFIG_MAP)
+        .unwrap();
+    let copies = [
+        runtime,
+        copy_of(&config, TEAM, keys::CONFIG_MAP),
+        copy_of(&config, HOME, "backup"),
+    ];
     copies.iter().for_each(|copy| drop(cluster.apply(copy)));
     drop(manager);
-    assert_mentions(&cluster.usher(&["uninstall", "--purge"]).success(), &["kserve/backup is left", "CRDs were kept"]);
+    assert_mentions(
+        &cluster.usher(&["uninstall", "--purge"]).success(),
+        &["kserve/backup is left", "CRDs were kept"],
+    );
     assert!(copies.iter().all(|copy| current(&cluster, copy).is_some()));
-    assert_eq!((cluster.list(Kind::ClusterServingRuntime, "").len(), current(&cluster, &config)), (1, None));
+    assert_eq!(
+        (
+            cluster.list(Kind::ClusterServingRuntime, "").len(),
+            current(&cluster, &config)
+        ),
+        (1, None)
+    );
 }
 
 #[test]
@@ -110,12 +146,21 @@ fn without_a_record_only_the_roles_are_believed() {
     install(&cluster, NAMESPACE_SCOPE);
     let (ours, theirs) = (held_service(&cluster, TEAM), held_service(&cluster, OTHER));
     forget();
-    let preview = cluster.usher(&["uninstall", "--purge", "--dry-run"]).success();
+    let preview = cluster
+        .usher(&["uninstall", "--purge", "--dry-run"])
+        .success();
     assert_mentions(
         &preview,
-        &["has no record", "InferenceService team/iris would be deleted", "other/kserve-mlserver is left"],
+        &[
+            "has no record",
+            "InferenceService team/iris would be deleted",
+            "other/kserve-mlserver is left",
+        ],
     );
-    assert!(!preview.contains("other/iris would") && cluster.get(Kind::ServiceAccount, HOME, "usher").is_some());
+    assert!(
+        !preview.contains("other/iris would")
+            && cluster.get(Kind::ServiceAccount, HOME, "usher").is_some()
+    );
 
     cluster.usher(&["uninstall"]).success();
     assert!(cluster.list(Kind::Role, TEAM).is_empty());
@@ -133,22 +178,40 @@ fn on_a_terminal_a_purge_lists_and_asks() {
     install(&cluster, CLUSTER_SCOPE);
     let purge = |flags: &[&str], typed: &str| {
         let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-        grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
-        let terminal = File::open(ptsname(&keyboard, Vec::new()).unwrap().to_str().unwrap()).unwrap();
+        grantpt(&keyboard)
+            .and_then(|()| unlockpt(&keyboard))
+            .unwrap();
+        let terminal =
+            File::open(ptsname(&keyboard, Vec::new()).unwrap().to_str().unwrap()).unwrap();
         let mut keyboard = File::from(keyboard);
         keyboard.write_all(typed.as_bytes()).unwrap();
         let mut command = usher(&[&["uninstall", "--purge"], flags].concat());
-        let output =
-            command.env("KUBECONFIG", cluster.kubeconfig("admin", ADMIN_TOKEN)).stdin(terminal).output().unwrap();
-        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+        let output = command
+            .env("KUBECONFIG", cluster.kubeconfig("admin", ADMIN_TOKEN))
+            .stdin(terminal)
+            .output()
+            .unwrap();
+        (
+            output.status.success(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
     };
     let iris = held_service(&cluster, TEAM);
     let (done, asked) = purge(&[], "\n");
-    assert_mentions(&asked, &["InferenceService team/iris would be deleted", "[y/N]", "nothing was changed"]);
+    assert_mentions(
+        &asked,
+        &[
+            "InferenceService team/iris would be deleted",
+            "[y/N]",
+            "nothing was changed",
+        ],
+    );
     assert!(!done && current(&cluster, &iris).is_some());
 
     assert!(purge(&[], "y\n").0);
-    until("the CRDs to go", || cluster.list(Kind::Definition, "").is_empty());
+    until("the CRDs to go", || {
+        cluster.list(Kind::Definition, "").is_empty()
+    });
     assert!(cluster.list(Kind::ConfigMap, HOME).is_empty());
     install(&cluster, CLUSTER_SCOPE);
     assert_eq!(purge(&["--yes"], "n\n"), (true, String::new()));
@@ -161,9 +224,14 @@ fn a_takeover_keeps_to_the_named_namespace_and_undoes_no_upgrade() {
         cluster.add_namespace(namespace);
         cluster.apply(&kserve(namespace, "kserve/kserve-controller:v0.20.0"))
     });
-    let take = |flags: &[&str]| cluster.usher(&[&["install", "--take-over", "--image=usher:1"], flags].concat());
+    let take = |flags: &[&str]| {
+        cluster.usher(&[&["install", "--take-over", "--image=usher:1"], flags].concat())
+    };
     assert_mentions(&take(&[]).err, &["a-team and ml", "--namespace"]);
-    assert_mentions(&take(&["--namespace=team"]).err, &["not in the namespace team"]);
+    assert_mentions(
+        &take(&["--namespace=team"]).err,
+        &["not in the namespace team"],
+    );
     take(&["--namespace=ml"]).success();
     assert_eq!(current(&cluster, &namesake), Some(namesake));
     assert_mentions(
@@ -171,8 +239,10 @@ fn a_takeover_keeps_to_the_named_namespace_and_undoes_no_upgrade() {
         &["ml/kserve-controller-manager would run kserve/"],
     );
 
-    let upgraded =
-        cluster.merge(&path_of(&meant), &json!({"spec": kserve("ml", "mirror.test/kserve-manager:v0.21.0")["spec"]}));
+    let upgraded = cluster.merge(
+        &path_of(&meant),
+        &json!({"spec": kserve("ml", "mirror.test/kserve-manager:v0.21.0")["spec"]}),
+    );
     assert_mentions(&cluster.usher(&["uninstall"]).success(), &["left as it is"]);
     assert_eq!(current(&cluster, &meant), Some(upgraded));
 }

@@ -25,24 +25,45 @@ fn a_stored_object_over_a_limit_can_be_shrunk_and_deleted_but_not_grown() {
     cluster.install(port, CLUSTER_SCOPE);
     cluster.remove_hooks();
     let edit = |name: &str, patch: Value| {
-        cluster.api.json("PATCH", &path(InferenceService, TEAM, name), "application/merge-patch+json", &patch).map(drop)
+        cluster
+            .api
+            .json(
+                "PATCH",
+                &path(InferenceService, TEAM, name),
+                "application/merge-patch+json",
+                &patch,
+            )
+            .map(drop)
     };
     for name in ["shrunk", "deleted"] {
         cluster.apply(&annotated(service(name), keys::DEPLOYMENT_MODE, "Standard"));
         edit(name, arguments(102_000, "a")).unwrap();
     }
-    edit("deleted", json!({"metadata": {"finalizers": [keys::SERVICE_FINALIZER]}})).unwrap();
+    edit(
+        "deleted",
+        json!({"metadata": {"finalizers": [keys::SERVICE_FINALIZER]}}),
+    )
+    .unwrap();
     cluster.install(port, CLUSTER_SCOPE);
     let _manager = cluster.serve(port, CLUSTER_SCOPE);
     cluster.wait_for_hooks();
 
-    assert_mentions(&cluster.reports(InferenceService, "shrunk", "TooLarge"), &["100000 values"]);
-    assert_mentions(&edit("shrunk", arguments(103_000, "a")).unwrap_err(), &["403", "100000 values"]);
+    assert_mentions(
+        &cluster.reports(InferenceService, "shrunk", "TooLarge"),
+        &["100000 values"],
+    );
+    assert_mentions(
+        &edit("shrunk", arguments(103_000, "a")).unwrap_err(),
+        &["403", "100000 values"],
+    );
     for count in [101_000, 70_000, 60_000, 1] {
         edit("shrunk", arguments(count, "a")).unwrap();
     }
     cluster.becomes_ready(InferenceService, "shrunk");
-    assert_mentions(&edit("shrunk", arguments(60_000, "a")).unwrap_err(), &["403", "50000 values"]);
+    assert_mentions(
+        &edit("shrunk", arguments(60_000, "a")).unwrap_err(),
+        &["403", "50000 values"],
+    );
 
     cluster.delete(InferenceService, TEAM, "deleted");
     cluster.disappears(InferenceService, "deleted");
@@ -57,7 +78,9 @@ fn slow_secrets_in_one_namespace_hold_up_no_pod_in_another() {
     cluster.apply(&service("iris"));
     let pod = pod_of(&cluster.appears(Deployment, "iris-predictor"));
     let theirs = |account: &str, secrets: usize| {
-        let listed: Value = (0..secrets).map(|number| json!({"name": format!("s{number}")})).collect();
+        let listed: Value = (0..secrets)
+            .map(|number| json!({"name": format!("s{number}")}))
+            .collect();
         cluster.apply(&object(
             Kind::ServiceAccount,
             account,
@@ -78,9 +101,18 @@ fn slow_secrets_in_one_namespace_hold_up_no_pod_in_another() {
         cluster.try_create(&pod).unwrap();
         assert_mentions(&slow.join().unwrap(), &["Secret"]);
     });
-    until("the review to end", || manager.metric(&["webhook_requests_in_flight"]) == 0.0);
+    until("the review to end", || {
+        manager.metric(&["webhook_requests_in_flight"]) == 0.0
+    });
     proxy.recover();
     cluster.becomes_ready(InferenceService, "iris");
-    let reads = proxy.calls().iter().filter(|call| call.contains("/slow/secrets/")).count();
-    assert!(reads <= 24, "{reads} Secrets were read, though the review had ended");
+    let reads = proxy
+        .calls()
+        .iter()
+        .filter(|call| call.contains("/slow/secrets/"))
+        .count();
+    assert!(
+        reads <= 24,
+        "{reads} Secrets were read, though the review had ended"
+    );
 }

@@ -32,10 +32,23 @@ pub struct Cluster {
 }
 
 pub fn path(kind: Kind, namespace: &str, name: &str) -> String {
-    let root = if kind.group().is_empty() { "api" } else { "apis" };
-    let scope =
-        if kind.is_namespaced() && !namespace.is_empty() { format!("/namespaces/{namespace}") } else { String::new() };
-    format!("/{root}/{}{scope}/{}/{name}", kind.api_version(), kind.plural()).trim_end_matches('/').to_owned()
+    let root = if kind.group().is_empty() {
+        "api"
+    } else {
+        "apis"
+    };
+    let scope = if kind.is_namespaced() && !namespace.is_empty() {
+        format!("/namespaces/{namespace}")
+    } else {
+        String::new()
+    };
+    format!(
+        "/{root}/{}{scope}/{}/{name}",
+        kind.api_version(),
+        kind.plural()
+    )
+    .trim_end_matches('/')
+    .to_owned()
 }
 
 pub fn path_of(object: &Value) -> String {
@@ -43,38 +56,72 @@ pub fn path_of(object: &Value) -> String {
 }
 
 pub fn etcd(directory: &Path, url: &str) -> Command {
-    let (mut command, peer) = (Command::new(tools::control_plane("etcd")), format!("http://127.0.0.1:{}", free_port()));
-    command.arg("--data-dir").arg(directory.join("etcd")).env("ETCD_UNSUPPORTED_ARCH", "arm64");
-    command.args(["--listen-client-urls", url, "--advertise-client-urls", url, "--listen-peer-urls", &peer]);
-    command.args(["--initial-advertise-peer-urls", &peer, "--initial-cluster", &format!("default={peer}")]);
+    let (mut command, peer) = (
+        Command::new(tools::control_plane("etcd")),
+        format!("http://127.0.0.1:{}", free_port()),
+    );
+    command
+        .arg("--data-dir")
+        .arg(directory.join("etcd"))
+        .env("ETCD_UNSUPPORTED_ARCH", "arm64");
+    command.args([
+        "--listen-client-urls",
+        url,
+        "--advertise-client-urls",
+        url,
+        "--listen-peer-urls",
+        &peer,
+    ]);
+    command.args([
+        "--initial-advertise-peer-urls",
+        &peer,
+        "--initial-cluster",
+        &format!("default={peer}"),
+    ]);
     command
 }
 
 impl Cluster {
     pub fn start() -> Cluster {
         let (directory, port) = (TempDir::new().unwrap(), free_port());
-        let (home, store) = (directory.path(), format!("http://127.0.0.1:{}", free_port()));
+        let (home, store) = (
+            directory.path(),
+            format!("http://127.0.0.1:{}", free_port()),
+        );
         let authority = issue(home);
-        fs::write(home.join("tokens.csv"), format!("{ADMIN_TOKEN},admin,1,system:masters\n")).unwrap();
-        let (mut etcd, mut apiserver) = (etcd(home, &store), Command::new(tools::control_plane("kube-apiserver")));
+        fs::write(
+            home.join("tokens.csv"),
+            format!("{ADMIN_TOKEN},admin,1,system:masters\n"),
+        )
+        .unwrap();
+        let (mut etcd, mut apiserver) = (
+            etcd(home, &store),
+            Command::new(tools::control_plane("kube-apiserver")),
+        );
         etcd.arg("--unsafe-no-fsync");
-        apiserver.current_dir(home).args([format!("--etcd-servers={store}"), format!("--secure-port={port}")]).args([
-            "--bind-address=127.0.0.1",
-            "--advertise-address=127.0.0.1",
-            "--endpoint-reconciler-type=none",
-            "--tls-cert-file=tls.crt",
-            "--tls-private-key-file=tls.key",
-            "--token-auth-file=tokens.csv",
-            "--authorization-mode=RBAC",
-            "--service-account-key-file=tls.crt",
-            "--service-account-signing-key-file=tls.key",
-            "--service-account-issuer=https://localhost",
-            "--service-cluster-ip-range=10.96.0.0/16",
-            "--disable-admission-plugins=ServiceAccount",
-            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
-            // A hook that names a Service is then looked up in its endpoints, so no call leaves loopback.
-            "--enable-aggregator-routing=true",
-        ]);
+        apiserver
+            .current_dir(home)
+            .args([
+                format!("--etcd-servers={store}"),
+                format!("--secure-port={port}"),
+            ])
+            .args([
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--tls-cert-file=tls.crt",
+                "--tls-private-key-file=tls.key",
+                "--token-auth-file=tokens.csv",
+                "--authorization-mode=RBAC",
+                "--service-account-key-file=tls.crt",
+                "--service-account-signing-key-file=tls.key",
+                "--service-account-issuer=https://localhost",
+                "--service-cluster-ip-range=10.96.0.0/16",
+                "--disable-admission-plugins=ServiceAccount",
+                "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+                // A hook that names a Service is then looked up in its endpoints, so no call leaves loopback.
+                "--enable-aggregator-routing=true",
+            ]);
         let cluster = Cluster {
             etcd: Process::start(etcd, &home.join("etcd.log")),
             apiserver: Process::start(apiserver, &home.join("apiserver.log")),
@@ -111,7 +158,8 @@ impl Cluster {
 
     /// `url` may be that of a relay.
     pub fn kubeconfig_for(&self, url: &str, name: &str, token: &str) -> PathBuf {
-        let server = json!({"server": url, "certificate-authority-data": STANDARD.encode(&self.authority)});
+        let server =
+            json!({"server": url, "certificate-authority-data": STANDARD.encode(&self.authority)});
         let config = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": server}],
@@ -124,7 +172,10 @@ impl Cluster {
     }
 
     pub fn as_admin(&self, mut command: Command, input: &str) -> Output {
-        run(command.env("KUBECONFIG", self.kubeconfig("admin", ADMIN_TOKEN)), input)
+        run(
+            command.env("KUBECONFIG", self.kubeconfig("admin", ADMIN_TOKEN)),
+            input,
+        )
     }
 
     pub fn usher(&self, arguments: &[&str]) -> Output {
@@ -133,7 +184,10 @@ impl Cluster {
 
     pub fn kubectl(&self, arguments: &[&str], input: &str) -> Output {
         let mut command = Command::new(tools::control_plane("kubectl"));
-        command.arg("--cache-dir").arg(self.directory.path().join("kubectl")).args(arguments);
+        command
+            .arg("--cache-dir")
+            .arg(self.directory.path().join("kubectl"))
+            .args(arguments);
         self.as_admin(command, input)
     }
 
@@ -152,19 +206,24 @@ impl Cluster {
 
     #[track_caller]
     pub fn disappears(&self, kind: Kind, name: &str) {
-        until(&format!("the {kind} {name} to go"), || self.get(kind, TEAM, name).is_none());
+        until(&format!("the {kind} {name} to go"), || {
+            self.get(kind, TEAM, name).is_none()
+        });
     }
 
     pub fn list(&self, kind: Kind, namespace: &str) -> Vec<Value> {
         let mut list = self.get(kind, namespace, "").unwrap_or_default();
         let types = json!({"apiVersion": kind.api_version(), "kind": kind.name()});
-        list.each("items").iter_mut().for_each(|item| item.extend_with(&types));
+        list.each("items")
+            .iter_mut()
+            .for_each(|item| item.extend_with(&types));
         list["items"].items().to_vec()
     }
 
     pub fn apply_as(&self, manager: &str, object: &Value) -> Result<Value, String> {
         let path = format!("{}?fieldManager={manager}&force=true", path_of(object));
-        self.api.json("PATCH", &path, "application/apply-patch+yaml", object)
+        self.api
+            .json("PATCH", &path, "application/apply-patch+yaml", object)
     }
 
     #[track_caller]
@@ -174,17 +233,32 @@ impl Cluster {
 
     /// What would be stored, or why not.
     pub fn try_create(&self, object: &Value) -> Result<Value, String> {
-        self.api.post(&format!("{}?dryRun=All", path(Kind::of(object).unwrap(), object.namespace(), "")), object)
+        self.api.post(
+            &format!(
+                "{}?dryRun=All",
+                path(Kind::of(object).unwrap(), object.namespace(), "")
+            ),
+            object,
+        )
     }
 
     #[track_caller]
     pub fn merge(&self, path: &str, patch: &Value) -> Value {
-        self.api.json("PATCH", path, "application/merge-patch+json", patch).unwrap()
+        self.api
+            .json("PATCH", path, "application/merge-patch+json", patch)
+            .unwrap()
     }
 
     #[track_caller]
     pub fn delete(&self, kind: Kind, namespace: &str, name: &str) {
-        self.api.json("DELETE", &path(kind, namespace, name), "application/json", &Value::Null).unwrap();
+        self.api
+            .json(
+                "DELETE",
+                &path(kind, namespace, name),
+                "application/json",
+                &Value::Null,
+            )
+            .unwrap();
     }
 
     /// A CRD that takes any fields.
@@ -201,19 +275,30 @@ impl Cluster {
 
     pub fn wait_for_definitions(&self) {
         let established = |definition: &Value| {
-            Verdict::find(&definition["status"], "Established").is_some_and(|verdict| verdict.is_true())
+            Verdict::find(&definition["status"], "Established")
+                .is_some_and(|verdict| verdict.is_true())
         };
-        until("the CRDs to be established", || self.list(Kind::Definition, "").iter().all(established));
+        until("the CRDs to be established", || {
+            self.list(Kind::Definition, "").iter().all(established)
+        });
     }
 
     /// Stands in for the controllers of Deployments and Knative Services.
     pub fn roll_out(&self, namespace: &str) {
-        let all_true =
-            |kinds: &[&str]| kinds.iter().map(|kind| json!({"type": kind, "status": "True"})).collect::<Value>();
-        for workload in [Kind::Deployment, Kind::KnativeService].into_iter().flat_map(|kind| self.list(kind, namespace))
+        let all_true = |kinds: &[&str]| {
+            kinds
+                .iter()
+                .map(|kind| json!({"type": kind, "status": "True"}))
+                .collect::<Value>()
+        };
+        for workload in [Kind::Deployment, Kind::KnativeService]
+            .into_iter()
+            .flat_map(|kind| self.list(kind, namespace))
         {
-            let (revision, url) =
-                (format!("{}-00001", workload.name()), format!("http://{}.{namespace}.example.com", workload.name()));
+            let (revision, url) = (
+                format!("{}-00001", workload.name()),
+                format!("http://{}.{namespace}.example.com", workload.name()),
+            );
             let mut status = match Kind::of(&workload) {
                 Some(Kind::Deployment) => {
                     json!({"replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1, "conditions": all_true(&["Available"])})
@@ -222,7 +307,10 @@ impl Cluster {
                     json!({"url": url, "latestCreatedRevisionName": revision, "latestReadyRevisionName": revision, "conditions": all_true(&["ConfigurationsReady", "Ready", "RoutesReady"])})
                 }
             };
-            status.set("observedGeneration", workload["metadata"]["generation"].clone());
+            status.set(
+                "observedGeneration",
+                workload["metadata"]["generation"].clone(),
+            );
             if workload["status"]["observedGeneration"] != status["observedGeneration"] {
                 // It may have been deleted since it was listed.
                 let _ = self.api.json(

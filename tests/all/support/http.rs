@@ -8,7 +8,11 @@ use tokio::runtime::{Builder, Runtime};
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap()
+    Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+        .unwrap()
 });
 
 pub struct Http(pub kube::Client);
@@ -19,7 +23,11 @@ impl Http {
         let scheme = if authority.is_some() { "https" } else { "http" };
         let mut config = kube::Config::new(format!("{scheme}://127.0.0.1:{port}").parse().unwrap());
         let trusted = CertificateDer::pem_slice_iter(authority.unwrap_or_default().as_bytes());
-        config.root_cert = Some(trusted.map(|certificate| certificate.unwrap().to_vec()).collect());
+        config.root_cert = Some(
+            trusted
+                .map(|certificate| certificate.unwrap().to_vec())
+                .collect(),
+        );
         config.auth_info.token = token.map(Into::into);
         config.default_retry = false;
         let _on_that_runtime = RUNTIME.enter();
@@ -27,8 +35,17 @@ impl Http {
     }
 
     /// The status is 0 if there was no answer, and the text then says why.
-    pub fn send(&self, method: &str, path: &str, content_type: &str, body: Vec<u8>) -> (u16, String) {
-        let request = http::Request::builder().method(method).uri(path).header("content-type", content_type);
+    pub fn send(
+        &self,
+        method: &str,
+        path: &str,
+        content_type: &str,
+        body: Vec<u8>,
+    ) -> (u16, String) {
+        let request = http::Request::builder()
+            .method(method)
+            .uri(path)
+            .header("content-type", content_type);
         let exchange = async {
             let response = self.0.send(request.body(body.into()).unwrap()).await?;
             let code = response.status().as_u16();
@@ -37,16 +54,29 @@ impl Http {
                 String::from_utf8_lossy(&response.into_body().collect_bytes().await?).into_owned(),
             ))
         };
-        let outcome = RUNTIME.block_on(async { tokio::time::timeout(Duration::from_secs(60), exchange).await });
-        outcome.expect("no answer in a minute").unwrap_or_else(|error| (0, format!("{error:?}")))
+        let outcome = RUNTIME
+            .block_on(async { tokio::time::timeout(Duration::from_secs(60), exchange).await });
+        outcome
+            .expect("no answer in a minute")
+            .unwrap_or_else(|error| (0, format!("{error:?}")))
     }
 
     pub fn get(&self, path: &str) -> (u16, String) {
         self.send("GET", path, "application/json", Vec::new())
     }
 
-    pub fn json(&self, method: &str, path: &str, content_type: &str, body: &Value) -> Result<Value, String> {
-        let body = if body.is_null() { Vec::new() } else { body.to_string().into() };
+    pub fn json(
+        &self,
+        method: &str,
+        path: &str,
+        content_type: &str,
+        body: &Value,
+    ) -> Result<Value, String> {
+        let body = if body.is_null() {
+            Vec::new()
+        } else {
+            body.to_string().into()
+        };
         match self.send(method, path, content_type, body) {
             (200..300, text) => Ok(serde_json::from_str(&text).unwrap()),
             (code, text) => Err(format!("{code} {text}")),
@@ -63,10 +93,14 @@ pub fn issue(directory: &Path) -> String {
     let (authority_key, key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "test CA");
+    authority
+        .distinguished_name
+        .push(DnType::CommonName, "test CA");
     let trusted = authority.self_signed(&authority_key).unwrap().pem();
     let leaf = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()]).unwrap();
-    let leaf = leaf.signed_by(&key, &Issuer::new(authority, authority_key)).unwrap();
+    let leaf = leaf
+        .signed_by(&key, &Issuer::new(authority, authority_key))
+        .unwrap();
     fs::create_dir_all(directory).unwrap();
     fs::write(directory.join("tls.crt"), leaf.pem()).unwrap();
     fs::write(directory.join("tls.key"), key.serialize_pem()).unwrap();

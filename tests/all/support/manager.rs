@@ -28,9 +28,15 @@ impl Manager {
     /// Returns at once.
     pub fn spawn(mut command: Command, port: u16, directory: &Path) -> Manager {
         let (probes, metrics) = (free_port(), free_port());
-        command.args(["--webhook-host=127.0.0.1", "--zap-log-level=debug", &format!("--webhook-port={port}")]);
-        command
-            .args([format!("--health-probe-addr=127.0.0.1:{probes}"), format!("--metrics-addr=127.0.0.1:{metrics}")]);
+        command.args([
+            "--webhook-host=127.0.0.1",
+            "--zap-log-level=debug",
+            &format!("--webhook-port={port}"),
+        ]);
+        command.args([
+            format!("--health-probe-addr=127.0.0.1:{probes}"),
+            format!("--metrics-addr=127.0.0.1:{metrics}"),
+        ]);
         let process = Process::start(command, &directory.join(format!("usher-{probes}.log")));
         Manager {
             process,
@@ -54,8 +60,12 @@ impl Manager {
     /// The sum of the series whose line has all of these parts.
     pub fn metric(&self, parts: &[&str]) -> f64 {
         let text = self.metrics.get("/metrics").1;
-        let lines = text.lines().filter(|line| !line.starts_with('#') && parts.iter().all(|part| line.contains(part)));
-        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+        let lines = text
+            .lines()
+            .filter(|line| !line.starts_with('#') && parts.iter().all(|part| line.contains(part)));
+        lines
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+            .sum()
     }
 
     /// Waits until every object has been looked at, and nothing is queued or under way.
@@ -65,7 +75,8 @@ impl Manager {
         until("usher to come to rest", || {
             std::thread::sleep(std::time::Duration::from_millis(300));
             let runs = self.metric(&["controller_runtime_reconcile_total"]);
-            let busy = self.metric(&["workqueue_depth"]) + self.metric(&["controller_runtime_active_workers"]);
+            let busy = self.metric(&["workqueue_depth"])
+                + self.metric(&["controller_runtime_active_workers"]);
             std::mem::replace(&mut before, runs) == runs && runs > 0.0 && busy == 0.0
         });
     }
@@ -82,7 +93,17 @@ impl Cluster {
     /// Installs for a manager on this port, and returns what the installer said.
     #[track_caller]
     pub fn install(&self, port: u16, flags: &[&str]) -> String {
-        self.usher(&[&["install", &format!("--webhook-url=https://127.0.0.1:{port}")], flags].concat()).success()
+        self.usher(
+            &[
+                &[
+                    "install",
+                    &format!("--webhook-url=https://127.0.0.1:{port}"),
+                ],
+                flags,
+            ]
+            .concat(),
+        )
+        .success()
     }
 
     pub fn serve(&self, port: u16, flags: &[&str]) -> Manager {
@@ -94,8 +115,14 @@ impl Cluster {
         let request = format!("{}/token", path(Kind::ServiceAccount, HOME, "usher"));
         let granted = self.api.post(&request, &json!({"spec": {}})).unwrap();
         let mut command = usher(&[&["serve", "--own-certificates"], flags].concat());
-        let kubeconfig = self.kubeconfig_for(url, &format!("usher-{port}"), granted["status"]["token"].text());
-        command.env("KUBECONFIG", kubeconfig).env("POD_NAMESPACE", HOME);
+        let kubeconfig = self.kubeconfig_for(
+            url,
+            &format!("usher-{port}"),
+            granted["status"]["token"].text(),
+        );
+        command
+            .env("KUBECONFIG", kubeconfig)
+            .env("POD_NAMESPACE", HOME);
         Manager::spawn(command, port, self.directory.path())
     }
 
@@ -121,7 +148,8 @@ impl Cluster {
         let mut faulty = objects::service("probe");
         faulty["spec"]["predictor"]["minReplicas"] = (-1).into();
         until("the hooks to be gone", || {
-            self.try_create(&faulty).is_ok_and(|stored| stored["metadata"]["annotations"].is_null())
+            self.try_create(&faulty)
+                .is_ok_and(|stored| stored["metadata"]["annotations"].is_null())
         });
     }
 
@@ -130,7 +158,8 @@ impl Cluster {
         let mut faulty = objects::service("probe");
         faulty["spec"]["predictor"]["minReplicas"] = (-1).into();
         until("the hooks to answer", || {
-            self.try_create(&faulty).is_err_and(|why| why.contains("spec.predictor.minReplicas"))
+            self.try_create(&faulty)
+                .is_err_and(|why| why.contains("spec.predictor.minReplicas"))
         });
     }
 }

@@ -53,7 +53,13 @@ impl State {
     /// A load ends by the second call, with no record of that. It fails if the path starts with `FAIL_`.
     fn set(&self, request: SetAlias) -> Result<Vec<u8>, Code> {
         let (mut models, name) = (self.models.lock().unwrap(), request.name.clone());
-        let error = request.info.as_ref().unwrap().path.strip_prefix("FAIL_").map(|text| format!("INTERNAL: {text}"));
+        let error = request
+            .info
+            .as_ref()
+            .unwrap()
+            .path
+            .strip_prefix("FAIL_")
+            .map(|text| format!("INTERNAL: {text}"));
         let load = match models.get(&name) {
             Some((known, _)) if known.owner != request.owner => return Err(Code::AlreadyExists),
             Some((known, load)) if known.target_id == request.target_id => match load {
@@ -63,8 +69,14 @@ impl State {
             },
             _ => {
                 let record = json!({"o": request.owner, "amid": request.target_id, "tmid": request.target_id});
-                self.store.put(&format!("vmodels/{name}"), &record.to_string()).or(Err(Code::Unavailable))?;
-                if request.load_now { Load::Loading } else { Load::NotLoaded }
+                self.store
+                    .put(&format!("vmodels/{name}"), &record.to_string())
+                    .or(Err(Code::Unavailable))?;
+                if request.load_now {
+                    Load::Loading
+                } else {
+                    Load::NotLoaded
+                }
             }
         };
         let copies = Vec::from_iter((load != Load::NotLoaded).then(|| ModelCopy {
@@ -79,18 +91,31 @@ impl State {
         });
         let (active_id, target_id) = (request.target_id.clone(), request.target_id.clone());
         models.insert(name, (request, load));
-        Ok(AliasStatus { transition: Transition::Defined.into(), active_id, target_id, target: active.clone(), active }
-            .encode_to_vec())
+        Ok(AliasStatus {
+            transition: Transition::Defined.into(),
+            active_id,
+            target_id,
+            target: active.clone(),
+            active,
+        }
+        .encode_to_vec())
     }
 
     fn answer(&self, method: &str, message: &[u8]) -> Result<Vec<u8>, Code> {
         if method == wire::SET {
             return self.set(SetAlias::decode(message).unwrap());
         }
-        let (Alias { name, owner }, mut models) = (Alias::decode(message).unwrap(), self.models.lock().unwrap());
-        if method == wire::DELETE && models.get(&name).is_none_or(|(known, _)| known.owner == owner) {
+        let (Alias { name, owner }, mut models) =
+            (Alias::decode(message).unwrap(), self.models.lock().unwrap());
+        if method == wire::DELETE
+            && models
+                .get(&name)
+                .is_none_or(|(known, _)| known.owner == owner)
+        {
             let key = STANDARD.encode(format!("{PREFIX}/vmodels/{name}"));
-            self.store.call("kv/deleterange", &json!({"key": key})).or(Err(Code::Unavailable))?;
+            self.store
+                .call("kv/deleterange", &json!({"key": key}))
+                .or(Err(Code::Unavailable))?;
             models.remove(&name);
         }
         Ok(Vec::new())
@@ -110,15 +135,34 @@ impl Mesh {
     pub fn start(cluster: &Cluster, scope: &[&str]) -> (Mesh, Manager) {
         let (folder, etcd_port) = (cluster.directory.path().join("mesh"), free_port());
         std::fs::create_dir(&folder).unwrap();
-        let etcd = Process::start(etcd(&folder, &format!("http://127.0.0.1:{etcd_port}")), &folder.join("etcd.log"));
-        let state = Arc::new(State { store: Store(Http::new(etcd_port, None, None)), models: Mutex::default() });
-        let mut mesh = Mesh { etcd, etcd_port, state, port: free_port(), server: None };
+        let etcd = Process::start(
+            etcd(&folder, &format!("http://127.0.0.1:{etcd_port}")),
+            &folder.join("etcd.log"),
+        );
+        let state = Arc::new(State {
+            store: Store(Http::new(etcd_port, None, None)),
+            models: Mutex::default(),
+        });
+        let mut mesh = Mesh {
+            etcd,
+            etcd_port,
+            state,
+            port: free_port(),
+            server: None,
+        };
         mesh.wait_for_etcd();
         mesh.serve();
         cluster.add_namespace(HOME);
-        mesh.set_connection(cluster, &json!({"endpoints": format!("http://127.0.0.1:{etcd_port}")}), &json!({}));
+        mesh.set_connection(
+            cluster,
+            &json!({"endpoints": format!("http://127.0.0.1:{etcd_port}")}),
+            &json!({}),
+        );
         mesh.configure(cluster, "");
-        cluster.merge(&path(Kind::Namespace, "", TEAM), &json!({"metadata": {"labels": {keys::MESH_ENABLED: "true"}}}));
+        cluster.merge(
+            &path(Kind::Namespace, "", TEAM),
+            &json!({"metadata": {"labels": {keys::MESH_ENABLED: "true"}}}),
+        );
         (mesh, cluster.run_usher(&[scope, &["--modelmesh"]].concat()))
     }
 
@@ -135,8 +179,10 @@ impl Mesh {
 
     /// An Endpoints object may not name loopback, so the address is given in the config.
     pub fn configure(&self, cluster: &Cluster, more: &str) {
-        let text =
-            format!("modelMeshEndpoint: 127.0.0.1:{}\nscaleToZero: {{gracePeriodSeconds: 1}}\n{more}", self.port);
+        let text = format!(
+            "modelMeshEndpoint: 127.0.0.1:{}\nscaleToZero: {{gracePeriodSeconds: 1}}\n{more}",
+            self.port
+        );
         cluster.apply(&object(
             Kind::ConfigMap,
             keys::MESH_CONFIG_MAP,
@@ -153,7 +199,12 @@ impl Mesh {
     }
 
     pub fn holds(&self, name: &str) -> Option<SetAlias> {
-        self.state.models.lock().unwrap().get(name).map(|(request, _)| request.clone())
+        self.state
+            .models
+            .lock()
+            .unwrap()
+            .get(name)
+            .map(|(request, _)| request.clone())
     }
 
     /// Puts a model aside, as when room is needed. Only etcd tells of that. Returns the revision.
@@ -161,7 +212,10 @@ impl Mesh {
         let mut models = self.state.models.lock().unwrap();
         let (request, load) = models.get_mut(name).unwrap();
         *load = Load::NotLoaded;
-        self.store().put(&format!("registry/{}", request.target_id), "{}").unwrap()["header"]["revision"].take()
+        self.store()
+            .put(&format!("registry/{}", request.target_id), "{}")
+            .unwrap()["header"]["revision"]
+            .take()
     }
 
     pub fn stop(&mut self) {
@@ -169,29 +223,41 @@ impl Mesh {
     }
 
     pub fn serve(&mut self) {
-        let listener = RUNTIME.block_on(tokio::net::TcpListener::bind(("127.0.0.1", self.port))).unwrap();
+        let listener = RUNTIME
+            .block_on(tokio::net::TcpListener::bind(("127.0.0.1", self.port)))
+            .unwrap();
         let state = self.state.clone();
-        let service = hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
-            let (state, method) = (state.clone(), request.uri().path().to_owned());
-            async move {
-                let frame = request.into_body().collect().await?.to_bytes();
-                let answer = tokio::task::spawn_blocking(move || state.answer(&method, &frame[5..])).await.unwrap();
-                let frame =
-                    answer.as_ref().map(|message| [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat());
-                let trailers = http::HeaderMap::from_iter([(
-                    "grpc-status".parse().unwrap(),
-                    (answer.as_ref().err().copied().unwrap_or(Code::Ok) as i32).into(),
-                )]);
-                let body =
-                    Full::new(Bytes::from(frame.unwrap_or_default())).with_trailers(async { Some(Ok(trailers)) });
-                Ok::<_, hyper::Error>(
-                    http::Response::builder().header("content-type", "application/grpc").body(body).unwrap(),
-                )
-            }
-        });
+        let service =
+            hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
+                let (state, method) = (state.clone(), request.uri().path().to_owned());
+                async move {
+                    let frame = request.into_body().collect().await?.to_bytes();
+                    let answer =
+                        tokio::task::spawn_blocking(move || state.answer(&method, &frame[5..]))
+                            .await
+                            .unwrap();
+                    let frame = answer.as_ref().map(|message| {
+                        [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat()
+                    });
+                    let trailers = http::HeaderMap::from_iter([(
+                        "grpc-status".parse().unwrap(),
+                        (answer.as_ref().err().copied().unwrap_or(Code::Ok) as i32).into(),
+                    )]);
+                    let body = Full::new(Bytes::from(frame.unwrap_or_default()))
+                        .with_trailers(async { Some(Ok(trailers)) });
+                    Ok::<_, hyper::Error>(
+                        http::Response::builder()
+                            .header("content-type", "application/grpc")
+                            .body(body)
+                            .unwrap(),
+                    )
+                }
+            });
         self.server = Some(AbortOnDropHandle::new(RUNTIME.spawn(async move {
-            let (server, mut connections) =
-                (hyper::server::conn::http2::Builder::new(TokioExecutor::new()), JoinSet::new());
+            let (server, mut connections) = (
+                hyper::server::conn::http2::Builder::new(TokioExecutor::new()),
+                JoinSet::new(),
+            );
             while let Ok((stream, _)) = listener.accept().await {
                 connections.spawn(server.serve_connection(TokioIo::new(stream), service.clone()));
             }
@@ -200,7 +266,11 @@ impl Mesh {
 }
 
 pub fn predictor(name: &str, path: &str) -> Value {
-    object(Kind::Predictor, name, json!({"spec": {"modelType": {"name": "sklearn"}, "storage": {"path": path}}}))
+    object(
+        Kind::Predictor,
+        name,
+        json!({"spec": {"modelType": {"name": "sklearn"}, "storage": {"path": path}}}),
+    )
 }
 
 impl Cluster {

@@ -19,8 +19,13 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         if let Some(value) = probe() {
             return value;
         }
-        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
-        std::thread::sleep((started.elapsed() / 5).clamp(Duration::from_millis(10), Duration::from_millis(300)));
+        assert!(
+            started.elapsed() < Duration::from_secs(90),
+            "gave up waiting for {what}"
+        );
+        std::thread::sleep(
+            (started.elapsed() / 5).clamp(Duration::from_millis(10), Duration::from_millis(300)),
+        );
     }
 }
 

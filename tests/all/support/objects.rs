@@ -9,20 +9,30 @@ use usher::{
 };
 
 pub fn parse(text: &str) -> Vec<Value> {
-    manifest::parse(text).into_iter().map(|document| document.unwrap().object).collect()
+    manifest::parse(text)
+        .into_iter()
+        .map(|document| document.unwrap().object)
+        .collect()
 }
 
 /// The files directly in a folder that have this extension.
 pub fn files(folder: impl Into<PathBuf>, extension: &str) -> Vec<PathBuf> {
-    let all = fs::read_dir(folder.into()).unwrap().map(|entry| entry.unwrap().path());
-    let mut found: Vec<_> = all.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    let all = fs::read_dir(folder.into())
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut found: Vec<_> = all
+        .filter(|path| path.extension().is_some_and(|own| own == extension))
+        .collect();
     found.sort();
     assert!(!found.is_empty());
     found
 }
 
 pub fn read(files: impl IntoIterator<Item = PathBuf>) -> Vec<Value> {
-    files.into_iter().flat_map(|file| parse(&fs::read_to_string(file).unwrap())).collect()
+    files
+        .into_iter()
+        .flat_map(|file| parse(&fs::read_to_string(file).unwrap()))
+        .collect()
 }
 
 pub fn object(kind: Kind, name: &str, mut body: Value) -> Value {
@@ -41,21 +51,38 @@ pub fn annotated(mut object: Value, key: &str, value: &str) -> Value {
 
 pub fn service(name: &str) -> Value {
     let model = json!({"modelFormat": {"name": "sklearn"}, "storageUri": "s3://models/iris"});
-    object(Kind::InferenceService, name, json!({"spec": {"predictor": {"model": model}}}))
+    object(
+        Kind::InferenceService,
+        name,
+        json!({"spec": {"predictor": {"model": model}}}),
+    )
 }
 
 pub fn graph(name: &str, service: &str) -> Value {
     let root = json!({"routerType": "Sequence", "steps": [{"serviceName": service}]});
-    object(Kind::InferenceGraph, name, json!({"spec": {"nodes": {"root": root}}}))
+    object(
+        Kind::InferenceGraph,
+        name,
+        json!({"spec": {"nodes": {"root": root}}}),
+    )
 }
 
 /// As a Deployment's controller would make it.
 pub fn pod_of(deployment: &Value) -> Value {
-    object(Kind::Pod, deployment.name(), deployment["spec"]["template"].clone())
+    object(
+        Kind::Pod,
+        deployment.name(),
+        deployment["spec"]["template"].clone(),
+    )
 }
 
 pub fn deployment(name: &str, namespace: &str, container: &Value) -> Value {
-    let template = json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [container]}});
+    let template =
+        json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [container]}});
     let spec = json!({"selector": {"matchLabels": {"app": name}}, "template": template});
-    object(Kind::Deployment, name, json!({"metadata": {"namespace": namespace}, "spec": spec}))
+    object(
+        Kind::Deployment,
+        name,
+        json!({"metadata": {"namespace": namespace}, "spec": spec}),
+    )
 }

@@ -13,7 +13,10 @@ use std::{
 pub fn usher(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_usher"));
     // Nothing may fall back on the cluster of whoever runs the tests.
-    command.args(arguments).env("KUBECONFIG", "/dev/null").env_remove("KUBERNETES_SERVICE_HOST");
+    command
+        .args(arguments)
+        .env("KUBECONFIG", "/dev/null")
+        .env_remove("KUBERNETES_SERVICE_HOST");
     command
 }
 
@@ -33,12 +36,21 @@ impl Output {
 }
 
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut pipe, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
     std::thread::spawn(move || pipe.write_all(&input));
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Output {
+        code: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 /// Below the range that outgoing connections take theirs from, so that it stays free while its server restarts.
@@ -46,7 +58,9 @@ pub fn free_port() -> u16 {
     static GIVEN: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
     let first = 10_000 + (std::process::id() % 40) as u16 * 500;
     let mut given = GIVEN.lock().unwrap();
-    (first..).find(|port| given.insert(*port) && TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+    (first..)
+        .find(|port| given.insert(*port) && TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .unwrap()
 }
 
 pub struct Process {
@@ -57,10 +71,23 @@ pub struct Process {
 
 impl Process {
     pub fn start(mut command: Command, log: &Path) -> Process {
-        let file = fs::File::options().create(true).append(true).open(log).unwrap();
-        command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file);
-        let child = command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-        Process { command, child, log: log.to_owned() }
+        let file = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(log)
+            .unwrap();
+        command
+            .stdin(Stdio::null())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file);
+        let child = command
+            .spawn()
+            .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        Process {
+            command,
+            child,
+            log: log.to_owned(),
+        }
     }
 
     pub fn kill(&mut self) {
@@ -74,7 +101,11 @@ impl Process {
     }
 
     pub fn signal(&self, name: &str) {
-        run(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]), "").success();
+        run(
+            Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]),
+            "",
+        )
+        .success();
     }
 
     pub fn terminate(&mut self) -> ExitStatus {
@@ -97,7 +128,11 @@ impl Drop for Process {
         if std::thread::panicking() {
             let log = self.log();
             let lines: Vec<_> = log.lines().collect();
-            eprintln!("--- {}\n{}", self.log.display(), lines[lines.len().saturating_sub(8)..].join("\n"));
+            eprintln!(
+                "--- {}\n{}",
+                self.log.display(),
+                lines[lines.len().saturating_sub(8)..].join("\n")
+            );
         }
     }
 }

@@ -26,7 +26,9 @@ struct Server {
     _task: AbortOnDropHandle<()>,
 }
 
-fn serve<F: Future<Output = ()> + Send + 'static>(talk: impl Fn(TcpStream) -> F + Send + 'static) -> Server {
+fn serve<F: Future<Output = ()> + Send + 'static>(
+    talk: impl Fn(TcpStream) -> F + Send + 'static,
+) -> Server {
     let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
     let port = listener.local_addr().unwrap().port();
     let accept = async move {
@@ -36,12 +38,20 @@ fn serve<F: Future<Output = ()> + Send + 'static>(talk: impl Fn(TcpStream) -> F 
             connections.spawn(talk(stream));
         }
     };
-    Server { port, _task: AbortOnDropHandle::new(RUNTIME.spawn(accept)) }
+    Server {
+        port,
+        _task: AbortOnDropHandle::new(RUNTIME.spawn(accept)),
+    }
 }
 
-async fn speak_http(stream: impl tokio::io::AsyncRead + tokio::io::AsyncWrite + Unpin, routes: Router) {
+async fn speak_http(
+    stream: impl tokio::io::AsyncRead + tokio::io::AsyncWrite + Unpin,
+    routes: Router,
+) {
     let server = hyper::server::conn::http1::Builder::new();
-    let _ = server.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).await;
+    let _ = server
+        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes))
+        .await;
 }
 
 /// A TCP relay, as a load balancer is.
@@ -57,9 +67,15 @@ impl Wire {
         let server = serve(move |mut near| {
             let silenced = current.lock().unwrap().clone();
             async move {
-                let Ok(mut far) = TcpStream::connect(("127.0.0.1", port)).await else { return };
+                let Ok(mut far) = TcpStream::connect(("127.0.0.1", port)).await else {
+                    return;
+                };
                 far.set_nodelay(true).unwrap();
-                if silenced.run_until_cancelled(tokio::io::copy_bidirectional(&mut near, &mut far)).await.is_none() {
+                if silenced
+                    .run_until_cancelled(tokio::io::copy_bidirectional(&mut near, &mut far))
+                    .await
+                    .is_none()
+                {
                     std::future::pending::<()>().await;
                 }
             }
@@ -106,25 +122,40 @@ impl Proxy {
         let (seen, upstream) = (traffic.clone(), cluster.anonymous());
         let routes = Router::new().fallback(async move |request: Request<Body>| {
             let call = format!("{} {}", request.method(), request.uri());
-            let fault = seen.rule.lock().unwrap().as_ref().and_then(|rule| rule(&call));
+            let fault = seen
+                .rule
+                .lock()
+                .unwrap()
+                .as_ref()
+                .and_then(|rule| rule(&call));
             seen.calls.lock().unwrap().push(call);
-            seen.faults.fetch_add(fault.is_some().into(), Ordering::Relaxed);
+            seen.faults
+                .fetch_add(fault.is_some().into(), Ordering::Relaxed);
             let refusal = match fault {
                 Some(Fault::Status(code)) => Response::builder().status(code),
-                Some(Fault::Pause(seconds)) => Response::builder().status(429).header("retry-after", seconds),
+                Some(Fault::Pause(seconds)) => Response::builder()
+                    .status(429)
+                    .header("retry-after", seconds),
                 Some(Fault::NoAnswer) => std::future::pending().await,
                 None => {
                     let (head, body) = request.into_parts();
-                    let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+                    let body = axum::body::to_bytes(body, usize::MAX)
+                        .await
+                        .unwrap_or_default();
                     match upstream.send(Request::from_parts(head, body.into())).await {
                         Ok(answer) => return answer.map(Body::new),
                         Err(_) => Response::builder().status(502),
                     }
                 }
             };
-            refusal.body(Body::from(r#"{"message": "injected"}"#)).unwrap()
+            refusal
+                .body(Body::from(r#"{"message": "injected"}"#))
+                .unwrap()
         });
-        Proxy { server: serve(move |stream| speak_http(stream, routes.clone())), traffic }
+        Proxy {
+            server: serve(move |stream| speak_http(stream, routes.clone())),
+            traffic,
+        }
     }
 
     pub fn port(&self) -> u16 {
@@ -137,7 +168,12 @@ impl Proxy {
 
     /// From now on, each call whose text has all of these parts meets the fault.
     pub fn fail(&self, parts: &'static [&str], fault: Fault) {
-        let rule = move |call: &str| parts.iter().all(|part| call.contains(part)).then_some(fault);
+        let rule = move |call: &str| {
+            parts
+                .iter()
+                .all(|part| call.contains(part))
+                .then_some(fault)
+        };
         *self.traffic.rule.lock().unwrap() = Some(Box::new(rule));
     }
 
@@ -165,8 +201,14 @@ impl Hook {
         let authority = issue(&folder);
         let chain = vec![CertificateDer::from_pem_file(folder.join("tls.crt")).unwrap()];
         let key = PrivateKeyDer::from_pem_file(folder.join("tls.key")).unwrap();
-        let tls = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
-        let tls = tls.with_safe_default_protocol_versions().unwrap().with_no_client_auth().with_single_cert(chain, key);
+        let tls = rustls::ServerConfig::builder_with_provider(
+            rustls::crypto::aws_lc_rs::default_provider().into(),
+        );
+        let tls = tls
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(chain, key);
         let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(tls.unwrap()));
         let reviews = Arc::new(AtomicUsize::new(0));
         let counted = reviews.clone();
@@ -191,8 +233,13 @@ impl Hook {
             "clientConfig": {"url": format!("https://127.0.0.1:{}/", server.port), "caBundle": STANDARD.encode(authority)},
             "rules": [{"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["deployments"], "operations": ["CREATE", "UPDATE"]}],
         });
-        cluster.apply(&object(Kind::MutatingHooks, "other", json!({"webhooks": [hook]})));
-        let probe = super::objects::deployment("probe", "default", &json!({"name": "a", "image": "a"}));
+        cluster.apply(&object(
+            Kind::MutatingHooks,
+            "other",
+            json!({"webhooks": [hook]}),
+        ));
+        let probe =
+            super::objects::deployment("probe", "default", &json!({"name": "a", "image": "a"}));
         until("the hook to be called", || {
             let _ = cluster.try_create(&probe);
             reviews.load(Ordering::Relaxed) > 0
