@@ -17,7 +17,8 @@ fn one_object(criterion: &mut Criterion) {
         include_bytes!("../examples/s3.yaml"),
         "team",
     );
-    let (config, facts) = (&inputs.own_config(None), &inputs.facts());
+    let config = &inputs.own_config(None);
+    let facts = &inputs.facts();
     let request = |kind, object| Request {
         kind,
         object,
@@ -26,10 +27,8 @@ fn one_object(criterion: &mut Criterion) {
         facts,
     };
     let written: &Value = &inputs.objects.last().unwrap().object;
-    let (service, cx) = (
-        admit::mutate(request(Kind::InferenceService, written)).0,
-        Context { config, facts },
-    );
+    let service = admit::mutate(request(Kind::InferenceService, written)).0;
+    let cx = Context { config, facts };
     let plan = simulate::settle(Kind::InferenceService, &mut service.clone(), cx);
     let mut pod = plan
         .children
@@ -67,7 +66,8 @@ fn check(criterion: &mut Criterion) {
             run.iter(|| {
                 let mut inputs = Inputs::default();
                 inputs.add("all.yaml".into(), text.as_bytes(), "team");
-                let (config, facts) = (inputs.own_config(None), inputs.facts());
+                let config = inputs.own_config(None);
+                let facts = inputs.facts();
                 inputs
                     .objects
                     .iter()

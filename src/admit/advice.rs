@@ -292,14 +292,12 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
 fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
     let catalog = request.facts.catalog();
     for (index, entry) in component.spec["storageUris"].items().iter().enumerate() {
-        let (uri, at) = (
-            entry["uri"].text(),
-            component
-                .path()
-                .field("storageUris")
-                .index(index)
-                .field("uri"),
-        );
+        let uri = entry["uri"].text();
+        let at = component
+            .path()
+            .field("storageUris")
+            .index(index)
+            .field("uri");
         if claim_of(uri).is_some_and(|(_, below)| !below.is_empty()) {
             out.warn(at.clone(), "the folder after the claim's name is ignored here and the whole claim is mounted; use storageUri for a folder");
         }
@@ -348,7 +346,8 @@ fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
 }
 
 fn routing(request: Request<'_>, out: &mut Findings) {
-    let (object, metadata) = (request.object, &request.object["metadata"]);
+    let object = request.object;
+    let metadata = &request.object["metadata"];
     let config = match request.config.ingress.get() {
         Ok(config) => config,
         Err(obstacle) => return report(&obstacle, out),

@@ -160,7 +160,8 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
     let Some(uri) = service::predictor(object).storage_uri() else {
         return Ok(());
     };
-    let (catalog, namespace) = (request.facts.catalog(), object.namespace().to_owned());
+    let catalog = request.facts.catalog();
+    let namespace = object.namespace().to_owned();
     let mut marks = [None, None, None, None];
     // A cache only saves a download, so neither a bad section nor unreadable caches refuse anything.
     let Ok(config) = request.config.local_model.get() else {

@@ -67,7 +67,8 @@ pub fn wiring(graph: &Value, out: &mut Findings) {
 
 fn node(name: &str, node: &Value, out: &mut Findings) {
     let splits = node["routerType"] == "Splitter";
-    let (mut names, mut total) = (HashSet::new(), Some(0_i128));
+    let mut names = HashSet::new();
+    let mut total = Some(0_i128);
     for (index, step) in node["steps"].items().iter().enumerate() {
         if let Some(taken) = step["name"].filled().filter(|name| !names.insert(*name)) {
             out.deny(
@@ -113,10 +114,8 @@ fn node(name: &str, node: &Value, out: &mut Findings) {
 
 /// What KServe admits and then cannot run.
 fn runnable(graph: &Value, request: Request<'_>, out: &mut Ratchet) {
-    let (nodes, mode) = (
-        &graph["spec"]["nodes"],
-        request.config.graph_mode_of(graph).ok(),
-    );
+    let nodes = &graph["spec"]["nodes"];
+    let mode = request.config.graph_mode_of(graph).ok();
     common::runnable_mode(graph, mode, request, out);
     common::names_fit(
         graph,
@@ -190,7 +189,9 @@ struct Cycle<'a> {
 
 /// Up to a hundred of them. The walk keeps its own stack, since a graph may be a very long chain.
 fn cycles<'a>(edges: &BTreeMap<&'a str, Vec<(usize, &'a str)>>) -> Vec<Cycle<'a>> {
-    let (mut closing, mut seen, mut open) = (Vec::new(), HashSet::new(), HashSet::new());
+    let mut closing = Vec::new();
+    let mut seen = HashSet::new();
+    let mut open = HashSet::new();
     for start in ["root"].into_iter().chain(edges.keys().copied()) {
         let mut stack = Vec::from_iter(seen.insert(start).then_some((start, 0)));
         while let Some((node, next)) = stack.pop() {

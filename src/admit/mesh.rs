@@ -36,7 +36,8 @@ fn model(request: Request<'_>, out: &mut Findings) {
             .for_each(|fault| out.deny(fault.to_string(), fault.path, fault.message));
     };
     Ratchet::run(request, faults, out);
-    let (object, catalog) = (request.object, request.facts.catalog());
+    let object = request.object;
+    let catalog = request.facts.catalog();
     if request.kind == Kind::Predictor
         && object["spec"]["storage"].is_null()
         && object["spec"]["path"].filled().is_some()
@@ -59,12 +60,10 @@ fn model(request: Request<'_>, out: &mut Findings) {
         Ok(mesh) => mesh,
         Err(obstacle) => return out.warn(obstacle.path, obstacle.message),
     };
-    let (model, known) = (
-        Model::new(object),
-        [&catalog.runtimes, &catalog.cluster_runtimes]
-            .iter()
-            .all(|shelf| shelf.certain().is_ok()),
-    );
+    let model = Model::new(object);
+    let known = [&catalog.runtimes, &catalog.cluster_runtimes]
+        .iter()
+        .all(|shelf| shelf.certain().is_ok());
     let runtimes = runtime::in_namespace(catalog, object.namespace());
     if known
         && model.faults.is_empty()
@@ -77,7 +76,8 @@ fn model(request: Request<'_>, out: &mut Findings) {
 }
 
 fn runtime(request: Request<'_>, out: &mut Findings) {
-    let (object, spec) = (request.object, &request.object["spec"]);
+    let object = request.object;
+    let spec = &request.object["spec"];
     runtime::check_scaling(object, out);
     let Some(mesh) = request
         .config

@@ -61,7 +61,8 @@ impl<'a> Request<'a> {
 
 /// The object with its defaults, or for a pod with what is injected. If the findings refuse, it is to be ignored.
 pub fn mutate(request: Request<'_>) -> (Value, Findings) {
-    let (mut object, mut out) = (request.object.clone(), Findings::default());
+    let mut object = request.object.clone();
+    let mut out = Findings::default();
     let outcome = match (request.misshapen(), request.kind) {
         (Some(faults), _) => return (object, if request.is_exempt() { out } else { faults }),
         (None, Kind::InferenceService) => defaults::service(&mut object, request, &mut out),
@@ -169,7 +170,8 @@ impl Ratchet {
 
     /// Refuses what `rules` find in the object, but only warns of what they find in the old one too.
     fn run(request: Request<'_>, rules: impl Fn(&Value, &mut Ratchet), out: &mut Findings) {
-        let (mut now, mut before) = (Ratchet::default(), Ratchet::default());
+        let mut now = Ratchet::default();
+        let mut before = Ratchet::default();
         rules(request.object, &mut now);
         if let Some(old) = request.old.filter(|_| !now.0.is_empty()) {
             rules(old, &mut before);

@@ -14,7 +14,8 @@ use std::{
 };
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
-    let (object, spec) = (request.object, &request.object["spec"]);
+    let object = request.object;
+    let spec = &request.object["spec"];
     if spec["disabled"] == true {
         return;
     }
@@ -81,7 +82,8 @@ fn priority_path(index: usize) -> FieldPath {
 fn priorities(spec: &Value, first: bool, out: &mut Findings) {
     let mut seen = BTreeMap::new();
     for (index, format) in offered(spec["supportedModelFormats"].items()) {
-        let (name, priority) = (format["name"].text(), &format["priority"]);
+        let name = format["name"].text();
+        let priority = &format["priority"];
         let earlier = *seen.entry(name).or_insert(priority);
         if priority.is_set() && earlier.is_set() && earlier != priority {
             let message = format!(
@@ -139,7 +141,8 @@ fn ties(object: &Value, peers: &[Arc<Runtime>], out: &mut Findings) {
 }
 
 fn multi_node(spec: &Value, request: Request<'_>, out: &mut Findings) {
-    let (workers, at) = (&spec["workerSpec"], FieldPath::new("spec.workerSpec"));
+    let workers = &spec["workerSpec"];
+    let at = FieldPath::new("spec.workerSpec");
     let annotations = (&spec["annotations"], &FieldPath::new("spec.annotations"));
     common::parallel_sizes(workers, &at, out);
     for (index, head) in spec["containers"]

@@ -186,7 +186,8 @@ fn keda(component: Component<'_>, out: &mut Findings) {
                 continue;
             }
         };
-        let (source, at) = (&metric[key], at.field(key));
+        let source = &metric[key];
+        let at = at.field(key);
         if source.is_null() {
             out.deny(
                 at,

@@ -64,7 +64,8 @@ fn update(object: &Value, old: &Value, out: &mut Findings) {
         );
         out.deny(FieldPath::annotation(keys::DEPLOYMENT_MODE), message);
     }
-    let (before, after) = (service::predictor(old), service::predictor(object));
+    let before = service::predictor(old);
+    let after = service::predictor(object);
     if before.spec["name"].text() != after.spec["name"].text()
         && before.storage_uri().unwrap_or_default() == after.storage_uri().unwrap_or_default()
     {
@@ -164,11 +165,10 @@ fn predictor(request: Request<'_>, out: &mut Findings) {
 }
 
 fn multi_node(predictor: Component<'_>, request: Request<'_>, out: &mut Findings) {
-    let (workers, model) = (&predictor.spec["workerSpec"], &predictor.spec["model"]);
-    let (workers_at, model_at) = (
-        predictor.path().field("workerSpec"),
-        predictor.path().field("model"),
-    );
+    let workers = &predictor.spec["workerSpec"];
+    let model = &predictor.spec["model"];
+    let workers_at = predictor.path().field("workerSpec");
+    let model_at = predictor.path().field("model");
     let annotations = (
         &request.object["metadata"]["annotations"],
         &FieldPath::new("metadata.annotations"),
@@ -207,7 +207,8 @@ fn canaries(object: &Value, mode: Option<Mode>, out: &mut Findings) {
     if entries.is_empty() {
         return;
     }
-    let (stable, at) = (service::predictor(object), FieldPath::new("spec.canary"));
+    let stable = service::predictor(object);
+    let at = FieldPath::new("spec.canary");
     if mode != Some(Mode::Standard) {
         out.deny(
             at.clone(),

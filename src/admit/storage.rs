@@ -11,7 +11,8 @@ use std::collections::HashSet;
 
 /// The rules of `art`, and of a legacy key that was not turned into `model`.
 pub fn server(component: Component<'_>, key: &str, out: &mut Findings) {
-    let (server, legacy) = (&component.spec[key], component.legacy_keys().next());
+    let server = &component.spec[key];
+    let legacy = component.legacy_keys().next();
     let at = |field: &str| component.path().field(key).field(field);
     let uri = component.storage_uri();
     if server["storage"].is_set()
@@ -83,7 +84,9 @@ pub fn uris(component: Component<'_>, out: &mut Findings) {
             "cannot be combined with a single storage URI; move that one into this list",
         );
     }
-    let (mut downloaded, mut claimed, mut shared) = (Vec::new(), HashSet::new(), None);
+    let mut downloaded = Vec::new();
+    let mut claimed = HashSet::new();
+    let mut shared = None;
     for (index, entry) in entries.iter().enumerate() {
         let path = entry["mountPath"].as_str().unwrap_or(keys::MODEL_DIR);
         if entry["uri"].filled().is_none() {

@@ -10,7 +10,8 @@ use serde_json::Value;
 const SCHEMES: [&str; 4] = ["s3", "gs", "https", "http"];
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
-    let (model, name) = (request.object, request.object.name());
+    let model = request.object;
+    let name = request.object.name();
     if name.is_empty()
         || !name
             .bytes()
@@ -50,10 +51,8 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
             ),
         );
     }
-    let (parent, at) = (
-        model["spec"]["inferenceService"].text(),
-        FieldPath::new("spec.inferenceService"),
-    );
+    let parent = model["spec"]["inferenceService"].text();
+    let at = FieldPath::new("spec.inferenceService");
     match request
         .facts
         .object(Kind::InferenceService, model.namespace(), parent)

@@ -244,10 +244,8 @@ impl Catalog {
     }
 
     fn best_runtime(&self, wanted: &Wanted<'_>) -> Option<&Runtime> {
-        let (format, protocol) = (
-            &wanted.model["modelFormat"],
-            wanted.model["protocolVersion"].as_str().unwrap_or("v1"),
-        );
+        let format = &wanted.model["modelFormat"];
+        let protocol = wanted.model["protocolVersion"].as_str().unwrap_or("v1");
         let name = format["name"].text();
         [
             shelved(&self.runtimes, wanted.namespace),
@@ -302,10 +300,8 @@ fn no_such_runtime(wanted: &Wanted<'_>, name: &str) -> Obstacle {
 }
 
 fn check_fit(runtime: &Runtime, wanted: &Wanted<'_>) -> Result<(), Obstacle> {
-    let (format, protocol) = (
-        &wanted.model["modelFormat"],
-        wanted.model["protocolVersion"].text(),
-    );
+    let format = &wanted.model["modelFormat"];
+    let protocol = wanted.model["protocolVersion"].text();
     let (reason, field, fault) = if runtime.is_disabled() {
         ("RuntimeDisabled", "runtime", "is disabled".to_owned())
     } else if !runtime.speaks(protocol) {

@@ -258,10 +258,8 @@ impl<'a> Component<'a> {
     pub fn legacy_keys(&self) -> impl Iterator<Item = &'static Legacy> + use<'a> {
         // This is asked often, and a predictor has fewer keys than there are to look up.
         let is_legacy = |(key, _): (&str, &Value)| LEGACY.iter().any(|legacy| legacy.key == key);
-        let (spec, any) = (
-            self.spec,
-            self.role == Role::Predictor && self.spec.entries().any(is_legacy),
-        );
+        let spec = self.spec;
+        let any = self.role == Role::Predictor && self.spec.entries().any(is_legacy);
         (if any { LEGACY } else { &[] })
             .iter()
             .filter(move |legacy| spec[legacy.key].is_set())

@@ -54,7 +54,8 @@ impl Background {
             });
         }
         spawn("reconcile", &config, async move |client| {
-            let (watched, watcher) = (cluster.clone(), client.clone());
+            let watched = cluster.clone();
+            let watcher = client.clone();
             let facts = tokio::spawn(async move {
                 tokio::join!(
                     watched.discover(&watcher),

@@ -92,7 +92,8 @@ impl Check {
         let findings = match &connected {
             Some((client, _)) => self.against(client, &inputs).await?,
             None => {
-                let (config, facts) = (inputs.own_config(self.mode), inputs.facts());
+                let config = inputs.own_config(self.mode);
+                let facts = inputs.facts();
                 checked(&inputs)
                     .map(|input| input.admit(None, &config, &facts).1)
                     .collect()
@@ -114,10 +115,8 @@ impl Check {
             Format::Sarif => report::sarif(&diagnostics, &from_here(&inputs.files)),
             Format::Github => report::github(&diagnostics, &inputs.files),
         })?;
-        let (objects, others) = (
-            counted(findings.len(), "object"),
-            inputs.objects.len() - findings.len(),
-        );
+        let objects = counted(findings.len(), "object");
+        let others = inputs.objects.len() - findings.len();
         let others = if others == 0 {
             String::new()
         } else {

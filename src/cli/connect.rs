@@ -154,11 +154,9 @@ impl Connection {
     /// A client, and the context's namespace.
     pub async fn open(&self) -> anyhow::Result<(Client, String)> {
         let config = locate(self.kubeconfig.as_deref(), self.context.clone()).await?;
-        let (namespace, server, client) = (
-            config.default_namespace.clone(),
-            config.cluster_url.clone(),
-            client(config)?.patient(),
-        );
+        let namespace = config.default_namespace.clone();
+        let server = config.cluster_url.clone();
+        let client = client(config)?.patient();
         client.read("/version").await.with_context(|| {
             format!(
                 "cannot reach the cluster at {}:{}",

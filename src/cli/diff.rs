@@ -113,11 +113,9 @@ impl Changes {
                 .trim_start_matches("---\n")
                 .to_owned()
         };
-        let (subject, old, new) = (
-            if before.is_set() { before } else { after },
-            shown(before),
-            shown(after),
-        );
+        let subject = if before.is_set() { before } else { after };
+        let old = shown(before);
+        let new = shown(after);
         let path = format!(
             "{}/{}/{}",
             subject.namespace(),
@@ -155,7 +153,8 @@ impl Diff {
                 );
             }
         }
-        let (config, mut changes) = (self.config(&cluster)?, Changes::default());
+        let config = self.config(&cluster)?;
+        let mut changes = Changes::default();
         for kind in [Kind::InferenceService, Kind::InferenceGraph] {
             for entry in cluster.all(kind).filter(|entry| {
                 self.namespace
@@ -262,7 +261,8 @@ async fn compare_owner(
     if owner.is_terminating() {
         return Ok(());
     }
-    let (observed, plan) = (observe(cluster, kind, owner), render::planner(kind));
+    let observed = observe(cluster, kind, owner);
+    let plan = render::planner(kind);
     let plan = cluster
         .settle(|facts| plan(owner, &observed, Context { config, facts }))
         .await
@@ -287,10 +287,8 @@ async fn compare_mesh(
     namespace: &str,
     changes: &mut Changes,
 ) -> anyhow::Result<()> {
-    let (models, observed) = (
-        controller::mesh::models(cluster, namespace),
-        controller::children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace),
-    );
+    let models = controller::mesh::models(cluster, namespace);
+    let observed = controller::children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace);
     let demand = Demand {
         models: &models,
         expired: &BTreeSet::new(),

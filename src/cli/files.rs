@@ -35,14 +35,12 @@ pub struct Files {
 impl Files {
     /// Also returns whether every file could be opened. One that cannot is reported, and hides no other.
     pub fn read(&self, default_namespace: &str) -> (Inputs, bool) {
-        let (mut inputs, mut whole, mut found) = (
-            Inputs {
-                mesh: self.modelmesh,
-                ..Inputs::default()
-            },
-            true,
-            Vec::new(),
-        );
+        let mut inputs = Inputs {
+            mesh: self.modelmesh,
+            ..Inputs::default()
+        };
+        let mut whole = true;
+        let mut found = Vec::new();
         let mut complain = |path: &Path, error: io::Error| {
             super::remark(&format!("usher: cannot read {}: {error}", path.display()));
             whole = false;

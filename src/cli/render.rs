@@ -58,7 +58,8 @@ impl Render {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (mut inputs, whole) = self.files.read("default");
         inputs.mesh |= self.mode == Some(Mode::ModelMesh);
-        let (config, mut facts) = (inputs.own_config(self.mode), inputs.facts());
+        let config = inputs.own_config(self.mode);
+        let mut facts = inputs.facts();
         let admit = |input| {
             let (object, findings) = Input::admit(input, None, &config, &facts);
             Admitted {

@@ -74,11 +74,10 @@ async fn bind(flag: &str, host: &str, port: u16, flags: &Serve) -> anyhow::Resul
 }
 
 async fn serve(flags: Serve) -> anyhow::Result<()> {
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
-    let (shutdown, certificate) = (Shutdown::default(), Arc::new(Certificate::default()));
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let shutdown = Shutdown::default();
+    let certificate = Arc::new(Certificate::default());
     let tls = server::tls::acceptor(
         certificate.clone(),
         flags.tls_min_version == TlsVersion::V13,
@@ -191,7 +190,8 @@ fn readiness(
     certificate: Arc<Certificate>,
     shutdown: Shutdown,
 ) -> impl Fn() -> Option<String> {
-    let (started, warm) = (Instant::now(), std::sync::OnceLock::new());
+    let started = Instant::now();
+    let warm = std::sync::OnceLock::new();
     move || match &source {
         _ if shutdown.begun.is_cancelled() => Some("shutting down".into()),
         _ if !certificate.is_loaded() => Some("there is no usable certificate; see the log".into()),

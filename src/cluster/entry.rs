@@ -236,10 +236,8 @@ impl Entry {
         ]
         .iter()
         .for_each(|key| metadata[key].hash(&mut hasher));
-        let (version, links) = (
-            version(metadata["resourceVersion"].text()),
-            links(kind, object).into(),
-        );
+        let version = version(metadata["resourceVersion"].text());
+        let links = links(kind, object).into();
         trim(kind, object);
         Entry {
             key: (object.namespace().into(), object.name().into()),

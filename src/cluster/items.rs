@@ -63,7 +63,8 @@ mod tests {
         let list = json!({"apiVersion": "[", "items": items, "metadata": {"resourceVersion": "7"}});
         for text in [list.to_string(), format!("{list:#}")] {
             for size in 1..text.len() {
-                let (mut cutter, mut found) = (Items::default(), Vec::<Value>::new());
+                let mut cutter = Items::default();
+                let mut found = Vec::<Value>::new();
                 for chunk in text.as_bytes().chunks(size) {
                     cutter
                         .feed(chunk, |item| {

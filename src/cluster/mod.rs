@@ -342,7 +342,8 @@ impl Cluster {
     }
 
     pub async fn discover(&self, client: &Client) -> Infallible {
-        let (client, mut previous) = (client.within(Duration::from_secs(5)), Served::new());
+        let client = client.within(Duration::from_secs(5));
+        let mut previous = Served::new();
         let kinds = [FOR_ADMISSION, &for_reconciling(self.runs_mesh())].concat();
         let mut discovery = Discovery::default();
         loop {

@@ -64,10 +64,8 @@ impl Cluster {
             self.get(Kind::ConfigMap, &self.site.home, name)
                 .map(|entry| entry.value())
         });
-        let (mut config, label) = (
-            Config::clone(&self.config.load()),
-            [("key", keys::MESH_CONFIG_MAP)],
-        );
+        let mut config = Config::clone(&self.config.load());
+        let label = [("key", keys::MESH_CONFIG_MAP)];
         match config.load_mesh(defaults.as_ref(), user.as_ref()) {
             Ok(()) => drop(METRICS.config_faults.remove(&label)),
             Err(problem) => {

@@ -247,7 +247,8 @@ impl Store {
                 changes.extend(state.set(&key, entry));
             }
         }
-        (state.seen, state.listed) = (version, true);
+        state.seen = version;
+        state.listed = true;
         changes
     }
 

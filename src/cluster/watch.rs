@@ -45,7 +45,8 @@ pub struct Watch<'a> {
 
 impl Watch<'_> {
     pub async fn run(self) -> Infallible {
-        let (kind, mut served) = (self.store.kind, self.cluster.served.subscribe());
+        let kind = self.store.kind;
+        let mut served = self.cluster.served.subscribe();
         let mut insisting = self.cluster.insisting.subscribe();
         loop {
             let verdict = if kind.is_custom() {

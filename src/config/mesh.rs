@@ -232,10 +232,8 @@ impl Settings {
     }
 
     fn mesh(&self, site: &MeshSite) -> Read<Mesh> {
-        let (service, payload_processors) = (
-            self.text("inferenceServiceName")?,
-            self.words("payloadProcessors")?,
-        );
+        let service = self.text("inferenceServiceName")?;
+        let payload_processors = self.words("payloadProcessors")?;
         if !names::is_service_name(&service) || !names::is_dns_label(&service) {
             return Err(format!(
                 "inferenceServiceName: {} cannot name a Service",

@@ -400,7 +400,8 @@ impl Settle for StorageInitializer {
             ],
             true,
         )?;
-        let (cpu, memory) = (&self.cpu_modelcar, &self.memory_modelcar);
+        let cpu = &self.cpu_modelcar;
+        let memory = &self.memory_modelcar;
         quantity("cpuModelcar", cpu).and(quantity("memoryModelcar", memory))?;
         self.modelcar_resources = resources([cpu, cpu, memory, memory], true)?;
         self.oci_mode = match self.oci_model_mode.as_str() {

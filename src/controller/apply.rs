@@ -75,7 +75,8 @@ impl Controller<'_> {
         live: Option<&Value>,
         memory: &mut Memory,
     ) -> Result<Option<Value>, ApplyError> {
-        let (name, fail) = (wanted.name(), |error| failed(kind, wanted.name(), error));
+        let name = wanted.name();
+        let fail = |error| failed(kind, wanted.name(), error);
         match self.cluster.health(kind, wanted.namespace()) {
             Health::Synced => {}
             Health::Pending => return Err(ApplyError::Later),
@@ -166,7 +167,8 @@ impl Controller<'_> {
         map: &ConfigMap,
         memory: &mut Memory,
     ) -> Result<(), ApplyError> {
-        let (kind, wanted) = (Kind::ConfigMap, &map.object);
+        let kind = Kind::ConfigMap;
+        let wanted = &map.object;
         let stays_orphan = memory.orphan_list;
         let is_as_wanted = |live: &Value| match map.create_only {
             true if stays_orphan => true,

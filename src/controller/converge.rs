@@ -83,10 +83,8 @@ impl Controller<'_> {
                     .is_some_and(|changed| drift::restarts_pods(*kind, live, &changed))
             })
         };
-        let (paced, now) = (
-            !edited && plan.children.iter().any(restarts),
-            Instant::now(),
-        );
+        let paced = !edited && plan.children.iter().any(restarts);
+        let now = Instant::now();
         let booked = run.memory.turn.take();
         run.memory.turn = paced
             .then(|| booked.unwrap_or_else(|| locked(&self.roll_outs).book(ROLL_OUTS, now)))

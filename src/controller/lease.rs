@@ -162,7 +162,8 @@ impl Elector {
     async fn attempt(&mut self) -> Result<bool, ApiError> {
         let stored = self.read().await?;
         let blank = || json!({"apiVersion": Kind::Lease.api_version(), "kind": "Lease", "metadata": {"name": NAME, "namespace": self.namespace}});
-        let (exists, mut lease) = (stored.is_some(), stored.unwrap_or_else(blank));
+        let exists = stored.is_some();
+        let mut lease = stored.unwrap_or_else(blank);
         let spec = lease.at("spec");
         let since = self
             .seen

@@ -192,10 +192,8 @@ impl Controller<'_> {
     async fn reconcile(&self, job: Job, priority: Priority) {
         // A run that finds nothing to do never waits, and a long row of them would keep the watches waiting.
         tokio::task::yield_now().await;
-        let (label, started) = (
-            [("controller", queue::controller_name(job.kind))],
-            Instant::now(),
-        );
+        let label = [("controller", queue::controller_name(job.kind))];
+        let started = Instant::now();
         let mut memory = locked(&self.memories).remove(&job).unwrap_or_default();
         METRICS.active_workers.get_or_create(&label).inc();
         let _under_way = Work::begin(queue::controller_name(job.kind));

@@ -20,7 +20,8 @@ impl Controller<'_> {
         job: &Job,
         memory: &mut Memory,
     ) -> Result<Next, ApiError> {
-        let (namespace, name) = (&*job.key.0, &job.key.1);
+        let namespace = &*job.key.0;
+        let name = &job.key.1;
         let entries =
             self.cluster
                 .linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
@@ -159,7 +160,8 @@ impl Controller<'_> {
             .zip(plans)
             .filter(|(_, plan)| plan.status.is_null() == leaving)
         {
-            let (before, after) = (&model["metadata"], &plan.metadata);
+            let before = &model["metadata"];
+            let after = &plan.metadata;
             if before["finalizers"].items() == after["finalizers"].items()
                 && before["labels"].entries().eq(after["labels"].entries())
             {

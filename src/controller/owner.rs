@@ -46,7 +46,8 @@ fn link_to(kind: Kind, name: &str) -> Link {
 
 /// An object's children and pods, from the caches.
 pub fn observe(cluster: &Cluster, kind: Kind, object: &Value) -> Observed {
-    let (namespace, link) = (object.namespace(), link_to(kind, object.name()));
+    let namespace = object.namespace();
+    let link = link_to(kind, object.name());
     let mut observed = children(cluster, Kind::CHILDREN, &link, namespace);
     if cluster.health(Kind::Pod, namespace) == Health::Synced {
         observed.pods = Some(
@@ -74,7 +75,8 @@ impl Controller<'_> {
         priority: Priority,
         memory: &mut Memory,
     ) -> Result<Next, ApiError> {
-        let (namespace, name) = (&*job.key.0, &*job.key.1);
+        let namespace = &*job.key.0;
+        let name = &*job.key.1;
         let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
             *memory = Memory::default();
             return Ok(self.unload_model(job).await);

@@ -50,7 +50,8 @@ mod tests {
 
     #[test]
     fn a_burst_starts_at_once_and_the_rest_is_spaced() {
-        let (mut turns, now) = (Turns::default(), Instant::now());
+        let mut turns = Turns::default();
+        let now = Instant::now();
         let waits: Vec<_> = (0..22).map(|_| turns.book(RATE, now) - now).collect();
         assert_eq!(waits[..20], [Duration::ZERO; 20]);
         assert_eq!(waits[20..], [RATE.interval, RATE.interval * 2]);
@@ -60,7 +61,8 @@ mod tests {
 
     #[test]
     fn a_turn_that_was_refused_delays_no_later_one() {
-        let (mut turns, now) = (Turns::default(), Instant::now());
+        let mut turns = Turns::default();
+        let now = Instant::now();
         assert_eq!((0..100).filter(|_| turns.take(RATE, now)).count(), 20);
         assert!(turns.take(RATE, now + RATE.interval));
     }

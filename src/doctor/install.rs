@@ -140,10 +140,8 @@ impl Doctor<'_> {
                 mesh,
             });
         };
-        let (name, pod) = (
-            describe(Kind::Deployment, &deployment),
-            &deployment["spec"]["template"]["spec"],
-        );
+        let name = describe(Kind::Deployment, &deployment);
+        let pod = &deployment["spec"]["template"]["spec"];
         match deployment["status"]["availableReplicas"]
             .as_i64()
             .unwrap_or(0)
@@ -220,7 +218,8 @@ impl Doctor<'_> {
             if self.lacks(rule.kind) {
                 continue;
             }
-            let (group, resource) = (rule.kind.group(), rule.kind.plural());
+            let group = rule.kind.group();
+            let resource = rule.kind.plural();
             let reviews = rule.verbs.iter().map(async |verb| {
                 let name = if rule.kind == Kind::Lease && *verb != "create" { crate::controller::lease::NAME } else { rule.name };
                 let asked = json!({"namespace": scope, "group": group, "resource": resource, "subresource": rule.subresource, "verb": verb, "name": name});
@@ -336,17 +335,16 @@ impl Doctor<'_> {
     }
 
     async fn mesh(&mut self, manager: &Manager) -> Result<(), InstallError> {
-        let (client, home) = (self.client, &manager.home);
+        let client = self.client;
+        let home = &manager.home;
         let read = async |kind, name: &str| {
             client
                 .get(Target::new(kind, home, name))
                 .await
                 .to(format!("read the {kind} {name}"))
         };
-        let (defaults, user) = (
-            read(Kind::ConfigMap, keys::MESH_DEFAULTS_MAP).await?,
-            read(Kind::ConfigMap, keys::MESH_CONFIG_MAP).await?,
-        );
+        let defaults = read(Kind::ConfigMap, keys::MESH_DEFAULTS_MAP).await?;
+        let user = read(Kind::ConfigMap, keys::MESH_CONFIG_MAP).await?;
         let outcome = match Mesh::load(&MeshSite::default(), defaults.as_ref(), user.as_ref()) {
             Err(problem) => Err((
                 problem,
@@ -432,7 +430,8 @@ fn scope_of(pod: &Value) -> (Vec<String>, bool) {
     let mut arguments = containers
         .flat_map(|container| container["args"].items())
         .map(Json::text);
-    let (mut namespaces, mut mesh) = (Vec::new(), false);
+    let mut namespaces = Vec::new();
+    let mut mesh = false;
     while let Some(argument) = arguments.next() {
         let (flag, value) = argument
             .split_once('=')

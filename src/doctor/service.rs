@@ -159,11 +159,9 @@ fn pod_nodes(pods: &[Value], key: &str, value: &str) -> Vec<Node> {
 
 /// The mesh's Deployments whose pods may take a model.
 async fn runtimes(client: &Client, object: &Value) -> Result<Vec<Node>, InstallError> {
-    let (namespace, query, model) = (
-        object.namespace(),
-        format!("labelSelector={}", keys::MESH_SERVICE),
-        Model::new(object),
-    );
+    let namespace = object.namespace();
+    let query = format!("labelSelector={}", keys::MESH_SERVICE);
+    let model = Model::new(object);
     let pods = visible(client, Kind::Pod, namespace, &query).await?;
     let takes = |deployment: &&Value| {
         let labels = deployment["spec"]["template"]["spec"]["containers"]

@@ -240,10 +240,8 @@ pub fn from_storage_secret(
             let known = OTHER_BACKENDS
                 .into_iter()
                 .find(|backend| entry.backend.as_deref() == Some(backend));
-            let (kind, choices) = (
-                known.unwrap_or("an unknown kind of"),
-                SPEC_BACKENDS.join(", "),
-            );
+            let kind = known.unwrap_or("an unknown kind of");
+            let choices = SPEC_BACKENDS.join(", ");
             return Err(lacking(format!(
                 "{} is for {kind} storage; a storage spec works with {choices}",
                 place()

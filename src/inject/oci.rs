@@ -142,7 +142,8 @@ fn modelcar(
             format!("{name}-{index}")
         }
     };
-    let (volume, sidecar) = (numbered(DOWNLOAD_VOLUME), numbered("modelcar"));
+    let volume = numbered(DOWNLOAD_VOLUME);
+    let sidecar = numbered("modelcar");
     let mount = mount(&volume, parent_folder(path), false);
     share(spec, readers, empty_dir(&volume), &mount);
     // The link leads through /proc, which the server may follow only into a process of its own user.
@@ -197,11 +198,10 @@ fn link_script(path: &str) -> String {
 }
 
 fn pull_script(image: &str) -> String {
-    let (valid, invalid) = (
-        "OK ... Prefetched and valid",
-        "NOK ... Prefetched but modelcar is invalid",
-    );
-    let (found, missing) = ("(/models exists)", "(/models does not exist or is empty)");
+    let valid = "OK ... Prefetched and valid";
+    let invalid = "NOK ... Prefetched but modelcar is invalid";
+    let found = "(/models exists)";
+    let missing = "(/models does not exist or is empty)";
     let test = "[ -d /models ] && [ \"$$(ls -A /models)\" ]";
     format!(
         "echo 'Pre-fetching modelcar {image}: ' && {test} && echo '{valid} {found}' || (echo '{invalid} {missing}' && exit 1)"

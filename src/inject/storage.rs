@@ -220,7 +220,8 @@ struct Download<'a> {
 
 impl Download<'_> {
     fn add_to(&self, pod: &mut Value, readers: &[&str], cx: &Context<'_>) -> Result<(), Obstacle> {
-        let (config, folder) = (cx.config.storage.get()?, folder_of(self.sources));
+        let config = cx.config.storage.get()?;
+        let folder = folder_of(self.sources);
         share(
             pod,
             readers,

@@ -93,7 +93,8 @@ fn dated(mut params: CertificateParams, name: &str, now: i64, lifetime: i64) -> 
         time::OffsetDateTime::from_unix_timestamp(seconds)
             .unwrap_or(time::OffsetDateTime::UNIX_EPOCH)
     };
-    (params.not_before, params.not_after) = (at(now - BACKDATED), at(now + lifetime));
+    params.not_before = at(now - BACKDATED);
+    params.not_after = at(now + lifetime);
     params.distinguished_name.push(DnType::CommonName, name);
     params
 }
@@ -216,14 +217,12 @@ impl Material {
 
     /// Makes a CA under the keys `<slot>.crt` and `<slot>.key`.
     fn add_authority(&mut self, slot: &str, now: i64, lifetime: i64) -> Result<(), rcgen::Error> {
-        let (key, mut params) = (
-            KeyPair::generate()?,
-            dated(
-                CertificateParams::default(),
-                &format!("usher CA {now}"),
-                now,
-                lifetime,
-            ),
+        let key = KeyPair::generate()?;
+        let mut params = dated(
+            CertificateParams::default(),
+            &format!("usher CA {now}"),
+            now,
+            lifetime,
         );
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign];

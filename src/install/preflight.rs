@@ -122,10 +122,8 @@ async fn check_mesh_controller(
     session: &Session<'_>,
     options: &Options,
 ) -> Result<(), InstallError> {
-    let (client, query) = (
-        session.client,
-        format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER),
-    );
+    let client = session.client;
+    let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
     let mut found = client
         .all(Kind::Deployment, "", &query)
         .await

@@ -203,7 +203,8 @@ async fn write(
     item: &Item,
     bundle: Option<&str>,
 ) -> Result<(), InstallError> {
-    let (kind, name) = (item.kind, describe(item.kind, &item.wanted));
+    let kind = item.kind;
+    let name = describe(item.kind, &item.wanted);
     let object = match &item.decision {
         Decision::Apply(object) => object,
         Decision::Leave(reason) => {
@@ -212,10 +213,8 @@ async fn write(
         }
     };
     // The conflicts have been seen to. A new CRD takes a moment to be served by every API server.
-    let (options, deadline) = (
-        format!("fieldManager={FIELD_MANAGER}&force=true"),
-        Instant::now() + Duration::from_secs(30),
-    );
+    let options = format!("fieldManager={FIELD_MANAGER}&force=true");
+    let deadline = Instant::now() + Duration::from_secs(30);
     let mut applied = loop {
         match session.client.apply(kind, object, &options).await {
             Err(error) if error.code() == 404 && kind.is_custom() && Instant::now() < deadline => {
@@ -261,10 +260,8 @@ async fn wait_for(
     done: impl Fn(&Value) -> bool,
     advice: &str,
 ) -> Result<(), InstallError> {
-    let (started, name) = (
-        Instant::now(),
-        format!("the {} {}", target.kind, target.name),
-    );
+    let started = Instant::now();
+    let name = format!("the {} {}", target.kind, target.name);
     while !session
         .client
         .get(target)

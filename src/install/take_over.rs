@@ -121,10 +121,8 @@ pub async fn take(
     mut deployment: Value,
     image: &str,
 ) -> Result<(), InstallError> {
-    let (name, taken) = (
-        describe(Kind::Deployment, &deployment),
-        is_taken(&deployment),
-    );
+    let name = describe(Kind::Deployment, &deployment);
+    let taken = is_taken(&deployment);
     let previous = swap_image(&mut deployment, image)?;
     if let Some(earlier) = deployment
         .annotation(PREVIOUS_IMAGE)

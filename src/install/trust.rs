@@ -14,7 +14,8 @@ use crate::{
 
 /// What the registrations are to trust, as far as it is known.
 pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<String, InstallError> {
-    let (client, now) = (session.client, jiff::Timestamp::now().as_second());
+    let client = session.client;
+    let now = jiff::Timestamp::now().as_second();
     loop {
         let secret = client
             .get(Target::new(Kind::Secret, &options.home, SECRET))

@@ -76,7 +76,9 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
 
 /// The parts between `---` lines. kubectl splits first too, so a fault in one document hides no other.
 fn split(text: &str) -> Vec<Range<usize>> {
-    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut at = 0;
     // A directive belongs to the document that the next `---` starts.
     let mut after_directive = false;
     for line in text.split_inclusive('\n') {
@@ -148,7 +150,9 @@ pub(crate) fn parse_within(
     allowance.begin_file(text);
     let mut documents = Vec::new();
     for range in split(text) {
-        let (part, first, mut repeated) = (&text[range.clone()], documents.len(), Vec::new());
+        let part = &text[range.clone()];
+        let first = documents.len();
+        let mut repeated = Vec::new();
         let values = if part.len() > LARGEST_DOCUMENT {
             Err(Unreadable {
                 at: 0,

@@ -72,7 +72,9 @@ impl Places {
             .match_indices(['.', '['])
             .map(|(index, _)| index)
             .chain([full.len()]);
-        let (mut trail, mut start, mut found) = (Trail::default(), 0, 0..0);
+        let mut trail = Trail::default();
+        let mut start = 0;
+        let mut found = 0..0;
         for end in [0].into_iter().chain(ends) {
             trail = trail.then(&full[start..end]);
             start = end;

@@ -251,7 +251,8 @@ impl<'a> Reader<'a> {
 
     /// As in Go, the last of two equal keys wins, and a merge overrides only what stands before it.
     fn mapping(&mut self, path: &Trail, depth: usize) -> Result<Value, Unreadable> {
-        let (mut fields, mut written) = (Map::new(), HashSet::new());
+        let mut fields = Map::new();
+        let mut written = HashSet::new();
         while let Some((event, key_span)) = self.member()? {
             let merges = event.scalar() == Some(("<<", ScalarStyle::Plain));
             let key = match self.node(event, key_span, &Trail::default(), depth + 1)? {

@@ -80,7 +80,9 @@ impl Connection {
                 }),
                 None => Ok(text(field)),
             });
-        let (trusted, certificate, key) = (trusted?, certificate?, key?);
+        let trusted = trusted?;
+        let certificate = certificate?;
+        let key = key?;
         if certificate.is_some() != key.is_some() {
             return Err(faulty(
                 secret,

@@ -131,7 +131,8 @@ impl Model {
     }
 
     pub fn request(&self, load_now: bool) -> SetAlias {
-        let (spec, storage) = (&self.spec, &self.spec["storage"]);
+        let spec = &self.spec;
+        let storage = &self.spec["storage"];
         let first = |a: &Value, b: &Value| if a.is_set() { a.clone() } else { b.clone() };
         let mut key = json!({"model_type": only(&spec["modelType"], &["name", "version"])});
         // Upstream sends neither path without `storage`, and the mesh refuses a known id with other details.
@@ -169,9 +170,8 @@ impl Model {
 }
 
 fn of_predictor(spec: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
-    let (storage, at) = (&spec["storage"], |key: &str| {
-        FieldPath::new("spec.storage").field(key)
-    });
+    let storage = &spec["storage"];
+    let at = |key: &str| FieldPath::new("spec.storage").field(key);
     for (key, given) in [
         ("path", spec["path"].filled().is_some()),
         ("schemaPath", spec["schemaPath"].is_set()),
@@ -210,11 +210,10 @@ fn of_predictor(spec: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) 
 }
 
 fn of_service(service: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
-    let (predictor, at) = (
-        &service["spec"]["predictor"],
-        FieldPath::new("spec.predictor"),
-    );
-    let (annotations, model) = (&service["metadata"]["annotations"], &predictor["model"]);
+    let predictor = &service["spec"]["predictor"];
+    let at = FieldPath::new("spec.predictor");
+    let annotations = &service["metadata"]["annotations"];
+    let model = &predictor["model"];
     let framework = FRAMEWORKS.into_iter().find(|key| predictor[key].is_set());
     let (key, format, runtime) = match framework.filter(|_| model.is_null()) {
         Some(key) => (key, json!({"name": key}), &annotations[keys::MESH_RUNTIME]),
@@ -301,10 +300,8 @@ fn split(uri: &str) -> Result<(String, Value), String> {
     if !path.split('%').skip(1).all(is_escape) {
         return Err("has a % that starts no escape; write it as %25".into());
     }
-    let (host, path) = (
-        authority.rsplit('@').next().unwrap_or_default(),
-        percent_decode_str(path).decode_utf8_lossy(),
-    );
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let path = percent_decode_str(path).decode_utf8_lossy();
     let scheme = scheme.to_lowercase();
     let parameters = match scheme.as_str() {
         "s3" => json!({"type": "s3", "bucket": host}),

@@ -131,7 +131,8 @@ impl Planner<'_> {
     }
 
     fn service(&mut self) {
-        let (mesh, namespace) = (self.mesh, self.namespace);
+        let mesh = self.mesh;
+        let namespace = self.namespace;
         let host = format!("{}.{namespace}", mesh.service);
         let rest = mesh.rest_port.map(|port| {
             format!(
@@ -154,10 +155,8 @@ impl Planner<'_> {
             return;
         }
         let selector = json!({keys::MESH_SERVICE: mesh.service});
-        let (labels, home) = (
-            union(&[&common_labels(), &selector]),
-            self.cx.facts.object(Kind::Namespace, "", namespace),
-        );
+        let labels = union(&[&common_labels(), &selector]);
+        let home = self.cx.facts.object(Kind::Namespace, "", namespace);
         let mut service = self.object(
             Kind::Service,
             &mesh.service,
@@ -197,7 +196,8 @@ impl Planner<'_> {
     }
 
     fn runtimes(&mut self) -> Result<(), Obstacle> {
-        let (mesh, facts) = (self.mesh, self.cx.facts);
+        let mesh = self.mesh;
+        let facts = self.cx.facts;
         facts.catalog().runtimes.certain()?;
         facts.catalog().cluster_runtimes.certain()?;
         facts.catalog().check_read(self.namespace, None)?;
@@ -207,12 +207,10 @@ impl Planner<'_> {
         }
         let secrets =
             [&mesh.storage_secret, &mesh.tls_secret].map(|name| facts.secret(self.namespace, name));
-        let (storage, tls) = (
-            secrets[0].certain()?,
-            secrets[1]
-                .certain()?
-                .filter(|_| !mesh.tls_secret.is_empty()),
-        );
+        let storage = secrets[0].certain()?;
+        let tls = secrets[1]
+            .certain()?
+            .filter(|_| !mesh.tls_secret.is_empty());
         let missing = |name: &str| {
             format!(
                 "The pods mount the Secret {}, which does not exist in this namespace; create it",
@@ -220,10 +218,8 @@ impl Planner<'_> {
             )
         };
         for runtime in runtimes {
-            let (labels, deployment) = (
-                Labels::of(runtime, mesh),
-                format!("{}-{}", mesh.service, runtime.name),
-            );
+            let labels = Labels::of(runtime, mesh);
+            let deployment = format!("{}-{}", mesh.service, runtime.name);
             let models = self
                 .demand
                 .models
@@ -292,11 +288,9 @@ impl Planner<'_> {
 
     /// Returns what keeps the Deployment from having pods.
     fn workload(&mut self, name: &str, pod: &Pod<'_>, in_use: bool) -> Option<String> {
-        let (mesh, runtime, live) = (
-            self.mesh,
-            pod.runtime,
-            self.observed.get(Kind::Deployment, name),
-        );
+        let mesh = self.mesh;
+        let runtime = pod.runtime;
+        let live = self.observed.get(Kind::Deployment, name);
         let running = live.is_some_and(|live| live["spec"]["replicas"] != 0);
         let needed = mesh.grace_seconds.is_none()
             || in_use
@@ -313,10 +307,8 @@ impl Planner<'_> {
         } else {
             Kind::ServingRuntime
         };
-        let (owner, selector) = (
-            Some((kind, &*runtime.name, &runtime.metadata["uid"])),
-            json!({keys::MESH_SERVICE: mesh.service, "name": name}),
-        );
+        let owner = Some((kind, &*runtime.name, &runtime.metadata["uid"]));
+        let selector = json!({keys::MESH_SERVICE: mesh.service, "name": name});
         let labels = union(&[&common_labels(), &selector]);
         let scraping = mesh.metrics.as_ref().map(|(port, scheme)| {
             json!({"prometheus.io/scrape": "true", "prometheus.io/path": "/metrics", "prometheus.io/port": port.to_string(), "prometheus.io/scheme": scheme})

@@ -171,11 +171,12 @@ impl Pod<'_> {
     }
 
     fn adapter(&self) -> Value {
-        let (spec, settings) = (&self.runtime.spec, &self.runtime.spec["builtInAdapter"]);
-        let (server, number) = (settings["serverType"].text(), |key: &str| {
-            settings[key].as_i64().unwrap_or(0)
-        });
-        let (name, port) = (format!("{server}-adapter"), number("runtimeManagementPort"));
+        let spec = &self.runtime.spec;
+        let settings = &self.runtime.spec["builtInAdapter"];
+        let server = settings["serverType"].text();
+        let number = |key: &str| settings[key].as_i64().unwrap_or(0);
+        let name = format!("{server}-adapter");
+        let port = number("runtimeManagementPort");
         let mut adapter = helper(
             &name,
             &self.mesh.storage,
@@ -286,7 +287,8 @@ impl Pod<'_> {
     }
 
     fn mesh_container(&self) -> Value {
-        let (mesh, spec) = (self.mesh, &self.runtime.spec);
+        let mesh = self.mesh;
+        let spec = &self.runtime.spec;
         let mut container = helper(
             MESH_CONTAINER,
             &mesh.mesh,
@@ -330,7 +332,8 @@ impl Pod<'_> {
     }
 
     fn mesh_environment(&self, container: &mut Value) {
-        let (mesh, spec) = (self.mesh, &self.runtime.spec);
+        let mesh = self.mesh;
+        let spec = &self.runtime.spec;
         for (name, path) in [
             ("WKUBE_POD_NAME", "metadata.name"),
             ("WKUBE_POD_IPADDR", "status.podIP"),

@@ -140,12 +140,10 @@ impl Scaling<'_> {
                 .parse::<i32>()
                 .map_or(default, i64::from)
         };
-        let (min, metric) = (
-            number(keys::MIN_SCALE, 1),
-            annotations[keys::AUTOSCALER_METRICS]
-                .as_str()
-                .unwrap_or("cpu"),
-        );
+        let min = number(keys::MIN_SCALE, 1);
+        let metric = annotations[keys::AUTOSCALER_METRICS]
+            .as_str()
+            .unwrap_or("cpu");
         let scaling = Scaling {
             min,
             max: number(keys::MAX_SCALE, 1),
@@ -287,10 +285,8 @@ pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
 }
 
 fn check_endpoints(spec: &Value, out: &mut Findings) {
-    let (at, adapted) = (
-        |key: &str| FieldPath::new("spec").field(key),
-        spec["builtInAdapter"].is_set(),
-    );
+    let at = |key: &str| FieldPath::new("spec").field(key);
+    let adapted = spec["builtInAdapter"].is_set();
     for key in ["grpcEndpoint", "grpcDataEndpoint"]
         .into_iter()
         .filter(|key| spec[key].is_set() && Endpoint::parse(&spec[key]).is_none())

@@ -245,10 +245,8 @@ impl Reading<'_> {
 
     /// Returns the failure of the target version.
     fn follow(&self, reply: &AliasStatus, status: &mut Value) -> Option<Value> {
-        let (settled, sound) = (
-            reply.active_id == reply.target_id,
-            self.model.faults.is_empty(),
-        );
+        let settled = reply.active_id == reply.target_id;
+        let sound = self.model.faults.is_empty();
         let target = if settled {
             reply.active.as_ref()
         } else {
@@ -314,10 +312,8 @@ impl Reading<'_> {
 /// A model's status as a condition.
 pub fn verdict(status: &Value) -> Verdict {
     let failure = &status["lastFailureInfo"];
-    let (message, reason) = (
-        failure["message"].text(),
-        failure["reason"].filled().unwrap_or("StatusMayLag"),
-    );
+    let message = failure["message"].text();
+    let reason = failure["reason"].filled().unwrap_or("StatusMayLag");
     match (status["available"] == true, failure.is_set()) {
         (true, false) => Verdict::yes(),
         (true, true) => Verdict::new(State::True, reason, message),
@@ -328,7 +324,8 @@ pub fn verdict(status: &Value) -> Verdict {
 
 /// The plan for a service whose predictor has this status.
 pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
-    let (mut seen, ready) = (service.clone(), verdict(model));
+    let mut seen = service.clone();
+    let ready = verdict(model);
     let status = seen.at("status");
     let mut own = only(model, &["transitionStatus", "lastFailureInfo"]);
     rename(
@@ -411,13 +408,11 @@ mod tests {
             labels: Labels(["mt:known".to_owned()].into()),
             trouble: None,
         };
-        let (model, view) = (
-            &Model::new(&object),
-            &View {
-                runtimes: vec![offer],
-                ..View::default()
-            },
-        );
+        let model = &Model::new(&object);
+        let view = &View {
+            runtimes: vec![offer],
+            ..View::default()
+        };
         let first = Reading {
             model,
             view,
@@ -441,10 +436,8 @@ mod tests {
 
     #[test]
     fn each_reply_has_its_state_and_reason() {
-        let (stale, podless) = (
-            format!("{NOWHERE} of type a [{NO_RUNTIME}]"),
-            format!("{NOWHERE} of type a [a]"),
-        );
+        let stale = format!("{NOWHERE} of type a [{NO_RUNTIME}]");
+        let podless = format!("{NOWHERE} of type a [a]");
         for (format, outcome, state, reason, available) in [
             ("known", settled(Load::Loaded, ""), "Loaded", "", true),
             ("known", settled(Load::NotLoaded, ""), "Standby", "", true),
@@ -509,7 +502,8 @@ mod tests {
 
     #[test]
     fn a_failed_edit_leaves_the_old_version_serving() {
-        let (active, target) = (version(Load::Loaded, ""), version(Load::Failed, "corrupt"));
+        let active = version(Load::Loaded, "");
+        let target = version(Load::Failed, "corrupt");
         let reply = AliasStatus {
             transition: Transition::Failed.into(),
             active_id: "a".into(),

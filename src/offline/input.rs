@@ -46,7 +46,8 @@ fn as_received(kind: Kind, object: &mut Value, namespace: &str) {
 impl Input {
     /// `namespace` is for an object that names none.
     pub(super) fn new(file: usize, mut document: Document, namespace: &str) -> Input {
-        let (kind, mut object) = (Kind::of(&document.object), document.object.take());
+        let kind = Kind::of(&document.object);
+        let mut object = document.object.take();
         kind.into_iter()
             .for_each(|kind| as_received(kind, &mut object, namespace));
         Input {
@@ -90,7 +91,8 @@ impl Input {
 
     /// An object that is evidently meant as one of KServe's, and would otherwise be skipped in silence.
     fn misnamed(&self) -> Option<(&'static str, String)> {
-        let (version, kind) = (self.object["apiVersion"].text(), self.object["kind"].text());
+        let version = self.object["apiVersion"].text();
+        let kind = self.object["kind"].text();
         let ours = version.starts_with("serving.k") && !version.starts_with("serving.knative");
         match Kind::DEFINED.into_iter().find(|known| known.name() == kind) {
             Some(known) if ours || !version.contains('/') || version.contains("kserve") => Some((

@@ -116,10 +116,8 @@ impl Chart {
     }
 
     fn graph(&mut self, graph: &Value) {
-        let (entrance, root) = (
-            self.entrance(Kind::InferenceGraph, graph.namespace(), graph.name()),
-            self.router(graph, "root"),
-        );
+        let entrance = self.entrance(Kind::InferenceGraph, graph.namespace(), graph.name());
+        let root = self.router(graph, "root");
         self.edge(entrance, root, "");
         for (name, node) in graph["spec"]["nodes"].entries() {
             let from = self.router(graph, name);

@@ -123,7 +123,8 @@ impl Inputs {
 
     /// Keys and objects that are given twice. kubectl keeps the last of each without a word.
     fn repetitions(&self) -> Vec<Diagnostic> {
-        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        let mut all = Vec::new();
+        let mut seen = HashSet::new();
         for input in &self.objects {
             let text = &self.files[input.file].text;
             let mut warn = |span: &Range<usize>, message: &str| {

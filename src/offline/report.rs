@@ -62,12 +62,18 @@ fn placed<'a>(
             let file = &files[diagnostic.file];
             let start = file.text.floor_char_boundary(diagnostic.span.start);
             if *index != diagnostic.file || start < *at {
-                (*index, *at, *line, *column, *line_start) = (diagnostic.file, 0, 1, 1, 0);
+                *index = diagnostic.file;
+                *at = 0;
+                *line = 1;
+                *column = 1;
+                *line_start = 0;
             }
             for (offset, c) in file.text[*at..start].char_indices() {
                 *column += 1;
                 if c == '\n' {
-                    (*line, *column, *line_start) = (*line + 1, 1, *at + offset + 1);
+                    *line += 1;
+                    *column = 1;
+                    *line_start = *at + offset + 1;
                 }
             }
             *at = start;
@@ -122,10 +128,8 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
     };
     let holds_secret: Vec<bool> = files.iter().map(may_hold_secret).collect();
     let rendered = placed(diagnostics, files).map(|placed| {
-        let (diagnostic, name) = (
-            placed.diagnostic,
-            printable(&placed.file.name).replace('\n', " "),
-        );
+        let diagnostic = placed.diagnostic;
+        let name = printable(&placed.file.name).replace('\n', " ");
         let level = if diagnostic.severity == Severity::Refusal {
             Level::ERROR
         } else {
@@ -217,10 +221,8 @@ pub fn github(diagnostics: &[Diagnostic], files: &[File]) -> String {
     let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let lines = placed(diagnostics, files).map(|placed| {
-        let (file, title) = (
-            property(placed.file.name.trim_start_matches("./")),
-            property(&placed.diagnostic.subject),
-        );
+        let file = property(placed.file.name.trim_start_matches("./"));
+        let title = property(&placed.diagnostic.subject);
         format!(
             "::{} file={file},line={},col={},title={title}::{}\n",
             placed.level(),

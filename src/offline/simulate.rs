@@ -32,13 +32,11 @@ pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
             .find(|(_, selector)| selector.text().trim().is_empty())
     });
     let domain = unselective.map_or("example.com", |(domain, _)| domain);
-    let (mut observed, mut last) = (
-        Observed {
-            pods: Some(Vec::new()),
-            ..Observed::default()
-        },
-        Plan::default(),
-    );
+    let mut observed = Observed {
+        pods: Some(Vec::new()),
+        ..Observed::default()
+    };
+    let mut last = Plan::default();
     for _ in 0..ROUNDS {
         last = plan(object, &observed, cx);
         for (kind, child) in &last.children {
@@ -59,13 +57,11 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
         .iter()
         .map(|object| Arc::new(Model::new(object)))
         .collect();
-    let (demand, mut observed) = (
-        Demand {
-            models: &models,
-            expired: &BTreeSet::new(),
-        },
-        Observed::default(),
-    );
+    let demand = Demand {
+        models: &models,
+        expired: &BTreeSet::new(),
+    };
+    let mut observed = Observed::default();
     // The monitor follows the Service.
     let first = namespace::plan(namespace, &demand, &observed, cx)
         .plan
@@ -106,7 +102,8 @@ fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Val
         }
         Kind::KnativeService => {
             let private = child.label(keys::KNATIVE_VISIBILITY) == Some(keys::CLUSTER_LOCAL);
-            let (name, namespace) = (child.name(), child.namespace());
+            let name = child.name();
+            let namespace = child.namespace();
             let host = if private {
                 config.site.service_host(name, namespace)
             } else {

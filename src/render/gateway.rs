@@ -11,7 +11,8 @@ const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
 
 /// The route of one component, or with no role that of the service.
 pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Value, Obstacle> {
-    let (service, config) = (routing.service, routing.config()?);
+    let service = routing.service;
+    let config = routing.config()?;
     let mut hostnames = vec![routing.host(name)?];
     let target = role.unwrap_or(routing.entry());
     let explains = role.is_none() && routing.has(Role::Explainer);
@@ -98,7 +99,8 @@ fn rest_and_grpc_ports(routing: &Routing<'_>, role: Role) -> Option<(i64, i64)> 
 }
 
 fn rule(routing: &Routing<'_>, role: Role, matcher: Value, port: i64) -> Result<Value, Obstacle> {
-    let (name, namespace) = (routing.service.name(), routing.service.namespace());
+    let name = routing.service.name();
+    let namespace = routing.service.namespace();
     let backend = |name: &str, weight: i64| json!({"group": "", "kind": "Service", "name": name, "namespace": namespace, "port": port, "weight": weight});
     let exposes_port = |canary: &str| {
         let live = routing.observed.get(Kind::Service, canary);

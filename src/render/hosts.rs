@@ -61,7 +61,9 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     {
         return None;
     }
-    let (name, namespace, metadata) = (service.name(), service.namespace(), &service["metadata"]);
+    let name = service.name();
+    let namespace = service.namespace();
+    let metadata = &service["metadata"];
     let workloads = components(service).map(|component| component.workload_name(name));
     let host = [name.to_owned()]
         .into_iter()

@@ -59,7 +59,9 @@ fn additional_hosts(routing: &Routing<'_>, host: &str) -> Result<Vec<String>, Ob
 }
 
 pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obstacle> {
-    let (service, config, site) = (routing.service, routing.config()?, &routing.cx.config.site);
+    let service = routing.service;
+    let config = routing.config()?;
+    let site = &routing.cx.config.site;
     let internal = site.service_host(service.name(), service.namespace());
     let private =
         routing.labels[keys::KNATIVE_VISIBILITY] == keys::CLUSTER_LOCAL || host == internal;
@@ -114,10 +116,8 @@ pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obsta
     let mut all_hosts = vec![internal.as_str()];
     all_hosts.extend(public.first());
     if let Some(path) = hosts::path(service, config)? {
-        let (path, shared) = (
-            path.strip_suffix('/').unwrap_or(&path),
-            &config.ingress_domain,
-        );
+        let path = path.strip_suffix('/').unwrap_or(&path);
+        let shared = &config.ingress_domain;
         if explains {
             let pattern = format!("{path}{EXPLAIN_SUFFIX}");
             let rewrite = json!({"uriRegexRewrite": {"match": pattern, "rewrite": r"\1"}});

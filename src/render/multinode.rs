@@ -59,10 +59,8 @@ pub fn split(
     head: &mut Workload,
     workers: &mut Workload,
 ) -> Result<(), Obstacle> {
-    let (own, at) = (
-        &predictor.spec["workerSpec"],
-        predictor.path().field("workerSpec"),
-    );
+    let own = &predictor.spec["workerSpec"];
+    let at = predictor.path().field("workerSpec");
     let Some((runtime, inherited)) =
         runtime.and_then(|runtime| Some((runtime, runtime.spec.get("workerSpec")?)))
     else {
@@ -97,7 +95,8 @@ pub fn split(
             .unwrap_or(1)
             .clamp(1, i32::MAX.into())
     };
-    let (pipeline, tensor) = (size("pipelineParallelSize"), size("tensorParallelSize"));
+    let pipeline = size("pipelineParallelSize");
+    let tensor = size("tensorParallelSize");
     let configured = &resolver
         .cx
         .config
@@ -131,12 +130,10 @@ pub fn split(
         return Err(Obstacle::new("InvalidGPUAllocation", at, message));
     }
 
-    let (service, generation) = (
-        resolver.service.name(),
-        resolver.service["metadata"]["generation"]
-            .as_i64()
-            .unwrap_or(1),
-    );
+    let service = resolver.service.name();
+    let generation = resolver.service["metadata"]["generation"]
+        .as_i64()
+        .unwrap_or(1);
     let sizes = [
         ("PIPELINE_PARALLEL_SIZE", pipeline),
         ("TENSOR_PARALLEL_SIZE", tensor),

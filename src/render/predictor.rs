@@ -134,8 +134,10 @@ pub fn pod(
     predictor: Component<'_>,
     runtime: &Runtime,
 ) -> Result<Value, Obstacle> {
-    let (model, at) = (&predictor.spec["model"], predictor.path().field("model"));
-    let (inherited, own) = (&runtime.spec["containers"], &predictor.spec["containers"]);
+    let model = &predictor.spec["model"];
+    let at = predictor.path().field("model");
+    let inherited = &runtime.spec["containers"];
+    let own = &predictor.spec["containers"];
     let server = inherited.named(keys::MODEL_CONTAINER).ok_or_else(|| {
         let message = format!(
             "the runtime {} has no container named {}; add one",

@@ -274,7 +274,8 @@ impl Resolver<'_> {
             spec,
             canary,
         };
-        let (at, annotations) = (view.path(), self.annotations(view)?);
+        let at = view.path();
+        let annotations = self.annotations(view)?;
         let runtime = spec["model"]
             .is_set()
             .then(|| predictor::select(self, spec, &at))
@@ -328,7 +329,8 @@ impl Resolver<'_> {
     /// A transformer or an explainer: a container that is told where the predictor is.
     fn workload(&mut self, component: Component<'_>) -> Result<Workload, Obstacle> {
         let annotations = self.annotations(component)?;
-        let (name, mut pod) = (self.service.name(), pod_of(component.spec));
+        let name = self.service.name();
+        let mut pod = pod_of(component.spec);
         let (host, protocol) = match component.role {
             Role::Transformer if self.mode == Mode::ModelMesh => {
                 mesh_address(self.service).map(|(host, protocol)| (host, Some(protocol)))?
@@ -460,7 +462,8 @@ impl Resolver<'_> {
             // KServe adds these only after it has made the transformer's marks.
             all = without(&all, &[keys::PREDICTOR_HOST, keys::PREDICTOR_PROTOCOL]);
         }
-        let (logger, batcher) = (&component.spec["logger"], &component.spec["batcher"]);
+        let logger = &component.spec["logger"];
+        let batcher = &component.spec["batcher"];
         let joined = |list: &Value| {
             list.as_array()
                 .map(|items| items.iter().map(Json::text).collect::<Vec<_>>().join(","))
@@ -509,10 +512,8 @@ impl Resolver<'_> {
         predictor: Component<'_>,
         all: &mut Value,
     ) -> Result<(), Obstacle> {
-        let (storage, confidential) = (
-            &predictor.server()["storage"],
-            &predictor.server()["confidential"],
-        );
+        let storage = &predictor.server()["storage"];
+        let confidential = &predictor.server()["confidential"];
         if storage.is_set() {
             all.set(keys::STORAGE_SPEC, "true");
             all.set_some(keys::STORAGE_SPEC_KEY, storage["key"].clone());

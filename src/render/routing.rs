@@ -160,7 +160,8 @@ impl Routing<'_> {
                 Verdict::yes(),
             ));
         }
-        let (mut failure, mut verdicts) = (None, Vec::new());
+        let mut failure = None;
+        let mut verdicts = Vec::new();
         for role in self.readiness.keys().copied().map(Some).chain([None]) {
             let name =
                 role.map_or_else(|| self.service.name().to_owned(), |role| self.backend(role));
@@ -193,11 +194,14 @@ impl Routing<'_> {
     }
 
     pub fn knative(&self, plan: &mut Plan) -> Result<Outcome, Obstacle> {
-        let (config, name, entry) = (self.config()?, self.service.name(), self.entry());
+        let config = self.config()?;
+        let name = self.service.name();
+        let entry = self.entry();
         let lacks_istio = !config.disable_istio_virtual_host
             && self.cx.facts.catalog().lacks(Kind::VirtualService);
         let has_own_host = !config.disable_istio_virtual_host && !lacks_istio;
-        let (backend, mut children) = (self.backend(entry), Vec::new());
+        let backend = self.backend(entry);
+        let mut children = Vec::new();
         if !config.disable_istio_virtual_host {
             children.push((Kind::Service, istio::alias(self.service, config)));
         }

@@ -189,10 +189,8 @@ fn trigger(
     Ok(match metric["type"].text() {
         "External" => external_trigger(&metric["external"]),
         "PodMetric" => {
-            let (source, target) = (
-                &metric["podmetric"]["metric"],
-                &metric["podmetric"]["target"],
-            );
+            let source = &metric["podmetric"]["metric"];
+            let target = &metric["podmetric"]["target"];
             let query = format!(
                 "sum({}{{namespace=\"{namespace}\", deployment=\"{}\"}})",
                 source["query"].text(),
@@ -206,7 +204,8 @@ fn trigger(
             json!({"type": "external", "metadata": metadata})
         }
         _ => {
-            let (name, target) = (&metric["resource"]["name"], &metric["resource"]["target"]);
+            let name = &metric["resource"]["name"];
+            let target = &metric["resource"]["target"];
             let value = match target["type"].text() {
                 "Utilization" if name == "cpu" && target["averageUtilization"].is_null() => {
                     DEFAULT_CPU_UTILIZATION.to_string()
@@ -223,7 +222,8 @@ fn trigger(
 }
 
 fn external_trigger(external: &Value) -> Value {
-    let (source, authentication) = (&external["metric"], &external["authenticationRef"]);
+    let source = &external["metric"];
+    let authentication = &external["authenticationRef"];
     let mut metadata = json!({
         "serverAddress": source["serverAddress"].text(),
         "query": source["query"].text(),

@@ -106,8 +106,9 @@ impl Planner<'_> {
         let frozen = self.is_frozen();
         let mut resolved = resolve(self.service, self.mode, self.cx);
         if let Err(obstacle) = self.config_maps() {
-            (resolved.components, resolved.canaries, resolved.obstacle) =
-                (Vec::new(), Vec::new(), Some(obstacle));
+            resolved.components = Vec::new();
+            resolved.canaries = Vec::new();
+            resolved.obstacle = Some(obstacle);
         }
         if stopped && self.mode != Mode::ModelMesh {
             self.plan.status = only(&self.plan.status, &["deploymentMode", "conditions"]);
@@ -122,7 +123,8 @@ impl Planner<'_> {
         }
         if let Some((name, cluster_wide)) = resolved.runtime.as_ref().filter(|_| !frozen || stopped)
         {
-            let (used, other) = ("clusterServingRuntimeName", "servingRuntimeName");
+            let used = "clusterServingRuntimeName";
+            let other = "servingRuntimeName";
             let (used, other) = if *cluster_wide {
                 (used, other)
             } else {
@@ -136,8 +138,9 @@ impl Planner<'_> {
             return self.halt(Verdict::stopped());
         }
         if frozen {
-            (resolved.components, resolved.canaries, resolved.obstacle) =
-                (Vec::new(), Vec::new(), None);
+            resolved.components = Vec::new();
+            resolved.canaries = Vec::new();
+            resolved.obstacle = None;
             self.plan.config_maps.retain(|map| map.create_only);
         }
         self.plan.obstacle = resolved.obstacle.take();
@@ -159,7 +162,8 @@ impl Planner<'_> {
     /// With `disable-auto-update`, a service that has been ready is left as it runs. A pod that fails for a moment does
     /// not lift that, or the update would arrive at the worst time; editing the unready service does.
     fn is_frozen(&self) -> bool {
-        let (service, status) = (self.service, &self.service["status"]);
+        let service = self.service;
+        let status = &self.service["status"];
         let kind = if self.mode == Mode::Standard {
             Kind::Deployment
         } else {
@@ -249,7 +253,8 @@ impl Planner<'_> {
     fn components(&mut self, resolved: &Resolved) {
         let before = self.plan.status.unset("components").unwrap_or_default();
         for component in service::components(self.service) {
-            let (role, name) = (component.role, component.workload_name(self.service.name()));
+            let role = component.role;
+            let name = component.workload_name(self.service.name());
             let mut entry = before
                 .get(role.as_str())
                 .cloned()
@@ -388,7 +393,8 @@ impl Planner<'_> {
     /// Returns the canaries that can take their share. One that cannot does not make the service unready.
     fn canaries(&mut self, resolved: &Resolved) -> Vec<(String, i64)> {
         self.plan.status.unset("canaryStatuses");
-        let (mut shares, mut verdicts) = (Vec::new(), Vec::new());
+        let mut shares = Vec::new();
+        let mut verdicts = Vec::new();
         let canaries = service::canaries(self.service)
             .take(MOST_CANARIES)
             .filter(|_| self.mode == Mode::Standard);

@@ -83,7 +83,8 @@ pub fn plan(
                 listed: Some(false),
             };
         }
-        let (mut status, mut conditions) = (model["status"].clone(), Conditions::default());
+        let mut status = model["status"].clone();
+        let mut conditions = Conditions::default();
         let verdicts = match parent {
             Some(parent) => {
                 let needed = if is_allocated(model) {
@@ -160,7 +161,8 @@ pub fn plan(
 }
 
 fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
-    let (name, predictor) = (quoted(parent.name()), service::predictor(parent));
+    let name = quoted(parent.name());
+    let predictor = service::predictor(parent);
     let limit = Quantity::of(&predictor.main_container()["resources"]["limits"]["memory"])
         .unwrap_or_default();
     let verdict = |holds: bool, reason, message: String| {

@@ -69,7 +69,8 @@ impl Certificate {
     }
 
     pub async fn follow(&self, directory: PathBuf) -> Infallible {
-        let (touched, mut last) = (Arc::new(Notify::new()), None);
+        let touched = Arc::new(Notify::new());
+        let mut last = None;
         let on_event = {
             let touched = touched.clone();
             move |_| touched.notify_one()

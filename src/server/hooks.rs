@@ -101,7 +101,8 @@ pub fn routes(source: &Source, mesh: bool) -> Router {
 impl Handler {
     async fn handle(&self, body: Body) -> Response {
         self.in_flight.inc();
-        let (_in_flight, started) = (InFlight(&self.in_flight), Instant::now());
+        let _in_flight = InFlight(&self.in_flight);
+        let started = Instant::now();
         let received = body::read(body).await;
         let outcome = match received.fault {
             Some((code, message)) => Err((code, message.to_owned())),

@@ -102,12 +102,10 @@ impl Keeper {
             .get(Target::new(Kind::Secret, &self.home, SECRET))
             .await?
             .ok_or(KeepError::NoSecret)?;
-        let (stored, hosts) = (
-            Material::of(&secret),
-            secret
-                .annotation(HOSTS)
-                .map_or_else(|| service_host(&self.home), str::to_owned),
-        );
+        let stored = Material::of(&secret);
+        let hosts = secret
+            .annotation(HOSTS)
+            .map_or_else(|| service_host(&self.home), str::to_owned);
         let now = jiff::Timestamp::now().as_second();
         let mut material = stored.clone();
         if self.policy.rotates_authority

@@ -212,7 +212,8 @@ where
         // HTTP/1 has no way to close that cannot cross a request, except to say so in an answer.
         let last = request.version() < Version::HTTP_2 && port.shutdown.begun.is_cancelled();
         let answer = routes.call(request);
-        let (unread, evicted) = (port.unread.clone(), evicted.clone());
+        let unread = port.unread.clone();
+        let evicted = evicted.clone();
         async move {
             let mut answer = seated(answer.await?, &unread, &evicted).await;
             if last {

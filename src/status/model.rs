@@ -124,7 +124,8 @@ pub fn follow(model: &mut Value, predictor: &Predictor<'_>) {
 
 /// What keeps a pod from serving, if it is more than time.
 pub fn trouble(pod: &Value) -> Option<Verdict> {
-    let (name, status) = (pod.name(), &pod["status"]);
+    let name = pod.name();
+    let status = &pod["status"];
     if let Some(unplaced) =
         Verdict::find(status, "PodScheduled").filter(|scheduled| scheduled.state == State::False)
     {

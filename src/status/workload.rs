@@ -63,10 +63,8 @@ pub fn knative(name: &str, live: Option<&Value>, kind: &str) -> Verdict {
 
 /// Moves a component's revisions, traffic and URLs along with its Knative Service's status.
 pub fn follow_revisions(component: &mut Value, knative: &Value) {
-    let (ready, created) = (
-        &knative["latestReadyRevisionName"],
-        &knative["latestCreatedRevisionName"],
-    );
+    let ready = &knative["latestReadyRevisionName"];
+    let created = &knative["latestCreatedRevisionName"];
     let serving = || {
         knative["traffic"]
             .items()

@@ -45,10 +45,8 @@ fn every_format_gives_the_same_place() {
 #[test]
 fn a_file_gives_the_same_children_however_it_was_saved() {
     let clean = fs::read_to_string("examples/graph.yaml").unwrap();
-    let (expected, objects) = (
-        run(&mut usher(&["render", "-"]), &clean).success(),
-        parse(&clean),
-    );
+    let expected = run(&mut usher(&["render", "-"]), &clean).success();
+    let objects = parse(&clean);
     let saved: [Vec<u8>; 6] = [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
         format!("\u{feff}{clean}")

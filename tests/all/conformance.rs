@@ -79,8 +79,10 @@ fn offline(arguments: &[&str], shipped: &[Value], case: &Value, objects: &[&Valu
 #[test]
 #[ignore = "needs the conformance suite; .ci/run runs it"]
 fn check_gives_the_verdict_of_the_api_server_and_its_hooks() {
-    let (shipped, cluster) = (shipped(), with_kserves_crds());
-    let (mut compared, mut wrong) = (0, Vec::new());
+    let shipped = shipped();
+    let cluster = with_kserves_crds();
+    let mut compared = 0;
+    let mut wrong = Vec::new();
     // An update needs the stored object, which is live state.
     for case in cases("admission")
         .iter()
@@ -113,9 +115,12 @@ fn check_gives_the_verdict_of_the_api_server_and_its_hooks() {
 #[test]
 #[ignore = "needs the conformance suite; .ci/run runs it"]
 fn render_gives_the_children_that_the_controller_holds() {
-    let (shipped, mut compared, mut wrong) = (shipped(), 0, Vec::new());
+    let shipped = shipped();
+    let mut compared = 0;
+    let mut wrong = Vec::new();
     for case in cases("reconcile") {
-        let (mut applied, mut held) = (BTreeMap::new(), BTreeMap::new());
+        let mut applied = BTreeMap::new();
+        let mut held = BTreeMap::new();
         for step in case["steps"].items() {
             let id = format!("{}/{}", step["apply"]["kind"].text(), step["apply"].name());
             // What an edit leads to depends on what was there before.
@@ -221,7 +226,8 @@ fn agrees(held: &Value, child: &Value) -> bool {
 
 /// The API server checks the schema after the defaults, which the suite holds to that.
 fn defaulted(object: &Value) -> Value {
-    let (inputs, kind) = (Inputs::default(), Kind::of(object).unwrap());
+    let inputs = Inputs::default();
+    let kind = Kind::of(object).unwrap();
     admit::mutate(admit::Request {
         kind,
         object,
@@ -276,7 +282,8 @@ fn is_known(cluster: &Cluster, object: &Value) -> bool {
 #[test]
 #[ignore = "needs the conformance suite; .ci/run runs it"]
 fn the_crds_keep_every_field_that_kserves_keep() {
-    let (theirs, ours) = (with_kserves_crds(), Cluster::start());
+    let theirs = with_kserves_crds();
+    let ours = Cluster::start();
     ours.install(free_port(), &[]);
     [Kind::MutatingHooks, Kind::ValidatingHooks]
         .iter()
@@ -286,7 +293,8 @@ fn the_crds_keep_every_field_that_kserves_keep() {
     });
     let defined = ours.list(Kind::Definition, "");
     let mut pending = [cases("admission"), cases("reconcile"), shipped()].concat();
-    let (mut compared, mut wrong) = (0, Vec::new());
+    let mut compared = 0;
+    let mut wrong = Vec::new();
     while let Some(mut value) = pending.pop() {
         if Kind::of(&value).is_none_or(|kind| {
             !defined

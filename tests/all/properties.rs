@@ -165,7 +165,8 @@ fn model_pod() -> impl Strategy<Value = Value> {
     );
     (subsequence(settings, 0..=11), sidecars, choices, any_json()).prop_map(|(settings, sidecars, (uri, account, init), unknown)| {
         let container = |name: &str| {
-            let (env, mounts) = (json!([{"name": "OWN", "value": "1"}]), json!([{"name": "own", "mountPath": "/own"}]));
+            let env = json!([{"name": "OWN", "value": "1"}]);
+let mounts = json!([{"name": "own", "mountPath": "/own"}]);
             json!({"name": name, "image": "a", "env": env, "volumeMounts": mounts, "ports": [{"containerPort": 8080}], "future": unknown})
         };
         // A pod that pulls its models has no URI of its own.
@@ -193,10 +194,8 @@ pub fn contains(whole: &Value, part: &Value) -> bool {
 }
 
 fn patched(before: &Value, after: &Value) -> Value {
-    let (mut result, text) = (
-        before.clone(),
-        patch::between(before, after).unwrap_or(b"[]".into()),
-    );
+    let mut result = before.clone();
+    let text = patch::between(before, after).unwrap_or(b"[]".into());
     json_patch::patch(
         &mut result,
         &serde_json::from_slice::<json_patch::Patch>(&text).unwrap(),
@@ -247,7 +246,8 @@ proptest! {
 
     #[test]
     fn a_patch_leads_from_any_value_to_any_other(before in any_json(), after in any_json(), key in "[a~/01]{0,3}") {
-        let (before, after) = (json!({&key: before, "same": [1]}), json!({&key: after, "same": [1]}));
+        let before = json!({&key: before, "same": [1]});
+let after = json!({&key: after, "same": [1]});
         prop_assert_eq!(&patched(&before, &after), &after);
         prop_assert_eq!(patch::between(&before, &after).is_none(), before == after);
     }
@@ -304,7 +304,8 @@ proptest! {
     fn one_write_ends_a_drift_and_spares_a_strangers_field(before in variables(), after in variables()) {
         let owner = json!([{"uid": "1", "controller": true}]);
         let child = |container: &Value| json!({"metadata": {"ownerReferences": owner}, "spec": {"containers": [container]}});
-        let (mut live, wanted) = (child(&before), child(&after));
+        let mut live = child(&before);
+let wanted = child(&after);
         live["spec"]["paused"] = true.into();
         live["metadata"]["managedFields"] = json!([
             {"manager": "manager", "fieldsV1": {"f:spec": {"f:containers": {}}}},

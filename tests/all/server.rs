@@ -109,10 +109,9 @@ fn modelmeshs_own_path_judges_multi_model_runtimes_of_either_kind() {
         ("ClusterServingRuntime", true),
         ("ServingRuntime", false),
     ] {
-        let (mut request, metadata) = (
-            review("service"),
-            json!({"name": "own", "annotations": {"serving.kserve.io/autoscalerClass": "none"}}),
-        );
+        let mut request = review("service");
+        let metadata =
+            json!({"name": "own", "annotations": {"serving.kserve.io/autoscalerClass": "none"}});
         request["request"]["object"] = json!({"kind": kind, "metadata": metadata, "spec": {"multiModel": multi_model, "grpcEndpoint": "port:8001"}});
         let answer = client
             .post(
@@ -232,10 +231,8 @@ fn follows_the_certificate_and_keeps_the_last_good_one() {
     until("the swapped certificate", || trusts(&second));
     assert!(!trusts(&first));
 
-    let (spare, third) = (
-        folder.path().join("spare"),
-        issue(&folder.path().join("spare")),
-    );
+    let spare = folder.path().join("spare");
+    let third = issue(&folder.path().join("spare"));
     fs::rename(spare.join("tls.crt"), mounted.join("tls.crt")).unwrap();
     until("half a pair to be noticed", || {
         manager.metric(&["certwatcher_read_certificate_errors"]) > 0.0

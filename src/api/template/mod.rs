@@ -244,7 +244,9 @@ fn call<'v>(
 }
 
 fn printf(format: &str, values: &[&Value]) -> Result<Value> {
-    let (mut out, mut values, mut chars) = (String::new(), values.iter(), format.chars());
+    let mut out = String::new();
+    let mut values = values.iter();
+    let mut chars = format.chars();
     while let Some(c) = chars.next() {
         match (c, (c == '%').then(|| chars.next()).flatten()) {
             ('%', Some('%')) => out.push('%'),

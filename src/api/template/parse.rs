@@ -148,7 +148,8 @@ impl<'a> Parser<'a> {
         if depth > DEEPEST {
             return fail(format!("it nests deeper than {DEEPEST} levels"));
         }
-        let (mut commands, mut command) = (Vec::new(), Vec::new());
+        let mut commands = Vec::new();
+        let mut command = Vec::new();
         loop {
             self.rest = self.rest.trim_start();
             let ends = self.rest.is_empty()

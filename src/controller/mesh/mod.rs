@@ -81,7 +81,8 @@ impl Controller<'_> {
         priority: Priority,
         memory: &mut Memory,
     ) -> Next {
-        let (cluster, models) = (self.cluster, models(self.cluster, namespace));
+        let cluster = self.cluster;
+        let models = models(self.cluster, namespace);
         if self.is_in_doubt(INPUTS, namespace)
             || self.is_in_doubt(&OWNERS.map(|(kind, _)| kind), namespace)
         {
@@ -99,7 +100,8 @@ impl Controller<'_> {
             .entry(namespace.clone())
             .or_insert_with(|| Arc::new(Site::new(namespace, self)))
             .clone();
-        let (config, holders) = (cluster.config.load_full(), OWNERS.map(|(kind, _)| kind));
+        let config = cluster.config.load_full();
+        let holders = OWNERS.map(|(kind, _)| kind);
         let unread = doubt(cluster, &holders, namespace);
         // Where the models decide the pods' volumes, not knowing all of them would restart the pods.
         let needed = unread
@@ -116,14 +118,12 @@ impl Controller<'_> {
             memory,
             children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace),
         );
-        let (demand, mut outline, mut shared) = (
-            Demand {
-                models: &models,
-                expired: &expired,
-            },
-            Outline::default(),
-            None,
-        );
+        let demand = Demand {
+            models: &models,
+            expired: &expired,
+        };
+        let mut outline = Outline::default();
+        let mut shared = None;
         let replan = async |run: &mut Run<'_>| {
             let plan = |facts: &dyn Facts| {
                 mesh::namespace::plan(
@@ -152,7 +152,8 @@ impl Controller<'_> {
             .await
             .is_ok();
 
-        let (mut view, mut moved) = (outline.view, false);
+        let mut view = outline.view;
+        let mut moved = false;
         if let (Some(etcd), Ok(mesh)) = (shared, config.mesh()) {
             view.trouble = view.trouble.or(etcd.clone().err());
             site.follow(etcd, mesh);
@@ -276,7 +277,8 @@ impl Site {
 
     /// The runtimes whose grace period is over, and when the next one's is. With no config, none is.
     fn expire(&self, models: &[Arc<Model>], mesh: Option<&Mesh>) -> (BTreeSet<String>, Next) {
-        let (now, mut since) = (Instant::now(), locked(&self.unused_since));
+        let now = Instant::now();
+        let mut since = locked(&self.unused_since);
         let Some((seconds, view)) = mesh
             .and_then(|mesh| mesh.grace_seconds)
             .zip(locked(&self.view).clone())
@@ -327,10 +329,8 @@ impl Site {
             Err(_) if locked(&self.follower).is_some() => return,
             Err(why) => return self.records.lose_sight(&why),
         };
-        let (wanted, mut follower) = (
-            connection.map(|connection| (connection, mesh.service.clone())),
-            locked(&self.follower),
-        );
+        let wanted = connection.map(|connection| (connection, mesh.service.clone()));
+        let mut follower = locked(&self.follower);
         if follower.as_ref().map(|follower| &follower.target) != wanted.as_ref() {
             *follower = wanted.map(|target| Follower::start(target, self.records.clone()));
         }

@@ -59,7 +59,8 @@ impl Controller<'_> {
             self.queue.add(Job::mesh(&job.key.0), Priority::Event);
             return (None, Next::Rest);
         };
-        let (model, before) = (Model::new(object), status::stored(object));
+        let model = Model::new(object);
+        let before = status::stored(object);
         let outcome = match (&view.obstacle, model.faults.is_empty()) {
             (Some(_), _) => None,
             (None, true) => {
@@ -77,10 +78,8 @@ impl Controller<'_> {
             }
             (None, false) => Some(site.pods.call(wire::STATUS, alias(job)).await),
         };
-        let (outcome, blind) = (
-            outcome.map(|reply| reply.map_or_else(|failure| failure, Outcome::Reply)),
-            site.records.trouble(),
-        );
+        let outcome = outcome.map(|reply| reply.map_or_else(|failure| failure, Outcome::Reply));
+        let blind = site.records.trouble();
         if matches!(outcome, Some(Outcome::Failed(_)))
             && before["available"] == true
             && site.pods.has_just_fallen_silent()

@@ -46,7 +46,8 @@ impl Pods {
         let channels: Result<Vec<_>, String> = addresses.into_iter().map(open).collect();
         let channels = channels.map_err(|why| format!("ModelMesh cannot be called: {why}"))?;
         let moved = channels.is_empty() != state.channels.is_empty();
-        (state.channels, state.tls) = (channels, tls);
+        state.channels = channels;
+        state.tls = tls;
         Ok(moved)
     }
 

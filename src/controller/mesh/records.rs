@@ -130,10 +130,8 @@ pub struct Follower {
 
 impl Follower {
     pub fn start(target: (Connection, String), records: Arc<Records>) -> Follower {
-        let (connection, prefix) = (
-            target.0.clone(),
-            format!("{}/{PREFIX}/{}/", target.0.root, target.1),
-        );
+        let connection = target.0.clone();
+        let prefix = format!("{}/{PREFIX}/{}/", target.0.root, target.1);
         Follower {
             target,
             _task: AbortOnDropHandle::new(tokio::spawn(async move {
@@ -144,7 +142,8 @@ impl Follower {
 }
 
 async fn follow(connection: &Connection, prefix: &str, records: &Records) -> Infallible {
-    let (mut addresses, mut last_good) = (connection.addresses.iter().cycle(), Instant::now());
+    let mut addresses = connection.addresses.iter().cycle();
+    let mut last_good = Instant::now();
     let mut reported = false;
     loop {
         let mut session = Session {
@@ -217,7 +216,8 @@ impl Session<'_> {
 
     /// Returns the revision of the first page.
     async fn list(&self, channel: &Channel) -> Result<i64, Status> {
-        let (mut range, mut revision) = (self.range("vmodels", PAGE), None);
+        let mut range = self.range("vmodels", PAGE);
+        let mut revision = None;
         loop {
             let page: etcd::Page = grpc::unary(
                 channel.clone(),
@@ -259,10 +259,8 @@ impl Session<'_> {
             create: self.range(folder, revision.saturating_add(1)),
         });
         let request = self.request(stream::iter(watches).chain(stream::pending()));
-        let (method, codec) = (
-            PathAndQuery::from_static("/etcdserverpb.Watch/Watch"),
-            ProstCodec::<_, etcd::News>::default(),
-        );
+        let method = PathAndQuery::from_static("/etcdserverpb.Watch/Watch");
+        let codec = ProstCodec::<_, etcd::News>::default();
         let mut news = grpc::in_time(async {
             grpc::ready(channel)
                 .await?

@@ -42,10 +42,8 @@ impl Controller<'_> {
                 constraints,
             )
             .await;
-        let (target, at_home) = (
-            Target::new(Kind::Secret, namespace, &mesh.etcd_secret),
-            namespace == self.cluster.site.home,
-        );
+        let target = Target::new(Kind::Secret, namespace, &mesh.etcd_secret);
+        let at_home = namespace == self.cluster.site.home;
         if constraints.is_none() {
             let copy = if at_home {
                 Ok(None)

@@ -64,7 +64,8 @@ fn fresh() -> Material {
 
 /// A sound Secret, damaged in each way that leaves its leaf working.
 fn damaged() -> Vec<Material> {
-    let (sound, other) = (fresh(), fresh());
+    let sound = fresh();
+    let other = fresh();
     let with = |keys: &[&str], source: Option<&Material>| {
         let mut material = sound.clone();
         for key in keys {
@@ -138,7 +139,8 @@ fn nothing_is_signed_with_the_key_of_another_ca() {
 
 #[test]
 fn a_ca_from_printed_manifests_signs_a_new_leaf_at_once() {
-    let (mut stored, mut printed) = (fresh(), Material::default());
+    let mut stored = fresh();
+    let mut printed = Material::default();
     printed.mend(START).unwrap();
     stored.0.extend(printed.0.clone());
     let next = stored

@@ -70,7 +70,8 @@ fn presentation(
     let traffic = |test: &str, field: &str| {
         format!(".status.components.predictor.traffic[?(@.{test})].{field}")
     };
-    let (previous, latest) = ("tag=='prev'", "latestRevision==true");
+    let previous = "tag=='prev'";
+    let latest = "latestRevision==true";
     let (short, mut columns) = match kind {
         Kind::InferenceService => {
             let revisions = vec![

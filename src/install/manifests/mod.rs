@@ -132,7 +132,8 @@ pub fn all(options: &Options) -> Vec<Value> {
 
 fn stock(options: &Options) -> Vec<Value> {
     let marked = |kind: Kind, mut object: Value| {
-        let (name, digest) = (object.name().to_owned(), digest(&object["spec"]));
+        let name = object.name().to_owned();
+        let digest = digest(&object["spec"]);
         object.at("metadata").at("annotations").set(DIGEST, digest);
         options.object(kind, &name, object)
     };

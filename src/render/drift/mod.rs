@@ -120,7 +120,8 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     let labelled = [&live["metadata"], &live["spec"]["template"]["metadata"]]
         .iter()
         .any(|metadata| metadata["labels"][label] == owner["name"]);
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
     targets(&wanted["spec"], "", &mut ours);
     targets(&live["spec"], "", &mut theirs);
     labelled || ours.iter().any(|target| theirs.contains(target))

@@ -202,7 +202,8 @@ fn knative_mode_is_refused_until_knative_arrives() {
 
 #[test]
 fn it_waits_for_a_config_and_then_outlives_its_faults() {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, CLUSTER_SCOPE);
     cluster.delete(Kind::ConfigMap, HOME, keys::CONFIG_MAP);
     let manager = cluster.serve(port, CLUSTER_SCOPE);

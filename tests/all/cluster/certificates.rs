@@ -22,7 +22,8 @@ fn stored(cluster: &Cluster) -> Value {
 
 /// Admits without a pause until there have been so many leaves and CAs.
 fn rotates(scope: &[&str], leaves: usize, authorities: usize) {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, scope);
     let flags = [scope, &["--certificate-lifetime=12"]].concat();
     let mut replicas = [port, free_port()].map(|port| cluster.serve(port, &flags));
@@ -90,7 +91,8 @@ fn the_doctor_sees_a_bundle_that_does_not_fit() {
 #[test]
 fn a_damaged_secret_costs_no_trust_and_an_install_mends_it() {
     for scope in [CLUSTER_SCOPE, NAMESPACE_SCOPE] {
-        let (cluster, port) = (Cluster::start(), free_port());
+        let cluster = Cluster::start();
+        let port = free_port();
         cluster.install(port, scope);
         let mut manager = cluster.serve(port, scope);
         cluster.wait_for_hooks();

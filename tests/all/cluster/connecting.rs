@@ -44,8 +44,10 @@ fn connect(cluster: &Cluster, edit: impl FnOnce(&mut Value), proxy: &str) -> Out
 
 /// An HTTP proxy that leads only to the test's API server. It reports the first line of each request.
 fn tunnel(cluster: &Cluster) -> (u16, mpsc::Receiver<String>) {
-    let (listener, target) = (TcpListener::bind("127.0.0.1:0").unwrap(), cluster.port);
-    let (port, (sender, receiver)) = (listener.local_addr().unwrap().port(), mpsc::channel());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let target = cluster.port;
+    let port = listener.local_addr().unwrap().port();
+    let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         for mut near in listener.incoming().map_while(Result::ok) {
             let lines = BufReader::new(&near).lines().map_while(Result::ok);
@@ -58,7 +60,8 @@ fn tunnel(cluster: &Cluster) -> (u16, mpsc::Receiver<String>) {
             near.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
             let far = TcpStream::connect(("127.0.0.1", target)).unwrap();
             for (from, to) in [(&near, &far), (&far, &near)] {
-                let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                let mut from = from.try_clone().unwrap();
+                let mut to = to.try_clone().unwrap();
                 std::thread::spawn(move || copy(&mut from, &mut to));
             }
         }

@@ -62,7 +62,8 @@ fn a_silent_connection_is_noticed_over_http_1() {
 
 #[test]
 fn a_new_leader_writes_nothing_from_a_cache_that_it_has_not_checked() {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, CLUSTER_SCOPE);
     let mut leader = cluster.serve(port, &["--leader-elect"]);
     cluster.wait_for_hooks();
@@ -164,7 +165,8 @@ fn a_passing_error_is_told_and_makes_nothing_unready() {
 
 #[test]
 fn a_kind_that_may_only_be_listed_is_kept_up_with() {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, CLUSTER_SCOPE);
     let mut role = cluster.get(Kind::ClusterRole, "", "usher.kserve").unwrap();
     for rule in role
@@ -195,7 +197,8 @@ fn a_kind_that_may_only_be_listed_is_kept_up_with() {
 
 #[test]
 fn a_follower_lists_from_the_cache_and_discovery_is_one_call() {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, CLUSTER_SCOPE);
     let proxy = Proxy::new(&cluster);
     proxy.fail(&["/leases"], Fault::Status(500));

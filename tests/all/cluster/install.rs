@@ -13,7 +13,8 @@ use usher::api::{Json, Kind, keys};
 
 /// Installs, serves a model, installs again, and uninstalls.
 fn life_cycle(cluster: &Cluster, scope: &[&str], options: &[&str]) {
-    let (port, flags) = (free_port(), [scope, options].concat());
+    let port = free_port();
+    let flags = [scope, options].concat();
     cluster.install(port, &flags);
     let manager = cluster.serve(port, scope);
     cluster.wait_for_hooks();

@@ -234,11 +234,10 @@ fn etcd_is_reached_with_a_client_certificate_and_a_password() {
     });
 
     mesh.etcd.kill();
-    let (folder, url) = (
-        cluster.directory.path().join("mesh"),
-        format!("https://127.0.0.1:{}", mesh.etcd_port),
-    );
-    let (server, client) = (issue(&folder), issue(&folder.join("client")));
+    let folder = cluster.directory.path().join("mesh");
+    let url = format!("https://127.0.0.1:{}", mesh.etcd_port);
+    let server = issue(&folder);
+    let client = issue(&folder.join("client"));
     fs::write(folder.join("clients.crt"), client).unwrap();
     let mut secured = etcd(&folder, &url);
     secured.current_dir(&folder).args([

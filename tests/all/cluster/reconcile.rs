@@ -173,7 +173,8 @@ fn it_mends_its_own_fields_and_keeps_those_of_others() {
 
 #[test]
 fn optional_apis_are_used_as_they_arrive() {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, CLUSTER_SCOPE);
     let mut manager = cluster.serve(port, &["--missing-knative=warn"]);
     cluster.wait_for_hooks();
@@ -215,7 +216,8 @@ fn optional_apis_are_used_as_they_arrive() {
 
 #[test]
 fn every_replica_admits_and_one_leads() {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, CLUSTER_SCOPE);
     let mut leader = cluster.serve(free_port(), &["--leader-elect"]);
     until("a leader", || {

@@ -61,10 +61,8 @@ fn state(cluster: &Cluster, manager: &Manager) -> BTreeMap<String, Value> {
             .list(Kind::InferenceService, TEAM)
             .iter()
             .all(|service| {
-                let (verdict, seen) = (
-                    Verdict::ready(&service["status"]),
-                    &service["status"]["observedGeneration"],
-                );
+                let verdict = Verdict::ready(&service["status"]);
+                let seen = &service["status"]["observedGeneration"];
                 !service.is_terminating()
                     && *seen == service["metadata"]["generation"]
                     && (verdict.is_true() || verdict.reason == "Stopped")
@@ -121,7 +119,8 @@ fn being_killed_at_random_changes_no_outcome() {
         });
         state(&cluster, &manager)
     };
-    let (calm, disturbed) = (outcome(false), outcome(true));
+    let calm = outcome(false);
+    let disturbed = outcome(true);
     assert!(calm.len() > 150);
     assert!(
         calm == disturbed,

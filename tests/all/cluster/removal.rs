@@ -56,7 +56,8 @@ fn kserve(namespace: &str, image: &str) -> Value {
 fn a_dropped_namespace_is_released_and_never_purged() {
     let cluster = Cluster::start();
     install(&cluster, BOTH);
-    let (ours, theirs) = (held_service(&cluster, TEAM), held_service(&cluster, OTHER));
+    let ours = held_service(&cluster, TEAM);
+    let theirs = held_service(&cluster, OTHER);
     install(&cluster, NAMESPACE_SCOPE);
     assert!(current(&cluster, &theirs).unwrap()["metadata"]["finalizers"].is_null());
 
@@ -76,7 +77,8 @@ fn a_dropped_namespace_is_released_and_never_purged() {
 fn a_purge_spares_what_an_earlier_install_served_and_what_another_manager_uses_now() {
     let cluster = Cluster::start();
     install(&cluster, CLUSTER_SCOPE);
-    let (ours, theirs) = (held_service(&cluster, TEAM), held_service(&cluster, OTHER));
+    let ours = held_service(&cluster, TEAM);
+    let theirs = held_service(&cluster, OTHER);
     cluster.usher(&["uninstall"]).success();
     install(&cluster, NAMESPACE_SCOPE);
     cluster.usher(&["uninstall"]).success();
@@ -144,7 +146,8 @@ fn without_a_record_only_the_roles_are_believed() {
     let forget = || cluster.delete(Kind::ConfigMap, HOME, "usher-install");
     install(&cluster, BOTH);
     install(&cluster, NAMESPACE_SCOPE);
-    let (ours, theirs) = (held_service(&cluster, TEAM), held_service(&cluster, OTHER));
+    let ours = held_service(&cluster, TEAM);
+    let theirs = held_service(&cluster, OTHER);
     forget();
     let preview = cluster
         .usher(&["uninstall", "--purge", "--dry-run"])

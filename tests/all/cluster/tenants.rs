@@ -21,7 +21,8 @@ fn arguments(count: usize, text: &str) -> Value {
 
 #[test]
 fn a_stored_object_over_a_limit_can_be_shrunk_and_deleted_but_not_grown() {
-    let (cluster, port) = (Cluster::start(), free_port());
+    let cluster = Cluster::start();
+    let port = free_port();
     cluster.install(port, CLUSTER_SCOPE);
     cluster.remove_hooks();
     let edit = |name: &str, patch: Value| {

@@ -56,10 +56,8 @@ pub fn path_of(object: &Value) -> String {
 }
 
 pub fn etcd(directory: &Path, url: &str) -> Command {
-    let (mut command, peer) = (
-        Command::new(tools::control_plane("etcd")),
-        format!("http://127.0.0.1:{}", free_port()),
-    );
+    let mut command = Command::new(tools::control_plane("etcd"));
+    let peer = format!("http://127.0.0.1:{}", free_port());
     command
         .arg("--data-dir")
         .arg(directory.join("etcd"))
@@ -83,21 +81,18 @@ pub fn etcd(directory: &Path, url: &str) -> Command {
 
 impl Cluster {
     pub fn start() -> Cluster {
-        let (directory, port) = (TempDir::new().unwrap(), free_port());
-        let (home, store) = (
-            directory.path(),
-            format!("http://127.0.0.1:{}", free_port()),
-        );
+        let directory = TempDir::new().unwrap();
+        let port = free_port();
+        let home = directory.path();
+        let store = format!("http://127.0.0.1:{}", free_port());
         let authority = issue(home);
         fs::write(
             home.join("tokens.csv"),
             format!("{ADMIN_TOKEN},admin,1,system:masters\n"),
         )
         .unwrap();
-        let (mut etcd, mut apiserver) = (
-            etcd(home, &store),
-            Command::new(tools::control_plane("kube-apiserver")),
-        );
+        let mut etcd = etcd(home, &store);
+        let mut apiserver = Command::new(tools::control_plane("kube-apiserver"));
         etcd.arg("--unsafe-no-fsync");
         apiserver
             .current_dir(home)
@@ -295,10 +290,8 @@ impl Cluster {
             .into_iter()
             .flat_map(|kind| self.list(kind, namespace))
         {
-            let (revision, url) = (
-                format!("{}-00001", workload.name()),
-                format!("http://{}.{namespace}.example.com", workload.name()),
-            );
+            let revision = format!("{}-00001", workload.name());
+            let url = format!("http://{}.{namespace}.example.com", workload.name());
             let mut status = match Kind::of(&workload) {
                 Some(Kind::Deployment) => {
                     json!({"replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1, "conditions": all_true(&["Available"])})

@@ -90,7 +90,8 @@ impl Http {
 
 /// Writes `tls.crt` and `tls.key` for loopback, and returns the new CA that signed them.
 pub fn issue(directory: &Path) -> String {
-    let (authority_key, key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
+    let authority_key = KeyPair::generate().unwrap();
+    let key = KeyPair::generate().unwrap();
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority

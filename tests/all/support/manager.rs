@@ -27,7 +27,8 @@ pub struct Manager {
 impl Manager {
     /// Returns at once.
     pub fn spawn(mut command: Command, port: u16, directory: &Path) -> Manager {
-        let (probes, metrics) = (free_port(), free_port());
+        let probes = free_port();
+        let metrics = free_port();
         command.args([
             "--webhook-host=127.0.0.1",
             "--zap-log-level=debug",

@@ -52,7 +52,8 @@ struct State {
 impl State {
     /// A load ends by the second call, with no record of that. It fails if the path starts with `FAIL_`.
     fn set(&self, request: SetAlias) -> Result<Vec<u8>, Code> {
-        let (mut models, name) = (self.models.lock().unwrap(), request.name.clone());
+        let mut models = self.models.lock().unwrap();
+        let name = request.name.clone();
         let error = request
             .info
             .as_ref()
@@ -89,7 +90,8 @@ impl State {
             errors: Vec::from_iter(error.filter(|_| load == Load::Failed)),
             copies,
         });
-        let (active_id, target_id) = (request.target_id.clone(), request.target_id.clone());
+        let active_id = request.target_id.clone();
+        let target_id = request.target_id.clone();
         models.insert(name, (request, load));
         Ok(AliasStatus {
             transition: Transition::Defined.into(),
@@ -105,8 +107,8 @@ impl State {
         if method == wire::SET {
             return self.set(SetAlias::decode(message).unwrap());
         }
-        let (Alias { name, owner }, mut models) =
-            (Alias::decode(message).unwrap(), self.models.lock().unwrap());
+        let Alias { name, owner } = Alias::decode(message).unwrap();
+        let mut models = self.models.lock().unwrap();
         if method == wire::DELETE
             && models
                 .get(&name)
@@ -133,7 +135,8 @@ pub struct Mesh {
 impl Mesh {
     /// Installs and runs usher with the mesh in the team's namespace.
     pub fn start(cluster: &Cluster, scope: &[&str]) -> (Mesh, Manager) {
-        let (folder, etcd_port) = (cluster.directory.path().join("mesh"), free_port());
+        let folder = cluster.directory.path().join("mesh");
+        let etcd_port = free_port();
         std::fs::create_dir(&folder).unwrap();
         let etcd = Process::start(
             etcd(&folder, &format!("http://127.0.0.1:{etcd_port}")),
@@ -167,7 +170,8 @@ impl Mesh {
     }
 
     pub fn set_connection(&self, cluster: &Cluster, settings: &Value, files: &Value) {
-        let (mut settings, mut data) = (settings.clone(), files.clone());
+        let mut settings = settings.clone();
+        let mut data = files.clone();
         settings.set("root_prefix", "root");
         data.set("etcd_connection", settings.to_string());
         cluster.apply(&object(
@@ -229,7 +233,8 @@ impl Mesh {
         let state = self.state.clone();
         let service =
             hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
-                let (state, method) = (state.clone(), request.uri().path().to_owned());
+                let state = state.clone();
+                let method = request.uri().path().to_owned();
                 async move {
                     let frame = request.into_body().collect().await?.to_bytes();
                     let answer =
@@ -254,10 +259,8 @@ impl Mesh {
                 }
             });
         self.server = Some(AbortOnDropHandle::new(RUNTIME.spawn(async move {
-            let (server, mut connections) = (
-                hyper::server::conn::http2::Builder::new(TokioExecutor::new()),
-                JoinSet::new(),
-            );
+            let server = hyper::server::conn::http2::Builder::new(TokioExecutor::new());
+            let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
                 connections.spawn(server.serve_connection(TokioIo::new(stream), service.clone()));
             }

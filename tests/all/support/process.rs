@@ -42,7 +42,8 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut pipe, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    let mut pipe = child.stdin.take().unwrap();
+    let input = input.as_ref().to_vec();
     std::thread::spawn(move || pipe.write_all(&input));
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -119,7 +119,8 @@ pub struct Proxy {
 impl Proxy {
     pub fn new(cluster: &Cluster) -> Proxy {
         let traffic = Arc::new(Traffic::default());
-        let (seen, upstream) = (traffic.clone(), cluster.anonymous());
+        let seen = traffic.clone();
+        let upstream = cluster.anonymous();
         let routes = Router::new().fallback(async move |request: Request<Body>| {
             let call = format!("{} {}", request.method(), request.uri());
             let fault = seen
@@ -221,7 +222,8 @@ impl Hook {
             ([("content-type", "application/json")], review.to_string())
         });
         let server = serve(move |stream| {
-            let (acceptor, routes) = (acceptor.clone(), routes.clone());
+            let acceptor = acceptor.clone();
+            let routes = routes.clone();
             async move {
                 if let Ok(stream) = acceptor.accept(stream).await {
                     speak_http(stream, routes).await;

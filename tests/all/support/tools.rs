@@ -53,11 +53,10 @@ fn succeeds(command: &mut Command) -> bool {
 fn cached(name: &str, packages: &[&str], archive: &str, folders: u8) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
-    let (root, prefix) = (
-        cache.join("usher-tests"),
-        cache.join("usher-tests").join(name),
-    );
-    let (programs, done) = (prefix.join("bin"), prefix.join("installed"));
+    let root = cache.join("usher-tests");
+    let prefix = cache.join("usher-tests").join(name);
+    let programs = prefix.join("bin");
+    let done = prefix.join("installed");
     fs::create_dir_all(&root).unwrap();
     let lock = fs::File::create(root.join("lock")).unwrap();
     lock.lock().unwrap();
