@@ -102,7 +102,10 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Tree, Tree, Vec<(u8, Option<Tree>)>)| {
         let written = written.as_ref().unwrap_or(&live).value();
         json!({"manager": pick(MANAGERS, *manager), "fieldsV1": {"f:spec": fields(&written)}})
     };
-    let live = json!({"metadata": {"managedFields": writers.iter().map(entry).collect::<Value>()}, "spec": live.value()});
+    let live = json!({
+        "metadata": {"managedFields": writers.iter().map(entry).collect::<Value>()},
+        "spec": live.value(),
+    });
     let wanted = json!({"metadata": {}, "spec": wanted.value()});
 
     assert_eq!(drift::changed(kind, &live, &live), None);

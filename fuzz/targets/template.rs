@@ -5,9 +5,13 @@ use serde_json::{Value, json};
 use std::sync::LazyLock;
 use usher::api::template::{Template, expand_in_container};
 
-static DATA: LazyLock<Value> = LazyLock::new(
-    || json!({"Name": "iris", "Labels": {"team": "a<b"}, "Annotations": {"large": "x".repeat(20_000)}}),
-);
+static DATA: LazyLock<Value> = LazyLock::new(|| {
+    json!({
+        "Name": "iris",
+        "Labels": {"team": "a<b"},
+        "Annotations": {"large": "x".repeat(20_000)},
+    })
+});
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     let as_text = Template::parse(source).and_then(|template| template.render(&DATA));

@@ -1,4 +1,5 @@
-//! Any file is read or refused, every place is within it, and what was read can be written and read back.
+//! Any file is read or refused, every place is within it, and what was read can be written and read
+//! back.
 #![no_main]
 
 use usher::manifest::{self, Places};

@@ -36,7 +36,8 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
         .control_plane_namespaces
         .contains(object.namespace())
     {
-        let message = "has a control-plane label, so the pod hook skips it and models get no storage; use another namespace";
+        let message = "has a control-plane label, so the pod hook skips it and models get no \
+                       storage; use another namespace";
         out.warn(FieldPath::new("metadata.namespace"), message);
     }
     if let Some(old) = request
@@ -153,7 +154,8 @@ fn pod(workload: &Workload, at: impl Fn() -> FieldPath, out: &mut Findings) {
             out.warn(
                 at(),
                 format!(
-                    "two containers are named {}, counting the runtime's, so no pod can be made; rename one",
+                    "two containers are named {}, counting the runtime's, so no pod can be made; \
+                     rename one",
                     name()
                 ),
             );
@@ -195,12 +197,15 @@ fn unfit(container: &Value) -> Option<String> {
     let policy = container["imagePullPolicy"]
         .filled()
         .filter(|policy| !["Always", "IfNotPresent", "Never"].contains(policy));
-    let resource = resources.find(|(name, _)| !is_native(name)).map(|(name, _)| {
-        format!(
-            "asks for the resource {}, so no pod can be made; give its full name, such as nvidia.com/gpu",
-            quoted(name)
-        )
-    });
+    let resource = resources
+        .find(|(name, _)| !is_native(name))
+        .map(|(name, _)| {
+            format!(
+                "asks for the resource {}, so no pod can be made; give its full name, such as \
+                 nvidia.com/gpu",
+                quoted(name)
+            )
+        });
     let port = || {
         ports
             .find(|port| !(1..=65_535).contains(port))
@@ -253,7 +258,8 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
             if spec["minReplicas"] == 0 {
                 idle(
                     &["minReplicas"],
-                    "an HPA keeps at least 1 replica; to scale to zero use the keda autoscaler class or Knative mode",
+                    "an HPA keeps at least 1 replica; to scale to zero use the keda autoscaler \
+                     class or Knative mode",
                 );
             }
             if ["concurrency", "rps"].contains(&spec["scaleMetric"].text()) {
@@ -265,7 +271,8 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
             if metrics.iter().any(|metric| metric["type"] != "Resource") {
                 idle(
                     &["autoScaling"],
-                    "an HPA reads only Resource metrics; use the keda autoscaler class for the others",
+                    "an HPA reads only Resource metrics; use the keda autoscaler class for the \
+                     others",
                 );
             }
             if spec["autoScaling"].is_set() {
@@ -299,7 +306,11 @@ fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
             .index(index)
             .field("uri");
         if claim_of(uri).is_some_and(|(_, below)| !below.is_empty()) {
-            out.warn(at.clone(), "the folder after the claim's name is ignored here and the whole claim is mounted; use storageUri for a folder");
+            out.warn(
+                at.clone(),
+                "the folder after the claim's name is ignored here and the whole claim is \
+                 mounted; use storageUri for a folder",
+            );
         }
         catalog
             .can_load(uri)
@@ -313,7 +324,8 @@ fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
     {
         out.warn(
             component.path_to(place).field("env"),
-            "PYTHONPATH is refused in a stable predictor, so this canary cannot be promoted; remove it",
+            "PYTHONPATH is refused in a stable predictor, so this canary cannot be promoted; \
+             remove it",
         );
     }
     let Some(uri) = component.storage_uri() else {
@@ -334,7 +346,8 @@ fn storage(component: Component<'_>, request: Request<'_>, out: &mut Findings) {
         if config.oci_mode.is_none() {
             out.warn(
                 component.storage_uri_path(),
-                "models in images are switched off; ask the cluster's administrator to set enableModelcar",
+                "models in images are switched off; ask the cluster's administrator to set \
+                 enableModelcar",
             );
         } else if native && catalog.kubernetes_minor.is_some_and(|minor| minor < 33) {
             out.warn(
@@ -360,7 +373,8 @@ fn routing(request: Request<'_>, out: &mut Findings) {
     if routed && config.enable_gateway_api && request.facts.catalog().lacks(Kind::HttpRoute) {
         out.warn(
             FieldPath::new("spec"),
-            "the config asks for HTTPRoutes, which this cluster does not serve; install the Gateway API",
+            "the config asks for HTTPRoutes, which this cluster does not serve; install the \
+             Gateway API",
         );
     }
     for (index, _) in object["spec"]["canary"]
@@ -373,13 +387,30 @@ fn routing(request: Request<'_>, out: &mut Findings) {
             let at = FieldPath::new("spec.canary")
                 .index(index)
                 .field("trafficPercent");
-            out.warn(at, "only a Gateway API route can carry a share, so this canary gets no traffic; call its own Service, or enable the Gateway API");
+            out.warn(
+                at,
+                "only a Gateway API route can carry a share, so this canary gets no traffic; \
+                 call its own Service, or enable the Gateway API",
+            );
         }
     }
     if config.domain_template != crate::config::builtin::DOMAIN_TEMPLATE {
-        match public_host(object.name(), object.namespace(), &metadata["labels"], &metadata["annotations"], config) {
+        match public_host(
+            object.name(),
+            object.namespace(),
+            &metadata["labels"],
+            &metadata["annotations"],
+            config,
+        ) {
             Ok(host) if names::is_host(&host) => {}
-            Ok(host) => out.warn(FieldPath::new("metadata"), format!("the config's domainTemplate gives {}, which is no host name; add the labels or annotations that it uses", quoted(&host))),
+            Ok(host) => out.warn(
+                FieldPath::new("metadata"),
+                format!(
+                    "the config's domainTemplate gives {}, which is no host name; add the labels \
+                     or annotations that it uses",
+                    quoted(&host)
+                ),
+            ),
             Err(obstacle) => report(&obstacle, out),
         }
     }

@@ -15,12 +15,14 @@ use crate::{
 };
 use serde_json::Value;
 
-const KNATIVE_MISSING: &str = "this object would run in Knative (Serverless) mode, but Knative Serving is not installed; \
-                               set this annotation to Standard, or install Knative Serving";
+const KNATIVE_MISSING: &str = "this object would run in Knative (Serverless) mode, but Knative \
+                               Serving is not installed; set this annotation to Standard, or \
+                               install Knative Serving";
 
 pub fn service_name(object: &Value, out: &mut Findings) {
     if !names::is_service_name(object.name()) {
-        let rule = "use lower-case letters, digits and hyphens, starting with a letter and not ending with a hyphen";
+        let rule = "use lower-case letters, digits and hyphens, starting with a letter and not \
+                    ending with a hyphen";
         out.deny(
             FieldPath::new("metadata.name"),
             format!("{} cannot name a Service; {rule}", quoted(object.name())),
@@ -162,7 +164,11 @@ pub fn doubt_knative(mode: Mode, request: Request<'_>, out: &mut Findings) {
             out.warn(at(), KNATIVE_MISSING)
         }
         None if mode == Mode::Knative => {
-            out.warn(at(), "Knative mode needs Knative Serving, and it is not known whether that is installed; if it is not, use Standard");
+            out.warn(
+                at(),
+                "Knative mode needs Knative Serving, and it is not known whether that is \
+                 installed; if it is not, use Standard",
+            );
         }
         _ => {}
     }
@@ -235,7 +241,8 @@ pub fn names_fit(object: &Value, derived: &[Derived], out: &mut Ratchet) {
         longest.purpose,
         quoted(&longest.name)
     );
-    // One message for all, but a separate identity for each name, so that a new one is refused even beside an old one.
+    // One message for all, but a separate identity for each name, so that a new one is refused even
+    // beside an old one.
     for too_long in derived
         .iter()
         .filter(|derived| derived.name.len() > LABEL_LIMIT)
@@ -248,7 +255,8 @@ pub fn names_fit(object: &Value, derived: &[Derived], out: &mut Ratchet) {
     }
 }
 
-/// Annotations that look like a slip for one of KServe's, on the object or on any of its components.
+/// Annotations that look like a slip for one of KServe's, on the object or on any of its
+/// components.
 pub fn near_misses(request: Request<'_>, out: &mut Findings) {
     const PREFIX: &str = "serving.kserve.io";
     /// For the whole object, since each comparison is slow.

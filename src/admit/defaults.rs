@@ -107,7 +107,8 @@ fn model(object: &mut Value, out: &mut Findings) {
         .set_default(keys::MODEL_FORMAT, format);
 }
 
-/// Names the container that implements a component and gives it resources. A `model` takes both from its runtime.
+/// Names the container that implements a component and gives it resources. A `model` takes both
+/// from its runtime.
 fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<(), Obstacle> {
     let lone = spec["containers"].items().len() == 1;
     let container = match (Component {
@@ -163,7 +164,8 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
     let catalog = request.facts.catalog();
     let namespace = object.namespace().to_owned();
     let mut marks = [None, None, None, None];
-    // A cache only saves a download, so neither a bad section nor unreadable caches refuse anything.
+    // A cache only saves a download, so neither a bad section nor unreadable caches refuse
+    // anything.
     let Ok(config) = request.config.local_model.get() else {
         return Ok(());
     };
@@ -214,8 +216,8 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
     Ok(())
 }
 
-/// The API server checks the schema after the patch. These are the things that users leave out or spell otherwise, and
-/// that KServe's trip through Go happens to mend.
+/// The API server checks the schema after the patch. These are the things that users leave out or
+/// spell otherwise, and that KServe's trip through Go happens to mend.
 fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
     if let Value::Array(items) = value {
         return items

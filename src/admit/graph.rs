@@ -167,7 +167,8 @@ fn runnable(graph: &Value, request: Request<'_>, out: &mut Ratchet) {
     } in cycles(&certain)
     {
         let message = format!(
-            "leads back to {} with no condition on the way, so a request would never end; add a condition or break the cycle",
+            "leads back to {} with no condition on the way, so a request would never end; add a \
+             condition or break the cycle",
             quoted(target)
         );
         out.deny(

@@ -56,7 +56,8 @@ pub const PREDICTOR_HOOK: Hook = hook(
     Kind::Predictor,
     false,
 );
-/// For the registration of ModelMesh's own controller. usher's needs none: its runtime hooks apply these rules too.
+/// For the registration of ModelMesh's own controller. usher's needs none: its runtime hooks apply
+/// these rules too.
 pub const MESH_RUNTIME_HOOK: Hook = hook(
     "/validate-serving-modelmesh-io-v1alpha1-servingruntime",
     Kind::ServingRuntime,

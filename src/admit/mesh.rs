@@ -105,7 +105,8 @@ fn runtime(request: Request<'_>, out: &mut Findings) {
     };
     Ratchet::run(request, faults, out);
     if spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"].is_set() {
-        let message = "does not bind, since ModelMesh adds an alternative term for the architecture; use nodeSelector";
+        let message = "does not bind, since ModelMesh adds an alternative term for the \
+                       architecture; use nodeSelector";
         out.warn(FieldPath::new("spec.affinity.nodeAffinity"), message);
     }
 }

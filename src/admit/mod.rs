@@ -1,4 +1,5 @@
-//! Admission: the defaults and rules of each kind. The hooks and `usher check` both come through here.
+//! Admission: the defaults and rules of each kind. The hooks and `usher check` both come through
+//! here.
 
 mod advice;
 mod common;
@@ -59,7 +60,8 @@ impl<'a> Request<'a> {
     }
 }
 
-/// The object with its defaults, or for a pod with what is injected. If the findings refuse, it is to be ignored.
+/// The object with its defaults, or for a pod with what is injected. If the findings refuse, it is
+/// to be ignored.
 pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     let mut object = request.object.clone();
     let mut out = Findings::default();
@@ -123,19 +125,22 @@ fn by_rules(request: Request<'_>, rules: fn(Request<'_>, &mut Findings)) -> Find
     out
 }
 
-/// For an object in a namespace that this install does not watch. It is not changed, and nothing that rests on this
-/// install's config or facts is held against it. That leaves the wiring of a graph, which no manager accepts broken.
+/// For an object in a namespace that this install does not watch. It is not changed, and nothing
+/// that rests on this install's config or facts is held against it. That leaves the wiring of a
+/// graph, which no manager accepts broken.
 pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     let mut out = Findings::default();
     if kind == Kind::InferenceGraph && !object.is_terminating() {
         graph::wiring(object, &mut out);
     }
-    let message = "this install of usher does not watch it, and will not run the object; add it to --watch-namespaces";
+    let message = "this install of usher does not watch it, and will not run the object; add it \
+                   to --watch-namespaces";
     out.warn(FieldPath::new("metadata.namespace"), message);
     out
 }
 
-/// For an object that is too large to read. Nothing is made for it, so it is safe to admit one that is `on_its_way_out`.
+/// For an object that is too large to read. Nothing is made for it, so it is safe to admit one that
+/// is `on_its_way_out`.
 pub(crate) fn too_large(excess: Obstacle, on_its_way_out: bool) -> Findings {
     let severity = if on_its_way_out {
         Severity::Warning
@@ -151,7 +156,8 @@ pub(crate) fn too_large(excess: Obstacle, on_its_way_out: bool) -> Findings {
     out
 }
 
-/// Faults that KServe admits, so that stored objects may have them. Each has an identity that survives unrelated edits.
+/// Faults that KServe admits, so that stored objects may have them. Each has an identity that
+/// survives unrelated edits.
 #[derive(Default)]
 struct Ratchet(Vec<(u64, Finding)>);
 
@@ -168,7 +174,8 @@ impl Ratchet {
         ));
     }
 
-    /// Refuses what `rules` find in the object, but only warns of what they find in the old one too.
+    /// Refuses what `rules` find in the object, but only warns of what they find in the old one
+    /// too.
     fn run(request: Request<'_>, rules: impl Fn(&Value, &mut Ratchet), out: &mut Findings) {
         let mut now = Ratchet::default();
         let mut before = Ratchet::default();

@@ -78,7 +78,8 @@ fn priority_path(index: usize) -> FieldPath {
         .field("priority")
 }
 
-/// A format has one priority. KServe checks that only when the runtime is not the `first` in its scope.
+/// A format has one priority. KServe checks that only when the runtime is not the `first` in its
+/// scope.
 fn priorities(spec: &Value, first: bool, out: &mut Findings) {
     let mut seen = BTreeMap::new();
     for (index, format) in offered(spec["supportedModelFormats"].items()) {

@@ -14,7 +14,8 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     let object = request.object;
     let recorded = request.old.and_then(Mode::recorded);
     let mode_of = |object: &Value| recorded.map_or_else(|| request.config.mode_of(object), Ok);
-    // The rules of a mode apply where the object names it or runs in it. Any other is held to Knative's.
+    // The rules of a mode apply where the object names it or runs in it. Any other is held to
+    // Knative's.
     let stated = Mode::annotated(object).or(recorded);
     common::service_name(object, out);
     if let Err(class) = Scaler::of(&object["metadata"]["annotations"]) {
@@ -59,7 +60,8 @@ fn update(object: &Value, old: &Value, out: &mut Findings) {
             || old.annotation(keys::DEPLOYMENT_MODE) != Some(written))
     {
         let message = format!(
-            "cannot change from {running} to {}; set it back, or delete the service and create it anew",
+            "cannot change from {running} to {}; set it back, or delete the service and create \
+             it anew",
             quoted(written)
         );
         out.deny(FieldPath::annotation(keys::DEPLOYMENT_MODE), message);

@@ -114,7 +114,11 @@ pub fn uris(component: Component<'_>, out: &mut Findings) {
         None => {}
     }
     if downloaded.len() > 1 && common_parent(&downloaded) == "/" {
-        out.deny(at, "the downloads share one volume, so their paths need a common folder; put them all below one, such as /mnt/models");
+        out.deny(
+            at,
+            "the downloads share one volume, so their paths need a common folder; put them all \
+             below one, such as /mnt/models",
+        );
     }
 }
 
@@ -137,7 +141,8 @@ pub fn confidential(predictor: Component<'_>, out: &mut Findings) {
         uri if matches!(scheme(uri), Some("oci" | "pvc")) => {
             out.warn(
                 at.clone(),
-                "has no effect, since an oci:// or pvc:// model is mounted and never downloaded and decrypted",
+                "has no effect, since an oci:// or pvc:// model is mounted and never downloaded \
+                 and decrypted",
             );
         }
         _ => {}

@@ -88,7 +88,8 @@ pub fn starved(resources: &Value) -> Vec<String> {
         .collect()
 }
 
-/// Lets what the user wrote win over what was inherited: a limit is raised to their request, a request capped at their limit.
+/// Lets what the user wrote win over what was inherited: a limit is raised to their request, a
+/// request capped at their limit.
 pub fn yield_to(own: &Value, resources: &mut Value) {
     for name in starved(resources) {
         match (&own["requests"][&name], &own["limits"][&name]) {

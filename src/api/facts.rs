@@ -101,7 +101,8 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// With the runtimes and storage containers of another catalog added, or replacing those of the same name.
+    /// With the runtimes and storage containers of another catalog added, or replacing those of the
+    /// same name.
     pub fn under(&self, other: &Catalog) -> Catalog {
         Catalog {
             runtimes: stacked(&self.runtimes, &other.runtimes, |runtime| &runtime.name),

@@ -130,7 +130,8 @@ impl Findings {
     }
 
     pub fn add(&mut self, finding: Finding) {
-        // Each severity has its own allowance, so that no number of warnings can crowd out a refusal.
+        // Each severity has its own allowance, so that no number of warnings can crowd out a
+        // refusal.
         if self.of(finding.severity).count() < MOST_FINDINGS && !self.0.contains(&finding) {
             self.0.push(finding);
         }

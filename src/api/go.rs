@@ -1,4 +1,5 @@
-//! What a trip through Go's types does to JSON. KServe's children went through them, and usher's must be equal.
+//! What a trip through Go's types does to JSON. KServe's children went through them, and usher's
+//! must be equal.
 
 use super::{Json, Quantity};
 use serde_json::Value;
@@ -15,7 +16,8 @@ const FREE_MAPS: &[&str] = &[
     "parameters",
     "volumeAttributes",
 ];
-/// Fields held by value, so that Go cannot tell zero from unset. Other fields are pointers, and keep their zero.
+/// Fields held by value, so that Go cannot tell zero from unset. Other fields are pointers, and
+/// keep their zero.
 const PLAIN_FLAGS: &[&str] = &[
     "hostIPC",
     "hostNetwork",
@@ -110,7 +112,8 @@ pub enum Layout {
     MapOf(&'static Layout),
 }
 
-/// Encodes as `json.Marshal` does. A list takes the layout of its items; a field that the layout lacks is left out.
+/// Encodes as `json.Marshal` does. A list takes the layout of its items; a field that the layout
+/// lacks is left out.
 pub fn encode(value: &Value, layout: &Layout) -> String {
     let mut text = String::new();
     write_value(value, layout, &mut text);

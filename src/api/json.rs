@@ -1,4 +1,5 @@
-//! Total accessors over JSON: a missing or mistyped value reads as empty, and writing makes the parents it needs.
+//! Total accessors over JSON: a missing or mistyped value reads as empty, and writing makes the
+//! parents it needs.
 
 use serde_json::{Map, Value};
 

@@ -1,4 +1,5 @@
-//! The two ways in which KServe lays one spec over another. The order of lists must match: a new order restarts pods.
+//! The two ways in which KServe lays one spec over another. The order of lists must match: a new
+//! order restarts pods.
 
 use super::Json;
 use serde_json::Value;
@@ -28,7 +29,8 @@ pub fn strategic(base: &mut Value, overlay: &Value) {
     }
 }
 
-/// The overlay's items keep their order. An item of the base alone goes before one only if it did so in the base.
+/// The overlay's items keep their order. An item of the base alone goes before one only if it did
+/// so in the base.
 fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
     let in_base = first_by(base, id);
     let mut above: Vec<(Option<usize>, Value)> = Vec::new();
@@ -71,7 +73,8 @@ fn first_by<'a>(items: &'a [Value], id: &str) -> HashMap<&'a Value, usize> {
         .collect()
 }
 
-/// A container over another. A variable ends up with a `value` or a `valueFrom`, whichever the overlay gave.
+/// A container over another. A variable ends up with a `value` or a `valueFrom`, whichever the
+/// overlay gave.
 pub fn containers(base: &mut Value, overlay: &Value) {
     strategic(base, overlay);
     let given = overlay["env"].items();
@@ -87,7 +90,8 @@ pub fn containers(base: &mut Value, overlay: &Value) {
     }
 }
 
-/// A canary over the stable predictor: maps merge, lists replace, and an empty value overrides nothing.
+/// A canary over the stable predictor: maps merge, lists replace, and an empty value overrides
+/// nothing.
 pub fn inherit(stable: &mut Value, canary: &Value) {
     for (key, value) in canary.entries() {
         let empty = *value == ""
@@ -108,7 +112,11 @@ mod tests {
     use serde_json::json;
 
     fn merged(base: &str, overlay: &str) -> String {
-        let env = |names: &str| json!({"env": names.chars().map(|name| json!({"name": name})).collect::<Value>()});
+        let env = |names: &str| {
+            json!({
+                "env": names.chars().map(|name| json!({"name": name})).collect::<Value>(),
+            })
+        };
         let mut container = env(base);
         strategic(&mut container, &env(overlay));
         container["env"]

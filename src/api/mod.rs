@@ -1,6 +1,7 @@
 //! What the rest of the core is written in: kinds, keys, views over objects, facts and findings.
 //!
-//! Objects stay JSON from the wire to the wire, so a field that usher has never heard of survives every edit.
+//! Objects stay JSON from the wire to the wire, so a field that usher has never heard of survives
+//! every edit.
 
 pub mod container;
 pub mod facts;

@@ -1,7 +1,7 @@
 //! Reads an object without ever building one that is over the limit.
 //!
-//! Such an object may have been stored while no hook was registered. Its outline is enough to give it a status, and to
-//! let it be shrunk or deleted.
+//! Such an object may have been stored while no hook was registered. Its outline is enough to give
+//! it a status, and to let it be shrunk or deleted.
 
 use super::{
     FieldPath, Json,
@@ -12,11 +12,13 @@ use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use std::borrow::Cow;
 
-/// The key under which an outline says which limit its object is over. No schema keeps it, so no user can set it.
+/// The key under which an outline says which limit its object is over. No schema keeps it, so no
+/// user can set it.
 const EXCESS: &str = "usher:excess";
 /// Shorter text cannot hold enough values or maps to matter.
 const SHORT: usize = 100_000;
-/// For the status, and for each field of an outline. It has room for all the annotations that the API server takes.
+/// For the status, and for each field of an outline. It has room for all the annotations that the
+/// API server takes.
 const PART: Size = Size {
     values: 20_000,
     maps: 2_000,
@@ -49,7 +51,8 @@ struct Metadata<'a> {
     managed_fields: Option<&'a RawValue>,
 }
 
-/// The object, or its outline. A long one comes without its `managedFields`, and without a status that is absurd.
+/// The object, or its outline. A long one comes without its `managedFields`, and without a status
+/// that is absurd.
 pub fn read(json: &str) -> serde_json::Result<Value> {
     read_within(json, Size::OBJECT)
 }
@@ -147,7 +150,12 @@ mod tests {
     fn service(arguments: usize, managed: usize) -> String {
         let metadata =
             json!({"name": "iris", "finalizers": ["held"], "managedFields": vec![0; managed]});
-        json!({"metadata": metadata, "spec": {"args": vec!["a"; arguments]}, "status": {"url": "u"}}).to_string()
+        json!({
+            "metadata": metadata,
+            "spec": {"args": vec!["a"; arguments]},
+            "status": {"url": "u"},
+        })
+        .to_string()
     }
 
     #[test]

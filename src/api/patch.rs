@@ -1,6 +1,7 @@
 //! The JSON Patch between two objects, as text.
 //!
-//! The `json-patch` crate copies each changed value and spells out each path that it visits, which is a tenth of a review.
+//! The `json-patch` crate copies each changed value and spells out each path that it visits, which
+//! is a tenth of a review.
 
 use serde_json::Value;
 

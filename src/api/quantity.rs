@@ -21,7 +21,8 @@ enum Format {
 pub struct Quantity {
     nanos: i128,
     format: Format,
-    /// The original text, in the few cases where Go keeps one that is not canonical (`1.500`, `+1`).
+    /// The original text, in the few cases where Go keeps one that is not canonical (`1.500`,
+    /// `+1`).
     verbatim: Option<Box<str>>,
 }
 

@@ -139,7 +139,8 @@ impl Runtime {
         })
     }
 
-    /// Higher is better: priority, then the earlier protocol, then the newer runtime, then the earlier name.
+    /// Higher is better: priority, then the earlier protocol, then the newer runtime, then the
+    /// earlier name.
     fn rank(&self, format: &str) -> impl Ord + '_ {
         let priority = self.spec["supportedModelFormats"]
             .named(format)
@@ -162,7 +163,8 @@ pub struct Wanted<'a> {
     pub model: &'a Value,
     pub at: &'a FieldPath,
     pub multi_node: bool,
-    /// The service runs on a ServingRuntime now, so a cluster runtime is no safe stand-in for one that is unreadable.
+    /// The service runs on a ServingRuntime now, so a cluster runtime is no safe stand-in for one
+    /// that is unreadable.
     pub on_namespaced: bool,
 }
 
@@ -176,7 +178,8 @@ impl Catalog {
             .find(|runtime| runtime.name == name)
     }
 
-    /// A runtime that could not be read is not one that is gone: models may be running on it. With no name, any counts.
+    /// A runtime that could not be read is not one that is gone: models may be running on it. With
+    /// no name, any counts.
     pub(crate) fn check_read(&self, namespace: &str, name: Option<&str>) -> Result<(), Obstacle> {
         let mut all = shelved(&self.runtimes, namespace)
             .iter()
@@ -279,7 +282,8 @@ fn describe(format: &Value) -> String {
 
 fn nothing_fits(wanted: &Wanted<'_>) -> Obstacle {
     let message = format!(
-        "no {}runtime is auto-selected for the format {} over protocol {}; install one, name one in runtime, or set another protocolVersion",
+        "no {}runtime is auto-selected for the format {} over protocol {}; install one, name one \
+         in runtime, or set another protocolVersion",
         if wanted.multi_node { "multi-node " } else { "" },
         describe(&wanted.model["modelFormat"]),
         quoted(wanted.model["protocolVersion"].as_str().unwrap_or("v1")),

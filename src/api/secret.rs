@@ -1,4 +1,5 @@
-//! The little of a Secret that injection needs. Credentials are dropped here, so no later step can leak them.
+//! The little of a Secret that injection needs. Credentials are dropped here, so no later step can
+//! leak them.
 
 use super::{Json, size::Size};
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -30,7 +31,8 @@ pub struct StorageEntry {
     pub name: Option<String>,
 }
 
-/// Where an entry stops being a JSON object of strings. The parser's own message may quote the data.
+/// Where an entry stops being a JSON object of strings. The parser's own message may quote the
+/// data.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
     pub line: usize,

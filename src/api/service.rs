@@ -150,7 +150,8 @@ pub const MODEL_FIELDS: &[&str] = &[
     "type",
 ];
 
-/// The fields of a component, or of `workerSpec`, that are not a pod's. The legacy keys come on top.
+/// The fields of a component, or of `workerSpec`, that are not a pod's. The legacy keys come on
+/// top.
 pub const COMPONENT_FIELDS: &[&str] = &[
     "annotations",
     "art",

@@ -1,7 +1,7 @@
 //! How large JSON is, and the limits that keep one object from costing everyone else.
 //!
-//! Parsed JSON can take a hundred times the memory of its text, and nearly all of that goes to maps. So values, maps
-//! and text are each counted.
+//! Parsed JSON can take a hundred times the memory of its text, and nearly all of that goes to
+//! maps. So values, maps and text are each counted.
 
 use super::{FieldPath, findings::Obstacle};
 use serde_json::Value;
@@ -40,7 +40,8 @@ impl Size {
         maps: 40_000,
         bytes: 8 * MIB,
     };
-    /// All that is made for one object: its pods, their labels and annotations, and what its templates print or compare.
+    /// All that is made for one object: its pods, their labels and annotations, and what its
+    /// templates print or compare.
     pub const RENDERED: Size = Size {
         values: 50_000,
         maps: 20_000,
@@ -77,7 +78,8 @@ impl Size {
         }
     }
 
-    /// Of JSON that is still text. An empty map or list counts as two values, and punctuation as text.
+    /// Of JSON that is still text. An empty map or list counts as two values, and punctuation as
+    /// text.
     pub fn of_json(json: &[u8]) -> Size {
         let mut size = Size {
             values: 1,
@@ -178,8 +180,8 @@ impl Budget {
 impl From<Excess> for Obstacle {
     fn from(excess: Excess) -> Obstacle {
         let message = format!(
-            "would expand to {excess}, counting every pod, canary, annotation and template; \
-             make it smaller, or split it into several objects"
+            "would expand to {excess}, counting every pod, canary, annotation and template; make \
+             it smaller, or split it into several objects"
         );
         Obstacle::new(TOO_LARGE, FieldPath::new("spec"), message)
     }

@@ -114,7 +114,8 @@ impl StorageContainer {
         }
     }
 
-    /// Whether it takes the URI. If it does not but has a pattern that cannot be compiled, that pattern.
+    /// Whether it takes the URI. If it does not but has a pattern that cannot be compiled, that
+    /// pattern.
     fn takes(&self, uri: &str) -> Result<bool, &str> {
         let mut verdict = Ok(false);
         for format in &self.formats {
@@ -225,7 +226,8 @@ impl Catalog {
             return Ok(());
         }
         Err(no_storage(format!(
-            "nothing can load the scheme {}; use one of {}, or add a ClusterStorageContainer for it",
+            "nothing can load the scheme {}; use one of {}, or add a ClusterStorageContainer for \
+             it",
             quoted(scheme(uri).unwrap_or_default()),
             BUILT_IN_SCHEMES.join(", ")
         )))

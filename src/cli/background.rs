@@ -21,12 +21,14 @@ pub struct Background {
     pub cluster: Arc<Cluster>,
     pub config: kube::Config,
     pub elect: bool,
-    /// Ends the reconciling. The watches go on, since admission needs them until the last review is answered.
+    /// Ends the reconciling. The watches go on, since admission needs them until the last review is
+    /// answered.
     pub stop: CancellationToken,
 }
 
 impl Background {
-    /// The receiver ends once the reconciling has ended and the lease is handed over, whether on `stop` or by a fault.
+    /// The receiver ends once the reconciling has ended and the lease is handed over, whether on
+    /// `stop` or by a fault.
     pub fn start(self) -> anyhow::Result<oneshot::Receiver<()>> {
         let Background {
             cluster,

@@ -70,7 +70,8 @@ pub async fn locate(
     let mut config = kube::Config::from_custom_kubeconfig(file, &options)
         .await
         .context("cannot use the kubeconfig")?;
-    // As in Go, the environment's proxy is not for loopback, and speaks HTTP unless it says otherwise.
+    // As in Go, the environment's proxy is not for loopback, and speaks HTTP unless it says
+    // otherwise.
     if !names_proxy && is_loopback(&config.cluster_url) {
         config.proxy_url = None;
     }
@@ -96,12 +97,14 @@ fn is_loopback(url: &http::Uri) -> bool {
 
 /// Must be called on the runtime that is to drive the connections.
 pub fn client(config: kube::Config) -> anyhow::Result<Client> {
-    Client::new(config).map_err(|error| match format!("{error:?}").contains("UnsupportedCertVersion") {
-        true => anyhow::anyhow!(
-            "the kubeconfig has an X.509 version 1 certificate, which usher cannot use; issue it again with an \
-             extension, such as extendedKeyUsage=clientAuth, or use a token"
-        ),
-        false => error.into(),
+    Client::new(config).map_err(|error| {
+        if !format!("{error:?}").contains("UnsupportedCertVersion") {
+            return error.into();
+        }
+        anyhow::anyhow!(
+            "the kubeconfig has an X.509 version 1 certificate, which usher cannot use; issue it \
+             again with an extension, such as extendedKeyUsage=clientAuth, or use a token"
+        )
     })
 }
 

@@ -38,7 +38,8 @@ pub struct Diff {
     #[arg(short, long, value_parser = super::flags::namespace)]
     namespace: Option<String>,
 
-    /// Preview this inferenceservice-config or model-serving-config ConfigMap in place of the cluster's
+    /// Preview this inferenceservice-config or model-serving-config ConfigMap in place of the
+    /// cluster's
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
@@ -75,7 +76,8 @@ impl Changes {
         self.show(kind, before, after);
     }
 
-    /// Only the API server knows all its defaults and hooks, so it is asked before a restart is claimed.
+    /// Only the API server knows all its defaults and hooks, so it is asked before a restart is
+    /// claimed.
     async fn update(&mut self, client: &Client, kind: Kind, live: &Value, merged: &Value) {
         if !drift::restarts_pods(kind, live, merged) {
             return self.show(kind, live, merged);

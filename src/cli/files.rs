@@ -27,13 +27,15 @@ pub struct Files {
     /// The namespace of the objects that name none
     #[arg(short, long, value_parser = super::flags::namespace)]
     pub namespace: Option<String>,
-    /// Apply the rules of ModelMesh mode, as a Predictor or model-serving-config among the inputs does
+    /// Apply the rules of ModelMesh mode, as a Predictor or model-serving-config among the inputs
+    /// does
     #[arg(long)]
     modelmesh: bool,
 }
 
 impl Files {
-    /// Also returns whether every file could be opened. One that cannot is reported, and hides no other.
+    /// Also returns whether every file could be opened. One that cannot is reported, and hides no
+    /// other.
     pub fn read(&self, default_namespace: &str) -> (Inputs, bool) {
         let mut inputs = Inputs {
             mesh: self.modelmesh,

@@ -53,7 +53,13 @@ pub struct Serve {
     pub own_certificates: bool,
 
     /// How long an own certificate lasts. Its CA lasts four times as long
-    #[arg(long, default_value_t = 90 * 86_400, requires = "own_certificates", value_parser = clap::value_parser!(i64).range(6..=10 * 365 * 86_400), value_name = "SECONDS")]
+    #[arg(
+        long,
+        default_value_t = 90 * 86_400,
+        requires = "own_certificates",
+        value_parser = clap::value_parser!(i64).range(6..=10 * 365 * 86_400),
+        value_name = "SECONDS"
+    )]
     pub certificate_lifetime: i64,
 
     /// Where to serve /metrics; 0 for nowhere
@@ -65,7 +71,16 @@ pub struct Serve {
     pub health_probe_addr: Address,
 
     /// Reconcile only while holding the lease. Needed with more than one replica
-    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", value_parser = switch, value_name = "BOOL")]
+    #[arg(
+        long,
+        action = ArgAction::Set,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value = "false",
+        default_missing_value = "true",
+        value_parser = switch,
+        value_name = "BOOL"
+    )]
     pub leader_elect: bool,
 
     /// The kubeconfig [default: $KUBECONFIG, the pod's account, or ~/.kube/config]
@@ -100,10 +115,20 @@ pub struct Serve {
     pub zap_encoder: Option<Encoder>,
 
     /// Default to the console format and the debug level
-    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", value_parser = switch, value_name = "BOOL")]
+    #[arg(
+        long,
+        action = ArgAction::Set,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value = "false",
+        default_missing_value = "true",
+        value_parser = switch,
+        value_name = "BOOL"
+    )]
     pub zap_devel: bool,
 
-    // Accepted so that an existing Deployment starts. Times are always RFC 3339, and there are no stack traces.
+    // Accepted so that an existing Deployment starts. Times are always RFC 3339, and there are no
+    // stack traces.
     #[arg(long, hide = true)]
     zap_stacktrace_level: Option<String>,
     #[arg(long, hide = true)]
@@ -178,7 +203,8 @@ mod tests {
 
     #[test]
     fn reads_the_command_line_of_kserves_deployment() {
-        let line = "/manager -leader-elect=T -metrics-addr 127.0.0.1:8080 --health-probe-addr=0 -zap-log-level=2 --zap-time-encoding iso8601";
+        let line = "/manager -leader-elect=T -metrics-addr 127.0.0.1:8080 --health-probe-addr=0 \
+                    -zap-log-level=2 --zap-time-encoding iso8601";
         let parsed =
             Cli::try_parse_from(as_go_reads(line.split(' ').map(OsString::from).collect()))
                 .unwrap();

@@ -24,11 +24,13 @@ use std::{
 
 #[derive(clap::Args)]
 pub struct Install {
-    /// The namespace for usher and its config [default: kserve, or with --take-over that of KServe's manager]
+    /// The namespace for usher and its config [default: kserve, or with --take-over that of
+    /// KServe's manager]
     #[arg(short, long, value_parser = namespace)]
     namespace: Option<String>,
 
-    /// usher's image, built from the Dockerfile and pushed where the cluster can pull it [default: the installed one, else usher:VERSION]
+    /// usher's image, built from the Dockerfile and pushed where the cluster can pull it [default:
+    /// the installed one, else usher:VERSION]
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     image: Option<String>,
 
@@ -60,11 +62,24 @@ pub struct Install {
     network_policy: bool,
 
     /// Register the hooks at this address and make no Deployment, for a manager outside the cluster
-    #[arg(long, value_parser = url, value_name = "https://HOST:PORT", conflicts_with = "cert_manager")]
+    #[arg(
+        long,
+        value_parser = url,
+        value_name = "https://HOST:PORT",
+        conflicts_with = "cert_manager"
+    )]
     webhook_url: Option<http::Uri>,
 
     /// Wait for usher's pods before registering the hooks
-    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true", value_name = "BOOL")]
+    #[arg(
+        long,
+        action = ArgAction::Set,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value = "true",
+        default_missing_value = "true",
+        value_name = "BOOL"
+    )]
     wait: bool,
 
     /// Take over fields that another tool has set to another value
@@ -72,7 +87,10 @@ pub struct Install {
     force_conflicts: bool,
 
     /// Change only the image of KServe's manager, and record the old one
-    #[arg(long, conflicts_with_all = ["dry_run", "watch_namespaces", "default_mode", "kubeflow", "modelmesh", "cert_manager", "monitoring", "network_policy", "webhook_url"])]
+    #[arg(
+        long,
+        conflicts_with_all = ["dry_run", "watch_namespaces", "default_mode", "kubeflow", "modelmesh", "cert_manager", "monitoring", "network_policy", "webhook_url"]
+    )]
     take_over: bool,
 
     /// Print the manifests, with no cluster
@@ -85,7 +103,8 @@ pub struct Install {
 
 #[derive(clap::Args)]
 pub struct Uninstall {
-    /// The namespace that usher was installed in [default: kserve, or that of the manager it took over]
+    /// The namespace that usher was installed in [default: kserve, or that of the manager it took
+    /// over]
     #[arg(short, long, value_parser = namespace)]
     namespace: Option<String>,
 
@@ -137,7 +156,8 @@ impl Install {
         };
         if options.default_mode == Mode::ModelMesh && !options.modelmesh {
             remark(
-                "usher: without --modelmesh, services in the default mode wait for another controller",
+                "usher: without --modelmesh, services in the default mode wait for another \
+                 controller",
             );
         }
         if self.dry_run {
@@ -185,12 +205,17 @@ async fn take_over(
     namespace: Option<&str>,
     image: Option<String>,
 ) -> anyhow::Result<ExitCode> {
-    let manager = take_over::find(session.client, namespace).await?.with_context(|| match namespace {
-        Some(namespace) => {
-            format!("KServe's manager is not in the namespace {namespace}; leave out --namespace to look for it")
-        }
-        None => "KServe's manager is not installed; run this without --take-over".to_owned(),
-    })?;
+    let manager = take_over::find(session.client, namespace)
+        .await?
+        .with_context(|| match namespace {
+            Some(namespace) => {
+                format!(
+                    "KServe's manager is not in the namespace {namespace}; leave out --namespace \
+                     to look for it"
+                )
+            }
+            None => "KServe's manager is not installed; run this without --take-over".to_owned(),
+        })?;
     let current = take_over::is_taken(&manager).then(|| take_over::image(&manager).to_owned());
     take_over::take(
         session,

@@ -36,11 +36,13 @@ struct Cli {
 enum Command {
     /// Run the admission hooks and the reconcilers
     Serve(flags::Serve),
-    /// Say what admission would say of some manifests. Exits with 0 if clean, 1 on findings, 2 if it could not run
+    /// Say what admission would say of some manifests. Exits with 0 if clean, 1 on findings, 2 if
+    /// it could not run
     Check(check::Check),
     /// Print the children that the controller would make for some manifests
     Render(render::Render),
-    /// Show what usher would change in a cluster. Exits with 0 if nothing, 1 if something, 2 if it could not run
+    /// Show what usher would change in a cluster. Exits with 0 if nothing, 1 if something, 2 if it
+    /// could not run
     Diff(diff::Diff),
     /// Install usher, or have it take over from KServe's manager
     Install(install::Install),

@@ -81,9 +81,11 @@ impl Render {
                     .map(|admitted| &admitted.object),
             ),
             Format::Yaml => to_yaml(&self.objects(&mut all, &config, &mut facts)),
-            Format::Json => report::printable_json(
-                &json!({"apiVersion": "v1", "kind": "List", "items": self.objects(&mut all, &config, &mut facts)}),
-            ),
+            Format::Json => report::printable_json(&json!({
+                "apiVersion": "v1",
+                "kind": "List",
+                "items": self.objects(&mut all, &config, &mut facts),
+            })),
         };
         let diagnostics = inputs.diagnose(
             all.iter()
@@ -114,7 +116,8 @@ impl Render {
         }
         if !inputs.mesh && all.iter().any(|admitted| is_model(&admitted.object)) {
             remark(
-                "usher: services in ModelMesh mode are left to the mesh; --modelmesh renders that too",
+                "usher: services in ModelMesh mode are left to the mesh; --modelmesh renders \
+                 that too",
             );
         }
         print(&output)?;
@@ -123,7 +126,8 @@ impl Render {
         Ok(ExitCode::from(if whole { u8::from(refused) } else { 2 }))
     }
 
-    /// What ModelMesh would keep in each namespace that has a model. The runtimes that none of them needs are left out.
+    /// What ModelMesh would keep in each namespace that has a model. The runtimes that none of them
+    /// needs are left out.
     fn meshes(&self, all: &mut [Admitted<'_>], cx: Context<'_>) -> Vec<Value> {
         let mut namespaces: BTreeMap<String, Vec<&mut Admitted<'_>>> = BTreeMap::new();
         let models = all.iter_mut().filter(|admitted| {

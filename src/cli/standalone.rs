@@ -17,7 +17,8 @@ pub fn source(site: Site) -> Source {
     Source::Fixed(Arc::new((offline::built_in_config(site), facts)))
 }
 
-/// Makes a self-signed certificate for loopback, unless the folder holds a certificate or a key already.
+/// Makes a self-signed certificate for loopback, unless the folder holds a certificate or a key
+/// already.
 pub fn ensure_certificate(directory: &Path) -> anyhow::Result<()> {
     if [CERTIFICATE_FILE, KEY_FILE]
         .iter()
@@ -92,7 +93,8 @@ pub fn greet(address: SocketAddr, directory: &Path) {
             .to_string()
             .replace('\'', r"'\''");
         text += &format!(
-            "\n# {what}\ncurl -sS --cacert '{trust}' -d @examples/reviews/{file}.json https://{host}{path}\n"
+            "\n# {what}\ncurl -sS --cacert '{trust}' -d @examples/reviews/{file}.json \
+             https://{host}{path}\n"
         );
     }
     let _ = writeln!(std::io::stdout(), "{text}");

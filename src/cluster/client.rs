@@ -23,7 +23,8 @@ pub enum ApiError {
     /// The role lacks a rule, which the text names.
     #[error("{0}")]
     Forbidden(Arc<str>),
-    /// The API server's own answer. Its message may quote the object, so it is for the object's status and not the log.
+    /// The API server's own answer. Its message may quote the object, so it is for the object's
+    /// status and not the log.
     #[error("{message}")]
     Refused {
         code: u16,
@@ -164,7 +165,8 @@ pub struct Client {
     transport: Arc<Transport>,
     throttle: Arc<Throttle>,
     deadline: Duration,
-    /// Whether it sits out a `Retry-After` that fits its deadline. Otherwise a call fails at once while one lasts.
+    /// Whether it sits out a `Retry-After` that fits its deadline. Otherwise a call fails at once
+    /// while one lasts.
     patient: bool,
 }
 
@@ -244,7 +246,8 @@ impl Client {
             if status == StatusCode::UNAUTHORIZED {
                 self.transport.renew();
             }
-            // A list from the future gets 504 and a pause, but is not made again: another takes its place.
+            // A list from the future gets 504 and a pause, but is not made again: another takes its
+            // place.
             let paused = status != StatusCode::GATEWAY_TIMEOUT
                 && self.throttle.note(call.lane, response.headers());
             if !(paused && self.patient) {
@@ -313,7 +316,8 @@ impl Client {
         permissions::note("list", target, "", self.send(call).await)
     }
 
-    /// A list or a watch, to be read with [`Client::next_bytes`]. The deadline covers only its start.
+    /// A list or a watch, to be read with [`Client::next_bytes`]. The deadline covers only its
+    /// start.
     pub async fn stream(
         &self,
         verb: &'static str,
@@ -473,7 +477,10 @@ impl Client {
 
     /// Deletes this very object, and not a later one of its name.
     pub async fn delete(&self, kind: Kind, object: &Value) -> Result<(), ApiError> {
-        let options = json!({"propagationPolicy": "Background", "preconditions": {"uid": object["metadata"]["uid"]}});
+        let options = json!({
+            "propagationPolicy": "Background",
+            "preconditions": {"uid": object["metadata"]["uid"]},
+        });
         absent_is_none(
             self.call("delete", Target::of(kind, object), "", &options)
                 .await,

@@ -1,4 +1,5 @@
-//! Which custom kinds the cluster serves. It is asked again every few seconds, since KServe's role may not watch CRDs.
+//! Which custom kinds the cluster serves. It is asked again every few seconds, since KServe's role
+//! may not watch CRDs.
 
 use super::client::{ApiError, Client, garbled};
 use crate::api::{Json, Kind};
@@ -7,9 +8,12 @@ use http::{HeaderMap, HeaderValue, header};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Every group with its resources in one answer. Before Kubernetes 1.27 there is only the last form, which has no resources.
-const FORMS: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
-                     application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
+/// Every group with its resources in one answer. Before Kubernetes 1.27 there is only the last
+/// form, which has no resources.
+const FORMS: &str = concat!(
+    "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,",
+    "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json",
+);
 
 /// A kind whose group did not answer has no entry.
 pub type Served = BTreeMap<Kind, bool>;

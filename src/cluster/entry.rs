@@ -1,4 +1,5 @@
-//! An object as the caches hold it: compact JSON text, with the few things that are needed without parsing it.
+//! An object as the caches hold it: compact JSON text, with the few things that are needed without
+//! parsing it.
 
 use crate::{
     api::{Json, Kind, json::only, keys, outline, service, size::Size},
@@ -219,7 +220,12 @@ impl Entry {
             outline::read(json)
         };
         if object.is_err() {
-            tracing::warn!(%kind, namespace = metadata.namespace, name = metadata.name, "ignoring an object that nests too deeply");
+            tracing::warn!(
+                %kind,
+                namespace = metadata.namespace,
+                name = metadata.name,
+                "ignoring an object that nests too deeply"
+            );
         }
         Some(Entry::new(kind, &mut object.ok()?))
     }

@@ -1,4 +1,5 @@
-//! Gets the objects that the role allows no watch on: fairly between namespaces, and only while someone waits.
+//! Gets the objects that the role allows no watch on: fairly between namespaces, and only while
+//! someone waits.
 //!
 //! One call serves every request that wants the object, and its answer is dropped a second later.
 

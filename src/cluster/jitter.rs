@@ -1,4 +1,5 @@
-//! Spreads pauses out, so that replicas, watches and retries that began together do not stay in step.
+//! Spreads pauses out, so that replicas, watches and retries that began together do not stay in
+//! step.
 
 use std::time::Duration;
 

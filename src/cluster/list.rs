@@ -1,7 +1,8 @@
 //! Fills one store from a list.
 //!
-//! A list that names a version is answered from the API server's cache. One that names none is sure to be current, but
-//! before Kubernetes 1.31 it scans etcd, so it is made only where nothing less will do.
+//! A list that names a version is answered from the API server's cache. One that names none is sure
+//! to be current, but before Kubernetes 1.31 it scans etcd, so it is made only where nothing less
+//! will do.
 
 use super::{
     client::{ApiError, Client, Target, escaped, garbled},
@@ -12,7 +13,8 @@ use super::{
 use serde::Deserialize;
 use std::{collections::BTreeMap, sync::Arc};
 
-/// For the cache, which before Kubernetes 1.34 serves only first pages. Items are read one at a time, so size is no matter.
+/// For the cache, which before Kubernetes 1.34 serves only first pages. Items are read one at a
+/// time, so size is no matter.
 const CACHED_PAGE: usize = 50_000;
 const ETCD_PAGE: usize = 500;
 

@@ -1,6 +1,7 @@
 //! Facts for the core: the watched ones, and named objects that the role allows only to get.
 //!
-//! The core asks synchronously. What is not at hand is noted, fetched together, and the core is run again.
+//! The core asks synchronously. What is not at hand is noted, fetched together, and the core is run
+//! again.
 
 use super::{
     Cluster,
@@ -36,7 +37,8 @@ const MOST_KEPT: Size = Size {
     bytes: 8 * MIB,
 };
 
-/// What one review or one plan has asked for. It keeps the answers, so that none expires between two runs of the core.
+/// What one review or one plan has asked for. It keeps the answers, so that none expires between
+/// two runs of the core.
 struct Asked {
     answers: HashMap<Need, Answer>,
     missing: HashSet<Need>,
@@ -117,7 +119,8 @@ impl Facts for Snapshot<'_> {
     }
 
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
-        // Namespace scope makes no cluster-wide call, and one that is not listed yet is not fetched either.
+        // Namespace scope makes no cluster-wide call, and one that is not listed yet is not fetched
+        // either.
         if kind == Kind::Namespace {
             let standing = self
                 .cluster
@@ -200,12 +203,14 @@ impl Cluster {
         self.attempt(&self.fetcher, &mut Asked::new(), work)
     }
 
-    /// Runs the core, fetching what it asks for, until it asks for nothing more or the deadline passes.
+    /// Runs the core, fetching what it asks for, until it asks for nothing more or the deadline
+    /// passes.
     pub async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
         self.settle_in_turn(None, work).await
     }
 
-    /// The same, holding one of some `turns` while the core runs, but not while it waits for the API server.
+    /// The same, holding one of some `turns` while the core runs, but not while it waits for the
+    /// API server.
     pub async fn settle_in_turn<T>(
         &self,
         turns: Option<&Semaphore>,
@@ -214,7 +219,8 @@ impl Cluster {
         self.settle_through(&self.fetcher, turns, work).await
     }
 
-    /// The reconcilers bring their own fetcher, so that they take none of admission's slots or connections.
+    /// The reconcilers bring their own fetcher, so that they take none of admission's slots or
+    /// connections.
     pub async fn settle_through<T>(
         &self,
         fetcher: &Fetcher,

@@ -1,4 +1,5 @@
-//! usher's picture of the cluster: watches, discovery and the config, kept current and offered to the core as facts.
+//! usher's picture of the cluster: watches, discovery and the config, kept current and offered to
+//! the core as facts.
 
 pub mod client;
 pub mod discovery;
@@ -94,7 +95,8 @@ pub struct Cluster {
     pub config: ArcSwap<Config>,
     config_read: AtomicBool,
     discovered: AtomicBool,
-    /// Whether even a first list must be current. Each time that it is set, every watch lists again.
+    /// Whether even a first list must be current. Each time that it is set, every watch lists
+    /// again.
     insisting: tokio::sync::watch::Sender<bool>,
     fetcher: fetch::Fetcher,
     pub listener: ArcSwapOption<Box<dyn Listener>>,
@@ -228,7 +230,8 @@ impl Cluster {
             .collect()
     }
 
-    /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind another leader's.
+    /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind
+    /// another leader's.
     pub fn insist_on_current(&self) {
         for store in &self.stores {
             store.set_trust(Trust::Checking);
@@ -252,7 +255,8 @@ impl Cluster {
             .all(|store| store.trust() != Trust::Checking)
     }
 
-    /// The worst health among the kind's watches of a namespace. A watch that is only interrupted counts as synced.
+    /// The worst health among the kind's watches of a namespace. A watch that is only interrupted
+    /// counts as synced.
     pub fn health(&self, kind: Kind, namespace: &str) -> Health {
         let unwell = self
             .stores(kind)
@@ -282,7 +286,8 @@ impl Cluster {
         match self.health(Kind::ConfigMap, &self.site.home) {
             Health::Forbidden(why) | Health::Failing(why) => why.to_string(),
             Health::Synced => format!(
-                "the ConfigMap {}/{} does not exist; create it, or set POD_NAMESPACE to its namespace",
+                "the ConfigMap {}/{} does not exist; create it, or set POD_NAMESPACE to its \
+                 namespace",
                 self.site.home,
                 keys::CONFIG_MAP
             ),

@@ -1,5 +1,5 @@
-//! Turns a 403 into the rule to add. Each missing rule is logged once for each namespace, and shows in a metric until
-//! a call there succeeds.
+//! Turns a 403 into the rule to add. Each missing rule is logged once for each namespace, and shows
+//! in a metric until a call there succeeds.
 
 use super::client::{ApiError, Target};
 use crate::{api::Kind, telemetry::metrics::METRICS};
@@ -57,7 +57,8 @@ impl Rule {
             verb
         };
         format!(
-            "usher may not {verb} {}{place}; add to its role: {{apiGroups: [\"{}\"], resources: [{}{subresource}], verbs: [{verbs}]}}",
+            "usher may not {verb} {}{place}; add to its role: {{apiGroups: [\"{}\"], resources: \
+             [{}{subresource}], verbs: [{verbs}]}}",
             self.resource(),
             kind.group(),
             kind.plural()
@@ -72,7 +73,12 @@ pub fn note<T>(
     outcome: Result<T, ApiError>,
 ) -> Result<T, ApiError> {
     // A quota or an admission policy answers 403 too, but only the authorizer names the verb.
-    let denied = matches!(&outcome, Err(ApiError::Refused { code: 403, message, .. }) if message.contains(&format!("cannot {verb} resource")));
+    let denied = match &outcome {
+        Err(ApiError::Refused {
+            code: 403, message, ..
+        }) => message.contains(&format!("cannot {verb} resource")),
+        _ => false,
+    };
     let mut missing = MISSING.lock().unwrap_or_else(PoisonError::into_inner);
     if !denied && (missing.is_empty() || outcome.as_ref().is_err_and(ApiError::is_passing)) {
         return outcome;

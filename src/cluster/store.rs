@@ -1,4 +1,5 @@
-//! The cache of one watch: the objects of one kind, in one namespace or all, that match one selector.
+//! The cache of one watch: the objects of one kind, in one namespace or all, that match one
+//! selector.
 
 use super::entry::{Entry, Key, Link};
 use crate::api::{Fact, Kind};
@@ -178,7 +179,8 @@ impl Store {
             .collect()
     }
 
-    /// Whether this very version is held already, as it is when the watch reports usher's own write.
+    /// Whether this very version is held already, as it is when the watch reports usher's own
+    /// write.
     pub fn holds(&self, key: &Key, version: u64) -> bool {
         version != 0
             && self
@@ -204,8 +206,8 @@ impl Store {
         }
     }
 
-    /// What a call returned, so that the next reconcile sees usher's own write. The watch has the last word: once it
-    /// is past this version, it may have reported the object's deletion.
+    /// What a call returned, so that the next reconcile sees usher's own write. The watch has the
+    /// last word: once it is past this version, it may have reported the object's deletion.
     pub fn record(&self, entry: Entry) -> Option<Change> {
         let mut state = self.write();
         let key = entry.key.clone();
@@ -217,7 +219,8 @@ impl Store {
         }
     }
 
-    /// Takes a fresh list, keeping what was written after it was made. `known` was the highest version before it began.
+    /// Takes a fresh list, keeping what was written after it was made. `known` was the highest
+    /// version before it began.
     pub fn replace(
         &self,
         listed: BTreeMap<Key, Arc<Entry>>,

@@ -1,4 +1,5 @@
-//! Honours `Retry-After`. A pause holds for one kind's reads or for its writes, so a kind in trouble holds up no other.
+//! Honours `Retry-After`. A pause holds for one kind's reads or for its writes, so a kind in
+//! trouble holds up no other.
 
 use super::jitter;
 use crate::api::Kind;

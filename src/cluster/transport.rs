@@ -1,7 +1,8 @@
 //! The connections to the API server, and how a dead one is noticed.
 //!
-//! A load balancer keeps TCP alive for a server that is gone, so only a check above TCP tells. HTTP/2 has pings for that.
-//! Where only HTTP/1 is to be had, a late answer is the sign, and every pooled connection is then given up.
+//! A load balancer keeps TCP alive for a server that is gone, so only a check above TCP tells.
+//! HTTP/2 has pings for that. Where only HTTP/1 is to be had, a late answer is the sign, and every
+//! pooled connection is then given up.
 
 use arc_swap::ArcSwap;
 use http::{Request, Response, Version, header};
@@ -116,7 +117,8 @@ fn pool(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
     Ok(kube::Client::new(service, config.default_namespace))
 }
 
-/// kubectl takes a token file that ends in a line break, and kube does not. Such a file is read again at a renewal.
+/// kubectl takes a token file that ends in a line break, and kube does not. Such a file is read
+/// again at a renewal.
 fn trim_token(config: &mut kube::Config) {
     let credentials = &mut config.auth_info;
     if credentials.token.is_none()

@@ -1,6 +1,8 @@
-//! Keeps one store current: list, then watch, for as long as the kind is served. Each has its own back-off.
+//! Keeps one store current: list, then watch, for as long as the kind is served. Each has its own
+//! back-off.
 //!
-//! Objects are read as raw JSON, so that a stranger is dropped before it is built and one odd object fails no list.
+//! Objects are read as raw JSON, so that a stranger is dropped before it is built and one odd
+//! object fails no list.
 
 use super::{
     Cause, Cluster,
@@ -124,7 +126,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Lists again whenever a watch breaks: no watch from an old version would tell that etcd was restored meanwhile.
+    /// Lists again whenever a watch breaks: no watch from an old version would tell that etcd was
+    /// restored meanwhile.
     async fn follow(&self, mut freshness: Freshness) -> Infallible {
         let mut pause = FIRST_PAUSE;
         let mut denied_since = None;
@@ -133,7 +136,8 @@ impl Watch<'_> {
             match self.list().fill(freshness).await {
                 Ok((from, changes)) => {
                     denied_since = None;
-                    // No other leader writes meanwhile, so from here on it is enough never to go back.
+                    // No other leader writes meanwhile, so from here on it is enough never to go
+                    // back.
                     freshness = Freshness::Cached;
                     self.cluster
                         .changed(self.store.kind, &changes, Cause::Listed);
@@ -160,7 +164,8 @@ impl Watch<'_> {
 
     async fn cannot_list(&self, error: ApiError, denied_since: &mut Option<Instant>) {
         match error {
-            // A restarting API server may deny a CRD once. To take its word would be to see every object deleted.
+            // A restarting API server may deny a CRD once. To take its word would be to see every
+            // object deleted.
             _ if error.code() == 404
                 && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) =>
             {
@@ -182,7 +187,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Admission cannot do without the config, so where it may not be watched it is fetched at each retry.
+    /// Admission cannot do without the config, so where it may not be watched it is fetched at each
+    /// retry.
     async fn poll_config(&self) {
         let target = Target::new(Kind::ConfigMap, &self.store.namespace, keys::CONFIG_MAP);
         if self.store.kind == target.kind
@@ -253,7 +259,8 @@ impl Watch<'_> {
                 }
             }
         }
-        // An early end may be a server's that is going down, so the next could be one with a restored etcd.
+        // An early end may be a server's that is going down, so the next could be one with a
+        // restored etcd.
         if started.elapsed() + LEEWAY < length {
             sleep(jitter::up_to(FIRST_PAUSE)).await;
             if version(&self.list().current_version().await?) < version(from) {

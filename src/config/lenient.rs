@@ -1,4 +1,5 @@
-//! JSON read as Go reads it: a key matches in any letter case, and `null` leaves a field at its default.
+//! JSON read as Go reads it: a key matches in any letter case, and `null` leaves a field at its
+//! default.
 
 use serde::de::{
     DeserializeOwned, Deserializer, IntoDeserializer, Visitor, value::MapDeserializer,
@@ -81,7 +82,8 @@ impl<'de> Deserializer<'de> for Lenient {
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit unit_struct
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string
+        bytes byte_buf unit unit_struct
         newtype_struct seq tuple tuple_struct map enum identifier ignored_any
     }
 }

@@ -1,7 +1,9 @@
-//! ModelMesh's config: built-in values, under the operator's defaults, under the user's, merged leaf by leaf.
+//! ModelMesh's config: built-in values, under the operator's defaults, under the user's, merged
+//! leaf by leaf.
 //!
-//! It is read as ModelMesh's own controller reads it, or the pods would differ: every key is lower-cased, those of
-//! labels and annotations too, and a scalar is converted to the type that is needed.
+//! It is read as ModelMesh's own controller reads it, or the pods would differ: every key is
+//! lower-cased, those of labels and annotations too, and a scalar is converted to the type that is
+//! needed.
 
 use crate::{
     api::{Json, Quantity, container::variable, go, keys, names, quantity::NotAQuantity, quoted},
@@ -73,8 +75,19 @@ pub struct Mesh {
 }
 
 fn built_in() -> Value {
-    let image = |name: &str| json!({"name": format!("kserve/{name}"), "tag": "latest", "command": ["/opt/app/puller"]});
-    let amounts = |cpu: [&str; 2], memory: [&str; 2]| json!({"requests": {"cpu": cpu[0], "memory": memory[0]}, "limits": {"cpu": cpu[1], "memory": memory[1]}});
+    let image = |name: &str| {
+        json!({
+            "name": format!("kserve/{name}"),
+            "tag": "latest",
+            "command": ["/opt/app/puller"],
+        })
+    };
+    let amounts = |cpu: [&str; 2], memory: [&str; 2]| {
+        json!({
+            "requests": {"cpu": cpu[0], "memory": memory[0]},
+            "limits": {"cpu": cpu[1], "memory": memory[1]},
+        })
+    };
     json!({
         "inferenceServiceName": "modelmesh-serving",
         "inferenceServicePort": 8033,
@@ -84,7 +97,12 @@ fn built_in() -> Value {
         "metrics": {"enabled": true, "port": 2112, "scheme": "https"},
         "modelMeshImage": image("modelmesh"),
         "modelMeshResources": amounts(["300m", "3"], ["448Mi", "448Mi"]),
-        "restProxy": {"enabled": true, "port": 8008, "image": image("rest-proxy"), "resources": amounts(["50m", "1"], ["96Mi", "512Mi"])},
+        "restProxy": {
+            "enabled": true,
+            "port": 8008,
+            "image": image("rest-proxy"),
+            "resources": amounts(["50m", "1"], ["96Mi", "512Mi"]),
+        },
         "storageHelperImage": image("modelmesh-runtime-adapter"),
         "storageHelperResources": amounts(["50m", "2"], ["96Mi", "512Mi"]),
         "storageSecretName": "storage-config",
@@ -332,8 +350,9 @@ mod tests {
 
     #[test]
     fn layers_merge_by_leaf_in_any_case_and_type() {
-        let text = "\u{feff}PODSPERRUNTIME: '3' # few\r\nmodelmeshimage:\r\n  Name: own\r\nrestProxy: {enabled: 'false'}\r\n\
-                    runtimePodLabels: {Team.io/Tier: 1}\r\nstorageHelperResources: {limits: {cpu: 0.5}}";
+        let text = "\u{feff}PODSPERRUNTIME: '3' # few\r\nmodelmeshimage:\r\n  Name: \
+                    own\r\nrestProxy: {enabled: 'false'}\r\nruntimePodLabels: {Team.io/Tier: \
+                    1}\r\nstorageHelperResources: {limits: {cpu: 0.5}}";
         let mesh = load(text).unwrap();
         assert_eq!(
             (mesh.replicas, mesh.mesh.image.as_str(), mesh.rest_port),

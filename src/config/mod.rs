@@ -65,7 +65,8 @@ impl<T> Section<T> {
     pub fn get(&self) -> Result<&T, Obstacle> {
         self.0.as_deref().map_err(|Fault { key, problem }| {
             let message = format!(
-                "needs the key {key} of the ConfigMap {}, which cannot be used: {problem}; ask the cluster's administrator to correct it",
+                "needs the key {key} of the ConfigMap {}, which cannot be used: {problem}; ask \
+                 the cluster's administrator to correct it",
                 keys::CONFIG_MAP
             );
             Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
@@ -114,7 +115,8 @@ macro_rules! config {
         pub struct Config {
             pub site: Site,
             $(pub $field: Section<$section>,)*
-            /// The sections that were bad in the latest version, whether or not an earlier value stands in.
+            /// The sections that were bad in the latest version, whether or not an earlier value
+            /// stands in.
             pub faults: Vec<Fault>,
             /// From ConfigMaps of its own.
             mesh: Result<Arc<Mesh>, String>,
@@ -132,7 +134,12 @@ macro_rules! config {
             /// Before the ConfigMap has been read: whatever needs a section is held back.
             pub fn unread(site: Site) -> Config {
                 let fault = |key| Fault { key, problem: UNREAD.into() };
-                Config { site, $($field: Section(Err(fault($key))),)* faults: Vec::new(), mesh: Err(UNREAD.into()) }
+                Config {
+                    site,
+                    $($field: Section(Err(fault($key))),)*
+                    faults: Vec::new(),
+                    mesh: Err(UNREAD.into()),
+                }
             }
         }
     };
@@ -158,7 +165,8 @@ config! {
 }
 
 impl Config {
-    /// Reads ModelMesh's two ConfigMaps, if that mode is on. After a fault the last good values stay.
+    /// Reads ModelMesh's two ConfigMaps, if that mode is on. After a fault the last good values
+    /// stay.
     pub fn load_mesh(
         &mut self,
         defaults: Option<&Value>,
@@ -181,7 +189,11 @@ impl Config {
     /// Fails only if it has never been good.
     pub fn mesh(&self) -> Result<&Mesh, Obstacle> {
         self.mesh.as_deref().map_err(|problem| {
-            let message = format!("needs the ConfigMap {}, which cannot be used: {problem}; ask the cluster's administrator to correct it", keys::MESH_CONFIG_MAP);
+            let message = format!(
+                "needs the ConfigMap {}, which cannot be used: {problem}; ask the cluster's \
+                 administrator to correct it",
+                keys::MESH_CONFIG_MAP
+            );
             Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
         })
     }
@@ -194,7 +206,8 @@ impl Config {
         })));
     }
 
-    /// The mode of a service or graph: the one it runs in, else the one it asks for, else the cluster's default.
+    /// The mode of a service or graph: the one it runs in, else the one it asks for, else the
+    /// cluster's default.
     pub fn mode_of(&self, object: &Value) -> Result<Mode, Obstacle> {
         match Mode::recorded(object).or_else(|| Mode::annotated(object)) {
             Some(mode) => Ok(mode),
@@ -232,7 +245,8 @@ mod tests {
 
     #[test]
     fn keys_match_in_any_case_and_unknown_ones_are_ignored() {
-        let text = "\u{feff}{\r\n\"DEFAULTDEPLOYMENTMODE\": \"Serverless\", \"x\": [1], \"deploymentRolloutStrategy\": null}";
+        let text = "\u{feff}{\r\n\"DEFAULTDEPLOYMENTMODE\": \"Serverless\", \"x\": [1], \
+                    \"deploymentRolloutStrategy\": null}";
         assert_eq!(
             load(json!({"deploy": text}), None)
                 .deploy

@@ -9,7 +9,10 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 
 macro_rules! sections {
-    ($($(#[$doc:meta])* pub struct $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* })*) => {
+    ($(
+        $(#[$doc:meta])*
+        pub struct $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* }
+    )*) => {
         $(
             $(#[$doc])*
             #[derive(Clone, Debug, Default, Deserialize)]
@@ -210,7 +213,8 @@ fn or_default(field: &mut String, default: &str) {
     }
 }
 
-/// A container's `resources`, from the keys `cpuLimit`, `cpuRequest`, `memoryLimit` and `memoryRequest` in that order.
+/// A container's `resources`, from the keys `cpuLimit`, `cpuRequest`, `memoryLimit` and
+/// `memoryRequest` in that order.
 fn resources(amounts: [&str; 4], all_required: bool) -> Result<Value, String> {
     let places = [
         ("cpuLimit", "limits", "cpu"),
@@ -320,7 +324,8 @@ impl Settle for Deploy {
 
 impl Settle for InferenceService {
     fn settle(&mut self, present: bool) -> Result<(), String> {
-        // KServe filters nothing when the key is missing, and the pods of such clusters carry these annotations.
+        // KServe filters nothing when the key is missing, and the pods of such clusters carry these
+        // annotations.
         if present {
             let always = [
                 keys::KNATIVE_MIN_SCALE,

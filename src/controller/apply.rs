@@ -106,7 +106,8 @@ impl Controller<'_> {
         if !drift::is_adoptable(current, wanted) {
             memory.contested = true;
             let message = format!(
-                "The name {} is taken: that {kind} was not made for this object; rename or delete one of them",
+                "The name {} is taken: that {kind} was not made for this object; rename or \
+                 delete one of them",
                 quoted(name)
             );
             return Err(ApplyError::Blocked(Verdict::no("NameTaken", &message)));
@@ -129,7 +130,8 @@ impl Controller<'_> {
         Ok(Some(self.written(kind, replaced, wanted, memory)))
     }
 
-    /// The caches hold only owned children, so creating is how an ownerless one or a stranger is found. True if created.
+    /// The caches hold only owned children, so creating is how an ownerless one or a stranger is
+    /// found. True if created.
     async fn create_or_find(
         &self,
         kind: Kind,
@@ -201,7 +203,8 @@ impl Controller<'_> {
                 false => live.set("data", wanted["data"].clone()),
             }
             match self.client.replace(kind, &live).await {
-                // Some API servers let only those who may delete an object give it an owner. It serves as well without.
+                // Some API servers let only those who may delete an object give it an owner. It
+                // serves as well without.
                 Err(ApiError::Refused { code: 403, .. }) if map.create_only => {
                     memory.orphan_list = true;
                     Ok(live)
@@ -266,7 +269,8 @@ impl Controller<'_> {
         Ok(true)
     }
 
-    /// In the core group, which is all that KServe's role allows. An event that is lost is not tried again.
+    /// In the core group, which is all that KServe's role allows. An event that is lost is not
+    /// tried again.
     pub(super) async fn publish(&self, about: &Value, event: &Event, memory: &mut Memory) {
         if !memory.events.take(EVENTS, Instant::now()) {
             return;
@@ -282,7 +286,10 @@ impl Controller<'_> {
         let object = json!({
             "apiVersion": "v1",
             "kind": "Event",
-            "metadata": {"generateName": format!("{}-", about.name()), "namespace": about.namespace()},
+            "metadata": {
+                "generateName": format!("{}-", about.name()),
+                "namespace": about.namespace(),
+            },
             "involvedObject": subject,
             "type": if event.warning { "Warning" } else { "Normal" },
             "reason": event.reason,

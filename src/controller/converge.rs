@@ -12,7 +12,8 @@ use tokio::time::Instant;
 
 /// A workload's children, then the routes that read them, then the status that reads those.
 const MOST_ROUNDS: usize = 4;
-/// Spaces out the roll-outs that one change of config or runtime causes, so that not every model reloads at once.
+/// Spaces out the roll-outs that one change of config or runtime causes, so that not every model
+/// reloads at once.
 const ROLL_OUTS: Rate = Rate {
     burst: 20,
     interval: Duration::from_millis(500),
@@ -31,7 +32,8 @@ pub struct Run<'a> {
 }
 
 impl Controller<'_> {
-    /// Returns the last plan, or when to try again if the attempt must be given up for now. `edited` exempts it from pacing.
+    /// Returns the last plan, or when to try again if the attempt must be given up for now.
+    /// `edited` exempts it from pacing.
     pub(super) async fn converge<'a>(
         &'a self,
         edited: bool,

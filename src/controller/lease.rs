@@ -1,9 +1,11 @@
-//! Leader election on KServe's lease, by client-go's rules, so that it is safe beside KServe's own manager.
+//! Leader election on KServe's lease, by client-go's rules, so that it is safe beside KServe's own
+//! manager.
 //!
-//! Every write names the version that was read, and expiry is counted on this host's clock from when the record was
-//! last seen to change. No other host's clock matters.
+//! Every write names the version that was read, and expiry is counted on this host's clock from
+//! when the record was last seen to change. No other host's clock matters.
 //!
-//! The [`Elector`] has a thread of its own, so that no reconcile can cost the lease. It announces each [`Term`].
+//! The [`Elector`] has a thread of its own, so that no reconcile can cost the lease. It announces
+//! each [`Term`].
 
 use crate::{
     api::{Json, Kind},
@@ -91,7 +93,8 @@ impl Elector {
         }
     }
 
-    /// Takes part in the election until `stop`, and then hands the lease over. All work must have ended by then.
+    /// Takes part in the election until `stop`, and then hands the lease over. All work must have
+    /// ended by then.
     pub async fn campaign(mut self, terms: watch::Sender<Option<Term>>, stop: &CancellationToken) {
         let gauge = METRICS.leader.get_or_create_owned(&[("name", NAME)]);
         let campaign = async {
@@ -161,7 +164,13 @@ impl Elector {
     /// Takes or renews the lease. False if another holds it.
     async fn attempt(&mut self) -> Result<bool, ApiError> {
         let stored = self.read().await?;
-        let blank = || json!({"apiVersion": Kind::Lease.api_version(), "kind": "Lease", "metadata": {"name": NAME, "namespace": self.namespace}});
+        let blank = || {
+            json!({
+                "apiVersion": Kind::Lease.api_version(),
+                "kind": "Lease",
+                "metadata": {"name": NAME, "namespace": self.namespace},
+            })
+        };
         let exists = stored.is_some();
         let mut lease = stored.unwrap_or_else(blank);
         let spec = lease.at("spec");
@@ -184,9 +193,11 @@ impl Elector {
             let transitions = spec["leaseTransitions"]
                 .as_i64()
                 .map_or(0, |count| count.saturating_add(1));
-            spec.extend_with(
-                &json!({"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions}),
-            );
+            spec.extend_with(&json!({
+                "holderIdentity": self.identity,
+                "acquireTime": now,
+                "leaseTransitions": transitions,
+            }));
         }
         spec.extend_with(&json!({"renewTime": now, "leaseDurationSeconds": DURATION.as_secs()}));
         if exists {

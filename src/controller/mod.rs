@@ -43,7 +43,8 @@ const WORKERS: usize = 16;
 /// How long a slow list may keep the other kinds from being reconciled.
 const LONGEST_WARM_UP: Duration = Duration::from_secs(60);
 
-/// What rendering reads besides the object. An old version of one of them would roll running pods back.
+/// What rendering reads besides the object. An old version of one of them would roll running pods
+/// back.
 const INPUTS: &[Kind] = &[
     Kind::ConfigMap,
     Kind::ServingRuntime,
@@ -62,7 +63,8 @@ enum Next {
 }
 
 impl Next {
-    /// For a job that waits for a cache. It is woken when that is current, but only if its object still exists.
+    /// For a job that waits for a cache. It is woken when that is current, but only if its object
+    /// still exists.
     fn once_current() -> Next {
         Next::After(jitter::up_to(Duration::from_secs(30)))
     }
@@ -75,7 +77,8 @@ impl Next {
     }
 }
 
-/// What is remembered of a job between its runs. Losing it costs a call or a wait, never correctness.
+/// What is remembered of a job between its runs. Losing it costs a call or a wait, never
+/// correctness.
 #[derive(Default, PartialEq)]
 struct Memory {
     rewrites: Rewrites,
@@ -184,13 +187,16 @@ impl Controller<'_> {
             tokio::select! {
                 biased;
                 Some(()) = running.next() => {}
-                (job, priority) = self.queue.next(), if running.len() < WORKERS => running.push(self.reconcile(job, priority)),
+                (job, priority) = self.queue.next(), if running.len() < WORKERS => {
+                    running.push(self.reconcile(job, priority));
+                }
             }
         }
     }
 
     async fn reconcile(&self, job: Job, priority: Priority) {
-        // A run that finds nothing to do never waits, and a long row of them would keep the watches waiting.
+        // A run that finds nothing to do never waits, and a long row of them would keep the watches
+        // waiting.
         tokio::task::yield_now().await;
         let label = [("controller", queue::controller_name(job.kind))];
         let started = Instant::now();
@@ -211,7 +217,13 @@ impl Controller<'_> {
             Ok(Err(error)) => {
                 // A stale or vanished object is routine, and the watch brings its successor.
                 if ![404, 409].contains(&error.code()) && !matches!(error, ApiError::Forbidden(_)) {
-                    tracing::warn!(kind = %job.kind, namespace = &*job.key.0, name = &*job.key.1, code = error.code(), "a call failed; retrying");
+                    tracing::warn!(
+                        kind = %job.kind,
+                        namespace = &*job.key.0,
+                        name = &*job.key.1,
+                        code = error.code(),
+                        "a call failed; retrying"
+                    );
                 }
                 Next::Retry
             }

@@ -101,7 +101,8 @@ impl Controller<'_> {
                     names::model_config(name)
                 ),
             );
-            // The models as they were read, since one that has just left is still in this parent's list of them.
+            // The models as they were read, since one that has just left is still in this parent's
+            // list of them.
             plans = trained_model::plan(&read, parent, Some(&trouble), &now());
         }
         for (model, plan) in models
@@ -124,7 +125,8 @@ impl Controller<'_> {
         })
     }
 
-    /// A finalizer is not enough: a deletion that began before it was added goes through, and people remove it by hand.
+    /// A finalizer is not enough: a deletion that began before it was added goes through, and
+    /// people remove it by hand.
     async fn unlist_vanished(
         &self,
         namespace: &str,
@@ -147,7 +149,8 @@ impl Controller<'_> {
         }
     }
 
-    /// Writes the labels and finalizers of the models that stay, or of those that leave. One failure stops no other.
+    /// Writes the labels and finalizers of the models that stay, or of those that leave. One
+    /// failure stops no other.
     async fn mark(
         &self,
         models: &mut [Value],

@@ -97,7 +97,8 @@ impl Controller<'_> {
                 .await
                 .map(|()| Next::Rest);
         }
-        // With no config every object would be reported as broken, though nothing has changed for it.
+        // With no config every object would be reported as broken, though nothing has changed for
+        // it.
         if !self.cluster.has_config() {
             return Ok(Next::Rest);
         }
@@ -174,7 +175,8 @@ impl Controller<'_> {
         plan
     }
 
-    /// Adds the finalizer by which a service takes its TrainedModels with it. A service runs as well without.
+    /// Adds the finalizer by which a service takes its TrainedModels with it. A service runs as
+    /// well without.
     async fn hold_deletion(&self, service: &mut Value) -> Result<(), ApiError> {
         let meshed = self
             .cluster

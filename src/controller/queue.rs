@@ -1,4 +1,5 @@
-//! The work queue: each job once at a time, a person's edit before the backlog, and failures later each time.
+//! The work queue: each job once at a time, a person's edit before the backlog, and failures later
+//! each time.
 
 use super::{Next, locked};
 use crate::{
@@ -16,7 +17,8 @@ use tokio::{sync::Notify, time::Instant};
 const FIRST_RETRY: Duration = Duration::from_millis(200);
 const LONGEST_RETRY: Duration = Duration::from_secs(20);
 
-/// One object. For the kind TrainedModel it is all those of the service with this key, and for a Namespace the mesh in it.
+/// One object. For the kind TrainedModel it is all those of the service with this key, and for a
+/// Namespace the mesh in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Job {
     pub kind: Kind,
@@ -62,7 +64,8 @@ struct Meanwhile {
 
 #[derive(Default)]
 struct State {
-    /// One for each priority. A job that was promoted leaves a stale entry behind, which `waiting` exposes.
+    /// One for each priority. A job that was promoted leaves a stale entry behind, which `waiting`
+    /// exposes.
     lanes: [VecDeque<Job>; 3],
     waiting: HashMap<Job, (Priority, Instant)>,
     running: HashMap<Job, Meanwhile>,

@@ -1,5 +1,5 @@
-//! Memory for the work on large objects. A reconcile holds several parsed copies of an object and its children, so
-//! large ones take turns, and leave the other workers to everyone else.
+//! Memory for the work on large objects. A reconcile holds several parsed copies of an object and
+//! its children, so large ones take turns, and leave the other workers to everyone else.
 
 use super::Next;
 use crate::{
@@ -9,7 +9,8 @@ use crate::{
 use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-/// The footprint up to which a job needs no room. A service with three components has about half of it.
+/// The footprint up to which a job needs no room. A service with three components has about half of
+/// it.
 const FREE: usize = MIB;
 /// A job that is larger than all of this runs alone.
 const SHARED: usize = 8 * MIB;

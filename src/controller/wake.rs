@@ -27,7 +27,8 @@ impl Waker {
         }
     }
 
-    /// Wakes what an object belongs to. `for_service` is the job that a link to a service stands for.
+    /// Wakes what an object belongs to. `for_service` is the job that a link to a service stands
+    /// for.
     fn follow_links(&self, for_service: Kind, entry: &Entry, priority: Priority) {
         for link in &entry.links {
             let (kind, name) = match link {
@@ -88,7 +89,8 @@ impl Waker {
             .for_each(|namespace| self.0.add(Job::mesh(namespace), priority));
     }
 
-    /// Wakes a service or a graph for a change of its own. A new status alone is most likely the one that usher wrote.
+    /// Wakes a service or a graph for a change of its own. A new status alone is most likely the
+    /// one that usher wrote.
     fn wake_itself(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
         match (&change.old, &change.new) {
             (Some(old), Some(new)) if old.intent == new.intent && priority == Priority::Event => {

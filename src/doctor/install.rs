@@ -121,7 +121,8 @@ impl Doctor<'_> {
             }
         };
         let Some(deployment) = deployment else {
-            let fix = "run usher install, or name its namespace with --namespace; a manager outside the cluster has none";
+            let fix = "run usher install, or name its namespace with --namespace; a manager \
+                       outside the cluster has none";
             self.note(
                 "manager",
                 Outcome::Warn,
@@ -221,10 +222,28 @@ impl Doctor<'_> {
             let group = rule.kind.group();
             let resource = rule.kind.plural();
             let reviews = rule.verbs.iter().map(async |verb| {
-                let name = if rule.kind == Kind::Lease && *verb != "create" { crate::controller::lease::NAME } else { rule.name };
-                let asked = json!({"namespace": scope, "group": group, "resource": resource, "subresource": rule.subresource, "verb": verb, "name": name});
-                let review = json!({"apiVersion": Kind::AccessReview.api_version(), "kind": Kind::AccessReview.name(), "spec": {"user": user, "groups": groups, "resourceAttributes": asked}});
-                self.client.create(Kind::AccessReview, &review).await.map(|answer| (answer["status"]["allowed"] != true).then_some(*verb))
+                let name = if rule.kind == Kind::Lease && *verb != "create" {
+                    crate::controller::lease::NAME
+                } else {
+                    rule.name
+                };
+                let asked = json!({
+                    "namespace": scope,
+                    "group": group,
+                    "resource": resource,
+                    "subresource": rule.subresource,
+                    "verb": verb,
+                    "name": name,
+                });
+                let review = json!({
+                    "apiVersion": Kind::AccessReview.api_version(),
+                    "kind": Kind::AccessReview.name(),
+                    "spec": {"user": user, "groups": groups, "resourceAttributes": asked},
+                });
+                self.client
+                    .create(Kind::AccessReview, &review)
+                    .await
+                    .map(|answer| (answer["status"]["allowed"] != true).then_some(*verb))
             });
             let missing = try_join_all(reviews)
                 .await
@@ -244,7 +263,8 @@ impl Doctor<'_> {
                     format!("in {scope}")
                 };
                 let fix = format!(
-                    "add to its role: {{apiGroups: [\"{group}\"], resources: [{resource}], verbs: [{missing}]}}"
+                    "add to its role: {{apiGroups: [\"{group}\"], resources: [{resource}], \
+                     verbs: [{missing}]}}"
                 );
                 self.note(
                     "permissions",
@@ -355,8 +375,9 @@ impl Doctor<'_> {
                     "the Secret {home}/{} does not exist",
                     mesh.etcd_secret
                 ));
+                let example = r#"{"endpoints": "http://HOST:2379"}"#;
                 let fix = format!(
-                    r#"kubectl -n {home} create secret generic {} --from-literal={}='{{"endpoints": "http://HOST:2379"}}'"#,
+                    "kubectl -n {home} create secret generic {} --from-literal={}='{example}'",
                     mesh.etcd_secret,
                     etcd::KEY
                 );
@@ -375,7 +396,8 @@ impl Doctor<'_> {
         Ok(())
     }
 
-    /// Only the API server can tell whether it trusts and reaches a hook, so it is sent something that the hook refuses.
+    /// Only the API server can tell whether it trusts and reaches a hook, so it is sent something
+    /// that the hook refuses.
     async fn hooks(&mut self, manager: &Manager) -> Result<(), InstallError> {
         let mut registered = Vec::new();
         for kind in REGISTRATIONS {
@@ -453,7 +475,8 @@ fn scope_of(pod: &Value) -> (Vec<String>, bool) {
     (namespaces, mesh)
 }
 
-/// An object that fits the schema and that the hook refuses. Defaulting is tried along with validation.
+/// An object that fits the schema and that the hook refuses. Defaulting is tried along with
+/// validation.
 fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
     let container = json!({"name": "probe", "image": "probe", "env": [{"name": "PYTHONPATH"}]});
     let mut metadata = json!({"name": "usher-doctor"});
@@ -465,20 +488,27 @@ fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
             json!({"modelType": {"name": "none"}, "path": "a", "storage": {"path": "b"}})
         }
         Kind::TrainedModel => {
-            json!({"inferenceService": "none", "model": {"framework": "none", "memory": "1", "storageUri": "none"}})
+            json!({
+                "inferenceService": "none",
+                "model": {"framework": "none", "memory": "1", "storageUri": "none"},
+            })
         }
         Kind::Pod => {
-            metadata.extend_with(
-                &json!({"labels": {keys::SERVICE: "none"}, "annotations": {keys::SOURCE_URI: "pvc://none"}}),
-            );
+            metadata.extend_with(&json!({
+                "labels": {keys::SERVICE: "none"},
+                "annotations": {keys::SOURCE_URI: "pvc://none"},
+            }));
             json!({"containers": [container]})
         }
         _ => json!({"containers": [container]}),
     };
     metadata.set_some("namespace", hook.kind.is_namespaced().then_some(namespace));
-    Some(
-        json!({"apiVersion": hook.kind.api_version(), "kind": hook.kind.name(), "metadata": metadata, "spec": spec}),
-    )
+    Some(json!({
+        "apiVersion": hook.kind.api_version(),
+        "kind": hook.kind.name(),
+        "metadata": metadata,
+        "spec": spec,
+    }))
 }
 
 fn diagnose(outcome: Result<Value, ApiError>) -> Option<(Outcome, String, &'static str)> {
@@ -494,11 +524,13 @@ fn diagnose(outcome: Result<Value, ApiError>) -> Option<(Outcome, String, &'stat
         () if message.contains("denied the request") => return None,
         () if message.contains("x509") || message.contains("tls:") => (
             Outcome::Fail,
-            "the caBundle does not fit the served certificate; run usher install again, or check cert-manager's injector",
+            "the caBundle does not fit the served certificate; run usher install again, or check \
+             cert-manager's injector",
         ),
         () if message.contains("failed calling webhook") => (
             Outcome::Fail,
-            "check that the manager's pods are ready, and that the API server may reach their port 9443",
+            "check that the manager's pods are ready, and that the API server may reach their \
+             port 9443",
         ),
         () => (
             Outcome::Warn,

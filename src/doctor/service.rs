@@ -66,7 +66,8 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
         }
     }
     Err(InstallError::Stopped(format!(
-        "there is no InferenceService, InferenceGraph or Predictor {name:?} in the namespace {namespace}; --namespace names another"
+        "there is no InferenceService, InferenceGraph or Predictor {name:?} in the namespace \
+         {namespace}; --namespace names another"
     )))
 }
 

@@ -87,7 +87,10 @@ pub fn add(spec: &mut Value, pod_name: &str, cx: &Context<'_>) -> Result<(), Obs
     {
         spec.add_named(
             "volumes",
-            json!({"name": BUNDLE_VOLUME, "configMap": {"name": logger.ca_bundle, "optional": true}}),
+            json!({
+                "name": BUNDLE_VOLUME,
+                "configMap": {"name": logger.ca_bundle, "optional": true},
+            }),
         );
         agent
             .list("volumeMounts")
@@ -181,7 +184,8 @@ fn log_arguments(args: &mut Args, logger: &Logger, pod_name: &str, cx: &Context<
     );
 }
 
-/// The agent stands in front of the server: behind Knative's queue proxy, or else taking over the readiness probe.
+/// The agent stands in front of the server: behind Knative's queue proxy, or else taking over the
+/// readiness probe.
 fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value, Obstacle> {
     let config = cx.config.agent.get()?;
     let containers = &spec["containers"];
@@ -222,7 +226,14 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
     let headers = json!([{"name": "K-Network-Probe", "value": "queue"}]);
     agent.set(
         "readinessProbe",
-        json!({"httpGet": {"path": path, "port": keys::AGENT_PORT, "scheme": "HTTP", "httpHeaders": headers}}),
+        json!({
+            "httpGet": {
+                "path": path,
+                "port": keys::AGENT_PORT,
+                "scheme": "HTTP",
+                "httpHeaders": headers,
+            },
+        }),
     );
     Ok(agent)
 }

@@ -1,6 +1,7 @@
 //! Gives a container references to the Secrets that its storage needs.
 //!
-//! Not knowing a Secret is an error, never the same as having none: the pod's controller will try again.
+//! Not knowing a Secret is an error, never the same as having none: the pod's controller will try
+//! again.
 
 use super::{Context, mount, s3, storage::StorageSpec};
 use crate::api::{
@@ -34,7 +35,8 @@ const OTHER_BACKENDS: [&str; 8] = ["azure", "gcs", "gs", "hf", "http", "https", 
 /// Each is a call to the API server, for every pod.
 const MOST_SECRETS: usize = 256;
 
-/// The variable `HOST-headers` is the one credential that a pod gets as a copy, and not by reference.
+/// The variable `HOST-headers` is the one credential that a pod gets as a copy, and not by
+/// reference.
 const HEADERS_SUFFIX: &str = "-headers";
 
 /// Hides such copies in a pod or a workload that is to be shown. Returns whether there were any.
@@ -103,7 +105,8 @@ pub fn from_account(
     let names: Vec<&str> = annotated.map_or_else(listed, |name| vec![name]);
     if names.len() > MOST_SECRETS {
         return Err(lacking(format!(
-            "the ServiceAccount {} lists more than {MOST_SECRETS} Secrets; use one that lists only the model's",
+            "the ServiceAccount {} lists more than {MOST_SECRETS} Secrets; use one that lists \
+             only the model's",
             quoted(&name)
         )));
     }
@@ -184,7 +187,8 @@ fn attach(
     Ok(())
 }
 
-/// From one entry of the storage secret, which also supplies the scheme and bucket of a `storage.path`.
+/// From one entry of the storage secret, which also supplies the scheme and bucket of a
+/// `storage.path`.
 pub fn from_storage_secret(
     init: &mut Value,
     spec: &StorageSpec,

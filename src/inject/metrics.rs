@@ -1,4 +1,5 @@
-//! Lets Knative's queue proxy serve the model server's metrics with its own, and points Prometheus at it.
+//! Lets Knative's queue proxy serve the model server's metrics with its own, and points Prometheus
+//! at it.
 
 use crate::{
     api::{Json, container::Container, keys},

@@ -1,4 +1,5 @@
-//! What a model pod gains at admission. Each step is a function of the pod, the config and the facts.
+//! What a model pod gains at admission. Each step is a function of the pod, the config and the
+//! facts.
 //!
 //! The hook may be called again after other hooks, so every step leaves its own result alone.
 
@@ -34,7 +35,8 @@ impl Context<'_> {
     }
 }
 
-/// Injects a pod of an InferenceService, and leaves any other alone. After an error the pod is to be discarded.
+/// Injects a pod of an InferenceService, and leaves any other alone. After an error the pod is to
+/// be discarded.
 pub fn pod(
     pod: &mut Value,
     namespace: &str,
@@ -74,7 +76,8 @@ fn select_accelerator(spec: &mut Value, cx: &Context<'_>) {
     }
 }
 
-/// The containers that read the model: the server, or a worker in its place, and a collocated transformer.
+/// The containers that read the model: the server, or a worker in its place, and a collocated
+/// transformer.
 fn readers(spec: &Value) -> Result<Vec<&'static str>, Obstacle> {
     let present = |name: &&str| spec["containers"].named(name).is_some();
     let server = [keys::MODEL_CONTAINER, keys::WORKER_CONTAINER]

@@ -1,4 +1,5 @@
-//! Models that ship as images: as an image volume, or as a sidecar (a modelcar) whose files the server reaches by link.
+//! Models that ship as images: as an image volume, or as a sidecar (a modelcar) whose files the
+//! server reaches by link.
 
 use super::{
     Context, empty_dir, mount, readers, share,
@@ -146,7 +147,8 @@ fn modelcar(
     let sidecar = numbered("modelcar");
     let mount = mount(&volume, parent_folder(path), false);
     share(spec, readers, empty_dir(&volume), &mount);
-    // The link leads through /proc, which the server may follow only into a process of its own user.
+    // The link leads through /proc, which the server may follow only into a process of its own
+    // user.
     let as_shared_user = |container: &mut Value| {
         if let Some(user) = config.uid_modelcar {
             container.at("securityContext").set("runAsUser", user);
@@ -204,7 +206,8 @@ fn pull_script(image: &str) -> String {
     let missing = "(/models does not exist or is empty)";
     let test = "[ -d /models ] && [ \"$$(ls -A /models)\" ]";
     format!(
-        "echo 'Pre-fetching modelcar {image}: ' && {test} && echo '{valid} {found}' || (echo '{invalid} {missing}' && exit 1)"
+        "echo 'Pre-fetching modelcar {image}: ' && {test} && echo '{valid} {found}' || (echo \
+         '{invalid} {missing}' && exit 1)"
     )
 }
 

@@ -1,4 +1,5 @@
-//! The environment of an S3 client. A setting comes from an annotation, else from the Secret, else from the config.
+//! The environment of an S3 client. A setting comes from an annotation, else from the Secret, else
+//! from the config.
 
 use crate::{
     api::{

@@ -1,4 +1,5 @@
-//! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init container.
+//! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init
+//! container.
 
 use super::{
     Context, credentials, empty_dir, mount, oci, readers, share, share_all, unusable, volume_for,
@@ -88,7 +89,8 @@ pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), 
     Ok(())
 }
 
-/// A component's `storageUris`. These go into the pod template, so the reconciler calls this, not the pod hook.
+/// A component's `storageUris`. These go into the pod template, so the reconciler calls this, not
+/// the pod hook.
 pub fn several(
     spec: &mut Value,
     sources: &[Source<'_>],
@@ -114,7 +116,8 @@ pub fn several(
     if let Some(container) = container.filter(|container| !container.downloads_several) {
         let name = quoted(&container.name);
         let message = format!(
-            "ClusterStorageContainer {name} lacks supportsMultiModelDownload; set it, or use storageUri"
+            "ClusterStorageContainer {name} lacks supportsMultiModelDownload; set it, or use \
+             storageUri"
         );
         return Err(unusable(FieldPath::new("spec"), message));
     }
@@ -228,10 +231,11 @@ impl Download<'_> {
             empty_dir(self.volume),
             &mount(self.volume, &folder, is_read_only(cx)),
         );
+        let pairs = self.sources.iter().map(|source| [source.uri, source.path]);
         let mut init = json!({
             "name": keys::INITIALIZER_CONTAINER,
             "image": config.image,
-            "args": self.sources.iter().flat_map(|source| [source.uri, source.path]).collect::<Value>(),
+            "args": pairs.flatten().collect::<Value>(),
             "terminationMessagePolicy": "FallbackToLogsOnError",
         });
         init.set("resources", config.resources.clone());

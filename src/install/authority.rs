@@ -1,8 +1,9 @@
 //! usher's own certificates: what the Secret holds, and what it should hold next. Time is an input.
 //!
-//! A CA is replaced in three steps, so that no request fails: its successor is published beside it, then takes over
-//! the signing once the API server has had time to trust it, and the old one is trusted until it expires. A CA that can no
-//! longer sign is replaced in the same way, while its last leaf goes on serving.
+//! A CA is replaced in three steps, so that no request fails: its successor is published beside it,
+//! then takes over the signing once the API server has had time to trust it, and the old one is
+//! trusted until it expires. A CA that can no longer sign is replaced in the same way, while its
+//! last leaf goes on serving.
 
 use crate::api::{Json, Kind, names};
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -159,13 +160,15 @@ impl Material {
         self.is_pair("tls", now)
     }
 
-    /// Whether the CA can sign, and any working leaf is its own. If not, nothing says that the API server trusts it.
+    /// Whether the CA can sign, and any working leaf is its own. If not, nothing says that the API
+    /// server trusts it.
     pub fn is_coherent(&self, now: i64) -> bool {
         self.can_sign(now)
             && (!self.has_leaf(now) || vouches(self.get("ca.crt"), self.get(CERTIFICATE_FILE), now))
     }
 
-    /// Keeps the CAs that a registration trusts in the bundle, since a replica may still serve a leaf of theirs.
+    /// Keeps the CAs that a registration trusts in the bundle, since a replica may still serve a
+    /// leaf of theirs.
     pub fn keep_trusting(&mut self, registration: &Value, now: i64) {
         let bundle = STANDARD
             .decode(registration["webhooks"][0]["clientConfig"]["caBundle"].text())
@@ -190,7 +193,8 @@ impl Material {
         }
     }
 
-    /// For where the CA is never replaced. The leaf goes, so the result must be trusted before it is stored.
+    /// For where the CA is never replaced. The leaf goes, so the result must be trusted before it
+    /// is stored.
     pub fn mend(&mut self, now: i64) -> Result<(), rcgen::Error> {
         self.0.remove(CERTIFICATE_FILE);
         self.0.remove(KEY_FILE);
@@ -205,7 +209,8 @@ impl Material {
         names::short_hash(&Sha256::digest(self.get("ca.crt")), 16)
     }
 
-    /// Whether the installer gave this very CA to the registrations. Printed manifests do so each time they are applied.
+    /// Whether the installer gave this very CA to the registrations. Printed manifests do so each
+    /// time they are applied.
     pub fn is_from_installer(&self, now: i64) -> bool {
         self.can_sign(now) && self.get(PUBLISHED) == self.fingerprint()
     }
@@ -305,7 +310,8 @@ impl Material {
     }
 }
 
-/// Puts the bundle into each hook of a registration, unless another tool does that. Returns whether it changed.
+/// Puts the bundle into each hook of a registration, unless another tool does that. Returns whether
+/// it changed.
 pub fn entrust(registration: &mut Value, bundle: &str) -> bool {
     let injects = |key: &str| {
         key.starts_with("cert-manager.io/inject-") || key.ends_with(".openshift.io/inject-cabundle")

@@ -56,7 +56,8 @@ impl Scope {
         self.namespaces.contains("") || self.namespaces.contains(namespace)
     }
 
-    /// Where the install has its role. A role may have been copied, so its registration must agree, if that is still there.
+    /// Where the install has its role. A role may have been copied, so its registration must agree,
+    /// if that is still there.
     pub async fn by_roles(client: &Client, home: &str) -> Result<Scope, InstallError> {
         let name = cluster_name(home);
         let mut roles = marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?;

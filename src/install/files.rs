@@ -1,4 +1,5 @@
-//! The kustomize base, its overlays and the Helm chart, made from the installer's own manifests so that they cannot drift.
+//! The kustomize base, its overlays and the Helm chart, made from the installer's own manifests so
+//! that they cannot drift.
 
 use super::manifests::{self, Options};
 use crate::{
@@ -93,9 +94,17 @@ fn kustomize(files: &mut BTreeMap<String, String>) {
             let patch = match counterpart(before, &changed) {
                 Some(after) if after == before => return None,
                 Some(after) => json!(json_patch::diff(before, after)),
-                None => json!({"$patch": "delete", "apiVersion": before["apiVersion"], "kind": before["kind"], "metadata": {"name": before.name()}}),
+                None => json!({
+                    "$patch": "delete",
+                    "apiVersion": before["apiVersion"],
+                    "kind": before["kind"],
+                    "metadata": {"name": before.name()},
+                }),
             };
-            Some(json!({"target": {"kind": before["kind"], "name": before.name()}, "patch": format!("{patch:#}")}))
+            Some(json!({
+                "target": {"kind": before["kind"], "name": before.name()},
+                "patch": format!("{patch:#}"),
+            }))
         });
         let mut fields = json!({"resources": ["../../base", "added.yaml"]});
         fields.set_some(
@@ -160,7 +169,13 @@ fn chart(files: &mut BTreeMap<String, String>) {
         values.set(value, false);
     }
     let version = env!("CARGO_PKG_VERSION");
-    let about = json!({"apiVersion": "v2", "name": manifests::NAME, "description": env!("CARGO_PKG_DESCRIPTION"), "version": version, "appVersion": version});
+    let about = json!({
+        "apiVersion": "v2",
+        "name": manifests::NAME,
+        "description": env!("CARGO_PKG_DESCRIPTION"),
+        "version": version,
+        "appVersion": version,
+    });
     files.insert("helm/usher/Chart.yaml".into(), to_yaml([&about]));
     files.insert("helm/usher/values.yaml".into(), to_yaml([&values]));
     files.insert(

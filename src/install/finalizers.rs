@@ -38,7 +38,12 @@ async fn release_one(client: &Client, kind: Kind, mut object: Value) -> Result<(
         if others.len() == held.len() {
             return Ok(());
         }
-        let patch = json!({"metadata": {"finalizers": others, "resourceVersion": object["metadata"]["resourceVersion"]}});
+        let patch = json!({
+            "metadata": {
+                "finalizers": others,
+                "resourceVersion": object["metadata"]["resourceVersion"],
+            },
+        });
         match client.merge(Target::of(kind, &object), &patch).await {
             Err(error) if [404, 409].contains(&error.code()) => {}
             Err(error) if error.is_passing() && Instant::now() < deadline => {

@@ -24,7 +24,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// On everything that the installer created. Its value is the home namespace, which tells installs apart.
+/// On everything that the installer created. Its value is the home namespace, which tells installs
+/// apart.
 pub const MARK: &str = "kserve-usher/install";
 const FIELD_MANAGER: &str = "usher-install";
 

@@ -24,7 +24,8 @@ pub async fn check_cluster(
                 "usher has taken over {name}; to change its image, run this with --take-over"
             )),
             false => stopped(format!(
-                "KServe's manager is installed as {name}; --take-over replaces its image, and nothing else"
+                "KServe's manager is installed as {name}; --take-over replaces its image, and \
+                 nothing else"
             )),
         };
     }
@@ -46,7 +47,8 @@ pub async fn check_cluster(
     };
     if let Some(how) = forgotten {
         return stopped(format!(
-            "usher is installed here {how}; repeat that, or run usher uninstall first, which leaves the models running"
+            "usher is installed here {how}; repeat that, or run usher uninstall first, which \
+             leaves the models running"
         ));
     }
     if options.modelmesh {
@@ -72,7 +74,8 @@ pub async fn check_cluster(
         {
             let home = other.label(MARK).unwrap_or_default();
             return stopped(format!(
-                "the install in {home} serves some of the same namespaces; uninstall it, or use --watch-namespaces for both"
+                "the install in {home} serves some of the same namespaces; uninstall it, or use \
+                 --watch-namespaces for both"
             ));
         }
     }
@@ -141,7 +144,8 @@ async fn check_mesh_controller(
         .find(|home| *home != options.home)
     {
         return stopped(format!(
-            "ModelMesh's controller, config and etcd secret are in {home}; add --namespace={home}, or delete that Deployment if it is unused"
+            "ModelMesh's controller, config and etcd secret are in {home}; add \
+             --namespace={home}, or delete that Deployment if it is unused"
         ));
     }
     if let Some(controller) = found

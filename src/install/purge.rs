@@ -1,4 +1,5 @@
-//! What `--purge` adds to an uninstall: the objects in the recorded scope, unless another manager serves them by now.
+//! What `--purge` adds to an uninstall: the objects in the recorded scope, unless another manager
+//! serves them by now.
 
 use super::{
     InstallError, MARK, Step, describe, existing::Scope, manifests::NAME, record::Record, take_over,
@@ -75,7 +76,8 @@ impl Others {
     }
 }
 
-/// The users' objects in a scope, and what ModelMesh mode made there that no garbage collector would remove.
+/// The users' objects in a scope, and what ModelMesh mode made there that no garbage collector
+/// would remove.
 pub async fn served(
     client: &Client,
     home: &str,

@@ -1,4 +1,5 @@
-//! What an install serves and what it made, kept in a ConfigMap. Labels get copied, so they alone prove nothing.
+//! What an install serves and what it made, kept in a ConfigMap. Labels get copied, so they alone
+//! prove nothing.
 
 use super::{
     FIELD_MANAGER, InstallError, MARK, Step,
@@ -35,7 +36,8 @@ pub fn is_record(kind: Kind, object: &Value, home: &str) -> bool {
 }
 
 impl Record {
-    /// Where none is stored, as after an install by a release without records or by another tool, the narrowest that is sure.
+    /// Where none is stored, as after an install by a release without records or by another tool,
+    /// the narrowest that is sure.
     pub async fn of(client: &Client, home: &str) -> Result<Record, InstallError> {
         match Record::stored(client, home).await? {
             Some(record) if !record.removed => Ok(record),
@@ -59,7 +61,8 @@ impl Record {
             Ok(record) if record.format == FORMAT => return Ok(Some(record)),
             Ok(_) => "is from a later usher; use that one".to_owned(),
             Err(error) => format!(
-                "cannot be read at line {}, column {}; restore it, or delete it to go by the install's roles",
+                "cannot be read at line {}, column {}; restore it, or delete it to go by the \
+                 install's roles",
                 error.line(),
                 error.column()
             ),

@@ -1,4 +1,5 @@
-//! `usher uninstall`: works out from the install's record what is to go, so that it can be shown before it is done.
+//! `usher uninstall`: works out from the install's record what is to go, so that it can be shown
+//! before it is done.
 
 use super::{
     FIELD_MANAGER, InstallError, MARK, Session, Step,
@@ -27,7 +28,8 @@ pub struct Removal {
     record: Record,
     /// KServe's Deployment, if usher runs in that. Nothing else is done then.
     taken: Option<Value>,
-    /// These go before the finalizers are released, so that a replica that is still draining cannot put them back.
+    /// These go before the finalizers are released, so that a replica that is still draining cannot
+    /// put them back.
     running: Vec<(Kind, Value)>,
     released: BTreeSet<String>,
     /// Roles that were there before, in which the installer set some fields.
@@ -131,7 +133,8 @@ impl Removal {
                     || (outlives_uninstall && self.record.is_blank()) =>
                 {
                     self.left.push(format!(
-                        "{name} is left: it has the install's label, but no record says that it made it"
+                        "{name} is left: it has the install's label, but no record says that it \
+                         made it"
                     ));
                 }
                 _ if is_stock(kind)
@@ -148,7 +151,8 @@ impl Removal {
                 }
                 _ if REGISTRATIONS.contains(&kind) => self.running.push((kind, object)),
                 _ => {
-                    // An install that was cut short may have left its role in a namespace that it dropped.
+                    // An install that was cut short may have left its role in a namespace that it
+                    // dropped.
                     if kind == Kind::Role && object.namespace() != home {
                         self.released.insert(object.namespace().to_owned());
                     }
@@ -170,8 +174,8 @@ impl Removal {
                 "nothing is purged, since another manager may use it: {manager}"
             ));
         } else if self.record.is_blank() && !self.left.is_empty() {
-            let advice = "nothing is purged, since no record or role says which namespaces were served; \
-                          run usher install with the earlier options, and then purge";
+            let advice = "nothing is purged, since no record or role says which namespaces were \
+                          served; run usher install with the earlier options, and then purge";
             self.left.push(advice.to_owned());
         } else if !self.definitions.is_empty() {
             let user = match others.exist() {
@@ -263,8 +267,9 @@ impl Removal {
                 self.home
             )),
             (false, false) => (session.say)(
-                "warning: running models go on, but new model pods get no storage or credentials until a manager is installed again.\n\
-                 The CRDs, the config, the runtimes and your objects were kept; --purge deletes them",
+                "warning: running models go on, but new model pods get no storage or credentials \
+                 until a manager is installed again.\nThe CRDs, the config, the runtimes and your \
+                 objects were kept; --purge deletes them",
             ),
         }
         Ok(())
@@ -283,7 +288,11 @@ impl Removal {
         for name in &self.shared_roles {
             // Applying nothing removes just the fields that only the installer set.
             let kind = Kind::ClusterRole;
-            let nothing = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"name": name}});
+            let nothing = json!({
+                "apiVersion": kind.api_version(),
+                "kind": kind.name(),
+                "metadata": {"name": name},
+            });
             client
                 .apply(kind, &nothing, &format!("fieldManager={FIELD_MANAGER}"))
                 .await

@@ -1,4 +1,5 @@
-//! `usher install`: looks first, so that a conflict or a missing API stops it before anything is written.
+//! `usher install`: looks first, so that a conflict or a missing API stops it before anything is
+//! written.
 
 use super::{
     FIELD_MANAGER, InstallError, MARK, Session, Step,
@@ -124,7 +125,8 @@ async fn survey(
     Ok(items)
 }
 
-/// Takes the grants out of each namespace that is no longer watched, and releases what is held there.
+/// Takes the grants out of each namespace that is no longer watched, and releases what is held
+/// there.
 async fn leave_dropped_namespaces(
     session: &Session<'_>,
     home: &str,
@@ -138,7 +140,8 @@ async fn leave_dropped_namespaces(
         if is_wanted || !record.has(kind, &grant) {
             continue;
         }
-        // With its binding gone usher cannot put a finalizer back, and while its role is there a second run comes here again.
+        // With its binding gone usher cannot put a finalizer back, and while its role is there a
+        // second run comes here again.
         if kind == Kind::Role {
             finalizers::release(session.client, grant.namespace()).await?;
         }
@@ -193,7 +196,8 @@ async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<(), In
         Ok(())
     } else {
         stopped(format!(
-            "nothing was changed, because of these conflicts:{conflicts}\n--force-conflicts takes the fields over"
+            "nothing was changed, because of these conflicts:{conflicts}\n--force-conflicts \
+             takes the fields over"
         ))
     }
 }

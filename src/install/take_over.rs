@@ -73,8 +73,8 @@ pub fn image(deployment: &Value) -> &str {
         .map_or("", |manager| manager["image"].text())
 }
 
-/// Whether it runs usher: the image that was put there, or another version of it. An upgrade of KServe puts its own
-/// image back, under whatever name, and leaves the record.
+/// Whether it runs usher: the image that was put there, or another version of it. An upgrade of
+/// KServe puts its own image back, under whatever name, and leaves the record.
 pub fn is_taken(deployment: &Value) -> bool {
     let repository = |image: &str| {
         image
@@ -129,7 +129,8 @@ pub async fn take(
         .filter(|earlier| !taken && *earlier != previous)
     {
         (session.say)(&format!(
-            "warning: {previous} is taken for an upgrade of KServe from {earlier}; if it is not, set the annotation {PREVIOUS_IMAGE} back"
+            "warning: {previous} is taken for an upgrade of KServe from {earlier}; if it is not, \
+             set the annotation {PREVIOUS_IMAGE} back"
         ));
     }
     deployment
@@ -147,7 +148,8 @@ pub async fn take(
         .to(format!("change the image of {name}"))?;
     let previous = previous_image(&deployment);
     (session.say)(&format!(
-        "{name} is rolling out {image}; usher doctor checks it, and usher uninstall puts {previous} back"
+        "{name} is rolling out {image}; usher doctor checks it, and usher uninstall puts \
+         {previous} back"
     ));
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! What reading may cost. A few lines of aliases, or a long run of tiny objects, would otherwise fill any memory.
+//! What reading may cost. A few lines of aliases, or a long run of tiny objects, would otherwise
+//! fill any memory.
 
 use crate::api::size::{Budget, MIB, Size};
 
@@ -8,7 +9,8 @@ const ALL_FILES: Size = Size {
     maps: 400_000,
     bytes: 256 * MIB,
 };
-/// Values, and hundreds of bytes of text, that the aliases of any file may copy. A longer file may copy more.
+/// Values, and hundreds of bytes of text, that the aliases of any file may copy. A longer file may
+/// copy more.
 const COPIED: usize = 200_000;
 
 pub struct Allowance {
@@ -35,7 +37,10 @@ impl Allowance {
 
     pub(super) fn hold(&mut self, size: Size) -> Result<(), String> {
         self.held.spend(size).map_err(|excess| {
-            format!("the inputs hold {excess}, so the rest of this file was not read; give fewer at a time")
+            format!(
+                "the inputs hold {excess}, so the rest of this file was not read; give fewer at \
+                 a time"
+            )
         })
     }
 
@@ -43,8 +48,8 @@ impl Allowance {
         self.copied += size.values + size.bytes / 100;
         if self.copied > self.most_copied {
             return Err(format!(
-                "the anchors and aliases of this file expand to more than {} values, so the rest of it was not read; \
-                 write less with them",
+                "the anchors and aliases of this file expand to more than {} values, so the rest \
+                 of it was not read; write less with them",
                 self.most_copied
             ));
         }

@@ -74,7 +74,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.trim_end_matches('\u{1a}').to_owned())
 }
 
-/// The parts between `---` lines. kubectl splits first too, so a fault in one document hides no other.
+/// The parts between `---` lines. kubectl splits first too, so a fault in one document hides no
+/// other.
 fn split(text: &str) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
     let mut start = 0;
@@ -272,7 +273,8 @@ mod tests {
     #[test]
     fn reads_scalars_as_kubectl_does() {
         let read = objects(
-            "a: [yes, yEs, off, ~, 0644, 0x1f, 1_000, 1e3, .5, 2.0, 1.2.3, '1', !!str 2, 2026-01-01, 1:30, 08]\n1: y",
+            "a: [yes, yEs, off, ~, 0644, 0x1f, 1_000, 1e3, .5, 2.0, 1.2.3, '1', !!str 2, \
+             2026-01-01, 1:30, 08]\n1: y",
         );
         let expected = json!([
             true,
@@ -308,7 +310,8 @@ mod tests {
 
     #[test]
     fn unpacks_lists_and_skips_empty_documents() {
-        let text = "# note\n---\n---\nkind: List\nitems:\n- kind: A\n--- # next\n{\"kind\": \"B\"}\n{\"kind\": \"C\"}\n...\n";
+        let text = "# note\n---\n---\nkind: List\nitems:\n- kind: A\n--- # next\n{\"kind\": \
+                    \"B\"}\n{\"kind\": \"C\"}\n...\n";
         assert_eq!(
             objects(text),
             [

@@ -81,7 +81,8 @@ fn string(text: &str) -> String {
     {
         return text.to_owned();
     }
-    // JSON's escapes are YAML's too. These characters are line breaks or forbidden in YAML 1.1, and JSON leaves them bare.
+    // JSON's escapes are YAML's too. These characters are line breaks or forbidden in YAML 1.1, and
+    // JSON leaves them bare.
     let is_special = |c: char| {
         ('\u{7f}'..='\u{a0}').contains(&c)
             || ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'].contains(&c)
@@ -108,7 +109,8 @@ fn fits_block(text: &str) -> bool {
         && text.chars().all(|c| c == '\n' || (' '..='~').contains(&c))
 }
 
-/// Writes a value at the current position, and ends the line. `indent` is that of its further lines.
+/// Writes a value at the current position, and ends the line. `indent` is that of its further
+/// lines.
 pub fn write(value: &Value, indent: usize, out: &mut String) {
     let margin = " ".repeat(indent);
     match value {

@@ -1,4 +1,5 @@
-//! One YAML document as a JSON value, built from the parser's events so that each field's place can be noted.
+//! One YAML document as a JSON value, built from the parser's events so that each field's place can
+//! be noted.
 
 use super::{Allowance, Unreadable, places::Trail, scalar};
 use crate::api::{Json, size::Size};
@@ -119,31 +120,47 @@ impl<'a> Reader<'a> {
             _ if said.contains("limit") || said.contains("deep") => {
                 (at, format!("this nests deeper than {DEEPEST} levels"))
             }
-            (_, Some(tab)) => (start + tab, "this line is indented with a tab; YAML needs spaces".to_owned()),
+            (_, Some(tab)) => (
+                start + tab,
+                "this line is indented with a tab; YAML needs spaces".to_owned(),
+            ),
             (Some(action), _) => (
                 action,
-                "this is an unrendered {{ }} template; check the output of helm template, or put it in quotes"
+                "this is an unrendered {{ }} template; check the output of helm template, or put \
+                 it in quotes"
                     .to_owned(),
             ),
-            _ if indent.contains('\u{a0}') => {
-                (start, "this line is indented with non-breaking spaces; type ordinary ones".to_owned())
-            }
+            _ if indent.contains('\u{a0}') => (
+                start,
+                "this line is indented with non-breaking spaces; type ordinary ones".to_owned(),
+            ),
             _ if line.contains('\u{a0}') || earlier.contains(":\u{a0}") => (
                 at,
-                "a non-breaking space on or just above this line is no space to YAML; type an ordinary one".to_owned(),
+                "a non-breaking space on or just above this line is no space to YAML; type an \
+                 ordinary one"
+                    .to_owned(),
             ),
             _ if self.text.trim_start().starts_with("```") || line.starts_with("```") => {
                 (at, "this is a Markdown code fence; remove it".to_owned())
             }
-            _ if self.text[..start + line.len()].lines().any(|line| line.trim_start().starts_with("//")) => {
-                (at, "neither JSON nor YAML has // comments; remove those above".to_owned())
+            _ if self.text[..start + line.len()]
+                .lines()
+                .any(|line| line.trim_start().starts_with("//")) =>
+            {
+                (
+                    at,
+                    "neither JSON nor YAML has // comments; remove those above".to_owned(),
+                )
             }
-            _ if line.starts_with("<<<<<<<") || line.starts_with("=======") => {
-                (start, "this is the mark of a merge conflict; resolve it".to_owned())
-            }
+            _ if line.starts_with("<<<<<<<") || line.starts_with("=======") => (
+                start,
+                "this is the mark of a merge conflict; resolve it".to_owned(),
+            ),
             _ if self.text[start..at].ends_with('}') && self.text[start..at].contains(": {") => (
                 at,
-                "a value that starts with { is read as a map; fill in the placeholder, or put it in quotes".to_owned(),
+                "a value that starts with { is read as a map; fill in the placeholder, or put it \
+                 in quotes"
+                    .to_owned(),
             ),
             _ => (at, format!("this is not valid YAML or JSON: {said}")),
         };

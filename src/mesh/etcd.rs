@@ -1,4 +1,5 @@
-//! The Secret that says where the mesh keeps its records, and the copy of it that each other namespace gets.
+//! The Secret that says where the mesh keeps its records, and the copy of it that each other
+//! namespace gets.
 //!
 //! No message quotes any of it.
 
@@ -134,7 +135,11 @@ pub fn copy(source: &Value, namespace: &str) -> Result<Value, String> {
     {
         data.set_some(file, source["data"][file].clone());
     }
-    let metadata = json!({"name": source.name(), "namespace": namespace, "labels": {keys::MANAGED_BY: keys::MESH_CONTROLLER}});
+    let metadata = json!({
+        "name": source.name(),
+        "namespace": namespace,
+        "labels": {keys::MANAGED_BY: keys::MESH_CONTROLLER},
+    });
     Ok(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}))
 }
 
@@ -155,13 +160,21 @@ mod tests {
     use super::*;
 
     fn secret(connection: &str) -> Value {
-        json!({"metadata": {"name": "etcd"}, "data": {KEY: STANDARD.encode(connection), "ca.pem": STANDARD.encode("PEM"), "other": "AA=="}})
+        json!({
+            "metadata": {"name": "etcd"},
+            "data": {
+                KEY: STANDARD.encode(connection),
+                "ca.pem": STANDARD.encode("PEM"),
+                "other": "AA==",
+            },
+        })
     }
 
     #[test]
     fn a_copy_has_its_own_root_and_the_files_that_it_names() {
         let source = secret(
-            "\u{feff}{\"endpoints\": \"http://a:1, b:2/\", \"root_prefix\": \"r\",\r\n\"certificate_file\": \"ca.pem\"}",
+            "\u{feff}{\"endpoints\": \"http://a:1, b:2/\", \"root_prefix\": \
+             \"r\",\r\n\"certificate_file\": \"ca.pem\"}",
         );
         let copied = copy(&source, "team").unwrap();
         let connection = Connection::read(&copied).unwrap();

@@ -1,7 +1,9 @@
-//! The core of ModelMesh mode, which packs many models into shared runtime pods. `controller::mesh` is its shell.
+//! The core of ModelMesh mode, which packs many models into shared runtime pods. `controller::mesh`
+//! is its shell.
 //!
-//! The mesh, its adapters and its REST proxy are upstream's images. Pod templates, model ids and keys are equal to those
-//! of upstream's controller, so that a takeover restarts no pod and reloads no model.
+//! The mesh, its adapters and its REST proxy are upstream's images. Pod templates, model ids and
+//! keys are equal to those of upstream's controller, so that a takeover restarts no pod and reloads
+//! no model.
 
 pub mod etcd;
 pub mod model;
@@ -19,7 +21,8 @@ use crate::{
 
 pub const NOT_SERVED: &str = "NamespaceNotServed";
 
-/// Whether the mesh runs in a namespace. Where Namespaces are not read, it runs in all that usher watches.
+/// Whether the mesh runs in a namespace. Where Namespaces are not read, it runs in all that usher
+/// watches.
 pub fn check_served(namespace: &str, cx: Context<'_>) -> Result<(), Obstacle> {
     let found = cx.facts.object(Kind::Namespace, "", namespace);
     let Some(object) = found.certain()? else {

@@ -1,6 +1,7 @@
 //! A Predictor, or an InferenceService in ModelMesh mode, as the mesh is told of it.
 //!
-//! The mesh knows a loaded model by its id and compares its key as text, so both must be Go's encoding byte for byte.
+//! The mesh knows a loaded model by its id and compares its key as text, so both must be Go's
+//! encoding byte for byte.
 
 use super::wire::{ModelInfo, SetAlias};
 use crate::api::{
@@ -135,7 +136,8 @@ impl Model {
         let storage = &self.spec["storage"];
         let first = |a: &Value, b: &Value| if a.is_set() { a.clone() } else { b.clone() };
         let mut key = json!({"model_type": only(&spec["modelType"], &["name", "version"])});
-        // Upstream sends neither path without `storage`, and the mesh refuses a known id with other details.
+        // Upstream sends neither path without `storage`, and the mesh refuses a known id with other
+        // details.
         let mut path = Value::Null;
         if storage.is_set() {
             let parameters = first(&storage["parameters"], &only(&storage["s3"], &["bucket"]));
@@ -311,7 +313,11 @@ fn split(uri: &str) -> Result<(String, Value), String> {
             let (container, path) = path.split_once('/').unwrap_or((&path, ""));
             return Ok((
                 path.into(),
-                json!({"type": "azure", "account_name": host.split('.').next(), "container": container}),
+                json!({
+                    "type": "azure",
+                    "account_name": host.split('.').next(),
+                    "container": container,
+                }),
             ));
         }
         "http" | "https" => json!({"type": "http", "url": format!("{scheme}://{authority}{tail}")}),
@@ -348,7 +354,11 @@ mod tests {
             service(json!({"model": {"modelFormat": {"name": "sklearn"}, "storageUri": uri}})).id(),
             "mnist__isvc-3642375d03"
         );
-        let spec = json!({"modelType": {"name": "sklearn"}, "path": path, "storage": {"s3": {"secretKey": "localMinIO"}}});
+        let spec = json!({
+            "modelType": {"name": "sklearn"},
+            "path": path,
+            "storage": {"s3": {"secretKey": "localMinIO"}},
+        });
         let request =
             Model::new(&json!({"kind": "Predictor", "metadata": {"name": "mnist"}, "spec": spec}))
                 .request(true);

@@ -1,4 +1,5 @@
-//! The plan for a namespace: the Service, a Deployment for each runtime, and the type constraints that they mount.
+//! The plan for a namespace: the Service, a Deployment for each runtime, and the type constraints
+//! that they mount.
 
 use super::{
     NOT_SERVED, check_served,
@@ -118,7 +119,17 @@ impl Planner<'_> {
         owner: Option<(Kind, &str, &Value)>,
     ) -> Value {
         let mut metadata = json!({"name": name, "namespace": self.namespace, "labels": labels});
-        let reference = |(kind, name, uid): (Kind, &str, &Value)| json!([{"apiVersion": kind.api_version(), "kind": kind.name(), "name": name, "uid": uid, "controller": true}]);
+        let reference = |(kind, name, uid): (Kind, &str, &Value)| {
+            json!([
+                {
+                    "apiVersion": kind.api_version(),
+                    "kind": kind.name(),
+                    "name": name,
+                    "uid": uid,
+                    "controller": true,
+                },
+            ])
+        };
         metadata.set_some("ownerReferences", owner.map(reference));
         json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": metadata})
     }
@@ -188,8 +199,20 @@ impl Planner<'_> {
                 &labels,
                 Some((Kind::Service, &mesh.service, &live["metadata"]["uid"])),
             );
-            let endpoint = json!({"port": "prometheus", "interval": "30s", "scheme": scheme, "tlsConfig": {"insecureSkipVerify": true}});
-            monitor.set("spec", json!({"selector": {"matchLabels": selector}, "namespaceSelector": {"matchNames": [namespace]}, "endpoints": [endpoint]}));
+            let endpoint = json!({
+                "port": "prometheus",
+                "interval": "30s",
+                "scheme": scheme,
+                "tlsConfig": {"insecureSkipVerify": true},
+            });
+            monitor.set(
+                "spec",
+                json!({
+                    "selector": {"matchLabels": selector},
+                    "namespaceSelector": {"matchNames": [namespace]},
+                    "endpoints": [endpoint],
+                }),
+            );
             // Models run as well without it.
             self.want(Kind::ServiceMonitor, monitor);
         }
@@ -311,7 +334,12 @@ impl Planner<'_> {
         let selector = json!({keys::MESH_SERVICE: mesh.service, "name": name});
         let labels = union(&[&common_labels(), &selector]);
         let scraping = mesh.metrics.as_ref().map(|(port, scheme)| {
-            json!({"prometheus.io/scrape": "true", "prometheus.io/path": "/metrics", "prometheus.io/port": port.to_string(), "prometheus.io/scheme": scheme})
+            json!({
+                "prometheus.io/scrape": "true",
+                "prometheus.io/path": "/metrics",
+                "prometheus.io/port": port.to_string(),
+                "prometheus.io/scheme": scheme,
+            })
         });
         let mut template = json!({"spec": pod.spec()});
         let annotations = union(&[
@@ -325,9 +353,18 @@ impl Planner<'_> {
             &annotations,
         );
         let mut deployment = self.object(Kind::Deployment, name, &labels, owner);
-        let strategy = json!({"type": "RollingUpdate", "rollingUpdate": {"maxSurge": "75%", "maxUnavailable": "15%"}});
-        deployment
-            .set("spec", json!({"selector": {"matchLabels": selector}, "strategy": strategy, "template": template}));
+        let strategy = json!({
+            "type": "RollingUpdate",
+            "rollingUpdate": {"maxSurge": "75%", "maxUnavailable": "15%"},
+        });
+        deployment.set(
+            "spec",
+            json!({
+                "selector": {"matchLabels": selector},
+                "strategy": strategy,
+                "template": template,
+            }),
+        );
         deployment.at("spec").set_some(
             "replicas",
             scaling
@@ -353,13 +390,28 @@ impl Planner<'_> {
                 &labels,
                 &without(&runtime.metadata["annotations"], &[keys::LAST_APPLIED]),
             );
-            autoscaler.set("spec", json!({
-                "scaleTargetRef": {"apiVersion": Kind::Deployment.api_version(), "kind": Kind::Deployment.name(), "name": name},
-                "minReplicas": min,
-                "maxReplicas": max.max(min),
-                "metrics": [{"type": "Resource", "resource": {"name": metric, "target": {"type": "Utilization", "averageUtilization": target}}}],
-                "behavior": {},
-            }));
+            autoscaler.set(
+                "spec",
+                json!({
+                    "scaleTargetRef": {
+                        "apiVersion": Kind::Deployment.api_version(),
+                        "kind": Kind::Deployment.name(),
+                        "name": name,
+                    },
+                    "minReplicas": min,
+                    "maxReplicas": max.max(min),
+                    "metrics": [
+                        {
+                            "type": "Resource",
+                            "resource": {
+                                "name": metric,
+                                "target": {"type": "Utilization", "averageUtilization": target},
+                            },
+                        },
+                    ],
+                    "behavior": {},
+                }),
+            );
             trouble = trouble.or(self.want(Kind::Autoscaler, autoscaler));
         }
         let refused = live
@@ -485,7 +537,11 @@ mod tests {
     #[test]
     fn only_ready_addresses_are_called_and_on_their_grpc_port() {
         let ports = json!([{"name": "http", "port": 8008}, {"name": "grpc", "port": 8033}]);
-        let ready = json!({"addresses": [{"ip": "192.0.2.1"}, {"ip": "2001:db8::1"}], "notReadyAddresses": [{"ip": "192.0.2.2"}], "ports": ports});
+        let ready = json!({
+            "addresses": [{"ip": "192.0.2.1"}, {"ip": "2001:db8::1"}],
+            "notReadyAddresses": [{"ip": "192.0.2.2"}],
+            "ports": ports,
+        });
         let endpoints = json!({"subsets": [ready, {"addresses": [{"ip": "192.0.2.3"}]}]});
         assert_eq!(
             addresses(&endpoints),

@@ -1,4 +1,5 @@
-//! The pod of a runtime: its own containers among the mesh's. The order of every list is upstream's.
+//! The pod of a runtime: its own containers among the mesh's. The order of every list is
+//! upstream's.
 
 use super::runtime::{Endpoint, Labels, MESH_CONTAINER};
 use crate::{
@@ -99,7 +100,11 @@ impl Pod<'_> {
         {
             pod.add_named("imagePullSecrets", only(secret, &["name"]));
         }
-        let architectures = json!({"key": "kubernetes.io/arch", "operator": "In", "values": ["amd64", "arm64", "s390x"]});
+        let architectures = json!({
+            "key": "kubernetes.io/arch",
+            "operator": "In",
+            "values": ["amd64", "arm64", "s390x"],
+        });
         let required = pod
             .at("affinity")
             .at("nodeAffinity")
@@ -146,12 +151,16 @@ impl Pod<'_> {
         );
         volumes
             .extend(downloads(spec).then(|| secret("storage-config", &self.mesh.storage_secret)));
-        volumes.extend(
-            self.claims
-                .iter()
-                .map(|claim| json!({"name": claim, "persistentVolumeClaim": {"claimName": claim, "readOnly": true}})),
-        );
-        volumes.push(json!({"name": keys::MESH_CONSTRAINTS_MAP, "configMap": {"name": keys::MESH_CONSTRAINTS_MAP}}));
+        volumes.extend(self.claims.iter().map(|claim| {
+            json!({
+                "name": claim,
+                "persistentVolumeClaim": {"claimName": claim, "readOnly": true},
+            })
+        }));
+        volumes.push(json!({
+            "name": keys::MESH_CONSTRAINTS_MAP,
+            "configMap": {"name": keys::MESH_CONSTRAINTS_MAP},
+        }));
         volumes.push(secret("etcd-config", &self.mesh.etcd_secret));
         volumes.extend(self.tls.map(|tls| secret("tls-certs", &tls.name)));
         volumes
@@ -255,9 +264,10 @@ impl Pod<'_> {
                 ("PVC_MOUNTS_DIR", &"/pvc_mounts"),
             ],
         );
-        puller.extend_with(
-            &json!({"command": self.mesh.storage.command, "ports": [{"name": "grpc", "containerPort": PULLER_PORT}]}),
-        );
+        puller.extend_with(&json!({
+            "command": self.mesh.storage.command,
+            "ports": [{"name": "grpc", "containerPort": PULLER_PORT}],
+        }));
         puller.list("volumeMounts").extend(
             [models_mount(), storage_mount()]
                 .into_iter()
@@ -298,12 +308,21 @@ impl Pod<'_> {
             ],
         );
         self.mesh_environment(&mut container);
-        let probe = |path: &str, [delay, period, timeout]: [u8; 3]| json!({"httpGet": {"path": path, "port": 8089}, "initialDelaySeconds": delay, "periodSeconds": period, "timeoutSeconds": timeout});
+        let probe = |path: &str, [delay, period, timeout]: [u8; 3]| {
+            json!({
+                "httpGet": {"path": path, "port": 8089},
+                "initialDelaySeconds": delay,
+                "periodSeconds": period,
+                "timeoutSeconds": timeout,
+            })
+        };
         container.extend_with(&json!({
             "ports": [{"name": "grpc", "containerPort": mesh.port}],
             "readinessProbe": probe("/ready", [5, 5, 1]),
             "livenessProbe": probe("/live", [90, 30, 5]),
-            "lifecycle": {"preStop": {"exec": {"command": [format!("{MESH_FOLDER}/stop.sh"), "wait"]}}},
+            "lifecycle": {
+                "preStop": {"exec": {"command": [format!("{MESH_FOLDER}/stop.sh"), "wait"]}},
+            },
             "securityContext": unprivileged(),
         }));
         container.at("livenessProbe").set("failureThreshold", 2);

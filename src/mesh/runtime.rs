@@ -15,7 +15,8 @@ const RESERVED_MOUNTS: [&str; 4] = [
     keys::MESH_CONSTRAINTS_MAP,
 ];
 
-/// The enabled multi-model runtimes of a namespace. Any of its own hides the cluster's of that name.
+/// The enabled multi-model runtimes of a namespace. Any of its own hides the cluster's of that
+/// name.
 pub fn in_namespace<'a>(catalog: &'a Catalog, namespace: &str) -> Vec<&'a Runtime> {
     let all = shelved(&catalog.cluster_runtimes, "")
         .iter()

@@ -1,7 +1,9 @@
-//! From the mesh's reply to a model's status. It is worked out in a Predictor's form, and then put into a service's.
+//! From the mesh's reply to a model's status. It is worked out in a Predictor's form, and then put
+//! into a service's.
 //!
-//! In a service, `modelStatus`, `components.predictor` and `PredictorReady` are the mesh's. `url` and `Ready` follow
-//! from those, unless there is a transformer: then requests enter through it, and they are KServe's.
+//! In a service, `modelStatus`, `components.predictor` and `PredictorReady` are the mesh's. `url`
+//! and `Ready` follow from those, unless there is a transformer: then requests enter through it,
+//! and they are KServe's.
 
 use super::{
     NOT_SERVED,
@@ -50,7 +52,14 @@ struct Failure {
 /// The stored status of a Predictor or a service.
 pub fn stored(object: &Value) -> Value {
     let status = &object["status"];
-    let mut stored = json!({"available": false, "transitionStatus": "UpToDate", STATES[0]: "Pending", STATES[1]: "", COPIES[0]: 0, COPIES[1]: 0});
+    let mut stored = json!({
+        "available": false,
+        "transitionStatus": "UpToDate",
+        STATES[0]: "Pending",
+        STATES[1]: "",
+        COPIES[0]: 0,
+        COPIES[1]: 0,
+    });
     if object["kind"] == "Predictor" {
         stored.extend_with(status);
         return stored;
@@ -85,14 +94,16 @@ fn rename(object: Option<&mut Value>, from: &str, to: &str) {
     }
 }
 
-/// Whether the mesh is to load it without waiting for a request. One that it has put aside stays there.
+/// Whether the mesh is to load it without waiting for a request. One that it has put aside stays
+/// there.
 pub fn wants_loading(status: &Value) -> bool {
     ["", "Pending", "FailedToLoad"].contains(&status[STATES[0]].text())
         || status[STATES[1]] != ""
         || status["lastFailureInfo"]["reason"] == UNHEALTHY
 }
 
-/// When to ask again. The end of a load leaves no trace in etcd, and neither does a pod that has started.
+/// When to ask again. The end of a load leaves no trace in etcd, and neither does a pod that has
+/// started.
 pub fn poll(status: &Value) -> Option<Duration> {
     match (
         status["lastFailureInfo"]["reason"] == UNHEALTHY,
@@ -144,14 +155,20 @@ impl Reading<'_> {
     }
 
     fn describe(&self, Failure { reason, message }: Failure) -> Value {
-        json!({"reason": reason, "message": Verdict::no(reason, &message).message, "modelId": self.model.id()})
+        json!({
+            "reason": reason,
+            "message": Verdict::no(reason, &message).message,
+            "modelId": self.model.id(),
+        })
     }
 
     fn unanswered(&self, outcome: Option<&Outcome>, status: &mut Value) -> Value {
         let failure = match outcome {
             Some(Outcome::NameTaken) => {
                 let message =
-                    "A Predictor and an InferenceService have this name, and the other was first; rename one".into();
+                    "A Predictor and an InferenceService have this name, and the other was \
+                     first; rename one"
+                        .into();
                 Failure {
                     reason: INVALID,
                     message,
@@ -198,7 +215,8 @@ impl Reading<'_> {
         }
     }
 
-    /// The state of one version, unless the mesh does not know it. `wanted` says that it is the one that the spec describes.
+    /// The state of one version, unless the mesh does not know it. `wanted` says that it is the one
+    /// that the spec describes.
     fn decode(
         &self,
         version: Option<&ModelStatus>,
@@ -358,9 +376,10 @@ pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>
     }
     *status = only(status, &["modelStatus", "conditions", "components"]);
     status.set("components", only(&status["components"], &["predictor"]));
-    status.extend_with(
-        &json!({"deploymentMode": Mode::ModelMesh.as_str(), "observedGeneration": service["metadata"]["generation"]}),
-    );
+    status.extend_with(&json!({
+        "deploymentMode": Mode::ModelMesh.as_str(),
+        "observedGeneration": service["metadata"]["generation"],
+    }));
     status.set_some("url", url);
     let events = status::events("InferenceService", &Verdict::ready(status), &ready, false);
     ["PredictorReady", "Ready"]

@@ -3,7 +3,8 @@
 use crate::api::{Json, Kind, container::variable};
 use serde_json::{Value, json};
 
-/// `ports` are those for managing models and for requests. A format is `name:version`, with `?` if it must be asked for.
+/// `ports` are those for managing models and for requests. A format is `name:version`, with `?` if
+/// it must be asked for.
 fn runtime(
     name: &str,
     ports: [u16; 2],
@@ -20,9 +21,17 @@ fn runtime(
     });
     server.set(
         "resources",
-        json!({"requests": {"cpu": "500m", "memory": "1Gi"}, "limits": {"cpu": "5", "memory": "1Gi"}}),
+        json!({
+            "requests": {"cpu": "500m", "memory": "1Gi"},
+            "limits": {"cpu": "5", "memory": "1Gi"},
+        }),
     );
-    let adapter = json!({"serverType": server["name"], "runtimeManagementPort": ports[0], "memBufferBytes": 128 << 20, "modelLoadingTimeoutMillis": 90_000});
+    let adapter = json!({
+        "serverType": server["name"],
+        "runtimeManagementPort": ports[0],
+        "memBufferBytes": 128 << 20,
+        "modelLoadingTimeoutMillis": 90_000,
+    });
     let mut spec = json!({
         "multiModel": true,
         "supportedModelFormats": formats.collect::<Value>(),
@@ -36,7 +45,12 @@ fn runtime(
         (!protocols.is_empty()).then_some(protocols),
     );
     let kind = Kind::ClusterServingRuntime;
-    json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"name": name}, "spec": spec})
+    json!({
+        "apiVersion": kind.api_version(),
+        "kind": kind.name(),
+        "metadata": {"name": name},
+        "spec": spec,
+    })
 }
 
 pub fn runtimes() -> Vec<Value> {
@@ -87,27 +101,42 @@ fn openvino() -> Value {
 
 fn torchserve() -> Value {
     // The adapter writes the settings, and the image's entry point evaluates its arguments.
-    let script = r#"until test -e "$TS_CONFIG_FILE"; do sleep 1; done; exec torchserve --foreground --start"#;
+    let script = concat!(
+        r#"until test -e "$TS_CONFIG_FILE"; do sleep 1; done; "#,
+        "exec torchserve --foreground --start"
+    );
     let env = [variable(
         "TS_CONFIG_FILE",
         "/models/_torchserve_models/mmconfig.properties",
     )];
-    let server = json!({"name": "torchserve", "image": "pytorch/torchserve:0.7.1-cpu", "args": [script], "env": env});
+    let server = json!({
+        "name": "torchserve",
+        "image": "pytorch/torchserve:0.7.1-cpu",
+        "args": [script],
+        "env": env,
+    });
     runtime("torchserve-0.x", [7071, 7070], &[], "pytorch-mar:0", server)
 }
 
 fn triton() -> Value {
-    let script = "store=/models/_triton_models; mkdir -p $store && chmod 777 $store; \
-                  exec tritonserver --model-repository=$store --model-control-mode=explicit --allow-http=true \
-                  --allow-sagemaker=false --strict-model-config=false --strict-readiness=false";
+    let script = "store=/models/_triton_models; mkdir -p $store && chmod 777 $store; exec \
+                  tritonserver --model-repository=$store --model-control-mode=explicit \
+                  --allow-http=true --allow-sagemaker=false --strict-model-config=false \
+                  --strict-readiness=false";
     let check = json!({"command": ["curl", "-fsS", "-m9", "http://localhost:8000/v2/health/live"]});
     let server = json!({
         "name": "triton",
         "image": "nvcr.io/nvidia/tritonserver:23.04-py3",
         "command": ["/bin/sh", "-c", script],
-        "livenessProbe": {"exec": check, "initialDelaySeconds": 5, "periodSeconds": 30, "timeoutSeconds": 10},
+        "livenessProbe": {
+            "exec": check,
+            "initialDelaySeconds": 5,
+            "periodSeconds": 30,
+            "timeoutSeconds": 10,
+        },
     });
-    let formats = "keras:2 onnx:1 pytorch:1 tensorflow:1 tensorflow:2 tensorrt:7 sklearn:0? xgboost:1? lightgbm:3?";
+    let formats = "keras:2 onnx:1 pytorch:1 tensorflow:1 tensorflow:2 tensorrt:7 sklearn:0? \
+                   xgboost:1? lightgbm:3?";
     let mut triton = runtime("triton-2.x", [8001, 8001], &["grpc-v2"], formats, server);
     triton
         .at("metadata")

@@ -1,4 +1,5 @@
-//! The messages of the three methods of `mmesh.ModelMesh` that usher calls. The numbers are the protocol's.
+//! The messages of the three methods of `mmesh.ModelMesh` that usher calls. The numbers are the
+//! protocol's.
 
 use prost::{Enumeration, Message};
 
@@ -6,7 +7,8 @@ pub const SET: &str = "/mmesh.ModelMesh/setVModel";
 pub const DELETE: &str = "/mmesh.ModelMesh/deleteVModel";
 pub const STATUS: &str = "/mmesh.ModelMesh/getVModelStatus";
 
-/// A name that stands for one version of a model at a time. It is all that `DELETE` and `STATUS` take.
+/// A name that stands for one version of a model at a time. It is all that `DELETE` and `STATUS`
+/// take.
 #[derive(Clone, PartialEq, Message)]
 pub struct Alias {
     #[prost(string, tag = "1")]

@@ -89,7 +89,8 @@ impl Input {
         }
     }
 
-    /// An object that is evidently meant as one of KServe's, and would otherwise be skipped in silence.
+    /// An object that is evidently meant as one of KServe's, and would otherwise be skipped in
+    /// silence.
     fn misnamed(&self) -> Option<(&'static str, String)> {
         let version = self.object["apiVersion"].text();
         let kind = self.object["kind"].text();

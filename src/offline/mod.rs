@@ -1,4 +1,5 @@
-//! The verdicts and children of a set of files, with no cluster: the core of `usher check` and `usher render`.
+//! The verdicts and children of a set of files, with no cluster: the core of `usher check` and
+//! `usher render`.
 
 mod input;
 pub mod mermaid;
@@ -95,7 +96,8 @@ impl Inputs {
         )
     }
 
-    /// The inputs' config over `base`, which also stands in for a section that is bad or cannot be left out.
+    /// The inputs' config over `base`, which also stands in for a section that is bad or cannot be
+    /// left out.
     pub fn config(&self, base: Config, mode: Option<Mode>) -> Config {
         let mut config = match self.map(keys::CONFIG_MAP) {
             Some(map) => Config::load(&map["data"], base.site.clone(), Some(&base)),
@@ -142,7 +144,8 @@ impl Inputs {
             }) {
                 Some(kind) => warn(
                     kind,
-                    "a second object starts here and hides the first; put a line with --- between them",
+                    "a second object starts here and hides the first; put a line with --- \
+                     between them",
                 ),
                 None if input.is_checked() => input.document.repeated.iter().for_each(|key| {
                     warn(
@@ -170,7 +173,8 @@ impl Inputs {
                 warn(
                     &(start..start),
                     &format!(
-                        "{} is among the inputs already, and this would replace it; rename or remove one",
+                        "{} is among the inputs already, and this would replace it; rename or \
+                         remove one",
                         quoted(input.object.name())
                     ),
                 );

@@ -101,7 +101,8 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
-/// Indented JSON. The control characters that JSON may leave bare are escaped too, for the sake of terminals.
+/// Indented JSON. The control characters that JSON may leave bare are escaped too, for the sake of
+/// terminals.
 pub(crate) fn printable_json(value: &Value) -> String {
     let mut text = String::new();
     for c in format!("{value:#}\n").chars() {
@@ -142,7 +143,8 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
             .next()
             .unwrap_or_default();
         let start = line.floor_char_boundary(diagnostic.span.start - placed.line_start);
-        // A line is known to be one object's only if the text could be read, and no other can begin or end on it.
+        // A line is known to be one object's only if the text could be read, and no other can begin
+        // or end on it.
         let is_doubtful = diagnostic.subject.is_empty() || line.contains(['{', '}']);
         let shown = !line.is_empty()
             && line.len() < LONGEST_LINE - 4
@@ -174,8 +176,21 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
 
 pub fn json(diagnostics: &[Diagnostic], files: &[File]) -> String {
     let findings = placed(diagnostics, files).map(|placed| {
-        let Diagnostic { subject, field, message, .. } = placed.diagnostic;
-        json!({"file": placed.file.name, "line": placed.line, "column": placed.column, "severity": placed.level(), "object": subject, "field": field, "message": message})
+        let Diagnostic {
+            subject,
+            field,
+            message,
+            ..
+        } = placed.diagnostic;
+        json!({
+            "file": placed.file.name,
+            "line": placed.line,
+            "column": placed.column,
+            "severity": placed.level(),
+            "object": subject,
+            "field": field,
+            "message": message,
+        })
     });
     printable_json(&json!({"findings": findings.collect::<Value>()}))
 }
@@ -198,10 +213,18 @@ fn uri(name: &str) -> String {
 pub fn sarif(diagnostics: &[Diagnostic], files: &[File]) -> String {
     let results = placed(diagnostics, files).map(|placed| {
         let region = json!({"startLine": placed.line, "startColumn": placed.column});
-        let location = json!({"artifactLocation": {"uri": uri(&placed.file.name)}, "region": region});
+        let location = json!({
+            "artifactLocation": {"uri": uri(&placed.file.name)},
+            "region": region,
+        });
         // A single brace would start a placeholder.
         let text = placed.title().replace('{', "{{").replace('}', "}}");
-        json!({"ruleId": placed.level(), "level": placed.level(), "message": {"text": text}, "locations": [{"physicalLocation": location}]})
+        json!({
+            "ruleId": placed.level(),
+            "level": placed.level(),
+            "message": {"text": text},
+            "locations": [{"physicalLocation": location}],
+        })
     });
     let rules = [
         ("error", "The object would be refused"),
@@ -210,10 +233,16 @@ pub fn sarif(diagnostics: &[Diagnostic], files: &[File]) -> String {
     .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
     let tool =
         json!({"driver": {"name": "usher", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
-    let run = json!({"tool": tool, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>()});
-    printable_json(
-        &json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}),
-    )
+    let run = json!({
+        "tool": tool,
+        "columnKind": "unicodeCodePoints",
+        "results": results.collect::<Value>(),
+    });
+    printable_json(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [run],
+    }))
 }
 
 /// GitHub Actions' workflow commands.

@@ -17,7 +17,8 @@ use std::{collections::BTreeSet, sync::Arc};
 /// Workloads, their URLs, the routes to those, and the routes' status.
 const ROUNDS: usize = 4;
 
-/// Plans a service or a graph until nothing more follows, and gives it the status that it would then have.
+/// Plans a service or a graph until nothing more follows, and gives it the status that it would
+/// then have.
 pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
     let plan = render::planner(kind);
     // Knative's domain is the one that has no selector.
@@ -51,7 +52,8 @@ pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
     last
 }
 
-/// The children of a namespace with these models, each of which gets the address that it would have once loaded.
+/// The children of a namespace with these models, each of which gets the address that it would have
+/// once loaded.
 pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> Vec<Value> {
     let models: Vec<_> = objects
         .iter()
@@ -98,7 +100,14 @@ fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Val
     match kind {
         Kind::Deployment => json!({"availableReplicas": 1, "conditions": all_true(&["Available"])}),
         Kind::HttpRoute => {
-            json!({"parents": [{"parentRef": child["spec"]["parentRefs"][0], "conditions": all_true(&["Accepted"])}]})
+            json!({
+                "parents": [
+                    {
+                        "parentRef": child["spec"]["parentRefs"][0],
+                        "conditions": all_true(&["Accepted"]),
+                    },
+                ],
+            })
         }
         Kind::KnativeService => {
             let private = child.label(keys::KNATIVE_VISIBILITY) == Some(keys::CLUSTER_LOCAL);
@@ -109,7 +118,8 @@ fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Val
             } else {
                 format!("{name}.{namespace}.{domain}")
             };
-            // Knative names the revision. A first one takes all the traffic, whatever share is asked for later ones.
+            // Knative names the revision. A first one takes all the traffic, whatever share is
+            // asked for later ones.
             let revision = format!("{name}-00001");
             json!({
                 "url": format!("http://{host}"),
@@ -123,7 +133,8 @@ fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Val
     }
 }
 
-/// What a plan writes, for `kubectl apply`. An owner that was never stored has no uid, so nothing can refer to it.
+/// What a plan writes, for `kubectl apply`. An owner that was never stored has no uid, so nothing
+/// can refer to it.
 pub fn objects(plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
     let mut all: Vec<Value> = plan
         .config_maps
@@ -145,14 +156,20 @@ pub fn objects(plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
     all
 }
 
-/// A workload's pod as it leaves admission. Knative adds its queue proxy before that, which is not shown.
+/// A workload's pod as it leaves admission. Knative adds its queue proxy before that, which is not
+/// shown.
 pub fn pod(
     workload: &Value,
     config: &Config,
     facts: &dyn Facts,
 ) -> Option<Result<Value, Obstacle>> {
     let template = workload["spec"].get("template")?;
-    let mut pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": template["metadata"], "spec": template["spec"]});
+    let mut pod = json!({
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": template["metadata"],
+        "spec": template["spec"],
+    });
     pod.at("metadata")
         .extend_with(&json!({"name": workload.name(), "namespace": workload.namespace()}));
     for key in [

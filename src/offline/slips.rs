@@ -1,4 +1,5 @@
-//! Mistakes in a file that no hook ever sees: the API server refuses them first, or kubectl hides them.
+//! Mistakes in a file that no hook ever sees: the API server refuses them first, or kubectl hides
+//! them.
 
 use crate::api::{FieldPath, Findings, Json, names, quoted};
 use serde_json::Value;
@@ -31,7 +32,8 @@ pub fn metadata(object: &Value, out: &mut Findings) {
             || !is_label_value(name)
             || value.filled().is_some_and(|value| !is_label_value(value))
         {
-            let rule = "a label's name and value have at most 63 letters, digits, and inner - _ or .; change it, or use an annotation";
+            let rule = "a label's name and value have at most 63 letters, digits, and inner - _ \
+                        or .; change it, or use an annotation";
             out.deny(at.field("labels").field(key), rule);
         }
     }

@@ -25,7 +25,13 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
             let mut calls = path(r"^/inference\.GRPCInferenceService/.*$");
             calls.set(
                 "headers",
-                json!([{"type": "RegularExpression", "name": "content-type", "value": "^application/grpc.*"}]),
+                json!([
+                    {
+                        "type": "RegularExpression",
+                        "name": "content-type",
+                        "value": "^application/grpc.*",
+                    },
+                ]),
             );
             rules.extend([
                 rule(routing, target, calls, grpc)?,
@@ -64,7 +70,12 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
             .service_label_disallowed_list,
     );
     let (namespace, gateway) = config.gateway();
-    let parent = json!({"group": Kind::HttpRoute.group(), "kind": "Gateway", "namespace": namespace, "name": gateway});
+    let parent = json!({
+        "group": Kind::HttpRoute.group(),
+        "kind": "Gateway",
+        "namespace": namespace,
+        "name": gateway,
+    });
     let mut route = child(
         Kind::HttpRoute,
         name,
@@ -101,7 +112,16 @@ fn rest_and_grpc_ports(routing: &Routing<'_>, role: Role) -> Option<(i64, i64)> 
 fn rule(routing: &Routing<'_>, role: Role, matcher: Value, port: i64) -> Result<Value, Obstacle> {
     let name = routing.service.name();
     let namespace = routing.service.namespace();
-    let backend = |name: &str, weight: i64| json!({"group": "", "kind": "Service", "name": name, "namespace": namespace, "port": port, "weight": weight});
+    let backend = |name: &str, weight: i64| {
+        json!({
+            "group": "",
+            "kind": "Service",
+            "name": name,
+            "namespace": namespace,
+            "port": port,
+            "weight": weight,
+        })
+    };
     let exposes_port = |canary: &str| {
         let live = routing.observed.get(Kind::Service, canary);
         live.is_some_and(|service| {
@@ -127,7 +147,10 @@ fn rule(routing: &Routing<'_>, role: Role, matcher: Value, port: i64) -> Result<
             .iter()
             .map(|(canary, share)| backend(canary, *share)),
     );
-    let headers = json!([{"name": "KServe-Isvc-Name", "value": name}, {"name": "KServe-Isvc-Namespace", "value": namespace}]);
+    let headers = json!([
+        {"name": "KServe-Isvc-Name", "value": name},
+        {"name": "KServe-Isvc-Namespace", "value": namespace},
+    ]);
     let mut rule = json!({
         "matches": [matcher],
         "filters": [{"type": "RequestHeaderModifier", "requestHeaderModifier": {"set": headers}}],

@@ -43,7 +43,8 @@ pub fn valid_host(
     let host = public_host(name, namespace, labels, annotations, config)?;
     if !names::is_host(&host) {
         let message = format!(
-            "the config's domainTemplate gives {}, which is no host name; add the labels or annotations that it uses",
+            "the config's domainTemplate gives {}, which is no host name; add the labels or \
+             annotations that it uses",
             quoted(&host)
         );
         return Err(unpublishable(message));
@@ -51,8 +52,8 @@ pub fn valid_host(
     Ok(host)
 }
 
-/// Says so if a service in Standard mode would be routed at a host that another has. The other is not named, since it may
-/// be in another namespace.
+/// Says so if a service in Standard mode would be routed at a host that another has. The other is
+/// not named, since it may be in another namespace.
 pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     let config = cx.config.ingress.get().ok()?;
     if config.disable_ingress_creation

@@ -9,8 +9,9 @@ use crate::api::{
 use serde_json::{Value, json};
 
 pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
-    // Each rule is a host (a component's, or the service's own) and a backend. With a transformer, KServe sends the
-    // transformer's host to the explainer and the predictor; callers may depend on it, so it stays.
+    // Each rule is a host (a component's, or the service's own) and a backend. With a transformer,
+    // KServe sends the transformer's host to the explainer and the predictor; callers may depend on
+    // it, so it stays.
     let rules: &[_] = match (routing.has(Transformer), routing.has(Explainer)) {
         (true, true) => &[
             (Some(Transformer), Explainer),
@@ -22,11 +23,21 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         (false, false) => &[(None, Predictor)],
     };
     let service = routing.service;
-    let rules = rules.iter().chain([&(Some(Predictor), Predictor)]).map(|(host, backend)| {
-        let host = routing.host(&host.map_or_else(|| service.name().to_owned(), |role| routing.backend(role)))?;
-        let backend = json!({"service": {"name": routing.backend(*backend), "port": {"number": 80}}});
-        Ok(json!({"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}}))
-    });
+    let rules = rules
+        .iter()
+        .chain([&(Some(Predictor), Predictor)])
+        .map(|(host, backend)| {
+            let host = routing.host(
+                &host.map_or_else(|| service.name().to_owned(), |role| routing.backend(role)),
+            )?;
+            let backend = json!({
+                "service": {"name": routing.backend(*backend), "port": {"number": 80}},
+            });
+            Ok(json!({
+                "host": host,
+                "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]},
+            }))
+        });
     let mut ingress = child(
         Kind::Ingress,
         service.name(),

@@ -1,4 +1,5 @@
-//! The service's own host in Knative mode: a VirtualService that hands requests to Knative's gateway, and a name for it.
+//! The service's own host in Knative mode: a VirtualService that hands requests to Knative's
+//! gateway, and a name for it.
 
 use super::{
     child, hosts,
@@ -30,7 +31,8 @@ fn authority(host: &str) -> Value {
     json!({"regex": format!(r"^{}(?::\d{{1,5}})?$", host.replace('.', r"\."))})
 }
 
-/// The host under the additional domains. Knative's own domain tells where the part to replace begins.
+/// The host under the additional domains. Knative's own domain tells where the part to replace
+/// begins.
 fn additional_hosts(routing: &Routing<'_>, host: &str) -> Result<Vec<String>, Obstacle> {
     let config = routing.config()?;
     if config.additional_ingress_domains.is_empty() {
@@ -99,7 +101,11 @@ pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obsta
         });
         let destination =
             json!({"host": config.knative_local_gateway_service, "port": {"number": 80}});
-        let mut rule = json!({"match": matchers, "route": [{"destination": destination, "weight": 100}], "headers": {"request": {"set": headers}}});
+        let mut rule = json!({
+            "match": matchers,
+            "route": [{"destination": destination, "weight": 100}],
+            "headers": {"request": {"set": headers}},
+        });
         rule.set_some("rewrite", rewrite);
         rule
     };

@@ -118,9 +118,16 @@ pub fn component(
         "tag",
         (workload.annotations[keys::TAG_ROUTING] == "true").then_some("latest"),
     );
-    let previous = split.filter(|(percent, _)| *percent < 100).map(|(percent, revision)| {
-        json!({"revisionName": revision, "latestRevision": false, "percent": 100_i64.saturating_sub(percent), "tag": "prev"})
-    });
+    let previous = split
+        .filter(|(percent, _)| *percent < 100)
+        .map(|(percent, revision)| {
+            json!({
+                "revisionName": revision,
+                "latestRevision": false,
+                "percent": 100_i64.saturating_sub(percent),
+                "tag": "prev",
+            })
+        });
     service.at("spec").set(
         "traffic",
         [latest].into_iter().chain(previous).collect::<Value>(),

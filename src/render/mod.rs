@@ -1,7 +1,8 @@
 //! From an object to its children and status.
 //!
-//! A plan is a function of the object, the config, the facts and the children as last seen. The controller applies
-//! it and plans again until nothing is left to write, so a route that waits for a workload needs no state of its own.
+//! A plan is a function of the object, the config, the facts and the children as last seen. The
+//! controller applies it and plans again until nothing is left to write, so a route that waits for
+//! a workload needs no state of its own.
 
 pub mod drift;
 mod gateway;
@@ -46,8 +47,8 @@ pub struct Observed {
     pub children: BTreeMap<ChildId, Value>,
     /// The service's pods, or `None` if they cannot be read.
     pub pods: Option<Vec<Value>>,
-    /// The children that could not be written, and why. A verdict that is true is a setback: a passing fault of the
-    /// cluster's, which makes nothing unready.
+    /// The children that could not be written, and why. A verdict that is true is a setback: a
+    /// passing fault of the cluster's, which makes nothing unready.
     pub failures: BTreeMap<ChildId, Verdict>,
     /// In RFC 3339.
     pub now: String,
@@ -75,7 +76,8 @@ impl Observed {
             .find(|failure| failure.is_true() || failure.reason == Observed::NOT_DELETED)
     }
 
-    /// Whether a child names a sibling that could not be made. Whatever has that name may be a stranger's.
+    /// Whether a child names a sibling that could not be made. Whatever has that name may be a
+    /// stranger's.
     pub(crate) fn is_astray(&self, kind: Kind, child: &Value) -> bool {
         let is_missing =
             |id: &ChildId| self.failures.contains_key(id) && !self.children.contains_key(id);
@@ -157,7 +159,8 @@ impl Plan {
         plan
     }
 
-    /// Says that the status is this generation's. After a setback it is not: the edit has yet to reach the children.
+    /// Says that the status is this generation's. After a setback it is not: the edit has yet to
+    /// reach the children.
     fn acknowledge(&mut self, object: &Value, observed: &Observed) {
         if !observed.is_set_back() {
             self.status.set_some(
@@ -178,7 +181,8 @@ impl Plan {
         all
     }
 
-    /// Holds every workload that a route will still send requests to, unless its user has `stopped` it.
+    /// Holds every workload that a route will still send requests to, unless its user has `stopped`
+    /// it.
     fn hold_backends(&mut self, observed: &Observed, stopped: &[&str]) {
         let leaving: Vec<&ChildId> = self.unwanted(observed).map(|(id, _)| id).collect();
         if leaving.is_empty() {
@@ -216,9 +220,9 @@ impl Plan {
             .map(|(_, child)| child)
     }
 
-    /// The observed children that the plan has no place for. One stays while it may be serving in place of what could
-    /// not be written. An autoscaler never does: KEDA refuses to start beside one. Nor do the mesh's
-    /// children, which are independent of each other.
+    /// The observed children that the plan has no place for. One stays while it may be serving in
+    /// place of what could not be written. An autoscaler never does: KEDA refuses to start beside
+    /// one. Nor do the mesh's children, which are independent of each other.
     pub fn unwanted<'a>(
         &'a self,
         observed: &'a Observed,
@@ -258,8 +262,8 @@ pub fn planner(kind: Kind) -> fn(&Value, &Observed, Context<'_>) -> Plan {
 
 pub fn missing_api(kind: Kind) -> Verdict {
     if kind == Kind::KnativeService {
-        let message = "Knative Serving is not installed; install it, or create this object anew with the annotation \
-                       serving.kserve.io/deploymentMode: Standard";
+        let message = "Knative Serving is not installed; install it, or create this object anew \
+                       with the annotation serving.kserve.io/deploymentMode: Standard";
         return Verdict::no(KNATIVE_MISSING, message);
     }
     Verdict::no(

@@ -22,7 +22,8 @@ struct Layout {
     worker_gpus: i64,
 }
 
-/// Spreads `total` GPUs over Ray nodes. A count of zero means that the user asked for none in particular.
+/// Spreads `total` GPUs over Ray nodes. A count of zero means that the user asked for none in
+/// particular.
 fn ray_layout(total: i64, head: i64, worker: i64) -> Layout {
     if worker <= 0 {
         let head = head.max(1);
@@ -124,7 +125,8 @@ pub fn split(
         .saturating_add(layout.worker_gpus.saturating_mul(layout.nodes - 1));
     if available < pipeline * tensor {
         let message = format!(
-            "the parallel sizes need {} GPUs, but the nodes would have {available}; request more on the head",
+            "the parallel sizes need {} GPUs, but the nodes would have {available}; request more \
+             on the head",
             pipeline * tensor
         );
         return Err(Obstacle::new("InvalidGPUAllocation", at, message));

@@ -182,10 +182,11 @@ pub fn pod(
         })?;
     }
     if escaped {
-        resolver
-            .out
-            .oddities
-            .warn(at, "a template's value holds < > & ' \" or +, which reach the server as HTML entities; avoid them");
+        resolver.out.oddities.warn(
+            at,
+            "a template's value holds < > & ' \" or +, which reach the server as HTML entities; \
+             avoid them",
+        );
     }
     tag_image(
         &mut containers[0],

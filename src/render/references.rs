@@ -1,4 +1,5 @@
-//! What a child names among its siblings. It acts on whatever has that name, even a stranger's object.
+//! What a child names among its siblings. It acts on whatever has that name, even a stranger's
+//! object.
 
 use super::ChildId;
 use crate::api::{Json, Kind, keys, names};

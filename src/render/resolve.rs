@@ -1,4 +1,5 @@
-//! From a service's components to their pods. This is the part of rendering that can fail, and admission tries it.
+//! From a service's components to their pods. This is the part of rendering that can fail, and
+//! admission tries it.
 
 use super::{Context, multinode, predictor, union};
 use crate::{
@@ -36,7 +37,8 @@ pub(super) const SETTINGS: &[&str] = &[
 ];
 
 pub(super) const MOST_CANARIES: usize = 100;
-/// A workload's labels and annotations go on its Deployment, its pods, its Service and its autoscaler.
+/// A workload's labels and annotations go on its Deployment, its pods, its Service and its
+/// autoscaler.
 const COPIES_OF_MARKS: usize = 4;
 
 /// One set of pods, before it is dressed as a Deployment or a Knative Service.
@@ -372,9 +374,11 @@ impl Resolver<'_> {
                 let forced = flag == "--http_port" && component.role == Role::Explainer;
                 if given && forced {
                     let at = component.path().field("containers").index(0).field("args");
-                    self.out
-                        .oddities
-                        .warn(at, "--http_port 8080 is always added after these; remove yours and listen on 8080");
+                    self.out.oddities.warn(
+                        at,
+                        "--http_port 8080 is always added after these; remove yours and listen \
+                         on 8080",
+                    );
                 }
                 if let Some(value) = value.filter(|_| !given || forced) {
                     container.list("args").extend([flag.into(), value.into()]);
@@ -564,7 +568,8 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// Names a pod and gives it its marks: the runtime's, under the service's, under the component's.
+    /// Names a pod and gives it its marks: the runtime's, under the service's, under the
+    /// component's.
     fn dress(
         &self,
         component: Component<'_>,

@@ -79,7 +79,8 @@ impl Routing<'_> {
         shared_annotations(self.service, self.mode, self.cx)
     }
 
-    /// The first of these components that exists and is not ready. A route to it would drop requests.
+    /// The first of these components that exists and is not ready. A route to it would drop
+    /// requests.
     fn awaited(&self, roles: &[Role]) -> Option<Verdict> {
         roles
             .iter()
@@ -254,8 +255,9 @@ impl Routing<'_> {
             );
         }
         if lacks_istio {
-            let message = "Istio is not installed, so the service is reached at its component's URL; \
-                           set disableIstioVirtualHost in the ingress config if that is intended";
+            let message = "Istio is not installed, so the service is reached at its component's \
+                           URL; set disableIstioVirtualHost in the ingress config if that is \
+                           intended";
             verdict = Verdict::new(verdict.state, ISTIO_MISSING, message);
         }
         Ok(Outcome::of(failure, verdict))

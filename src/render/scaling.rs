@@ -31,7 +31,8 @@ pub fn scaler(workload: &Workload) -> Result<Scaler, Obstacle> {
 pub fn replicas(workload: &Workload, scaler: Scaler, observed: &Observed) -> Option<i64> {
     match scaler {
         Scaler::None => Some(workload.settings["minReplicas"].as_i64().unwrap_or(1)),
-        // An HPA does nothing for a Deployment with no replicas. That is also how people pause one, which is respected.
+        // An HPA does nothing for a Deployment with no replicas. That is also how people pause one,
+        // which is respected.
         Scaler::Hpa => {
             let idle = observed
                 .get(Kind::Deployment, &workload.name)
@@ -84,7 +85,12 @@ fn metrics(workload: &Workload) -> &[Value] {
 
 fn horizontal(workload: &Workload) -> Value {
     let settings = &workload.settings;
-    let metric = |name: &str, target: Value| json!({"type": "Resource", "resource": {"name": name, "target": target}});
+    let metric = |name: &str, target: Value| {
+        json!({
+            "type": "Resource",
+            "resource": {"name": name, "target": target},
+        })
+    };
     let utilization = |percent: i64| json!({"type": "Utilization", "averageUtilization": percent});
     let cpu = |percent: &Value| {
         metric(
@@ -149,7 +155,12 @@ fn scaled_object(workload: &Workload, namespace: &str, cx: Context<'_>) -> Resul
         .map(|metric| trigger(metric, workload, namespace, cx))
         .collect();
     let (min, max) = bounds(workload, 0);
-    let mut spec = json!({"scaleTargetRef": {"name": workload.name}, "minReplicaCount": min, "maxReplicaCount": max, "triggers": triggers?});
+    let mut spec = json!({
+        "scaleTargetRef": {"name": workload.name},
+        "minReplicaCount": min,
+        "maxReplicaCount": max,
+        "triggers": triggers?,
+    });
     let config = cx.config.autoscaler.get()?;
     let windows = [
         ("scaleDown", &config.scale_down_stabilization_window_seconds),
@@ -199,7 +210,11 @@ fn trigger(
             let address = source["serverAddress"]
                 .filled()
                 .unwrap_or(&cx.config.collector.get()?.metric_scaler_endpoint);
-            let mut metadata = json!({"metricQuery": query, "targetValue": spelled(&target["value"]), "scalerAddress": address});
+            let mut metadata = json!({
+                "metricQuery": query,
+                "targetValue": spelled(&target["value"]),
+                "scalerAddress": address,
+            });
             metadata.set_some("operationOverTime", source["operationOverTime"].clone());
             json!({"type": "external", "metadata": metadata})
         }
@@ -274,7 +289,11 @@ pub fn collector(
             .as_str()
             .unwrap_or("8080")
     );
-    let job = json!({"job_name": "otel-collector", "scrape_interval": config.scrape_interval, "static_configs": [{"targets": [target]}]});
+    let job = json!({
+        "job_name": "otel-collector",
+        "scrape_interval": config.scrape_interval,
+        "static_configs": [{"targets": [target]}],
+    });
     let statements = ["namespace", "deployment", "pod"]
         .map(|key| format!("set(attributes[\"{key}\"], resource.attributes[\"k8s.{key}.name\"])"));
     let processors = ["resourcedetection/env", "transform", "filter/metrics"];
@@ -282,11 +301,29 @@ pub fn collector(
         "receivers": {"prometheus": {"config": {"scrape_configs": [job]}}},
         "processors": {
             processors[0]: {"detectors": ["env"], "timeout": "2s", "override": false},
-            processors[1]: {"metric_statements": [{"context": "datapoint", "statements": statements}]},
-            processors[2]: {"metrics": {"include": {"match_type": "strict", "metric_names": names}}},
+            processors[1]: {
+                "metric_statements": [{"context": "datapoint", "statements": statements}],
+            },
+            processors[2]: {
+                "metrics": {"include": {"match_type": "strict", "metric_names": names}},
+            },
         },
-        "exporters": {"otlp": {"endpoint": config.metric_receiver_endpoint, "compression": "none", "tls": {"insecure": true}}},
-        "service": {"pipelines": {"metrics": {"receivers": ["prometheus"], "processors": processors, "exporters": ["otlp"]}}},
+        "exporters": {
+            "otlp": {
+                "endpoint": config.metric_receiver_endpoint,
+                "compression": "none",
+                "tls": {"insecure": true},
+            },
+        },
+        "service": {
+            "pipelines": {
+                "metrics": {
+                    "receivers": ["prometheus"],
+                    "processors": processors,
+                    "exporters": ["otlp"],
+                },
+            },
+        },
     });
     let mut collector = child(
         Kind::Collector,
@@ -295,7 +332,8 @@ pub fn collector(
         &Value::Null,
         &workload.annotations,
     );
-    // KServe writes these empty sections, and the CRD fills them with defaults that the operator then reads.
+    // KServe writes these empty sections, and the CRD fills them with defaults that the operator
+    // then reads.
     collector.set(
         "spec",
         json!({
@@ -307,7 +345,11 @@ pub fn collector(
             "ingress": {"route": {}},
             "observability": {"metrics": {}},
             "podDnsConfig": {},
-            "targetAllocator": {"observability": {"metrics": {}}, "prometheusCR": {}, "resources": {}},
+            "targetAllocator": {
+                "observability": {"metrics": {}},
+                "prometheusCR": {},
+                "resources": {},
+            },
         }),
     );
     Ok(Some((Kind::Collector, collector)))

@@ -159,8 +159,9 @@ impl Planner<'_> {
         self.summarize(resolved.components.is_empty());
     }
 
-    /// With `disable-auto-update`, a service that has been ready is left as it runs. A pod that fails for a moment does
-    /// not lift that, or the update would arrive at the worst time; editing the unready service does.
+    /// With `disable-auto-update`, a service that has been ready is left as it runs. A pod that
+    /// fails for a moment does not lift that, or the update would arrive at the worst time; editing
+    /// the unready service does.
     fn is_frozen(&self) -> bool {
         let service = self.service;
         let status = &self.service["status"];
@@ -214,13 +215,25 @@ impl Planner<'_> {
                 .cx
                 .facts
                 .object(Kind::ConfigMap, &self.cx.config.site.home, source);
-            let bundle = found.certain()?.and_then(|map| map["data"]["cabundle.crt"].filled()).ok_or_else(|| {
-                let message = format!("the CA bundle's ConfigMap {} is missing or has no cabundle.crt; ask the cluster's administrator to add it", quoted(source));
-                Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
-            })?;
+            let bundle = found
+                .certain()?
+                .and_then(|map| map["data"]["cabundle.crt"].filled())
+                .ok_or_else(|| {
+                    let message = format!(
+                        "the CA bundle's ConfigMap {} is missing or has no cabundle.crt; ask the \
+                         cluster's administrator to add it",
+                        quoted(source)
+                    );
+                    Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
+                })?;
             let metadata =
                 json!({"name": keys::GLOBAL_CA_BUNDLE, "namespace": service.namespace()});
-            let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"cabundle.crt": bundle}});
+            let object = json!({
+                "apiVersion": "v1",
+                "kind": "ConfigMap",
+                "metadata": metadata,
+                "data": {"cabundle.crt": bundle},
+            });
             self.plan.config_maps.push(ConfigMap {
                 object,
                 create_only: false,
@@ -390,7 +403,8 @@ impl Planner<'_> {
         Ok(failure.unwrap_or_else(|| workload::knative(name, live, "Ready")))
     }
 
-    /// Returns the canaries that can take their share. One that cannot does not make the service unready.
+    /// Returns the canaries that can take their share. One that cannot does not make the service
+    /// unready.
     fn canaries(&mut self, resolved: &Resolved) -> Vec<(String, i64)> {
         self.plan.status.unset("canaryStatuses");
         let mut shares = Vec::new();
@@ -426,10 +440,11 @@ impl Planner<'_> {
                 .as_i64()
                 .unwrap_or(0)
                 .clamp(0, 100);
-            self.plan
-                .status
-                .list("canaryStatuses")
-                .push(json!({"name": canary.spec["name"].text(), "ready": ready, "trafficPercent": share}));
+            self.plan.status.list("canaryStatuses").push(json!({
+                "name": canary.spec["name"].text(),
+                "ready": ready,
+                "trafficPercent": share,
+            }));
             verdicts.push(fault.unwrap_or_else(|| match ready {
                 true => Verdict::new(State::True, "AllCanariesReady", ""),
                 false => Verdict::no(

@@ -183,7 +183,11 @@ fn service(
 fn service_port(port: &Value) -> Value {
     let name = port["name"].text();
     let number = &port["containerPort"];
-    let mut exposed = json!({"port": number, "targetPort": number, "protocol": port["protocol"].filled().unwrap_or("TCP")});
+    let mut exposed = json!({
+        "port": number,
+        "targetPort": number,
+        "protocol": port["protocol"].filled().unwrap_or("TCP"),
+    });
     exposed.set_some("name", port["name"].clone());
     exposed.set_some(
         "appProtocol",

@@ -18,7 +18,10 @@ fn config(gateways: bool) -> Config {
 
 fn iris() -> Value {
     let model = json!({"modelFormat": {"name": "sklearn"}, "storageUri": "s3://models/iris"});
-    json!({"metadata": {"name": "iris", "namespace": "team", "generation": 2}, "spec": {"predictor": {"model": model}}})
+    json!({
+        "metadata": {"name": "iris", "namespace": "team", "generation": 2},
+        "spec": {"predictor": {"model": model}},
+    })
 }
 
 fn plan(service: &Value, observed: &Observed, config: &Config) -> Plan {
@@ -42,7 +45,10 @@ fn running(service: &Value, config: &Config) -> Observed {
     for (kind, mut child) in
         offline::simulate::settle(Kind::InferenceService, &mut service.clone(), cx).children
     {
-        let conditions = json!([{"type": "Available", "status": "True"}, {"type": "Accepted", "status": "True"}]);
+        let conditions = json!([
+            {"type": "Available", "status": "True"},
+            {"type": "Accepted", "status": "True"},
+        ]);
         let parents =
             json!([{"parentRef": child["spec"]["parentRefs"][0], "conditions": conditions}]);
         child.set(
@@ -136,7 +142,10 @@ fn an_hpa_gets_a_pod_to_start_from_unless_a_person_paused_it() {
         let mut observed = running(&service, &config);
         let live = child_mut(&mut observed, Kind::Deployment, "iris-predictor");
         live["spec"]["replicas"] = 0.into();
-        live["metadata"]["managedFields"] = json!([{"manager": "usher"}, {"manager": manager, "fieldsV1": {"f:spec": {"f:replicas": {}}}}]);
+        live["metadata"]["managedFields"] = json!([
+            {"manager": "usher"},
+            {"manager": manager, "fieldsV1": {"f:spec": {"f:replicas": {}}}},
+        ]);
         let plan = plan(&service, &observed, &config);
         assert_eq!(
             plan.wanted(&(Kind::Deployment, "iris-predictor".into()))
@@ -150,7 +159,10 @@ fn an_hpa_gets_a_pod_to_start_from_unless_a_person_paused_it() {
 fn only_the_named_gateway_decides_a_route() {
     let config = config(true);
     let mut observed = running(&iris(), &config);
-    let former = json!({"parentRef": {"name": "former"}, "conditions": [{"type": "Accepted", "status": "False"}]});
+    let former = json!({
+        "parentRef": {"name": "former"},
+        "conditions": [{"type": "Accepted", "status": "False"}],
+    });
     child_mut(&mut observed, Kind::HttpRoute, "iris")["status"]
         .list("parents")
         .push(former);

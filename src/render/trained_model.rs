@@ -1,4 +1,5 @@
-//! The plan for the TrainedModels of one parent. They share its memory and its ConfigMap, so they are planned together.
+//! The plan for the TrainedModels of one parent. They share its memory and its ConfigMap, so they
+//! are planned together.
 
 use crate::{
     api::{
@@ -37,7 +38,8 @@ pub struct ModelPlan {
     pub listed: Option<bool>,
 }
 
-/// The parent whose list may hold the model. After `spec.inferenceService` is edited it is still the old one, which lets go first.
+/// The parent whose list may hold the model. After `spec.inferenceService` is edited it is still
+/// the old one, which lets go first.
 pub fn holder(model: &Value) -> &str {
     model
         .label(keys::PARENT)
@@ -52,7 +54,8 @@ fn is_leaving(model: &Value) -> bool {
     model.is_terminating() || model["spec"]["inferenceService"] != holder(model)
 }
 
-/// One plan for each of `models`, which are those of one holder, oldest first. `trouble` is why the list cannot be written.
+/// One plan for each of `models`, which are those of one holder, oldest first. `trouble` is why the
+/// list cannot be written.
 pub fn plan(
     models: &[Value],
     parent: Option<&Value>,
@@ -175,10 +178,12 @@ fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
     let ready = Verdict::ready(&parent["status"]).is_true();
     let unready = format!("The InferenceService {name} is not ready; see its status");
     let single = format!(
-        "The InferenceService {name} serves one model; remove its storage settings, or choose another"
+        "The InferenceService {name} serves one model; remove its storage settings, or choose \
+         another"
     );
     let full = format!(
-        "The models need {needed} of memory, and the predictor of {name} has a limit of {limit}; raise it"
+        "The models need {needed} of memory, and the predictor of {name} has a limit of {limit}; \
+         raise it"
     );
     [
         (
@@ -196,7 +201,8 @@ fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
     ]
 }
 
-/// The parent's `models.json` after the plans, or `None` if it says the same already. Entries that belong to no model stay.
+/// The parent's `models.json` after the plans, or `None` if it says the same already. Entries that
+/// belong to no model stay.
 pub fn listing(current: &str, models: &[Value], plans: &[ModelPlan]) -> Option<String> {
     let parsed: Value = serde_json::from_str(current).unwrap_or_default();
     let before: BTreeMap<&str, Value> = parsed

@@ -14,7 +14,8 @@ use tokio_util::sync::CancellationToken;
 /// An update carries two objects, and the API server takes 3 MiB for each.
 pub const LARGEST: usize = 8 << 20;
 const DEADLINE: Duration = Duration::from_secs(10);
-/// Ordinary reviews are below this and need no part of the budget, so large ones cannot crowd them out.
+/// Ordinary reviews are below this and need no part of the budget, so large ones cannot crowd them
+/// out.
 const FREE: usize = 64 << 10;
 /// An oversized body is read to its end, up to here, or its sender would not get to see the answer.
 const MOST_DISCARDED: usize = 128 << 20;
@@ -48,7 +49,8 @@ impl Received {
     fn push(&mut self, data: &[u8], declared: Option<usize>) {
         let length = self.bytes.len() + data.len();
         if self.fault.is_none() && length > self.bytes.capacity() {
-            // All at once where that can be, since growing in steps leaves each earlier copy with the allocator.
+            // All at once where that can be, since growing in steps leaves each earlier copy with
+            // the allocator.
             let most = if length > FREE { LARGEST } else { FREE };
             self.fault = self
                 .make_room(declared.unwrap_or(2 * length).min(most).max(length))

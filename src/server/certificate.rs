@@ -1,7 +1,7 @@
 //! Serves the newest valid key pair found in the certificate directory.
 //!
-//! The kubelet updates a Secret by swapping a symlink, so the directory is watched and not the files.
-//! A pair that fails to load is logged, and the last good one stays in use.
+//! The kubelet updates a Secret by swapping a symlink, so the directory is watched and not the
+//! files. A pair that fails to load is logged, and the last good one stays in use.
 
 use crate::{
     install::authority::{CERTIFICATE_FILE, KEY_FILE, expiry},
@@ -48,7 +48,8 @@ impl Certificate {
         self.0.load().is_some()
     }
 
-    /// Serves this pair from now on, if it is sound. The errors leave out the parser's words, which may quote the key.
+    /// Serves this pair from now on, if it is sound. The errors leave out the parser's words, which
+    /// may quote the key.
     pub fn offer(&self, chain: &[u8], key: &[u8]) -> Result<(), String> {
         let chain = CertificateDer::pem_slice_iter(without_bom(chain))
             .collect::<Result<Vec<_>, _>>()
@@ -64,7 +65,10 @@ impl Certificate {
         )?;
         self.0.store(Some(Arc::new(pair)));
         METRICS.certificate_expiry.set(expiry);
-        tracing::info!(expires = %jiff::Timestamp::from_second(expiry).unwrap_or_default(), "serving a new certificate");
+        tracing::info!(
+            expires = %jiff::Timestamp::from_second(expiry).unwrap_or_default(),
+            "serving a new certificate"
+        );
         Ok(())
     }
 
@@ -98,7 +102,12 @@ impl Certificate {
                     .and_then(|(chain, key)| self.offer(&chain, &key))
                 {
                     METRICS.certificate_errors.inc();
-                    tracing::error!(directory = %directory.display(), problem, keeping_previous = self.is_loaded(), "cannot load the certificate");
+                    tracing::error!(
+                        directory = %directory.display(),
+                        problem,
+                        keeping_previous = self.is_loaded(),
+                        "cannot load the certificate"
+                    );
                 }
                 last = Some(files);
             }

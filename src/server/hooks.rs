@@ -33,7 +33,8 @@ use serde_json::Value;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
 use tokio::sync::Semaphore;
 
-/// A review takes several times the footprint of its text. Those above this are judged one at a time.
+/// A review takes several times the footprint of its text. Those above this are judged one at a
+/// time.
 const LARGE: usize = MIB;
 /// No shorter text has such a footprint.
 const SURELY_SMALL: usize = 8 << 10;
@@ -123,7 +124,8 @@ impl Handler {
             }
         };
         self.seconds.observe(started.elapsed().as_secs_f64());
-        // The API server shows a user the message only if it comes in a review with the request's uid.
+        // The API server shows a user the message only if it comes in a review with the request's
+        // uid.
         let answer = outcome.or_else(|(code, message)| {
             tracing::warn!(webhook = self.hook.path, code = code.as_u16(), "{message}");
             Envelope::salvage(&received.bytes)
@@ -196,7 +198,8 @@ impl Handler {
         Ok(verdict.answer)
     }
 
-    /// The objects are parsed for each attempt, so that a review that waits for a Secret holds only its text.
+    /// The objects are parsed for each attempt, so that a review that waits for a Secret holds only
+    /// its text.
     fn decide(
         &self,
         review: &Review<'_>,

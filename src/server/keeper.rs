@@ -1,6 +1,8 @@
-//! `--own-certificates`: keeps the shared Secret and the registrations current, and serves what the Secret holds.
+//! `--own-certificates`: keeps the shared Secret and the registrations current, and serves what the
+//! Secret holds.
 //!
-//! Every replica does this. A write names the version that was read, so of two that race one wins and the other takes its result.
+//! Every replica does this. A write names the version that was read, so of two that race one wins
+//! and the other takes its result.
 
 use super::certificate::Certificate;
 use crate::{
@@ -30,12 +32,13 @@ enum KeepError {
     )]
     Unusable(#[from] rcgen::Error),
     #[error(
-        "the CA in the Secret {SECRET} is missing or damaged, so no certificate can be made; run usher install again"
+        "the CA in the Secret {SECRET} is missing or damaged, so no certificate can be made; run \
+         usher install again"
     )]
     NoAuthority,
     #[error(
-        "the Secret {SECRET} holds a certificate that the API server is not known to trust, so the last one stays in use; \
-         run usher install again"
+        "the Secret {SECRET} holds a certificate that the API server is not known to trust, so \
+         the last one stays in use; run usher install again"
     )]
     Untrusted,
     #[error("{0}")]

@@ -36,11 +36,13 @@ const HTTP_2_WEIGHT: usize = 12;
 const ANSWER_OVERHEAD: usize = 2 << 10;
 const HANDSHAKE: Duration = Duration::from_secs(5);
 const FIRST_REQUEST: Duration = Duration::from_secs(10);
-/// Longer than the 90 seconds for which the API server keeps an idle connection, so that it is the one to close.
+/// Longer than the 90 seconds for which the API server keeps an idle connection, so that it is the
+/// one to close.
 const IDLE: Duration = Duration::from_secs(120);
 const DRAIN: Duration = Duration::from_secs(20);
 
-/// The budget of one port. Past each limit but `streams`, the connection that has held its part longest is closed.
+/// The budget of one port. Past each limit but `streams`, the connection that has held its part
+/// longest is closed.
 #[derive(Clone, Copy)]
 pub struct Limits {
     /// Apart from the connections, so that those who never speak cannot push out those who do.
@@ -73,7 +75,8 @@ impl Limits {
     }
 }
 
-/// The two steps of a shutdown. Between them, endpoints are updated and new connections are still taken.
+/// The two steps of a shutdown. Between them, endpoints are updated and new connections are still
+/// taken.
 #[derive(Clone, Default)]
 pub struct Shutdown {
     pub begun: CancellationToken,

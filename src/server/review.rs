@@ -1,4 +1,5 @@
-//! The AdmissionReview envelope, in v1 and v1beta1. The objects inside stay raw until the envelope has been read.
+//! The AdmissionReview envelope, in v1 and v1beta1. The objects inside stay raw until the envelope
+//! has been read.
 
 use crate::{
     admit::hooks::Hook,
@@ -137,7 +138,8 @@ fn object(
     }
     read(raw.get()).map_err(|error| {
         format!(
-            "request.{field} nests deeper than 127 levels, or has an unreadable number, escape or metadata, at column {}",
+            "request.{field} nests deeper than 127 levels, or has an unreadable number, escape \
+             or metadata, at column {}",
             error.column()
         )
     })
@@ -245,16 +247,27 @@ impl<'a> Envelope<'a> {
     }
 }
 
-/// Never 422: kubectl and Flux take that for an immutable field, and with `force` they delete the object.
+/// Never 422: kubectl and Flux take that for an immutable field, and with `force` they delete the
+/// object.
 fn refusal(kind: Kind, object: &Value, findings: &Findings) -> Value {
     let faults = || findings.of(Severity::Refusal);
-    let causes = faults()
-        .map(|fault| json!({"reason": "FieldValueInvalid", "field": fault.path.as_str(), "message": fault.message}));
+    let causes = faults().map(|fault| {
+        json!({
+            "reason": "FieldValueInvalid",
+            "field": fault.path.as_str(),
+            "message": fault.message,
+        })
+    });
     json!({
         "status": "Failure",
         "code": 403,
         "reason": "Forbidden",
         "message": faults().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
-        "details": {"group": kind.group(), "kind": kind.name(), "name": object.name(), "causes": causes.collect::<Value>()},
+        "details": {
+            "group": kind.group(),
+            "kind": kind.name(),
+            "name": object.name(),
+            "causes": causes.collect::<Value>(),
+        },
     })
 }

@@ -1,7 +1,7 @@
 //! A budget that is kept by turning out whoever has held a part of it longest.
 //!
-//! Turning newcomers away would let anyone who holds on to a port shut the API server out. Its requests are quick, so
-//! they are never the oldest.
+//! Turning newcomers away would let anyone who holds on to a port shut the API server out. Its
+//! requests are quick, so they are never the oldest.
 
 use std::{
     collections::BTreeMap,
@@ -66,7 +66,8 @@ impl Seats {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `evicted` is cancelled if the seat is taken away, and its holder must then let go of what it weighs.
+    /// `evicted` is cancelled if the seat is taken away, and its holder must then let go of what it
+    /// weighs.
     pub fn take(self: &Arc<Self>, weight: usize, evicted: &CancellationToken) -> Seat {
         let ticket = self.state().enter(
             Holder {

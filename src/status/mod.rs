@@ -26,7 +26,8 @@ impl Event {
 
 pub const KNATIVE_MISSING: &str = "ServerlessModeRejected";
 
-/// The events for a move of the `Ready` condition. They follow from the stored status, so a restart repeats none.
+/// The events for a move of the `Ready` condition. They follow from the stored status, so a restart
+/// repeats none.
 /// `hindered` says that the new verdict reports something usher could not do.
 pub fn events(kind: &str, before: &Verdict, after: &Verdict, hindered: bool) -> Vec<Event> {
     let mut events = Vec::new();

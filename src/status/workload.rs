@@ -83,7 +83,8 @@ pub fn follow_revisions(component: &mut Value, knative: &Value) {
             && share(latest) < 100
             && serving().map(share).sum::<i64>() == 100
         {
-            // A share was set on a revision that is fully out. The rest of the traffic goes back to the one before.
+            // A share was set on a revision that is fully out. The rest of the traffic goes back to
+            // the one before.
             let previous = component["previousRolledoutRevision"].clone();
             component.set_some("latestRolledoutRevision", previous);
         }

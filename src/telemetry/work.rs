@@ -1,4 +1,5 @@
-//! How long the reconciles under way have been running. It is worked out at each scrape, so that it grows while a worker is stuck.
+//! How long the reconciles under way have been running. It is worked out at each scrape, so that it
+//! grows while a worker is stuck.
 
 use super::metrics::METRICS;
 use std::{

@@ -1,4 +1,5 @@
-//! Holds the offline commands and usher's CRDs to the cases of the conformance suite, which `CONFORMANCE` points at.
+//! Holds the offline commands and usher's CRDs to the cases of the conformance suite, which
+//! `CONFORMANCE` points at.
 
 use crate::{
     properties::contains,
@@ -201,7 +202,8 @@ fn render_gives_the_children_that_the_controller_holds() {
     assert!(compared > 100 && wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// Whether the controller, finding the child that a case recorded, would have nothing to write but for defaults.
+/// Whether the controller, finding the child that a case recorded, would have nothing to write but
+/// for defaults.
 fn agrees(held: &Value, child: &Value) -> bool {
     let mut child = child.clone();
     // The suite's Istio CRD is older than this field, and drops it.

@@ -1,4 +1,5 @@
-//! Every test that uses usher from outside. Those under `cluster::` start etcd and kube-apiserver on loopback.
+//! Every test that uses usher from outside. Those under `cluster::` start etcd and kube-apiserver
+//! on loopback.
 #![cfg(test)]
 
 mod cases;

@@ -1,4 +1,5 @@
-//! What must hold for any input. The seed is fixed; `PROPTEST_RNG_SEED` and `PROPTEST_CASES` look further.
+//! What must hold for any input. The seed is fixed; `PROPTEST_RNG_SEED` and `PROPTEST_CASES` look
+//! further.
 
 use crate::support::objects::{self, object};
 use proptest::{
@@ -163,21 +164,55 @@ fn model_pod() -> impl Strategy<Value = Value> {
         select(&["default", "bucket-reader"][..]),
         any::<bool>(),
     );
-    (subsequence(settings, 0..=11), sidecars, choices, any_json()).prop_map(|(settings, sidecars, (uri, account, init), unknown)| {
-        let container = |name: &str| {
-            let env = json!([{"name": "OWN", "value": "1"}]);
-let mounts = json!([{"name": "own", "mountPath": "/own"}]);
-            json!({"name": name, "image": "a", "env": env, "volumeMounts": mounts, "ports": [{"containerPort": 8080}], "future": unknown})
-        };
-        // A pod that pulls its models has no URI of its own.
-let settings = settings.into_iter().filter(|(key, _)| *key != keys::AGENT || uri.is_none());
-let puller = [(keys::AGENT_CONFIG_MAP, "models"), (keys::AGENT_CONFIG_PATH, "/c"), (keys::AGENT_MODEL_DIR, "/m")];
-let annotations: Value = settings.chain(puller).chain(uri.map(|uri| (keys::SOURCE_URI, uri))).collect();
-        let containers: Value = [keys::MODEL_CONTAINER].into_iter().chain(sidecars).map(container).collect();
-        let mut spec = json!({"serviceAccountName": account, "containers": containers, "volumes": [{"name": "own", "emptyDir": {}}], "future": unknown});
-        spec.set_some("initContainers", init.then(|| [container("warm-up")]));
-        object(Kind::Pod, "iris", json!({"metadata": {"labels": {keys::SERVICE: "iris"}, "annotations": annotations}, "spec": spec}))
-    })
+    (subsequence(settings, 0..=11), sidecars, choices, any_json()).prop_map(
+        |(settings, sidecars, (uri, account, init), unknown)| {
+            let container = |name: &str| {
+                let env = json!([{"name": "OWN", "value": "1"}]);
+                let mounts = json!([{"name": "own", "mountPath": "/own"}]);
+                json!({
+                    "name": name,
+                    "image": "a",
+                    "env": env,
+                    "volumeMounts": mounts,
+                    "ports": [{"containerPort": 8080}],
+                    "future": unknown,
+                })
+            };
+            // A pod that pulls its models has no URI of its own.
+            let settings = settings
+                .into_iter()
+                .filter(|(key, _)| *key != keys::AGENT || uri.is_none());
+            let puller = [
+                (keys::AGENT_CONFIG_MAP, "models"),
+                (keys::AGENT_CONFIG_PATH, "/c"),
+                (keys::AGENT_MODEL_DIR, "/m"),
+            ];
+            let annotations: Value = settings
+                .chain(puller)
+                .chain(uri.map(|uri| (keys::SOURCE_URI, uri)))
+                .collect();
+            let containers: Value = [keys::MODEL_CONTAINER]
+                .into_iter()
+                .chain(sidecars)
+                .map(container)
+                .collect();
+            let mut spec = json!({
+                "serviceAccountName": account,
+                "containers": containers,
+                "volumes": [{"name": "own", "emptyDir": {}}],
+                "future": unknown,
+            });
+            spec.set_some("initContainers", init.then(|| [container("warm-up")]));
+            object(
+                Kind::Pod,
+                "iris",
+                json!({
+                    "metadata": {"labels": {keys::SERVICE: "iris"}, "annotations": annotations},
+                    "spec": spec,
+                }),
+            )
+        },
+    )
 }
 
 /// Whether everything in `part` is in `whole`, with the items of lists in any place.
@@ -206,7 +241,9 @@ fn patched(before: &Value, after: &Value) -> Value {
 
 fn variables() -> impl Strategy<Value = Value> {
     let names = subsequence(vec!["A", "B", "C", "D", "E"], 0..=5).prop_shuffle();
-    (names, "[a-z]").prop_map(|(names, value)| json!({"env": names.iter().map(|name| json!({"name": name, "value": value})).collect::<Value>()}))
+    (names, "[a-z]").prop_map(|(names, value)| json!({
+        "env": names.iter().map(|name| json!({"name": name, "value": value})).collect::<Value>(),
+    }))
 }
 
 proptest! {
@@ -229,25 +266,54 @@ proptest! {
         if !findings.refuses() {
             prop_assert_eq!(&admit::mutate(request(&once, kind)).0, &once);
         }
-        let verdict = admit::validate(Request { old: Some(&object), ..request(&once, kind) });
-        prop_assert!(verdict.iter().all(|finding| !finding.to_string().contains('\n')), "{verdict:?}");
+        let verdict = admit::validate(Request {
+            old: Some(&object),
+            ..request(&once, kind)
+        });
+        prop_assert!(
+            verdict
+                .iter()
+                .all(|finding| !finding.to_string().contains('\n')),
+            "{verdict:?}"
+        );
         if is_model(&once) {
-            let children = simulate::mesh("team", vec![&mut once.clone()], Context { config: &CONFIG, facts: &*FACTS });
+            let children = simulate::mesh(
+                "team",
+                vec![&mut once.clone()],
+                Context {
+                    config: &CONFIG,
+                    facts: &*FACTS,
+                },
+            );
             prop_assert!(children.iter().any(|child| child["kind"] == "Service"));
-            prop_assert!(serde_json::from_str::<Value>(&Model::new(&once).request(true).info.unwrap().key).is_ok());
+            prop_assert!(
+                serde_json::from_str::<Value>(&Model::new(&once).request(true).info.unwrap().key)
+                    .is_ok()
+            );
         }
         // A stored object may never have met a hook.
         if matches!(kind, Kind::InferenceService | Kind::InferenceGraph) {
-            let plan = simulate::settle(kind, &mut once, Context { config: &CONFIG, facts: &*FACTS });
+            let plan = simulate::settle(
+                kind,
+                &mut once,
+                Context {
+                    config: &CONFIG,
+                    facts: &*FACTS,
+                },
+            );
             let ready = usher::status::Verdict::ready(&plan.status);
             prop_assert!(ready.is_true() || !ready.message.is_empty(), "{ready:?}");
         }
     }
 
     #[test]
-    fn a_patch_leads_from_any_value_to_any_other(before in any_json(), after in any_json(), key in "[a~/01]{0,3}") {
+    fn a_patch_leads_from_any_value_to_any_other(
+        before in any_json(),
+        after in any_json(),
+        key in "[a~/01]{0,3}",
+    ) {
         let before = json!({&key: before, "same": [1]});
-let after = json!({&key: after, "same": [1]});
+        let after = json!({&key: after, "same": [1]});
         prop_assert_eq!(&patched(&before, &after), &after);
         prop_assert_eq!(patch::between(&before, &after).is_none(), before == after);
     }
@@ -258,30 +324,48 @@ let after = json!({&key: after, "same": [1]});
     }
 
     #[test]
-    fn any_text_gets_findings_that_can_be_shown(example in select(&EXAMPLES[..]), edits in vec((any::<Index>(), "[-:&*!|>'\"%#{}\\[\\]\t\r\n é\u{1b}]{1,3}"), 1..4)) {
+    fn any_text_gets_findings_that_can_be_shown(
+        example in select(&EXAMPLES[..]),
+        edits in vec((any::<Index>(), "[-:&*!|>'\"%#{}\\[\\]\t\r\n é\u{1b}]{1,3}"), 1..4),
+    ) {
         let mut text = manifest::to_yaml([&example]);
         for (place, junk) in edits {
             text.insert_str(text.floor_char_boundary(place.index(text.len())), &junk);
         }
         let mut inputs = Inputs::default();
         inputs.add("file".into(), text.as_bytes(), "team");
-        let findings: Vec<_> = inputs.objects.iter().map(|input| input.admit(None, &CONFIG, &*FACTS).1).collect();
+        let findings: Vec<_> = inputs
+            .objects
+            .iter()
+            .map(|input| input.admit(None, &CONFIG, &*FACTS).1)
+            .collect();
         let diagnostics = inputs.diagnose(inputs.objects.iter().zip(&findings));
         let shown = report::text(&diagnostics, &inputs.files, false);
-        prop_assert!(!shown.contains('\u{1b}') && shown.matches("--> file").count() == diagnostics.len(), "{shown}");
+        prop_assert!(
+            !shown.contains('\u{1b}') && shown.matches("--> file").count() == diagnostics.len(),
+            "{shown}"
+        );
     }
 
     #[test]
-    fn a_quantity_prints_as_an_equal_one(text in "[+-]?[0-9]{0,20}(\\.[0-9]{0,12})?([numkMGTPE]|[KMGTPE]i|e-?[0-9]{1,2})?") {
+    fn a_quantity_prints_as_an_equal_one(
+        text in "[+-]?[0-9]{0,20}(\\.[0-9]{0,12})?([numkMGTPE]|[KMGTPE]i|e-?[0-9]{1,2})?",
+    ) {
         if let Ok(quantity) = text.parse::<Quantity>() {
             prop_assert_eq!(quantity.to_string().parse::<Quantity>(), Ok(quantity));
         }
     }
 
     #[test]
-    fn a_template_keeps_the_text_before_its_first_action(tail in vec(select(&["{{", "}}", "{{- ", " -}}", "if ", "else", "end", "with ", ".Name", " | ", "(", ")", "`", "\"", "printf ", "len ", "é"][..]), 0..12)) {
-        let rendered = Template::parse(&format!("head.{}", tail.concat())).and_then(|template| template.render(&json!({"Name": "n"})));
-        prop_assert!(rendered.map_or_else(|error| !error.to_string().is_empty(), |text| text.starts_with("head.")));
+    fn a_template_keeps_the_text_before_its_first_action(
+        tail in vec(select(&["{{", "}}", "{{- ", " -}}", "if ", "else", "end", "with ", ".Name", " | ", "(", ")", "`", "\"", "printf ", "len ", "é"][..]), 0..12),
+    ) {
+        let rendered = Template::parse(&format!("head.{}", tail.concat()))
+            .and_then(|template| template.render(&json!({"Name": "n"})));
+        prop_assert!(rendered.map_or_else(
+            |error| !error.to_string().is_empty(),
+            |text| text.starts_with("head.")
+        ));
     }
 
     #[test]
@@ -292,27 +376,50 @@ let after = json!({&key: after, "same": [1]});
     }
 
     #[test]
-    fn a_merge_keeps_every_name_once_and_the_overlays_order(base in variables(), overlay in variables()) {
+    fn a_merge_keeps_every_name_once_and_the_overlays_order(
+        base in variables(),
+        overlay in variables(),
+    ) {
         let mut merged = base.clone();
         merge::strategic(&mut merged, &overlay);
-        let (own, inherited): (Vec<_>, Vec<_>) = merged["env"].items().iter().cloned().partition(|item| overlay["env"].named(item["name"].text()).is_some());
-        let untouched: Vec<_> = base["env"].items().iter().filter(|item| overlay["env"].named(item["name"].text()).is_none()).cloned().collect();
+        let (own, inherited): (Vec<_>, Vec<_>) = merged["env"]
+            .items()
+            .iter()
+            .cloned()
+            .partition(|item| overlay["env"].named(item["name"].text()).is_some());
+        let untouched: Vec<_> = base["env"]
+            .items()
+            .iter()
+            .filter(|item| overlay["env"].named(item["name"].text()).is_none())
+            .cloned()
+            .collect();
         prop_assert_eq!((&own[..], inherited), (overlay["env"].items(), untouched));
     }
 
     #[test]
-    fn one_write_ends_a_drift_and_spares_a_strangers_field(before in variables(), after in variables()) {
+    fn one_write_ends_a_drift_and_spares_a_strangers_field(
+        before in variables(),
+        after in variables(),
+    ) {
         let owner = json!([{"uid": "1", "controller": true}]);
-        let child = |container: &Value| json!({"metadata": {"ownerReferences": owner}, "spec": {"containers": [container]}});
+        let child = |container: &Value| {
+            json!({
+                "metadata": {"ownerReferences": owner},
+                "spec": {"containers": [container]},
+            })
+        };
         let mut live = child(&before);
-let wanted = child(&after);
+        let wanted = child(&after);
         live["spec"]["paused"] = true.into();
         live["metadata"]["managedFields"] = json!([
             {"manager": "manager", "fieldsV1": {"f:spec": {"f:containers": {}}}},
             {"manager": "kubectl", "fieldsV1": {"f:spec": {"f:paused": {}}}},
         ]);
         let merged = drift::changed(Kind::Deployment, &live, &wanted).unwrap_or(live);
-        prop_assert_eq!(&merged["spec"], &json!({"containers": [after], "paused": true}));
+        prop_assert_eq!(
+            &merged["spec"],
+            &json!({"containers": [after], "paused": true})
+        );
         prop_assert_eq!(drift::changed(Kind::Deployment, &merged, &wanted), None);
     }
 }

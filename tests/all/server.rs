@@ -112,7 +112,11 @@ fn modelmeshs_own_path_judges_multi_model_runtimes_of_either_kind() {
         let mut request = review("service");
         let metadata =
             json!({"name": "own", "annotations": {"serving.kserve.io/autoscalerClass": "none"}});
-        request["request"]["object"] = json!({"kind": kind, "metadata": metadata, "spec": {"multiModel": multi_model, "grpcEndpoint": "port:8001"}});
+        request["request"]["object"] = json!({
+            "kind": kind,
+            "metadata": metadata,
+            "spec": {"multiModel": multi_model, "grpcEndpoint": "port:8001"},
+        });
         let answer = client
             .post(
                 "/validate-serving-modelmesh-io-v1alpha1-servingruntime",

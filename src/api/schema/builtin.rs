@@ -79,7 +79,8 @@ impl Builtin {
             )),
             "object" if schema["properties"].is_object() => {
                 let fields = schema["properties"].entries().map(|(key, property)| {
-                    // KServe's CRDs leave these to be filled in: a lone container's name, and a probe's port.
+                    // KServe's CRDs leave these to be filled in: a lone container's name, and a
+                    // probe's port.
                     let relaxed = matches!(
                         (owner, key),
                         ("Container", "name") | ("PodSpec", "containers") | (_, "port")

@@ -74,7 +74,8 @@ impl Shape {
         self.walk(value, &Trail::Root, strictness == Strictness::Schema, out);
     }
 
-    /// Fills in the schema's defaults and drops nulls, as the API server does before it calls a hook.
+    /// Fills in the schema's defaults and drops nulls, as the API server does before it calls a
+    /// hook.
     pub fn fill_defaults(&self, value: &mut Value) {
         match (self, value) {
             (Shape::List(item), Value::Array(items)) => {
@@ -123,7 +124,8 @@ impl Shape {
         }
     }
 
-    /// Strings are not quoted unless the field is a choice or a quantity: the value may be a credential.
+    /// Strings are not quoted unless the field is a choice or a quantity: the value may be a
+    /// credential.
     fn fault(&self, value: &Value, strict: bool) -> Option<String> {
         let wanted = match (self, value) {
             (Shape::Any, _) | (Shape::Bool, Value::Bool(_)) => return None,

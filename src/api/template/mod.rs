@@ -1,7 +1,7 @@
 //! The part of Go's template language that runtimes and the ingress config use.
 //!
-//! Field chains, `if`, `else`, `with`, trim marks, comments, pipes and the functions in [`FUNCTIONS`]. Anything else is
-//! an error that says so.
+//! Field chains, `if`, `else`, `with`, trim marks, comments, pipes and the functions in
+//! [`FUNCTIONS`]. Anything else is an error that says so.
 
 mod parse;
 
@@ -49,7 +49,8 @@ impl Template {
         parse::parse(source).map(Template)
     }
 
-    /// The fields of `data` stand for a struct's, so naming another is an error. The objects below them are maps.
+    /// The fields of `data` stand for a struct's, so naming another is an error. The objects below
+    /// them are maps.
     pub fn render(&self, data: &Value) -> Result<String> {
         let mut run = Run {
             root: data,
@@ -62,8 +63,9 @@ impl Template {
     }
 }
 
-/// Expands one string of a runtime's container. KServe runs `html/template` over the container's JSON text, so the
-/// actions are read in their JSON spelling, where only back-quoted strings survive.
+/// Expands one string of a runtime's container. KServe runs `html/template` over the container's
+/// JSON text, so the actions are read in their JSON spelling, where only back-quoted strings
+/// survive.
 pub fn expand_in_container(text: &str, data: &Value) -> Result<String> {
     expand_within(text, data, &mut Budget::new(ALONE))
 }
@@ -116,7 +118,8 @@ fn printed(value: &Value) -> Cow<'_, str> {
     }
 }
 
-/// Values are borrowed wherever they can be, so that naming a large one costs no more than naming a small one.
+/// Values are borrowed wherever they can be, so that naming a large one costs no more than naming a
+/// small one.
 impl<'a> Run<'a> {
     fn nodes(&mut self, nodes: &[Node], dot: &Value) -> Result<()> {
         for node in nodes {

@@ -16,7 +16,12 @@ fn image(name: &str) -> String {
 }
 
 fn amounts(cpu: [&str; 2], memory: [&str; 2]) -> Value {
-    json!({"cpuRequest": cpu[0], "cpuLimit": cpu[1], "memoryRequest": memory[0], "memoryLimit": memory[1]})
+    json!({
+        "cpuRequest": cpu[0],
+        "cpuLimit": cpu[1],
+        "memoryRequest": memory[0],
+        "memoryLimit": memory[1],
+    })
 }
 
 fn helper(name: &str, mut settings: Value) -> Value {
@@ -25,18 +30,27 @@ fn helper(name: &str, mut settings: Value) -> Value {
     settings
 }
 
-/// The ConfigMap's `data`. It has every key that KServe's own manager needs, so a cluster can be handed back.
+/// The ConfigMap's `data`. It has every key that KServe's own manager needs, so a cluster can be
+/// handed back.
 pub fn data(default_mode: Mode) -> Value {
     let sections = json!({
         "agent": helper("agent", json!({})),
-        "autoscaler": {"scaleUpStabilizationWindowSeconds": "0", "scaleDownStabilizationWindowSeconds": "300"},
+        "autoscaler": {
+            "scaleUpStabilizationWindowSeconds": "0",
+            "scaleDownStabilizationWindowSeconds": "300",
+        },
         "batcher": helper("agent", json!({})),
         "credentials": {
             "storageSecretNameAnnotation": keys::STORAGE_SECRET_NAME,
-            "s3": {"s3AccessKeyIDName": "AWS_ACCESS_KEY_ID", "s3SecretAccessKeyName": "AWS_SECRET_ACCESS_KEY"},
+            "s3": {
+                "s3AccessKeyIDName": "AWS_ACCESS_KEY_ID",
+                "s3SecretAccessKeyName": "AWS_SECRET_ACCESS_KEY",
+            },
         },
         "deploy": {"defaultDeploymentMode": default_mode.as_str()},
-        "explainers": {"art": {"image": "kserve/art-explainer", "defaultImageVersion": KSERVE_VERSION}},
+        "explainers": {
+            "art": {"image": "kserve/art-explainer", "defaultImageVersion": KSERVE_VERSION},
+        },
         "inferenceService": {"resource": amounts(["1", "1"], ["2Gi", "2Gi"])},
         "ingress": {
             "domainTemplate": DOMAIN_TEMPLATE,
@@ -49,7 +63,10 @@ pub fn data(default_mode: Mode) -> Value {
             "localGatewayService": "knative-local-gateway.istio-system.svc.cluster.local",
         },
         "logger": helper("agent", json!({"defaultUrl": "http://default-broker"})),
-        "metricsAggregator": {"enableMetricAggregation": "false", "enablePrometheusScraping": "false"},
+        "metricsAggregator": {
+            "enableMetricAggregation": "false",
+            "enablePrometheusScraping": "false",
+        },
         "opentelemetryCollector": {
             "metricReceiverEndpoint": "keda-otel-scaler.keda.svc:4317",
             "metricScalerEndpoint": "keda-otel-scaler.keda.svc:4318",
@@ -58,7 +75,10 @@ pub fn data(default_mode: Mode) -> Value {
         },
         "router": helper("router", json!({"imagePullPolicy": "IfNotPresent"})),
         "security": {"autoMountServiceAccountToken": true},
-        "storageInitializer": helper("storage-initializer", json!({"enableModelcar": true, "uidModelcar": 1010})),
+        "storageInitializer": helper("storage-initializer", json!({
+            "enableModelcar": true,
+            "uidModelcar": 1010,
+        })),
     });
     sections
         .entries()
@@ -82,7 +102,10 @@ pub fn storage_container() -> Value {
                 "name": keys::INITIALIZER_CONTAINER,
                 "image": image("storage-initializer"),
                 "imagePullPolicy": "IfNotPresent",
-                "resources": {"requests": {"cpu": "100m", "memory": "100Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}},
+                "resources": {
+                    "requests": {"cpu": "100m", "memory": "100Mi"},
+                    "limits": {"cpu": "1", "memory": "1Gi"},
+                },
             },
             "supportedUriFormats": formats,
             "supportsMultiModelDownload": true,

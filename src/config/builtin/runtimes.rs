@@ -1,4 +1,5 @@
-//! The stock ClusterServingRuntimes: KServe's model servers, under the names and priorities that services expect.
+//! The stock ClusterServingRuntimes: KServe's model servers, under the names and priorities that
+//! services expect.
 
 use super::image;
 use crate::api::{Json, Kind, container::variable, keys};
@@ -15,7 +16,10 @@ impl Stock {
         let mut runtime = json!({
             "apiVersion": Kind::ClusterServingRuntime.api_version(),
             "kind": Kind::ClusterServingRuntime.name(),
-            "metadata": {"name": format!("kserve-{server}"), "annotations": {keys::SERVER_TYPE: server}},
+            "metadata": {
+                "name": format!("kserve-{server}"),
+                "annotations": {keys::SERVER_TYPE: server},
+            },
             "spec": {
                 "annotations": {keys::METRICS_PATH: "/metrics", keys::METRICS_PORT: "8080"},
                 "containers": [{
@@ -91,7 +95,14 @@ impl Stock {
     }
 
     fn listing(self, format: &str, versions: &[&str], priority: i64, auto_select: bool) -> Stock {
-        let entry = |version| json!({"name": format, "version": version, "priority": priority, "autoSelect": auto_select});
+        let entry = |version| {
+            json!({
+                "name": format,
+                "version": version,
+                "priority": priority,
+                "autoSelect": auto_select,
+            })
+        };
         self.spec(|spec| {
             spec.list("supportedModelFormats")
                 .extend(versions.iter().map(entry))
@@ -253,10 +264,16 @@ fn vllm() -> Stock {
         .loads("vLLM", &["1"], 1)
 }
 
-/// The Hugging Face server over Ray: the head starts the cluster and serves, and the workers join it.
+/// The Hugging Face server over Ray: the head starts the cluster and serves, and the workers join
+/// it.
 fn multi_node() -> Stock {
     let gpu_image = format!("{}-gpu", image("huggingfaceserver"));
-    let field = |name: &str, path: &str| json!({"name": name, "valueFrom": {"fieldRef": {"fieldPath": path}}});
+    let field = |name: &str, path: &str| {
+        json!({
+            "name": name,
+            "valueFrom": {"fieldRef": {"fieldPath": path}},
+        })
+    };
     let check = |script: &str| json!({"exec": {"command": ["bash", "-c", script]}});
     let node = |name: &str, script: &str, alive: &str, started: &str| {
         json!({
@@ -264,7 +281,10 @@ fn multi_node() -> Stock {
             "image": gpu_image,
             "command": ["bash", "-c", script],
             "env": [field("POD_NAMESPACE", "metadata.namespace"), field("POD_IP", "status.podIP")],
-            "resources": {"requests": {"cpu": "2", "memory": "6Gi"}, "limits": {"cpu": "4", "memory": "12Gi"}},
+            "resources": {
+                "requests": {"cpu": "2", "memory": "6Gi"},
+                "limits": {"cpu": "4", "memory": "12Gi"},
+            },
             "livenessProbe": probe(check(alive), 5, 15, 2),
             "startupProbe": probe(check(started), 30, 30, 42),
             "volumeMounts": [{"name": "shm", "mountPath": "/dev/shm"}],
@@ -273,12 +293,12 @@ fn multi_node() -> Stock {
     let local = "--health_check_url http://localhost:8080 --probe_name head";
     let healthy = format!("{HEALTH_CHECK} registered_node_and_runtime_health {local}");
     let serve = format!(
-        "export RAY_ADDRESS=$POD_IP:6379\n\
-         ray start --head --include-dashboard=false --disable-usage-stats\n\
-         {HEALTH_CHECK} registered_nodes --probe_name start --retries 200\n\
-         model=${{MODEL_DIR:-$MODEL_ID}}\n\
-         exec python -m huggingfaceserver ${{model:+--model_dir=$model}} \"$0\" \"$@\" \
-         --pipeline-parallel-size=$PIPELINE_PARALLEL_SIZE --tensor-parallel-size=$TENSOR_PARALLEL_SIZE\n"
+        "export RAY_ADDRESS=$POD_IP:6379\nray start --head --include-dashboard=false \
+         --disable-usage-stats\n{HEALTH_CHECK} registered_nodes --probe_name start --retries \
+         200\nmodel=${{MODEL_DIR:-$MODEL_ID}}\nexec python -m huggingfaceserver \
+         ${{model:+--model_dir=$model}} \"$0\" \"$@\" \
+         --pipeline-parallel-size=$PIPELINE_PARALLEL_SIZE \
+         --tensor-parallel-size=$TENSOR_PARALLEL_SIZE\n"
     );
     let mut head = node(keys::MODEL_CONTAINER, &serve, &healthy, &healthy);
     head.set("args", [NAME_FLAG]);
@@ -300,11 +320,13 @@ fn multi_node() -> Stock {
     let worker = node(
         keys::WORKER_CONTAINER,
         &format!(
-            "{find_head}\nuntil ray health-check --address $RAY_ADDRESS; do sleep 5; done\nexec ray start --block --address $RAY_ADDRESS\n"
+            "{find_head}\nuntil ray health-check --address $RAY_ADDRESS; do sleep 5; done\nexec \
+             ray start --block --address $RAY_ADDRESS\n"
         ),
         &format!("{find_head}; {HEALTH_CHECK} registered_nodes --probe_name worker"),
         &format!(
-            "{find_head}; {HEALTH_CHECK} registered_node_and_runtime_models --probe_name worker --runtime_url http://$head:8080/v1/models"
+            "{find_head}; {HEALTH_CHECK} registered_node_and_runtime_models --probe_name worker \
+             --runtime_url http://$head:8080/v1/models"
         ),
     );
     let volumes = json!([{"name": "shm", "emptyDir": {"medium": "Memory", "sizeLimit": "3Gi"}}]);
@@ -312,7 +334,12 @@ fn multi_node() -> Stock {
         spec.set("containers", [head]);
         spec.set(
             "workerSpec",
-            json!({"containers": [worker], "volumes": volumes, "pipelineParallelSize": 1, "tensorParallelSize": 1}),
+            json!({
+                "containers": [worker],
+                "volumes": volumes,
+                "pipelineParallelSize": 1,
+                "tensorParallelSize": 1,
+            }),
         );
         spec.set("volumes", volumes);
     });

@@ -1,4 +1,5 @@
-//! gRPC connections, for the mesh and for etcd. An address may come from a Secret, so no error names it.
+//! gRPC connections, for the mesh and for etcd. An address may come from a Secret, so no error
+//! names it.
 
 use crate::mesh::etcd::Tls;
 use http::uri::PathAndQuery;
@@ -24,7 +25,8 @@ const CONNECT: Duration = Duration::from_secs(3);
 /// Only while a call is open, which is how a watch on a dead connection ends.
 const PING: Duration = Duration::from_secs(30);
 
-/// Like Go, it takes a server that shows one of the trusted certificates itself, even if that is a CA's or has no chain.
+/// Like Go, it takes a server that shows one of the trusted certificates itself, even if that is a
+/// CA's or has no chain.
 #[derive(Debug)]
 struct Trust {
     given: Vec<CertificateDer<'static>>,

@@ -33,7 +33,8 @@ use std::{
 };
 use tokio::time::Instant;
 
-/// Secrets and `tc-config` are not watched. They are read this often, and whenever a model is edited.
+/// Secrets and `tc-config` are not watched. They are read this often, and whenever a model is
+/// edited.
 const RECHECK: Duration = Duration::from_secs(30);
 const RECHECK_IN_TROUBLE: Duration = Duration::from_secs(5);
 
@@ -59,7 +60,8 @@ pub fn models(cluster: &Cluster, namespace: &str) -> Vec<Arc<Model>> {
         .collect()
 }
 
-/// Why the caches cannot be trusted to hold every object of these kinds. Absence would be taken for deletion.
+/// Why the caches cannot be trusted to hold every object of these kinds. Absence would be taken for
+/// deletion.
 fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
     kinds
         .iter()
@@ -103,7 +105,8 @@ impl Controller<'_> {
         let config = cluster.config.load_full();
         let holders = OWNERS.map(|(kind, _)| kind);
         let unread = doubt(cluster, &holders, namespace);
-        // Where the models decide the pods' volumes, not knowing all of them would restart the pods.
+        // Where the models decide the pods' volumes, not knowing all of them would restart the
+        // pods.
         let needed = unread
             .clone()
             .filter(|_| config.mesh().is_ok_and(|mesh| mesh.any_claim));
@@ -137,7 +140,8 @@ impl Controller<'_> {
                 )
             };
             outline = self.settle(plan).await.value;
-            // What the pods mount comes before them, and goes before the Service that shows that usher was here.
+            // What the pods mount comes before them, and goes before the Service that shows that
+            // usher was here.
             if let (None, None, Ok(mesh)) = (&shared, &outline.plan.obstacle, config.mesh()) {
                 shared = Some(
                     self.share(namespace, mesh, outline.constraints.as_ref())
@@ -191,7 +195,8 @@ impl Controller<'_> {
         }
     }
 
-    /// Points the calls at the pods. Returns whether there are some now and were none, or the other way round.
+    /// Points the calls at the pods. Returns whether there are some now and were none, or the other
+    /// way round.
     async fn aim(
         &self,
         namespace: &str,
@@ -216,7 +221,8 @@ impl Controller<'_> {
     }
 
     fn publish_view(&self, namespace: &str, site: &Site, view: View, moved: bool) {
-        // One failed read is not worth a write to every model's status, and another to take it back.
+        // One failed read is not worth a write to every model's status, and another to take it
+        // back.
         let unknown = view
             .obstacle
             .as_ref()
@@ -275,7 +281,8 @@ impl Site {
         }
     }
 
-    /// The runtimes whose grace period is over, and when the next one's is. With no config, none is.
+    /// The runtimes whose grace period is over, and when the next one's is. With no config, none
+    /// is.
     fn expire(&self, models: &[Arc<Model>], mesh: Option<&Mesh>) -> (BTreeSet<String>, Next) {
         let now = Instant::now();
         let mut since = locked(&self.unused_since);

@@ -42,7 +42,8 @@ impl Controller<'_> {
         Ok(next)
     }
 
-    /// The model's status in a Predictor's form. There is none if it is no model, or its namespace is still to be looked at.
+    /// The model's status in a Predictor's form. There is none if it is no model, or its namespace
+    /// is still to be looked at.
     pub(in crate::controller) async fn load_model(
         &self,
         job: &Job,
@@ -116,7 +117,12 @@ impl Controller<'_> {
         match site.pods.call::<_, ()>(wire::DELETE, alias(job)).await {
             Ok(()) => {
                 site.records.release(job);
-                tracing::info!(kind = %job.kind, namespace = &*job.key.0, name = &*job.key.1, "unloaded");
+                tracing::info!(
+                    kind = %job.kind,
+                    namespace = &*job.key.0,
+                    name = &*job.key.1,
+                    "unloaded"
+                );
                 Next::Rest
             }
             Err(Outcome::NoPods) => Next::Rest,

@@ -24,7 +24,8 @@ struct State {
 #[derive(Default)]
 pub struct Pods {
     state: Mutex<State>,
-    /// While the mesh is down only one call waits for it, so that the workers stay free for other objects.
+    /// While the mesh is down only one call waits for it, so that the workers stay free for other
+    /// objects.
     probe: tokio::sync::Mutex<()>,
 }
 

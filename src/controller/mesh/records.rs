@@ -1,6 +1,7 @@
 //! Follows the mesh's records in etcd, only to learn which models to ask it about.
 //!
-//! After any break it lists them again and wakes every model, so neither a restart nor a compaction hides a change.
+//! After any break it lists them again and wakes every model, so neither a restart nor a compaction
+//! hides a change.
 
 use super::{
     etcd,

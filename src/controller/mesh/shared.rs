@@ -28,7 +28,8 @@ fn failed(target: Target<'_>, error: &ApiError) -> String {
 }
 
 impl Controller<'_> {
-    /// Keeps `tc-config` and the etcd secret, or with no constraints removes them. Returns how the pods reach etcd.
+    /// Keeps `tc-config` and the etcd secret, or with no constraints removes them. Returns how the
+    /// pods reach etcd.
     pub(super) async fn share(
         &self,
         namespace: &str,
@@ -114,7 +115,8 @@ impl Controller<'_> {
             .map_err(|error| failed(target, &error))?;
         found.ok_or_else(|| {
             format!(
-                "The Secret {} does not exist in usher's namespace; ask the cluster's administrator to create it",
+                "The Secret {} does not exist in usher's namespace; ask the cluster's \
+                 administrator to create it",
                 quoted(name)
             )
         })

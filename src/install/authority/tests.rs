@@ -49,7 +49,10 @@ fn a_bundle_that_another_tool_injects_is_left_alone() {
         "cert-manager.io/inject-ca-from",
         "service.beta.openshift.io/inject-cabundle",
     ] {
-        let mut registration = serde_json::json!({"metadata": {"annotations": {key: "x"}}, "webhooks": [{"clientConfig": {}}]});
+        let mut registration = serde_json::json!({
+            "metadata": {"annotations": {key: "x"}},
+            "webhooks": [{"clientConfig": {}}],
+        });
         assert!(!entrust(&mut registration, "bundle"));
         registration.unset("metadata");
         assert!(entrust(&mut registration, "bundle") && !entrust(&mut registration, "bundle"));

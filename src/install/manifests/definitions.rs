@@ -1,4 +1,5 @@
-//! usher's own CRDs, for a cluster that has none of KServe's. They keep every field that those keep.
+//! usher's own CRDs, for a cluster that has none of KServe's. They keep every field that those
+//! keep.
 
 use super::Options;
 use crate::api::{
@@ -23,8 +24,18 @@ fn definition(kind: Kind, options: &Options) -> Value {
     let mut root = schema("", shape_of(kind));
     root.at("properties")
         .set("metadata", json!({"type": "object"}));
-    let mut version = json!({"name": kind.version(), "served": true, "storage": true, "schema": {"openAPIV3Schema": root}});
-    let mut names = json!({"kind": kind.name(), "listKind": format!("{kind}List"), "plural": kind.plural(), "singular": kind.name().to_lowercase()});
+    let mut version = json!({
+        "name": kind.version(),
+        "served": true,
+        "storage": true,
+        "schema": {"openAPIV3Schema": root},
+    });
+    let mut names = json!({
+        "kind": kind.name(),
+        "listKind": format!("{kind}List"),
+        "plural": kind.plural(),
+        "singular": kind.name().to_lowercase(),
+    });
     let (short, columns) = presentation(kind);
     names.set_some("shortNames", short.map(|short| [short]));
     if short.is_some() || kind == Kind::Predictor {
@@ -43,7 +54,10 @@ fn definition(kind: Kind, options: &Options) -> Value {
         "Cluster"
     };
     // Deleting a CRD deletes every model, so neither Helm nor Argo CD may do it in passing.
-    let kept = json!({"helm.sh/resource-policy": "keep", "argocd.argoproj.io/sync-options": "Prune=false,Delete=false"});
+    let kept = json!({
+        "helm.sh/resource-policy": "keep",
+        "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+    });
     let spec =
         json!({"group": kind.group(), "names": names, "scope": scope, "versions": [version]});
     options.object(
@@ -127,19 +141,28 @@ fn presentation(
     (short, columns)
 }
 
-/// `at` is the name of the field. The bulkiest types are stored without a schema, which keeps a CRD small enough for
+/// `at` is the name of the field. The bulkiest types are stored without a schema, which keeps a CRD
+/// small enough for
 /// `kubectl apply`; the hooks check their types all the same.
 fn schema(at: &str, shape: &Shape) -> Value {
     let bulky = ["affinity", "ephemeralContainers", "volumes"].contains(&at)
         || LEGACY.iter().any(|legacy| legacy.key == at);
-    let either = || json!({"anyOf": [{"type": "integer"}, {"type": "string"}], "x-kubernetes-int-or-string": true});
+    let either = || {
+        json!({
+            "anyOf": [{"type": "integer"}, {"type": "string"}],
+            "x-kubernetes-int-or-string": true,
+        })
+    };
     let opaque = || json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
     match shape {
         Shape::Any => opaque(),
         Shape::Object(_) if bulky => opaque(),
         Shape::Bool => json!({"type": "boolean"}),
         Shape::Integer { min, max } => {
-            let mut integer = json!({"type": "integer", "format": if *max > i32::MAX.into() { "int64" } else { "int32" }});
+            let mut integer = json!({
+                "type": "integer",
+                "format": if *max > i32::MAX.into() { "int64" } else { "int32" },
+            });
             integer.set_some("minimum", (*min >= 0).then_some(*min));
             integer.set_some("maximum", (*max < i32::MAX.into()).then_some(*max));
             integer

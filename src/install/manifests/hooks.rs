@@ -38,20 +38,33 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
     } else {
         &["CREATE", "UPDATE"]
     };
+    let verb = if hook.mutates { "mutate" } else { "validate" };
     let mut webhook = json!({
-        "name": format!("{}.{}.usher", kind.plural(), if hook.mutates { "mutate" } else { "validate" }),
+        "name": format!("{}.{verb}.usher", kind.plural()),
         "admissionReviewVersions": ["v1"],
         "clientConfig": client,
         "failurePolicy": "Fail",
         "sideEffects": "None",
-        "rules": [{"apiGroups": [kind.group()], "apiVersions": [kind.version()], "resources": [kind.plural()], "operations": operations, "scope": "*"}],
+        "rules": [
+            {
+                "apiGroups": [kind.group()],
+                "apiVersions": [kind.version()],
+                "resources": [kind.plural()],
+                "operations": operations,
+                "scope": "*",
+            },
+        ],
     });
     let mut limit =
         |selector: &str, term: Value| webhook.at(selector).list("matchExpressions").push(term);
     if !options.is_cluster_scoped() {
         limit(
             "namespaceSelector",
-            json!({"key": "kubernetes.io/metadata.name", "operator": "In", "values": options.namespaces}),
+            json!({
+                "key": "kubernetes.io/metadata.name",
+                "operator": "In",
+                "values": options.namespaces,
+            }),
         );
     }
     if kind == Kind::Pod {
@@ -66,16 +79,16 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         webhook.set("reinvocationPolicy", "IfNeeded");
     }
     if kind == Kind::ClusterServingRuntime {
-        // Helm and Argo CD choose their own order, and would send the stock runtimes to a hook that is not up yet.
-        // A copy of one keeps the label, but not the name.
+        // Helm and Argo CD choose their own order, and would send the stock runtimes to a hook that
+        // is not up yet. A copy of one keeps the label, but not the name.
         let runtimes =
             offline::stock(options.modelmesh).filter(|object| Kind::of(object) == Some(kind));
         let names: Vec<String> = runtimes
             .map(|runtime| format!("'{}'", runtime.name()))
             .collect();
         let expression = format!(
-            "request.operation != 'CREATE' || !has(object.metadata.labels) || !('{MARK}' in object.metadata.labels) \
-             || !(request.name in [{}])",
+            "request.operation != 'CREATE' || !has(object.metadata.labels) || !('{MARK}' in \
+             object.metadata.labels) || !(request.name in [{}])",
             names.join(", ")
         );
         webhook.set(

@@ -18,10 +18,12 @@ use std::sync::Arc;
 
 pub const NAME: &str = "usher";
 pub const DEFAULT_IMAGE: &str = concat!("usher:", env!("CARGO_PKG_VERSION"));
-/// On a stock runtime: what its spec was when it was installed, which tells whether someone has edited it.
+/// On a stock runtime: what its spec was when it was installed, which tells whether someone has
+/// edited it.
 pub const DIGEST: &str = "kserve-usher/installed-spec";
 
-/// Every kind that an install makes but its namespace, in an order of removal that leaves nothing stuck.
+/// Every kind that an install makes but its namespace, in an order of removal that leaves nothing
+/// stuck.
 pub const KINDS: &[Kind] = &[
     Kind::MutatingHooks,
     Kind::ValidatingHooks,
@@ -84,7 +86,8 @@ impl Options {
         self.namespaces.is_empty()
     }
 
-    /// An object of this install, with `body` beside its metadata. A namespaced one is in the home namespace.
+    /// An object of this install, with `body` beside its metadata. A namespaced one is in the home
+    /// namespace.
     fn object(&self, kind: Kind, name: &str, mut body: Value) -> Value {
         body.extend_with(&json!({"apiVersion": kind.api_version(), "kind": kind.name()}));
         let metadata = body.at("metadata");
@@ -156,7 +159,8 @@ fn stock(options: &Options) -> Vec<Value> {
     placed.collect()
 }
 
-/// usher fills its own Secret. It is made here so that usher's role can be limited to that one name.
+/// usher fills its own Secret. It is made here so that usher's role can be limited to that one
+/// name.
 fn certificates(options: &Options) -> Vec<Value> {
     let host = options
         .webhook_url
@@ -171,7 +175,11 @@ fn certificates(options: &Options) -> Vec<Value> {
             json!({"metadata": {"annotations": {authority::HOSTS: host}}}),
         )];
     }
-    let spec = json!({"secretName": workload::ISSUED_SECRET, "dnsNames": [host], "issuerRef": {"kind": "Issuer", "name": NAME}});
+    let spec = json!({
+        "secretName": workload::ISSUED_SECRET,
+        "dnsNames": [host],
+        "issuerRef": {"kind": "Issuer", "name": NAME},
+    });
     vec![
         options.object(Kind::Issuer, NAME, json!({"spec": {"selfSigned": {}}})),
         options.object(Kind::Certificate, NAME, json!({"spec": spec})),

@@ -60,7 +60,8 @@ const PANELS: [(&str, &str, &str); 8] = [
     (
         "Review latency, p99",
         "s",
-        "histogram_quantile(0.99, sum by (webhook, le) (rate(controller_runtime_webhook_latency_seconds_bucket{JOB}[5m])))",
+        "histogram_quantile(0.99, sum by (webhook, le) \
+         (rate(controller_runtime_webhook_latency_seconds_bucket{JOB}[5m])))",
     ),
     (
         "Refusals",
@@ -98,8 +99,18 @@ pub fn all(options: &Options) -> [Value; 3] {
     let query =
         |text: &str| text.replace("JOB", &format!("job='{NAME}',namespace='{}'", options.home));
     let alerts = ALERTS.map(|(name, condition, duration, summary)| {
-        let severity = if name == "UsherDown" { "critical" } else { "warning" };
-        json!({"alert": name, "expr": query(condition), "for": duration, "labels": {"severity": severity}, "annotations": {"summary": summary}})
+        let severity = if name == "UsherDown" {
+            "critical"
+        } else {
+            "warning"
+        };
+        json!({
+            "alert": name,
+            "expr": query(condition),
+            "for": duration,
+            "labels": {"severity": severity},
+            "annotations": {"summary": summary},
+        })
     });
     let panels = PANELS
         .iter()
@@ -116,9 +127,20 @@ pub fn all(options: &Options) -> [Value; 3] {
             })
         });
     let source = json!({"name": "source", "type": "datasource", "query": "prometheus"});
-    let dashboard = json!({"title": format!("usher in {}", options.home), "schemaVersion": 39, "templating": {"list": [source]}, "panels": panels.collect::<Value>()});
-    let scrape = json!({"selector": {"matchLabels": workload::selector()}, "endpoints": [{"port": "metrics"}]});
-    let grafana = json!({"metadata": {"labels": {"grafana_dashboard": "1"}}, "data": {"usher.json": format!("{dashboard:#}")}});
+    let dashboard = json!({
+        "title": format!("usher in {}", options.home),
+        "schemaVersion": 39,
+        "templating": {"list": [source]},
+        "panels": panels.collect::<Value>(),
+    });
+    let scrape = json!({
+        "selector": {"matchLabels": workload::selector()},
+        "endpoints": [{"port": "metrics"}],
+    });
+    let grafana = json!({
+        "metadata": {"labels": {"grafana_dashboard": "1"}},
+        "data": {"usher.json": format!("{dashboard:#}")},
+    });
     [
         options.object(Kind::ServiceMonitor, NAME, json!({"spec": scrape})),
         options.object(

@@ -101,7 +101,11 @@ pub const AT_HOME: [Rule; 2] = [
 impl Rule {
     fn written(&self) -> Value {
         let resource = [self.kind.plural(), self.subresource].join("/");
-        let mut rule = json!({"apiGroups": [self.kind.group()], "resources": [resource.trim_end_matches('/')], "verbs": self.verbs});
+        let mut rule = json!({
+            "apiGroups": [self.kind.group()],
+            "resources": [resource.trim_end_matches('/')],
+            "verbs": self.verbs,
+        });
         rule.set_some(
             "resourceNames",
             (!self.name.is_empty()).then_some([self.name]),
@@ -190,7 +194,8 @@ pub const KUBEFLOW_ROLES: [&str; 3] = [
     "kubeflow-kserve-view",
 ];
 
-/// The roles that Kubeflow's own collect. They carry only the labels that do that, since others may own the rest.
+/// The roles that Kubeflow's own collect. They carry only the labels that do that, since others may
+/// own the rest.
 fn kubeflow(options: &Options) -> [Value; 3] {
     let into = |role: &str| format!("rbac.authorization.kubeflow.org/aggregate-to-kubeflow-{role}");
     let resources = [
@@ -200,7 +205,11 @@ fn kubeflow(options: &Options) -> [Value; 3] {
         Kind::TrainedModel,
     ]
     .map(Kind::plural);
-    let rules = |verbs: &[&str]| json!([{"apiGroups": [Kind::InferenceService.group()], "resources": resources, "verbs": verbs}]);
+    let rules = |verbs: &[&str]| {
+        json!([
+            {"apiGroups": [Kind::InferenceService.group()], "resources": resources, "verbs": verbs},
+        ])
+    };
     let collected =
         json!({"clusterRoleSelectors": [{"matchLabels": {into("kserve-admin"): "true"}}]});
     let edit = [
@@ -210,7 +219,10 @@ fn kubeflow(options: &Options) -> [Value; 3] {
     .concat();
     let bodies = [
         json!({"metadata": {"labels": {into("admin"): "true"}}, "aggregationRule": collected}),
-        json!({"metadata": {"labels": {into("edit"): "true", into("kserve-admin"): "true"}}, "rules": rules(&edit)}),
+        json!({
+            "metadata": {"labels": {into("edit"): "true", into("kserve-admin"): "true"}},
+            "rules": rules(&edit),
+        }),
         json!({"metadata": {"labels": {into("view"): "true"}}, "rules": rules(READ)}),
     ];
     std::array::from_fn(|index| {

@@ -19,44 +19,88 @@ pub fn all(options: &Options) -> Vec<Value> {
     let deployment = json!({
         "replicas": 2,
         "selector": chosen,
-        "strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1}},
-        "template": {"metadata": {"labels": selector(), "annotations": {"sidecar.istio.io/inject": "false"}}, "spec": pod(options)},
+        "strategy": {
+            "type": "RollingUpdate",
+            "rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1},
+        },
+        "template": {
+            "metadata": {"labels": selector(), "annotations": {"sidecar.istio.io/inject": "false"}},
+            "spec": pod(options),
+        },
     });
     let mut all = vec![
         options.object(
             Kind::Service,
             NAME,
-            json!({"metadata": {"labels": selector()}, "spec": {"selector": selector(), "ports": ports}}),
+            json!({
+                "metadata": {"labels": selector()},
+                "spec": {"selector": selector(), "ports": ports},
+            }),
         ),
-        options.object(Kind::Deployment, NAME, json!({"metadata": {"labels": selector()}, "spec": deployment})),
+        options.object(
+            Kind::Deployment,
+            NAME,
+            json!({
+                "metadata": {"labels": selector()},
+                "spec": deployment,
+            }),
+        ),
         options.object(
             Kind::DisruptionBudget,
             NAME,
-            json!({"spec": {"selector": chosen, "maxUnavailable": 1, "unhealthyPodEvictionPolicy": "AlwaysAllow"}}),
+            json!({
+                "spec": {
+                    "selector": chosen,
+                    "maxUnavailable": 1,
+                    "unhealthyPodEvictionPolicy": "AlwaysAllow",
+                },
+            }),
         ),
     ];
     if options.network_policy {
         // The API server's address is not known here, so only the ports are limited.
         let ports = PORTS.map(|(_, port)| json!({"protocol": "TCP", "port": port}));
-        let spec = json!({"podSelector": chosen, "policyTypes": ["Ingress"], "ingress": [{"ports": ports}]});
+        let spec = json!({
+            "podSelector": chosen,
+            "policyTypes": ["Ingress"],
+            "ingress": [{"ports": ports}],
+        });
         all.push(options.object(Kind::NetworkPolicy, NAME, json!({"spec": spec})));
     }
     all
 }
 
 fn pod(options: &Options) -> Value {
-    let probe = |path: &str, seconds: u8| json!({"httpGet": {"path": path, "port": "probes"}, "periodSeconds": seconds, "timeoutSeconds": 5});
+    let probe = |path: &str, seconds: u8| {
+        json!({
+            "httpGet": {"path": path, "port": "probes"},
+            "periodSeconds": seconds,
+            "timeoutSeconds": 5,
+        })
+    };
     let mut container = json!({
         "name": "manager",
         "image": options.image,
         "command": ["/manager"],
-        "args": ["--leader-elect", if options.cert_manager { "--cert-dir=/certs" } else { "--own-certificates" }],
-        "env": [{"name": "POD_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}],
+        "args": [
+            "--leader-elect",
+            if options.cert_manager { "--cert-dir=/certs" } else { "--own-certificates" },
+        ],
+        "env": [
+            {
+                "name": "POD_NAMESPACE",
+                "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}},
+            },
+        ],
         "ports": PORTS.map(|(name, port)| json!({"name": name, "containerPort": port})),
         "livenessProbe": probe("/healthz", 20),
         "readinessProbe": probe("/readyz", 2),
         "resources": {"requests": {"cpu": "50m", "memory": "64Mi"}, "limits": {"memory": "300Mi"}},
-        "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}, "readOnlyRootFilesystem": true},
+        "securityContext": {
+            "allowPrivilegeEscalation": false,
+            "capabilities": {"drop": ["ALL"]},
+            "readOnlyRootFilesystem": true,
+        },
     });
     if !options.is_cluster_scoped() {
         container
@@ -66,7 +110,12 @@ fn pod(options: &Options) -> Value {
     container
         .list("args")
         .extend(options.modelmesh.then(|| "--modelmesh".into()));
-    let spread = json!({"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": {"matchLabels": selector()}});
+    let spread = json!({
+        "maxSkew": 1,
+        "topologyKey": "kubernetes.io/hostname",
+        "whenUnsatisfiable": "ScheduleAnyway",
+        "labelSelector": {"matchLabels": selector()},
+    });
     let mut pod = json!({
         "serviceAccountName": NAME,
         "securityContext": {"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}},

@@ -14,7 +14,8 @@ pub fn is_allocated(kind: Kind, at: &str, key: &str) -> bool {
         && ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"].contains(&key)
 }
 
-/// Whether `key: value`, found under `at` beside the wanted `siblings`, would come back if it were removed.
+/// Whether `key: value`, found under `at` beside the wanted `siblings`, would come back if it were
+/// removed.
 pub fn is_default(kind: Kind, at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
     match (kind, at, key) {
         (_, "metadata", "creationTimestamp") => true,
@@ -25,7 +26,8 @@ pub fn is_default(kind: Kind, at: &str, key: &str, value: &Value, siblings: &Val
         (Kind::Deployment, "spec", "progressDeadlineSeconds") => *value == 600,
         (Kind::Deployment, _, _) => of_pod(at, key, value, siblings),
         (Kind::Autoscaler, "behavior", _) => of_behavior(key, value),
-        // The operator's hook and the CRD fill in many fields that usher never sets, and they differ by version.
+        // The operator's hook and the CRD fill in many fields that usher never sets, and they
+        // differ by version.
         (Kind::Collector, _, _) => {
             !["limits", "requests", "resources", "annotations"].contains(&at)
         }
@@ -116,7 +118,11 @@ fn of_behavior(direction: &str, value: &Value) -> bool {
     *value
         == match direction {
             "scaleUp" => {
-                json!({"stabilizationWindowSeconds": 0, "selectPolicy": "Max", "policies": [pods, percent]})
+                json!({
+                    "stabilizationWindowSeconds": 0,
+                    "selectPolicy": "Max",
+                    "policies": [pods, percent],
+                })
             }
             _ => json!({"selectPolicy": "Max", "policies": [percent]}),
         }

@@ -1,6 +1,7 @@
 //! The defaults of Knative's hook, which are not a Deployment's, and depend on the rest of the pod.
 //!
-//! Only what is inside lists needs naming. Elsewhere, a field that a hook added has no manager and is kept for that reason.
+//! Only what is inside lists needs naming. Elsewhere, a field that a hook added has no manager and
+//! is kept for that reason.
 
 use super::defaults::{PROBE_HANDLERS, is_empty};
 use crate::api::Json;
@@ -15,7 +16,8 @@ pub struct Revision<'a> {
     writable: HashSet<&'a str>,
 }
 
-/// Defaults that no edit makes wrong. Knative sets `enableServiceLinks` only on a create, so it would not come back.
+/// Defaults that no edit makes wrong. Knative sets `enableServiceLinks` only on a create, so it
+/// would not come back.
 pub fn is_lasting_default(at: &str, key: &str, value: &Value) -> bool {
     match (at, key) {
         ("metadata", "creationTimestamp") => true,
@@ -25,7 +27,8 @@ pub fn is_lasting_default(at: &str, key: &str, value: &Value) -> bool {
     }
 }
 
-/// Fields whose default comes from Knative's `config-defaults`, and may not fit beside a new timeout.
+/// Fields whose default comes from Knative's `config-defaults`, and may not fit beside a new
+/// timeout.
 pub fn is_configured(at: &str, key: &str) -> bool {
     at == "spec"
         && [

@@ -13,7 +13,8 @@ use std::collections::{HashMap, VecDeque};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Defaults {
     Keep,
-    /// For a Knative template that changes anyway. Knative then chooses the defaults that fit the new one.
+    /// For a Knative template that changes anyway. Knative then chooses the defaults that fit the
+    /// new one.
     Drop,
 }
 
@@ -151,7 +152,8 @@ impl Merge<'_> {
             .flat_map(|(_, places)| places)
             .collect();
         foreign.sort_unstable();
-        // Another tool's items keep their places, since the order of a pod's lists is part of its template.
+        // Another tool's items keep their places, since the order of a pod's lists is part of its
+        // template.
         let mut merged = merged.into_iter();
         let mut result = Vec::with_capacity(merged.len() + foreign.len());
         for index in foreign {
@@ -163,7 +165,8 @@ impl Merge<'_> {
     }
 }
 
-/// Whether a field cannot stand beside the wanted ones, whoever set it: they are members of one choice.
+/// Whether a field cannot stand beside the wanted ones, whoever set it: they are members of one
+/// choice.
 fn is_displaced(at: &str, key: &str, wanted: &Value) -> bool {
     let one_of = |members: &[&str]| {
         members.contains(&key) && members.iter().any(|member| wanted[member].is_set())

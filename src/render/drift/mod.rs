@@ -1,7 +1,8 @@
 //! Decides locally whether a live child is as wanted, and if not, what it should become.
 //!
-//! A three-way merge in which `managedFields` says what usher set before. A field that is wanted is set. One that is
-//! not is removed if it is usher's or KServe's, and kept if it is another tool's or a default of the API server.
+//! A three-way merge in which `managedFields` says what usher set before. A field that is wanted is
+//! set. One that is not is removed if it is usher's or KServe's, and kept if it is another tool's
+//! or a default of the API server.
 
 mod defaults;
 mod knative;
@@ -98,7 +99,8 @@ pub fn restarts_pods(kind: Kind, before: &Value, after: &Value) -> bool {
         && before["spec"]["template"] != after["spec"]["template"]
 }
 
-/// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was evidently made for it.
+/// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was
+/// evidently made for it.
 pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     let owner = &wanted["metadata"]["ownerReferences"][0];
     // A child of the mesh changes hands when a namespace's runtime hides the cluster's.
@@ -108,7 +110,8 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     if let Some(current) = controller_of(live) {
         return current["kind"] == owner["kind"] && current["name"] == owner["name"];
     }
-    // The mesh's children are known by their labels alone, and in namespace scope its Service has no owner to compare.
+    // The mesh's children are known by their labels alone, and in namespace scope its Service has
+    // no owner to compare.
     if is_of_mesh(wanted) || owner.is_null() {
         return false;
     }

@@ -34,8 +34,8 @@ fn is_claimed(live: &Value) -> bool {
     entries(live).iter().any(is_ushers)
 }
 
-/// Whether KServe has written since usher did. Its fields are told from a namesake's only while they are still wanted,
-/// so they must be claimed before the next edit.
+/// Whether KServe has written since usher did. Its fields are told from a namesake's only while
+/// they are still wanted, so they must be claimed before the next edit.
 pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
     is_claimed(live)
         && entries(live)
@@ -43,7 +43,8 @@ pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
             .any(|entry| is_kserves(entry, live, wanted))
 }
 
-/// Whether the replica count is the choice of a person, or of a tool that is no autoscaler of the service's.
+/// Whether the replica count is the choice of a person, or of a tool that is no autoscaler of the
+/// service's.
 pub fn is_scaled_by_hand(deployment: &Value) -> bool {
     let is_foreign = |entry: &Value| {
         !is_ushers(entry)
@@ -106,7 +107,8 @@ impl<'a> Owners<'a> {
         }
         let name = format!("f:{key}");
         let below = |sets: &[&'a Value]| sets.iter().filter_map(|set| set.get(&name)).collect();
-        // When a manager's last key goes, the API server leaves it an empty set, just as for an atomic value.
+        // When a manager's last key goes, the API server leaves it an empty set, just as for an
+        // atomic value.
         let grain = if ["metadata", "labels", "annotations"].contains(&key) {
             Grain::ByKey
         } else {
@@ -197,7 +199,8 @@ impl ListKeys {
     }
 }
 
-/// The members of a field set that name a part of a value: each with the set below it, and that part.
+/// The members of a field set that name a part of a value: each with the set below it, and that
+/// part.
 fn parts<'a>(set: &'a Value, value: &'a Value) -> Vec<(&'a str, &'a Value, &'a Value)> {
     let keys = ListKeys::of(set);
     let items: HashMap<Identity, &Value> = keys
@@ -229,8 +232,9 @@ fn overlaps(set: &Value, value: &Value) -> bool {
         })
 }
 
-/// Makes usher a manager of every wanted field of an object that is about to be written, and of all that was KServe's.
-/// The API server credits a writer only with what it changes, which would leave an adopted child's fields unprunable.
+/// Makes usher a manager of every wanted field of an object that is about to be written, and of all
+/// that was KServe's. The API server credits a writer only with what it changes, which would leave
+/// an adopted child's fields unprunable.
 pub fn claim(object: &mut Value, wanted: &Value) {
     if entries(object).is_empty() {
         return;

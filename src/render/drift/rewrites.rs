@@ -1,7 +1,9 @@
-//! Differences that writing did not remove, because the API server or another tool's hook puts them back.
+//! Differences that writing did not remove, because the API server or another tool's hook puts them
+//! back.
 //!
-//! Such a hook may stamp the pod template each time, so that every further write would restart the pods. They are kept
-//! in the owner's status, so that a restart of usher does not write again either.
+//! Such a hook may stamp the pod template each time, so that every further write would restart the
+//! pods. They are kept in the owner's status, so that a restart of usher does not write again
+//! either.
 
 use super::changed;
 use crate::{
@@ -23,8 +25,8 @@ fn key(kind: Kind, name: &str) -> String {
     format!("{PREFIX}{}/{name}", kind.resource())
 }
 
-/// Identifies what a write would change: each place, with its value before and after. What others do to the rest of the
-/// child leaves it the same.
+/// Identifies what a write would change: each place, with its value before and after. What others
+/// do to the rest of the child leaves it the same.
 fn fingerprint(live: &Value, changed: &Value) -> String {
     let both_ways = [
         json_patch::diff(live, changed),

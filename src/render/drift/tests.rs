@@ -48,9 +48,10 @@ fn an_emptied_set_of_annotations_owns_none_of_them() {
 #[test]
 fn a_wanted_member_of_a_choice_displaces_another_writers() {
     let pod = |probe: Value, variable: Value, volume: Value| {
-        workload(
-            json!({"containers": [{"name": "a", "readinessProbe": probe, "env": [variable]}], "volumes": [volume]}),
-        )
+        workload(json!({
+            "containers": [{"name": "a", "readinessProbe": probe, "env": [variable]}],
+            "volumes": [volume],
+        }))
     };
     let wanted = pod(
         json!({"tcpSocket": {"port": 1}}),

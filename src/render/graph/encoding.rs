@@ -1,4 +1,5 @@
-//! A graph's spec as Go encodes it. It is the router's argument, so one different byte restarts the router.
+//! A graph's spec as Go encodes it. It is the router's argument, so one different byte restarts the
+//! router.
 
 use crate::api::{
     Json,

@@ -86,12 +86,15 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
                 .iter()
                 .map(Json::text)
                 .find(|protocol| ["v1", "v2"].contains(protocol));
-            protocol = over_http.or(Some(protocol).filter(|_| spoken.is_empty())).ok_or_else(|| {
-                unusable(
-                    "ServiceNotReady",
-                    "has a runtime that speaks neither v1 nor v2, which the router needs; use another",
-                )
-            })?;
+            protocol = over_http
+                .or(Some(protocol).filter(|_| spoken.is_empty()))
+                .ok_or_else(|| {
+                    unusable(
+                        "ServiceNotReady",
+                        "has a runtime that speaks neither v1 nor v2, which the router needs; \
+                         use another",
+                    )
+                })?;
         }
     }
     Ok(format!(

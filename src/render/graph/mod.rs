@@ -89,7 +89,8 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     plan
 }
 
-/// A graph's status records no mode, so its router does: a change of the cluster's default moves no running graph.
+/// A graph's status records no mode, so its router does: a change of the cluster's default moves no
+/// running graph.
 fn mode(graph: &Value, observed: &Observed, cx: Context<'_>) -> Result<Mode, Obstacle> {
     let has = |kind| Mode::annotated(graph).is_none() && observed.get(kind, graph.name()).is_some();
     match (has(Kind::Deployment), has(Kind::KnativeService)) {

@@ -35,9 +35,9 @@ fn kubectl_apply_is_defaulted_warned_about_or_refused() {
         ],
     );
 
-    let warned = apply(
-        json!({"sklearn": {"storageUri": "s3://models/iris", "resources": {"requests": {"cpu": 0.1}}}}),
-    );
+    let warned = apply(json!({
+        "sklearn": {"storageUri": "s3://models/iris", "resources": {"requests": {"cpu": 0.1}}},
+    }));
     assert_mentions(
         &warned.err,
         &["Warning: spec.predictor.sklearn", "modelFormat"],

@@ -33,7 +33,8 @@ fn rotates(scope: &[&str], leaves: usize, authorities: usize) {
         (0..20).for_each(|_| assert_eq!(cluster.try_create(&service("iris")).err(), None));
         let data = stored(&cluster);
         seen[1].insert(data["ca.crt"].text().to_owned());
-        // An open connection would go on whatever the certificate, so each new leaf is met with a handshake.
+        // An open connection would go on whatever the certificate, so each new leaf is met with a
+        // handshake.
         if seen[0].insert(data["tls.crt"].text().to_owned()) {
             replicas[0].process.restart();
             replicas[0].wait_until_ready();

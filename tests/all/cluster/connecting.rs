@@ -42,7 +42,8 @@ fn connect(cluster: &Cluster, edit: impl FnOnce(&mut Value), proxy: &str) -> Out
     )
 }
 
-/// An HTTP proxy that leads only to the test's API server. It reports the first line of each request.
+/// An HTTP proxy that leads only to the test's API server. It reports the first line of each
+/// request.
 fn tunnel(cluster: &Cluster) -> (u16, mpsc::Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let target = cluster.port;
@@ -99,7 +100,10 @@ fn proxies_token_files_and_old_certificates() {
     .success();
 
     let key = rcgen::KeyPair::generate().unwrap().serialize_pem();
-    let user = json!({"client-certificate-data": STANDARD.encode(OLD_CERTIFICATE), "client-key-data": STANDARD.encode(key)});
+    let user = json!({
+        "client-certificate-data": STANDARD.encode(OLD_CERTIFICATE),
+        "client-key-data": STANDARD.encode(key),
+    });
     assert_mentions(
         &connect(&cluster, |config| config["users"][0]["user"] = user, "").err,
         &["X.509 version 1"],

@@ -220,7 +220,11 @@ fn what_is_the_users_is_left_alone_until_a_purge() {
 fn a_takeover_changes_only_the_image_and_can_be_undone() {
     let cluster = Cluster::start();
     cluster.add_namespace(HOME);
-    let container = json!({"name": "manager", "image": "kserve/kserve-controller:v0.20.0", "args": ["--leader-elect"]});
+    let container = json!({
+        "name": "manager",
+        "image": "kserve/kserve-controller:v0.20.0",
+        "args": ["--leader-elect"],
+    });
     let mut theirs = cluster
         .apply_as(
             "helm",

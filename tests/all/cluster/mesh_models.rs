@@ -65,7 +65,10 @@ fn quick_start(scope: &[&str], stock: Kind) {
             "http://modelmesh-serving.team:8008"
         ]
     );
-    let key = r#"{"storage_key":"minio","storage_params":{"bucket":"models","type":"s3"},"model_type":{"name":"sklearn"}}"#;
+    let key = concat!(
+        r#"{"storage_key":"minio","storage_params":{"bucket":"models","type":"s3"},"#,
+        r#""model_type":{"name":"sklearn"}}"#
+    );
     assert_eq!(mesh.holds("digits").unwrap().info.unwrap().key, key);
     assert_mentions(&cluster.usher(&["doctor"]).success(), &["etcd secret"]);
     assert_mentions(
@@ -251,7 +254,15 @@ fn etcd_is_reached_with_a_client_certificate_and_a_password() {
     let [certificate, key] = ["tls.crt", "tls.key"]
         .map(|file| fs::read_to_string(folder.join("client").join(file)).unwrap());
     let log_in = |password: &str| {
-        let settings = json!({"endpoints": url, "userid": "root", "password": password, "certificate": server, "override_authority": "localhost", "client_certificate": certificate, "client_key_file": "key.pem"});
+        let settings = json!({
+            "endpoints": url,
+            "userid": "root",
+            "password": password,
+            "certificate": server,
+            "override_authority": "localhost",
+            "client_certificate": certificate,
+            "client_key_file": "key.pem",
+        });
         mesh.set_connection(&cluster, &settings, &json!({"key.pem": key}));
         // An edit has the Secret read at once.
         cluster.merge(

@@ -23,7 +23,12 @@ fn nowhere() -> String {
 
 fn runtime(name: &str, format: &str) -> Value {
     let formats = json!([{"name": format, "autoSelect": true}]);
-    let spec = json!({"multiModel": true, "supportedModelFormats": formats, "grpcEndpoint": "unix:///run/mesh/a.sock", "containers": [{"name": "server", "image": "own"}]});
+    let spec = json!({
+        "multiModel": true,
+        "supportedModelFormats": formats,
+        "grpcEndpoint": "unix:///run/mesh/a.sock",
+        "containers": [{"name": "server", "image": "own"}],
+    });
     object(ServingRuntime, name, json!({"spec": spec}))
 }
 
@@ -54,9 +59,8 @@ fn a_models_status_and_its_pods_follow_the_runtimes() {
     );
     cluster.apply(&own);
     cluster.predictor_says("old", r#""available":true"#);
-    let (name, replicas) = ("modelmesh-serving-caffe", |name| {
-        cluster.appears(Deployment, name)["spec"]["replicas"].take()
-    });
+    let name = "modelmesh-serving-caffe";
+    let replicas = |name| cluster.appears(Deployment, name)["spec"]["replicas"].take();
     assert!(
         cluster.appears(Kind::Autoscaler, name)["spec"]["maxReplicas"] == 5 && replicas(name) == 3
     );
@@ -107,7 +111,10 @@ fn the_config_is_reloaded_and_a_bad_one_changes_nothing() {
     let (mesh, mut manager) = Mesh::start(&cluster, CLUSTER_SCOPE);
     cluster.appears(Kind::ServiceMonitor, "modelmesh-metrics-monitor");
     let triton = || cluster.appears(Deployment, "modelmesh-serving-triton-2.x");
-    let defaults = json!({"metadata": {"namespace": HOME}, "data": {"config-defaults.yaml": "modelMeshImage: {tag: v1}\nmetrics: {enabled: true}"}});
+    let defaults = json!({
+        "metadata": {"namespace": HOME},
+        "data": {"config-defaults.yaml": "modelMeshImage: {tag: v1}\nmetrics: {enabled: true}"},
+    });
     cluster.apply(&object(Kind::ConfigMap, keys::MESH_DEFAULTS_MAP, defaults));
     mesh.configure(
         &cluster,

@@ -23,7 +23,11 @@ fn template(cluster: &Cluster) -> Value {
 /// Points the image at a mirror.
 fn mirror(deployment: &Value) -> Value {
     let image = deployment.pointer(CONTAINER).unwrap()["image"].text();
-    let patch = json!({"op": "replace", "path": format!("{CONTAINER}/image"), "value": format!("mirror.test/{image}")});
+    let patch = json!({
+        "op": "replace",
+        "path": format!("{CONTAINER}/image"),
+        "value": format!("mirror.test/{image}"),
+    });
     (!image.starts_with("mirror.test/"))
         .then_some(patch)
         .into_iter()
@@ -36,7 +40,11 @@ fn a_hook_that_stamps_what_it_rewrites_causes_no_loop_and_no_restart() {
     let mut manager = cluster.run_usher(CLUSTER_SCOPE);
     let _hook = Hook::register(&cluster, |deployment| {
         let mut patch = mirror(deployment);
-        let stamp = json!({"op": "add", "path": format!("{CONTAINER}/workingDir"), "value": format!("/{}", fastrand::u64(..))});
+        let stamp = json!({
+            "op": "add",
+            "path": format!("{CONTAINER}/workingDir"),
+            "value": format!("/{}", fastrand::u64(..)),
+        });
         patch
             .as_array_mut()
             .filter(|patch| !patch.is_empty())
@@ -48,7 +56,10 @@ fn a_hook_that_stamps_what_it_rewrites_causes_no_loop_and_no_restart() {
     cluster.becomes_ready(InferenceService, "iris");
     let first = template(&cluster);
 
-    let routine = json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": "1"}}, "spec": {"replicas": 3}});
+    let routine = json!({
+        "metadata": {"annotations": {"deployment.kubernetes.io/revision": "1"}},
+        "spec": {"replicas": 3},
+    });
     cluster.merge(&path(Deployment, TEAM, "iris-predictor"), &routine);
     manager.comes_to_rest();
     manager.process.restart();
@@ -90,9 +101,17 @@ fn edits_by_hand_and_by_a_namesake_of_kserves_manager_stop_no_roll_out() {
     cluster.apply(&service("iris"));
     cluster.becomes_ready(InferenceService, "iris");
     let deployment = path(Deployment, TEAM, "iris-predictor");
-    let mark = json!({"spec": {"template": {"metadata": {"annotations": {"secrets.example.com/version": "1"}}}}});
+    let mark = json!({
+        "spec": {"template": {"metadata": {"annotations": {"secrets.example.com/version": "1"}}}},
+    });
     cluster.merge(&format!("{deployment}?fieldManager=manager"), &mark);
-    let probe = json!([{"op": "replace", "path": format!("{CONTAINER}/readinessProbe"), "value": {"httpGet": {"port": 8080}}}]);
+    let probe = json!([
+        {
+            "op": "replace",
+            "path": format!("{CONTAINER}/readinessProbe"),
+            "value": {"httpGet": {"port": 8080}},
+        },
+    ]);
     cluster
         .api
         .json("PATCH", &deployment, "application/json-patch+json", &probe)

@@ -16,10 +16,16 @@ fn set_rules(cluster: &Cluster, role: &Value, rules: &[Value], probe: &Value, al
     let resource = probe["resources"][0].text();
     let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
     let asked = json!({
-        "namespace": role.namespace(), "group": probe["apiGroups"][0], "resource": resource, "subresource": subresource,
+        "namespace": role.namespace(), "group": probe["apiGroups"][0],
+        "resource": resource, "subresource": subresource,
         "name": probe["resourceNames"][0], "verb": probe["verbs"].items().last(),
     });
-    let review = json!({"spec": {"user": format!("system:serviceaccount:{HOME}:usher"), "resourceAttributes": asked}});
+    let review = json!({
+        "spec": {
+            "user": format!("system:serviceaccount:{HOME}:usher"),
+            "resourceAttributes": asked,
+        },
+    });
 
     until("the role to take effect", || {
         cluster

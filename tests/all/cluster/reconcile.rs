@@ -102,7 +102,10 @@ fn whatever_blocks_a_service_is_in_its_status() {
 
     cluster.apply(&service("download"));
     let pod = cluster.apply(&pod_of(&cluster.appears(Deployment, "download-predictor")));
-    let failed = json!({"name": keys::INITIALIZER_CONTAINER, "state": {"terminated": {"exitCode": 1, "reason": "Error", "message": "no such bucket"}}});
+    let failed = json!({
+        "name": keys::INITIALIZER_CONTAINER,
+        "state": {"terminated": {"exitCode": 1, "reason": "Error", "message": "no such bucket"}},
+    });
     cluster.merge(
         &format!("{}/status", path_of(&pod)),
         &json!({"status": {"initContainerStatuses": [failed]}}),
@@ -145,8 +148,19 @@ fn it_mends_its_own_fields_and_keeps_those_of_others() {
     let mut manager = cluster.run_usher(CLUSTER_SCOPE);
     cluster.apply(&annotated(service("iris"), "dropped", "later"));
     cluster.becomes_ready(InferenceService, "iris");
-    let containers = json!([{"name": keys::MODEL_CONTAINER, "image": "tampered"}, {"name": "sidecar", "image": "theirs"}]);
-    let edit = json!({"spec": {"replicas": 4, "template": {"metadata": {"annotations": {"theirs": "1"}}, "spec": {"containers": containers}}}});
+    let containers = json!([
+        {"name": keys::MODEL_CONTAINER, "image": "tampered"},
+        {"name": "sidecar", "image": "theirs"},
+    ]);
+    let edit = json!({
+        "spec": {
+            "replicas": 4,
+            "template": {
+                "metadata": {"annotations": {"theirs": "1"}},
+                "spec": {"containers": containers},
+            },
+        },
+    });
     cluster
         .apply_as("other-tool", &object(Deployment, "iris-predictor", edit))
         .unwrap();

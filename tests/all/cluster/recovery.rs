@@ -25,7 +25,8 @@ fn dice(throw: u64, sides: u64) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(throw) % sides
 }
 
-/// Creates the services, edits each in one of five ways, and deletes some. `disturb` is called after every write.
+/// Creates the services, edits each in one of five ways, and deletes some. `disturb` is called
+/// after every write.
 fn play(cluster: &Cluster, mut disturb: impl FnMut(u64)) {
     let name = |number| format!("m{number}");
     for number in 0..SERVICES {
@@ -36,7 +37,13 @@ fn play(cluster: &Cluster, mut disturb: impl FnMut(u64)) {
         let edit = match number % 5 {
             0 => json!({"spec": {"predictor": {"model": {"storageUri": "s3://models/next"}}}}),
             1 => {
-                json!({"spec": {"transformer": {"containers": [{"name": keys::MODEL_CONTAINER, "image": "tokenizer"}]}}})
+                json!({
+                    "spec": {
+                        "transformer": {
+                            "containers": [{"name": keys::MODEL_CONTAINER, "image": "tokenizer"}],
+                        },
+                    },
+                })
             }
             2 => json!({"metadata": {"annotations": {keys::AUTOSCALER_CLASS: "none"}}}),
             3 => json!({"metadata": {"annotations": {keys::STOP: "true"}}}),

@@ -1,4 +1,5 @@
-//! A real etcd and kube-apiserver, with roles enforced. No other controller runs, so tests write what those would.
+//! A real etcd and kube-apiserver, with roles enforced. No other controller runs, so tests write
+//! what those would.
 
 use super::{
     http::{Http, issue},
@@ -114,7 +115,8 @@ impl Cluster {
                 "--service-cluster-ip-range=10.96.0.0/16",
                 "--disable-admission-plugins=ServiceAccount",
                 "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
-                // A hook that names a Service is then looked up in its endpoints, so no call leaves loopback.
+                // A hook that names a Service is then looked up in its endpoints, so no call leaves
+                // loopback.
                 "--enable-aggregator-routing=true",
             ]);
         let cluster = Cluster {
@@ -159,7 +161,9 @@ impl Cluster {
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": server}],
             "users": [{"name": "test", "user": {"token": token}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": TEAM}}],
+            "contexts": [
+                {"name": "test", "context": {"cluster": "test", "user": "test", "namespace": TEAM}},
+            ],
         });
         let file = self.directory.path().join(format!("{name}.kubeconfig"));
         fs::write(&file, config.to_string()).unwrap();
@@ -258,12 +262,28 @@ impl Cluster {
 
     /// A CRD that takes any fields.
     pub fn define(&self, kind: Kind) {
-        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-        let version = json!({"name": kind.version(), "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
+        let schema = json!({
+            "openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+        });
+        let version = json!({
+            "name": kind.version(),
+            "served": true,
+            "storage": true,
+            "schema": schema,
+            "subresources": {"status": {}},
+        });
         self.apply(&json!({
             "apiVersion": Kind::Definition.api_version(), "kind": Kind::Definition.name(),
-            "metadata": {"name": kind.resource(), "annotations": {"api-approved.kubernetes.io": "unapproved, for a test"}},
-            "spec": {"group": kind.group(), "scope": "Namespaced", "names": {"kind": kind.name(), "plural": kind.plural()}, "versions": [version]},
+            "metadata": {
+                "name": kind.resource(),
+                "annotations": {"api-approved.kubernetes.io": "unapproved, for a test"},
+            },
+            "spec": {
+                "group": kind.group(),
+                "scope": "Namespaced",
+                "names": {"kind": kind.name(), "plural": kind.plural()},
+                "versions": [version],
+            },
         }));
         until("a CRD to be served", || self.get(kind, TEAM, "").is_some());
     }
@@ -294,10 +314,21 @@ impl Cluster {
             let url = format!("http://{}.{namespace}.example.com", workload.name());
             let mut status = match Kind::of(&workload) {
                 Some(Kind::Deployment) => {
-                    json!({"replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1, "conditions": all_true(&["Available"])})
+                    json!({
+                        "replicas": 1,
+                        "updatedReplicas": 1,
+                        "readyReplicas": 1,
+                        "availableReplicas": 1,
+                        "conditions": all_true(&["Available"]),
+                    })
                 }
                 _ => {
-                    json!({"url": url, "latestCreatedRevisionName": revision, "latestReadyRevisionName": revision, "conditions": all_true(&["ConfigurationsReady", "Ready", "RoutesReady"])})
+                    json!({
+                        "url": url,
+                        "latestCreatedRevisionName": revision,
+                        "latestReadyRevisionName": revision,
+                        "conditions": all_true(&["ConfigurationsReady", "Ready", "RoutesReady"]),
+                    })
                 }
             };
             status.set(

@@ -1,4 +1,5 @@
-//! A real etcd, and a stand-in for the mesh's gRPC service that keeps its records there as the mesh does.
+//! A real etcd, and a stand-in for the mesh's gRPC service that keeps its records there as the mesh
+//! does.
 
 use super::{
     control_plane::{Cluster, TEAM, etcd, path},
@@ -39,7 +40,10 @@ impl Store {
     pub fn put(&self, key: &str, value: &str) -> Result<Value, String> {
         self.call(
             "kv/put",
-            &json!({"key": STANDARD.encode(format!("{PREFIX}/{key}")), "value": STANDARD.encode(value)}),
+            &json!({
+                "key": STANDARD.encode(format!("{PREFIX}/{key}")),
+                "value": STANDARD.encode(value),
+            }),
         )
     }
 }
@@ -50,7 +54,8 @@ struct State {
 }
 
 impl State {
-    /// A load ends by the second call, with no record of that. It fails if the path starts with `FAIL_`.
+    /// A load ends by the second call, with no record of that. It fails if the path starts with
+    /// `FAIL_`.
     fn set(&self, request: SetAlias) -> Result<Vec<u8>, Code> {
         let mut models = self.models.lock().unwrap();
         let name = request.name.clone();
@@ -69,7 +74,11 @@ impl State {
                 settled => *settled,
             },
             _ => {
-                let record = json!({"o": request.owner, "amid": request.target_id, "tmid": request.target_id});
+                let record = json!({
+                    "o": request.owner,
+                    "amid": request.target_id,
+                    "tmid": request.target_id,
+                });
                 self.store
                     .put(&format!("vmodels/{name}"), &record.to_string())
                     .or(Err(Code::Unavailable))?;

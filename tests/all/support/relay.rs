@@ -217,8 +217,17 @@ impl Hook {
             counted.fetch_add(1, Ordering::Relaxed);
             let request = serde_json::from_str::<Value>(&body).unwrap()["request"].take();
             let patch = STANDARD.encode(patch(&request["object"]).to_string());
-            let response = json!({"uid": request["uid"], "allowed": true, "patchType": "JSONPatch", "patch": patch});
-            let review = json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response});
+            let response = json!({
+                "uid": request["uid"],
+                "allowed": true,
+                "patchType": "JSONPatch",
+                "patch": patch,
+            });
+            let review = json!({
+                "apiVersion": "admission.k8s.io/v1",
+                "kind": "AdmissionReview",
+                "response": response,
+            });
             ([("content-type", "application/json")], review.to_string())
         });
         let server = serve(move |stream| {
@@ -232,8 +241,18 @@ impl Hook {
         });
         let hook = json!({
             "name": "other.example.com", "sideEffects": "None", "admissionReviewVersions": ["v1"],
-            "clientConfig": {"url": format!("https://127.0.0.1:{}/", server.port), "caBundle": STANDARD.encode(authority)},
-            "rules": [{"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["deployments"], "operations": ["CREATE", "UPDATE"]}],
+            "clientConfig": {
+                "url": format!("https://127.0.0.1:{}/", server.port),
+                "caBundle": STANDARD.encode(authority),
+            },
+            "rules": [
+                {
+                    "apiGroups": ["apps"],
+                    "apiVersions": ["v1"],
+                    "resources": ["deployments"],
+                    "operations": ["CREATE", "UPDATE"],
+                },
+            ],
         });
         cluster.apply(&object(
             Kind::MutatingHooks,

@@ -49,7 +49,8 @@ fn succeeds(command: &mut Command) -> bool {
     command.status().is_ok_and(|status| status.success())
 }
 
-/// The folder of the programs: from conda-forge if something here can install from it, else from their makers' archive.
+/// The folder of the programs: from conda-forge if something here can install from it, else from
+/// their makers' archive.
 fn cached(name: &str, packages: &[&str], archive: &str, folders: u8) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
