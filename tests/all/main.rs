@@ -7,6 +7,7 @@ mod cluster;
 mod commands;
 mod conformance;
 mod deploy;
+mod pods;
 mod properties;
 mod public;
 mod server;

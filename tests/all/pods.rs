@@ -1,0 +1,82 @@
+//! Holds pod templates, admitted pods and routes to what KServe v0.20.0 made of the same inputs.
+//!
+//! Each `tests/pods/NAME.want.json` was compared with the real manager's output once. Nothing
+//! rewrites them.
+
+use crate::support::{
+    objects::{files, read},
+    process::{run, usher},
+};
+use serde_json::{Value, json};
+use std::{fs, path::Path};
+use usher::{
+    api::{Json, Kind, json::only},
+    inject,
+    offline::Inputs,
+};
+
+/// The part of an object that is pinned, under its key in a `want` file.
+fn pinned(object: &Value) -> Option<(String, Value)> {
+    let (kind, part) = match Kind::of(object)? {
+        Kind::Deployment => ("Deployment", object["spec"]["template"].clone()),
+        Kind::KnativeService => ("KnativeService", object["spec"]["template"].clone()),
+        Kind::HttpRoute => ("HTTPRoute", object["spec"].clone()),
+        Kind::Pod => {
+            let metadata = only(&object["metadata"], &["labels", "annotations"]);
+            ("Pod", json!({"metadata": metadata, "spec": object["spec"]}))
+        }
+        _ => return None,
+    };
+    Some((format!("{kind}/{}", object.name()), part))
+}
+
+fn rendered(file: &Path, flags: &[&str]) -> Vec<Value> {
+    let output = run(usher(&["render", "-o", "json"]).args(flags).arg(file), "");
+    let list: Value = serde_json::from_str(&output.success()).unwrap();
+    list["items"].items().to_vec()
+}
+
+/// For pods that `render` cannot make, such as those with Knative's proxy in them.
+fn injected(file: &Path) -> Vec<Value> {
+    let mut inputs = Inputs::default();
+    inputs.add("pod.yaml".into(), &fs::read(file).unwrap(), "default");
+    let config = inputs.own_config(None);
+    let facts = inputs.facts();
+    let mut pods = read([file.to_owned()]);
+    pods.retain(|object| Kind::of(object) == Some(Kind::Pod));
+    for pod in &mut pods {
+        let namespace = pod.namespace().to_owned();
+        inject::pod(pod, &namespace, &config, &facts).unwrap();
+    }
+    pods
+}
+
+#[test]
+fn pods_and_routes_are_what_kserve_makes() {
+    let mut differences = Vec::new();
+    for file in files("tests/pods", "yaml") {
+        let is_bare_pod = file
+            .file_name()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .starts_with("pod-");
+        let objects = if is_bare_pod {
+            injected(&file)
+        } else {
+            [rendered(&file, &[]), rendered(&file, &["--pods"])].concat()
+        };
+        let made: Value = objects.iter().filter_map(pinned).collect();
+        let want = fs::read(file.with_extension("want.json")).unwrap();
+        let want: Value = serde_json::from_slice(&want).unwrap();
+        if made != want {
+            let difference = json_patch::diff(&want, &made);
+            differences.push(format!("{}: {difference:#}", file.display()));
+        }
+    }
+    assert!(
+        differences.is_empty(),
+        "this restarts running models, or moves their traffic; change the code, not the pin:\n{}",
+        differences.join("\n")
+    );
+}
