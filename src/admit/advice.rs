@@ -221,29 +221,32 @@ fn unfit(container: &Value) -> Option<String> {
 
 fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut Findings) {
     let spec = component.spec;
-    let mut idle = |keys: &[&str], why: &str| {
-        for key in keys.iter().filter(|key| spec[**key].is_set()) {
-            out.warn(component.path().field(key), why);
-        }
-    };
     if mode == Mode::Knative {
         idle(
+            component,
             &["autoScaling"],
             "has no effect in Knative mode; use scaleMetric and scaleTarget, or Standard mode",
+            out,
         );
         return idle(
+            component,
             &["workerSpec"],
             "starts no workers in Knative mode; use Standard mode",
+            out,
         );
     }
     idle(
+        component,
         &["canaryTrafficPercent"],
         "has no effect in Standard mode; use spec.canary",
+        out,
     );
     if component.role == Role::Predictor {
         idle(
+            component,
             &["containerConcurrency"],
             "has no effect on a predictor in Standard mode; remove it",
+            out,
         );
     }
     let own = &spec["annotations"];
@@ -252,9 +255,23 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
     } else {
         &object["metadata"]["annotations"]
     });
+    if let Some(scaler) = scaler.ok().filter(|_| component.canary.is_none()) {
+        idle_for_scaler(component, scaler, out);
+    }
+}
+
+fn idle(component: Component<'_>, keys: &[&str], why: &str, out: &mut Findings) {
+    for key in keys.iter().filter(|key| component.spec[**key].is_set()) {
+        out.warn(component.path().field(key), why);
+    }
+}
+
+fn idle_for_scaler(component: Component<'_>, scaler: Scaler, out: &mut Findings) {
+    let spec = component.spec;
+    let mut idle = |keys: &[&str], why: &str| idle(component, keys, why, out);
     let metrics = spec["autoScaling"]["metrics"].items();
-    match scaler.ok().filter(|_| component.canary.is_none()) {
-        Some(Scaler::Hpa) => {
+    match scaler {
+        Scaler::Hpa => {
             if spec["minReplicas"] == 0 {
                 idle(
                     &["minReplicas"],
@@ -282,11 +299,11 @@ fn idle_settings(component: Component<'_>, object: &Value, mode: Mode, out: &mut
                 );
             }
         }
-        Some(Scaler::Keda) if metrics.is_empty() => idle(
+        Scaler::Keda if metrics.is_empty() => idle(
             &["maxReplicas"],
             "KEDA has nothing to scale on; add autoScaling.metrics",
         ),
-        Some(Scaler::None | Scaler::External) => {
+        Scaler::None | Scaler::External => {
             idle(
                 &["scaleMetric", "scaleTarget", "autoScaling"],
                 "has no effect with this autoscaler class; remove it, or use hpa or keda",

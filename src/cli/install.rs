@@ -89,7 +89,10 @@ pub struct Install {
     /// Change only the image of KServe's manager, and record the old one
     #[arg(
         long,
-        conflicts_with_all = ["dry_run", "watch_namespaces", "default_mode", "kubeflow", "modelmesh", "cert_manager", "monitoring", "network_policy", "webhook_url"]
+        conflicts_with_all = [
+            "dry_run", "watch_namespaces", "default_mode", "kubeflow", "modelmesh",
+            "cert_manager", "monitoring", "network_policy", "webhook_url",
+        ]
     )]
     take_over: bool,
 

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     cluster::{self, Cluster},
+    config::Site,
     install::authority::Policy,
     server::{
         self,
@@ -21,7 +22,9 @@ use crate::{
     telemetry,
 };
 use anyhow::Context;
-use std::{process::ExitCode, sync::Arc, time::Duration};
+use axum::Router;
+use futures::future::OptionFuture;
+use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 use tokio::{
     net::TcpListener,
     runtime::Builder,
@@ -83,56 +86,24 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         flags.tls_min_version == TlsVersion::V13,
         &flags.tls_cipher_suites,
     )?;
-    let listener = bind(
-        "--webhook-port",
-        flags.webhook_host.as_deref().unwrap_or_default(),
-        flags.webhook_port,
-        &flags,
-    )
-    .await?;
+    let host = flags.webhook_host.as_deref().unwrap_or_default();
+    let listener = bind("--webhook-port", host, flags.webhook_port, &flags).await?;
     let address = listener.local_addr()?;
     // The soft limit is often 1,024, for the sake of programs that use select().
     let limits = Limits::for_admission(rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024));
 
     let mut site = connect::site(flags.modelmesh);
     site.tolerate_missing_knative = flags.missing_knative == MissingKnative::Warn;
-    let default_directory = if flags.standalone {
-        "certs".into()
-    } else {
-        std::env::temp_dir().join("k8s-webhook-server/serving-certs")
-    };
-    let directory = flags.cert_dir.clone().unwrap_or(default_directory);
+    let directory = certificate_directory(&flags);
     let (source, background) = if flags.standalone {
         standalone::ensure_certificate(&directory)?;
         (standalone::source(site), None)
     } else {
-        let config = connect::locate(flags.kubeconfig.as_deref(), None)
-            .await
-            .context("no cluster was found; --standalone runs without one")?;
-        let mut namespaces = flags.watch_namespaces.clone();
-        namespaces.sort();
-        namespaces.dedup();
-        let client = connect::client(config.clone())?;
-        if flags.own_certificates {
-            let policy = Policy {
-                lifetime: flags.certificate_lifetime,
-                rotates_authority: namespaces.is_empty(),
-            };
-            tokio::spawn(keeper::keep(
-                client.clone(),
-                site.home.clone(),
-                policy,
-                certificate.clone(),
-            ));
-        }
-        let cluster = Arc::new(Cluster::new(site, namespaces, &client));
-        let background = Background {
-            cluster: cluster.clone(),
-            config,
-            elect: flags.leader_elect,
-            stop: shutdown.begun.clone(),
-        };
-        (Source::Cluster(cluster), Some(background.start()?))
+        let background = join_cluster(&flags, site, &certificate, &shutdown).await?;
+        (
+            Source::Cluster(background.cluster.clone()),
+            Some(background.start()?),
+        )
     };
 
     let probes = server::probes(readiness(
@@ -140,41 +111,25 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         certificate.clone(),
         shutdown.clone(),
     ));
-    for (flag, address, routes) in [
-        ("--health-probe-addr", &flags.health_probe_addr, probes),
-        ("--metrics-addr", &flags.metrics_addr, server::metrics()),
-    ] {
-        if let Address(Some((host, port))) = address {
-            tokio::spawn(listen::serve(
-                bind(flag, host, *port, &flags).await?,
-                None,
-                routes,
-                Limits::PLAIN,
-                Shutdown::default(),
-            ));
-        }
-    }
+    serve_plain_ports(&flags, probes).await?;
     if flags.standalone {
         standalone::greet(address, &directory);
     }
     if !flags.own_certificates {
         tokio::spawn(async move { certificate.follow(directory).await });
     }
-    let admission = tokio::spawn(listen::serve(
-        listener,
-        Some(tls),
-        hooks::routes(&source, flags.modelmesh),
-        limits,
-        shutdown.clone(),
-    ));
+    let routes = hooks::routes(&source, flags.modelmesh);
+    let admission = listen::serve(listener, Some(tls), routes, limits, shutdown.clone());
+    let admission = tokio::spawn(admission);
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");
 
-    let mut background =
-        std::pin::pin!(async { futures::future::OptionFuture::from(background).await });
+    let mut background = std::pin::pin!(async { OptionFuture::from(background).await });
     let delay = tokio::select! {
         _ = terminate.recv() => if flags.standalone { Duration::ZERO } else { ENDPOINT_DELAY },
         _ = interrupt.recv() => Duration::ZERO,
-        Some(_) = &mut background, if !flags.standalone => anyhow::bail!("the watches have stopped; see the log"),
+        Some(_) = &mut background, if !flags.standalone => {
+            anyhow::bail!("the watches have stopped; see the log")
+        }
     };
     tracing::info!("shutting down");
     shutdown.begun.cancel();
@@ -182,6 +137,67 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     shutdown.closing.cancel();
     admission.await?;
     background.await;
+    Ok(())
+}
+
+fn certificate_directory(flags: &Serve) -> PathBuf {
+    match &flags.cert_dir {
+        Some(directory) => directory.clone(),
+        None if flags.standalone => "certs".into(),
+        None => std::env::temp_dir().join("k8s-webhook-server/serving-certs"),
+    }
+}
+
+/// Finds the cluster, and starts to keep the certificates in it if that is asked for.
+async fn join_cluster(
+    flags: &Serve,
+    site: Site,
+    certificate: &Arc<Certificate>,
+    shutdown: &Shutdown,
+) -> anyhow::Result<Background> {
+    let config = connect::locate(flags.kubeconfig.as_deref(), None)
+        .await
+        .context("no cluster was found; --standalone runs without one")?;
+    let mut namespaces = flags.watch_namespaces.clone();
+    namespaces.sort();
+    namespaces.dedup();
+    let client = connect::client(config.clone())?;
+    if flags.own_certificates {
+        let policy = Policy {
+            lifetime: flags.certificate_lifetime,
+            rotates_authority: namespaces.is_empty(),
+        };
+        tokio::spawn(keeper::keep(
+            client.clone(),
+            site.home.clone(),
+            policy,
+            certificate.clone(),
+        ));
+    }
+    Ok(Background {
+        cluster: Arc::new(Cluster::new(site, namespaces, &client)),
+        config,
+        elect: flags.leader_elect,
+        stop: shutdown.begun.clone(),
+    })
+}
+
+async fn serve_plain_ports(flags: &Serve, probes: Router) -> anyhow::Result<()> {
+    for (flag, address, routes) in [
+        ("--health-probe-addr", &flags.health_probe_addr, probes),
+        ("--metrics-addr", &flags.metrics_addr, server::metrics()),
+    ] {
+        if let Address(Some((host, port))) = address {
+            let listener = bind(flag, host, *port, flags).await?;
+            tokio::spawn(listen::serve(
+                listener,
+                None,
+                routes,
+                Limits::PLAIN,
+                Shutdown::default(),
+            ));
+        }
+    }
     Ok(())
 }
 

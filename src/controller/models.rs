@@ -67,9 +67,21 @@ impl Controller<'_> {
             Ok(parent) => (parent.map(|parent| &**parent), None),
             Err(obstacle) => (None, Some(Verdict::from(&obstacle))),
         };
-        let mut models = read.clone();
-        let mut plans = trained_model::plan(&read, parent, unreadable.as_ref(), &now());
+        self.write_models(job, &read, parent, unreadable.as_ref())
+            .await
+    }
 
+    /// `unreadable` says why nothing is known of the parent.
+    async fn write_models(
+        &self,
+        job: &Job,
+        read: &[Value],
+        parent: Option<&Value>,
+        unreadable: Option<&Verdict>,
+    ) -> Result<Next, ApiError> {
+        let (namespace, name) = &job.key;
+        let mut models = read.to_vec();
+        let mut plans = trained_model::plan(read, parent, unreadable, &now());
         // A model is held before it is listed, and unlisted before it is let go.
         let mut outcome = self.mark(&mut models, &plans, false).await;
         for (model, plan) in models.iter().zip(&mut plans) {
@@ -94,35 +106,21 @@ impl Controller<'_> {
             if error.code() == 409 || (error.is_passing() && read.iter().any(is_serving)) {
                 return Ok(Next::Retry);
             }
-            let trouble = Verdict::no(
-                "ModelListNotWritten",
-                &format!(
-                    "The ConfigMap {} cannot be written: {error}",
-                    names::model_config(name)
-                ),
-            );
+            let list = names::model_config(name);
+            let message = format!("The ConfigMap {list} cannot be written: {error}");
+            let trouble = Verdict::no("ModelListNotWritten", &message);
             // The models as they were read, since one that has just left is still in this parent's
             // list of them.
-            plans = trained_model::plan(&read, parent, Some(&trouble), &now());
+            plans = trained_model::plan(read, parent, Some(&trouble), &now());
         }
-        for (model, plan) in models
-            .iter_mut()
-            .zip(plans)
-            .filter(|(_, plan)| plan.status.is_set())
-        {
-            outcome = outcome.and(
-                self.write_status(Kind::TrainedModel, model, plan.status)
-                    .await
-                    .map(drop),
-            );
-        }
-        outcome.and(listed).map(|()| {
-            if unreadable.is_some() {
-                Next::Retry
-            } else {
-                Next::Rest
+        for (model, plan) in models.iter_mut().zip(plans) {
+            if plan.status.is_set() {
+                let written = self.write_status(Kind::TrainedModel, model, plan.status);
+                outcome = outcome.and(written.await.map(drop));
             }
-        })
+        }
+        outcome.and(listed)?;
+        Ok(unreadable.map_or(Next::Rest, |_| Next::Retry))
     }
 
     /// A finalizer is not enough: a deletion that began before it was added goes through, and

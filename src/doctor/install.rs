@@ -12,6 +12,7 @@ use crate::{
         Config, Site,
         mesh::{Mesh, MeshSite},
     },
+    controller::lease,
     install::{
         InstallError, Step,
         authority::REGISTRATIONS,
@@ -50,6 +51,12 @@ struct Manager {
     /// Empty in cluster scope.
     namespaces: Vec<String>,
     mesh: bool,
+}
+
+impl Manager {
+    fn user(&self) -> String {
+        format!("system:serviceaccount:{}:{}", self.home, self.account)
+    }
 }
 
 struct Doctor<'a> {
@@ -209,49 +216,13 @@ impl Doctor<'_> {
         let rules = scopes
             .iter()
             .flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
-        let user = format!("system:serviceaccount:{}:{}", manager.home, manager.account);
-        let groups = [
-            "system:authenticated".to_owned(),
-            "system:serviceaccounts".to_owned(),
-            format!("system:serviceaccounts:{}", manager.home),
-        ];
         for (scope, rule) in rules.chain(roles::AT_HOME.iter().map(|rule| (&manager.home, rule))) {
             if self.lacks(rule.kind) {
                 continue;
             }
             let group = rule.kind.group();
             let resource = rule.kind.plural();
-            let reviews = rule.verbs.iter().map(async |verb| {
-                let name = if rule.kind == Kind::Lease && *verb != "create" {
-                    crate::controller::lease::NAME
-                } else {
-                    rule.name
-                };
-                let asked = json!({
-                    "namespace": scope,
-                    "group": group,
-                    "resource": resource,
-                    "subresource": rule.subresource,
-                    "verb": verb,
-                    "name": name,
-                });
-                let review = json!({
-                    "apiVersion": Kind::AccessReview.api_version(),
-                    "kind": Kind::AccessReview.name(),
-                    "spec": {"user": user, "groups": groups, "resourceAttributes": asked},
-                });
-                self.client
-                    .create(Kind::AccessReview, &review)
-                    .await
-                    .map(|answer| (answer["status"]["allowed"] != true).then_some(*verb))
-            });
-            let missing = try_join_all(reviews)
-                .await
-                .to("review the manager's permissions")?
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(", ");
+            let missing = self.denied_verbs(manager, scope, rule).await?.join(", ");
             if !missing.is_empty() {
                 let resource = [resource, rule.subresource]
                     .join("/")
@@ -274,8 +245,51 @@ impl Doctor<'_> {
                 );
             }
         }
-        self.conclude("permissions", format!("{user} may do all that it needs to"));
+        self.conclude(
+            "permissions",
+            format!("{} may do all that it needs to", manager.user()),
+        );
         Ok(())
+    }
+
+    async fn denied_verbs(
+        &self,
+        manager: &Manager,
+        scope: &str,
+        rule: &roles::Rule,
+    ) -> Result<Vec<&'static str>, InstallError> {
+        let groups = [
+            "system:authenticated".to_owned(),
+            "system:serviceaccounts".to_owned(),
+            format!("system:serviceaccounts:{}", manager.home),
+        ];
+        let reviews = rule.verbs.iter().map(async |verb| {
+            let name = if rule.kind == Kind::Lease && *verb != "create" {
+                lease::NAME
+            } else {
+                rule.name
+            };
+            let asked = json!({
+                "namespace": scope,
+                "group": rule.kind.group(),
+                "resource": rule.kind.plural(),
+                "subresource": rule.subresource,
+                "verb": verb,
+                "name": name,
+            });
+            let kind = Kind::AccessReview;
+            let review = json!({
+                "apiVersion": kind.api_version(),
+                "kind": kind.name(),
+                "spec": {"user": manager.user(), "groups": groups, "resourceAttributes": asked},
+            });
+            let answer = self.client.create(kind, &review).await;
+            answer.map(|answer| (answer["status"]["allowed"] != true).then_some(*verb))
+        });
+        let denied = try_join_all(reviews)
+            .await
+            .to("review the manager's permissions")?;
+        Ok(denied.into_iter().flatten().collect())
     }
 
     async fn config(&mut self, manager: &Manager) -> Result<(), InstallError> {
@@ -313,8 +327,14 @@ impl Doctor<'_> {
             );
         }
         self.conclude("config", format!("every section of {place} is sound"));
+        self.mode(&config, &edit);
+        Ok(())
+    }
+
+    /// `edit` is the command that opens the config.
+    fn mode(&mut self, config: &Config, edit: &str) {
         let Ok(mode) = config.mode_of(&Value::Null) else {
-            return Ok(());
+            return;
         };
         let ingress = config.ingress.get().ok();
         if mode == Mode::Knative && self.lacks(Kind::KnativeService) {
@@ -351,7 +371,6 @@ impl Doctor<'_> {
             "mode",
             format!("the default mode, {mode}, has what it needs"),
         );
-        Ok(())
     }
 
     async fn mesh(&mut self, manager: &Manager) -> Result<(), InstallError> {

@@ -3,16 +3,14 @@
 //! Not knowing a Secret is an error, never the same as having none: the pod's controller will try
 //! again.
 
-use super::{Context, mount, s3, storage::StorageSpec};
+use super::{Context, mount, s3};
 use crate::api::{
     FieldPath, Json, Kind,
     container::{Container, from_secret, variable},
     findings::Obstacle,
-    go::{self, Layout},
     quoted,
-    secret::{Position, Secret, StorageEntry},
+    secret::Secret,
     size::{Budget, Size},
-    storage::{SCHEME_PLACEHOLDER, SPEC_BACKENDS},
 };
 use serde_json::{Value, json};
 
@@ -28,9 +26,6 @@ const AZURE: [(&str, &str); 9] = [
     ("AZURE_ACCOUNT_NAME", ""),
     ("AZURE_SERVICE_URL", ""),
 ];
-
-/// Kinds of storage that work through a ServiceAccount, but not through a storage spec.
-const OTHER_BACKENDS: [&str; 8] = ["azure", "gcs", "gs", "hf", "http", "https", "oci", "pvc"];
 
 /// Each is a call to the API server, for every pod.
 const MOST_SECRETS: usize = 256;
@@ -66,7 +61,7 @@ pub(crate) fn conceal(object: &mut Value) -> bool {
     found
 }
 
-fn lacking(message: String) -> Obstacle {
+pub fn lacking(message: String) -> Obstacle {
     Obstacle::new("CredentialsUnavailable", FieldPath::new("spec"), message)
 }
 
@@ -183,116 +178,6 @@ fn attach(
         mount_at(container, "hdfs-secrets", "/var/secrets/kserve-hdfscreds");
     } else if secret.has("HF_TOKEN") {
         container.list("env").push(reference("HF_TOKEN"));
-    }
-    Ok(())
-}
-
-/// From one entry of the storage secret, which also supplies the scheme and bucket of a
-/// `storage.path`.
-pub fn from_storage_secret(
-    init: &mut Value,
-    spec: &StorageSpec,
-    cx: &Context<'_>,
-) -> Result<(), Obstacle> {
-    let config = cx.config.credentials.get()?;
-    let name = cx
-        .annotation(&config.storage_secret_name_annotation)
-        .unwrap_or(&config.storage_spec_secret_name);
-    let parameter = |key| {
-        spec.parameters
-            .get(key)
-            .map(String::as_str)
-            .filter(|value| !value.is_empty())
-    };
-    let key = match (spec.key.as_str(), parameter("type")) {
-        ("", None) => "default".to_owned(),
-        ("", Some(backend)) => format!("default_{backend}"),
-        (key, _) => key.to_owned(),
-    };
-    let place = || format!("the key {} of the Secret {}", quoted(&key), quoted(name));
-    let secret = cx.facts.secret(cx.namespace, name);
-    let secret = secret.certain()?;
-    let entry = match secret.and_then(|secret| secret.storage_entry(&key)) {
-        None if spec.key.is_empty() => None,
-        None if secret.is_none() => {
-            return Err(lacking(format!(
-                "the Secret {} does not exist; create it",
-                quoted(name)
-            )));
-        }
-        None => {
-            return Err(lacking(format!(
-                "{} does not exist; add it, or correct storage.key",
-                place()
-            )));
-        }
-        // With a type among the parameters, only the initializer reads the entry.
-        Some(_) if parameter("type").is_some() => Some(&StorageEntry::default()),
-        Some(Err(Position { line, column })) => {
-            return Err(lacking(format!(
-                "{} must be a JSON object of strings; see line {line}, column {column}",
-                place()
-            )));
-        }
-        Some(Ok(entry))
-            if entry
-                .backend
-                .as_deref()
-                .is_some_and(|backend| !SPEC_BACKENDS.contains(&backend)) =>
-        {
-            // Only a word of our own is said. Whatever else is in the field stays in the Secret.
-            let known = OTHER_BACKENDS
-                .into_iter()
-                .find(|backend| entry.backend.as_deref() == Some(backend));
-            let kind = known.unwrap_or("an unknown kind of");
-            let choices = SPEC_BACKENDS.join(", ");
-            return Err(lacking(format!(
-                "{} is for {kind} storage; a storage spec works with {choices}",
-                place()
-            )));
-        }
-        Some(Ok(entry)) => Some(entry),
-    };
-    if let Some(entry) = entry {
-        init.list("env").extend(
-            entry
-                .ca_bundle
-                .iter()
-                .map(|bundle| variable("AWS_CA_BUNDLE_CONFIGMAP", bundle)),
-        );
-        init.list("env")
-            .push(from_secret("STORAGE_CONFIG", name, &key));
-    }
-    let setting = |field, stored: Option<&String>| {
-        let value = parameter(field)
-            .or(stored.map(String::as_str))
-            .filter(|value| !value.is_empty())
-            .map(str::to_owned);
-        value.ok_or_else(|| {
-            lacking(format!(
-                "the storage has no {field}; set it in storage.parameters or in {}",
-                place()
-            ))
-        })
-    };
-    let backend = setting("type", entry.and_then(|entry| entry.backend.as_ref()))?;
-    for argument in init.each("args") {
-        if let Some(path) = argument.text().strip_prefix(SCHEME_PLACEHOLDER) {
-            *argument = match backend.as_str() {
-                "s3" => format!(
-                    "s3://{}/{path}",
-                    setting("bucket", entry.and_then(|entry| entry.bucket.as_ref()))?
-                )
-                .into(),
-                _ => format!("{backend}://{path}").into(),
-            };
-        }
-    }
-    if !spec.parameters.is_empty() {
-        init.list("env").push(variable(
-            "STORAGE_OVERRIDE_CONFIG",
-            &go::encode(&json!(spec.parameters), &Layout::Plain),
-        ));
     }
     Ok(())
 }

@@ -11,6 +11,16 @@ use crate::{
 };
 use serde_json::Value;
 
+const ACCELERATE: &str = "serving.kserve.io/s3-useaccelerate";
+const ANONYMOUS: &str = "serving.kserve.io/s3-useanoncredential";
+const CA_BUNDLE: &str = "serving.kserve.io/s3-cabundle";
+const CA_BUNDLE_MAP: &str = "serving.kserve.io/s3-cabundle-configmap";
+const ENDPOINT: &str = "serving.kserve.io/s3-endpoint";
+const REGION: &str = "serving.kserve.io/s3-region";
+const USE_HTTPS: &str = "serving.kserve.io/s3-usehttps";
+const VERIFY_SSL: &str = "serving.kserve.io/s3-verifyssl";
+const VIRTUAL_BUCKET: &str = "serving.kserve.io/s3-usevirtualbucket";
+
 /// With several Secrets, the first one's keys are used and the last one's settings.
 pub fn attach(container: &mut Value, secret: &Secret, config: &S3) {
     container.add_named(
@@ -35,90 +45,65 @@ pub fn attach(container: &mut Value, secret: &Secret, config: &S3) {
 }
 
 pub fn settings(annotations: &Value, secret: Option<&Secret>, config: &S3) -> Vec<Value> {
-    let setting = |name: &'static str, annotation: &str, configured: &str| {
+    let setting = |name: &str, annotation: &str, configured: &str| {
         let stored = || secret.and_then(|secret| secret.setting(name));
-        (
-            name,
-            annotations[annotation]
-                .as_str()
-                .or_else(stored)
-                .unwrap_or(configured)
-                .to_owned(),
-        )
+        annotations[annotation]
+            .as_str()
+            .or_else(stored)
+            .unwrap_or(configured)
+            .to_owned()
     };
     let mut all = Vec::new();
-    let (_, endpoint) = setting(
-        "S3_ENDPOINT",
-        "serving.kserve.io/s3-endpoint",
-        &config.s3_endpoint,
-    );
+    let endpoint = setting("S3_ENDPOINT", ENDPOINT, &config.s3_endpoint);
     if !endpoint.is_empty() {
-        let endpoint = endpoint.trim();
-        let (https, host, url) = match endpoint.split_once("://") {
-            Some((scheme, host)) if scheme.eq_ignore_ascii_case("https") => {
-                ("1".to_owned(), host, endpoint.to_owned())
-            }
-            Some((scheme, host)) if scheme.eq_ignore_ascii_case("http") => {
-                ("0".to_owned(), host, endpoint.to_owned())
-            }
-            _ => {
-                let (_, https) = setting(
-                    "S3_USE_HTTPS",
-                    "serving.kserve.io/s3-usehttps",
-                    &config.s3_use_https,
-                );
-                let url = format!(
-                    "{}://{endpoint}",
-                    if https == "0" { "http" } else { "https" }
-                );
-                (https, endpoint, url)
-            }
-        };
-        all.extend([
-            ("S3_USE_HTTPS", https),
-            ("S3_ENDPOINT", host.to_owned()),
-            ("AWS_ENDPOINT_URL", url),
-        ]);
+        let https = setting("S3_USE_HTTPS", USE_HTTPS, &config.s3_use_https);
+        all.extend(address(endpoint.trim(), https));
     }
-    all.extend([
-        setting(
-            "S3_VERIFY_SSL",
-            "serving.kserve.io/s3-verifyssl",
-            &config.s3_verify_ssl,
-        ),
-        setting(
+    let others = [
+        ("S3_VERIFY_SSL", VERIFY_SSL, &config.s3_verify_ssl),
+        (
             "awsAnonymousCredential",
-            "serving.kserve.io/s3-useanoncredential",
+            ANONYMOUS,
             &config.s3_use_anonymous_credential,
         ),
-        setting(
-            "AWS_DEFAULT_REGION",
-            "serving.kserve.io/s3-region",
-            &config.s3_region,
-        ),
-        setting(
+        ("AWS_DEFAULT_REGION", REGION, &config.s3_region),
+        (
             "S3_USER_VIRTUAL_BUCKET",
-            "serving.kserve.io/s3-usevirtualbucket",
+            VIRTUAL_BUCKET,
             &config.s3_use_virtual_bucket,
         ),
-        setting(
-            "S3_USE_ACCELERATE",
-            "serving.kserve.io/s3-useaccelerate",
-            &config.s3_use_accelerate,
-        ),
-        setting(
-            "AWS_CA_BUNDLE",
-            "serving.kserve.io/s3-cabundle",
-            &config.s3_ca_bundle,
-        ),
-        setting(
+        ("S3_USE_ACCELERATE", ACCELERATE, &config.s3_use_accelerate),
+        ("AWS_CA_BUNDLE", CA_BUNDLE, &config.s3_ca_bundle),
+        (
             "AWS_CA_BUNDLE_CONFIGMAP",
-            "serving.kserve.io/s3-cabundle-configmap",
+            CA_BUNDLE_MAP,
             &config.s3_ca_bundle_config_map,
         ),
-    ]);
+    ];
+    for (name, annotation, configured) in others {
+        all.push((name, setting(name, annotation, configured)));
+    }
     all.iter()
         .filter(|(_, value)| !value.is_empty())
         .map(|(name, value)| variable(name, value))
         .collect()
+}
+
+/// The variables that say where the store is. A scheme in the endpoint overrules `https`.
+fn address(endpoint: &str, https: String) -> [(&'static str, String); 3] {
+    let (https, host, url) = match endpoint.split_once("://") {
+        Some((scheme, host)) if scheme.eq_ignore_ascii_case("https") => {
+            ("1".to_owned(), host, endpoint.to_owned())
+        }
+        Some((scheme, host)) if scheme.eq_ignore_ascii_case("http") => {
+            ("0".to_owned(), host, endpoint.to_owned())
+        }
+        _ if https == "0" => (https, endpoint, format!("http://{endpoint}")),
+        _ => (https, endpoint, format!("https://{endpoint}")),
+    };
+    [
+        ("S3_USE_HTTPS", https),
+        ("S3_ENDPOINT", host.to_owned()),
+        ("AWS_ENDPOINT_URL", url),
+    ]
 }

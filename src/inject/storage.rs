@@ -1,8 +1,10 @@
 //! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init
 //! container.
 
+pub use super::storage_spec::StorageSpec;
 use super::{
-    Context, credentials, empty_dir, mount, oci, readers, share, share_all, unusable, volume_for,
+    Context, credentials, empty_dir, mount, oci, readers, share, share_all, storage_spec, unusable,
+    volume_for,
 };
 use crate::api::{
     FieldPath, Json,
@@ -13,7 +15,6 @@ use crate::api::{
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use std::collections::BTreeMap;
 
 pub(super) const DOWNLOAD_VOLUME: &str = "kserve-provision-location";
 const CLAIM_VOLUME: &str = "kserve-pvc-source";
@@ -24,12 +25,6 @@ const BUNDLE_VOLUME: &str = "cabundle-cert";
 pub struct Source<'a> {
     pub uri: &'a str,
     pub path: &'a str,
-}
-
-/// Credentials taken from an entry of the storage secret, in place of the ServiceAccount's.
-pub struct StorageSpec {
-    pub key: String,
-    pub parameters: BTreeMap<String, String>,
 }
 
 /// The single model that the pod's annotation names.
@@ -242,7 +237,7 @@ impl Download<'_> {
         init.list("volumeMounts")
             .push(mount(self.volume, &folder, false));
         match self.spec {
-            Some(spec) => credentials::from_storage_secret(&mut init, spec, cx)?,
+            Some(spec) => storage_spec::attach(&mut init, spec, cx)?,
             None => credentials::from_account(&mut init, pod, None, cx)?,
         }
         let bundle = ca_bundle(&init, cx)?;

@@ -29,7 +29,16 @@ pub async fn check_cluster(
             )),
         };
     }
-    // A flag that was only forgotten must not widen the install or switch its mesh off.
+    check_scope(options, record)?;
+    if options.modelmesh {
+        check_mesh_controller(session, options).await?;
+    }
+    check_other_installs(session, options).await?;
+    check_prerequisites(session, options).await
+}
+
+/// A flag that was only forgotten must not widen the install or switch its mesh off.
+fn check_scope(options: &Options, record: &Record) -> Result<(), InstallError> {
     let installed = if record.removed {
         Scope::default()
     } else {
@@ -51,9 +60,13 @@ pub async fn check_cluster(
              leaves the models running"
         ));
     }
-    if options.modelmesh {
-        check_mesh_controller(session, options).await?;
-    }
+    Ok(())
+}
+
+async fn check_other_installs(
+    session: &Session<'_>,
+    options: &Options,
+) -> Result<(), InstallError> {
     let others = session
         .client
         .all(
@@ -79,6 +92,11 @@ pub async fn check_cluster(
             ));
         }
     }
+    Ok(())
+}
+
+/// The APIs and the namespaces that the options call for.
+async fn check_prerequisites(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
     let needed = [
         (options.cert_manager, Kind::Certificate),
         (options.monitoring, Kind::ServiceMonitor),

@@ -7,6 +7,7 @@ use super::{
     pod::{Pod, downloads},
     runtime::{self, Labels, Scaling, is_reserved_volume},
 };
+use crate::{api::secret::Secret, status::Verdict};
 use crate::{
     api::{
         FieldPath, Findings, Json, Kind, findings::Obstacle, json::without, keys, names, quoted,
@@ -234,69 +235,11 @@ impl Planner<'_> {
         let tls = secrets[1]
             .certain()?
             .filter(|_| !mesh.tls_secret.is_empty());
-        let missing = |name: &str| {
-            format!(
-                "The pods mount the Secret {}, which does not exist in this namespace; create it",
-                quoted(name)
-            )
-        };
+        let storage = storage.map(|secret| &**secret);
+        let tls = tls.map(|secret| &**secret);
         for runtime in runtimes {
-            let labels = Labels::of(runtime, mesh);
-            let deployment = format!("{}-{}", mesh.service, runtime.name);
-            let models = self
-                .demand
-                .models
-                .iter()
-                .filter(|model| labels.take(&model.model_type));
-            let mut claims: BTreeSet<&str> =
-                storage.iter().flat_map(|secret| secret.claims()).collect();
-            let asked: BTreeSet<&str> = models
-                .clone()
-                .filter_map(|model| model.claim())
-                .filter(|_| mesh.any_claim)
-                .collect();
-            for (claim, found) in Vec::from_iter(
-                asked
-                    .into_iter()
-                    .map(|claim| (claim, facts.object(Kind::Claim, self.namespace, claim))),
-            ) {
-                claims.extend(found.certain()?.map(|_| claim));
-            }
-            // One name that cannot be a volume's must not cost the other models their pods.
-            claims.retain(|claim| {
-                names::is_dns_label(claim)
-                    && !is_reserved_volume(claim)
-                    && runtime.spec["volumes"].named(claim).is_none()
-            });
-            let unbuildable = fault(runtime, mesh)
-                .or((tls.is_none() && !mesh.tls_secret.is_empty())
-                    .then(|| missing(&mesh.tls_secret)));
-            let trouble = match unbuildable {
-                Some(trouble) => {
-                    self.outline.plan.held.extend(
-                        [Kind::Deployment, Kind::Autoscaler].map(|kind| (kind, deployment.clone())),
-                    );
-                    Some(trouble)
-                }
-                None => self.workload(
-                    &deployment,
-                    &Pod {
-                        runtime,
-                        mesh,
-                        claims,
-                        tls: tls.map(|tls| &**tls),
-                    },
-                    models.count() > 0,
-                ),
-            };
-            let trouble = trouble.or((storage.is_none() && downloads(&runtime.spec))
-                .then(|| missing(&mesh.storage_secret)));
-            self.outline.view.runtimes.push(Offer {
-                name: runtime.name.clone(),
-                deployment,
-                labels,
-                trouble,
-            });
+            let offer = self.offer(runtime, storage, tls)?;
+            self.outline.view.runtimes.push(offer);
         }
         let mut map = self.object(
             Kind::ConfigMap,
@@ -309,28 +252,109 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// Returns what keeps the Deployment from having pods.
-    fn workload(&mut self, name: &str, pod: &Pod<'_>, in_use: bool) -> Option<String> {
+    /// Plans the children of one runtime, and says what it offers.
+    fn offer(
+        &mut self,
+        runtime: &Runtime,
+        storage: Option<&Secret>,
+        tls: Option<&Secret>,
+    ) -> Result<Offer, Obstacle> {
         let mesh = self.mesh;
+        let labels = Labels::of(runtime, mesh);
+        let deployment = format!("{}-{}", mesh.service, runtime.name);
+        let all = self.demand.models.iter().map(|model| &**model);
+        let models: Vec<&Model> = all.filter(|model| labels.take(&model.model_type)).collect();
+        let claims = self.claims(runtime, &models, storage)?;
+        let lacks_tls = tls.is_none() && !mesh.tls_secret.is_empty();
+        let mut trouble = fault(runtime, mesh).or(lacks_tls.then(|| missing(&mesh.tls_secret)));
+        if trouble.is_some() {
+            let held = [Kind::Deployment, Kind::Autoscaler].map(|kind| (kind, deployment.clone()));
+            self.outline.plan.held.extend(held);
+        } else {
+            trouble = self.workload(
+                &deployment,
+                &Pod {
+                    runtime,
+                    mesh,
+                    claims,
+                    tls,
+                },
+                &models,
+            );
+        }
+        let lacks_storage = storage.is_none() && downloads(&runtime.spec);
+        Ok(Offer {
+            name: runtime.name.clone(),
+            deployment,
+            labels,
+            trouble: trouble.or(lacks_storage.then(|| missing(&mesh.storage_secret))),
+        })
+    }
+
+    /// The claims that a runtime's pods mount: the storage secret's, and where that is allowed the
+    /// models' own.
+    fn claims<'c>(
+        &self,
+        runtime: &Runtime,
+        models: &[&'c Model],
+        storage: Option<&'c Secret>,
+    ) -> Result<BTreeSet<&'c str>, Obstacle> {
+        let mut claims: BTreeSet<&str> = storage.into_iter().flat_map(Secret::claims).collect();
+        let asked: BTreeSet<&str> = models
+            .iter()
+            .filter_map(|model| model.claim())
+            .filter(|_| self.mesh.any_claim)
+            .collect();
+        // Ask for all before judging any, so that the shell can fetch them together.
+        let ask = |claim: &&str| self.cx.facts.object(Kind::Claim, self.namespace, claim);
+        let answers: Vec<_> = asked.iter().map(ask).collect();
+        for (claim, found) in asked.into_iter().zip(answers) {
+            claims.extend(found.certain()?.map(|_| claim));
+        }
+        // One name that cannot be a volume's must not cost the other models their pods.
+        claims.retain(|claim| {
+            names::is_dns_label(claim)
+                && !is_reserved_volume(claim)
+                && runtime.spec["volumes"].named(claim).is_none()
+        });
+        Ok(claims)
+    }
+
+    /// Returns what keeps the Deployment from having pods.
+    fn workload(&mut self, name: &str, pod: &Pod<'_>, models: &[&Model]) -> Option<String> {
         let runtime = pod.runtime;
         let live = self.observed.get(Kind::Deployment, name);
         let running = live.is_some_and(|live| live["spec"]["replicas"] != 0);
-        let needed = mesh.grace_seconds.is_none()
-            || in_use
+        let needed = self.mesh.grace_seconds.is_none()
+            || !models.is_empty()
             || (running && !self.demand.expired.contains(&runtime.name));
         let fixed = if needed {
-            runtime.spec["replicas"].as_i64().unwrap_or(mesh.replicas)
+            runtime.spec["replicas"]
+                .as_i64()
+                .unwrap_or(self.mesh.replicas)
         } else {
             0
         };
         let scaling = Scaling::of(&runtime.metadata["annotations"]).filter(|_| fixed > 0);
-
-        let kind = if runtime.cluster_wide {
-            Kind::ClusterServingRuntime
-        } else {
-            Kind::ServingRuntime
+        let replicas = match &scaling {
+            Some(scaling) => (!running).then_some(scaling.min),
+            None => Some(fixed),
         };
-        let owner = Some((kind, &*runtime.name, &runtime.metadata["uid"]));
+
+        let mut trouble = self.want(Kind::Deployment, self.deployment(name, pod, replicas));
+        if let Some(scaling) = scaling {
+            let autoscaler = self.autoscaler(name, runtime, &scaling);
+            trouble = trouble.or(self.want(Kind::Autoscaler, autoscaler));
+        }
+        let refused = live
+            .and_then(|live| Verdict::find(&live["status"], "ReplicaFailure"))
+            .filter(Verdict::is_true);
+        trouble.or(refused.map(|failure| format!("The Deployment {name}: {}", failure.message)))
+    }
+
+    fn deployment(&self, name: &str, pod: &Pod<'_>, replicas: Option<i64>) -> Value {
+        let mesh = self.mesh;
+        let runtime = pod.runtime;
         let selector = json!({keys::MESH_SERVICE: mesh.service, "name": name});
         let labels = union(&[&common_labels(), &selector]);
         let scraping = mesh.metrics.as_ref().map(|(port, scheme)| {
@@ -342,83 +366,62 @@ impl Planner<'_> {
             })
         });
         let mut template = json!({"spec": pod.spec()});
+        let pod_labels = union(&[&labels, &mesh.labels, &runtime.spec["labels"], &selector]);
         let annotations = union(&[
             &scraping.unwrap_or_default(),
             &mesh.annotations,
             &runtime.spec["annotations"],
         ]);
-        marks(
-            template.at("metadata"),
-            &union(&[&labels, &mesh.labels, &runtime.spec["labels"], &selector]),
-            &annotations,
-        );
-        let mut deployment = self.object(Kind::Deployment, name, &labels, owner);
+        marks(template.at("metadata"), &pod_labels, &annotations);
         let strategy = json!({
             "type": "RollingUpdate",
             "rollingUpdate": {"maxSurge": "75%", "maxUnavailable": "15%"},
         });
-        deployment.set(
-            "spec",
-            json!({
-                "selector": {"matchLabels": selector},
-                "strategy": strategy,
-                "template": template,
-            }),
-        );
-        deployment.at("spec").set_some(
-            "replicas",
-            scaling
-                .as_ref()
-                .map_or(Some(fixed), |scaling| (!running).then_some(scaling.min)),
-        );
-        let mut trouble = self.want(Kind::Deployment, deployment);
-
-        if let Some(Scaling {
-            min,
-            max,
-            metric,
-            target,
-        }) = scaling
-        {
-            let labels = union(&[
-                &runtime.metadata["labels"],
-                &json!({keys::SERVICE: runtime.name, keys::COMPONENT: "predictor"}),
-            ]);
-            let mut autoscaler = self.object(Kind::Autoscaler, name, &labels, owner);
-            marks(
-                autoscaler.at("metadata"),
-                &labels,
-                &without(&runtime.metadata["annotations"], &[keys::LAST_APPLIED]),
-            );
-            autoscaler.set(
-                "spec",
-                json!({
-                    "scaleTargetRef": {
-                        "apiVersion": Kind::Deployment.api_version(),
-                        "kind": Kind::Deployment.name(),
-                        "name": name,
-                    },
-                    "minReplicas": min,
-                    "maxReplicas": max.max(min),
-                    "metrics": [
-                        {
-                            "type": "Resource",
-                            "resource": {
-                                "name": metric,
-                                "target": {"type": "Utilization", "averageUtilization": target},
-                            },
-                        },
-                    ],
-                    "behavior": {},
-                }),
-            );
-            trouble = trouble.or(self.want(Kind::Autoscaler, autoscaler));
-        }
-        let refused = live
-            .and_then(|live| crate::status::Verdict::find(&live["status"], "ReplicaFailure"))
-            .filter(|failure| failure.is_true());
-        trouble.or(refused.map(|failure| format!("The Deployment {name}: {}", failure.message)))
+        let mut spec = json!({
+            "selector": {"matchLabels": selector},
+            "strategy": strategy,
+            "template": template,
+        });
+        spec.set_some("replicas", replicas);
+        let mut deployment = self.object(Kind::Deployment, name, &labels, Some(as_owner(runtime)));
+        deployment.set("spec", spec);
+        deployment
     }
+
+    fn autoscaler(&self, name: &str, runtime: &Runtime, scaling: &Scaling<'_>) -> Value {
+        let identity = json!({keys::SERVICE: runtime.name, keys::COMPONENT: "predictor"});
+        let labels = union(&[&runtime.metadata["labels"], &identity]);
+        let annotations = without(&runtime.metadata["annotations"], &[keys::LAST_APPLIED]);
+        let mut autoscaler = self.object(Kind::Autoscaler, name, &labels, Some(as_owner(runtime)));
+        marks(autoscaler.at("metadata"), &labels, &annotations);
+        let target = json!({"type": "Utilization", "averageUtilization": scaling.target});
+        let metric = json!({"name": scaling.metric, "target": target});
+        let spec = json!({
+            "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name},
+            "minReplicas": scaling.min,
+            "maxReplicas": scaling.max.max(scaling.min),
+            "metrics": [{"type": "Resource", "resource": metric}],
+            "behavior": {},
+        });
+        autoscaler.set("spec", spec);
+        autoscaler
+    }
+}
+
+fn as_owner(runtime: &Runtime) -> (Kind, &str, &Value) {
+    let kind = if runtime.cluster_wide {
+        Kind::ClusterServingRuntime
+    } else {
+        Kind::ServingRuntime
+    };
+    (kind, &runtime.name, &runtime.metadata["uid"])
+}
+
+fn missing(secret: &str) -> String {
+    format!(
+        "The pods mount the Secret {}, which does not exist in this namespace; create it",
+        quoted(secret)
+    )
 }
 
 fn fault(runtime: &Runtime, mesh: &Mesh) -> Option<String> {

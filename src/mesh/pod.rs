@@ -352,7 +352,6 @@ impl Pod<'_> {
 
     fn mesh_environment(&self, container: &mut Value) {
         let mesh = self.mesh;
-        let spec = &self.runtime.spec;
         for (name, path) in [
             ("WKUBE_POD_NAME", "metadata.name"),
             ("WKUBE_POD_IPADDR", "status.podIP"),
@@ -380,6 +379,13 @@ impl Pod<'_> {
         for own in mesh.env.iter().filter(|own| own["name"] != fixed[0].0) {
             container.set_env(own["name"].text(), own["value"].text());
         }
+        self.runtime_endpoints(container);
+        self.mesh_settings(container);
+    }
+
+    /// Where the mesh sends requests, and where it manages models.
+    fn runtime_endpoints(&self, container: &mut Value) {
+        let spec = &self.runtime.spec;
         let puller = PULLER_PORT.to_string();
         let management = if self.has_puller() {
             Some(Endpoint::Port(&puller))
@@ -407,6 +413,10 @@ impl Pod<'_> {
                 None => {}
             }
         }
+    }
+
+    fn mesh_settings(&self, container: &mut Value) {
+        let mesh = self.mesh;
         let rest = [
             (
                 "MM_LOG_EACH_INVOKE",

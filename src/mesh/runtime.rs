@@ -211,14 +211,10 @@ pub fn check_scaling(runtime: &Value, out: &mut Findings) {
 
 /// What keeps a Deployment from being made of a runtime's spec.
 pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
-    const RESERVED: &str = "is reserved for ModelMesh; choose another";
-    let at = FieldPath::new("spec");
     check_endpoints(spec, out);
-    if let (true, server) = (
-        spec["builtInAdapter"].is_set(),
-        spec["builtInAdapter"]["serverType"].text(),
-    ) {
-        let at = at.field("builtInAdapter").field("serverType");
+    if spec["builtInAdapter"].is_set() {
+        let server = spec["builtInAdapter"]["serverType"].text();
+        let at = FieldPath::new("spec.builtInAdapter.serverType");
         if !mesh.server_types.iter().any(|known| known == server) {
             out.deny(
                 at,
@@ -238,6 +234,12 @@ pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
             );
         }
     }
+    check_reserved(spec, out);
+}
+
+fn check_reserved(spec: &Value, out: &mut Findings) {
+    const RESERVED: &str = "is reserved for ModelMesh; choose another";
+    let at = FieldPath::new("spec");
     let numbered = |list: &Value, at: FieldPath| {
         Vec::from_iter(
             list.items()

@@ -20,26 +20,7 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
     if explains {
         rules.push(rule(routing, Role::Explainer, path(EXPLAIN_PATH), 80)?);
     }
-    match rest_and_grpc_ports(routing, target) {
-        Some((rest, grpc)) => {
-            let mut calls = path(r"^/inference\.GRPCInferenceService/.*$");
-            calls.set(
-                "headers",
-                json!([
-                    {
-                        "type": "RegularExpression",
-                        "name": "content-type",
-                        "value": "^application/grpc.*",
-                    },
-                ]),
-            );
-            rules.extend([
-                rule(routing, target, calls, grpc)?,
-                rule(routing, target, path("^/.*$"), rest)?,
-            ]);
-        }
-        None => rules.push(rule(routing, target, path("^/.*$"), 80)?),
-    }
+    rules.extend(rules_by_protocol(routing, target)?);
     if role.is_none() {
         hostnames.extend(hosts::additional(
             &hostnames[0],
@@ -88,6 +69,24 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
         json!({"parentRefs": [parent], "hostnames": hostnames, "rules": rules}),
     );
     Ok(route)
+}
+
+/// gRPC calls go to a port of their own, if the component has one.
+fn rules_by_protocol(routing: &Routing<'_>, role: Role) -> Result<Vec<Value>, Obstacle> {
+    let Some((rest, grpc)) = rest_and_grpc_ports(routing, role) else {
+        return Ok(vec![rule(routing, role, path("^/.*$"), 80)?]);
+    };
+    let header = json!({
+        "type": "RegularExpression",
+        "name": "content-type",
+        "value": "^application/grpc.*",
+    });
+    let mut calls = path(r"^/inference\.GRPCInferenceService/.*$");
+    calls.set("headers", [header]);
+    Ok(vec![
+        rule(routing, role, calls, grpc)?,
+        rule(routing, role, path("^/.*$"), rest)?,
+    ])
 }
 
 fn path(pattern: &str) -> Value {

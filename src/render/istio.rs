@@ -60,6 +60,55 @@ fn additional_hosts(routing: &Routing<'_>, host: &str) -> Result<Vec<String>, Ob
     Ok(hosts::additional(host, listed, config))
 }
 
+fn matcher(host: &str, gateways: &[&str], uri: Value) -> Value {
+    let mut matcher = json!({"authority": authority(host), "gateways": gateways});
+    matcher.set_some("uri", uri);
+    matcher
+}
+
+/// Hands the matching requests to Knative's gateway, under the host of a component.
+fn rule(routing: &Routing<'_>, role: Role, matchers: Vec<Value>) -> Result<Value, Obstacle> {
+    let service = routing.service;
+    let site = &routing.cx.config.site;
+    let headers = json!({
+        "Host": site.service_host(&routing.backend(role), service.namespace()),
+        "KServe-Isvc-Name": service.name(),
+        "KServe-Isvc-Namespace": service.namespace(),
+    });
+    let gateway = &routing.config()?.knative_local_gateway_service;
+    Ok(json!({
+        "match": matchers,
+        "route": [{"destination": {"host": gateway, "port": {"number": 80}}, "weight": 100}],
+        "headers": {"request": {"set": headers}},
+    }))
+}
+
+/// The rules for the service's path on the shared host.
+fn path_rules(routing: &Routing<'_>, path: &str) -> Result<Vec<Value>, Obstacle> {
+    let config = routing.config()?;
+    let path = path.strip_suffix('/').unwrap_or(path);
+    let shared = |uri| matcher(&config.ingress_domain, &[&config.ingress_gateway], uri);
+    let mut rules = Vec::new();
+    if routing.has(Role::Explainer) {
+        let pattern = format!("{path}{EXPLAIN_SUFFIX}");
+        let matchers = vec![shared(json!({"regex": pattern}))];
+        let mut explain = rule(routing, Role::Explainer, matchers)?;
+        explain.set(
+            "rewrite",
+            json!({"uriRegexRewrite": {"match": pattern, "rewrite": r"\1"}}),
+        );
+        rules.push(explain);
+    }
+    let matchers = vec![
+        shared(json!({"prefix": format!("{path}/")})),
+        shared(json!({"exact": path})),
+    ];
+    let mut predict = rule(routing, routing.entry(), matchers)?;
+    predict.set("rewrite", json!({"uri": "/"}));
+    rules.push(predict);
+    Ok(rules)
+}
+
 pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obstacle> {
     let service = routing.service;
     let config = routing.config()?;
@@ -67,84 +116,36 @@ pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obsta
     let internal = site.service_host(service.name(), service.namespace());
     let private =
         routing.labels[keys::KNATIVE_VISIBILITY] == keys::CLUSTER_LOCAL || host == internal;
-    let additional = if private {
-        Vec::new()
-    } else {
-        additional_hosts(routing, host)?
-    };
-    let public: Vec<&str> = (!private)
-        .then_some(host)
-        .into_iter()
-        .chain(additional.iter().map(String::as_str))
-        .collect();
-    let local_gateways = [config.local_gateway.as_str(), "mesh"];
-
-    let outside = |host: &str, uri: Value| {
-        let mut matcher =
-            json!({"authority": authority(host), "gateways": [config.ingress_gateway]});
-        matcher.set_some("uri", uri);
-        matcher
-    };
+    let mut public = Vec::new();
+    if !private {
+        public.push(host.to_owned());
+        public.extend(additional_hosts(routing, host)?);
+    }
+    let mut gateways = vec![config.local_gateway.as_str(), "mesh"];
     let everywhere = |uri: Value| {
-        let mut inside = outside(&internal, uri.clone());
-        inside.set("gateways", local_gateways);
+        let inside = matcher(&internal, &gateways, uri.clone());
+        let outside = |host: &String| matcher(host, &[&config.ingress_gateway], uri.clone());
         [inside]
             .into_iter()
-            .chain(public.iter().map(|host| outside(host, uri.clone())))
+            .chain(public.iter().map(outside))
             .collect()
     };
-    let rule = |role: Role, matchers: Vec<Value>, rewrite: Value| {
-        let headers = json!({
-            "Host": site.service_host(&routing.backend(role), service.namespace()),
-            "KServe-Isvc-Name": service.name(),
-            "KServe-Isvc-Namespace": service.namespace(),
-        });
-        let destination =
-            json!({"host": config.knative_local_gateway_service, "port": {"number": 80}});
-        let mut rule = json!({
-            "match": matchers,
-            "route": [{"destination": destination, "weight": 100}],
-            "headers": {"request": {"set": headers}},
-        });
-        rule.set_some("rewrite", rewrite);
-        rule
-    };
 
-    let explains = routing.has(Role::Explainer);
-    let mut rules = Vec::from_iter(explains.then(|| {
-        rule(
-            Role::Explainer,
-            everywhere(json!({"regex": EXPLAIN_PATH})),
-            Value::Null,
-        )
-    }));
-    rules.push(rule(routing.entry(), everywhere(Value::Null), Value::Null));
-    let mut all_hosts = vec![internal.as_str()];
+    let mut rules = Vec::new();
+    if routing.has(Role::Explainer) {
+        let matchers = everywhere(json!({"regex": EXPLAIN_PATH}));
+        rules.push(rule(routing, Role::Explainer, matchers)?);
+    }
+    rules.push(rule(routing, routing.entry(), everywhere(Value::Null))?);
+    let mut all_hosts = vec![&internal];
     all_hosts.extend(public.first());
     if let Some(path) = hosts::path(service, config)? {
-        let path = path.strip_suffix('/').unwrap_or(&path);
-        let shared = &config.ingress_domain;
-        if explains {
-            let pattern = format!("{path}{EXPLAIN_SUFFIX}");
-            let rewrite = json!({"uriRegexRewrite": {"match": pattern, "rewrite": r"\1"}});
-            rules.push(rule(
-                Role::Explainer,
-                vec![outside(shared, json!({"regex": pattern}))],
-                rewrite,
-            ));
-        }
-        let matchers = vec![
-            outside(shared, json!({"prefix": format!("{path}/")})),
-            outside(shared, json!({"exact": path})),
-        ];
-        rules.push(rule(routing.entry(), matchers, json!({"uri": "/"})));
-        all_hosts.push(shared);
+        rules.extend(path_rules(routing, &path)?);
+        all_hosts.push(&config.ingress_domain);
     }
     all_hosts.extend(public.iter().skip(1));
-    let gateways: Vec<_> = local_gateways
-        .into_iter()
-        .chain((!private).then_some(config.ingress_gateway.as_str()))
-        .collect();
+    gateways.extend((!private).then_some(config.ingress_gateway.as_str()));
+
     let mut object = child(
         Kind::VirtualService,
         service.name(),

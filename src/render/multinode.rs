@@ -52,6 +52,13 @@ fn ray_layout(total: i64, head: i64, worker: i64) -> Layout {
     }
 }
 
+/// Into how many stages, of how many GPUs each, the model is cut.
+#[derive(Clone, Copy)]
+struct Parallelism {
+    pipeline: i64,
+    tensor: i64,
+}
+
 /// Completes the head and the workers of a predictor that has a `workerSpec`.
 pub fn split(
     resolver: &Resolver<'_>,
@@ -61,95 +68,31 @@ pub fn split(
     workers: &mut Workload,
 ) -> Result<(), Obstacle> {
     let own = &predictor.spec["workerSpec"];
-    let at = predictor.path().field("workerSpec");
-    let Some((runtime, inherited)) =
-        runtime.and_then(|runtime| Some((runtime, runtime.spec.get("workerSpec")?)))
-    else {
-        return Err(Obstacle::new(
-            "InvalidWorkerSpecNotSet",
-            at,
-            "needs a model whose runtime has a workerSpec too; name such a runtime",
-        ));
+    let at = || predictor.path().field("workerSpec");
+    let Some(runtime) = runtime.filter(|runtime| runtime.spec["workerSpec"].is_set()) else {
+        let message = "needs a model whose runtime has a workerSpec too; name such a runtime";
+        return Err(Obstacle::new("InvalidWorkerSpecNotSet", at(), message));
     };
-    let Some(worker) = inherited["containers"].named(keys::WORKER_CONTAINER) else {
-        return Err(invalid(
-            at,
-            format!(
-                "the runtime's workerSpec has no container named {}; add one",
-                keys::WORKER_CONTAINER
-            ),
-        ));
-    };
-    let mut worker = merged_container(worker, &own["containers"][0]);
-    worker.set("name", keys::WORKER_CONTAINER);
+    let inherited = &runtime.spec["workerSpec"];
+    let mut worker = worker_container(inherited, own).map_err(|message| invalid(at(), message))?;
     let Some(server) = head.pod.named_mut("containers", keys::MODEL_CONTAINER) else {
-        return Err(invalid(
-            predictor.path().field("model").field("name"),
-            "must not be set; remove it",
-        ));
+        let at = predictor.path().field("model").field("name");
+        return Err(invalid(at, "must not be set; remove it"));
     };
-
-    let size = |key: &str| {
-        own[key]
-            .as_i64()
-            .or(inherited[key].as_i64())
-            .unwrap_or(1)
-            .clamp(1, i32::MAX.into())
-    };
-    let pipeline = size("pipelineParallelSize");
-    let tensor = size("tensorParallelSize");
-    let configured = &resolver
-        .cx
-        .config
-        .multi_node
-        .get()?
-        .custom_gpu_resource_type_list;
-    let layout = if runtime.spec["annotations"][keys::EXECUTOR_BACKEND] == "mp" {
-        Layout {
-            nodes: pipeline,
-            head_gpus: tensor,
-            worker_gpus: tensor,
-        }
-    } else {
-        let counted = gpu_resources(configured, &Value::Null).unwrap_or_default();
-        let requested = |container: &Value| {
-            counted
-                .iter()
-                .find_map(|name| Quantity::of(&container["resources"]["requests"][name]))
-                .map_or(0, |gpus| gpus.units())
-        };
-        ray_layout(pipeline * tensor, requested(server), requested(&worker))
-    };
-    let available = layout
-        .head_gpus
-        .saturating_add(layout.worker_gpus.saturating_mul(layout.nodes - 1));
-    if available < pipeline * tensor {
-        let message = format!(
-            "the parallel sizes need {} GPUs, but the nodes would have {available}; request more \
-             on the head",
-            pipeline * tensor
-        );
-        return Err(Obstacle::new("InvalidGPUAllocation", at, message));
-    }
+    let sizes = Parallelism::of(inherited, own);
+    let config = resolver.cx.config.multi_node.get()?;
+    let configured = &config.custom_gpu_resource_type_list;
+    let layout = sizes.layout(runtime, server, &worker, configured);
+    sizes
+        .check(&layout)
+        .map_err(|message| Obstacle::new("InvalidGPUAllocation", at(), message))?;
 
     let service = resolver.service.name();
     let generation = resolver.service["metadata"]["generation"]
         .as_i64()
         .unwrap_or(1);
-    let sizes = [
-        ("PIPELINE_PARALLEL_SIZE", pipeline),
-        ("TENSOR_PARALLEL_SIZE", tensor),
-    ];
-    let counts = |gpus| {
-        [
-            ("RAY_NODE_COUNT", layout.nodes),
-            ("REQUEST_GPU_COUNT", gpus),
-        ]
-    };
-    [sizes, counts(layout.head_gpus)]
-        .concat()
-        .iter()
-        .for_each(|(name, number)| server.set_env(name, &number.to_string()));
+    sizes.tell(server);
+    layout.tell(server, layout.head_gpus);
     server.set_env("MODEL_NAME", service);
     if matches!(
         predictor.storage_uri().and_then(scheme),
@@ -157,20 +100,12 @@ pub fn split(
     ) {
         server.set_env("MODEL_DIR", keys::MODEL_DIR);
     }
-    [counts(layout.worker_gpus), sizes]
-        .concat()
-        .iter()
-        .for_each(|(name, number)| worker.set_env(name, &number.to_string()));
+    layout.tell(&mut worker, layout.worker_gpus);
+    sizes.tell(&mut worker);
+    let node_service = |part| names::node_service(&head.name, part, generation);
     worker.set_env("ISVC_NAME", service);
-    worker.set_env(
-        "HEAD_SVC",
-        &names::node_service(&head.name, "head", generation),
-    );
-    worker.set_env(
-        "WORKER_SVC",
-        &names::node_service(&head.name, "workers", generation),
-    );
-
+    worker.set_env("HEAD_SVC", &node_service("head"));
+    worker.set_env("WORKER_SVC", &node_service("workers"));
     if resolver.mode == Mode::Standard {
         claim_gpus(server, layout.head_gpus, configured, &head.annotations)?;
         claim_gpus(
@@ -180,6 +115,7 @@ pub fn split(
             &workers.annotations,
         )?;
     }
+
     head.labels.set(keys::GENERATION, generation.to_string());
     workers.labels.set(keys::GENERATION, generation.to_string());
     workers.name = names::worker(&format!("{service}-predictor"));
@@ -187,6 +123,85 @@ pub fn split(
     workers.pod = merged_pod(inherited, own);
     workers.pod.set("containers", json!([worker]));
     Ok(())
+}
+
+fn worker_container(inherited: &Value, own: &Value) -> Result<Value, String> {
+    let name = keys::WORKER_CONTAINER;
+    let worker = inherited["containers"].named(name).ok_or_else(|| {
+        format!("the runtime's workerSpec has no container named {name}; add one")
+    })?;
+    let mut worker = merged_container(worker, &own["containers"][0]);
+    worker.set("name", name);
+    Ok(worker)
+}
+
+impl Layout {
+    fn tell(&self, container: &mut Value, gpus: i64) {
+        container.set_env("RAY_NODE_COUNT", &self.nodes.to_string());
+        container.set_env("REQUEST_GPU_COUNT", &gpus.to_string());
+    }
+}
+
+impl Parallelism {
+    fn of(inherited: &Value, own: &Value) -> Parallelism {
+        let size = |key: &str| {
+            own[key]
+                .as_i64()
+                .or(inherited[key].as_i64())
+                .unwrap_or(1)
+                .clamp(1, i32::MAX.into())
+        };
+        Parallelism {
+            pipeline: size("pipelineParallelSize"),
+            tensor: size("tensorParallelSize"),
+        }
+    }
+
+    fn layout(
+        self,
+        runtime: &Runtime,
+        server: &Value,
+        worker: &Value,
+        configured: &[String],
+    ) -> Layout {
+        if runtime.spec["annotations"][keys::EXECUTOR_BACKEND] == "mp" {
+            return Layout {
+                nodes: self.pipeline,
+                head_gpus: self.tensor,
+                worker_gpus: self.tensor,
+            };
+        }
+        let counted = gpu_resources(configured, &Value::Null).unwrap_or_default();
+        let requested = |container: &Value| {
+            counted
+                .iter()
+                .find_map(|name| Quantity::of(&container["resources"]["requests"][name]))
+                .map_or(0, |gpus| gpus.units())
+        };
+        ray_layout(
+            self.pipeline * self.tensor,
+            requested(server),
+            requested(worker),
+        )
+    }
+
+    fn check(self, layout: &Layout) -> Result<(), String> {
+        let needed = self.pipeline * self.tensor;
+        let on_workers = layout.worker_gpus.saturating_mul(layout.nodes - 1);
+        let available = layout.head_gpus.saturating_add(on_workers);
+        if available < needed {
+            return Err(format!(
+                "the parallel sizes need {needed} GPUs, but the nodes would have {available}; \
+                 request more on the head"
+            ));
+        }
+        Ok(())
+    }
+
+    fn tell(self, container: &mut Value) {
+        container.set_env("PIPELINE_PARALLEL_SIZE", &self.pipeline.to_string());
+        container.set_env("TENSOR_PARALLEL_SIZE", &self.tensor.to_string());
+    }
 }
 
 /// Sets the count on the kind of GPU that the container already asks for, or else on NVIDIA's.

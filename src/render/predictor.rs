@@ -164,30 +164,7 @@ pub fn pod(
     let mut containers = vec![merged_container(server, &without(model, MODEL_FIELDS))];
     containers.extend(transformer);
 
-    let data = template_data(resolver.service, &resolver.out.labels);
-    let mut escaped = false;
-    for container in &mut containers {
-        let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
-        resolver.budget.check()?;
-        expanded.map_err(|error| {
-            let place = format!(
-                "the container {} on the runtime {}",
-                quoted(container["name"].text()),
-                quoted(&runtime.name)
-            );
-            invalid(
-                at.clone(),
-                format!("a {{{{ }}}} template in {place} cannot be expanded: {error}"),
-            )
-        })?;
-    }
-    if escaped {
-        resolver.out.oddities.warn(
-            at,
-            "a template's value holds < > & ' \" or +, which reach the server as HTML entities; \
-             avoid them",
-        );
-    }
+    expand_all(resolver, &mut containers, runtime, at)?;
     tag_image(
         &mut containers[0],
         model["runtimeVersion"].as_str(),
@@ -213,6 +190,35 @@ pub fn pod(
     let mut pod = merged_pod(&runtime.spec, predictor.spec);
     pod.set("containers", containers);
     Ok(pod)
+}
+
+fn expand_all(
+    resolver: &mut Resolver<'_>,
+    containers: &mut [Value],
+    runtime: &Runtime,
+    at: FieldPath,
+) -> Result<(), Obstacle> {
+    let data = template_data(resolver.service, &resolver.out.labels);
+    let mut escaped = false;
+    for container in containers {
+        let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
+        resolver.budget.check()?;
+        expanded.map_err(|error| {
+            let container = quoted(container["name"].text());
+            let place = format!(
+                "the container {container} on the runtime {}",
+                quoted(&runtime.name)
+            );
+            let message = format!("a {{{{ }}}} template in {place} cannot be expanded: {error}");
+            invalid(at.clone(), message)
+        })?;
+    }
+    if escaped {
+        let message = "a template's value holds < > & ' \" or +, which reach the server as HTML \
+                       entities; avoid them";
+        resolver.out.oddities.warn(at, message);
+    }
+    Ok(())
 }
 
 fn repeated_flag<'a>(inherited: &'a Value, own: &'a Value) -> Option<&'a str> {

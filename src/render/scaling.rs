@@ -2,6 +2,7 @@
 
 use super::{Context, Observed, child, drift, resolve::Workload};
 use crate::api::{FieldPath, Json, Kind, findings::Obstacle, go, keys, quoted, service::Scaler};
+use crate::config::Collector;
 use serde_json::{Value, json};
 
 const DEFAULT_CPU_UTILIZATION: i64 = 80;
@@ -283,48 +284,7 @@ pub fn collector(
         return Ok(None);
     }
     let config = cx.config.collector.get()?;
-    let target = format!(
-        "localhost:{}",
-        workload.annotations[keys::METRICS_PORT]
-            .as_str()
-            .unwrap_or("8080")
-    );
-    let job = json!({
-        "job_name": "otel-collector",
-        "scrape_interval": config.scrape_interval,
-        "static_configs": [{"targets": [target]}],
-    });
-    let statements = ["namespace", "deployment", "pod"]
-        .map(|key| format!("set(attributes[\"{key}\"], resource.attributes[\"k8s.{key}.name\"])"));
-    let processors = ["resourcedetection/env", "transform", "filter/metrics"];
-    let pipeline = json!({
-        "receivers": {"prometheus": {"config": {"scrape_configs": [job]}}},
-        "processors": {
-            processors[0]: {"detectors": ["env"], "timeout": "2s", "override": false},
-            processors[1]: {
-                "metric_statements": [{"context": "datapoint", "statements": statements}],
-            },
-            processors[2]: {
-                "metrics": {"include": {"match_type": "strict", "metric_names": names}},
-            },
-        },
-        "exporters": {
-            "otlp": {
-                "endpoint": config.metric_receiver_endpoint,
-                "compression": "none",
-                "tls": {"insecure": true},
-            },
-        },
-        "service": {
-            "pipelines": {
-                "metrics": {
-                    "receivers": ["prometheus"],
-                    "processors": processors,
-                    "exporters": ["otlp"],
-                },
-            },
-        },
-    });
+    let pipeline = pipeline(workload, &names, config);
     let mut collector = child(
         Kind::Collector,
         &workload.name,
@@ -353,4 +313,50 @@ pub fn collector(
         }),
     );
     Ok(Some((Kind::Collector, collector)))
+}
+
+/// Scrapes the server, and sends the named metrics on to KEDA.
+fn pipeline(workload: &Workload, names: &[&Value], config: &Collector) -> Value {
+    let target = format!(
+        "localhost:{}",
+        workload.annotations[keys::METRICS_PORT]
+            .as_str()
+            .unwrap_or("8080")
+    );
+    let job = json!({
+        "job_name": "otel-collector",
+        "scrape_interval": config.scrape_interval,
+        "static_configs": [{"targets": [target]}],
+    });
+    let statements = ["namespace", "deployment", "pod"]
+        .map(|key| format!("set(attributes[\"{key}\"], resource.attributes[\"k8s.{key}.name\"])"));
+    let processors = ["resourcedetection/env", "transform", "filter/metrics"];
+    json!({
+        "receivers": {"prometheus": {"config": {"scrape_configs": [job]}}},
+        "processors": {
+            processors[0]: {"detectors": ["env"], "timeout": "2s", "override": false},
+            processors[1]: {
+                "metric_statements": [{"context": "datapoint", "statements": statements}],
+            },
+            processors[2]: {
+                "metrics": {"include": {"match_type": "strict", "metric_names": names}},
+            },
+        },
+        "exporters": {
+            "otlp": {
+                "endpoint": config.metric_receiver_endpoint,
+                "compression": "none",
+                "tls": {"insecure": true},
+            },
+        },
+        "service": {
+            "pipelines": {
+                "metrics": {
+                    "receivers": ["prometheus"],
+                    "processors": processors,
+                    "exporters": ["otlp"],
+                },
+            },
+        },
+    })
 }

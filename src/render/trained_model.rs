@@ -62,58 +62,59 @@ pub fn plan(
     trouble: Option<&Verdict>,
     now: &str,
 ) -> Vec<ModelPlan> {
-    let parent = parent.filter(|parent| !parent.is_terminating());
-    let is_allocated = |model: &Value| model.label(keys::TRAINED_MODEL_ALLOCATED).is_some();
     let allocated = models
         .iter()
         .filter(|model| is_allocated(model) && !is_leaving(model));
-    let mut used = allocated.fold(Quantity::default(), |sum, model| sum.plus(&memory(model)));
-    let plans = models.iter().map(|model| {
-        let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
+    let mut planner = Planner {
+        parent: parent.filter(|parent| !parent.is_terminating()),
+        used: allocated.fold(Quantity::default(), |sum, model| sum.plus(&memory(model))),
+        trouble,
+        now,
+    };
+    let plan = |model| {
         if is_leaving(model) {
-            if model.is_terminating() {
-                metadata
-                    .list("finalizers")
-                    .retain(|finalizer| finalizer != keys::TRAINED_MODEL_FINALIZER);
-            } else {
-                [keys::PARENT, keys::TRAINED_MODEL_ALLOCATED]
-                    .into_iter()
-                    .for_each(|key| drop(metadata.at("labels").unset(key)));
-            }
-            return ModelPlan {
-                metadata,
-                status: Value::Null,
-                listed: Some(false),
-            };
+            leave(model)
+        } else {
+            planner.stay(model)
         }
-        let mut status = model["status"].clone();
-        let mut conditions = Conditions::default();
-        let verdicts = match parent {
-            Some(parent) => {
-                let needed = if is_allocated(model) {
-                    used.clone()
-                } else {
-                    used.plus(&memory(model))
-                };
-                let verdicts = judge(parent, &needed);
-                metadata.at("labels").set(keys::PARENT, parent.name());
-                if verdicts[2].1.is_true() {
-                    metadata
-                        .at("labels")
-                        .set(keys::TRAINED_MODEL_ALLOCATED, parent.name());
-                    used = needed;
-                }
-                if !metadata["finalizers"]
-                    .items()
-                    .iter()
-                    .any(|finalizer| finalizer == keys::TRAINED_MODEL_FINALIZER)
-                {
-                    metadata
-                        .list("finalizers")
-                        .push(keys::TRAINED_MODEL_FINALIZER.into());
-                }
-                verdicts.to_vec()
-            }
+    };
+    models.iter().map(plan).collect()
+}
+
+fn is_allocated(model: &Value) -> bool {
+    model.label(keys::TRAINED_MODEL_ALLOCATED).is_some()
+}
+
+fn leave(model: &Value) -> ModelPlan {
+    let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
+    if model.is_terminating() {
+        metadata
+            .list("finalizers")
+            .retain(|finalizer| finalizer != keys::TRAINED_MODEL_FINALIZER);
+    } else {
+        metadata.at("labels").unset(keys::PARENT);
+        metadata.at("labels").unset(keys::TRAINED_MODEL_ALLOCATED);
+    }
+    ModelPlan {
+        metadata,
+        status: Value::Null,
+        listed: Some(false),
+    }
+}
+
+struct Planner<'a> {
+    parent: Option<&'a Value>,
+    /// The parent's memory that has been given out so far.
+    used: Quantity,
+    trouble: Option<&'a Verdict>,
+    now: &'a str,
+}
+
+impl Planner<'_> {
+    fn stay(&mut self, model: &Value) -> ModelPlan {
+        let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
+        let verdicts = match self.parent {
+            Some(parent) => self.allocate(model, parent, &mut metadata).to_vec(),
             None => {
                 let message = format!(
                     "The InferenceService {} does not exist; create it",
@@ -126,30 +127,18 @@ pub fn plan(
             }
         };
         let ready = Verdict::worst(verdicts.iter().map(|(_, verdict)| verdict.clone()));
-        if let Some(parent) = parent.filter(|_| ready.is_true()) {
-            let path = names::predict_path(model.name(), service::predictor(parent).protocol());
-            status.set_some(
-                "url",
-                parent["status"]["url"]
-                    .filled()
-                    .map(|url| format!("{url}{path}")),
-            );
-            status.set_some(
-                "address",
-                parent["status"]["address"]["url"]
-                    .filled()
-                    .map(|url| json!({"url": format!("{url}{path}")})),
-            );
+        let mut status = model["status"].clone();
+        if let Some(parent) = self.parent.filter(|_| ready.is_true()) {
+            publish(model, parent, &mut status);
         }
         let listed = ready.is_true().then_some(true);
-        verdicts
-            .into_iter()
-            .for_each(|(kind, verdict)| conditions.set(kind, verdict));
-        conditions.set(
-            "Ready",
-            Verdict::worst(trouble.cloned().into_iter().chain([ready])),
-        );
-        conditions.write(&mut status, now);
+        let mut conditions = Conditions::default();
+        for (kind, verdict) in verdicts {
+            conditions.set(kind, verdict);
+        }
+        let ready = Verdict::worst(self.trouble.cloned().into_iter().chain([ready]));
+        conditions.set("Ready", ready);
+        conditions.write(&mut status, self.now);
         status.set_some(
             "observedGeneration",
             model["metadata"]["generation"].clone(),
@@ -159,8 +148,46 @@ pub fn plan(
             status,
             listed,
         }
-    });
-    plans.collect()
+    }
+
+    /// Ties a model to its parent, and gives it its memory if there is enough.
+    fn allocate(
+        &mut self,
+        model: &Value,
+        parent: &Value,
+        metadata: &mut Value,
+    ) -> [(&'static str, Verdict); 3] {
+        let needed = if is_allocated(model) {
+            self.used.clone()
+        } else {
+            self.used.plus(&memory(model))
+        };
+        let verdicts = judge(parent, &needed);
+        let [_, _, (_, fits)] = &verdicts;
+        let labels = metadata.at("labels");
+        labels.set(keys::PARENT, parent.name());
+        if fits.is_true() {
+            labels.set(keys::TRAINED_MODEL_ALLOCATED, parent.name());
+            self.used = needed;
+        }
+        let finalizer = Value::from(keys::TRAINED_MODEL_FINALIZER);
+        let finalizers = metadata.list("finalizers");
+        if !finalizers.contains(&finalizer) {
+            finalizers.push(finalizer);
+        }
+        verdicts
+    }
+}
+
+/// Gives a model its URLs, below those of its parent.
+fn publish(model: &Value, parent: &Value, status: &mut Value) {
+    let path = names::predict_path(model.name(), service::predictor(parent).protocol());
+    if let Some(url) = parent["status"]["url"].filled() {
+        status.set("url", format!("{url}{path}"));
+    }
+    if let Some(url) = parent["status"]["address"]["url"].filled() {
+        status.set("address", json!({"url": format!("{url}{path}")}));
+    }
 }
 
 fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {

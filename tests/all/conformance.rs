@@ -123,24 +123,11 @@ fn render_gives_the_children_that_the_controller_holds() {
         let mut applied = BTreeMap::new();
         let mut held = BTreeMap::new();
         for step in case["steps"].items() {
-            let id = format!("{}/{}", step["apply"]["kind"].text(), step["apply"].name());
-            // What an edit leads to depends on what was there before.
-            let is_edit = ["merge", "status", "delete"]
-                .iter()
-                .any(|action| step[action].is_set())
-                || applied.contains_key(&id)
-                || case["given"].items().iter().any(|given| {
-                    given["kind"] == step["apply"]["kind"] && given.name() == step["apply"].name()
-                });
-            if is_edit
-                || case["given"]
-                    .items()
-                    .iter()
-                    .any(|given| Kind::of(given).is_some_and(|kind| Kind::CHILDREN.contains(&kind)))
-            {
+            let key = format!("{}/{}", step["apply"]["kind"].text(), step["apply"].name());
+            if applied.contains_key(&key) || depends_on_history(&case, step) {
                 break;
             }
-            applied.extend(step.get("apply").map(|object| (id, object)));
+            applied.extend(step.get("apply").map(|object| (key, object)));
             held.extend(step["expect"].entries());
             held.retain(|_, object| object.is_set());
             let (owners, children): (Vec<_>, Vec<_>) = held.iter().partition(|(name, _)| {
@@ -163,13 +150,6 @@ fn render_gives_the_children_that_the_controller_holds() {
                 )
                 .out,
             );
-            let id = |child: &Value| {
-                format!(
-                    "{}/{}",
-                    Kind::of(child).unwrap().to_string().replace(' ', ""),
-                    child.name()
-                )
-            };
             let is_given = |name: &str| case["given"].items().iter().any(|given| id(given) == name);
             let missing = children
                 .iter()
@@ -200,6 +180,27 @@ fn render_gives_the_children_that_the_controller_holds() {
     }
     println!("compared {compared} states");
     assert!(compared > 100 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// As the cases name an object.
+fn id(child: &Value) -> String {
+    let kind = Kind::of(child).unwrap().to_string().replace(' ', "");
+    format!("{kind}/{}", child.name())
+}
+
+/// What an edit leads to depends on what was there before.
+fn depends_on_history(case: &Value, step: &Value) -> bool {
+    let is_edited = |given: &Value| {
+        given["kind"] == step["apply"]["kind"] && given.name() == step["apply"].name()
+    };
+    let is_child = |given| Kind::of(given).is_some_and(|kind| Kind::CHILDREN.contains(&kind));
+    ["merge", "status", "delete"]
+        .iter()
+        .any(|action| step[action].is_set())
+        || case["given"]
+            .items()
+            .iter()
+            .any(|given| is_edited(given) || is_child(given))
 }
 
 /// Whether the controller, finding the child that a case recorded, would have nothing to write but

@@ -127,30 +127,33 @@ fn damaged_example() -> impl Strategy<Value = (Kind, Value)> {
         })
 }
 
+/// The annotations that make an injector act.
+const POD_SETTINGS: &[(&str, &str)] = &[
+    (keys::LOGGER, "true"),
+    (keys::LOGGER_URL, "http://audit"),
+    (keys::BATCHER, "true"),
+    (keys::AGENT, "true"),
+    (keys::METRIC_AGGREGATION, "true"),
+    (keys::PROMETHEUS_SCRAPING, "true"),
+    (keys::GKE_ACCELERATOR, "t4"),
+    (keys::READ_ONLY, "false"),
+    (keys::STORAGE_SECRET_NAME, "bucket-reader"),
+    (keys::INITIALIZER_UID, "1000"),
+    (keys::CONFIDENTIAL, "true"),
+];
+
+const URIS: &[&str] = &[
+    "s3://b/m",
+    "gs://b/m",
+    "pvc://claim/m",
+    "pvc://claim",
+    "oci://r/m:1",
+    "oci+native://r/m:1",
+    "hf://o/m",
+    "https://h/m",
+];
+
 fn model_pod() -> impl Strategy<Value = Value> {
-    let settings = vec![
-        (keys::LOGGER, "true"),
-        (keys::LOGGER_URL, "http://audit"),
-        (keys::BATCHER, "true"),
-        (keys::AGENT, "true"),
-        (keys::METRIC_AGGREGATION, "true"),
-        (keys::PROMETHEUS_SCRAPING, "true"),
-        (keys::GKE_ACCELERATOR, "t4"),
-        (keys::READ_ONLY, "false"),
-        (keys::STORAGE_SECRET_NAME, "bucket-reader"),
-        (keys::INITIALIZER_UID, "1000"),
-        (keys::CONFIDENTIAL, "true"),
-    ];
-    let uris = &[
-        "s3://b/m",
-        "gs://b/m",
-        "pvc://claim/m",
-        "pvc://claim",
-        "oci://r/m:1",
-        "oci+native://r/m:1",
-        "hf://o/m",
-        "https://h/m",
-    ][..];
     let sidecars = subsequence(
         vec![
             keys::QUEUE_PROXY_CONTAINER,
@@ -160,12 +163,17 @@ fn model_pod() -> impl Strategy<Value = Value> {
         0..=3,
     );
     let choices = (
-        proptest::option::of(select(uris)),
+        proptest::option::of(select(URIS)),
         select(&["default", "bucket-reader"][..]),
         any::<bool>(),
     );
-    (subsequence(settings, 0..=11), sidecars, choices, any_json()).prop_map(
-        |(settings, sidecars, (uri, account, init), unknown)| {
+    (
+        subsequence(POD_SETTINGS, 0..=11),
+        sidecars,
+        choices,
+        any_json(),
+    )
+        .prop_map(|(settings, sidecars, (uri, account, init), unknown)| {
             let container = |name: &str| {
                 let env = json!([{"name": "OWN", "value": "1"}]);
                 let mounts = json!([{"name": "own", "mountPath": "/own"}]);
@@ -211,8 +219,7 @@ fn model_pod() -> impl Strategy<Value = Value> {
                     "spec": spec,
                 }),
             )
-        },
-    )
+        })
 }
 
 /// Whether everything in `part` is in `whole`, with the items of lists in any place.
@@ -245,6 +252,11 @@ fn variables() -> impl Strategy<Value = Value> {
         "env": names.iter().map(|name| json!({"name": name, "value": value})).collect::<Value>(),
     }))
 }
+
+const TEMPLATE_PIECES: &[&str] = &[
+    "{{", "}}", "{{- ", " -}}", "if ", "else", "end", "with ", ".Name", " | ", "(", ")", "`", "\"",
+    "printf ", "len ", "é",
+];
 
 proptest! {
     #![proptest_config(seeded())]
@@ -358,7 +370,7 @@ proptest! {
 
     #[test]
     fn a_template_keeps_the_text_before_its_first_action(
-        tail in vec(select(&["{{", "}}", "{{- ", " -}}", "if ", "else", "end", "with ", ".Name", " | ", "(", ")", "`", "\"", "printf ", "len ", "é"][..]), 0..12),
+        tail in vec(select(TEMPLATE_PIECES), 0..12),
     ) {
         let rendered = Template::parse(&format!("head.{}", tail.concat()))
             .and_then(|template| template.render(&json!({"Name": "n"})));

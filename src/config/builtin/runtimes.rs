@@ -264,32 +264,40 @@ fn vllm() -> Stock {
         .loads("vLLM", &["1"], 1)
 }
 
-/// The Hugging Face server over Ray: the head starts the cluster and serves, and the workers join
-/// it.
-fn multi_node() -> Stock {
-    let gpu_image = format!("{}-gpu", image("huggingfaceserver"));
+fn shell_check(script: &str) -> Value {
+    json!({"exec": {"command": ["bash", "-c", script]}})
+}
+
+/// The container of a head or a worker. `alive` and `started` are the scripts of its probes.
+fn ray_node(name: &str, script: &str, alive: &str, started: &str) -> Value {
     let field = |name: &str, path: &str| {
         json!({
             "name": name,
             "valueFrom": {"fieldRef": {"fieldPath": path}},
         })
     };
-    let check = |script: &str| json!({"exec": {"command": ["bash", "-c", script]}});
-    let node = |name: &str, script: &str, alive: &str, started: &str| {
-        json!({
-            "name": name,
-            "image": gpu_image,
-            "command": ["bash", "-c", script],
-            "env": [field("POD_NAMESPACE", "metadata.namespace"), field("POD_IP", "status.podIP")],
-            "resources": {
-                "requests": {"cpu": "2", "memory": "6Gi"},
-                "limits": {"cpu": "4", "memory": "12Gi"},
-            },
-            "livenessProbe": probe(check(alive), 5, 15, 2),
-            "startupProbe": probe(check(started), 30, 30, 42),
-            "volumeMounts": [{"name": "shm", "mountPath": "/dev/shm"}],
-        })
-    };
+    json!({
+        "name": name,
+        "image": gpu_image(),
+        "command": ["bash", "-c", script],
+        "env": [field("POD_NAMESPACE", "metadata.namespace"), field("POD_IP", "status.podIP")],
+        "resources": {
+            "requests": {"cpu": "2", "memory": "6Gi"},
+            "limits": {"cpu": "4", "memory": "12Gi"},
+        },
+        "livenessProbe": probe(shell_check(alive), 5, 15, 2),
+        "startupProbe": probe(shell_check(started), 30, 30, 42),
+        "volumeMounts": [{"name": "shm", "mountPath": "/dev/shm"}],
+    })
+}
+
+fn gpu_image() -> String {
+    format!("{}-gpu", image("huggingfaceserver"))
+}
+
+/// The Hugging Face server over Ray: the head starts the cluster and serves, and the workers join
+/// it.
+fn multi_node() -> Stock {
     let local = "--health_check_url http://localhost:8080 --probe_name head";
     let healthy = format!("{HEALTH_CHECK} registered_node_and_runtime_health {local}");
     let serve = format!(
@@ -300,12 +308,12 @@ fn multi_node() -> Stock {
          --pipeline-parallel-size=$PIPELINE_PARALLEL_SIZE \
          --tensor-parallel-size=$TENSOR_PARALLEL_SIZE\n"
     );
-    let mut head = node(keys::MODEL_CONTAINER, &serve, &healthy, &healthy);
+    let mut head = ray_node(keys::MODEL_CONTAINER, &serve, &healthy, &healthy);
     head.set("args", [NAME_FLAG]);
     head.set(
         "readinessProbe",
         probe(
-            check(&format!("{HEALTH_CHECK} runtime_health {local}")),
+            shell_check(&format!("{HEALTH_CHECK} runtime_health {local}")),
             5,
             15,
             2,
@@ -317,7 +325,7 @@ fn multi_node() -> Stock {
     ]);
 
     let find_head = "head=$HEAD_SVC.$POD_NAMESPACE.svc; export RAY_ADDRESS=$head:6379";
-    let worker = node(
+    let worker = ray_node(
         keys::WORKER_CONTAINER,
         &format!(
             "{find_head}\nuntil ray health-check --address $RAY_ADDRESS; do sleep 5; done\nexec \
@@ -330,7 +338,7 @@ fn multi_node() -> Stock {
         ),
     );
     let volumes = json!([{"name": "shm", "emptyDir": {"medium": "Memory", "sizeLimit": "3Gi"}}]);
-    let mut stock = hugging_face(&gpu_image, 2).spec(|spec| {
+    let mut stock = hugging_face(&gpu_image(), 2).spec(|spec| {
         spec.set("containers", [head]);
         spec.set(
             "workerSpec",

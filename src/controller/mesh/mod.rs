@@ -72,6 +72,19 @@ fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
         })
 }
 
+/// When to look at a namespace again. One that the mesh does not serve is left at rest.
+fn recheck(view: &View, models: &[Arc<Model>]) -> Next {
+    let obstacle = view.obstacle.as_ref();
+    let is_doubtful = obstacle.is_some_and(|obstacle| obstacle.reason != mesh::NOT_SERVED);
+    if is_doubtful || view.trouble.is_some() || view.takers_in_trouble(models) {
+        Next::After(jitter::at_least(RECHECK_IN_TROUBLE))
+    } else if obstacle.is_some() {
+        Next::Rest
+    } else {
+        Next::After(jitter::at_least(RECHECK))
+    }
+}
+
 impl Controller<'_> {
     fn site(&self, namespace: &str) -> Option<Arc<Site>> {
         locked(&self.meshes).get(namespace).cloned()
@@ -84,26 +97,16 @@ impl Controller<'_> {
         memory: &mut Memory,
     ) -> Next {
         let cluster = self.cluster;
-        let models = models(self.cluster, namespace);
-        if self.is_in_doubt(INPUTS, namespace)
-            || self.is_in_doubt(&OWNERS.map(|(kind, _)| kind), namespace)
-        {
+        let models = models(cluster, namespace);
+        let holders = OWNERS.map(|(kind, _)| kind);
+        if self.is_in_doubt(INPUTS, namespace) || self.is_in_doubt(&holders, namespace) {
             return Next::once_current();
         }
-        let listed = cluster
-            .stores(Kind::Namespace)
-            .any(|store| store.standing().known().is_some());
-        if listed && cluster.get(Kind::Namespace, "", namespace).is_none() {
+        let Some(site) = self.site_unless_deleted(namespace) else {
             *memory = Memory::default();
-            locked(&self.meshes).remove(namespace);
             return Next::Rest;
-        }
-        let site = locked(&self.meshes)
-            .entry(namespace.clone())
-            .or_insert_with(|| Arc::new(Site::new(namespace, self)))
-            .clone();
+        };
         let config = cluster.config.load_full();
-        let holders = OWNERS.map(|(kind, _)| kind);
         let unread = doubt(cluster, &holders, namespace);
         // Where the models decide the pods' volumes, not knowing all of them would restart the
         // pods.
@@ -114,13 +117,11 @@ impl Controller<'_> {
             self.publish_view(namespace, &site, View::unknown(&why), false);
             return Next::After(RECHECK_IN_TROUBLE);
         }
+
         let (expired, grace) =
             site.expire(&models, config.mesh().ok().filter(|_| unread.is_none()));
-
-        let mut run = Run::new(
-            memory,
-            children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace),
-        );
+        let observed = children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace);
+        let mut run = Run::new(memory, observed);
         let demand = Demand {
             models: &models,
             expired: &expired,
@@ -129,24 +130,18 @@ impl Controller<'_> {
         let mut shared = None;
         let replan = async |run: &mut Run<'_>| {
             let plan = |facts: &dyn Facts| {
-                mesh::namespace::plan(
-                    namespace,
-                    &demand,
-                    &run.observed,
-                    Context {
-                        config: &config,
-                        facts,
-                    },
-                )
+                let cx = Context {
+                    config: &config,
+                    facts,
+                };
+                mesh::namespace::plan(namespace, &demand, &run.observed, cx)
             };
             outline = self.settle(plan).await.value;
             // What the pods mount comes before them, and goes before the Service that shows that
             // usher was here.
             if let (None, None, Ok(mesh)) = (&shared, &outline.plan.obstacle, config.mesh()) {
-                shared = Some(
-                    self.share(namespace, mesh, outline.constraints.as_ref())
-                        .await,
-                );
+                let constraints = outline.constraints.as_ref();
+                shared = Some(self.share(namespace, mesh, constraints).await);
             }
             std::mem::take(&mut outline.plan)
         };
@@ -156,42 +151,55 @@ impl Controller<'_> {
             .await
             .is_ok();
 
-        let mut view = outline.view;
-        let mut moved = false;
-        if let (Some(etcd), Ok(mesh)) = (shared, config.mesh()) {
-            view.trouble = view.trouble.or(etcd.clone().err());
-            site.follow(etcd, mesh);
-            match self
-                .aim(namespace, &site, mesh, view.obstacle.is_none())
-                .await
-            {
-                Ok(changed) => moved = changed,
-                Err(why) => view = View::unknown(&why),
+        let (view, moved) = match (shared, config.mesh()) {
+            (Some(etcd), Ok(mesh)) => {
+                self.connect(namespace, &site, mesh, etcd, outline.view)
+                    .await
             }
-        }
-        let doubtful = view
-            .obstacle
-            .as_ref()
-            .is_some_and(|obstacle| obstacle.reason != mesh::NOT_SERVED);
-        let troubled = doubtful || view.trouble.is_some() || view.takers_in_trouble(&models);
-        let idle = view.obstacle.is_some() && !troubled;
+            _ => (outline.view, false),
+        };
+        let recheck = recheck(&view, &models);
         self.publish_view(namespace, &site, view, moved);
-        if idle && models.is_empty() {
+        if recheck == Next::Rest && models.is_empty() {
             locked(&self.meshes).remove(namespace);
         }
-        let recheck = if idle {
-            Next::Rest
-        } else {
-            Next::After(jitter::at_least(if troubled {
-                RECHECK_IN_TROUBLE
-            } else {
-                RECHECK
-            }))
-        };
         if converged {
             run.next.or_sooner(recheck).or_sooner(grace)
         } else {
             Next::Retry
+        }
+    }
+
+    fn site_unless_deleted(&self, namespace: &Arc<str>) -> Option<Arc<Site>> {
+        let mut stores = self.cluster.stores(Kind::Namespace);
+        let are_listed = stores.any(|store| store.standing().known().is_some());
+        let mut meshes = locked(&self.meshes);
+        if are_listed && self.cluster.get(Kind::Namespace, "", namespace).is_none() {
+            meshes.remove(namespace);
+            return None;
+        }
+        let new = || Arc::new(Site::new(namespace, self));
+        Some(meshes.entry(namespace.clone()).or_insert_with(new).clone())
+    }
+
+    /// Follows etcd and the pods. Also returns whether there are pods now and were none, or the
+    /// other way round.
+    async fn connect(
+        &self,
+        namespace: &str,
+        site: &Site,
+        mesh: &Mesh,
+        etcd: Result<Option<mesh::etcd::Connection>, String>,
+        mut view: View,
+    ) -> (View, bool) {
+        view.trouble = view.trouble.or(etcd.clone().err());
+        site.follow(etcd, mesh);
+        match self
+            .aim(namespace, site, mesh, view.obstacle.is_none())
+            .await
+        {
+            Ok(moved) => (view, moved),
+            Err(why) => (View::unknown(&why), false),
         }
     }
 

@@ -4,6 +4,7 @@ use crate::support::{
     assert_mentions,
     control_plane::{Cluster, TEAM, etcd, path},
     http::issue,
+    manager::Manager,
     manager::{CLUSTER_SCOPE, NAMESPACE_SCOPE},
     mesh::{Mesh, predictor},
     objects::{annotated, service},
@@ -23,17 +24,7 @@ const LOADED: &str = r#""activeModelState":"Loaded""#;
 fn quick_start(scope: &[&str], stock: Kind) {
     let cluster = Cluster::start();
     let (mesh, mut manager) = Mesh::start(&cluster, scope);
-    let front = cluster.appears(Kind::Service, "modelmesh-serving");
-    assert_eq!(front["spec"]["clusterIP"], "None");
-    assert_eq!(
-        Vec::from_iter(
-            front["spec"]["ports"]
-                .items()
-                .iter()
-                .map(|port| &port["port"])
-        ),
-        [8033, 8008, 2112]
-    );
+    has_a_headless_service(&cluster);
     let runtime = || cluster.appears(Kind::Deployment, "modelmesh-serving-mlserver-1.x");
     assert!(
         runtime()["spec"]["replicas"] == 0
@@ -76,26 +67,8 @@ fn quick_start(scope: &[&str], stock: Kind) {
         &["Deployment modelmesh-serving-mlserver-1.x"],
     );
 
-    cluster.apply(&predictor("broken", "FAIL_not a model"));
-    let failed = cluster.predictor_says("broken", "FailedToLoad");
-    assert_eq!(
-        ["reason", "message", "location"].map(|key| &failed["lastFailureInfo"][key]),
-        ["ModelLoadFailed", "INTERNAL: not a model", "pod-1"]
-    );
-    cluster.apply(&predictor("digits", "other"));
-    cluster.predictor_says("digits", "the other was first");
-    cluster.delete(Predictor, TEAM, "digits");
-
-    manager.comes_to_rest();
-    assert_eq!(
-        manager.metric(&["rest_client_requests_total", "403"]),
-        0.0,
-        "{}",
-        manager.process.log()
-    );
-    manager.process.restart();
-    manager.comes_to_rest();
-    assert_eq!(manager.writes(), 0.0, "{}", manager.process.log());
+    failures_are_told(&cluster);
+    restarts_without_a_write(&mut manager);
 
     for (kind, name) in [
         (InferenceService, "digits"),
@@ -114,7 +87,49 @@ fn quick_start(scope: &[&str], stock: Kind) {
     manager.process.kill();
     cluster.usher(&["uninstall"]).success();
     assert_eq!(runtime(), before);
+    purge_leaves_only_the_users_secret(&cluster);
+}
 
+fn has_a_headless_service(cluster: &Cluster) {
+    let front = cluster.appears(Kind::Service, "modelmesh-serving");
+    assert_eq!(front["spec"]["clusterIP"], "None");
+    assert_eq!(
+        Vec::from_iter(
+            front["spec"]["ports"]
+                .items()
+                .iter()
+                .map(|port| &port["port"])
+        ),
+        [8033, 8008, 2112]
+    );
+}
+
+fn failures_are_told(cluster: &Cluster) {
+    cluster.apply(&predictor("broken", "FAIL_not a model"));
+    let failed = cluster.predictor_says("broken", "FailedToLoad");
+    assert_eq!(
+        ["reason", "message", "location"].map(|key| &failed["lastFailureInfo"][key]),
+        ["ModelLoadFailed", "INTERNAL: not a model", "pod-1"]
+    );
+    cluster.apply(&predictor("digits", "other"));
+    cluster.predictor_says("digits", "the other was first");
+    cluster.delete(Predictor, TEAM, "digits");
+}
+
+fn restarts_without_a_write(manager: &mut Manager) {
+    manager.comes_to_rest();
+    assert_eq!(
+        manager.metric(&["rest_client_requests_total", "403"]),
+        0.0,
+        "{}",
+        manager.process.log()
+    );
+    manager.process.restart();
+    manager.comes_to_rest();
+    assert_eq!(manager.writes(), 0.0, "{}", manager.process.log());
+}
+
+fn purge_leaves_only_the_users_secret(cluster: &Cluster) {
     cluster.usher(&["uninstall", "--purge"]).success();
     for kind in [Kind::Service, Kind::Deployment, Kind::ConfigMap] {
         assert!(cluster.list(kind, TEAM).is_empty(), "{kind}");

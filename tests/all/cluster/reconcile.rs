@@ -125,6 +125,10 @@ fn whatever_blocks_a_service_is_in_its_status() {
         ],
     );
 
+    a_full_quota_is_told(&cluster);
+}
+
+fn a_full_quota_is_told(cluster: &Cluster) {
     let quota = json!({"metadata": {"name": "full"}, "spec": {"hard": {"services": "0"}}});
     cluster
         .api
