@@ -3,6 +3,7 @@
 //! The library exists for the binary, its tests and its benchmarks. It is not a stable interface.
 
 // The shell: async, and all I/O.
+mod certificates;
 pub mod cli;
 mod cluster;
 mod controller;

@@ -11,7 +11,7 @@ use crate::{
         size::TOO_LARGE,
         storage::scheme,
     },
-    config::OciMode,
+    config::{OciMode, builtin},
     inject::storage::claim_of,
     render::{
         public_host,
@@ -411,7 +411,7 @@ fn routing(request: Request<'_>, out: &mut Findings) {
             );
         }
     }
-    if config.domain_template != crate::config::builtin::DOMAIN_TEMPLATE {
+    if config.domain_template != builtin::DOMAIN_TEMPLATE {
         match public_host(
             object.name(),
             object.namespace(),

@@ -1,6 +1,6 @@
 //! Reading and editing a container's environment, arguments and resources.
 
-use super::{Json, Quantity, keys};
+use super::{json::Json, keys, quantity::Quantity};
 use serde_json::{Value, json};
 
 const GPU_RESOURCES: [&str; 4] = [

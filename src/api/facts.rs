@@ -1,8 +1,10 @@
 //! What is known about the cluster. A fact may be unknown, which is not the same as absent.
 
 use super::{
-    FieldPath, Json, Kind,
-    findings::Obstacle,
+    findings::{FieldPath, Obstacle, quoted},
+    json::Json,
+    keys,
+    kind::Kind,
     runtime::Runtime,
     secret::Secret,
     storage::{LocalCache, StorageContainer},
@@ -171,7 +173,7 @@ impl Given {
         };
         let skipped = given
             .all(Kind::Namespace)
-            .filter(|(_, object)| object.label(super::keys::CONTROL_PLANE).is_some());
+            .filter(|(_, object)| object.label(keys::CONTROL_PLANE).is_some());
         given.catalog = Catalog {
             runtimes: given.shelf(Kind::ServingRuntime, Runtime::new),
             cluster_runtimes: given.shelf(Kind::ClusterServingRuntime, Runtime::new),
@@ -228,11 +230,7 @@ impl Facts for Given {
             Some(object) => Fact::Is(object.clone()),
             None if self.complete => Fact::Absent,
             None => Fact::Unknown(
-                format!(
-                    "{kind} {} is not among the inputs; add it",
-                    super::quoted(name)
-                )
-                .into(),
+                format!("{kind} {} is not among the inputs; add it", quoted(name)).into(),
             ),
         }
     }

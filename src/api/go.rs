@@ -1,7 +1,7 @@
 //! What a trip through Go's types does to JSON. KServe's children went through them, and usher's
 //! must be equal.
 
-use super::{Json, Quantity};
+use super::{json::Json, quantity::Quantity};
 use serde_json::Value;
 use std::fmt::Write;
 

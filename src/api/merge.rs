@@ -1,7 +1,7 @@
 //! The two ways in which KServe lays one spec over another. The order of lists must match: a new
 //! order restarts pods.
 
-use super::Json;
+use super::json::Json;
 use serde_json::Value;
 use std::collections::HashMap;
 

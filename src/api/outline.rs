@@ -4,8 +4,8 @@
 //! it a status, and to let it be shrunk or deleted.
 
 use super::{
-    FieldPath, Json,
-    findings::Obstacle,
+    findings::{FieldPath, Obstacle},
+    json::Json,
     size::{Size, TOO_LARGE},
 };
 use serde::Deserialize;

@@ -1,12 +1,11 @@
 //! Serving runtimes, and the choice of one for a model.
 
 use super::{
-    Catalog, Fact, FieldPath, Json,
-    facts::shelved,
-    findings::{Obstacle, nearest},
+    facts::{Catalog, Fact, shelved},
+    findings::{FieldPath, Obstacle, nearest, quoted},
     go,
-    json::only,
-    keys, outline, quoted,
+    json::{Json, only},
+    keys, outline,
 };
 use serde_json::Value;
 use std::{

@@ -1,7 +1,7 @@
 //! The little of a Secret that injection needs. Credentials are dropped here, so no later step can
 //! leak them.
 
-use super::{Json, size::Size};
+use super::{json::Json, size::Size};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use std::{collections::BTreeMap, fmt};

@@ -1,6 +1,6 @@
 //! A view of an InferenceService: its mode, its components, and what implements each.
 
-use super::{FieldPath, Json, container::Container, go, keys};
+use super::{container::Container, findings::FieldPath, go, json::Json, keys};
 use serde_json::Value;
 use std::fmt;
 

@@ -3,7 +3,7 @@
 //! Parsed JSON can take a hundred times the memory of its text, and nearly all of that goes to
 //! maps. So values, maps and text are each counted.
 
-use super::{FieldPath, findings::Obstacle};
+use super::findings::{FieldPath, Obstacle};
 use serde_json::Value;
 use std::{
     iter::Sum,

@@ -1,6 +1,11 @@
 //! Storage URIs, and the objects that serve them: storage containers and local model caches.
 
-use super::{Catalog, Fact, FieldPath, Json, facts::shelved, findings::Obstacle, go, quoted};
+use super::{
+    facts::{Catalog, Fact, shelved},
+    findings::{FieldPath, Obstacle, quoted},
+    go,
+    json::Json,
+};
 use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 

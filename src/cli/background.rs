@@ -4,7 +4,7 @@
 
 use super::connect;
 use crate::{
-    cluster::{self, Cluster, client::Client},
+    cluster::{self, Client, Cluster},
     controller::{
         self,
         lease::{self, Elector},

@@ -2,16 +2,19 @@
 
 use super::{
     connect::{self, Connection},
-    counted,
     files::Files,
-    print, remark, wants_colour,
+    flags,
+    output::{counted, print, remark, wants_colour},
 };
 use crate::{
-    api::{Findings, Json, Kind, facts::Over, findings::Severity, keys, service::Mode},
-    cluster::{
-        self,
-        client::{Client, Target},
+    api::{
+        Findings, Json, Kind,
+        facts::{Given, Over},
+        findings::Severity,
+        keys,
+        service::Mode,
     },
+    cluster::{self, Client, Target},
     offline::{self, File, Input, Inputs, report},
 };
 use anyhow::Context;
@@ -39,7 +42,7 @@ pub struct Check {
     deny_warnings: bool,
 
     /// The cluster's default mode [default: the config's, else Standard]
-    #[arg(long, value_parser = super::mode)]
+    #[arg(long, value_parser = flags::mode)]
     mode: Option<Mode>,
 
     /// Take the config, the runtimes and the stored objects from a cluster. Nothing is written
@@ -146,7 +149,7 @@ impl Check {
             offline::built_in_config(cluster.site.clone())
         };
         let config = inputs.config(base, self.mode);
-        let own = crate::api::facts::Given::new(
+        let own = Given::new(
             inputs.objects.iter().map(|input| input.object.clone()),
             true,
         );

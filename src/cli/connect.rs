@@ -2,7 +2,7 @@
 
 use crate::{
     api::{Json, Kind, keys},
-    cluster::{Cluster, client::Client},
+    cluster::{Client, Cluster},
     config::{
         Site,
         mesh::{DEFAULTS_KEY, MeshSite},

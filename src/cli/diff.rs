@@ -2,16 +2,12 @@
 
 use super::{
     connect::{self, Connection},
-    counted, files, print, remark,
+    files, flags,
+    output::{counted, print, remark},
 };
 use crate::{
     api::{Json, Kind, keys},
-    cluster::{
-        self, Cluster,
-        client::{Client, Target},
-        entry::Link,
-        store::Health,
-    },
+    cluster::{self, Client, Cluster, Target, entry::Link, store::Health},
     config::Config,
     controller::{self, observe},
     inject,
@@ -35,7 +31,7 @@ use std::{collections::BTreeSet, path::PathBuf, process::ExitCode};
 #[derive(clap::Args)]
 pub struct Diff {
     /// Only this namespace [default: all]
-    #[arg(short, long, value_parser = super::flags::namespace)]
+    #[arg(short, long, value_parser = flags::namespace)]
     namespace: Option<String>,
 
     /// Preview this inferenceservice-config or model-serving-config ConfigMap in place of the
@@ -44,7 +40,7 @@ pub struct Diff {
     config: Option<PathBuf>,
 
     /// The namespace of the cluster's config [default: the only one that has one, else kserve]
-    #[arg(long, value_parser = super::flags::namespace, value_name = "NAMESPACE")]
+    #[arg(long, value_parser = flags::namespace, value_name = "NAMESPACE")]
     home: Option<String>,
 
     /// Include what ModelMesh mode would change

@@ -1,6 +1,6 @@
 //! `usher doctor`. It exits with 0 if all is well, 1 if not, and 2 if it could not look.
 
-use super::{connect::Connection, print};
+use super::{connect::Connection, flags, output::print};
 use crate::{
     config::Site,
     doctor::{
@@ -24,7 +24,7 @@ pub struct Doctor {
     name: Option<String>,
 
     /// Its namespace [default: the context's], or the install's [default: kserve]
-    #[arg(short, long, value_parser = super::flags::namespace)]
+    #[arg(short, long, value_parser = flags::namespace)]
     namespace: Option<String>,
 
     /// How to print the answer

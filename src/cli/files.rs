@@ -1,5 +1,6 @@
 //! Finding and reading the files that a command is given.
 
+use super::{flags, output::remark};
 use crate::{
     manifest::{Allowance, LARGEST_FILE},
     offline::{Inputs, report::STANDARD_INPUT},
@@ -25,7 +26,7 @@ pub struct Files {
     recursive: bool,
 
     /// The namespace of the objects that name none
-    #[arg(short, long, value_parser = super::flags::namespace)]
+    #[arg(short, long, value_parser = flags::namespace)]
     pub namespace: Option<String>,
     /// Apply the rules of ModelMesh mode, as a Predictor or model-serving-config among the inputs
     /// does
@@ -44,7 +45,7 @@ impl Files {
         let mut whole = true;
         let mut found = Vec::new();
         let mut complain = |path: &Path, error: io::Error| {
-            super::remark(&format!("usher: cannot read {}: {error}", path.display()));
+            remark(&format!("usher: cannot read {}: {error}", path.display()));
             whole = false;
         };
         for path in self.paths.iter().chain(&self.filename) {

@@ -1,8 +1,11 @@
 //! The flags of `usher serve`, which include those of KServe's manager in all of Go's spellings.
 
-use crate::api::{go, names};
+use crate::api::{go, names, service::Mode};
 use clap::{ArgAction, Args, ValueEnum};
-use std::{ffi::OsString, path::Path, path::PathBuf};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 use tracing::Level;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -193,6 +196,10 @@ pub fn as_go_reads(mut arguments: Vec<OsString>) -> Vec<OsString> {
         }
     }
     arguments
+}
+
+pub fn mode(text: &str) -> Result<Mode, &'static str> {
+    Mode::parse(text).ok_or("use Standard, Knative or ModelMesh")
 }
 
 #[cfg(test)]

@@ -1,13 +1,17 @@
 //! `usher install` and `usher uninstall`.
 
-use super::{connect::Connection, flags::namespace, print, remark};
+use super::{
+    connect::Connection,
+    flags::{self, namespace},
+    output::{print, remark},
+};
 use crate::{
     api::{Kind, service::Mode},
     cluster::discovery,
     config::Site,
     install::{
         self, Removal, Session, files,
-        manifests::{DEFAULT_IMAGE, Options},
+        manifests::options::{DEFAULT_IMAGE, Options},
         take_over,
     },
     manifest::to_yaml,
@@ -39,7 +43,7 @@ pub struct Install {
     watch_namespaces: Vec<String>,
 
     /// The mode of objects that name none [default: Standard, or Knative if that is installed]
-    #[arg(long, value_parser = super::mode, value_name = "MODE")]
+    #[arg(long, value_parser = flags::mode, value_name = "MODE")]
     default_mode: Option<Mode>,
 
     /// Add the three roles that Kubeflow aggregates

@@ -8,18 +8,14 @@ mod doctor;
 mod files;
 mod flags;
 mod install;
+mod output;
 mod render;
 mod serve;
 mod standalone;
 
-use crate::{api::service::Mode, offline::report::printable};
 use clap::{CommandFactory, Parser, Subcommand};
-use std::{
-    ffi::OsString,
-    io::{ErrorKind, IsTerminal, Write},
-    path::PathBuf,
-    process::ExitCode,
-};
+use output::{print, remark};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 #[derive(Parser)]
 #[command(
@@ -89,32 +85,4 @@ fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Res
         .enable_all()
         .build()?
         .block_on(work)
-}
-
-/// A reader that has had enough, such as `head`, is no error.
-fn print(text: &str) -> anyhow::Result<()> {
-    let mut out = std::io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(anyhow::Error::new(error).context("cannot write the output"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// A line on standard error.
-fn remark(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", printable(text));
-}
-
-fn wants_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-fn mode(text: &str) -> Result<Mode, &'static str> {
-    Mode::parse(text).ok_or("use Standard, Knative or ModelMesh")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,6 +1,10 @@
 //! `usher render`.
 
-use super::{counted, files::Files, print, remark, wants_colour};
+use super::{
+    files::Files,
+    flags,
+    output::{counted, print, remark, wants_colour},
+};
 use crate::{
     api::{FieldPath, Findings, Json, Kind, facts::Given, findings::Obstacle, keys, service::Mode},
     config::Config,
@@ -30,7 +34,7 @@ pub struct Render {
     pods: bool,
 
     /// The mode of the objects that name none [default: the config's, else Standard]
-    #[arg(long, value_parser = super::mode)]
+    #[arg(long, value_parser = flags::mode)]
     mode: Option<Mode>,
 
     /// mermaid draws the path of a request

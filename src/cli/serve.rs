@@ -9,14 +9,12 @@ use super::{
     standalone,
 };
 use crate::{
+    certificates::{authority::Policy, keeper, served::Certificate},
     cluster::{self, Cluster},
     config::Site,
-    install::authority::Policy,
     server::{
         self,
-        certificate::Certificate,
         hooks::{self, Source},
-        keeper,
         listen::{self, Limits, Shutdown},
     },
     telemetry,

@@ -3,8 +3,8 @@
 use crate::{
     admit::hooks::HOOKS,
     api::{Kind, facts::Given},
+    certificates::authority::{CERTIFICATE_FILE, KEY_FILE},
     config::Site,
-    install::authority::{CERTIFICATE_FILE, KEY_FILE},
     offline,
     server::hooks::Source,
 };

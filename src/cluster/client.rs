@@ -1,7 +1,9 @@
 //! Calls to the API server, as JSON, each under a deadline.
 
 use super::{
+    error::{ApiError, garbled, unreachable},
     permissions,
+    target::Target,
     throttle::{Lane, Throttle},
     transport::Transport,
 };
@@ -15,111 +17,8 @@ use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header
 use http_body_util::BodyExt;
 use kube::client::Body;
 use serde_json::{Value, json};
-use std::{fmt::Write, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 use tokio::time::Instant;
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum ApiError {
-    /// The role lacks a rule, which the text names.
-    #[error("{0}")]
-    Forbidden(Arc<str>),
-    /// The API server's own answer. Its message may quote the object, so it is for the object's
-    /// status and not the log.
-    #[error("{message}")]
-    Refused {
-        code: u16,
-        message: String,
-        causes: Vec<Value>,
-    },
-    #[error("the API server did not answer: {0}")]
-    Unreachable(String),
-}
-
-impl ApiError {
-    pub fn code(&self) -> u16 {
-        match self {
-            ApiError::Forbidden(_) => 403,
-            ApiError::Refused { code, .. } => *code,
-            ApiError::Unreachable(_) => 0,
-        }
-    }
-
-    /// Whether the fault is the cluster's, so that the same call may succeed later.
-    pub fn is_passing(&self) -> bool {
-        matches!(self.code(), 0 | 401 | 429 | 500..)
-    }
-
-    pub fn from_status(code: u16, status: &Value) -> ApiError {
-        let message = status["message"]
-            .filled()
-            .map_or_else(|| format!("HTTP status {code}"), str::to_owned);
-        ApiError::Refused {
-            code,
-            message,
-            causes: status["details"]["causes"].items().to_vec(),
-        }
-    }
-}
-
-/// One object, or with an empty name a collection. An empty namespace means all of them.
-#[derive(Clone, Copy)]
-pub struct Target<'a> {
-    pub kind: Kind,
-    pub namespace: &'a str,
-    pub name: &'a str,
-}
-
-impl<'a> Target<'a> {
-    pub fn new(kind: Kind, namespace: &'a str, name: &'a str) -> Target<'a> {
-        Target {
-            kind,
-            namespace,
-            name,
-        }
-    }
-
-    pub fn of(kind: Kind, object: &'a Value) -> Target<'a> {
-        Target::new(kind, object.namespace(), object.name())
-    }
-
-    pub fn path(&self) -> String {
-        let mut path = format!(
-            "/{}/{}",
-            if self.kind.group().is_empty() {
-                "api"
-            } else {
-                "apis"
-            },
-            self.kind.api_version()
-        );
-        if self.kind.is_namespaced() && !self.namespace.is_empty() {
-            let _ = write!(path, "/namespaces/{}", escaped(self.namespace));
-        }
-        let _ = write!(path, "/{}", self.kind.plural());
-        if !self.name.is_empty() {
-            let _ = write!(path, "/{}", escaped(self.name));
-        }
-        path
-    }
-}
-
-pub fn escaped(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
-            out.push(byte.into());
-        } else {
-            let _ = write!(out, "%{byte:02X}");
-        }
-    }
-    out
-}
-
-/// An error with its causes, which is where a connection error says what happened.
-pub fn unreachable(error: &dyn std::error::Error) -> ApiError {
-    let causes = std::iter::successors(Some(error), |error| error.source());
-    ApiError::Unreachable(causes.last().map(ToString::to_string).unwrap_or_default())
-}
 
 /// One request.
 struct Call {
@@ -509,11 +408,4 @@ async fn collected(response: Response<Body>) -> Result<Bytes, ApiError> {
 
 pub(super) fn parsed(bytes: &[u8]) -> Result<Value, ApiError> {
     serde_json::from_slice(bytes).map_err(garbled)
-}
-
-pub(super) fn garbled(error: serde_json::Error) -> ApiError {
-    ApiError::Unreachable(format!(
-        "its reply is not JSON at column {}",
-        error.column()
-    ))
 }

@@ -1,7 +1,10 @@
 //! Which custom kinds the cluster serves. It is asked again every few seconds, since KServe's role
 //! may not watch CRDs.
 
-use super::client::{ApiError, Client, garbled};
+use super::{
+    client::Client,
+    error::{ApiError, garbled},
+};
 use crate::api::{Json, Kind};
 use futures::future::join_all;
 use http::{HeaderMap, HeaderValue, header};

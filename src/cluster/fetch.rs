@@ -3,7 +3,11 @@
 //!
 //! One call serves every request that wants the object, and its answer is dropped a second later.
 
-use super::client::{ApiError, Client, Target, parsed};
+use super::{
+    client::{Client, parsed},
+    error::ApiError,
+    target::Target,
+};
 use crate::api::{
     Fact, Kind, quoted,
     secret::Secret,

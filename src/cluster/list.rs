@@ -5,10 +5,12 @@
 //! will do.
 
 use super::{
-    client::{ApiError, Client, Target, escaped, garbled},
+    client::Client,
     entry::{Entry, Glance, Key, version},
+    error::{ApiError, garbled},
     items::Items,
     store::{Change, Store},
+    target::{Target, escaped},
 };
 use serde::Deserialize;
 use std::{collections::BTreeMap, sync::Arc};

@@ -4,9 +4,9 @@
 //! again.
 
 use super::{
-    Cluster,
     entry::Link,
     fetch::{Answer, Fetcher, Found, Need},
+    picture::Cluster,
     store::Store,
 };
 use crate::api::{

@@ -1,8 +1,8 @@
 //! What is parsed when it changes, so that no review has to: the config and the catalog.
 
 use super::{
-    Cluster,
     entry::{Entry, Link},
+    picture::Cluster,
     store::Store,
 };
 use crate::{

@@ -1,7 +1,7 @@
 //! Turns a 403 into the rule to add. Each missing rule is logged once for each namespace, and shows
 //! in a metric until a call there succeeds.
 
-use super::client::{ApiError, Target};
+use super::{error::ApiError, target::Target};
 use crate::{api::Kind, telemetry::metrics::METRICS};
 use std::{
     collections::BTreeMap,

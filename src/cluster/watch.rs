@@ -5,21 +5,24 @@
 //! object fails no list.
 
 use super::{
-    Cause, Cluster,
-    client::{ApiError, Client, Target, escaped, garbled},
+    client::Client,
     entry::{Entry, Glance, version},
+    error::{ApiError, garbled},
     jitter,
     list::{Freshness, List},
+    picture::{Cause, Cluster},
     store::{Health, Store, Trust},
+    target::{Target, escaped},
 };
 use crate::{
     api::{Kind, keys},
     telemetry::metrics::METRICS,
 };
+use futures::{StreamExt, stream::FuturesUnordered};
 use kube::client::Body;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 use tokio::time::{Instant, sleep};
 
 const LONG_WATCH: Duration = Duration::from_secs(400);
@@ -301,5 +304,37 @@ impl Watch<'_> {
         self.cluster
             .changed(self.store.kind, change.as_slice(), Cause::Watched);
         Ok(metadata.resource_version)
+    }
+}
+
+/// An API server may allow only 100 streams on a connection, and a watch keeps its own.
+pub const WATCHES_PER_CONNECTION: usize = 32;
+
+impl Cluster {
+    /// Runs the watches of these kinds until it is dropped.
+    pub async fn watch(&self, kinds: &[Kind], client: &Client) -> Infallible {
+        while !self.discovered.load(Ordering::Relaxed) {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+        let stores: Vec<&Store> = kinds.iter().flat_map(|kind| self.stores(*kind)).collect();
+        let further = (1..stores.len().div_ceil(WATCHES_PER_CONNECTION)).map(|_| client.apart());
+        let clients: Vec<Client> = [client.clone()].into_iter().chain(further).collect();
+        let mut watches = FuturesUnordered::new();
+        for (stores, client) in stores.chunks(WATCHES_PER_CONNECTION).zip(&clients) {
+            for store in stores {
+                watches.push(
+                    Watch {
+                        cluster: self,
+                        client,
+                        store,
+                    }
+                    .run(),
+                );
+            }
+        }
+        match watches.next().await {
+            Some(never) => never,
+            None => std::future::pending().await,
+        }
     }
 }

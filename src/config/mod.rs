@@ -1,6 +1,7 @@
 //! `inferenceservice-config`, parsed once. Each section stands alone and keeps its last good value.
 
 pub mod builtin;
+mod complete;
 mod lenient;
 pub mod mesh;
 mod sections;
@@ -8,8 +9,8 @@ mod sections;
 pub use sections::*;
 
 use crate::api::{FieldPath, findings::Obstacle, keys, service::Mode};
+use complete::Complete;
 use mesh::{Mesh, MeshSite};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -74,14 +75,7 @@ impl<T> Section<T> {
     }
 }
 
-/// The checks and derived values that follow parsing.
-trait Settle: DeserializeOwned + Default {
-    fn settle(&mut self, _present: bool) -> Result<(), String> {
-        Ok(())
-    }
-}
-
-fn read<T: Settle>(
+fn read<T: Complete>(
     key: &'static str,
     data: &Value,
     last: Option<&Section<T>>,
@@ -89,7 +83,7 @@ fn read<T: Settle>(
 ) -> Section<T> {
     let text = data[key].as_str();
     let parsed = text.map_or_else(|| Ok(T::default()), lenient::parse);
-    match parsed.and_then(|mut section| section.settle(text.is_some()).map(|()| section)) {
+    match parsed.and_then(|mut section| section.complete(text.is_some()).map(|()| section)) {
         Ok(section) => Section(Ok(Arc::new(section))),
         Err(problem) => {
             let fault = Fault {

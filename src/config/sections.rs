@@ -1,6 +1,6 @@
 //! The sections of the ConfigMap. A field that is skipped in parsing is derived from the others.
 
-use super::Settle;
+use super::{builtin, complete::Complete};
 use crate::api::{
     Json, Quantity, keys, names, quantity::NotAQuantity, quoted, service::Mode, template::Template,
 };
@@ -250,17 +250,17 @@ impl Amounts {
     }
 }
 
-impl Settle for Autoscaler {}
-impl Settle for Explainers {}
-impl Settle for LocalModel {}
-impl Settle for Logger {}
-impl Settle for MetricsAggregator {}
-impl Settle for MultiNode {}
-impl Settle for Security {}
-impl Settle for Service {}
+impl Complete for Autoscaler {}
+impl Complete for Explainers {}
+impl Complete for LocalModel {}
+impl Complete for Logger {}
+impl Complete for MetricsAggregator {}
+impl Complete for MultiNode {}
+impl Complete for Security {}
+impl Complete for Service {}
 
-impl Settle for Sidecar {
-    fn settle(&mut self, _: bool) -> Result<(), String> {
+impl Complete for Sidecar {
+    fn complete(&mut self, _: bool) -> Result<(), String> {
         self.resources = resources(
             [
                 &self.cpu_limit,
@@ -274,8 +274,8 @@ impl Settle for Sidecar {
     }
 }
 
-impl Settle for Router {
-    fn settle(&mut self, _: bool) -> Result<(), String> {
+impl Complete for Router {
+    fn complete(&mut self, _: bool) -> Result<(), String> {
         self.resources = resources(
             [
                 &self.cpu_limit,
@@ -289,15 +289,15 @@ impl Settle for Router {
     }
 }
 
-impl Settle for Collector {
-    fn settle(&mut self, _: bool) -> Result<(), String> {
+impl Complete for Collector {
+    fn complete(&mut self, _: bool) -> Result<(), String> {
         self.resources = self.resource.resources()?;
         Ok(())
     }
 }
 
-impl Settle for Credentials {
-    fn settle(&mut self, _: bool) -> Result<(), String> {
+impl Complete for Credentials {
+    fn complete(&mut self, _: bool) -> Result<(), String> {
         or_default(&mut self.storage_spec_secret_name, "storage-config");
         or_default(
             &mut self.gcs.gcs_credential_file_name,
@@ -309,8 +309,8 @@ impl Settle for Credentials {
     }
 }
 
-impl Settle for Deploy {
-    fn settle(&mut self, present: bool) -> Result<(), String> {
+impl Complete for Deploy {
+    fn complete(&mut self, present: bool) -> Result<(), String> {
         self.mode = Mode::parse(&self.default_deployment_mode);
         if present && self.mode.is_none() {
             let given = quoted(&self.default_deployment_mode);
@@ -322,8 +322,8 @@ impl Settle for Deploy {
     }
 }
 
-impl Settle for InferenceService {
-    fn settle(&mut self, present: bool) -> Result<(), String> {
+impl Complete for InferenceService {
+    fn complete(&mut self, present: bool) -> Result<(), String> {
         // KServe filters nothing when the key is missing, and the pods of such clusters carry these
         // annotations.
         if present {
@@ -353,8 +353,8 @@ impl Ingress {
     }
 }
 
-impl Settle for Ingress {
-    fn settle(&mut self, present: bool) -> Result<(), String> {
+impl Complete for Ingress {
+    fn complete(&mut self, present: bool) -> Result<(), String> {
         let (namespace, name) = self.gateway();
         if self.enable_gateway_api && !(names::is_dns_label(namespace) && names::is_dns_label(name))
         {
@@ -378,7 +378,7 @@ impl Settle for Ingress {
             &mut self.knative_local_gateway_service,
             &self.local_gateway_service,
         );
-        or_default(&mut self.domain_template, super::builtin::DOMAIN_TEMPLATE);
+        or_default(&mut self.domain_template, builtin::DOMAIN_TEMPLATE);
         or_default(&mut self.ingress_domain, "example.com");
         or_default(&mut self.url_scheme, "http");
         self.domain = Template::parse(&self.domain_template)
@@ -387,8 +387,8 @@ impl Settle for Ingress {
     }
 }
 
-impl Settle for StorageInitializer {
-    fn settle(&mut self, _: bool) -> Result<(), String> {
+impl Complete for StorageInitializer {
+    fn complete(&mut self, _: bool) -> Result<(), String> {
         or_default(&mut self.image, "kserve/storage-initializer:latest");
         or_default(
             &mut self.ca_bundle_volume_mount_path,

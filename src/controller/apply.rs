@@ -1,16 +1,13 @@
 //! The writes: one child, one ConfigMap, one status, one event.
 
 use super::{
-    Controller, LONGEST_WARM_UP, Memory, now,
     queue::{Job, Priority},
     rate::Rate,
+    state::{Controller, LONGEST_WARM_UP, Memory, now},
 };
 use crate::{
     api::{Json, Kind, quoted},
-    cluster::{
-        client::{ApiError, Target},
-        store::Health,
-    },
+    cluster::{ApiError, Target, store::Health},
     render::{ConfigMap, drift, missing_api},
     status::{Event, Verdict},
 };

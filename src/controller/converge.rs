@@ -1,6 +1,13 @@
 //! Writing a plan: apply, plan again with the answers, and prune.
 
-use super::{Controller, Memory, Next, apply::ApplyError, locked, rate::Rate, room::Space};
+use super::{
+    apply::ApplyError,
+    lock::locked,
+    next::Next,
+    rate::Rate,
+    room::Space,
+    state::{Controller, Memory},
+};
 use crate::{
     api::{Json, Kind, size::Size},
     render::{ChildId, Observed, Plan, drift, references},

@@ -9,10 +9,7 @@
 
 use crate::{
     api::{Json, Kind},
-    cluster::{
-        client::{ApiError, Client, Target},
-        jitter,
-    },
+    cluster::{ApiError, Client, Target, jitter},
     telemetry::metrics::METRICS,
 };
 use serde_json::{Value, json};

@@ -3,119 +3,39 @@
 mod apply;
 mod converge;
 pub mod lease;
+mod lock;
 pub mod mesh;
 mod models;
+mod next;
 mod owner;
 mod queue;
 mod rate;
 mod room;
+mod state;
 mod wake;
 
 pub use owner::{children, observe};
 
 use crate::{
-    api::{Facts, Kind, size::Size},
-    cluster::{
-        self, Cluster,
-        client::{ApiError, Client},
-        fetch::Fetcher,
-        jitter,
-        lookup::Settled,
-        store::Store,
-    },
-    render::drift::Rewrites,
+    api::Kind,
+    cluster::{self, ApiError, Client, Cluster, fetch::Fetcher, store::Store},
     telemetry::{metrics::METRICS, work::Work},
 };
 use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
-use queue::{Job, Priority, Queue};
-use rate::Turns;
+use lock::locked;
+use next::Next;
+use queue::{Job, Priority};
 use room::Room;
+use state::{Controller, LONGEST_WARM_UP, Memory};
 use std::{
-    collections::{BTreeSet, HashMap},
     convert::Infallible,
     panic::AssertUnwindSafe,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 use tokio::time::Instant;
 
 const WORKERS: usize = 16;
-/// How long a slow list may keep the other kinds from being reconciled.
-const LONGEST_WARM_UP: Duration = Duration::from_secs(60);
-
-/// What rendering reads besides the object. An old version of one of them would roll running pods
-/// back.
-const INPUTS: &[Kind] = &[
-    Kind::ConfigMap,
-    Kind::ServingRuntime,
-    Kind::ClusterServingRuntime,
-    Kind::ClusterStorageContainer,
-];
-
-/// What to do about a job next.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Next {
-    /// Nothing, until something changes.
-    Rest,
-    After(Duration),
-    /// Try again, later each time.
-    Retry,
-}
-
-impl Next {
-    /// For a job that waits for a cache. It is woken when that is current, but only if its object
-    /// still exists.
-    fn once_current() -> Next {
-        Next::After(jitter::up_to(Duration::from_secs(30)))
-    }
-
-    fn or_sooner(self, other: Next) -> Next {
-        match (self, other) {
-            (Next::After(one), Next::After(another)) => Next::After(one.min(another)),
-            (Next::Rest, next) | (Next::After(_), next @ Next::Retry) | (next, _) => next,
-        }
-    }
-}
-
-/// What is remembered of a job between its runs. Losing it costs a call or a wait, never
-/// correctness.
-#[derive(Default, PartialEq)]
-struct Memory {
-    rewrites: Rewrites,
-    events: Turns,
-    /// Of a plan that found no room, so that it is not made again until there is some.
-    planned: Size,
-    /// When its paced roll-out may start.
-    turn: Option<Instant>,
-    /// A child's name was taken, so look before creating.
-    contested: bool,
-    /// Its list of models may not be given an owner, so that is not tried again.
-    orphan_list: bool,
-    /// The TrainedModels that it had at its last run.
-    models: BTreeSet<Arc<str>>,
-}
-
-struct Controller<'a> {
-    cluster: &'a Cluster,
-    client: &'a Client,
-    started: Instant,
-    queue: Arc<Queue>,
-    memories: Mutex<HashMap<Job, Memory>>,
-    roll_outs: Mutex<Turns>,
-    room: Room,
-    fetcher: Fetcher,
-    meshes: mesh::Meshes,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn now() -> String {
-    jiff::Timestamp::now()
-        .strftime("%Y-%m-%dT%H:%M:%SZ")
-        .to_string()
-}
 
 /// Reconciles until it is dropped, which also cancels every call under way.
 pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
@@ -150,17 +70,6 @@ impl Drop for Controller<'_> {
 }
 
 impl Controller<'_> {
-    async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
-        self.cluster.settle_through(&self.fetcher, None, work).await
-    }
-
-    /// Whether a job would read a cache that may have missed changes.
-    fn is_in_doubt(&self, kinds: &[Kind], namespace: &str) -> bool {
-        kinds
-            .iter()
-            .any(|kind| self.cluster.is_stale(*kind, namespace))
-    }
-
     async fn work(&self, kinds: &[Kind]) -> Infallible {
         let all = [cluster::FOR_ADMISSION, kinds].concat();
         while !(self.cluster.has_heard(&all) && self.cluster.has_checked(&all))

@@ -1,13 +1,14 @@
 //! One reconcile of all the TrainedModels that a service holds.
 
-use super::{Controller, Memory, Next, now, queue::Job, room::Space};
+use super::{
+    next::Next,
+    queue::Job,
+    room::Space,
+    state::{Controller, Memory, now},
+};
 use crate::{
     api::{Fact, Json, Kind, keys, names},
-    cluster::{
-        client::{ApiError, Target},
-        entry::Link,
-        store::Health,
-    },
+    cluster::{ApiError, Target, entry::Link, store::Health},
     render::trained_model::{self, ModelPlan},
     status::Verdict,
 };

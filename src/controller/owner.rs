@@ -1,15 +1,15 @@
 //! One reconcile of an InferenceService or an InferenceGraph.
 
 use super::{
-    Controller, INPUTS, Memory, Next,
     converge::Run,
-    now,
+    next::Next,
     queue::{Job, Priority},
     room::Space,
+    state::{Controller, INPUTS, Memory, now},
 };
 use crate::{
     api::{Json, Kind, findings::Obstacle, keys},
-    cluster::{Cluster, client::ApiError, entry::Link, jitter, store::Health},
+    cluster::{ApiError, Cluster, entry::Link, jitter, store::Health},
     mesh,
     render::{self, Context, Observed, Plan},
     status::Verdict,

@@ -1,7 +1,7 @@
 //! The work queue: each job once at a time, a person's edit before the backlog, and failures later
 //! each time.
 
-use super::{Next, locked};
+use super::{lock::locked, next::Next};
 use crate::{
     api::Kind,
     cluster::{entry::Key, jitter},

@@ -1,7 +1,7 @@
 //! Memory for the work on large objects. A reconcile holds several parsed copies of an object and
 //! its children, so large ones take turns, and leave the other workers to everyone else.
 
-use super::Next;
+use super::next::Next;
 use crate::{
     api::size::{MIB, Size},
     cluster::jitter,

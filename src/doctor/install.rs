@@ -3,9 +3,9 @@
 use crate::{
     admit::hooks::{self, Hook},
     api::{Json, Kind, keys, service::Mode},
+    certificates::{authority::REGISTRATIONS, names::NAME},
     cluster::{
-        self,
-        client::{ApiError, Client, Target},
+        self, ApiError, Client, Target,
         discovery::{self, Served},
     },
     config::{
@@ -13,14 +13,7 @@ use crate::{
         mesh::{Mesh, MeshSite},
     },
     controller::lease,
-    install::{
-        InstallError, Step,
-        authority::REGISTRATIONS,
-        describe,
-        existing::Scope,
-        manifests::{NAME, roles},
-        take_over,
-    },
+    install::{InstallError, Step, describe, existing::Scope, manifests::roles, take_over},
     mesh::etcd,
 };
 use futures::future::try_join_all;

@@ -2,7 +2,7 @@
 
 use crate::{
     api::{Json, Kind, container::Container, keys},
-    cluster::client::{ApiError, Client, Target, escaped},
+    cluster::{ApiError, Client, Target, target::escaped},
     install::{InstallError, Step},
     mesh::{
         self,

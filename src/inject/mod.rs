@@ -10,7 +10,7 @@ mod metrics;
 mod oci;
 mod s3;
 pub mod storage;
-mod storage_spec;
+pub mod storage_spec;
 
 pub(crate) use credentials::conceal;
 

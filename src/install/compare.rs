@@ -1,8 +1,8 @@
 //! What to do about each object of an install, given what the cluster has of it.
 
 use super::{
-    FIELD_MANAGER, MARK,
     manifests::{DIGEST, digest},
+    session::{FIELD_MANAGER, MARK},
 };
 use crate::api::{Json, Kind, keys};
 use serde_json::Value;

@@ -1,13 +1,14 @@
 //! What an earlier run of the installer left, for a later one and for the uninstaller.
 
 use super::{
-    InstallError, MARK, Step, cluster_name,
-    manifests::{NAME, Options, roles::grants_mesh},
+    manifests::{options::Options, roles::grants_mesh},
+    session::{InstallError, MARK, Step},
     take_over,
 };
 use crate::{
     api::{Json, Kind},
-    cluster::client::{Client, Target},
+    certificates::names::{NAME, cluster_name},
+    cluster::{Client, Target},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

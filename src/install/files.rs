@@ -1,9 +1,13 @@
 //! The kustomize base, its overlays and the Helm chart, made from the installer's own manifests so
 //! that they cannot drift.
 
-use super::manifests::{self, Options};
+use super::manifests::{
+    self,
+    options::{DEFAULT_IMAGE, Options},
+};
 use crate::{
     api::{Json, Kind, service::Mode},
+    certificates::names::NAME,
     manifest::to_yaml,
 };
 use serde_json::{Value, json};
@@ -154,8 +158,7 @@ fn chart(files: &mut BTreeMap<String, String>) {
         );
     }
     files.insert("helm/usher/templates/usher.yaml".into(), text);
-    let mut values =
-        json!({"image": manifests::DEFAULT_IMAGE, "defaultMode": Mode::Standard.as_str()});
+    let mut values = json!({"image": DEFAULT_IMAGE, "defaultMode": Mode::Standard.as_str()});
     for (switch, (value, changed)) in SWITCHES.iter().zip(&variants) {
         let added: String = changed
             .iter()
@@ -171,7 +174,7 @@ fn chart(files: &mut BTreeMap<String, String>) {
     let version = env!("CARGO_PKG_VERSION");
     let about = json!({
         "apiVersion": "v2",
-        "name": manifests::NAME,
+        "name": NAME,
         "description": env!("CARGO_PKG_DESCRIPTION"),
         "version": version,
         "appVersion": version,

@@ -1,9 +1,9 @@
 //! Takes usher's finalizers off where it stops serving, since nothing would release them later.
 
-use super::{InstallError, Step, describe};
+use super::session::{InstallError, Step, describe};
 use crate::{
     api::{Json, Kind, keys},
-    cluster::client::{Client, Target},
+    cluster::{Client, Target},
 };
 use serde_json::{Value, json};
 use std::time::Duration;

@@ -1,6 +1,5 @@
 //! Putting usher into a cluster and taking it out again.
 
-pub mod authority;
 mod compare;
 pub mod existing;
 pub mod files;
@@ -10,78 +9,13 @@ mod preflight;
 mod purge;
 mod record;
 mod remove;
+pub mod session;
 mod steps;
 pub mod take_over;
 mod trust;
 
+pub use session::{InstallError, Session, Step, describe};
+
 pub use existing::current_image;
 pub use remove::Removal;
 pub use steps::{install, printable};
-
-use crate::{
-    api::{Json, Kind},
-    cluster::client::{ApiError, Client},
-};
-use serde_json::Value;
-
-/// On everything that the installer created. Its value is the home namespace, which tells installs
-/// apart.
-pub const MARK: &str = "kserve-usher/install";
-const FIELD_MANAGER: &str = "usher-install";
-
-#[derive(Debug, thiserror::Error)]
-pub enum InstallError {
-    #[error("cannot {step}")]
-    Call { step: String, source: ApiError },
-    /// Something that the user must decide or mend. The text says what.
-    #[error("{0}")]
-    Stopped(String),
-}
-
-fn stopped<T>(message: String) -> Result<T, InstallError> {
-    Err(InstallError::Stopped(message))
-}
-
-/// Names the step that a call belongs to.
-pub trait Step<T> {
-    fn to(self, step: impl Into<String>) -> Result<T, InstallError>;
-}
-
-impl<T> Step<T> for Result<T, ApiError> {
-    fn to(self, step: impl Into<String>) -> Result<T, InstallError> {
-        self.map_err(|source| InstallError::Call {
-            step: step.into(),
-            source,
-        })
-    }
-}
-
-/// A cluster, and where to say what is being done to it.
-pub struct Session<'a> {
-    pub client: &'a Client,
-    pub say: &'a dyn Fn(&str),
-}
-
-impl Session<'_> {
-    async fn delete(&self, kind: Kind, object: &Value) -> Result<(), InstallError> {
-        self.client
-            .delete(kind, object)
-            .await
-            .to(format!("delete {}", describe(kind, object)))?;
-        (self.say)(&format!("{} deleted", describe(kind, object)));
-        Ok(())
-    }
-}
-
-/// `Deployment kserve/usher`.
-pub fn describe(kind: Kind, object: &Value) -> String {
-    match object.namespace() {
-        "" => format!("{kind} {}", object.name()),
-        namespace => format!("{kind} {namespace}/{}", object.name()),
-    }
-}
-
-/// The name of an install's cluster-scoped objects.
-pub fn cluster_name(home: &str) -> String {
-    format!("usher.{home}")
-}

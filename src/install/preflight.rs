@@ -1,15 +1,15 @@
 //! What must be true of a cluster before usher is installed in it.
 
 use super::{
-    InstallError, MARK, Session, Step, describe,
     existing::{Scope, selected_namespaces},
-    manifests::Options,
+    manifests::options::Options,
     record::Record,
-    stopped, take_over,
+    session::{InstallError, MARK, Session, Step, describe, stopped},
+    take_over,
 };
 use crate::{
     api::{Json, Kind, keys},
-    cluster::{client::Target, discovery},
+    cluster::{Target, discovery},
 };
 
 pub async fn check_cluster(

@@ -2,11 +2,15 @@
 //! serves them by now.
 
 use super::{
-    InstallError, MARK, Step, describe, existing::Scope, manifests::NAME, record::Record, take_over,
+    existing::Scope,
+    record::Record,
+    session::{InstallError, MARK, Step, describe},
+    take_over,
 };
 use crate::{
     api::{Json, Kind, keys},
-    cluster::client::Client,
+    certificates::names::NAME,
+    cluster::Client,
     mesh::etcd,
     render::drift::is_of_mesh,
 };

@@ -2,13 +2,13 @@
 //! prove nothing.
 
 use super::{
-    FIELD_MANAGER, InstallError, MARK, Step,
     existing::{Scope, marked},
-    manifests::{self, Options},
+    manifests::{self, options::Options},
+    session::{FIELD_MANAGER, InstallError, MARK, Step},
 };
 use crate::{
     api::{Json, Kind},
-    cluster::client::{ApiError, Client, Target},
+    cluster::{ApiError, Client, Target},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -2,20 +2,19 @@
 //! before it is done.
 
 use super::{
-    FIELD_MANAGER, InstallError, MARK, Session, Step,
-    authority::REGISTRATIONS,
     compare::is_stock,
-    describe,
     existing::marked,
     finalizers,
     manifests::{self, roles::KUBEFLOW_ROLES},
     purge::{self, Others},
     record::{Record, is_record},
+    session::{FIELD_MANAGER, InstallError, MARK, Session, Step, describe},
     take_over,
 };
 use crate::{
     api::{Json, Kind, keys},
-    cluster::client::{Client, Target},
+    certificates::authority::REGISTRATIONS,
+    cluster::{Client, Target},
     config::Site,
 };
 use serde_json::{Value, json};

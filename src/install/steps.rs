@@ -2,20 +2,22 @@
 //! written.
 
 use super::{
-    FIELD_MANAGER, InstallError, MARK, Session, Step,
-    authority::{Material, REGISTRATIONS, entrust},
     compare::{Decision, decide, is_stock},
-    describe,
     existing::{Scope, marked},
     finalizers,
-    manifests::{self, NAME, Options},
+    manifests::{self, options::Options},
     preflight::check_cluster,
     record::Record,
-    stopped, trust,
+    session::{FIELD_MANAGER, InstallError, MARK, Session, Step, describe, stopped},
+    trust,
 };
 use crate::{
     api::{Json, Kind, keys},
-    cluster::client::Target,
+    certificates::{
+        authority::{Material, REGISTRATIONS, entrust},
+        names::NAME,
+    },
+    cluster::{ApiError, Target},
     status::{Verdict, workload::is_rolled_out},
 };
 use serde_json::Value;
@@ -173,7 +175,7 @@ async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<(), In
             )
             .await
         {
-            Err(crate::cluster::client::ApiError::Refused {
+            Err(ApiError::Refused {
                 code: 409, causes, ..
             }) => {
                 for cause in causes {

@@ -1,9 +1,9 @@
 //! Running usher in the Deployment of KServe's manager, and giving it back. Only the image changes.
 
-use super::{InstallError, Session, Step, describe};
+use super::session::{InstallError, Session, Step, describe};
 use crate::{
     api::{Json, Kind},
-    cluster::client::Client,
+    cluster::Client,
     config::Site,
 };
 use serde_json::Value;

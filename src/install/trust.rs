@@ -2,14 +2,16 @@
 //! registrations what to trust, so the CA is made, and mended, here.
 
 use super::{
-    InstallError, Session, Step,
-    authority::{Material, REGISTRATIONS, SECRET, entrust},
-    cluster_name,
-    manifests::Options,
+    manifests::options::Options,
+    session::{InstallError, Session, Step},
 };
 use crate::{
     api::{Json, Kind},
-    cluster::client::Target,
+    certificates::{
+        authority::{Material, REGISTRATIONS, SECRET, entrust},
+        names::cluster_name,
+    },
+    cluster::Target,
 };
 
 /// What the registrations are to trust, as far as it is known.

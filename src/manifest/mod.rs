@@ -1,9 +1,13 @@
 //! Manifests as people save them, read as kubectl reads them.
 
 mod allowance;
+mod document;
 mod places;
 mod scalar;
+mod trail;
 mod yaml;
+
+pub use document::{Document, Unreadable};
 
 pub(crate) use allowance::Allowance;
 pub use places::Places;
@@ -16,26 +20,6 @@ use std::ops::Range;
 pub const LARGEST_FILE: usize = 64 << 20;
 /// Above the 3 MiB that the API server takes for one object, and enough for a long `List`.
 const LARGEST_DOCUMENT: usize = 32 << 20;
-
-/// Why part of a file cannot be read.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Unreadable {
-    /// In bytes of the decoded text.
-    pub at: usize,
-    pub message: String,
-}
-
-/// One object of a file.
-#[derive(Debug)]
-pub struct Document {
-    pub object: Value,
-    /// The text that it came from, which for an item of a `List` is the whole list.
-    pub range: Range<usize>,
-    /// The way to it within that text.
-    prefix: FieldPath,
-    /// Where that text gives a key for the second time. Only its first object has these.
-    pub repeated: Vec<Range<usize>>,
-}
 
 /// A file's text: without a byte order mark, from UTF-8 or UTF-16, with `\n` for every line break.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {

@@ -1,46 +1,7 @@
 //! Where each field of a document's text is.
-//!
-//! A field is known by the hash of its path. Whole paths would cost their depth for every value.
 
-use super::{Document, yaml};
-use crate::api::FieldPath;
-use std::{
-    collections::HashMap,
-    hash::{DefaultHasher, Hasher},
-    ops::Range,
-};
-
-/// The way to a value, hashed as its [`FieldPath`] is spelled.
-#[derive(Clone, Default)]
-pub(super) struct Trail {
-    hasher: DefaultHasher,
-    begun: bool,
-}
-
-impl Trail {
-    pub fn field(&self, key: &str) -> Trail {
-        let step = FieldPath::default().field(key);
-        let joint = if self.begun && !step.as_str().starts_with('[') {
-            "."
-        } else {
-            ""
-        };
-        self.then(joint).then(step.as_str())
-    }
-
-    pub fn index(&self, index: usize) -> Trail {
-        self.then(FieldPath::default().index(index).as_str())
-    }
-
-    fn then(&self, text: &str) -> Trail {
-        let mut hasher = self.hasher.clone();
-        text.bytes().for_each(|byte| hasher.write_u8(byte));
-        Trail {
-            hasher,
-            begun: true,
-        }
-    }
-}
+use super::{document::Document, trail::Trail, yaml};
+use std::{collections::HashMap, hash::Hasher, ops::Range};
 
 /// It is made only when there is something to point at.
 pub struct Places {

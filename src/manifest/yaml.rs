@@ -1,7 +1,7 @@
 //! One YAML document as a JSON value, built from the parser's events so that each field's place can
 //! be noted.
 
-use super::{Allowance, Unreadable, places::Trail, scalar};
+use super::{allowance::Allowance, document::Unreadable, scalar, trail::Trail};
 use crate::api::{Json, size::Size};
 use serde_json::{Map, Value};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StrInput};

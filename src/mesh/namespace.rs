@@ -7,14 +7,14 @@ use super::{
     pod::{Pod, downloads},
     runtime::{self, Labels, Scaling, is_reserved_volume},
 };
-use crate::{api::secret::Secret, status::Verdict};
 use crate::{
     api::{
         FieldPath, Findings, Json, Kind, findings::Obstacle, json::without, keys, names, quoted,
-        runtime::Runtime,
+        runtime::Runtime, secret::Secret,
     },
     config::mesh::Mesh,
     render::{Context, Observed, Plan, marks, union},
+    status::Verdict,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};

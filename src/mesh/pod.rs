@@ -1,7 +1,10 @@
 //! The pod of a runtime: its own containers among the mesh's. The order of every list is
 //! upstream's.
 
-use super::runtime::{Endpoint, Labels, MESH_CONTAINER};
+use super::{
+    etcd, model,
+    runtime::{Endpoint, Labels, MESH_CONTAINER},
+};
 use crate::{
     api::{
         Json, Quantity,
@@ -366,10 +369,7 @@ impl Pod<'_> {
             .as_ref()
             .map(|(port, scheme)| format!("prometheus:port={port};scheme={scheme}"));
         let fixed = [
-            (
-                "KV_STORE",
-                format!("etcd:{MESH_FOLDER}/etcd/{}", super::etcd::KEY),
-            ),
+            ("KV_STORE", format!("etcd:{MESH_FOLDER}/etcd/{}", etcd::KEY)),
             ("MM_METRICS", metrics.unwrap_or("disabled".into())),
         ];
         fixed
@@ -426,11 +426,8 @@ impl Pod<'_> {
                 "MM_SVC_GRPC_MAX_MSG_SIZE",
                 (mesh.largest_message > 0).then(|| mesh.largest_message.to_string()),
             ),
-            ("MM_KVSTORE_PREFIX", Some(super::etcd::PREFIX.into())),
-            (
-                "MM_DEFAULT_VMODEL_OWNER",
-                Some(super::model::OWNERS[0].1.into()),
-            ),
+            ("MM_KVSTORE_PREFIX", Some(etcd::PREFIX.into())),
+            ("MM_DEFAULT_VMODEL_OWNER", Some(model::OWNERS[0].1.into())),
             (
                 "MM_PAYLOAD_PROCESSORS",
                 Some(mesh.payload_processors.join(" ")).filter(|all| !all.is_empty()),

@@ -1,7 +1,9 @@
 //! A multi-model runtime: which models it takes, where it listens, and what it may not contain.
 
 use crate::{
-    api::{Catalog, FieldPath, Findings, Json, facts::shelved, keys, quoted, runtime::Runtime},
+    api::{
+        Catalog, FieldPath, Findings, Json, facts::shelved, keys, quoted, runtime::Runtime, storage,
+    },
     config::mesh::Mesh,
 };
 use serde_json::Value;
@@ -116,7 +118,7 @@ impl<'a> Endpoint<'a> {
         let Endpoint::Socket(path) = Endpoint::parse(written)? else {
             return None;
         };
-        Some(crate::api::storage::parent_folder(path))
+        Some(storage::parent_folder(path))
     }
 }
 

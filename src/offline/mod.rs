@@ -7,6 +7,8 @@ pub mod report;
 pub mod simulate;
 mod slips;
 
+pub use report::File;
+
 pub use input::Input;
 
 use crate::{
@@ -18,11 +20,6 @@ use crate::{
 use report::Diagnostic;
 use serde_json::Value;
 use std::{collections::HashSet, ops::Range, sync::Arc};
-
-pub struct File {
-    pub name: String,
-    pub text: String,
-}
 
 #[derive(Default)]
 pub struct Inputs {

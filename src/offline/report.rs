@@ -1,6 +1,5 @@
 //! Findings for people, for programs, and for the two forms in which CI systems annotate files.
 
-use super::File;
 use crate::api::findings::Severity;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -261,4 +260,9 @@ pub fn github(diagnostics: &[Diagnostic], files: &[File]) -> String {
         )
     });
     lines.collect()
+}
+
+pub struct File {
+    pub name: String,
+    pub text: String,
 }

@@ -1,7 +1,7 @@
 //! From a service's components to their pods. This is the part of rendering that can fail, and
 //! admission tries it.
 
-use super::{Context, multinode, predictor, union};
+use super::{Context, knative, multinode, predictor, scaling, union};
 use crate::{
     api::{
         FieldPath, Findings, Json, Kind,
@@ -14,10 +14,7 @@ use crate::{
         size::{Budget, Size, TOO_LARGE},
         storage::SCHEME_PLACEHOLDER,
     },
-    inject::{
-        self,
-        storage::{Source, StorageSpec},
-    },
+    inject::{self, storage::Source, storage_spec::StorageSpec},
 };
 use serde_json::{Value, json};
 
@@ -154,7 +151,7 @@ pub(super) fn shared_annotations(
     let mut all = without(&service["metadata"]["annotations"], hidden);
     match mode {
         Mode::Standard => {}
-        Mode::Knative => super::knative::check_initial_scale(&mut all, cx)?,
+        Mode::Knative => knative::check_initial_scale(&mut all, cx)?,
         Mode::ModelMesh => {
             let (host, protocol) = mesh_address(service)?;
             all.extend_with(
@@ -674,6 +671,6 @@ impl Workload {
         let keda =
             (Scaler::of(&self.annotations) == Ok(Scaler::Keda)).then_some(Kind::ScaledObject);
         keda.into_iter()
-            .chain((!super::scaling::collected_metrics(self).is_empty()).then_some(Kind::Collector))
+            .chain((!scaling::collected_metrics(self).is_empty()).then_some(Kind::Collector))
     }
 }

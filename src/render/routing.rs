@@ -1,6 +1,9 @@
 //! How requests reach a service: which routes it gets, when, and the URLs that follow.
 
-use super::{Context, Observed, Plan, gateway, hosts, ingress, istio, resolve::shared_annotations};
+use super::{
+    Context, Observed, Plan, gateway, hosts, ingress, istio, missing_api,
+    resolve::shared_annotations,
+};
 use crate::{
     api::{
         Json, Kind,
@@ -157,7 +160,7 @@ impl Routing<'_> {
             plan.held
                 .push((Kind::Ingress, self.service.name().to_owned()));
             return Ok(Outcome::of(
-                Some(super::missing_api(Kind::HttpRoute)),
+                Some(missing_api(Kind::HttpRoute)),
                 Verdict::yes(),
             ));
         }

@@ -1,8 +1,10 @@
 //! What scales a Deployment: an HPA, or a KEDA ScaledObject with the collector that feeds it.
 
 use super::{Context, Observed, child, drift, resolve::Workload};
-use crate::api::{FieldPath, Json, Kind, findings::Obstacle, go, keys, quoted, service::Scaler};
-use crate::config::Collector;
+use crate::{
+    api::{FieldPath, Json, Kind, findings::Obstacle, go, keys, quoted, service::Scaler},
+    config::Collector,
+};
 use serde_json::{Value, json};
 
 const DEFAULT_CPU_UTILIZATION: i64 = 80;

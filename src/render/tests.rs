@@ -1,6 +1,6 @@
 use super::*;
 use crate::{
-    api::{facts::Given, keys, size::TOO_LARGE},
+    api::{facts::Given, keys, outline, service::Mode, size::TOO_LARGE},
     config::{Site, builtin},
     offline,
 };
@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 static FACTS: LazyLock<Given> = LazyLock::new(|| Given::new(offline::stock(false), true));
 
 fn config(gateways: bool) -> Config {
-    let mut data = builtin::data(crate::api::service::Mode::Standard);
+    let mut data = builtin::data(Mode::Standard);
     let mut ingress: Value = serde_json::from_str(data["ingress"].text()).unwrap();
     ingress.set("enableGatewayApi", gateways);
     data.set("ingress", ingress.to_string());
@@ -216,7 +216,7 @@ fn a_runtime_that_is_too_large_to_read_moves_no_service_to_another() {
         "metadata": {"name": "own", "namespace": "team"},
         "spec": {"protocolVersions": vec!["v1"; 101_000]},
     });
-    let runtime = crate::api::outline::read(&runtime.to_string()).unwrap();
+    let runtime = outline::read(&runtime.to_string()).unwrap();
     let facts = Given::new(offline::stock(false).chain([runtime.into()]), true);
     let plan = service::plan(
         &iris(),

@@ -1,15 +1,13 @@
 //! The HTTPS admission server, and the plain HTTP ones for probes and metrics.
 
 mod body;
-pub mod certificate;
 pub mod hooks;
-pub mod keeper;
 pub mod listen;
 mod review;
 mod seats;
 pub mod tls;
 
-use crate::telemetry::metrics;
+use crate::telemetry;
 use axum::{Router, routing::get};
 use http::{StatusCode, header};
 use std::sync::Arc;
@@ -39,7 +37,7 @@ pub fn metrics() -> Router {
                     header::CONTENT_TYPE,
                     "text/plain; version=0.0.4; charset=utf-8",
                 )],
-                metrics::text(),
+                telemetry::scrape(),
             )
         }),
     )

@@ -1,6 +1,6 @@
 //! The TLS settings of the admission server.
 
-use super::certificate::Certificate;
+use crate::certificates::served::Certificate;
 use rustls::{ServerConfig, SupportedCipherSuite, crypto::aws_lc_rs, version};
 use std::sync::Arc;
 use tokio_rustls::TlsAcceptor;

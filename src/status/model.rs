@@ -1,6 +1,6 @@
 //! `status.modelStatus`, from the state of the predictor's newest pod.
 
-use super::{State, Verdict};
+use super::conditions::{State, Verdict};
 use crate::api::{Json, findings::Obstacle, keys};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! What a Deployment, a Knative Service or an HTTPRoute says of itself.
 
-use super::{State, Verdict};
+use super::conditions::{State, Verdict};
 use crate::api::Json;
 use serde_json::{Value, json};
 

@@ -1,6 +1,7 @@
 //! Every metric. No label holds a model's name, so the number of series does not grow with the
 //! cluster.
 
+use super::process::Process;
 use prometheus_client::{
     encoding::prometheus_text,
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
@@ -31,7 +32,7 @@ macro_rules! metrics {
 
         pub static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
             let mut registry = Registry::default();
-            registry.register_collector(Box::new(super::process::Process));
+            registry.register_collector(Box::new(Process));
             $(
                 let $field: $type = $new;
                 registry.register($name, $help, $field.clone());
@@ -134,7 +135,6 @@ metrics! {
 }
 
 pub fn text() -> String {
-    super::work::measure();
     let mut text = String::new();
     let _ = prometheus_text::encode(&mut text, &METRICS.registry);
     text

@@ -24,3 +24,9 @@ pub fn start_logging(level: Level, json: bool) {
         .with(lines.with_filter(Targets::new().with_target("usher", level)))
         .try_init();
 }
+
+/// Every metric, as Prometheus reads them.
+pub fn scrape() -> String {
+    work::measure();
+    metrics::text()
+}

@@ -1,7 +1,7 @@
 //! The shapes of Kubernetes' own types, taken from `k8s-openapi`.
 
 use super::{Field, Shape};
-use crate::api::Json;
+use crate::api::json::Json;
 use k8s_openapi::{
     api::{
         apps::v1::DeploymentStrategy, autoscaling::v2::HorizontalPodAutoscalerBehavior,

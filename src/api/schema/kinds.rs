@@ -5,7 +5,7 @@ use super::{
     Shape::{self, Any, Bool, Choice, Quantity, Text},
     builtin::{Builtin, INT32, INT64},
 };
-use crate::api::{Kind, keys, service::LEGACY};
+use crate::api::{keys, kind::Kind, service::LEGACY};
 use serde_json::Value;
 use std::{
     collections::BTreeMap,

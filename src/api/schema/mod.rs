@@ -7,7 +7,11 @@ mod kinds;
 
 pub use kinds::shape_of;
 
-use super::{FieldPath, Findings, Json, Quantity, findings::nearest, quoted};
+use super::{
+    findings::{FieldPath, Findings, nearest, quoted},
+    json::Json,
+    quantity::{NotAQuantity, Quantity},
+};
 use serde_json::Value;
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -146,7 +150,7 @@ impl Shape {
                     format!(
                         "{} {}",
                         quoted(value.as_str().unwrap_or("the number")),
-                        super::quantity::NotAQuantity
+                        NotAQuantity
                     )
                 };
                 return Quantity::of(value).is_none().then(fault);

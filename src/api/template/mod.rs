@@ -6,7 +6,9 @@
 mod parse;
 
 use super::{
-    Json, go, quoted,
+    findings::quoted,
+    go,
+    json::Json,
     size::{Budget, Excess, MIB, Size},
 };
 use parse::{Node, Operand, Pipeline};

@@ -1,7 +1,7 @@
 //! From a template's text to its tree.
 
 use super::{FUNCTIONS, Result, fail};
-use crate::api::quoted;
+use crate::api::findings::quoted;
 use serde_json::Value;
 
 const DEEPEST: usize = 32;

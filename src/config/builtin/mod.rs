@@ -1,19 +1,17 @@
 //! The config, runtimes and storage container that usher uses when no cluster supplies them.
 
+mod images;
 mod runtimes;
+
+pub use images::KSERVE_VERSION;
 
 pub use runtimes::runtimes;
 
 use crate::api::{Json, Kind, keys, service::Mode};
+use images::image;
 use serde_json::{Value, json};
 
-/// The release whose images the built-in objects name.
-pub const KSERVE_VERSION: &str = "v0.20.0";
 pub const DOMAIN_TEMPLATE: &str = "{{ .Name }}-{{ .Namespace }}.{{ .IngressDomain }}";
-
-fn image(name: &str) -> String {
-    format!("kserve/{name}:{KSERVE_VERSION}")
-}
 
 fn amounts(cpu: [&str; 2], memory: [&str; 2]) -> Value {
     json!({

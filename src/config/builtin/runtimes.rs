@@ -1,7 +1,7 @@
 //! The stock ClusterServingRuntimes: KServe's model servers, under the names and priorities that
 //! services expect.
 
-use super::image;
+use super::images::image;
 use crate::api::{Json, Kind, container::variable, keys};
 use serde_json::{Value, json};
 

@@ -6,12 +6,15 @@ mod model;
 mod pods;
 mod records;
 mod shared;
+pub mod site;
 
 use super::{
-    Controller, INPUTS, Memory, Next, children,
     converge::Run,
-    locked,
+    lock::locked,
+    next::Next,
+    owner::children,
     queue::{Job, Priority},
+    state::{Controller, INPUTS, Memory},
 };
 use crate::{
     api::{Facts, Kind, findings::Obstacle},
@@ -24,32 +27,14 @@ use crate::{
     },
     render::Context,
 };
-use pods::Pods;
-use records::{Follower, Records};
-use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use site::Site;
+use std::{sync::Arc, time::Duration};
 use tokio::time::Instant;
 
 /// Secrets and `tc-config` are not watched. They are read this often, and whenever a model is
 /// edited.
 const RECHECK: Duration = Duration::from_secs(30);
 const RECHECK_IN_TROUBLE: Duration = Duration::from_secs(5);
-
-pub(super) type Meshes = Mutex<HashMap<Arc<str>, Arc<Site>>>;
-
-/// The mesh of one namespace.
-pub(super) struct Site {
-    /// `None` until the namespace has been reconciled once.
-    view: Mutex<Option<Arc<View>>>,
-    unknown_since: Mutex<Option<Instant>>,
-    pods: Pods,
-    records: Arc<Records>,
-    follower: Mutex<Option<Follower>>,
-    unused_since: Mutex<BTreeMap<String, Instant>>,
-}
 
 pub fn models(cluster: &Cluster, namespace: &str) -> Vec<Arc<Model>> {
     let entries = OWNERS
@@ -178,7 +163,7 @@ impl Controller<'_> {
             meshes.remove(namespace);
             return None;
         }
-        let new = || Arc::new(Site::new(namespace, self));
+        let new = || Arc::new(Site::new(namespace, self.queue.clone()));
         Some(meshes.entry(namespace.clone()).or_insert_with(new).clone())
     }
 
@@ -272,82 +257,6 @@ impl Controller<'_> {
                         Priority::Backlog,
                     )
                 });
-        }
-    }
-}
-
-impl Site {
-    fn new(namespace: &Arc<str>, controller: &Controller<'_>) -> Site {
-        let records = Arc::new(Records::new(namespace.clone(), controller.queue.clone()));
-        Site {
-            view: Mutex::default(),
-            unknown_since: Mutex::default(),
-            pods: Pods::default(),
-            records,
-            follower: Mutex::default(),
-            unused_since: Mutex::default(),
-        }
-    }
-
-    /// The runtimes whose grace period is over, and when the next one's is. With no config, none
-    /// is.
-    fn expire(&self, models: &[Arc<Model>], mesh: Option<&Mesh>) -> (BTreeSet<String>, Next) {
-        let now = Instant::now();
-        let mut since = locked(&self.unused_since);
-        let Some((seconds, view)) = mesh
-            .and_then(|mesh| mesh.grace_seconds)
-            .zip(locked(&self.view).clone())
-        else {
-            since.clear();
-            // The runtimes are known after this run, and their time starts with the next.
-            return (
-                BTreeSet::new(),
-                mesh.and_then(|mesh| mesh.grace_seconds)
-                    .map_or(Next::Rest, |_| Next::After(Duration::from_secs(1))),
-            );
-        };
-        let unused = view.runtimes.iter().filter(|offer| {
-            !models
-                .iter()
-                .any(|model| offer.labels.take(&model.model_type))
-        });
-        *since = unused
-            .map(|offer| {
-                (
-                    offer.name.clone(),
-                    since.get(&offer.name).copied().unwrap_or(now),
-                )
-            })
-            .collect();
-        let left = |start: &Instant| {
-            (*start + Duration::from_secs(seconds.unsigned_abs())).saturating_duration_since(now)
-        };
-        let soonest = since
-            .values()
-            .map(left)
-            .filter(|left| !left.is_zero())
-            .min();
-        (
-            since
-                .iter()
-                .filter(|(_, start)| left(start).is_zero())
-                .map(|(name, _)| name.clone())
-                .collect(),
-            soonest.map_or(Next::Rest, Next::After),
-        )
-    }
-
-    /// A watch that is under way outlives a fault in reading its Secret.
-    fn follow(&self, connection: Result<Option<mesh::etcd::Connection>, String>, mesh: &Mesh) {
-        let connection = match connection {
-            Ok(connection) => connection,
-            Err(_) if locked(&self.follower).is_some() => return,
-            Err(why) => return self.records.lose_sight(&why),
-        };
-        let wanted = connection.map(|connection| (connection, mesh.service.clone()));
-        let mut follower = locked(&self.follower);
-        if follower.as_ref().map(|follower| &follower.target) != wanted.as_ref() {
-            *follower = wanted.map(|target| Follower::start(target, self.records.clone()));
         }
     }
 }

@@ -2,10 +2,12 @@
 
 use crate::{
     api::{Json, Kind},
-    cluster::{client::ApiError, store::Health},
+    cluster::{ApiError, store::Health},
     controller::{
-        Controller, Next, locked, now,
+        lock::locked,
+        next::Next,
         queue::{Job, Priority},
+        state::{Controller, now},
     },
     mesh::{
         model::{self, Model},

@@ -1,14 +1,14 @@
 //! Calls to the mesh of one namespace, which any of its pods can answer.
 
-use super::grpc::{self, Channel};
+use super::grpc;
 use crate::{
-    controller::locked,
+    controller::lock::locked,
     mesh::{etcd::Tls, status::Outcome},
 };
 use prost::Message;
 use std::{sync::Mutex, time::Duration};
 use tokio::time::Instant;
-use tonic::{Code, Status};
+use tonic::{Code, Status, transport::Channel};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 

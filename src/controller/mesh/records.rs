@@ -3,14 +3,11 @@
 //! After any break it lists them again and wakes every model, so neither a restart nor a compaction
 //! hides a change.
 
-use super::{
-    etcd,
-    grpc::{self, Channel},
-};
+use super::{etcd, grpc};
 use crate::{
     api::Json,
     controller::{
-        locked,
+        lock::locked,
         queue::{Job, Priority, Queue},
     },
     mesh::{
@@ -28,7 +25,7 @@ use std::{
 };
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
-use tonic::{Request, Status};
+use tonic::{Request, Status, transport::Channel};
 use tonic_prost::ProstCodec;
 
 const PAGE: i64 = 500;

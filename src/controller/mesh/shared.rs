@@ -2,9 +2,9 @@
 
 use crate::{
     api::{Json, Kind, keys, quoted},
-    cluster::client::{ApiError, Target},
+    cluster::{ApiError, Target},
     config::mesh::Mesh,
-    controller::Controller,
+    controller::state::Controller,
     mesh::etcd::{self, Connection, Tls},
 };
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! usher's own CRDs, for a cluster that has none of KServe's. They keep every field that those
 //! keep.
 
-use super::Options;
+use super::options::Options;
 use crate::api::{
     Json, Kind,
     schema::{Shape, shape_of},

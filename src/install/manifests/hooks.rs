@@ -1,10 +1,11 @@
 //! The webhook registrations. They carry no `caBundle`: usher or cert-manager keeps that.
 
-use super::{NAME, Options};
+use super::options::Options;
 use crate::{
     admit::hooks::{Hook, registered},
     api::{Json, Kind, keys},
-    install::{MARK, cluster_name},
+    certificates::names::{NAME, cluster_name},
+    install::session::MARK,
     offline,
 };
 use serde_json::{Value, json};

@@ -3,21 +3,24 @@
 mod definitions;
 mod hooks;
 mod monitoring;
+pub mod options;
 pub mod roles;
 mod workload;
 
-use super::{MARK, authority};
 use crate::{
-    api::{Json, Kind, keys, names, service::Mode},
+    api::{Json, Kind, keys, names},
+    certificates::{
+        authority,
+        names::{NAME, service_host},
+    },
     config::builtin,
     offline,
 };
+use options::Options;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
 
-pub const NAME: &str = "usher";
-pub const DEFAULT_IMAGE: &str = concat!("usher:", env!("CARGO_PKG_VERSION"));
 /// On a stock runtime: what its spec was when it was installed, which tells whether someone has
 /// edited it.
 pub const DIGEST: &str = "kserve-usher/installed-spec";
@@ -47,62 +50,6 @@ pub const KINDS: &[Kind] = &[
     Kind::ClusterStorageContainer,
     Kind::Definition,
 ];
-
-#[derive(Clone)]
-pub struct Options {
-    pub home: String,
-    pub image: String,
-    /// Empty for cluster scope.
-    pub namespaces: Vec<String>,
-    pub default_mode: Mode,
-    pub kubeflow: bool,
-    pub modelmesh: bool,
-    pub cert_manager: bool,
-    pub monitoring: bool,
-    pub network_policy: bool,
-    /// Where a manager outside the cluster listens.
-    pub webhook_url: Option<http::Uri>,
-}
-
-impl Default for Options {
-    fn default() -> Options {
-        Options {
-            home: "kserve".into(),
-            image: DEFAULT_IMAGE.into(),
-            namespaces: Vec::new(),
-            default_mode: Mode::Standard,
-            kubeflow: false,
-            modelmesh: false,
-            cert_manager: false,
-            monitoring: false,
-            network_policy: false,
-            webhook_url: None,
-        }
-    }
-}
-
-impl Options {
-    pub fn is_cluster_scoped(&self) -> bool {
-        self.namespaces.is_empty()
-    }
-
-    /// An object of this install, with `body` beside its metadata. A namespaced one is in the home
-    /// namespace.
-    fn object(&self, kind: Kind, name: &str, mut body: Value) -> Value {
-        body.extend_with(&json!({"apiVersion": kind.api_version(), "kind": kind.name()}));
-        let metadata = body.at("metadata");
-        metadata.set("name", name);
-        metadata.at("labels").set(MARK, self.home.as_str());
-        if kind.is_namespaced() {
-            metadata.set_default("namespace", self.home.as_str());
-        }
-        body
-    }
-}
-
-pub fn service_host(home: &str) -> String {
-    format!("{NAME}.{home}.svc")
-}
 
 pub fn digest(spec: &Value) -> String {
     names::short_hash(&Sha256::digest(spec.to_string()), 16)

@@ -1,7 +1,7 @@
 //! A scrape target, alerts and a dashboard, for the Prometheus operator and Grafana's sidecar.
 
-use super::{NAME, Options, workload};
-use crate::api::Kind;
+use super::{options::Options, workload};
+use crate::{api::Kind, certificates::names::NAME};
 use serde_json::{Value, json};
 
 /// Name, condition, duration and summary. `JOB` stands for the selector of this install's series.

@@ -1,10 +1,13 @@
 //! What usher may do, and no more. `usher doctor` checks a manager against the same list.
 
-use super::{NAME, Options};
+use super::options::Options;
 use crate::{
     api::{Json, Kind, keys},
+    certificates::{
+        authority,
+        names::{NAME, cluster_name},
+    },
     controller::lease,
-    install::{authority, cluster_name},
 };
 use serde_json::{Value, json};
 

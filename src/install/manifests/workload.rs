@@ -1,7 +1,10 @@
 //! usher's own Deployment, and what goes with it.
 
-use super::{NAME, Options};
-use crate::api::{Json, Kind};
+use super::options::Options;
+use crate::{
+    api::{Json, Kind},
+    certificates::names::NAME,
+};
 use serde_json::{Value, json};
 
 /// Where cert-manager puts the key pair.

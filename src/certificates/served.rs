@@ -3,10 +3,8 @@
 //! The kubelet updates a Secret by swapping a symlink, so the directory is watched and not the
 //! files. A pair that fails to load is logged, and the last good one stays in use.
 
-use crate::{
-    install::authority::{CERTIFICATE_FILE, KEY_FILE, expiry},
-    telemetry::metrics::METRICS,
-};
+use super::authority::{CERTIFICATE_FILE, KEY_FILE, expiry};
+use crate::telemetry::metrics::METRICS;
 use arc_swap::ArcSwapOption;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustls::{

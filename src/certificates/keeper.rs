@@ -4,21 +4,17 @@
 //! Every replica does this. A write names the version that was read, so of two that race one wins
 //! and the other takes its result.
 
-use super::certificate::Certificate;
+use super::{
+    authority::{
+        CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET, entrust,
+        seconds_left, vouches,
+    },
+    names::{cluster_name, service_host},
+    served::Certificate,
+};
 use crate::{
     api::{Json, Kind},
-    cluster::{
-        client::{ApiError, Client, Target},
-        jitter,
-    },
-    install::{
-        authority::{
-            CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET, entrust,
-            seconds_left, vouches,
-        },
-        cluster_name,
-        manifests::service_host,
-    },
+    cluster::{ApiError, Client, Target, jitter},
 };
 use serde_json::Value;
 use std::{convert::Infallible, sync::Arc, time::Duration};

@@ -1,0 +1,28 @@
+//! What the commands print, and where.
+
+use crate::offline::report::printable;
+use std::io::{ErrorKind, IsTerminal, Write};
+
+/// A reader that has had enough, such as `head`, is no error.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write the output"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A line on standard error.
+pub fn remark(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(text));
+}
+
+pub fn wants_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,297 @@
+//! All the stores together, and who is told when they change.
+
+use super::{
+    client::Client,
+    discovery::Served,
+    entry::{Entry, Link},
+    fetch::Fetcher,
+    store::{Change, Health, Store, Trust},
+    watched::{FOR_ADMISSION, for_reconciling, selectors},
+};
+use crate::{
+    api::{Catalog, Json, Kind, keys},
+    config::{Config, Site},
+};
+use arc_swap::{ArcSwap, ArcSwapOption};
+use serde_json::Value;
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    Listed,
+    Watched,
+    /// usher's own write.
+    Written,
+}
+
+/// Told of changes after the caches, the catalog and the config show them.
+pub trait Listener: Send + Sync {
+    fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause);
+    /// Something changed that any object may depend on.
+    fn everything_changed(&self, cluster: &Cluster);
+}
+
+pub struct Cluster {
+    pub site: Site,
+    /// Empty in cluster scope.
+    pub(super) namespaces: Vec<String>,
+    pub(super) stores: Vec<Store>,
+    pub(super) served: tokio::sync::watch::Sender<Served>,
+    pub(super) catalog: ArcSwap<Catalog>,
+    pub config: ArcSwap<Config>,
+    pub(super) config_read: AtomicBool,
+    pub(super) discovered: AtomicBool,
+    /// Whether even a first list must be current. Each time that it is set, every watch lists
+    /// again.
+    pub(super) insisting: tokio::sync::watch::Sender<bool>,
+    pub(super) fetcher: Fetcher,
+    pub listener: ArcSwapOption<Box<dyn Listener>>,
+}
+
+impl Cluster {
+    /// `client` is for the objects that are fetched by name.
+    pub fn new(site: Site, namespaces: Vec<String>, client: &Client) -> Cluster {
+        let mut stores = Vec::new();
+        for kind in FOR_ADMISSION
+            .iter()
+            .copied()
+            .chain(for_reconciling(site.mesh.is_some()))
+        {
+            let scopes = match kind {
+                Kind::ConfigMap => vec![site.home.clone()],
+                _ if namespaces.is_empty() => vec![String::new()],
+                _ if kind.is_namespaced() => namespaces.clone(),
+                _ => Vec::new(),
+            };
+            stores.extend(scopes.iter().flat_map(|scope| {
+                selectors(kind, site.mesh.is_some())
+                    .into_iter()
+                    .map(move |selector| Store::new(kind, scope, selector))
+            }));
+        }
+        let cluster = Cluster {
+            config: ArcSwap::from_pointee(Config::unread(site.clone())),
+            site,
+            namespaces,
+            stores,
+            served: Default::default(),
+            catalog: ArcSwap::default(),
+            config_read: AtomicBool::new(false),
+            discovered: AtomicBool::new(false),
+            insisting: Default::default(),
+            fetcher: Fetcher::new(client),
+            listener: ArcSwapOption::empty(),
+        };
+        FOR_ADMISSION
+            .iter()
+            .for_each(|kind| cluster.refresh_catalog(*kind));
+        cluster
+    }
+
+    pub fn watches(&self, namespace: &str) -> bool {
+        self.namespaces.is_empty() || self.namespaces.iter().any(|watched| watched == namespace)
+    }
+
+    pub fn runs_mesh(&self) -> bool {
+        self.site.mesh.is_some()
+    }
+
+    /// The namespaces where the mesh may be wanted, or may have left something.
+    pub fn mesh_namespaces(&self) -> BTreeSet<Arc<str>> {
+        if !self.runs_mesh() {
+            return BTreeSet::new();
+        }
+        let named = self
+            .namespaces
+            .iter()
+            .chain(self.namespaces.is_empty().then_some(&self.site.home))
+            .map(|name| name.as_str().into());
+        let labelled = self
+            .linked(Kind::Namespace, &Link::Mesh, "")
+            .into_iter()
+            .map(|entry| entry.key.1.clone());
+        let kinds = [
+            Kind::Service,
+            Kind::Deployment,
+            Kind::Predictor,
+            Kind::InferenceService,
+        ];
+        let used = kinds
+            .into_iter()
+            .flat_map(|kind| self.linked(kind, &Link::Mesh, ""))
+            .map(|entry| entry.key.0.clone());
+        named.chain(labelled).chain(used).collect()
+    }
+
+    pub fn stores(&self, kind: Kind) -> impl Iterator<Item = &Store> {
+        self.stores.iter().filter(move |store| store.kind == kind)
+    }
+
+    pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<Arc<Entry>> {
+        let key = (namespace.into(), name.into());
+        self.stores(kind)
+            .filter(|store| store.covers(namespace))
+            .find_map(|store| store.get(&key))
+    }
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = Arc<Entry>> {
+        self.stores(kind).flat_map(Store::all)
+    }
+
+    /// In one namespace, or with `""` in all.
+    pub fn linked(&self, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
+        self.some_linked(kind, link, namespace, usize::MAX)
+    }
+
+    pub fn some_linked(
+        &self,
+        kind: Kind,
+        link: &Link,
+        namespace: &str,
+        most: usize,
+    ) -> Vec<Arc<Entry>> {
+        self.stores(kind)
+            .flat_map(|store| store.linked(link, namespace, most))
+            .take(most)
+            .collect()
+    }
+
+    /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind
+    /// another leader's.
+    pub fn insist_on_current(&self) {
+        for store in &self.stores {
+            store.set_trust(Trust::Checking);
+        }
+        self.insisting.send_replace(true);
+    }
+
+    /// Whether a cache of this kind holds objects that may have changed unseen.
+    pub fn is_stale(&self, kind: Kind, namespace: &str) -> bool {
+        let mut stores = self
+            .stores(kind)
+            .filter(|store| kind == Kind::ConfigMap || store.covers(namespace));
+        stores.any(|store| store.is_listed() && store.trust() != Trust::Current)
+    }
+
+    /// Whether no cache of these kinds is still being checked.
+    pub fn has_checked(&self, kinds: &[Kind]) -> bool {
+        kinds
+            .iter()
+            .flat_map(|kind| self.stores(*kind))
+            .all(|store| store.trust() != Trust::Checking)
+    }
+
+    /// The worst health among the kind's watches of a namespace. A watch that is only interrupted
+    /// counts as synced.
+    pub fn health(&self, kind: Kind, namespace: &str) -> Health {
+        let unwell = self
+            .stores(kind)
+            .filter(|store| store.covers(namespace))
+            .find_map(|store| match store.health() {
+                Health::Failing(_) if store.standing().known().is_some() => None,
+                health => Some(health).filter(|health| *health != Health::Synced),
+            });
+        unwell.unwrap_or(Health::Synced)
+    }
+
+    /// Whether discovery and each of these kinds' watches has had an answer, good or bad.
+    pub fn has_heard(&self, kinds: &[Kind]) -> bool {
+        self.discovered.load(Ordering::Relaxed)
+            && kinds
+                .iter()
+                .flat_map(|kind| self.stores(*kind))
+                .all(|store| store.health() != Health::Pending)
+    }
+
+    pub fn has_config(&self) -> bool {
+        self.config_read.load(Ordering::Relaxed)
+    }
+
+    /// Why the ConfigMap has not been read.
+    pub fn config_problem(&self) -> String {
+        match self.health(Kind::ConfigMap, &self.site.home) {
+            Health::Forbidden(why) | Health::Failing(why) => why.to_string(),
+            Health::Synced => format!(
+                "the ConfigMap {}/{} does not exist; create it, or set POD_NAMESPACE to its \
+                 namespace",
+                self.site.home,
+                keys::CONFIG_MAP
+            ),
+            _ => format!(
+                "the ConfigMap {}/{} has not been read yet",
+                self.site.home,
+                keys::CONFIG_MAP
+            ),
+        }
+    }
+
+    /// Puts an object that a call returned into the cache. It is trimmed as the cache holds it.
+    pub fn record(&self, kind: Kind, object: &mut Value) {
+        let selects = |term: &String| {
+            term.strip_prefix('!').map_or_else(
+                || object.label(term).is_some(),
+                |key| object.label(key).is_none(),
+            )
+        };
+        if let Some(store) = self
+            .stores(kind)
+            .find(|store| store.covers(object.namespace()) && store.selector.iter().all(selects))
+        {
+            self.changed(
+                kind,
+                store.record(Entry::new(kind, object)).as_slice(),
+                Cause::Written,
+            );
+        }
+    }
+
+    pub(super) fn tell(&self, news: impl FnOnce(&dyn Listener)) {
+        if let Some(listener) = &*self.listener.load() {
+            news(&***listener);
+        }
+    }
+
+    pub(super) fn health_changed(&self, store: &Store) {
+        self.refresh_catalog(store.kind);
+        if store.kind == Kind::ConfigMap {
+            self.reload_mesh_config();
+        }
+        if store.kind == Kind::ConfigMap && !self.has_config() && store.health() == Health::Synced {
+            tracing::error!("{}", self.config_problem());
+        }
+        self.tell(|listener| listener.everything_changed(self));
+    }
+
+    pub(super) fn changed(&self, kind: Kind, changes: &[Change], cause: Cause) {
+        if changes.is_empty() {
+            return;
+        }
+        self.refresh_catalog(kind);
+        let is_mesh_config = |entry: &Entry| {
+            [keys::MESH_CONFIG_MAP, keys::MESH_DEFAULTS_MAP].contains(&&*entry.key.1)
+        };
+        if kind == Kind::ConfigMap
+            && changes.iter().flat_map(Change::entries).any(is_mesh_config)
+            && self.runs_mesh()
+        {
+            self.reload_mesh_config();
+            self.tell(|listener| listener.everything_changed(self));
+        }
+        for change in changes {
+            if kind == Kind::ConfigMap
+                && change
+                    .entries()
+                    .any(|entry| &*entry.key.1 == keys::CONFIG_MAP)
+            {
+                self.reload_config(change.new.as_deref());
+            }
+            self.tell(|listener| listener.changed(self, kind, change, cause));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Keeps asking which custom kinds are served, since CRDs come and go.
+
+use super::{
+    client::Client,
+    discovery::{self, Discovery, Served},
+    jitter,
+    picture::Cluster,
+    watched::{FOR_ADMISSION, for_reconciling},
+};
+use crate::{api::Catalog, telemetry::metrics::METRICS};
+use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
+
+/// For each call that it takes.
+pub const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
+
+impl Cluster {
+    pub async fn discover(&self, client: &Client) -> Infallible {
+        let client = client.within(Duration::from_secs(5));
+        let mut previous = Served::new();
+        let kinds = [FOR_ADMISSION, &for_reconciling(self.runs_mesh())].concat();
+        let mut discovery = Discovery::default();
+        loop {
+            let answer = discovery.ask(&client, &kinds).await.unwrap_or_default();
+            let mut served = self.served.borrow().clone();
+            // A restarting API server may deny a CRD once, so it takes two answers to lose one.
+            served.extend(
+                answer
+                    .iter()
+                    .filter(|(kind, found)| {
+                        **found || !served.contains_key(kind) || previous.get(kind) == Some(&false)
+                    })
+                    .collect::<Vec<_>>(),
+            );
+            if served != *self.served.borrow() {
+                let minor = discovery::kubernetes_minor(&client).await;
+                self.announce(served, minor);
+            }
+            self.discovered.store(true, Ordering::Relaxed);
+            previous = answer;
+            tokio::time::sleep(jitter::at_least(
+                DISCOVERY_PERIOD * (1 + discovery.further_calls),
+            ))
+            .await;
+        }
+    }
+
+    fn announce(&self, served: Served, kubernetes_minor: Option<u32>) {
+        for (kind, found) in served
+            .iter()
+            .filter(|(kind, found)| self.served.borrow().get(kind) != Some(found))
+        {
+            METRICS
+                .served
+                .get_or_create(&vec![("resource", kind.resource())])
+                .set((*found).into());
+            tracing::info!(resource = kind.resource(), served = found, "discovered");
+        }
+        self.catalog.rcu(|catalog| Catalog {
+            served: served.clone(),
+            kubernetes_minor,
+            ..Catalog::clone(catalog)
+        });
+        self.served.send_replace(served);
+        self.tell(|listener| listener.everything_changed(self));
+    }
+}

@@ -1,0 +1,114 @@
+//! What is kept of the mesh of one namespace between its reconciles.
+
+use super::{
+    pods::Pods,
+    records::{Follower, Records},
+};
+use crate::{
+    config::mesh::Mesh,
+    controller::{lock::locked, next::Next, queue::Queue},
+    mesh::{self, model::Model, namespace::View},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use tokio::time::Instant;
+
+pub type Meshes = Mutex<HashMap<Arc<str>, Arc<Site>>>;
+
+/// The mesh of one namespace.
+pub struct Site {
+    /// `None` until the namespace has been reconciled once.
+    pub(super) view: Mutex<Option<Arc<View>>>,
+    pub(super) unknown_since: Mutex<Option<Instant>>,
+    pub(super) pods: Pods,
+    pub(super) records: Arc<Records>,
+    pub(super) follower: Mutex<Option<Follower>>,
+    pub(super) unused_since: Mutex<BTreeMap<String, Instant>>,
+}
+
+impl Site {
+    pub(super) fn new(namespace: &Arc<str>, queue: Arc<Queue>) -> Site {
+        let records = Arc::new(Records::new(namespace.clone(), queue));
+        Site {
+            view: Mutex::default(),
+            unknown_since: Mutex::default(),
+            pods: Pods::default(),
+            records,
+            follower: Mutex::default(),
+            unused_since: Mutex::default(),
+        }
+    }
+
+    /// The runtimes whose grace period is over, and when the next one's is. With no config, none
+    /// is.
+    pub(super) fn expire(
+        &self,
+        models: &[Arc<Model>],
+        mesh: Option<&Mesh>,
+    ) -> (BTreeSet<String>, Next) {
+        let now = Instant::now();
+        let mut since = locked(&self.unused_since);
+        let Some((seconds, view)) = mesh
+            .and_then(|mesh| mesh.grace_seconds)
+            .zip(locked(&self.view).clone())
+        else {
+            since.clear();
+            // The runtimes are known after this run, and their time starts with the next.
+            return (
+                BTreeSet::new(),
+                mesh.and_then(|mesh| mesh.grace_seconds)
+                    .map_or(Next::Rest, |_| Next::After(Duration::from_secs(1))),
+            );
+        };
+        let unused = view.runtimes.iter().filter(|offer| {
+            !models
+                .iter()
+                .any(|model| offer.labels.take(&model.model_type))
+        });
+        *since = unused
+            .map(|offer| {
+                (
+                    offer.name.clone(),
+                    since.get(&offer.name).copied().unwrap_or(now),
+                )
+            })
+            .collect();
+        let left = |start: &Instant| {
+            (*start + Duration::from_secs(seconds.unsigned_abs())).saturating_duration_since(now)
+        };
+        let soonest = since
+            .values()
+            .map(left)
+            .filter(|left| !left.is_zero())
+            .min();
+        (
+            since
+                .iter()
+                .filter(|(_, start)| left(start).is_zero())
+                .map(|(name, _)| name.clone())
+                .collect(),
+            soonest.map_or(Next::Rest, Next::After),
+        )
+    }
+
+    /// A watch that is under way outlives a fault in reading its Secret.
+    pub(super) fn follow(
+        &self,
+        connection: Result<Option<mesh::etcd::Connection>, String>,
+        mesh: &Mesh,
+    ) {
+        let connection = match connection {
+            Ok(connection) => connection,
+            Err(_) if locked(&self.follower).is_some() => return,
+            Err(why) => return self.records.lose_sight(&why),
+        };
+        let wanted = connection.map(|connection| (connection, mesh.service.clone()));
+        let mut follower = locked(&self.follower);
+        if follower.as_ref().map(|follower| &follower.target) != wanted.as_ref() {
+            *follower = wanted.map(|target| Follower::start(target, self.records.clone()));
+        }
+    }
+}

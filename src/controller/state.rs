@@ -1,0 +1,80 @@
+//! What all reconciles share, and what each job keeps between its runs.
+
+use super::{
+    mesh::site::Meshes,
+    queue::{Job, Queue},
+    rate::Turns,
+    room::Room,
+};
+use crate::{
+    api::{Facts, Kind, size::Size},
+    cluster::{Client, Cluster, fetch::Fetcher, lookup::Settled},
+    render::drift::Rewrites,
+};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use tokio::time::Instant;
+
+/// How long a slow list may keep the other kinds from being reconciled.
+pub const LONGEST_WARM_UP: Duration = Duration::from_secs(60);
+
+/// What rendering reads besides the object. An old version of one of them would roll running pods
+/// back.
+pub const INPUTS: &[Kind] = &[
+    Kind::ConfigMap,
+    Kind::ServingRuntime,
+    Kind::ClusterServingRuntime,
+    Kind::ClusterStorageContainer,
+];
+
+/// What is remembered of a job between its runs. Losing it costs a call or a wait, never
+/// correctness.
+#[derive(Default, PartialEq)]
+pub struct Memory {
+    pub(super) rewrites: Rewrites,
+    pub(super) events: Turns,
+    /// Of a plan that found no room, so that it is not made again until there is some.
+    pub(super) planned: Size,
+    /// When its paced roll-out may start.
+    pub(super) turn: Option<Instant>,
+    /// A child's name was taken, so look before creating.
+    pub(super) contested: bool,
+    /// Its list of models may not be given an owner, so that is not tried again.
+    pub(super) orphan_list: bool,
+    /// The TrainedModels that it had at its last run.
+    pub(super) models: BTreeSet<Arc<str>>,
+}
+
+pub struct Controller<'a> {
+    pub(super) cluster: &'a Cluster,
+    pub(super) client: &'a Client,
+    pub(super) started: Instant,
+    pub(super) queue: Arc<Queue>,
+    pub(super) memories: Mutex<HashMap<Job, Memory>>,
+    pub(super) roll_outs: Mutex<Turns>,
+    pub(super) room: Room,
+    pub(super) fetcher: Fetcher,
+    pub(super) meshes: Meshes,
+}
+
+pub fn now() -> String {
+    jiff::Timestamp::now()
+        .strftime("%Y-%m-%dT%H:%M:%SZ")
+        .to_string()
+}
+
+impl Controller<'_> {
+    pub(super) async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+        self.cluster.settle_through(&self.fetcher, None, work).await
+    }
+
+    /// Whether a job would read a cache that may have missed changes.
+    pub(super) fn is_in_doubt(&self, kinds: &[Kind], namespace: &str) -> bool {
+        kinds
+            .iter()
+            .any(|kind| self.cluster.is_stale(*kind, namespace))
+    }
+}
