@@ -1,6 +1,7 @@
 //! usher: a replacement for KServe's controller manager. `ARCHITECTURE.md` has the map.
 //!
-//! The library exists for the binary, its tests and its benchmarks. It is not a stable interface.
+//! Public items keep their paths, fields and signatures from release to release. The one exception
+//! is [`api::Kind`], which gains variants: match on it with a wildcard.
 
 // The shell: async, and all I/O.
 mod certificates;
@@ -14,11 +15,20 @@ mod telemetry;
 
 // The core: pure functions of an object, the config and the facts.
 pub mod admit;
-pub mod api;
 pub mod config;
+mod facts;
+mod go;
 pub mod inject;
+mod json;
+mod kinds;
 pub mod manifest;
-pub mod mesh;
+mod object;
 pub mod offline;
-pub mod render;
-pub mod status;
+mod plan;
+mod rules;
+mod text;
+mod workload;
+
+mod compat;
+
+pub use compat::{api, mesh, render, status};

@@ -1,6 +1,6 @@
 //! The admission paths. They are KServe's, so that its registrations keep working.
 
-use crate::api::Kind;
+use crate::object::Kind;
 
 #[derive(Clone, Copy)]
 pub struct Hook {

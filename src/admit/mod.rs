@@ -1,64 +1,16 @@
 //! Admission: the defaults and rules of each kind. The hooks and `usher check` both come through
 //! here.
 
-mod advice;
-mod common;
-mod defaults;
-mod graph;
 pub mod hooks;
-mod mesh;
-mod runtime;
-mod scaling;
-mod service;
-mod storage;
-mod trained_model;
 
+pub use crate::rules::Request;
 use crate::{
-    api::{
-        Facts, FieldPath, Findings, Json, Kind,
-        findings::{Finding, Obstacle, Severity},
-        schema::{Strictness, shape_of},
-    },
-    config::Config,
     inject,
-    render::Context,
+    json::Json,
+    kinds::{graph, mesh, runtime, service, trained_model},
+    object::{FieldPath, Finding, Findings, Kind, Obstacle, Severity},
 };
 use serde_json::Value;
-use std::{
-    collections::HashSet,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-};
-
-/// An object on its way in.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub kind: Kind,
-    pub object: &'a Value,
-    /// The stored version, on an update.
-    pub old: Option<&'a Value>,
-    pub config: &'a Config,
-    pub facts: &'a dyn Facts,
-}
-
-impl<'a> Request<'a> {
-    fn context(&self) -> Context<'a> {
-        Context {
-            config: self.config,
-            facts: self.facts,
-        }
-    }
-
-    /// Nothing may hold up a deletion.
-    fn is_exempt(&self) -> bool {
-        self.old.is_some() && self.object.is_terminating()
-    }
-
-    fn misshapen(&self) -> Option<Findings> {
-        let mut out = Findings::default();
-        shape_of(self.kind).check(self.object, Strictness::Types, &mut out);
-        out.refuses().then_some(out)
-    }
-}
 
 /// The object with its defaults, or for a pod with what is injected. If the findings refuse, it is
 /// to be ignored.
@@ -67,7 +19,9 @@ pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     let mut out = Findings::default();
     let outcome = match (request.misshapen(), request.kind) {
         (Some(faults), _) => return (object, if request.is_exempt() { out } else { faults }),
-        (None, Kind::InferenceService) => defaults::service(&mut object, request, &mut out),
+        (None, Kind::InferenceService) => {
+            service::defaults::service(&mut object, request, &mut out)
+        }
         (None, Kind::Pod) => inject::pod(
             &mut object,
             request.object.namespace(),
@@ -88,19 +42,21 @@ pub fn mutate(request: Request<'_>) -> (Value, Findings) {
 pub fn validate(request: Request<'_>) -> Findings {
     by_rules(request, |request, out| {
         match request.kind {
-            Kind::InferenceService => service::validate(request, out),
-            Kind::InferenceGraph => graph::validate(request, out),
-            Kind::TrainedModel => trained_model::validate(request, out),
-            Kind::ServingRuntime | Kind::ClusterServingRuntime => runtime::validate(request, out),
+            Kind::InferenceService => service::rules::validate(request, out),
+            Kind::InferenceGraph => graph::rules::validate(request, out),
+            Kind::TrainedModel => trained_model::rules::validate(request, out),
+            Kind::ServingRuntime | Kind::ClusterServingRuntime => {
+                runtime::rules::validate(request, out)
+            }
             _ => {}
         }
-        mesh::validate(request, out);
+        mesh::rules::validate(request, out);
     })
 }
 
 /// Only what ModelMesh mode adds, for the hooks that are its own.
 pub fn validate_for_mesh(request: Request<'_>) -> Findings {
-    by_rules(request, mesh::validate)
+    by_rules(request, mesh::rules::validate)
 }
 
 fn by_rules(request: Request<'_>, rules: fn(Request<'_>, &mut Findings)) -> Findings {
@@ -131,7 +87,7 @@ fn by_rules(request: Request<'_>, rules: fn(Request<'_>, &mut Findings)) -> Find
 pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     let mut out = Findings::default();
     if kind == Kind::InferenceGraph && !object.is_terminating() {
-        graph::wiring(object, &mut out);
+        graph::rules::wiring(object, &mut out);
     }
     let message = "this install of usher does not watch it, and will not run the object; add it \
                    to --watch-namespaces";
@@ -154,45 +110,4 @@ pub(crate) fn too_large(excess: Obstacle, on_its_way_out: bool) -> Findings {
         message: excess.message,
     });
     out
-}
-
-/// Faults that KServe admits, so that stored objects may have them. Each has an identity that
-/// survives unrelated edits.
-#[derive(Default)]
-struct Ratchet(Vec<(u64, Finding)>);
-
-impl Ratchet {
-    fn deny(&mut self, identity: impl Hash, path: FieldPath, message: impl Into<String>) {
-        let identity = BuildHasherDefault::<DefaultHasher>::default().hash_one(identity);
-        self.0.push((
-            identity,
-            Finding {
-                severity: Severity::Refusal,
-                path,
-                message: message.into(),
-            },
-        ));
-    }
-
-    /// Refuses what `rules` find in the object, but only warns of what they find in the old one
-    /// too.
-    fn run(request: Request<'_>, rules: impl Fn(&Value, &mut Ratchet), out: &mut Findings) {
-        let mut now = Ratchet::default();
-        let mut before = Ratchet::default();
-        rules(request.object, &mut now);
-        if let Some(old) = request.old.filter(|_| !now.0.is_empty()) {
-            rules(old, &mut before);
-        }
-        let inherited: HashSet<_> = before.0.iter().map(|(identity, _)| identity).collect();
-        for (identity, finding) in now.0 {
-            out.add(if inherited.contains(&identity) {
-                Finding {
-                    severity: Severity::Warning,
-                    ..finding
-                }
-            } else {
-                finding
-            });
-        }
-    }
 }

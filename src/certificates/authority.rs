@@ -5,7 +5,10 @@
 //! trusted until it expires. A CA that can no longer sign is replaced in the same way, while its
 //! last leaf goes on serving.
 
-use crate::api::{Json, Kind, names};
+use crate::{
+    json::Json,
+    object::{Kind, names},
+};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,

@@ -13,8 +13,9 @@ use super::{
     served::Certificate,
 };
 use crate::{
-    api::{Json, Kind},
     cluster::{ApiError, Client, Target, jitter},
+    json::Json,
+    object::Kind,
 };
 use serde_json::Value;
 use std::{convert::Infallible, sync::Arc, time::Duration};

@@ -7,14 +7,10 @@ use super::{
     output::{counted, print, remark, wants_colour},
 };
 use crate::{
-    api::{
-        Findings, Json, Kind,
-        facts::{Given, Over},
-        findings::Severity,
-        keys,
-        service::Mode,
-    },
     cluster::{self, Client, Target},
+    facts::given::{Given, Over},
+    json::Json,
+    object::{Findings, Kind, Mode, Severity, keys},
     offline::{self, File, Input, Inputs, report},
 };
 use anyhow::Context;

@@ -1,12 +1,13 @@
 //! Finding the cluster, as kubectl and controller-runtime do.
 
 use crate::{
-    api::{Json, Kind, keys},
     cluster::{Client, Cluster},
     config::{
         Site,
         mesh::{DEFAULTS_KEY, MeshSite},
     },
+    json::Json,
+    object::{Kind, keys},
 };
 use anyhow::Context;
 use kube::config::{KubeConfigOptions, Kubeconfig};

@@ -6,20 +6,24 @@ use super::{
     output::{counted, print, remark},
 };
 use crate::{
-    api::{Json, Kind, keys},
     cluster::{self, Client, Cluster, Target, entry::Link, store::Health},
     config::Config,
     controller::{self, observe},
     inject,
     install::describe,
-    manifest::to_yaml,
-    mesh::{
-        etcd::same_documents,
-        namespace::{self, Demand},
+    json::Json,
+    kinds::{
+        mesh::{
+            etcd::same_documents,
+            namespace::{self, Demand},
+        },
+        planner,
     },
+    manifest::to_yaml,
+    object::{Kind, keys},
     offline::{Inputs, report::printable},
-    render::{
-        self, Context, Observed, Plan,
+    plan::{
+        Context, Observed, Plan,
         drift::{self, Rewrites},
         references,
     },
@@ -260,7 +264,7 @@ async fn compare_owner(
         return Ok(());
     }
     let observed = observe(cluster, kind, owner);
-    let plan = render::planner(kind);
+    let plan = planner(kind);
     let plan = cluster
         .settle(|facts| plan(owner, &observed, Context { config, facts }))
         .await

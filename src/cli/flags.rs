@@ -1,6 +1,9 @@
 //! The flags of `usher serve`, which include those of KServe's manager in all of Go's spellings.
 
-use crate::api::{go, names, service::Mode};
+use crate::{
+    go,
+    object::{Mode, names},
+};
 use clap::{ArgAction, Args, ValueEnum};
 use std::{
     ffi::OsString,

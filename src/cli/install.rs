@@ -6,7 +6,6 @@ use super::{
     output::{print, remark},
 };
 use crate::{
-    api::{Kind, service::Mode},
     cluster::discovery,
     config::Site,
     install::{
@@ -15,6 +14,7 @@ use crate::{
         take_over,
     },
     manifest::to_yaml,
+    object::{Kind, Mode},
     offline::report::printable,
 };
 use anyhow::Context;

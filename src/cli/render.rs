@@ -6,13 +6,15 @@ use super::{
     output::{counted, print, remark, wants_colour},
 };
 use crate::{
-    api::{FieldPath, Findings, Json, Kind, facts::Given, findings::Obstacle, keys, service::Mode},
     config::Config,
+    facts::given::Given,
     inject,
+    json::Json,
+    kinds::mesh::model::is_model,
     manifest::to_yaml,
-    mesh::model::is_model,
+    object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
     offline::{Input, mermaid, report, simulate},
-    render::Context,
+    plan::Context,
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, io::Write, process::ExitCode, sync::Arc};

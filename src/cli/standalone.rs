@@ -2,9 +2,10 @@
 
 use crate::{
     admit::hooks::HOOKS,
-    api::{Kind, facts::Given},
     certificates::authority::{CERTIFICATE_FILE, KEY_FILE},
     config::Site,
+    facts::given::Given,
+    object::Kind,
     offline,
     server::hooks::Source,
 };

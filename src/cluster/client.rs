@@ -8,8 +8,9 @@ use super::{
     transport::Transport,
 };
 use crate::{
-    api::{Json, Kind, outline},
-    render::drift::FIELD_MANAGER,
+    json::Json,
+    object::{Kind, outline},
+    plan::drift::FIELD_MANAGER,
     telemetry::metrics::METRICS,
 };
 use bytes::Bytes;

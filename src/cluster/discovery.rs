@@ -5,7 +5,7 @@ use super::{
     client::Client,
     error::{ApiError, garbled},
 };
-use crate::api::{Json, Kind};
+use crate::{json::Json, object::Kind};
 use futures::future::join_all;
 use http::{HeaderMap, HeaderValue, header};
 use serde::Deserialize;

@@ -2,12 +2,10 @@
 //! parsing it.
 
 use crate::{
-    api::{Json, Kind, json::only, keys, outline, service, size::Size},
-    mesh::model::is_model,
-    render::{
-        drift::{controller_of, is_of_mesh},
-        trained_model,
-    },
+    json::{Json, only, size::Size},
+    kinds::{mesh::model::is_model, trained_model::plan},
+    object::{Kind, keys, outline, service},
+    plan::drift::{controller_of, is_of_mesh},
 };
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
@@ -104,7 +102,7 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
                 .label(keys::SERVICE)
                 .map(|name| Link::Service(name.into())),
         ),
-        Kind::TrainedModel => vec![Link::Service(trained_model::holder(object).into())],
+        Kind::TrainedModel => vec![Link::Service(plan::holder(object).into())],
         Kind::InferenceGraph => {
             let steps = object["spec"]["nodes"]
                 .entries()

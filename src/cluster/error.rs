@@ -1,6 +1,6 @@
 //! Why a call to the API server failed.
 
-use crate::api::Json;
+use crate::json::Json;
 use serde_json::Value;
 use std::sync::Arc;
 

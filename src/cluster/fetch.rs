@@ -8,10 +8,11 @@ use super::{
     error::ApiError,
     target::Target,
 };
-use crate::api::{
-    Fact, Kind, quoted,
-    secret::Secret,
-    size::{MIB, Size},
+use crate::{
+    facts::{Fact, secret::Secret},
+    json::size::{MIB, Size},
+    object::Kind,
+    text::quoted,
 };
 use serde_json::Value;
 use std::{

@@ -9,10 +9,11 @@ use super::{
     picture::Cluster,
     store::Store,
 };
-use crate::api::{
-    Catalog, Fact, Facts, Kind, names, quoted,
-    secret::Secret,
-    size::{Budget, MIB, Size},
+use crate::{
+    facts::{Catalog, Fact, Facts, secret::Secret},
+    json::size::{Budget, MIB, Size},
+    object::{Kind, names},
+    text::quoted,
 };
 use futures::{StreamExt, future::OptionFuture, stream::FuturesUnordered};
 use serde_json::Value;

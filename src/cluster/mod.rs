@@ -1,4 +1,5 @@
-//! usher's picture of the cluster: watches, discovery and the config, kept current and offered to the core as facts.
+//! usher's picture of the cluster: watches, discovery and the config, kept current and offered to
+//! the core as facts.
 
 pub mod client;
 pub mod discovery;

@@ -6,14 +6,15 @@ use super::{
     store::Store,
 };
 use crate::{
-    api::{
-        Catalog, Fact, Kind,
-        facts::{Shelf, shelve},
-        keys,
-        runtime::Runtime,
-        storage::{LocalCache, StorageContainer},
-    },
     config::Config,
+    facts::{
+        Catalog, Fact,
+        fact::{Shelf, shelve},
+        local_cache::LocalCache,
+        runtime::Runtime,
+        storage_container::StorageContainer,
+    },
+    object::{Kind, keys},
     telemetry::metrics::METRICS,
 };
 use serde_json::Value;

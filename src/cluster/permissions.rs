@@ -2,7 +2,7 @@
 //! in a metric until a call there succeeds.
 
 use super::{error::ApiError, target::Target};
-use crate::{api::Kind, telemetry::metrics::METRICS};
+use crate::{object::Kind, telemetry::metrics::METRICS};
 use std::{
     collections::BTreeMap,
     sync::{Mutex, PoisonError},

@@ -9,8 +9,10 @@ use super::{
     watched::{FOR_ADMISSION, for_reconciling, selectors},
 };
 use crate::{
-    api::{Catalog, Json, Kind, keys},
     config::{Config, Site},
+    facts::Catalog,
+    json::Json,
+    object::{Kind, keys},
 };
 use arc_swap::{ArcSwap, ArcSwapOption};
 use serde_json::Value;

@@ -7,7 +7,7 @@ use super::{
     picture::Cluster,
     watched::{FOR_ADMISSION, for_reconciling},
 };
-use crate::{api::Catalog, telemetry::metrics::METRICS};
+use crate::{facts::Catalog, telemetry::metrics::METRICS};
 use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 
 /// For each call that it takes.

@@ -2,7 +2,7 @@
 //! selector.
 
 use super::entry::{Entry, Key, Link};
-use crate::api::{Fact, Kind};
+use crate::{facts::Fact, object::Kind};
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},

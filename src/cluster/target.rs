@@ -1,6 +1,6 @@
 //! What a call is about, and its path.
 
-use crate::api::{Json, Kind};
+use crate::{json::Json, object::Kind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde_json::Value;
 use std::fmt::Write;

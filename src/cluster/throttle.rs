@@ -2,7 +2,7 @@
 //! trouble holds up no other.
 
 use super::jitter;
-use crate::api::Kind;
+use crate::object::Kind;
 use http::{HeaderMap, header};
 use std::{
     collections::HashMap,

@@ -15,7 +15,7 @@ use super::{
     target::{Target, escaped},
 };
 use crate::{
-    api::{Kind, keys},
+    object::{Kind, keys},
     telemetry::metrics::METRICS,
 };
 use futures::{StreamExt, stream::FuturesUnordered};

@@ -1,6 +1,6 @@
 //! Which kinds are watched, by whom, and with which selectors.
 
-use crate::api::{Kind, keys};
+use crate::object::{Kind, keys};
 
 /// What every replica watches, because admission needs it.
 pub const FOR_ADMISSION: &[Kind] = &[

@@ -6,8 +6,11 @@
 //! needed.
 
 use crate::{
-    api::{Json, Quantity, container::variable, go, keys, names, quantity::NotAQuantity, quoted},
+    go::{self, Quantity, quantity::NotAQuantity},
+    json::Json,
     manifest,
+    object::{container::variable, keys, names},
+    text::quoted,
 };
 use serde_json::{Value, json};
 

@@ -8,7 +8,7 @@ mod sections;
 
 pub use sections::*;
 
-use crate::api::{FieldPath, findings::Obstacle, keys, service::Mode};
+use crate::object::{FieldPath, Mode, Obstacle, keys};
 use complete::Complete;
 use mesh::{Mesh, MeshSite};
 use serde_json::Value;

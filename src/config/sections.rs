@@ -1,8 +1,11 @@
 //! The sections of the ConfigMap. A field that is skipped in parsing is derived from the others.
 
 use super::{builtin, complete::Complete};
-use crate::api::{
-    Json, Quantity, keys, names, quantity::NotAQuantity, quoted, service::Mode, template::Template,
+use crate::{
+    go::{Quantity, quantity::NotAQuantity, template::Template},
+    json::Json,
+    object::{Mode, keys, names},
+    text::quoted,
 };
 use serde::Deserialize;
 use serde_json::Value;

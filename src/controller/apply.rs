@@ -6,10 +6,11 @@ use super::{
     state::{Controller, LONGEST_WARM_UP, Memory, now},
 };
 use crate::{
-    api::{Json, Kind, quoted},
     cluster::{ApiError, Target, store::Health},
-    render::{ConfigMap, drift, missing_api},
-    status::{Event, Verdict},
+    json::Json,
+    object::Kind,
+    plan::{ConfigMap, Event, Verdict, drift, missing_api},
+    text::quoted,
 };
 use serde_json::{Value, json};
 use std::time::Duration;

@@ -9,9 +9,9 @@ use super::{
     state::{Controller, Memory},
 };
 use crate::{
-    api::{Json, Kind, size::Size},
-    render::{ChildId, Observed, Plan, drift, references},
-    status::{State, Verdict},
+    json::{Json, size::Size},
+    object::Kind,
+    plan::{ChildId, Observed, Plan, State, Verdict, drift, references},
 };
 use serde_json::Value;
 use std::{cmp::Reverse, collections::BTreeSet, time::Duration};

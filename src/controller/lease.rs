@@ -8,8 +8,9 @@
 //! each [`Term`].
 
 use crate::{
-    api::{Json, Kind},
     cluster::{ApiError, Client, Target, jitter},
+    json::Json,
+    object::Kind,
     telemetry::metrics::METRICS,
 };
 use serde_json::{Value, json};

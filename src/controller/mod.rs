@@ -17,8 +17,8 @@ mod wake;
 pub use owner::{children, observe};
 
 use crate::{
-    api::Kind,
     cluster::{self, ApiError, Client, Cluster, fetch::Fetcher, store::Store},
+    object::Kind,
     telemetry::{metrics::METRICS, work::Work},
 };
 use futures::{FutureExt, StreamExt, stream::FuturesUnordered};

@@ -7,10 +7,12 @@ use super::{
     state::{Controller, Memory, now},
 };
 use crate::{
-    api::{Fact, Json, Kind, keys, names},
     cluster::{ApiError, Target, entry::Link, store::Health},
-    render::trained_model::{self, ModelPlan},
-    status::Verdict,
+    facts::Fact,
+    json::Json,
+    kinds::trained_model::plan::{self, ModelPlan},
+    object::{Kind, keys, names},
+    plan::Verdict,
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
@@ -82,7 +84,7 @@ impl Controller<'_> {
     ) -> Result<Next, ApiError> {
         let (namespace, name) = &job.key;
         let mut models = read.to_vec();
-        let mut plans = trained_model::plan(read, parent, unreadable, &now());
+        let mut plans = plan::plan(read, parent, unreadable, &now());
         // A model is held before it is listed, and unlisted before it is let go.
         let mut outcome = self.mark(&mut models, &plans, false).await;
         for (model, plan) in models.iter().zip(&mut plans) {
@@ -112,7 +114,7 @@ impl Controller<'_> {
             let trouble = Verdict::no("ModelListNotWritten", &message);
             // The models as they were read, since one that has just left is still in this parent's
             // list of them.
-            plans = trained_model::plan(read, parent, Some(&trouble), &now());
+            plans = plan::plan(read, parent, Some(&trouble), &now());
         }
         for (model, plan) in models.iter_mut().zip(plans) {
             if plan.status.is_set() {
@@ -206,9 +208,7 @@ impl Controller<'_> {
                 Ok(())
             };
         };
-        if let Some(listing) =
-            trained_model::listing(map["data"]["models.json"].text(), models, plans)
-        {
+        if let Some(listing) = plan::listing(map["data"]["models.json"].text(), models, plans) {
             map.at("data").set("models.json", listing);
             self.client.replace(Kind::ConfigMap, &map).await?;
         }

@@ -8,11 +8,11 @@ use super::{
     state::{Controller, INPUTS, Memory, now},
 };
 use crate::{
-    api::{Json, Kind, findings::Obstacle, keys},
     cluster::{ApiError, Cluster, entry::Link, jitter, store::Health},
-    mesh,
-    render::{self, Context, Observed, Plan},
-    status::Verdict,
+    json::Json,
+    kinds::{mesh, planner, service},
+    object::{Kind, Obstacle, keys},
+    plan::{Context, Observed, Plan, Verdict},
 };
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -152,7 +152,7 @@ impl Controller<'_> {
     ) -> Plan {
         let plan = |cx: Context<'_>| match model {
             Some(model) => mesh::status::plan(object, model, &run.observed, cx),
-            None => render::planner(kind)(object, &run.observed, cx),
+            None => planner(kind)(object, &run.observed, cx),
         };
         let settled = self
             .settle(|facts| {
@@ -183,7 +183,7 @@ impl Controller<'_> {
             .config
             .load()
             .mode_of(service)
-            .is_ok_and(|mode| render::service::is_left_to_mesh(service, mode));
+            .is_ok_and(|mode| service::plan::is_left_to_mesh(service, mode));
         if meshed || has_finalizer(service) {
             return Ok(());
         }

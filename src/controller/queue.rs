@@ -3,8 +3,8 @@
 
 use super::{lock::locked, next::Next};
 use crate::{
-    api::Kind,
     cluster::{entry::Key, jitter},
+    object::Kind,
     telemetry::metrics::METRICS,
 };
 use std::{

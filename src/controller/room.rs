@@ -3,8 +3,8 @@
 
 use super::next::Next;
 use crate::{
-    api::size::{MIB, Size},
     cluster::jitter,
+    json::size::{MIB, Size},
 };
 use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};

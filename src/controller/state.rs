@@ -7,9 +7,11 @@ use super::{
     room::Room,
 };
 use crate::{
-    api::{Facts, Kind, size::Size},
     cluster::{Client, Cluster, fetch::Fetcher, lookup::Settled},
-    render::drift::Rewrites,
+    facts::Facts,
+    json::size::Size,
+    object::Kind,
+    plan::drift::Rewrites,
 };
 use std::{
     collections::{BTreeSet, HashMap},

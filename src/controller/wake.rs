@@ -2,12 +2,12 @@
 
 use super::queue::{Job, Priority, Queue};
 use crate::{
-    api::{Kind, keys},
     cluster::{
         Cause, Cluster, Listener,
         entry::{Entry, Link},
         store::Change,
     },
+    object::{Kind, keys},
 };
 use std::sync::Arc;
 

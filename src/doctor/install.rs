@@ -2,7 +2,6 @@
 
 use crate::{
     admit::hooks::{self, Hook},
-    api::{Json, Kind, keys, service::Mode},
     certificates::{authority::REGISTRATIONS, names::NAME},
     cluster::{
         self, ApiError, Client, Target,
@@ -14,7 +13,9 @@ use crate::{
     },
     controller::lease,
     install::{InstallError, Step, describe, existing::Scope, manifests::roles, take_over},
-    mesh::etcd,
+    json::Json,
+    kinds::mesh::etcd,
+    object::{Kind, Mode, keys},
 };
 use futures::future::try_join_all;
 use serde::Serialize;

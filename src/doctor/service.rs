@@ -1,16 +1,19 @@
 //! One service or graph as a tree of its children and pods, with the reason why it is not ready.
 
 use crate::{
-    api::{Json, Kind, container::Container, keys},
     cluster::{ApiError, Client, Target, target::escaped},
     install::{InstallError, Step},
-    mesh::{
-        self,
-        model::{Model, is_model},
-        runtime::{Labels, MESH_CONTAINER},
+    json::Json,
+    kinds::{
+        mesh::{
+            self,
+            model::{Model, is_model},
+            runtime::{Labels, MESH_CONTAINER},
+        },
+        service::model_status,
     },
-    render::drift::controller_of,
-    status::{Verdict, model, workload},
+    object::{Kind, container::Container, keys},
+    plan::{Verdict, drift::controller_of, readiness},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -128,14 +131,14 @@ async fn children(client: &Client, kind: Kind, owner: &Value) -> Result<Vec<Node
             let name = child.name();
             let (verdict, pods) = match kind {
                 Kind::Deployment => (
-                    Some(workload::deployment(name, Some(child))),
+                    Some(readiness::deployment(name, Some(child))),
                     pods_with(keys::APP, child.label(keys::APP).unwrap_or_default()),
                 ),
                 Kind::KnativeService => (
-                    Some(workload::knative(name, Some(child), "Ready")),
+                    Some(readiness::knative(name, Some(child), "Ready")),
                     pods_with("serving.knative.dev/service", name),
                 ),
-                Kind::HttpRoute => (Some(workload::http_route(name, Some(child))), Vec::new()),
+                Kind::HttpRoute => (Some(readiness::http_route(name, Some(child))), Vec::new()),
                 _ => (None, Vec::new()),
             };
             nodes.push(node(kind, name, verdict, pods));
@@ -149,7 +152,7 @@ fn pod_nodes(pods: &[Value], key: &str, value: &str) -> Vec<Node> {
         let phase = pod["status"]["phase"].filled().unwrap_or("Pending");
         Some(Verdict::ready(&pod["status"]))
             .filter(Verdict::is_true)
-            .or_else(|| model::trouble(pod))
+            .or_else(|| model_status::trouble(pod))
             .unwrap_or_else(|| Verdict::waiting(phase, ""))
     };
     pods.iter()
@@ -181,7 +184,7 @@ async fn runtimes(client: &Client, object: &Value) -> Result<Vec<Node>, InstallE
         node(
             Kind::Deployment,
             live.name(),
-            Some(workload::deployment(live.name(), Some(live))),
+            Some(readiness::deployment(live.name(), Some(live))),
             pod_nodes(&pods, "name", live.name()),
         )
     };

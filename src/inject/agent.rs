@@ -1,19 +1,22 @@
 //! The agent sidecar, which pulls TrainedModels, batches requests and logs them.
 
-use super::{Context, credentials, empty_dir, mount, share};
+use super::{
+    context::Context,
+    credentials,
+    volumes::{empty_dir, mount, share},
+};
 use crate::{
-    api::{
-        FieldPath, Json, Kind,
+    config::{LogStore, Logger},
+    go::{
+        self, Layout,
+        encoding::Layout::{Plain, Struct},
+    },
+    json::{Json, only},
+    object::{
+        FieldPath, Kind, Obstacle,
         container::{Container, variable},
-        findings::Obstacle,
-        go::{
-            self,
-            Layout::{self, Plain, Struct},
-        },
-        json::only,
         keys,
     },
-    config::{LogStore, Logger},
 };
 use serde_json::{Value, json};
 

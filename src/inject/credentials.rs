@@ -3,14 +3,18 @@
 //! Not knowing a Secret is an error, never the same as having none: the pod's controller will try
 //! again.
 
-use super::{Context, mount, s3};
-use crate::api::{
-    FieldPath, Json, Kind,
-    container::{Container, from_secret, variable},
-    findings::Obstacle,
-    quoted,
-    secret::Secret,
-    size::{Budget, Size},
+use super::{context::Context, s3, volumes::mount};
+use crate::{
+    facts::secret::Secret,
+    json::{
+        Json,
+        size::{Budget, Size},
+    },
+    object::{
+        FieldPath, Kind, Obstacle,
+        container::{Container, from_secret, variable},
+    },
+    text::quoted,
 };
 use serde_json::{Value, json};
 

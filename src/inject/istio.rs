@@ -1,7 +1,10 @@
 //! With Istio's CNI plugin, an init container reaches the network only as the proxy's user.
 
-use super::Context;
-use crate::api::{FieldPath, Json, findings::Obstacle, keys};
+use super::context::Context;
+use crate::{
+    json::Json,
+    object::{FieldPath, Obstacle, keys},
+};
 use serde_json::Value;
 
 const STATUS: &str = "sidecar.istio.io/status";

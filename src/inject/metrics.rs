@@ -2,8 +2,9 @@
 //! at it.
 
 use crate::{
-    api::{Json, container::Container, keys},
     config::Config,
+    json::Json,
+    object::{container::Container, keys},
 };
 use serde_json::{Value, json};
 

@@ -2,19 +2,19 @@
 //! server reaches by link.
 
 use super::{
-    Context, empty_dir, mount, readers, share,
-    storage::{DOWNLOAD_VOLUME, Source},
-    unusable, volume_for,
+    context::Context,
+    volumes::{DOWNLOAD_VOLUME, Source, empty_dir, mount, readers, share, unusable, volume_for},
 };
 use crate::{
-    api::{
-        FieldPath, Json,
-        container::Container,
-        findings::Obstacle,
-        keys, quoted,
-        storage::{parent_folder, scheme},
-    },
     config::{Config, OciMode},
+    json::Json,
+    object::{
+        FieldPath, Obstacle,
+        container::Container,
+        keys,
+        uri::{parent_folder, scheme},
+    },
+    text::quoted,
 };
 use serde_json::{Value, json};
 

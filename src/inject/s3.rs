@@ -2,12 +2,10 @@
 //! from the config.
 
 use crate::{
-    api::{
-        Json,
-        container::{Container, from_secret, variable},
-        secret::Secret,
-    },
     config::S3,
+    facts::secret::Secret,
+    json::Json,
+    object::container::{Container, from_secret, variable},
 };
 use serde_json::Value;
 

@@ -1,31 +1,30 @@
 //! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init
 //! container.
 
-pub use super::storage_spec::StorageSpec;
+pub use super::{storage_spec::StorageSpec, volumes::Source};
+
 use super::{
-    Context, credentials, empty_dir, mount, oci, readers, share, share_all, storage_spec, unusable,
-    volume_for,
+    context::Context,
+    credentials, oci, storage_spec,
+    volumes::{DOWNLOAD_VOLUME, empty_dir, mount, readers, share, share_all, unusable, volume_for},
 };
-use crate::api::{
-    FieldPath, Json,
-    container::Container,
-    findings::Obstacle,
-    keys, merge, names, quoted,
-    storage::{StorageContainer, common_parent, parent_folder},
+use crate::{
+    facts::storage_container::StorageContainer,
+    go::merge,
+    json::Json,
+    object::{
+        FieldPath, Obstacle,
+        container::Container,
+        keys, names,
+        uri::{common_parent, parent_folder},
+    },
+    text::quoted,
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-pub(super) const DOWNLOAD_VOLUME: &str = "kserve-provision-location";
 const CLAIM_VOLUME: &str = "kserve-pvc-source";
 const BUNDLE_VOLUME: &str = "cabundle-cert";
-
-/// One place to load from, and the folder that it appears in.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub uri: &'a str,
-    pub path: &'a str,
-}
 
 /// The single model that the pod's annotation names.
 pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {

@@ -1,14 +1,16 @@
 //! Credentials from one entry of the storage secret, in place of the ServiceAccount's.
 
-use super::{Context, credentials::lacking};
-use crate::api::{
-    Json,
-    container::{from_secret, variable},
-    findings::Obstacle,
+use super::{context::Context, credentials::lacking};
+use crate::{
+    facts::secret::{Position, Secret, StorageEntry},
     go::{self, Layout},
-    quoted,
-    secret::{Position, Secret, StorageEntry},
-    storage::{SCHEME_PLACEHOLDER, SPEC_BACKENDS},
+    json::Json,
+    object::{
+        Obstacle,
+        container::{from_secret, variable},
+        uri::{SCHEME_PLACEHOLDER, SPEC_BACKENDS},
+    },
+    text::quoted,
 };
 use serde_json::{Value, json};
 use std::collections::BTreeMap;

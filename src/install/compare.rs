@@ -4,7 +4,10 @@ use super::{
     manifests::{DIGEST, digest},
     session::{FIELD_MANAGER, MARK},
 };
-use crate::api::{Json, Kind, keys};
+use crate::{
+    json::Json,
+    object::{Kind, keys},
+};
 use serde_json::Value;
 
 pub enum Decision {

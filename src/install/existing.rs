@@ -6,9 +6,10 @@ use super::{
     take_over,
 };
 use crate::{
-    api::{Json, Kind},
     certificates::names::{NAME, cluster_name},
     cluster::{Client, Target},
+    json::Json,
+    object::Kind,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -6,9 +6,10 @@ use super::manifests::{
     options::{DEFAULT_IMAGE, Options},
 };
 use crate::{
-    api::{Json, Kind, service::Mode},
     certificates::names::NAME,
+    json::Json,
     manifest::to_yaml,
+    object::{Kind, Mode},
 };
 use serde_json::{Value, json};
 use std::collections::BTreeMap;

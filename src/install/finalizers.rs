@@ -2,8 +2,9 @@
 
 use super::session::{InstallError, Step, describe};
 use crate::{
-    api::{Json, Kind, keys},
     cluster::{Client, Target},
+    json::Json,
+    object::{Kind, keys},
 };
 use serde_json::{Value, json};
 use std::time::Duration;

@@ -8,8 +8,9 @@ use super::{
     take_over,
 };
 use crate::{
-    api::{Json, Kind, keys},
     cluster::{Target, discovery},
+    json::Json,
+    object::{Kind, keys},
 };
 
 pub async fn check_cluster(

@@ -8,11 +8,12 @@ use super::{
     take_over,
 };
 use crate::{
-    api::{Json, Kind, keys},
     certificates::names::NAME,
     cluster::Client,
-    mesh::etcd,
-    render::drift::is_of_mesh,
+    json::Json,
+    kinds::mesh::etcd,
+    object::{Kind, keys},
+    plan::drift::is_of_mesh,
 };
 use serde_json::Value;
 use std::collections::HashSet;

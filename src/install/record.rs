@@ -7,8 +7,9 @@ use super::{
     session::{FIELD_MANAGER, InstallError, MARK, Step},
 };
 use crate::{
-    api::{Json, Kind},
     cluster::{ApiError, Client, Target},
+    json::Json,
+    object::Kind,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

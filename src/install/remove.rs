@@ -12,10 +12,11 @@ use super::{
     take_over,
 };
 use crate::{
-    api::{Json, Kind, keys},
     certificates::authority::REGISTRATIONS,
     cluster::{Client, Target},
     config::Site,
+    json::Json,
+    object::{Kind, keys},
 };
 use serde_json::{Value, json};
 use std::collections::BTreeSet;

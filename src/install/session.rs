@@ -1,8 +1,9 @@
 //! What every step of an install or a removal shares: its mark, its errors and its output.
 
 use crate::{
-    api::{Json, Kind},
     cluster::{ApiError, Client},
+    json::Json,
+    object::Kind,
 };
 use serde_json::Value;
 

@@ -12,13 +12,14 @@ use super::{
     trust,
 };
 use crate::{
-    api::{Json, Kind, keys},
     certificates::{
         authority::{Material, REGISTRATIONS, entrust},
         names::NAME,
     },
     cluster::{ApiError, Target},
-    status::{Verdict, workload::is_rolled_out},
+    json::Json,
+    object::{Kind, keys},
+    plan::{Verdict, readiness::is_rolled_out},
 };
 use serde_json::Value;
 use std::time::Duration;

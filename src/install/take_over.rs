@@ -1,11 +1,7 @@
 //! Running usher in the Deployment of KServe's manager, and giving it back. Only the image changes.
 
 use super::session::{InstallError, Session, Step, describe};
-use crate::{
-    api::{Json, Kind},
-    cluster::Client,
-    config::Site,
-};
+use crate::{cluster::Client, config::Site, json::Json, object::Kind};
 use serde_json::Value;
 
 const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";

@@ -6,12 +6,13 @@ use super::{
     session::{InstallError, Session, Step},
 };
 use crate::{
-    api::{Json, Kind},
     certificates::{
         authority::{Material, REGISTRATIONS, SECRET, entrust},
         names::cluster_name,
     },
     cluster::Target,
+    json::Json,
+    object::Kind,
 };
 
 /// What the registrations are to trust, as far as it is known.

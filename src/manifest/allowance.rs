@@ -1,7 +1,7 @@
 //! What reading may cost. A few lines of aliases, or a long run of tiny objects, would otherwise
 //! fill any memory.
 
-use crate::api::size::{Budget, MIB, Size};
+use crate::json::size::{Budget, MIB, Size};
 
 /// For all the files of one command. In YAML a key counts as a value too.
 const ALL_FILES: Size = Size {

@@ -1,6 +1,6 @@
 //! What reading a file gives.
 
-use crate::api::FieldPath;
+use crate::object::FieldPath;
 use serde_json::Value;
 use std::ops::Range;
 

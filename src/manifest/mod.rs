@@ -12,7 +12,10 @@ pub use document::{Document, Unreadable};
 pub(crate) use allowance::Allowance;
 pub use places::Places;
 
-use crate::api::{FieldPath, Json, size::Size};
+use crate::{
+    json::{Json, size::Size},
+    object::FieldPath,
+};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use std::ops::Range;

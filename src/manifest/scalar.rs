@@ -1,6 +1,6 @@
 //! YAML 1.1 scalars as kubectl resolves them, and output that survives that reading.
 
-use crate::api::Json;
+use crate::json::Json;
 use serde_json::Value;
 
 /// The value of a scalar that is not in quotes.

@@ -1,6 +1,6 @@
 //! The way to a value, as a hash. Whole paths would cost their depth for every value.
 
-use crate::api::FieldPath;
+use crate::object::FieldPath;
 use std::hash::{DefaultHasher, Hasher};
 
 /// The way to a value, hashed as its [`FieldPath`] is spelled.

@@ -2,7 +2,7 @@
 //! be noted.
 
 use super::{allowance::Allowance, document::Unreadable, scalar, trail::Trail};
-use crate::api::{Json, size::Size};
+use crate::json::{Json, size::Size};
 use serde_json::{Map, Value};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StrInput};
 use std::{

@@ -2,20 +2,21 @@
 
 use super::slips;
 use crate::{
-    admit::{self, Request},
-    api::{
-        Facts, FieldPath, Findings, Json, Kind,
-        findings::{Severity, nearest},
-        keys, quoted,
-        schema::{Strictness, shape_of},
-        service::{self, Mode},
-        size::Size,
-    },
+    admit,
     config::{
         Config, Site, builtin,
         mesh::{self, Mesh, MeshSite},
     },
+    facts::Facts,
+    json::{Json, size::Size},
     manifest::Document,
+    object::{
+        FieldPath, Findings, Kind, Mode, Severity, keys,
+        schema::{Strictness, shape_of},
+        service,
+    },
+    rules::Request,
+    text::{nearest, quoted},
 };
 use serde_json::{Value, json};
 use std::sync::Arc;

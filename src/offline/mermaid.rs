@@ -1,11 +1,12 @@
 //! The path of a request through graphs and services, as a Mermaid flowchart.
 
 use crate::{
-    api::{
-        Json, Kind,
+    json::Json,
+    kinds::mesh::model::is_model,
+    object::{
+        Kind,
         service::{self, Role},
     },
-    mesh::model::is_model,
 };
 use serde_json::Value;
 use std::{collections::BTreeMap, fmt::Write};

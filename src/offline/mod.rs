@@ -12,10 +12,13 @@ pub use report::File;
 pub use input::Input;
 
 use crate::{
-    api::{Findings, Json, Kind, facts::Given, findings::Severity, keys, quoted, service::Mode},
     config::{Config, Site, builtin, mesh::MeshSite},
+    facts::given::Given,
+    json::Json,
+    kinds::mesh::stock,
     manifest::{self, Allowance, Places},
-    mesh::stock,
+    object::{Findings, Kind, Mode, Severity, keys},
+    text::quoted,
 };
 use report::Diagnostic;
 use serde_json::Value;

@@ -1,6 +1,6 @@
 //! Findings for people, for programs, and for the two forms in which CI systems annotate files.
 
-use crate::api::findings::Severity;
+use crate::object::Severity;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};

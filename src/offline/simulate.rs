@@ -1,15 +1,21 @@
 //! Runs the controller's plans against a make-believe cluster in which everything becomes ready.
 
 use crate::{
-    api::{Facts, Json, Kind, findings::Obstacle, keys, names},
     config::Config,
+    facts::Facts,
     inject,
-    mesh::{
-        self,
-        model::Model,
-        namespace::{self, Demand, Outline},
+    json::Json,
+    kinds::{
+        mesh::{
+            self,
+            model::Model,
+            namespace::{self, Demand, Outline},
+        },
+        planner,
+        trained_model::plan,
     },
-    render::{self, Context, Observed, Plan, trained_model},
+    object::{Kind, Obstacle, keys, names},
+    plan::{Context, Observed, Plan},
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
@@ -20,7 +26,7 @@ const ROUNDS: usize = 4;
 /// Plans a service or a graph until nothing more follows, and gives it the status that it would
 /// then have.
 pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
-    let plan = render::planner(kind);
+    let plan = planner(kind);
     // Knative's domain is the one that has no selector.
     let domains = cx.facts.object(
         Kind::ConfigMap,
@@ -147,10 +153,10 @@ pub fn objects(plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
         if object.name() == names::model_config(owner.name())
             && Kind::of(object) == Some(Kind::ConfigMap)
         {
-            let plans = trained_model::plan(models, Some(owner), None, "");
+            let plans = plan::plan(models, Some(owner), None, "");
             object
                 .at("data")
-                .set_some("models.json", trained_model::listing("[]", models, &plans));
+                .set_some("models.json", plan::listing("[]", models, &plans));
         }
     }
     all

@@ -1,7 +1,11 @@
 //! Mistakes in a file that no hook ever sees: the API server refuses them first, or kubectl hides
 //! them.
 
-use crate::api::{FieldPath, Findings, Json, names, quoted};
+use crate::{
+    json::Json,
+    object::{FieldPath, Findings, names},
+    text::quoted,
+};
 use serde_json::Value;
 
 fn is_label_value(text: &str) -> bool {

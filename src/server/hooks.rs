@@ -9,15 +9,14 @@ use crate::{
         self,
         hooks::{Hook, MESH_RUNTIME_HOOK, registered},
     },
-    api::{
-        Facts, Findings, Json, Kind,
-        facts::Given,
-        findings::Severity,
-        outline,
-        size::{MIB, Size},
-    },
     cluster::Cluster,
     config::Config,
+    facts::{Facts, given::Given},
+    json::{
+        Json,
+        size::{MIB, Size},
+    },
+    object::{Findings, Kind, Severity, outline},
     telemetry::metrics::METRICS,
 };
 use axum::{

@@ -1,7 +1,7 @@
 //! Accepts connections within a port's budget, drops idle ones, and drains the rest on shutdown.
 
 use super::seats::{Seat, Seats};
-use crate::api::size::MIB;
+use crate::json::size::MIB;
 use axum::{Router, body::Body};
 use bytes::Bytes;
 use http::{HeaderValue, Response, Version, header};

@@ -3,7 +3,8 @@
 
 use crate::{
     admit::hooks::Hook,
-    api::{Findings, Json, Kind, findings::Severity, outline, patch},
+    json::{Json, patch},
+    object::{Findings, Kind, Severity, outline},
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};

@@ -7,6 +7,7 @@ mod cluster;
 mod commands;
 mod conformance;
 mod deploy;
+mod layout;
 mod pods;
 mod properties;
 mod public;

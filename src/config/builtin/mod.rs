@@ -7,7 +7,10 @@ pub use images::KSERVE_VERSION;
 
 pub use runtimes::runtimes;
 
-use crate::api::{Json, Kind, keys, service::Mode};
+use crate::{
+    json::Json,
+    object::{Kind, Mode, keys},
+};
 use images::image;
 use serde_json::{Value, json};
 

@@ -2,7 +2,10 @@
 //! services expect.
 
 use super::images::image;
-use crate::api::{Json, Kind, container::variable, keys};
+use crate::{
+    json::Json,
+    object::{Kind, container::variable, keys},
+};
 use serde_json::{Value, json};
 
 const NAME_FLAG: &str = "--model_name={{.Name}}";

@@ -1,7 +1,7 @@
 //! gRPC connections, for the mesh and for etcd. An address may come from a Secret, so no error
 //! names it.
 
-use crate::mesh::etcd::Tls;
+use crate::kinds::mesh::etcd::Tls;
 use http::uri::PathAndQuery;
 use prost::Message;
 use rustls::{

@@ -17,15 +17,16 @@ use super::{
     state::{Controller, INPUTS, Memory},
 };
 use crate::{
-    api::{Facts, Kind, findings::Obstacle},
     cluster::{Cluster, entry::Link, jitter, store::Health},
     config::mesh::Mesh,
-    mesh::{
+    facts::Facts,
+    kinds::mesh::{
         self,
         model::{Model, OWNERS},
         namespace::{Demand, Outline, View},
     },
-    render::Context,
+    object::{Kind, Obstacle},
+    plan::Context,
 };
 use site::Site;
 use std::{sync::Arc, time::Duration};

@@ -1,7 +1,6 @@
 //! One reconcile of a model: a call to the mesh, and the status that follows from the reply.
 
 use crate::{
-    api::{Json, Kind},
     cluster::{ApiError, store::Health},
     controller::{
         lock::locked,
@@ -9,11 +8,13 @@ use crate::{
         queue::{Job, Priority},
         state::{Controller, now},
     },
-    mesh::{
+    json::Json,
+    kinds::mesh::{
         model::{self, Model},
         status::{self, Outcome, Reading},
         wire::{self, Alias},
     },
+    object::Kind,
 };
 use serde_json::Value;
 use std::time::Duration;

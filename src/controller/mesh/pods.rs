@@ -3,7 +3,7 @@
 use super::grpc;
 use crate::{
     controller::lock::locked,
-    mesh::{etcd::Tls, status::Outcome},
+    kinds::mesh::{etcd::Tls, status::Outcome},
 };
 use prost::Message;
 use std::{sync::Mutex, time::Duration};

@@ -5,12 +5,12 @@
 
 use super::{etcd, grpc};
 use crate::{
-    api::Json,
     controller::{
         lock::locked,
         queue::{Job, Priority, Queue},
     },
-    mesh::{
+    json::Json,
+    kinds::mesh::{
         etcd::{Connection, PREFIX},
         model::OWNERS,
     },

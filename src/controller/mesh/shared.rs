@@ -1,11 +1,13 @@
 //! The objects that have no owner and no watch: `tc-config`, and the Secrets that the mesh needs.
 
 use crate::{
-    api::{Json, Kind, keys, quoted},
     cluster::{ApiError, Target},
     config::mesh::Mesh,
     controller::state::Controller,
-    mesh::etcd::{self, Connection, Tls},
+    json::Json,
+    kinds::mesh::etcd::{self, Connection, Tls},
+    object::{Kind, keys},
+    text::quoted,
 };
 use serde_json::Value;
 

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     config::mesh::Mesh,
     controller::{lock::locked, next::Next, queue::Queue},
-    mesh::{self, model::Model, namespace::View},
+    kinds::mesh::{self, model::Model, namespace::View},
 };
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},

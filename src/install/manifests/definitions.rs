@@ -2,10 +2,13 @@
 //! keep.
 
 use super::options::Options;
-use crate::api::{
-    Json, Kind,
-    schema::{Shape, shape_of},
-    service::LEGACY,
+use crate::{
+    json::Json,
+    object::{
+        Kind,
+        schema::{Shape, shape_of},
+        service::LEGACY,
+    },
 };
 use serde_json::{Value, json};
 

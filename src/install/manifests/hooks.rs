@@ -3,9 +3,10 @@
 use super::options::Options;
 use crate::{
     admit::hooks::{Hook, registered},
-    api::{Json, Kind, keys},
     certificates::names::{NAME, cluster_name},
     install::session::MARK,
+    json::Json,
+    object::{Kind, keys},
     offline,
 };
 use serde_json::{Value, json};

@@ -8,12 +8,13 @@ pub mod roles;
 mod workload;
 
 use crate::{
-    api::{Json, Kind, keys, names},
     certificates::{
         authority,
         names::{NAME, service_host},
     },
     config::builtin,
+    json::Json,
+    object::{Kind, keys, names},
     offline,
 };
 use options::Options;

@@ -1,7 +1,7 @@
 //! A scrape target, alerts and a dashboard, for the Prometheus operator and Grafana's sidecar.
 
 use super::{options::Options, workload};
-use crate::{api::Kind, certificates::names::NAME};
+use crate::{certificates::names::NAME, object::Kind};
 use serde_json::{Value, json};
 
 /// Name, condition, duration and summary. `JOB` stands for the selector of this install's series.

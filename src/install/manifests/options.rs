@@ -1,8 +1,9 @@
 //! The choices that shape an install.
 
 use crate::{
-    api::{Json, Kind, service::Mode},
     install::session::MARK,
+    json::Json,
+    object::{Kind, Mode},
 };
 use serde_json::{Value, json};
 

@@ -2,12 +2,13 @@
 
 use super::options::Options;
 use crate::{
-    api::{Json, Kind, keys},
     certificates::{
         authority,
         names::{NAME, cluster_name},
     },
     controller::lease,
+    json::Json,
+    object::{Kind, keys},
 };
 use serde_json::{Value, json};
 

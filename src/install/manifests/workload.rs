@@ -1,10 +1,7 @@
 //! usher's own Deployment, and what goes with it.
 
 use super::options::Options;
-use crate::{
-    api::{Json, Kind},
-    certificates::names::NAME,
-};
+use crate::{certificates::names::NAME, json::Json, object::Kind};
 use serde_json::{Value, json};
 
 /// Where cert-manager puts the key pair.

@@ -1,0 +1,147 @@
+//! Facts that come from files, alone or over those of a cluster.
+
+use super::{
+    catalog::Catalog,
+    fact::{Fact, Shelf, shelve},
+    local_cache::LocalCache,
+    runtime::Runtime,
+    secret::Secret,
+    source::Facts,
+    storage_container::StorageContainer,
+};
+use crate::{
+    json::Json,
+    object::{Kind, keys},
+    text::quoted,
+};
+use serde_json::Value;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// Facts made from a set of objects, for use with no cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Given {
+    pub catalog: Catalog,
+    objects: BTreeMap<(Kind, String, String), Arc<Value>>,
+    /// Whether the set is all there is. If not, an object that is missing from it may still exist.
+    complete: bool,
+}
+
+impl Given {
+    /// A later object replaces an earlier one of the same kind and name.
+    pub fn new(objects: impl IntoIterator<Item = Arc<Value>>, complete: bool) -> Given {
+        let keyed = objects.into_iter().filter_map(|object| {
+            let kind = Kind::of(&object)?;
+            let namespace = if kind.is_namespaced() {
+                object.namespace()
+            } else {
+                ""
+            };
+            Some((
+                (kind, namespace.to_owned(), object.name().to_owned()),
+                object,
+            ))
+        });
+        let mut given = Given {
+            catalog: Catalog::default(),
+            objects: keyed.collect(),
+            complete,
+        };
+        let skipped = given
+            .all(Kind::Namespace)
+            .filter(|(_, object)| object.label(keys::CONTROL_PLANE).is_some());
+        given.catalog = Catalog {
+            runtimes: given.shelf(Kind::ServingRuntime, Runtime::new),
+            cluster_runtimes: given.shelf(Kind::ClusterServingRuntime, Runtime::new),
+            storage_containers: given.shelf(Kind::ClusterStorageContainer, StorageContainer::new),
+            local_caches: given.shelf(Kind::LocalModelCache, LocalCache::new),
+            namespace_caches: given.shelf(Kind::LocalModelNamespaceCache, LocalCache::new),
+            control_plane_namespaces: Arc::new(
+                skipped
+                    .map(|(_, object)| object.name().to_owned())
+                    .collect(),
+            ),
+            ..Catalog::default()
+        };
+        given
+    }
+
+    /// For an object that is looked up by name. The catalog does not change.
+    pub fn replace(&mut self, kind: Kind, object: Arc<Value>) {
+        self.objects.insert(
+            (
+                kind,
+                object.namespace().to_owned(),
+                object.name().to_owned(),
+            ),
+            object,
+        );
+    }
+
+    fn all(&self, kind: Kind) -> impl Iterator<Item = (&String, &Arc<Value>)> {
+        self.objects
+            .iter()
+            .filter(move |(key, _)| key.0 == kind)
+            .map(|(key, object)| (&key.1, object))
+    }
+
+    fn shelf<T>(&self, kind: Kind, parse: fn(&Value) -> T) -> Shelf<T> {
+        shelve(
+            self.all(kind)
+                .map(|(namespace, object)| (namespace.clone(), Arc::new(parse(object)))),
+        )
+    }
+}
+
+impl Facts for Given {
+    fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        match self
+            .objects
+            .get(&(kind, namespace.to_owned(), name.to_owned()))
+        {
+            Some(object) => Fact::Is(object.clone()),
+            None if self.complete => Fact::Absent,
+            None => Fact::Unknown(
+                format!("{kind} {} is not among the inputs; add it", quoted(name)).into(),
+            ),
+        }
+    }
+
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
+        self.object(Kind::Secret, namespace, name)
+            .and_then(|object| Fact::Is(Arc::new(Secret::new(&object))))
+    }
+}
+
+/// Some objects that are about to be applied, over the facts of a cluster.
+pub struct Over<'a> {
+    /// The cluster's catalog [`under`](Catalog::under) that of `own`.
+    pub catalog: &'a Catalog,
+    pub own: &'a Given,
+    pub base: &'a dyn Facts,
+}
+
+impl Facts for Over<'_> {
+    fn catalog(&self) -> &Catalog {
+        self.catalog
+    }
+
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        Some(self.own.object(kind, namespace, name))
+            .filter(|own| own.known().is_some())
+            .unwrap_or_else(|| self.base.object(kind, namespace, name))
+    }
+
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
+        Some(self.own.secret(namespace, name))
+            .filter(|own| own.known().is_some())
+            .unwrap_or_else(|| self.base.secret(namespace, name))
+    }
+
+    fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
+        self.base.is_host_of_another(host, namespace, name)
+    }
+}

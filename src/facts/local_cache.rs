@@ -1,0 +1,36 @@
+//! Models that are cached on the nodes.
+
+use crate::json::Json;
+use serde_json::Value;
+
+/// A LocalModelCache or a LocalModelNamespaceCache.
+#[derive(Debug)]
+pub struct LocalCache {
+    pub name: String,
+    pub source: String,
+    node_groups: Vec<String>,
+}
+
+impl LocalCache {
+    pub fn new(object: &Value) -> LocalCache {
+        LocalCache {
+            name: object.name().to_owned(),
+            source: object["spec"]["sourceModelUri"].text().to_owned(),
+            node_groups: object["spec"]["nodeGroups"]
+                .items()
+                .iter()
+                .map(|group| group.text().to_owned())
+                .collect(),
+        }
+    }
+
+    /// The claim that holds this URI on the node group, or on the cache's first group.
+    pub fn claim(&self, uri: &str, node_group: Option<&str>) -> Option<String> {
+        let below = uri.strip_prefix(self.source.strip_suffix('/').unwrap_or(&self.source))?;
+        let group = self
+            .node_groups
+            .iter()
+            .find(|group| node_group.is_none_or(|wanted| *group == wanted))?;
+        (below.is_empty() || below.starts_with('/')).then(|| format!("{}-{group}", self.name))
+    }
+}

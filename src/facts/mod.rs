@@ -1,0 +1,16 @@
+//! What is known about the cluster. A fact may be unknown, which is not the same as absent.
+
+pub mod catalog;
+pub mod fact;
+pub mod given;
+pub mod local_cache;
+pub mod runtime;
+pub mod runtime_choice;
+pub mod secret;
+pub mod source;
+pub mod storage_choice;
+pub mod storage_container;
+
+pub use catalog::Catalog;
+pub use fact::Fact;
+pub use source::Facts;

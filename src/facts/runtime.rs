@@ -1,0 +1,155 @@
+//! A serving runtime, parsed for choosing it and for building on it.
+
+use crate::{
+    go,
+    json::{Json, only},
+    object::{keys, outline},
+};
+use serde_json::Value;
+use std::{
+    cmp::Reverse,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+};
+
+const PROTOCOLS: [&str; 4] = ["v1", "v2", "grpc-v1", "grpc-v2"];
+
+/// The servers that need more than their runtime's container says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Server {
+    HuggingFace,
+    MlServer,
+    Tensorflow,
+    TorchServe,
+    Triton,
+    Vllm,
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Runtime {
+    pub name: String,
+    pub cluster_wide: bool,
+    pub server: Server,
+    pub spec: Value,
+    /// Kept only for a multi-model runtime, which has children of its own.
+    pub metadata: Value,
+    pub(super) created: String,
+    /// The formats that it may be selected for unasked. Most runtimes are ruled out by this alone.
+    pub(super) offered: Vec<String>,
+    /// The [`claim`] of each of those that has a priority, in order.
+    pub(super) claims: Vec<u64>,
+    /// It is over the limit of size, so nothing is known of its spec.
+    pub(super) is_unread: bool,
+}
+
+/// Identifies an offer of a format at a priority. Two runtimes with the same one tie.
+pub(crate) fn claim(format: &Value) -> u64 {
+    let offer = (
+        format["name"].text().to_ascii_lowercase(),
+        format["version"].text(),
+        &format["priority"],
+    );
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(offer)
+}
+
+impl Runtime {
+    pub fn new(object: &Value) -> Runtime {
+        let server = match (object.annotation(keys::SERVER_TYPE), object.name()) {
+            (Some("huggingfaceserver"), _) | (None, "kserve-huggingfaceserver") => {
+                Server::HuggingFace
+            }
+            (Some("mlserver"), _) | (None, "kserve-mlserver") => Server::MlServer,
+            (Some("tensorflow-serving"), _) | (None, "kserve-tensorflow-serving") => {
+                Server::Tensorflow
+            }
+            (Some("torchserve"), _) | (None, "kserve-torchserve") => Server::TorchServe,
+            (Some("tritonserver"), _) | (None, "kserve-tritonserver") => Server::Triton,
+            (Some("vllmserver"), _) | (None, "kserve-vllmserver") => Server::Vllm,
+            _ => Server::Other,
+        };
+        let offered = object["spec"]["supportedModelFormats"]
+            .items()
+            .iter()
+            .filter(|format| format["autoSelect"] == true);
+        let mut claims: Vec<u64> = offered
+            .clone()
+            .filter(|format| format["priority"].is_set())
+            .map(claim)
+            .collect();
+        claims.sort_unstable();
+        Runtime {
+            claims,
+            is_unread: outline::obstacle(object).is_some(),
+            name: object.name().to_owned(),
+            cluster_wide: object["kind"] == "ClusterServingRuntime",
+            server,
+            spec: go::normalized(object["spec"].clone()),
+            metadata: match object["spec"]["multiModel"] == true {
+                true => only(&object["metadata"], &["uid", "labels", "annotations"]),
+                false => Value::Null,
+            },
+            created: object["metadata"]["creationTimestamp"].text().to_owned(),
+            offered: offered
+                .map(|format| format["name"].text().to_owned())
+                .collect(),
+        }
+    }
+
+    pub(crate) fn claims(&self) -> &[u64] {
+        &self.claims
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.spec["disabled"] == true
+    }
+
+    pub fn is_multi_model(&self) -> bool {
+        self.spec["multiModel"] == true
+    }
+
+    pub fn formats(&self) -> &[Value] {
+        self.spec["supportedModelFormats"].items()
+    }
+
+    pub fn protocols(&self) -> &[Value] {
+        self.spec["protocolVersions"].items()
+    }
+
+    /// The earliest protocol that it speaks, in the order v1, v2, grpc-v1, grpc-v2.
+    pub fn first_protocol(&self) -> Option<&'static str> {
+        PROTOCOLS
+            .into_iter()
+            .find(|protocol| self.protocols().iter().any(|spoken| spoken == protocol))
+    }
+
+    pub(super) fn speaks(&self, protocol: &str) -> bool {
+        protocol.is_empty()
+            || self.protocols().is_empty()
+            || self.protocols().iter().any(|spoken| spoken == protocol)
+    }
+
+    pub(super) fn loads(&self, wanted: &Value, unasked: bool) -> bool {
+        self.formats().iter().any(|format| {
+            format["name"] == wanted["name"]
+                && (wanted["version"].is_null() || format["version"] == wanted["version"])
+                && (!unasked || format["autoSelect"] == true)
+        })
+    }
+
+    /// Higher is better: priority, then the earlier protocol, then the newer runtime, then the
+    /// earlier name.
+    pub(super) fn rank(&self, format: &str) -> impl Ord + '_ {
+        let priority = self.spec["supportedModelFormats"]
+            .named(format)
+            .and_then(|format| format["priority"].as_i64());
+        let protocol = PROTOCOLS
+            .iter()
+            .position(|protocol| Some(*protocol) == self.first_protocol());
+        (
+            priority,
+            Reverse(protocol.unwrap_or(PROTOCOLS.len())),
+            &self.created,
+            Reverse(&self.name),
+        )
+    }
+}

@@ -1,0 +1,186 @@
+//! The choice of a runtime for a model.
+
+use super::{
+    catalog::Catalog,
+    fact::{Fact, shelved},
+    runtime::Runtime,
+};
+use crate::{
+    json::Json,
+    object::{FieldPath, Obstacle},
+    text::{nearest, quoted},
+};
+use serde_json::Value;
+
+/// What a runtime is wanted for.
+pub struct Wanted<'a> {
+    pub namespace: &'a str,
+    pub model: &'a Value,
+    pub at: &'a FieldPath,
+    pub multi_node: bool,
+    /// The service runs on a ServingRuntime now, so a cluster runtime is no safe stand-in for one
+    /// that is unreadable.
+    pub on_namespaced: bool,
+}
+
+impl Catalog {
+    /// The runtime of this name. A namespace's own hides the cluster's.
+    pub fn runtime(&self, namespace: &str, name: &str) -> Option<&Runtime> {
+        let all = shelved(&self.runtimes, namespace)
+            .iter()
+            .chain(shelved(&self.cluster_runtimes, ""));
+        all.map(|runtime| &**runtime)
+            .find(|runtime| runtime.name == name)
+    }
+
+    /// A runtime that could not be read is not one that is gone: models may be running on it. With
+    /// no name, any counts.
+    pub(crate) fn check_read(&self, namespace: &str, name: Option<&str>) -> Result<(), Obstacle> {
+        let mut all = shelved(&self.runtimes, namespace)
+            .iter()
+            .chain(shelved(&self.cluster_runtimes, ""));
+        let Some(unread) =
+            all.find(|runtime| runtime.is_unread && name.is_none_or(|name| runtime.name == name))
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "the runtime {} is too large to read; make it smaller, or delete it",
+            quoted(&unread.name)
+        );
+        Err(Obstacle::new(
+            "RuntimeNotRecognized",
+            FieldPath::new("spec"),
+            message,
+        ))
+    }
+
+    pub fn select_runtime(&self, wanted: &Wanted<'_>) -> Result<&Runtime, Obstacle> {
+        if wanted.on_namespaced || !matches!(self.runtimes, Fact::Forbidden(_)) {
+            self.runtimes.certain()?;
+        }
+        let name = wanted.model["runtime"].as_str();
+        self.check_read(wanted.namespace, name)?;
+        let found = match name {
+            Some(name) => self.runtime(wanted.namespace, name),
+            None => self.best_runtime(wanted),
+        };
+        let Some(runtime) = found else {
+            self.runtimes.certain()?;
+            self.cluster_runtimes.certain()?;
+            let known = || {
+                shelved(&self.runtimes, wanted.namespace)
+                    .iter()
+                    .chain(shelved(&self.cluster_runtimes, ""))
+            };
+            let (mut obstacle, written, choices): (_, _, Vec<&str>) = match name {
+                Some(name) => (
+                    no_such_runtime(wanted, name),
+                    name,
+                    known().map(|runtime| &*runtime.name).collect(),
+                ),
+                None => (
+                    nothing_fits(wanted),
+                    wanted.model["modelFormat"]["name"].text(),
+                    known()
+                        .flat_map(|runtime| &runtime.offered)
+                        .map(String::as_str)
+                        .collect(),
+                ),
+            };
+            if let Some(meant) =
+                nearest(written, choices.iter().copied()).filter(|_| !choices.contains(&written))
+            {
+                obstacle.message += &format!(". Did you mean {}?", quoted(meant));
+            }
+            return Err(obstacle);
+        };
+        if name.is_some() {
+            check_fit(runtime, wanted)?;
+        }
+        Ok(runtime)
+    }
+
+    fn best_runtime(&self, wanted: &Wanted<'_>) -> Option<&Runtime> {
+        let format = &wanted.model["modelFormat"];
+        let protocol = wanted.model["protocolVersion"].as_str().unwrap_or("v1");
+        let name = format["name"].text();
+        [
+            shelved(&self.runtimes, wanted.namespace),
+            shelved(&self.cluster_runtimes, ""),
+        ]
+        .into_iter()
+        .find_map(|shelf| {
+            let fitting = shelf.iter().map(|runtime| &**runtime).filter(|runtime| {
+                runtime.offered.iter().any(|offered| offered == name)
+                    && runtime.loads(format, true)
+                    && runtime.speaks(protocol)
+                    && !runtime.is_disabled()
+                    && !runtime.is_multi_model()
+                    && runtime.spec["workerSpec"].is_set() == wanted.multi_node
+            });
+            fitting.max_by_key(|runtime| runtime.rank(name))
+        })
+    }
+}
+
+pub fn describe(format: &Value) -> String {
+    match format["version"].as_str() {
+        Some(version) => format!(
+            "{} version {}",
+            quoted(format["name"].text()),
+            quoted(version)
+        ),
+        None => quoted(format["name"].text()),
+    }
+}
+
+pub fn nothing_fits(wanted: &Wanted<'_>) -> Obstacle {
+    let message = format!(
+        "no {}runtime is auto-selected for the format {} over protocol {}; install one, name one \
+         in runtime, or set another protocolVersion",
+        if wanted.multi_node { "multi-node " } else { "" },
+        describe(&wanted.model["modelFormat"]),
+        quoted(wanted.model["protocolVersion"].as_str().unwrap_or("v1")),
+    );
+    Obstacle::new(
+        "NoSupportingRuntime",
+        wanted.at.field("modelFormat"),
+        message,
+    )
+}
+
+pub fn no_such_runtime(wanted: &Wanted<'_>, name: &str) -> Obstacle {
+    let message = format!(
+        "there is no runtime {}; create it, or leave the field out to have one selected",
+        quoted(name)
+    );
+    Obstacle::new("RuntimeNotRecognized", wanted.at.field("runtime"), message)
+}
+
+pub fn check_fit(runtime: &Runtime, wanted: &Wanted<'_>) -> Result<(), Obstacle> {
+    let format = &wanted.model["modelFormat"];
+    let protocol = wanted.model["protocolVersion"].text();
+    let (reason, field, fault) = if runtime.is_disabled() {
+        ("RuntimeDisabled", "runtime", "is disabled".to_owned())
+    } else if !runtime.speaks(protocol) {
+        (
+            "NoSupportingRuntime",
+            "protocolVersion",
+            format!("does not speak {}", quoted(protocol)),
+        )
+    } else if !runtime.loads(format, false) {
+        (
+            "NoSupportingRuntime",
+            "modelFormat",
+            format!("does not list the format {}", describe(format)),
+        )
+    } else {
+        return Ok(());
+    };
+    let message = format!(
+        "the runtime {} {fault}; change it or name another",
+        quoted(&runtime.name)
+    );
+    Err(Obstacle::new(reason, wanted.at.field(field), message))
+}

@@ -1,0 +1,131 @@
+//! The little of a Secret that injection needs. Credentials are dropped here, so no later step can
+//! leak them.
+
+use crate::json::{Json, size::Size};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::Value;
+use std::{collections::BTreeMap, fmt};
+
+/// Keys whose values a pod receives literally.
+const SETTINGS: &[&str] = &[
+    "AWS_CA_BUNDLE",
+    "AWS_CA_BUNDLE_CONFIGMAP",
+    "AWS_DEFAULT_REGION",
+    "S3_ENDPOINT",
+    "S3_USER_VIRTUAL_BUCKET",
+    "S3_USE_ACCELERATE",
+    "S3_USE_HTTPS",
+    "S3_VERIFY_SSL",
+    "awsAnonymousCredential",
+    "headers",
+    "https-host",
+];
+
+/// The fields of a storage secret's entry that shape a pod.
+#[derive(Clone, Default)]
+pub struct StorageEntry {
+    pub backend: Option<String>,
+    pub bucket: Option<String>,
+    pub ca_bundle: Option<String>,
+    /// Of a claim.
+    pub name: Option<String>,
+}
+
+/// Where an entry stops being a JSON object of strings. The parser's own message may quote the
+/// data.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+struct Key {
+    setting: Option<String>,
+    entry: Result<StorageEntry, Position>,
+}
+
+pub struct Secret {
+    pub name: String,
+    /// Only the S3 settings: `last-applied-configuration` repeats the data.
+    pub annotations: Value,
+    keys: BTreeMap<String, Key>,
+}
+
+impl Secret {
+    pub fn new(object: &Value) -> Secret {
+        let encoded = object["data"]
+            .entries()
+            .map(|(key, value)| (key, STANDARD.decode(value.text()).unwrap_or_default()));
+        let plain = object["stringData"]
+            .entries()
+            .map(|(key, value)| (key, value.text().as_bytes().to_vec()));
+        let keys = encoded.chain(plain).map(|(key, bytes)| {
+            let setting = SETTINGS
+                .contains(&key)
+                .then(|| String::from_utf8_lossy(&bytes).into_owned());
+            (
+                key.to_owned(),
+                Key {
+                    setting,
+                    entry: storage_entry(&bytes),
+                },
+            )
+        });
+        let annotations = object["metadata"]["annotations"].entries();
+        let annotations = annotations.filter(|(key, _)| key.starts_with("serving.kserve.io/s3-"));
+        Secret {
+            name: object.name().to_owned(),
+            annotations: annotations
+                .map(|(key, value)| (key, value.clone()))
+                .collect(),
+            keys: keys.collect(),
+        }
+    }
+
+    /// Of the settings that a pod may receive literally.
+    pub(crate) fn size(&self) -> Size {
+        let settings = SETTINGS.iter().filter_map(|key| self.setting(key));
+        Size::of(&self.annotations) + Size::text(settings.map(str::len).sum())
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.keys.contains_key(key)
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.keys.get(key)?.setting.as_deref()
+    }
+
+    /// The PersistentVolumeClaims that its entries name.
+    pub fn claims(&self) -> impl Iterator<Item = &str> {
+        let entries = self.keys.values().filter_map(|key| key.entry.as_ref().ok());
+        entries
+            .filter(|entry| entry.backend.as_deref() == Some("pvc"))
+            .filter_map(|entry| entry.name.as_deref())
+    }
+
+    pub fn storage_entry(&self, key: &str) -> Option<&Result<StorageEntry, Position>> {
+        self.keys.get(key).map(|key| &key.entry)
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Secret({})", self.name)
+    }
+}
+
+fn storage_entry(bytes: &[u8]) -> Result<StorageEntry, Position> {
+    let mut fields: BTreeMap<String, Option<String>> =
+        serde_json::from_slice(bytes).map_err(|error| Position {
+            line: error.line(),
+            column: error.column(),
+        })?;
+    let mut take = |key| fields.remove(key).flatten();
+    Ok(StorageEntry {
+        backend: take("type"),
+        bucket: take("bucket"),
+        ca_bundle: take("cabundle_configmap"),
+        name: take("name"),
+    })
+}

@@ -1,0 +1,193 @@
+//! What a trip through Go's types does to JSON. KServe's children went through them, and usher's
+//! must be equal.
+
+use super::quantity::Quantity;
+use crate::json::Json;
+use serde_json::Value;
+use std::fmt::Write;
+
+/// Maps whose keys are the user's, and whose empty values therefore count.
+const FREE_MAPS: &[&str] = &[
+    "annotations",
+    "config",
+    "labels",
+    "matchLabels",
+    "nodeSelector",
+    "options",
+    "parameters",
+    "volumeAttributes",
+];
+/// Fields held by value, so that Go cannot tell zero from unset. Other fields are pointers, and
+/// keep their zero.
+const PLAIN_FLAGS: &[&str] = &[
+    "hostIPC",
+    "hostNetwork",
+    "hostPID",
+    "readOnly",
+    "stdin",
+    "stdinOnce",
+    "tty",
+];
+const PLAIN_NUMBERS: &[&str] = &[
+    "failureThreshold",
+    "hostPort",
+    "initialDelaySeconds",
+    "periodSeconds",
+    "successThreshold",
+    "timeoutSeconds",
+];
+
+/// Whether Go leaves the field out when it encodes an object found under `parent`.
+fn is_omitted(parent: &str, key: &str, value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Bool(flag) => {
+            !flag && PLAIN_FLAGS.contains(&key) && !["csi", "azureDisk"].contains(&parent)
+        }
+        Value::Number(_) => *value == 0 && PLAIN_NUMBERS.contains(&key),
+        Value::String(text) => {
+            let kept = matches!(
+                (parent, key),
+                ("grpc", "service")
+                    | ("hostPath", "type")
+                    | ("httpHeaders", "value")
+                    | ("storage", _)
+                    | (
+                        _,
+                        "storageClassName" | "storageUri" | "runtimeVersion" | "protocolVersion"
+                    )
+            );
+            text.is_empty() && !kept
+        }
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => {
+            fields.is_empty()
+                && key != "parameters"
+                && (FREE_MAPS.contains(&key) || ["limits", "requests"].contains(&key))
+        }
+    }
+}
+
+/// A spec with its zero values dropped and its quantities in canonical form.
+pub fn normalized(mut spec: Value) -> Value {
+    normalize("", &mut spec);
+    spec
+}
+
+fn normalize(parent: &str, value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| normalize(parent, item)),
+        Value::Object(_) if FREE_MAPS.contains(&parent) => {}
+        Value::Object(fields) => {
+            fields.retain(|key, field| !is_omitted(parent, key, field));
+            for (key, field) in fields {
+                if ["limits", "requests", "overhead"].contains(&parent)
+                    || ["sizeLimit", "divisor"].contains(&key.as_str())
+                {
+                    canonicalize(field);
+                } else {
+                    normalize(key, field);
+                }
+            }
+            match parent {
+                "httpGet" | "tcpSocket" => value.set_default("port", 0),
+                "resourceFieldRef" => value.set_default("divisor", "0"),
+                _ => {}
+            }
+        }
+        _ => {}
+    }
+}
+
+pub fn canonicalize(quantity: &mut Value) {
+    if let Some(parsed) = Quantity::of(quantity) {
+        *quantity = (&parsed).into();
+    }
+}
+
+/// The order in which Go writes the fields of a struct, and what is in them.
+pub enum Layout {
+    /// Scalars, and maps, whose keys Go sorts.
+    Plain,
+    Struct(&'static [(&'static str, Layout)]),
+    MapOf(&'static Layout),
+}
+
+/// Encodes as `json.Marshal` does. A list takes the layout of its items; a field that the layout
+/// lacks is left out.
+pub fn encode(value: &Value, layout: &Layout) -> String {
+    let mut text = String::new();
+    write_value(value, layout, &mut text);
+    text
+}
+
+fn write_value(value: &Value, layout: &Layout, out: &mut String) {
+    match (value, layout) {
+        (Value::String(text), _) => write_string(text, out),
+        (Value::Array(items), _) => {
+            out.push('[');
+            for (index, item) in items.iter().enumerate() {
+                out.extend((index > 0).then_some(','));
+                write_value(item, layout, out);
+            }
+            out.push(']');
+        }
+        (Value::Object(_), Layout::Struct(fields)) => {
+            write_fields(
+                fields
+                    .iter()
+                    .filter_map(|(key, inner)| Some((*key, value.get(key)?, inner))),
+                out,
+            );
+        }
+        (Value::Object(_), Layout::MapOf(inner)) => {
+            write_fields(value.entries().map(|(k, v)| (k, v, *inner)), out)
+        }
+        (Value::Object(_), Layout::Plain) => {
+            write_fields(value.entries().map(|(k, v)| (k, v, layout)), out)
+        }
+        _ => out.push_str(&value.to_string()),
+    }
+}
+
+fn write_fields<'a>(
+    fields: impl Iterator<Item = (&'a str, &'a Value, &'a Layout)>,
+    out: &mut String,
+) {
+    out.push('{');
+    for (index, (key, value, layout)) in fields.enumerate() {
+        out.extend((index > 0).then_some(','));
+        write_string(key, out);
+        out.push(':');
+        write_value(value, layout, out);
+    }
+    out.push('}');
+}
+
+pub fn write_string(text: &str, out: &mut String) {
+    out.push('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => out.extend(['\\', c]),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            '\u{8}' => out.push_str("\\b"),
+            '\u{c}' => out.push_str("\\f"),
+            '\0'..='\u{1f}' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                let _ = write!(out, "\\u{:04x}", c as u32);
+            }
+            _ => out.push(c),
+        }
+    }
+    out.push('"');
+}
+
+/// `strconv.ParseBool`.
+pub fn parse_bool(text: &str) -> Option<bool> {
+    match text {
+        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
+        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
+        _ => None,
+    }
+}

@@ -1,0 +1,136 @@
+//! The two ways in which KServe lays one spec over another. The order of lists must match: a new
+//! order restarts pods.
+
+use crate::json::Json;
+use serde_json::Value;
+use std::collections::HashMap;
+
+/// The field that identifies an item, for the lists of a container or pod that merge item by item.
+fn merge_key(list: &str) -> Option<&'static str> {
+    match list {
+        "env" | "volumes" | "imagePullSecrets" => Some("name"),
+        "ports" => Some("containerPort"),
+        "volumeMounts" => Some("mountPath"),
+        "volumeDevices" => Some("devicePath"),
+        _ => None,
+    }
+}
+
+/// Kubernetes' strategic merge, for containers and pod specs.
+pub fn strategic(base: &mut Value, overlay: &Value) {
+    for (key, value) in overlay.entries() {
+        match (base.get_mut(key), value, merge_key(key)) {
+            (Some(below @ Value::Object(_)), Value::Object(_), _) => strategic(below, value),
+            (Some(Value::Array(below)), Value::Array(above), Some(id)) => {
+                *below = keyed(below, above, id)
+            }
+            _ => base.set(key, value.clone()),
+        }
+    }
+}
+
+/// The overlay's items keep their order. An item of the base alone goes before one only if it did
+/// so in the base.
+fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
+    let in_base = first_by(base, id);
+    let mut above: Vec<(Option<usize>, Value)> = Vec::new();
+    let mut in_above = HashMap::new();
+    for item in overlay {
+        let index = *in_above.entry(&item[id]).or_insert_with(|| {
+            let position = in_base.get(&item[id]).copied();
+            above.push((
+                position,
+                position
+                    .map(|index| base[index].clone())
+                    .unwrap_or_default(),
+            ));
+            above.len() - 1
+        });
+        strategic(&mut above[index].1, item);
+    }
+    let untouched = |(_, below): &(usize, &Value)| !in_above.contains_key(&below[id]);
+    let mut below = base.iter().enumerate().filter(untouched).peekable();
+    let mut merged = Vec::with_capacity(base.len() + above.len());
+    for (position, item) in above {
+        while let Some((_, earlier)) =
+            below.next_if(|(index, _)| position.is_some_and(|position| *index < position))
+        {
+            merged.push(earlier.clone());
+        }
+        merged.push(item);
+    }
+    merged.extend(below.map(|(_, item)| item.clone()));
+    merged
+}
+
+/// The index of the first item with each value of a field.
+fn first_by<'a>(items: &'a [Value], id: &str) -> HashMap<&'a Value, usize> {
+    items
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(index, item)| (&item[id], index))
+        .collect()
+}
+
+/// A container over another. A variable ends up with a `value` or a `valueFrom`, whichever the
+/// overlay gave.
+pub fn containers(base: &mut Value, overlay: &Value) {
+    strategic(base, overlay);
+    let given = overlay["env"].items();
+    let by_name = first_by(given, "name");
+    for variable in base.each("env") {
+        if let Some(own) = by_name.get(&variable["name"]).map(|index| &given[*index]) {
+            if own["valueFrom"].is_set() {
+                variable.unset("value");
+            } else if own["value"].is_set() {
+                variable.unset("valueFrom");
+            }
+        }
+    }
+}
+
+/// A canary over the stable predictor: maps merge, lists replace, and an empty value overrides
+/// nothing.
+pub fn inherit(stable: &mut Value, canary: &Value) {
+    for (key, value) in canary.entries() {
+        let empty = *value == ""
+            || *value == 0
+            || *value == false
+            || value.as_array().is_some_and(Vec::is_empty);
+        match stable.get_mut(key) {
+            Some(below @ Value::Object(_)) if value.is_object() => inherit(below, value),
+            Some(_) if empty => {}
+            _ => stable.set_some(key, value.clone()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn merged(base: &str, overlay: &str) -> String {
+        let env = |names: &str| {
+            json!({
+                "env": names.chars().map(|name| json!({"name": name})).collect::<Value>(),
+            })
+        };
+        let mut container = env(base);
+        strategic(&mut container, &env(overlay));
+        container["env"]
+            .items()
+            .iter()
+            .map(|variable| variable["name"].text())
+            .collect()
+    }
+
+    #[test]
+    fn orders_lists_as_kubernetes_does() {
+        assert_eq!(merged("AB", "C"), "CAB");
+        assert_eq!(merged("ABC", "B"), "ABC");
+        assert_eq!(merged("ABC", "CA"), "BCA");
+        assert_eq!(merged("ABC", "XBY"), "XABYC");
+    }
+}

@@ -1,0 +1,19 @@
+//! What each step knows besides the pod's spec.
+
+use crate::{config::Config, facts::Facts};
+use serde_json::Value;
+
+/// What the steps know besides the pod's spec.
+pub struct Context<'a> {
+    pub namespace: &'a str,
+    pub labels: &'a Value,
+    pub annotations: &'a Value,
+    pub config: &'a Config,
+    pub facts: &'a dyn Facts,
+}
+
+impl Context<'_> {
+    pub(super) fn annotation(&self, key: &str) -> Option<&str> {
+        self.annotations[key].as_str()
+    }
+}

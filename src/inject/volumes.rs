@@ -1,0 +1,79 @@
+//! Volumes, and the containers that mount them.
+
+use crate::{
+    json::Json,
+    object::{FieldPath, Obstacle, keys},
+};
+use serde_json::{Value, json};
+use std::collections::HashSet;
+
+/// The containers that read the model: the server, or a worker in its place, and a collocated
+/// transformer.
+pub fn readers(spec: &Value) -> Result<Vec<&'static str>, Obstacle> {
+    let present = |name: &&str| spec["containers"].named(name).is_some();
+    let server = [keys::MODEL_CONTAINER, keys::WORKER_CONTAINER]
+        .into_iter()
+        .find(present)
+        .ok_or_else(|| {
+            let message = format!(
+                "has no container to give the model to; name the server's {}",
+                keys::MODEL_CONTAINER
+            );
+            unusable(FieldPath::new("spec.containers"), message)
+        })?;
+    Ok([server]
+        .into_iter()
+        .chain(Some(keys::TRANSFORMER_CONTAINER).filter(present))
+        .collect())
+}
+
+pub fn unusable(path: FieldPath, message: impl Into<String>) -> Obstacle {
+    Obstacle::new("StorageUnavailable", path, message)
+}
+
+pub fn mount(volume: &str, path: &str, read_only: bool) -> Value {
+    let mut mount = json!({"name": volume, "mountPath": path});
+    mount.set_some("readOnly", read_only.then_some(true));
+    mount
+}
+
+/// Mounts a volume in the named containers, and adds it to the pod, wherever that is still to do.
+pub fn share(spec: &mut Value, containers: &[&str], volume: Value, mount: &Value) {
+    share_all(spec, containers, vec![volume], std::slice::from_ref(mount));
+}
+
+pub fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mounts: &[Value]) {
+    for name in containers {
+        if let Some(container) = spec.named_mut("containers", name) {
+            add_all_named(container, "volumeMounts", mounts.to_vec());
+        }
+    }
+    add_all_named(spec, "volumes", volumes);
+}
+
+/// As `add_named` for each item, in one pass.
+pub fn add_all_named(holder: &mut Value, list: &str, items: Vec<Value>) {
+    let name = |item: &Value| item["name"].text().to_owned();
+    let mut taken: HashSet<String> = holder[list].items().iter().map(name).collect();
+    for item in items.into_iter().filter(|item| taken.insert(name(item))) {
+        holder.list(list).push(item);
+    }
+}
+
+pub fn empty_dir(name: &str) -> Value {
+    json!({"name": name, "emptyDir": {}})
+}
+
+/// `/mnt/models` gives `mnt-models`.
+pub fn volume_for(path: &str) -> String {
+    path.trim_matches('/').replace('/', "-")
+}
+
+pub(super) const DOWNLOAD_VOLUME: &str = "kserve-provision-location";
+
+/// One place to load from, and the folder that it appears in.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub uri: &'a str,
+    pub path: &'a str,
+}

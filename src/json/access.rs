@@ -1,0 +1,177 @@
+//! Total accessors over JSON: a missing or mistyped value reads as empty, and writing makes the
+//! parents it needs.
+
+use serde_json::{Map, Value, json};
+
+pub trait Json {
+    /// The string, or `""`.
+    fn text(&self) -> &str;
+    /// The string, unless it is empty. Go cannot tell an empty string from a missing one.
+    fn filled(&self) -> Option<&str>;
+    fn is_set(&self) -> bool;
+    fn items(&self) -> &[Value];
+    fn entries(&self) -> impl Iterator<Item = (&str, &Value)>;
+    /// The first list item with this `name`.
+    fn named(&self, name: &str) -> Option<&Value>;
+
+    /// The field, created as null if it is missing.
+    fn at(&mut self, key: &str) -> &mut Value;
+    fn set(&mut self, key: &str, value: impl Into<Value>);
+    fn set_default(&mut self, key: &str, value: impl Into<Value>);
+    /// Sets the field, unless the value is null.
+    fn set_some(&mut self, key: &str, value: impl Into<Value>);
+    fn unset(&mut self, key: &str) -> Option<Value>;
+    /// The list in this field, created if it is missing.
+    fn list(&mut self, key: &str) -> &mut Vec<Value>;
+    /// The items of the list in this field. Nothing is created.
+    fn each(&mut self, key: &str) -> &mut [Value];
+    fn named_mut(&mut self, list: &str, name: &str) -> Option<&mut Value>;
+    /// Appends to the list in this field, unless it holds an item of the same `name`.
+    fn add_named(&mut self, list: &str, item: Value);
+    /// Copies every field of `other` over this object's.
+    fn extend_with(&mut self, other: &Value);
+
+    fn name(&self) -> &str;
+    fn namespace(&self) -> &str;
+    fn annotation(&self, key: &str) -> Option<&str>;
+    fn label(&self, key: &str) -> Option<&str>;
+    fn is_terminating(&self) -> bool;
+}
+
+impl Json for Value {
+    fn text(&self) -> &str {
+        self.as_str().unwrap_or_default()
+    }
+
+    fn filled(&self) -> Option<&str> {
+        self.as_str().filter(|text| !text.is_empty())
+    }
+
+    fn is_set(&self) -> bool {
+        !self.is_null()
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.as_str(), value))
+    }
+
+    fn named(&self, name: &str) -> Option<&Value> {
+        self.items().iter().find(|item| item["name"] == name)
+    }
+
+    fn at(&mut self, key: &str) -> &mut Value {
+        if !self.is_object() {
+            *self = Value::Object(Map::new());
+        }
+        &mut self[key]
+    }
+
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        *self.at(key) = value.into();
+    }
+
+    fn set_default(&mut self, key: &str, value: impl Into<Value>) {
+        if self[key].is_null() {
+            self.set(key, value);
+        }
+    }
+
+    fn set_some(&mut self, key: &str, value: impl Into<Value>) {
+        let value = value.into();
+        if value.is_set() {
+            self.set(key, value);
+        }
+    }
+
+    fn unset(&mut self, key: &str) -> Option<Value> {
+        self.as_object_mut()?.remove(key)
+    }
+
+    fn list(&mut self, key: &str) -> &mut Vec<Value> {
+        let slot = self.at(key);
+        loop {
+            match slot {
+                Value::Array(items) => return items,
+                _ => *slot = Value::Array(Vec::new()),
+            }
+        }
+    }
+
+    fn each(&mut self, key: &str) -> &mut [Value] {
+        self.get_mut(key)
+            .and_then(Value::as_array_mut)
+            .map_or(&mut [], Vec::as_mut_slice)
+    }
+
+    fn named_mut(&mut self, list: &str, name: &str) -> Option<&mut Value> {
+        self.each(list).iter_mut().find(|item| item["name"] == name)
+    }
+
+    fn add_named(&mut self, list: &str, item: Value) {
+        if self[list].named(item["name"].text()).is_none() {
+            self.list(list).push(item);
+        }
+    }
+
+    fn extend_with(&mut self, other: &Value) {
+        for (key, value) in other.entries() {
+            self.set(key, value.clone());
+        }
+    }
+
+    fn name(&self) -> &str {
+        self["metadata"]["name"].text()
+    }
+
+    fn namespace(&self) -> &str {
+        self["metadata"]["namespace"].text()
+    }
+
+    fn annotation(&self, key: &str) -> Option<&str> {
+        self["metadata"]["annotations"][key].as_str()
+    }
+
+    fn label(&self, key: &str) -> Option<&str> {
+        self["metadata"]["labels"][key].as_str()
+    }
+
+    fn is_terminating(&self) -> bool {
+        self["metadata"]["deletionTimestamp"].is_set()
+    }
+}
+
+/// The object's fields, less those named.
+pub fn without<S: AsRef<str>>(object: &Value, keys: &[S]) -> Value {
+    let kept = object
+        .entries()
+        .filter(|(key, _)| !keys.iter().any(|dropped| dropped.as_ref() == *key));
+    Value::Object(
+        kept.map(|(key, value)| (key.to_owned(), value.clone()))
+            .collect(),
+    )
+}
+
+/// The named fields of the object, where they are set.
+pub fn only(object: &Value, keys: &[&str]) -> Value {
+    let kept = object
+        .entries()
+        .filter(|(key, value)| value.is_set() && keys.contains(key));
+    Value::Object(
+        kept.map(|(key, value)| (key.to_owned(), value.clone()))
+            .collect(),
+    )
+}
+
+/// Later maps win.
+pub fn union(maps: &[&Value]) -> Value {
+    let mut all = json!({});
+    maps.iter().for_each(|map| all.extend_with(map));
+    all
+}

@@ -1,0 +1,6 @@
+//! InferenceGraph: a router that passes each request through several services.
+
+pub mod encoding;
+pub mod endpoint;
+pub mod plan;
+pub mod rules;

@@ -1,0 +1,243 @@
+//! The plan for an InferenceGraph: a router that is given the whole graph as an argument.
+
+use super::{encoding, endpoint};
+use crate::{
+    go,
+    json::{Json, only, union},
+    object::{FieldPath, Kind, Mode, Obstacle, container::variable, is_stopped, keys, outline},
+    plan::{
+        Conditions, Context, Observed, Plan, State, Verdict,
+        event::{KNATIVE_MISSING, events},
+        missing_api, readiness,
+    },
+    workload::{SETTINGS, Workload, host, knative, standard},
+};
+use serde_json::{Value, json};
+
+pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
+    if let Some(obstacle) = outline::obstacle(graph) {
+        return Plan::unread(graph, obstacle, observed);
+    }
+    let mut plan = Plan {
+        status: graph["status"].clone(),
+        ..Plan::default()
+    };
+    let mut conditions = Conditions::default();
+    let mut hindered = false;
+    let ready = if is_stopped(&graph["metadata"]["annotations"]) {
+        plan.status.unset("url");
+        conditions.set("Stopped", Verdict::yes());
+        Verdict::stopped()
+    } else {
+        let mode = mode(graph, observed, cx);
+        let running = running(
+            graph,
+            mode.clone().unwrap_or(Mode::Standard),
+            observed,
+            &mut plan.status,
+            &mut conditions,
+        );
+        let outcome = mode.and_then(|mode| {
+            children(
+                graph,
+                mode,
+                running.is_true(),
+                &mut plan.status,
+                observed,
+                cx,
+            )
+        });
+        let failure = match outcome {
+            Ok(children) => plan.want(children, observed, cx),
+            Err(obstacle) => {
+                plan.hold_all(observed);
+                let state = if running.is_true() {
+                    State::True
+                } else {
+                    State::False
+                };
+                Some(Verdict {
+                    state,
+                    ..Verdict::from(&*plan.obstacle.insert(obstacle))
+                })
+            }
+        };
+        hindered = failure.is_some();
+        failure.unwrap_or(running)
+    };
+    let ready = observed.remark().map_or(ready.clone(), |stuck| Verdict {
+        state: ready.state,
+        ..stuck.clone()
+    });
+    plan.events = events(
+        "InferenceGraph",
+        &Verdict::ready(&graph["status"]),
+        &ready,
+        hindered,
+    );
+    conditions.set("Ready", ready);
+    conditions.write(&mut plan.status, &observed.now);
+    plan.acknowledge(graph, observed);
+    plan
+}
+
+/// A graph's status records no mode, so its router does: a change of the cluster's default moves no
+/// running graph.
+fn mode(graph: &Value, observed: &Observed, cx: Context<'_>) -> Result<Mode, Obstacle> {
+    let has = |kind| Mode::annotated(graph).is_none() && observed.get(kind, graph.name()).is_some();
+    match (has(Kind::Deployment), has(Kind::KnativeService)) {
+        (true, false) => Ok(Mode::Standard),
+        (false, true) => Ok(Mode::Knative),
+        _ => cx.config.graph_mode_of(graph),
+    }
+}
+
+fn running(
+    graph: &Value,
+    mode: Mode,
+    observed: &Observed,
+    status: &mut Value,
+    conditions: &mut Conditions,
+) -> Verdict {
+    let name = graph.name();
+    if mode == Mode::Standard {
+        let verdict = readiness::deployment(name, observed.get(Kind::Deployment, name));
+        return if verdict.is_true() {
+            Verdict::yes()
+        } else {
+            verdict
+        };
+    }
+    let live = observed.get(Kind::KnativeService, name);
+    for kind in ["ConfigurationsReady", "RoutesReady"] {
+        conditions.set(kind, readiness::knative(name, live, kind));
+    }
+    let verdict = readiness::knative(name, live, "Ready");
+    status.unset("url");
+    status.set_some(
+        "url",
+        live.filter(|_| verdict.is_true())
+            .map(|live| live["status"]["url"].clone()),
+    );
+    verdict
+}
+
+fn children(
+    graph: &Value,
+    mode: Mode,
+    ready: bool,
+    status: &mut Value,
+    observed: &Observed,
+    cx: Context<'_>,
+) -> Result<Vec<(Kind, Value)>, Obstacle> {
+    if mode == Mode::Knative && cx.facts.catalog().lacks(Kind::KnativeService) {
+        let message = missing_api(Kind::KnativeService).message;
+        return Err(Obstacle::new(
+            KNATIVE_MISSING,
+            FieldPath::annotation(keys::DEPLOYMENT_MODE),
+            message,
+        ));
+    }
+    let mut router = router(graph, cx)?;
+    let identity = json!({keys::GRAPH: graph.name()});
+    if mode == Mode::Standard {
+        router.labels = union(&[&router.labels, &identity]);
+        router
+            .pod
+            .each("containers")
+            .iter_mut()
+            .for_each(|container| container.set("name", graph.name()));
+        let host = host::valid_host(
+            graph.name(),
+            graph.namespace(),
+            &router.labels,
+            &router.annotations,
+            cx.config.ingress.get()?,
+        )?;
+        status.set_some("url", ready.then(|| format!("http://{host}")));
+        return standard::children(&router, graph, observed, cx);
+    }
+    knative::check_initial_scale(&mut router.annotations, cx)?;
+    let mut service = knative::service(
+        &router,
+        &[keys::KNATIVE_PASSTHROUGH],
+        &[keys::KNATIVE_VISIBILITY],
+        graph,
+    );
+    let labels = service
+        .at("spec")
+        .at("template")
+        .at("metadata")
+        .at("labels");
+    labels.extend_with(&identity);
+    labels.set(keys::WORKLOAD_KIND, "InferenceGraph");
+    Ok(vec![(Kind::KnativeService, service)])
+}
+
+fn router(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
+    let config = cx.config.router.get()?;
+    let mut spec = encoding::normalized(&graph["spec"]);
+    endpoint::resolve_all(&mut spec, graph.namespace(), cx)?;
+    let own = &graph["spec"]["resources"];
+    let resources = if own.entries().next().is_some() {
+        only(&spec["resources"], &["limits", "requests"])
+    } else {
+        config.resources.clone()
+    };
+    let mut container = json!({
+        "image": config.image,
+        "imagePullPolicy": config.image_pull_policy,
+        "resources": resources,
+        "readinessProbe": {
+            "httpGet": {"path": "/readyz", "port": keys::HTTP_PORT, "scheme": "HTTP"},
+            "initialDelaySeconds": 5,
+            "timeoutSeconds": 2,
+            "periodSeconds": 5,
+            "successThreshold": 1,
+            "failureThreshold": 3,
+        },
+        "securityContext": {
+            "allowPrivilegeEscalation": false,
+            "capabilities": {"drop": ["ALL"]},
+            "privileged": false,
+            "readOnlyRootFilesystem": true,
+            "runAsNonRoot": true,
+        },
+    });
+    container.set("args", ["--graph-json", &encoding::encode(&spec)]);
+    container.set_some(
+        "env",
+        config
+            .headers
+            .get("propagate")
+            .map(|headers| [variable("PROPAGATE_HEADERS", &headers.join(","))]),
+    );
+    let mut pod = only(
+        &spec,
+        &[
+            "affinity",
+            "nodeName",
+            "nodeSelector",
+            "serviceAccountName",
+            "tolerations",
+        ],
+    );
+    pod.set("containers", [container]);
+    pod.set("automountServiceAccountToken", false);
+    pod.set(
+        "imagePullSecrets",
+        config
+            .image_pull_secrets
+            .iter()
+            .map(|name| json!({"name": name}))
+            .collect::<Value>(),
+    );
+    Ok(Workload {
+        name: graph.name().to_owned(),
+        labels: graph["metadata"]["labels"].clone(),
+        annotations: graph["metadata"]["annotations"].clone(),
+        pod: go::normalized(pod),
+        settings: only(&spec, SETTINGS),
+        workers: None,
+    })
+}

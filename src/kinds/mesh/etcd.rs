@@ -1,0 +1,200 @@
+//! The Secret that says where the mesh keeps its records, and the copy of it that each other
+//! namespace gets.
+//!
+//! No message quotes any of it.
+
+use crate::{json::Json, object::keys, text::quoted};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+
+pub const KEY: &str = "etcd_connection";
+/// Below a namespace's root.
+pub const PREFIX: &str = "mm";
+const PEM_FIELDS: [&str; 3] = ["certificate", "client_certificate", "client_key"];
+
+/// As PEM text.
+#[derive(Clone, Default, PartialEq)]
+pub struct Tls {
+    /// Beside the system's.
+    pub trusted: String,
+    /// A certificate and its key.
+    pub identity: Option<(String, String)>,
+    /// The name to expect, if not the address's.
+    pub authority: Option<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Connection {
+    pub addresses: Vec<String>,
+    pub tls: Option<Tls>,
+    /// A user and a password.
+    pub login: Option<(String, String)>,
+    pub root: String,
+}
+
+/// One key of a Secret.
+pub fn entry(secret: &Value, key: &str) -> Option<String> {
+    let stored = || String::from_utf8(STANDARD.decode(secret["data"][key].as_str()?).ok()?).ok();
+    let text = secret["stringData"][key]
+        .as_str()
+        .map(str::to_owned)
+        .or_else(stored)?;
+    Some(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn faulty(secret: &Value, problem: &str) -> String {
+    format!(
+        "The key {KEY} of the Secret {} {problem}",
+        quoted(secret.name())
+    )
+}
+
+fn settings(secret: &Value) -> Result<Value, String> {
+    let text = entry(secret, KEY).ok_or_else(|| faulty(secret, "is missing; add it"))?;
+    let settings: Value = serde_json::from_str(&text).map_err(|error| {
+        faulty(
+            secret,
+            &format!(
+                "is not JSON; see line {}, column {}",
+                error.line(),
+                error.column()
+            ),
+        )
+    })?;
+    settings["endpoints"]
+        .filled()
+        .ok_or_else(|| faulty(secret, "has no endpoints; add them, separated by commas"))?;
+    Ok(settings)
+}
+
+impl Connection {
+    pub fn read(secret: &Value) -> Result<Connection, String> {
+        let settings = settings(secret)?;
+        let text = |field: &str| settings[field].filled().map(str::to_owned);
+        let [trusted, certificate, key] =
+            PEM_FIELDS.map(|field| match text(&format!("{field}_file")) {
+                Some(file) => entry(secret, &file).map(Some).ok_or_else(|| {
+                    faulty(
+                        secret,
+                        &format!("has a {field}_file that is no key of the Secret; add that key"),
+                    )
+                }),
+                None => Ok(text(field)),
+            });
+        let trusted = trusted?;
+        let certificate = certificate?;
+        let key = key?;
+        if certificate.is_some() != key.is_some() {
+            return Err(faulty(
+                secret,
+                "has only one of client_key and client_certificate; give both",
+            ));
+        }
+        let endpoints = settings["endpoints"].text().trim_start();
+        let secure = trusted.is_some() || key.is_some() || endpoints.starts_with("https://");
+        let tls = Tls {
+            trusted: trusted.unwrap_or_default(),
+            identity: certificate.zip(key),
+            authority: text("override_authority"),
+        };
+        Ok(Connection {
+            addresses: endpoints
+                .split(',')
+                .map(address)
+                .filter(|address| !address.is_empty())
+                .collect(),
+            tls: secure.then_some(tls),
+            login: text("userid").map(|user| (user, text("password").unwrap_or_default())),
+            root: text("root_prefix").unwrap_or_default(),
+        })
+    }
+}
+
+/// The host and port of a target, without a scheme such as `https://` or `dns:///`.
+pub fn address(target: &str) -> String {
+    target
+        .split_once("://")
+        .map_or(target, |(_, rest)| rest)
+        .trim()
+        .trim_matches('/')
+        .to_owned()
+}
+
+/// The Secret for another namespace, whose records go below a root of their own.
+pub fn copy(source: &Value, namespace: &str) -> Result<Value, String> {
+    let mut settings = settings(source)?;
+    settings.set(
+        "root_prefix",
+        format!("{}/mm_ns/{namespace}", settings["root_prefix"].text()),
+    );
+    let mut data = json!({KEY: STANDARD.encode(settings.to_string())});
+    for file in PEM_FIELDS
+        .iter()
+        .filter_map(|field| settings[format!("{field}_file")].filled())
+        .filter(|file| *file != KEY)
+    {
+        data.set_some(file, source["data"][file].clone());
+    }
+    let metadata = json!({
+        "name": source.name(),
+        "namespace": namespace,
+        "labels": {keys::MANAGED_BY: keys::MESH_CONTROLLER},
+    });
+    Ok(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}))
+}
+
+/// Whether two maps of base64 hold the same, JSON being compared by value.
+pub fn same_documents(one: &Value, other: &Value) -> bool {
+    let document =
+        |encoded: &Value| serde_json::from_slice(&STANDARD.decode(encoded.text()).ok()?).ok();
+    let decoded = |map: &Value| {
+        map.entries()
+            .map(|(key, value)| (key, document(value).unwrap_or_else(|| value.clone())))
+            .collect::<Value>()
+    };
+    decoded(one) == decoded(other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn secret(connection: &str) -> Value {
+        json!({
+            "metadata": {"name": "etcd"},
+            "data": {
+                KEY: STANDARD.encode(connection),
+                "ca.pem": STANDARD.encode("PEM"),
+                "other": "AA==",
+            },
+        })
+    }
+
+    #[test]
+    fn a_copy_has_its_own_root_and_the_files_that_it_names() {
+        let source = secret(
+            "\u{feff}{\"endpoints\": \"http://a:1, b:2/\", \"root_prefix\": \
+             \"r\",\r\n\"certificate_file\": \"ca.pem\"}",
+        );
+        let copied = copy(&source, "team").unwrap();
+        let connection = Connection::read(&copied).unwrap();
+        assert_eq!(
+            (connection.addresses.join(" "), connection.root),
+            ("a:1 b:2".into(), "r/mm_ns/team".into())
+        );
+        assert!(connection.tls.unwrap().trusted == "PEM" && copied["data"]["other"].is_null());
+    }
+
+    #[test]
+    fn no_fault_quotes_the_secret() {
+        for connection in [
+            r#"{"password": hunter2}"#,
+            r#""hunter2""#,
+            r#"{"endpoints": "hunter2", "client_key": "hunter2"}"#,
+            r#"{"endpoints": "hunter2", "certificate_file": "hunter2"}"#,
+        ] {
+            let fault = Connection::read(&secret(connection)).err().unwrap();
+            assert!(fault.contains(KEY) && !fault.contains("hunter2"), "{fault}");
+        }
+    }
+}

@@ -1,0 +1,403 @@
+//! A Predictor, or an InferenceService in ModelMesh mode, as the mesh is told of it.
+//!
+//! The mesh knows a loaded model by its id and compares its key as text, so both must be Go's
+//! encoding byte for byte.
+
+use super::wire::{ModelInfo, SetAlias};
+use crate::{
+    go::{
+        self, Layout,
+        encoding::Layout::{Plain, Struct},
+    },
+    json::{Json, only},
+    object::{FieldPath, Kind, Mode, Obstacle, keys, names},
+    text::quoted,
+};
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
+use sha1::{Digest, Sha1};
+
+pub const INVALID: &str = "InvalidPredictorSpec";
+/// The kinds of model, and the owner by which the mesh knows each.
+pub const OWNERS: [(Kind, &str); 2] = [(Kind::Predictor, "ksp"), (Kind::InferenceService, "isvc")];
+/// The first that is present counts.
+const FRAMEWORKS: [&str; 8] = [
+    "xgboost",
+    "lightgbm",
+    "sklearn",
+    "tensorflow",
+    "onnx",
+    "pytorch",
+    "triton",
+    "pmml",
+];
+
+const STORAGE: Layout = Struct(&[
+    ("path", Plain),
+    ("schemaPath", Plain),
+    ("parameters", Plain),
+    ("key", Plain),
+    ("s3", Struct(&[("secretKey", Plain), ("bucket", Plain)])),
+]);
+const SPEC: Layout = Struct(&[
+    ("serviceAccountName", Plain),
+    ("modelType", Struct(&[("name", Plain), ("version", Plain)])),
+    ("path", Plain),
+    ("schemaPath", Plain),
+    ("storage", STORAGE),
+    ("gpu", Plain),
+    ("runtime", Struct(&[("name", Plain)])),
+    ("protocolVersion", Plain),
+]);
+const KEY: Layout = Struct(&[
+    ("storage_key", Plain),
+    ("storage_params", Plain),
+    ("model_type", Plain),
+    ("schema_path", Plain),
+]);
+
+#[derive(Debug)]
+pub struct Model {
+    pub name: String,
+    pub owner: &'static str,
+    /// The runtime labels that it needs, joined by `|`.
+    pub model_type: String,
+    /// Why it can never load.
+    pub faults: Vec<Obstacle>,
+    /// Where its type is written.
+    pub at: FieldPath,
+    /// In a Predictor's form.
+    spec: Value,
+}
+
+pub fn owner(kind: Kind) -> &'static str {
+    OWNERS[usize::from(kind == Kind::InferenceService)].1
+}
+
+pub fn is_model(object: &Value) -> bool {
+    object["kind"] == Kind::Predictor.name() || Mode::annotated(object) == Some(Mode::ModelMesh)
+}
+
+fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
+    Obstacle::new(INVALID, path, message)
+}
+
+impl Model {
+    /// For an object of which [`is_model`] holds.
+    pub fn new(object: &Value) -> Model {
+        let mut faults = Vec::new();
+        let (kind, (mut spec, at)) = match object["kind"] == Kind::Predictor.name() {
+            true => (Kind::Predictor, of_predictor(&object["spec"], &mut faults)),
+            false => (Kind::InferenceService, of_service(object, &mut faults)),
+        };
+        spec.set_default("path", "");
+        let suffix = |mark: &str, value: &Value| {
+            value
+                .as_str()
+                .map(|text| format!("{mark}{text}"))
+                .unwrap_or_default()
+        };
+        let model_type = match (spec["runtime"]["name"].filled(), &spec["modelType"]) {
+            (Some(runtime), _) => format!("rt:{runtime}"),
+            (None, format) => format!(
+                "mt:{}{}{}",
+                format["name"].text(),
+                suffix(":", &format["version"]),
+                suffix("|pv:", &spec["protocolVersion"])
+            ),
+        };
+        Model {
+            name: object.name().to_owned(),
+            owner: owner(kind),
+            model_type,
+            faults,
+            at,
+            spec,
+        }
+    }
+
+    /// The id of this version of it.
+    pub fn id(&self) -> String {
+        let hash = names::short_hash(&Sha1::digest(go::encode(&self.spec, &SPEC)), 5);
+        format!("{}__{}-{hash}", self.name, self.owner)
+    }
+
+    pub fn claim(&self) -> Option<&str> {
+        let parameters = &self.spec["storage"]["parameters"];
+        parameters["name"]
+            .filled()
+            .filter(|_| parameters["type"] == "pvc")
+    }
+
+    pub fn request(&self, load_now: bool) -> SetAlias {
+        let spec = &self.spec;
+        let storage = &self.spec["storage"];
+        let first = |a: &Value, b: &Value| if a.is_set() { a.clone() } else { b.clone() };
+        let mut key = json!({"model_type": only(&spec["modelType"], &["name", "version"])});
+        // Upstream sends neither path without `storage`, and the mesh refuses a known id with other
+        // details.
+        let mut path = Value::Null;
+        if storage.is_set() {
+            let parameters = first(&storage["parameters"], &only(&storage["s3"], &["bucket"]));
+            key.set_some(
+                "storage_params",
+                Some(parameters).filter(|parameters| parameters.entries().next().is_some()),
+            );
+            key.set_some(
+                "storage_key",
+                first(&storage["key"], &storage["s3"]["secretKey"]),
+            );
+            key.set_some(
+                "schema_path",
+                first(&storage["schemaPath"], &spec["schemaPath"]),
+            );
+            path = first(&storage["path"], &spec["path"]);
+        }
+        let info = ModelInfo {
+            model_type: self.model_type.clone(),
+            path: path.text().to_owned(),
+            key: go::encode(&key, &KEY),
+        };
+        SetAlias {
+            name: self.name.clone(),
+            owner: self.owner.into(),
+            target_id: self.id(),
+            info: Some(info),
+            auto_delete: true,
+            load_now,
+        }
+    }
+}
+
+fn of_predictor(spec: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
+    let storage = &spec["storage"];
+    let at = |key: &str| FieldPath::new("spec.storage").field(key);
+    for (key, given) in [
+        ("path", spec["path"].filled().is_some()),
+        ("schemaPath", spec["schemaPath"].is_set()),
+    ] {
+        if given && storage[key].is_set() {
+            faults.push(invalid(
+                at(key),
+                format!("is given as spec.{key} too; remove that"),
+            ));
+        }
+    }
+    if storage["persistentVolumeClaim"].is_set() {
+        faults.push(invalid(
+            at("persistentVolumeClaim"),
+            "is not supported; set parameters to {type: pvc, name: CLAIM}",
+        ));
+    }
+    if storage["s3"].is_set()
+        && ["path", "schemaPath", "parameters", "key"]
+            .iter()
+            .any(|key| storage[key].is_set())
+    {
+        faults.push(invalid(
+            at("s3"),
+            "cannot be mixed with the other storage fields; use key, and parameters.bucket",
+        ));
+    }
+    (
+        spec.clone(),
+        FieldPath::new(if spec["runtime"].is_set() {
+            "spec.runtime"
+        } else {
+            "spec.modelType"
+        }),
+    )
+}
+
+fn of_service(service: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
+    let predictor = &service["spec"]["predictor"];
+    let at = FieldPath::new("spec.predictor");
+    let annotations = &service["metadata"]["annotations"];
+    let model = &predictor["model"];
+    let framework = FRAMEWORKS.into_iter().find(|key| predictor[key].is_set());
+    let (key, format, runtime) = match framework.filter(|_| model.is_null()) {
+        Some(key) => (key, json!({"name": key}), &annotations[keys::MESH_RUNTIME]),
+        None => (
+            "model",
+            only(&model["modelFormat"], &["name", "version"]),
+            &model["runtime"],
+        ),
+    };
+    let mut spec = json!({"modelType": format});
+    spec.at("modelType").set_default("name", "");
+    spec.set_some(
+        "runtime",
+        runtime.as_str().map(|name| json!({"name": name})),
+    );
+    spec.set_some(
+        "protocolVersion",
+        predictor[key]["protocolVersion"].filled(),
+    );
+    if predictor[key].is_null() {
+        faults.push(invalid(
+            at.clone(),
+            "ModelMesh loads models and runs no containers of yours; add model",
+        ));
+        return (spec, at);
+    }
+    if let Some(other) = framework.filter(|_| key == "model") {
+        faults.push(invalid(
+            at.field(other),
+            "cannot be given beside model; remove it",
+        ));
+    }
+    if key == "model" && annotations[keys::MESH_RUNTIME].is_set() {
+        faults.push(invalid(
+            FieldPath::annotation(keys::MESH_RUNTIME),
+            "cannot be given beside model; use model.runtime",
+        ));
+    }
+    match storage(&predictor[key], annotations) {
+        Ok(storage) => spec.set("storage", storage),
+        Err(message) => faults.push(invalid(at.field(key).field("storageUri"), message)),
+    }
+    (spec, at.field(key))
+}
+
+fn storage(server: &Value, annotations: &Value) -> Result<Value, String> {
+    let mut storage = only(
+        &server["storage"],
+        &["path", "schemaPath", "parameters", "key"],
+    );
+    storage.set_default("parameters", json!({}));
+    for (field, annotation) in [
+        ("key", keys::MESH_SECRET_KEY),
+        ("schemaPath", keys::MESH_SCHEMA_PATH),
+    ] {
+        annotations[annotation]
+            .as_str()
+            .into_iter()
+            .for_each(|value| storage.set_default(field, value));
+    }
+    match (server["storageUri"].as_str(), storage["path"].is_set()) {
+        (None, true) => {}
+        (None, false) => return Err("is needed to find the model; add it, or storage.path".into()),
+        (Some(_), true) => return Err("cannot be given beside storage.path; keep one".into()),
+        (Some(uri), false) => {
+            let (path, parameters) = split(uri)?;
+            storage.set("path", path);
+            storage.at("parameters").extend_with(&parameters);
+        }
+    }
+    Ok(storage)
+}
+
+/// A URI's path, and the parameters that the rest of it stands for.
+fn split(uri: &str) -> Result<(String, Value), String> {
+    let (scheme, rest) = uri.split_once("://").unwrap_or_default();
+    let (place, tail) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
+    let (authority, path) = place.split_once('/').unwrap_or((place, ""));
+    let is_escape = |after: &str| {
+        after
+            .get(..2)
+            .is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    };
+    if !path.split('%').skip(1).all(is_escape) {
+        return Err("has a % that starts no escape; write it as %25".into());
+    }
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let path = percent_decode_str(path).decode_utf8_lossy();
+    let scheme = scheme.to_lowercase();
+    let parameters = match scheme.as_str() {
+        "s3" => json!({"type": "s3", "bucket": host}),
+        "gs" => json!({"type": "gcs", "bucket": host}),
+        "pvc" => json!({"type": "pvc", "name": host}),
+        "http" | "https" if host.ends_with("blob.core.windows.net") => {
+            let (container, path) = path.split_once('/').unwrap_or((&path, ""));
+            return Ok((
+                path.into(),
+                json!({
+                    "type": "azure",
+                    "account_name": host.split('.').next(),
+                    "container": container,
+                }),
+            ));
+        }
+        "http" | "https" => json!({"type": "http", "url": format!("{scheme}://{authority}{tail}")}),
+        _ => {
+            return Err(format!(
+                "ModelMesh cannot load the scheme {}; use s3, gs, pvc, http or https",
+                quoted(&scheme)
+            ));
+        }
+    };
+    Ok((path.into(), parameters))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn service(predictor: Value) -> Model {
+        let metadata =
+            json!({"name": "mnist", "annotations": {keys::MESH_SECRET_KEY: "localMinIO"}});
+        Model::new(&json!({"metadata": metadata, "spec": {"predictor": predictor}}))
+    }
+
+    /// The three ids are printed in the documentation of kserve/modelmesh-serving.
+    #[test]
+    fn ids_are_upstreams() {
+        let path = "sklearn/mnist-svm.joblib";
+        assert_eq!(
+            service(json!({"sklearn": {"storage": {"path": path}}})).id(),
+            "mnist__isvc-6b2eb0b8bf"
+        );
+        let uri = format!("s3://modelmesh-example-models/{path}");
+        assert_eq!(
+            service(json!({"model": {"modelFormat": {"name": "sklearn"}, "storageUri": uri}})).id(),
+            "mnist__isvc-3642375d03"
+        );
+        let spec = json!({
+            "modelType": {"name": "sklearn"},
+            "path": path,
+            "storage": {"s3": {"secretKey": "localMinIO"}},
+        });
+        let request =
+            Model::new(&json!({"kind": "Predictor", "metadata": {"name": "mnist"}, "spec": spec}))
+                .request(true);
+        assert_eq!(request.target_id, "mnist__ksp-7702c1b55a");
+        let key = r#"{"storage_key":"localMinIO","model_type":{"name":"sklearn"}}"#.into();
+        assert_eq!(
+            request.info,
+            Some(ModelInfo {
+                model_type: "mt:sklearn".into(),
+                path: path.into(),
+                key
+            })
+        );
+    }
+
+    #[test]
+    fn a_uri_becomes_a_path_and_parameters() {
+        for (uri, path, parameters) in [
+            (
+                "gs://b/a%20b/c",
+                "a b/c",
+                json!({"type": "gcs", "bucket": "b"}),
+            ),
+            ("pvc://claim", "", json!({"type": "pvc", "name": "claim"})),
+            (
+                "https://acme.blob.core.windows.net/box/m/1",
+                "m/1",
+                json!({"type": "azure", "account_name": "acme", "container": "box"}),
+            ),
+            (
+                "HTTP://host:80/m?v=1",
+                "m",
+                json!({"type": "http", "url": "http://host:80?v=1"}),
+            ),
+        ] {
+            assert_eq!(split(uri), Ok((path.into(), parameters)));
+        }
+        assert!(
+            ["hf://a/b", "models/a", "s3://b/100%", "s3://b/%é"]
+                .iter()
+                .all(|uri| split(uri).is_err())
+        );
+    }
+}

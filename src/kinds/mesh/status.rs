@@ -1,0 +1,545 @@
+//! From the mesh's reply to a model's status. It is worked out in a Predictor's form, and then put
+//! into a service's.
+//!
+//! In a service, `modelStatus`, `components.predictor` and `PredictorReady` are the mesh's. `url`
+//! and `Ready` follow from those, unless there is a transformer: then requests enter through it,
+//! and they are KServe's.
+
+use super::{
+    model::{INVALID, Model},
+    namespace::{NO_RUNTIME, View},
+    runtime::nothing_takes,
+    served::NOT_SERVED,
+    wire::{AliasStatus, Load, ModelStatus, Transition},
+};
+use crate::{
+    json::{Json, only},
+    kinds::service,
+    object::Mode,
+    plan::{Conditions, Context, Observed, Plan, State, Verdict, event::events},
+};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+const UNHEALTHY: &str = "RuntimeUnhealthy";
+const LOAD_FAILED: &str = "ModelLoadFailed";
+/// How the mesh begins the error for a model that it has no pod for.
+const NOWHERE: &str = "There are no running instances";
+const STATES: [&str; 2] = ["activeModelState", "targetModelState"];
+const COPIES: [&str; 2] = ["totalCopies", "failedCopies"];
+
+pub enum Outcome {
+    Reply(Box<AliasStatus>),
+    NoPods,
+    /// The other kind of model has this name.
+    NameTaken,
+    Failed(String),
+}
+
+/// What one reconcile knows.
+pub struct Reading<'a> {
+    pub model: &'a Model,
+    pub view: &'a View,
+    /// Why changes in the mesh go unnoticed.
+    pub blind: Option<&'a str>,
+    pub now: &'a str,
+}
+
+struct Failure {
+    reason: &'static str,
+    message: String,
+}
+
+/// The stored status of a Predictor or a service.
+pub fn stored(object: &Value) -> Value {
+    let status = &object["status"];
+    let mut stored = json!({
+        "available": false,
+        "transitionStatus": "UpToDate",
+        STATES[0]: "Pending",
+        STATES[1]: "",
+        COPIES[0]: 0,
+        COPIES[1]: 0,
+    });
+    if object["kind"] == "Predictor" {
+        stored.extend_with(status);
+        return stored;
+    }
+    let model = &status["modelStatus"];
+    [
+        &model["states"],
+        &model["copies"],
+        &only(model, &["transitionStatus", "lastFailureInfo"]),
+    ]
+    .iter()
+    .for_each(|part| stored.extend_with(part));
+    rename(
+        stored.get_mut("lastFailureInfo"),
+        "modelRevisionName",
+        "modelId",
+    );
+    stored.set(
+        "available",
+        Verdict::find(status, "PredictorReady").is_some_and(|verdict| verdict.is_true()),
+    );
+    for (field, url) in [("grpcEndpoint", "grpcUrl"), ("httpEndpoint", "restUrl")] {
+        stored.set(field, status["components"]["predictor"][url].text());
+    }
+    stored
+}
+
+fn rename(object: Option<&mut Value>, from: &str, to: &str) {
+    if let Some(object) = object {
+        let value = object.unset(from);
+        object.set_some(to, value);
+    }
+}
+
+/// Whether the mesh is to load it without waiting for a request. One that it has put aside stays
+/// there.
+pub fn wants_loading(status: &Value) -> bool {
+    ["", "Pending", "FailedToLoad"].contains(&status[STATES[0]].text())
+        || status[STATES[1]] != ""
+        || status["lastFailureInfo"]["reason"] == UNHEALTHY
+}
+
+/// When to ask again. The end of a load leaves no trace in etcd, and neither does a pod that has
+/// started.
+pub fn poll(status: &Value) -> Option<Duration> {
+    match (
+        status["lastFailureInfo"]["reason"] == UNHEALTHY,
+        STATES.iter().any(|state| status[state] == "Loading"),
+    ) {
+        (true, _) => Some(Duration::from_secs(3)),
+        (false, loading) => loading.then_some(Duration::from_secs(1)),
+    }
+}
+
+impl Reading<'_> {
+    /// The status that follows `before`. There is no outcome if the mesh was not asked.
+    pub fn status(&self, before: &Value, outcome: Option<&Outcome>) -> Value {
+        let mut status = before.clone();
+        let mut failure = match (outcome, &self.view.obstacle) {
+            (Some(Outcome::Reply(reply)), _) => self.follow(reply, &mut status),
+            (None, Some(obstacle)) if obstacle.reason != NOT_SERVED => {
+                // The model may well be serving, so only the doubt is recorded.
+                status.set("lastFailureInfo", json!({"message": obstacle.to_string()}));
+                return status;
+            }
+            (outcome, _) => Some(self.unanswered(outcome, &mut status)),
+        };
+        if let Some(fault) = self.model.faults.first() {
+            status.set("transitionStatus", "InvalidSpec");
+            failure = Some(self.describe(Failure {
+                reason: INVALID,
+                message: fault.to_string(),
+            }));
+        }
+        if let Some(failure) = &mut failure {
+            let earlier = &before["lastFailureInfo"];
+            let since = earlier["time"].filled().filter(|_| {
+                ["reason", "message"]
+                    .iter()
+                    .all(|key| earlier[key] == failure[key])
+            });
+            failure.set_default("time", since.unwrap_or(self.now));
+        }
+        status.unset("lastFailureInfo");
+        status.set_some(
+            "lastFailureInfo",
+            failure.or(self.blind.map(|why| json!({"message": why}))),
+        );
+        status.extend_with(
+            &json!({"grpcEndpoint": self.view.urls.0, "httpEndpoint": self.view.urls.1}),
+        );
+        status
+    }
+
+    fn describe(&self, Failure { reason, message }: Failure) -> Value {
+        json!({
+            "reason": reason,
+            "message": Verdict::no(reason, &message).message,
+            "modelId": self.model.id(),
+        })
+    }
+
+    fn unanswered(&self, outcome: Option<&Outcome>, status: &mut Value) -> Value {
+        let failure = match outcome {
+            Some(Outcome::NameTaken) => {
+                let message =
+                    "A Predictor and an InferenceService have this name, and the other was \
+                     first; rename one"
+                        .into();
+                Failure {
+                    reason: INVALID,
+                    message,
+                }
+            }
+            Some(Outcome::Failed(why)) => Failure {
+                reason: UNHEALTHY,
+                message: format!("ModelMesh cannot be asked: {why}"),
+            },
+            _ => self.homeless(),
+        };
+        if ![INVALID, UNHEALTHY].contains(&failure.reason) {
+            status.set(STATES[0], "FailedToLoad");
+        }
+        status.set("available", false);
+        self.describe(failure)
+    }
+
+    /// Why no pod takes the model. usher knows of a runtime long before the mesh's pods do.
+    fn homeless(&self) -> Failure {
+        if let Some(obstacle) = &self.view.obstacle {
+            return Failure {
+                reason: UNHEALTHY,
+                message: obstacle.message.clone(),
+            };
+        }
+        let Some(first) = self.view.takers(self.model).next() else {
+            let (reason, message) = nothing_takes(&self.model.model_type);
+            return Failure {
+                reason,
+                message: format!("{}: {message}", self.model.at),
+            };
+        };
+        let trouble = self.view.trouble.clone().or(self
+            .view
+            .takers(self.model)
+            .find_map(|offer| offer.trouble.clone()));
+        let waiting = || format!("Waiting for a pod of the Deployment {}", first.deployment);
+        Failure {
+            reason: UNHEALTHY,
+            message: trouble
+                .or(self.blind.map(|why| format!("{}. {why}", waiting())))
+                .unwrap_or_else(waiting),
+        }
+    }
+
+    /// The state of one version, unless the mesh does not know it. `wanted` says that it is the one
+    /// that the spec describes.
+    fn decode(
+        &self,
+        version: Option<&ModelStatus>,
+        wanted: bool,
+    ) -> (Option<&'static str>, Option<Failure>) {
+        let Some(version) = version else {
+            return (Some("Pending"), None);
+        };
+        let error = version.errors.first().map_or("", String::as_str);
+        let failure = || Failure {
+            reason: LOAD_FAILED,
+            message: Some(error)
+                .filter(|error| !error.is_empty())
+                .unwrap_or("The load failed")
+                .into(),
+        };
+        let nowhere = version.load() == Load::Failed && error.starts_with(NOWHERE);
+        if wanted && (nowhere || self.view.takers(self.model).next().is_none()) {
+            let failure = self.homeless();
+            return (
+                Some(if failure.reason == UNHEALTHY {
+                    "Loading"
+                } else {
+                    "FailedToLoad"
+                }),
+                Some(failure),
+            );
+        }
+        match version.load() {
+            Load::Failed if nowhere && !error.contains(NO_RUNTIME) => (
+                Some("Loading"),
+                Some(Failure {
+                    reason: UNHEALTHY,
+                    ..failure()
+                }),
+            ),
+            Load::Failed => (Some("FailedToLoad"), Some(failure())),
+            Load::Loaded => (Some("Loaded"), None),
+            Load::Loading => (Some("Loading"), (!error.is_empty()).then(failure)),
+            Load::NotLoaded => (Some("Standby"), (!error.is_empty()).then(failure)),
+            Load::NotFound => (None, None),
+        }
+    }
+
+    /// Returns the failure of the target version.
+    fn follow(&self, reply: &AliasStatus, status: &mut Value) -> Option<Value> {
+        let settled = reply.active_id == reply.target_id;
+        let sound = self.model.faults.is_empty();
+        let target = if settled {
+            reply.active.as_ref()
+        } else {
+            reply.target.as_ref()
+        };
+        let (active_state, active_failure) = self.decode(reply.active.as_ref(), settled && sound);
+        let (target_state, failure) = self.decode(target, sound);
+        status.set_some(STATES[0], active_state);
+        status.set(
+            STATES[1],
+            target_state.filter(|_| !settled).unwrap_or_default(),
+        );
+        let is_placed = |failure: &Option<Failure>| {
+            failure
+                .as_ref()
+                .is_none_or(|failure| failure.reason == LOAD_FAILED)
+        };
+        status.set(
+            "available",
+            is_placed(&active_failure)
+                && ["Standby", "Loading", "Loaded"].contains(&status[STATES[0]].text()),
+        );
+        status.set(
+            "transitionStatus",
+            match reply.transition() {
+                Transition::Failed if target_state != Some("Loading") => "BlockedByFailedLoad",
+                Transition::Failed | Transition::Underway => "InProgress",
+                Transition::Defined | Transition::NotFound => "UpToDate",
+            },
+        );
+        let counted = [
+            reply.active.as_ref().filter(|_| is_placed(&active_failure)),
+            target.filter(|_| !settled && is_placed(&failure)),
+        ];
+        let copies = || counted.iter().flatten().flat_map(|version| &version.copies);
+        status.set(COPIES[0], copies().count());
+        status.set(
+            COPIES[1],
+            copies().filter(|copy| copy.load() == Load::Failed).count(),
+        );
+
+        let mut failure = self.describe(failure?);
+        if let Some(copy) = target?
+            .copies
+            .iter()
+            .find(|copy| copy.load() == Load::Failed)
+            .filter(|_| failure["reason"] == LOAD_FAILED)
+        {
+            let time = i64::try_from(copy.milliseconds / 1000)
+                .ok()
+                .and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
+            failure.set("location", copy.location.as_str());
+            failure.set_some(
+                "time",
+                time.filter(|_| copy.milliseconds > 0)
+                    .map(|time| time.to_string()),
+            );
+        }
+        Some(failure)
+    }
+}
+
+/// A model's status as a condition.
+pub fn verdict(status: &Value) -> Verdict {
+    let failure = &status["lastFailureInfo"];
+    let message = failure["message"].text();
+    let reason = failure["reason"].filled().unwrap_or("StatusMayLag");
+    match (status["available"] == true, failure.is_set()) {
+        (true, false) => Verdict::yes(),
+        (true, true) => Verdict::new(State::True, reason, message),
+        (false, true) => Verdict::no(reason, message),
+        (false, false) => Verdict::waiting("Pending", "Waiting for ModelMesh to take the model"),
+    }
+}
+
+/// The plan for a service whose predictor has this status.
+pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
+    let mut seen = service.clone();
+    let ready = verdict(model);
+    let status = seen.at("status");
+    let mut own = only(model, &["transitionStatus", "lastFailureInfo"]);
+    rename(
+        own.get_mut("lastFailureInfo"),
+        "modelId",
+        "modelRevisionName",
+    );
+    own.extend_with(&json!({"states": only(model, &STATES), "copies": only(model, &COPIES)}));
+    status.set("modelStatus", own);
+    status.at("components").unset("predictor");
+    let url = model["grpcEndpoint"].filled().filter(|_| ready.is_true());
+    let mut urls = json!({});
+    for (key, url) in [
+        ("url", url),
+        ("grpcUrl", url),
+        ("restUrl", url.and(model["httpEndpoint"].filled())),
+    ] {
+        urls.set_some(key, url);
+    }
+    status.at("components").set("predictor", urls);
+
+    let mut conditions = Conditions::default();
+    if !service::plan::is_left_to_mesh(service, Mode::ModelMesh) {
+        status["conditions"].items().iter().for_each(|condition| {
+            conditions.set(condition["type"].text(), Verdict::read(condition))
+        });
+        conditions.set("PredictorReady", ready);
+        conditions.write(status, &observed.now);
+        return service::plan::plan(&seen, observed, cx);
+    }
+    *status = only(status, &["modelStatus", "conditions", "components"]);
+    status.set("components", only(&status["components"], &["predictor"]));
+    status.extend_with(&json!({
+        "deploymentMode": Mode::ModelMesh.as_str(),
+        "observedGeneration": service["metadata"]["generation"],
+    }));
+    status.set_some("url", url);
+    let events = events("InferenceService", &Verdict::ready(status), &ready, false);
+    ["PredictorReady", "Ready"]
+        .iter()
+        .for_each(|kind| conditions.set(kind, ready.clone()));
+    conditions.write(status, &observed.now);
+    Plan {
+        status: status.take(),
+        events,
+        ..Plan::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kinds::mesh::{namespace::Offer, runtime::Labels, wire::ModelCopy};
+
+    fn version(load: Load, error: &str) -> Option<ModelStatus> {
+        let copy = ModelCopy {
+            location: "pod-1".into(),
+            load: load.into(),
+            milliseconds: 1_800_000_000_500,
+        };
+        Some(ModelStatus {
+            load: load.into(),
+            errors: Vec::from_iter(Some(error.to_owned()).filter(|error| !error.is_empty())),
+            copies: vec![copy],
+        })
+    }
+
+    fn settled(load: Load, error: &str) -> Outcome {
+        Outcome::Reply(Box::new(AliasStatus {
+            transition: Transition::Defined.into(),
+            active: version(load, error),
+            ..AliasStatus::default()
+        }))
+    }
+
+    fn status(format: &str, outcome: &Outcome) -> Value {
+        let object = json!({"kind": "Predictor", "spec": {"modelType": {"name": format}}});
+        let offer = Offer {
+            name: "r".into(),
+            deployment: "d".into(),
+            labels: Labels(["mt:known".to_owned()].into()),
+            trouble: None,
+        };
+        let model = &Model::new(&object);
+        let view = &View {
+            runtimes: vec![offer],
+            ..View::default()
+        };
+        let first = Reading {
+            model,
+            view,
+            blind: None,
+            now: "first",
+        }
+        .status(&stored(&object), Some(outcome));
+        assert_eq!(
+            Reading {
+                model,
+                view,
+                blind: None,
+                now: "later"
+            }
+            .status(&first, Some(outcome)),
+            first,
+            "it would write for ever"
+        );
+        first
+    }
+
+    #[test]
+    fn each_reply_has_its_state_and_reason() {
+        let stale = format!("{NOWHERE} of type a [{NO_RUNTIME}]");
+        let podless = format!("{NOWHERE} of type a [a]");
+        for (format, outcome, state, reason, available) in [
+            ("known", settled(Load::Loaded, ""), "Loaded", "", true),
+            ("known", settled(Load::NotLoaded, ""), "Standby", "", true),
+            ("known", settled(Load::Loading, ""), "Loading", "", true),
+            ("known", settled(Load::NotFound, ""), "Pending", "", false),
+            (
+                "known",
+                settled(Load::Failed, "corrupt"),
+                "FailedToLoad",
+                LOAD_FAILED,
+                false,
+            ),
+            (
+                "known",
+                settled(Load::Failed, &podless),
+                "Loading",
+                UNHEALTHY,
+                false,
+            ),
+            (
+                "known",
+                settled(Load::Failed, &stale),
+                "Loading",
+                UNHEALTHY,
+                false,
+            ),
+            (
+                "other",
+                settled(Load::Failed, &stale),
+                "FailedToLoad",
+                "NoSupportingRuntime",
+                false,
+            ),
+            (
+                "other",
+                settled(Load::NotLoaded, ""),
+                "FailedToLoad",
+                "NoSupportingRuntime",
+                false,
+            ),
+            (
+                "other",
+                Outcome::NoPods,
+                "FailedToLoad",
+                "NoSupportingRuntime",
+                false,
+            ),
+            ("known", Outcome::NoPods, "Pending", UNHEALTHY, false),
+            ("known", Outcome::NameTaken, "Pending", INVALID, false),
+        ] {
+            let status = status(format, &outcome);
+            assert_eq!(
+                (
+                    status[STATES[0]].text(),
+                    status["lastFailureInfo"]["reason"].text(),
+                    status["available"] == true
+                ),
+                (state, reason, available)
+            );
+        }
+    }
+
+    #[test]
+    fn a_failed_edit_leaves_the_old_version_serving() {
+        let active = version(Load::Loaded, "");
+        let target = version(Load::Failed, "corrupt");
+        let reply = AliasStatus {
+            transition: Transition::Failed.into(),
+            active_id: "a".into(),
+            target_id: "b".into(),
+            active,
+            target,
+        };
+        let status = status("known", &Outcome::Reply(reply.into()));
+        assert!(
+            status["available"] == true && status["transitionStatus"] == "BlockedByFailedLoad",
+            "{status}"
+        );
+        assert_eq!(COPIES.map(|key| &status[key]), [2, 1]);
+        assert_eq!(
+            ["location", "time"].map(|key| &status["lastFailureInfo"][key]),
+            ["pod-1", "2027-01-15T08:00:00Z"]
+        );
+    }
+}

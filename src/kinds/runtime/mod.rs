@@ -1,0 +1,3 @@
+//! ServingRuntime and ClusterServingRuntime: the servers that models run on.
+
+pub mod rules;

@@ -1,0 +1,257 @@
+//! The defaults of an InferenceService.
+
+use crate::{
+    facts::fact::shelved,
+    go,
+    json::Json,
+    object::{
+        FieldPath, Findings, Mode, Obstacle, container, keys,
+        service::{self, Component, Role},
+    },
+    rules::Request,
+};
+use serde_json::{Value, json};
+
+pub fn service(
+    object: &mut Value,
+    request: Request<'_>,
+    out: &mut Findings,
+) -> Result<(), Obstacle> {
+    let meshed = Mode::annotated(object) == Some(Mode::ModelMesh);
+    mode(object, request)?;
+    if !meshed {
+        model(object, out);
+    }
+    for role in Role::ALL {
+        if let Some(spec) = object
+            .get_mut("spec")
+            .and_then(|spec| spec.get_mut(role.as_str()))
+            .filter(|spec| spec.is_object())
+        {
+            if !(meshed && role == Role::Predictor) {
+                implementation(spec, role, request)?;
+            }
+            if spec["automountServiceAccountToken"].is_null()
+                && !request
+                    .config
+                    .security
+                    .get()?
+                    .auto_mount_service_account_token
+            {
+                spec.set("automountServiceAccountToken", false);
+            }
+        }
+    }
+    local_model(object, request)?;
+    if let Some(spec) = object.get_mut("spec") {
+        fit_schema("spec", spec, false)
+    }
+    Ok(())
+}
+
+fn mode(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle> {
+    let mode = match object.annotation(keys::DEPLOYMENT_MODE) {
+        Some(written) => Mode::parse(written),
+        None => {
+            // A running service keeps its mode when the cluster's default changes.
+            let recorded = request.old.and_then(Mode::recorded);
+            let default = request.config.deploy.get().map(|deploy| deploy.mode);
+            let default = if recorded.is_some() {
+                default.unwrap_or_default()
+            } else {
+                default?
+            };
+            default.filter(|mode| {
+                *mode != Mode::Knative && recorded.is_none_or(|recorded| recorded == *mode)
+            })
+        }
+    };
+    if let Some(mode) = mode {
+        object
+            .at("metadata")
+            .at("annotations")
+            .set(keys::DEPLOYMENT_MODE, mode.as_str());
+    }
+    Ok(())
+}
+
+fn model(object: &mut Value, out: &mut Findings) {
+    let Some(predictor) = object
+        .get_mut("spec")
+        .and_then(|spec| spec.get_mut("predictor"))
+    else {
+        return;
+    };
+    let had_model = predictor["model"].is_set();
+    if let Some(key) = service::modernize(predictor) {
+        let effect = if had_model {
+            "replaces the model beside it"
+        } else {
+            "is an older form"
+        };
+        out.warn(
+            FieldPath::new("spec.predictor").field(key),
+            format!("{effect}; write model: {{modelFormat: {{name: {key}}}, ...}} in its place"),
+        );
+    }
+    let Some(format) = predictor["model"]["modelFormat"]["name"]
+        .filled()
+        .map(str::to_owned)
+    else {
+        return;
+    };
+    if ["triton", "vLLM"].contains(&format.as_str()) {
+        predictor.at("model").set_default("protocolVersion", "v2");
+    }
+    object
+        .at("metadata")
+        .at("annotations")
+        .set_default(keys::MODEL_FORMAT, format);
+}
+
+/// Names the container that implements a component and gives it resources. A `model` takes both
+/// from its runtime.
+fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<(), Obstacle> {
+    let lone = spec["containers"].items().len() == 1;
+    let container = match (Component {
+        role,
+        spec,
+        canary: None,
+    })
+    .implementations()[..]
+    {
+        ["art"] => {
+            let art = spec.at("art");
+            if art["runtimeVersion"].is_null() {
+                art.set(
+                    "runtimeVersion",
+                    request
+                        .config
+                        .explainers
+                        .get()?
+                        .art
+                        .default_image_version
+                        .as_str(),
+                );
+            }
+            art.set_default("type", "");
+            art
+        }
+        ["containers"] => &mut spec.list("containers")[0],
+        _ => return Ok(()),
+    };
+    if role != Role::Predictor || lone || container["name"].filled().is_none() {
+        container.set("name", keys::MODEL_CONTAINER);
+    }
+    let own = container["resources"].clone();
+    for (bound, amounts) in request.config.inference_service.get()?.resources.entries() {
+        amounts.entries().for_each(|(name, amount)| {
+            container
+                .at("resources")
+                .at(bound)
+                .set_default(name, amount.clone())
+        });
+    }
+    if let Some(resources) = container.get_mut("resources") {
+        container::yield_to(&own, resources)
+    }
+    Ok(())
+}
+
+/// Marks a service whose model is cached on the nodes, and unmarks one whose model no longer is.
+fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle> {
+    let Some(uri) = service::predictor(object).storage_uri() else {
+        return Ok(());
+    };
+    let catalog = request.facts.catalog();
+    let namespace = object.namespace().to_owned();
+    let mut marks = [None, None, None, None];
+    // A cache only saves a download, so neither a bad section nor unreadable caches refuse
+    // anything.
+    let Ok(config) = request.config.local_model.get() else {
+        return Ok(());
+    };
+    let wanted = config.enabled && object.annotation(keys::DISABLE_LOCAL_MODEL).is_none();
+    let unreadable = wanted
+        && [&catalog.namespace_caches, &catalog.local_caches]
+            .iter()
+            .any(|caches| caches.certain().is_err());
+    if wanted {
+        let near = shelved(&catalog.namespace_caches, &namespace)
+            .iter()
+            .map(|cache| (cache, Some(&namespace)));
+        let mut caches = near.chain(
+            shelved(&catalog.local_caches, "")
+                .iter()
+                .map(|cache| (cache, None)),
+        );
+        let group = object.annotation(keys::NODE_GROUP);
+        if let Some((cache, home, claim)) =
+            caches.find_map(|(cache, home)| Some((cache, home, cache.claim(uri, group)?)))
+        {
+            marks = [
+                Some(cache.name.clone()),
+                home.cloned(),
+                Some(cache.source.clone()),
+                Some(claim),
+            ];
+        }
+    }
+    let places = [
+        ("labels", keys::LOCAL_MODEL),
+        ("labels", keys::LOCAL_MODEL_NAMESPACE),
+        ("annotations", keys::LOCAL_MODEL_SOURCE),
+        ("annotations", keys::LOCAL_MODEL_CLAIM),
+    ];
+    for ((map, key), mark) in places.into_iter().zip(marks) {
+        match mark {
+            Some(mark) => object.at("metadata").at(map).set(key, mark),
+            None if unreadable => {}
+            None => drop(
+                object
+                    .at("metadata")
+                    .get_mut(map)
+                    .and_then(|map| map.unset(key)),
+            ),
+        }
+    }
+    Ok(())
+}
+
+/// The API server checks the schema after the patch. These are the things that users leave out or
+/// spell otherwise, and that KServe's trip through Go happens to mend.
+fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
+    if let Value::Array(items) = value {
+        return items
+            .iter_mut()
+            .for_each(|item| fit_schema(at, item, in_canary));
+    }
+    let Value::Object(fields) = value else { return };
+    for (key, field) in fields.iter_mut() {
+        match (at, key.as_str()) {
+            ("limits" | "requests", _) if field.is_f64() => go::canonicalize(field),
+            ("overhead", _) | ("emptyDir", "sizeLimit") | ("resourceFieldRef", "divisor") => {
+                go::canonicalize(field)
+            }
+            ("target", "value" | "averageValue") if field.is_number() => {
+                *field = field.to_string().into()
+            }
+            _ => fit_schema(key, field, in_canary || key == "canary"),
+        }
+    }
+    match at {
+        "canary" => value.set_default("trafficPercent", 0),
+        "confidential" => value.set_default("enabled", false),
+        "httpHeaders" => value.set_default("value", ""),
+        "httpGet" | "tcpSocket" => value.set_default("port", 0),
+        "resourceFieldRef" => value.set_default("divisor", "0"),
+        _ => {}
+    }
+    let is_server = at == "model" || service::LEGACY.iter().any(|legacy| legacy.key == at);
+    if ["containers", "initContainers"].contains(&at) || (in_canary && is_server) {
+        value.set_default("name", "");
+    }
+    if in_canary && at == "model" {
+        value.set_default("modelFormat", json!({"name": ""}));
+    }
+}

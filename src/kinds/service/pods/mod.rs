@@ -1,0 +1,10 @@
+//! From a service's components to their pods. This is the part of planning that can fail, and
+//! admission tries it.
+
+pub mod components;
+pub mod multinode;
+pub mod predictor;
+pub mod resolver;
+
+pub use components::resolve;
+pub use resolver::Resolved;

@@ -1,0 +1,239 @@
+//! A predictor that spans nodes: how many, with how many GPUs each, and what each is told.
+
+use super::{
+    predictor::{merged_container, merged_pod},
+    resolver::{Resolver, invalid},
+};
+use crate::{
+    facts::runtime::Runtime,
+    go::Quantity,
+    json::Json,
+    object::{
+        FieldPath, Mode, Obstacle,
+        container::{Container, gpu_resources},
+        keys, names,
+        service::Component,
+        uri::scheme,
+    },
+    workload::Workload,
+};
+use serde_json::{Value, json};
+
+#[derive(Debug, PartialEq)]
+struct Layout {
+    nodes: i64,
+    head_gpus: i64,
+    worker_gpus: i64,
+}
+
+/// Spreads `total` GPUs over Ray nodes. A count of zero means that the user asked for none in
+/// particular.
+fn ray_layout(total: i64, head: i64, worker: i64) -> Layout {
+    if worker <= 0 {
+        let head = head.max(1);
+        return Layout {
+            nodes: 1 + (total - head).max(0),
+            head_gpus: head,
+            worker_gpus: 1,
+        };
+    }
+    let nodes = (total - 1) / worker + 1;
+    if nodes == 1 || head >= total {
+        return Layout {
+            nodes: 1,
+            head_gpus: total,
+            worker_gpus: 0,
+        };
+    }
+    Layout {
+        nodes,
+        head_gpus: if head > 0 {
+            head
+        } else {
+            total - worker * (nodes - 1)
+        },
+        worker_gpus: worker,
+    }
+}
+
+/// Into how many stages, of how many GPUs each, the model is cut.
+#[derive(Clone, Copy)]
+struct Parallelism {
+    pipeline: i64,
+    tensor: i64,
+}
+
+/// Completes the head and the workers of a predictor that has a `workerSpec`.
+pub fn split(
+    resolver: &Resolver<'_>,
+    predictor: Component<'_>,
+    runtime: Option<&Runtime>,
+    head: &mut Workload,
+    workers: &mut Workload,
+) -> Result<(), Obstacle> {
+    let own = &predictor.spec["workerSpec"];
+    let at = || predictor.path().field("workerSpec");
+    let Some(runtime) = runtime.filter(|runtime| runtime.spec["workerSpec"].is_set()) else {
+        let message = "needs a model whose runtime has a workerSpec too; name such a runtime";
+        return Err(Obstacle::new("InvalidWorkerSpecNotSet", at(), message));
+    };
+    let inherited = &runtime.spec["workerSpec"];
+    let mut worker = worker_container(inherited, own).map_err(|message| invalid(at(), message))?;
+    let Some(server) = head.pod.named_mut("containers", keys::MODEL_CONTAINER) else {
+        let at = predictor.path().field("model").field("name");
+        return Err(invalid(at, "must not be set; remove it"));
+    };
+    let sizes = Parallelism::of(inherited, own);
+    let config = resolver.cx.config.multi_node.get()?;
+    let configured = &config.custom_gpu_resource_type_list;
+    let layout = sizes.layout(runtime, server, &worker, configured);
+    sizes
+        .check(&layout)
+        .map_err(|message| Obstacle::new("InvalidGPUAllocation", at(), message))?;
+
+    let service = resolver.service.name();
+    let generation = resolver.service["metadata"]["generation"]
+        .as_i64()
+        .unwrap_or(1);
+    sizes.tell(server);
+    layout.tell(server, layout.head_gpus);
+    server.set_env("MODEL_NAME", service);
+    if matches!(
+        predictor.storage_uri().and_then(scheme),
+        Some("pvc" | "oci")
+    ) {
+        server.set_env("MODEL_DIR", keys::MODEL_DIR);
+    }
+    layout.tell(&mut worker, layout.worker_gpus);
+    sizes.tell(&mut worker);
+    let node_service = |part| names::node_service(&head.name, part, generation);
+    worker.set_env("ISVC_NAME", service);
+    worker.set_env("HEAD_SVC", &node_service("head"));
+    worker.set_env("WORKER_SVC", &node_service("workers"));
+    if resolver.mode == Mode::Standard {
+        claim_gpus(server, layout.head_gpus, configured, &head.annotations)?;
+        claim_gpus(
+            &mut worker,
+            layout.worker_gpus,
+            configured,
+            &workers.annotations,
+        )?;
+    }
+
+    head.labels.set(keys::GENERATION, generation.to_string());
+    workers.labels.set(keys::GENERATION, generation.to_string());
+    workers.name = names::worker(&format!("{service}-predictor"));
+    workers.settings.set("minReplicas", layout.nodes - 1);
+    workers.pod = merged_pod(inherited, own);
+    workers.pod.set("containers", json!([worker]));
+    Ok(())
+}
+
+fn worker_container(inherited: &Value, own: &Value) -> Result<Value, String> {
+    let name = keys::WORKER_CONTAINER;
+    let worker = inherited["containers"].named(name).ok_or_else(|| {
+        format!("the runtime's workerSpec has no container named {name}; add one")
+    })?;
+    let mut worker = merged_container(worker, &own["containers"][0]);
+    worker.set("name", name);
+    Ok(worker)
+}
+
+impl Layout {
+    fn tell(&self, container: &mut Value, gpus: i64) {
+        container.set_env("RAY_NODE_COUNT", &self.nodes.to_string());
+        container.set_env("REQUEST_GPU_COUNT", &gpus.to_string());
+    }
+}
+
+impl Parallelism {
+    fn of(inherited: &Value, own: &Value) -> Parallelism {
+        let size = |key: &str| {
+            own[key]
+                .as_i64()
+                .or(inherited[key].as_i64())
+                .unwrap_or(1)
+                .clamp(1, i32::MAX.into())
+        };
+        Parallelism {
+            pipeline: size("pipelineParallelSize"),
+            tensor: size("tensorParallelSize"),
+        }
+    }
+
+    fn layout(
+        self,
+        runtime: &Runtime,
+        server: &Value,
+        worker: &Value,
+        configured: &[String],
+    ) -> Layout {
+        if runtime.spec["annotations"][keys::EXECUTOR_BACKEND] == "mp" {
+            return Layout {
+                nodes: self.pipeline,
+                head_gpus: self.tensor,
+                worker_gpus: self.tensor,
+            };
+        }
+        let counted = gpu_resources(configured, &Value::Null).unwrap_or_default();
+        let requested = |container: &Value| {
+            counted
+                .iter()
+                .find_map(|name| Quantity::of(&container["resources"]["requests"][name]))
+                .map_or(0, |gpus| gpus.units())
+        };
+        ray_layout(
+            self.pipeline * self.tensor,
+            requested(server),
+            requested(worker),
+        )
+    }
+
+    fn check(self, layout: &Layout) -> Result<(), String> {
+        let needed = self.pipeline * self.tensor;
+        let on_workers = layout.worker_gpus.saturating_mul(layout.nodes - 1);
+        let available = layout.head_gpus.saturating_add(on_workers);
+        if available < needed {
+            return Err(format!(
+                "the parallel sizes need {needed} GPUs, but the nodes would have {available}; \
+                 request more on the head"
+            ));
+        }
+        Ok(())
+    }
+
+    fn tell(self, container: &mut Value) {
+        container.set_env("PIPELINE_PARALLEL_SIZE", &self.pipeline.to_string());
+        container.set_env("TENSOR_PARALLEL_SIZE", &self.tensor.to_string());
+    }
+}
+
+/// Sets the count on the kind of GPU that the container already asks for, or else on NVIDIA's.
+fn claim_gpus(
+    container: &mut Value,
+    count: i64,
+    configured: &[String],
+    annotations: &Value,
+) -> Result<(), Obstacle> {
+    let known = gpu_resources(configured, annotations).ok_or_else(|| {
+        Obstacle::new(
+            "InvalidAnnotation",
+            FieldPath::annotation(keys::GPU_RESOURCE_TYPES),
+            "must be a JSON list of resource names",
+        )
+    })?;
+    let resources = container.at("resources");
+    let asks_for = |name: &&String| {
+        ["limits", "requests"].iter().any(|bound| {
+            Quantity::of(&resources[bound][*name]).is_some_and(|gpus| gpus.units() != 0)
+        })
+    };
+    let name = known
+        .iter()
+        .find(asks_for)
+        .map_or("nvidia.com/gpu", String::as_str);
+    for bound in ["limits", "requests"] {
+        resources.at(bound).set(name, &Quantity::whole(count));
+    }
+    Ok(())
+}

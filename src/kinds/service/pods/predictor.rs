@@ -1,0 +1,319 @@
+//! A predictor's pod from its model and its runtime.
+
+use super::resolver::{Resolver, invalid, pod_of};
+use crate::{
+    facts::{
+        runtime::{Runtime, Server},
+        runtime_choice::Wanted,
+    },
+    go::{
+        merge,
+        template::{self, TemplateError},
+    },
+    json::{Json, only, size::Budget, without},
+    object::{
+        FieldPath, Obstacle,
+        container::{self, Container, variable},
+        keys,
+        service::{Component, MODEL_FIELDS},
+    },
+    text::quoted,
+};
+use serde_json::Value;
+use std::collections::HashSet;
+
+/// What a runtime contributes to a pod besides containers.
+const POD_FIELDS: &[&str] = &[
+    "affinity",
+    "imagePullSecrets",
+    "nodeSelector",
+    "schedulerName",
+    "tolerations",
+    "volumes",
+];
+
+/// Chooses the runtime, and completes the model for it.
+pub fn select<'a>(
+    resolver: &mut Resolver<'a>,
+    predictor: &mut Value,
+    at: &FieldPath,
+) -> Result<&'a Runtime, Obstacle> {
+    let runtime = resolver.cx.facts.catalog().select_runtime(&Wanted {
+        namespace: resolver.service.namespace(),
+        model: &predictor["model"],
+        at: &at.field("model"),
+        multi_node: predictor["workerSpec"].is_set(),
+        on_namespaced: resolver.service["status"]["servingRuntimeName"]
+            .filled()
+            .is_some(),
+    })?;
+    resolver.out.runtime = Some((runtime.name.clone(), runtime.cluster_wide));
+    let model = predictor.at("model");
+    model.set("runtime", runtime.name.as_str());
+    complete(
+        model,
+        runtime.server,
+        resolver.service.name(),
+        &mut resolver.out.labels,
+    );
+    model.set_default(
+        "protocolVersion",
+        runtime.first_protocol().unwrap_or_default(),
+    );
+    Ok(runtime)
+}
+
+/// Some servers are set up through variables and labels that their runtime's container refers to.
+fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value) {
+    let has_storage = model["storageUri"].is_set() || model["storage"].is_set();
+    match server {
+        Server::MlServer => {
+            model.set_default("protocolVersion", "v2");
+            if has_storage {
+                model.default_env("MLSERVER_MODEL_NAME", service);
+                model.default_env("MLSERVER_MODEL_URI", keys::MODEL_DIR);
+            } else {
+                model.default_env("MLSERVER_LOAD_MODELS_AT_STARTUP", "false");
+            }
+            let class = match model["modelFormat"]["name"].text() {
+                "xgboost" => "mlserver_xgboost.XGBoostModel",
+                "lightgbm" => "mlserver_lightgbm.LightGBMModel",
+                "mlflow" => "mlserver_mlflow.MLflowRuntime",
+                _ => "mlserver_sklearn.SKLearnModel",
+            };
+            labels.set("modelClass", class);
+        }
+        Server::TorchServe => {
+            model.set_default("protocolVersion", "v1");
+            let protocol = model["protocolVersion"].text().to_owned();
+            labels.set(
+                "serviceEnvelope",
+                if protocol.ends_with("v2") {
+                    "kservev2"
+                } else {
+                    "kserve"
+                },
+            );
+            model
+                .list("env")
+                .push(variable("PROTOCOL_VERSION", &protocol));
+        }
+        Server::Triton => {
+            model.set_default("protocolVersion", "v2");
+            if !has_storage {
+                model
+                    .list("args")
+                    .push("--model-control-mode=explicit".into());
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The user's container over the runtime's. Arguments add up; everything else merges.
+pub fn merged_container(inherited: &Value, own: &Value) -> Value {
+    let mut merged = inherited.clone();
+    merge::containers(&mut merged, own);
+    if own["args"].is_set() {
+        merged.set(
+            "args",
+            [inherited["args"].items(), own["args"].items()].concat(),
+        );
+    }
+    if let Some(resources) = merged
+        .get_mut("resources")
+        .filter(|_| own["resources"].is_set())
+    {
+        container::yield_to(&own["resources"], resources);
+    }
+    merged
+}
+
+/// The user's pod fields over the runtime's.
+pub fn merged_pod(inherited: &Value, own: &Value) -> Value {
+    let mut pod = only(inherited, POD_FIELDS);
+    merge::strategic(&mut pod, &pod_of(own));
+    pod
+}
+
+pub fn pod(
+    resolver: &mut Resolver<'_>,
+    predictor: Component<'_>,
+    runtime: &Runtime,
+) -> Result<Value, Obstacle> {
+    let model = &predictor.spec["model"];
+    let at = predictor.path().field("model");
+    let inherited = &runtime.spec["containers"];
+    let own = &predictor.spec["containers"];
+    let server = inherited.named(keys::MODEL_CONTAINER).ok_or_else(|| {
+        let message = format!(
+            "the runtime {} has no container named {}; add one",
+            quoted(&runtime.name),
+            keys::MODEL_CONTAINER
+        );
+        invalid(at.field("runtime"), message)
+    })?;
+    if let Some(flag) = repeated_flag(server, model) {
+        let message = format!(
+            "{} is passed by the runtime {} too, so the server gets it twice, yours last",
+            quoted(flag),
+            quoted(&runtime.name)
+        );
+        resolver.out.oddities.warn(at.field("args"), message);
+    }
+    let transformer = match (
+        inherited.named(keys::TRANSFORMER_CONTAINER),
+        own.named(keys::TRANSFORMER_CONTAINER),
+    ) {
+        (Some(inherited), Some(own)) => Some(merged_container(inherited, own)),
+        (inherited, own) => inherited.or(own).cloned(),
+    };
+    let mut containers = vec![merged_container(server, &without(model, MODEL_FIELDS))];
+    containers.extend(transformer);
+
+    expand_all(resolver, &mut containers, runtime, at)?;
+    tag_image(
+        &mut containers[0],
+        model["runtimeVersion"].as_str(),
+        runtime.server,
+    );
+
+    let merged_already = |container: &&Value| {
+        [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER].contains(&container["name"].text())
+    };
+    containers.extend(
+        inherited
+            .items()
+            .iter()
+            .filter(|container| !merged_already(container))
+            .cloned(),
+    );
+    containers.extend(
+        own.items()
+            .iter()
+            .filter(|container| container["name"] != keys::TRANSFORMER_CONTAINER)
+            .cloned(),
+    );
+    let mut pod = merged_pod(&runtime.spec, predictor.spec);
+    pod.set("containers", containers);
+    Ok(pod)
+}
+
+fn expand_all(
+    resolver: &mut Resolver<'_>,
+    containers: &mut [Value],
+    runtime: &Runtime,
+    at: FieldPath,
+) -> Result<(), Obstacle> {
+    let data = template_data(resolver.service, &resolver.out.labels);
+    let mut escaped = false;
+    for container in containers {
+        let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
+        resolver.budget.check()?;
+        expanded.map_err(|error| {
+            let container = quoted(container["name"].text());
+            let place = format!(
+                "the container {container} on the runtime {}",
+                quoted(&runtime.name)
+            );
+            let message = format!("a {{{{ }}}} template in {place} cannot be expanded: {error}");
+            invalid(at.clone(), message)
+        })?;
+    }
+    if escaped {
+        let message = "a template's value holds < > & ' \" or +, which reach the server as HTML \
+                       entities; avoid them";
+        resolver.out.oddities.warn(at, message);
+    }
+    Ok(())
+}
+
+fn repeated_flag<'a>(inherited: &'a Value, own: &'a Value) -> Option<&'a str> {
+    let flags = |container: &'a Value| {
+        container["args"]
+            .items()
+            .iter()
+            .filter_map(|arg| arg.text().split('=').next())
+            .filter(|flag| flag.starts_with("--"))
+    };
+    let passed: HashSet<&str> = flags(inherited).collect();
+    flags(own).find(|flag| passed.contains(flag))
+}
+
+/// The service's metadata, under the names of Go's `ObjectMeta`.
+fn template_data(service: &Value, labels: &Value) -> Value {
+    let metadata = &service["metadata"];
+    let texts = [
+        ("Name", "name"),
+        ("Namespace", "namespace"),
+        ("GenerateName", "generateName"),
+        ("UID", "uid"),
+    ];
+    let mut data: Value = texts
+        .into_iter()
+        .map(|(field, key)| (field, metadata[key].text()))
+        .collect();
+    data.set("Generation", metadata["generation"].as_i64().unwrap_or(1));
+    data.set("Labels", labels.clone());
+    data.set("Annotations", metadata["annotations"].clone());
+    data
+}
+
+fn expand(
+    value: &mut Value,
+    data: &Value,
+    escaped: &mut bool,
+    budget: &mut Budget,
+) -> Result<(), TemplateError> {
+    match value {
+        Value::String(text) if text.as_bytes().contains(&b'{') && text.contains("{{") => {
+            let expanded = template::expand_within(text, data, budget)?;
+            *escaped |= expanded.matches('&').count() > text.matches('&').count();
+            *text = expanded;
+        }
+        Value::Array(items) => items
+            .iter_mut()
+            .try_for_each(|item| expand(item, data, escaped, budget))?,
+        Value::Object(fields) => {
+            fields
+                .values_mut()
+                .try_for_each(|field| expand(field, data, escaped, budget))?;
+            // A variable that expands to nothing has no `value` once Go has written it.
+            if fields.values().any(|field| field == "")
+                && fields.contains_key("name")
+                && fields.get("value").is_some_and(|value| value == "")
+            {
+                fields.remove("value");
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Applies `runtimeVersion`, or else picks the image that is built for the hardware.
+fn tag_image(container: &mut Value, version: Option<&str>, server: Server) {
+    let image = container["image"].text();
+    let is_tag = |tag: &str| {
+        tag.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+    };
+    let tagged = image.rsplit_once(':').filter(|(_, tag)| is_tag(tag));
+    let image = match (version, tagged, server, container.has_nvidia_gpu()) {
+        _ if image.contains("@sha256:") => return,
+        (Some(version), _, _, _) => format!("{}:{version}", tagged.map_or(image, |(name, _)| name)),
+        (
+            None,
+            Some((_, tag)),
+            Server::Tensorflow | Server::TorchServe | Server::HuggingFace,
+            true,
+        ) if !tag.ends_with("-gpu") => {
+            format!("{image}-gpu")
+        }
+        (None, Some((name, tag)), Server::Vllm, false) if !name.ends_with("-cpu") => {
+            format!("{name}-cpu:{tag}")
+        }
+        _ => return,
+    };
+    container.set("image", image);
+}

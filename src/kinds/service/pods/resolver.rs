@@ -1,0 +1,45 @@
+//! What is known while a service's components are turned into pods.
+
+use crate::{
+    json::{Json, size::Budget, without},
+    object::{
+        FieldPath, Findings, Mode, Obstacle,
+        service::{COMPONENT_FIELDS, LEGACY, Role},
+    },
+    plan::Context,
+    workload::Workload,
+};
+use serde_json::Value;
+
+#[derive(Debug)]
+pub struct Resolved {
+    /// The service's labels, with those that its runtime adds.
+    pub labels: Value,
+    /// The runtime's name, and whether it is cluster-wide.
+    pub runtime: Option<(String, bool)>,
+    /// The components in order, up to the first that cannot be resolved.
+    pub components: Vec<(Role, Workload)>,
+    pub obstacle: Option<Obstacle>,
+    pub canaries: Vec<Result<Workload, Obstacle>>,
+    /// Output that runs but is probably not what was meant.
+    pub oddities: Findings,
+}
+
+pub struct Resolver<'a> {
+    pub service: &'a Value,
+    pub mode: Mode,
+    pub cx: Context<'a>,
+    pub out: Resolved,
+    pub budget: Budget,
+}
+
+pub(super) fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
+    Obstacle::new("InvalidPredictorSpec", path, message)
+}
+
+/// The part of a component, or of its `workerSpec`, that is a pod's spec.
+pub(super) fn pod_of(component: &Value) -> Value {
+    let mut pod = without(component, COMPONENT_FIELDS);
+    LEGACY.iter().for_each(|legacy| drop(pod.unset(legacy.key)));
+    pod
+}

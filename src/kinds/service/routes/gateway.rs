@@ -1,0 +1,169 @@
+//! The HTTPRoutes of a service: one for each component, and one for the service as a whole.
+
+use super::{
+    hosts,
+    routing::{EXPLAIN_PATH, EXPLAIN_SUFFIX, Routing},
+};
+use crate::{
+    json::{Json, without},
+    object::{Kind, Obstacle, service::Role},
+    plan::child,
+};
+use serde_json::{Value, json};
+
+const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
+
+/// The route of one component, or with no role that of the service.
+pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Value, Obstacle> {
+    let service = routing.service;
+    let config = routing.config()?;
+    let mut hostnames = vec![routing.host(name)?];
+    let target = role.unwrap_or(routing.entry());
+    let explains = role.is_none() && routing.has(Role::Explainer);
+    let mut rules = Vec::new();
+    if explains {
+        rules.push(rule(routing, Role::Explainer, path(EXPLAIN_PATH), 80)?);
+    }
+    rules.extend(rules_by_protocol(routing, target)?);
+    if role.is_none() {
+        hostnames.extend(hosts::additional(
+            &hostnames[0],
+            [config.ingress_domain.as_str()],
+            config,
+        ));
+        if let Some(prefix) = hosts::path(service, config)? {
+            let prefix = prefix.strip_suffix('/').unwrap_or(&prefix);
+            hostnames.push(config.ingress_domain.clone());
+            if explains {
+                rules.push(rule(
+                    routing,
+                    Role::Explainer,
+                    path(&format!("{prefix}{EXPLAIN_SUFFIX}")),
+                    80,
+                )?);
+            }
+            rules.push(rule(routing, target, path(&format!("{prefix}/")), 80)?);
+        }
+    }
+    let labels = without(
+        routing.labels,
+        &routing
+            .cx
+            .config
+            .inference_service
+            .get()?
+            .service_label_disallowed_list,
+    );
+    let (namespace, gateway) = config.gateway();
+    let parent = json!({
+        "group": Kind::HttpRoute.group(),
+        "kind": "Gateway",
+        "namespace": namespace,
+        "name": gateway,
+    });
+    let mut route = child(
+        Kind::HttpRoute,
+        name,
+        service,
+        &labels,
+        &routing.annotations()?,
+    );
+    route.set(
+        "spec",
+        json!({"parentRefs": [parent], "hostnames": hostnames, "rules": rules}),
+    );
+    Ok(route)
+}
+
+/// gRPC calls go to a port of their own, if the component has one.
+fn rules_by_protocol(routing: &Routing<'_>, role: Role) -> Result<Vec<Value>, Obstacle> {
+    let Some((rest, grpc)) = rest_and_grpc_ports(routing, role) else {
+        return Ok(vec![rule(routing, role, path("^/.*$"), 80)?]);
+    };
+    let header = json!({
+        "type": "RegularExpression",
+        "name": "content-type",
+        "value": "^application/grpc.*",
+    });
+    let mut calls = path(r"^/inference\.GRPCInferenceService/.*$");
+    calls.set("headers", [header]);
+    Ok(vec![
+        rule(routing, role, calls, grpc)?,
+        rule(routing, role, path("^/.*$"), rest)?,
+    ])
+}
+
+fn path(pattern: &str) -> Value {
+    json!({"path": {"type": "RegularExpression", "value": pattern}})
+}
+
+/// The ports of a component's Service, if it has one of each protocol.
+fn rest_and_grpc_ports(routing: &Routing<'_>, role: Role) -> Option<(i64, i64)> {
+    let ports = routing
+        .observed
+        .get(Kind::Service, &routing.backend(role))?["spec"]["ports"]
+        .items();
+    let first = |grpc: bool| {
+        ports
+            .iter()
+            .find(|port| (port["appProtocol"] == "kubernetes.io/h2c") == grpc)?["port"]
+            .as_i64()
+    };
+    first(false).zip(first(true))
+}
+
+fn rule(routing: &Routing<'_>, role: Role, matcher: Value, port: i64) -> Result<Value, Obstacle> {
+    let name = routing.service.name();
+    let namespace = routing.service.namespace();
+    let backend = |name: &str, weight: i64| {
+        json!({
+            "group": "",
+            "kind": "Service",
+            "name": name,
+            "namespace": namespace,
+            "port": port,
+            "weight": weight,
+        })
+    };
+    let exposes_port = |canary: &str| {
+        let live = routing.observed.get(Kind::Service, canary);
+        live.is_some_and(|service| {
+            service["spec"]["ports"]
+                .items()
+                .iter()
+                .any(|exposed| exposed["port"] == port)
+        })
+    };
+    let canaries: Vec<_> = routing
+        .canaries
+        .iter()
+        .filter(|(canary, _)| role == Role::Predictor && exposes_port(canary))
+        .collect();
+    let rest = if canaries.is_empty() {
+        1
+    } else {
+        100 - canaries.iter().map(|(_, share)| share).sum::<i64>()
+    };
+    let mut backends = vec![backend(&routing.backend(role), rest.max(0))];
+    backends.extend(
+        canaries
+            .iter()
+            .map(|(canary, share)| backend(canary, *share)),
+    );
+    let headers = json!([
+        {"name": "KServe-Isvc-Name", "value": name},
+        {"name": "KServe-Isvc-Namespace", "value": namespace},
+    ]);
+    let mut rule = json!({
+        "matches": [matcher],
+        "filters": [{"type": "RequestHeaderModifier", "requestHeaderModifier": {"set": headers}}],
+        "backendRefs": backends,
+    });
+    if !routing.config()?.disable_http_route_timeout {
+        let seconds = routing.service["spec"][role.as_str()]["timeout"]
+            .as_i64()
+            .unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        rule.set("timeouts", json!({"request": format!("{seconds}s")}));
+    }
+    Ok(rule)
+}

@@ -1,0 +1,65 @@
+//! What every kind of route needs to know of a service.
+
+use crate::{
+    config::Ingress,
+    json::Json,
+    kinds::service::pods::components::shared_annotations,
+    object::{
+        Mode, Obstacle,
+        service::{self, Role},
+    },
+    plan::{Context, Observed, Verdict},
+    workload::host,
+};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+pub const EXPLAIN_PATH: &str = r"^/v1/models/[\w-]+:explain$";
+pub const EXPLAIN_SUFFIX: &str = r"(/v1/models/[\w-]+:explain)$";
+
+pub struct Routing<'a> {
+    pub service: &'a Value,
+    pub mode: Mode,
+    /// The service's labels, with those that its runtime adds.
+    pub labels: &'a Value,
+    pub readiness: &'a BTreeMap<Role, Verdict>,
+    /// The Services of the canaries that are ready, with their share of the traffic.
+    pub canaries: Vec<(String, i64)>,
+    pub observed: &'a Observed,
+    pub cx: Context<'a>,
+}
+
+impl Routing<'_> {
+    pub fn config(&self) -> Result<&Ingress, Obstacle> {
+        self.cx.config.ingress.get()
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.readiness.contains_key(&role)
+    }
+
+    /// The name of a component's Service.
+    pub fn backend(&self, role: Role) -> String {
+        service::component(self.service, role)
+            .map(|component| component.workload_name(self.service.name()))
+            .unwrap_or_default()
+    }
+
+    pub fn entry(&self) -> Role {
+        service::entry(self.service).role
+    }
+
+    pub fn host(&self, name: &str) -> Result<String, Obstacle> {
+        host::valid_host(
+            name,
+            self.service.namespace(),
+            self.labels,
+            &self.service["metadata"]["annotations"],
+            self.config()?,
+        )
+    }
+
+    pub fn annotations(&self) -> Result<Value, Obstacle> {
+        shared_annotations(self.service, self.mode, self.cx)
+    }
+}

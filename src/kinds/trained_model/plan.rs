@@ -1,0 +1,252 @@
+//! The plan for the TrainedModels of one parent. They share its memory and its ConfigMap, so they
+//! are planned together.
+
+use crate::{
+    go::{
+        self, Layout, Quantity,
+        encoding::Layout::{Plain, Struct},
+    },
+    json::{Json, only},
+    object::{keys, names, service},
+    plan::{Conditions, Verdict},
+    text::quoted,
+};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+const ENTRY: Layout = Struct(&[
+    ("modelName", Plain),
+    (
+        "modelSpec",
+        Struct(&[
+            ("storageUri", Plain),
+            ("framework", Plain),
+            ("memory", Plain),
+        ]),
+    ),
+]);
+
+#[derive(Debug)]
+pub struct ModelPlan {
+    /// The wanted `labels` and `finalizers`.
+    pub metadata: Value,
+    /// Null for a model that is leaving.
+    pub status: Value,
+    /// Its entry in the parent's list is to be put in or taken out. `None` leaves it as it is.
+    pub listed: Option<bool>,
+}
+
+/// The parent whose list may hold the model. After `spec.inferenceService` is edited it is still
+/// the old one, which lets go first.
+pub fn holder(model: &Value) -> &str {
+    model
+        .label(keys::PARENT)
+        .unwrap_or(model["spec"]["inferenceService"].text())
+}
+
+fn memory(model: &Value) -> Quantity {
+    Quantity::of(&model["spec"]["model"]["memory"]).unwrap_or_default()
+}
+
+fn is_leaving(model: &Value) -> bool {
+    model.is_terminating() || model["spec"]["inferenceService"] != holder(model)
+}
+
+/// One plan for each of `models`, which are those of one holder, oldest first. `trouble` is why the
+/// list cannot be written.
+pub fn plan(
+    models: &[Value],
+    parent: Option<&Value>,
+    trouble: Option<&Verdict>,
+    now: &str,
+) -> Vec<ModelPlan> {
+    let allocated = models
+        .iter()
+        .filter(|model| is_allocated(model) && !is_leaving(model));
+    let mut planner = Planner {
+        parent: parent.filter(|parent| !parent.is_terminating()),
+        used: allocated.fold(Quantity::default(), |sum, model| sum.plus(&memory(model))),
+        trouble,
+        now,
+    };
+    let plan = |model| {
+        if is_leaving(model) {
+            leave(model)
+        } else {
+            planner.stay(model)
+        }
+    };
+    models.iter().map(plan).collect()
+}
+
+fn is_allocated(model: &Value) -> bool {
+    model.label(keys::TRAINED_MODEL_ALLOCATED).is_some()
+}
+
+fn leave(model: &Value) -> ModelPlan {
+    let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
+    if model.is_terminating() {
+        metadata
+            .list("finalizers")
+            .retain(|finalizer| finalizer != keys::TRAINED_MODEL_FINALIZER);
+    } else {
+        metadata.at("labels").unset(keys::PARENT);
+        metadata.at("labels").unset(keys::TRAINED_MODEL_ALLOCATED);
+    }
+    ModelPlan {
+        metadata,
+        status: Value::Null,
+        listed: Some(false),
+    }
+}
+
+struct Planner<'a> {
+    parent: Option<&'a Value>,
+    /// The parent's memory that has been given out so far.
+    used: Quantity,
+    trouble: Option<&'a Verdict>,
+    now: &'a str,
+}
+
+impl Planner<'_> {
+    fn stay(&mut self, model: &Value) -> ModelPlan {
+        let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
+        let verdicts = match self.parent {
+            Some(parent) => self.allocate(model, parent, &mut metadata).to_vec(),
+            None => {
+                let message = format!(
+                    "The InferenceService {} does not exist; create it",
+                    quoted(holder(model))
+                );
+                vec![(
+                    "InferenceServiceReady",
+                    Verdict::no("InferenceServiceNotFound", &message),
+                )]
+            }
+        };
+        let ready = Verdict::worst(verdicts.iter().map(|(_, verdict)| verdict.clone()));
+        let mut status = model["status"].clone();
+        if let Some(parent) = self.parent.filter(|_| ready.is_true()) {
+            publish(model, parent, &mut status);
+        }
+        let listed = ready.is_true().then_some(true);
+        let mut conditions = Conditions::default();
+        for (kind, verdict) in verdicts {
+            conditions.set(kind, verdict);
+        }
+        let ready = Verdict::worst(self.trouble.cloned().into_iter().chain([ready]));
+        conditions.set("Ready", ready);
+        conditions.write(&mut status, self.now);
+        status.set_some(
+            "observedGeneration",
+            model["metadata"]["generation"].clone(),
+        );
+        ModelPlan {
+            metadata,
+            status,
+            listed,
+        }
+    }
+
+    /// Ties a model to its parent, and gives it its memory if there is enough.
+    fn allocate(
+        &mut self,
+        model: &Value,
+        parent: &Value,
+        metadata: &mut Value,
+    ) -> [(&'static str, Verdict); 3] {
+        let needed = if is_allocated(model) {
+            self.used.clone()
+        } else {
+            self.used.plus(&memory(model))
+        };
+        let verdicts = judge(parent, &needed);
+        let [_, _, (_, fits)] = &verdicts;
+        let labels = metadata.at("labels");
+        labels.set(keys::PARENT, parent.name());
+        if fits.is_true() {
+            labels.set(keys::TRAINED_MODEL_ALLOCATED, parent.name());
+            self.used = needed;
+        }
+        let finalizer = Value::from(keys::TRAINED_MODEL_FINALIZER);
+        let finalizers = metadata.list("finalizers");
+        if !finalizers.contains(&finalizer) {
+            finalizers.push(finalizer);
+        }
+        verdicts
+    }
+}
+
+/// Gives a model its URLs, below those of its parent.
+fn publish(model: &Value, parent: &Value, status: &mut Value) {
+    let path = names::predict_path(model.name(), service::predictor(parent).protocol());
+    if let Some(url) = parent["status"]["url"].filled() {
+        status.set("url", format!("{url}{path}"));
+    }
+    if let Some(url) = parent["status"]["address"]["url"].filled() {
+        status.set("address", json!({"url": format!("{url}{path}")}));
+    }
+}
+
+fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
+    let name = quoted(parent.name());
+    let predictor = service::predictor(parent);
+    let limit = Quantity::of(&predictor.main_container()["resources"]["limits"]["memory"])
+        .unwrap_or_default();
+    let verdict = |holds: bool, reason, message: String| {
+        if holds {
+            Verdict::yes()
+        } else {
+            Verdict::no(reason, &message)
+        }
+    };
+    let ready = Verdict::ready(&parent["status"]).is_true();
+    let unready = format!("The InferenceService {name} is not ready; see its status");
+    let single = format!(
+        "The InferenceService {name} serves one model; remove its storage settings, or choose \
+         another"
+    );
+    let full = format!(
+        "The models need {needed} of memory, and the predictor of {name} has a limit of {limit}; \
+         raise it"
+    );
+    [
+        (
+            "InferenceServiceReady",
+            verdict(ready, "InferenceServiceNotReady", unready),
+        ),
+        (
+            "IsMMSPredictor",
+            verdict(predictor.is_multi_model(), "IsNotMMSPredictor", single),
+        ),
+        (
+            "MemoryResourceAvailable",
+            verdict(*needed <= limit, "MemoryResourceNotAvailable", full),
+        ),
+    ]
+}
+
+/// The parent's `models.json` after the plans, or `None` if it says the same already. Entries that
+/// belong to no model stay.
+pub fn listing(current: &str, models: &[Value], plans: &[ModelPlan]) -> Option<String> {
+    let parsed: Value = serde_json::from_str(current).unwrap_or_default();
+    let before: BTreeMap<&str, Value> = parsed
+        .items()
+        .iter()
+        .map(|entry| (entry["modelName"].text(), entry.clone()))
+        .collect();
+    let mut after = before.clone();
+    for (model, plan) in models.iter().zip(plans) {
+        let mut spec = only(&model["spec"]["model"], &["storageUri", "framework"]);
+        spec.set("memory", &memory(model));
+        match plan.listed {
+            Some(true) => drop(after.insert(
+                model.name(),
+                json!({"modelName": model.name(), "modelSpec": spec}),
+            )),
+            Some(false) => drop(after.remove(model.name())),
+            None => {}
+        }
+    }
+    (after != before).then(|| go::encode(&after.into_values().collect(), &ENTRY))
+}

@@ -1,0 +1,124 @@
+//! Reading and editing a container's environment, arguments and resources.
+
+use super::keys;
+use crate::{go::Quantity, json::Json};
+use serde_json::{Value, json};
+
+const GPU_RESOURCES: [&str; 4] = [
+    "nvidia.com/gpu",
+    "amd.com/gpu",
+    "intel.com/gpu",
+    "habana.ai/gaudi",
+];
+
+pub fn variable(name: &str, value: &str) -> Value {
+    let mut variable = json!({"name": name});
+    if !value.is_empty() {
+        variable.set("value", value);
+    }
+    variable
+}
+
+pub fn from_secret(name: &str, secret: &str, key: &str) -> Value {
+    json!({"name": name, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}})
+}
+
+pub trait Container {
+    /// The variable's literal value, which is empty if it comes from elsewhere.
+    fn env(&self, name: &str) -> Option<&str>;
+    /// Replaces the variable's value in place, or appends it.
+    fn set_env(&mut self, name: &str, value: &str);
+    /// Appends the variable unless it is there.
+    fn default_env(&mut self, name: &str, value: &str);
+    /// Whether any argument starts with the flag.
+    fn has_flag(&self, flag: &str) -> bool;
+    fn first_port(&self) -> Option<i64>;
+    fn has_nvidia_gpu(&self) -> bool;
+}
+
+impl Container for Value {
+    fn env(&self, name: &str) -> Option<&str> {
+        self["env"]
+            .named(name)
+            .map(|variable| variable["value"].text())
+    }
+
+    fn set_env(&mut self, name: &str, value: &str) {
+        match self.named_mut("env", name) {
+            Some(existing) => {
+                existing.unset("valueFrom");
+                existing.unset("value");
+                existing.extend_with(&variable(name, value));
+            }
+            None => self.list("env").push(variable(name, value)),
+        }
+    }
+
+    fn default_env(&mut self, name: &str, value: &str) {
+        self.add_named("env", variable(name, value));
+    }
+
+    fn has_flag(&self, flag: &str) -> bool {
+        self["args"]
+            .items()
+            .iter()
+            .any(|arg| arg.text().starts_with(flag))
+    }
+
+    fn first_port(&self) -> Option<i64> {
+        self["ports"][0]["containerPort"].as_i64()
+    }
+
+    fn has_nvidia_gpu(&self) -> bool {
+        let mut limits = self["resources"]["limits"].entries();
+        limits.any(|(name, _)| name == "nvidia.com/gpu" || name.starts_with("nvidia.com/mig"))
+    }
+}
+
+/// The names of the resources whose limit is below their request.
+pub fn starved(resources: &Value) -> Vec<String> {
+    let below = |(name, request): &(&str, &Value)| {
+        Quantity::of(&resources["limits"][name])
+            .zip(Quantity::of(request))
+            .is_some_and(|(limit, request)| limit < request)
+    };
+    resources["requests"]
+        .entries()
+        .filter(below)
+        .map(|(name, _)| name.to_owned())
+        .collect()
+}
+
+/// Lets what the user wrote win over what was inherited: a limit is raised to their request, a
+/// request capped at their limit.
+pub fn yield_to(own: &Value, resources: &mut Value) {
+    for name in starved(resources) {
+        match (&own["requests"][&name], &own["limits"][&name]) {
+            (request, Value::Null) if request.is_set() => {
+                resources.at("limits").set(&name, request.clone())
+            }
+            (Value::Null, limit) if limit.is_set() => {
+                resources.at("requests").set(&name, limit.clone())
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The resource names that count as GPUs: the usual ones, the config's and the annotation's.
+/// `None` if the annotation is not a JSON list of names.
+pub fn gpu_resources(configured: &[String], annotations: &Value) -> Option<Vec<String>> {
+    let mut names: Vec<String> = GPU_RESOURCES
+        .map(str::to_owned)
+        .into_iter()
+        .chain(configured.iter().cloned())
+        .collect();
+    if let Some(text) = annotations[keys::GPU_RESOURCE_TYPES].filled() {
+        let listed: Vec<String> = serde_json::from_str(text).ok()?;
+        if listed.is_empty() || listed.iter().any(String::is_empty) {
+            return None;
+        }
+        names.extend(listed);
+    }
+    Some(names)
+}

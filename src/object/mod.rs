@@ -1,0 +1,20 @@
+//! The words that the rest of the core is written in: kinds, keys, names, shapes and findings.
+
+pub mod container;
+pub mod findings;
+pub mod keys;
+pub mod kind;
+pub mod mode;
+pub mod names;
+pub mod obstacle;
+pub mod outline;
+pub mod path;
+pub mod schema;
+pub mod service;
+pub mod uri;
+
+pub use findings::{Finding, Findings, Severity};
+pub use kind::Kind;
+pub use mode::{Mode, Scaler, is_stopped};
+pub use obstacle::Obstacle;
+pub use path::FieldPath;

@@ -1,0 +1,77 @@
+//! How a workload is run and scaled, as its annotations say.
+
+use super::keys;
+use crate::json::Json;
+use serde_json::Value;
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Standard,
+    Knative,
+    ModelMesh,
+}
+
+impl Mode {
+    pub fn parse(text: &str) -> Option<Mode> {
+        match text {
+            "Standard" | "RawDeployment" => Some(Mode::Standard),
+            "Knative" | "Serverless" => Some(Mode::Knative),
+            "ModelMesh" => Some(Mode::ModelMesh),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Mode::Standard => "Standard",
+            Mode::Knative => "Knative",
+            Mode::ModelMesh => "ModelMesh",
+        }
+    }
+
+    pub fn annotated(object: &Value) -> Option<Mode> {
+        object
+            .annotation(keys::DEPLOYMENT_MODE)
+            .and_then(Mode::parse)
+    }
+
+    /// The mode that the object already runs in.
+    pub fn recorded(object: &Value) -> Option<Mode> {
+        Mode::parse(object["status"]["deploymentMode"].text())
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// Who scales a workload in Standard mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scaler {
+    Hpa,
+    Keda,
+    External,
+    None,
+}
+
+impl Scaler {
+    pub const CHOICES: &str = "hpa, keda, external or none";
+
+    /// From a map of annotations. An unknown class is returned as the error.
+    pub fn of(annotations: &Value) -> Result<Scaler, &str> {
+        match annotations[keys::AUTOSCALER_CLASS].as_str() {
+            Some("hpa") | None => Ok(Scaler::Hpa),
+            Some("keda") => Ok(Scaler::Keda),
+            Some("external") => Ok(Scaler::External),
+            Some("none") => Ok(Scaler::None),
+            Some(other) => Err(other),
+        }
+    }
+}
+
+pub fn is_stopped(annotations: &Value) -> bool {
+    annotations[keys::STOP].text().eq_ignore_ascii_case("true")
+}

@@ -1,0 +1,51 @@
+//! What keeps an object from being injected or rendered.
+
+use super::path::FieldPath;
+use crate::json::size::Excess;
+use std::fmt;
+
+/// Why an object cannot be injected or rendered as things stand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    /// A condition reason.
+    pub reason: &'static str,
+    pub path: FieldPath,
+    pub message: String,
+}
+
+impl Obstacle {
+    /// The reason for an obstacle that is usher's own ignorance and no fault of the object.
+    pub const UNKNOWN_FACT: &str = "ClusterUnreadable";
+
+    pub fn new(reason: &'static str, path: FieldPath, message: impl Into<String>) -> Obstacle {
+        Obstacle {
+            reason,
+            path,
+            message: message.into(),
+        }
+    }
+
+    pub fn at(self, path: FieldPath) -> Obstacle {
+        Obstacle { path, ..self }
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path, self.message)
+    }
+}
+
+/// The reason for an obstacle that is a limit of usher's.
+pub const TOO_LARGE: &str = "TooLarge";
+
+/// For the budget of rendering.
+impl From<Excess> for Obstacle {
+    fn from(excess: Excess) -> Obstacle {
+        let message = format!(
+            "would expand to {excess}, counting every pod, canary, annotation and template; make \
+             it smaller, or split it into several objects"
+        );
+        Obstacle::new(TOO_LARGE, FieldPath::new("spec"), message)
+    }
+}

@@ -1,0 +1,57 @@
+//! The way to a field, as messages spell it.
+
+use std::fmt::{self, Write};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldPath(String);
+
+impl FieldPath {
+    /// From a dotted path of plain field names.
+    pub fn new(path: &str) -> FieldPath {
+        FieldPath(path.to_owned())
+    }
+
+    pub fn annotation(key: &str) -> FieldPath {
+        FieldPath::new("metadata.annotations").field(key)
+    }
+
+    pub fn field(&self, key: &str) -> FieldPath {
+        let mut path = String::with_capacity(self.0.len() + key.len() + 2);
+        path.push_str(&self.0);
+        if (1..=320).contains(&key.len())
+            && key
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        {
+            if !path.is_empty() {
+                path.push('.');
+            }
+            path.push_str(key);
+        } else {
+            path.push('[');
+            path.extend(key.chars().take(320).flat_map(char::escape_debug));
+            path.push(']');
+        }
+        FieldPath(path)
+    }
+
+    pub fn index(&self, index: usize) -> FieldPath {
+        let mut path = self.0.clone();
+        let _ = write!(path, "[{index}]");
+        FieldPath(path)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for FieldPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.0.is_empty() {
+            "the object"
+        } else {
+            &self.0
+        })
+    }
+}

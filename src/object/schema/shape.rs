@@ -1,0 +1,210 @@
+//! A shape, and the check of a value against it.
+
+use crate::{
+    go::{Quantity, quantity::NotAQuantity},
+    json::Json,
+    object::{findings::Findings, path::FieldPath},
+    text::{nearest, quoted},
+};
+use serde_json::Value;
+use std::{collections::BTreeMap, sync::Arc};
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Any,
+    Bool,
+    Integer { min: i64, max: i64 },
+    Text,
+    Choice(&'static [&'static str]),
+    Quantity,
+    IntOrText,
+    List(Arc<Shape>),
+    Map(Arc<Shape>),
+    Object(Arc<BTreeMap<String, Field>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub shape: Shape,
+    pub required: bool,
+    pub default: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strictness {
+    /// Only what cannot be read at all. Behind an API server, the rest is its business.
+    Types,
+    /// Also unknown and missing fields, choices and ranges.
+    Schema,
+}
+
+/// The way to a value. It becomes a [`FieldPath`] only if there is something to say.
+enum Trail<'a> {
+    Root,
+    Field(&'a Trail<'a>, &'a str),
+    Index(&'a Trail<'a>, usize),
+}
+
+impl Trail<'_> {
+    fn path(&self) -> FieldPath {
+        match self {
+            Trail::Root => FieldPath::default(),
+            Trail::Field(parent, key) => parent.path().field(key),
+            Trail::Index(parent, index) => parent.path().index(*index),
+        }
+    }
+}
+
+fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "empty",
+        Value::Bool(_) => "a boolean",
+        Value::Number(number) if number.is_f64() => "a fraction",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "a map",
+    }
+}
+
+impl Shape {
+    pub fn check(&self, value: &Value, strictness: Strictness, out: &mut Findings) {
+        self.walk(value, &Trail::Root, strictness == Strictness::Schema, out);
+    }
+
+    /// Fills in the schema's defaults and drops nulls, as the API server does before it calls a
+    /// hook.
+    pub fn fill_defaults(&self, value: &mut Value) {
+        match (self, value) {
+            (Shape::List(item), Value::Array(items)) => {
+                items.iter_mut().for_each(|value| item.fill_defaults(value))
+            }
+            (Shape::Map(item), Value::Object(entries)) => {
+                entries.retain(|_, value| value.is_set());
+                entries
+                    .values_mut()
+                    .for_each(|value| item.fill_defaults(value));
+            }
+            (Shape::Object(fields), Value::Object(entries)) => {
+                entries.retain(|_, value| value.is_set());
+                for (key, field) in fields.iter() {
+                    match (entries.get_mut(key), &field.default) {
+                        (Some(value), _) => field.shape.fill_defaults(value),
+                        (None, Some(default)) => drop(entries.insert(key.clone(), default.clone())),
+                        (None, None) => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn walk(&self, value: &Value, at: &Trail<'_>, strict: bool, out: &mut Findings) {
+        match (self, value) {
+            (Shape::List(item), Value::Array(items)) => {
+                for (index, value) in items.iter().enumerate() {
+                    item.walk(value, &Trail::Index(at, index), strict, out);
+                }
+            }
+            (Shape::Map(item), Value::Object(_)) => {
+                for (key, value) in value.entries().filter(|(_, value)| value.is_set()) {
+                    item.walk(value, &Trail::Field(at, key), strict, out);
+                }
+            }
+            (Shape::Object(fields), Value::Object(_)) => {
+                walk_fields(fields, value, at, strict, out)
+            }
+            _ => {
+                if let Some(fault) = self.fault(value, strict) {
+                    out.deny(at.path(), fault);
+                }
+            }
+        }
+    }
+
+    /// Strings are not quoted unless the field is a choice or a quantity: the value may be a
+    /// credential.
+    fn fault(&self, value: &Value, strict: bool) -> Option<String> {
+        let wanted = match (self, value) {
+            (Shape::Any, _) | (Shape::Bool, Value::Bool(_)) => return None,
+            (Shape::Text | Shape::IntOrText, Value::String(_)) => return None,
+            (Shape::IntOrText, _) if value.is_i64() => return None,
+            (Shape::Choice(choices), Value::String(text)) => {
+                let fault = || format!("{} is not one of {}", quoted(text), choices.join(", "));
+                return (strict && !choices.contains(&text.as_str())).then(fault);
+            }
+            (Shape::Integer { min, max }, Value::Number(number)) if !number.is_f64() => {
+                let fits = number.as_i64().is_some_and(|n| {
+                    (*min..=*max).contains(&n) || (!strict && n.unsigned_abs() < 1 << 31)
+                });
+                return (!fits).then(|| format!("{number} is out of range; use {min} to {max}"));
+            }
+            (Shape::Quantity, Value::String(_) | Value::Number(_)) => {
+                let fault = || {
+                    format!(
+                        "{} {}",
+                        quoted(value.as_str().unwrap_or("the number")),
+                        NotAQuantity
+                    )
+                };
+                return Quantity::of(value).is_none().then(fault);
+            }
+            (Shape::Text | Shape::Choice(_), Value::Bool(_) | Value::Number(_)) => {
+                "a string; put it in quotes"
+            }
+            (Shape::Text | Shape::Choice(_), _) => "a string",
+            (Shape::Bool, _) => "true or false, without quotes",
+            (Shape::Integer { .. }, _) => "a whole number, without quotes",
+            (Shape::Quantity, _) => "a quantity, such as 500m or 2Gi",
+            (Shape::IntOrText, _) => "a whole number or a string",
+            (Shape::List(_), _) => "a list",
+            (Shape::Map(_) | Shape::Object(_), _) => "a map",
+        };
+        Some(format!("is {}, but must be {wanted}", type_of(value)))
+    }
+}
+
+fn walk_fields(
+    fields: &BTreeMap<String, Field>,
+    value: &Value,
+    at: &Trail<'_>,
+    strict: bool,
+    out: &mut Findings,
+) {
+    let mut meant = Vec::new();
+    for (key, entry) in value.entries() {
+        match fields.get(key) {
+            Some(field) if entry.is_set() => {
+                field.shape.walk(entry, &Trail::Field(at, key), strict, out)
+            }
+            None if strict => {
+                let holds = |(name, field): &(&String, &Field)| {
+                    value[name].is_set()
+                        && matches!(&field.shape, Shape::Object(inner) if inner.contains_key(key))
+                };
+                let home = fields.iter().find(holds).map(|(name, _)| name);
+                let guess =
+                    nearest(key, fields.keys().map(String::as_str)).filter(|_| home.is_none());
+                let hint = match (home, guess) {
+                    (Some(home), _) => format!("indent it to put it under {home}"),
+                    (None, Some(key)) => format!("did you mean {key}?"),
+                    (None, None) => "remove it, or check its indentation".to_owned(),
+                };
+                out.deny(
+                    at.path().field(key),
+                    format!("is not a known field; {hint}"),
+                );
+                meant.extend(guess);
+            }
+            _ => {}
+        }
+    }
+    if strict {
+        let missing = fields
+            .iter()
+            .filter(|(key, field)| field.required && value[key].is_null());
+        for (key, _) in missing.filter(|(key, _)| !meant.contains(&key.as_str())) {
+            out.deny(at.path().field(key), "is required; add it");
+        }
+    }
+}

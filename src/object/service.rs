@@ -1,0 +1,374 @@
+//! A view of an InferenceService: its mode, its components, and what implements each.
+
+use super::{container::Container, keys, mode::Mode, path::FieldPath};
+use crate::{go, json::Json};
+use serde_json::Value;
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Predictor,
+    Transformer,
+    Explainer,
+}
+
+impl Role {
+    pub const ALL: [Role; 3] = [Role::Predictor, Role::Transformer, Role::Explainer];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Role::Predictor => "predictor",
+            Role::Transformer => "transformer",
+            Role::Explainer => "explainer",
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// A framework key that predates `model`. The key is also its model format.
+pub struct Legacy {
+    pub key: &'static str,
+    pub default_protocol: Option<&'static str>,
+    /// Its `storage` spec is limited to the backends that KServe knows.
+    pub checks_storage: bool,
+    /// Its `runtimeVersion` must say `-gpu` exactly when it asks for one.
+    pub tags_gpu: bool,
+}
+
+const fn legacy(
+    key: &'static str,
+    default_protocol: Option<&'static str>,
+    checks_storage: bool,
+    tags_gpu: bool,
+) -> Legacy {
+    Legacy {
+        key,
+        default_protocol,
+        checks_storage,
+        tags_gpu,
+    }
+}
+
+pub const LEGACY: &[Legacy] = &[
+    legacy("xgboost", None, false, false),
+    legacy("pytorch", None, true, true),
+    legacy("triton", Some("v2"), false, false),
+    legacy("sklearn", None, false, false),
+    legacy("tensorflow", None, true, true),
+    legacy("onnx", Some("v2"), true, false),
+    legacy("pmml", None, true, false),
+    legacy("lightgbm", None, false, false),
+    legacy("paddle", None, false, false),
+    legacy("huggingface", Some("v2"), true, false),
+];
+
+/// The fields of `model`, a legacy key or `art` that are not a container's.
+pub const MODEL_FIELDS: &[&str] = &[
+    "confidential",
+    "config",
+    "modelFormat",
+    "protocolVersion",
+    "runtime",
+    "runtimeVersion",
+    "storage",
+    "storageUri",
+    "type",
+];
+
+/// The fields of a component, or of `workerSpec`, that are not a pod's. The legacy keys come on
+/// top.
+pub const COMPONENT_FIELDS: &[&str] = &[
+    "annotations",
+    "art",
+    "autoScaling",
+    "batcher",
+    "canaryTrafficPercent",
+    "containerConcurrency",
+    "deploymentStrategy",
+    "labels",
+    "logger",
+    "maxReplicas",
+    "minReplicas",
+    "model",
+    "name",
+    "pipelineParallelSize",
+    "scaleMetric",
+    "scaleMetricType",
+    "scaleTarget",
+    "storageContainerName",
+    "storageUris",
+    "tensorParallelSize",
+    "timeout",
+    "workerSpec",
+];
+
+/// The predictor, the transformer, the explainer, or a canary's predictor.
+#[derive(Clone, Copy)]
+pub struct Component<'a> {
+    pub role: Role,
+    pub spec: &'a Value,
+    /// Its index in `spec.canary`.
+    pub canary: Option<usize>,
+}
+
+pub fn component(service: &Value, role: Role) -> Option<Component<'_>> {
+    let spec = &service["spec"][role.as_str()];
+    (role == Role::Predictor || spec.is_set()).then_some(Component {
+        role,
+        spec,
+        canary: None,
+    })
+}
+
+pub fn predictor(service: &Value) -> Component<'_> {
+    Component {
+        role: Role::Predictor,
+        spec: &service["spec"]["predictor"],
+        canary: None,
+    }
+}
+
+pub fn components(service: &Value) -> impl Iterator<Item = Component<'_>> {
+    Role::ALL
+        .into_iter()
+        .filter_map(|role| component(service, role))
+}
+
+pub fn canaries(service: &Value) -> impl Iterator<Item = Component<'_>> {
+    let entries = service["spec"]["canary"].items().iter().enumerate();
+    entries.map(|(index, entry)| Component {
+        role: Role::Predictor,
+        spec: &entry["predictor"],
+        canary: Some(index),
+    })
+}
+
+/// The hosts that a service in Standard mode is reached at from outside, by its status.
+pub(crate) fn published_hosts(service: &Value) -> impl Iterator<Item = &str> {
+    let status = &service["status"];
+    let is_public = Mode::recorded(service) == Some(Mode::Standard)
+        && service.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
+    let holders = [status].into_iter().chain(
+        status["components"]
+            .entries()
+            .map(|(_, component)| component),
+    );
+    holders
+        .filter(move |_| is_public)
+        .filter_map(|holder| Some(holder["url"].text().split_once("://")?.1))
+}
+
+/// The component that requests reach first.
+pub fn entry(service: &Value) -> Component<'_> {
+    component(service, Role::Transformer).unwrap_or_else(|| predictor(service))
+}
+
+impl<'a> Component<'a> {
+    pub fn path(&self) -> FieldPath {
+        match self.canary {
+            Some(index) => FieldPath::new("spec.canary")
+                .index(index)
+                .field("predictor"),
+            None => FieldPath::new("spec").field(self.role.as_str()),
+        }
+    }
+
+    /// The name of its Deployment and Service.
+    pub fn workload_name(&self, service: &str) -> String {
+        match self.spec["name"].filled() {
+            Some(own) if self.role == Role::Predictor => format!("{service}-{own}-predictor"),
+            _ => format!("{service}-{}", self.role),
+        }
+    }
+
+    pub fn legacy_keys(&self) -> impl Iterator<Item = &'static Legacy> + use<'a> {
+        // This is asked often, and a predictor has fewer keys than there are to look up.
+        let is_legacy = |(key, _): (&str, &Value)| LEGACY.iter().any(|legacy| legacy.key == key);
+        let spec = self.spec;
+        let any = self.role == Role::Predictor && self.spec.entries().any(is_legacy);
+        (if any { LEGACY } else { &[] })
+            .iter()
+            .filter(move |legacy| spec[legacy.key].is_set())
+    }
+
+    /// The keys that describe a server in place of a container: legacy keys, `model` and `art`.
+    pub fn server_keys(&self) -> impl Iterator<Item = &'static str> + use<'a> {
+        let modern = match self.role {
+            Role::Predictor => Some("model"),
+            Role::Explainer => Some("art"),
+            Role::Transformer => None,
+        };
+        self.legacy_keys()
+            .map(|legacy| legacy.key)
+            .chain(modern.filter(|key| self.spec[key].is_set()))
+    }
+
+    /// Every key that claims to implement the component. A sound component has one.
+    pub fn implementations(&self) -> Vec<&'static str> {
+        let mut keys: Vec<_> = self.server_keys().collect();
+        let containers = self.spec["containers"].items();
+        let named = containers
+            .iter()
+            .filter(|container| container["name"] == keys::MODEL_CONTAINER)
+            .count();
+        let custom = match self.role {
+            Role::Predictor if named > 0 || !keys.is_empty() => named,
+            _ => containers.len().min(1),
+        };
+        keys.extend(std::iter::repeat_n("containers", custom));
+        keys
+    }
+
+    /// The value under its first server key, or null for a custom one.
+    pub fn server(&self) -> &'a Value {
+        self.server_keys()
+            .next()
+            .map_or(&Value::Null, |key| &self.spec[key])
+    }
+
+    /// The index of the custom container that serves requests.
+    pub fn custom_index(&self) -> Option<usize> {
+        let serves = |container: &Value| {
+            self.role != Role::Predictor || container["name"] == keys::MODEL_CONTAINER
+        };
+        self.spec["containers"].items().iter().position(serves)
+    }
+
+    /// The container that serves requests, as the user wrote it.
+    pub fn main_container(&self) -> &'a Value {
+        match (self.server(), self.custom_index()) {
+            (Value::Null, Some(index)) => &self.spec["containers"][index],
+            (server, _) => server,
+        }
+    }
+
+    pub fn storage_uri(&self) -> Option<&'a str> {
+        match self.server() {
+            Value::Null => self.main_container().env("STORAGE_URI"),
+            server if self.role == Role::Explainer => server["storageUri"].filled(),
+            server => server["storageUri"].as_str(),
+        }
+    }
+
+    pub fn storage_uri_path(&self) -> FieldPath {
+        match self.server_keys().next() {
+            Some(key) => self.path().field(key).field("storageUri"),
+            None => self
+                .path()
+                .field("containers")
+                .index(self.custom_index().unwrap_or(0))
+                .field("env"),
+        }
+    }
+
+    pub fn protocol(&self) -> &'a str {
+        if self.server().is_set() {
+            let default = self
+                .legacy_keys()
+                .next()
+                .and_then(|legacy| legacy.default_protocol);
+            return self.server()["protocolVersion"]
+                .as_str()
+                .or(default)
+                .unwrap_or("v1");
+        }
+        let containers = &self.spec["containers"];
+        let collocated = containers
+            .named(keys::TRANSFORMER_CONTAINER)
+            .filter(|_| self.role == Role::Predictor);
+        collocated
+            .unwrap_or(&containers[0])
+            .env("PROTOCOL")
+            .unwrap_or("v1")
+    }
+
+    /// Whether this predictor takes its models from TrainedModels.
+    pub fn is_multi_model(&self) -> bool {
+        if let Some(first) = self.spec["containers"].get(0) {
+            return first.env("MULTI_MODEL_SERVER") == Some("true");
+        }
+        let loads_by_id = self.spec["huggingface"].is_set()
+            || self.spec["model"]["modelFormat"]["name"] == "huggingface";
+        !loads_by_id
+            && self.storage_uri().is_none()
+            && self.server()["storage"].is_null()
+            && self.spec["storageUris"].items().is_empty()
+    }
+
+    /// Everything in it that is a container, with the way to it from the component.
+    pub fn containers(&self) -> impl Iterator<Item = (Place, &'a Value)> + use<'a> {
+        let spec = self.spec;
+        let servers = self.server_keys().map(move |key| {
+            (
+                Place {
+                    in_worker: false,
+                    key,
+                    index: None,
+                },
+                &spec[key],
+            )
+        });
+        let listed = [(false, spec), (true, &spec["workerSpec"])]
+            .into_iter()
+            .flat_map(|(in_worker, pod)| {
+                ["containers", "initContainers"]
+                    .into_iter()
+                    .flat_map(move |key| {
+                        let items = pod[key].items().iter().enumerate();
+                        items.map(move |(index, container)| {
+                            (
+                                Place {
+                                    in_worker,
+                                    key,
+                                    index: Some(index),
+                                },
+                                container,
+                            )
+                        })
+                    })
+            });
+        servers.chain(listed)
+    }
+
+    pub fn path_to(&self, place: Place) -> FieldPath {
+        let pod = if place.in_worker {
+            self.path().field("workerSpec")
+        } else {
+            self.path()
+        };
+        let path = pod.field(place.key);
+        place
+            .index
+            .map_or_else(|| path.clone(), |index| path.index(index))
+    }
+}
+
+/// Where a container is within its component.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub in_worker: bool,
+    pub key: &'static str,
+    pub index: Option<usize>,
+}
+
+/// Rewrites a predictor's one legacy key as `model`, and returns the key.
+pub fn modernize(predictor: &mut Value) -> Option<&'static str> {
+    let mut present = LEGACY
+        .iter()
+        .filter(|legacy| predictor[legacy.key].is_set());
+    let (Some(legacy), None) = (present.next(), present.next()) else {
+        return None;
+    };
+    let mut model = go::normalized(predictor.unset(legacy.key)?);
+    model.set("modelFormat", serde_json::json!({"name": legacy.key}));
+    if let Some(protocol) = legacy.default_protocol {
+        model.set_default("protocolVersion", protocol);
+    }
+    predictor.set("model", model);
+    Some(legacy.key)
+}

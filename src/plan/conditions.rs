@@ -1,0 +1,145 @@
+//! Conditions in Knative's form, which KServe's kinds use.
+
+use crate::{json::Json, object::Obstacle};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+const LONGEST_MESSAGE: usize = 2000;
+
+/// The conditions that `Ready` is made of. Any other is marked as informational.
+const ESSENTIAL: &[&str] = &[
+    "ConfigurationsReady",
+    "InferenceServiceReady",
+    "IngressReady",
+    "IsMMSPredictor",
+    "MemoryResourceAvailable",
+    "PredictorReady",
+    "Ready",
+];
+
+/// From worst to best.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    False,
+    #[default]
+    Unknown,
+    True,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Verdict {
+    pub state: State,
+    pub reason: String,
+    pub message: String,
+}
+
+impl Verdict {
+    pub fn new(state: State, reason: &str, message: &str) -> Verdict {
+        Verdict {
+            state,
+            reason: reason.to_owned(),
+            message: message.chars().take(LONGEST_MESSAGE).collect(),
+        }
+    }
+
+    pub fn yes() -> Verdict {
+        Verdict::new(State::True, "", "")
+    }
+
+    pub fn no(reason: &str, message: &str) -> Verdict {
+        Verdict::new(State::False, reason, message)
+    }
+
+    pub fn waiting(reason: &str, message: &str) -> Verdict {
+        Verdict::new(State::Unknown, reason, message)
+    }
+
+    pub fn stopped() -> Verdict {
+        Verdict::no(
+            "Stopped",
+            "Stopped by the annotation serving.kserve.io/stop; remove it to resume",
+        )
+    }
+
+    /// The condition of this type in an object's status.
+    pub fn find(status: &Value, kind: &str) -> Option<Verdict> {
+        status["conditions"]
+            .items()
+            .iter()
+            .find(|condition| condition["type"] == kind)
+            .map(Verdict::read)
+    }
+
+    pub fn read(condition: &Value) -> Verdict {
+        let state = match condition["status"].text() {
+            "True" => State::True,
+            "False" => State::False,
+            _ => State::Unknown,
+        };
+        Verdict::new(
+            state,
+            condition["reason"].text(),
+            condition["message"].text(),
+        )
+    }
+
+    pub fn ready(status: &Value) -> Verdict {
+        Verdict::find(status, "Ready").unwrap_or_default()
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.state == State::True
+    }
+
+    /// The first of the worst, or true if there is none.
+    pub fn worst(verdicts: impl IntoIterator<Item = Verdict>) -> Verdict {
+        verdicts
+            .into_iter()
+            .min_by_key(|verdict| verdict.state)
+            .unwrap_or_else(Verdict::yes)
+    }
+}
+
+impl From<&Obstacle> for Verdict {
+    fn from(obstacle: &Obstacle) -> Verdict {
+        Verdict::no(obstacle.reason, &obstacle.to_string())
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Conditions(BTreeMap<String, Verdict>);
+
+impl Conditions {
+    pub fn set(&mut self, kind: &str, verdict: Verdict) {
+        self.0.insert(kind.to_owned(), verdict);
+    }
+
+    pub fn get(&self, kind: &str) -> Verdict {
+        self.0.get(kind).cloned().unwrap_or_default()
+    }
+
+    /// Replaces the status's conditions. One whose state is unchanged keeps its time.
+    pub fn write(&self, status: &mut Value, now: &str) {
+        let written = self.0.iter().map(|(kind, verdict)| {
+            let state = format!("{:?}", verdict.state);
+            let before = status["conditions"]
+                .items()
+                .iter()
+                .find(|old| old["type"] == *kind && old["status"] == state);
+            let since = before
+                .and_then(|old| old["lastTransitionTime"].filled())
+                .unwrap_or(now);
+            let mut condition = json!({"type": kind, "status": state, "lastTransitionTime": since});
+            for (key, text) in [("reason", &verdict.reason), ("message", &verdict.message)] {
+                condition.set_some(key, Some(text.as_str()).filter(|text| !text.is_empty()));
+            }
+            condition.set_some(
+                "severity",
+                (!ESSENTIAL.contains(&kind.as_str())).then_some("Info"),
+            );
+            condition
+        });
+        let written: Value = written.collect();
+        status.set("conditions", written);
+    }
+}

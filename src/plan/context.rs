@@ -1,0 +1,9 @@
+//! What planning knows besides the object and its children.
+
+use crate::{config::Config, facts::Facts};
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub config: &'a Config,
+    pub facts: &'a dyn Facts,
+}

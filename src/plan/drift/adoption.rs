@@ -1,0 +1,74 @@
+//! Whose an object is, and whether it may be taken.
+
+use crate::{
+    json::Json,
+    object::{Kind, keys},
+};
+use serde_json::Value;
+
+pub fn controller_of(object: &Value) -> Option<&Value> {
+    object["metadata"]["ownerReferences"]
+        .items()
+        .iter()
+        .find(|reference| reference["controller"] == true)
+}
+
+/// Whether an object is one that ModelMesh mode makes.
+pub fn is_of_mesh(object: &Value) -> bool {
+    match controller_of(object).and_then(Kind::of) {
+        Some(Kind::ServingRuntime | Kind::ClusterServingRuntime) => true,
+        Some(Kind::InferenceService | Kind::InferenceGraph) => false,
+        _ => {
+            object.label(keys::MANAGED_BY) == Some(keys::MESH_CONTROLLER)
+                && object.label(keys::MESH_SERVICE).is_some()
+        }
+    }
+}
+
+/// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was
+/// evidently made for it.
+pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
+    let owner = &wanted["metadata"]["ownerReferences"][0];
+    // A child of the mesh changes hands when a namespace's runtime hides the cluster's.
+    if is_of_mesh(wanted) && is_of_mesh(live) {
+        return true;
+    }
+    if let Some(current) = controller_of(live) {
+        return current["kind"] == owner["kind"] && current["name"] == owner["name"];
+    }
+    // The mesh's children are known by their labels alone, and in namespace scope its Service has
+    // no owner to compare.
+    if is_of_mesh(wanted) || owner.is_null() {
+        return false;
+    }
+    let label = if owner["kind"] == Kind::InferenceGraph.name() {
+        keys::GRAPH
+    } else {
+        keys::SERVICE
+    };
+    let labelled = [&live["metadata"], &live["spec"]["template"]["metadata"]]
+        .iter()
+        .any(|metadata| metadata["labels"][label] == owner["name"]);
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
+    targets(&wanted["spec"], "", &mut ours);
+    targets(&live["spec"], "", &mut theirs);
+    labelled || ours.iter().any(|target| theirs.contains(target))
+}
+
+/// What a child that carries no label sends its traffic or its metrics to.
+fn targets<'a>(value: &'a Value, parent: &str, found: &mut Vec<&'a Value>) {
+    value
+        .items()
+        .iter()
+        .for_each(|item| targets(item, parent, found));
+    for (key, field) in value.entries() {
+        match (parent, key) {
+            ("service" | "backendRefs", "name")
+            | ("set", "Host")
+            | ("", "externalName")
+            | ("include", "metric_names") => found.push(field),
+            _ => targets(field, key, found),
+        }
+    }
+}

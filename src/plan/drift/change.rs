@@ -1,0 +1,71 @@
+//! What a live child should become.
+
+use super::{
+    adoption::controller_of,
+    knative,
+    merge::{Defaults, Merge},
+    ownership::Owners,
+};
+use crate::{json::Json, object::Kind};
+use serde_json::{Map, Value};
+use std::borrow::Cow;
+
+/// The live object with the wanted state merged in, or `None` if there is nothing to write.
+pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
+    let owners = Owners::of(live, wanted);
+    let revision = knative::Revision::new(&wanted["spec"]["template"]["spec"]);
+    let merge = Merge {
+        kind,
+        revision: &revision,
+        defaults: Defaults::Keep,
+    };
+    let merged_spec = |merge: Merge<'_>| {
+        merge.value(
+            "spec",
+            &live["spec"],
+            &wanted["spec"],
+            &owners.field("spec"),
+        )
+    };
+    let mut spec = merged_spec(merge);
+    if kind == Kind::KnativeService && spec["template"] != live["spec"]["template"] {
+        spec = merged_spec(Merge {
+            defaults: Defaults::Drop,
+            ..merge
+        });
+    }
+    let mut result = Cow::Borrowed(live);
+    if spec != live["spec"] {
+        result.to_mut().set("spec", spec);
+    }
+    let metadata = owners.field("metadata");
+    let none = Value::Object(Map::new());
+    for key in ["labels", "annotations"] {
+        let before = &live["metadata"][key];
+        let marks = Some(&wanted["metadata"][key]).filter(|marks| marks.is_object());
+        match merge.value(key, before, marks.unwrap_or(&none), &metadata.field(key)) {
+            after if after.entries().eq(before.entries()) => {}
+            after if after == none => drop(result.to_mut().at("metadata").unset(key)),
+            after => result.to_mut().at("metadata").set(key, after),
+        }
+    }
+    let owner = &wanted["metadata"]["ownerReferences"][0];
+    if controller_of(live).map_or(owner.is_set(), |current| current["uid"] != owner["uid"]) {
+        let references = result.to_mut().at("metadata").list("ownerReferences");
+        references.retain(|reference| {
+            reference["controller"] != true && reference["uid"] != owner["uid"]
+        });
+        references.extend(Some(owner.clone()).filter(Json::is_set));
+    }
+    if let Cow::Owned(result) = result {
+        Some(result)
+    } else {
+        None
+    }
+}
+
+/// Whether going from one version of a child to the other replaces its pods.
+pub fn restarts_pods(kind: Kind, before: &Value, after: &Value) -> bool {
+    matches!(kind, Kind::Deployment | Kind::KnativeService)
+        && before["spec"]["template"] != after["spec"]["template"]
+}

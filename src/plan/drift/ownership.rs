@@ -1,0 +1,278 @@
+//! Who set which field of a live object, read from its `managedFields`.
+
+use crate::json::Json;
+use serde_json::{Map, Value, json};
+use std::collections::HashMap;
+
+pub const FIELD_MANAGER: &str = "usher";
+/// KServe's field manager, and that of every other operator that was made with Kubebuilder.
+const COMMON_NAME: &str = "manager";
+
+fn is_ushers(entry: &Value) -> bool {
+    entry["subresource"].is_null() && entry["manager"] == FIELD_MANAGER
+}
+
+/// The name is no proof. KServe made the object, or set something that usher wants too.
+fn is_kserves(entry: &Value, live: &Value, wanted: &Value) -> bool {
+    if entry["manager"] != COMMON_NAME
+        || entry["subresource"].is_set()
+        || entry["operation"] == "Apply"
+    {
+        return false;
+    }
+    let fields = &entry["fieldsV1"];
+    fields["f:metadata"]["f:ownerReferences"].is_set()
+        || (fields["f:spec"].is_set()
+            && (!is_claimed(live) || overlaps(&fields["f:spec"], &wanted["spec"])))
+}
+
+fn entries(object: &Value) -> &[Value] {
+    object["metadata"]["managedFields"].items()
+}
+
+fn is_claimed(live: &Value) -> bool {
+    entries(live).iter().any(is_ushers)
+}
+
+/// Whether KServe has written since usher did. Its fields are told from a namesake's only while
+/// they are still wanted, so they must be claimed before the next edit.
+pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
+    is_claimed(live)
+        && entries(live)
+            .iter()
+            .any(|entry| is_kserves(entry, live, wanted))
+}
+
+/// Whether the replica count is the choice of a person, or of a tool that is no autoscaler of the
+/// service's.
+pub fn is_scaled_by_hand(deployment: &Value) -> bool {
+    let is_foreign = |entry: &Value| {
+        !is_ushers(entry)
+            && !is_kserves(entry, deployment, &Value::Null)
+            && !entry["manager"].text().starts_with("keda")
+    };
+    entries(deployment)
+        .iter()
+        .any(|entry| entry["fieldsV1"]["f:spec"]["f:replicas"].is_set() && is_foreign(entry))
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Grain {
+    /// The field sets tell.
+    #[default]
+    Unknown,
+    /// Inside a value that is only ever replaced as a whole.
+    Atomic,
+    /// Each key has its own owners, or none.
+    ByKey,
+}
+
+/// The parts of each manager's field set at one place in the object.
+#[derive(Default)]
+pub struct Owners<'a> {
+    ours: Vec<&'a Value>,
+    theirs: Vec<&'a Value>,
+    grain: Grain,
+}
+
+impl<'a> Owners<'a> {
+    pub fn of(live: &'a Value, wanted: &Value) -> Owners<'a> {
+        let mut owners = Owners::default();
+        for entry in entries(live) {
+            let is_ours = is_ushers(entry) || is_kserves(entry, live, wanted);
+            if is_ours {
+                &mut owners.ours
+            } else {
+                &mut owners.theirs
+            }
+            .push(&entry["fieldsV1"]);
+        }
+        owners
+    }
+
+    pub fn whole() -> Owners<'a> {
+        Owners {
+            grain: Grain::Atomic,
+            ..Owners::default()
+        }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &'a Value> {
+        self.ours.iter().chain(&self.theirs).copied()
+    }
+
+    pub fn field(&self, key: &str) -> Owners<'a> {
+        if self.is_atomic() {
+            return Owners::whole();
+        }
+        let name = format!("f:{key}");
+        let below = |sets: &[&'a Value]| sets.iter().filter_map(|set| set.get(&name)).collect();
+        // When a manager's last key goes, the API server leaves it an empty set, just as for an
+        // atomic value.
+        let grain = if ["metadata", "labels", "annotations"].contains(&key) {
+            Grain::ByKey
+        } else {
+            Grain::Unknown
+        };
+        Owners {
+            ours: below(&self.ours),
+            theirs: below(&self.theirs),
+            grain,
+        }
+    }
+
+    /// Someone owns this place, and nobody a part of it.
+    fn is_atomic(&self) -> bool {
+        match self.grain {
+            Grain::Unknown => {
+                self.all().next().is_some() && self.all().all(|set| set.entries().next().is_none())
+            }
+            known => known == Grain::Atomic,
+        }
+    }
+
+    /// The fields that identify this list's items, unless it is owned as a whole.
+    pub fn list_keys(&self) -> Option<ListKeys> {
+        self.all().find_map(ListKeys::of)
+    }
+
+    /// The owners of each item of this list.
+    pub fn items(&self, keys: &ListKeys) -> HashMap<Identity, Owners<'a>> {
+        let mut items: HashMap<Identity, Owners<'a>> = HashMap::new();
+        let members = |set: &&'a Value| {
+            set.entries()
+                .filter_map(|(member, below)| Some((keys.of_member(member)?, below)))
+        };
+        for (identity, below) in self.ours.iter().flat_map(members) {
+            items.entry(identity).or_default().ours.push(below);
+        }
+        for (identity, below) in self.theirs.iter().flat_map(members) {
+            items.entry(identity).or_default().theirs.push(below);
+        }
+        items
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.grain == Grain::Atomic || !self.ours.is_empty()
+    }
+
+    pub fn is_theirs(&self) -> bool {
+        !self.theirs.is_empty()
+    }
+
+    /// Whether something inside this place may be another writer's.
+    pub fn is_shared(&self) -> bool {
+        self.grain == Grain::ByKey
+            || self
+                .theirs
+                .iter()
+                .any(|set| set.entries().any(|(key, _)| key != "."))
+    }
+}
+
+/// The names of the fields that tell a list's items apart.
+pub struct ListKeys(Vec<String>);
+
+/// One item's values for those fields.
+pub type Identity = Vec<Value>;
+
+fn item_key(member: &str) -> Option<Map<String, Value>> {
+    serde_json::from_str(member.strip_prefix("k:")?).ok()
+}
+
+impl ListKeys {
+    fn of(set: &Value) -> Option<ListKeys> {
+        let key = set.entries().find_map(|(member, _)| item_key(member))?;
+        Some(ListKeys(key.into_iter().map(|(field, _)| field).collect()))
+    }
+
+    pub fn identify(&self, item: &Value) -> Identity {
+        let value = |key: &String| match &item[key] {
+            Value::Null if key == "protocol" => "TCP".into(),
+            value => value.clone(),
+        };
+        self.0.iter().map(value).collect()
+    }
+
+    fn of_member(&self, member: &str) -> Option<Identity> {
+        Some(self.identify(&item_key(member)?.into()))
+    }
+}
+
+/// The members of a field set that name a part of a value: each with the set below it, and that
+/// part.
+fn parts<'a>(set: &'a Value, value: &'a Value) -> Vec<(&'a str, &'a Value, &'a Value)> {
+    let keys = ListKeys::of(set);
+    let items: HashMap<Identity, &Value> = keys
+        .iter()
+        .flat_map(|keys| {
+            value
+                .items()
+                .iter()
+                .rev()
+                .map(|item| (keys.identify(item), item))
+        })
+        .collect();
+    let part = |member: &str| match member.strip_prefix("f:") {
+        Some(field) => value.get(field),
+        None => items.get(&keys.as_ref()?.of_member(member)?).copied(),
+    };
+    set.entries()
+        .filter_map(|(member, below)| Some((member, below, part(member)?)))
+        .collect()
+}
+
+/// Whether a field set holds any field of a value.
+fn overlaps(set: &Value, value: &Value) -> bool {
+    parts(set, value)
+        .into_iter()
+        .any(|(_, below, part)| match below.entries().next() {
+            Some(_) => overlaps(below, part),
+            None => !part.is_object(),
+        })
+}
+
+/// Makes usher a manager of every wanted field of an object that is about to be written, and of all
+/// that was KServe's. The API server credits a writer only with what it changes, which would leave
+/// an adopted child's fields unprunable.
+pub fn claim(object: &mut Value, wanted: &Value) {
+    if entries(object).is_empty() {
+        return;
+    }
+    let mut fields = json!({});
+    let mut all = Vec::new();
+    for entry in entries(object) {
+        if is_ushers(entry) || is_kserves(entry, object, wanted) {
+            unite(&mut fields, &entry["fieldsV1"]);
+        } else {
+            unite_within(&mut fields, &entry["fieldsV1"], wanted);
+            all.push(entry.clone());
+        }
+    }
+    let mut ours = json!({
+        "manager": FIELD_MANAGER,
+        "operation": "Update",
+        "apiVersion": wanted["apiVersion"],
+        "fieldsType": "FieldsV1",
+    });
+    ours.set("fieldsV1", fields);
+    all.push(ours);
+    object.at("metadata").set("managedFields", all);
+}
+
+/// Adds a field set to another.
+fn unite(into: &mut Value, set: &Value) {
+    for (member, below) in set.entries() {
+        into.set_default(member, json!({}));
+        unite(into.at(member), below);
+    }
+}
+
+/// Adds only what lies within a value.
+fn unite_within(into: &mut Value, set: &Value, within: &Value) {
+    into.set_some(".", set["."].clone());
+    for (member, below, part) in parts(set, within) {
+        into.set_default(member, json!({}));
+        unite_within(into.at(member), below, part);
+    }
+}

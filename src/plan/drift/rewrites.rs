@@ -1,0 +1,90 @@
+//! Differences that writing did not remove, because the API server or another tool's hook puts them
+//! back.
+//!
+//! Such a hook may stamp the pod template each time, so that every further write would restart the
+//! pods. They are kept in the owner's status, so that a restart of usher does not write again
+//! either.
+
+use super::change::changed;
+use crate::{
+    json::Json,
+    object::{Kind, names},
+    plan::observed::Observed,
+};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
+
+/// In `status.annotations`, before a child's resource and name.
+const PREFIX: &str = "kserve-usher/rewritten/";
+
+/// The fingerprint of the last such difference of each child.
+#[derive(Default, PartialEq)]
+pub struct Rewrites(BTreeMap<String, String>);
+
+fn key(kind: Kind, name: &str) -> String {
+    format!("{PREFIX}{}/{name}", kind.resource())
+}
+
+/// Identifies what a write would change: each place, with its value before and after. What others
+/// do to the rest of the child leaves it the same.
+fn fingerprint(live: &Value, changed: &Value) -> String {
+    let both_ways = [
+        json_patch::diff(live, changed),
+        json_patch::diff(changed, live),
+    ];
+    names::short_hash(
+        &Sha256::digest(serde_json::to_vec(&both_ways).unwrap_or_default()),
+        8,
+    )
+}
+
+impl Rewrites {
+    /// Adds those that a status holds.
+    pub fn recall(&mut self, status: &Value) {
+        for (key, fingerprint) in status["annotations"]
+            .entries()
+            .filter(|(key, _)| key.starts_with(PREFIX))
+        {
+            self.0
+                .entry(key.to_owned())
+                .or_insert_with(|| fingerprint.text().to_owned());
+        }
+    }
+
+    /// The child as it should be written, unless there is no need or no use.
+    pub fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
+        let changed = changed(kind, live, wanted)?;
+        let is_futile = self
+            .0
+            .get(&key(kind, wanted.name()))
+            .is_some_and(|known| *known == fingerprint(live, &changed));
+        (!is_futile).then_some(changed)
+    }
+
+    /// Learns from the answer to a write.
+    pub fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value) {
+        let key = key(kind, wanted.name());
+        match changed(kind, stored, wanted) {
+            Some(changed) => self.0.insert(key, fingerprint(stored, &changed)),
+            None => self.0.remove(&key),
+        };
+    }
+
+    /// Forgets the children that are gone, and writes the rest into a status.
+    pub fn store(&mut self, status: &mut Value, observed: &Observed) {
+        self.0.retain(|known, _| {
+            observed
+                .children
+                .keys()
+                .any(|(kind, name)| key(*kind, name) == *known)
+        });
+        let before = status.unset("annotations").unwrap_or_default();
+        for (key, value) in before.entries().filter(|(key, _)| !key.starts_with(PREFIX)) {
+            status.at("annotations").set(key, value.clone());
+        }
+        for (key, fingerprint) in &self.0 {
+            status.at("annotations").set(key, fingerprint.as_str());
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! What every kind's planning is made of: the plan, what was observed, conditions, and drift.
+//!
+//! A plan is a function of the object, the config, the facts and the children as last seen. The
+//! controller applies it and plans again until nothing is left to write, so a route that waits for
+//! a workload needs no state of its own.
+
+pub mod conditions;
+pub mod context;
+pub mod drift;
+pub mod event;
+pub mod new_child;
+pub mod observed;
+pub mod readiness;
+pub mod references;
+pub mod wanted;
+
+pub use conditions::{Conditions, State, Verdict};
+pub use context::Context;
+pub use event::Event;
+pub use new_child::{ChildId, child, marks, missing_api};
+pub use observed::Observed;
+pub use wanted::{ConfigMap, Plan};

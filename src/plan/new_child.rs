@@ -1,0 +1,53 @@
+//! What every child starts from.
+
+use super::{conditions::Verdict, event::KNATIVE_MISSING};
+use crate::{json::Json, object::Kind};
+use serde_json::{Value, json};
+
+/// A child's kind and name. It lives in its owner's namespace.
+pub type ChildId = (Kind, String);
+
+pub fn missing_api(kind: Kind) -> Verdict {
+    if kind == Kind::KnativeService {
+        let message = "Knative Serving is not installed; install it, or create this object anew \
+                       with the annotation serving.kserve.io/deploymentMode: Standard";
+        return Verdict::no(KNATIVE_MISSING, message);
+    }
+    Verdict::no(
+        "APINotInstalled",
+        &format!(
+            "The {kind} cannot be made, since {} is not served; install {}",
+            kind.resource(),
+            kind.provider()
+        ),
+    )
+}
+
+/// A child with its owner and no spec yet. Empty labels and annotations are left out.
+pub fn child(kind: Kind, name: &str, owner: &Value, labels: &Value, annotations: &Value) -> Value {
+    let mut metadata = json!({"name": name, "namespace": owner.namespace()});
+    metadata.set("ownerReferences", [owner_reference(owner)]);
+    marks(&mut metadata, labels, annotations);
+    let mut child = json!({"apiVersion": kind.api_version(), "kind": kind.name()});
+    child.set("metadata", metadata);
+    child
+}
+
+pub fn marks(metadata: &mut Value, labels: &Value, annotations: &Value) {
+    for (key, map) in [("labels", labels), ("annotations", annotations)] {
+        if map.entries().next().is_some() {
+            metadata.set(key, map.clone());
+        }
+    }
+}
+
+pub fn owner_reference(owner: &Value) -> Value {
+    json!({
+        "apiVersion": owner["apiVersion"],
+        "kind": owner["kind"],
+        "name": owner.name(),
+        "uid": owner["metadata"]["uid"],
+        "controller": true,
+        "blockOwnerDeletion": true,
+    })
+}

@@ -1,0 +1,54 @@
+//! An object's children and pods, as last seen.
+
+use super::{conditions::Verdict, new_child::ChildId, references};
+use crate::object::Kind;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// What exists of an object's making.
+#[derive(Debug, Default)]
+pub struct Observed {
+    pub children: BTreeMap<ChildId, Value>,
+    /// The service's pods, or `None` if they cannot be read.
+    pub pods: Option<Vec<Value>>,
+    /// The children that could not be written, and why. A verdict that is true is a setback: a
+    /// passing fault of the cluster's, which makes nothing unready.
+    pub failures: BTreeMap<ChildId, Verdict>,
+    /// In RFC 3339.
+    pub now: String,
+}
+
+impl Observed {
+    /// The reason for a failure to delete a child that is no longer wanted.
+    pub const NOT_DELETED: &str = "ChildNotDeleted";
+
+    /// Why a child cannot be as wanted, if that is more than a setback.
+    pub fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
+        self.failures
+            .get(&(kind, name.to_owned()))
+            .filter(|failure| !failure.is_true())
+    }
+
+    pub(super) fn is_set_back(&self) -> bool {
+        self.failures.values().any(Verdict::is_true)
+    }
+
+    /// A fault that belongs in `Ready`, but does not decide it.
+    pub fn remark(&self) -> Option<&Verdict> {
+        self.failures
+            .values()
+            .find(|failure| failure.is_true() || failure.reason == Observed::NOT_DELETED)
+    }
+
+    /// Whether a child names a sibling that could not be made. Whatever has that name may be a
+    /// stranger's.
+    pub(crate) fn is_astray(&self, kind: Kind, child: &Value) -> bool {
+        let is_missing =
+            |id: &ChildId| self.failures.contains_key(id) && !self.children.contains_key(id);
+        !self.failures.is_empty() && references::targets(kind, child).iter().any(is_missing)
+    }
+
+    pub fn get(&self, kind: Kind, name: &str) -> Option<&Value> {
+        self.children.get(&(kind, name.to_owned()))
+    }
+}

@@ -1,0 +1,179 @@
+//! What should exist for an object, and so what should go.
+
+use super::{
+    conditions::{Conditions, State, Verdict},
+    context::Context,
+    drift,
+    event::Event,
+    new_child::{ChildId, missing_api},
+    observed::Observed,
+    references,
+};
+use crate::{
+    json::Json,
+    object::{Kind, Obstacle},
+};
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+/// A ConfigMap is written by name and never pruned, since the role allows no watch on them.
+#[derive(Debug)]
+pub struct ConfigMap {
+    pub object: Value,
+    /// Only its existence is wanted: the TrainedModels decide its data.
+    pub create_only: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub children: Vec<(Kind, Value)>,
+    /// Children to leave as they are. Any other that is owned and not wanted is pruned.
+    pub held: Vec<ChildId>,
+    pub config_maps: Vec<ConfigMap>,
+    pub status: Value,
+    pub events: Vec<Event>,
+    /// What keeps the object from being rendered.
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Plan {
+    /// Adds children, and returns the reason why one of them cannot exist, if there is one.
+    pub fn want(
+        &mut self,
+        children: Vec<(Kind, Value)>,
+        observed: &Observed,
+        cx: Context<'_>,
+    ) -> Option<Verdict> {
+        let mut failure = None;
+        for (kind, child) in children {
+            if cx.facts.catalog().lacks(kind) {
+                failure.get_or_insert_with(|| missing_api(kind));
+                continue;
+            }
+            failure = failure.or_else(|| observed.failure(kind, child.name()).cloned());
+            if !observed.is_astray(kind, &child) {
+                self.children.push((kind, child));
+            }
+        }
+        failure
+    }
+
+    /// For an object that is too large to read. Whatever runs for it stays as it is.
+    pub fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
+        let mut plan = Plan {
+            status: object["status"].clone(),
+            ..Plan::default()
+        };
+        let mut conditions = Conditions::default();
+        for condition in object["status"]["conditions"].items() {
+            conditions.set(condition["type"].text(), Verdict::read(condition));
+        }
+        let state = if conditions.get("Ready").is_true() {
+            State::True
+        } else {
+            State::False
+        };
+        conditions.set(
+            "Ready",
+            Verdict {
+                state,
+                ..Verdict::from(&obstacle)
+            },
+        );
+        conditions.write(&mut plan.status, &observed.now);
+        plan.obstacle = Some(obstacle);
+        plan.hold_all(observed);
+        plan
+    }
+
+    /// Says that the status is this generation's. After a setback it is not: the edit has yet to
+    /// reach the children.
+    pub fn acknowledge(&mut self, object: &Value, observed: &Observed) {
+        if !observed.is_set_back() {
+            self.status.set_some(
+                "observedGeneration",
+                object["metadata"]["generation"].clone(),
+            );
+        }
+    }
+
+    pub fn hold_all(&mut self, observed: &Observed) {
+        self.held.extend(observed.children.keys().cloned());
+    }
+
+    /// Each child after those that it names.
+    pub(crate) fn in_writing_order(&self) -> Vec<&(Kind, Value)> {
+        let mut all: Vec<_> = self.children.iter().collect();
+        all.sort_by_key(|(kind, _)| references::rank(*kind));
+        all
+    }
+
+    /// Holds every workload that a route will still send requests to, unless its user has `stopped`
+    /// it.
+    pub fn hold_backends(&mut self, observed: &Observed, stopped: &[&str]) {
+        let leaving: Vec<&ChildId> = self.unwanted(observed).map(|(id, _)| id).collect();
+        if leaving.is_empty() {
+            return;
+        }
+        let stays = |(id, route): &(&ChildId, &Value)| {
+            references::is_route(id.0) && !leaving.contains(id) && !route.is_terminating()
+        };
+        let mut backends = BTreeSet::new();
+        for (id, live) in observed.children.iter().filter(stays) {
+            let rewritten = self
+                .wanted(id)
+                .filter(|_| !observed.failures.contains_key(id));
+            backends.extend(
+                references::targets(id.0, rewritten.unwrap_or(live))
+                    .into_iter()
+                    .map(|(_, name)| name),
+            );
+        }
+        for name in backends
+            .into_iter()
+            .filter(|name| !stopped.contains(&name.as_str()))
+        {
+            self.held.extend(
+                [Kind::Service, Kind::Deployment, Kind::KnativeService]
+                    .map(|kind| (kind, name.clone())),
+            );
+        }
+    }
+
+    pub fn wanted(&self, (kind, name): &ChildId) -> Option<&Value> {
+        self.children
+            .iter()
+            .find(|(other, child)| other == kind && child.name() == name)
+            .map(|(_, child)| child)
+    }
+
+    /// The observed children that the plan has no place for. One stays while it may be serving in
+    /// place of what could not be written. An autoscaler never does: KEDA refuses to start beside
+    /// one. Nor do the mesh's children, which are independent of each other.
+    pub fn unwanted<'a>(
+        &'a self,
+        observed: &'a Observed,
+    ) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
+        let wanted = |id: &ChildId| self.wanted(id).is_some();
+        let scales = |kind: Kind| {
+            matches!(
+                kind,
+                Kind::Autoscaler | Kind::ScaledObject | Kind::Collector
+            )
+        };
+        let routes = references::is_route;
+        let stands_in = move |kind: Kind| {
+            !scales(kind)
+                && observed
+                    .failures
+                    .keys()
+                    .any(|id| wanted(id) && !scales(id.0) && (routes(kind) || !routes(id.0)))
+        };
+        observed.children.iter().filter(move |(id, live)| {
+            !wanted(id)
+                && (!stands_in(id.0) || drift::is_of_mesh(live))
+                && !self.held.contains(id)
+                && !live.is_terminating()
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! What a hook is asked about.
+
+use crate::{
+    config::Config,
+    facts::Facts,
+    json::Json,
+    object::{
+        Findings, Kind,
+        schema::{Strictness, shape_of},
+    },
+    plan::Context,
+};
+use serde_json::Value;
+
+/// An object on its way in.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub kind: Kind,
+    pub object: &'a Value,
+    /// The stored version, on an update.
+    pub old: Option<&'a Value>,
+    pub config: &'a Config,
+    pub facts: &'a dyn Facts,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn context(&self) -> Context<'a> {
+        Context {
+            config: self.config,
+            facts: self.facts,
+        }
+    }
+
+    /// Nothing may hold up a deletion.
+    pub(crate) fn is_exempt(&self) -> bool {
+        self.old.is_some() && self.object.is_terminating()
+    }
+
+    pub(crate) fn misshapen(&self) -> Option<Findings> {
+        let mut out = Findings::default();
+        shape_of(self.kind).check(self.object, Strictness::Types, &mut out);
+        out.refuses().then_some(out)
+    }
+}

@@ -1,0 +1,54 @@
+//! The host at which a workload is published.
+
+use crate::{
+    config::Ingress,
+    json::Json,
+    object::{FieldPath, Obstacle, names},
+    text::quoted,
+};
+use serde_json::{Value, json};
+
+pub fn unpublishable(message: String) -> Obstacle {
+    Obstacle::new("InvalidHost", FieldPath::new("metadata.name"), message)
+}
+
+/// What the domain template makes of a name. It may be no valid host.
+pub fn public_host(
+    name: &str,
+    namespace: &str,
+    labels: &Value,
+    annotations: &Value,
+    config: &Ingress,
+) -> Result<String, Obstacle> {
+    let mut data =
+        json!({"Name": name, "Namespace": namespace, "IngressDomain": config.ingress_domain});
+    for (key, map) in [("Labels", labels), ("Annotations", annotations)] {
+        if config.domain_template.contains(key) {
+            data.set(key, map.clone());
+        }
+    }
+    config.domain.render(&data).map_err(|error| {
+        unpublishable(format!(
+            "the config's domainTemplate cannot be expanded: {error}"
+        ))
+    })
+}
+
+pub fn valid_host(
+    name: &str,
+    namespace: &str,
+    labels: &Value,
+    annotations: &Value,
+    config: &Ingress,
+) -> Result<String, Obstacle> {
+    let host = public_host(name, namespace, labels, annotations, config)?;
+    if !names::is_host(&host) {
+        let message = format!(
+            "the config's domainTemplate gives {}, which is no host name; add the labels or \
+             annotations that it uses",
+            quoted(&host)
+        );
+        return Err(unpublishable(message));
+    }
+    Ok(host)
+}

@@ -1,0 +1,10 @@
+//! From a set of pods to the children that run them. Services and graphs share this.
+
+pub mod host;
+pub mod knative;
+pub mod pods;
+pub mod scaling;
+pub mod standard;
+
+pub use host::public_host;
+pub use pods::{SETTINGS, Workload};

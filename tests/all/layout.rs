@@ -1,0 +1,158 @@
+//! Holds the source to the layout that ARCHITECTURE.md describes.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
+
+/// The names on the way from the crate's root.
+type Module = Vec<String>;
+
+/// The text of each module, without its unit tests.
+fn modules() -> BTreeMap<Module, String> {
+    fn walk(folder: &Path, parent: &[String], all: &mut BTreeMap<Module, String>) {
+        for entry in fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            let name = path.file_stem().unwrap().to_str().unwrap();
+            let mut module = parent.to_vec();
+            module.extend((name != "mod").then(|| name.to_owned()));
+            if ["lib", "main", "tests"].contains(&name) {
+                continue;
+            }
+            if path.is_dir() {
+                walk(&path, &module, all);
+            } else {
+                let text = fs::read_to_string(&path).unwrap();
+                let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+                all.insert(module, code.to_owned());
+            }
+        }
+    }
+    let mut all = BTreeMap::new();
+    walk(Path::new("src"), &[], &mut all);
+    all
+}
+
+/// Every path in some code. Each branch of a `use` tree counts as one, after `prefix`.
+fn paths(code: TokenStream, prefix: &[String], all: &mut Vec<Vec<String>>) {
+    let mut path = prefix.to_vec();
+    let mut colons = 2;
+    for token in code {
+        match token {
+            TokenTree::Punct(mark) if mark.as_char() == ':' => {
+                colons += 1;
+                continue;
+            }
+            TokenTree::Ident(name) if colons == 2 => path.push(name.to_string()),
+            TokenTree::Group(group) if colons == 2 && group.delimiter() == Delimiter::Brace => {
+                paths(group.stream(), &path, all);
+                path = prefix.to_vec();
+            }
+            other => {
+                let ended = std::mem::replace(&mut path, prefix.to_vec());
+                all.extend((ended.len() > prefix.len().max(1)).then_some(ended));
+                match other {
+                    TokenTree::Ident(name) => path.push(name.to_string()),
+                    TokenTree::Group(group) => paths(group.stream(), &[], all),
+                    _ => {
+                        colons = 2;
+                        continue;
+                    }
+                }
+            }
+        }
+        colons = 0;
+    }
+    all.extend((path.len() > prefix.len().max(1)).then_some(path));
+}
+
+/// The other files that each one names.
+fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
+    let all = modules();
+    let file_of = |from: &Module, path: Vec<String>| {
+        let ups = path.iter().take_while(|name| *name == "super").count();
+        let mut target = match path[0].as_str() {
+            "crate" if !all.contains_key(&path[1..2]) => vec!["compat".to_owned()],
+            "crate" => path[1..].to_vec(),
+            _ => [&from[..from.len().checked_sub(ups)?], &path[ups..]].concat(),
+        };
+        while !all.contains_key(&target) {
+            target.pop()?;
+        }
+        (target != *from).then_some(target)
+    };
+    let named = |from: &Module, code: &str| {
+        let mut found = Vec::new();
+        paths(code.parse().unwrap(), &[], &mut found);
+        found
+            .into_iter()
+            .filter_map(|path| file_of(from, path))
+            .collect()
+    };
+    all.iter()
+        .map(|(from, code)| (from.clone(), named(from, code)))
+        .collect()
+}
+
+/// The top modules, in the order of the first column of the map.
+fn documented_order() -> Vec<String> {
+    let page = fs::read_to_string("ARCHITECTURE.md").unwrap();
+    let map = page
+        .split("## Map")
+        .nth(1)
+        .unwrap()
+        .split("\n## ")
+        .next()
+        .unwrap();
+    let cells = map.lines().filter_map(|row| row.split('|').nth(1));
+    cells
+        .flat_map(|cell| cell.split('`').skip(1).step_by(2))
+        .map(str::to_owned)
+        .collect()
+}
+
+#[test]
+fn imports_point_down_the_map() {
+    let order = documented_order();
+    let rank = |module: &Module| {
+        let place = order.iter().position(|name| *name == module[0]);
+        place.unwrap_or_else(|| panic!("add {} to the map in ARCHITECTURE.md", module[0]))
+    };
+    let all = imports();
+    assert!(all.values().flatten().count() > 500, "imports went unseen");
+    for (from, targets) in &all {
+        for to in targets {
+            assert!(
+                rank(from) <= rank(to),
+                "{from:?} imports {to:?}, which is above it"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let mut rest = imports();
+    // What is left once no file can be taken off either end is a circle.
+    loop {
+        let before = rest.clone();
+        let is_imported = |file: &Module| before.values().any(|targets| targets.contains(file));
+        rest.retain(|file, targets| {
+            targets.retain(|target| before.contains_key(target));
+            !targets.is_empty() && is_imported(file)
+        });
+        if rest == before {
+            break;
+        }
+    }
+    assert!(rest.is_empty(), "these import each other: {rest:?}");
+}
+
+#[test]
+fn every_module_opens_with_its_job() {
+    for (module, code) in modules() {
+        assert!(code.starts_with("//! "), "{module:?}");
+    }
+}
