@@ -23,9 +23,8 @@ use crate::{
     object::{Kind, keys},
     offline::{Inputs, report::printable},
     plan::{
-        Context, Observed, Plan,
+        ChildKind, Context, Observed, Plan,
         drift::{self, Rewrites},
-        references,
     },
 };
 use anyhow::{Context as _, anyhow, bail};
@@ -357,7 +356,8 @@ async fn compare(
     }
     let mut strangers = Vec::new();
     for (kind, wanted) in plan.in_writing_order() {
-        if references::targets(*kind, wanted)
+        if ChildKind::of(*kind)
+            .targets(wanted)
             .iter()
             .any(|target| strangers.contains(target))
         {

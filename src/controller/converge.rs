@@ -11,7 +11,11 @@ use super::{
 use crate::{
     json::{Json, size::Size},
     object::Kind,
-    plan::{ChildId, Observed, Plan, State, Verdict, drift, references},
+    plan::{
+        ChildId, ChildKind, Observed, Plan, State, Verdict,
+        child_kinds::{CHILD_KINDS, Purpose},
+        drift,
+    },
 };
 use serde_json::Value;
 use std::{cmp::Reverse, collections::BTreeSet, time::Duration};
@@ -84,7 +88,7 @@ impl Controller<'_> {
                 .observed
                 .children
                 .get(&(*kind, wanted.name().to_owned()))
-                .filter(|_| matches!(kind, Kind::Deployment | Kind::KnativeService));
+                .filter(|_| ChildKind::of(*kind).purpose == Purpose::Workload);
             live.is_some_and(|live| {
                 run.memory
                     .rewrites
@@ -136,21 +140,22 @@ impl Controller<'_> {
     async fn prune(&self, plan: &Plan, run: &mut Run<'_>) -> bool {
         let mut stuck = Vec::new();
         let mut unwanted: Vec<_> = plan.unwanted(&run.observed).collect();
-        unwanted.sort_by_key(|((kind, _), _)| Reverse(references::rank(*kind)));
+        unwanted.sort_by_key(|((kind, _), _)| Reverse(ChildKind::of(*kind).rank()));
         let mut has_route = false;
         for (id @ (kind, name), child) in unwanted {
-            if self.is_in_doubt(&references::ROUTES, child.namespace()) {
+            let mut routes = CHILD_KINDS.iter().filter(|row| row.is_route());
+            if routes.any(|row| self.is_in_doubt(&[row.kind], child.namespace())) {
                 run.next = Next::Retry;
                 break;
             }
-            if has_route && !references::is_route(*kind) {
+            if has_route && !ChildKind::of(*kind).is_route() {
                 break;
             }
             match self.client.delete(*kind, child).await {
                 Ok(()) => tracing::info!(%kind, namespace = child.namespace(), name, "deleted"),
                 Err(error) => {
                     run.next = Next::Retry;
-                    has_route |= references::is_route(*kind);
+                    has_route |= ChildKind::of(*kind).is_route();
                     if [400, 403, 422].contains(&error.code()) {
                         let message = format!(
                             "The {kind} {name} is no longer wanted, but cannot be deleted: {error}"

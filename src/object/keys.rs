@@ -96,6 +96,7 @@ pub const KNATIVE_MIN_SCALE: &str = "autoscaling.knative.dev/min-scale";
 pub const KNATIVE_PASSTHROUGH: &str = "serving.knative.openshift.io/enablePassthrough";
 pub const KNATIVE_REVISION: &str = "serving.knative.dev/revision";
 pub const KNATIVE_ROLLOUT_DURATION: &str = "serving.knative.dev/rollout-duration";
+pub const KNATIVE_SERVICE: &str = "serving.knative.dev/service";
 pub const KNATIVE_TARGET: &str = "autoscaling.knative.dev/target";
 pub const KNATIVE_VISIBILITY: &str = "networking.knative.dev/visibility";
 

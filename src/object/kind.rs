@@ -1,82 +1,153 @@
 //! The kinds that usher reads or writes, and where the API serves them.
 
+use super::keys;
 use serde_json::Value;
 use std::fmt;
 
+/// One version of an API group.
+#[derive(Clone, Copy)]
+struct Api {
+    version: &'static str,
+    /// What to install to have it served. `None` if it is part of Kubernetes.
+    provider: Option<&'static str>,
+}
+
+const fn built_in(version: &'static str) -> Api {
+    Api {
+        version,
+        provider: None,
+    }
+}
+
+const fn custom(version: &'static str, provider: &'static str) -> Api {
+    Api {
+        version,
+        provider: Some(provider),
+    }
+}
+
+const ADMISSION: Api = built_in("admissionregistration.k8s.io/v1");
+const APPS: Api = built_in("apps/v1");
+const AUTHORIZATION: Api = built_in("authorization.k8s.io/v1");
+const AUTOSCALING: Api = built_in("autoscaling/v2");
+const CERT_MANAGER: Api = custom("cert-manager.io/v1", "cert-manager");
+const COORDINATION: Api = built_in("coordination.k8s.io/v1");
+const CORE: Api = built_in("v1");
+const EXTENSIONS: Api = built_in("apiextensions.k8s.io/v1");
+const GATEWAY: Api = custom("gateway.networking.k8s.io/v1", "the Gateway API");
+const ISTIO: Api = custom("networking.istio.io/v1beta1", "Istio");
+const KEDA: Api = custom("keda.sh/v1alpha1", "KEDA");
+const KNATIVE: Api = custom("serving.knative.dev/v1", "Knative Serving");
+const KSERVE: Api = custom("serving.kserve.io/v1alpha1", "its CRD");
+const KSERVE_BETA: Api = custom("serving.kserve.io/v1beta1", "its CRD");
+const NETWORKING: Api = built_in("networking.k8s.io/v1");
+const OPENTELEMETRY: Api = custom("opentelemetry.io/v1beta1", "the OpenTelemetry operator");
+const POLICY: Api = built_in("policy/v1");
+const PROMETHEUS: Api = custom("monitoring.coreos.com/v1", "the Prometheus operator");
+const RBAC: Api = built_in("rbac.authorization.k8s.io/v1");
+
+struct Entry {
+    api: Api,
+    name: &'static str,
+    plural: &'static str,
+    is_namespaced: bool,
+    parent_label: Option<&'static str>,
+}
+
+impl Api {
+    const fn namespaced(self, name: &'static str, plural: &'static str) -> Entry {
+        Entry {
+            api: self,
+            name,
+            plural,
+            is_namespaced: true,
+            parent_label: None,
+        }
+    }
+
+    const fn global(self, name: &'static str, plural: &'static str) -> Entry {
+        Entry {
+            is_namespaced: false,
+            ..self.namespaced(name, plural)
+        }
+    }
+}
+
+impl Entry {
+    /// It owns children, whose pods name it in this label.
+    const fn parent(self, label: &'static str) -> Entry {
+        Entry {
+            parent_label: Some(label),
+            ..self
+        }
+    }
+}
+
 macro_rules! kinds {
-    ($($variant:ident: $api_version:literal $kind:literal $plural:literal $namespaced:literal,)*) => {
+    ($($variant:ident = $entry:expr,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kind { $($variant),* }
 
         impl Kind {
             pub const ALL: &[Kind] = &[$(Kind::$variant),*];
 
-            pub fn api_version(self) -> &'static str {
-                match self { $(Kind::$variant => $api_version),* }
-            }
-
-            /// The `kind` field of such an object.
-            pub fn name(self) -> &'static str {
-                match self { $(Kind::$variant => $kind),* }
-            }
-
-            pub fn plural(self) -> &'static str {
-                match self { $(Kind::$variant => $plural),* }
-            }
-
-            pub fn is_namespaced(self) -> bool {
-                match self { $(Kind::$variant => $namespaced),* }
+            fn entry(self) -> &'static Entry {
+                match self { $(Kind::$variant => &const { $entry }),* }
             }
         }
     };
 }
 
 kinds! {
-    InferenceService: "serving.kserve.io/v1beta1" "InferenceService" "inferenceservices" true,
-    InferenceGraph: "serving.kserve.io/v1alpha1" "InferenceGraph" "inferencegraphs" true,
-    TrainedModel: "serving.kserve.io/v1alpha1" "TrainedModel" "trainedmodels" true,
-    ServingRuntime: "serving.kserve.io/v1alpha1" "ServingRuntime" "servingruntimes" true,
-    ClusterServingRuntime: "serving.kserve.io/v1alpha1" "ClusterServingRuntime" "clusterservingruntimes" false,
-    ClusterStorageContainer: "serving.kserve.io/v1alpha1" "ClusterStorageContainer" "clusterstoragecontainers" false,
-    LocalModelCache: "serving.kserve.io/v1alpha1" "LocalModelCache" "localmodelcaches" false,
-    LocalModelNamespaceCache: "serving.kserve.io/v1alpha1" "LocalModelNamespaceCache" "localmodelnamespacecaches" true,
-    Predictor: "serving.kserve.io/v1alpha1" "Predictor" "predictors" true,
-    Claim: "v1" "PersistentVolumeClaim" "persistentvolumeclaims" true,
-    ConfigMap: "v1" "ConfigMap" "configmaps" true,
-    Endpoints: "v1" "Endpoints" "endpoints" true,
-    Event: "v1" "Event" "events" true,
-    Namespace: "v1" "Namespace" "namespaces" false,
-    Pod: "v1" "Pod" "pods" true,
-    Secret: "v1" "Secret" "secrets" true,
-    Service: "v1" "Service" "services" true,
-    ServiceAccount: "v1" "ServiceAccount" "serviceaccounts" true,
-    Deployment: "apps/v1" "Deployment" "deployments" true,
-    Autoscaler: "autoscaling/v2" "HorizontalPodAutoscaler" "horizontalpodautoscalers" true,
-    Ingress: "networking.k8s.io/v1" "Ingress" "ingresses" true,
-    Lease: "coordination.k8s.io/v1" "Lease" "leases" true,
-    HttpRoute: "gateway.networking.k8s.io/v1" "HTTPRoute" "httproutes" true,
-    KnativeService: "serving.knative.dev/v1" "Service" "services" true,
-    VirtualService: "networking.istio.io/v1beta1" "VirtualService" "virtualservices" true,
-    ScaledObject: "keda.sh/v1alpha1" "ScaledObject" "scaledobjects" true,
-    Collector: "opentelemetry.io/v1beta1" "OpenTelemetryCollector" "opentelemetrycollectors" true,
-    Definition: "apiextensions.k8s.io/v1" "CustomResourceDefinition" "customresourcedefinitions" false,
-    ClusterRole: "rbac.authorization.k8s.io/v1" "ClusterRole" "clusterroles" false,
-    ClusterRoleBinding: "rbac.authorization.k8s.io/v1" "ClusterRoleBinding" "clusterrolebindings" false,
-    Role: "rbac.authorization.k8s.io/v1" "Role" "roles" true,
-    RoleBinding: "rbac.authorization.k8s.io/v1" "RoleBinding" "rolebindings" true,
-    AccessReview: "authorization.k8s.io/v1" "SubjectAccessReview" "subjectaccessreviews" false,
-    MutatingHooks: "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "mutatingwebhookconfigurations" false,
-    ValidatingHooks: "admissionregistration.k8s.io/v1" "ValidatingWebhookConfiguration" "validatingwebhookconfigurations" false,
-    DisruptionBudget: "policy/v1" "PodDisruptionBudget" "poddisruptionbudgets" true,
-    NetworkPolicy: "networking.k8s.io/v1" "NetworkPolicy" "networkpolicies" true,
-    Certificate: "cert-manager.io/v1" "Certificate" "certificates" true,
-    Issuer: "cert-manager.io/v1" "Issuer" "issuers" true,
-    ServiceMonitor: "monitoring.coreos.com/v1" "ServiceMonitor" "servicemonitors" true,
-    AlertRules: "monitoring.coreos.com/v1" "PrometheusRule" "prometheusrules" true,
+    InferenceService =
+        KSERVE_BETA.namespaced("InferenceService", "inferenceservices").parent(keys::SERVICE),
+    InferenceGraph = KSERVE.namespaced("InferenceGraph", "inferencegraphs").parent(keys::GRAPH),
+    TrainedModel = KSERVE.namespaced("TrainedModel", "trainedmodels"),
+    ServingRuntime = KSERVE.namespaced("ServingRuntime", "servingruntimes"),
+    ClusterServingRuntime = KSERVE.global("ClusterServingRuntime", "clusterservingruntimes"),
+    ClusterStorageContainer = KSERVE.global("ClusterStorageContainer", "clusterstoragecontainers"),
+    LocalModelCache = KSERVE.global("LocalModelCache", "localmodelcaches"),
+    LocalModelNamespaceCache =
+        KSERVE.namespaced("LocalModelNamespaceCache", "localmodelnamespacecaches"),
+    Predictor = KSERVE.namespaced("Predictor", "predictors"),
+    Claim = CORE.namespaced("PersistentVolumeClaim", "persistentvolumeclaims"),
+    ConfigMap = CORE.namespaced("ConfigMap", "configmaps"),
+    Endpoints = CORE.namespaced("Endpoints", "endpoints"),
+    Event = CORE.namespaced("Event", "events"),
+    Namespace = CORE.global("Namespace", "namespaces"),
+    Pod = CORE.namespaced("Pod", "pods"),
+    Secret = CORE.namespaced("Secret", "secrets"),
+    Service = CORE.namespaced("Service", "services"),
+    ServiceAccount = CORE.namespaced("ServiceAccount", "serviceaccounts"),
+    Deployment = APPS.namespaced("Deployment", "deployments"),
+    Autoscaler = AUTOSCALING.namespaced("HorizontalPodAutoscaler", "horizontalpodautoscalers"),
+    Ingress = NETWORKING.namespaced("Ingress", "ingresses"),
+    Lease = COORDINATION.namespaced("Lease", "leases"),
+    HttpRoute = GATEWAY.namespaced("HTTPRoute", "httproutes"),
+    KnativeService = KNATIVE.namespaced("Service", "services"),
+    VirtualService = ISTIO.namespaced("VirtualService", "virtualservices"),
+    ScaledObject = KEDA.namespaced("ScaledObject", "scaledobjects"),
+    Collector = OPENTELEMETRY.namespaced("OpenTelemetryCollector", "opentelemetrycollectors"),
+    Definition = EXTENSIONS.global("CustomResourceDefinition", "customresourcedefinitions"),
+    ClusterRole = RBAC.global("ClusterRole", "clusterroles"),
+    ClusterRoleBinding = RBAC.global("ClusterRoleBinding", "clusterrolebindings"),
+    Role = RBAC.namespaced("Role", "roles"),
+    RoleBinding = RBAC.namespaced("RoleBinding", "rolebindings"),
+    AccessReview = AUTHORIZATION.global("SubjectAccessReview", "subjectaccessreviews"),
+    MutatingHooks =
+        ADMISSION.global("MutatingWebhookConfiguration", "mutatingwebhookconfigurations"),
+    ValidatingHooks =
+        ADMISSION.global("ValidatingWebhookConfiguration", "validatingwebhookconfigurations"),
+    DisruptionBudget = POLICY.namespaced("PodDisruptionBudget", "poddisruptionbudgets"),
+    NetworkPolicy = NETWORKING.namespaced("NetworkPolicy", "networkpolicies"),
+    Certificate = CERT_MANAGER.namespaced("Certificate", "certificates"),
+    Issuer = CERT_MANAGER.namespaced("Issuer", "issuers"),
+    ServiceMonitor = PROMETHEUS.namespaced("ServiceMonitor", "servicemonitors"),
+    AlertRules = PROMETHEUS.namespaced("PrometheusRule", "prometheusrules"),
 }
 
 impl Kind {
-    /// The kinds that usher has a CRD and a schema for. The last is ModelMesh's.
+    /// The kinds that the first release had a CRD and a schema for. The last is ModelMesh's.
     pub const DEFINED: [Kind; 7] = [
         Kind::InferenceService,
         Kind::InferenceGraph,
@@ -87,7 +158,7 @@ impl Kind {
         Kind::Predictor,
     ];
 
-    /// What the reconcilers own and prune.
+    /// What services and graphs own and prune.
     pub const CHILDREN: &[Kind] = &[
         Kind::Service,
         Kind::Deployment,
@@ -110,9 +181,27 @@ impl Kind {
 
     /// The kind of an object, or of an owner reference.
     pub fn of(object: &Value) -> Option<Kind> {
-        Kind::ALL.iter().copied().find(|kind| {
-            object["kind"] == kind.name() && object["apiVersion"] == kind.api_version()
-        })
+        let name = object["kind"].as_str()?;
+        let version = object["apiVersion"].as_str()?;
+        let mut all = Kind::ALL.iter().copied();
+        all.find(|kind| kind.name() == name && kind.api_version() == version)
+    }
+
+    pub fn api_version(self) -> &'static str {
+        self.entry().api.version
+    }
+
+    /// The `kind` field of such an object.
+    pub fn name(self) -> &'static str {
+        self.entry().name
+    }
+
+    pub fn plural(self) -> &'static str {
+        self.entry().plural
+    }
+
+    pub fn is_namespaced(self) -> bool {
+        self.entry().is_namespaced
     }
 
     pub fn group(self) -> &'static str {
@@ -137,22 +226,17 @@ impl Kind {
 
     /// Whether a CRD provides the kind, so that it may come and go.
     pub fn is_custom(self) -> bool {
-        self.group() == Kind::HttpRoute.group()
-            || (self.group().contains('.') && !self.group().ends_with(".k8s.io"))
+        self.entry().api.provider.is_some()
     }
 
     /// What to install to have this kind served.
     pub fn provider(self) -> &'static str {
-        match self {
-            Kind::HttpRoute => "the Gateway API",
-            Kind::KnativeService => "Knative Serving",
-            Kind::VirtualService => "Istio",
-            Kind::ScaledObject => "KEDA",
-            Kind::Collector => "the OpenTelemetry operator",
-            Kind::Certificate | Kind::Issuer => "cert-manager",
-            Kind::ServiceMonitor | Kind::AlertRules => "the Prometheus operator",
-            _ => "its CRD",
-        }
+        self.entry().api.provider.unwrap_or("its CRD")
+    }
+
+    /// For a kind that owns children: the label in which they name their parent.
+    pub(crate) fn parent_label(self) -> Option<&'static str> {
+        self.entry().parent_label
     }
 }
 

@@ -4,6 +4,7 @@
 //! controller applies it and plans again until nothing is left to write, so a route that waits for
 //! a workload needs no state of its own.
 
+pub mod child_kinds;
 pub mod conditions;
 pub mod context;
 pub mod drift;
@@ -13,6 +14,8 @@ pub mod observed;
 pub mod readiness;
 pub mod references;
 pub mod wanted;
+
+pub use child_kinds::ChildKind;
 
 pub use conditions::{Conditions, State, Verdict};
 pub use context::Context;

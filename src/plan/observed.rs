@@ -1,6 +1,6 @@
 //! An object's children and pods, as last seen.
 
-use super::{conditions::Verdict, new_child::ChildId, references};
+use super::{child_kinds::ChildKind, conditions::Verdict, new_child::ChildId};
 use crate::object::Kind;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -45,7 +45,7 @@ impl Observed {
     pub(crate) fn is_astray(&self, kind: Kind, child: &Value) -> bool {
         let is_missing =
             |id: &ChildId| self.failures.contains_key(id) && !self.children.contains_key(id);
-        !self.failures.is_empty() && references::targets(kind, child).iter().any(is_missing)
+        !self.failures.is_empty() && ChildKind::of(kind).targets(child).iter().any(is_missing)
     }
 
     pub fn get(&self, kind: Kind, name: &str) -> Option<&Value> {

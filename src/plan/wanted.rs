@@ -1,13 +1,13 @@
 //! What should exist for an object, and so what should go.
 
 use super::{
+    child_kinds::ChildKind,
     conditions::{Conditions, State, Verdict},
     context::Context,
     drift,
     event::Event,
     new_child::{ChildId, missing_api},
     observed::Observed,
-    references,
 };
 use crate::{
     json::Json,
@@ -104,7 +104,7 @@ impl Plan {
     /// Each child after those that it names.
     pub(crate) fn in_writing_order(&self) -> Vec<&(Kind, Value)> {
         let mut all: Vec<_> = self.children.iter().collect();
-        all.sort_by_key(|(kind, _)| references::rank(*kind));
+        all.sort_by_key(|(kind, _)| ChildKind::of(*kind).rank());
         all
     }
 
@@ -116,7 +116,7 @@ impl Plan {
             return;
         }
         let stays = |(id, route): &(&ChildId, &Value)| {
-            references::is_route(id.0) && !leaving.contains(id) && !route.is_terminating()
+            ChildKind::of(id.0).is_route() && !leaving.contains(id) && !route.is_terminating()
         };
         let mut backends = BTreeSet::new();
         for (id, live) in observed.children.iter().filter(stays) {
@@ -124,7 +124,8 @@ impl Plan {
                 .wanted(id)
                 .filter(|_| !observed.failures.contains_key(id));
             backends.extend(
-                references::targets(id.0, rewritten.unwrap_or(live))
+                ChildKind::of(id.0)
+                    .targets(rewritten.unwrap_or(live))
                     .into_iter()
                     .map(|(_, name)| name),
             );
@@ -155,13 +156,8 @@ impl Plan {
         observed: &'a Observed,
     ) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
         let wanted = |id: &ChildId| self.wanted(id).is_some();
-        let scales = |kind: Kind| {
-            matches!(
-                kind,
-                Kind::Autoscaler | Kind::ScaledObject | Kind::Collector
-            )
-        };
-        let routes = references::is_route;
+        let scales = |kind: Kind| ChildKind::of(kind).is_for_scaling();
+        let routes = |kind: Kind| ChildKind::of(kind).is_route();
         let stands_in = move |kind: Kind| {
             !scales(kind)
                 && observed

@@ -17,7 +17,7 @@ pub fn controller_of(object: &Value) -> Option<&Value> {
 pub fn is_of_mesh(object: &Value) -> bool {
     match controller_of(object).and_then(Kind::of) {
         Some(Kind::ServingRuntime | Kind::ClusterServingRuntime) => true,
-        Some(Kind::InferenceService | Kind::InferenceGraph) => false,
+        Some(kind) if kind.parent_label().is_some() => false,
         _ => {
             object.label(keys::MANAGED_BY) == Some(keys::MESH_CONTROLLER)
                 && object.label(keys::MESH_SERVICE).is_some()
@@ -41,14 +41,14 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     if is_of_mesh(wanted) || owner.is_null() {
         return false;
     }
-    let label = if owner["kind"] == Kind::InferenceGraph.name() {
-        keys::GRAPH
-    } else {
-        keys::SERVICE
-    };
-    let labelled = [&live["metadata"], &live["spec"]["template"]["metadata"]]
-        .iter()
-        .any(|metadata| metadata["labels"][label] == owner["name"]);
+    let parent = Kind::ALL.iter().find(|kind| owner["kind"] == kind.name());
+    let labelled = parent
+        .and_then(|kind| kind.parent_label())
+        .is_some_and(|label| {
+            [&live["metadata"], &live["spec"]["template"]["metadata"]]
+                .iter()
+                .any(|metadata| metadata["labels"][label] == owner["name"])
+        });
     let mut ours = Vec::new();
     let mut theirs = Vec::new();
     targets(&wanted["spec"], "", &mut ours);

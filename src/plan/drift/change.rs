@@ -6,7 +6,11 @@ use super::{
     merge::{Defaults, Merge},
     ownership::Owners,
 };
-use crate::{json::Json, object::Kind};
+use crate::{
+    json::Json,
+    object::Kind,
+    plan::child_kinds::{ChildKind, Purpose},
+};
 use serde_json::{Map, Value};
 use std::borrow::Cow;
 
@@ -19,25 +23,22 @@ pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
         revision: &revision,
         defaults: Defaults::Keep,
     };
-    let merged_spec = |merge: Merge<'_>| {
-        merge.value(
-            "spec",
-            &live["spec"],
-            &wanted["spec"],
-            &owners.field("spec"),
-        )
-    };
-    let mut spec = merged_spec(merge);
-    if kind == Kind::KnativeService && spec["template"] != live["spec"]["template"] {
-        spec = merged_spec(Merge {
-            defaults: Defaults::Drop,
-            ..merge
-        });
-    }
     let mut result = Cow::Borrowed(live);
-    if spec != live["spec"] {
-        result.to_mut().set("spec", spec);
+    for key in ChildKind::of(kind).body {
+        let before = &live[key];
+        let merged = |merge: Merge<'_>| merge.value(key, before, &wanted[key], &owners.field(key));
+        let mut after = merged(merge);
+        if kind == Kind::KnativeService && after["template"] != before["template"] {
+            after = merged(Merge {
+                defaults: Defaults::Drop,
+                ..merge
+            });
+        }
+        if after != *before {
+            result.to_mut().set(key, after);
+        }
     }
+
     let metadata = owners.field("metadata");
     let none = Value::Object(Map::new());
     for key in ["labels", "annotations"] {
@@ -66,6 +67,6 @@ pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
 
 /// Whether going from one version of a child to the other replaces its pods.
 pub fn restarts_pods(kind: Kind, before: &Value, after: &Value) -> bool {
-    matches!(kind, Kind::Deployment | Kind::KnativeService)
+    ChildKind::of(kind).purpose == Purpose::Workload
         && before["spec"]["template"] != after["spec"]["template"]
 }

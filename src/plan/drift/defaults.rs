@@ -14,34 +14,49 @@ pub fn is_allocated(kind: Kind, at: &str, key: &str) -> bool {
         && ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"].contains(&key)
 }
 
-/// Whether `key: value`, found under `at` beside the wanted `siblings`, would come back if it were
-/// removed.
-pub fn is_default(kind: Kind, at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
-    match (kind, at, key) {
-        (_, "metadata", "creationTimestamp") => true,
-        (Kind::Service, _, _) => is_allocated(kind, at, key) || of_service(at, key, value),
-        // An autoscaler's choice, or a person's.
-        (Kind::Deployment, "spec", "replicas") => true,
-        (Kind::Deployment, "spec", "revisionHistoryLimit") => *value == 10,
-        (Kind::Deployment, "spec", "progressDeadlineSeconds") => *value == 600,
-        (Kind::Deployment, _, _) => of_pod(at, key, value, siblings),
-        (Kind::Autoscaler, "behavior", _) => of_behavior(key, value),
-        // The operator's hook and the CRD fill in many fields that usher never sets, and they
-        // differ by version.
-        (Kind::Collector, _, _) => {
-            !["limits", "requests", "resources", "annotations"].contains(&at)
-        }
-        _ => false,
-    }
+/// A field that is live but not wanted.
+#[derive(Clone, Copy)]
+pub struct Leftover<'a> {
+    /// The name of the field, or of the list, that it is in.
+    pub at: &'a str,
+    pub key: &'a str,
+    pub value: &'a Value,
+    /// What is wanted beside it.
+    pub siblings: &'a Value,
 }
 
-fn of_service(at: &str, key: &str, value: &Value) -> bool {
+pub fn none(_: Leftover<'_>) -> bool {
+    false
+}
+
+pub fn of_service(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
     let defaults = [
         ("type", "ClusterIP"),
         ("sessionAffinity", "None"),
         ("internalTrafficPolicy", "Cluster"),
     ];
-    at == "spec" && defaults.contains(&(key, value.text()))
+    is_allocated(Kind::Service, at, key)
+        || (at == "spec" && defaults.contains(&(key, value.text())))
+}
+
+pub fn of_deployment(field: Leftover<'_>) -> bool {
+    match (field.at, field.key) {
+        // An autoscaler's choice, or a person's.
+        ("spec", "replicas") => true,
+        ("spec", "revisionHistoryLimit") => *field.value == 10,
+        ("spec", "progressDeadlineSeconds") => *field.value == 600,
+        _ => of_pod(field.at, field.key, field.value, field.siblings),
+    }
+}
+
+pub fn of_autoscaler(field: Leftover<'_>) -> bool {
+    field.at == "behavior" && of_behavior(field.key, field.value)
+}
+
+/// The operator's hook and the CRD fill in many fields that usher never sets, and they differ by
+/// version.
+pub fn of_collector(field: Leftover<'_>) -> bool {
+    !["limits", "requests", "resources", "annotations"].contains(&field.at)
 }
 
 pub fn is_empty(value: &Value) -> bool {

@@ -1,11 +1,11 @@
 //! The three-way merge of one field: what is live, what is wanted, and who set what.
 
 use super::{
-    defaults::{self, PROBE_HANDLERS},
+    defaults::{self, Leftover, PROBE_HANDLERS},
     knative,
     ownership::{Identity, ListKeys, Owners},
 };
-use crate::{json::Json, object::Kind};
+use crate::{json::Json, object::Kind, plan::child_kinds::ChildKind};
 use serde_json::{Map, Value};
 use std::collections::{HashMap, VecDeque};
 
@@ -81,7 +81,13 @@ impl Merge<'_> {
                 self.revision.is_default(at, key, value, siblings)
             }
             (Kind::KnativeService, Defaults::Drop) => false,
-            _ => defaults::is_default(self.kind, at, key, value, siblings),
+            _ if (at, key) == ("metadata", "creationTimestamp") => true,
+            _ => (ChildKind::of(self.kind).is_default)(Leftover {
+                at,
+                key,
+                value,
+                siblings,
+            }),
         }
     }
 

@@ -169,3 +169,13 @@ fn the_mesh_adopts_no_service_that_merely_has_no_owner() {
         &wanted
     ));
 }
+
+#[test]
+fn a_kind_without_a_spec_is_compared_by_its_own_fields() {
+    let map = |value: &str| json!({"metadata": {}, "data": {"key": value}});
+    assert_eq!(
+        changed(Kind::ConfigMap, &map("old"), &map("new")),
+        Some(map("new"))
+    );
+    assert_eq!(changed(Kind::ConfigMap, &map("new"), &map("new")), None);
+}

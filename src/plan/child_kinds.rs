@@ -1,0 +1,151 @@
+//! One row for each kind of child: what it is for, what is compared, and when it is ready.
+
+use super::{
+    conditions::Verdict,
+    drift::defaults::{self, Leftover},
+    new_child::ChildId,
+    readiness, references,
+};
+use crate::{
+    json::Json,
+    object::{Kind, keys},
+};
+use serde_json::Value;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It runs pods, which a new template restarts.
+    Workload,
+    /// It gives a workload's pods an address.
+    Address,
+    Scaler,
+    /// It gathers what a scaler scales on.
+    ScalerInput,
+    Route,
+    Other,
+}
+
+pub struct ChildKind {
+    pub kind: Kind,
+    pub purpose: Purpose,
+    /// The fields beside `metadata` that are kept as wanted.
+    pub body: &'static [&'static str],
+    /// It always carries its parent's label, so a watch can select by that.
+    pub is_labelled: bool,
+    /// Whether a field would come back if it were removed.
+    pub is_default: fn(Leftover<'_>) -> bool,
+    /// The kind of the siblings that it acts on, and their names.
+    names: Option<(Kind, Names)>,
+    pub readiness: Option<fn(&str, Option<&Value>) -> Verdict>,
+    /// The label that its pods have, with its value.
+    pub pod_label: Option<fn(&Value) -> (&str, &str)>,
+}
+
+type Names = fn(&Value) -> Vec<&str>;
+
+const fn plain(kind: Kind, purpose: Purpose) -> ChildKind {
+    ChildKind {
+        kind,
+        purpose,
+        body: &["spec"],
+        is_labelled: false,
+        is_default: defaults::none,
+        names: None,
+        readiness: None,
+        pod_label: None,
+    }
+}
+
+pub const CHILD_KINDS: &[ChildKind] = &[
+    ChildKind {
+        is_default: defaults::of_service,
+        names: Some((Kind::Deployment, references::selected)),
+        ..plain(Kind::Service, Purpose::Address)
+    },
+    ChildKind {
+        is_labelled: true,
+        is_default: defaults::of_deployment,
+        readiness: Some(readiness::deployment),
+        pod_label: Some(|live| (keys::APP, live.label(keys::APP).unwrap_or_default())),
+        ..plain(Kind::Deployment, Purpose::Workload)
+    },
+    ChildKind {
+        is_labelled: true,
+        is_default: defaults::of_autoscaler,
+        names: Some((Kind::Deployment, references::scaled)),
+        ..plain(Kind::Autoscaler, Purpose::Scaler)
+    },
+    ChildKind {
+        names: Some((Kind::Service, references::behind_ingress)),
+        ..plain(Kind::Ingress, Purpose::Route)
+    },
+    ChildKind {
+        names: Some((Kind::Service, references::behind_http_route)),
+        readiness: Some(readiness::http_route),
+        ..plain(Kind::HttpRoute, Purpose::Route)
+    },
+    // Its defaults depend on the whole pod, and are in `drift::knative`.
+    ChildKind {
+        readiness: Some(|name, live| readiness::knative(name, live, "Ready")),
+        pod_label: Some(|live| (keys::KNATIVE_SERVICE, live.name())),
+        ..plain(Kind::KnativeService, Purpose::Workload)
+    },
+    ChildKind {
+        names: Some((Kind::KnativeService, references::behind_virtual_service)),
+        ..plain(Kind::VirtualService, Purpose::Route)
+    },
+    ChildKind {
+        is_labelled: true,
+        names: Some((Kind::Deployment, references::scaled)),
+        ..plain(Kind::ScaledObject, Purpose::Scaler)
+    },
+    ChildKind {
+        is_default: defaults::of_collector,
+        ..plain(Kind::Collector, Purpose::ScalerInput)
+    },
+    plain(Kind::ServiceMonitor, Purpose::Other),
+    ChildKind {
+        body: &["data", "binaryData"],
+        ..plain(Kind::ConfigMap, Purpose::Other)
+    },
+];
+
+impl ChildKind {
+    /// A kind with no row is taken to have only a `spec`. A test keeps parents from owning such a
+    /// kind.
+    pub fn of(kind: Kind) -> &'static ChildKind {
+        const UNLISTED: ChildKind = plain(Kind::Pod, Purpose::Other);
+        CHILD_KINDS
+            .iter()
+            .find(|row| row.kind == kind)
+            .unwrap_or(&UNLISTED)
+    }
+
+    /// The Deployment that a child scales or selects, or the Services that it sends requests to.
+    pub fn targets(&self, child: &Value) -> Vec<ChildId> {
+        let Some((kind, names)) = self.names else {
+            return Vec::new();
+        };
+        names(child)
+            .into_iter()
+            .map(|name| (kind, name.to_owned()))
+            .collect()
+    }
+
+    /// A child is written after its targets, and deleted before them.
+    pub fn rank(&self) -> u8 {
+        match self.purpose {
+            Purpose::Workload | Purpose::ScalerInput | Purpose::Other => 0,
+            Purpose::Address | Purpose::Scaler => 1,
+            Purpose::Route => 2,
+        }
+    }
+
+    pub fn is_route(&self) -> bool {
+        self.purpose == Purpose::Route
+    }
+
+    pub fn is_for_scaling(&self) -> bool {
+        matches!(self.purpose, Purpose::Scaler | Purpose::ScalerInput)
+    }
+}
