@@ -96,7 +96,7 @@ pub mod api {
     }
 
     pub mod schema {
-        pub use crate::object::schema::kinds::shape_of;
+        pub use crate::kinds::shape_of;
         pub use crate::object::schema::shape::{Field, Shape, Strictness};
     }
 

@@ -1,68 +1,26 @@
-//! The admission paths. They are KServe's, so that its registrations keep working.
+//! The admission paths, gathered from the table of kinds.
 
-use crate::object::Kind;
+pub use crate::kinds::{
+    mesh::{MESH_RUNTIME_HOOK, PREDICTOR_HOOK},
+    row::Hook,
+};
 
-#[derive(Clone, Copy)]
-pub struct Hook {
-    pub path: &'static str,
-    pub kind: Kind,
-    pub mutates: bool,
-}
+use crate::{
+    config::features::{Features, Reach},
+    kinds::{self, graph, pod, runtime, service, trained_model},
+    object::Kind,
+};
 
-const fn hook(path: &'static str, kind: Kind, mutates: bool) -> Hook {
-    Hook {
-        path,
-        kind,
-        mutates,
-    }
-}
-
+/// The hooks of KServe's manager.
 pub const HOOKS: [Hook; 7] = [
-    hook(
-        "/mutate-serving-kserve-io-v1beta1-inferenceservice",
-        Kind::InferenceService,
-        true,
-    ),
-    hook("/mutate-pods", Kind::Pod, true),
-    hook(
-        "/validate-serving-kserve-io-v1beta1-inferenceservice",
-        Kind::InferenceService,
-        false,
-    ),
-    hook(
-        "/validate-serving-kserve-io-v1alpha1-trainedmodel",
-        Kind::TrainedModel,
-        false,
-    ),
-    hook(
-        "/validate-serving-kserve-io-v1alpha1-inferencegraph",
-        Kind::InferenceGraph,
-        false,
-    ),
-    hook(
-        "/validate-serving-kserve-io-v1alpha1-servingruntime",
-        Kind::ServingRuntime,
-        false,
-    ),
-    hook(
-        "/validate-serving-kserve-io-v1alpha1-clusterservingruntime",
-        Kind::ClusterServingRuntime,
-        false,
-    ),
+    service::DEFAULTING,
+    pod::INJECTION,
+    service::VALIDATION,
+    trained_model::VALIDATION,
+    graph::VALIDATION,
+    runtime::VALIDATION,
+    runtime::CLUSTER_VALIDATION,
 ];
-
-pub const PREDICTOR_HOOK: Hook = hook(
-    "/validate-serving-modelmesh-io-v1alpha1-predictor",
-    Kind::Predictor,
-    false,
-);
-/// For the registration of ModelMesh's own controller. usher's needs none: its runtime hooks apply
-/// these rules too.
-pub const MESH_RUNTIME_HOOK: Hook = hook(
-    "/validate-serving-modelmesh-io-v1alpha1-servingruntime",
-    Kind::ServingRuntime,
-    false,
-);
 
 impl Hook {
     pub fn is_for_mesh(&self) -> bool {
@@ -83,9 +41,31 @@ impl Hook {
 }
 
 /// The hooks that an install registers.
+pub(crate) fn to_register(reach: Reach, features: Features) -> Vec<Hook> {
+    let all = kinds::enabled(features).flat_map(|row| row.admission.hooks);
+    let mut hooks: Vec<Hook> = all
+        .copied()
+        .filter(|hook| reach.covers(hook.kind))
+        .collect();
+    // People patch a registration by the index of a hook, so these keep their places.
+    let place = |hook: &Hook| HOOKS.iter().position(|known| known.path == hook.path);
+    hooks.sort_by_key(|hook| place(hook).unwrap_or(HOOKS.len()));
+    hooks
+}
+
+/// The hooks that a manager answers.
+pub(crate) fn to_serve(features: Features) -> Vec<Hook> {
+    let mut hooks = to_register(Reach::Cluster, features);
+    hooks.extend(features.mesh.then_some(MESH_RUNTIME_HOOK));
+    hooks
+}
+
+/// The hooks that an install registers, with or without ModelMesh.
 pub fn registered(cluster_scoped: bool, mesh: bool) -> impl Iterator<Item = Hook> {
-    HOOKS
-        .into_iter()
-        .chain(mesh.then_some(PREDICTOR_HOOK))
-        .filter(move |hook| cluster_scoped || hook.kind.is_namespaced())
+    let reach = if cluster_scoped {
+        Reach::Cluster
+    } else {
+        Reach::Namespaces
+    };
+    to_register(reach, Features { mesh }).into_iter()
 }

@@ -1,14 +1,16 @@
-//! Admission: the defaults and rules of each kind. The hooks and `usher check` both come through
-//! here.
+//! Admission: hands an object to the defaults and the rules of its kind. The hooks and `usher
+//! check` both come through here.
 
 pub mod hooks;
 
 pub use crate::rules::Request;
 use crate::{
-    inject,
     json::Json,
-    kinds::{graph, mesh, runtime, service, trained_model},
-    object::{FieldPath, Finding, Findings, Kind, Obstacle, Severity},
+    kinds::{
+        self, mesh,
+        row::{Admission, Row},
+    },
+    object::{FieldPath, Finding, Findings, Kind, Obstacle, Severity, schema::Strictness},
 };
 use serde_json::Value;
 
@@ -17,68 +19,60 @@ use serde_json::Value;
 pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     let mut object = request.object.clone();
     let mut out = Findings::default();
-    let outcome = match (request.misshapen(), request.kind) {
-        (Some(faults), _) => return (object, if request.is_exempt() { out } else { faults }),
-        (None, Kind::InferenceService) => {
-            service::defaults::service(&mut object, request, &mut out)
-        }
-        (None, Kind::Pod) => inject::pod(
-            &mut object,
-            request.object.namespace(),
-            request.config,
-            request.facts,
-        ),
-        (None, _) => Ok(()),
-    };
-    match outcome {
-        Err(_) if request.is_exempt() => return (request.object.clone(), out),
-        Err(Obstacle { path, message, .. }) => out.deny(path, message),
-        Ok(()) => {}
+    if let Some(faults) = misshapen(request) {
+        return (object, if request.is_exempt() { out } else { faults });
+    }
+    let mutate = admission(request.kind).and_then(|admission| admission.mutate);
+    match mutate.map(|mutate| mutate(&mut object, request, &mut out)) {
+        Some(Err(_)) if request.is_exempt() => return (request.object.clone(), out),
+        Some(Err(Obstacle { path, message, .. })) => out.deny(path, message),
+        Some(Ok(())) | None => {}
     }
     (object, out)
 }
 
 /// Every fault and doubt in an object that has its defaults.
 pub fn validate(request: Request<'_>) -> Findings {
-    by_rules(request, |request, out| {
-        match request.kind {
-            Kind::InferenceService => service::rules::validate(request, out),
-            Kind::InferenceGraph => graph::rules::validate(request, out),
-            Kind::TrainedModel => trained_model::rules::validate(request, out),
-            Kind::ServingRuntime | Kind::ClusterServingRuntime => {
-                runtime::rules::validate(request, out)
-            }
-            _ => {}
-        }
-        mesh::rules::validate(request, out);
-    })
+    by_rules(request, kinds::ROWS)
 }
 
 /// Only what ModelMesh mode adds, for the hooks that are its own.
 pub fn validate_for_mesh(request: Request<'_>) -> Findings {
-    by_rules(request, mesh::rules::validate)
+    by_rules(request, &[mesh::ROW])
 }
 
-fn by_rules(request: Request<'_>, rules: fn(Request<'_>, &mut Findings)) -> Findings {
-    // A terminating runtime can still be selected, so a change to its spec is checked.
-    let is_runtime = matches!(
-        request.kind,
-        Kind::ServingRuntime | Kind::ClusterServingRuntime
-    );
-    if request.is_exempt()
-        && !(is_runtime
-            && request
-                .old
-                .is_some_and(|old| old["spec"] != request.object["spec"]))
-    {
-        return Findings::default();
+fn by_rules(request: Request<'_>, rows: &[Row]) -> Findings {
+    let mut out = Findings::default();
+    let is_in_use = admission(request.kind).is_some_and(|own| own.is_used_while_terminating);
+    let is_edited = || {
+        request
+            .old
+            .is_some_and(|old| old["spec"] != request.object["spec"])
+    };
+    if request.is_exempt() && !(is_in_use && is_edited()) {
+        return out;
     }
-    if let Some(faults) = request.misshapen() {
+    if let Some(faults) = misshapen(request) {
         return faults;
     }
-    let mut out = Findings::default();
-    rules(request, &mut out);
+    let features = request.config.site.features();
+    for row in rows.iter().filter(|row| features.has(row.feature)) {
+        let judges = row.kind == request.kind || row.admission.also_judges.contains(&request.kind);
+        if let Some(validate) = row.admission.validate.filter(|_| judges) {
+            validate(request, &mut out);
+        }
+    }
     out
+}
+
+fn admission(kind: Kind) -> Option<&'static Admission> {
+    kinds::row_of(kind).map(|row| &row.admission)
+}
+
+fn misshapen(request: Request<'_>) -> Option<Findings> {
+    let mut out = Findings::default();
+    kinds::shape_of(request.kind).check(request.object, Strictness::Types, &mut out);
+    out.refuses().then_some(out)
 }
 
 /// For an object in a namespace that this install does not watch. It is not changed, and nothing
@@ -86,8 +80,9 @@ fn by_rules(request: Request<'_>, rules: fn(Request<'_>, &mut Findings)) -> Find
 /// graph, which no manager accepts broken.
 pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     let mut out = Findings::default();
-    if kind == Kind::InferenceGraph && !object.is_terminating() {
-        graph::rules::wiring(object, &mut out);
+    let validate = admission(kind).and_then(|admission| admission.validate_elsewhere);
+    if let Some(validate) = validate.filter(|_| !object.is_terminating()) {
+        validate(object, &mut out);
     }
     let message = "this install of usher does not watch it, and will not run the object; add it \
                    to --watch-namespaces";

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     cluster::{self, Client, Target},
+    config::features::Features,
     facts::given::{Given, Over},
     json::Json,
     object::{Findings, Kind, Mode, Severity, keys},
@@ -135,7 +136,13 @@ impl Check {
 
     /// An object that is stored already is checked as an update.
     async fn against(&self, client: &Client, inputs: &Inputs) -> anyhow::Result<Vec<Findings>> {
-        let cluster = connect::survey(client, None, inputs.mesh, cluster::FOR_ADMISSION).await?;
+        let cluster = connect::survey(
+            client,
+            None,
+            Features { mesh: inputs.mesh },
+            cluster::FOR_ADMISSION,
+        )
+        .await?;
         if !cluster.has_config() && inputs.map(keys::CONFIG_MAP).is_none() {
             remark("usher: the cluster's config cannot be read, so the built-in one is used");
         }

@@ -4,6 +4,7 @@ use crate::{
     cluster::{Client, Cluster},
     config::{
         Site,
+        features::Features,
         mesh::{DEFAULTS_KEY, MeshSite},
     },
     json::Json,
@@ -114,9 +115,9 @@ fn variable(name: &str) -> Option<String> {
 }
 
 /// From the variables that KServe's manager reads.
-pub fn site(mesh: bool) -> Site {
+pub fn site(features: Features) -> Site {
     let default = Site::default();
-    let mesh = mesh.then(|| MeshSite {
+    let mesh = features.mesh.then(|| MeshSite {
         etcd_secret: variable("ETCD_SECRET_NAME").unwrap_or(keys::MESH_ETCD_SECRET.into()),
         defaults: std::fs::read_to_string(Path::new(MESH_DEFAULTS).join(DEFAULTS_KEY))
             .unwrap_or_default(),
@@ -180,7 +181,7 @@ impl Connection {
 pub async fn survey(
     client: &Client,
     home: Option<&str>,
-    mesh: bool,
+    features: Features,
     kinds: &[Kind],
 ) -> anyhow::Result<Cluster> {
     let found = client
@@ -196,7 +197,14 @@ pub async fn survey(
         (None, [only]) => only.namespace().to_owned(),
         (None, _) => Site::default().home,
     };
-    let cluster = Cluster::new(Site { home, ..site(mesh) }, Vec::new(), client);
+    let cluster = Cluster::new(
+        Site {
+            home,
+            ..site(features)
+        },
+        Vec::new(),
+        client,
+    );
     cluster.insist_on_current();
     let heard = async {
         while !cluster.has_heard(kinds) {

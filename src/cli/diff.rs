@@ -6,18 +6,19 @@ use super::{
     output::{counted, print, remark},
 };
 use crate::{
-    cluster::{self, Client, Cluster, Target, entry::Link, store::Health},
-    config::Config,
+    cluster::{self, Client, Cluster, Target, store::Health},
+    config::{Config, features::Features},
     controller::{self, observe},
     inject,
     install::describe,
     json::Json,
     kinds::{
+        self, Link,
         mesh::{
             etcd::same_documents,
             namespace::{self, Demand},
         },
-        planner,
+        row::Parent,
     },
     manifest::to_yaml,
     object::{Kind, keys},
@@ -134,14 +135,12 @@ impl Changes {
 impl Diff {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, _) = self.connection.open().await?;
-        let mut kinds = [
-            cluster::FOR_ADMISSION,
-            &cluster::for_reconciling(self.modelmesh),
-        ]
-        .concat();
+        let features = Features {
+            mesh: self.modelmesh,
+        };
+        let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(features)].concat();
         kinds.retain(|kind| *kind != Kind::Pod);
-        let cluster =
-            connect::survey(&client, self.home.as_deref(), self.modelmesh, &kinds).await?;
+        let cluster = connect::survey(&client, self.home.as_deref(), features, &kinds).await?;
         for store in kinds
             .iter()
             .flat_map(|kind| cluster.stores(*kind))
@@ -156,7 +155,7 @@ impl Diff {
         }
         let config = self.config(&cluster)?;
         let mut changes = Changes::default();
-        for kind in [Kind::InferenceService, Kind::InferenceGraph] {
+        for (kind, parent) in kinds::parents(features) {
             for entry in cluster.all(kind).filter(|entry| {
                 self.namespace
                     .as_deref()
@@ -166,7 +165,7 @@ impl Diff {
                     &cluster,
                     &client,
                     &config,
-                    kind,
+                    (kind, parent),
                     &entry.value(),
                     &mut changes,
                 )
@@ -255,15 +254,15 @@ async fn compare_owner(
     cluster: &Cluster,
     client: &Client,
     config: &Config,
-    kind: Kind,
+    (kind, parent): (Kind, &Parent),
     owner: &Value,
     changes: &mut Changes,
 ) -> anyhow::Result<()> {
     if owner.is_terminating() {
         return Ok(());
     }
-    let observed = observe(cluster, kind, owner);
-    let plan = planner(kind);
+    let observed = observe(cluster, kind, parent, owner);
+    let plan = parent.plan;
     let plan = cluster
         .settle(|facts| plan(owner, &observed, Context { config, facts }))
         .await

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     cluster::discovery,
-    config::Site,
+    config::{Site, features::Features},
     install::{
         self, Removal, Session, files,
         manifests::options::{DEFAULT_IMAGE, Options},
@@ -155,13 +155,15 @@ impl Install {
             namespaces: self.watch_namespaces,
             default_mode: self.default_mode.unwrap_or(Mode::Standard),
             kubeflow: self.kubeflow,
-            modelmesh: self.modelmesh,
+            features: Features {
+                mesh: self.modelmesh,
+            },
             cert_manager: self.cert_manager,
             monitoring: self.monitoring,
             network_policy: self.network_policy,
             webhook_url: self.webhook_url,
         };
-        if options.default_mode == Mode::ModelMesh && !options.modelmesh {
+        if options.default_mode == Mode::ModelMesh && !options.features.mesh {
             remark(
                 "usher: without --modelmesh, services in the default mode wait for another \
                  controller",

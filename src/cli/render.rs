@@ -10,7 +10,7 @@ use crate::{
     facts::given::Given,
     inject,
     json::Json,
-    kinds::mesh::model::is_model,
+    kinds::{self, mesh::model::is_model},
     manifest::to_yaml,
     object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
     offline::{Input, mermaid, report, simulate},
@@ -205,7 +205,7 @@ impl Render {
         }
         let mut objects = self.meshes(all, Context { config, facts });
         let mut bundles = std::collections::BTreeSet::new();
-        for kind in [Kind::InferenceService, Kind::InferenceGraph] {
+        for (kind, _) in kinds::parents(config.site.features()) {
             for admitted in all.iter_mut().filter(|admitted| admitted.is(kind)) {
                 let mut plan =
                     simulate::settle(kind, &mut admitted.object, Context { config, facts });

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     certificates::{authority::Policy, keeper, served::Certificate},
     cluster::{self, Cluster},
-    config::Site,
+    config::{Site, features::Features},
     server::{
         self,
         hooks::{self, Source},
@@ -90,7 +90,10 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     // The soft limit is often 1,024, for the sake of programs that use select().
     let limits = Limits::for_admission(rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024));
 
-    let mut site = connect::site(flags.modelmesh);
+    let features = Features {
+        mesh: flags.modelmesh,
+    };
+    let mut site = connect::site(features);
     site.tolerate_missing_knative = flags.missing_knative == MissingKnative::Warn;
     let directory = certificate_directory(&flags);
     let (source, background) = if flags.standalone {
@@ -116,7 +119,7 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     if !flags.own_certificates {
         tokio::spawn(async move { certificate.follow(directory).await });
     }
-    let routes = hooks::routes(&source, flags.modelmesh);
+    let routes = hooks::routes(&source, features);
     let admission = listen::serve(listener, Some(tls), routes, limits, shutdown.clone());
     let admission = tokio::spawn(admission);
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");

@@ -1,11 +1,10 @@
 //! `usher serve --standalone`: the hooks with no cluster behind them, for trying usher out.
 
 use crate::{
-    admit::hooks::HOOKS,
     certificates::authority::{CERTIFICATE_FILE, KEY_FILE},
     config::Site,
     facts::given::Given,
-    object::Kind,
+    kinds::{graph, pod, row::Hook, service},
     offline,
     server::hooks::Source,
 };
@@ -52,26 +51,22 @@ pub fn greet(address: SocketAddr, directory: &Path) {
     let tries = [
         (
             "A service gets its defaults, as a base64 JSON Patch",
-            Kind::InferenceService,
-            true,
+            service::DEFAULTING,
             "service",
         ),
         (
             "A faulty service is refused, with every fault at once",
-            Kind::InferenceService,
-            false,
+            service::VALIDATION,
             "faulty-service",
         ),
         (
             "A graph with a cycle is refused",
-            Kind::InferenceGraph,
-            false,
+            graph::VALIDATION,
             "graph",
         ),
         (
             "A model's pod gets its storage initializer",
-            Kind::Pod,
-            true,
+            pod::INJECTION,
             "pod",
         ),
     ];
@@ -83,11 +78,7 @@ pub fn greet(address: SocketAddr, directory: &Path) {
     let mut text =
         "usher is serving with no cluster. In another terminal, from the project's folder:\n"
             .to_owned();
-    for (what, kind, mutates, file) in tries {
-        let path = HOOKS
-            .iter()
-            .find(|hook| hook.kind == kind && hook.mutates == mutates)
-            .map_or("", |hook| hook.path);
+    for (what, Hook { path, .. }, file) in tries {
         let trust = directory
             .join(CERTIFICATE_FILE)
             .display()

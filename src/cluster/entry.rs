@@ -2,9 +2,10 @@
 //! parsing it.
 
 use crate::{
+    config::features::Features,
     json::{Json, only, size::Size},
-    kinds::{mesh::model::is_model, trained_model::plan},
-    object::{Kind, keys, outline, service},
+    kinds::{self, Link, row::Parent},
+    object::{Kind, keys, outline},
     plan::drift::{controller_of, is_of_mesh},
 };
 use serde::{Deserialize, de::IgnoredAny};
@@ -17,21 +18,6 @@ use std::{
 
 /// A namespace and a name.
 pub type Key = (Arc<str>, Arc<str>);
-
-/// What an object depends on or belongs to, within its namespace. The caches are indexed by it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Link {
-    Service(Arc<str>),
-    Graph(Arc<str>),
-    Runtime(Arc<str>),
-    Format(Arc<str>),
-    /// A host at which a service is published. This link holds across namespaces.
-    Host(Arc<str>),
-    /// A model or a child of the mesh, or a Namespace that says whether it wants one.
-    Mesh,
-    /// A Namespace whose pods the hook is not called for.
-    ControlPlane,
-}
 
 pub struct Entry {
     pub key: Key,
@@ -71,7 +57,7 @@ impl GlanceMetadata {
     }
 
     fn is_stranger(&self, kind: Kind) -> bool {
-        Kind::CHILDREN.contains(&kind)
+        kinds::is_child(kind)
             && self.labels.mesh.is_none()
             && !self
                 .owner_references
@@ -88,62 +74,28 @@ pub fn version(text: &str) -> u64 {
 
 fn owner_link(owner: &Value) -> Option<Link> {
     match Kind::of(owner).filter(|_| owner["controller"] == true)? {
-        Kind::InferenceService => Some(Link::Service(owner["name"].text().into())),
-        Kind::InferenceGraph => Some(Link::Graph(owner["name"].text().into())),
         Kind::ServingRuntime | Kind::ClusterServingRuntime => Some(Link::Mesh),
-        _ => None,
+        kind => kind
+            .parent_label()
+            .map(|_| Link::Parent(kind, owner["name"].text().into())),
     }
 }
 
 fn links(kind: Kind, object: &Value) -> Vec<Link> {
     match kind {
-        Kind::Pod => Vec::from_iter(
-            object
-                .label(keys::SERVICE)
-                .map(|name| Link::Service(name.into())),
-        ),
-        Kind::TrainedModel => vec![Link::Service(plan::holder(object).into())],
-        Kind::InferenceGraph => {
-            let steps = object["spec"]["nodes"]
-                .entries()
-                .flat_map(|(_, node)| node["steps"].items());
-            steps
-                .filter_map(|step| Some(Link::Service(step["serviceName"].filled()?.into())))
+        Kind::Pod => {
+            let link = |(kind, _): (Kind, &Parent)| {
+                Some(Link::Parent(
+                    kind,
+                    object.label(kind.parent_label()?)?.into(),
+                ))
+            };
+            kinds::parents(Features::ALL)
+                .filter(|(_, parent)| parent.follows_pods)
+                .filter_map(link)
                 .collect()
         }
-        Kind::InferenceService => {
-            let predictors = [service::predictor(object)]
-                .into_iter()
-                .chain(service::canaries(object));
-            let needs = predictors.flat_map(|predictor| {
-                let model = &predictor.spec["model"];
-                let format = model["modelFormat"]["name"]
-                    .filled()
-                    .or(predictor.legacy_keys().next().map(|legacy| legacy.key));
-                [
-                    model["runtime"]
-                        .filled()
-                        .map(|name| Link::Runtime(name.into())),
-                    format.map(|name| Link::Format(name.into())),
-                ]
-            });
-            let hosts = service::published_hosts(object).map(|host| Link::Host(host.into()));
-            needs
-                .flatten()
-                .chain(hosts)
-                .chain(is_model(object).then_some(Link::Mesh))
-                .collect()
-        }
-        Kind::ServingRuntime | Kind::ClusterServingRuntime => {
-            let formats = object["spec"]["supportedModelFormats"]
-                .items()
-                .iter()
-                .filter(|format| format["autoSelect"] == true);
-            formats
-                .map(|format| Link::Format(format["name"].text().into()))
-                .chain([Link::Runtime(object.name().into())])
-                .collect()
-        }
+        _ if let Some(row) = kinds::row_of(kind) => (row.depends_on)(object),
         Kind::Namespace => {
             let marks = [
                 (keys::CONTROL_PLANE, Link::ControlPlane),
@@ -154,7 +106,7 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
                 .filter_map(|(label, link)| object.label(label).map(|_| link))
                 .collect()
         }
-        Kind::Predictor | Kind::Endpoints => vec![Link::Mesh],
+        Kind::Endpoints => vec![Link::Mesh],
         _ if is_of_mesh(object) => vec![Link::Mesh],
         _ => Vec::from_iter(controller_of(object).and_then(owner_link)),
     }
@@ -203,7 +155,7 @@ fn trim(kind: Kind, object: &mut Value) {
 
 /// A child is written back whole, so all of it is kept.
 fn is_child(kind: Kind) -> bool {
-    Kind::CHILDREN.contains(&kind) || Kind::MESH_CHILDREN.contains(&kind)
+    kinds::is_child(kind) || Kind::MESH_CHILDREN.contains(&kind)
 }
 
 impl Entry {

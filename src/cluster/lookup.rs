@@ -4,7 +4,6 @@
 //! again.
 
 use super::{
-    entry::Link,
     fetch::{Answer, Fetcher, Found, Need},
     picture::Cluster,
     store::Store,
@@ -12,6 +11,7 @@ use super::{
 use crate::{
     facts::{Catalog, Fact, Facts, secret::Secret},
     json::size::{Budget, MIB, Size},
+    kinds::Link,
     object::{Kind, names},
     text::quoted,
 };

@@ -1,10 +1,6 @@
 //! What is parsed when it changes, so that no review has to: the config and the catalog.
 
-use super::{
-    entry::{Entry, Link},
-    picture::Cluster,
-    store::Store,
-};
+use super::{entry::Entry, picture::Cluster, store::Store};
 use crate::{
     config::Config,
     facts::{
@@ -14,6 +10,7 @@ use crate::{
         runtime::Runtime,
         storage_container::StorageContainer,
     },
+    kinds::Link,
     object::{Kind, keys},
     telemetry::metrics::METRICS,
 };

@@ -3,7 +3,7 @@
 use super::{
     client::Client,
     discovery::Served,
-    entry::{Entry, Link},
+    entry::Entry,
     fetch::Fetcher,
     store::{Change, Health, Store, Trust},
     watched::{FOR_ADMISSION, for_reconciling, selectors},
@@ -12,6 +12,7 @@ use crate::{
     config::{Config, Site},
     facts::Catalog,
     json::Json,
+    kinds::Link,
     object::{Kind, keys},
 };
 use arc_swap::{ArcSwap, ArcSwapOption};
@@ -63,7 +64,7 @@ impl Cluster {
         for kind in FOR_ADMISSION
             .iter()
             .copied()
-            .chain(for_reconciling(site.mesh.is_some()))
+            .chain(for_reconciling(site.features()))
         {
             let scopes = match kind {
                 Kind::ConfigMap => vec![site.home.clone()],
@@ -72,7 +73,7 @@ impl Cluster {
                 _ => Vec::new(),
             };
             stores.extend(scopes.iter().flat_map(|scope| {
-                selectors(kind, site.mesh.is_some())
+                selectors(kind, site.features())
                     .into_iter()
                     .map(move |selector| Store::new(kind, scope, selector))
             }));

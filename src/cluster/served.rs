@@ -17,7 +17,7 @@ impl Cluster {
     pub async fn discover(&self, client: &Client) -> Infallible {
         let client = client.within(Duration::from_secs(5));
         let mut previous = Served::new();
-        let kinds = [FOR_ADMISSION, &for_reconciling(self.runs_mesh())].concat();
+        let kinds = [FOR_ADMISSION, &for_reconciling(self.site.features())].concat();
         let mut discovery = Discovery::default();
         loop {
             let answer = discovery.ask(&client, &kinds).await.unwrap_or_default();

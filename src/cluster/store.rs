@@ -1,8 +1,8 @@
 //! The cache of one watch: the objects of one kind, in one namespace or all, that match one
 //! selector.
 
-use super::entry::{Entry, Key, Link};
-use crate::{facts::Fact, object::Kind};
+use super::entry::{Entry, Key};
+use crate::{facts::Fact, kinds::Link, object::Kind};
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},

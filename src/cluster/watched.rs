@@ -1,6 +1,11 @@
 //! Which kinds are watched, by whom, and with which selectors.
 
-use crate::object::{Kind, keys};
+use crate::{
+    config::features::Features,
+    kinds::{self, row::Parent},
+    object::{Kind, keys},
+    plan::ChildKind,
+};
 
 /// What every replica watches, because admission needs it.
 pub const FOR_ADMISSION: &[Kind] = &[
@@ -15,30 +20,34 @@ pub const FOR_ADMISSION: &[Kind] = &[
 ];
 
 /// What only the leader watches.
-pub fn for_reconciling(mesh: bool) -> Vec<Kind> {
-    let for_mesh: &[Kind] = if mesh {
-        &[Kind::Predictor, Kind::Endpoints, Kind::ServiceMonitor]
-    } else {
-        &[]
-    };
-    [
-        Kind::CHILDREN,
-        &[Kind::InferenceGraph, Kind::TrainedModel, Kind::Pod],
-        for_mesh,
-    ]
-    .concat()
+pub fn for_reconciling(features: Features) -> Vec<Kind> {
+    let mut all = kinds::children(features);
+    all.extend(kinds::reconciled(features).filter(|kind| !FOR_ADMISSION.contains(kind)));
+    all.push(Kind::Pod);
+    if features.mesh {
+        all.extend([Kind::Endpoints, Kind::ServiceMonitor]);
+    }
+    all
 }
 
 /// The label selectors of a kind's watches. Kinds whose children may carry no label have none.
-pub fn selectors(kind: Kind, mesh: bool) -> Vec<Vec<String>> {
-    let labels: &[&str] = match kind {
-        Kind::Deployment if mesh => &[keys::SERVICE, keys::GRAPH, keys::MESH_SERVICE],
-        Kind::Deployment | Kind::Autoscaler | Kind::ScaledObject => &[keys::SERVICE, keys::GRAPH],
-        Kind::Pod => &[keys::SERVICE],
-        Kind::Endpoints | Kind::ServiceMonitor => &[keys::MESH_SERVICE],
-        Kind::Namespace if !mesh => &[keys::CONTROL_PLANE],
+pub fn selectors(kind: Kind, features: Features) -> Vec<Vec<String>> {
+    let labels_of = |wants: &dyn Fn(&Parent) -> bool| {
+        let parents = kinds::parents(features).filter(|(_, parent)| wants(parent));
+        Vec::from_iter(parents.filter_map(|(kind, _)| kind.parent_label()))
+    };
+    let mut labels = match kind {
+        Kind::Pod => labels_of(&|parent| parent.follows_pods),
+        Kind::Endpoints | Kind::ServiceMonitor => vec![keys::MESH_SERVICE],
+        Kind::Namespace if !features.mesh => vec![keys::CONTROL_PLANE],
+        _ if ChildKind::of(kind).is_labelled => {
+            labels_of(&|parent| parent.children.contains(&kind))
+        }
         _ => return vec![Vec::new()],
     };
+    if kind == Kind::Deployment && features.mesh {
+        labels.push(keys::MESH_SERVICE);
+    }
     // Each leaves out what an earlier one has.
     let exclusive = |(index, label): (usize, &&str)| {
         [label.to_string()]

@@ -2,6 +2,7 @@
 
 pub mod builtin;
 mod complete;
+pub(crate) mod features;
 mod lenient;
 pub mod mesh;
 mod sections;
@@ -10,6 +11,7 @@ pub use sections::*;
 
 use crate::object::{FieldPath, Mode, Obstacle, keys};
 use complete::Complete;
+use features::Features;
 use mesh::{Mesh, MeshSite};
 use serde_json::Value;
 use std::sync::Arc;
@@ -46,6 +48,12 @@ impl Default for Site {
 }
 
 impl Site {
+    pub(crate) fn features(&self) -> Features {
+        Features {
+            mesh: self.mesh.is_some(),
+        }
+    }
+
     pub fn service_host(&self, name: &str, namespace: &str) -> String {
         format!("{name}.{namespace}.svc.{}", self.cluster_domain)
     }
@@ -223,7 +231,7 @@ impl Config {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::Json;
+    use crate::json::Json;
     use serde_json::json;
 
     fn load(data: Value, last: Option<&Config>) -> Config {

@@ -18,8 +18,10 @@ pub use owner::{children, observe};
 
 use crate::{
     cluster::{self, ApiError, Client, Cluster, fetch::Fetcher, store::Store},
+    config::features::Features,
+    kinds::{self, row::Work},
     object::Kind,
-    telemetry::{metrics::METRICS, work::Work},
+    telemetry::{metrics::METRICS, work::UnderWay},
 };
 use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
 use lock::locked;
@@ -50,7 +52,7 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
         fetcher: Fetcher::new(client),
         meshes: Mutex::default(),
     };
-    let kinds = cluster::for_reconciling(cluster.runs_mesh());
+    let kinds = cluster::for_reconciling(cluster.site.features());
     cluster.insist_on_current();
     tokio::select! {
         biased;
@@ -62,7 +64,7 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
 impl Drop for Controller<'_> {
     fn drop(&mut self) {
         self.cluster.listener.store(None);
-        cluster::for_reconciling(self.cluster.runs_mesh())
+        cluster::for_reconciling(self.cluster.site.features())
             .into_iter()
             .flat_map(|kind| self.cluster.stores(kind))
             .for_each(Store::clear);
@@ -80,11 +82,7 @@ impl Controller<'_> {
         let waker: Box<dyn cluster::Listener> = Box::new(wake::Waker(self.queue.clone()));
         waker.everything_changed(self.cluster);
         self.cluster.listener.store(Some(Arc::new(waker)));
-        for kind in [
-            Kind::InferenceService,
-            Kind::InferenceGraph,
-            Kind::TrainedModel,
-        ] {
+        for kind in kinds::reconciled(Features::default()) {
             METRICS
                 .max_workers
                 .get_or_create(&[("controller", queue::controller_name(kind))])
@@ -103,6 +101,26 @@ impl Controller<'_> {
         }
     }
 
+    async fn run_job(
+        &self,
+        job: &Job,
+        priority: Priority,
+        memory: &mut Memory,
+    ) -> Result<Next, ApiError> {
+        if self.is_in_doubt(&[job.kind], &job.key.0) {
+            return Ok(Next::once_current());
+        }
+        if job.kind == Kind::Namespace {
+            return Ok(self.mesh_namespace(&job.key.1, priority, memory).await);
+        }
+        match kinds::work_of(job.kind) {
+            Work::Parent(parent) => self.owner(parent, job, priority, memory).await,
+            Work::TrainedModels => self.trained_models(job, memory).await,
+            Work::MeshModel => self.predictor(job).await,
+            Work::None => Ok(Next::Rest),
+        }
+    }
+
     async fn reconcile(&self, job: Job, priority: Priority) {
         // A run that finds nothing to do never waits, and a long row of them would keep the watches
         // waiting.
@@ -111,16 +129,8 @@ impl Controller<'_> {
         let started = Instant::now();
         let mut memory = locked(&self.memories).remove(&job).unwrap_or_default();
         METRICS.active_workers.get_or_create(&label).inc();
-        let _under_way = Work::begin(queue::controller_name(job.kind));
-        let work = async {
-            match job.kind {
-                kind if self.is_in_doubt(&[kind], &job.key.0) => Ok(Next::once_current()),
-                Kind::TrainedModel => self.trained_models(&job, &mut memory).await,
-                Kind::Namespace => Ok(self.mesh_namespace(&job.key.1, priority, &mut memory).await),
-                Kind::Predictor => self.predictor(&job).await,
-                _ => self.owner(&job, priority, &mut memory).await,
-            }
-        };
+        let _under_way = UnderWay::begin(queue::controller_name(job.kind));
+        let work = self.run_job(&job, priority, &mut memory);
         let next = match AssertUnwindSafe(work).catch_unwind().await {
             Ok(Ok(next)) => next,
             Ok(Err(error)) => {

@@ -2,15 +2,19 @@
 
 use super::{
     next::Next,
+    owner::has_finalizer,
     queue::Job,
     room::Space,
     state::{Controller, Memory, now},
 };
 use crate::{
-    cluster::{ApiError, Target, entry::Link, store::Health},
+    cluster::{ApiError, Target, store::Health},
     facts::Fact,
     json::Json,
-    kinds::trained_model::plan::{self, ModelPlan},
+    kinds::{
+        Link,
+        trained_model::plan::{self, ModelPlan},
+    },
     object::{Kind, keys, names},
     plan::Verdict,
 };
@@ -25,9 +29,9 @@ impl Controller<'_> {
     ) -> Result<Next, ApiError> {
         let namespace = &*job.key.0;
         let name = &job.key.1;
-        let entries =
-            self.cluster
-                .linked(Kind::TrainedModel, &Link::Service(name.clone()), namespace);
+        let entries = self
+            .cluster
+            .linked(Kind::TrainedModel, &Link::service(name), namespace);
         if self.is_in_doubt(&[Kind::InferenceService], namespace) {
             return Ok(Next::once_current());
         }
@@ -88,10 +92,7 @@ impl Controller<'_> {
         // A model is held before it is listed, and unlisted before it is let go.
         let mut outcome = self.mark(&mut models, &plans, false).await;
         for (model, plan) in models.iter().zip(&mut plans) {
-            let is_held = model["metadata"]["finalizers"]
-                .items()
-                .iter()
-                .any(|held| held == keys::TRAINED_MODEL_FINALIZER);
+            let is_held = has_finalizer(model, keys::TRAINED_MODEL_FINALIZER);
             plan.listed = plan.listed.filter(|listed| !listed || is_held);
         }
         // A list may outlive its parent, as an orphan that the next one adopts.

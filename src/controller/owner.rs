@@ -1,4 +1,4 @@
-//! One reconcile of an InferenceService or an InferenceGraph.
+//! One reconcile of a parent: an object whose plan is a set of children and a status.
 
 use super::{
     converge::Run,
@@ -8,10 +8,14 @@ use super::{
     state::{Controller, INPUTS, Memory, now},
 };
 use crate::{
-    cluster::{ApiError, Cluster, entry::Link, jitter, store::Health},
+    cluster::{ApiError, Cluster, jitter, store::Health},
     json::Json,
-    kinds::{mesh, planner, service},
-    object::{Kind, Obstacle, keys},
+    kinds::{
+        Link,
+        mesh::{self, model::is_model_of},
+        row::{Finalizer, Parent},
+    },
+    object::{Kind, Obstacle},
     plan::{Context, Observed, Plan, Verdict},
 };
 use serde_json::{Value, json};
@@ -36,19 +40,11 @@ pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str)
     observed
 }
 
-fn link_to(kind: Kind, name: &str) -> Link {
-    if kind == Kind::InferenceGraph {
-        Link::Graph(name.into())
-    } else {
-        Link::Service(name.into())
-    }
-}
-
 /// An object's children and pods, from the caches.
-pub fn observe(cluster: &Cluster, kind: Kind, object: &Value) -> Observed {
+pub fn observe(cluster: &Cluster, kind: Kind, parent: &Parent, object: &Value) -> Observed {
     let namespace = object.namespace();
-    let link = link_to(kind, object.name());
-    let mut observed = children(cluster, Kind::CHILDREN, &link, namespace);
+    let link = Link::Parent(kind, object.name().into());
+    let mut observed = children(cluster, parent.children, &link, namespace);
     if cluster.health(Kind::Pod, namespace) == Health::Synced {
         observed.pods = Some(
             cluster
@@ -61,16 +57,17 @@ pub fn observe(cluster: &Cluster, kind: Kind, object: &Value) -> Observed {
     observed
 }
 
-fn has_finalizer(object: &Value) -> bool {
+pub fn has_finalizer(object: &Value, name: &str) -> bool {
     object["metadata"]["finalizers"]
         .items()
         .iter()
-        .any(|finalizer| finalizer == keys::SERVICE_FINALIZER)
+        .any(|held| held == name)
 }
 
 impl Controller<'_> {
     pub(super) async fn owner(
         &self,
+        parent: &Parent,
         job: &Job,
         priority: Priority,
         memory: &mut Memory,
@@ -81,8 +78,9 @@ impl Controller<'_> {
             *memory = Memory::default();
             return Ok(self.unload_model(job).await);
         };
-        let link = link_to(job.kind, name);
-        let children = Kind::CHILDREN
+        let link = Link::Parent(job.kind, name.into());
+        let children = parent
+            .children
             .iter()
             .flat_map(|kind| self.cluster.linked(*kind, &link, namespace));
         let size = entry.size() + memory.planned + children.map(|child| child.size()).sum();
@@ -92,10 +90,10 @@ impl Controller<'_> {
         }
         let mut object = entry.value();
         if object.is_terminating() {
-            return self
-                .finalize(job.kind, &mut object)
-                .await
-                .map(|()| Next::Rest);
+            if let Some(finalizer) = &parent.finalizer {
+                self.finalize(job.kind, finalizer, &mut object).await?;
+            }
+            return Ok(Next::Rest);
         }
         // With no config every object would be reported as broken, though nothing has changed for
         // it.
@@ -107,22 +105,22 @@ impl Controller<'_> {
         {
             return Ok(Next::once_current());
         }
-        if job.kind == Kind::InferenceService {
-            self.hold_deletion(&mut object).await?;
+        if let Some(finalizer) = &parent.finalizer {
+            self.hold_deletion(job.kind, finalizer, &mut object).await?;
         }
         let (model, poll) = self.load_model(job, &object).await;
-        if model.is_none() && self.cluster.runs_mesh() && mesh::model::is_model(&object) {
+        if model.is_none() && self.cluster.runs_mesh() && is_model_of(job.kind, &object) {
             // Its namespace has not been looked at yet, and will wake it.
             return Ok(Next::Rest);
         }
         memory.rewrites.recall(&object["status"]);
-        let mut run = Run::new(memory, observe(self.cluster, job.kind, &object));
+        let mut run = Run::new(memory, observe(self.cluster, job.kind, parent, &object));
         run.serving = Verdict::ready(&object["status"]).is_true();
         run.space = space;
         let edited = priority == Priority::Edit
             || object["status"]["observedGeneration"] != object["metadata"]["generation"];
         let replan =
-            async |run: &mut Run<'_>| self.plan(job.kind, &object, model.as_ref(), run).await;
+            async |run: &mut Run<'_>| self.plan(parent, &object, model.as_ref(), run).await;
         let mut plan = match self
             .converge(edited && object["status"].is_set(), &mut run, replan)
             .await
@@ -145,14 +143,14 @@ impl Controller<'_> {
     /// `model` is the status of its predictor, if the mesh runs that.
     async fn plan(
         &self,
-        kind: Kind,
+        parent: &Parent,
         object: &Value,
         model: Option<&Value>,
         run: &mut Run<'_>,
     ) -> Plan {
         let plan = |cx: Context<'_>| match model {
             Some(model) => mesh::status::plan(object, model, &run.observed, cx),
-            None => planner(kind)(object, &run.observed, cx),
+            None => (parent.plan)(object, &run.observed, cx),
         };
         let settled = self
             .settle(|facts| {
@@ -175,29 +173,24 @@ impl Controller<'_> {
         plan
     }
 
-    /// Adds the finalizer by which a service takes its TrainedModels with it. A service runs as
-    /// well without.
-    async fn hold_deletion(&self, service: &mut Value) -> Result<(), ApiError> {
-        let meshed = self
-            .cluster
-            .config
-            .load()
-            .mode_of(service)
-            .is_ok_and(|mode| service::plan::is_left_to_mesh(service, mode));
-        if meshed || has_finalizer(service) {
+    /// Adds the finalizer. The object runs as well without, so a refusal stops nothing.
+    async fn hold_deletion(
+        &self,
+        kind: Kind,
+        finalizer: &Finalizer,
+        object: &mut Value,
+    ) -> Result<(), ApiError> {
+        let is_needed = (finalizer.is_needed)(object, &self.cluster.config.load());
+        if !is_needed || has_finalizer(object, finalizer.name) {
             return Ok(());
         }
         let finalizers = [
-            service["metadata"]["finalizers"].items(),
-            &[keys::SERVICE_FINALIZER.into()],
+            object["metadata"]["finalizers"].items(),
+            &[finalizer.name.into()],
         ]
         .concat();
         match self
-            .patch_metadata(
-                Kind::InferenceService,
-                service,
-                json!({"finalizers": finalizers}),
-            )
+            .patch_metadata(kind, object, json!({"finalizers": finalizers}))
             .await
         {
             Err(error) if [0, 404, 409, 429].contains(&error.code()) => Err(error),
@@ -206,21 +199,23 @@ impl Controller<'_> {
     }
 
     /// Needs no config, and no permission but the one to release the finalizer.
-    async fn finalize(&self, kind: Kind, object: &mut Value) -> Result<(), ApiError> {
-        if !has_finalizer(object) {
+    async fn finalize(
+        &self,
+        kind: Kind,
+        finalizer: &Finalizer,
+        object: &mut Value,
+    ) -> Result<(), ApiError> {
+        let namespace = object.namespace();
+        if !has_finalizer(object, finalizer.name)
+            || self.is_in_doubt(&[finalizer.dependants], namespace)
+        {
             return Ok(());
         }
-        if self.is_in_doubt(&[Kind::TrainedModel], object.namespace()) {
-            return Ok(());
-        }
-        for entry in self.cluster.linked(
-            Kind::TrainedModel,
-            &Link::Service(object.name().into()),
-            object.namespace(),
-        ) {
-            let model = entry.value();
-            if model["spec"]["inferenceService"] == object.name() && !model.is_terminating() {
-                match self.client.delete(Kind::TrainedModel, &model).await {
+        let link = Link::Parent(kind, object.name().into());
+        for entry in self.cluster.linked(finalizer.dependants, &link, namespace) {
+            let dependant = entry.value();
+            if (finalizer.parent_of)(&dependant) == object.name() && !dependant.is_terminating() {
+                match self.client.delete(finalizer.dependants, &dependant).await {
                     Err(error) if error.is_passing() => return Err(error),
                     _ => {}
                 }
@@ -229,7 +224,7 @@ impl Controller<'_> {
         let others: Vec<_> = object["metadata"]["finalizers"]
             .items()
             .iter()
-            .filter(|finalizer| *finalizer != keys::SERVICE_FINALIZER)
+            .filter(|held| *held != finalizer.name)
             .collect();
         let patch = json!({"finalizers": others});
         self.patch_metadata(kind, object, patch).await

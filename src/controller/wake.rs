@@ -2,47 +2,44 @@
 
 use super::queue::{Job, Priority, Queue};
 use crate::{
-    cluster::{
-        Cause, Cluster, Listener,
-        entry::{Entry, Link},
-        store::Change,
-    },
+    cluster::{Cause, Cluster, Listener, entry::Entry, store::Change},
+    kinds::{self, Link, row::Work, work_of},
     object::{Kind, keys},
 };
 use std::sync::Arc;
 
 pub struct Waker(pub Arc<Queue>);
 
+fn parents_of(entry: &Entry) -> impl Iterator<Item = (Kind, &Arc<str>)> {
+    entry.links.iter().filter_map(|link| match link {
+        Link::Parent(kind, name) => Some((*kind, name)),
+        _ => None,
+    })
+}
+
 impl Waker {
     fn wake(&self, kind: Kind, entry: &Entry, priority: Priority) {
-        match kind {
-            Kind::TrainedModel => self.follow_links(Kind::TrainedModel, entry, priority),
-            _ => self.0.add(
-                Job {
-                    kind,
-                    key: entry.key.clone(),
-                },
-                priority,
-            ),
+        match work_of(kind) {
+            // Their job goes by the name of their service.
+            Work::TrainedModels => {
+                for (_, name) in parents_of(entry) {
+                    let key = (entry.key.0.clone(), name.clone());
+                    self.0.add(Job { kind, key }, priority);
+                }
+            }
+            Work::Parent(_) | Work::MeshModel => {
+                let key = entry.key.clone();
+                self.0.add(Job { kind, key }, priority);
+            }
+            Work::None => {}
         }
     }
 
-    /// Wakes what an object belongs to. `for_service` is the job that a link to a service stands
-    /// for.
-    fn follow_links(&self, for_service: Kind, entry: &Entry, priority: Priority) {
-        for link in &entry.links {
-            let (kind, name) = match link {
-                Link::Service(name) => (for_service, name),
-                Link::Graph(name) => (Kind::InferenceGraph, name),
-                _ => continue,
-            };
-            self.0.add(
-                Job {
-                    kind,
-                    key: (entry.key.0.clone(), name.clone()),
-                },
-                priority,
-            );
+    /// Wakes what a child or a pod belongs to.
+    fn wake_parents(&self, entry: &Entry, priority: Priority) {
+        for (kind, name) in parents_of(entry) {
+            let key = (entry.key.0.clone(), name.clone());
+            self.0.add(Job { kind, key }, priority);
         }
     }
 
@@ -89,7 +86,7 @@ impl Waker {
             .for_each(|namespace| self.0.add(Job::mesh(namespace), priority));
     }
 
-    /// Wakes a service or a graph for a change of its own. A new status alone is most likely the
+    /// Wakes a parent for a change of its own. A new status alone is most likely the
     /// one that usher wrote.
     fn wake_itself(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
         match (&change.old, &change.new) {
@@ -127,13 +124,23 @@ impl Waker {
         }
     }
 
-    fn wake_dependants(&self, cluster: &Cluster, service: &Entry, priority: Priority) {
-        for kind in [Kind::InferenceGraph, Kind::TrainedModel] {
-            let dependants =
-                cluster.linked(kind, &Link::Service(service.key.1.clone()), &service.key.0);
-            dependants
-                .iter()
-                .for_each(|dependant| self.wake(kind, dependant, priority));
+    fn wake_dependants(&self, cluster: &Cluster, kind: Kind, parent: &Entry, priority: Priority) {
+        let link = Link::Parent(kind, parent.key.1.clone());
+        for kind in kinds::reconciled(cluster.site.features()) {
+            for dependant in cluster.linked(kind, &link, &parent.key.0) {
+                self.wake(kind, &dependant, priority);
+            }
+        }
+    }
+
+    /// Wakes the parents that may run on a runtime, and what depends on those.
+    fn wake_users(&self, cluster: &Cluster, runtime: &Entry) {
+        for (kind, _) in kinds::parents(cluster.site.features()) {
+            let users = |link| cluster.linked(kind, link, &runtime.key.0);
+            for user in runtime.links.iter().flat_map(users) {
+                self.wake(kind, &user, Priority::Backlog);
+                self.wake_dependants(cluster, kind, &user, Priority::Backlog);
+            }
         }
     }
 }
@@ -162,31 +169,21 @@ impl Listener for Waker {
             self.wake_neighbours(cluster, change);
         }
         for entry in change.entries() {
-            match kind {
-                Kind::InferenceService => {
-                    self.wake_dependants(cluster, entry, priority);
+            match (work_of(kind), kind) {
+                (Work::Parent(_), _) => {
+                    self.wake_dependants(cluster, kind, entry, priority);
                     if cause != Cause::Written {
                         self.wake_itself(kind, entry, change, own_priority);
                     }
                 }
                 // A model that was handed to another parent is that one's job now.
-                Kind::TrainedModel if cause != Cause::Written || edited => {
-                    self.wake(kind, entry, own_priority)
-                }
+                (Work::TrainedModels, _) if edited => self.wake(kind, entry, own_priority),
                 _ if cause == Cause::Written => {}
-                Kind::InferenceGraph => self.wake_itself(kind, entry, change, own_priority),
-                Kind::Predictor => self.wake(kind, entry, own_priority),
-                Kind::ServingRuntime | Kind::ClusterServingRuntime => {
-                    for user in entry
-                        .links
-                        .iter()
-                        .flat_map(|link| cluster.linked(Kind::InferenceService, link, &entry.key.0))
-                    {
-                        self.wake(Kind::InferenceService, &user, Priority::Backlog);
-                        self.wake_dependants(cluster, &user, Priority::Backlog);
-                    }
+                (Work::TrainedModels | Work::MeshModel, _) => self.wake(kind, entry, own_priority),
+                (Work::None, Kind::ServingRuntime | Kind::ClusterServingRuntime) => {
+                    self.wake_users(cluster, entry)
                 }
-                Kind::ConfigMap => {
+                (Work::None, Kind::ConfigMap) => {
                     let config = cluster.config.load();
                     let bundle = config
                         .storage
@@ -196,8 +193,10 @@ impl Listener for Waker {
                         return self.everything_changed(cluster);
                     }
                 }
-                Kind::ClusterStorageContainer => return self.everything_changed(cluster),
-                _ => self.follow_links(Kind::InferenceService, entry, priority),
+                (Work::None, Kind::ClusterStorageContainer) => {
+                    return self.everything_changed(cluster);
+                }
+                (Work::None, _) => self.wake_parents(entry, priority),
             }
         }
     }
@@ -207,12 +206,7 @@ impl Listener for Waker {
             .mesh_namespaces()
             .iter()
             .for_each(|namespace| self.0.add(Job::mesh(namespace), Priority::Event));
-        for kind in [
-            Kind::InferenceService,
-            Kind::InferenceGraph,
-            Kind::TrainedModel,
-            Kind::Predictor,
-        ] {
+        for kind in kinds::reconciled(cluster.site.features()) {
             cluster
                 .all(kind)
                 .for_each(|entry| self.wake(kind, &entry, Priority::Backlog));

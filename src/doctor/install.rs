@@ -1,7 +1,7 @@
 //! The checks of an install, whether usher's own or one that it took over.
 
 use crate::{
-    admit::hooks::{self, Hook},
+    admit::hooks,
     certificates::{authority::REGISTRATIONS, names::NAME},
     cluster::{
         self, ApiError, Client, Target,
@@ -9,12 +9,13 @@ use crate::{
     },
     config::{
         Config, Site,
+        features::{Features, Reach},
         mesh::{Mesh, MeshSite},
     },
     controller::lease,
     install::{InstallError, Step, describe, existing::Scope, manifests::roles, take_over},
     json::Json,
-    kinds::mesh::etcd,
+    kinds::{self, mesh::etcd, row::Hook},
     object::{Kind, Mode, keys},
 };
 use futures::future::try_join_all;
@@ -44,10 +45,14 @@ struct Manager {
     account: String,
     /// Empty in cluster scope.
     namespaces: Vec<String>,
-    mesh: bool,
+    features: Features,
 }
 
 impl Manager {
+    fn reach(&self) -> Reach {
+        Reach::of(&self.namespaces)
+    }
+
     fn user(&self) -> String {
         format!("system:serviceaccount:{}:{}", self.home, self.account)
     }
@@ -60,7 +65,11 @@ struct Doctor<'a> {
 }
 
 pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallError> {
-    let kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(true)].concat();
+    let kinds = [
+        cluster::FOR_ADMISSION,
+        &cluster::for_reconciling(Features::ALL),
+    ]
+    .concat();
     let mut doctor = Doctor {
         client,
         served: discovery::served(client, &kinds)
@@ -73,7 +82,7 @@ pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallE
     doctor.permissions(&manager).await?;
     doctor.config(&manager).await?;
     doctor.hooks(&manager).await?;
-    if manager.mesh {
+    if manager.features.mesh {
         doctor.mesh(&manager).await?;
     }
     Ok(doctor.checks)
@@ -130,7 +139,10 @@ impl Doctor<'_> {
                 format!("there is no Deployment in {home}"),
                 fix,
             );
-            let Scope { namespaces, mesh } = Scope::by_roles(self.client, home).await?;
+            let Scope {
+                namespaces,
+                features,
+            } = Scope::by_roles(self.client, home).await?;
             let namespaces = namespaces
                 .into_iter()
                 .filter(|namespace| !namespace.is_empty())
@@ -139,7 +151,7 @@ impl Doctor<'_> {
                 home: home.into(),
                 account: NAME.into(),
                 namespaces,
-                mesh,
+                features,
             });
         };
         let name = describe(Kind::Deployment, &deployment);
@@ -159,7 +171,7 @@ impl Doctor<'_> {
             ),
             count => self.conclude("manager", format!("{name} has {count} available")),
         }
-        let (namespaces, mesh) = scope_of(pod);
+        let (namespaces, features) = scope_of(pod);
         let account = pod["serviceAccountName"]
             .filled()
             .unwrap_or("default")
@@ -168,25 +180,21 @@ impl Doctor<'_> {
             home: deployment.namespace().into(),
             account,
             namespaces,
-            mesh,
+            features,
         })
     }
 
     fn definitions(&mut self, manager: &Manager) {
-        let core = [
-            Kind::InferenceService,
-            Kind::InferenceGraph,
-            Kind::TrainedModel,
-            Kind::ServingRuntime,
-        ]
-        .map(|kind| (kind, Outcome::Fail));
-        let wide = [Kind::ClusterServingRuntime, Kind::ClusterStorageContainer]
-            .map(|kind| (kind, Outcome::Warn));
-        for (kind, status) in core
-            .into_iter()
-            .chain(manager.mesh.then_some((Kind::Predictor, Outcome::Fail)))
-            .chain(wide.into_iter().filter(|_| manager.namespaces.is_empty()))
-        {
+        let mut needed = Vec::from_iter(kinds::defined(manager.features));
+        needed.retain(|kind| manager.reach().covers(*kind));
+        needed.sort_by_key(|kind| !kind.is_namespaced());
+        for kind in needed {
+            // Namespaces can bring their own runtimes and storage.
+            let status = if kind.is_namespaced() {
+                Outcome::Fail
+            } else {
+                Outcome::Warn
+            };
             if self.lacks(kind) {
                 self.note(
                     "crds",
@@ -206,7 +214,7 @@ impl Doctor<'_> {
         } else {
             &manager.namespaces
         };
-        let serving = roles::for_serving(manager.namespaces.is_empty(), manager.mesh);
+        let serving = roles::for_serving(manager.reach(), manager.features);
         let rules = scopes
             .iter()
             .flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
@@ -424,10 +432,7 @@ impl Doctor<'_> {
             );
         }
         let namespace = manager.namespaces.first().map_or("default", String::as_str);
-        for hook in &Vec::from_iter(hooks::registered(
-            manager.namespaces.is_empty(),
-            manager.mesh,
-        )) {
+        for hook in &hooks::to_register(manager.reach(), manager.features) {
             let calls = |webhook: &Value| {
                 webhook["clientConfig"]["service"]["path"] == hook.path
                     || webhook["clientConfig"]["url"].text().ends_with(hook.path)
@@ -460,7 +465,7 @@ impl Doctor<'_> {
 }
 
 /// The namespaces that a manager's pod watches, and whether it runs the mesh, by its flags.
-fn scope_of(pod: &Value) -> (Vec<String>, bool) {
+fn scope_of(pod: &Value) -> (Vec<String>, Features) {
     let containers = pod["containers"].items().iter();
     let mut arguments = containers
         .flat_map(|container| container["args"].items())
@@ -485,43 +490,24 @@ fn scope_of(pod: &Value) -> (Vec<String>, bool) {
             _ => {}
         }
     }
-    (namespaces, mesh)
+    (namespaces, Features { mesh })
 }
 
 /// An object that fits the schema and that the hook refuses. Defaulting is tried along with
 /// validation.
 fn probe(hook: &Hook, namespace: &str) -> Option<Value> {
-    let container = json!({"name": "probe", "image": "probe", "env": [{"name": "PYTHONPATH"}]});
-    let mut metadata = json!({"name": "usher-doctor"});
-    let spec = match hook.kind {
-        Kind::InferenceService if hook.mutates => return None,
-        Kind::InferenceService => json!({"predictor": {"containers": [container]}}),
-        Kind::InferenceGraph => json!({"nodes": {}}),
-        Kind::Predictor => {
-            json!({"modelType": {"name": "none"}, "path": "a", "storage": {"path": "b"}})
-        }
-        Kind::TrainedModel => {
-            json!({
-                "inferenceService": "none",
-                "model": {"framework": "none", "memory": "1", "storageUri": "none"},
-            })
-        }
-        Kind::Pod => {
-            metadata.extend_with(&json!({
-                "labels": {keys::SERVICE: "none"},
-                "annotations": {keys::SOURCE_URI: "pvc://none"},
-            }));
-            json!({"containers": [container]})
-        }
-        _ => json!({"containers": [container]}),
-    };
-    metadata.set_some("namespace", hook.kind.is_namespaced().then_some(namespace));
-    Some(json!({
-        "apiVersion": hook.kind.api_version(),
-        "kind": hook.kind.name(),
-        "metadata": metadata,
-        "spec": spec,
-    }))
+    let kind = hook.kind;
+    let admission = &kinds::row_of(kind)?.admission;
+    if hook.mutates && admission.validate.is_some() {
+        return None;
+    }
+    let mut probe = admission.probe?();
+    probe.set("apiVersion", kind.api_version());
+    probe.set("kind", kind.name());
+    let metadata = probe.at("metadata");
+    metadata.set("name", "usher-doctor");
+    metadata.set_some("namespace", kind.is_namespaced().then_some(namespace));
+    Some(probe)
 }
 
 fn diagnose(outcome: Result<Value, ApiError>) -> Option<(Outcome, String, &'static str)> {
@@ -559,7 +545,10 @@ mod tests {
 
     #[test]
     fn a_namespace_named_modelmesh_is_not_the_flag() {
-        let scope = |args: &[&str]| scope_of(&json!({"containers": [{"args": args}]}));
+        let scope = |args: &[&str]| {
+            let (namespaces, features) = scope_of(&json!({"containers": [{"args": args}]}));
+            (namespaces, features.mesh)
+        };
         assert_eq!(
             scope(&["--watch-namespaces=modelmesh"]),
             (vec!["modelmesh".into()], false)

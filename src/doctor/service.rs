@@ -5,15 +5,17 @@ use crate::{
     install::{InstallError, Step},
     json::Json,
     kinds::{
+        self,
         mesh::{
             self,
-            model::{Model, is_model},
+            model::{Model, is_model_of},
             runtime::{Labels, MESH_CONTAINER},
         },
+        row::{Parent, Row, Work},
         service::model_status,
     },
     object::{Kind, container::Container, keys},
-    plan::{Verdict, drift::controller_of, readiness},
+    plan::{ChildKind, Verdict, drift::controller_of, readiness},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -51,26 +53,28 @@ fn node(kind: Kind, name: &str, verdict: Option<Verdict>, children: Vec<Node>) -
 }
 
 pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Node, InstallError> {
-    for kind in [
-        Kind::InferenceService,
-        Kind::InferenceGraph,
-        Kind::Predictor,
-    ] {
-        if let Some(object) = client
-            .get(Target::new(kind, namespace, name))
-            .await
-            .to(format!("read the {kind}"))?
-        {
-            let mut children = children(client, kind, &object).await?;
-            if kind != Kind::InferenceGraph && is_model(&object) {
-                children.extend(runtimes(client, &object).await?);
-            }
-            return Ok(node(kind, name, Some(verdict(&object)), children));
+    let runs_pods = |row: &&Row| matches!(row.work, Work::Parent(_) | Work::MeshModel);
+    let mut tried = Vec::new();
+    for row in kinds::ROWS.iter().filter(runs_pods) {
+        let kind = row.kind;
+        tried.push(kind.name());
+        let found = client.get(Target::new(kind, namespace, name)).await;
+        let Some(object) = found.to(format!("read the {kind}"))? else {
+            continue;
+        };
+        let mut children = match row.parent() {
+            Some(parent) => children(client, kind, parent, &object).await?,
+            None => Vec::new(),
+        };
+        if is_model_of(kind, &object) {
+            children.extend(runtimes(client, &object).await?);
         }
+        return Ok(node(kind, name, Some(verdict(&object)), children));
     }
+    let last = tried.pop().unwrap_or_default();
     Err(InstallError::Stopped(format!(
-        "there is no InferenceService, InferenceGraph or Predictor {name:?} in the namespace \
-         {namespace}; --namespace names another"
+        "there is no {} or {last} {name:?} in the namespace {namespace}; --namespace names another",
+        tried.join(", ")
     )))
 }
 
@@ -107,41 +111,28 @@ async fn visible(
     }
 }
 
-async fn children(client: &Client, kind: Kind, owner: &Value) -> Result<Vec<Node>, InstallError> {
-    let label = if kind == Kind::InferenceGraph {
-        keys::GRAPH
-    } else {
-        keys::SERVICE
+async fn children(
+    client: &Client,
+    kind: Kind,
+    parent: &Parent,
+    owner: &Value,
+) -> Result<Vec<Node>, InstallError> {
+    let label = kind.parent_label().unwrap_or_default();
+    let query = format!("labelSelector={label}%3D{}", escaped(owner.name()));
+    let pods = visible(client, Kind::Pod, owner.namespace(), &query).await?;
+    let is_owned = |child: &&Value| {
+        controller_of(child).is_some_and(|reference| reference["uid"] == owner["metadata"]["uid"])
     };
-    let pods = visible(
-        client,
-        Kind::Pod,
-        owner.namespace(),
-        &format!("labelSelector={label}%3D{}", escaped(owner.name())),
-    )
-    .await?;
-    let pods_with = |key: &str, value: &str| pod_nodes(&pods, key, value);
     let mut nodes = Vec::new();
-    for kind in Kind::CHILDREN.iter().copied() {
-        let all = visible(client, kind, owner.namespace(), "").await?;
-        for child in all.iter().filter(|child| {
-            controller_of(child)
-                .is_some_and(|reference| reference["uid"] == owner["metadata"]["uid"])
-        }) {
-            let name = child.name();
-            let (verdict, pods) = match kind {
-                Kind::Deployment => (
-                    Some(readiness::deployment(name, Some(child))),
-                    pods_with(keys::APP, child.label(keys::APP).unwrap_or_default()),
-                ),
-                Kind::KnativeService => (
-                    Some(readiness::knative(name, Some(child), "Ready")),
-                    pods_with("serving.knative.dev/service", name),
-                ),
-                Kind::HttpRoute => (Some(readiness::http_route(name, Some(child))), Vec::new()),
-                _ => (None, Vec::new()),
-            };
-            nodes.push(node(kind, name, verdict, pods));
+    for row in parent.children.iter().copied().map(ChildKind::of) {
+        let all = visible(client, row.kind, owner.namespace(), "").await?;
+        for child in all.iter().filter(is_owned) {
+            let verdict = row
+                .readiness
+                .map(|readiness| readiness(child.name(), Some(child)));
+            let label = row.pod_label.map(|label_of| label_of(child));
+            let pods = label.map_or(Vec::new(), |(key, value)| pod_nodes(&pods, key, value));
+            nodes.push(node(row.kind, child.name(), verdict, pods));
         }
     }
     Ok(nodes)

@@ -8,6 +8,7 @@ use super::{
 use crate::{
     certificates::names::{NAME, cluster_name},
     cluster::{Client, Target},
+    config::features::Features,
     json::Json,
     object::Kind,
 };
@@ -20,7 +21,8 @@ use std::collections::BTreeSet;
 pub struct Scope {
     /// With `""` for all. Empty if there is no install.
     pub namespaces: BTreeSet<String>,
-    pub mesh: bool,
+    #[serde(flatten)]
+    pub features: Features,
 }
 
 pub async fn marked(
@@ -49,7 +51,7 @@ impl Scope {
                 .cloned()
                 .chain(everywhere)
                 .collect(),
-            mesh: options.modelmesh,
+            features: options.features,
         }
     }
 
@@ -73,7 +75,9 @@ impl Scope {
             roles.retain(|(_, role)| selected.is_empty() || selected.contains(&role.namespace()));
         }
         Ok(Scope {
-            mesh: roles.iter().any(|(_, role)| grants_mesh(role)),
+            features: Features {
+                mesh: roles.iter().any(|(_, role)| grants_mesh(role)),
+            },
             namespaces: roles
                 .iter()
                 .map(|(_, role)| role.namespace().to_owned())

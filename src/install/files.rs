@@ -25,7 +25,9 @@ const SWITCHES: [Switch; 5] = [
         options.cert_manager = true
     }),
     Switch("kubeflow", "kubeflow", |options| options.kubeflow = true),
-    Switch("modelmesh", "modelMesh", |options| options.modelmesh = true),
+    Switch("modelmesh", "modelMesh", |options| {
+        options.features.mesh = true
+    }),
     Switch("monitoring", "monitoring", |options| {
         options.monitoring = true
     }),

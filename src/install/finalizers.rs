@@ -4,7 +4,8 @@ use super::session::{InstallError, Step, describe};
 use crate::{
     cluster::{Client, Target},
     json::Json,
-    object::{Kind, keys},
+    kinds,
+    object::Kind,
 };
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -15,27 +16,33 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 /// In one namespace, or with `""` in all.
 pub async fn release(client: &Client, namespace: &str) -> Result<(), InstallError> {
-    for kind in [Kind::TrainedModel, Kind::InferenceService] {
+    for row in kinds::ROWS.iter().rev() {
+        let Some(finalizer) = row.finalizer() else {
+            continue;
+        };
+        let kind = row.kind;
         for object in client
             .all(kind, namespace, "")
             .await
             .to(format!("list {}", kind.resource()))?
         {
-            release_one(client, kind, object).await?;
+            release_one(client, kind, finalizer, object).await?;
         }
     }
     Ok(())
 }
 
-async fn release_one(client: &Client, kind: Kind, mut object: Value) -> Result<(), InstallError> {
+async fn release_one(
+    client: &Client,
+    kind: Kind,
+    finalizer: &str,
+    mut object: Value,
+) -> Result<(), InstallError> {
     let step = format!("release {}", describe(kind, &object));
     let deadline = Instant::now() + PATIENCE;
     loop {
         let held = object["metadata"]["finalizers"].items();
-        let is_ours = |name: &Value| {
-            [keys::SERVICE_FINALIZER, keys::TRAINED_MODEL_FINALIZER].contains(&name.text())
-        };
-        let others: Vec<_> = held.iter().filter(|name| !is_ours(name)).collect();
+        let others: Vec<_> = held.iter().filter(|name| *name != finalizer).collect();
         if others.len() == held.len() {
             return Ok(());
         }

@@ -31,7 +31,7 @@ pub async fn check_cluster(
         };
     }
     check_scope(options, record)?;
-    if options.modelmesh {
+    if options.features.mesh {
         check_mesh_controller(session, options).await?;
     }
     check_other_installs(session, options).await?;
@@ -46,7 +46,9 @@ fn check_scope(options: &Options, record: &Record) -> Result<(), InstallError> {
         record.scope.clone()
     };
     let forgotten = match installed.namespaces.first() {
-        Some(_) if installed.mesh && !options.modelmesh => Some("with --modelmesh".to_owned()),
+        Some(_) if installed.features.mesh && !options.features.mesh => {
+            Some("with --modelmesh".to_owned())
+        }
         Some(first) if first.is_empty() == options.is_cluster_scoped() => None,
         Some(first) if first.is_empty() => Some("without --watch-namespaces".to_owned()),
         Some(_) => Some(format!(

@@ -10,20 +10,14 @@ use super::{
 use crate::{
     certificates::names::NAME,
     cluster::Client,
+    config::features::Features,
     json::Json,
-    kinds::mesh::etcd,
+    kinds::{self, mesh::etcd},
     object::{Kind, keys},
     plan::drift::is_of_mesh,
 };
 use serde_json::Value;
 use std::collections::HashSet;
-
-const SERVED: [Kind; 4] = [
-    Kind::Predictor,
-    Kind::TrainedModel,
-    Kind::InferenceGraph,
-    Kind::InferenceService,
-];
 
 /// Who else runs KServe's kinds in the cluster.
 pub struct Others {
@@ -115,10 +109,7 @@ pub async fn served(
         keys::MESH_CONTROLLER
     );
     for namespace in &scope.namespaces {
-        for kind in SERVED
-            .into_iter()
-            .filter(|kind| scope.mesh || *kind != Kind::Predictor)
-        {
+        for kind in kinds::reconciled(scope.features).rev() {
             add(kind, namespace, "").await?;
         }
         for kind in [
@@ -128,7 +119,7 @@ pub async fn served(
             Kind::Secret,
         ]
         .into_iter()
-        .filter(|_| scope.mesh)
+        .filter(|_| scope.features.mesh)
         {
             add(kind, namespace, &of_mesh).await?;
         }
@@ -145,7 +136,7 @@ pub async fn survivor(
         .iter()
         .map(|(_, object)| &object["metadata"]["uid"])
         .collect();
-    for kind in Kind::DEFINED {
+    for kind in kinds::defined(Features::ALL) {
         let all = client
             .all(kind, "", "")
             .await

@@ -85,7 +85,7 @@ impl Record {
                     .filter(|name| !name.is_empty())
                     .cloned()
                     .collect(),
-                modelmesh: scope.mesh,
+                features: scope.features,
                 kubeflow: true,
                 monitoring: true,
                 network_policy: true,

@@ -1,22 +1,142 @@
-//! Everything that is particular to one kind, in a folder for each.
+//! The table of kinds. All that is particular to one is in its folder, and reaches the rest of
+//! usher through its [`Row`].
 
+pub mod chart;
 pub mod graph;
+pub mod link;
 pub mod mesh;
+pub mod pod;
+pub mod row;
 pub mod runtime;
 pub mod service;
+pub mod storage_container;
 pub mod trained_model;
 
 use crate::{
-    object::Kind,
+    config::features::Features,
+    object::{
+        Kind,
+        schema::{Shape, builtin::Builtin},
+    },
     plan::{Context, Observed, Plan},
 };
+use row::{Parent, Row, Work};
 use serde_json::Value;
+use std::{collections::BTreeMap, sync::LazyLock};
 
-/// The function that plans a service, or a graph.
+pub use link::Link;
+
+/// A kind comes after those that it builds on.
+pub const ROWS: &[Row] = &[
+    service::ROW,
+    graph::ROW,
+    trained_model::ROW,
+    runtime::ROW,
+    runtime::CLUSTER_ROW,
+    storage_container::ROW,
+    mesh::ROW,
+    pod::ROW,
+];
+
+pub fn row_of(kind: Kind) -> Option<&'static Row> {
+    ROWS.iter().find(|row| row.kind == kind)
+}
+
+pub fn work_of(kind: Kind) -> Work {
+    row_of(kind).map_or(Work::None, |row| row.work)
+}
+
+pub fn enabled(features: Features) -> impl DoubleEndedIterator<Item = &'static Row> {
+    ROWS.iter().filter(move |row| features.has(row.feature))
+}
+
+/// The kinds that usher has a CRD for.
+pub fn defined(features: Features) -> impl Iterator<Item = Kind> {
+    enabled(features)
+        .filter(|row| row.definition.is_some())
+        .map(|row| row.kind)
+}
+
+pub fn reconciled(features: Features) -> impl DoubleEndedIterator<Item = Kind> {
+    enabled(features)
+        .filter(|row| row.is_reconciled())
+        .map(|row| row.kind)
+}
+
+pub fn parents(features: Features) -> impl Iterator<Item = (Kind, &'static Parent)> {
+    enabled(features).filter_map(|row| Some((row.kind, row.parent()?)))
+}
+
+/// Each kind that a parent may own, once.
+pub fn children(features: Features) -> Vec<Kind> {
+    let mut all = Vec::new();
+    for kind in parents(features).flat_map(|(_, parent)| parent.children) {
+        if !all.contains(kind) {
+            all.push(*kind);
+        }
+    }
+    all
+}
+
+/// Whether any parent may own this kind.
+pub fn is_child(kind: Kind) -> bool {
+    parents(Features::ALL).any(|(_, parent)| parent.children.contains(&kind))
+}
+
+/// The shape of a whole object. A kind that usher does not admit may hold anything.
+pub fn shape_of(kind: Kind) -> &'static Shape {
+    static SHAPES: LazyLock<BTreeMap<Kind, Shape>> = LazyLock::new(|| {
+        let builtin = Builtin::load();
+        ROWS.iter()
+            .map(|row| (row.kind, (row.shape)(&builtin)))
+            .collect()
+    });
+    SHAPES.get(&kind).unwrap_or(&Shape::Any)
+}
+
+/// The function that plans a parent. For any other kind it changes nothing.
 pub fn planner(kind: Kind) -> fn(&Value, &Observed, Context<'_>) -> Plan {
-    if kind == Kind::InferenceGraph {
-        graph::plan::plan
-    } else {
-        service::plan::plan
+    match row_of(kind).and_then(Row::parent) {
+        Some(parent) => parent.plan,
+        None => |object, observed, _| Plan::unchanged(object, observed),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::ChildKind;
+
+    #[test]
+    fn the_tables_agree() {
+        for kind in Kind::ALL {
+            let is_parent = row_of(*kind).and_then(Row::parent).is_some();
+            assert_eq!(kind.parent_label().is_some(), is_parent, "{kind}");
+        }
+        for kind in children(Features::ALL).iter().chain(Kind::MESH_CHILDREN) {
+            assert_eq!(ChildKind::of(*kind).kind, *kind, "add it to CHILD_KINDS");
+        }
+    }
+
+    #[test]
+    fn what_can_refuse_has_a_hook_and_a_probe() {
+        for Row {
+            kind, admission, ..
+        } in ROWS
+        {
+            let has_hook = |mutates| {
+                admission
+                    .hooks
+                    .iter()
+                    .any(|hook| hook.kind == *kind && hook.mutates == mutates)
+            };
+            assert_eq!(has_hook(true), admission.mutate.is_some(), "{kind}");
+            assert_eq!(has_hook(false), admission.validate.is_some(), "{kind}");
+            assert_eq!(
+                admission.hooks.is_empty(),
+                admission.probe.is_none(),
+                "{kind}"
+            );
+        }
     }
 }

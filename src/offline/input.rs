@@ -5,16 +5,14 @@ use crate::{
     admit,
     config::{
         Config, Site, builtin,
+        features::Features,
         mesh::{self, Mesh, MeshSite},
     },
     facts::Facts,
     json::{Json, size::Size},
+    kinds::{self, shape_of},
     manifest::Document,
-    object::{
-        FieldPath, Findings, Kind, Mode, Severity, keys,
-        schema::{Strictness, shape_of},
-        service,
-    },
+    object::{FieldPath, Findings, Kind, Mode, Severity, keys, schema::Strictness, service},
     rules::Request,
     text::{nearest, quoted},
 };
@@ -68,7 +66,7 @@ impl Input {
         match self.kind {
             Some(Kind::Pod) => self.object.label(keys::SERVICE).is_some(),
             Some(kind) => {
-                Kind::DEFINED.contains(&kind)
+                kinds::defined(Features::ALL).any(|known| known == kind)
                     || self.is_map(keys::CONFIG_MAP)
                     || self.is_map(keys::MESH_CONFIG_MAP)
             }
@@ -96,7 +94,7 @@ impl Input {
         let version = self.object["apiVersion"].text();
         let kind = self.object["kind"].text();
         let ours = version.starts_with("serving.k") && !version.starts_with("serving.knative");
-        match Kind::DEFINED.into_iter().find(|known| known.name() == kind) {
+        match kinds::defined(Features::ALL).find(|known| known.name() == kind) {
             Some(known) if ours || !version.contains('/') || version.contains("kserve") => Some((
                 "apiVersion",
                 format!("the kind {kind} needs {}", known.api_version()),
@@ -110,7 +108,7 @@ impl Input {
                 ),
             )),
             None if ours && !kind.starts_with("LLM") => {
-                let meant = nearest(kind, Kind::DEFINED.map(Kind::name))?;
+                let meant = nearest(kind, kinds::defined(Features::ALL).map(Kind::name))?;
                 Some((
                     "kind",
                     format!("{} is not a kind; did you mean {meant}?", quoted(kind)),

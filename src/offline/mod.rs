@@ -15,7 +15,7 @@ use crate::{
     config::{Config, Site, builtin, mesh::MeshSite},
     facts::given::Given,
     json::Json,
-    kinds::mesh::stock,
+    kinds::{self, mesh::stock, row::Row},
     manifest::{self, Allowance, Places},
     object::{Findings, Kind, Mode, Severity, keys},
     text::quoted,
@@ -155,15 +155,10 @@ impl Inputs {
                 }),
                 None => {}
             }
-            let runs = matches!(
-                input.kind,
-                Some(
-                    Kind::InferenceService
-                        | Kind::InferenceGraph
-                        | Kind::TrainedModel
-                        | Kind::Predictor
-                )
-            );
+            let runs = input
+                .kind
+                .and_then(kinds::row_of)
+                .is_some_and(Row::is_reconciled);
             if runs
                 && input.object["metadata"]["generateName"].is_null()
                 && !seen.insert((input.kind, input.object.namespace(), input.object.name()))

@@ -36,11 +36,13 @@ pub struct ChildKind {
     pub is_default: fn(Leftover<'_>) -> bool,
     /// The kind of the siblings that it acts on, and their names.
     names: Option<(Kind, Names)>,
-    pub readiness: Option<fn(&str, Option<&Value>) -> Verdict>,
+    pub readiness: Option<Readiness>,
     /// The label that its pods have, with its value.
     pub pod_label: Option<fn(&Value) -> (&str, &str)>,
 }
 
+/// From the name of a child, and the child if it exists.
+type Readiness = fn(&str, Option<&Value>) -> Verdict;
 type Names = fn(&Value) -> Vec<&str>;
 
 const fn plain(kind: Kind, purpose: Purpose) -> ChildKind {

@@ -58,12 +58,19 @@ impl Plan {
         failure
     }
 
-    /// For an object that is too large to read. Whatever runs for it stays as it is.
-    pub fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
+    /// Leaves the object's status and its children as they are.
+    pub(crate) fn unchanged(object: &Value, observed: &Observed) -> Plan {
         let mut plan = Plan {
             status: object["status"].clone(),
             ..Plan::default()
         };
+        plan.hold_all(observed);
+        plan
+    }
+
+    /// For an object that is too large to read. Whatever runs for it stays as it is.
+    pub fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
+        let mut plan = Plan::unchanged(object, observed);
         let mut conditions = Conditions::default();
         for condition in object["status"]["conditions"].items() {
             conditions.set(condition["type"].text(), Verdict::read(condition));
@@ -82,7 +89,6 @@ impl Plan {
         );
         conditions.write(&mut plan.status, &observed.now);
         plan.obstacle = Some(obstacle);
-        plan.hold_all(observed);
         plan
     }
 

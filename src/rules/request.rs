@@ -1,15 +1,6 @@
 //! What a hook is asked about.
 
-use crate::{
-    config::Config,
-    facts::Facts,
-    json::Json,
-    object::{
-        Findings, Kind,
-        schema::{Strictness, shape_of},
-    },
-    plan::Context,
-};
+use crate::{config::Config, facts::Facts, json::Json, object::Kind, plan::Context};
 use serde_json::Value;
 
 /// An object on its way in.
@@ -34,11 +25,5 @@ impl<'a> Request<'a> {
     /// Nothing may hold up a deletion.
     pub(crate) fn is_exempt(&self) -> bool {
         self.old.is_some() && self.object.is_terminating()
-    }
-
-    pub(crate) fn misshapen(&self) -> Option<Findings> {
-        let mut out = Findings::default();
-        shape_of(self.kind).check(self.object, Strictness::Types, &mut out);
-        out.refuses().then_some(out)
     }
 }

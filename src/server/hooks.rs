@@ -5,17 +5,15 @@ use super::{
     review::{Envelope, Review},
 };
 use crate::{
-    admit::{
-        self,
-        hooks::{Hook, MESH_RUNTIME_HOOK, registered},
-    },
+    admit::{self, hooks::to_serve},
     cluster::Cluster,
-    config::Config,
+    config::{Config, features::Features},
     facts::{Facts, given::Given},
     json::{
         Json,
         size::{MIB, Size},
     },
+    kinds::row::Hook,
     object::{Findings, Kind, Severity, outline},
     telemetry::metrics::METRICS,
 };
@@ -76,9 +74,9 @@ impl Drop for InFlight<'_> {
     }
 }
 
-pub fn routes(source: &Source, mesh: bool) -> Router {
-    let routes = registered(true, mesh)
-        .chain(mesh.then_some(MESH_RUNTIME_HOOK))
+pub fn routes(source: &Source, features: Features) -> Router {
+    let routes = to_serve(features)
+        .into_iter()
         .fold(Router::new(), |routes, hook| {
             let label = ("webhook", hook.path);
             let handler = Arc::new(Handler {

@@ -2,8 +2,8 @@
 //! has been read.
 
 use crate::{
-    admit::hooks::Hook,
     json::{Json, patch},
+    kinds::row::Hook,
     object::{Findings, Kind, Severity, outline},
 };
 use base64::{Engine, engine::general_purpose::STANDARD};

@@ -12,13 +12,13 @@ use std::{
 static UNDER_WAY: Mutex<BTreeMap<&str, Vec<Instant>>> = Mutex::new(BTreeMap::new());
 
 /// Counts until it is dropped.
-pub struct Work {
+pub struct UnderWay {
     controller: &'static str,
     began: Instant,
 }
 
-impl Work {
-    pub fn begin(controller: &'static str) -> Work {
+impl UnderWay {
+    pub fn begin(controller: &'static str) -> UnderWay {
         let began = Instant::now();
         UNDER_WAY
             .lock()
@@ -26,11 +26,11 @@ impl Work {
             .entry(controller)
             .or_default()
             .push(began);
-        Work { controller, began }
+        UnderWay { controller, began }
     }
 }
 
-impl Drop for Work {
+impl Drop for UnderWay {
     fn drop(&mut self) {
         let mut all = UNDER_WAY.lock().unwrap_or_else(PoisonError::into_inner);
         let running = all.entry(self.controller).or_default();

@@ -156,3 +156,14 @@ fn every_module_opens_with_its_job() {
         assert!(code.starts_with("//! "), "{module:?}");
     }
 }
+
+#[test]
+fn only_the_tables_and_the_kinds_know_of_graphs() {
+    for (module, code) in modules() {
+        let may_know = ["object", "kinds"].contains(&module[0].as_str());
+        assert!(
+            may_know || !code.contains("Kind::InferenceGraph"),
+            "{module:?}"
+        );
+    }
+}

@@ -17,13 +17,16 @@ use super::{
     state::{Controller, INPUTS, Memory},
 };
 use crate::{
-    cluster::{Cluster, entry::Link, jitter, store::Health},
+    cluster::{Cluster, jitter, store::Health},
     config::mesh::Mesh,
     facts::Facts,
-    kinds::mesh::{
-        self,
-        model::{Model, OWNERS},
-        namespace::{Demand, Outline, View},
+    kinds::{
+        Link,
+        mesh::{
+            self,
+            model::{Model, OWNERS},
+            namespace::{Demand, Outline, View},
+        },
     },
     object::{Kind, Obstacle},
     plan::Context,

@@ -14,7 +14,6 @@ use crate::{
         status::{self, Outcome, Reading},
         wire::{self, Alias},
     },
-    object::Kind,
 };
 use serde_json::Value;
 use std::time::Duration;
@@ -52,8 +51,7 @@ impl Controller<'_> {
         job: &Job,
         object: &Value,
     ) -> (Option<Value>, Next) {
-        if !self.cluster.runs_mesh() || job.kind == Kind::InferenceGraph || !model::is_model(object)
-        {
+        if !self.cluster.runs_mesh() || !model::is_model_of(job.kind, object) {
             return (None, self.unload_model(job).await);
         }
         let Some((view, site)) = self

@@ -4,26 +4,25 @@
 use super::options::Options;
 use crate::{
     json::Json,
-    object::{
-        Kind,
-        schema::{Shape, shape_of},
-        service::LEGACY,
+    kinds::{
+        self,
+        row::{Column, Definition, column},
+        shape_of,
     },
+    object::{Kind, schema::Shape, service::LEGACY},
 };
 use serde_json::{Value, json};
 
+const AGE: Column = column("Age", "date", ".metadata.creationTimestamp");
 const QUANTITY: &str = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
 
 pub fn all(options: &Options) -> Vec<Value> {
-    Kind::DEFINED
-        .into_iter()
-        .filter(|kind| options.modelmesh || *kind != Kind::Predictor)
-        .filter(|kind| kind.is_namespaced() || options.is_cluster_scoped())
-        .map(|kind| definition(kind, options))
+    let rows = kinds::enabled(options.features).filter(|row| options.reach().covers(row.kind));
+    rows.filter_map(|row| Some(definition(row.kind, row.definition.as_ref()?, options)))
         .collect()
 }
 
-fn definition(kind: Kind, options: &Options) -> Value {
+fn definition(kind: Kind, own: &Definition, options: &Options) -> Value {
     let mut root = schema("", shape_of(kind));
     root.at("properties")
         .set("metadata", json!({"type": "object"}));
@@ -39,18 +38,21 @@ fn definition(kind: Kind, options: &Options) -> Value {
         "plural": kind.plural(),
         "singular": kind.name().to_lowercase(),
     });
-    let (short, columns) = presentation(kind);
-    names.set_some("shortNames", short.map(|short| [short]));
-    if short.is_some() || kind == Kind::Predictor {
+    names.set_some("shortNames", own.short_name.map(|short| [short]));
+    if own.has_status {
         version.set("subresources", json!({"status": {}}));
     }
-    let columns = columns
-        .iter()
-        .map(|(name, kind, path)| json!({"name": name, "type": kind, "jsonPath": path}));
-    version.set_some(
-        "additionalPrinterColumns",
-        Some(columns.collect::<Vec<_>>()).filter(|columns| !columns.is_empty()),
-    );
+    if !own.columns.is_empty() {
+        let written = |column: &Column| {
+            json!({
+                "name": column.name,
+                "type": column.json_type,
+                "jsonPath": column.path,
+            })
+        };
+        let columns = own.columns.iter().chain([&AGE]).map(written);
+        version.set("additionalPrinterColumns", columns.collect::<Value>());
+    }
     let scope = if kind.is_namespaced() {
         "Namespaced"
     } else {
@@ -68,80 +70,6 @@ fn definition(kind: Kind, options: &Options) -> Value {
         &kind.resource(),
         json!({"metadata": {"annotations": kept}, "spec": spec}),
     )
-}
-
-/// The short name of a kind, and the columns of `kubectl get`.
-fn presentation(
-    kind: Kind,
-) -> (
-    Option<&'static str>,
-    Vec<(&'static str, &'static str, String)>,
-) {
-    let text = |name, path: &str| (name, "string", path.to_owned());
-    let served = || {
-        vec![
-            text("URL", ".status.url"),
-            text("Ready", ".status.conditions[?(@.type=='Ready')].status"),
-        ]
-    };
-    let traffic = |test: &str, field: &str| {
-        format!(".status.components.predictor.traffic[?(@.{test})].{field}")
-    };
-    let previous = "tag=='prev'";
-    let latest = "latestRevision==true";
-    let (short, mut columns) = match kind {
-        Kind::InferenceService => {
-            let revisions = vec![
-                ("Prev", "integer", traffic(previous, "percent")),
-                ("Latest", "integer", traffic(latest, "percent")),
-                (
-                    "PrevRolledoutRevision",
-                    "string",
-                    traffic(previous, "revisionName"),
-                ),
-                (
-                    "LatestReadyRevision",
-                    "string",
-                    traffic(latest, "revisionName"),
-                ),
-            ];
-            (Some("isvc"), [served(), revisions].concat())
-        }
-        Kind::InferenceGraph => (Some("ig"), served()),
-        Kind::TrainedModel => (Some("tm"), served()),
-        Kind::Predictor => {
-            let states = [
-                ("ActiveModel", "activeModelState"),
-                ("TargetModel", "targetModelState"),
-                ("Transition", "transitionStatus"),
-            ];
-            let first = [
-                text("Type", ".spec.modelType.name"),
-                ("Available", "boolean", ".status.available".to_owned()),
-            ];
-            (
-                None,
-                first
-                    .into_iter()
-                    .chain(states.map(|(name, field)| text(name, &format!(".status.{field}"))))
-                    .collect(),
-            )
-        }
-        Kind::ClusterStorageContainer => return (None, Vec::new()),
-        _ => {
-            let disabled = ("Disabled", "boolean", ".spec.disabled".to_owned());
-            (
-                None,
-                vec![
-                    disabled,
-                    text("ModelType", ".spec.supportedModelFormats[*].name"),
-                    text("Containers", ".spec.containers[*].name"),
-                ],
-            )
-        }
-    };
-    columns.push(("Age", "date", ".metadata.creationTimestamp".to_owned()));
-    (short, columns)
 }
 
 /// `at` is the name of the field. The bulkiest types are stored without a schema, which keeps a CRD

@@ -2,10 +2,11 @@
 
 use super::options::Options;
 use crate::{
-    admit::hooks::{Hook, registered},
+    admit::hooks::to_register,
     certificates::names::{NAME, cluster_name},
     install::session::MARK,
     json::Json,
+    kinds::row::Hook,
     object::{Kind, keys},
     offline,
 };
@@ -13,7 +14,8 @@ use serde_json::{Value, json};
 
 pub fn all(options: &Options) -> [Value; 2] {
     [(Kind::MutatingHooks, true), (Kind::ValidatingHooks, false)].map(|(kind, mutates)| {
-        let wanted = registered(options.is_cluster_scoped(), options.modelmesh)
+        let wanted = to_register(options.reach(), options.features)
+            .into_iter()
             .filter(|hook| hook.mutates == mutates);
         let mut registration =
             json!({"webhooks": wanted.map(|hook| webhook(&hook, options)).collect::<Value>()});
@@ -84,7 +86,7 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         // Helm and Argo CD choose their own order, and would send the stock runtimes to a hook that
         // is not up yet. A copy of one keeps the label, but not the name.
         let runtimes =
-            offline::stock(options.modelmesh).filter(|object| Kind::of(object) == Some(kind));
+            offline::stock(options.features.mesh).filter(|object| Kind::of(object) == Some(kind));
         let names: Vec<String> = runtimes
             .map(|runtime| format!("'{}'", runtime.name()))
             .collect();

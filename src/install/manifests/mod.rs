@@ -88,7 +88,7 @@ fn stock(options: &Options) -> Vec<Value> {
         object.at("metadata").at("annotations").set(DIGEST, digest);
         options.object(kind, &name, object)
     };
-    let stock = || offline::stock(options.modelmesh).map(Arc::unwrap_or_clone);
+    let stock = || offline::stock(options.features.mesh).map(Arc::unwrap_or_clone);
     if options.is_cluster_scoped() {
         return stock()
             .filter_map(|object| Some(marked(Kind::of(&object)?, object)))

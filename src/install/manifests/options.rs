@@ -1,6 +1,7 @@
 //! The choices that shape an install.
 
 use crate::{
+    config::features::{Features, Reach},
     install::session::MARK,
     json::Json,
     object::{Kind, Mode},
@@ -17,7 +18,7 @@ pub struct Options {
     pub namespaces: Vec<String>,
     pub default_mode: Mode,
     pub kubeflow: bool,
-    pub modelmesh: bool,
+    pub features: Features,
     pub cert_manager: bool,
     pub monitoring: bool,
     pub network_policy: bool,
@@ -33,7 +34,7 @@ impl Default for Options {
             namespaces: Vec::new(),
             default_mode: Mode::Standard,
             kubeflow: false,
-            modelmesh: false,
+            features: Features::default(),
             cert_manager: false,
             monitoring: false,
             network_policy: false,
@@ -43,6 +44,10 @@ impl Default for Options {
 }
 
 impl Options {
+    pub fn reach(&self) -> Reach {
+        Reach::of(&self.namespaces)
+    }
+
     pub fn is_cluster_scoped(&self) -> bool {
         self.namespaces.is_empty()
     }

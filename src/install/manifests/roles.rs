@@ -6,11 +6,14 @@ use crate::{
         authority,
         names::{NAME, cluster_name},
     },
+    config::features::{Feature, Features, Reach},
     controller::lease,
     json::Json,
+    kinds::{self, pod, row::Row},
     object::{Kind, keys},
 };
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 const READ: &[&str] = &["get", "list", "watch"];
 const WATCH: &[&str] = &["list", "watch"];
@@ -44,40 +47,51 @@ const fn on(kind: Kind, subresource: &'static str) -> Rule {
 }
 
 /// In each namespace that is served, or cluster-wide.
-pub fn for_serving(cluster_scoped: bool, mesh: bool) -> Vec<Rule> {
-    let own = [
-        rule(Kind::InferenceService, &["get", "list", "watch", "patch"]),
-        on(Kind::InferenceService, "status"),
-        // Some API servers ask for this before an owner reference may block a deletion.
-        on(Kind::InferenceService, "finalizers"),
-        rule(Kind::InferenceGraph, WATCH),
-        on(Kind::InferenceGraph, "status"),
-        on(Kind::InferenceGraph, "finalizers"),
-        rule(Kind::TrainedModel, &["list", "watch", "patch", "delete"]),
-        on(Kind::TrainedModel, "status"),
-        rule(Kind::ServingRuntime, WATCH),
-        rule(Kind::ClusterServingRuntime, WATCH),
-        rule(Kind::ClusterStorageContainer, WATCH),
-        rule(Kind::LocalModelCache, WATCH),
-        rule(Kind::LocalModelNamespaceCache, WATCH),
-        rule(Kind::Namespace, WATCH),
-        rule(Kind::Pod, WATCH),
-        rule(Kind::ConfigMap, &["get", "create", "update"]),
-        rule(Kind::Secret, &["get"]),
-        rule(Kind::ServiceAccount, &["get"]),
-        rule(Kind::Event, &["create"]),
-    ];
-    let all = own
-        .into_iter()
-        .chain(Kind::CHILDREN.iter().map(|kind| rule(*kind, OWN)));
-    all.chain(FOR_MESH.into_iter().filter(|_| mesh))
-        .filter(|rule| cluster_scoped || rule.kind.is_namespaced())
-        .collect()
+pub fn for_serving(reach: Reach, features: Features) -> Vec<Rule> {
+    let rows = |feature: Feature| kinds::ROWS.iter().filter(move |row| row.feature == feature);
+    let mut all = Vec::from_iter(
+        rows(Feature::Always)
+            .filter(|row| row.definition.is_some())
+            .flat_map(for_kind),
+    );
+    all.extend(
+        [
+            Kind::LocalModelCache,
+            Kind::LocalModelNamespaceCache,
+            Kind::Namespace,
+        ]
+        .map(|kind| rule(kind, WATCH)),
+    );
+    all.extend(for_kind(&pod::ROW));
+    all.extend(FOR_WORK);
+    all.extend(
+        kinds::children(features)
+            .into_iter()
+            .map(|kind| rule(kind, OWN)),
+    );
+    if features.mesh {
+        all.extend(rows(Feature::Mesh).flat_map(for_kind).chain(FOR_MESH));
+    }
+    all.retain(|rule| reach.covers(rule.kind));
+    all
 }
 
-const FOR_MESH: [Rule; 8] = [
-    rule(Kind::Predictor, WATCH),
-    on(Kind::Predictor, "status"),
+fn for_kind(row: &Row) -> Vec<Rule> {
+    let mut all = vec![rule(row.kind, row.verbs)];
+    all.extend(row.is_reconciled().then_some(on(row.kind, "status")));
+    // Some API servers ask for this before an owner reference may block a deletion.
+    all.extend(row.parent().map(|_| on(row.kind, "finalizers")));
+    all
+}
+
+const FOR_WORK: [Rule; 4] = [
+    rule(Kind::ConfigMap, &["get", "create", "update"]),
+    rule(Kind::Secret, &["get"]),
+    rule(Kind::ServiceAccount, &["get"]),
+    rule(Kind::Event, &["create"]),
+];
+
+const FOR_MESH: [Rule; 6] = [
     rule(Kind::Endpoints, WATCH),
     rule(Kind::ServiceMonitor, OWN),
     rule(Kind::Claim, &["get"]),
@@ -94,7 +108,9 @@ const FOR_MESH: [Rule; 8] = [
 
 /// Whether a role of usher's is that of an install with ModelMesh.
 pub fn grants_mesh(role: &Value) -> bool {
-    role["rules"].items().contains(&FOR_MESH[0].written())
+    role["rules"]
+        .items()
+        .contains(&rule(Kind::Predictor, WATCH).written())
 }
 
 pub const AT_HOME: [Rule; 2] = [
@@ -149,7 +165,7 @@ pub fn all(options: &Options) -> Vec<Value> {
         rule(Kind::Lease, &["create"]).written(),
         rule(Kind::Lease, &["get", "update"]).named(lease::NAME),
     ];
-    let mut serving: Vec<Value> = for_serving(options.is_cluster_scoped(), options.modelmesh)
+    let mut serving: Vec<Value> = for_serving(options.reach(), options.features)
         .iter()
         .map(Rule::written)
         .collect();
@@ -169,7 +185,8 @@ pub fn all(options: &Options) -> Vec<Value> {
         // The etcd and TLS Secrets, whose names are the config's to choose.
         home.extend(
             options
-                .modelmesh
+                .features
+                .mesh
                 .then(|| rule(Kind::Secret, &["get"]).written()),
         );
     }
@@ -202,13 +219,8 @@ pub const KUBEFLOW_ROLES: [&str; 3] = [
 /// own the rest.
 fn kubeflow(options: &Options) -> [Value; 3] {
     let into = |role: &str| format!("rbac.authorization.kubeflow.org/aggregate-to-kubeflow-{role}");
-    let resources = [
-        Kind::InferenceGraph,
-        Kind::InferenceService,
-        Kind::ServingRuntime,
-        Kind::TrainedModel,
-    ]
-    .map(Kind::plural);
+    let namespaced = kinds::defined(Features::default()).filter(|kind| kind.is_namespaced());
+    let resources: BTreeSet<&str> = namespaced.map(Kind::plural).collect();
     let rules = |verbs: &[&str]| {
         json!([
             {"apiGroups": [Kind::InferenceService.group()], "resources": resources, "verbs": verbs},

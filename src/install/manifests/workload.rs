@@ -109,7 +109,7 @@ fn pod(options: &Options) -> Value {
     }
     container
         .list("args")
-        .extend(options.modelmesh.then(|| "--modelmesh".into()));
+        .extend(options.features.mesh.then(|| "--modelmesh".into()));
     let spread = json!({
         "maxSkew": 1,
         "topologyKey": "kubernetes.io/hostname",

@@ -1,6 +1,63 @@
 //! InferenceGraph: a router that passes each request through several services.
 
+mod draw;
 pub mod encoding;
 pub mod endpoint;
 pub mod plan;
 pub mod rules;
+
+use super::{
+    link::Link,
+    row::{Admission, Definition, Hook, Parent, READY, Row, URL, Work},
+};
+use crate::{
+    config::features::Feature,
+    json::Json,
+    object::{Kind, schema::kinds as shapes},
+};
+use serde_json::{Value, json};
+
+pub const VALIDATION: Hook = Hook {
+    path: "/validate-serving-kserve-io-v1alpha1-inferencegraph",
+    kind: Kind::InferenceGraph,
+    mutates: false,
+};
+
+pub const ROW: Row = Row {
+    kind: Kind::InferenceGraph,
+    feature: Feature::Always,
+    shape: |k8s| shapes::resource(k8s, shapes::graph(k8s)),
+    definition: Some(Definition {
+        short_name: Some("ig"),
+        has_status: true,
+        columns: &[URL, READY],
+    }),
+    admission: Admission {
+        hooks: &[VALIDATION],
+        mutate: None,
+        validate: Some(rules::validate),
+        also_judges: &[],
+        validate_elsewhere: Some(rules::wiring),
+        is_used_while_terminating: false,
+        probe: Some(|| json!({"spec": {"nodes": {}}})),
+    },
+    verbs: &["list", "watch"],
+    work: Work::Parent(&Parent {
+        children: Kind::CHILDREN,
+        follows_pods: false,
+        finalizer: None,
+        plan: plan::plan,
+    }),
+    depends_on,
+    draw: Some(draw::draw),
+};
+
+fn depends_on(graph: &Value) -> Vec<Link> {
+    let steps = graph["spec"]["nodes"]
+        .entries()
+        .flat_map(|(_, node)| node["steps"].items());
+    steps
+        .filter_map(|step| step["serviceName"].filled())
+        .map(Link::service)
+        .collect()
+}

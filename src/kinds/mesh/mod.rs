@@ -16,4 +16,76 @@ pub mod status;
 pub mod stock;
 pub mod wire;
 
+use super::{
+    chart::Chart,
+    link::Link,
+    row::{Admission, Column, Definition, Hook, Row, Work, column},
+};
+use crate::{
+    config::features::Feature,
+    json::Json,
+    object::{Kind, Mode, schema::kinds as shapes},
+};
+use serde_json::{Value, json};
+
 pub use served::NOT_SERVED;
+
+pub const PREDICTOR_HOOK: Hook = Hook {
+    path: "/validate-serving-modelmesh-io-v1alpha1-predictor",
+    kind: Kind::Predictor,
+    mutates: false,
+};
+
+/// For the registration of ModelMesh's own controller. usher's needs none: its runtime hooks apply
+/// these rules too.
+pub const MESH_RUNTIME_HOOK: Hook = Hook {
+    path: "/validate-serving-modelmesh-io-v1alpha1-servingruntime",
+    kind: Kind::ServingRuntime,
+    mutates: false,
+};
+
+pub const ROW: Row = Row {
+    kind: Kind::Predictor,
+    feature: Feature::Mesh,
+    shape: |k8s| shapes::resource(k8s, shapes::predictor(k8s)),
+    definition: Some(Definition {
+        short_name: None,
+        has_status: true,
+        columns: COLUMNS,
+    }),
+    admission: Admission {
+        hooks: &[PREDICTOR_HOOK],
+        mutate: None,
+        validate: Some(rules::validate),
+        also_judges: &[
+            Kind::InferenceService,
+            Kind::ServingRuntime,
+            Kind::ClusterServingRuntime,
+        ],
+        validate_elsewhere: None,
+        is_used_while_terminating: false,
+        probe: Some(probe),
+    },
+    verbs: &["list", "watch"],
+    work: Work::MeshModel,
+    depends_on: |_| vec![Link::Mesh],
+    draw: Some(draw),
+};
+
+const COLUMNS: &[Column] = &[
+    column("Type", "string", ".spec.modelType.name"),
+    column("Available", "boolean", ".status.available"),
+    column("ActiveModel", "string", ".status.activeModelState"),
+    column("TargetModel", "string", ".status.targetModelState"),
+    column("Transition", "string", ".status.transitionStatus"),
+];
+
+fn probe() -> Value {
+    json!({"spec": {"modelType": {"name": "none"}, "path": "a", "storage": {"path": "b"}}})
+}
+
+fn draw(predictor: &Value, chart: &mut Chart) {
+    let entrance = chart.entrance(Kind::Predictor, predictor.namespace(), predictor.name());
+    let mesh = chart.workload(predictor.namespace(), Mode::ModelMesh.as_str());
+    chart.edge(entrance, mesh, "");
+}

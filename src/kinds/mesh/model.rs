@@ -329,6 +329,12 @@ fn split(uri: &str) -> Result<(String, Value), String> {
     Ok((path.into(), parameters))
 }
 
+/// Whether the mesh would load an object of this kind. A graph may name the mode too, and is no
+/// model.
+pub fn is_model_of(kind: Kind, object: &Value) -> bool {
+    OWNERS.iter().any(|(owner, _)| *owner == kind) && is_model(object)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,7 +14,6 @@ use serde_json::Value;
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
     match request.kind {
-        _ if request.config.site.mesh.is_none() => {}
         Kind::Predictor | Kind::InferenceService if is_model(request.object) => model(request, out),
         Kind::ServingRuntime | Kind::ClusterServingRuntime
             if request.object["spec"]["multiModel"] == true =>

@@ -1,3 +1,78 @@
 //! ServingRuntime and ClusterServingRuntime: the servers that models run on.
 
 pub mod rules;
+
+use super::{
+    link::Link,
+    row::{Admission, Column, Definition, Hook, Row, Work, column},
+};
+use crate::{
+    config::features::Feature,
+    json::Json,
+    object::{Kind, schema::kinds as shapes},
+    rules::common::refused_container,
+};
+use serde_json::{Value, json};
+
+pub const VALIDATION: Hook = Hook {
+    path: "/validate-serving-kserve-io-v1alpha1-servingruntime",
+    kind: Kind::ServingRuntime,
+    mutates: false,
+};
+
+pub const CLUSTER_VALIDATION: Hook = Hook {
+    path: "/validate-serving-kserve-io-v1alpha1-clusterservingruntime",
+    kind: Kind::ClusterServingRuntime,
+    mutates: false,
+};
+
+pub const ROW: Row = Row {
+    kind: Kind::ServingRuntime,
+    feature: Feature::Always,
+    shape: |k8s| shapes::resource(k8s, shapes::runtime(k8s)),
+    definition: Some(Definition {
+        short_name: None,
+        has_status: false,
+        columns: COLUMNS,
+    }),
+    admission: Admission {
+        hooks: &[VALIDATION],
+        mutate: None,
+        validate: Some(rules::validate),
+        also_judges: &[],
+        validate_elsewhere: None,
+        is_used_while_terminating: true,
+        probe: Some(|| json!({"spec": {"containers": [refused_container()]}})),
+    },
+    verbs: &["list", "watch"],
+    work: Work::None,
+    depends_on: offers,
+    draw: None,
+};
+
+pub const CLUSTER_ROW: Row = Row {
+    kind: Kind::ClusterServingRuntime,
+    admission: Admission {
+        hooks: &[CLUSTER_VALIDATION],
+        ..ROW.admission
+    },
+    ..ROW
+};
+
+const COLUMNS: &[Column] = &[
+    column("Disabled", "boolean", ".spec.disabled"),
+    column("ModelType", "string", ".spec.supportedModelFormats[*].name"),
+    column("Containers", "string", ".spec.containers[*].name"),
+];
+
+/// The links of the services that may run on it.
+fn offers(runtime: &Value) -> Vec<Link> {
+    let formats = runtime["spec"]["supportedModelFormats"]
+        .items()
+        .iter()
+        .filter(|format| format["autoSelect"] == true);
+    formats
+        .map(|format| Link::Format(format["name"].text().into()))
+        .chain([Link::Runtime(runtime.name().into())])
+        .collect()
+}

@@ -1,11 +1,126 @@
 //! InferenceService: a predictor, with a transformer, an explainer and canaries around it.
 
 pub mod defaults;
+mod draw;
 pub mod model_status;
 pub mod plan;
 pub mod pods;
 pub mod routes;
 pub mod rules;
+
+use super::{
+    link::Link,
+    row::{Admission, Column, Definition, Finalizer, Hook, Parent, READY, Row, URL, Work, column},
+};
+use crate::{
+    config::features::Feature,
+    json::Json,
+    object::{Kind, Mode, keys, schema::kinds as shapes, service},
+    rules::common::refused_container,
+};
+use serde_json::{Value, json};
+
+pub const DEFAULTING: Hook = Hook {
+    path: "/mutate-serving-kserve-io-v1beta1-inferenceservice",
+    kind: Kind::InferenceService,
+    mutates: true,
+};
+
+pub const VALIDATION: Hook = Hook {
+    path: "/validate-serving-kserve-io-v1beta1-inferenceservice",
+    kind: Kind::InferenceService,
+    mutates: false,
+};
+
+pub const ROW: Row = Row {
+    kind: Kind::InferenceService,
+    feature: Feature::Always,
+    shape: |k8s| shapes::resource(k8s, shapes::service(k8s)),
+    definition: Some(Definition {
+        short_name: Some("isvc"),
+        has_status: true,
+        columns: COLUMNS,
+    }),
+    admission: Admission {
+        hooks: &[DEFAULTING, VALIDATION],
+        mutate: Some(defaults::service),
+        validate: Some(rules::validate),
+        also_judges: &[],
+        validate_elsewhere: None,
+        is_used_while_terminating: false,
+        probe: Some(probe),
+    },
+    verbs: &["get", "list", "watch", "patch"],
+    work: Work::Parent(&Parent {
+        children: Kind::CHILDREN,
+        follows_pods: true,
+        finalizer: Some(FINALIZER),
+        plan: plan::plan,
+    }),
+    depends_on,
+    draw: Some(draw::draw),
+};
+
+const FINALIZER: Finalizer = Finalizer {
+    name: keys::SERVICE_FINALIZER,
+    is_needed: |service, config| {
+        !config
+            .mode_of(service)
+            .is_ok_and(|mode| plan::is_left_to_mesh(service, mode))
+    },
+    dependants: Kind::TrainedModel,
+    parent_of: |model| model["spec"]["inferenceService"].text(),
+};
+
+const COLUMNS: &[Column] = &[
+    URL,
+    READY,
+    column(
+        "Prev",
+        "integer",
+        ".status.components.predictor.traffic[?(@.tag=='prev')].percent",
+    ),
+    column(
+        "Latest",
+        "integer",
+        ".status.components.predictor.traffic[?(@.latestRevision==true)].percent",
+    ),
+    column(
+        "PrevRolledoutRevision",
+        "string",
+        ".status.components.predictor.traffic[?(@.tag=='prev')].revisionName",
+    ),
+    column(
+        "LatestReadyRevision",
+        "string",
+        ".status.components.predictor.traffic[?(@.latestRevision==true)].revisionName",
+    ),
+];
+
+fn probe() -> Value {
+    json!({"spec": {"predictor": {"containers": [refused_container()]}}})
+}
+
+fn depends_on(object: &Value) -> Vec<Link> {
+    let mut links = Vec::new();
+    for predictor in [service::predictor(object)]
+        .into_iter()
+        .chain(service::canaries(object))
+    {
+        let model = &predictor.spec["model"];
+        let legacy = predictor.legacy_keys().next().map(|legacy| legacy.key);
+        let format = model["modelFormat"]["name"].filled().or(legacy);
+        links.extend(
+            model["runtime"]
+                .filled()
+                .map(|name| Link::Runtime(name.into())),
+        );
+        links.extend(format.map(|name| Link::Format(name.into())));
+    }
+    links.extend(service::published_hosts(object).map(|host| Link::Host(host.into())));
+    links.extend((Mode::annotated(object) == Some(Mode::ModelMesh)).then_some(Link::Mesh));
+    links
+}
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@ use crate::{
     config::{Config, Site, builtin},
     facts::given::Given,
     json::Json,
-    object::{Kind, Mode, keys, obstacle::TOO_LARGE, outline, service},
+    object::{Kind, Mode, keys, obstacle::TOO_LARGE, outline},
     offline,
     plan::{Context, Observed, Plan, State, Verdict},
 };
@@ -28,7 +28,7 @@ fn iris() -> Value {
 }
 
 fn plan(service: &Value, observed: &Observed, config: &Config) -> Plan {
-    service::plan(
+    super::plan::plan(
         service,
         observed,
         Context {
@@ -221,7 +221,7 @@ fn a_runtime_that_is_too_large_to_read_moves_no_service_to_another() {
     });
     let runtime = outline::read(&runtime.to_string()).unwrap();
     let facts = Given::new(offline::stock(false).chain([runtime.into()]), true);
-    let plan = service::plan(
+    let plan = super::plan::plan(
         &iris(),
         &observed,
         Context {

@@ -2,3 +2,48 @@
 
 pub mod plan;
 pub mod rules;
+
+use super::{
+    link::Link,
+    row::{Admission, Definition, Hook, READY, Row, URL, Work},
+};
+use crate::{
+    config::features::Feature,
+    object::{Kind, schema::kinds as shapes},
+};
+use serde_json::{Value, json};
+
+pub const VALIDATION: Hook = Hook {
+    path: "/validate-serving-kserve-io-v1alpha1-trainedmodel",
+    kind: Kind::TrainedModel,
+    mutates: false,
+};
+
+pub const ROW: Row = Row {
+    kind: Kind::TrainedModel,
+    feature: Feature::Always,
+    shape: |k8s| shapes::resource(k8s, shapes::trained_model()),
+    definition: Some(Definition {
+        short_name: Some("tm"),
+        has_status: true,
+        columns: &[URL, READY],
+    }),
+    admission: Admission {
+        hooks: &[VALIDATION],
+        mutate: None,
+        validate: Some(rules::validate),
+        also_judges: &[],
+        validate_elsewhere: None,
+        is_used_while_terminating: false,
+        probe: Some(probe),
+    },
+    verbs: &["list", "watch", "patch", "delete"],
+    work: Work::TrainedModels,
+    depends_on: |model| vec![Link::service(plan::holder(model))],
+    draw: None,
+};
+
+fn probe() -> Value {
+    let model = json!({"framework": "none", "memory": "1", "storageUri": "none"});
+    json!({"spec": {"inferenceService": "none", "model": model}})
+}

@@ -7,47 +7,12 @@ use super::{
         Shape::{self, Any, Bool, Choice, Quantity, Text},
     },
 };
-use crate::object::{keys, kind::Kind, service::LEGACY};
+use crate::object::{keys, service::LEGACY};
 use serde_json::Value;
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 const SCALE_METRIC: Shape = Choice(&["cpu", "memory", "concurrency", "rps"]);
 const TARGET_TYPE: Shape = Choice(&["Utilization", "Value", "AverageValue"]);
-
-static SHAPES: LazyLock<BTreeMap<Kind, Shape>> = LazyLock::new(|| {
-    let k8s = Builtin::load();
-    let resource = |spec: Shape| {
-        object([
-            ("apiVersion", Text),
-            ("kind", Text),
-            ("metadata", k8s.get("ObjectMeta")),
-            ("spec", spec),
-            ("status", Any),
-        ])
-    };
-    let runtime = resource(runtime(&k8s));
-    BTreeMap::from([
-        (Kind::InferenceService, resource(service(&k8s))),
-        (Kind::InferenceGraph, resource(graph(&k8s))),
-        (Kind::TrainedModel, resource(trained_model())),
-        (Kind::Predictor, resource(predictor(&k8s))),
-        (Kind::ServingRuntime, runtime.clone()),
-        (Kind::ClusterServingRuntime, runtime),
-        (
-            Kind::ClusterStorageContainer,
-            resource(storage_container(&k8s)).with([("disabled", Bool)]),
-        ),
-        (Kind::Pod, resource(k8s.get("PodSpec"))),
-    ])
-});
-
-/// The shape of a whole object. A kind that usher does not admit may hold anything.
-pub fn shape_of(kind: Kind) -> &'static Shape {
-    SHAPES.get(&kind).unwrap_or(&Any)
-}
 
 /// A name that ends in `!` is required.
 fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Shape)>) -> Shape {
@@ -73,7 +38,7 @@ impl Shape {
         Shape::Object(fields)
     }
 
-    fn with<'a>(self, more: impl IntoIterator<Item = (&'a str, Shape)>) -> Shape {
+    pub(crate) fn with<'a>(self, more: impl IntoIterator<Item = (&'a str, Shape)>) -> Shape {
         self.edit(|fields| {
             for (name, shape) in more {
                 let field = Field {
@@ -96,7 +61,7 @@ impl Shape {
     }
 }
 
-fn service(k8s: &Builtin) -> Shape {
+pub fn service(k8s: &Builtin) -> Shape {
     let storage = object([("key", Text), ("parameters", text_map()), ("path", Text)]);
     let component = component(k8s, &storage);
     let server = k8s.get("Container").with([
@@ -243,7 +208,7 @@ fn scheduling(k8s: &Builtin) -> Shape {
     ])
 }
 
-fn graph(k8s: &Builtin) -> Shape {
+pub fn graph(k8s: &Builtin) -> Shape {
     let texts = [
         "condition",
         "data",
@@ -285,7 +250,7 @@ fn graph(k8s: &Builtin) -> Shape {
     ])
 }
 
-fn trained_model() -> Shape {
+pub fn trained_model() -> Shape {
     let model = object([
         ("framework!", Text),
         ("memory!", Quantity),
@@ -295,7 +260,7 @@ fn trained_model() -> Shape {
 }
 
 /// ModelMesh's own kind.
-fn predictor(k8s: &Builtin) -> Shape {
+pub fn predictor(k8s: &Builtin) -> Shape {
     let storage = object(["key", "path", "schemaPath"].map(|name| (name, Text))).with([
         ("parameters", text_map()),
         (
@@ -321,7 +286,7 @@ fn predictor(k8s: &Builtin) -> Shape {
     ])
 }
 
-fn runtime(k8s: &Builtin) -> Shape {
+pub fn runtime(k8s: &Builtin) -> Shape {
     let pod = scheduling(k8s).with([
         ("annotations", text_map()),
         (
@@ -368,7 +333,7 @@ fn runtime(k8s: &Builtin) -> Shape {
     ])
 }
 
-fn storage_container(k8s: &Builtin) -> Shape {
+pub fn storage_container(k8s: &Builtin) -> Shape {
     object([
         ("container!", k8s.get("Container").with([("name!", Text)])),
         (
@@ -378,4 +343,14 @@ fn storage_container(k8s: &Builtin) -> Shape {
     ])
     .defaulting("supportsMultiModelDownload", Bool, false)
     .defaulting("workloadType", Text, "initContainer")
+}
+
+pub fn resource(k8s: &Builtin, spec: Shape) -> Shape {
+    object([
+        ("apiVersion", Text),
+        ("kind", Text),
+        ("metadata", k8s.get("ObjectMeta")),
+        ("spec", spec),
+        ("status", Any),
+    ])
 }

@@ -6,5 +6,4 @@ pub mod builtin;
 pub mod kinds;
 pub mod shape;
 
-pub use kinds::shape_of;
 pub use shape::{Shape, Strictness};

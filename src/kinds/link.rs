@@ -1,0 +1,25 @@
+//! What one object has to do with others.
+
+use crate::object::Kind;
+use std::sync::Arc;
+
+/// What an object depends on or belongs to, within its namespace. The caches are indexed by it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    /// An object of a kind that owns children, by its name.
+    Parent(Kind, Arc<str>),
+    Runtime(Arc<str>),
+    Format(Arc<str>),
+    /// A host at which a service is published. This link holds across namespaces.
+    Host(Arc<str>),
+    /// A model or a child of the mesh, or a Namespace that says whether it wants one.
+    Mesh,
+    /// A Namespace whose pods the hook is not called for.
+    ControlPlane,
+}
+
+impl Link {
+    pub fn service(name: &str) -> Link {
+        Link::Parent(Kind::InferenceService, name.into())
+    }
+}

@@ -1,0 +1,57 @@
+//! A model's pod, which `inject` completes at admission.
+
+use super::row::{Admission, Hook, Row, Work};
+use crate::{
+    config::features::Feature,
+    inject,
+    json::Json,
+    object::{Findings, Kind, Obstacle, keys, schema::kinds as shapes},
+    rules::{Request, common::refused_container},
+};
+use serde_json::{Value, json};
+
+pub const INJECTION: Hook = Hook {
+    path: "/mutate-pods",
+    kind: Kind::Pod,
+    mutates: true,
+};
+
+pub const ROW: Row = Row {
+    kind: Kind::Pod,
+    feature: Feature::Always,
+    shape: |k8s| shapes::resource(k8s, k8s.get("PodSpec")),
+    definition: None,
+    admission: Admission {
+        hooks: &[INJECTION],
+        mutate: Some(inject),
+        validate: None,
+        also_judges: &[],
+        validate_elsewhere: None,
+        is_used_while_terminating: false,
+        probe: Some(probe),
+    },
+    verbs: &["list", "watch"],
+    work: Work::None,
+    depends_on: |_| Vec::new(),
+    draw: None,
+};
+
+fn inject(pod: &mut Value, request: Request<'_>, _: &mut Findings) -> Result<(), Obstacle> {
+    inject::pod(
+        pod,
+        request.object.namespace(),
+        request.config,
+        request.facts,
+    )
+}
+
+/// It has a model, and no server to give it to.
+fn probe() -> Value {
+    json!({
+        "metadata": {
+            "labels": {keys::SERVICE: "none"},
+            "annotations": {keys::SOURCE_URI: "pvc://none"},
+        },
+        "spec": {"containers": [refused_container()]},
+    })
+}

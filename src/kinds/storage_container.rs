@@ -1,0 +1,36 @@
+//! ClusterStorageContainer: what downloads the models of some URIs. `facts` chooses one.
+
+use super::row::{Admission, Definition, Row, Work};
+use crate::{
+    config::features::Feature,
+    object::{
+        Kind,
+        schema::{Shape, kinds as shapes},
+    },
+};
+
+pub const ROW: Row = Row {
+    kind: Kind::ClusterStorageContainer,
+    feature: Feature::Always,
+    shape: |k8s| {
+        shapes::resource(k8s, shapes::storage_container(k8s)).with([("disabled", Shape::Bool)])
+    },
+    definition: Some(Definition {
+        short_name: None,
+        has_status: false,
+        columns: &[],
+    }),
+    admission: Admission {
+        hooks: &[],
+        mutate: None,
+        validate: None,
+        also_judges: &[],
+        validate_elsewhere: None,
+        is_used_while_terminating: false,
+        probe: None,
+    },
+    verbs: &["list", "watch"],
+    work: Work::None,
+    depends_on: |_| Vec::new(),
+    draw: None,
+};
