@@ -14,7 +14,7 @@ pub mod api {
 
     pub mod container {
         pub use crate::object::container::{
-            Container, from_secret, gpu_resources, starved, variable, yield_to,
+            ContainerJson as Container, from_secret, gpu_resources, starved, variable, yield_to,
         };
     }
 
@@ -105,10 +105,11 @@ pub mod api {
     }
 
     pub mod service {
+        pub use crate::object::legacy::{LEGACY, Legacy, modernize};
         pub use crate::object::mode::{Mode, Scaler, is_stopped};
         pub use crate::object::service::{
-            COMPONENT_FIELDS, Component, LEGACY, Legacy, MODEL_FIELDS, Place, Role, canaries,
-            component, components, entry, modernize, predictor,
+            COMPONENT_FIELDS, Component, MODEL_FIELDS, Place, Role, canaries, component,
+            components, entry, predictor,
         };
     }
 

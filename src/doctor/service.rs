@@ -14,7 +14,7 @@ use crate::{
         row::{Parent, Row, Work},
         service::model_status,
     },
-    object::{Kind, container::Container, keys},
+    object::{Kind, container::ContainerJson, keys},
     plan::{ChildKind, Verdict, drift::controller_of, readiness},
 };
 use serde::Serialize;

@@ -14,7 +14,7 @@ use crate::{
     json::{Json, only},
     object::{
         FieldPath, Kind, Obstacle,
-        container::{Container, variable},
+        container::{ContainerJson, variable},
         keys,
     },
 };
@@ -195,7 +195,7 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
     let transformer = containers.named(keys::TRANSFORMER_CONTAINER);
     let port = transformer
         .or(containers.named(keys::MODEL_CONTAINER))
-        .and_then(Container::first_port);
+        .and_then(ContainerJson::first_port);
     args.flag(
         "--component-port",
         &port.unwrap_or(keys::HTTP_PORT).to_string(),

@@ -12,7 +12,7 @@ use crate::{
     },
     object::{
         FieldPath, Kind, Obstacle,
-        container::{Container, from_secret, variable},
+        container::{ContainerJson, from_secret, variable},
     },
     text::quoted,
 };

@@ -4,7 +4,7 @@
 use crate::{
     config::Config,
     json::Json,
-    object::{container::Container, keys},
+    object::{container::ContainerJson, keys},
 };
 use serde_json::{Value, json};
 

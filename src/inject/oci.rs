@@ -10,7 +10,7 @@ use crate::{
     json::Json,
     object::{
         FieldPath, Obstacle,
-        container::Container,
+        container::ContainerJson,
         keys,
         uri::{parent_folder, scheme},
     },

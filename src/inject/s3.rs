@@ -5,7 +5,7 @@ use crate::{
     config::S3,
     facts::secret::Secret,
     json::Json,
-    object::container::{Container, from_secret, variable},
+    object::container::{ContainerJson, from_secret, variable},
 };
 use serde_json::Value;
 

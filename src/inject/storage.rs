@@ -14,7 +14,7 @@ use crate::{
     json::Json,
     object::{
         FieldPath, Obstacle,
-        container::Container,
+        container::ContainerJson,
         keys, names,
         uri::{common_parent, parent_folder},
     },

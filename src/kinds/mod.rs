@@ -14,10 +14,7 @@ pub mod trained_model;
 
 use crate::{
     config::features::Features,
-    object::{
-        Kind,
-        schema::{Shape, builtin::Builtin},
-    },
+    object::{Kind, schema::Shape},
     plan::{Context, Observed, Plan},
 };
 use row::{Parent, Row, Work};
@@ -85,12 +82,8 @@ pub fn is_child(kind: Kind) -> bool {
 
 /// The shape of a whole object. A kind that usher does not admit may hold anything.
 pub fn shape_of(kind: Kind) -> &'static Shape {
-    static SHAPES: LazyLock<BTreeMap<Kind, Shape>> = LazyLock::new(|| {
-        let builtin = Builtin::load();
-        ROWS.iter()
-            .map(|row| (row.kind, (row.shape)(&builtin)))
-            .collect()
-    });
+    static SHAPES: LazyLock<BTreeMap<Kind, Shape>> =
+        LazyLock::new(|| ROWS.iter().map(|row| (row.kind, (row.shape)())).collect());
     SHAPES.get(&kind).unwrap_or(&Shape::Any)
 }
 

@@ -5,7 +5,10 @@ use crate::{
     config::features::Feature,
     inject,
     json::Json,
-    object::{Findings, Kind, Obstacle, keys, schema::kinds as shapes},
+    object::{
+        Findings, Kind, Obstacle, keys,
+        view::{Pod, View},
+    },
     rules::{Request, common::refused_container},
 };
 use serde_json::{Value, json};
@@ -19,7 +22,7 @@ pub const INJECTION: Hook = Hook {
 pub const ROW: Row = Row {
     kind: Kind::Pod,
     feature: Feature::Always,
-    shape: |k8s| shapes::resource(k8s, k8s.get("PodSpec")),
+    shape: Pod::shape,
     definition: None,
     admission: Admission {
         hooks: &[INJECTION],

@@ -3,10 +3,7 @@
 use super::{chart::Chart, link::Link};
 use crate::{
     config::{Config, features::Feature},
-    object::{
-        Findings, Kind, Obstacle, keys,
-        schema::{Shape, builtin::Builtin},
-    },
+    object::{Findings, Kind, Obstacle, keys, schema::Shape},
     plan::{Context, Observed, Plan},
     rules::Request,
 };
@@ -15,7 +12,7 @@ use serde_json::Value;
 pub struct Row {
     pub kind: Kind,
     pub feature: Feature,
-    pub shape: fn(&Builtin) -> Shape,
+    pub shape: fn() -> Shape,
     /// `None` for a kind of Kubernetes' own.
     pub definition: Option<Definition>,
     pub admission: Admission,

@@ -5,16 +5,14 @@ use crate::{
     config::features::Feature,
     object::{
         Kind,
-        schema::{Shape, kinds as shapes},
+        view::{ClusterStorageContainer, View},
     },
 };
 
 pub const ROW: Row = Row {
     kind: Kind::ClusterStorageContainer,
     feature: Feature::Always,
-    shape: |k8s| {
-        shapes::resource(k8s, shapes::storage_container(k8s)).with([("disabled", Shape::Bool)])
-    },
+    shape: ClusterStorageContainer::shape,
     definition: Some(Definition {
         short_name: None,
         has_status: false,

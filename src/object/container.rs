@@ -1,7 +1,10 @@
-//! Reading and editing a container's environment, arguments and resources.
+//! Editing a container's environment and resources.
 
-use super::keys;
-use crate::{go::Quantity, json::Json};
+use super::{
+    keys,
+    view::{Container, Resources},
+};
+use crate::json::Json;
 use serde_json::{Value, json};
 
 const GPU_RESOURCES: [&str; 4] = [
@@ -23,7 +26,7 @@ pub fn from_secret(name: &str, secret: &str, key: &str) -> Value {
     json!({"name": name, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}})
 }
 
-pub trait Container {
+pub trait ContainerJson {
     /// The variable's literal value, which is empty if it comes from elsewhere.
     fn env(&self, name: &str) -> Option<&str>;
     /// Replaces the variable's value in place, or appends it.
@@ -36,11 +39,9 @@ pub trait Container {
     fn has_nvidia_gpu(&self) -> bool;
 }
 
-impl Container for Value {
+impl ContainerJson for Value {
     fn env(&self, name: &str) -> Option<&str> {
-        self["env"]
-            .named(name)
-            .map(|variable| variable["value"].text())
+        Container::of(self).variable(name)
     }
 
     fn set_env(&mut self, name: &str, value: &str) {
@@ -59,33 +60,23 @@ impl Container for Value {
     }
 
     fn has_flag(&self, flag: &str) -> bool {
-        self["args"]
-            .items()
-            .iter()
-            .any(|arg| arg.text().starts_with(flag))
+        Container::of(self).has_flag(flag)
     }
 
     fn first_port(&self) -> Option<i64> {
-        self["ports"][0]["containerPort"].as_i64()
+        Container::of(self).first_port()
     }
 
     fn has_nvidia_gpu(&self) -> bool {
-        let mut limits = self["resources"]["limits"].entries();
-        limits.any(|(name, _)| name == "nvidia.com/gpu" || name.starts_with("nvidia.com/mig"))
+        Container::of(self).has_nvidia_gpu()
     }
 }
 
 /// The names of the resources whose limit is below their request.
 pub fn starved(resources: &Value) -> Vec<String> {
-    let below = |(name, request): &(&str, &Value)| {
-        Quantity::of(&resources["limits"][name])
-            .zip(Quantity::of(request))
-            .is_some_and(|(limit, request)| limit < request)
-    };
-    resources["requests"]
-        .entries()
-        .filter(below)
-        .map(|(name, _)| name.to_owned())
+    Resources::of(resources)
+        .starved()
+        .map(str::to_owned)
         .collect()
 }
 
@@ -93,7 +84,11 @@ pub fn starved(resources: &Value) -> Vec<String> {
 /// request capped at their limit.
 pub fn yield_to(own: &Value, resources: &mut Value) {
     for name in starved(resources) {
-        match (&own["requests"][&name], &own["limits"][&name]) {
+        let own = Resources::of(own);
+        match (
+            own.requests().get(&name).json(),
+            own.limits().get(&name).json(),
+        ) {
             (request, Value::Null) if request.is_set() => {
                 resources.at("limits").set(&name, request.clone())
             }

@@ -4,6 +4,7 @@ pub mod container;
 pub mod findings;
 pub mod keys;
 pub mod kind;
+pub mod legacy;
 pub mod mode;
 pub mod names;
 pub mod obstacle;
@@ -12,6 +13,7 @@ pub mod path;
 pub mod schema;
 pub mod service;
 pub mod uri;
+pub mod view;
 
 pub use findings::{Finding, Findings, Severity};
 pub use kind::Kind;

@@ -55,3 +55,20 @@ impl fmt::Display for FieldPath {
         })
     }
 }
+
+/// The way to a value. It becomes a [`FieldPath`] only if there is something to say.
+pub enum Trail<'a> {
+    Root,
+    Field(&'a Trail<'a>, &'a str),
+    Index(&'a Trail<'a>, usize),
+}
+
+impl Trail<'_> {
+    pub fn path(&self) -> FieldPath {
+        match self {
+            Trail::Root => FieldPath::default(),
+            Trail::Field(parent, key) => parent.path().field(key),
+            Trail::Index(parent, index) => parent.path().index(*index),
+        }
+    }
+}

@@ -1,7 +1,13 @@
 //! A view of an InferenceService: its mode, its components, and what implements each.
 
-use super::{container::Container, keys, mode::Mode, path::FieldPath};
-use crate::{go, json::Json};
+use super::{
+    container::ContainerJson,
+    keys,
+    legacy::{LEGACY, Legacy},
+    mode::Mode,
+    path::FieldPath,
+};
+use crate::json::Json;
 use serde_json::Value;
 use std::fmt;
 
@@ -29,43 +35,6 @@ impl fmt::Display for Role {
         f.write_str(self.as_str())
     }
 }
-
-/// A framework key that predates `model`. The key is also its model format.
-pub struct Legacy {
-    pub key: &'static str,
-    pub default_protocol: Option<&'static str>,
-    /// Its `storage` spec is limited to the backends that KServe knows.
-    pub checks_storage: bool,
-    /// Its `runtimeVersion` must say `-gpu` exactly when it asks for one.
-    pub tags_gpu: bool,
-}
-
-const fn legacy(
-    key: &'static str,
-    default_protocol: Option<&'static str>,
-    checks_storage: bool,
-    tags_gpu: bool,
-) -> Legacy {
-    Legacy {
-        key,
-        default_protocol,
-        checks_storage,
-        tags_gpu,
-    }
-}
-
-pub const LEGACY: &[Legacy] = &[
-    legacy("xgboost", None, false, false),
-    legacy("pytorch", None, true, true),
-    legacy("triton", Some("v2"), false, false),
-    legacy("sklearn", None, false, false),
-    legacy("tensorflow", None, true, true),
-    legacy("onnx", Some("v2"), true, false),
-    legacy("pmml", None, true, false),
-    legacy("lightgbm", None, false, false),
-    legacy("paddle", None, false, false),
-    legacy("huggingface", Some("v2"), true, false),
-];
 
 /// The fields of `model`, a legacy key or `art` that are not a container's.
 pub const MODEL_FIELDS: &[&str] = &[
@@ -354,21 +323,4 @@ pub struct Place {
     pub in_worker: bool,
     pub key: &'static str,
     pub index: Option<usize>,
-}
-
-/// Rewrites a predictor's one legacy key as `model`, and returns the key.
-pub fn modernize(predictor: &mut Value) -> Option<&'static str> {
-    let mut present = LEGACY
-        .iter()
-        .filter(|legacy| predictor[legacy.key].is_set());
-    let (Some(legacy), None) = (present.next(), present.next()) else {
-        return None;
-    };
-    let mut model = go::normalized(predictor.unset(legacy.key)?);
-    model.set("modelFormat", serde_json::json!({"name": legacy.key}));
-    if let Some(protocol) = legacy.default_protocol {
-        model.set_default("protocolVersion", protocol);
-    }
-    predictor.set("model", model);
-    Some(legacy.key)
 }

@@ -5,7 +5,7 @@ use crate::{
     json::Json,
     object::{
         FieldPath, Findings, Kind, Mode,
-        container::{self, Container},
+        container::{self, ContainerJson},
         keys,
         names::{self, LABEL_LIMIT},
         service,

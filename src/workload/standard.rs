@@ -3,7 +3,7 @@
 use super::{pods::Workload, scaling};
 use crate::{
     json::Json,
-    object::{Kind, Mode, Obstacle, container::Container, keys, names},
+    object::{Kind, Mode, Obstacle, container::ContainerJson, keys, names},
     plan::{Context, Observed, child, marks},
 };
 use serde_json::{Value, json};

@@ -9,7 +9,7 @@ use crate::{
         row::{Column, Definition, column},
         shape_of,
     },
-    object::{Kind, schema::Shape, service::LEGACY},
+    object::{Kind, legacy::LEGACY, schema::Shape},
 };
 use serde_json::{Value, json};
 

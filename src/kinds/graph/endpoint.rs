@@ -7,7 +7,7 @@ use crate::{
     },
     object::{
         FieldPath, Kind, Obstacle,
-        container::Container,
+        container::ContainerJson,
         names,
         service::{self, Role},
     },

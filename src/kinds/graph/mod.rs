@@ -5,6 +5,7 @@ pub mod encoding;
 pub mod endpoint;
 pub mod plan;
 pub mod rules;
+pub mod view;
 
 use super::{
     link::Link,
@@ -13,9 +14,10 @@ use super::{
 use crate::{
     config::features::Feature,
     json::Json,
-    object::{Kind, schema::kinds as shapes},
+    object::{Kind, view::View},
 };
 use serde_json::{Value, json};
+use view::Graph;
 
 pub const VALIDATION: Hook = Hook {
     path: "/validate-serving-kserve-io-v1alpha1-inferencegraph",
@@ -26,7 +28,7 @@ pub const VALIDATION: Hook = Hook {
 pub const ROW: Row = Row {
     kind: Kind::InferenceGraph,
     feature: Feature::Always,
-    shape: |k8s| shapes::resource(k8s, shapes::graph(k8s)),
+    shape: Graph::shape,
     definition: Some(Definition {
         short_name: Some("ig"),
         has_status: true,

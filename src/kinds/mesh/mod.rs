@@ -14,6 +14,7 @@ pub mod runtime;
 pub mod served;
 pub mod status;
 pub mod stock;
+pub mod view;
 pub mod wire;
 
 use super::{
@@ -24,9 +25,10 @@ use super::{
 use crate::{
     config::features::Feature,
     json::Json,
-    object::{Kind, Mode, schema::kinds as shapes},
+    object::{Kind, Mode, view::View},
 };
 use serde_json::{Value, json};
+use view::MeshPredictor;
 
 pub use served::NOT_SERVED;
 
@@ -47,7 +49,7 @@ pub const MESH_RUNTIME_HOOK: Hook = Hook {
 pub const ROW: Row = Row {
     kind: Kind::Predictor,
     feature: Feature::Mesh,
-    shape: |k8s| shapes::resource(k8s, shapes::predictor(k8s)),
+    shape: MeshPredictor::shape,
     definition: Some(Definition {
         short_name: None,
         has_status: true,

@@ -12,7 +12,7 @@ use crate::{
     inject::mount,
     json::{Json, only},
     object::{
-        container::{Container, variable},
+        container::{ContainerJson, variable},
         keys,
     },
 };

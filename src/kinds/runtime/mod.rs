@@ -9,7 +9,10 @@ use super::{
 use crate::{
     config::features::Feature,
     json::Json,
-    object::{Kind, schema::kinds as shapes},
+    object::{
+        Kind,
+        view::{ServingRuntime, View},
+    },
     rules::common::refused_container,
 };
 use serde_json::{Value, json};
@@ -29,7 +32,7 @@ pub const CLUSTER_VALIDATION: Hook = Hook {
 pub const ROW: Row = Row {
     kind: Kind::ServingRuntime,
     feature: Feature::Always,
-    shape: |k8s| shapes::resource(k8s, shapes::runtime(k8s)),
+    shape: ServingRuntime::shape,
     definition: Some(Definition {
         short_name: None,
         has_status: false,

@@ -6,6 +6,7 @@ use crate::{
     json::Json,
     object::{
         FieldPath, Findings, Mode, Obstacle, container, keys,
+        legacy::{LEGACY, modernize},
         service::{self, Component, Role},
     },
     rules::Request,
@@ -83,7 +84,7 @@ fn model(object: &mut Value, out: &mut Findings) {
         return;
     };
     let had_model = predictor["model"].is_set();
-    if let Some(key) = service::modernize(predictor) {
+    if let Some(key) = modernize(predictor) {
         let effect = if had_model {
             "replaces the model beside it"
         } else {
@@ -247,7 +248,7 @@ fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
         "resourceFieldRef" => value.set_default("divisor", "0"),
         _ => {}
     }
-    let is_server = at == "model" || service::LEGACY.iter().any(|legacy| legacy.key == at);
+    let is_server = at == "model" || LEGACY.iter().any(|legacy| legacy.key == at);
     if ["containers", "initContainers"].contains(&at) || (in_canary && is_server) {
         value.set_default("name", "");
     }

@@ -15,7 +15,10 @@ use super::{
 use crate::{
     config::features::Feature,
     json::Json,
-    object::{Kind, Mode, keys, schema::kinds as shapes, service},
+    object::{
+        Kind, Mode, keys, service,
+        view::{InferenceService, View},
+    },
     rules::common::refused_container,
 };
 use serde_json::{Value, json};
@@ -35,7 +38,7 @@ pub const VALIDATION: Hook = Hook {
 pub const ROW: Row = Row {
     kind: Kind::InferenceService,
     feature: Feature::Always,
-    shape: |k8s| shapes::resource(k8s, shapes::service(k8s)),
+    shape: InferenceService::shape,
     definition: Some(Definition {
         short_name: Some("isvc"),
         has_status: true,

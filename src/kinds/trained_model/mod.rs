@@ -2,6 +2,7 @@
 
 pub mod plan;
 pub mod rules;
+pub mod view;
 
 use super::{
     link::Link,
@@ -9,9 +10,10 @@ use super::{
 };
 use crate::{
     config::features::Feature,
-    object::{Kind, schema::kinds as shapes},
+    object::{Kind, view::View},
 };
 use serde_json::{Value, json};
+use view::TrainedModel;
 
 pub const VALIDATION: Hook = Hook {
     path: "/validate-serving-kserve-io-v1alpha1-trainedmodel",
@@ -22,7 +24,7 @@ pub const VALIDATION: Hook = Hook {
 pub const ROW: Row = Row {
     kind: Kind::TrainedModel,
     feature: Feature::Always,
-    shape: |k8s| shapes::resource(k8s, shapes::trained_model()),
+    shape: TrainedModel::shape,
     definition: Some(Definition {
         short_name: Some("tm"),
         has_status: true,

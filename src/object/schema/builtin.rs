@@ -11,7 +11,10 @@ use k8s_openapi::{
 };
 use schemars::SchemaGenerator;
 use serde_json::{Map, Value};
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
 
 pub const INT32: Shape = Shape::Integer {
     min: i32::MIN as i64,
@@ -22,11 +25,15 @@ pub const INT64: Shape = Shape::Integer {
     max: i64::MAX,
 };
 
-/// By the last part of each type's name, such as `Container`.
+/// `name` is the last part of the type's name, such as `Container`.
+pub fn shape(name: &str) -> Shape {
+    static ALL: LazyLock<Builtin> = LazyLock::new(Builtin::load);
+    ALL.get(name)
+}
 pub struct Builtin(BTreeMap<String, Shape>);
 
 impl Builtin {
-    pub fn load() -> Builtin {
+    fn load() -> Builtin {
         let mut generator = SchemaGenerator::default();
         generator.subschema_for::<PodSpec>();
         generator.subschema_for::<ObjectMeta>();
@@ -40,7 +47,7 @@ impl Builtin {
         builtin
     }
 
-    pub fn get(&self, name: &str) -> Shape {
+    fn get(&self, name: &str) -> Shape {
         self.0.get(name).cloned().unwrap_or(Shape::Any)
     }
 

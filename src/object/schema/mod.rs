@@ -1,9 +1,9 @@
-//! The shape of each kind: which fields it has, and of what type.
+//! Shapes: which fields an object has, and of what type. The views declare them.
 //!
-//! Checking it first lets every rule read an object without doubting its types.
+//! Checking the shape first lets every rule read an object without doubting its types.
 
+mod build;
 pub mod builtin;
-pub mod kinds;
 pub mod shape;
 
-pub use shape::{Shape, Strictness};
+pub use shape::{Field, Shape, Strictness};

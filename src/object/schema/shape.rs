@@ -3,7 +3,7 @@
 use crate::{
     go::{Quantity, quantity::NotAQuantity},
     json::Json,
-    object::{findings::Findings, path::FieldPath},
+    object::{findings::Findings, path::Trail},
     text::{nearest, quoted},
 };
 use serde_json::Value;
@@ -36,23 +36,6 @@ pub enum Strictness {
     Types,
     /// Also unknown and missing fields, choices and ranges.
     Schema,
-}
-
-/// The way to a value. It becomes a [`FieldPath`] only if there is something to say.
-enum Trail<'a> {
-    Root,
-    Field(&'a Trail<'a>, &'a str),
-    Index(&'a Trail<'a>, usize),
-}
-
-impl Trail<'_> {
-    fn path(&self) -> FieldPath {
-        match self {
-            Trail::Root => FieldPath::default(),
-            Trail::Field(parent, key) => parent.path().field(key),
-            Trail::Index(parent, index) => parent.path().index(*index),
-        }
-    }
 }
 
 fn type_of(value: &Value) -> &'static str {

@@ -15,8 +15,10 @@ use crate::{
     },
     object::{
         FieldPath, Findings, Mode, Obstacle, Scaler,
-        container::Container,
-        keys, names,
+        container::ContainerJson,
+        keys,
+        legacy::modernize,
+        names,
         obstacle::TOO_LARGE,
         service::{self, Component, MODEL_FIELDS, Role},
         uri::SCHEME_PLACEHOLDER,
@@ -133,7 +135,7 @@ impl Resolver<'_> {
         let mut spec = go::normalized(self.service["spec"]["predictor"].clone());
         // An object that was stored while no hook was registered.
         if spec["model"].is_null() {
-            service::modernize(&mut spec);
+            modernize(&mut spec);
         }
         let mut stable = self.predictor(&mut spec, None)?;
         let canaries = if self.mode == Mode::Standard {

@@ -10,7 +10,7 @@ use crate::{
     json::Json,
     object::{
         FieldPath, Mode, Obstacle,
-        container::{Container, gpu_resources},
+        container::{ContainerJson, gpu_resources},
         keys, names,
         service::Component,
         uri::scheme,

@@ -13,7 +13,7 @@ use crate::{
     json::{Json, only, size::Budget, without},
     object::{
         FieldPath, Obstacle,
-        container::{self, Container, variable},
+        container::{self, ContainerJson, variable},
         keys,
         service::{Component, MODEL_FIELDS},
     },

@@ -4,7 +4,8 @@ use crate::{
     json::{Json, size::Budget, without},
     object::{
         FieldPath, Findings, Mode, Obstacle,
-        service::{COMPONENT_FIELDS, LEGACY, Role},
+        legacy::LEGACY,
+        service::{COMPONENT_FIELDS, Role},
     },
     plan::Context,
     workload::Workload,

@@ -7,7 +7,7 @@ use crate::{
     kinds::service::{pods::resolve, routes::hosts::shared_host},
     object::{
         FieldPath, Findings, Kind, Mode, Obstacle, Scaler,
-        container::Container,
+        container::ContainerJson,
         keys, names,
         obstacle::TOO_LARGE,
         outline,

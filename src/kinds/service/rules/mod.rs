@@ -8,7 +8,7 @@ use crate::{
     json::Json,
     object::{
         FieldPath, Findings, Mode, Scaler,
-        container::Container,
+        container::ContainerJson,
         keys, names,
         service::{self, Component, Role},
         uri::scheme,

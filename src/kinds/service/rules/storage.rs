@@ -4,7 +4,7 @@ use crate::{
     json::Json,
     object::{
         Findings,
-        container::Container,
+        container::ContainerJson,
         keys,
         service::{Component, Role},
         uri::{SPEC_BACKENDS, common_parent, scheme},

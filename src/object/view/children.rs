@@ -1,0 +1,83 @@
+//! What is read of the children that usher makes.
+
+use super::{
+    declare::views,
+    leaves::{Flag, Int32, Int64, List, Marks, Text},
+    meta::{Object, ServingStatus, Status},
+    node::Node,
+    pod::Pod,
+};
+
+views! {
+    pub Deployment(Object) {
+        spec: DeploymentSpec = "spec",
+        status: DeploymentStatus = "status",
+    }
+
+    pub DeploymentSpec(Node) {
+        replicas: Int32 = "replicas",
+        template: Pod = "template",
+    }
+
+    pub DeploymentStatus(Status) {
+        available_replicas: Int32 = "availableReplicas",
+        replicas: Int32 = "replicas",
+        updated_replicas: Int32 = "updatedReplicas",
+    }
+
+    pub Service(Object) {
+        spec: ServiceSpec = "spec",
+    }
+
+    pub ServiceSpec(Node) {
+        cluster_ip: Text = "clusterIP",
+        ports: List<ServicePort> = "ports",
+        selector: Marks = "selector",
+    }
+
+    pub ServicePort(Node) {
+        app_protocol: Text = "appProtocol",
+        port: Int32 = "port",
+        target_port: Node = "targetPort",
+    }
+
+    pub KnativeStatus(ServingStatus) {
+        latest_created_revision_name: Text = "latestCreatedRevisionName",
+        latest_ready_revision_name: Text = "latestReadyRevisionName",
+        traffic: List<TrafficTarget> = "traffic",
+    }
+
+    pub TrafficTarget(Node) {
+        latest_revision: Flag = "latestRevision",
+        percent: Int64 = "percent",
+        revision_name: Text = "revisionName",
+    }
+
+    pub HttpRoute(Object) {
+        spec: HttpRouteSpec = "spec",
+        status: HttpRouteStatus = "status",
+    }
+
+    pub HttpRouteSpec(Node) {
+        parent_refs: List<RouteTarget> = "parentRefs",
+        rules: List<HttpRouteRule> = "rules",
+    }
+
+    pub HttpRouteRule(Node) {
+        backend_refs: List<RouteTarget> = "backendRefs",
+    }
+
+    /// A Gateway, or a Service.
+    pub RouteTarget(Node) {
+        name: Text = "name",
+        namespace: Text = "namespace",
+    }
+
+    pub HttpRouteStatus(Node) {
+        parents: List<GatewayStatus> = "parents",
+    }
+
+    pub GatewayStatus(Status) {
+        parent_ref: RouteTarget = "parentRef",
+    }
+}

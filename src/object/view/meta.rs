@@ -1,0 +1,113 @@
+//! What every object has.
+
+use super::{
+    declare::views,
+    leaves::{Flag, Int64, List, Marks, Text},
+    node::Node,
+};
+use crate::object::kind::Kind;
+
+views! {
+    pub Object(Node) {
+        api_version: Text = "apiVersion",
+        kind: Text = "kind",
+        metadata: Metadata = "metadata",
+        status: Status = "status" => unchecked(),
+    }
+
+    pub Metadata(Node) as "ObjectMeta" {
+        annotations: Marks = "annotations",
+        creation_timestamp: Text = "creationTimestamp",
+        finalizers: List<Text> = "finalizers",
+        generate_name: Text = "generateName",
+        generation: Int64 = "generation",
+        labels: Marks = "labels",
+        name: Text = "name",
+        namespace: Text = "namespace",
+        owner_references: List<OwnerReference> = "ownerReferences",
+        resource_version: Text = "resourceVersion",
+        uid: Text = "uid",
+    }
+
+    pub OwnerReference(Node) {
+        controller: Flag = "controller",
+        kind: Text = "kind",
+        name: Text = "name",
+        uid: Text = "uid",
+    }
+
+    pub Status(Node) {
+        annotations: Marks = "annotations",
+        conditions: List<Condition> = "conditions",
+        observed_generation: Int64 = "observedGeneration",
+    }
+
+    pub Condition(Node) {
+        last_transition_time: Text = "lastTransitionTime",
+        message: Text = "message",
+        reason: Text = "reason",
+        status: Text = "status",
+        r#type: Text = "type",
+    }
+
+    /// The status of something that takes requests.
+    pub ServingStatus(Status) {
+        address: Address = "address",
+        url: Text = "url",
+    }
+
+    pub Address(Node) {
+        url: Text = "url",
+    }
+
+    /// A ConfigMap or a Secret.
+    pub KeyValues(Object) {
+        data: Marks = "data",
+        binary_data: Marks = "binaryData",
+        string_data: Marks = "stringData",
+    }
+}
+
+impl<'a> Object<'a> {
+    pub fn name(self) -> &'a str {
+        self.metadata().name().text()
+    }
+
+    pub fn namespace(self) -> &'a str {
+        self.metadata().namespace().text()
+    }
+
+    pub fn labels(self) -> Marks<'a> {
+        self.metadata().labels()
+    }
+
+    pub fn annotations(self) -> Marks<'a> {
+        self.metadata().annotations()
+    }
+
+    pub fn generation(self) -> Option<i64> {
+        self.metadata().generation().get()
+    }
+
+    pub fn is(self, kind: Kind) -> bool {
+        self.kind() == kind.name()
+    }
+
+    /// Whether its status is that of its latest spec.
+    pub fn is_observed(self) -> bool {
+        self.status().observed_generation().get() == self.generation()
+    }
+
+    /// The owner that controls it.
+    pub fn controller(self) -> Option<OwnerReference<'a>> {
+        self.metadata()
+            .owner_references()
+            .iter()
+            .find(|owner| owner.controller().is_on())
+    }
+
+    /// The spec, whatever its type.
+    pub fn any_spec(self) -> Node<'a> {
+        self.field("spec")
+    }
+}
