@@ -1,6 +1,9 @@
 //! Models that are cached on the nodes.
 
-use crate::json::Json;
+use crate::{
+    json::Json,
+    object::view::{LocalCacheSpec, Object},
+};
 use serde_json::Value;
 
 /// A LocalModelCache or a LocalModelNamespaceCache.
@@ -13,14 +16,11 @@ pub struct LocalCache {
 
 impl LocalCache {
     pub fn new(object: &Value) -> LocalCache {
+        let spec: LocalCacheSpec<'_> = Object::of(object).any_spec().view();
         LocalCache {
             name: object.name().to_owned(),
-            source: object["spec"]["sourceModelUri"].text().to_owned(),
-            node_groups: object["spec"]["nodeGroups"]
-                .items()
-                .iter()
-                .map(|group| group.text().to_owned())
-                .collect(),
+            source: spec.source_model_uri().text().to_owned(),
+            node_groups: spec.node_groups().texts().map(str::to_owned).collect(),
         }
     }
 

@@ -3,7 +3,10 @@
 use crate::{
     go,
     json::{Json, only},
-    object::{keys, outline},
+    object::{
+        Kind, keys, outline,
+        view::{ModelFormat, RuntimeSpec, ServingRuntime, SupportedFormat},
+    },
 };
 use serde_json::Value;
 use std::{
@@ -43,13 +46,10 @@ pub struct Runtime {
 }
 
 /// Identifies an offer of a format at a priority. Two runtimes with the same one tie.
-pub(crate) fn claim(format: &Value) -> u64 {
-    let offer = (
-        format["name"].text().to_ascii_lowercase(),
-        format["version"].text(),
-        &format["priority"],
-    );
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(offer)
+pub(crate) fn claim(format: SupportedFormat<'_>) -> Option<u64> {
+    let name = format.name().text().to_ascii_lowercase();
+    let offer = (name, format.version().text(), format.priority().get()?);
+    Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(offer))
 }
 
 impl Runtime {
@@ -67,32 +67,33 @@ impl Runtime {
             (Some("vllmserver"), _) | (None, "kserve-vllmserver") => Server::Vllm,
             _ => Server::Other,
         };
-        let offered = object["spec"]["supportedModelFormats"]
-            .items()
-            .iter()
-            .filter(|format| format["autoSelect"] == true);
-        let mut claims: Vec<u64> = offered
-            .clone()
-            .filter(|format| format["priority"].is_set())
-            .map(claim)
-            .collect();
+        let runtime = ServingRuntime::of(object);
+        let spec = runtime.spec();
+        let mut claims: Vec<u64> = spec.offered().filter_map(claim).collect();
         claims.sort_unstable();
+        let kept = || only(runtime.metadata().json(), &["uid", "labels", "annotations"]);
         Runtime {
             claims,
             is_unread: outline::obstacle(object).is_some(),
             name: object.name().to_owned(),
-            cluster_wide: object["kind"] == "ClusterServingRuntime",
+            cluster_wide: runtime.is(Kind::ClusterServingRuntime),
             server,
-            spec: go::normalized(object["spec"].clone()),
-            metadata: match object["spec"]["multiModel"] == true {
-                true => only(&object["metadata"], &["uid", "labels", "annotations"]),
-                false => Value::Null,
+            spec: go::normalized(spec.json().clone()),
+            metadata: if spec.multi_model().is_on() {
+                kept()
+            } else {
+                Value::Null
             },
-            created: object["metadata"]["creationTimestamp"].text().to_owned(),
-            offered: offered
-                .map(|format| format["name"].text().to_owned())
+            created: runtime.metadata().creation_timestamp().text().to_owned(),
+            offered: spec
+                .offered()
+                .map(|format| format.name().text().to_owned())
                 .collect(),
         }
+    }
+
+    pub(crate) fn view(&self) -> RuntimeSpec<'_> {
+        RuntimeSpec::of(&self.spec)
     }
 
     pub(crate) fn claims(&self) -> &[u64] {
@@ -100,19 +101,19 @@ impl Runtime {
     }
 
     pub fn is_disabled(&self) -> bool {
-        self.spec["disabled"] == true
+        self.view().disabled().is_on()
     }
 
     pub fn is_multi_model(&self) -> bool {
-        self.spec["multiModel"] == true
+        self.view().multi_model().is_on()
     }
 
     pub fn formats(&self) -> &[Value] {
-        self.spec["supportedModelFormats"].items()
+        self.view().supported_model_formats().json().items()
     }
 
     pub fn protocols(&self) -> &[Value] {
-        self.spec["protocolVersions"].items()
+        self.view().protocol_versions().json().items()
     }
 
     /// The earliest protocol that it speaks, in the order v1, v2, grpc-v1, grpc-v2.
@@ -128,20 +129,28 @@ impl Runtime {
             || self.protocols().iter().any(|spoken| spoken == protocol)
     }
 
-    pub(super) fn loads(&self, wanted: &Value, unasked: bool) -> bool {
-        self.formats().iter().any(|format| {
-            format["name"] == wanted["name"]
-                && (wanted["version"].is_null() || format["version"] == wanted["version"])
-                && (!unasked || format["autoSelect"] == true)
-        })
+    /// The entries of its list of formats that fit the wanted one.
+    pub(super) fn fitting<'a>(
+        &'a self,
+        wanted: ModelFormat<'a>,
+    ) -> impl Iterator<Item = SupportedFormat<'a>> {
+        self.view()
+            .supported_model_formats()
+            .iter()
+            .filter(move |format| {
+                format.name().get() == wanted.name().get()
+                    && (wanted.version().is_missing() || format.version().matches(wanted.version()))
+            })
     }
 
     /// Higher is better: priority, then the earlier protocol, then the newer runtime, then the
     /// earlier name.
     pub(super) fn rank(&self, format: &str) -> impl Ord + '_ {
-        let priority = self.spec["supportedModelFormats"]
+        let priority = self
+            .view()
+            .supported_model_formats()
             .named(format)
-            .and_then(|format| format["priority"].as_i64());
+            .and_then(|format| format.priority().get());
         let protocol = PROTOCOLS
             .iter()
             .position(|protocol| Some(*protocol) == self.first_protocol());

@@ -6,8 +6,10 @@ use super::{
     runtime::Runtime,
 };
 use crate::{
-    json::Json,
-    object::{FieldPath, Obstacle},
+    object::{
+        FieldPath, Obstacle,
+        view::{ModelFormat, ModelSpec},
+    },
     text::{nearest, quoted},
 };
 use serde_json::Value;
@@ -23,22 +25,30 @@ pub struct Wanted<'a> {
     pub on_namespaced: bool,
 }
 
+impl<'a> Wanted<'a> {
+    fn view(&self) -> ModelSpec<'a> {
+        ModelSpec::of(self.model)
+    }
+}
+
 impl Catalog {
-    /// The runtime of this name. A namespace's own hides the cluster's.
-    pub fn runtime(&self, namespace: &str, name: &str) -> Option<&Runtime> {
+    /// A namespace's own runtimes, and then the cluster's.
+    fn runtimes_for(&self, namespace: &str) -> impl Iterator<Item = &Runtime> {
         let all = shelved(&self.runtimes, namespace)
             .iter()
             .chain(shelved(&self.cluster_runtimes, ""));
         all.map(|runtime| &**runtime)
+    }
+    /// The runtime of this name. A namespace's own hides the cluster's.
+    pub fn runtime(&self, namespace: &str, name: &str) -> Option<&Runtime> {
+        self.runtimes_for(namespace)
             .find(|runtime| runtime.name == name)
     }
 
     /// A runtime that could not be read is not one that is gone: models may be running on it. With
     /// no name, any counts.
     pub(crate) fn check_read(&self, namespace: &str, name: Option<&str>) -> Result<(), Obstacle> {
-        let mut all = shelved(&self.runtimes, namespace)
-            .iter()
-            .chain(shelved(&self.cluster_runtimes, ""));
+        let mut all = self.runtimes_for(namespace);
         let Some(unread) =
             all.find(|runtime| runtime.is_unread && name.is_none_or(|name| runtime.name == name))
         else {
@@ -59,7 +69,7 @@ impl Catalog {
         if wanted.on_namespaced || !matches!(self.runtimes, Fact::Forbidden(_)) {
             self.runtimes.certain()?;
         }
-        let name = wanted.model["runtime"].as_str();
+        let name = wanted.view().runtime().get();
         self.check_read(wanted.namespace, name)?;
         let found = match name {
             Some(name) => self.runtime(wanted.namespace, name),
@@ -68,11 +78,7 @@ impl Catalog {
         let Some(runtime) = found else {
             self.runtimes.certain()?;
             self.cluster_runtimes.certain()?;
-            let known = || {
-                shelved(&self.runtimes, wanted.namespace)
-                    .iter()
-                    .chain(shelved(&self.cluster_runtimes, ""))
-            };
+            let known = || self.runtimes_for(wanted.namespace);
             let (mut obstacle, written, choices): (_, _, Vec<&str>) = match name {
                 Some(name) => (
                     no_such_runtime(wanted, name),
@@ -81,7 +87,7 @@ impl Catalog {
                 ),
                 None => (
                     nothing_fits(wanted),
-                    wanted.model["modelFormat"]["name"].text(),
+                    wanted.view().model_format().name().text(),
                     known()
                         .flat_map(|runtime| &runtime.offered)
                         .map(String::as_str)
@@ -102,9 +108,9 @@ impl Catalog {
     }
 
     fn best_runtime(&self, wanted: &Wanted<'_>) -> Option<&Runtime> {
-        let format = &wanted.model["modelFormat"];
-        let protocol = wanted.model["protocolVersion"].as_str().unwrap_or("v1");
-        let name = format["name"].text();
+        let format = wanted.view().model_format();
+        let protocol = wanted.view().protocol_version().get().unwrap_or("v1");
+        let name = format.name().text();
         [
             shelved(&self.runtimes, wanted.namespace),
             shelved(&self.cluster_runtimes, ""),
@@ -113,25 +119,27 @@ impl Catalog {
         .find_map(|shelf| {
             let fitting = shelf.iter().map(|runtime| &**runtime).filter(|runtime| {
                 runtime.offered.iter().any(|offered| offered == name)
-                    && runtime.loads(format, true)
+                    && runtime
+                        .fitting(format)
+                        .any(|entry| entry.auto_select().is_on())
                     && runtime.speaks(protocol)
                     && !runtime.is_disabled()
                     && !runtime.is_multi_model()
-                    && runtime.spec["workerSpec"].is_set() == wanted.multi_node
+                    && runtime.view().worker_spec().is_set() == wanted.multi_node
             });
             fitting.max_by_key(|runtime| runtime.rank(name))
         })
     }
 }
 
-pub fn describe(format: &Value) -> String {
-    match format["version"].as_str() {
+pub fn describe(format: ModelFormat<'_>) -> String {
+    match format.version().get() {
         Some(version) => format!(
             "{} version {}",
-            quoted(format["name"].text()),
+            quoted(format.name().text()),
             quoted(version)
         ),
-        None => quoted(format["name"].text()),
+        None => quoted(format.name().text()),
     }
 }
 
@@ -140,8 +148,8 @@ pub fn nothing_fits(wanted: &Wanted<'_>) -> Obstacle {
         "no {}runtime is auto-selected for the format {} over protocol {}; install one, name one \
          in runtime, or set another protocolVersion",
         if wanted.multi_node { "multi-node " } else { "" },
-        describe(&wanted.model["modelFormat"]),
-        quoted(wanted.model["protocolVersion"].as_str().unwrap_or("v1")),
+        describe(wanted.view().model_format()),
+        quoted(wanted.view().protocol_version().get().unwrap_or("v1")),
     );
     Obstacle::new(
         "NoSupportingRuntime",
@@ -159,8 +167,8 @@ pub fn no_such_runtime(wanted: &Wanted<'_>, name: &str) -> Obstacle {
 }
 
 pub fn check_fit(runtime: &Runtime, wanted: &Wanted<'_>) -> Result<(), Obstacle> {
-    let format = &wanted.model["modelFormat"];
-    let protocol = wanted.model["protocolVersion"].text();
+    let format = wanted.view().model_format();
+    let protocol = wanted.view().protocol_version().text();
     let (reason, field, fault) = if runtime.is_disabled() {
         ("RuntimeDisabled", "runtime", "is disabled".to_owned())
     } else if !runtime.speaks(protocol) {
@@ -169,7 +177,7 @@ pub fn check_fit(runtime: &Runtime, wanted: &Wanted<'_>) -> Result<(), Obstacle>
             "protocolVersion",
             format!("does not speak {}", quoted(protocol)),
         )
-    } else if !runtime.loads(format, false) {
+    } else if runtime.fitting(format).next().is_none() {
         (
             "NoSupportingRuntime",
             "modelFormat",

@@ -1,7 +1,10 @@
 //! The little of a Secret that injection needs. Credentials are dropped here, so no later step can
 //! leak them.
 
-use crate::json::{Json, size::Size};
+use crate::{
+    json::{Json, size::Size},
+    object::view::KeyValues,
+};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use std::{collections::BTreeMap, fmt};
@@ -53,11 +56,14 @@ pub struct Secret {
 
 impl Secret {
     pub fn new(object: &Value) -> Secret {
-        let encoded = object["data"]
-            .entries()
+        let secret = KeyValues::of(object);
+        let encoded = secret
+            .data()
+            .iter()
             .map(|(key, value)| (key, STANDARD.decode(value.text()).unwrap_or_default()));
-        let plain = object["stringData"]
-            .entries()
+        let plain = secret
+            .string_data()
+            .iter()
             .map(|(key, value)| (key, value.text().as_bytes().to_vec()));
         let keys = encoded.chain(plain).map(|(key, bytes)| {
             let setting = SETTINGS
@@ -71,7 +77,7 @@ impl Secret {
                 },
             )
         });
-        let annotations = object["metadata"]["annotations"].entries();
+        let annotations = secret.annotations().json().entries();
         let annotations = annotations.filter(|(key, _)| key.starts_with("serving.kserve.io/s3-"));
         Secret {
             name: object.name().to_owned(),

@@ -3,7 +3,7 @@
 use crate::{
     go,
     json::Json,
-    object::{FieldPath, Obstacle},
+    object::{FieldPath, Obstacle, view::ClusterStorageContainer},
     text::quoted,
 };
 use regex::bytes::{Regex, RegexBuilder};
@@ -28,40 +28,39 @@ pub struct StorageContainer {
 
 impl StorageContainer {
     pub fn new(object: &Value) -> StorageContainer {
-        let spec = &object["spec"];
-        let formats = spec["supportedUriFormats"]
-            .items()
-            .iter()
-            .filter_map(|format| {
-                if let Some(prefix) = format["prefix"].filled() {
-                    return Some(UriFormat::Prefix(prefix.to_owned()));
-                }
-                let pattern = format["regex"].filled()?;
-                // As in Go, classes are ASCII, and a hyphen after one is literal.
-                let escaped = [r"\w", r"\d", r"\s"]
-                    .iter()
-                    .fold(pattern.to_owned(), |text, class| {
-                        text.replace(&format!("{class}-"), &format!(r"{class}\-"))
-                    });
-                let compile = |unicode| {
-                    RegexBuilder::new(&escaped)
-                        .unicode(unicode)
-                        .size_limit(4 << 20)
-                        .build()
-                };
-                let compiled = compile(false).or_else(|_| compile(true));
-                Some(compiled.map_or_else(
-                    |_| UriFormat::Broken(pattern.to_owned()),
-                    UriFormat::Pattern,
-                ))
-            });
+        let written = ClusterStorageContainer::of(object);
+        let spec = written.spec();
+        let formats = spec.supported_uri_formats().iter().filter_map(|format| {
+            if let Some(prefix) = format.prefix().filled() {
+                return Some(UriFormat::Prefix(prefix.to_owned()));
+            }
+            let pattern = format.regex().filled()?;
+            // As in Go, classes are ASCII, and a hyphen after one is literal.
+            let escaped = [r"\w", r"\d", r"\s"]
+                .iter()
+                .fold(pattern.to_owned(), |text, class| {
+                    text.replace(&format!("{class}-"), &format!(r"{class}\-"))
+                });
+            let compile = |unicode| {
+                RegexBuilder::new(&escaped)
+                    .unicode(unicode)
+                    .size_limit(4 << 20)
+                    .build()
+            };
+            let compiled = compile(false).or_else(|_| compile(true));
+            Some(compiled.map_or_else(
+                |_| UriFormat::Broken(pattern.to_owned()),
+                UriFormat::Pattern,
+            ))
+        });
         StorageContainer {
             name: object.name().to_owned(),
-            container: go::normalized(spec["container"].clone()),
-            downloads_several: spec["supportsMultiModelDownload"] == true,
-            disabled: object["disabled"] == true,
-            for_pods: spec["workloadType"]
-                .as_str()
+            container: go::normalized(spec.container().json().clone()),
+            downloads_several: spec.supports_multi_model_download().is_on(),
+            disabled: written.disabled().is_on(),
+            for_pods: spec
+                .workload_type()
+                .get()
                 .is_none_or(|workload| workload == "initContainer"),
             formats: formats.collect(),
         }

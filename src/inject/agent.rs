@@ -16,6 +16,7 @@ use crate::{
         FieldPath, Kind, Obstacle,
         container::{ContainerJson, variable},
         keys,
+        view::{Container, InferenceService, PodSpec, Probe, Text},
     },
 };
 use serde_json::{Value, json};
@@ -65,7 +66,7 @@ impl Args {
 pub fn add(spec: &mut Value, pod_name: &str, cx: &Context<'_>) -> Result<(), Obstacle> {
     let [pulls, batches, logs] =
         [keys::AGENT, keys::BATCHER, keys::LOGGER].map(|key| cx.annotation(key).is_some());
-    if !(pulls || batches || logs) || spec["containers"].named(NAME).is_some() {
+    if !(pulls || batches || logs) || PodSpec::of(spec).containers().named(NAME).is_some() {
         return Ok(());
     }
     let logger = logs.then(|| logger_settings(cx)).transpose()?;
@@ -118,29 +119,25 @@ fn logger_settings(cx: &Context<'_>) -> Result<Logger, Obstacle> {
     let service = cx.facts.object(
         Kind::InferenceService,
         cx.namespace,
-        cx.labels[keys::SERVICE].text(),
+        cx.label(keys::SERVICE),
     );
-    let own = service.certain()?.map_or(
-        &Value::Null,
-        |service| &service["spec"]["predictor"]["logger"],
-    );
-    if own.is_set() {
-        let store = &own["storage"];
-        settings.storage = store.is_set().then(|| LogStore {
-            path: store["path"].text().to_owned(),
-            parameters: store["parameters"]
-                .entries()
-                .map(|(key, value)| (key.to_owned(), value.text().to_owned()))
-                .collect(),
-            service_account_name: store["serviceAccountName"].text().to_owned(),
+    let logger = |service| {
+        InferenceService::of(service)
+            .spec()
+            .predictor()
+            .logger()
+            .if_set()
+    };
+    if let Some(own) = service.certain()?.and_then(|service| logger(service)) {
+        settings.storage = own.storage().if_set().map(|store| LogStore {
+            path: store.path().text().to_owned(),
+            parameters: store.parameters().to_map(),
+            service_account_name: store.service_account_name().text().to_owned(),
         });
-        settings.marshaller_url = own["marshallerUrl"]
-            .as_str()
-            .map_or(settings.marshaller_url, str::to_owned);
-        settings.batch_interval = own["batchInterval"]
-            .as_str()
-            .map_or(settings.batch_interval, str::to_owned);
-        settings.batch_size = own["batchSize"].as_i64().unwrap_or(settings.batch_size);
+        let text = |own: Text<'_>, configured| own.get().map_or(configured, str::to_owned);
+        settings.marshaller_url = text(own.marshaller_url(), settings.marshaller_url);
+        settings.batch_interval = text(own.batch_interval(), settings.batch_interval);
+        settings.batch_size = own.batch_size().get().unwrap_or(settings.batch_size);
     }
     Ok(settings)
 }
@@ -156,10 +153,10 @@ fn log_arguments(args: &mut Args, logger: &Logger, pod_name: &str, cx: &Context<
         "--log-mode",
         cx.annotation(keys::LOGGER_MODE).unwrap_or("all"),
     );
-    args.flag("--inference-service", cx.labels[keys::SERVICE].text());
+    args.flag("--inference-service", cx.label(keys::SERVICE));
     args.flag("--namespace", cx.namespace);
-    args.flag("--endpoint", cx.labels["endpoint"].text());
-    args.flag("--component", cx.labels[keys::COMPONENT].text());
+    args.flag("--endpoint", cx.label("endpoint"));
+    args.flag("--component", cx.label(keys::COMPONENT));
     if let Some(store) = &logger.storage {
         args.nonempty("--log-store-path", &store.path);
         args.nonempty(
@@ -191,11 +188,11 @@ fn log_arguments(args: &mut Args, logger: &Logger, pod_name: &str, cx: &Context<
 /// readiness probe.
 fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value, Obstacle> {
     let config = cx.config.agent.get()?;
-    let containers = &spec["containers"];
+    let containers = PodSpec::of(spec).containers();
     let transformer = containers.named(keys::TRANSFORMER_CONTAINER);
     let port = transformer
         .or(containers.named(keys::MODEL_CONTAINER))
-        .and_then(ContainerJson::first_port);
+        .and_then(Container::first_port);
     args.flag(
         "--component-port",
         &port.unwrap_or(keys::HTTP_PORT).to_string(),
@@ -207,11 +204,16 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
         "resources": config.resources,
         "ports": [{"name": "agent-port", "containerPort": keys::AGENT_PORT, "protocol": "TCP"}],
     });
-    agent.set_some("securityContext", containers[0]["securityContext"].clone());
-    let probe = go::normalized(transformer.unwrap_or(&containers[0])["readinessProbe"].clone());
+    agent.set_some(
+        "securityContext",
+        containers.first().security_context().json().clone(),
+    );
+    let front = transformer.unwrap_or(containers.first());
+    let probe = go::normalized(front.readiness_probe().json().clone());
+    let http_get = Probe::of(&probe).http_get();
     let mut path = "/";
     if let Some(proxy) = spec.named_mut("containers", keys::QUEUE_PROXY_CONTAINER) {
-        let copied = proxy["env"].as_array().map(|all| {
+        let copied = Container::of(proxy).env().json().as_array().map(|all| {
             all.iter()
                 .map(|variable| only(variable, &["name", "value", "valueFrom"]))
         });
@@ -219,12 +221,12 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
         if proxy.env("USER_PORT").is_some() {
             proxy.set_env("USER_PORT", &keys::AGENT_PORT.to_string());
         }
-    } else if probe["httpGet"].is_set() || probe["tcpSocket"].is_set() {
+    } else if http_get.is_set() || Probe::of(&probe).tcp_socket().is_set() {
         agent.list("env").push(variable(
             "SERVING_READINESS_PROBE",
             &go::encode(&probe, &PROBE),
         ));
-        path = probe["httpGet"]["path"].filled().unwrap_or(path);
+        path = http_get.path().filled().unwrap_or(path);
     }
     let headers = json!([{"name": "K-Network-Probe", "value": "queue"}]);
     agent.set(

@@ -1,6 +1,6 @@
 //! What each step knows besides the pod's spec.
 
-use crate::{config::Config, facts::Facts};
+use crate::{config::Config, facts::Facts, json::Json};
 use serde_json::Value;
 
 /// What the steps know besides the pod's spec.
@@ -13,6 +13,11 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Empty if it is missing.
+    pub(super) fn label(&self, key: &str) -> &str {
+        self.labels[key].text()
+    }
+
     pub(super) fn annotation(&self, key: &str) -> Option<&str> {
         self.annotations[key].as_str()
     }

@@ -13,6 +13,7 @@ use crate::{
     object::{
         FieldPath, Kind, Obstacle,
         container::{ContainerJson, from_secret, variable},
+        view::{Container, Object, PodSpec, ServiceAccount, Variable},
     },
     text::quoted,
 };
@@ -48,15 +49,17 @@ pub(crate) fn conceal(object: &mut Value) -> bool {
     }
     let mut found = false;
     for list in ["containers", "initContainers"] {
-        let downloads =
-            |container: &&mut Value| list == "initContainers" || container["name"] == "agent";
+        let downloads = |container: &&mut Value| {
+            list == "initContainers" || Container::of(container).name() == "agent"
+        };
         for variable in spec
             .each(list)
             .iter_mut()
             .filter(downloads)
             .flat_map(|container| container.each("env"))
         {
-            if variable["name"].text().ends_with(HEADERS_SUFFIX) && variable["value"].is_set() {
+            let written = Variable::of(variable);
+            if written.name().text().ends_with(HEADERS_SUFFIX) && written.value().is_set() {
                 variable.set("value", "(hidden)");
                 found = true;
             }
@@ -79,7 +82,7 @@ pub fn from_account(
 ) -> Result<(), Obstacle> {
     let config = cx.config.credentials.get()?;
     let name = account
-        .or(pod["serviceAccountName"].filled())
+        .or(PodSpec::of(pod).service_account_name().filled())
         .unwrap_or("default")
         .to_owned();
     let account = cx.facts.object(Kind::ServiceAccount, cx.namespace, &name);
@@ -88,17 +91,17 @@ pub fn from_account(
     };
     if account.annotation("eks.amazonaws.com/role-arn").is_some() {
         container.list("env").extend(s3::settings(
-            &account["metadata"]["annotations"],
+            Object::of(account).annotations().json(),
             None,
             &config.s3,
         ));
     }
     let annotated = cx.annotation(&config.storage_secret_name_annotation);
     let listed = || {
-        account["secrets"]
-            .items()
+        ServiceAccount::of(account)
+            .secrets()
             .iter()
-            .map(|secret| secret["name"].text())
+            .map(|secret| secret.name().text())
             .collect()
     };
     let names: Vec<&str> = annotated.map_or_else(listed, |name| vec![name]);

@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::{
     json::Json,
-    object::{FieldPath, Obstacle, keys},
+    object::{FieldPath, Obstacle, keys, view::PodSpec},
 };
 use serde_json::Value;
 
@@ -11,7 +11,8 @@ const STATUS: &str = "sidecar.istio.io/status";
 const DEFAULT_PROXY_USER: i64 = 1337;
 
 pub fn share_proxy_user(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
-    if spec["initContainers"]
+    if PodSpec::of(spec)
+        .init_containers()
         .named(keys::INITIALIZER_CONTAINER)
         .is_none()
     {
@@ -19,7 +20,7 @@ pub fn share_proxy_user(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstac
     }
     let user = match cx.annotation(keys::INITIALIZER_UID) {
         Some(chosen) => chosen.parse().ok(),
-        None => proxy_user(spec, cx)?,
+        None => proxy_user(PodSpec::of(spec), cx)?,
     };
     if let (Some(user), Some(init)) = (
         user,
@@ -30,8 +31,8 @@ pub fn share_proxy_user(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstac
     Ok(())
 }
 
-fn proxy_user(spec: &Value, cx: &Context<'_>) -> Result<Option<i64>, Obstacle> {
-    let by_cni = spec["initContainers"].named("istio-init").is_none()
+fn proxy_user(spec: PodSpec<'_>, cx: &Context<'_>) -> Result<Option<i64>, Obstacle> {
+    let by_cni = spec.init_containers().named("istio-init").is_none()
         && cx.annotation("sidecar.istio.io/interceptionMode") == Some("REDIRECT");
     let Some(status) = cx.annotation(STATUS).filter(|_| by_cni) else {
         return Ok(None);
@@ -45,10 +46,12 @@ fn proxy_user(spec: &Value, cx: &Context<'_>) -> Result<Option<i64>, Obstacle> {
     })?;
     let proxy = status["containers"][0]
         .filled()
-        .and_then(|name| spec["containers"].named(name));
+        .and_then(|name| spec.containers().named(name));
     Ok(proxy.map(|proxy| {
-        proxy["securityContext"]["runAsUser"]
-            .as_i64()
+        proxy
+            .security_context()
+            .run_as_user()
+            .get()
             .unwrap_or(DEFAULT_PROXY_USER)
     }))
 }

@@ -23,7 +23,10 @@ use crate::{
     config::Config,
     facts::Facts,
     json::Json,
-    object::{Obstacle, keys},
+    object::{
+        Obstacle, keys,
+        view::{Object, PodSpec},
+    },
 };
 use serde_json::Value;
 
@@ -39,11 +42,11 @@ pub fn pod(
         return Ok(());
     }
     let mut spec = pod.at("spec").take();
-    let metadata = &pod["metadata"];
+    let marked = Object::of(pod);
     let cx = Context {
         namespace,
-        labels: &metadata["labels"],
-        annotations: &metadata["annotations"],
+        labels: marked.labels().json(),
+        annotations: marked.annotations().json(),
         config,
         facts,
     };
@@ -58,10 +61,13 @@ pub fn pod(
 }
 
 fn select_accelerator(spec: &mut Value, cx: &Context<'_>) {
-    let wants_gpu = spec["containers"]
-        .items()
-        .iter()
-        .any(|c| c["resources"]["limits"]["nvidia.com/gpu"].is_set());
+    let wants_gpu = PodSpec::of(spec).containers().iter().any(|container| {
+        container
+            .resources()
+            .limits()
+            .get("nvidia.com/gpu")
+            .is_set()
+    });
     if let Some(accelerator) = cx.annotation(keys::GKE_ACCELERATOR).filter(|_| wants_gpu) {
         spec.at("nodeSelector")
             .set("cloud.google.com/gke-accelerator", accelerator);

@@ -13,6 +13,7 @@ use crate::{
         container::ContainerJson,
         keys,
         uri::{parent_folder, scheme},
+        view::{Container, PodSpec},
     },
     text::quoted,
 };
@@ -97,13 +98,13 @@ fn image_volume(
     let name = volume_for(path);
     let mut mounts = readers
         .iter()
-        .filter_map(|reader| spec["containers"].named(reader))
-        .flat_map(|c| c["volumeMounts"].items());
-    if let Some(other) = mounts.find(|mount| mount["mountPath"] == path && mount["name"] != name) {
+        .filter_map(|reader| PodSpec::of(spec).containers().named(reader))
+        .flat_map(Container::volume_mounts);
+    if let Some(other) = mounts.find(|mount| mount.mount_path() == path && mount.name() != &name) {
         let message = format!(
             "the model needs {}, where the volume {} is mounted; move that",
             quoted(path),
-            quoted(other["name"].text())
+            quoted(other.name().text())
         );
         return Err(unusable(FieldPath::new("spec.containers"), message));
     }
@@ -157,12 +158,12 @@ fn modelcar(
     for reader in spec
         .each("containers")
         .iter_mut()
-        .filter(|container| readers.contains(&container["name"].text()))
+        .filter(|container| readers.contains(&Container::of(container).name().text()))
     {
         reader.set_env("MODEL_INIT_MODE", "async");
         as_shared_user(reader);
     }
-    if spec["containers"].named(&sidecar).is_none() {
+    if PodSpec::of(spec).containers().named(&sidecar).is_none() {
         let container = |name: &str, script: String| {
             json!({
                 "name": name,

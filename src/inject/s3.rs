@@ -5,7 +5,10 @@ use crate::{
     config::S3,
     facts::secret::Secret,
     json::Json,
-    object::container::{ContainerJson, from_secret, variable},
+    object::{
+        container::{ContainerJson, from_secret, variable},
+        view::Variable,
+    },
 };
 use serde_json::Value;
 
@@ -38,7 +41,8 @@ pub fn attach(container: &mut Value, secret: &Secret, config: &S3) {
         ),
     );
     for setting in settings(&secret.annotations, Some(secret), config) {
-        container.set_env(setting["name"].text(), setting["value"].text());
+        let setting = Variable::of(&setting);
+        container.set_env(setting.name().text(), setting.value().text());
     }
 }
 

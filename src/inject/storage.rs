@@ -17,6 +17,7 @@ use crate::{
         container::ContainerJson,
         keys, names,
         uri::{common_parent, parent_folder},
+        view::{Container, PodSpec},
     },
     text::quoted,
 };
@@ -59,7 +60,9 @@ pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), 
         share(spec, &readers, claim_volume(CLAIM_VOLUME, claim), &mount);
     } else {
         let container = select()?;
-        if container.is_some_and(|container| has_init(spec, container.container["name"].text())) {
+        if container.is_some_and(|container| {
+            has_init(spec, Container::of(&container.container).name().text())
+        }) {
             return Ok(());
         }
         let sources = [Source {
@@ -142,7 +145,7 @@ pub fn several(
 }
 
 fn has_init(spec: &Value, name: &str) -> bool {
-    spec["initContainers"].named(name).is_some()
+    PodSpec::of(spec).init_containers().named(name).is_some()
 }
 
 fn is_read_only(cx: &Context<'_>) -> bool {

@@ -2,7 +2,10 @@
 
 use crate::{
     json::Json,
-    object::{FieldPath, Obstacle, keys},
+    object::{
+        FieldPath, Obstacle, keys,
+        view::{Named, PodSpec},
+    },
 };
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -10,7 +13,7 @@ use std::collections::HashSet;
 /// The containers that read the model: the server, or a worker in its place, and a collocated
 /// transformer.
 pub fn readers(spec: &Value) -> Result<Vec<&'static str>, Obstacle> {
-    let present = |name: &&str| spec["containers"].named(name).is_some();
+    let present = |name: &&str| PodSpec::of(spec).containers().named(name).is_some();
     let server = [keys::MODEL_CONTAINER, keys::WORKER_CONTAINER]
         .into_iter()
         .find(present)
@@ -53,7 +56,7 @@ pub fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mou
 
 /// As `add_named` for each item, in one pass.
 pub fn add_all_named(holder: &mut Value, list: &str, items: Vec<Value>) {
-    let name = |item: &Value| item["name"].text().to_owned();
+    let name = |item: &Value| Named::of(item).name().text().to_owned();
     let mut taken: HashSet<String> = holder[list].items().iter().map(name).collect();
     for item in items.into_iter().filter(|item| taken.insert(name(item))) {
         holder.list(list).push(item);

@@ -1,6 +1,6 @@
 //! How a workload is run and scaled, as its annotations say.
 
-use super::keys;
+use super::{keys, view::InferenceService};
 use crate::json::Json;
 use serde_json::Value;
 use std::fmt;
@@ -38,7 +38,12 @@ impl Mode {
 
     /// The mode that the object already runs in.
     pub fn recorded(object: &Value) -> Option<Mode> {
-        Mode::parse(object["status"]["deploymentMode"].text())
+        Mode::parse(
+            InferenceService::of(object)
+                .status()
+                .deployment_mode()
+                .text(),
+        )
     }
 }
 

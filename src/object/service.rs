@@ -1,11 +1,11 @@
-//! A view of an InferenceService: its mode, its components, and what implements each.
+//! The components of an InferenceService, and what implements each.
 
 use super::{
-    container::ContainerJson,
     keys,
     legacy::{LEGACY, Legacy},
     mode::Mode,
     path::FieldPath,
+    view::{Container, InferenceService, ModelSpec, Node, PredictorSpec},
 };
 use crate::json::Json;
 use serde_json::Value;
@@ -86,7 +86,10 @@ pub struct Component<'a> {
 }
 
 pub fn component(service: &Value, role: Role) -> Option<Component<'_>> {
-    let spec = &service["spec"][role.as_str()];
+    let spec = InferenceService::of(service)
+        .spec()
+        .field::<Node<'_>>(role.as_str())
+        .json();
     (role == Role::Predictor || spec.is_set()).then_some(Component {
         role,
         spec,
@@ -97,7 +100,7 @@ pub fn component(service: &Value, role: Role) -> Option<Component<'_>> {
 pub fn predictor(service: &Value) -> Component<'_> {
     Component {
         role: Role::Predictor,
-        spec: &service["spec"]["predictor"],
+        spec: InferenceService::of(service).spec().predictor().json(),
         canary: None,
     }
 }
@@ -109,27 +112,27 @@ pub fn components(service: &Value) -> impl Iterator<Item = Component<'_>> {
 }
 
 pub fn canaries(service: &Value) -> impl Iterator<Item = Component<'_>> {
-    let entries = service["spec"]["canary"].items().iter().enumerate();
+    let entries = InferenceService::of(service)
+        .spec()
+        .canary()
+        .iter()
+        .enumerate();
     entries.map(|(index, entry)| Component {
         role: Role::Predictor,
-        spec: &entry["predictor"],
+        spec: entry.predictor().json(),
         canary: Some(index),
     })
 }
 
 /// The hosts that a service in Standard mode is reached at from outside, by its status.
 pub(crate) fn published_hosts(service: &Value) -> impl Iterator<Item = &str> {
-    let status = &service["status"];
+    let status = InferenceService::of(service).status();
     let is_public = Mode::recorded(service) == Some(Mode::Standard)
         && service.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
-    let holders = [status].into_iter().chain(
-        status["components"]
-            .entries()
-            .map(|(_, component)| component),
-    );
-    holders
-        .filter(move |_| is_public)
-        .filter_map(|holder| Some(holder["url"].text().split_once("://")?.1))
+    let of_components = status.components().iter().map(|(_, one)| one.url());
+    let urls = [status.url()].into_iter().chain(of_components);
+    urls.filter(move |_| is_public)
+        .filter_map(|url| Some(url.text().split_once("://")?.1))
 }
 
 /// The component that requests reach first.
@@ -138,6 +141,16 @@ pub fn entry(service: &Value) -> Component<'_> {
 }
 
 impl<'a> Component<'a> {
+    /// With the fields that only a predictor has, which in another role are missing.
+    pub(crate) fn view(&self) -> PredictorSpec<'a> {
+        PredictorSpec::of(self.spec)
+    }
+
+    /// Its [`server`](Component::server), whichever key that is under.
+    pub(crate) fn model(&self) -> ModelSpec<'a> {
+        ModelSpec::of(self.server())
+    }
+
     pub fn path(&self) -> FieldPath {
         match self.canary {
             Some(index) => FieldPath::new("spec.canary")
@@ -149,7 +162,7 @@ impl<'a> Component<'a> {
 
     /// The name of its Deployment and Service.
     pub fn workload_name(&self, service: &str) -> String {
-        match self.spec["name"].filled() {
+        match self.view().name().filled() {
             Some(own) if self.role == Role::Predictor => format!("{service}-{own}-predictor"),
             _ => format!("{service}-{}", self.role),
         }
@@ -180,10 +193,10 @@ impl<'a> Component<'a> {
     /// Every key that claims to implement the component. A sound component has one.
     pub fn implementations(&self) -> Vec<&'static str> {
         let mut keys: Vec<_> = self.server_keys().collect();
-        let containers = self.spec["containers"].items();
+        let containers = self.view().containers();
         let named = containers
             .iter()
-            .filter(|container| container["name"] == keys::MODEL_CONTAINER)
+            .filter(|container| container.name() == keys::MODEL_CONTAINER)
             .count();
         let custom = match self.role {
             Role::Predictor if named > 0 || !keys.is_empty() => named,
@@ -202,25 +215,26 @@ impl<'a> Component<'a> {
 
     /// The index of the custom container that serves requests.
     pub fn custom_index(&self) -> Option<usize> {
-        let serves = |container: &Value| {
-            self.role != Role::Predictor || container["name"] == keys::MODEL_CONTAINER
+        let serves = |container: Container<'_>| {
+            self.role != Role::Predictor || container.name() == keys::MODEL_CONTAINER
         };
-        self.spec["containers"].items().iter().position(serves)
+        self.view().containers().iter().position(serves)
     }
 
     /// The container that serves requests, as the user wrote it.
     pub fn main_container(&self) -> &'a Value {
-        match (self.server(), self.custom_index()) {
-            (Value::Null, Some(index)) => &self.spec["containers"][index],
-            (server, _) => server,
+        let custom = || self.view().containers().iter().nth(self.custom_index()?);
+        match self.server() {
+            Value::Null => custom().map_or(&Value::Null, |container| container.json()),
+            server => server,
         }
     }
 
     pub fn storage_uri(&self) -> Option<&'a str> {
-        match self.server() {
-            Value::Null => self.main_container().env("STORAGE_URI"),
-            server if self.role == Role::Explainer => server["storageUri"].filled(),
-            server => server["storageUri"].as_str(),
+        match self.model().if_set() {
+            None => Container::of(self.main_container()).variable("STORAGE_URI"),
+            Some(art) if self.role == Role::Explainer => art.storage_uri().filled(),
+            Some(model) => model.storage_uri().get(),
         }
     }
 
@@ -236,37 +250,35 @@ impl<'a> Component<'a> {
     }
 
     pub fn protocol(&self) -> &'a str {
-        if self.server().is_set() {
+        if let Some(model) = self.model().if_set() {
             let default = self
                 .legacy_keys()
                 .next()
                 .and_then(|legacy| legacy.default_protocol);
-            return self.server()["protocolVersion"]
-                .as_str()
-                .or(default)
-                .unwrap_or("v1");
+            return model.protocol_version().get().or(default).unwrap_or("v1");
         }
-        let containers = &self.spec["containers"];
+        let containers = self.view().containers();
         let collocated = containers
             .named(keys::TRANSFORMER_CONTAINER)
             .filter(|_| self.role == Role::Predictor);
         collocated
-            .unwrap_or(&containers[0])
-            .env("PROTOCOL")
+            .unwrap_or(containers.first())
+            .variable("PROTOCOL")
             .unwrap_or("v1")
     }
 
     /// Whether this predictor takes its models from TrainedModels.
     pub fn is_multi_model(&self) -> bool {
-        if let Some(first) = self.spec["containers"].get(0) {
-            return first.env("MULTI_MODEL_SERVER") == Some("true");
+        let spec = self.view();
+        if let Some(first) = spec.containers().iter().next() {
+            return first.variable("MULTI_MODEL_SERVER") == Some("true");
         }
-        let loads_by_id = self.spec["huggingface"].is_set()
-            || self.spec["model"]["modelFormat"]["name"] == "huggingface";
+        let loads_by_id = self.legacy_keys().any(|legacy| legacy.key == "huggingface")
+            || spec.model().model_format().name() == "huggingface";
         !loads_by_id
             && self.storage_uri().is_none()
-            && self.server()["storage"].is_null()
-            && self.spec["storageUris"].items().is_empty()
+            && self.model().storage().is_missing()
+            && spec.storage_uris().is_empty()
     }
 
     /// Everything in it that is a container, with the way to it from the component.
@@ -282,7 +294,7 @@ impl<'a> Component<'a> {
                 &spec[key],
             )
         });
-        let listed = [(false, spec), (true, &spec["workerSpec"])]
+        let listed = [(false, spec), (true, self.view().worker_spec().json())]
             .into_iter()
             .flat_map(|(in_worker, pod)| {
                 ["containers", "initContainers"]

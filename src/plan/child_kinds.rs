@@ -38,11 +38,12 @@ pub struct ChildKind {
     names: Option<(Kind, Names)>,
     pub readiness: Option<Readiness>,
     /// The label that its pods have, with its value.
-    pub pod_label: Option<fn(&Value) -> (&str, &str)>,
+    pub pod_label: Option<PodLabel>,
 }
 
 /// From the name of a child, and the child if it exists.
 type Readiness = fn(&str, Option<&Value>) -> Verdict;
+type PodLabel = fn(&Value) -> (&str, &str);
 type Names = fn(&Value) -> Vec<&str>;
 
 const fn plain(kind: Kind, purpose: Purpose) -> ChildKind {

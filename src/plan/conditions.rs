@@ -1,6 +1,12 @@
 //! Conditions in Knative's form, which KServe's kinds use.
 
-use crate::{json::Json, object::Obstacle};
+use crate::{
+    json::Json,
+    object::{
+        Obstacle,
+        view::{Condition, Object, Status},
+    },
+};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -63,28 +69,28 @@ impl Verdict {
 
     /// The condition of this type in an object's status.
     pub fn find(status: &Value, kind: &str) -> Option<Verdict> {
-        status["conditions"]
-            .items()
-            .iter()
-            .find(|condition| condition["type"] == kind)
-            .map(Verdict::read)
+        let mut all = Status::of(status).conditions().iter();
+        let found = all.find(|condition| condition.r#type() == kind)?;
+        Some(Verdict::read(found.json()))
     }
 
     pub fn read(condition: &Value) -> Verdict {
-        let state = match condition["status"].text() {
+        let condition = Condition::of(condition);
+        let state = match condition.status().text() {
             "True" => State::True,
             "False" => State::False,
             _ => State::Unknown,
         };
-        Verdict::new(
-            state,
-            condition["reason"].text(),
-            condition["message"].text(),
-        )
+        Verdict::new(state, condition.reason().text(), condition.message().text())
     }
 
     pub fn ready(status: &Value) -> Verdict {
         Verdict::find(status, "Ready").unwrap_or_default()
+    }
+
+    /// The `Ready` condition of an object.
+    pub(crate) fn of(object: &Value) -> Verdict {
+        Verdict::ready(Object::of(object).status().json())
     }
 
     pub fn is_true(&self) -> bool {
@@ -110,6 +116,11 @@ impl From<&Obstacle> for Verdict {
 pub struct Conditions(BTreeMap<String, Verdict>);
 
 impl Conditions {
+    pub(crate) fn stored(status: &Value) -> Conditions {
+        let all = Status::of(status).conditions().iter();
+        let read = |one: Condition<'_>| (one.r#type().text().to_owned(), Verdict::read(one.json()));
+        Conditions(all.map(read).collect())
+    }
     pub fn set(&mut self, kind: &str, verdict: Verdict) {
         self.0.insert(kind.to_owned(), verdict);
     }
@@ -122,12 +133,12 @@ impl Conditions {
     pub fn write(&self, status: &mut Value, now: &str) {
         let written = self.0.iter().map(|(kind, verdict)| {
             let state = format!("{:?}", verdict.state);
-            let before = status["conditions"]
-                .items()
+            let before = Status::of(status)
+                .conditions()
                 .iter()
-                .find(|old| old["type"] == *kind && old["status"] == state);
+                .find(|old| old.r#type() == kind && old.status() == &state);
             let since = before
-                .and_then(|old| old["lastTransitionTime"].filled())
+                .and_then(|old| old.last_transition_time().filled())
                 .unwrap_or(now);
             let mut condition = json!({"type": kind, "status": state, "lastTransitionTime": since});
             for (key, text) in [("reason", &verdict.reason), ("message", &verdict.message)] {

@@ -1,7 +1,10 @@
 //! What every child starts from.
 
 use super::{conditions::Verdict, event::KNATIVE_MISSING};
-use crate::{json::Json, object::Kind};
+use crate::{
+    json::Json,
+    object::{Kind, view::Object},
+};
 use serde_json::{Value, json};
 
 /// A child's kind and name. It lives in its owner's namespace.
@@ -42,11 +45,12 @@ pub fn marks(metadata: &mut Value, labels: &Value, annotations: &Value) {
 }
 
 pub fn owner_reference(owner: &Value) -> Value {
+    let owner = Object::of(owner);
     json!({
-        "apiVersion": owner["apiVersion"],
-        "kind": owner["kind"],
+        "apiVersion": owner.api_version().get(),
+        "kind": owner.kind().get(),
         "name": owner.name(),
-        "uid": owner["metadata"]["uid"],
+        "uid": owner.metadata().uid().get(),
         "controller": true,
         "blockOwnerDeletion": true,
     })

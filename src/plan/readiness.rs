@@ -1,8 +1,14 @@
 //! What a Deployment, a Knative Service or an HTTPRoute says of itself.
 
 use super::conditions::{State, Verdict};
-use crate::json::Json;
-use serde_json::{Value, json};
+use crate::{
+    json::Json,
+    object::view::{
+        ComponentStatus, Deployment, GatewayStatus, HttpRoute, KnativeStatus, Object, RouteTarget,
+        TrafficTarget,
+    },
+};
+use serde_json::Value;
 
 pub fn not_created(what: &str) -> Verdict {
     Verdict::waiting("NotCreated", &format!("Waiting for {what} to be created"))
@@ -12,8 +18,10 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     let Some(live) = live else {
         return not_created(&format!("the Deployment {name}"));
     };
-    let find =
-        |kind, state| Verdict::find(&live["status"], kind).filter(|verdict| verdict.state == state);
+    let find = |kind, state| {
+        Verdict::find(Object::of(live).status().json(), kind)
+            .filter(|verdict| verdict.state == state)
+    };
     let fault = find("ReplicaFailure", State::True)
         .or(find("Available", State::False))
         .or(find("Progressing", State::False).filter(|stalled| !stalled.message.is_empty()));
@@ -34,9 +42,8 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
 
 /// Whether no pod of an earlier template is left.
 pub fn is_rolled_out(live: &Value) -> bool {
-    let status = &live["status"];
-    status["observedGeneration"] == live["metadata"]["generation"]
-        && status["updatedReplicas"] == status["replicas"]
+    let status = Deployment::of(live).status();
+    Object::of(live).is_observed() && status.updated_replicas().get() == status.replicas().get()
 }
 
 /// One of a Knative Service's conditions.
@@ -44,7 +51,7 @@ pub fn knative(name: &str, live: Option<&Value>, kind: &str) -> Verdict {
     let Some(live) = live else {
         return not_created(&format!("the Knative Service {name}"));
     };
-    match Verdict::find(&live["status"], kind).unwrap_or_default() {
+    match Verdict::find(Object::of(live).status().json(), kind).unwrap_or_default() {
         verdict if verdict.is_true() || !verdict.message.is_empty() => verdict,
         verdict => {
             let reason = if verdict.reason.is_empty() {
@@ -63,43 +70,46 @@ pub fn knative(name: &str, live: Option<&Value>, kind: &str) -> Verdict {
 
 /// Moves a component's revisions, traffic and URLs along with its Knative Service's status.
 pub fn follow_revisions(component: &mut Value, knative: &Value) {
-    let ready = &knative["latestReadyRevisionName"];
-    let created = &knative["latestCreatedRevisionName"];
+    let knative = KnativeStatus::of(knative);
+    let ready = knative.latest_ready_revision_name().get();
+    let created = knative.latest_created_revision_name().get();
     let serving = || {
-        knative["traffic"]
-            .items()
+        knative
+            .traffic()
             .iter()
-            .filter(|target| target["revisionName"] == *ready)
+            .filter(|target| target.revision_name().get() == ready)
     };
-    let share = |target: &Value| target["percent"].as_i64().unwrap_or(0);
-    if let Some(latest) = serving().find(|target| target["latestRevision"] == true) {
-        let rolled_out = component["latestRolledoutRevision"].clone();
-        if rolled_out != *ready && share(latest) == 100 {
+    let share = |target: TrafficTarget<'_>| target.percent().get().unwrap_or(0);
+    if let Some(latest) = serving().find(|target| target.latest_revision().is_on()) {
+        let before = ComponentStatus::of(component);
+        let rolled_out = before.latest_rolled_out_revision().get().map(str::to_owned);
+        let is_rolled_out = rolled_out.as_deref() == ready;
+        if !is_rolled_out && share(latest) == 100 {
             component.unset("previousRolledoutRevision");
             component.set_some("previousRolledoutRevision", rolled_out);
-            component.set_some("latestRolledoutRevision", ready.clone());
-        } else if rolled_out == *ready
+            component.set_some("latestRolledoutRevision", ready);
+        } else if is_rolled_out
             && ready == created
             && share(latest) < 100
             && serving().map(share).sum::<i64>() == 100
         {
             // A share was set on a revision that is fully out. The rest of the traffic goes back to
             // the one before.
-            let previous = component["previousRolledoutRevision"].clone();
+            let previous = before.previous_rolled_out_revision().json().clone();
             component.set_some("latestRolledoutRevision", previous);
         }
     }
     for (key, value) in [
-        ("latestReadyRevision", ready),
-        ("latestCreatedRevision", created),
-        ("traffic", &knative["traffic"]),
+        ("latestReadyRevision", ready.into()),
+        ("latestCreatedRevision", created.into()),
+        ("traffic", knative.traffic().json().clone()),
     ] {
         component.unset(key);
-        component.set_some(key, value.clone());
+        component.set_some(key, value);
     }
-    if Verdict::ready(knative).is_true() {
-        component.set_some("url", knative["url"].clone());
-        component.set_some("address", knative["address"].clone());
+    if Verdict::ready(knative.json()).is_true() {
+        component.set_some("url", knative.url().get());
+        component.set_some("address", knative.address().json().clone());
     }
 }
 
@@ -107,31 +117,26 @@ pub fn http_route(name: &str, live: Option<&Value>) -> Verdict {
     let Some(live) = live else {
         return not_created(&format!("the HTTPRoute {name}"));
     };
+    let route = HttpRoute::of(live);
     // An entry for a Gateway that the route no longer names may stay for ever.
-    let is_named = |entry: &&Value| {
-        let gateway = |reference: &Value| {
-            json!([
-                reference["namespace"].filled().unwrap_or(live.namespace()),
-                reference["name"]
-            ])
+    let is_named = |entry: &GatewayStatus<'_>| {
+        let namespace = |target: RouteTarget<'_>| {
+            target
+                .namespace()
+                .filled()
+                .unwrap_or(route.namespace())
+                .to_owned()
         };
-        live["spec"]["parentRefs"]
-            .items()
-            .iter()
-            .any(|named| gateway(named) == gateway(&entry["parentRef"]))
+        let gateway = entry.parent_ref();
+        route.spec().parent_refs().iter().any(|named| {
+            named.name().get() == gateway.name().get() && namespace(named) == namespace(gateway)
+        })
     };
-    let parents: Vec<&Value> = live["status"]["parents"]
-        .items()
-        .iter()
-        .filter(is_named)
-        .collect();
-    let mut conditions = parents
-        .iter()
-        .flat_map(|parent| parent["conditions"].items())
-        .map(Verdict::read);
-    let is_accepted = parents
-        .iter()
-        .any(|parent| Verdict::find(parent, "Accepted").is_some_and(|said| said.is_true()));
+    let parents = route.status().parents().iter().filter(is_named);
+    let all = parents.clone().flat_map(|parent| parent.conditions());
+    let mut conditions = all.map(|condition| Verdict::read(condition.json()));
+    let mut answers = parents.filter_map(|parent| Verdict::find(parent.json(), "Accepted"));
+    let is_accepted = answers.any(|answer| answer.is_true());
     match conditions.find(|verdict| verdict.state == State::False) {
         Some(fault) => Verdict::no(
             &fault.reason,

@@ -3,7 +3,10 @@
 
 use crate::{
     json::Json,
-    object::{keys, names},
+    object::{
+        keys, names,
+        view::{HttpRoute, HttpRouteRule, Service},
+    },
 };
 use serde_json::Value;
 
@@ -12,9 +15,8 @@ pub fn scaled(scaler: &Value) -> Vec<&str> {
 }
 
 pub fn selected(service: &Value) -> Vec<&str> {
-    Vec::from_iter(names::workload_of_app(
-        service["spec"]["selector"][keys::APP].text(),
-    ))
+    let app = Service::of(service).spec().selector().get(keys::APP);
+    Vec::from_iter(names::workload_of_app(app.text()))
 }
 
 pub fn behind_ingress(ingress: &Value) -> Vec<&str> {
@@ -26,9 +28,9 @@ pub fn behind_ingress(ingress: &Value) -> Vec<&str> {
 }
 
 pub fn behind_http_route(route: &Value) -> Vec<&str> {
-    let rules = route["spec"]["rules"].items().iter();
-    let backends = rules.flat_map(|rule| rule["backendRefs"].items());
-    backends.map(|backend| backend["name"].text()).collect()
+    let rules = HttpRoute::of(route).spec().rules().iter();
+    let backends = rules.flat_map(HttpRouteRule::backend_refs);
+    backends.map(|backend| backend.name().text()).collect()
 }
 
 pub fn behind_virtual_service(route: &Value) -> Vec<&str> {

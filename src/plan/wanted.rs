@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     json::Json,
-    object::{Kind, Obstacle},
+    object::{Kind, Obstacle, view::Object},
 };
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -61,7 +61,7 @@ impl Plan {
     /// Leaves the object's status and its children as they are.
     pub(crate) fn unchanged(object: &Value, observed: &Observed) -> Plan {
         let mut plan = Plan {
-            status: object["status"].clone(),
+            status: Object::of(object).status().json().clone(),
             ..Plan::default()
         };
         plan.hold_all(observed);
@@ -71,10 +71,7 @@ impl Plan {
     /// For an object that is too large to read. Whatever runs for it stays as it is.
     pub fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
         let mut plan = Plan::unchanged(object, observed);
-        let mut conditions = Conditions::default();
-        for condition in object["status"]["conditions"].items() {
-            conditions.set(condition["type"].text(), Verdict::read(condition));
-        }
+        let mut conditions = Conditions::stored(&plan.status);
         let state = if conditions.get("Ready").is_true() {
             State::True
         } else {
@@ -96,10 +93,8 @@ impl Plan {
     /// reach the children.
     pub fn acknowledge(&mut self, object: &Value, observed: &Observed) {
         if !observed.is_set_back() {
-            self.status.set_some(
-                "observedGeneration",
-                object["metadata"]["generation"].clone(),
-            );
+            self.status
+                .set_some("observedGeneration", Object::of(object).generation());
         }
     }
 

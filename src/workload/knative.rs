@@ -5,7 +5,10 @@ use crate::{
     facts::Fact,
     go,
     json::{Json, only, without},
-    object::{Kind, Obstacle, keys},
+    object::{
+        Kind, Obstacle, keys,
+        view::{Int32, KeyValues},
+    },
     plan::{Context, child, marks},
 };
 use serde_json::{Value, json};
@@ -26,7 +29,12 @@ pub fn check_initial_scale(annotations: &mut Value, cx: Context<'_>) -> Result<(
                 Fact::Forbidden(_) => false,
                 settings => {
                     settings.certain()?.and_then(|map| {
-                        go::parse_bool(map["data"]["allow-zero-initial-scale"].text())
+                        go::parse_bool(
+                            KeyValues::of(map)
+                                .data()
+                                .get("allow-zero-initial-scale")
+                                .text(),
+                        )
                     }) == Some(true)
                 }
             }
@@ -46,20 +54,20 @@ pub fn service<S: AsRef<str>>(
     hidden_labels: &[S],
     owner: &Value,
 ) -> Value {
-    let settings = &workload.settings;
-    let number = |key: &str| settings[key].as_i64().map(|number| number.to_string());
+    let settings = workload.settings();
+    let number = |field: Int32<'_>| field.get().map(|number| number.to_string());
     let mut annotations = without(&workload.annotations, lifted);
     annotations.set_default(keys::KNATIVE_CLASS, "kpa.autoscaling.knative.dev");
     annotations.set(
         keys::KNATIVE_MIN_SCALE,
-        number("minReplicas").unwrap_or_else(|| "1".into()),
+        number(settings.min_replicas()).unwrap_or_else(|| "1".into()),
     );
     annotations.set_some(
         keys::KNATIVE_MAX_SCALE,
-        number("maxReplicas").filter(|max| max != "0"),
+        number(settings.max_replicas()).filter(|max| max != "0"),
     );
-    annotations.set_some(keys::KNATIVE_TARGET, number("scaleTarget"));
-    annotations.set_some(keys::KNATIVE_METRIC, settings["scaleMetric"].clone());
+    annotations.set_some(keys::KNATIVE_TARGET, number(settings.scale_target()));
+    annotations.set_some(keys::KNATIVE_METRIC, settings.scale_metric().get());
 
     let mut service = child(
         Kind::KnativeService,
@@ -77,7 +85,7 @@ pub fn service<S: AsRef<str>>(
     template.set("spec", workload.pod.clone());
     template
         .at("spec")
-        .set_some("timeoutSeconds", settings["timeout"].clone());
+        .set_some("timeoutSeconds", settings.timeout().get());
     service
 }
 
@@ -102,15 +110,17 @@ pub fn component(
     let revision = service.at("spec").at("template").at("spec");
     revision.set_some(
         "responseStartTimeoutSeconds",
-        workload.settings["timeout"].clone(),
+        workload.settings().timeout().get(),
     );
     revision.set_some(
         "containerConcurrency",
-        workload.settings["containerConcurrency"].clone(),
+        workload.settings().container_concurrency().get(),
     );
 
-    let split = workload.settings["canaryTrafficPercent"]
-        .as_i64()
+    let split = workload
+        .settings()
+        .canary_traffic_percent()
+        .get()
         .zip(rolled_out);
     let mut latest =
         json!({"latestRevision": true, "percent": split.map_or(100, |(percent, _)| percent)});

@@ -1,6 +1,9 @@
 //! From a set of pods to the children that run them. Services and graphs share this.
 
+pub mod collector;
 pub mod host;
+pub mod hpa;
+pub mod keda;
 pub mod knative;
 pub mod pods;
 pub mod scaling;

@@ -1,5 +1,6 @@
 //! One set of pods, before it is dressed as a Deployment or a Knative Service.
 
+use crate::object::view::{ComponentSpec, PodSpec};
 use serde_json::Value;
 
 /// The fields of a component that its Deployment, Service and autoscaler are made from.
@@ -26,4 +27,21 @@ pub struct Workload {
     pub pod: Value,
     pub settings: Value,
     pub workers: Option<Box<Workload>>,
+}
+
+impl Workload {
+    pub(crate) fn settings(&self) -> ComponentSpec<'_> {
+        ComponentSpec::of(&self.settings)
+    }
+
+    /// The fewest and the most replicas, for a scaler that cannot go below `floor`.
+    pub(super) fn bounds(&self, floor: i64) -> (i64, i64) {
+        let min = self.settings().min_replicas().get().unwrap_or(1).max(floor);
+        let max = self.settings().max_replicas().get().unwrap_or(0).max(min);
+        (min, max)
+    }
+
+    pub(crate) fn pod(&self) -> PodSpec<'_> {
+        PodSpec::of(&self.pod)
+    }
 }

@@ -1,12 +1,19 @@
 //! A workload in Standard mode: its Services and Deployments.
 
-use super::{pods::Workload, scaling};
+use super::{collector, pods::Workload, scaling};
 use crate::{
     json::Json,
-    object::{Kind, Mode, Obstacle, container::ContainerJson, keys, names},
+    object::{
+        Kind, Mode, Obstacle,
+        container::ContainerJson,
+        keys, names,
+        view::{Container, ContainerPort, Strategy},
+    },
     plan::{Context, Observed, child, marks},
 };
 use serde_json::{Value, json};
+
+const ROLLING: &str = "RollingUpdate";
 
 pub fn children(
     workload: &Workload,
@@ -22,17 +29,26 @@ pub fn children(
         workload,
         &labels,
         fixed,
-        strategy(workload, false, cx)?,
+        strategy(workload, cx)?,
         owner,
     )];
     if let Some(workers) = &workload.workers {
         let worker_labels = with_app(&workers.labels, &names::worker(&workload.name));
-        let replicas = workers.settings["minReplicas"].as_i64();
+        let replicas = workers.settings().min_replicas().get();
+        let mut strategy = strategy(workers, cx)?;
+        let own = workers.settings().deployment_strategy();
+        if own.is_missing() || own.r#type() == ROLLING {
+            // A new head needs all of its workers at once.
+            strategy.set(
+                "rollingUpdate",
+                json!({"maxUnavailable": "0%", "maxSurge": "100%"}),
+            );
+        }
         deployments.push(deployment(
             workers,
             &worker_labels,
             replicas,
-            strategy(workers, true, cx)?,
+            strategy,
             owner,
         ));
         for (part, role, selected) in [
@@ -45,7 +61,7 @@ pub fn children(
             ));
         }
     }
-    children.extend(scaling::collector(workload, owner, cx)?);
+    children.extend(collector::child_for(workload, owner, cx)?);
     children.extend(
         deployments
             .into_iter()
@@ -92,7 +108,8 @@ fn deployment(
 fn pod(mut pod: Value) -> Value {
     for container in pod.each("containers") {
         container.set_default("imagePullPolicy", "IfNotPresent");
-        if [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER].contains(&container["name"].text())
+        if [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER]
+            .contains(&Container::of(container).name().text())
         {
             let port = container.first_port().unwrap_or(keys::HTTP_PORT);
             container.set_default("readinessProbe", json!({"tcpSocket": {"port": port}}));
@@ -101,10 +118,10 @@ fn pod(mut pod: Value) -> Value {
     pod
 }
 
-fn strategy(workload: &Workload, for_workers: bool, cx: Context<'_>) -> Result<Value, Obstacle> {
-    let mut strategy = workload.settings["deploymentStrategy"].clone();
+fn strategy(workload: &Workload, cx: Context<'_>) -> Result<Value, Obstacle> {
+    let mut strategy = workload.settings().deployment_strategy().json().clone();
     if strategy.is_null() {
-        strategy.set("type", "RollingUpdate");
+        strategy.set("type", ROLLING);
         let deploy = cx.config.deploy.get()?;
         let rollout = &deploy.deployment_rollout_strategy.default_rollout;
         for (key, amount) in [
@@ -121,15 +138,8 @@ fn strategy(workload: &Workload, for_workers: bool, cx: Context<'_>) -> Result<V
             }
         }
     }
-    if for_workers && strategy["type"] == "RollingUpdate" {
-        // A new head needs all of its workers at once.
-        strategy.set(
-            "rollingUpdate",
-            json!({"maxUnavailable": "0%", "maxSurge": "100%"}),
-        );
-    }
-    strategy.set_default("type", "RollingUpdate");
-    if strategy["type"] == "RollingUpdate" {
+    strategy.set_default("type", ROLLING);
+    if Strategy::of(&strategy).r#type() == ROLLING {
         ["maxSurge", "maxUnavailable"]
             .into_iter()
             .for_each(|key| strategy.at("rollingUpdate").set_default(key, "25%"));
@@ -143,12 +153,13 @@ fn service(
     owner: &Value,
     cx: Context<'_>,
 ) -> Result<Value, Obstacle> {
-    let containers = &workload.pod["containers"];
+    let containers = workload.pod().containers();
     let front = containers
         .named(keys::TRANSFORMER_CONTAINER)
         .or(containers.named(keys::MODEL_CONTAINER));
-    let mut ports: Vec<Value> = front.unwrap_or(&containers[0])["ports"]
-        .items()
+    let mut ports: Vec<Value> = front
+        .unwrap_or(containers.first())
+        .ports()
         .iter()
         .map(service_port)
         .collect();
@@ -157,7 +168,7 @@ fn service(
             .push(json!({"name": workload.name, "protocol": "TCP", "targetPort": keys::HTTP_PORT}));
     }
     ports[0].set("port", 80);
-    if workload.settings["logger"].is_set() || workload.settings["batcher"].is_set() {
+    if workload.settings().logger().is_set() || workload.settings().batcher().is_set() {
         ports[0].set("targetPort", keys::AGENT_PORT);
     }
     let mut service = child(
@@ -182,15 +193,15 @@ fn service(
     Ok(service)
 }
 
-fn service_port(port: &Value) -> Value {
-    let name = port["name"].text();
-    let number = &port["containerPort"];
+fn service_port(port: ContainerPort<'_>) -> Value {
+    let name = port.name().text();
+    let number = port.container_port().get();
     let mut exposed = json!({
         "port": number,
         "targetPort": number,
-        "protocol": port["protocol"].filled().unwrap_or("TCP"),
+        "protocol": port.protocol().filled().unwrap_or("TCP"),
     });
-    exposed.set_some("name", port["name"].clone());
+    exposed.set_some("name", port.name().get());
     exposed.set_some(
         "appProtocol",
         (name.contains("grpc") || name.contains("h2c")).then_some("kubernetes.io/h2c"),

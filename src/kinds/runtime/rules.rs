@@ -6,7 +6,7 @@ use crate::{
         runtime::{self, Runtime},
     },
     json::Json,
-    object::{FieldPath, Findings, Kind, keys},
+    object::{FieldPath, Findings, Kind, keys, view::SupportedFormat},
     rules::{Request, common},
     text::quoted,
 };
@@ -110,7 +110,8 @@ fn ties(object: &Value, peers: &[Arc<Runtime>], out: &mut Findings) {
     let formats = spec["supportedModelFormats"].items();
     let mut claimed: BTreeMap<u64, usize> = BTreeMap::new();
     for (index, format) in offered(formats).filter(|(_, format)| format["priority"].is_set()) {
-        claimed.entry(runtime::claim(format)).or_insert(index);
+        let claim = runtime::claim(SupportedFormat::of(format));
+        claim.map(|claim| claimed.entry(claim).or_insert(index));
     }
     let spoken: HashSet<&Value> = spec["protocolVersions"].items().iter().collect();
     // The cheapest test comes first, since there may be thousands of peers.

@@ -81,3 +81,13 @@ views! {
         parent_ref: RouteTarget = "parentRef",
     }
 }
+
+impl Deployment<'_> {
+    pub fn is_scaled_to_zero(self) -> bool {
+        self.spec().replicas().get() == Some(0)
+    }
+
+    pub fn available(self) -> i64 {
+        self.status().available_replicas().get().unwrap_or(0)
+    }
+}

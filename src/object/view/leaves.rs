@@ -10,7 +10,7 @@ use crate::{
     },
 };
 use serde_json::Value;
-use std::{marker::PhantomData, ops::Deref, slice, sync::Arc};
+use std::{collections::BTreeMap, marker::PhantomData, ops::Deref, slice, sync::Arc};
 
 macro_rules! leaves {
     ($($(#[$doc:meta])* $name:ident $(<$item:ident>)? = $shape:expr;)*) => {$(
@@ -172,3 +172,11 @@ impl<'a, T: View<'a>> Map<'a, T> {
 
 /// Labels or annotations.
 pub type Marks<'a> = Map<'a, Text<'a>>;
+
+impl Marks<'_> {
+    pub fn to_map(self) -> BTreeMap<String, String> {
+        self.iter()
+            .map(|(key, value)| (key.to_owned(), value.text().to_owned()))
+            .collect()
+    }
+}

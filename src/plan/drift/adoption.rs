@@ -2,15 +2,15 @@
 
 use crate::{
     json::Json,
-    object::{Kind, keys},
+    object::{
+        Kind, keys,
+        view::{Deployment, Object},
+    },
 };
 use serde_json::Value;
 
 pub fn controller_of(object: &Value) -> Option<&Value> {
-    object["metadata"]["ownerReferences"]
-        .items()
-        .iter()
-        .find(|reference| reference["controller"] == true)
+    Object::of(object).controller().map(|owner| owner.json())
 }
 
 /// Whether an object is one that ModelMesh mode makes.
@@ -28,32 +28,35 @@ pub fn is_of_mesh(object: &Value) -> bool {
 /// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was
 /// evidently made for it.
 pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
-    let owner = &wanted["metadata"]["ownerReferences"][0];
     // A child of the mesh changes hands when a namespace's runtime hides the cluster's.
     if is_of_mesh(wanted) && is_of_mesh(live) {
         return true;
     }
-    if let Some(current) = controller_of(live) {
-        return current["kind"] == owner["kind"] && current["name"] == owner["name"];
+    let wanted = Object::of(wanted);
+    let live = Deployment::of(live);
+    let owner = wanted.metadata().owner_references().first();
+    if let Some(current) = live.controller() {
+        return current.kind().matches(owner.kind()) && current.name().matches(owner.name());
     }
     // The mesh's children are known by their labels alone, and in namespace scope its Service has
     // no owner to compare.
-    if is_of_mesh(wanted) || owner.is_null() {
+    if is_of_mesh(wanted.json()) || owner.is_missing() {
         return false;
     }
-    let parent = Kind::ALL.iter().find(|kind| owner["kind"] == kind.name());
-    let labelled = parent
+    let parent = Kind::ALL.iter().find(|kind| owner.kind() == kind.name());
+    let is_labelled = parent
         .and_then(|kind| kind.parent_label())
         .is_some_and(|label| {
-            [&live["metadata"], &live["spec"]["template"]["metadata"]]
+            let labels = [live.labels(), live.spec().template().labels()];
+            labels
                 .iter()
-                .any(|metadata| metadata["labels"][label] == owner["name"])
+                .any(|labels| labels.get(label).matches(owner.name()))
         });
     let mut ours = Vec::new();
     let mut theirs = Vec::new();
-    targets(&wanted["spec"], "", &mut ours);
-    targets(&live["spec"], "", &mut theirs);
-    labelled || ours.iter().any(|target| theirs.contains(target))
+    targets(wanted.any_spec().json(), "", &mut ours);
+    targets(live.any_spec().json(), "", &mut theirs);
+    is_labelled || ours.iter().any(|target| theirs.contains(target))
 }
 
 /// What a child that carries no label sends its traffic or its metrics to.
