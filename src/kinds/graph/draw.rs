@@ -1,5 +1,6 @@
 //! A graph's part in the path of a request.
 
+use super::view::{Graph, ROOT};
 use crate::{
     json::Json,
     kinds::chart::{BOX, Chart, HEXAGON},
@@ -9,15 +10,15 @@ use serde_json::Value;
 
 pub fn draw(graph: &Value, chart: &mut Chart) {
     let entrance = chart.entrance(Kind::InferenceGraph, graph.namespace(), graph.name());
-    let root = router(chart, graph, "root");
+    let root = router(chart, graph, ROOT);
     chart.edge(entrance, root, "");
-    for (name, node) in graph["spec"]["nodes"].entries() {
+    for (name, node) in Graph::of(graph).spec().nodes().iter() {
         let from = router(chart, graph, name);
-        for (index, step) in node["steps"].items().iter().enumerate() {
+        for (index, step) in node.steps().iter().enumerate() {
             let to = match (
-                step["nodeName"].filled(),
-                step["serviceName"].filled(),
-                step["serviceUrl"].text(),
+                step.node_name().filled(),
+                step.service_name().filled(),
+                step.service_url().text(),
             ) {
                 (Some(node), _, _) => router(chart, graph, node),
                 (_, Some(service), _) => {
@@ -26,10 +27,10 @@ pub fn draw(graph: &Value, chart: &mut Chart) {
                 (_, _, url) => chart.node(&["url", url], url, BOX),
             };
             let words = [
-                (node["routerType"] == "Sequence").then(|| format!("step {}", index + 1)),
-                step["name"].filled().map(str::to_owned),
-                step["weight"].as_i64().map(|weight| format!("{weight}%")),
-                step["condition"]
+                (node.router_type() == "Sequence").then(|| format!("step {}", index + 1)),
+                step.name().filled().map(str::to_owned),
+                step.weight().get().map(|weight| format!("{weight}%")),
+                step.condition()
                     .filled()
                     .map(|condition| format!("if {condition}")),
             ];
@@ -45,7 +46,12 @@ pub fn draw(graph: &Value, chart: &mut Chart) {
 fn router(chart: &mut Chart, graph: &Value, name: &str) -> usize {
     let text = format!(
         "{name}: {}",
-        graph["spec"]["nodes"][name]["routerType"].text()
+        Graph::of(graph)
+            .spec()
+            .nodes()
+            .get(name)
+            .router_type()
+            .text()
     );
     chart.node(
         &["node", graph.namespace(), graph.name(), name],

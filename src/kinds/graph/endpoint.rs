@@ -1,15 +1,15 @@
 //! From the name of an InferenceService to the URL that a step calls.
 
+use super::view::GraphStep;
 use crate::{
     json::{
         Json,
         size::{Budget, Size},
     },
     object::{
-        FieldPath, Kind, Obstacle,
-        container::ContainerJson,
-        names,
+        FieldPath, Kind, Obstacle, names,
         service::{self, Role},
+        view::{Container, InferenceService},
     },
     plan::Context,
     text::quoted,
@@ -29,9 +29,9 @@ pub fn resolve_all(spec: &mut Value, namespace: &str, cx: Context<'_>) -> Result
         .flatten()
     {
         for (index, step) in router.each("steps").iter_mut().enumerate() {
-            if let Some(name) = step["serviceName"]
-                .filled()
-                .filter(|_| step["serviceUrl"].is_null())
+            let written = GraphStep::of(step);
+            if let Some(name) = written.service_name().filled()
+                && written.service_url().is_missing()
             {
                 let at = || {
                     FieldPath::new("spec.nodes")
@@ -66,7 +66,10 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
     let service = found
         .certain()?
         .ok_or_else(|| unusable("ServiceNotFound", "does not exist; create it"))?;
-    let address = service["status"]["address"]["url"]
+    let address = InferenceService::of(service)
+        .status()
+        .address()
+        .url()
         .filled()
         .ok_or_else(|| unusable("ServiceNotReady", "has no address yet; see its status"))?;
     let entry = service::entry(service);
@@ -75,7 +78,7 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
         if entry.is_multi_model() {
             return Ok(address.to_owned());
         }
-        if let Some(runtime) = entry.spec["model"]["runtime"].as_str() {
+        if let Some(runtime) = entry.view().model().runtime().get() {
             let runtime = cx.facts.catalog().runtime(namespace, runtime);
             let spoken = runtime
                 .ok_or_else(|| {
@@ -108,20 +111,19 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
 
 /// The name under which the service's entry serves its model.
 fn model_name(service: &Value) -> &str {
-    let predictor = &service["spec"]["predictor"];
-    let server = if predictor["model"].is_set() {
-        &predictor["model"]
-    } else {
-        &predictor["containers"][0]
-    };
-    flagged_name(&service["spec"]["transformer"]["containers"][0])
-        .or(predictor["model"].env("MLSERVER_MODEL_NAME"))
+    let spec = InferenceService::of(service).spec();
+    let model: Container<'_> = spec.predictor().model().view();
+    let server = model
+        .if_set()
+        .unwrap_or(spec.predictor().containers().first());
+    flagged_name(spec.transformer().containers().first())
+        .or(model.variable("MLSERVER_MODEL_NAME"))
         .or(flagged_name(server))
         .unwrap_or(service.name())
 }
 
-fn flagged_name(container: &Value) -> Option<&str> {
-    let args = container["args"].items();
+fn flagged_name(container: Container<'_>) -> Option<&str> {
+    let args = container.args().json().items();
     let flags = args
         .iter()
         .map(Json::text)

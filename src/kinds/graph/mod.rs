@@ -4,6 +4,7 @@ mod draw;
 pub mod encoding;
 pub mod endpoint;
 pub mod plan;
+mod router;
 pub mod rules;
 pub mod view;
 
@@ -13,7 +14,6 @@ use super::{
 };
 use crate::{
     config::features::Feature,
-    json::Json,
     object::{Kind, view::View},
 };
 use serde_json::{Value, json};
@@ -55,11 +55,8 @@ pub const ROW: Row = Row {
 };
 
 fn depends_on(graph: &Value) -> Vec<Link> {
-    let steps = graph["spec"]["nodes"]
-        .entries()
-        .flat_map(|(_, node)| node["steps"].items());
-    steps
-        .filter_map(|step| step["serviceName"].filled())
-        .map(Link::service)
-        .collect()
+    let names = Graph::of(graph)
+        .steps()
+        .filter_map(|(_, step)| step.service_name().filled());
+    names.map(Link::service).collect()
 }

@@ -1,16 +1,18 @@
-//! The plan for an InferenceGraph: a router that is given the whole graph as an argument.
+//! The plan for an InferenceGraph: the children that run its router, and its status.
 
-use super::{encoding, endpoint};
+use super::{router, view::Graph};
 use crate::{
-    go,
-    json::{Json, only, union},
-    object::{FieldPath, Kind, Mode, Obstacle, container::variable, is_stopped, keys, outline},
+    json::{Json, union},
+    object::{
+        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, outline,
+        view::{Object, ServingStatus},
+    },
     plan::{
         Conditions, Context, Observed, Plan, State, Verdict,
         event::{KNATIVE_MISSING, events},
         missing_api, readiness,
     },
-    workload::{SETTINGS, Workload, host, knative, standard},
+    workload::{host, knative, standard},
 };
 use serde_json::{Value, json};
 
@@ -19,12 +21,12 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         return Plan::unread(graph, obstacle, observed);
     }
     let mut plan = Plan {
-        status: graph["status"].clone(),
+        status: Graph::of(graph).status().json().clone(),
         ..Plan::default()
     };
     let mut conditions = Conditions::default();
     let mut hindered = false;
-    let ready = if is_stopped(&graph["metadata"]["annotations"]) {
+    let ready = if is_stopped(Graph::of(graph).annotations().json()) {
         plan.status.unset("url");
         conditions.set("Stopped", Verdict::yes());
         Verdict::stopped()
@@ -37,16 +39,8 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
             &mut plan.status,
             &mut conditions,
         );
-        let outcome = mode.and_then(|mode| {
-            children(
-                graph,
-                mode,
-                running.is_true(),
-                &mut plan.status,
-                observed,
-                cx,
-            )
-        });
+        let outcome =
+            mode.and_then(|mode| children(graph, mode, &running, &mut plan.status, observed, cx));
         let failure = match outcome {
             Ok(children) => plan.want(children, observed, cx),
             Err(obstacle) => {
@@ -69,12 +63,7 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         state: ready.state,
         ..stuck.clone()
     });
-    plan.events = events(
-        "InferenceGraph",
-        &Verdict::ready(&graph["status"]),
-        &ready,
-        hindered,
-    );
+    plan.events = events("InferenceGraph", &Verdict::of(graph), &ready, hindered);
     conditions.set("Ready", ready);
     conditions.write(&mut plan.status, &observed.now);
     plan.acknowledge(graph, observed);
@@ -116,8 +105,14 @@ fn running(
     status.unset("url");
     status.set_some(
         "url",
-        live.filter(|_| verdict.is_true())
-            .map(|live| live["status"]["url"].clone()),
+        live.filter(|_| verdict.is_true()).map(|live| {
+            Object::of(live)
+                .status()
+                .view::<ServingStatus<'_>>()
+                .url()
+                .json()
+                .clone()
+        }),
     );
     verdict
 }
@@ -125,7 +120,7 @@ fn running(
 fn children(
     graph: &Value,
     mode: Mode,
-    ready: bool,
+    running: &Verdict,
     status: &mut Value,
     observed: &Observed,
     cx: Context<'_>,
@@ -138,7 +133,7 @@ fn children(
             message,
         ));
     }
-    let mut router = router(graph, cx)?;
+    let mut router = router::workload(graph, cx)?;
     let identity = json!({keys::GRAPH: graph.name()});
     if mode == Mode::Standard {
         router.labels = union(&[&router.labels, &identity]);
@@ -154,7 +149,7 @@ fn children(
             &router.annotations,
             cx.config.ingress.get()?,
         )?;
-        status.set_some("url", ready.then(|| format!("http://{host}")));
+        status.set_some("url", running.is_true().then(|| format!("http://{host}")));
         return standard::children(&router, graph, observed, cx);
     }
     knative::check_initial_scale(&mut router.annotations, cx)?;
@@ -172,72 +167,4 @@ fn children(
     labels.extend_with(&identity);
     labels.set(keys::WORKLOAD_KIND, "InferenceGraph");
     Ok(vec![(Kind::KnativeService, service)])
-}
-
-fn router(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
-    let config = cx.config.router.get()?;
-    let mut spec = encoding::normalized(&graph["spec"]);
-    endpoint::resolve_all(&mut spec, graph.namespace(), cx)?;
-    let own = &graph["spec"]["resources"];
-    let resources = if own.entries().next().is_some() {
-        only(&spec["resources"], &["limits", "requests"])
-    } else {
-        config.resources.clone()
-    };
-    let mut container = json!({
-        "image": config.image,
-        "imagePullPolicy": config.image_pull_policy,
-        "resources": resources,
-        "readinessProbe": {
-            "httpGet": {"path": "/readyz", "port": keys::HTTP_PORT, "scheme": "HTTP"},
-            "initialDelaySeconds": 5,
-            "timeoutSeconds": 2,
-            "periodSeconds": 5,
-            "successThreshold": 1,
-            "failureThreshold": 3,
-        },
-        "securityContext": {
-            "allowPrivilegeEscalation": false,
-            "capabilities": {"drop": ["ALL"]},
-            "privileged": false,
-            "readOnlyRootFilesystem": true,
-            "runAsNonRoot": true,
-        },
-    });
-    container.set("args", ["--graph-json", &encoding::encode(&spec)]);
-    container.set_some(
-        "env",
-        config
-            .headers
-            .get("propagate")
-            .map(|headers| [variable("PROPAGATE_HEADERS", &headers.join(","))]),
-    );
-    let mut pod = only(
-        &spec,
-        &[
-            "affinity",
-            "nodeName",
-            "nodeSelector",
-            "serviceAccountName",
-            "tolerations",
-        ],
-    );
-    pod.set("containers", [container]);
-    pod.set("automountServiceAccountToken", false);
-    pod.set(
-        "imagePullSecrets",
-        config
-            .image_pull_secrets
-            .iter()
-            .map(|name| json!({"name": name}))
-            .collect::<Value>(),
-    );
-    Ok(Workload {
-        name: graph.name().to_owned(),
-        labels: graph["metadata"]["labels"].clone(),
-        annotations: graph["metadata"]["annotations"].clone(),
-        pod: go::normalized(pod),
-        settings: only(&spec, SETTINGS),
-        workers: None,
-    })
 }

@@ -70,12 +70,9 @@ const COLUMNS: &[Column] = &[
 
 /// The links of the services that may run on it.
 fn offers(runtime: &Value) -> Vec<Link> {
-    let formats = runtime["spec"]["supportedModelFormats"]
-        .items()
-        .iter()
-        .filter(|format| format["autoSelect"] == true);
+    let formats = ServingRuntime::of(runtime).spec().offered();
     formats
-        .map(|format| Link::Format(format["name"].text().into()))
+        .map(|format| Link::Format(format.name().text().into()))
         .chain([Link::Runtime(runtime.name().into())])
         .collect()
 }

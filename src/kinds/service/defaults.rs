@@ -8,6 +8,7 @@ use crate::{
         FieldPath, Findings, Mode, Obstacle, container, keys,
         legacy::{LEGACY, modernize},
         service::{self, Component, Role},
+        view::{Art, Container, PodSpec, PredictorSpec},
     },
     rules::Request,
 };
@@ -32,7 +33,9 @@ pub fn service(
             if !(meshed && role == Role::Predictor) {
                 implementation(spec, role, request)?;
             }
-            if spec["automountServiceAccountToken"].is_null()
+            if PodSpec::of(spec)
+                .automount_service_account_token()
+                .is_missing()
                 && !request
                     .config
                     .security
@@ -45,7 +48,7 @@ pub fn service(
     }
     local_model(object, request)?;
     if let Some(spec) = object.get_mut("spec") {
-        fit_schema("spec", spec, false)
+        fit_schema("spec", spec, Within::Service)
     }
     Ok(())
 }
@@ -83,7 +86,7 @@ fn model(object: &mut Value, out: &mut Findings) {
     else {
         return;
     };
-    let had_model = predictor["model"].is_set();
+    let had_model = PredictorSpec::of(predictor).model().is_set();
     if let Some(key) = modernize(predictor) {
         let effect = if had_model {
             "replaces the model beside it"
@@ -95,7 +98,10 @@ fn model(object: &mut Value, out: &mut Findings) {
             format!("{effect}; write model: {{modelFormat: {{name: {key}}}, ...}} in its place"),
         );
     }
-    let Some(format) = predictor["model"]["modelFormat"]["name"]
+    let Some(format) = PredictorSpec::of(predictor)
+        .model()
+        .model_format()
+        .name()
         .filled()
         .map(str::to_owned)
     else {
@@ -113,7 +119,7 @@ fn model(object: &mut Value, out: &mut Findings) {
 /// Names the container that implements a component and gives it resources. A `model` takes both
 /// from its runtime.
 fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<(), Obstacle> {
-    let lone = spec["containers"].items().len() == 1;
+    let lone = PodSpec::of(spec).containers().len() == 1;
     let container = match (Component {
         role,
         spec,
@@ -123,7 +129,7 @@ fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<
     {
         ["art"] => {
             let art = spec.at("art");
-            if art["runtimeVersion"].is_null() {
+            if Art::of(art).runtime_version().is_missing() {
                 art.set(
                     "runtimeVersion",
                     request
@@ -141,10 +147,10 @@ fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<
         ["containers"] => &mut spec.list("containers")[0],
         _ => return Ok(()),
     };
-    if role != Role::Predictor || lone || container["name"].filled().is_none() {
+    if role != Role::Predictor || lone || Container::of(container).name().filled().is_none() {
         container.set("name", keys::MODEL_CONTAINER);
     }
-    let own = container["resources"].clone();
+    let own = Container::of(container).resources().json().clone();
     for (bound, amounts) in request.config.inference_service.get()?.resources.entries() {
         amounts.entries().for_each(|(name, amount)| {
             container
@@ -219,13 +225,19 @@ fn local_model(object: &mut Value, request: Request<'_>) -> Result<(), Obstacle>
     Ok(())
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Service,
+    Canary,
+}
+
 /// The API server checks the schema after the patch. These are the things that users leave out or
 /// spell otherwise, and that KServe's trip through Go happens to mend.
-fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
+fn fit_schema(at: &str, value: &mut Value, within: Within) {
     if let Value::Array(items) = value {
         return items
             .iter_mut()
-            .for_each(|item| fit_schema(at, item, in_canary));
+            .for_each(|item| fit_schema(at, item, within));
     }
     let Value::Object(fields) = value else { return };
     for (key, field) in fields.iter_mut() {
@@ -237,7 +249,8 @@ fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
             ("target", "value" | "averageValue") if field.is_number() => {
                 *field = field.to_string().into()
             }
-            _ => fit_schema(key, field, in_canary || key == "canary"),
+            (_, "canary") => fit_schema(key, field, Within::Canary),
+            _ => fit_schema(key, field, within),
         }
     }
     match at {
@@ -248,6 +261,7 @@ fn fit_schema(at: &str, value: &mut Value, in_canary: bool) {
         "resourceFieldRef" => value.set_default("divisor", "0"),
         _ => {}
     }
+    let in_canary = within == Within::Canary;
     let is_server = at == "model" || LEGACY.iter().any(|legacy| legacy.key == at);
     if ["containers", "initContainers"].contains(&at) || (in_canary && is_server) {
         value.set_default("name", "");

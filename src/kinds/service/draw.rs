@@ -6,6 +6,7 @@ use crate::{
     object::{
         Kind, Mode,
         service::{self, Component, Role},
+        view::InferenceService,
     },
 };
 use serde_json::Value;
@@ -24,10 +25,11 @@ pub fn draw(object: &Value, chart: &mut Chart) {
     let transformer = service::component(object, Role::Transformer).map(&mut workload);
     let explainer = service::component(object, Role::Explainer).map(&mut workload);
     let canaries: Vec<usize> = service::canaries(object).map(workload).collect();
-    let shares: Vec<i64> = object["spec"]["canary"]
-        .items()
+    let shares: Vec<i64> = InferenceService::of(object)
+        .spec()
+        .canary()
         .iter()
-        .map(|canary| canary["trafficPercent"].as_i64().unwrap_or(0))
+        .map(|canary| canary.traffic_percent().get().unwrap_or(0))
         .collect();
 
     if let Some(transformer) = transformer {

@@ -11,10 +11,10 @@ pub mod rules;
 use super::{
     link::Link,
     row::{Admission, Column, Definition, Finalizer, Hook, Parent, READY, Row, URL, Work, column},
+    trained_model::view::TrainedModel,
 };
 use crate::{
     config::features::Feature,
-    json::Json,
     object::{
         Kind, Mode, keys, service,
         view::{InferenceService, View},
@@ -72,7 +72,7 @@ const FINALIZER: Finalizer = Finalizer {
             .is_ok_and(|mode| plan::is_left_to_mesh(service, mode))
     },
     dependants: Kind::TrainedModel,
-    parent_of: |model| model["spec"]["inferenceService"].text(),
+    parent_of: |model| TrainedModel::of(model).spec().inference_service().text(),
 };
 
 const COLUMNS: &[Column] = &[
@@ -110,11 +110,12 @@ fn depends_on(object: &Value) -> Vec<Link> {
         .into_iter()
         .chain(service::canaries(object))
     {
-        let model = &predictor.spec["model"];
+        let model = predictor.view().model();
         let legacy = predictor.legacy_keys().next().map(|legacy| legacy.key);
-        let format = model["modelFormat"]["name"].filled().or(legacy);
+        let format = model.model_format().name().filled().or(legacy);
         links.extend(
-            model["runtime"]
+            model
+                .runtime()
                 .filled()
                 .map(|name| Link::Runtime(name.into())),
         );

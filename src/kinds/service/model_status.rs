@@ -2,7 +2,10 @@
 
 use crate::{
     json::Json,
-    object::{Obstacle, keys},
+    object::{
+        Obstacle, keys,
+        view::{ContainerStatus, ModelProgress, Pod, StateDetails},
+    },
     plan::{State, Verdict},
 };
 use serde_json::{Value, json};
@@ -27,7 +30,7 @@ pub struct Predictor<'a> {
     pub failed: bool,
 }
 
-fn aim(model: &mut Value, target: &str) {
+fn set_target(model: &mut Value, target: &str) {
     let transition = match target {
         "Loaded" => "UpToDate",
         "FailedToLoad" => "BlockedByFailedLoad",
@@ -45,7 +48,7 @@ fn aim(model: &mut Value, target: &str) {
 /// Records that the spec cannot be rendered, if that is the spec's or its runtime's fault.
 pub fn invalid(model: &mut Value, obstacle: &Obstacle) {
     if SPEC_FAILURES.contains(&obstacle.reason) {
-        aim(model, "FailedToLoad");
+        set_target(model, "FailedToLoad");
         model.set("transitionStatus", "InvalidSpec");
         model.set(
             "lastFailureInfo",
@@ -55,29 +58,25 @@ pub fn invalid(model: &mut Value, obstacle: &Obstacle) {
 }
 
 /// The exit of a container that has failed or keeps failing.
-fn crash(container: &Value) -> Option<&Value> {
-    let state = &container["state"];
-    if state["terminated"]["reason"] == "Error" {
-        return Some(&state["terminated"]);
+fn crash(container: ContainerStatus<'_>) -> Option<StateDetails<'_>> {
+    let state = container.state();
+    if state.terminated().reason() == "Error" {
+        return Some(state.terminated());
     }
-    (state["waiting"]["reason"] == "CrashLoopBackOff")
-        .then_some(&container["lastState"]["terminated"])
+    (state.waiting().reason() == "CrashLoopBackOff").then_some(container.last_state().terminated())
 }
 
-fn failed(model: &mut Value, exit: &Value) {
-    aim(model, "FailedToLoad");
+fn failed(model: &mut Value, exit: StateDetails<'_>) {
+    set_target(model, "FailedToLoad");
     let mut failure = json!({"reason": "ModelLoadFailed"});
-    failure.set_some("message", exit["message"].filled());
-    failure.set_some(
-        "exitCode",
-        exit["exitCode"].as_i64().filter(|code| *code != 0),
-    );
+    failure.set_some("message", exit.message().filled());
+    failure.set_some("exitCode", exit.exit_code().get().filter(|code| *code != 0));
     model.set("lastFailureInfo", failure);
 }
 
 pub fn follow(model: &mut Value, predictor: &Predictor<'_>) {
     let Some(pods) = &predictor.pods else {
-        return aim(
+        return set_target(
             model,
             if predictor.serving {
                 "Loaded"
@@ -86,85 +85,86 @@ pub fn follow(model: &mut Value, predictor: &Predictor<'_>) {
             },
         );
     };
-    let is_ready = |pod: &Value| {
-        pod["status"]["phase"] == "Running" && Verdict::ready(&pod["status"]).is_true()
-    };
+    let is_ready =
+        |pod: &Value| Pod::of(pod).status().phase() == "Running" && Verdict::of(pod).is_true();
     let ready = pods.iter().filter(|pod| is_ready(pod)).count();
     model.set("copies", json!({"failedCopies": 0}));
     model
         .at("copies")
         .set_some("totalCopies", (ready > 0).then_some(ready));
-    let Some(newest) = pods.last().map(|pod| &pod["status"]) else {
+    let Some(newest) = pods.last().map(|pod| Pod::of(pod).status()) else {
         let idle = predictor.may_idle
             && predictor.serving
-            && model["states"]["targetModelState"] == "Loaded";
+            && ModelProgress::of(model).states().target_model_state() == "Loaded";
         return match () {
-            () if predictor.failed => aim(model, "FailedToLoad"),
-            () if idle => aim(model, "Loaded"),
-            () => aim(model, "Pending"),
+            () if predictor.failed => set_target(model, "FailedToLoad"),
+            () if idle => set_target(model, "Loaded"),
+            () => set_target(model, "Pending"),
         };
     };
-    let download = newest["initContainerStatuses"]
+    let download = newest
+        .init_container_statuses()
         .named(keys::INITIALIZER_CONTAINER)
-        .unwrap_or(&Value::Null);
-    let server = newest["containerStatuses"].named(keys::MODEL_CONTAINER);
-    let undecided = ["", "InvalidSpec"].contains(&model["transitionStatus"].text());
-    if download["state"]["running"].is_set() {
+        .unwrap_or(ContainerStatus::of(&Value::Null));
+    let server = newest.container_statuses().named(keys::MODEL_CONTAINER);
+    let undecided =
+        ["", "InvalidSpec"].contains(&ModelProgress::of(model).transition_status().text());
+    if download.state().running().is_set() {
         // A second attempt is no news: the failure stands until the download ends.
-        if download["lastState"]["terminated"].is_null() || undecided {
-            aim(model, "Loading");
+        if download.last_state().terminated().is_missing() || undecided {
+            set_target(model, "Loading");
         }
     } else if let Some(exit) = crash(download) {
         failed(model, exit);
     } else if predictor.serving {
-        aim(model, "Loaded");
+        set_target(model, "Loaded");
     } else if let Some(exit) = server.and_then(crash) {
         failed(model, exit);
     } else if server.is_some() || undecided {
-        aim(model, "Pending");
+        set_target(model, "Pending");
     }
 }
 
 /// What keeps a pod from serving, if it is more than time.
 pub fn trouble(pod: &Value) -> Option<Verdict> {
     let name = pod.name();
-    let status = &pod["status"];
-    if let Some(unplaced) =
-        Verdict::find(status, "PodScheduled").filter(|scheduled| scheduled.state == State::False)
-    {
+    let status = Pod::of(pod).status();
+    let scheduled = Verdict::find(status.json(), "PodScheduled");
+    if let Some(unplaced) = scheduled.filter(|scheduled| scheduled.state == State::False) {
+        let message = format!("The pod {name} has no node: {}", unplaced.message);
+        return Some(Verdict::no("Unschedulable", &message));
+    }
+    let mut containers = status
+        .init_container_statuses()
+        .iter()
+        .chain(status.container_statuses());
+    containers.find_map(|container| container_trouble(container, name))
+}
+
+fn container_trouble(container: ContainerStatus<'_>, pod: &str) -> Option<Verdict> {
+    let place = format!("The container {} of the pod {pod}", container.name().text());
+    let is_retrying =
+        container.name() == keys::INITIALIZER_CONTAINER && container.state().running().is_set();
+    let earlier = container
+        .last_state()
+        .terminated()
+        .if_set()
+        .filter(|_| is_retrying);
+    if let Some(exit) = crash(container).or(earlier) {
+        let code = exit.exit_code().json();
+        let words = exit.message().filled().unwrap_or("see its log");
         return Some(Verdict::no(
-            "Unschedulable",
-            &format!("The pod {name} has no node: {}", unplaced.message),
+            "ModelLoadFailed",
+            &format!("{place} exited with code {code}: {words}"),
         ));
     }
-    status["initContainerStatuses"]
-        .items()
-        .iter()
-        .chain(status["containerStatuses"].items())
-        .find_map(|container| {
-            let place = format!(
-                "The container {} of the pod {name}",
-                container["name"].text()
-            );
-            let retrying = container["name"] == keys::INITIALIZER_CONTAINER
-                && container["state"]["running"].is_set();
-            if let Some(exit) = crash(container).or(Some(&container["lastState"]["terminated"])
-                .filter(|exit| retrying && exit.is_set()))
-            {
-                let message = format!(
-                    "{place} exited with code {}: {}",
-                    exit["exitCode"],
-                    exit["message"].filled().unwrap_or("see its log")
-                );
-                return Some(Verdict::no("ModelLoadFailed", &message));
-            }
-            let waiting = &container["state"]["waiting"];
-            let reason = waiting["reason"]
-                .filled()
-                .filter(|reason| !["PodInitializing", "ContainerCreating"].contains(reason))?;
-            Some(Verdict::no(
-                reason,
-                &format!("{place} cannot start: {}", waiting["message"].text()),
-            ))
-        })
+    let waiting = container.state().waiting();
+    let reason = waiting
+        .reason()
+        .filled()
+        .filter(|reason| !["PodInitializing", "ContainerCreating"].contains(reason))?;
+    Some(Verdict::no(
+        reason,
+        &format!("{place} cannot start: {}", waiting.message().text()),
+    ))
 }

@@ -1,13 +1,17 @@
 //! The plan for the TrainedModels of one parent. They share its memory and its ConfigMap, so they
 //! are planned together.
 
+use super::view::TrainedModel;
 use crate::{
     go::{
         self, Layout, Quantity,
         encoding::Layout::{Plain, Struct},
     },
     json::{Json, only},
-    object::{keys, names, service},
+    object::{
+        keys, names, service,
+        view::{Container, InferenceService, Object},
+    },
     plan::{Conditions, Verdict},
     text::quoted,
 };
@@ -39,17 +43,12 @@ pub struct ModelPlan {
 /// The parent whose list may hold the model. After `spec.inferenceService` is edited it is still
 /// the old one, which lets go first.
 pub fn holder(model: &Value) -> &str {
-    model
-        .label(keys::PARENT)
-        .unwrap_or(model["spec"]["inferenceService"].text())
-}
-
-fn memory(model: &Value) -> Quantity {
-    Quantity::of(&model["spec"]["model"]["memory"]).unwrap_or_default()
+    let asked = TrainedModel::of(model).spec().inference_service();
+    model.label(keys::PARENT).unwrap_or(asked.text())
 }
 
 fn is_leaving(model: &Value) -> bool {
-    model.is_terminating() || model["spec"]["inferenceService"] != holder(model)
+    model.is_terminating() || TrainedModel::of(model).spec().inference_service() != holder(model)
 }
 
 /// One plan for each of `models`, which are those of one holder, oldest first. `trouble` is why the
@@ -65,7 +64,9 @@ pub fn plan(
         .filter(|model| is_allocated(model) && !is_leaving(model));
     let mut planner = Planner {
         parent: parent.filter(|parent| !parent.is_terminating()),
-        used: allocated.fold(Quantity::default(), |sum, model| sum.plus(&memory(model))),
+        used: allocated.fold(Quantity::default(), |sum, model| {
+            sum.plus(&TrainedModel::of(model).memory())
+        }),
         trouble,
         now,
     };
@@ -83,8 +84,16 @@ fn is_allocated(model: &Value) -> bool {
     model.label(keys::TRAINED_MODEL_ALLOCATED).is_some()
 }
 
+/// The part of its metadata that a plan decides.
+fn own_metadata(model: &Value) -> Value {
+    only(
+        Object::of(model).metadata().json(),
+        &["labels", "finalizers"],
+    )
+}
+
 fn leave(model: &Value) -> ModelPlan {
-    let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
+    let mut metadata = own_metadata(model);
     if model.is_terminating() {
         metadata
             .list("finalizers")
@@ -110,7 +119,7 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn stay(&mut self, model: &Value) -> ModelPlan {
-        let mut metadata = only(&model["metadata"], &["labels", "finalizers"]);
+        let mut metadata = own_metadata(model);
         let verdicts = match self.parent {
             Some(parent) => self.allocate(model, parent, &mut metadata).to_vec(),
             None => {
@@ -125,7 +134,7 @@ impl Planner<'_> {
             }
         };
         let ready = Verdict::worst(verdicts.iter().map(|(_, verdict)| verdict.clone()));
-        let mut status = model["status"].clone();
+        let mut status = Object::of(model).status().json().clone();
         if let Some(parent) = self.parent.filter(|_| ready.is_true()) {
             publish(model, parent, &mut status);
         }
@@ -137,10 +146,7 @@ impl Planner<'_> {
         let ready = Verdict::worst(self.trouble.cloned().into_iter().chain([ready]));
         conditions.set("Ready", ready);
         conditions.write(&mut status, self.now);
-        status.set_some(
-            "observedGeneration",
-            model["metadata"]["generation"].clone(),
-        );
+        status.set_some("observedGeneration", Object::of(model).generation());
         ModelPlan {
             metadata,
             status,
@@ -158,7 +164,7 @@ impl Planner<'_> {
         let needed = if is_allocated(model) {
             self.used.clone()
         } else {
-            self.used.plus(&memory(model))
+            self.used.plus(&TrainedModel::of(model).memory())
         };
         let verdicts = judge(parent, &needed);
         let [_, _, (_, fits)] = &verdicts;
@@ -180,10 +186,11 @@ impl Planner<'_> {
 /// Gives a model its URLs, below those of its parent.
 fn publish(model: &Value, parent: &Value, status: &mut Value) {
     let path = names::predict_path(model.name(), service::predictor(parent).protocol());
-    if let Some(url) = parent["status"]["url"].filled() {
+    let served = InferenceService::of(parent).status();
+    if let Some(url) = served.url().filled() {
         status.set("url", format!("{url}{path}"));
     }
-    if let Some(url) = parent["status"]["address"]["url"].filled() {
+    if let Some(url) = served.address().url().filled() {
         status.set("address", json!({"url": format!("{url}{path}")}));
     }
 }
@@ -191,8 +198,10 @@ fn publish(model: &Value, parent: &Value, status: &mut Value) {
 fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
     let name = quoted(parent.name());
     let predictor = service::predictor(parent);
-    let limit = Quantity::of(&predictor.main_container()["resources"]["limits"]["memory"])
-        .unwrap_or_default();
+    let limits = Container::of(predictor.main_container())
+        .resources()
+        .limits();
+    let limit = limits.get("memory").get().unwrap_or_default();
     let verdict = |holds: bool, reason, message: String| {
         if holds {
             Verdict::yes()
@@ -200,7 +209,7 @@ fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
             Verdict::no(reason, &message)
         }
     };
-    let ready = Verdict::ready(&parent["status"]).is_true();
+    let ready = Verdict::of(parent).is_true();
     let unready = format!("The InferenceService {name} is not ready; see its status");
     let single = format!(
         "The InferenceService {name} serves one model; remove its storage settings, or choose \
@@ -237,8 +246,11 @@ pub fn listing(current: &str, models: &[Value], plans: &[ModelPlan]) -> Option<S
         .collect();
     let mut after = before.clone();
     for (model, plan) in models.iter().zip(plans) {
-        let mut spec = only(&model["spec"]["model"], &["storageUri", "framework"]);
-        spec.set("memory", &memory(model));
+        let mut spec = only(
+            TrainedModel::of(model).spec().model().json(),
+            &["storageUri", "framework"],
+        );
+        spec.set("memory", &TrainedModel::of(model).memory());
         match plan.listed {
             Some(true) => drop(after.insert(
                 model.name(),

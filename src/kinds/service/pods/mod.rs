@@ -1,7 +1,10 @@
 //! From a service's components to their pods. This is the part of planning that can fail, and
 //! admission tries it.
 
+pub mod annotations;
+mod companion;
 pub mod components;
+mod finish;
 pub mod multinode;
 pub mod predictor;
 pub mod resolver;

@@ -14,6 +14,7 @@ use crate::{
         keys, names,
         service::Component,
         uri::scheme,
+        view::{Container, Int64, RuntimeWorkers, WorkerSpec},
     },
     workload::Workload,
 };
@@ -71,13 +72,13 @@ pub fn split(
     head: &mut Workload,
     workers: &mut Workload,
 ) -> Result<(), Obstacle> {
-    let own = &predictor.spec["workerSpec"];
+    let own = predictor.view().worker_spec();
     let at = || predictor.path().field("workerSpec");
-    let Some(runtime) = runtime.filter(|runtime| runtime.spec["workerSpec"].is_set()) else {
+    let Some(runtime) = runtime.filter(|runtime| runtime.view().worker_spec().is_set()) else {
         let message = "needs a model whose runtime has a workerSpec too; name such a runtime";
         return Err(Obstacle::new("InvalidWorkerSpecNotSet", at(), message));
     };
-    let inherited = &runtime.spec["workerSpec"];
+    let inherited = runtime.view().worker_spec();
     let mut worker = worker_container(inherited, own).map_err(|message| invalid(at(), message))?;
     let Some(server) = head.pod.named_mut("containers", keys::MODEL_CONTAINER) else {
         let at = predictor.path().field("model").field("name");
@@ -92,9 +93,7 @@ pub fn split(
         .map_err(|message| Obstacle::new("InvalidGPUAllocation", at(), message))?;
 
     let service = resolver.service.name();
-    let generation = resolver.service["metadata"]["generation"]
-        .as_i64()
-        .unwrap_or(1);
+    let generation = resolver.service.generation().unwrap_or(1);
     sizes.tell(server);
     layout.tell(server, layout.head_gpus);
     server.set_env("MODEL_NAME", service);
@@ -124,17 +123,17 @@ pub fn split(
     workers.labels.set(keys::GENERATION, generation.to_string());
     workers.name = names::worker(&format!("{service}-predictor"));
     workers.settings.set("minReplicas", layout.nodes - 1);
-    workers.pod = merged_pod(inherited, own);
+    workers.pod = merged_pod(inherited.json(), own.json());
     workers.pod.set("containers", json!([worker]));
     Ok(())
 }
 
-fn worker_container(inherited: &Value, own: &Value) -> Result<Value, String> {
+fn worker_container(inherited: RuntimeWorkers<'_>, own: WorkerSpec<'_>) -> Result<Value, String> {
     let name = keys::WORKER_CONTAINER;
-    let worker = inherited["containers"].named(name).ok_or_else(|| {
+    let worker = inherited.containers().named(name).ok_or_else(|| {
         format!("the runtime's workerSpec has no container named {name}; add one")
     })?;
-    let mut worker = merged_container(worker, &own["containers"][0]);
+    let mut worker = merged_container(worker.json(), own.containers().first().json());
     worker.set("name", name);
     Ok(worker)
 }
@@ -147,17 +146,19 @@ impl Layout {
 }
 
 impl Parallelism {
-    fn of(inherited: &Value, own: &Value) -> Parallelism {
-        let size = |key: &str| {
-            own[key]
-                .as_i64()
-                .or(inherited[key].as_i64())
+    fn of(inherited: RuntimeWorkers<'_>, own: WorkerSpec<'_>) -> Parallelism {
+        let size = |own: Int64<'_>, inherited: Int64<'_>| {
+            own.get()
+                .or(inherited.get())
                 .unwrap_or(1)
                 .clamp(1, i32::MAX.into())
         };
         Parallelism {
-            pipeline: size("pipelineParallelSize"),
-            tensor: size("tensorParallelSize"),
+            pipeline: size(
+                own.pipeline_parallel_size(),
+                inherited.pipeline_parallel_size(),
+            ),
+            tensor: size(own.tensor_parallel_size(), inherited.tensor_parallel_size()),
         }
     }
 
@@ -168,7 +169,7 @@ impl Parallelism {
         worker: &Value,
         configured: &[String],
     ) -> Layout {
-        if runtime.spec["annotations"][keys::EXECUTOR_BACKEND] == "mp" {
+        if runtime.view().annotations().get(keys::EXECUTOR_BACKEND) == "mp" {
             return Layout {
                 nodes: self.pipeline,
                 head_gpus: self.tensor,
@@ -179,7 +180,13 @@ impl Parallelism {
         let requested = |container: &Value| {
             counted
                 .iter()
-                .find_map(|name| Quantity::of(&container["resources"]["requests"][name]))
+                .find_map(|name| {
+                    Container::of(container)
+                        .resources()
+                        .requests()
+                        .get(name)
+                        .get()
+                })
                 .map_or(0, |gpus| gpus.units())
         };
         ray_layout(

@@ -16,10 +16,11 @@ use crate::{
         container::{self, ContainerJson, variable},
         keys,
         service::{Component, MODEL_FIELDS},
+        view::{Container, InferenceService, ModelSpec, PredictorSpec},
     },
     text::quoted,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::HashSet;
 
 /// What a runtime contributes to a pod besides containers.
@@ -38,12 +39,16 @@ pub fn select<'a>(
     predictor: &mut Value,
     at: &FieldPath,
 ) -> Result<&'a Runtime, Obstacle> {
+    let written = PredictorSpec::of(predictor);
     let runtime = resolver.cx.facts.catalog().select_runtime(&Wanted {
         namespace: resolver.service.namespace(),
-        model: &predictor["model"],
+        model: written.model().json(),
         at: &at.field("model"),
-        multi_node: predictor["workerSpec"].is_set(),
-        on_namespaced: resolver.service["status"]["servingRuntimeName"]
+        multi_node: written.worker_spec().is_set(),
+        on_namespaced: resolver
+            .service
+            .status()
+            .serving_runtime_name()
             .filled()
             .is_some(),
     })?;
@@ -65,7 +70,8 @@ pub fn select<'a>(
 
 /// Some servers are set up through variables and labels that their runtime's container refers to.
 fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value) {
-    let has_storage = model["storageUri"].is_set() || model["storage"].is_set();
+    let written = ModelSpec::of(model);
+    let has_storage = written.storage_uri().is_set() || written.storage().is_set();
     match server {
         Server::MlServer => {
             model.set_default("protocolVersion", "v2");
@@ -75,7 +81,7 @@ fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value
             } else {
                 model.default_env("MLSERVER_LOAD_MODELS_AT_STARTUP", "false");
             }
-            let class = match model["modelFormat"]["name"].text() {
+            let class = match ModelSpec::of(model).model_format().name().text() {
                 "xgboost" => "mlserver_xgboost.XGBoostModel",
                 "lightgbm" => "mlserver_lightgbm.LightGBMModel",
                 "mlflow" => "mlserver_mlflow.MLflowRuntime",
@@ -85,7 +91,7 @@ fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value
         }
         Server::TorchServe => {
             model.set_default("protocolVersion", "v1");
-            let protocol = model["protocolVersion"].text().to_owned();
+            let protocol = ModelSpec::of(model).protocol_version().text().to_owned();
             labels.set(
                 "serviceEnvelope",
                 if protocol.ends_with("v2") {
@@ -114,17 +120,19 @@ fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value
 pub fn merged_container(inherited: &Value, own: &Value) -> Value {
     let mut merged = inherited.clone();
     merge::containers(&mut merged, own);
-    if own["args"].is_set() {
-        merged.set(
-            "args",
-            [inherited["args"].items(), own["args"].items()].concat(),
-        );
+    let own = Container::of(own);
+    if own.args().is_set() {
+        let args = Container::of(inherited)
+            .args()
+            .texts()
+            .chain(own.args().texts());
+        merged.set("args", args.collect::<Value>());
     }
     if let Some(resources) = merged
         .get_mut("resources")
-        .filter(|_| own["resources"].is_set())
+        .filter(|_| own.resources().is_set())
     {
-        container::yield_to(&own["resources"], resources);
+        container::yield_to(own.resources().json(), resources);
     }
     merged
 }
@@ -141,10 +149,10 @@ pub fn pod(
     predictor: Component<'_>,
     runtime: &Runtime,
 ) -> Result<Value, Obstacle> {
-    let model = &predictor.spec["model"];
+    let model = predictor.view().model();
     let at = predictor.path().field("model");
-    let inherited = &runtime.spec["containers"];
-    let own = &predictor.spec["containers"];
+    let inherited = runtime.view().containers();
+    let own = predictor.view().containers();
     let server = inherited.named(keys::MODEL_CONTAINER).ok_or_else(|| {
         let message = format!(
             "the runtime {} has no container named {}; add one",
@@ -153,7 +161,7 @@ pub fn pod(
         );
         invalid(at.field("runtime"), message)
     })?;
-    if let Some(flag) = repeated_flag(server, model) {
+    if let Some(flag) = repeated_flag(*server, model.view()) {
         let message = format!(
             "{} is passed by the runtime {} too, so the server gets it twice, yours last",
             quoted(flag),
@@ -165,34 +173,37 @@ pub fn pod(
         inherited.named(keys::TRANSFORMER_CONTAINER),
         own.named(keys::TRANSFORMER_CONTAINER),
     ) {
-        (Some(inherited), Some(own)) => Some(merged_container(inherited, own)),
-        (inherited, own) => inherited.or(own).cloned(),
+        (Some(inherited), Some(own)) => Some(merged_container(inherited.json(), own.json())),
+        (inherited, own) => inherited
+            .as_deref()
+            .or(own.as_ref())
+            .map(|only| only.json().clone()),
     };
-    let mut containers = vec![merged_container(server, &without(model, MODEL_FIELDS))];
+    let mut containers = vec![merged_container(
+        server.json(),
+        &without(model.json(), MODEL_FIELDS),
+    )];
     containers.extend(transformer);
 
     expand_all(resolver, &mut containers, runtime, at)?;
     tag_image(
         &mut containers[0],
-        model["runtimeVersion"].as_str(),
+        model.runtime_version().get(),
         runtime.server,
     );
 
-    let merged_already = |container: &&Value| {
-        [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER].contains(&container["name"].text())
-    };
+    let merged = [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER];
+    let of_runtime = inherited
+        .iter()
+        .map(|named| *named)
+        .filter(|sidecar| !merged.contains(&sidecar.name().text()));
+    let of_user = own
+        .iter()
+        .filter(|sidecar| sidecar.name() != keys::TRANSFORMER_CONTAINER);
     containers.extend(
-        inherited
-            .items()
-            .iter()
-            .filter(|container| !merged_already(container))
-            .cloned(),
-    );
-    containers.extend(
-        own.items()
-            .iter()
-            .filter(|container| container["name"] != keys::TRANSFORMER_CONTAINER)
-            .cloned(),
+        of_runtime
+            .chain(of_user)
+            .map(|sidecar| sidecar.json().clone()),
     );
     let mut pod = merged_pod(&runtime.spec, predictor.spec);
     pod.set("containers", containers);
@@ -211,7 +222,7 @@ fn expand_all(
         let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
         resolver.budget.check()?;
         expanded.map_err(|error| {
-            let container = quoted(container["name"].text());
+            let container = quoted(Container::of(container).name().text());
             let place = format!(
                 "the container {container} on the runtime {}",
                 quoted(&runtime.name)
@@ -228,12 +239,12 @@ fn expand_all(
     Ok(())
 }
 
-fn repeated_flag<'a>(inherited: &'a Value, own: &'a Value) -> Option<&'a str> {
-    let flags = |container: &'a Value| {
-        container["args"]
-            .items()
-            .iter()
-            .filter_map(|arg| arg.text().split('=').next())
+fn repeated_flag<'a>(inherited: Container<'a>, own: Container<'a>) -> Option<&'a str> {
+    let flags = |container: Container<'a>| {
+        container
+            .args()
+            .texts()
+            .filter_map(|arg| arg.split('=').next())
             .filter(|flag| flag.starts_with("--"))
     };
     let passed: HashSet<&str> = flags(inherited).collect();
@@ -241,22 +252,17 @@ fn repeated_flag<'a>(inherited: &'a Value, own: &'a Value) -> Option<&'a str> {
 }
 
 /// The service's metadata, under the names of Go's `ObjectMeta`.
-fn template_data(service: &Value, labels: &Value) -> Value {
-    let metadata = &service["metadata"];
-    let texts = [
-        ("Name", "name"),
-        ("Namespace", "namespace"),
-        ("GenerateName", "generateName"),
-        ("UID", "uid"),
-    ];
-    let mut data: Value = texts
-        .into_iter()
-        .map(|(field, key)| (field, metadata[key].text()))
-        .collect();
-    data.set("Generation", metadata["generation"].as_i64().unwrap_or(1));
-    data.set("Labels", labels.clone());
-    data.set("Annotations", metadata["annotations"].clone());
-    data
+fn template_data(service: InferenceService<'_>, labels: &Value) -> Value {
+    let metadata = service.metadata();
+    json!({
+        "Name": service.name(),
+        "Namespace": service.namespace(),
+        "GenerateName": metadata.generate_name().text(),
+        "UID": metadata.uid().text(),
+        "Generation": service.generation().unwrap_or(1),
+        "Labels": labels,
+        "Annotations": service.annotations().json(),
+    })
 }
 
 fn expand(
@@ -293,7 +299,7 @@ fn expand(
 
 /// Applies `runtimeVersion`, or else picks the image that is built for the hardware.
 fn tag_image(container: &mut Value, version: Option<&str>, server: Server) {
-    let image = container["image"].text();
+    let image = Container::of(container).image().text();
     let is_tag = |tag: &str| {
         tag.bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))

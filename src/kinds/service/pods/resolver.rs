@@ -6,6 +6,7 @@ use crate::{
         FieldPath, Findings, Mode, Obstacle,
         legacy::LEGACY,
         service::{COMPONENT_FIELDS, Role},
+        view::InferenceService,
     },
     plan::Context,
     workload::Workload,
@@ -27,7 +28,7 @@ pub struct Resolved {
 }
 
 pub struct Resolver<'a> {
-    pub service: &'a Value,
+    pub service: InferenceService<'a>,
     pub mode: Mode,
     pub cx: Context<'a>,
     pub out: Resolved,

@@ -6,7 +6,11 @@ use super::{
 };
 use crate::{
     json::{Json, without},
-    object::{Kind, Obstacle, service::Role},
+    object::{
+        Kind, Obstacle,
+        service::{self, Role},
+        view::{Service, ServicePort},
+    },
     plan::child,
 };
 use serde_json::{Value, json};
@@ -99,17 +103,14 @@ fn path(pattern: &str) -> Value {
 
 /// The ports of a component's Service, if it has one of each protocol.
 fn rest_and_grpc_ports(routing: &Routing<'_>, role: Role) -> Option<(i64, i64)> {
-    let ports = routing
+    let live = routing
         .observed
-        .get(Kind::Service, &routing.backend(role))?["spec"]["ports"]
-        .items();
-    let first = |grpc: bool| {
-        ports
-            .iter()
-            .find(|port| (port["appProtocol"] == "kubernetes.io/h2c") == grpc)?["port"]
-            .as_i64()
-    };
-    first(false).zip(first(true))
+        .get(Kind::Service, &routing.backend(role))?;
+    let ports = Service::of(live).spec().ports();
+    let is_grpc = |port: &ServicePort<'_>| port.app_protocol() == "kubernetes.io/h2c";
+    let rest = ports.iter().find(|port| !is_grpc(port))?;
+    let grpc = ports.iter().find(is_grpc)?;
+    rest.port().get().zip(grpc.port().get())
 }
 
 fn rule(routing: &Routing<'_>, role: Role, matcher: Value, port: i64) -> Result<Value, Obstacle> {
@@ -128,10 +129,11 @@ fn rule(routing: &Routing<'_>, role: Role, matcher: Value, port: i64) -> Result<
     let exposes_port = |canary: &str| {
         let live = routing.observed.get(Kind::Service, canary);
         live.is_some_and(|service| {
-            service["spec"]["ports"]
-                .items()
+            Service::of(service)
+                .spec()
+                .ports()
                 .iter()
-                .any(|exposed| exposed["port"] == port)
+                .any(|exposed| exposed.port().get() == Some(port))
         })
     };
     let canaries: Vec<_> = routing
@@ -160,8 +162,9 @@ fn rule(routing: &Routing<'_>, role: Role, matcher: Value, port: i64) -> Result<
         "backendRefs": backends,
     });
     if !routing.config()?.disable_http_route_timeout {
-        let seconds = routing.service["spec"][role.as_str()]["timeout"]
-            .as_i64()
+        let component = service::component(routing.service, role);
+        let seconds = component
+            .and_then(|component| component.view().timeout().get())
             .unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         rule.set("timeouts", json!({"request": format!("{seconds}s")}));
     }

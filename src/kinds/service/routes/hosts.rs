@@ -3,7 +3,7 @@
 use crate::{
     config::Ingress,
     json::Json,
-    object::{Obstacle, keys, names, service::components},
+    object::{Obstacle, keys, names, service::components, view::Object},
     plan::Context,
     text::quoted,
     workload::{host::unpublishable, public_host},
@@ -22,7 +22,7 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     }
     let name = service.name();
     let namespace = service.namespace();
-    let metadata = &service["metadata"];
+    let metadata = Object::of(service).metadata();
     let workloads = components(service).map(|component| component.workload_name(name));
     let host = [name.to_owned()]
         .into_iter()
@@ -31,8 +31,8 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
             public_host(
                 &name,
                 namespace,
-                &metadata["labels"],
-                &metadata["annotations"],
+                metadata.labels().json(),
+                metadata.annotations().json(),
                 config,
             )
             .ok()

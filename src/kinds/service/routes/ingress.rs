@@ -6,6 +6,7 @@ use crate::{
     object::{
         Kind, Obstacle,
         service::Role::{Explainer, Predictor, Transformer},
+        view::Object,
     },
     plan::child,
 };
@@ -46,7 +47,7 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         service.name(),
         service,
         &Value::Null,
-        &service["metadata"]["annotations"],
+        Object::of(service).annotations().json(),
     );
     ingress
         .at("spec")

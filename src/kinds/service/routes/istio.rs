@@ -9,7 +9,7 @@ use crate::{
     config::Ingress,
     facts::Fact,
     json::Json,
-    object::{Kind, Obstacle, keys, service::Role},
+    object::{Kind, Obstacle, keys, service::Role, view::KeyValues},
     plan::child,
 };
 use serde_json::{Value, json};
@@ -58,8 +58,7 @@ fn additional_hosts(routing: &Routing<'_>, host: &str) -> Result<Vec<String>, Ob
     let listed = domains
         .certain()?
         .into_iter()
-        .flat_map(|map| map["data"].entries())
-        .map(|(domain, _)| domain);
+        .flat_map(|map| KeyValues::of(map).data().keys());
     Ok(hosts::additional(host, listed, config))
 }
 

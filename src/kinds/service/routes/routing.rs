@@ -3,10 +3,11 @@
 use crate::{
     config::Ingress,
     json::Json,
-    kinds::service::pods::components::shared_annotations,
+    kinds::service::pods::annotations::shared_annotations,
     object::{
         Mode, Obstacle,
         service::{self, Role},
+        view::{InferenceService, Object},
     },
     plan::{Context, Observed, Verdict},
     workload::host,
@@ -54,12 +55,12 @@ impl Routing<'_> {
             name,
             self.service.namespace(),
             self.labels,
-            &self.service["metadata"]["annotations"],
+            Object::of(self.service).annotations().json(),
             self.config()?,
         )
     }
 
     pub fn annotations(&self) -> Result<Value, Obstacle> {
-        shared_annotations(self.service, self.mode, self.cx)
+        shared_annotations(InferenceService::of(self.service), self.mode, self.cx)
     }
 }

@@ -1,0 +1,86 @@
+//! The router's pod, which is given the whole graph as an argument.
+
+use super::{
+    encoding, endpoint,
+    view::{Graph, GraphSpec},
+};
+use crate::{
+    go,
+    json::{Json, only},
+    object::{Obstacle, container::variable, keys},
+    plan::Context,
+    workload::{SETTINGS, Workload},
+};
+use serde_json::{Value, json};
+
+pub fn workload(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
+    let config = cx.config.router.get()?;
+    let graph = Graph::of(graph);
+    let mut spec = encoding::normalized(graph.spec().json());
+    endpoint::resolve_all(&mut spec, graph.namespace(), cx)?;
+    let own = graph.spec().resources().json();
+    let resources = if own.entries().next().is_some() {
+        only(
+            GraphSpec::of(&spec).resources().json(),
+            &["limits", "requests"],
+        )
+    } else {
+        config.resources.clone()
+    };
+    let mut container = json!({
+        "image": config.image,
+        "imagePullPolicy": config.image_pull_policy,
+        "resources": resources,
+        "readinessProbe": {
+            "httpGet": {"path": "/readyz", "port": keys::HTTP_PORT, "scheme": "HTTP"},
+            "initialDelaySeconds": 5,
+            "timeoutSeconds": 2,
+            "periodSeconds": 5,
+            "successThreshold": 1,
+            "failureThreshold": 3,
+        },
+        "securityContext": {
+            "allowPrivilegeEscalation": false,
+            "capabilities": {"drop": ["ALL"]},
+            "privileged": false,
+            "readOnlyRootFilesystem": true,
+            "runAsNonRoot": true,
+        },
+    });
+    container.set("args", ["--graph-json", &encoding::encode(&spec)]);
+    container.set_some(
+        "env",
+        config
+            .headers
+            .get("propagate")
+            .map(|headers| [variable("PROPAGATE_HEADERS", &headers.join(","))]),
+    );
+    let mut pod = only(
+        &spec,
+        &[
+            "affinity",
+            "nodeName",
+            "nodeSelector",
+            "serviceAccountName",
+            "tolerations",
+        ],
+    );
+    pod.set("containers", [container]);
+    pod.set("automountServiceAccountToken", false);
+    pod.set(
+        "imagePullSecrets",
+        config
+            .image_pull_secrets
+            .iter()
+            .map(|name| json!({"name": name}))
+            .collect::<Value>(),
+    );
+    Ok(Workload {
+        name: graph.name().to_owned(),
+        labels: graph.labels().json().clone(),
+        annotations: graph.annotations().json().clone(),
+        pod: go::normalized(pod),
+        settings: only(&spec, SETTINGS),
+        workers: None,
+    })
+}
