@@ -142,8 +142,11 @@ pub mod mesh {
     }
 
     pub mod namespace {
-        pub use crate::kinds::mesh::namespace::{
-            Demand, NO_RUNTIME, Offer, Outline, View, addresses, plan,
+        pub use crate::kinds::mesh::{
+            constraints::NO_RUNTIME,
+            endpoints::addresses,
+            namespace::{Demand, NamespacePlan as Outline, plan},
+            overview::{Offer, Overview as View},
         };
     }
 

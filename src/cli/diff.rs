@@ -21,7 +21,10 @@ use crate::{
         row::Parent,
     },
     manifest::to_yaml,
-    object::{Kind, keys},
+    object::{
+        Kind, keys,
+        view::{KeyValues, Object},
+    },
     offline::{Inputs, report::printable},
     plan::{
         ChildKind, Context, Observed, Plan,
@@ -218,7 +221,11 @@ impl Diff {
             inputs.map(keys::MESH_CONFIG_MAP).filter(|_| self.modelmesh),
         ) {
             (Some(map), _) => {
-                config = Config::load(&map["data"], current.site.clone(), Some(&current))
+                config = Config::load(
+                    KeyValues::of(map).data().json(),
+                    current.site.clone(),
+                    Some(&current),
+                )
             }
             (None, Some(user)) => {
                 let defaults = cluster
@@ -268,7 +275,7 @@ async fn compare_owner(
         .await
         .value;
     let mut rewrites = Rewrites::default();
-    rewrites.recall(&owner["status"]);
+    rewrites.recall(Object::of(owner).status().json());
     compare(
         client,
         &describe(kind, owner),
@@ -293,29 +300,32 @@ async fn compare_mesh(
         models: &models,
         expired: &BTreeSet::new(),
     };
-    let outline = cluster
+    let planned = cluster
         .settle(|facts| namespace::plan(namespace, &demand, &observed, Context { config, facts }))
         .await
         .value;
-    outline
+    planned
         .view
         .troubles()
         .iter()
         .for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
-    if let Some(wanted) = &outline.constraints {
+    if let Some(wanted) = &planned.constraints {
         let live = client
             .get(Target::of(Kind::ConfigMap, wanted))
             .await
             .context("cannot read the type constraints")?
             .unwrap_or_default();
-        if !same_documents(&live["binaryData"], &wanted["binaryData"]) {
+        if !same_documents(
+            KeyValues::of(&live).binary_data().json(),
+            KeyValues::of(wanted).binary_data().json(),
+        ) {
             changes.add(Kind::ConfigMap, &live, wanted);
         }
     }
     compare(
         client,
         &format!("ModelMesh in {namespace}"),
-        &outline.plan,
+        &planned.plan,
         &observed,
         &Rewrites::default(),
         changes,
@@ -343,11 +353,12 @@ async fn compare(
             .with_context(|| format!("cannot read {}", describe(kind, wanted)))
     };
     for map in &plan.config_maps {
+        let data = KeyValues::of(&map.object).data().json();
         match fetch(Kind::ConfigMap, &map.object).await? {
             None => changes.add(Kind::ConfigMap, &Value::Null, &map.object),
-            Some(live) if !map.create_only && live["data"] != map.object["data"] => {
+            Some(live) if !map.create_only && KeyValues::of(&live).data().json() != data => {
                 let mut after = live.clone();
-                after.set("data", map.object["data"].clone());
+                after.set("data", data.clone());
                 changes.add(Kind::ConfigMap, &live, &after);
             }
             Some(_) => {}

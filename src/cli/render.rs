@@ -10,7 +10,7 @@ use crate::{
     facts::given::Given,
     inject,
     json::Json,
-    kinds::{self, mesh::model::is_model},
+    kinds::{self, mesh::model::is_model, trained_model::view::TrainedModel},
     manifest::to_yaml,
     object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
     offline::{Input, mermaid, report, simulate},
@@ -198,7 +198,11 @@ impl Render {
             models
                 .entry((
                     model.namespace().into(),
-                    model["spec"]["inferenceService"].text().into(),
+                    TrainedModel::of(model)
+                        .spec()
+                        .inference_service()
+                        .text()
+                        .into(),
                 ))
                 .or_default()
                 .push(model.clone());

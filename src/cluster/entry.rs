@@ -5,7 +5,10 @@ use crate::{
     config::features::Features,
     json::{Json, only, size::Size},
     kinds::{self, Link, row::Parent},
-    object::{Kind, keys, outline},
+    object::{
+        Kind, keys, outline,
+        view::{Condition, Object, OwnerReference},
+    },
     plan::drift::{controller_of, is_of_mesh},
 };
 use serde::{Deserialize, de::IgnoredAny};
@@ -73,11 +76,11 @@ pub fn version(text: &str) -> u64 {
 }
 
 fn owner_link(owner: &Value) -> Option<Link> {
-    match Kind::of(owner).filter(|_| owner["controller"] == true)? {
+    match Kind::of(owner).filter(|_| OwnerReference::of(owner).controller().is_on())? {
         Kind::ServingRuntime | Kind::ClusterServingRuntime => Some(Link::Mesh),
         kind => kind
             .parent_label()
-            .map(|_| Link::Parent(kind, owner["name"].text().into())),
+            .map(|_| Link::Parent(kind, OwnerReference::of(owner).name().text().into())),
     }
 }
 
@@ -119,18 +122,18 @@ fn trim(kind: Kind, object: &mut Value) {
     }
     if kind == Kind::Pod {
         let mut metadata = only(
-            &object["metadata"],
+            Object::of(object).metadata().json(),
             &["name", "namespace", "creationTimestamp"],
         );
         metadata.set(
             "labels",
             only(
-                &object["metadata"]["labels"],
+                Object::of(object).labels().json(),
                 &[keys::APP, keys::KNATIVE_REVISION],
             ),
         );
         let mut status = only(
-            &object["status"],
+            Object::of(object).status().json(),
             &[
                 "phase",
                 "conditions",
@@ -138,9 +141,9 @@ fn trim(kind: Kind, object: &mut Value) {
                 "initContainerStatuses",
             ],
         );
-        status
-            .list("conditions")
-            .retain(|condition| ["Ready", "PodScheduled"].contains(&condition["type"].text()));
+        status.list("conditions").retain(|condition| {
+            ["Ready", "PodScheduled"].contains(&Condition::of(condition).r#type().text())
+        });
         for list in ["containerStatuses", "initContainerStatuses"] {
             status.each(list).iter_mut().for_each(|container| {
                 *container = only(container, &["name", "state", "lastState"])
@@ -181,7 +184,7 @@ impl Entry {
     }
 
     pub fn new(kind: Kind, object: &mut Value) -> Entry {
-        let metadata = &object["metadata"];
+        let metadata = Object::of(object).metadata();
         let mut hasher = DefaultHasher::new();
         [
             "uid",
@@ -191,8 +194,8 @@ impl Entry {
             "deletionTimestamp",
         ]
         .iter()
-        .for_each(|key| metadata[key].hash(&mut hasher));
-        let version = version(metadata["resourceVersion"].text());
+        .for_each(|key| metadata.json()[key].hash(&mut hasher));
+        let version = version(metadata.resource_version().text());
         let links = links(kind, object).into();
         trim(kind, object);
         Entry {

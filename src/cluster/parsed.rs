@@ -11,7 +11,7 @@ use crate::{
         storage_container::StorageContainer,
     },
     kinds::Link,
-    object::{Kind, keys},
+    object::{Kind, keys, view::KeyValues},
     telemetry::metrics::METRICS,
 };
 use serde_json::Value;
@@ -29,7 +29,11 @@ impl Cluster {
             );
         };
         let last = self.config.load_full();
-        let config = Config::load(&entry.value()["data"], self.site.clone(), Some(&last));
+        let config = Config::load(
+            KeyValues::of(&entry.value()).data().json(),
+            self.site.clone(),
+            Some(&last),
+        );
         for fault in &last.faults {
             METRICS.config_faults.remove(&[("key", fault.key)]);
         }

@@ -8,7 +8,10 @@ use super::{
 use crate::{
     cluster::{ApiError, Target, store::Health},
     json::Json,
-    object::Kind,
+    object::{
+        Kind,
+        view::{KeyValues, Object},
+    },
     plan::{ConfigMap, Event, Verdict, drift, missing_api},
     text::quoted,
 };
@@ -169,13 +172,16 @@ impl Controller<'_> {
     ) -> Result<(), ApplyError> {
         let kind = Kind::ConfigMap;
         let wanted = &map.object;
+        let owners = Object::of(wanted).metadata().owner_references();
+        let owner = owners.first();
+        let data = KeyValues::of(wanted).data().json();
         let stays_orphan = memory.orphan_list;
         let is_as_wanted = |live: &Value| match map.create_only {
             true if stays_orphan => true,
-            true => drift::controller_of(live).is_some_and(|owner| {
-                owner["uid"] == wanted["metadata"]["ownerReferences"][0]["uid"]
-            }),
-            false => live["data"] == wanted["data"],
+            true => Object::of(live)
+                .controller()
+                .is_some_and(|current| current.uid().matches(owner.uid())),
+            false => KeyValues::of(live).data().json() == data,
         };
         let kept = self
             .settle(|facts| facts.object(kind, wanted.namespace(), wanted.name()))
@@ -194,11 +200,10 @@ impl Controller<'_> {
                 return Ok(live);
             }
             match map.create_only {
-                true => live.at("metadata").set(
-                    "ownerReferences",
-                    wanted["metadata"]["ownerReferences"].clone(),
-                ),
-                false => live.set("data", wanted["data"].clone()),
+                true => live
+                    .at("metadata")
+                    .set("ownerReferences", owners.json().clone()),
+                false => live.set("data", data.clone()),
             }
             match self.client.replace(kind, &live).await {
                 // Some API servers let only those who may delete an object give it an owner. It
@@ -214,10 +219,7 @@ impl Controller<'_> {
             .await
             .map_err(|error| failed(kind, wanted.name(), error))?;
         // A list that was made anew is empty until its models are put back.
-        if let Some(parent) = wanted["metadata"]["ownerReferences"][0]["name"]
-            .filled()
-            .filter(|_| kept.is_absent())
-        {
+        if let Some(parent) = owner.name().filled().filter(|_| kept.is_absent()) {
             self.queue.add(
                 Job {
                     kind: Kind::TrainedModel,
@@ -238,7 +240,7 @@ impl Controller<'_> {
     ) -> Result<(), ApiError> {
         patch.set(
             "resourceVersion",
-            object["metadata"]["resourceVersion"].clone(),
+            Object::of(object).metadata().resource_version().get(),
         );
         *object = self
             .client
@@ -258,7 +260,7 @@ impl Controller<'_> {
         object: &mut Value,
         status: Value,
     ) -> Result<bool, ApiError> {
-        if object["status"] == status {
+        if *Object::of(object).status().json() == status {
             return Ok(false);
         }
         object.set("status", status);
@@ -274,12 +276,13 @@ impl Controller<'_> {
             return;
         }
         let at = now();
+        let about = Object::of(about);
         let subject = json!({
-            "apiVersion": about["apiVersion"],
-            "kind": about["kind"],
+            "apiVersion": about.api_version().get(),
+            "kind": about.kind().get(),
             "namespace": about.namespace(),
             "name": about.name(),
-            "uid": about["metadata"]["uid"],
+            "uid": about.metadata().uid().get(),
         });
         let object = json!({
             "apiVersion": "v1",

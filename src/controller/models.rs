@@ -2,7 +2,6 @@
 
 use super::{
     next::Next,
-    owner::has_finalizer,
     queue::Job,
     room::Space,
     state::{Controller, Memory, now},
@@ -15,11 +14,32 @@ use crate::{
         Link,
         trained_model::plan::{self, ModelPlan},
     },
-    object::{Kind, keys, names},
+    object::{
+        Kind, keys, names,
+        view::{KeyValues, Metadata, Object},
+    },
     plan::Verdict,
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
+
+fn created(object: &Value) -> &str {
+    Object::of(object).metadata().creation_timestamp().text()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Stays,
+    Leaves,
+}
+
+fn fate(plan: &ModelPlan) -> Fate {
+    if plan.status.is_set() {
+        Fate::Stays
+    } else {
+        Fate::Leaves
+    }
+}
 
 impl Controller<'_> {
     pub(super) async fn trained_models(
@@ -58,11 +78,7 @@ impl Controller<'_> {
             return Ok(later);
         }
         let mut read: Vec<Value> = entries.iter().map(|entry| entry.value()).collect();
-        read.sort_by(|a, b| {
-            a["metadata"]["creationTimestamp"]
-                .text()
-                .cmp(b["metadata"]["creationTimestamp"].text())
-        });
+        read.sort_by(|a, b| created(a).cmp(created(b)));
         let parent = self
             .settle(|facts| facts.object(Kind::InferenceService, namespace, name))
             .await
@@ -90,9 +106,9 @@ impl Controller<'_> {
         let mut models = read.to_vec();
         let mut plans = plan::plan(read, parent, unreadable, &now());
         // A model is held before it is listed, and unlisted before it is let go.
-        let mut outcome = self.mark(&mut models, &plans, false).await;
+        let mut outcome = self.mark(&mut models, &plans, Fate::Stays).await;
         for (model, plan) in models.iter().zip(&mut plans) {
-            let is_held = has_finalizer(model, keys::TRAINED_MODEL_FINALIZER);
+            let is_held = Object::of(model).has_finalizer(keys::TRAINED_MODEL_FINALIZER);
             plan.listed = plan.listed.filter(|listed| !listed || is_held);
         }
         // A list may outlive its parent, as an orphan that the next one adopts.
@@ -103,10 +119,10 @@ impl Controller<'_> {
             .err()
             .is_none_or(|error| [403, 404, 422].contains(&error.code()))
         {
-            outcome = outcome.and(self.mark(&mut models, &plans, true).await);
+            outcome = outcome.and(self.mark(&mut models, &plans, Fate::Leaves).await);
         }
         if let Err(error) = &listed {
-            let is_serving = |model: &Value| Verdict::ready(&model["status"]).is_true();
+            let is_serving = |model: &Value| Verdict::of(model).is_true();
             if error.code() == 409 || (error.is_passing() && read.iter().any(is_serving)) {
                 return Ok(Next::Retry);
             }
@@ -157,27 +173,28 @@ impl Controller<'_> {
         &self,
         models: &mut [Value],
         plans: &[ModelPlan],
-        leaving: bool,
+        which: Fate,
     ) -> Result<(), ApiError> {
         let mut outcome = Ok(());
         for (model, plan) in models
             .iter_mut()
             .zip(plans)
-            .filter(|(_, plan)| plan.status.is_null() == leaving)
+            .filter(|(_, plan)| fate(plan) == which)
         {
-            let before = &model["metadata"];
-            let after = &plan.metadata;
-            if before["finalizers"].items() == after["finalizers"].items()
-                && before["labels"].entries().eq(after["labels"].entries())
+            let before = Object::of(model).metadata();
+            let after = Metadata::of(&plan.metadata);
+            if before.finalizers().texts().eq(after.finalizers().texts())
+                && before.labels().to_map() == after.labels().to_map()
             {
                 continue;
             }
-            let mut labels: Value = before["labels"]
-                .entries()
-                .map(|(key, _)| (key, Value::Null))
+            let mut labels: Value = before
+                .labels()
+                .keys()
+                .map(|key| (key, Value::Null))
                 .collect();
-            labels.extend_with(&after["labels"]);
-            let patch = json!({"labels": labels, "finalizers": after["finalizers"]});
+            labels.extend_with(after.labels().json());
+            let patch = json!({"labels": labels, "finalizers": after.finalizers().json()});
             outcome = outcome.and(self.patch_metadata(Kind::TrainedModel, model, patch).await);
         }
         outcome
@@ -209,7 +226,11 @@ impl Controller<'_> {
                 Ok(())
             };
         };
-        if let Some(listing) = plan::listing(map["data"]["models.json"].text(), models, plans) {
+        if let Some(listing) = plan::listing(
+            KeyValues::of(&map).data().get("models.json").text(),
+            models,
+            plans,
+        ) {
             map.at("data").set("models.json", listing);
             self.client.replace(Kind::ConfigMap, &map).await?;
         }

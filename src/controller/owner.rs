@@ -15,7 +15,7 @@ use crate::{
         mesh::{self, model::is_model_of},
         row::{Finalizer, Parent},
     },
-    object::{Kind, Obstacle},
+    object::{Kind, Obstacle, view::Object},
     plan::{Context, Observed, Plan, Verdict},
 };
 use serde_json::{Value, json};
@@ -55,13 +55,6 @@ pub fn observe(cluster: &Cluster, kind: Kind, parent: &Parent, object: &Value) -
         );
     }
     observed
-}
-
-pub fn has_finalizer(object: &Value, name: &str) -> bool {
-    object["metadata"]["finalizers"]
-        .items()
-        .iter()
-        .any(|held| held == name)
 }
 
 impl Controller<'_> {
@@ -113,16 +106,16 @@ impl Controller<'_> {
             // Its namespace has not been looked at yet, and will wake it.
             return Ok(Next::Rest);
         }
-        memory.rewrites.recall(&object["status"]);
+        let stored = Object::of(&object);
+        memory.rewrites.recall(stored.status().json());
         let mut run = Run::new(memory, observe(self.cluster, job.kind, parent, &object));
-        run.serving = Verdict::ready(&object["status"]).is_true();
+        run.serving = Verdict::of(&object).is_true();
         run.space = space;
-        let edited = priority == Priority::Edit
-            || object["status"]["observedGeneration"] != object["metadata"]["generation"];
+        let edited = priority == Priority::Edit || !stored.is_observed();
         let replan =
             async |run: &mut Run<'_>| self.plan(parent, &object, model.as_ref(), run).await;
         let mut plan = match self
-            .converge(edited && object["status"].is_set(), &mut run, replan)
+            .converge(edited && stored.status().is_set(), &mut run, replan)
             .await
         {
             Ok(plan) => plan,
@@ -181,18 +174,13 @@ impl Controller<'_> {
         object: &mut Value,
     ) -> Result<(), ApiError> {
         let is_needed = (finalizer.is_needed)(object, &self.cluster.config.load());
-        if !is_needed || has_finalizer(object, finalizer.name) {
+        if !is_needed || Object::of(object).has_finalizer(finalizer.name) {
             return Ok(());
         }
-        let finalizers = [
-            object["metadata"]["finalizers"].items(),
-            &[finalizer.name.into()],
-        ]
-        .concat();
-        match self
-            .patch_metadata(kind, object, json!({"finalizers": finalizers}))
-            .await
-        {
+        let mut finalizers = Object::of(object).finalizers_but(finalizer.name);
+        finalizers.push(finalizer.name);
+        let patch = json!({"finalizers": finalizers});
+        match self.patch_metadata(kind, object, patch).await {
             Err(error) if [0, 404, 409, 429].contains(&error.code()) => Err(error),
             _ => Ok(()),
         }
@@ -206,7 +194,7 @@ impl Controller<'_> {
         object: &mut Value,
     ) -> Result<(), ApiError> {
         let namespace = object.namespace();
-        if !has_finalizer(object, finalizer.name)
+        if !Object::of(object).has_finalizer(finalizer.name)
             || self.is_in_doubt(&[finalizer.dependants], namespace)
         {
             return Ok(());
@@ -221,11 +209,7 @@ impl Controller<'_> {
                 }
             }
         }
-        let others: Vec<_> = object["metadata"]["finalizers"]
-            .items()
-            .iter()
-            .filter(|held| *held != finalizer.name)
-            .collect();
+        let others = Object::of(object).finalizers_but(finalizer.name);
         let patch = json!({"finalizers": others});
         self.patch_metadata(kind, object, patch).await
     }

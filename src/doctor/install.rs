@@ -16,7 +16,10 @@ use crate::{
     install::{InstallError, Step, describe, existing::Scope, manifests::roles, take_over},
     json::Json,
     kinds::{self, mesh::etcd, row::Hook},
-    object::{Kind, Mode, keys},
+    object::{
+        Kind, Mode, keys,
+        view::{Deployment, KeyValues, PodSpec},
+    },
 };
 use futures::future::try_join_all;
 use serde::Serialize;
@@ -155,11 +158,8 @@ impl Doctor<'_> {
             });
         };
         let name = describe(Kind::Deployment, &deployment);
-        let pod = &deployment["spec"]["template"]["spec"];
-        match deployment["status"]["availableReplicas"]
-            .as_i64()
-            .unwrap_or(0)
-        {
+        let pod = Deployment::of(&deployment).pod();
+        match Deployment::of(&deployment).available() {
             0 => self.note(
                 "manager",
                 Outcome::Fail,
@@ -172,7 +172,8 @@ impl Doctor<'_> {
             count => self.conclude("manager", format!("{name} has {count} available")),
         }
         let (namespaces, features) = scope_of(pod);
-        let account = pod["serviceAccountName"]
+        let account = pod
+            .service_account_name()
             .filled()
             .unwrap_or("default")
             .into();
@@ -319,7 +320,7 @@ impl Doctor<'_> {
             );
             return Ok(());
         };
-        let config = Config::load(&map["data"], Site::default(), None);
+        let config = Config::load(KeyValues::of(&map).data().json(), Site::default(), None);
         for fault in &config.faults {
             self.note(
                 "config",
@@ -465,11 +466,9 @@ impl Doctor<'_> {
 }
 
 /// The namespaces that a manager's pod watches, and whether it runs the mesh, by its flags.
-fn scope_of(pod: &Value) -> (Vec<String>, Features) {
-    let containers = pod["containers"].items().iter();
-    let mut arguments = containers
-        .flat_map(|container| container["args"].items())
-        .map(Json::text);
+fn scope_of(pod: PodSpec<'_>) -> (Vec<String>, Features) {
+    let containers = pod.containers().iter();
+    let mut arguments = containers.flat_map(|container| container.args().texts());
     let mut namespaces = Vec::new();
     let mut mesh = false;
     while let Some(argument) = arguments.next() {
@@ -546,7 +545,8 @@ mod tests {
     #[test]
     fn a_namespace_named_modelmesh_is_not_the_flag() {
         let scope = |args: &[&str]| {
-            let (namespaces, features) = scope_of(&json!({"containers": [{"args": args}]}));
+            let (namespaces, features) =
+                scope_of(PodSpec::of(&json!({"containers": [{"args": args}]})));
             (namespaces, features.mesh)
         };
         assert_eq!(

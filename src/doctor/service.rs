@@ -10,12 +10,16 @@ use crate::{
             self,
             model::{Model, is_model_of},
             runtime::{Labels, MESH_CONTAINER},
+            view::MeshPredictor,
         },
         row::{Parent, Row, Work},
         service::model_status,
     },
-    object::{Kind, container::ContainerJson, keys},
-    plan::{ChildKind, Verdict, drift::controller_of, readiness},
+    object::{
+        Kind, keys,
+        view::{Deployment, Object, Pod},
+    },
+    plan::{ChildKind, Verdict, readiness},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -85,15 +89,16 @@ fn verdict(object: &Value) -> Verdict {
             "No manager has written its status; run usher doctor with no name",
         )
     };
-    match Verdict::find(&object["status"], "Ready") {
+    let status = MeshPredictor::of(object).status();
+    match Verdict::find(status.json(), "Ready") {
         _ if object.is_terminating() => Verdict::no(
             "Terminating",
             &format!(
                 "It is being deleted, and waits for {}",
-                object["metadata"]["finalizers"]
+                Object::of(object).metadata().finalizers().json()
             ),
         ),
-        _ if object["status"]["available"].is_set() => mesh::status::verdict(&object["status"]),
+        _ if status.available().is_set() => mesh::status::verdict(status.json()),
         ready => ready.unwrap_or_else(unseen),
     }
 }
@@ -120,8 +125,11 @@ async fn children(
     let label = kind.parent_label().unwrap_or_default();
     let query = format!("labelSelector={label}%3D{}", escaped(owner.name()));
     let pods = visible(client, Kind::Pod, owner.namespace(), &query).await?;
+    let uid = Object::of(owner).metadata().uid();
     let is_owned = |child: &&Value| {
-        controller_of(child).is_some_and(|reference| reference["uid"] == owner["metadata"]["uid"])
+        Object::of(child)
+            .controller()
+            .is_some_and(|reference| reference.uid().matches(uid))
     };
     let mut nodes = Vec::new();
     for row in parent.children.iter().copied().map(ChildKind::of) {
@@ -140,8 +148,8 @@ async fn children(
 
 fn pod_nodes(pods: &[Value], key: &str, value: &str) -> Vec<Node> {
     let verdict = |pod: &Value| {
-        let phase = pod["status"]["phase"].filled().unwrap_or("Pending");
-        Some(Verdict::ready(&pod["status"]))
+        let phase = Pod::of(pod).status().phase().filled().unwrap_or("Pending");
+        Some(Verdict::of(pod))
             .filter(Verdict::is_true)
             .or_else(|| model_status::trouble(pod))
             .unwrap_or_else(|| Verdict::waiting(phase, ""))
@@ -159,9 +167,11 @@ async fn runtimes(client: &Client, object: &Value) -> Result<Vec<Node>, InstallE
     let model = Model::new(object);
     let pods = visible(client, Kind::Pod, namespace, &query).await?;
     let takes = |deployment: &&Value| {
-        let labels = deployment["spec"]["template"]["spec"]["containers"]
+        let labels = Deployment::of(deployment)
+            .pod()
+            .containers()
             .named(MESH_CONTAINER)
-            .and_then(|mesh| mesh.env("MM_LABELS"));
+            .and_then(|mesh| mesh.variable("MM_LABELS"));
         Labels(
             labels
                 .unwrap_or_default()

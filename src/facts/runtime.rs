@@ -5,7 +5,7 @@ use crate::{
     json::{Json, only},
     object::{
         Kind, keys, outline,
-        view::{ModelFormat, RuntimeSpec, ServingRuntime, SupportedFormat},
+        view::{Metadata, ModelFormat, RuntimeSpec, ServingRuntime, SupportedFormat},
     },
 };
 use serde_json::Value;
@@ -94,6 +94,10 @@ impl Runtime {
 
     pub(crate) fn view(&self) -> RuntimeSpec<'_> {
         RuntimeSpec::of(&self.spec)
+    }
+
+    pub(crate) fn metadata(&self) -> Metadata<'_> {
+        Metadata::of(&self.metadata)
     }
 
     pub(crate) fn claims(&self) -> &[u64] {

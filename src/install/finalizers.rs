@@ -3,9 +3,8 @@
 use super::session::{InstallError, Step, describe};
 use crate::{
     cluster::{Client, Target},
-    json::Json,
     kinds,
-    object::Kind,
+    object::{Kind, view::Object},
 };
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -41,16 +40,13 @@ async fn release_one(
     let step = format!("release {}", describe(kind, &object));
     let deadline = Instant::now() + PATIENCE;
     loop {
-        let held = object["metadata"]["finalizers"].items();
-        let others: Vec<_> = held.iter().filter(|name| *name != finalizer).collect();
-        if others.len() == held.len() {
+        let held = Object::of(&object);
+        if !held.has_finalizer(finalizer) {
             return Ok(());
         }
+        let version = held.metadata().resource_version().get();
         let patch = json!({
-            "metadata": {
-                "finalizers": others,
-                "resourceVersion": object["metadata"]["resourceVersion"],
-            },
+            "metadata": {"finalizers": held.finalizers_but(finalizer), "resourceVersion": version},
         });
         match client.merge(Target::of(kind, &object), &patch).await {
             Err(error) if [404, 409].contains(&error.code()) => {}

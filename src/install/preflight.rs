@@ -10,7 +10,7 @@ use super::{
 use crate::{
     cluster::{Target, discovery},
     json::Json,
-    object::{Kind, keys},
+    object::{Kind, view::Deployment},
 };
 
 pub async fn check_cluster(
@@ -147,11 +147,7 @@ async fn check_mesh_controller(
     options: &Options,
 ) -> Result<(), InstallError> {
     let client = session.client;
-    let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
-    let mut found = client
-        .all(Kind::Deployment, "", &query)
-        .await
-        .to("look for ModelMesh's controller")?;
+    let mut found = take_over::mesh_controllers(client).await?;
     found.retain(|controller| {
         options.is_cluster_scoped()
             || options
@@ -171,7 +167,7 @@ async fn check_mesh_controller(
     }
     if let Some(controller) = found
         .iter()
-        .find(|controller| controller["spec"]["replicas"] != 0)
+        .find(|controller| !Deployment::of(controller).is_scaled_to_zero())
     {
         return stopped(format!(
             "ModelMesh's controller runs as {}; scale it to 0, and its models go on serving",

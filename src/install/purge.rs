@@ -13,7 +13,10 @@ use crate::{
     config::features::Features,
     json::Json,
     kinds::{self, mesh::etcd},
-    object::{Kind, keys},
+    object::{
+        Kind, keys,
+        view::{Deployment, KeyValues, Object},
+    },
     plan::drift::is_of_mesh,
 };
 use serde_json::Value;
@@ -29,15 +32,11 @@ pub struct Others {
 impl Others {
     pub async fn find(client: &Client, home: &str) -> Result<Others, InstallError> {
         let mut managers = take_over::managers(client, "").await?;
-        let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
-        let found = client
-            .all(Kind::Deployment, "", &query)
-            .await
-            .to("look for ModelMesh's controller")?;
+        let found = take_over::mesh_controllers(client).await?;
         managers.extend(
             found
                 .into_iter()
-                .filter(|controller| controller["spec"]["replicas"] != 0),
+                .filter(|controller| !Deployment::of(controller).is_scaled_to_zero()),
         );
         let query =
             format!("labelSelector={MARK},{MARK}!%3D{home}&fieldSelector=metadata.name%3D{NAME}");
@@ -91,7 +90,9 @@ pub async fn served(
         let is_meant = |object: &Value| match kind {
             Kind::ConfigMap => object.name() == keys::MESH_CONSTRAINTS_MAP,
             // The one at home is the user's.
-            Kind::Secret => object["data"][etcd::KEY].is_set() && object.namespace() != home,
+            Kind::Secret => {
+                KeyValues::of(object).data().get(etcd::KEY).is_set() && object.namespace() != home
+            }
             Kind::Deployment | Kind::Service => is_of_mesh(object),
             _ => true,
         };
@@ -127,15 +128,16 @@ pub async fn served(
     Ok(all)
 }
 
+fn uid(object: &Value) -> &str {
+    Object::of(object).metadata().uid().text()
+}
+
 /// An object that deleting the CRDs would take along, apart from those that are to go anyway.
 pub async fn survivor(
     client: &Client,
     doomed: &[(Kind, Value)],
 ) -> Result<Option<String>, InstallError> {
-    let doomed: HashSet<&Value> = doomed
-        .iter()
-        .map(|(_, object)| &object["metadata"]["uid"])
-        .collect();
+    let doomed: HashSet<&str> = doomed.iter().map(|(_, object)| uid(object)).collect();
     for kind in kinds::defined(Features::ALL) {
         let all = client
             .all(kind, "", "")
@@ -143,7 +145,7 @@ pub async fn survivor(
             .to(format!("list {}", kind.resource()))?;
         if let Some(other) = all
             .iter()
-            .find(|one| !one.is_terminating() && !doomed.contains(&one["metadata"]["uid"]))
+            .find(|one| !one.is_terminating() && !doomed.contains(uid(one)))
         {
             return Ok(Some(describe(kind, other)));
         }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     cluster::{ApiError, Client, Target},
     json::Json,
-    object::Kind,
+    object::{Kind, view::KeyValues},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -58,16 +58,17 @@ impl Record {
             .await
             .to("read the install's record")?;
         let Some(map) = map else { return Ok(None) };
-        let problem = match serde_json::from_str::<Record>(map["data"][KEY].text()) {
-            Ok(record) if record.format == FORMAT => return Ok(Some(record)),
-            Ok(_) => "is from a later usher; use that one".to_owned(),
-            Err(error) => format!(
-                "cannot be read at line {}, column {}; restore it, or delete it to go by the \
-                 install's roles",
-                error.line(),
-                error.column()
-            ),
-        };
+        let problem =
+            match serde_json::from_str::<Record>(KeyValues::of(&map).data().get(KEY).text()) {
+                Ok(record) if record.format == FORMAT => return Ok(Some(record)),
+                Ok(_) => "is from a later usher; use that one".to_owned(),
+                Err(error) => format!(
+                    "cannot be read at line {}, column {}; restore it, or delete it to go by the \
+                     install's roles",
+                    error.line(),
+                    error.column()
+                ),
+            };
         Err(InstallError::Stopped(format!(
             "the record in the ConfigMap {home}/{NAME} {problem}"
         )))

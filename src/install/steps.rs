@@ -18,7 +18,10 @@ use crate::{
     },
     cluster::{ApiError, Target},
     json::Json,
-    object::{Kind, keys},
+    object::{
+        Kind, keys,
+        view::{Deployment, Object},
+    },
     plan::{Verdict, readiness::is_rolled_out},
 };
 use serde_json::Value;
@@ -71,9 +74,8 @@ pub async fn install(
             // A hook that is registered before it answers refuses everything meanwhile.
             if wait && options.webhook_url.is_none() {
                 (session.say)("waiting for usher's pods");
-                let ready = |live: &Value| {
-                    is_rolled_out(live) && live["status"]["availableReplicas"].as_i64() > Some(0)
-                };
+                let ready =
+                    |live: &Value| is_rolled_out(live) && Deployment::of(live).available() > 0;
                 let advice = "see `kubectl describe pods` there, check --image, and run this again";
                 wait_for(
                     session,
@@ -237,7 +239,13 @@ async fn write(
             outcome => applied = outcome.to(format!("set the caBundle of {name}"))?,
         }
     }
-    let version = |object: &Value| object["metadata"]["resourceVersion"].clone();
+    let version = |object: &Value| {
+        Object::of(object)
+            .metadata()
+            .resource_version()
+            .json()
+            .clone()
+    };
     let outcome = item.live.as_ref().map_or("created", |live| {
         if version(live) == version(&applied) {
             "unchanged"
@@ -248,7 +256,8 @@ async fn write(
     (session.say)(&format!("{name} {outcome}"));
     if kind == Kind::Definition {
         let established = |live: &Value| {
-            Verdict::find(&live["status"], "Established").is_some_and(|verdict| verdict.is_true())
+            Verdict::find(Object::of(live).status().json(), "Established")
+                .is_some_and(|verdict| verdict.is_true())
         };
         wait_for(
             session,

@@ -1,7 +1,12 @@
 //! Running usher in the Deployment of KServe's manager, and giving it back. Only the image changes.
 
 use super::session::{InstallError, Session, Step, describe};
-use crate::{cluster::Client, config::Site, json::Json, object::Kind};
+use crate::{
+    cluster::Client,
+    config::Site,
+    json::Json,
+    object::{Kind, keys, view::Deployment},
+};
 use serde_json::Value;
 
 const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";
@@ -29,6 +34,13 @@ pub async fn managers(client: &Client, namespace: &str) -> Result<Vec<Value>, In
         }
     }
     Ok(found)
+}
+
+/// The Deployments of ModelMesh's own controller, in every namespace.
+pub async fn mesh_controllers(client: &Client) -> Result<Vec<Value>, InstallError> {
+    let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
+    let found = client.all(Kind::Deployment, "", &query).await;
+    found.to("look for ModelMesh's controller")
 }
 
 /// With no namespace named, that is the only one, or else the one in the default namespace.
@@ -64,9 +76,11 @@ pub async fn find_marked(
 }
 
 pub fn image(deployment: &Value) -> &str {
-    deployment["spec"]["template"]["spec"]["containers"]
+    Deployment::of(deployment)
+        .pod()
+        .containers()
         .named("manager")
-        .map_or("", |manager| manager["image"].text())
+        .map_or("", |manager| manager.image().text())
 }
 
 /// Whether it runs usher: the image that was put there, or another version of it. An upgrade of

@@ -17,7 +17,10 @@ use crate::{
     json::Json,
     kinds::{self, mesh::stock, row::Row},
     manifest::{self, Allowance, Places},
-    object::{Findings, Kind, Mode, Severity, keys},
+    object::{
+        Findings, Kind, Mode, Severity, keys,
+        view::{KeyValues, Object},
+    },
     text::quoted,
 };
 use report::Diagnostic;
@@ -100,7 +103,11 @@ impl Inputs {
     /// left out.
     pub fn config(&self, base: Config, mode: Option<Mode>) -> Config {
         let mut config = match self.map(keys::CONFIG_MAP) {
-            Some(map) => Config::load(&map["data"], base.site.clone(), Some(&base)),
+            Some(map) => Config::load(
+                KeyValues::of(map).data().json(),
+                base.site.clone(),
+                Some(&base),
+            ),
             None => base,
         };
         if let Some(user) = self.map(keys::MESH_CONFIG_MAP) {
@@ -160,7 +167,10 @@ impl Inputs {
                 .and_then(kinds::row_of)
                 .is_some_and(Row::is_reconciled);
             if runs
-                && input.object["metadata"]["generateName"].is_null()
+                && Object::of(&input.object)
+                    .metadata()
+                    .generate_name()
+                    .is_missing()
                 && !seen.insert((input.kind, input.object.namespace(), input.object.name()))
             {
                 let start = input.document.range.end
@@ -203,9 +213,13 @@ impl Inputs {
                 file: input.file,
                 span: places.insert(known).1.find(&input.document, &field),
                 severity: finding.severity,
-                subject: format!("{} {}", input.object["kind"].text(), input.object.name())
-                    .trim()
-                    .replace('\n', " "),
+                subject: format!(
+                    "{} {}",
+                    Object::of(&input.object).kind().text(),
+                    input.object.name()
+                )
+                .trim()
+                .replace('\n', " "),
                 field,
                 message: finding.message.clone(),
             });

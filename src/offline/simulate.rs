@@ -9,12 +9,15 @@ use crate::{
         mesh::{
             self,
             model::Model,
-            namespace::{self, Demand, Outline},
+            namespace::{self, Demand, NamespacePlan},
         },
         planner,
         trained_model::plan,
     },
-    object::{Kind, Obstacle, keys, names},
+    object::{
+        Kind, Obstacle, keys, names,
+        view::{Deployment, HttpRoute, KeyValues},
+    },
     plan::{Context, Observed, Plan},
 };
 use serde_json::{Value, json};
@@ -34,8 +37,9 @@ pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
         "config-domain",
     );
     let unselective = domains.known().and_then(|map| {
-        map["data"]
-            .entries()
+        KeyValues::of(map)
+            .data()
+            .iter()
             .find(|(_, selector)| selector.text().trim().is_empty())
     });
     let domain = unselective.map_or("example.com", |(domain, _)| domain);
@@ -80,7 +84,7 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
             .filter(|(kind, _)| *kind == Kind::Service)
             .map(|(kind, child)| ((kind, child.name().to_owned()), child)),
     );
-    let Outline {
+    let NamespacePlan {
         plan,
         view,
         constraints,
@@ -92,7 +96,7 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
         object.set("status", status);
     }
     let mut all = self::objects(plan, &Value::Null, &[]);
-    all.retain(|child| child["spec"]["replicas"] != 0);
+    all.retain(|child| !Deployment::of(child).is_scaled_to_zero());
     constraints.into_iter().chain(all).collect()
 }
 
@@ -109,7 +113,7 @@ fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Val
             json!({
                 "parents": [
                     {
-                        "parentRef": child["spec"]["parentRefs"][0],
+                        "parentRef": HttpRoute::of(child).spec().parent_refs().first().json(),
                         "conditions": all_true(&["Accepted"]),
                     },
                 ],
@@ -169,12 +173,12 @@ pub fn pod(
     config: &Config,
     facts: &dyn Facts,
 ) -> Option<Result<Value, Obstacle>> {
-    let template = workload["spec"].get("template")?;
+    let template = Deployment::of(workload).spec().template().if_set()?;
     let mut pod = json!({
         "apiVersion": "v1",
         "kind": "Pod",
-        "metadata": template["metadata"],
-        "spec": template["spec"],
+        "metadata": template.metadata().json(),
+        "spec": template.spec().json(),
     });
     pod.at("metadata")
         .extend_with(&json!({"name": workload.name(), "namespace": workload.namespace()}));

@@ -25,7 +25,8 @@ use crate::{
         mesh::{
             self,
             model::{Model, OWNERS},
-            namespace::{Demand, Outline, View},
+            namespace::{Demand, NamespacePlan},
+            overview::Overview,
         },
     },
     object::{Kind, Obstacle},
@@ -62,7 +63,7 @@ fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
 }
 
 /// When to look at a namespace again. One that the mesh does not serve is left at rest.
-fn recheck(view: &View, models: &[Arc<Model>]) -> Next {
+fn recheck(view: &Overview, models: &[Arc<Model>]) -> Next {
     let obstacle = view.obstacle.as_ref();
     let is_doubtful = obstacle.is_some_and(|obstacle| obstacle.reason != mesh::NOT_SERVED);
     if is_doubtful || view.trouble.is_some() || view.takers_in_trouble(models) {
@@ -103,7 +104,7 @@ impl Controller<'_> {
             .clone()
             .filter(|_| config.mesh().is_ok_and(|mesh| mesh.any_claim));
         if let Some(why) = doubt(cluster, &[Kind::ServingRuntime], namespace).or(needed) {
-            self.publish_view(namespace, &site, View::unknown(&why), false);
+            self.publish_view(namespace, &site, Overview::unknown(&why), false);
             return Next::After(RECHECK_IN_TROUBLE);
         }
 
@@ -115,7 +116,7 @@ impl Controller<'_> {
             models: &models,
             expired: &expired,
         };
-        let mut outline = Outline::default();
+        let mut planned = NamespacePlan::default();
         let mut shared = None;
         let replan = async |run: &mut Run<'_>| {
             let plan = |facts: &dyn Facts| {
@@ -125,14 +126,14 @@ impl Controller<'_> {
                 };
                 mesh::namespace::plan(namespace, &demand, &run.observed, cx)
             };
-            outline = self.settle(plan).await.value;
+            planned = self.settle(plan).await.value;
             // What the pods mount comes before them, and goes before the Service that shows that
             // usher was here.
-            if let (None, None, Ok(mesh)) = (&shared, &outline.plan.obstacle, config.mesh()) {
-                let constraints = outline.constraints.as_ref();
+            if let (None, None, Ok(mesh)) = (&shared, &planned.plan.obstacle, config.mesh()) {
+                let constraints = planned.constraints.as_ref();
                 shared = Some(self.share(namespace, mesh, constraints).await);
             }
-            std::mem::take(&mut outline.plan)
+            std::mem::take(&mut planned.plan)
         };
         // The models are served even if a write has to wait.
         let converged = self
@@ -142,10 +143,10 @@ impl Controller<'_> {
 
         let (view, moved) = match (shared, config.mesh()) {
             (Some(etcd), Ok(mesh)) => {
-                self.connect(namespace, &site, mesh, etcd, outline.view)
+                self.connect(namespace, &site, mesh, etcd, planned.view)
                     .await
             }
-            _ => (outline.view, false),
+            _ => (planned.view, false),
         };
         let recheck = recheck(&view, &models);
         self.publish_view(namespace, &site, view, moved);
@@ -179,8 +180,8 @@ impl Controller<'_> {
         site: &Site,
         mesh: &Mesh,
         etcd: Result<Option<mesh::etcd::Connection>, String>,
-        mut view: View,
-    ) -> (View, bool) {
+        mut view: Overview,
+    ) -> (Overview, bool) {
         view.trouble = view.trouble.or(etcd.clone().err());
         site.follow(etcd, mesh);
         match self
@@ -188,7 +189,7 @@ impl Controller<'_> {
             .await
         {
             Ok(moved) => (view, moved),
-            Err(why) => (View::unknown(&why), false),
+            Err(why) => (Overview::unknown(&why), false),
         }
     }
 
@@ -204,7 +205,7 @@ impl Controller<'_> {
         let addresses = match self.cluster.get(Kind::Endpoints, namespace, &mesh.service) {
             _ if !served => Vec::new(),
             _ if !mesh.endpoint.is_empty() => vec![mesh::etcd::address(&mesh.endpoint)],
-            Some(endpoints) => mesh::namespace::addresses(&endpoints.value()),
+            Some(endpoints) => mesh::endpoints::addresses(&endpoints.value()),
             None => {
                 doubt(self.cluster, &[Kind::Endpoints], namespace).map_or(Ok(Vec::new()), Err)?
             }
@@ -217,7 +218,7 @@ impl Controller<'_> {
         site.pods.aim(addresses, tls)
     }
 
-    fn publish_view(&self, namespace: &str, site: &Site, view: View, moved: bool) {
+    fn publish_view(&self, namespace: &str, site: &Site, view: Overview, moved: bool) {
         // One failed read is not worth a write to every model's status, and another to take it
         // back.
         let unknown = view
@@ -236,10 +237,12 @@ impl Controller<'_> {
         if !moved && before.as_deref() == Some(&view) {
             return;
         }
-        for trouble in view
-            .troubles()
-            .difference(&before.as_deref().map(View::troubles).unwrap_or_default())
-        {
+        for trouble in view.troubles().difference(
+            &before
+                .as_deref()
+                .map(Overview::troubles)
+                .unwrap_or_default(),
+        ) {
             // The API server's own words may quote the object.
             tracing::warn!(
                 namespace,

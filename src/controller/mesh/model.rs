@@ -12,6 +12,7 @@ use crate::{
     kinds::mesh::{
         model::{self, Model},
         status::{self, Outcome, Reading},
+        view::MeshStatus,
         wire::{self, Alias},
     },
 };
@@ -83,7 +84,7 @@ impl Controller<'_> {
         let outcome = outcome.map(|reply| reply.map_or_else(|failure| failure, Outcome::Reply));
         let blind = site.records.trouble();
         if matches!(outcome, Some(Outcome::Failed(_)))
-            && before["available"] == true
+            && MeshStatus::of(&before).available().is_on()
             && site.pods.has_just_fallen_silent()
         {
             return (Some(before), Next::Retry);

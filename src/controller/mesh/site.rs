@@ -7,7 +7,7 @@ use super::{
 use crate::{
     config::mesh::Mesh,
     controller::{lock::locked, next::Next, queue::Queue},
-    kinds::mesh::{self, model::Model, namespace::View},
+    kinds::mesh::{self, model::Model, overview::Overview},
 };
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -21,7 +21,7 @@ pub type Meshes = Mutex<HashMap<Arc<str>, Arc<Site>>>;
 /// The mesh of one namespace.
 pub struct Site {
     /// `None` until the namespace has been reconciled once.
-    pub(super) view: Mutex<Option<Arc<View>>>,
+    pub(super) view: Mutex<Option<Arc<Overview>>>,
     pub(super) unknown_since: Mutex<Option<Instant>>,
     pub(super) pods: Pods,
     pub(super) records: Arc<Records>,

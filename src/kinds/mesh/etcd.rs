@@ -3,7 +3,11 @@
 //!
 //! No message quotes any of it.
 
-use crate::{json::Json, object::keys, text::quoted};
+use crate::{
+    json::Json,
+    object::{keys, view::KeyValues},
+    text::quoted,
+};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
@@ -34,9 +38,18 @@ pub struct Connection {
 
 /// One key of a Secret.
 pub fn entry(secret: &Value, key: &str) -> Option<String> {
-    let stored = || String::from_utf8(STANDARD.decode(secret["data"][key].as_str()?).ok()?).ok();
-    let text = secret["stringData"][key]
-        .as_str()
+    let stored = || {
+        String::from_utf8(
+            STANDARD
+                .decode(KeyValues::of(secret).data().get(key).get()?)
+                .ok()?,
+        )
+        .ok()
+    };
+    let text = KeyValues::of(secret)
+        .string_data()
+        .get(key)
+        .get()
         .map(str::to_owned)
         .or_else(stored)?;
     Some(text.trim_start_matches('\u{feff}').to_owned())
@@ -133,7 +146,7 @@ pub fn copy(source: &Value, namespace: &str) -> Result<Value, String> {
         .filter_map(|field| settings[format!("{field}_file")].filled())
         .filter(|file| *file != KEY)
     {
-        data.set_some(file, source["data"][file].clone());
+        data.set_some(file, KeyValues::of(source).data().get(file).get());
     }
     let metadata = json!({
         "name": source.name(),

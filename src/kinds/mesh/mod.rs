@@ -5,9 +5,12 @@
 //! keys are equal to those of upstream's controller, so that a takeover restarts no pod and reloads
 //! no model.
 
+pub mod constraints;
+pub mod endpoints;
 pub mod etcd;
 pub mod model;
 pub mod namespace;
+pub mod overview;
 pub mod pod;
 pub mod rules;
 pub mod runtime;

@@ -3,14 +3,20 @@
 //! The mesh knows a loaded model by its id and compares its key as text, so both must be Go's
 //! encoding byte for byte.
 
-use super::wire::{ModelInfo, SetAlias};
+use super::{
+    view::{MeshPredictor, MeshSpec},
+    wire::{ModelInfo, SetAlias},
+};
 use crate::{
     go::{
         self, Layout,
         encoding::Layout::{Plain, Struct},
     },
     json::{Json, only},
-    object::{FieldPath, Kind, Mode, Obstacle, keys, names},
+    object::{
+        FieldPath, Kind, Mode, Obstacle, keys, names,
+        view::{Framework, InferenceService, Marks, Node, Object, Text},
+    },
     text::quoted,
 };
 use percent_encoding::percent_decode_str;
@@ -75,7 +81,22 @@ pub fn owner(kind: Kind) -> &'static str {
 }
 
 pub fn is_model(object: &Value) -> bool {
-    object["kind"] == Kind::Predictor.name() || Mode::annotated(object) == Some(Mode::ModelMesh)
+    Object::of(object).is(Kind::Predictor) || Mode::annotated(object) == Some(Mode::ModelMesh)
+}
+
+fn model_type(spec: MeshSpec<'_>) -> String {
+    if let Some(runtime) = spec.runtime().name().filled() {
+        return format!("rt:{runtime}");
+    }
+    let suffix = |mark: &str, part: Text<'_>| {
+        part.get()
+            .map(|text| format!("{mark}{text}"))
+            .unwrap_or_default()
+    };
+    let name = spec.model_type().name().text();
+    let version = suffix(":", spec.model_type().version());
+    let protocol = suffix("|pv:", spec.protocol_version());
+    format!("mt:{name}{version}{protocol}")
 }
 
 fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
@@ -86,26 +107,18 @@ impl Model {
     /// For an object of which [`is_model`] holds.
     pub fn new(object: &Value) -> Model {
         let mut faults = Vec::new();
-        let (kind, (mut spec, at)) = match object["kind"] == Kind::Predictor.name() {
-            true => (Kind::Predictor, of_predictor(&object["spec"], &mut faults)),
-            false => (Kind::InferenceService, of_service(object, &mut faults)),
-        };
-        spec.set_default("path", "");
-        let suffix = |mark: &str, value: &Value| {
-            value
-                .as_str()
-                .map(|text| format!("{mark}{text}"))
-                .unwrap_or_default()
-        };
-        let model_type = match (spec["runtime"]["name"].filled(), &spec["modelType"]) {
-            (Some(runtime), _) => format!("rt:{runtime}"),
-            (None, format) => format!(
-                "mt:{}{}{}",
-                format["name"].text(),
-                suffix(":", &format["version"]),
-                suffix("|pv:", &spec["protocolVersion"])
+        let (kind, (mut spec, at)) = match Object::of(object).is(Kind::Predictor) {
+            true => (
+                Kind::Predictor,
+                of_predictor(MeshPredictor::of(object).spec(), &mut faults),
+            ),
+            false => (
+                Kind::InferenceService,
+                of_service(InferenceService::of(object), &mut faults),
             ),
         };
+        spec.set_default("path", "");
+        let model_type = model_type(MeshSpec::of(&spec));
         Model {
             name: object.name().to_owned(),
             owner: owner(kind),
@@ -123,39 +136,41 @@ impl Model {
     }
 
     pub fn claim(&self) -> Option<&str> {
-        let parameters = &self.spec["storage"]["parameters"];
-        parameters["name"]
+        let parameters = MeshSpec::of(&self.spec).storage().parameters();
+        parameters
+            .get("name")
             .filled()
-            .filter(|_| parameters["type"] == "pvc")
+            .filter(|_| parameters.get("type") == "pvc")
     }
 
     pub fn request(&self, load_now: bool) -> SetAlias {
-        let spec = &self.spec;
-        let storage = &self.spec["storage"];
-        let first = |a: &Value, b: &Value| if a.is_set() { a.clone() } else { b.clone() };
-        let mut key = json!({"model_type": only(&spec["modelType"], &["name", "version"])});
+        let spec = MeshSpec::of(&self.spec);
+        let storage = spec.storage();
+        let mut key = json!({"model_type": only(spec.model_type().json(), &["name", "version"])});
         // Upstream sends neither path without `storage`, and the mesh refuses a known id with other
         // details.
-        let mut path = Value::Null;
+        let mut path = None;
         if storage.is_set() {
-            let parameters = first(&storage["parameters"], &only(&storage["s3"], &["bucket"]));
-            key.set_some(
-                "storage_params",
-                Some(parameters).filter(|parameters| parameters.entries().next().is_some()),
-            );
+            let parameters = match storage.parameters().json() {
+                Value::Null => only(storage.s3().json(), &["bucket"]),
+                given => given.clone(),
+            };
+            if parameters.entries().next().is_some() {
+                key.set("storage_params", parameters);
+            }
             key.set_some(
                 "storage_key",
-                first(&storage["key"], &storage["s3"]["secretKey"]),
+                storage.key().get().or(storage.s3().secret_key().get()),
             );
             key.set_some(
                 "schema_path",
-                first(&storage["schemaPath"], &spec["schemaPath"]),
+                storage.schema_path().get().or(spec.schema_path().get()),
             );
-            path = first(&storage["path"], &spec["path"]);
+            path = storage.path().get().or(spec.path().get());
         }
         let info = ModelInfo {
             model_type: self.model_type.clone(),
-            path: path.text().to_owned(),
+            path: path.unwrap_or_default().to_owned(),
             key: go::encode(&key, &KEY),
         };
         SetAlias {
@@ -169,71 +184,63 @@ impl Model {
     }
 }
 
-fn of_predictor(spec: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
-    let storage = &spec["storage"];
-    let at = |key: &str| FieldPath::new("spec.storage").field(key);
-    for (key, given) in [
-        ("path", spec["path"].filled().is_some()),
-        ("schemaPath", spec["schemaPath"].is_set()),
-    ] {
-        if given && storage[key].is_set() {
-            faults.push(invalid(
-                at(key),
-                format!("is given as spec.{key} too; remove that"),
-            ));
-        }
+fn of_predictor(spec: MeshSpec<'_>, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
+    let storage = spec.storage();
+    let mut fault =
+        |key, message| faults.push(invalid(FieldPath::new("spec.storage").field(key), message));
+    if spec.path().filled().is_some() && storage.path().is_set() {
+        fault("path", "is given as spec.path too; remove that");
     }
-    if storage["persistentVolumeClaim"].is_set() {
-        faults.push(invalid(
-            at("persistentVolumeClaim"),
+    if spec.schema_path().is_set() && storage.schema_path().is_set() {
+        fault("schemaPath", "is given as spec.schemaPath too; remove that");
+    }
+    if storage.claim().is_set() {
+        fault(
+            "persistentVolumeClaim",
             "is not supported; set parameters to {type: pvc, name: CLAIM}",
-        ));
+        );
     }
-    if storage["s3"].is_set()
-        && ["path", "schemaPath", "parameters", "key"]
-            .iter()
-            .any(|key| storage[key].is_set())
-    {
-        faults.push(invalid(
-            at("s3"),
+    let others = [
+        *storage.path(),
+        *storage.schema_path(),
+        *storage.parameters(),
+        *storage.key(),
+    ];
+    if storage.s3().is_set() && others.into_iter().any(Node::is_set) {
+        fault(
+            "s3",
             "cannot be mixed with the other storage fields; use key, and parameters.bucket",
-        ));
+        );
     }
-    (
-        spec.clone(),
-        FieldPath::new(if spec["runtime"].is_set() {
-            "spec.runtime"
-        } else {
-            "spec.modelType"
-        }),
-    )
+    let at = if spec.runtime().is_set() {
+        "spec.runtime"
+    } else {
+        "spec.modelType"
+    };
+    (spec.json().clone(), FieldPath::new(at))
 }
 
-fn of_service(service: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
-    let predictor = &service["spec"]["predictor"];
+fn of_service(service: InferenceService<'_>, faults: &mut Vec<Obstacle>) -> (Value, FieldPath) {
+    let predictor = service.spec().predictor();
     let at = FieldPath::new("spec.predictor");
-    let annotations = &service["metadata"]["annotations"];
-    let model = &predictor["model"];
-    let framework = FRAMEWORKS.into_iter().find(|key| predictor[key].is_set());
-    let (key, format, runtime) = match framework.filter(|_| model.is_null()) {
-        Some(key) => (key, json!({"name": key}), &annotations[keys::MESH_RUNTIME]),
+    let annotated_runtime = service.annotations().get(keys::MESH_RUNTIME);
+    let model = predictor.model();
+    let under = |key| predictor.field::<Framework<'_>>(key);
+    let framework = FRAMEWORKS.into_iter().find(|key| under(key).is_set());
+    let (key, format, runtime) = match framework.filter(|_| model.is_missing()) {
+        Some(key) => (key, json!({"name": key}), annotated_runtime),
         None => (
             "model",
-            only(&model["modelFormat"], &["name", "version"]),
-            &model["runtime"],
+            only(model.model_format().json(), &["name", "version"]),
+            model.runtime(),
         ),
     };
+    let server = under(key);
     let mut spec = json!({"modelType": format});
     spec.at("modelType").set_default("name", "");
-    spec.set_some(
-        "runtime",
-        runtime.as_str().map(|name| json!({"name": name})),
-    );
-    spec.set_some(
-        "protocolVersion",
-        predictor[key]["protocolVersion"].filled(),
-    );
-    if predictor[key].is_null() {
+    spec.set_some("runtime", runtime.get().map(|name| json!({"name": name})));
+    spec.set_some("protocolVersion", server.protocol_version().filled());
+    if server.is_missing() {
         faults.push(invalid(
             at.clone(),
             "ModelMesh loads models and runs no containers of yours; add model",
@@ -246,22 +253,22 @@ fn of_service(service: &Value, faults: &mut Vec<Obstacle>) -> (Value, FieldPath)
             "cannot be given beside model; remove it",
         ));
     }
-    if key == "model" && annotations[keys::MESH_RUNTIME].is_set() {
+    if key == "model" && annotated_runtime.is_set() {
         faults.push(invalid(
             FieldPath::annotation(keys::MESH_RUNTIME),
             "cannot be given beside model; use model.runtime",
         ));
     }
-    match storage(&predictor[key], annotations) {
+    match storage(server, service.annotations()) {
         Ok(storage) => spec.set("storage", storage),
         Err(message) => faults.push(invalid(at.field(key).field("storageUri"), message)),
     }
     (spec, at.field(key))
 }
 
-fn storage(server: &Value, annotations: &Value) -> Result<Value, String> {
+fn storage(server: Framework<'_>, annotations: Marks<'_>) -> Result<Value, String> {
     let mut storage = only(
-        &server["storage"],
+        server.storage().json(),
         &["path", "schemaPath", "parameters", "key"],
     );
     storage.set_default("parameters", json!({}));
@@ -269,12 +276,11 @@ fn storage(server: &Value, annotations: &Value) -> Result<Value, String> {
         ("key", keys::MESH_SECRET_KEY),
         ("schemaPath", keys::MESH_SCHEMA_PATH),
     ] {
-        annotations[annotation]
-            .as_str()
-            .into_iter()
-            .for_each(|value| storage.set_default(field, value));
+        if let Some(value) = annotations.get(annotation).get() {
+            storage.set_default(field, value);
+        }
     }
-    match (server["storageUri"].as_str(), storage["path"].is_set()) {
+    match (server.storage_uri().get(), server.storage().path().is_set()) {
         (None, true) => {}
         (None, false) => return Err("is needed to find the model; add it, or storage.path".into()),
         (Some(_), true) => return Err("cannot be given beside storage.path; keep one".into()),

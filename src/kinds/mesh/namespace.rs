@@ -2,8 +2,10 @@
 //! that they mount.
 
 use super::{
+    constraints,
     model::Model,
-    pod::{Pod, downloads},
+    overview::{Offer, Overview},
+    pod::{MeshPod, downloads},
     runtime::{self, Labels, Scaling, is_reserved_volume},
     served::{NOT_SERVED, check_served},
 };
@@ -11,17 +13,18 @@ use crate::{
     config::mesh::Mesh,
     facts::{runtime::Runtime, secret::Secret},
     json::{Json, union, without},
-    object::{FieldPath, Findings, Kind, Obstacle, keys, names},
+    object::{
+        Findings, Kind, Obstacle, keys, names,
+        view::{Deployment, Object, Service, Text},
+    },
     plan::{Context, Observed, Plan, Verdict, marks},
     text::quoted,
+    workload::hpa,
 };
-use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
 
 const MONITOR: &str = "modelmesh-metrics-monitor";
-/// No pod has this label, so a model of a type that is not listed is placed nowhere.
-pub const NO_RUNTIME: &str = "_no_runtime";
 
 /// What the models of a namespace ask of it.
 pub struct Demand<'a> {
@@ -30,31 +33,10 @@ pub struct Demand<'a> {
     pub expired: &'a BTreeSet<String>,
 }
 
-/// What a model needs to know of its namespace.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct View {
-    /// Why nothing can run here, or why usher cannot tell.
-    pub obstacle: Option<Obstacle>,
-    pub runtimes: Vec<Offer>,
-    /// What keeps every runtime from serving.
-    pub trouble: Option<String>,
-    /// For gRPC, and for REST if the proxy is on.
-    pub urls: (String, String),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Offer {
-    pub name: String,
-    pub deployment: String,
-    pub labels: Labels,
-    /// What keeps it from having pods.
-    pub trouble: Option<String>,
-}
-
 #[derive(Debug, Default)]
-pub struct Outline {
+pub struct NamespacePlan {
     pub plan: Plan,
-    pub view: View,
+    pub view: Overview,
     /// `tc-config`. It and the copy of the etcd secret exist while there is a runtime.
     pub constraints: Option<Value>,
 }
@@ -65,10 +47,15 @@ struct Planner<'a> {
     observed: &'a Observed,
     mesh: &'a Mesh,
     cx: Context<'a>,
-    outline: Outline,
+    result: NamespacePlan,
 }
 
-pub fn plan(namespace: &str, demand: &Demand<'_>, observed: &Observed, cx: Context<'_>) -> Outline {
+pub fn plan(
+    namespace: &str,
+    demand: &Demand<'_>,
+    observed: &Observed,
+    cx: Context<'_>,
+) -> NamespacePlan {
     let planned = check_served(namespace, cx).and_then(|()| {
         let mut planner = Planner {
             namespace,
@@ -76,10 +63,10 @@ pub fn plan(namespace: &str, demand: &Demand<'_>, observed: &Observed, cx: Conte
             observed,
             mesh: cx.config.mesh()?,
             cx,
-            outline: Outline::default(),
+            result: NamespacePlan::default(),
         };
         planner.service();
-        planner.runtimes().map(|()| planner.outline)
+        planner.runtimes().map(|()| planner.result)
     });
     planned.unwrap_or_else(|obstacle| {
         let mut plan = Plan::default();
@@ -87,11 +74,11 @@ pub fn plan(namespace: &str, demand: &Demand<'_>, observed: &Observed, cx: Conte
             plan.hold_all(observed);
             plan.obstacle = Some(obstacle.clone());
         }
-        Outline {
+        NamespacePlan {
             plan,
-            view: View {
+            view: Overview {
                 obstacle: Some(obstacle),
-                ..View::default()
+                ..Overview::default()
             },
             constraints: None,
         }
@@ -116,16 +103,16 @@ impl Planner<'_> {
         kind: Kind,
         name: &str,
         labels: &Value,
-        owner: Option<(Kind, &str, &Value)>,
+        owner: Option<(Kind, &str, Text<'_>)>,
     ) -> Value {
         let mut metadata = json!({"name": name, "namespace": self.namespace, "labels": labels});
-        let reference = |(kind, name, uid): (Kind, &str, &Value)| {
+        let reference = |(kind, name, uid): (Kind, &str, Text<'_>)| {
             json!([
                 {
                     "apiVersion": kind.api_version(),
                     "kind": kind.name(),
                     "name": name,
-                    "uid": uid,
+                    "uid": uid.get(),
                     "controller": true,
                 },
             ])
@@ -135,7 +122,7 @@ impl Planner<'_> {
     }
 
     fn want(&mut self, kind: Kind, child: Value) -> Option<String> {
-        self.outline
+        self.result
             .plan
             .want(vec![(kind, child)], self.observed, self.cx)
             .map(|failure| failure.message)
@@ -151,7 +138,7 @@ impl Planner<'_> {
                 if mesh.tls_secret.is_empty() { "" } else { "s" }
             )
         });
-        self.outline.view.urls = (
+        self.result.view.urls = (
             format!("grpc://{host}:{}", mesh.port),
             rest.unwrap_or_default(),
         );
@@ -159,7 +146,9 @@ impl Planner<'_> {
         // An address cannot be changed, so the Service is pruned and then made anew.
         let live = self.observed.get(Kind::Service, &mesh.service);
         if live.is_some_and(|live| {
-            live["spec"]["clusterIP"]
+            Service::of(live)
+                .spec()
+                .cluster_ip()
                 .filled()
                 .is_some_and(|address| (address == "None") != mesh.headless)
         }) {
@@ -172,8 +161,13 @@ impl Planner<'_> {
             Kind::Service,
             &mesh.service,
             &labels,
-            home.known()
-                .map(|home| (Kind::Namespace, namespace, &home["metadata"]["uid"])),
+            home.known().map(|home| {
+                (
+                    Kind::Namespace,
+                    namespace,
+                    Object::of(home).metadata().uid(),
+                )
+            }),
         );
         let ports = [
             ("grpc", Some(mesh.port)),
@@ -190,32 +184,34 @@ impl Planner<'_> {
         service
             .at("spec")
             .set_some("clusterIP", mesh.headless.then_some("None"));
-        self.outline.view.trouble = self.want(Kind::Service, service);
+        self.result.view.trouble = self.want(Kind::Service, service);
 
-        if let (Some(live), Some((_, scheme)), true) = (live, &mesh.metrics, mesh.monitored) {
-            let mut monitor = self.object(
-                Kind::ServiceMonitor,
-                MONITOR,
-                &labels,
-                Some((Kind::Service, &mesh.service, &live["metadata"]["uid"])),
-            );
-            let endpoint = json!({
-                "port": "prometheus",
-                "interval": "30s",
-                "scheme": scheme,
-                "tlsConfig": {"insecureSkipVerify": true},
-            });
-            monitor.set(
-                "spec",
-                json!({
-                    "selector": {"matchLabels": selector},
-                    "namespaceSelector": {"matchNames": [namespace]},
-                    "endpoints": [endpoint],
-                }),
-            );
-            // Models run as well without it.
-            self.want(Kind::ServiceMonitor, monitor);
+        if let Some(live) = live.filter(|_| mesh.monitored) {
+            self.monitor(live, &labels, &selector);
         }
+    }
+
+    fn monitor(&mut self, service: &Value, labels: &Value, selector: &Value) {
+        let Some((_, scheme)) = &self.mesh.metrics else {
+            return;
+        };
+        let uid = Object::of(service).metadata().uid();
+        let owner = Some((Kind::Service, self.mesh.service.as_str(), uid));
+        let mut monitor = self.object(Kind::ServiceMonitor, MONITOR, labels, owner);
+        let endpoint = json!({
+            "port": "prometheus",
+            "interval": "30s",
+            "scheme": scheme,
+            "tlsConfig": {"insecureSkipVerify": true},
+        });
+        let spec = json!({
+            "selector": {"matchLabels": selector},
+            "namespaceSelector": {"matchNames": [self.namespace]},
+            "endpoints": [endpoint],
+        });
+        monitor.set("spec", spec);
+        // Models run as well without it.
+        self.want(Kind::ServiceMonitor, monitor);
     }
 
     fn runtimes(&mut self) -> Result<(), Obstacle> {
@@ -238,7 +234,7 @@ impl Planner<'_> {
         let tls = tls.map(|secret| &**secret);
         for runtime in runtimes {
             let offer = self.offer(runtime, storage, tls)?;
-            self.outline.view.runtimes.push(offer);
+            self.result.view.runtimes.push(offer);
         }
         let mut map = self.object(
             Kind::ConfigMap,
@@ -246,8 +242,11 @@ impl Planner<'_> {
             &common_labels(),
             None,
         );
-        map.set("binaryData", constraints(&self.outline.view.runtimes));
-        self.outline.constraints = Some(map);
+        map.set(
+            "binaryData",
+            constraints::documents(&self.result.view.runtimes),
+        );
+        self.result.constraints = Some(map);
         Ok(())
     }
 
@@ -268,11 +267,11 @@ impl Planner<'_> {
         let mut trouble = fault(runtime, mesh).or(lacks_tls.then(|| missing(&mesh.tls_secret)));
         if trouble.is_some() {
             let held = [Kind::Deployment, Kind::Autoscaler].map(|kind| (kind, deployment.clone()));
-            self.outline.plan.held.extend(held);
+            self.result.plan.held.extend(held);
         } else {
             trouble = self.workload(
                 &deployment,
-                &Pod {
+                &MeshPod {
                     runtime,
                     mesh,
                     claims,
@@ -281,7 +280,7 @@ impl Planner<'_> {
                 &models,
             );
         }
-        let lacks_storage = storage.is_none() && downloads(&runtime.spec);
+        let lacks_storage = storage.is_none() && downloads(runtime.view());
         Ok(Offer {
             name: runtime.name.clone(),
             deployment,
@@ -314,27 +313,29 @@ impl Planner<'_> {
         claims.retain(|claim| {
             names::is_dns_label(claim)
                 && !is_reserved_volume(claim)
-                && runtime.spec["volumes"].named(claim).is_none()
+                && runtime.view().volumes().named(claim).is_none()
         });
         Ok(claims)
     }
 
     /// Returns what keeps the Deployment from having pods.
-    fn workload(&mut self, name: &str, pod: &Pod<'_>, models: &[&Model]) -> Option<String> {
+    fn workload(&mut self, name: &str, pod: &MeshPod<'_>, models: &[&Model]) -> Option<String> {
         let runtime = pod.runtime;
         let live = self.observed.get(Kind::Deployment, name);
-        let running = live.is_some_and(|live| live["spec"]["replicas"] != 0);
+        let running = live.is_some_and(|live| !Deployment::of(live).is_scaled_to_zero());
         let needed = self.mesh.grace_seconds.is_none()
             || !models.is_empty()
             || (running && !self.demand.expired.contains(&runtime.name));
         let fixed = if needed {
-            runtime.spec["replicas"]
-                .as_i64()
+            runtime
+                .view()
+                .replicas()
+                .get()
                 .unwrap_or(self.mesh.replicas)
         } else {
             0
         };
-        let scaling = Scaling::of(&runtime.metadata["annotations"]).filter(|_| fixed > 0);
+        let scaling = Scaling::of(runtime.metadata().annotations().json()).filter(|_| fixed > 0);
         let replicas = match &scaling {
             Some(scaling) => (!running).then_some(scaling.min),
             None => Some(fixed),
@@ -346,12 +347,12 @@ impl Planner<'_> {
             trouble = trouble.or(self.want(Kind::Autoscaler, autoscaler));
         }
         let refused = live
-            .and_then(|live| Verdict::find(&live["status"], "ReplicaFailure"))
+            .and_then(|live| Verdict::find(Object::of(live).status().json(), "ReplicaFailure"))
             .filter(Verdict::is_true);
         trouble.or(refused.map(|failure| format!("The Deployment {name}: {}", failure.message)))
     }
 
-    fn deployment(&self, name: &str, pod: &Pod<'_>, replicas: Option<i64>) -> Value {
+    fn deployment(&self, name: &str, pod: &MeshPod<'_>, replicas: Option<i64>) -> Value {
         let mesh = self.mesh;
         let runtime = pod.runtime;
         let selector = json!({keys::MESH_SERVICE: mesh.service, "name": name});
@@ -365,11 +366,16 @@ impl Planner<'_> {
             })
         });
         let mut template = json!({"spec": pod.spec()});
-        let pod_labels = union(&[&labels, &mesh.labels, &runtime.spec["labels"], &selector]);
+        let pod_labels = union(&[
+            &labels,
+            &mesh.labels,
+            runtime.view().labels().json(),
+            &selector,
+        ]);
         let annotations = union(&[
             &scraping.unwrap_or_default(),
             &mesh.annotations,
-            &runtime.spec["annotations"],
+            runtime.view().annotations().json(),
         ]);
         marks(template.at("metadata"), &pod_labels, &annotations);
         let strategy = json!({
@@ -389,17 +395,18 @@ impl Planner<'_> {
 
     fn autoscaler(&self, name: &str, runtime: &Runtime, scaling: &Scaling<'_>) -> Value {
         let identity = json!({keys::SERVICE: runtime.name, keys::COMPONENT: "predictor"});
-        let labels = union(&[&runtime.metadata["labels"], &identity]);
-        let annotations = without(&runtime.metadata["annotations"], &[keys::LAST_APPLIED]);
+        let labels = union(&[runtime.metadata().labels().json(), &identity]);
+        let annotations = without(
+            runtime.metadata().annotations().json(),
+            &[keys::LAST_APPLIED],
+        );
         let mut autoscaler = self.object(Kind::Autoscaler, name, &labels, Some(as_owner(runtime)));
         marks(autoscaler.at("metadata"), &labels, &annotations);
-        let target = json!({"type": "Utilization", "averageUtilization": scaling.target});
-        let metric = json!({"name": scaling.metric, "target": target});
         let spec = json!({
             "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name},
             "minReplicas": scaling.min,
             "maxReplicas": scaling.max.max(scaling.min),
-            "metrics": [{"type": "Resource", "resource": metric}],
+            "metrics": [hpa::utilization(scaling.metric, scaling.target)],
             "behavior": {},
         });
         autoscaler.set("spec", spec);
@@ -407,13 +414,13 @@ impl Planner<'_> {
     }
 }
 
-fn as_owner(runtime: &Runtime) -> (Kind, &str, &Value) {
+fn as_owner(runtime: &Runtime) -> (Kind, &str, Text<'_>) {
     let kind = if runtime.cluster_wide {
         Kind::ClusterServingRuntime
     } else {
         Kind::ServingRuntime
     };
-    (kind, &runtime.name, &runtime.metadata["uid"])
+    (kind, &runtime.name, runtime.metadata().uid())
 }
 
 fn missing(secret: &str) -> String {
@@ -432,122 +439,4 @@ fn fault(runtime: &Runtime, mesh: &Mesh) -> Option<String> {
             quoted(&runtime.name)
         )
     })
-}
-
-/// Which pods may take which type of model, and where in a request the mesh finds the model's name.
-fn constraints(offers: &[Offer]) -> Value {
-    let mut types = json!({"_default": {"required": [NO_RUNTIME]}});
-    for Offer { labels, .. } in offers {
-        let pairs = labels.starting("mt:").flat_map(|format| {
-            labels
-                .starting("pv:")
-                .map(move |protocol| vec![format.as_str(), protocol])
-        });
-        for required in labels
-            .starting("rt:")
-            .chain(labels.starting("mt:"))
-            .map(|label| vec![label.as_str()])
-            .chain(pairs)
-        {
-            types.set(&required.join("|"), json!({"required": required}));
-        }
-    }
-    let methods: [(&str, &[u8]); 4] = [
-        ("inference.GRPCInferenceService/ModelInfer", &[1]),
-        ("inference.GRPCInferenceService/ModelMetadata", &[1]),
-        (
-            "org.pytorch.serve.grpc.inference.InferenceAPIsService/Predictions",
-            &[1],
-        ),
-        ("tensorflow.serving.PredictionService/Predict", &[1, 1]),
-    ];
-    let methods: Value = methods
-        .iter()
-        .map(|(method, path)| (*method, json!({"vModelId": true, "idExtractionPath": path})))
-        .collect();
-    let documents = [
-        ("type_constraints", types),
-        (
-            "dataplane_api_config",
-            json!({"allowOtherRpcs": true, "rpcConfigs": methods}),
-        ),
-    ];
-    documents
-        .iter()
-        .map(|(key, document)| (*key, STANDARD.encode(document.to_string())))
-        .collect()
-}
-
-impl View {
-    /// For work that must not go ahead on half a picture.
-    pub fn unknown(why: &str) -> View {
-        View {
-            obstacle: Some(Obstacle::new(
-                Obstacle::UNKNOWN_FACT,
-                FieldPath::new("spec"),
-                why,
-            )),
-            ..View::default()
-        }
-    }
-
-    pub fn troubles(&self) -> BTreeSet<&String> {
-        self.trouble
-            .iter()
-            .chain(
-                self.runtimes
-                    .iter()
-                    .filter_map(|offer| offer.trouble.as_ref()),
-            )
-            .collect()
-    }
-
-    /// Whether a runtime that one of these models waits for cannot have pods.
-    pub fn takers_in_trouble(&self, models: &[Arc<Model>]) -> bool {
-        models
-            .iter()
-            .flat_map(|model| self.takers(model))
-            .any(|offer| offer.trouble.is_some())
-    }
-
-    pub fn takers<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = &'a Offer> {
-        self.runtimes
-            .iter()
-            .filter(|offer| offer.labels.take(&model.model_type))
-    }
-}
-
-/// The ready addresses of the Service's Endpoints, with their gRPC port.
-pub fn addresses(endpoints: &Value) -> Vec<String> {
-    let each = endpoints["subsets"].items().iter().flat_map(|subset| {
-        let port = subset["ports"].named("grpc").map(|port| &port["port"]);
-        subset["addresses"]
-            .items()
-            .iter()
-            .filter_map(move |address| match address["ip"].text() {
-                ip if ip.contains(':') => Some(format!("[{ip}]:{}", port?)),
-                ip => Some(format!("{ip}:{}", port?)),
-            })
-    });
-    each.collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_ready_addresses_are_called_and_on_their_grpc_port() {
-        let ports = json!([{"name": "http", "port": 8008}, {"name": "grpc", "port": 8033}]);
-        let ready = json!({
-            "addresses": [{"ip": "192.0.2.1"}, {"ip": "2001:db8::1"}],
-            "notReadyAddresses": [{"ip": "192.0.2.2"}],
-            "ports": ports,
-        });
-        let endpoints = json!({"subsets": [ready, {"addresses": [{"ip": "192.0.2.3"}]}]});
-        assert_eq!(
-            addresses(&endpoints),
-            ["192.0.2.1:8033", "[2001:db8::1]:8033"]
-        );
-    }
 }

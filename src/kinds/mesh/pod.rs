@@ -14,6 +14,7 @@ use crate::{
     object::{
         container::{ContainerJson, variable},
         keys,
+        view::{Int64, RuntimeSpec, Text, Variable},
     },
 };
 use serde_json::{Value, json};
@@ -22,10 +23,11 @@ use std::collections::BTreeSet;
 const GRACE_SECONDS: i64 = 90;
 const ADAPTER_PORT: &str = "8085";
 const PULLER_PORT: i64 = 8086;
+const SOCKET_VOLUME: &str = "domain-socket";
 const MESH_FOLDER: &str = "/opt/kserve/mmesh";
 const CONSTRAINTS_FOLDER: &str = "/etc/watson/mmesh/config";
 
-pub struct Pod<'a> {
+pub struct MeshPod<'a> {
     pub runtime: &'a Runtime,
     pub mesh: &'a Mesh,
     pub claims: BTreeSet<&'a str>,
@@ -33,8 +35,8 @@ pub struct Pod<'a> {
 }
 
 /// Whether its pods download models, and so mount the storage secret.
-pub fn downloads(spec: &Value) -> bool {
-    spec["builtInAdapter"].is_set() || spec["storageHelper"]["disabled"] != true
+pub fn downloads(spec: RuntimeSpec<'_>) -> bool {
+    spec.built_in_adapter().is_set() || !spec.storage_helper().disabled().is_on()
 }
 
 fn helper(name: &str, helper: &Helper, env: &[(&str, &dyn ToString)]) -> Value {
@@ -58,8 +60,8 @@ fn outlast_mesh(container: &mut Value) {
     container.set_default("securityContext", unprivileged());
 }
 
-fn socket_mount(endpoint: &Value) -> Option<Value> {
-    Endpoint::folder(endpoint).map(|folder| mount("domain-socket", folder, false))
+fn socket_mount(endpoint: Text<'_>) -> Option<Value> {
+    Endpoint::folder(endpoint.json()).map(|folder| mount(SOCKET_VOLUME, folder, false))
 }
 
 fn models_mount() -> Value {
@@ -70,23 +72,22 @@ fn storage_mount() -> Value {
     mount("storage-config", "/storage-config", true)
 }
 
-impl Pod<'_> {
+impl MeshPod<'_> {
     pub fn spec(&self) -> Value {
-        let spec = &self.runtime.spec;
+        let spec = self.runtime.view();
         let mut containers = vec![self.mesh_container()];
         containers.extend(
-            spec["containers"]
-                .items()
+            spec.containers()
                 .iter()
-                .map(|own| self.server(own.clone())),
+                .map(|own| self.server(own.json().clone())),
         );
-        containers.extend(spec["builtInAdapter"].is_set().then(|| self.adapter()));
+        containers.extend(spec.built_in_adapter().is_set().then(|| self.adapter()));
         containers.extend(self.mesh.rest_port.map(|port| self.proxy(port)));
         let last = containers.len() - 1;
         containers.swap(0, last);
         containers.extend(self.has_puller().then(|| self.puller()));
 
-        let mut pod = only(spec, &["affinity", "nodeSelector", "tolerations"]);
+        let mut pod = only(spec.json(), &["affinity", "nodeSelector", "tolerations"]);
         pod.extend_with(&json!({
             "containers": containers,
             "volumes": self.volumes(),
@@ -97,7 +98,7 @@ impl Pod<'_> {
             .mesh
             .pull_secrets
             .iter()
-            .chain(spec["imagePullSecrets"].items())
+            .chain(spec.image_pull_secrets().json().items())
         {
             pod.add_named("imagePullSecrets", only(secret, &["name"]));
         }
@@ -117,13 +118,12 @@ impl Pod<'_> {
     }
 
     fn has_puller(&self) -> bool {
-        self.runtime.spec["builtInAdapter"].is_null() && downloads(&self.runtime.spec)
+        self.runtime.view().built_in_adapter().is_missing() && downloads(self.runtime.view())
     }
 
     fn any_socket(&self) -> Option<Value> {
-        ["grpcDataEndpoint", "grpcEndpoint"]
-            .iter()
-            .find_map(|key| socket_mount(&self.runtime.spec[key]))
+        let spec = self.runtime.view();
+        socket_mount(spec.grpc_data_endpoint()).or_else(|| socket_mount(spec.grpc_endpoint()))
     }
 
     fn claim_mounts(&self) -> impl Iterator<Item = Value> {
@@ -133,22 +133,22 @@ impl Pod<'_> {
     }
 
     fn volumes(&self) -> Vec<Value> {
-        let spec = &self.runtime.spec;
+        let spec = self.runtime.view();
         let secret =
             |name: &str, secret: &str| json!({"name": name, "secret": {"secretName": secret}});
-        let limits = spec["containers"]
-            .items()
+        let limits = spec
+            .containers()
             .iter()
-            .filter_map(|own| Quantity::of(&own["resources"]["limits"]["memory"]));
+            .filter_map(|own| own.resources().limits().get("memory").get());
         let memory = limits
             .fold(Quantity::default(), |sum, limit| sum.plus(&limit))
             .units();
         let room = Quantity::bytes(memory.saturating_add(memory / 2)).to_string();
-        let mut volumes = spec["volumes"].items().to_vec();
+        let mut volumes = spec.volumes().json().items().to_vec();
         volumes.push(json!({"name": "models-dir", "emptyDir": {"sizeLimit": room}}));
         volumes.extend(
             self.any_socket()
-                .map(|mount| json!({"name": mount["name"], "emptyDir": {}})),
+                .map(|_| json!({"name": SOCKET_VOLUME, "emptyDir": {}})),
         );
         volumes
             .extend(downloads(spec).then(|| secret("storage-config", &self.mesh.storage_secret)));
@@ -181,19 +181,20 @@ impl Pod<'_> {
     }
 
     fn adapter(&self) -> Value {
-        let spec = &self.runtime.spec;
-        let settings = &self.runtime.spec["builtInAdapter"];
-        let server = settings["serverType"].text();
-        let number = |key: &str| settings[key].as_i64().unwrap_or(0);
+        let spec = self.runtime.view();
+        let settings = spec.built_in_adapter();
+        let server = settings.server_type().text();
+        let number = |field: Int64<'_>| field.get().unwrap_or(0);
         let name = format!("{server}-adapter");
-        let port = number("runtimeManagementPort");
+        let port = number(settings.runtime_management_port());
         let mut adapter = helper(
             &name,
             &self.mesh.storage,
             &[
                 (
                     "ADAPTER_PORT",
-                    &spec["grpcEndpoint"]
+                    &spec
+                        .grpc_endpoint()
                         .text()
                         .strip_prefix("port:")
                         .unwrap_or(ADAPTER_PORT),
@@ -201,8 +202,9 @@ impl Pod<'_> {
                 ("RUNTIME_PORT", &port),
                 (
                     "RUNTIME_DATA_ENDPOINT",
-                    &spec["grpcDataEndpoint"]
-                        .as_str()
+                    &spec
+                        .grpc_data_endpoint()
+                        .get()
                         .map_or_else(|| format!("port:{port}"), str::to_owned),
                 ),
             ],
@@ -212,34 +214,24 @@ impl Pod<'_> {
         adapter
             .list("env")
             .push(json!({"name": "CONTAINER_MEM_REQ_BYTES", "valueFrom": memory}));
-        adapter.set_env("MEM_BUFFER_BYTES", &number("memBufferBytes").to_string());
+        adapter.set_env(
+            "MEM_BUFFER_BYTES",
+            &number(settings.mem_buffer_bytes()).to_string(),
+        );
         adapter.set_env(
             "LOADTIME_TIMEOUT",
-            &number("modelLoadingTimeoutMillis").to_string(),
+            &number(settings.model_loading_timeout_millis()).to_string(),
         );
         adapter.set_env("USE_EMBEDDED_PULLER", "true");
-        let image = spec["containers"]
+        let image = spec
+            .containers()
             .named(server)
-            .map_or("", |container| container["image"].text());
+            .map_or("", |container| container.image().text());
         adapter.set_env(
             "RUNTIME_VERSION",
             image.split_once(':').unwrap_or_default().1,
         );
-        for (name, annotation) in [
-            ("LOADING_CONCURRENCY", "maxLoadingConcurrency"),
-            ("LIMIT_PER_MODEL_CONCURRENCY", "perModelConcurrencyLimit"),
-        ] {
-            self.runtime.metadata["annotations"][annotation]
-                .as_str()
-                .into_iter()
-                .for_each(|value| adapter.set_env(name, value));
-        }
-        for own in settings["env"].items() {
-            match adapter.named_mut("env", own["name"].text()) {
-                Some(existing) => *existing = own.clone(),
-                None => adapter.list("env").push(own.clone()),
-            }
-        }
+        self.tune(&mut adapter);
         adapter.set("command", [format!("/opt/app/{name}")]);
         adapter.list("volumeMounts").extend(
             [models_mount()]
@@ -252,8 +244,26 @@ impl Pod<'_> {
         adapter
     }
 
+    /// The runtime's own settings for its adapter, which win over usher's.
+    fn tune(&self, adapter: &mut Value) {
+        for (name, annotation) in [
+            ("LOADING_CONCURRENCY", "maxLoadingConcurrency"),
+            ("LIMIT_PER_MODEL_CONCURRENCY", "perModelConcurrencyLimit"),
+        ] {
+            if let Some(value) = self.runtime.metadata().annotations().get(annotation).get() {
+                adapter.set_env(name, value);
+            }
+        }
+        for own in self.runtime.view().built_in_adapter().env() {
+            match adapter.named_mut("env", own.name().text()) {
+                Some(existing) => *existing = own.json().clone(),
+                None => adapter.list("env").push(own.json().clone()),
+            }
+        }
+    }
+
     fn puller(&self) -> Value {
-        let endpoint = &self.runtime.spec["grpcEndpoint"];
+        let endpoint = self.runtime.view().grpc_endpoint();
         let mut puller = helper(
             "puller",
             &self.mesh.storage,
@@ -299,7 +309,7 @@ impl Pod<'_> {
 
     fn mesh_container(&self) -> Value {
         let mesh = self.mesh;
-        let spec = &self.runtime.spec;
+        let spec = self.runtime.view();
         let mut container = helper(
             MESH_CONTAINER,
             &mesh.mesh,
@@ -335,7 +345,7 @@ impl Pod<'_> {
         // With its data on a port, only the puller talks to the socket.
         let spared = self.has_puller()
             && matches!(
-                Endpoint::parse(&spec["grpcDataEndpoint"]),
+                Endpoint::parse(spec.grpc_data_endpoint().json()),
                 Some(Endpoint::Port(_))
             );
         let files = [
@@ -374,8 +384,13 @@ impl Pod<'_> {
             .iter()
             .for_each(|(name, value)| container.set_env(name, value));
         container.set_env("SHUTDOWN_TIMEOUT_MS", &(GRACE_SECONDS * 1000).to_string());
-        for own in mesh.env.iter().filter(|own| own["name"] != fixed[0].0) {
-            container.set_env(own["name"].text(), own["value"].text());
+        for own in mesh
+            .env
+            .iter()
+            .map(Variable::of)
+            .filter(|own| own.name() != "KV_STORE")
+        {
+            container.set_env(own.name().text(), own.value().text());
         }
         self.runtime_endpoints(container);
         self.mesh_settings(container);
@@ -383,17 +398,17 @@ impl Pod<'_> {
 
     /// Where the mesh sends requests, and where it manages models.
     fn runtime_endpoints(&self, container: &mut Value) {
-        let spec = &self.runtime.spec;
+        let spec = self.runtime.view();
         let puller = PULLER_PORT.to_string();
         let management = if self.has_puller() {
             Some(Endpoint::Port(&puller))
         } else {
-            Endpoint::parse(&spec["grpcEndpoint"])
+            Endpoint::parse(spec.grpc_endpoint().json())
         };
         let endpoints = [
             (
                 "INTERNAL_SERVING",
-                Endpoint::parse(&spec["grpcDataEndpoint"]),
+                Endpoint::parse(spec.grpc_data_endpoint().json()),
             ),
             (
                 "INTERNAL",

@@ -40,15 +40,12 @@ pub struct Labels(pub BTreeSet<String>);
 impl Labels {
     pub fn of(runtime: &Runtime, mesh: &Mesh) -> Labels {
         let mut labels = BTreeSet::from([format!("rt:{}", runtime.name)]);
-        for format in runtime
-            .formats()
-            .iter()
-            .filter(|format| format["autoSelect"] == true)
-        {
-            let label = format!("mt:{}", format["name"].text());
+        for format in runtime.view().offered() {
+            let label = format!("mt:{}", format.name().text());
             labels.extend(
-                format["version"]
-                    .as_str()
+                format
+                    .version()
+                    .get()
                     .map(|version| format!("{label}:{version}")),
             );
             labels.insert(label);

@@ -6,16 +6,21 @@
 //! and they are KServe's.
 
 use super::{
+    constraints::NO_RUNTIME,
     model::{INVALID, Model},
-    namespace::{NO_RUNTIME, View},
+    overview::Overview,
     runtime::nothing_takes,
     served::NOT_SERVED,
-    wire::{AliasStatus, Load, ModelStatus, Transition},
+    view::{FailureInfo, MeshStatus},
+    wire::{AliasStatus, Load, ModelCopy, ModelStatus, Transition},
 };
 use crate::{
     json::{Json, only},
     kinds::service,
-    object::Mode,
+    object::{
+        Kind, Mode,
+        view::{InferenceService, InferenceStatus, Object},
+    },
     plan::{Conditions, Context, Observed, Plan, State, Verdict, event::events},
 };
 use serde_json::{Value, json};
@@ -39,10 +44,17 @@ pub enum Outcome {
 /// What one reconcile knows.
 pub struct Reading<'a> {
     pub model: &'a Model,
-    pub view: &'a View,
+    pub view: &'a Overview,
     /// Why changes in the mesh go unnoticed.
     pub blind: Option<&'a str>,
     pub now: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Version {
+    /// The one that the spec describes.
+    Wanted,
+    Other,
 }
 
 struct Failure {
@@ -52,7 +64,7 @@ struct Failure {
 
 /// The stored status of a Predictor or a service.
 pub fn stored(object: &Value) -> Value {
-    let status = &object["status"];
+    let status = InferenceService::of(object).status();
     let mut stored = json!({
         "available": false,
         "transitionStatus": "UpToDate",
@@ -61,15 +73,15 @@ pub fn stored(object: &Value) -> Value {
         COPIES[0]: 0,
         COPIES[1]: 0,
     });
-    if object["kind"] == "Predictor" {
-        stored.extend_with(status);
+    if Object::of(object).is(Kind::Predictor) {
+        stored.extend_with(status.json());
         return stored;
     }
-    let model = &status["modelStatus"];
+    let model = status.model_status();
     [
-        &model["states"],
-        &model["copies"],
-        &only(model, &["transitionStatus", "lastFailureInfo"]),
+        model.states().json(),
+        model.copies().json(),
+        &only(model.json(), &["transitionStatus", "lastFailureInfo"]),
     ]
     .iter()
     .for_each(|part| stored.extend_with(part));
@@ -80,11 +92,11 @@ pub fn stored(object: &Value) -> Value {
     );
     stored.set(
         "available",
-        Verdict::find(status, "PredictorReady").is_some_and(|verdict| verdict.is_true()),
+        Verdict::find(status.json(), "PredictorReady").is_some_and(|verdict| verdict.is_true()),
     );
-    for (field, url) in [("grpcEndpoint", "grpcUrl"), ("httpEndpoint", "restUrl")] {
-        stored.set(field, status["components"]["predictor"][url].text());
-    }
+    let predictor = status.components().get("predictor");
+    stored.set("grpcEndpoint", predictor.grpc_url().text());
+    stored.set("httpEndpoint", predictor.rest_url().text());
     stored
 }
 
@@ -98,21 +110,22 @@ fn rename(object: Option<&mut Value>, from: &str, to: &str) {
 /// Whether the mesh is to load it without waiting for a request. One that it has put aside stays
 /// there.
 pub fn wants_loading(status: &Value) -> bool {
-    ["", "Pending", "FailedToLoad"].contains(&status[STATES[0]].text())
-        || status[STATES[1]] != ""
-        || status["lastFailureInfo"]["reason"] == UNHEALTHY
+    let status = MeshStatus::of(status);
+    ["", "Pending", "FailedToLoad"].contains(&status.active_model_state().text())
+        || status.target_model_state() != ""
+        || status.last_failure_info().reason() == UNHEALTHY
 }
 
 /// When to ask again. The end of a load leaves no trace in etcd, and neither does a pod that has
 /// started.
 pub fn poll(status: &Value) -> Option<Duration> {
-    match (
-        status["lastFailureInfo"]["reason"] == UNHEALTHY,
-        STATES.iter().any(|state| status[state] == "Loading"),
-    ) {
-        (true, _) => Some(Duration::from_secs(3)),
-        (false, loading) => loading.then_some(Duration::from_secs(1)),
+    let status = MeshStatus::of(status);
+    if status.last_failure_info().reason() == UNHEALTHY {
+        return Some(Duration::from_secs(3));
     }
+    let is_loading =
+        status.active_model_state() == "Loading" || status.target_model_state() == "Loading";
+    is_loading.then_some(Duration::from_secs(1))
 }
 
 impl Reading<'_> {
@@ -136,12 +149,11 @@ impl Reading<'_> {
             }));
         }
         if let Some(failure) = &mut failure {
-            let earlier = &before["lastFailureInfo"];
-            let since = earlier["time"].filled().filter(|_| {
-                ["reason", "message"]
-                    .iter()
-                    .all(|key| earlier[key] == failure[key])
-            });
+            let earlier = MeshStatus::of(before).last_failure_info();
+            let current = FailureInfo::of(failure);
+            let is_same = earlier.reason().matches(current.reason())
+                && earlier.message().matches(current.message());
+            let since = earlier.time().filled().filter(|_| is_same);
             failure.set_default("time", since.unwrap_or(self.now));
         }
         status.unset("lastFailureInfo");
@@ -216,12 +228,11 @@ impl Reading<'_> {
         }
     }
 
-    /// The state of one version, unless the mesh does not know it. `wanted` says that it is the one
-    /// that the spec describes.
+    /// The state of one version, unless the mesh does not know it.
     fn decode(
         &self,
         version: Option<&ModelStatus>,
-        wanted: bool,
+        which: Version,
     ) -> (Option<&'static str>, Option<Failure>) {
         let Some(version) = version else {
             return (Some("Pending"), None);
@@ -235,7 +246,7 @@ impl Reading<'_> {
                 .into(),
         };
         let nowhere = version.load() == Load::Failed && error.starts_with(NOWHERE);
-        if wanted && (nowhere || self.view.takers(self.model).next().is_none()) {
+        if which == Version::Wanted && (nowhere || self.view.takers(self.model).next().is_none()) {
             let failure = self.homeless();
             return (
                 Some(if failure.reason == UNHEALTHY {
@@ -264,19 +275,30 @@ impl Reading<'_> {
 
     /// Returns the failure of the target version.
     fn follow(&self, reply: &AliasStatus, status: &mut Value) -> Option<Value> {
-        let settled = reply.active_id == reply.target_id;
-        let sound = self.model.faults.is_empty();
-        let target = if settled {
+        let is_switched = reply.active_id == reply.target_id;
+        let target_is = if self.model.faults.is_empty() {
+            Version::Wanted
+        } else {
+            Version::Other
+        };
+        let target = if is_switched {
             reply.active.as_ref()
         } else {
             reply.target.as_ref()
         };
-        let (active_state, active_failure) = self.decode(reply.active.as_ref(), settled && sound);
-        let (target_state, failure) = self.decode(target, sound);
+        let (active_state, active_failure) = self.decode(
+            reply.active.as_ref(),
+            if is_switched {
+                target_is
+            } else {
+                Version::Other
+            },
+        );
+        let (target_state, failure) = self.decode(target, target_is);
         status.set_some(STATES[0], active_state);
         status.set(
             STATES[1],
-            target_state.filter(|_| !settled).unwrap_or_default(),
+            target_state.filter(|_| !is_switched).unwrap_or_default(),
         );
         let is_placed = |failure: &Option<Failure>| {
             failure
@@ -298,7 +320,7 @@ impl Reading<'_> {
         );
         let counted = [
             reply.active.as_ref().filter(|_| is_placed(&active_failure)),
-            target.filter(|_| !settled && is_placed(&failure)),
+            target.filter(|_| !is_switched && is_placed(&failure)),
         ];
         let copies = || counted.iter().flatten().flat_map(|version| &version.copies);
         status.set(COPIES[0], copies().count());
@@ -307,33 +329,36 @@ impl Reading<'_> {
             copies().filter(|copy| copy.load() == Load::Failed).count(),
         );
 
+        let is_load_failure = failure.as_ref()?.reason == LOAD_FAILED;
         let mut failure = self.describe(failure?);
-        if let Some(copy) = target?
+        let failed_copy = target?
             .copies
             .iter()
-            .find(|copy| copy.load() == Load::Failed)
-            .filter(|_| failure["reason"] == LOAD_FAILED)
-        {
-            let time = i64::try_from(copy.milliseconds / 1000)
-                .ok()
-                .and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
-            failure.set("location", copy.location.as_str());
-            failure.set_some(
-                "time",
-                time.filter(|_| copy.milliseconds > 0)
-                    .map(|time| time.to_string()),
-            );
+            .find(|copy| copy.load() == Load::Failed);
+        if let Some(copy) = failed_copy.filter(|_| is_load_failure) {
+            locate(&mut failure, copy);
         }
         Some(failure)
     }
 }
 
+/// Adds where and when a copy failed to load.
+fn locate(failure: &mut Value, copy: &ModelCopy) {
+    let seconds = i64::try_from(copy.milliseconds / 1000).ok();
+    let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
+    failure.set("location", copy.location.as_str());
+    if let Some(time) = time.filter(|_| copy.milliseconds > 0) {
+        failure.set("time", time.to_string());
+    }
+}
+
 /// A model's status as a condition.
 pub fn verdict(status: &Value) -> Verdict {
-    let failure = &status["lastFailureInfo"];
-    let message = failure["message"].text();
-    let reason = failure["reason"].filled().unwrap_or("StatusMayLag");
-    match (status["available"] == true, failure.is_set()) {
+    let status = MeshStatus::of(status);
+    let failure = status.last_failure_info();
+    let message = failure.message().text();
+    let reason = failure.reason().filled().unwrap_or("StatusMayLag");
+    match (status.available().is_on(), failure.is_set()) {
         (true, false) => Verdict::yes(),
         (true, true) => Verdict::new(State::True, reason, message),
         (false, true) => Verdict::no(reason, message),
@@ -355,33 +380,43 @@ pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>
     own.extend_with(&json!({"states": only(model, &STATES), "copies": only(model, &COPIES)}));
     status.set("modelStatus", own);
     status.at("components").unset("predictor");
-    let url = model["grpcEndpoint"].filled().filter(|_| ready.is_true());
+    let url = MeshStatus::of(model)
+        .grpc_endpoint()
+        .filled()
+        .filter(|_| ready.is_true());
     let mut urls = json!({});
     for (key, url) in [
         ("url", url),
         ("grpcUrl", url),
-        ("restUrl", url.and(model["httpEndpoint"].filled())),
+        (
+            "restUrl",
+            url.and(MeshStatus::of(model).http_endpoint().filled()),
+        ),
     ] {
         urls.set_some(key, url);
     }
     status.at("components").set("predictor", urls);
 
-    let mut conditions = Conditions::default();
     if !service::plan::is_left_to_mesh(service, Mode::ModelMesh) {
-        status["conditions"].items().iter().for_each(|condition| {
-            conditions.set(condition["type"].text(), Verdict::read(condition))
-        });
+        let mut conditions = Conditions::stored(status);
         conditions.set("PredictorReady", ready);
         conditions.write(status, &observed.now);
         return service::plan::plan(&seen, observed, cx);
     }
     *status = only(status, &["modelStatus", "conditions", "components"]);
-    status.set("components", only(&status["components"], &["predictor"]));
+    status.set(
+        "components",
+        only(
+            InferenceStatus::of(status).components().json(),
+            &["predictor"],
+        ),
+    );
     status.extend_with(&json!({
         "deploymentMode": Mode::ModelMesh.as_str(),
-        "observedGeneration": service["metadata"]["generation"],
+        "observedGeneration": Object::of(service).generation(),
     }));
     status.set_some("url", url);
+    let mut conditions = Conditions::default();
     let events = events("InferenceService", &Verdict::ready(status), &ready, false);
     ["PredictorReady", "Ready"]
         .iter()
@@ -397,7 +432,7 @@ pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kinds::mesh::{namespace::Offer, runtime::Labels, wire::ModelCopy};
+    use crate::kinds::mesh::{overview::Offer, runtime::Labels};
 
     fn version(load: Load, error: &str) -> Option<ModelStatus> {
         let copy = ModelCopy {
@@ -412,7 +447,7 @@ mod tests {
         })
     }
 
-    fn settled(load: Load, error: &str) -> Outcome {
+    fn steady(load: Load, error: &str) -> Outcome {
         Outcome::Reply(Box::new(AliasStatus {
             transition: Transition::Defined.into(),
             active: version(load, error),
@@ -429,9 +464,9 @@ mod tests {
             trouble: None,
         };
         let model = &Model::new(&object);
-        let view = &View {
+        let view = &Overview {
             runtimes: vec![offer],
-            ..View::default()
+            ..Overview::default()
         };
         let first = Reading {
             model,
@@ -459,41 +494,41 @@ mod tests {
         let stale = format!("{NOWHERE} of type a [{NO_RUNTIME}]");
         let podless = format!("{NOWHERE} of type a [a]");
         for (format, outcome, state, reason, available) in [
-            ("known", settled(Load::Loaded, ""), "Loaded", "", true),
-            ("known", settled(Load::NotLoaded, ""), "Standby", "", true),
-            ("known", settled(Load::Loading, ""), "Loading", "", true),
-            ("known", settled(Load::NotFound, ""), "Pending", "", false),
+            ("known", steady(Load::Loaded, ""), "Loaded", "", true),
+            ("known", steady(Load::NotLoaded, ""), "Standby", "", true),
+            ("known", steady(Load::Loading, ""), "Loading", "", true),
+            ("known", steady(Load::NotFound, ""), "Pending", "", false),
             (
                 "known",
-                settled(Load::Failed, "corrupt"),
+                steady(Load::Failed, "corrupt"),
                 "FailedToLoad",
                 LOAD_FAILED,
                 false,
             ),
             (
                 "known",
-                settled(Load::Failed, &podless),
+                steady(Load::Failed, &podless),
                 "Loading",
                 UNHEALTHY,
                 false,
             ),
             (
                 "known",
-                settled(Load::Failed, &stale),
+                steady(Load::Failed, &stale),
                 "Loading",
                 UNHEALTHY,
                 false,
             ),
             (
                 "other",
-                settled(Load::Failed, &stale),
+                steady(Load::Failed, &stale),
                 "FailedToLoad",
                 "NoSupportingRuntime",
                 false,
             ),
             (
                 "other",
-                settled(Load::NotLoaded, ""),
+                steady(Load::NotLoaded, ""),
                 "FailedToLoad",
                 "NoSupportingRuntime",
                 false,

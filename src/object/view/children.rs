@@ -5,7 +5,7 @@ use super::{
     leaves::{Flag, Int32, Int64, List, Marks, Text},
     meta::{Object, ServingStatus, Status},
     node::Node,
-    pod::Pod,
+    pod::{Pod, PodSpec},
 };
 
 views! {
@@ -82,7 +82,10 @@ views! {
     }
 }
 
-impl Deployment<'_> {
+impl<'a> Deployment<'a> {
+    pub fn pod(self) -> PodSpec<'a> {
+        self.spec().template().spec()
+    }
     pub fn is_scaled_to_zero(self) -> bool {
         self.spec().replicas().get() == Some(0)
     }

@@ -98,6 +98,18 @@ impl<'a> Object<'a> {
         self.status().observed_generation().get() == self.generation()
     }
 
+    pub fn has_finalizer(self, name: &str) -> bool {
+        self.metadata().finalizers().contains(name)
+    }
+
+    pub fn finalizers_but(self, name: &str) -> Vec<&'a str> {
+        self.metadata()
+            .finalizers()
+            .texts()
+            .filter(|held| *held != name)
+            .collect()
+    }
+
     /// The owner that controls it.
     pub fn controller(self) -> Option<OwnerReference<'a>> {
         self.metadata()

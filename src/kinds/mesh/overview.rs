@@ -1,0 +1,65 @@
+//! What a model needs to know of its namespace.
+
+use super::{model::Model, runtime::Labels};
+use crate::object::{FieldPath, Obstacle};
+use std::{collections::BTreeSet, sync::Arc};
+
+/// What a model needs to know of its namespace.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overview {
+    /// Why nothing can run here, or why usher cannot tell.
+    pub obstacle: Option<Obstacle>,
+    pub runtimes: Vec<Offer>,
+    /// What keeps every runtime from serving.
+    pub trouble: Option<String>,
+    /// For gRPC, and for REST if the proxy is on.
+    pub urls: (String, String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    pub name: String,
+    pub deployment: String,
+    pub labels: Labels,
+    /// What keeps it from having pods.
+    pub trouble: Option<String>,
+}
+
+impl Overview {
+    /// For work that must not go ahead on half a picture.
+    pub fn unknown(why: &str) -> Overview {
+        Overview {
+            obstacle: Some(Obstacle::new(
+                Obstacle::UNKNOWN_FACT,
+                FieldPath::new("spec"),
+                why,
+            )),
+            ..Overview::default()
+        }
+    }
+
+    pub fn troubles(&self) -> BTreeSet<&String> {
+        self.trouble
+            .iter()
+            .chain(
+                self.runtimes
+                    .iter()
+                    .filter_map(|offer| offer.trouble.as_ref()),
+            )
+            .collect()
+    }
+
+    /// Whether a runtime that one of these models waits for cannot have pods.
+    pub fn takers_in_trouble(&self, models: &[Arc<Model>]) -> bool {
+        models
+            .iter()
+            .flat_map(|model| self.takers(model))
+            .any(|offer| offer.trouble.is_some())
+    }
+
+    pub fn takers<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = &'a Offer> {
+        self.runtimes
+            .iter()
+            .filter(|offer| offer.labels.take(&model.model_type))
+    }
+}
