@@ -129,7 +129,9 @@ pub mod api {
 }
 
 pub mod mesh {
-    pub use crate::kinds::mesh::served::{NOT_SERVED, check_served};
+    pub use crate::{
+        kinds::mesh::served::check_served, object::reasons::NAMESPACE_NOT_SERVED as NOT_SERVED,
+    };
 
     pub mod etcd {
         pub use crate::kinds::mesh::etcd::{
@@ -138,7 +140,8 @@ pub mod mesh {
     }
 
     pub mod model {
-        pub use crate::kinds::mesh::model::{INVALID, Model, OWNERS, is_model, owner};
+        pub use crate::kinds::mesh::model::{Model, OWNERS, is_model, owner};
+        pub use crate::object::reasons::INVALID_PREDICTOR_SPEC as INVALID;
     }
 
     pub mod namespace {
@@ -210,8 +213,9 @@ pub mod render {
 }
 
 pub mod status {
+    pub use crate::object::reasons::SERVERLESS_MODE_REJECTED as KNATIVE_MISSING;
     pub use crate::plan::conditions::{Conditions, State, Verdict};
-    pub use crate::plan::event::{Event, KNATIVE_MISSING, events};
+    pub use crate::plan::event::{Event, events};
 
     pub mod conditions {
         pub use crate::plan::conditions::{Conditions, State, Verdict};

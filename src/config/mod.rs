@@ -9,7 +9,7 @@ mod sections;
 
 pub use sections::*;
 
-use crate::object::{FieldPath, Mode, Obstacle, keys};
+use crate::object::{FieldPath, Mode, Obstacle, keys, reasons};
 use complete::Complete;
 use features::Features;
 use mesh::{Mesh, MeshSite};
@@ -78,7 +78,7 @@ impl<T> Section<T> {
                  the cluster's administrator to correct it",
                 keys::CONFIG_MAP
             );
-            Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
+            Obstacle::new(reasons::INVALID_CONFIG, FieldPath::new("spec"), message)
         })
     }
 }
@@ -196,7 +196,7 @@ impl Config {
                  administrator to correct it",
                 keys::MESH_CONFIG_MAP
             );
-            Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
+            Obstacle::new(reasons::INVALID_CONFIG, FieldPath::new("spec"), message)
         })
     }
 

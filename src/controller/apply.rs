@@ -9,7 +9,7 @@ use crate::{
     cluster::{ApiError, Target, store::Health},
     json::Json,
     object::{
-        Kind,
+        Kind, reasons,
         view::{KeyValues, Object},
     },
     plan::{ConfigMap, Event, Verdict, drift, missing_api},
@@ -37,7 +37,7 @@ pub enum ApplyError {
 fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
     match error {
         ApiError::Forbidden(advice) => ApplyError::Blocked(Verdict::no(
-            "Forbidden",
+            reasons::FORBIDDEN,
             &format!("The {kind} {name} cannot be written: {advice}"),
         )),
         // A status would only add to the load of an API server that is busy or away.
@@ -55,12 +55,12 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
             let message = format!(
                 "The {kind} {name} cannot be written just now, and is tried again: {message}"
             );
-            ApplyError::Passing(Verdict::no("ReconcileFailed", &message))
+            ApplyError::Passing(Verdict::no(reasons::RECONCILE_FAILED, &message))
         }
         ApiError::Refused { code, message, .. } => {
             tracing::warn!(%kind, name, code, "a child was refused; its owner's status says why");
             ApplyError::Blocked(Verdict::no(
-                "ReconcileFailed",
+                reasons::RECONCILE_FAILED,
                 &format!("The {kind} {name} was refused: {message}"),
             ))
         }
@@ -87,7 +87,10 @@ impl Controller<'_> {
                 return Err(ApplyError::Later);
             }
             Health::Failing(why) => {
-                return Err(ApplyError::Passing(Verdict::no("ReconcileFailed", &why)));
+                return Err(ApplyError::Passing(Verdict::no(
+                    reasons::RECONCILE_FAILED,
+                    &why,
+                )));
             }
         }
         let found = match live {
@@ -111,11 +114,14 @@ impl Controller<'_> {
                  delete one of them",
                 quoted(name)
             );
-            return Err(ApplyError::Blocked(Verdict::no("NameTaken", &message)));
+            return Err(ApplyError::Blocked(Verdict::no(
+                reasons::NAME_TAKEN,
+                &message,
+            )));
         }
         if current.is_terminating() {
             return Err(ApplyError::Blocked(Verdict::waiting(
-                "Terminating",
+                reasons::TERMINATING,
                 &format!("The {kind} {name} is being deleted, and is made anew once it is gone"),
             )));
         }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     json::{Json, size::Size},
-    object::Kind,
+    object::{Kind, reasons},
     plan::{
         ChildId, ChildKind, Observed, Plan, State, Verdict,
         child_kinds::{CHILD_KINDS, Purpose},
@@ -160,7 +160,10 @@ impl Controller<'_> {
                         let message = format!(
                             "The {kind} {name} is no longer wanted, but cannot be deleted: {error}"
                         );
-                        stuck.push((id.clone(), Verdict::no(Observed::NOT_DELETED, &message)));
+                        stuck.push((
+                            id.clone(),
+                            Verdict::no(reasons::CHILD_NOT_DELETED, &message),
+                        ));
                     }
                 }
             }

@@ -15,7 +15,7 @@ use crate::{
         trained_model::plan::{self, ModelPlan},
     },
     object::{
-        Kind, keys, names,
+        Kind, keys, names, reasons,
         view::{KeyValues, Metadata, Object},
     },
     plan::Verdict,
@@ -128,7 +128,7 @@ impl Controller<'_> {
             }
             let list = names::model_config(name);
             let message = format!("The ConfigMap {list} cannot be written: {error}");
-            let trouble = Verdict::no("ModelListNotWritten", &message);
+            let trouble = Verdict::no(reasons::MODEL_LIST_NOT_WRITTEN, &message);
             // The models as they were read, since one that has just left is still in this parent's
             // list of them.
             plans = plan::plan(read, parent, Some(&trouble), &now());

@@ -15,7 +15,7 @@ use crate::{
         mesh::{self, model::is_model_of},
         row::{Finalizer, Parent},
     },
-    object::{Kind, Obstacle, view::Object},
+    object::{Kind, Obstacle, reasons, view::Object},
     plan::{Context, Observed, Plan, Verdict},
 };
 use serde_json::{Value, json};
@@ -156,7 +156,11 @@ impl Controller<'_> {
         let plan = settled.value;
         let waits_on_unwatched = |obstacle: &Obstacle| {
             settled.unwatched
-                && [Obstacle::UNKNOWN_FACT, "CredentialsUnavailable"].contains(&obstacle.reason)
+                && [
+                    reasons::CLUSTER_UNREADABLE,
+                    reasons::CREDENTIALS_UNAVAILABLE,
+                ]
+                .contains(&obstacle.reason)
         };
         if plan.obstacle.as_ref().is_some_and(waits_on_unwatched) {
             run.next = Next::Retry;

@@ -16,7 +16,7 @@ use crate::{
         service::model_status,
     },
     object::{
-        Kind, keys,
+        Kind, keys, reasons,
         view::{Deployment, Object, Pod},
     },
     plan::{ChildKind, Verdict, readiness},
@@ -85,14 +85,14 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
 fn verdict(object: &Value) -> Verdict {
     let unseen = || {
         Verdict::waiting(
-            "NotReconciled",
+            reasons::NOT_RECONCILED,
             "No manager has written its status; run usher doctor with no name",
         )
     };
     let status = MeshPredictor::of(object).status();
     match Verdict::find(status.json(), "Ready") {
         _ if object.is_terminating() => Verdict::no(
-            "Terminating",
+            reasons::TERMINATING,
             &format!(
                 "It is being deleted, and waits for {}",
                 Object::of(object).metadata().finalizers().json()

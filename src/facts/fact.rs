@@ -1,6 +1,6 @@
 //! One thing that is known of the cluster, or the reason why it is not.
 
-use crate::object::{FieldPath, Obstacle};
+use crate::object::{FieldPath, Obstacle, reasons};
 use std::{collections::BTreeMap, sync::Arc};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,7 +41,7 @@ impl<T> Fact<T> {
             Fact::Is(value) => Ok(Some(value)),
             Fact::Absent => Ok(None),
             Fact::Forbidden(why) | Fact::Unknown(why) => Err(Obstacle::new(
-                Obstacle::UNKNOWN_FACT,
+                reasons::CLUSTER_UNREADABLE,
                 FieldPath::new("spec"),
                 &**why,
             )),

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     object::{
-        FieldPath, Obstacle,
+        FieldPath, Obstacle, reasons,
         view::{ModelFormat, ModelSpec},
     },
     text::{nearest, quoted},
@@ -59,7 +59,7 @@ impl Catalog {
             quoted(&unread.name)
         );
         Err(Obstacle::new(
-            "RuntimeNotRecognized",
+            reasons::RUNTIME_NOT_RECOGNIZED,
             FieldPath::new("spec"),
             message,
         ))
@@ -152,7 +152,7 @@ pub fn nothing_fits(wanted: &Wanted<'_>) -> Obstacle {
         quoted(wanted.view().protocol_version().get().unwrap_or("v1")),
     );
     Obstacle::new(
-        "NoSupportingRuntime",
+        reasons::NO_SUPPORTING_RUNTIME,
         wanted.at.field("modelFormat"),
         message,
     )
@@ -163,23 +163,31 @@ pub fn no_such_runtime(wanted: &Wanted<'_>, name: &str) -> Obstacle {
         "there is no runtime {}; create it, or leave the field out to have one selected",
         quoted(name)
     );
-    Obstacle::new("RuntimeNotRecognized", wanted.at.field("runtime"), message)
+    Obstacle::new(
+        reasons::RUNTIME_NOT_RECOGNIZED,
+        wanted.at.field("runtime"),
+        message,
+    )
 }
 
 pub fn check_fit(runtime: &Runtime, wanted: &Wanted<'_>) -> Result<(), Obstacle> {
     let format = wanted.view().model_format();
     let protocol = wanted.view().protocol_version().text();
     let (reason, field, fault) = if runtime.is_disabled() {
-        ("RuntimeDisabled", "runtime", "is disabled".to_owned())
+        (
+            reasons::RUNTIME_DISABLED,
+            "runtime",
+            "is disabled".to_owned(),
+        )
     } else if !runtime.speaks(protocol) {
         (
-            "NoSupportingRuntime",
+            reasons::NO_SUPPORTING_RUNTIME,
             "protocolVersion",
             format!("does not speak {}", quoted(protocol)),
         )
     } else if runtime.fitting(format).next().is_none() {
         (
-            "NoSupportingRuntime",
+            reasons::NO_SUPPORTING_RUNTIME,
             "modelFormat",
             format!("does not list the format {}", describe(format)),
         )

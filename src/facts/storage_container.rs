@@ -3,7 +3,7 @@
 use crate::{
     go,
     json::Json,
-    object::{FieldPath, Obstacle, view::ClusterStorageContainer},
+    object::{FieldPath, Obstacle, reasons, view::ClusterStorageContainer},
     text::quoted,
 };
 use regex::bytes::{Regex, RegexBuilder};
@@ -97,5 +97,9 @@ impl StorageContainer {
 }
 
 pub fn no_storage(message: String) -> Obstacle {
-    Obstacle::new("StorageUnavailable", FieldPath::new("spec"), message)
+    Obstacle::new(
+        reasons::STORAGE_UNAVAILABLE,
+        FieldPath::new("spec"),
+        message,
+    )
 }

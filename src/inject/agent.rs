@@ -15,7 +15,7 @@ use crate::{
     object::{
         FieldPath, Kind, Obstacle,
         container::{ContainerJson, variable},
-        keys,
+        keys, reasons,
         view::{Container, InferenceService, PodSpec, Probe, Text},
     },
 };
@@ -246,8 +246,13 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
 fn share_model_volumes(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
     let required = |key| {
         let message = "is missing from a multi-model pod; let the controller make the pod";
-        cx.annotation(key)
-            .ok_or_else(|| Obstacle::new("InvalidAnnotation", FieldPath::annotation(key), message))
+        cx.annotation(key).ok_or_else(|| {
+            Obstacle::new(
+                reasons::INVALID_ANNOTATION,
+                FieldPath::annotation(key),
+                message,
+            )
+        })
     };
     required(keys::AGENT_MODEL_DIR)?;
     let config_map =

@@ -13,6 +13,7 @@ use crate::{
     object::{
         FieldPath, Kind, Obstacle,
         container::{ContainerJson, from_secret, variable},
+        reasons,
         view::{Container, Object, PodSpec, ServiceAccount, Variable},
     },
     text::quoted,
@@ -69,7 +70,11 @@ pub(crate) fn conceal(object: &mut Value) -> bool {
 }
 
 pub fn lacking(message: String) -> Obstacle {
-    Obstacle::new("CredentialsUnavailable", FieldPath::new("spec"), message)
+    Obstacle::new(
+        reasons::CREDENTIALS_UNAVAILABLE,
+        FieldPath::new("spec"),
+        message,
+    )
 }
 
 /// From the Secret that the annotation names, or else from all that the ServiceAccount lists.

@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::{
     json::Json,
-    object::{FieldPath, Obstacle, keys, view::PodSpec},
+    object::{FieldPath, Obstacle, keys, reasons, view::PodSpec},
 };
 use serde_json::Value;
 
@@ -42,7 +42,11 @@ fn proxy_user(spec: PodSpec<'_>, cx: &Context<'_>) -> Result<Option<i64>, Obstac
             "is not JSON at column {}; remove it and let Istio write it",
             error.column()
         );
-        Obstacle::new("InvalidAnnotation", FieldPath::annotation(STATUS), message)
+        Obstacle::new(
+            reasons::INVALID_ANNOTATION,
+            FieldPath::annotation(STATUS),
+            message,
+        )
     })?;
     let proxy = status["containers"][0]
         .filled()

@@ -3,7 +3,7 @@
 use crate::{
     json::Json,
     object::{
-        FieldPath, Obstacle, keys,
+        FieldPath, Obstacle, keys, reasons,
         view::{Named, PodSpec},
     },
 };
@@ -31,7 +31,7 @@ pub fn readers(spec: &Value) -> Result<Vec<&'static str>, Obstacle> {
 }
 
 pub fn unusable(path: FieldPath, message: impl Into<String>) -> Obstacle {
-    Obstacle::new("StorageUnavailable", path, message)
+    Obstacle::new(reasons::STORAGE_UNAVAILABLE, path, message)
 }
 
 pub fn mount(volume: &str, path: &str, read_only: bool) -> Value {

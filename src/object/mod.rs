@@ -10,6 +10,7 @@ pub mod names;
 pub mod obstacle;
 pub mod outline;
 pub mod path;
+pub mod reasons;
 pub mod schema;
 pub mod service;
 pub mod uri;

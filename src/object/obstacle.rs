@@ -1,6 +1,6 @@
 //! What keeps an object from being injected or rendered.
 
-use super::path::FieldPath;
+use super::{path::FieldPath, reasons};
 use crate::json::size::Excess;
 use std::fmt;
 
@@ -15,7 +15,7 @@ pub struct Obstacle {
 
 impl Obstacle {
     /// The reason for an obstacle that is usher's own ignorance and no fault of the object.
-    pub const UNKNOWN_FACT: &str = "ClusterUnreadable";
+    pub const UNKNOWN_FACT: &str = reasons::CLUSTER_UNREADABLE;
 
     pub fn new(reason: &'static str, path: FieldPath, message: impl Into<String>) -> Obstacle {
         Obstacle {
@@ -36,9 +36,6 @@ impl fmt::Display for Obstacle {
     }
 }
 
-/// The reason for an obstacle that is a limit of usher's.
-pub const TOO_LARGE: &str = "TooLarge";
-
 /// For the budget of rendering.
 impl From<Excess> for Obstacle {
     fn from(excess: Excess) -> Obstacle {
@@ -46,6 +43,6 @@ impl From<Excess> for Obstacle {
             "would expand to {excess}, counting every pod, canary, annotation and template; make \
              it smaller, or split it into several objects"
         );
-        Obstacle::new(TOO_LARGE, FieldPath::new("spec"), message)
+        Obstacle::new(reasons::TOO_LARGE, FieldPath::new("spec"), message)
     }
 }

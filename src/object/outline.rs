@@ -3,10 +3,7 @@
 //! Such an object may have been stored while no hook was registered. Its outline is enough to give
 //! it a status, and to let it be shrunk or deleted.
 
-use super::{
-    obstacle::{Obstacle, TOO_LARGE},
-    path::FieldPath,
-};
+use super::{obstacle::Obstacle, path::FieldPath, reasons};
 use crate::json::{Json, size::Size};
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
@@ -90,7 +87,11 @@ pub fn size(json: &str) -> serde_json::Result<Size> {
 /// Why there is only an outline of this object, if that is what it is.
 pub fn obstacle(object: &Value) -> Option<Obstacle> {
     let message = format!("holds {}; make it smaller", object[EXCESS].as_str()?);
-    Some(Obstacle::new(TOO_LARGE, FieldPath::default(), message))
+    Some(Obstacle::new(
+        reasons::TOO_LARGE,
+        FieldPath::default(),
+        message,
+    ))
 }
 
 fn part(raw: Option<&RawValue>) -> Value {

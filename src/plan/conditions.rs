@@ -3,7 +3,7 @@
 use crate::{
     json::Json,
     object::{
-        Obstacle,
+        Obstacle, reasons,
         view::{Condition, Object, Status},
     },
 };
@@ -62,7 +62,7 @@ impl Verdict {
 
     pub fn stopped() -> Verdict {
         Verdict::no(
-            "Stopped",
+            reasons::STOPPED,
             "Stopped by the annotation serving.kserve.io/stop; remove it to resume",
         )
     }

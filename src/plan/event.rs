@@ -1,6 +1,7 @@
 //! The events that a change of status deserves.
 
 use super::conditions::{State, Verdict};
+use crate::object::reasons;
 
 /// The event that a change of status deserves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,17 +21,23 @@ impl Event {
     }
 }
 
-pub const KNATIVE_MISSING: &str = "ServerlessModeRejected";
-
 /// The events for a move of the `Ready` condition. They follow from the stored status, so a restart
 /// repeats none.
 /// `hindered` says that the new verdict reports something usher could not do.
 pub fn events(kind: &str, before: &Verdict, after: &Verdict, hindered: bool) -> Vec<Event> {
     let mut events = Vec::new();
-    if after.reason == KNATIVE_MISSING && before.reason != KNATIVE_MISSING {
-        events.push(Event::warning(KNATIVE_MISSING, &after.message));
-    } else if hindered && after.reason != KNATIVE_MISSING && before.reason != after.reason {
-        events.push(Event::warning("InternalError", &after.message));
+    if after.reason == reasons::SERVERLESS_MODE_REJECTED
+        && before.reason != reasons::SERVERLESS_MODE_REJECTED
+    {
+        events.push(Event::warning(
+            reasons::SERVERLESS_MODE_REJECTED,
+            &after.message,
+        ));
+    } else if hindered
+        && after.reason != reasons::SERVERLESS_MODE_REJECTED
+        && before.reason != after.reason
+    {
+        events.push(Event::warning(reasons::INTERNAL_ERROR, &after.message));
     }
     match (before.is_true(), after.state) {
         (false, State::True) => {

@@ -1,9 +1,9 @@
 //! What every child starts from.
 
-use super::{conditions::Verdict, event::KNATIVE_MISSING};
+use super::conditions::Verdict;
 use crate::{
     json::Json,
-    object::{Kind, view::Object},
+    object::{Kind, reasons, view::Object},
 };
 use serde_json::{Value, json};
 
@@ -14,10 +14,10 @@ pub fn missing_api(kind: Kind) -> Verdict {
     if kind == Kind::KnativeService {
         let message = "Knative Serving is not installed; install it, or create this object anew \
                        with the annotation serving.kserve.io/deploymentMode: Standard";
-        return Verdict::no(KNATIVE_MISSING, message);
+        return Verdict::no(reasons::SERVERLESS_MODE_REJECTED, message);
     }
     Verdict::no(
-        "APINotInstalled",
+        reasons::API_NOT_INSTALLED,
         &format!(
             "The {kind} cannot be made, since {} is not served; install {}",
             kind.resource(),

@@ -1,7 +1,7 @@
 //! An object's children and pods, as last seen.
 
 use super::{child_kinds::ChildKind, conditions::Verdict, new_child::ChildId};
-use crate::object::Kind;
+use crate::object::{Kind, reasons};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ pub struct Observed {
 
 impl Observed {
     /// The reason for a failure to delete a child that is no longer wanted.
-    pub const NOT_DELETED: &str = "ChildNotDeleted";
+    pub const NOT_DELETED: &str = reasons::CHILD_NOT_DELETED;
 
     /// Why a child cannot be as wanted, if that is more than a setback.
     pub fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
@@ -37,7 +37,7 @@ impl Observed {
     pub fn remark(&self) -> Option<&Verdict> {
         self.failures
             .values()
-            .find(|failure| failure.is_true() || failure.reason == Observed::NOT_DELETED)
+            .find(|failure| failure.is_true() || failure.reason == reasons::CHILD_NOT_DELETED)
     }
 
     /// Whether a child names a sibling that could not be made. Whatever has that name may be a

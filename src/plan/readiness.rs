@@ -3,15 +3,21 @@
 use super::conditions::{State, Verdict};
 use crate::{
     json::Json,
-    object::view::{
-        ComponentStatus, Deployment, GatewayStatus, HttpRoute, KnativeStatus, Object, RouteTarget,
-        TrafficTarget,
+    object::{
+        reasons,
+        view::{
+            ComponentStatus, Deployment, GatewayStatus, HttpRoute, KnativeStatus, Object,
+            RouteTarget, TrafficTarget,
+        },
     },
 };
 use serde_json::Value;
 
 pub fn not_created(what: &str) -> Verdict {
-    Verdict::waiting("NotCreated", &format!("Waiting for {what} to be created"))
+    Verdict::waiting(
+        reasons::NOT_CREATED,
+        &format!("Waiting for {what} to be created"),
+    )
 }
 
 pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
@@ -34,7 +40,7 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
         ),
         (None, Some(ready)) => Verdict::new(State::True, &ready.reason, ""),
         (None, None) => Verdict::waiting(
-            "RollingOut",
+            reasons::ROLLING_OUT,
             &format!("Waiting for the pods of the Deployment {name}"),
         ),
     }
@@ -55,7 +61,7 @@ pub fn knative(name: &str, live: Option<&Value>, kind: &str) -> Verdict {
         verdict if verdict.is_true() || !verdict.message.is_empty() => verdict,
         verdict => {
             let reason = if verdict.reason.is_empty() {
-                "RollingOut"
+                reasons::ROLLING_OUT
             } else {
                 &verdict.reason
             };
@@ -144,7 +150,7 @@ pub fn http_route(name: &str, live: Option<&Value>) -> Verdict {
         ),
         None if is_accepted => Verdict::yes(),
         None => Verdict::no(
-            "ParentStatusNotAvailable",
+            reasons::PARENT_STATUS_NOT_AVAILABLE,
             &format!("Waiting for the Gateway to accept the HTTPRoute {name}"),
         ),
     }

@@ -3,13 +3,17 @@
 use crate::{
     config::Ingress,
     json::Json,
-    object::{FieldPath, Obstacle, names},
+    object::{FieldPath, Obstacle, names, reasons},
     text::quoted,
 };
 use serde_json::{Value, json};
 
 pub fn unpublishable(message: String) -> Obstacle {
-    Obstacle::new("InvalidHost", FieldPath::new("metadata.name"), message)
+    Obstacle::new(
+        reasons::INVALID_HOST,
+        FieldPath::new("metadata.name"),
+        message,
+    )
 }
 
 /// What the domain template makes of a name. It may be no valid host.

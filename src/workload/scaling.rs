@@ -3,7 +3,7 @@
 use super::{collector::collected_metrics, hpa, keda, pods::Workload};
 use crate::{
     json::Json,
-    object::{FieldPath, Kind, Obstacle, Scaler, keys, view::Deployment},
+    object::{FieldPath, Kind, Obstacle, Scaler, keys, reasons, view::Deployment},
     plan::{Context, Observed, child, drift},
     text::quoted,
 };
@@ -22,7 +22,7 @@ pub fn scaler(workload: &Workload) -> Result<Scaler, Obstacle> {
         Err(class) => {
             let message = format!("{} is not {}", quoted(class), Scaler::CHOICES);
             Err(Obstacle::new(
-                "InvalidAnnotation",
+                reasons::INVALID_ANNOTATION,
                 FieldPath::annotation(keys::AUTOSCALER_CLASS),
                 message,
             ))

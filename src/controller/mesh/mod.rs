@@ -29,7 +29,7 @@ use crate::{
             overview::Overview,
         },
     },
-    object::{Kind, Obstacle},
+    object::{Kind, reasons},
     plan::Context,
 };
 use site::Site;
@@ -65,7 +65,8 @@ fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
 /// When to look at a namespace again. One that the mesh does not serve is left at rest.
 fn recheck(view: &Overview, models: &[Arc<Model>]) -> Next {
     let obstacle = view.obstacle.as_ref();
-    let is_doubtful = obstacle.is_some_and(|obstacle| obstacle.reason != mesh::NOT_SERVED);
+    let is_doubtful =
+        obstacle.is_some_and(|obstacle| obstacle.reason != reasons::NAMESPACE_NOT_SERVED);
     if is_doubtful || view.trouble.is_some() || view.takers_in_trouble(models) {
         Next::After(jitter::at_least(RECHECK_IN_TROUBLE))
     } else if obstacle.is_some() {
@@ -224,7 +225,7 @@ impl Controller<'_> {
         let unknown = view
             .obstacle
             .as_ref()
-            .is_some_and(|obstacle| obstacle.reason == Obstacle::UNKNOWN_FACT);
+            .is_some_and(|obstacle| obstacle.reason == reasons::CLUSTER_UNREADABLE);
         let since = locked(&site.unknown_since)
             .take()
             .filter(|_| unknown)

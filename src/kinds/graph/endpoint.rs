@@ -7,7 +7,7 @@ use crate::{
         size::{Budget, Size},
     },
     object::{
-        FieldPath, Kind, Obstacle, names,
+        FieldPath, Kind, Obstacle, names, reasons,
         service::{self, Role},
         view::{Container, InferenceService},
     },
@@ -65,13 +65,18 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
     let found = cx.facts.object(Kind::InferenceService, namespace, name);
     let service = found
         .certain()?
-        .ok_or_else(|| unusable("ServiceNotFound", "does not exist; create it"))?;
+        .ok_or_else(|| unusable(reasons::SERVICE_NOT_FOUND, "does not exist; create it"))?;
     let address = InferenceService::of(service)
         .status()
         .address()
         .url()
         .filled()
-        .ok_or_else(|| unusable("ServiceNotReady", "has no address yet; see its status"))?;
+        .ok_or_else(|| {
+            unusable(
+                reasons::SERVICE_NOT_READY,
+                "has no address yet; see its status",
+            )
+        })?;
     let entry = service::entry(service);
     let mut protocol = entry.protocol();
     if entry.role == Role::Predictor {
@@ -83,7 +88,7 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
             let spoken = runtime
                 .ok_or_else(|| {
                     unusable(
-                        "ServiceNotReady",
+                        reasons::SERVICE_NOT_READY,
                         "names a runtime that is missing; see its status",
                     )
                 })?
@@ -96,7 +101,7 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
                 .or(Some(protocol).filter(|_| spoken.is_empty()))
                 .ok_or_else(|| {
                     unusable(
-                        "ServiceNotReady",
+                        reasons::SERVICE_NOT_READY,
                         "has a runtime that speaks neither v1 nor v2, which the router needs; \
                          use another",
                     )

@@ -4,13 +4,11 @@ use super::{router, view::Graph};
 use crate::{
     json::{Json, union},
     object::{
-        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, outline,
+        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, outline, reasons,
         view::{Object, ServingStatus},
     },
     plan::{
-        Conditions, Context, Observed, Plan, State, Verdict,
-        event::{KNATIVE_MISSING, events},
-        missing_api, readiness,
+        Conditions, Context, Observed, Plan, State, Verdict, event::events, missing_api, readiness,
     },
     workload::{host, knative, standard},
 };
@@ -128,7 +126,7 @@ fn children(
     if mode == Mode::Knative && cx.facts.catalog().lacks(Kind::KnativeService) {
         let message = missing_api(Kind::KnativeService).message;
         return Err(Obstacle::new(
-            KNATIVE_MISSING,
+            reasons::SERVERLESS_MODE_REJECTED,
             FieldPath::annotation(keys::DEPLOYMENT_MODE),
             message,
         ));

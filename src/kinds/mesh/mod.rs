@@ -33,8 +33,6 @@ use crate::{
 use serde_json::{Value, json};
 use view::MeshPredictor;
 
-pub use served::NOT_SERVED;
-
 pub const PREDICTOR_HOOK: Hook = Hook {
     path: "/validate-serving-modelmesh-io-v1alpha1-predictor",
     kind: Kind::Predictor,

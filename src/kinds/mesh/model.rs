@@ -14,7 +14,7 @@ use crate::{
     },
     json::{Json, only},
     object::{
-        FieldPath, Kind, Mode, Obstacle, keys, names,
+        FieldPath, Kind, Mode, Obstacle, keys, names, reasons,
         view::{Framework, InferenceService, Marks, Node, Object, Text},
     },
     text::quoted,
@@ -23,7 +23,6 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use sha1::{Digest, Sha1};
 
-pub const INVALID: &str = "InvalidPredictorSpec";
 /// The kinds of model, and the owner by which the mesh knows each.
 pub const OWNERS: [(Kind, &str); 2] = [(Kind::Predictor, "ksp"), (Kind::InferenceService, "isvc")];
 /// The first that is present counts.
@@ -100,7 +99,7 @@ fn model_type(spec: MeshSpec<'_>) -> String {
 }
 
 fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
-    Obstacle::new(INVALID, path, message)
+    Obstacle::new(reasons::INVALID_PREDICTOR_SPEC, path, message)
 }
 
 impl Model {

@@ -7,14 +7,14 @@ use super::{
     overview::{Offer, Overview},
     pod::{MeshPod, downloads},
     runtime::{self, Labels, Scaling, is_reserved_volume},
-    served::{NOT_SERVED, check_served},
+    served::check_served,
 };
 use crate::{
     config::mesh::Mesh,
     facts::{runtime::Runtime, secret::Secret},
     json::{Json, union, without},
     object::{
-        Findings, Kind, Obstacle, keys, names,
+        Findings, Kind, Obstacle, keys, names, reasons,
         view::{Deployment, Object, Service, Text},
     },
     plan::{Context, Observed, Plan, Verdict, marks},
@@ -70,7 +70,7 @@ pub fn plan(
     });
     planned.unwrap_or_else(|obstacle| {
         let mut plan = Plan::default();
-        if obstacle.reason != NOT_SERVED {
+        if obstacle.reason != reasons::NAMESPACE_NOT_SERVED {
             plan.hold_all(observed);
             plan.obstacle = Some(obstacle.clone());
         }

@@ -1,7 +1,7 @@
 //! What a model needs to know of its namespace.
 
 use super::{model::Model, runtime::Labels};
-use crate::object::{FieldPath, Obstacle};
+use crate::object::{FieldPath, Obstacle, reasons};
 use std::{collections::BTreeSet, sync::Arc};
 
 /// What a model needs to know of its namespace.
@@ -30,7 +30,7 @@ impl Overview {
     pub fn unknown(why: &str) -> Overview {
         Overview {
             obstacle: Some(Obstacle::new(
-                Obstacle::UNKNOWN_FACT,
+                reasons::CLUSTER_UNREADABLE,
                 FieldPath::new("spec"),
                 why,
             )),

@@ -3,11 +3,11 @@
 use super::{
     model::{Model, is_model},
     runtime::{self, Labels},
-    served::{NOT_SERVED, check_served},
+    served::check_served,
 };
 use crate::{
     json::Json,
-    object::{FieldPath, Findings, Kind, is_stopped, keys, names::LABEL_LIMIT},
+    object::{FieldPath, Findings, Kind, is_stopped, keys, names::LABEL_LIMIT, reasons},
     rules::{Ratchet, Request},
 };
 use serde_json::Value;
@@ -55,7 +55,7 @@ fn model(request: Request<'_>, out: &mut Findings) {
     }
     let served = check_served(object.namespace(), request.context())
         .err()
-        .filter(|obstacle| obstacle.reason == NOT_SERVED);
+        .filter(|obstacle| obstacle.reason == reasons::NAMESPACE_NOT_SERVED);
     let mesh = match served.map_or_else(|| request.config.mesh(), Err) {
         Ok(mesh) => mesh,
         Err(obstacle) => return out.warn(obstacle.path, obstacle.message),

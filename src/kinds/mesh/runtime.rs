@@ -4,7 +4,7 @@ use crate::{
     config::mesh::Mesh,
     facts::{Catalog, fact::shelved, runtime::Runtime},
     json::Json,
-    object::{FieldPath, Findings, keys, uri::parent_folder},
+    object::{FieldPath, Findings, keys, reasons, uri::parent_folder},
     text::quoted,
 };
 use serde_json::Value;
@@ -75,7 +75,7 @@ impl Labels {
 pub fn nothing_takes(model_type: &str) -> (&'static str, String) {
     match model_type.strip_prefix("rt:") {
         Some(name) => (
-            "RuntimeNotRecognized",
+            reasons::RUNTIME_NOT_RECOGNIZED,
             format!(
                 "there is no enabled multi-model runtime {}; create it, or name another",
                 quoted(name)
@@ -86,7 +86,7 @@ pub fn nothing_takes(model_type: &str) -> (&'static str, String) {
                 .trim_start_matches("mt:")
                 .replace("|pv:", " over ");
             (
-                "NoSupportingRuntime",
+                reasons::NO_SUPPORTING_RUNTIME,
                 format!(
                     "no multi-model runtime is auto-selected for {}; install one, or name one",
                     quoted(&wanted)

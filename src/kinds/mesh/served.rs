@@ -2,11 +2,9 @@
 
 use crate::{
     json::Json,
-    object::{FieldPath, Kind, Obstacle, keys},
+    object::{FieldPath, Kind, Obstacle, keys, reasons},
     plan::Context,
 };
-
-pub const NOT_SERVED: &str = "NamespaceNotServed";
 
 /// Whether the mesh runs in a namespace. Where Namespaces are not read, it runs in all that usher
 /// watches.
@@ -26,7 +24,7 @@ pub fn check_served(namespace: &str, cx: Context<'_>) -> Result<(), Obstacle> {
         keys::MESH_ENABLED
     );
     Err(Obstacle::new(
-        NOT_SERVED,
+        reasons::NAMESPACE_NOT_SERVED,
         FieldPath::new("metadata.namespace"),
         message,
     ))

@@ -7,10 +7,9 @@
 
 use super::{
     constraints::NO_RUNTIME,
-    model::{INVALID, Model},
+    model::Model,
     overview::Overview,
     runtime::nothing_takes,
-    served::NOT_SERVED,
     view::{FailureInfo, MeshStatus},
     wire::{AliasStatus, Load, ModelCopy, ModelStatus, Transition},
 };
@@ -18,7 +17,7 @@ use crate::{
     json::{Json, only},
     kinds::service,
     object::{
-        Kind, Mode,
+        Kind, Mode, reasons,
         view::{InferenceService, InferenceStatus, Object},
     },
     plan::{Conditions, Context, Observed, Plan, State, Verdict, event::events},
@@ -26,8 +25,6 @@ use crate::{
 use serde_json::{Value, json};
 use std::time::Duration;
 
-const UNHEALTHY: &str = "RuntimeUnhealthy";
-const LOAD_FAILED: &str = "ModelLoadFailed";
 /// How the mesh begins the error for a model that it has no pod for.
 const NOWHERE: &str = "There are no running instances";
 const STATES: [&str; 2] = ["activeModelState", "targetModelState"];
@@ -113,14 +110,14 @@ pub fn wants_loading(status: &Value) -> bool {
     let status = MeshStatus::of(status);
     ["", "Pending", "FailedToLoad"].contains(&status.active_model_state().text())
         || status.target_model_state() != ""
-        || status.last_failure_info().reason() == UNHEALTHY
+        || status.last_failure_info().reason() == reasons::RUNTIME_UNHEALTHY
 }
 
 /// When to ask again. The end of a load leaves no trace in etcd, and neither does a pod that has
 /// started.
 pub fn poll(status: &Value) -> Option<Duration> {
     let status = MeshStatus::of(status);
-    if status.last_failure_info().reason() == UNHEALTHY {
+    if status.last_failure_info().reason() == reasons::RUNTIME_UNHEALTHY {
         return Some(Duration::from_secs(3));
     }
     let is_loading =
@@ -134,7 +131,7 @@ impl Reading<'_> {
         let mut status = before.clone();
         let mut failure = match (outcome, &self.view.obstacle) {
             (Some(Outcome::Reply(reply)), _) => self.follow(reply, &mut status),
-            (None, Some(obstacle)) if obstacle.reason != NOT_SERVED => {
+            (None, Some(obstacle)) if obstacle.reason != reasons::NAMESPACE_NOT_SERVED => {
                 // The model may well be serving, so only the doubt is recorded.
                 status.set("lastFailureInfo", json!({"message": obstacle.to_string()}));
                 return status;
@@ -144,7 +141,7 @@ impl Reading<'_> {
         if let Some(fault) = self.model.faults.first() {
             status.set("transitionStatus", "InvalidSpec");
             failure = Some(self.describe(Failure {
-                reason: INVALID,
+                reason: reasons::INVALID_PREDICTOR_SPEC,
                 message: fault.to_string(),
             }));
         }
@@ -183,17 +180,18 @@ impl Reading<'_> {
                      first; rename one"
                         .into();
                 Failure {
-                    reason: INVALID,
+                    reason: reasons::INVALID_PREDICTOR_SPEC,
                     message,
                 }
             }
             Some(Outcome::Failed(why)) => Failure {
-                reason: UNHEALTHY,
+                reason: reasons::RUNTIME_UNHEALTHY,
                 message: format!("ModelMesh cannot be asked: {why}"),
             },
             _ => self.homeless(),
         };
-        if ![INVALID, UNHEALTHY].contains(&failure.reason) {
+        if ![reasons::INVALID_PREDICTOR_SPEC, reasons::RUNTIME_UNHEALTHY].contains(&failure.reason)
+        {
             status.set(STATES[0], "FailedToLoad");
         }
         status.set("available", false);
@@ -204,7 +202,7 @@ impl Reading<'_> {
     fn homeless(&self) -> Failure {
         if let Some(obstacle) = &self.view.obstacle {
             return Failure {
-                reason: UNHEALTHY,
+                reason: reasons::RUNTIME_UNHEALTHY,
                 message: obstacle.message.clone(),
             };
         }
@@ -221,7 +219,7 @@ impl Reading<'_> {
             .find_map(|offer| offer.trouble.clone()));
         let waiting = || format!("Waiting for a pod of the Deployment {}", first.deployment);
         Failure {
-            reason: UNHEALTHY,
+            reason: reasons::RUNTIME_UNHEALTHY,
             message: trouble
                 .or(self.blind.map(|why| format!("{}. {why}", waiting())))
                 .unwrap_or_else(waiting),
@@ -239,7 +237,7 @@ impl Reading<'_> {
         };
         let error = version.errors.first().map_or("", String::as_str);
         let failure = || Failure {
-            reason: LOAD_FAILED,
+            reason: reasons::MODEL_LOAD_FAILED,
             message: Some(error)
                 .filter(|error| !error.is_empty())
                 .unwrap_or("The load failed")
@@ -249,7 +247,7 @@ impl Reading<'_> {
         if which == Version::Wanted && (nowhere || self.view.takers(self.model).next().is_none()) {
             let failure = self.homeless();
             return (
-                Some(if failure.reason == UNHEALTHY {
+                Some(if failure.reason == reasons::RUNTIME_UNHEALTHY {
                     "Loading"
                 } else {
                     "FailedToLoad"
@@ -261,7 +259,7 @@ impl Reading<'_> {
             Load::Failed if nowhere && !error.contains(NO_RUNTIME) => (
                 Some("Loading"),
                 Some(Failure {
-                    reason: UNHEALTHY,
+                    reason: reasons::RUNTIME_UNHEALTHY,
                     ..failure()
                 }),
             ),
@@ -303,7 +301,7 @@ impl Reading<'_> {
         let is_placed = |failure: &Option<Failure>| {
             failure
                 .as_ref()
-                .is_none_or(|failure| failure.reason == LOAD_FAILED)
+                .is_none_or(|failure| failure.reason == reasons::MODEL_LOAD_FAILED)
         };
         status.set(
             "available",
@@ -329,7 +327,7 @@ impl Reading<'_> {
             copies().filter(|copy| copy.load() == Load::Failed).count(),
         );
 
-        let is_load_failure = failure.as_ref()?.reason == LOAD_FAILED;
+        let is_load_failure = failure.as_ref()?.reason == reasons::MODEL_LOAD_FAILED;
         let mut failure = self.describe(failure?);
         let failed_copy = target?
             .copies
@@ -357,12 +355,14 @@ pub fn verdict(status: &Value) -> Verdict {
     let status = MeshStatus::of(status);
     let failure = status.last_failure_info();
     let message = failure.message().text();
-    let reason = failure.reason().filled().unwrap_or("StatusMayLag");
+    let reason = failure.reason().filled().unwrap_or(reasons::STATUS_MAY_LAG);
     match (status.available().is_on(), failure.is_set()) {
         (true, false) => Verdict::yes(),
         (true, true) => Verdict::new(State::True, reason, message),
         (false, true) => Verdict::no(reason, message),
-        (false, false) => Verdict::waiting("Pending", "Waiting for ModelMesh to take the model"),
+        (false, false) => {
+            Verdict::waiting(reasons::PENDING, "Waiting for ModelMesh to take the model")
+        }
     }
 }
 
@@ -502,21 +502,21 @@ mod tests {
                 "known",
                 steady(Load::Failed, "corrupt"),
                 "FailedToLoad",
-                LOAD_FAILED,
+                reasons::MODEL_LOAD_FAILED,
                 false,
             ),
             (
                 "known",
                 steady(Load::Failed, &podless),
                 "Loading",
-                UNHEALTHY,
+                reasons::RUNTIME_UNHEALTHY,
                 false,
             ),
             (
                 "known",
                 steady(Load::Failed, &stale),
                 "Loading",
-                UNHEALTHY,
+                reasons::RUNTIME_UNHEALTHY,
                 false,
             ),
             (
@@ -540,8 +540,20 @@ mod tests {
                 "NoSupportingRuntime",
                 false,
             ),
-            ("known", Outcome::NoPods, "Pending", UNHEALTHY, false),
-            ("known", Outcome::NameTaken, "Pending", INVALID, false),
+            (
+                "known",
+                Outcome::NoPods,
+                "Pending",
+                reasons::RUNTIME_UNHEALTHY,
+                false,
+            ),
+            (
+                "known",
+                Outcome::NameTaken,
+                "Pending",
+                reasons::INVALID_PREDICTOR_SPEC,
+                false,
+            ),
         ] {
             let status = status(format, &outcome);
             assert_eq!(

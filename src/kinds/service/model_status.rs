@@ -3,7 +3,7 @@
 use crate::{
     json::Json,
     object::{
-        Obstacle, keys,
+        Obstacle, keys, reasons,
         view::{ContainerStatus, ModelProgress, Pod, StateDetails},
     },
     plan::{State, Verdict},
@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 
 /// The values that the CRD allows in `lastFailureInfo.reason`, of those that an obstacle can have.
 const SPEC_FAILURES: &[&str] = &[
-    "InvalidPredictorSpec",
-    "NoSupportingRuntime",
-    "RuntimeDisabled",
-    "RuntimeNotRecognized",
+    reasons::INVALID_PREDICTOR_SPEC,
+    reasons::NO_SUPPORTING_RUNTIME,
+    reasons::RUNTIME_DISABLED,
+    reasons::RUNTIME_NOT_RECOGNIZED,
 ];
 
 /// What the predictor's pods are judged against.
@@ -68,7 +68,7 @@ fn crash(container: ContainerStatus<'_>) -> Option<StateDetails<'_>> {
 
 fn failed(model: &mut Value, exit: StateDetails<'_>) {
     set_target(model, "FailedToLoad");
-    let mut failure = json!({"reason": "ModelLoadFailed"});
+    let mut failure = json!({"reason": reasons::MODEL_LOAD_FAILED});
     failure.set_some("message", exit.message().filled());
     failure.set_some("exitCode", exit.exit_code().get().filter(|code| *code != 0));
     model.set("lastFailureInfo", failure);
@@ -132,7 +132,7 @@ pub fn trouble(pod: &Value) -> Option<Verdict> {
     let scheduled = Verdict::find(status.json(), "PodScheduled");
     if let Some(unplaced) = scheduled.filter(|scheduled| scheduled.state == State::False) {
         let message = format!("The pod {name} has no node: {}", unplaced.message);
-        return Some(Verdict::no("Unschedulable", &message));
+        return Some(Verdict::no(reasons::UNSCHEDULABLE, &message));
     }
     let mut containers = status
         .init_container_statuses()
@@ -154,7 +154,7 @@ fn container_trouble(container: ContainerStatus<'_>, pod: &str) -> Option<Verdic
         let code = exit.exit_code().json();
         let words = exit.message().filled().unwrap_or("see its log");
         return Some(Verdict::no(
-            "ModelLoadFailed",
+            reasons::MODEL_LOAD_FAILED,
             &format!("{place} exited with code {code}: {words}"),
         ));
     }

@@ -3,12 +3,12 @@
 use super::{
     model_status,
     pods::{Resolved, components::MOST_CANARIES, resolve},
-    routes::{choice::ISTIO_MISSING, hosts, routing::Routing},
+    routes::{hosts, routing::Routing},
 };
 use crate::{
     json::{Json, only},
     object::{
-        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, names, outline,
+        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, names, outline, reasons,
         service::{self, Role},
     },
     plan::{
@@ -79,7 +79,7 @@ fn left_to_mesh(mut plan: Plan, observed: &Observed) -> Plan {
         let mut conditions = Conditions::default();
         conditions.set(
             "Ready",
-            Verdict::waiting("ModelMesh", "Waiting for the ModelMesh controller"),
+            Verdict::waiting(reasons::MODEL_MESH, "Waiting for the ModelMesh controller"),
         );
         conditions.write(&mut plan.status, &observed.now);
     }
@@ -226,7 +226,7 @@ impl Planner<'_> {
                          cluster's administrator to add it",
                         quoted(source)
                     );
-                    Obstacle::new("InvalidConfig", FieldPath::new("spec"), message)
+                    Obstacle::new(reasons::INVALID_CONFIG, FieldPath::new("spec"), message)
                 })?;
             let metadata =
                 json!({"name": keys::GLOBAL_CA_BUNDLE, "namespace": service.namespace()});
@@ -448,9 +448,9 @@ impl Planner<'_> {
                 "trafficPercent": share,
             }));
             verdicts.push(fault.unwrap_or_else(|| match ready {
-                true => Verdict::new(State::True, "AllCanariesReady", ""),
+                true => Verdict::new(State::True, reasons::ALL_CANARIES_READY, ""),
                 false => Verdict::no(
-                    "CanariesNotReady",
+                    reasons::CANARIES_NOT_READY,
                     &format!("The Deployment {name} has no available pod"),
                 ),
             }));
@@ -483,10 +483,13 @@ impl Planner<'_> {
             routing.knative(&mut self.plan)
         } {
             Ok(outcome) => {
-                if outcome.verdict.reason == ISTIO_MISSING && before.reason != ISTIO_MISSING {
-                    self.plan
-                        .events
-                        .push(Event::warning(ISTIO_MISSING, &outcome.verdict.message));
+                if outcome.verdict.reason == reasons::VIRTUAL_SERVICE_CRD_NOT_FOUND
+                    && before.reason != reasons::VIRTUAL_SERVICE_CRD_NOT_FOUND
+                {
+                    self.plan.events.push(Event::warning(
+                        reasons::VIRTUAL_SERVICE_CRD_NOT_FOUND,
+                        &outcome.verdict.message,
+                    ));
                 }
                 self.failure = self
                     .failure
@@ -579,7 +582,7 @@ impl Planner<'_> {
         {
             Some(message) => Verdict::new(
                 State::True,
-                "HostShared",
+                reasons::HOST_SHARED,
                 &format!("Serving, but {message}"),
             ),
             None => Verdict::yes(),

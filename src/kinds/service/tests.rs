@@ -2,7 +2,7 @@ use crate::{
     config::{Config, Site, builtin},
     facts::given::Given,
     json::Json,
-    object::{Kind, Mode, keys, obstacle::TOO_LARGE, outline},
+    object::{Kind, Mode, keys, outline, reasons},
     offline,
     plan::{Context, Observed, Plan, State, Verdict},
 };
@@ -203,7 +203,9 @@ fn parts_that_are_each_small_enough_share_one_budget() {
         let plan = plan(&service, &Observed::default(), &config(false));
         let ready = Verdict::ready(&plan.status);
         assert!(
-            plan.children.is_empty() && ready.reason == TOO_LARGE && ready.message.contains(limit),
+            plan.children.is_empty()
+                && ready.reason == reasons::TOO_LARGE
+                && ready.message.contains(limit),
             "{ready:?}"
         );
     }

@@ -9,7 +9,7 @@ use crate::{
     },
     json::{Json, only},
     object::{
-        keys, names, service,
+        keys, names, reasons, service,
         view::{Container, InferenceService, Object},
     },
     plan::{Conditions, Verdict},
@@ -129,7 +129,7 @@ impl Planner<'_> {
                 );
                 vec![(
                     "InferenceServiceReady",
-                    Verdict::no("InferenceServiceNotFound", &message),
+                    Verdict::no(reasons::INFERENCE_SERVICE_NOT_FOUND, &message),
                 )]
             }
         };
@@ -222,15 +222,23 @@ fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
     [
         (
             "InferenceServiceReady",
-            verdict(ready, "InferenceServiceNotReady", unready),
+            verdict(ready, reasons::INFERENCE_SERVICE_NOT_READY, unready),
         ),
         (
             "IsMMSPredictor",
-            verdict(predictor.is_multi_model(), "IsNotMMSPredictor", single),
+            verdict(
+                predictor.is_multi_model(),
+                reasons::IS_NOT_MMS_PREDICTOR,
+                single,
+            ),
         ),
         (
             "MemoryResourceAvailable",
-            verdict(*needed <= limit, "MemoryResourceNotAvailable", full),
+            verdict(
+                *needed <= limit,
+                reasons::MEMORY_RESOURCE_NOT_AVAILABLE,
+                full,
+            ),
         ),
     ]
 }

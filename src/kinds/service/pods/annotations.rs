@@ -5,7 +5,7 @@ use crate::{
     go::{self, Layout},
     json::{Json, only, union, without},
     object::{
-        FieldPath, Mode, Obstacle, Scaler, keys, names,
+        FieldPath, Mode, Obstacle, Scaler, keys, names, reasons,
         service::{Component, Role},
         uri::SCHEME_PLACEHOLDER,
         view::{Batcher, InferenceService, Int64, List, LoggerSpec, Marks, Text},
@@ -25,7 +25,7 @@ pub fn mesh_address(service: InferenceService<'_>) -> Result<(String, &'static s
         "grpc" => Ok((host, "grpc-v2")),
         "http" | "https" => Ok((host, "v2")),
         _ => Err(Obstacle::new(
-            Obstacle::UNKNOWN_FACT,
+            reasons::CLUSTER_UNREADABLE,
             FieldPath::new("spec.predictor"),
             "is waiting for ModelMesh to serve it",
         )),
@@ -95,7 +95,7 @@ fn for_model(predictor: Component<'_>, service: &str, all: &mut Value) -> Result
         if predictor.storage_uri().is_some() {
             let message = "cannot be combined with storage.path; keep one of them";
             return Err(Obstacle::new(
-                "StorageUnavailable",
+                reasons::STORAGE_UNAVAILABLE,
                 predictor.storage_uri_path(),
                 message,
             ));
@@ -172,7 +172,7 @@ impl Resolver<'_> {
                 .field("annotations")
                 .field(keys::AUTOSCALER_CLASS);
             let message = format!("{} is not {}", quoted(class), Scaler::CHOICES);
-            return Err(Obstacle::new("InvalidAnnotation", at, message));
+            return Err(Obstacle::new(reasons::INVALID_ANNOTATION, at, message));
         }
         Ok(Workload {
             name: component.workload_name(self.service.name()),

@@ -18,7 +18,7 @@ use crate::{
         container::ContainerJson,
         keys,
         legacy::modernize,
-        obstacle::TOO_LARGE,
+        reasons,
         service::{self, Component, Role},
         view::{Canary, InferenceService, Object, PredictorSpec, RuntimeSpec},
     },
@@ -105,7 +105,7 @@ impl Resolver<'_> {
         if canaries.len() > MOST_CANARIES {
             let message = format!("has more than {MOST_CANARIES} entries; remove some");
             return Err(Obstacle::new(
-                TOO_LARGE,
+                reasons::TOO_LARGE,
                 FieldPath::new("spec.canary"),
                 message,
             ));
@@ -157,7 +157,7 @@ impl Resolver<'_> {
         };
         let workload = match attempt(stable) {
             // A runtime that was only selected for the stable model need not fit the canary's.
-            Err(obstacle) if obstacle.reason == "NoSupportingRuntime" => {
+            Err(obstacle) if obstacle.reason == reasons::NO_SUPPORTING_RUNTIME => {
                 let mut written = stable.clone();
                 written.set_some("model", go::normalized(written_model.clone()));
                 attempt(&written)

@@ -11,7 +11,7 @@ use crate::{
     object::{
         FieldPath, Mode, Obstacle,
         container::{ContainerJson, gpu_resources},
-        keys, names,
+        keys, names, reasons,
         service::Component,
         uri::scheme,
         view::{Container, Int64, RuntimeWorkers, WorkerSpec},
@@ -76,7 +76,11 @@ pub fn split(
     let at = || predictor.path().field("workerSpec");
     let Some(runtime) = runtime.filter(|runtime| runtime.view().worker_spec().is_set()) else {
         let message = "needs a model whose runtime has a workerSpec too; name such a runtime";
-        return Err(Obstacle::new("InvalidWorkerSpecNotSet", at(), message));
+        return Err(Obstacle::new(
+            reasons::INVALID_WORKER_SPEC_NOT_SET,
+            at(),
+            message,
+        ));
     };
     let inherited = runtime.view().worker_spec();
     let mut worker = worker_container(inherited, own).map_err(|message| invalid(at(), message))?;
@@ -90,7 +94,7 @@ pub fn split(
     let layout = sizes.layout(runtime, server, &worker, configured);
     sizes
         .check(&layout)
-        .map_err(|message| Obstacle::new("InvalidGPUAllocation", at(), message))?;
+        .map_err(|message| Obstacle::new(reasons::INVALID_GPU_ALLOCATION, at(), message))?;
 
     let service = resolver.service.name();
     let generation = resolver.service.generation().unwrap_or(1);
@@ -224,7 +228,7 @@ fn claim_gpus(
 ) -> Result<(), Obstacle> {
     let known = gpu_resources(configured, annotations).ok_or_else(|| {
         Obstacle::new(
-            "InvalidAnnotation",
+            reasons::INVALID_ANNOTATION,
             FieldPath::annotation(keys::GPU_RESOURCE_TYPES),
             "must be a JSON list of resource names",
         )

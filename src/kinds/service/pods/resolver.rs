@@ -5,6 +5,7 @@ use crate::{
     object::{
         FieldPath, Findings, Mode, Obstacle,
         legacy::LEGACY,
+        reasons,
         service::{COMPONENT_FIELDS, Role},
         view::InferenceService,
     },
@@ -36,7 +37,7 @@ pub struct Resolver<'a> {
 }
 
 pub(super) fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
-    Obstacle::new("InvalidPredictorSpec", path, message)
+    Obstacle::new(reasons::INVALID_PREDICTOR_SPEC, path, message)
 }
 
 /// The part of a component, or of its `workerSpec`, that is a pod's spec.

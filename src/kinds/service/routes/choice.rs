@@ -3,12 +3,10 @@
 use super::{gateway, hosts, ingress, istio, routing::Routing};
 use crate::{
     json::Json,
-    object::{Kind, Obstacle, keys, service::Role},
+    object::{Kind, Obstacle, keys, reasons, service::Role},
     plan::{Plan, State, Verdict, missing_api, readiness},
 };
 use serde_json::{Value, json};
-
-pub const ISTIO_MISSING: &str = "VirtualServiceCRDNotFound";
 
 /// `IngressReady`, and whether it reports a route that could not be written.
 pub struct Outcome {
@@ -197,7 +195,7 @@ impl Routing<'_> {
         } else if verdict.is_true() {
             verdict = Verdict::new(
                 State::Unknown,
-                "NoURL",
+                reasons::NO_URL,
                 "Waiting for Knative to publish a URL",
             );
         }
@@ -205,7 +203,11 @@ impl Routing<'_> {
             let message = "Istio is not installed, so the service is reached at its component's \
                            URL; set disableIstioVirtualHost in the ingress config if that is \
                            intended";
-            verdict = Verdict::new(verdict.state, ISTIO_MISSING, message);
+            verdict = Verdict::new(
+                verdict.state,
+                reasons::VIRTUAL_SERVICE_CRD_NOT_FOUND,
+                message,
+            );
         }
         Ok(Outcome::of(failure, verdict))
     }

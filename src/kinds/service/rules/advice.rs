@@ -8,9 +8,7 @@ use crate::{
     object::{
         FieldPath, Findings, Kind, Mode, Obstacle, Scaler,
         container::ContainerJson,
-        keys, names,
-        obstacle::TOO_LARGE,
-        outline,
+        keys, names, outline, reasons,
         service::{self, Component, Role},
         uri::scheme,
     },
@@ -72,7 +70,7 @@ pub fn service(request: Request<'_>, mode: Mode, out: &mut Findings) {
 }
 
 fn report(obstacle: &Obstacle, out: &mut Findings) {
-    if obstacle.reason != Obstacle::UNKNOWN_FACT {
+    if obstacle.reason != reasons::CLUSTER_UNREADABLE {
         out.warn(obstacle.path.clone(), &obstacle.message);
     }
 }
@@ -83,13 +81,13 @@ fn rendering(request: Request<'_>, mode: Mode, out: &mut Findings) {
     if let Some(excess) = resolved
         .obstacle
         .as_ref()
-        .filter(|obstacle| obstacle.reason == TOO_LARGE)
+        .filter(|obstacle| obstacle.reason == reasons::TOO_LARGE)
     {
         // A stored object that is over the limit may be shrunk in steps.
         let before = request.old.and_then(|old| {
             outline::obstacle(old).or_else(|| resolve(old, mode, request.context()).obstacle)
         });
-        if before.is_none_or(|obstacle| obstacle.reason != TOO_LARGE) {
+        if before.is_none_or(|obstacle| obstacle.reason != reasons::TOO_LARGE) {
             return out.deny(excess.path.clone(), &excess.message);
         }
     }

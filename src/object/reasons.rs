@@ -1,0 +1,104 @@
+//! Every reason that usher itself gives in a condition or an event. `docs/reasons.md` is made from
+//! this.
+
+macro_rules! reasons {
+    ($($(#[doc = $meaning:literal])+ $name:ident = $reason:literal,)*) => {
+        $($(#[doc = $meaning])+ pub const $name: &str = $reason;)*
+
+        /// Each with its meaning.
+        pub const ALL: &[(&str, &str)] = &[$(($name, concat!($($meaning),+))),*];
+    };
+}
+
+reasons! {
+    /// Every canary has an available pod.
+    ALL_CANARIES_READY = "AllCanariesReady",
+    /// A child's kind is not served. The message names what to install.
+    API_NOT_INSTALLED = "APINotInstalled",
+    /// A canary has no available pod, and so gets no traffic.
+    CANARIES_NOT_READY = "CanariesNotReady",
+    /// The API server refused to delete a child that is no longer wanted.
+    CHILD_NOT_DELETED = "ChildNotDeleted",
+    /// usher could not read something that it needs, or has not read it yet.
+    CLUSTER_UNREADABLE = "ClusterUnreadable",
+    /// A Secret, or a key in it, is missing or cannot be used.
+    CREDENTIALS_UNAVAILABLE = "CredentialsUnavailable",
+    /// usher's role lacks the rule that the message names.
+    FORBIDDEN = "Forbidden",
+    /// It serves, but another service has one of its hosts.
+    HOST_SHARED = "HostShared",
+    /// A TrainedModel's service does not exist.
+    INFERENCE_SERVICE_NOT_FOUND = "InferenceServiceNotFound",
+    /// A TrainedModel's service is not ready.
+    INFERENCE_SERVICE_NOT_READY = "InferenceServiceNotReady",
+    /// Only in events: something holds the object back, and `Ready` says what.
+    INTERNAL_ERROR = "InternalError",
+    /// An annotation has a value that cannot be used.
+    INVALID_ANNOTATION = "InvalidAnnotation",
+    /// A section of the config was never good, or names a ConfigMap that is missing.
+    INVALID_CONFIG = "InvalidConfig",
+    /// The nodes of a multi-node predictor would have too few GPUs for its parallel sizes.
+    INVALID_GPU_ALLOCATION = "InvalidGPUAllocation",
+    /// The config's domain or path template gives no usable address for this object.
+    INVALID_HOST = "InvalidHost",
+    /// No pod, or no model for ModelMesh, can be made of the spec.
+    INVALID_PREDICTOR_SPEC = "InvalidPredictorSpec",
+    /// A multi-node predictor's runtime has no `workerSpec`.
+    INVALID_WORKER_SPEC_NOT_SET = "InvalidWorkerSpecNotSet",
+    /// A TrainedModel's service has one model of its own, and loads no others.
+    IS_NOT_MMS_PREDICTOR = "IsNotMMSPredictor",
+    /// The TrainedModels of a service need more memory than its limit.
+    MEMORY_RESOURCE_NOT_AVAILABLE = "MemoryResourceNotAvailable",
+    /// The ConfigMap that lists a service's TrainedModels cannot be written.
+    MODEL_LIST_NOT_WRITTEN = "ModelListNotWritten",
+    /// The download or the server failed. The message has its own words.
+    MODEL_LOAD_FAILED = "ModelLoadFailed",
+    /// It waits for a ModelMesh controller, which this manager does not run.
+    MODEL_MESH = "ModelMesh",
+    /// A stranger has a child's name.
+    NAME_TAKEN = "NameTaken",
+    /// ModelMesh does not run in this namespace.
+    NAMESPACE_NOT_SERVED = "NamespaceNotServed",
+    /// No runtime fits the model's format and protocol.
+    NO_SUPPORTING_RUNTIME = "NoSupportingRuntime",
+    /// A child has not been created yet.
+    NOT_CREATED = "NotCreated",
+    /// Only from `usher doctor`: no manager has written the object's status.
+    NOT_RECONCILED = "NotReconciled",
+    /// Knative has not published a URL yet.
+    NO_URL = "NoURL",
+    /// The Gateway has not accepted an HTTPRoute yet.
+    PARENT_STATUS_NOT_AVAILABLE = "ParentStatusNotAvailable",
+    /// ModelMesh has not taken the model yet.
+    PENDING = "Pending",
+    /// The API server refused a write, for example over a quota, or failed on it.
+    RECONCILE_FAILED = "ReconcileFailed",
+    /// A workload's pods are not ready yet.
+    ROLLING_OUT = "RollingOut",
+    /// The named runtime is disabled.
+    RUNTIME_DISABLED = "RuntimeDisabled",
+    /// The named runtime does not exist, or a runtime is too large to read.
+    RUNTIME_NOT_RECOGNIZED = "RuntimeNotRecognized",
+    /// ModelMesh has no pod for the model, or cannot be asked.
+    RUNTIME_UNHEALTHY = "RuntimeUnhealthy",
+    /// It would run in Knative mode, and Knative Serving is not installed.
+    SERVERLESS_MODE_REJECTED = "ServerlessModeRejected",
+    /// A graph names a service that does not exist.
+    SERVICE_NOT_FOUND = "ServiceNotFound",
+    /// A graph names a service that has no address it can use.
+    SERVICE_NOT_READY = "ServiceNotReady",
+    /// usher cannot follow ModelMesh just now, so the status may be old.
+    STATUS_MAY_LAG = "StatusMayLag",
+    /// It has the annotation `serving.kserve.io/stop`.
+    STOPPED = "Stopped",
+    /// Nothing can load the model's URI, or its storage settings contradict each other.
+    STORAGE_UNAVAILABLE = "StorageUnavailable",
+    /// It, or one of its children, is being deleted.
+    TERMINATING = "Terminating",
+    /// It is over one of usher's [limits](serve.md#one-object).
+    TOO_LARGE = "TooLarge",
+    /// A pod has no node.
+    UNSCHEDULABLE = "Unschedulable",
+    /// Istio is not installed, so a service in Knative mode is reached at its component's URL.
+    VIRTUAL_SERVICE_CRD_NOT_FOUND = "VirtualServiceCRDNotFound",
+}
