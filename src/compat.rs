@@ -154,9 +154,10 @@ pub mod mesh {
     }
 
     pub mod runtime {
+        pub use crate::kinds::mesh::rules::runtime::{check_scaling, check_spec};
         pub use crate::kinds::mesh::runtime::{
-            Endpoint, Labels, MESH_CONTAINER, Scaling, check_scaling, check_spec, in_namespace,
-            is_reserved_volume, nothing_takes,
+            Endpoint, Labels, MESH_CONTAINER, Scaling, in_namespace, is_reserved_volume,
+            nothing_takes,
         };
     }
 

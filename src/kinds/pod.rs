@@ -9,7 +9,7 @@ use crate::{
         Findings, Kind, Obstacle, keys,
         view::{Pod, View},
     },
-    rules::{Request, common::refused_container},
+    rules::{Request, containers::refused_container},
 };
 use serde_json::{Value, json};
 

@@ -1,10 +1,13 @@
 //! What is wrong or doubtful in an object, each with the path of its field.
 
-use super::path::FieldPath;
+use super::{
+    path::FieldPath,
+    rule::{Class, Rule},
+};
 use std::fmt;
 
 /// More than anyone reads, and a bound on the size of an answer.
-const MOST_FINDINGS: usize = 200;
+pub const MOST_FINDINGS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -26,7 +29,10 @@ impl fmt::Display for Finding {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Findings(Vec<Finding>);
+pub struct Findings(Vec<(RuleId, Finding)>);
+
+/// Empty for a finding that a program outside this crate added.
+pub(crate) type RuleId = &'static str;
 
 impl Findings {
     pub fn deny(&mut self, path: FieldPath, message: impl Into<String>) {
@@ -46,31 +52,58 @@ impl Findings {
     }
 
     pub fn add(&mut self, finding: Finding) {
-        // Each severity has its own allowance, so that no number of warnings can crowd out a
-        // refusal.
-        if self.of(finding.severity).count() < MOST_FINDINGS && !self.0.contains(&finding) {
-            self.0.push(finding);
+        self.add_as("", finding);
+    }
+
+    pub(crate) fn report(&mut self, rule: Rule, path: FieldPath, message: impl Into<String>) {
+        let severity = match rule.class {
+            Class::Refusal | Class::Ratcheted => Severity::Refusal,
+            Class::Warning => Severity::Warning,
+        };
+        self.add_as(
+            rule.id,
+            Finding {
+                severity,
+                path,
+                message: message.into(),
+            },
+        );
+    }
+
+    pub(crate) fn add_as(&mut self, rule: RuleId, finding: Finding) {
+        if self.has_room_for(finding.severity) && self.iter().all(|known| *known != finding) {
+            self.0.push((rule, finding));
         }
+    }
+
+    /// Each severity has its own allowance, so that no number of warnings can crowd out a refusal.
+    pub(crate) fn has_room_for(&self, severity: Severity) -> bool {
+        self.of(severity).count() < MOST_FINDINGS
+    }
+
+    pub(crate) fn by_rule(&self) -> impl Iterator<Item = (RuleId, &Finding)> {
+        self.0.iter().map(|(rule, finding)| (*rule, finding))
     }
 
     /// Refuses for something that may have been a warning so far.
     pub fn escalate(&mut self, path: FieldPath, message: String) {
         self.0
-            .retain(|finding| finding.path != path || finding.severity == Severity::Refusal);
+            .retain(|(_, finding)| finding.path != path || finding.severity == Severity::Refusal);
         self.deny(path, message);
     }
 
     pub fn append(&mut self, other: Findings) {
-        other.0.into_iter().for_each(|finding| self.add(finding));
+        for (rule, finding) in other.0 {
+            self.add_as(rule, finding);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
-        self.0.iter()
+        self.0.iter().map(|(_, finding)| finding)
     }
 
     pub fn of(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
-        self.0
-            .iter()
+        self.iter()
             .filter(move |finding| finding.severity == severity)
     }
 

@@ -11,10 +11,13 @@ pub mod obstacle;
 pub mod outline;
 pub mod path;
 pub mod reasons;
+pub mod rule;
 pub mod schema;
 pub mod service;
 pub mod uri;
 pub mod view;
+
+pub use rule::Rule;
 
 pub use findings::{Finding, Findings, Severity};
 pub use kind::Kind;

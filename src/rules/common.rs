@@ -13,7 +13,7 @@ use crate::{
     text::{nearest, quoted},
     workload::public_host,
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 const KNATIVE_MISSING: &str = "this object would run in Knative (Serverless) mode, but Knative \
                                Serving is not installed; set this annotation to Standard, or \
@@ -297,9 +297,4 @@ pub fn near_misses(request: Request<'_>, out: &mut Findings) {
             );
         }
     }
-}
-
-/// A container that `python_path` refuses.
-pub fn refused_container() -> Value {
-    json!({"name": "probe", "image": "probe", "env": [{"name": "PYTHONPATH"}]})
 }

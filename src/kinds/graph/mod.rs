@@ -1,5 +1,6 @@
 //! InferenceGraph: a router that passes each request through several services.
 
+mod cycles;
 mod draw;
 pub mod encoding;
 pub mod endpoint;

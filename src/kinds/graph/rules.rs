@@ -1,227 +1,235 @@
 //! The rules of an InferenceGraph.
 
+use super::{
+    cycles,
+    view::{Graph, GraphStep, ROOT},
+};
 use crate::{
-    json::Json,
-    object::{FieldPath, Findings, Kind, Mode},
-    rules::{Ratchet, Request, common},
+    object::{
+        Findings, Kind, Mode, Rule,
+        rule::described,
+        view::{Object, Text},
+    },
+    rules::{
+        Report, Request, RequestCheck, Subject,
+        annotations::{self, MISSPELT_ANNOTATION},
+        apply,
+        containers::{self, LIMIT_BELOW_REQUEST},
+        mode::{self, CONFIG_UNUSABLE, KNATIVE_MISSING, UNKNOWN_MODE},
+        names::{self, INVALID_NAME, NAME_TOO_LONG},
+    },
     text::{nearest, quoted},
 };
 use serde_json::Value;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-fn step_path(node: &str, index: usize) -> FieldPath {
-    FieldPath::new("spec.nodes")
-        .field(node)
-        .field("steps")
-        .index(index)
-}
+type WiringCheck = fn(&Graph<'_>, &mut Report<'_>);
 
-fn steps(graph: &Value) -> impl Iterator<Item = (&str, usize, &Value)> {
-    let nodes = graph["spec"]["nodes"].entries();
-    nodes.flat_map(|(name, node)| {
-        node["steps"]
-            .items()
-            .iter()
-            .enumerate()
-            .map(move |(index, step)| (name, index, step))
-    })
+/// These rest on no config or fact, and no manager accepts a graph that breaks them.
+const WIRING: &[Rule<WiringCheck>] = &[
+    Rule::refusal(
+        "graph-without-root",
+        "A graph has no node named `root`.",
+        graph_without_root,
+    ),
+    Rule::refusal(
+        "step-name-taken",
+        "Two steps of one node have the same name.",
+        step_name_taken,
+    ),
+    Rule::refusal(
+        "step-target",
+        "A step has no target, or several.",
+        step_target,
+    ),
+    Rule::refusal(
+        "splitter-weights",
+        "The weights of a Splitter are missing, or do not add up to 100.",
+        splitter_weights,
+    ),
+];
+
+const OTHERS: &[Rule<RequestCheck>] = &[
+    INVALID_NAME.checked_by(names::invalid_name),
+    UNKNOWN_MODE.checked_by(mode::unknown_mode),
+    KNATIVE_MISSING.checked_by(knative_missing),
+    NAME_TOO_LONG.checked_by(name_too_long),
+    LIMIT_BELOW_REQUEST.checked_by(limit_below_request),
+    Rule::ratcheted(
+        "unknown-node",
+        "A step names a node that the graph lacks.",
+        unknown_node,
+    ),
+    Rule::ratcheted(
+        "endless-cycle",
+        "A cycle of steps has no condition on it.",
+        endless_cycle,
+    ),
+    CONFIG_UNUSABLE.checked_by(config_unusable),
+    MISSPELT_ANNOTATION.checked_by(misspelt_annotation),
+    Rule::warning(
+        "step-service-missing",
+        "A step names a service that does not exist yet.",
+        step_service_missing,
+    ),
+];
+
+pub fn all() -> Vec<Rule> {
+    [described(WIRING), described(OTHERS)].concat()
 }
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
-    let graph = request.object;
-    common::service_name(graph, out);
-    wiring(graph, out);
-    Ratchet::run(request, |graph, out| runnable(graph, request, out), out);
-
-    common::near_misses(request, out);
-    match request.config.graph_mode_of(graph) {
-        Ok(mode) => common::doubt_knative(mode, request, out),
-        Err(obstacle) => out.deny(obstacle.path, obstacle.message),
-    }
-    if let Err(obstacle) = request.config.router.get() {
-        out.warn(obstacle.path, obstacle.message);
-    }
-    for (node, index, step) in steps(graph) {
-        let missing = |name: &&str| {
-            request
-                .facts
-                .is_absent(Kind::InferenceService, graph.namespace(), name)
-        };
-        if let Some(name) = step["serviceName"].filled().filter(missing) {
-            let message = format!(
-                "there is no InferenceService {} yet; the graph waits for it",
-                quoted(name)
-            );
-            out.warn(step_path(node, index).field("serviceName"), message);
-        }
-    }
+    wiring(request.object, out);
+    apply(OTHERS, &request, out);
 }
 
 pub fn wiring(graph: &Value, out: &mut Findings) {
-    if graph["spec"]["nodes"]["root"].is_null() {
-        out.deny(
-            FieldPath::new("spec.nodes"),
+    apply(WIRING, &Graph::of(graph), out);
+}
+
+impl Subject for Graph<'_> {
+    fn object(&self) -> &Value {
+        self.json()
+    }
+}
+
+fn graph_without_root(graph: &Graph<'_>, out: &mut Report<'_>) {
+    let nodes = graph.spec().nodes();
+    if nodes.get(ROOT).is_missing() {
+        out.add(
+            nodes,
             "has no node named root, where requests enter; add one",
         );
     }
-    graph["spec"]["nodes"]
-        .entries()
-        .for_each(|(name, node)| self::node(name, node, out));
 }
 
-fn node(name: &str, node: &Value, out: &mut Findings) {
-    let splits = node["routerType"] == "Splitter";
-    let mut names = HashSet::new();
-    let mut total = Some(0_i128);
-    for (index, step) in node["steps"].items().iter().enumerate() {
-        if let Some(taken) = step["name"].filled().filter(|name| !names.insert(*name)) {
-            out.deny(
-                step_path(name, index).field("name"),
-                format!(
-                    "{} is another step's name in this node; choose a new one",
-                    quoted(taken)
-                ),
-            );
-        }
-        match ["nodeName", "serviceName", "serviceUrl"]
-            .iter()
-            .filter(|key| step[**key].filled().is_some())
-            .count()
-        {
-            0 => out.deny(
-                step_path(name, index),
-                "leads nowhere; set one of nodeName, serviceName and serviceUrl",
-            ),
-            1 => {}
-            _ => out.deny(
-                step_path(name, index),
-                "has several targets; keep one of nodeName, serviceName and serviceUrl",
-            ),
-        }
-        total = total
-            .zip(step["weight"].as_i64())
-            .map(|(sum, weight)| sum + i128::from(weight));
-        if splits && step["weight"].is_null() {
-            out.deny(
-                step_path(name, index).field("weight"),
-                "is needed in a Splitter; add it",
-            );
-        }
-    }
-    if let Some(total) = total.filter(|total| splits && *total != 100) {
-        out.deny(
-            FieldPath::new("spec.nodes").field(name).field("steps"),
-            format!("the weights add up to {total}; make them add up to 100"),
-        );
-    }
-}
-
-/// What KServe admits and then cannot run.
-fn runnable(graph: &Value, request: Request<'_>, out: &mut Ratchet) {
-    let nodes = &graph["spec"]["nodes"];
-    let mode = request.config.graph_mode_of(graph).ok();
-    common::runnable_mode(graph, mode, request, out);
-    common::names_fit(
-        graph,
-        &common::derived_names(
-            graph.name().to_owned(),
-            graph,
-            mode.unwrap_or(Mode::Knative),
-            request,
-        ),
-        out,
-    );
-    common::limits_cover_requests(
-        &graph["spec"]["resources"],
-        || FieldPath::new("spec"),
-        || "router".to_owned(),
-        out,
-    );
-    let mut certain: BTreeMap<&str, Vec<(usize, &str)>> = BTreeMap::new();
-    for (node, index, step) in steps(graph) {
-        let Some(target) = step["nodeName"].filled() else {
-            continue;
-        };
-        if nodes[target].is_null() {
-            let guess = nearest(
-                target,
-                nodes
-                    .entries()
-                    .map(|(name, _)| name)
-                    .take(50)
-                    .filter(|_| out.0.len() < 20),
-            );
-            let way_out = guess.map_or("add it, or name another".to_owned(), |name| {
-                format!("did you mean {}?", quoted(name))
-            });
-            out.deny(
-                (node, target),
-                step_path(node, index).field("nodeName"),
-                format!("there is no node {}; {way_out}", quoted(target)),
-            );
-        } else if step["condition"].filled().is_none() {
-            certain.entry(node).or_default().push((index, target));
-        }
-    }
-    for Cycle {
-        node,
-        index,
-        target,
-        least,
-    } in cycles(&certain)
-    {
-        let message = format!(
-            "leads back to {} with no condition on the way, so a request would never end; add a \
-             condition or break the cycle",
-            quoted(target)
-        );
-        out.deny(
-            ("cycle", least, ()),
-            step_path(node, index).field("nodeName"),
-            message,
-        );
-    }
-}
-
-/// The step that closes a cycle.
-struct Cycle<'a> {
-    node: &'a str,
-    index: usize,
-    target: &'a str,
-    /// The first of its nodes by name, which is the same wherever the walk enters it.
-    least: &'a str,
-}
-
-/// Up to a hundred of them. The walk keeps its own stack, since a graph may be a very long chain.
-fn cycles<'a>(edges: &BTreeMap<&'a str, Vec<(usize, &'a str)>>) -> Vec<Cycle<'a>> {
-    let mut closing = Vec::new();
-    let mut seen = HashSet::new();
-    let mut open = HashSet::new();
-    for start in ["root"].into_iter().chain(edges.keys().copied()) {
-        let mut stack = Vec::from_iter(seen.insert(start).then_some((start, 0)));
-        while let Some((node, next)) = stack.pop() {
-            open.insert(node);
-            let Some(&(index, target)) = edges.get(node).and_then(|edges| edges.get(next)) else {
-                open.remove(node);
-                continue;
-            };
-            stack.push((node, next + 1));
-            if open.contains(target) && closing.len() < 100 {
-                let others = stack
-                    .iter()
-                    .rev()
-                    .map(|(node, _)| *node)
-                    .take_while(|node| *node != target);
-                closing.push(Cycle {
-                    node,
-                    index,
-                    target,
-                    least: others.fold(target, Ord::min),
-                });
-            } else if seen.insert(target) {
-                stack.push((target, 0));
+fn step_name_taken(graph: &Graph<'_>, out: &mut Report<'_>) {
+    for (_, node) in graph.spec().nodes().iter() {
+        let mut names = HashSet::new();
+        for step in node.steps() {
+            if let Some(taken) = step.name().filled().filter(|name| !names.insert(*name)) {
+                out.add(
+                    step.name(),
+                    format!(
+                        "{} is another step's name in this node; choose a new one",
+                        quoted(taken)
+                    ),
+                );
             }
         }
     }
-    closing
+}
+
+fn step_target(graph: &Graph<'_>, out: &mut Report<'_>) {
+    const TARGETS: &str = "one of nodeName, serviceName and serviceUrl";
+    for (_, step) in graph.steps() {
+        let targets = [step.node_name(), step.service_name(), step.service_url()];
+        match targets.into_iter().filter_map(Text::filled).count() {
+            0 => out.add(step, format!("leads nowhere; set {TARGETS}")),
+            1 => {}
+            _ => out.add(step, format!("has several targets; keep {TARGETS}")),
+        }
+    }
+}
+
+fn splitter_weights(graph: &Graph<'_>, out: &mut Report<'_>) {
+    for (_, node) in graph.spec().nodes().iter() {
+        if node.router_type() != "Splitter" {
+            continue;
+        }
+        let weights = node.steps().iter().map(GraphStep::weight);
+        for missing in weights.clone().filter(|weight| weight.is_missing()) {
+            out.add(missing, "is needed in a Splitter; add it");
+        }
+        let total: Option<i128> = weights.map(|weight| weight.get().map(i128::from)).sum();
+        if let Some(total) = total.filter(|total| *total != 100) {
+            out.add(
+                node.steps(),
+                format!("the weights add up to {total}; make them add up to 100"),
+            );
+        }
+    }
+}
+
+fn mode_of(request: &Request<'_>) -> Option<Mode> {
+    request.config.graph_mode_of(request.object).ok()
+}
+
+fn knative_missing(request: &Request<'_>, out: &mut Report<'_>) {
+    mode::knative_missing(request, mode_of(request), out);
+}
+
+fn name_too_long(request: &Request<'_>, out: &mut Report<'_>) {
+    let graph = Object::of(request.object);
+    let derived = names::derived_names(graph.name().to_owned(), mode_of(request), request);
+    names::name_too_long(graph, &derived, out);
+}
+
+fn limit_below_request(request: &Request<'_>, out: &mut Report<'_>) {
+    let resources = Graph::of(request.object).spec().resources();
+    containers::limit_below_request(resources, || "router", out);
+}
+
+fn unknown_node(request: &Request<'_>, out: &mut Report<'_>) {
+    /// Each guess compares the name with many others.
+    const MOST_GUESSES: usize = 20;
+    let graph = Graph::of(request.object);
+    let nodes = graph.spec().nodes();
+    let targets = graph
+        .steps()
+        .filter_map(|(node, step)| Some((node, step, step.node_name().filled()?)));
+    let unknown = targets.filter(|(_, _, target)| nodes.get(target).is_missing());
+    for (count, (node, step, target)) in unknown.enumerate() {
+        let guess = (count < MOST_GUESSES).then(|| nearest(target, nodes.keys().take(50)));
+        let way_out = match guess.flatten() {
+            Some(name) => format!("did you mean {}?", quoted(name)),
+            None => "add it, or name another".to_owned(),
+        };
+        let message = format!("there is no node {}; {way_out}", quoted(target));
+        out.add_as((node, target), step.node_name(), message);
+    }
+}
+
+fn endless_cycle(request: &Request<'_>, out: &mut Report<'_>) {
+    for cycle in cycles::find(Graph::of(request.object)) {
+        let target = cycle.step.node_name();
+        let message = format!(
+            "leads back to {} with no condition on the way, so a request would never end; add a \
+             condition or break the cycle",
+            quoted(target.text())
+        );
+        out.add_as(cycle.least, target, message);
+    }
+}
+
+fn config_unusable(request: &Request<'_>, out: &mut Report<'_>) {
+    if let Err(obstacle) = request.config.graph_mode_of(request.object) {
+        out.obstacle(&obstacle);
+    }
+    if let Err(obstacle) = request.config.router.get() {
+        out.tolerate(obstacle.path, obstacle.message);
+    }
+}
+
+fn misspelt_annotation(request: &Request<'_>, out: &mut Report<'_>) {
+    annotations::misspelt_annotation(request, [], out);
+}
+
+fn step_service_missing(request: &Request<'_>, out: &mut Report<'_>) {
+    let graph = Graph::of(request.object);
+    for (_, step) in graph.steps() {
+        if let Some(name) = step.service_name().filled()
+            && request
+                .facts
+                .is_absent(Kind::InferenceService, graph.namespace(), name)
+        {
+            out.add(
+                step.service_name(),
+                format!(
+                    "there is no InferenceService {} yet; the graph waits for it",
+                    quoted(name)
+                ),
+            );
+        }
+    }
 }

@@ -6,6 +6,7 @@ use super::{
     model::Model,
     overview::{Offer, Overview},
     pod::{MeshPod, downloads},
+    rules::runtime::check_spec,
     runtime::{self, Labels, Scaling, is_reserved_volume},
     served::check_served,
 };
@@ -432,7 +433,7 @@ fn missing(secret: &str) -> String {
 
 fn fault(runtime: &Runtime, mesh: &Mesh) -> Option<String> {
     let mut findings = Findings::default();
-    runtime::check_spec(&runtime.spec, mesh, &mut findings);
+    check_spec(&runtime.spec, mesh, &mut findings);
     findings.iter().next().map(|finding| {
         format!(
             "The runtime {} cannot run: {finding}",

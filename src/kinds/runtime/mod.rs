@@ -13,7 +13,7 @@ use crate::{
         Kind,
         view::{ServingRuntime, View},
     },
-    rules::common::refused_container,
+    rules::containers::refused_container,
 };
 use serde_json::{Value, json};
 

@@ -1,13 +1,20 @@
-//! The rules of a ServingRuntime or a ClusterServingRuntime.
+//! The rules of a ServingRuntime or a ClusterServingRuntime. A disabled one is held to none.
 
 use crate::{
     facts::{
         fact::shelved,
-        runtime::{self, Runtime},
+        runtime::{Runtime, claim},
     },
     json::Json,
-    object::{FieldPath, Findings, Kind, keys, view::SupportedFormat},
-    rules::{Request, common},
+    object::{
+        Findings, Kind, Rule, keys,
+        view::{NamedContainer, RuntimeSpec, ServingRuntime, SupportedFormat},
+    },
+    rules::{
+        Report, Request, Subject, apply,
+        containers::{self, PYTHON_PATH},
+        multi_node::{self, PARALLEL_SIZE, UNKNOWN_GPU, WORKER_CONTAINERS},
+    },
     text::quoted,
 };
 use serde_json::Value;
@@ -16,168 +23,221 @@ use std::{
     sync::Arc,
 };
 
-pub fn validate(request: Request<'_>, out: &mut Findings) {
-    let object = request.object;
-    let spec = &request.object["spec"];
-    if spec["disabled"] == true {
-        return;
+type Check = fn(&Candidate<'_>, &mut Report<'_>);
+
+pub const RULES: &[Rule<Check>] = &[
+    Rule::refusal(
+        "priorities-differ",
+        "The versions of one format have different priorities. Only a warning for the first \
+         runtime in its scope.",
+        priorities_differ,
+    ),
+    Rule::refusal(
+        "priority-tied",
+        "Another runtime offers the same format at the same priority.",
+        priority_tied,
+    ),
+    PYTHON_PATH.checked_by(python_path),
+    WORKER_CONTAINERS.checked_by(worker_containers),
+    PARALLEL_SIZE.checked_by(parallel_size),
+    UNKNOWN_GPU.checked_by(unknown_gpu),
+    Rule::refusal(
+        "workers-removed",
+        "A runtime's `workerSpec` cannot be removed.",
+        workers_removed,
+    ),
+    Rule::warning(
+        "runtime-without-server",
+        "A runtime has no container named `kserve-container`.",
+        runtime_without_server,
+    ),
+];
+
+pub struct Candidate<'a> {
+    request: Request<'a>,
+    spec: RuntimeSpec<'a>,
+    /// The runtimes of its scope, in order of name. Its stored version may be among them.
+    peers: &'a [Arc<Runtime>],
+}
+
+impl Subject for Candidate<'_> {
+    fn object(&self) -> &Value {
+        self.request.object
     }
+}
+
+pub fn validate(request: Request<'_>, out: &mut Findings) {
     let catalog = request.facts.catalog();
     let peers = match request.kind {
-        Kind::ServingRuntime => shelved(&catalog.runtimes, object.namespace()),
+        Kind::ServingRuntime => shelved(&catalog.runtimes, request.object.namespace()),
         _ => shelved(&catalog.cluster_runtimes, ""),
     };
-    let stored = peers
-        .binary_search_by(|peer| peer.name.as_str().cmp(object.name()))
-        .ok()
-        .map(|index| &peers[index]);
-    let alone = peers.len() == usize::from(stored.is_some());
-    priorities(spec, alone && request.old.is_none(), out);
-    ties(object, peers, out);
-
-    let at = FieldPath::new("spec");
-    for (pod, at) in [
-        (spec, at.clone()),
-        (&spec["workerSpec"], at.field("workerSpec")),
-    ] {
-        for (index, container) in pod["containers"].items().iter().enumerate() {
-            common::python_path(container, || at.field("containers").index(index), out);
-        }
-    }
-    let before = request
-        .old
-        .map(|old| &old["spec"])
-        .or(stored.map(|stored| &stored.spec));
-    if spec["workerSpec"].is_set() {
-        multi_node(spec, request, out);
-    } else if before.is_some_and(|before| before["workerSpec"].is_set()) {
-        out.deny(
-            at.field("workerSpec"),
-            "cannot be removed, since multi-node services depend on it; create another runtime",
-        );
-    }
-    if spec["multiModel"] != true && spec["containers"].named(keys::MODEL_CONTAINER).is_none() {
-        out.warn(
-            at.field("containers"),
-            format!(
-                "none is named {}, so no service can run on this runtime; rename the server",
-                keys::MODEL_CONTAINER
-            ),
+    let spec = ServingRuntime::of(request.object).spec();
+    if !spec.disabled().is_on() {
+        apply(
+            RULES,
+            &Candidate {
+                request,
+                spec,
+                peers,
+            },
+            out,
         );
     }
 }
 
-/// The formats that it may be selected for unasked.
-fn offered(formats: &[Value]) -> impl Iterator<Item = (usize, &Value)> {
-    formats
-        .iter()
-        .enumerate()
-        .filter(|(_, format)| format["autoSelect"] == true)
+impl<'a> Candidate<'a> {
+    fn cached(&self) -> Option<&'a Runtime> {
+        let name = self.request.object.name();
+        let index = self
+            .peers
+            .binary_search_by(|peer| peer.name.as_str().cmp(name));
+        index.ok().map(|index| &*self.peers[index])
+    }
+
+    /// The servers, if it has workers.
+    fn heads(&self) -> impl Iterator<Item = NamedContainer<'a>> {
+        let has_workers = self.spec.worker_spec().is_set();
+        self.spec
+            .containers()
+            .iter()
+            .filter(move |container| has_workers && container.name() == keys::MODEL_CONTAINER)
+    }
 }
 
-fn priority_path(index: usize) -> FieldPath {
-    FieldPath::new("spec.supportedModelFormats")
-        .index(index)
-        .field("priority")
-}
-
-/// A format has one priority. KServe checks that only when the runtime is not the `first` in its
-/// scope.
-fn priorities(spec: &Value, first: bool, out: &mut Findings) {
+/// KServe checks this only when the runtime is not the first in its scope.
+fn priorities_differ(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    let is_alone = runtime.peers.len() == usize::from(runtime.cached().is_some());
     let mut seen = BTreeMap::new();
-    for (index, format) in offered(spec["supportedModelFormats"].items()) {
-        let name = format["name"].text();
-        let priority = &format["priority"];
-        let earlier = *seen.entry(name).or_insert(priority);
-        if priority.is_set() && earlier.is_set() && earlier != priority {
+    for format in runtime.spec.offered() {
+        let name = format.name().text();
+        let priority = format.priority().get();
+        if let (Some(earlier), Some(own)) = (*seen.entry(name).or_insert(priority), priority)
+            && earlier != own
+        {
             let message = format!(
                 "{} has priority {earlier} above; give all its versions the same",
                 quoted(name)
             );
-            if first {
-                out.warn(priority_path(index), message)
+            if is_alone && runtime.request.old.is_none() {
+                out.tolerate(format.priority(), message);
             } else {
-                out.deny(priority_path(index), message)
+                out.add(format.priority(), message);
             }
         }
     }
 }
 
 /// Selection must have one answer.
-fn ties(object: &Value, peers: &[Arc<Runtime>], out: &mut Findings) {
+fn priority_tied(runtime: &Candidate<'_>, out: &mut Report<'_>) {
     const MOST_RIVALS: usize = 10;
-    let spec = &object["spec"];
-    let formats = spec["supportedModelFormats"].items();
+    let spec = runtime.spec;
+    let offers: Vec<SupportedFormat<'_>> = spec.offered().collect();
     let mut claimed: BTreeMap<u64, usize> = BTreeMap::new();
-    for (index, format) in offered(formats).filter(|(_, format)| format["priority"].is_set()) {
-        let claim = runtime::claim(SupportedFormat::of(format));
-        claim.map(|claim| claimed.entry(claim).or_insert(index));
+    for (index, offer) in offers.iter().enumerate() {
+        if let Some(claim) = claim(*offer) {
+            claimed.entry(claim).or_insert(index);
+        }
     }
-    let spoken: HashSet<&Value> = spec["protocolVersions"].items().iter().collect();
+    let spoken: HashSet<&str> = spec.protocol_versions().texts().collect();
     // The cheapest test comes first, since there may be thousands of peers.
     let competes = |peer: &&Arc<Runtime>| {
         peer.claims()
             .iter()
             .any(|claim| claimed.contains_key(claim))
-            && peer.name != object.name()
+            && peer.name != runtime.request.object.name()
             && !peer.is_disabled()
-            && peer.is_multi_model() == (spec["multiModel"] == true)
+            && peer.is_multi_model() == spec.multi_model().is_on()
             && peer
                 .protocols()
                 .iter()
-                .any(|protocol| spoken.contains(protocol))
+                .any(|protocol| spoken.contains(protocol.text()))
     };
-    for rival in peers.iter().filter(competes).take(MOST_RIVALS) {
-        let tied: BTreeSet<usize> = rival
+    for rival in runtime.peers.iter().filter(competes).take(MOST_RIVALS) {
+        let tied: BTreeSet<&usize> = rival
             .claims()
             .iter()
-            .filter_map(|claim| claimed.get(claim).copied())
+            .filter_map(|claim| claimed.get(claim))
             .collect();
-        for index in tied {
+        for offer in tied.into_iter().map(|index| offers[*index]) {
             let message = format!(
                 "the runtime {} offers {} at priority {} too; choose another priority",
                 quoted(&rival.name),
-                quoted(formats[index]["name"].text()),
-                formats[index]["priority"]
+                quoted(offer.name().text()),
+                offer.priority().json()
             );
-            out.deny(priority_path(index), message);
+            out.add(offer.priority(), message);
         }
     }
 }
 
-fn multi_node(spec: &Value, request: Request<'_>, out: &mut Findings) {
-    let workers = &spec["workerSpec"];
-    let at = FieldPath::new("spec.workerSpec");
-    let annotations = (&spec["annotations"], &FieldPath::new("spec.annotations"));
-    common::parallel_sizes(workers, &at, out);
-    for (index, head) in spec["containers"]
-        .items()
-        .iter()
-        .enumerate()
-        .filter(|(_, container)| container["name"] == keys::MODEL_CONTAINER)
-    {
-        let at = FieldPath::new("spec.containers").index(index);
-        common::parallel_variables(head, &at, out);
-        common::known_gpus(head, &at, annotations, request, out);
+fn python_path(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    let of_workers = runtime.spec.worker_spec().containers();
+    for container in runtime.spec.containers().iter().chain(of_workers) {
+        containers::python_path(*container, out);
     }
-    match workers["containers"].get(0) {
-        None => out.deny(
-            at.field("containers"),
-            format!("is empty; add a container named {}", keys::WORKER_CONTAINER),
-        ),
-        Some(worker) if worker["name"] == keys::WORKER_CONTAINER => common::known_gpus(
-            worker,
-            &at.field("containers").index(0),
-            annotations,
-            request,
-            out,
-        ),
-        Some(_) => out.warn(
-            at.field("containers").index(0).field("name"),
+}
+
+fn worker_containers(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    const NAME: &str = keys::WORKER_CONTAINER;
+    let Some(workers) = runtime.spec.worker_spec().if_set() else {
+        return;
+    };
+    multi_node::several_workers(workers.view(), out);
+    let name = workers.containers().first().name();
+    if workers.containers().is_empty() {
+        out.add(
+            workers.containers(),
+            format!("is empty; add a container named {NAME}"),
+        );
+    } else if name != NAME {
+        out.tolerate(
+            name,
+            format!("must be {NAME} for services to find it; rename it"),
+        );
+    }
+}
+
+fn parallel_size(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    multi_node::parallel_sizes(runtime.spec.worker_spec().view(), out);
+    for head in runtime.heads() {
+        multi_node::parallel_variables(*head, out);
+    }
+}
+
+fn unknown_gpu(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    let spec = runtime.spec;
+    let worker = spec.worker_spec().containers().first();
+    let worker = (worker.name() == keys::WORKER_CONTAINER).then_some(worker);
+    for container in runtime.heads().chain(worker) {
+        multi_node::unknown_gpu(*container, spec.annotations(), runtime.request.config, out);
+    }
+}
+
+fn workers_removed(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    let old = runtime
+        .request
+        .old
+        .map(|old| ServingRuntime::of(old).spec());
+    let before = old.or(runtime.cached().map(Runtime::view));
+    let workers = runtime.spec.worker_spec();
+    if workers.is_missing() && before.is_some_and(|before| before.worker_spec().is_set()) {
+        out.add(
+            workers,
+            "cannot be removed, since multi-node services depend on it; create another runtime",
+        );
+    }
+}
+
+fn runtime_without_server(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    const NAME: &str = keys::MODEL_CONTAINER;
+    let containers = runtime.spec.containers();
+    if !runtime.spec.multi_model().is_on() && containers.named(NAME).is_none() {
+        out.add(
+            containers,
             format!(
-                "must be {} for services to find it; rename it",
-                keys::WORKER_CONTAINER
+                "none is named {NAME}, so no service can run on this runtime; rename the server"
             ),
-        ),
+        );
     }
 }

@@ -19,7 +19,7 @@ use crate::{
         Kind, Mode, keys, service,
         view::{InferenceService, View},
     },
-    rules::common::refused_container,
+    rules::containers::refused_container,
 };
 use serde_json::{Value, json};
 

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     config::features::Feature,
     object::{Kind, view::View},
+    rules::apply,
 };
 use serde_json::{Value, json};
 use view::TrainedModel;
@@ -33,7 +34,7 @@ pub const ROW: Row = Row {
     admission: Admission {
         hooks: &[VALIDATION],
         mutate: None,
-        validate: Some(rules::validate),
+        validate: Some(|request, out| apply(rules::RULES, &request, out)),
         also_judges: &[],
         validate_elsewhere: None,
         is_used_while_terminating: false,

@@ -1,79 +1,96 @@
 //! The rules of a TrainedModel.
 
+use super::view::TrainedModel;
 use crate::{
     facts::Fact,
-    go::Quantity,
-    json::Json,
-    object::{FieldPath, Findings, Kind, service, uri::scheme},
-    rules::Request,
+    object::{Kind, Rule, service, uri::scheme},
+    rules::{Report, Request, RequestCheck, names::INVALID_NAME},
     text::quoted,
 };
-use serde_json::Value;
+
+pub const RULES: &[Rule<RequestCheck>] = &[
+    INVALID_NAME.checked_by(invalid_name),
+    Rule::refusal("model-uri", "The agent cannot download the URI.", model_uri),
+    Rule::refusal(
+        "model-memory-changed",
+        "A TrainedModel's memory cannot be changed.",
+        model_memory_changed,
+    ),
+    Rule::warning(
+        "model-service",
+        "A TrainedModel's service does not exist yet, or loads no such models.",
+        model_service,
+    ),
+];
 
 /// What the agent can download.
 const SCHEMES: [&str; 4] = ["s3", "gs", "https", "http"];
 
-pub fn validate(request: Request<'_>, out: &mut Findings) {
-    let model = request.object;
-    let name = request.object.name();
-    if name.is_empty()
-        || !name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+fn invalid_name(request: &Request<'_>, out: &mut Report<'_>) {
+    let name = TrainedModel::of(request.object).metadata().name();
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    if !name
+        .filled()
+        .is_some_and(|name| name.bytes().all(is_allowed))
     {
-        out.deny(
-            FieldPath::new("metadata.name"),
+        out.add(
+            name,
             format!(
                 "{} cannot name a model; use letters, digits, hyphens and underscores",
-                quoted(name)
+                quoted(name.text())
             ),
         );
     }
-    let uri = model["spec"]["model"]["storageUri"].text();
-    if !scheme(uri).is_some_and(|scheme| SCHEMES.contains(&scheme)) {
-        out.deny(
-            FieldPath::new("spec.model.storageUri"),
+}
+
+fn model_uri(request: &Request<'_>, out: &mut Report<'_>) {
+    let uri = TrainedModel::of(request.object)
+        .spec()
+        .model()
+        .storage_uri();
+    if !scheme(uri.text()).is_some_and(|scheme| SCHEMES.contains(&scheme)) {
+        out.add(
+            uri,
             format!(
                 "the agent cannot download {}; use one of {}",
-                quoted(uri),
+                quoted(uri.text()),
                 SCHEMES.join(", ")
             ),
         );
     }
-    let memory =
-        |model: &Value| Quantity::of(&model["spec"]["model"]["memory"]).unwrap_or_default();
-    if let Some(before) = request
-        .old
-        .map(memory)
-        .filter(|before| *before != memory(model))
-    {
-        out.deny(
-            FieldPath::new("spec.model.memory"),
-            format!(
-                "cannot change from {before} to {}; delete the model and create it anew",
-                memory(model)
-            ),
+}
+
+fn model_memory_changed(request: &Request<'_>, out: &mut Report<'_>) {
+    let Some(old) = request.old else { return };
+    let model = TrainedModel::of(request.object);
+    let before = TrainedModel::of(old).memory();
+    let after = model.memory();
+    if before != after {
+        out.add(
+            model.spec().model().memory(),
+            format!("cannot change from {before} to {after}; delete the model and create it anew"),
         );
     }
-    let parent = model["spec"]["inferenceService"].text();
-    let at = FieldPath::new("spec.inferenceService");
+}
+
+fn model_service(request: &Request<'_>, out: &mut Report<'_>) {
+    let model = TrainedModel::of(request.object);
+    let parent = model.spec().inference_service();
+    let name = quoted(parent.text());
     match request
         .facts
-        .object(Kind::InferenceService, model.namespace(), parent)
+        .object(Kind::InferenceService, model.namespace(), parent.text())
     {
-        Fact::Absent => out.warn(
-            at,
-            format!(
-                "there is no InferenceService {} yet; the model waits for it",
-                quoted(parent)
-            ),
+        Fact::Absent => out.add(
+            parent,
+            format!("there is no InferenceService {name} yet; the model waits for it"),
         ),
         Fact::Is(service) if !service::predictor(&service).is_multi_model() => {
-            out.warn(
-                at,
+            out.add(
+                parent,
                 format!(
-                    "{} serves one model of its own; remove its storage settings, or name another",
-                    quoted(parent)
+                    "{name} serves one model of its own; remove its storage settings, or name \
+                     another"
                 ),
             );
         }

@@ -1,0 +1,50 @@
+//! Annotations that look like a slip for one of KServe's.
+
+use super::{report::Report, request::Request};
+use crate::{
+    object::{
+        Rule, keys,
+        view::{Marks, Object},
+    },
+    text::nearest,
+};
+
+pub const MISSPELT_ANNOTATION: Rule = Rule::warning(
+    "misspelt-annotation",
+    "An annotation is a near miss of one under `serving.kserve.io/`.",
+    (),
+);
+
+const PREFIX: &str = "serving.kserve.io";
+/// For the whole object, since each comparison is slow.
+const MOST_COMPARED: usize = 500;
+
+/// In the object's own annotations, and in those of its `parts`.
+pub fn misspelt_annotation<'a>(
+    request: &Request<'a>,
+    parts: impl IntoIterator<Item = Marks<'a>>,
+    out: &mut Report<'_>,
+) {
+    let credentials = request.config.credentials.get();
+    let configured = credentials.map_or("", |config| &config.storage_secret_name_annotation);
+    let own = Object::of(request.object).annotations();
+    let all = [own].into_iter().chain(parts).flat_map(Marks::iter);
+    let unknown = all.filter(|(key, _)| !keys::PUBLIC.contains(key) && *key != configured);
+    for (key, annotation) in unknown.take(MOST_COMPARED) {
+        if let Some(meant) = meant(key) {
+            out.add(
+                annotation,
+                format!("has no effect; did you mean {PREFIX}/{meant}?"),
+            );
+        }
+    }
+}
+
+fn meant(key: &str) -> Option<&'static str> {
+    let (prefix, name) = key.split_once('/')?;
+    let is_near = prefix.starts_with("serving.kubeflow.")
+        || prefix == "kserve.io"
+        || (prefix.len() < 24 && strsim::damerau_levenshtein(prefix, PREFIX) <= 3);
+    let known = keys::PUBLIC.iter().map(|known| &known[PREFIX.len() + 1..]);
+    is_near.then(|| nearest(name, known)).flatten()
+}
