@@ -1,12 +1,11 @@
 //! What the rules of every kind are made of, and the rules that kinds share.
 
 pub mod annotations;
-pub mod common;
 pub mod containers;
+pub mod general;
 pub mod mode;
 pub mod multi_node;
 pub mod names;
-pub mod ratchet;
 pub mod report;
 pub mod request;
 pub mod run;
@@ -14,5 +13,4 @@ pub mod run;
 pub use report::Report;
 pub use run::{RequestCheck, Subject, apply};
 
-pub use ratchet::Ratchet;
 pub use request::Request;

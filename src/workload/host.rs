@@ -47,12 +47,15 @@ pub fn valid_host(
 ) -> Result<String, Obstacle> {
     let host = public_host(name, namespace, labels, annotations, config)?;
     if !names::is_host(&host) {
-        let message = format!(
-            "the config's domainTemplate gives {}, which is no host name; add the labels or \
-             annotations that it uses",
-            quoted(&host)
-        );
-        return Err(unpublishable(message));
+        return Err(unpublishable(no_host_name(&host)));
     }
     Ok(host)
+}
+
+pub fn no_host_name(host: &str) -> String {
+    format!(
+        "the config's domainTemplate gives {}, which is no host name; add the labels or \
+         annotations that it uses",
+        quoted(host)
+    )
 }

@@ -5,7 +5,7 @@ use crate::{
     go,
     json::Json,
     object::{
-        FieldPath, Findings, Mode, Obstacle, container, keys,
+        FieldPath, Findings, Mode, Obstacle, Rule, container, keys,
         legacy::{LEGACY, modernize},
         service::{self, Component, Role},
         view::{Art, Container, PodSpec, PredictorSpec},
@@ -13,6 +13,12 @@ use crate::{
     rules::Request,
 };
 use serde_json::{Value, json};
+
+pub const LEGACY_FRAMEWORK: Rule = Rule::warning(
+    "legacy-framework",
+    "A framework key that predates `model` is rewritten as that.",
+    (),
+);
 
 pub fn service(
     object: &mut Value,
@@ -93,7 +99,8 @@ fn model(object: &mut Value, out: &mut Findings) {
         } else {
             "is an older form"
         };
-        out.warn(
+        out.report(
+            LEGACY_FRAMEWORK,
             FieldPath::new("spec.predictor").field(key),
             format!("{effect}; write model: {{modelFormat: {{name: {key}}}, ...}} in its place"),
         );

@@ -2,6 +2,7 @@
 
 use super::{
     annotations::mesh_address,
+    oddities::FLAG_REPEATED,
     resolver::{Resolver, invalid, pod_of},
 };
 use crate::{
@@ -90,7 +91,7 @@ impl<'a> Resolver<'a> {
                 let at = component.path().field("containers").index(0).field("args");
                 let message =
                     "--http_port 8080 is always added after these; remove yours and listen on 8080";
-                self.out.oddities.warn(at, message);
+                self.out.oddities.report(FLAG_REPEATED, at, message);
             }
             if let Some(value) = value.filter(|_| !given || forced) {
                 container.list("args").extend([flag.into(), value.into()]);
@@ -129,7 +130,7 @@ impl<'a> Resolver<'a> {
         if !own.is_empty() {
             let at = component.path().field("art").field("args");
             let message = "are passed twice, as KServe passes them; use config to pass a flag once";
-            self.out.oddities.warn(at, message);
+            self.out.oddities.report(FLAG_REPEATED, at, message);
         }
         args.extend([own, own].concat());
 

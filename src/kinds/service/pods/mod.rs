@@ -6,6 +6,7 @@ mod companion;
 pub mod components;
 mod finish;
 pub mod multinode;
+pub mod oddities;
 pub mod predictor;
 pub mod resolver;
 

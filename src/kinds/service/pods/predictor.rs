@@ -1,6 +1,9 @@
 //! A predictor's pod from its model and its runtime.
 
-use super::resolver::{Resolver, invalid, pod_of};
+use super::{
+    oddities::{FLAG_REPEATED, TEMPLATE_ESCAPED},
+    resolver::{Resolver, invalid, pod_of},
+};
 use crate::{
     facts::{
         runtime::{Runtime, Server},
@@ -167,7 +170,10 @@ pub fn pod(
             quoted(flag),
             quoted(&runtime.name)
         );
-        resolver.out.oddities.warn(at.field("args"), message);
+        resolver
+            .out
+            .oddities
+            .report(FLAG_REPEATED, at.field("args"), message);
     }
     let transformer = match (
         inherited.named(keys::TRANSFORMER_CONTAINER),
@@ -234,7 +240,7 @@ fn expand_all(
     if escaped {
         let message = "a template's value holds < > & ' \" or +, which reach the server as HTML \
                        entities; avoid them";
-        resolver.out.oddities.warn(at, message);
+        resolver.out.oddities.report(TEMPLATE_ESCAPED, at, message);
     }
     Ok(())
 }

@@ -1,173 +1,253 @@
-//! Rules for where a component's model comes from.
+//! The rules for where a component's model comes from.
 
+use super::candidate::{Candidate, Check, Part};
 use crate::{
-    json::Json,
     object::{
-        Findings,
-        container::ContainerJson,
-        keys,
-        service::{Component, Role},
+        Rule, keys,
+        legacy::Legacy,
         uri::{SPEC_BACKENDS, common_parent, scheme},
+        view::StorageUri,
     },
+    rules::Report,
     text::quoted,
 };
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
-/// The rules of `art`, and of a legacy key that was not turned into `model`.
-pub fn server(component: Component<'_>, key: &str, out: &mut Findings) {
-    let server = &component.spec[key];
-    let legacy = component.legacy_keys().next();
-    let at = |field: &str| component.path().field(key).field(field);
-    let uri = component.storage_uri();
-    if server["storage"].is_set()
-        && (component.role == Role::Explainer || legacy.is_some_and(|legacy| legacy.checks_storage))
-    {
-        let backends = SPEC_BACKENDS.join(", ");
-        match (uri, server["storage"]["parameters"]["type"].as_str()) {
+pub const RULES: &[Rule<Check>] = &[
+    Rule::refusal(
+        "storage-backend",
+        "A `storage` spec is for a backend that it does not work with.",
+        storage_backend,
+    ),
+    Rule::refusal(
+        "gpu-version",
+        "A legacy framework's `runtimeVersion` does not say `-gpu` exactly when a GPU is asked \
+         for.",
+        gpu_version,
+    ),
+    Rule::refusal(
+        "onnx-extension",
+        "An ONNX model's URI names a file of another type.",
+        onnx_extension,
+    ),
+    Rule::refusal(
+        "collocated-storage",
+        "A collocated transformer has a `STORAGE_URI` of its own.",
+        collocated_storage,
+    ),
+    Rule::refusal(
+        "storage-uris",
+        "An entry of `storageUris` is empty, or the list stands beside a single URI.",
+        storage_uris,
+    ),
+    Rule::refusal(
+        "mount-path",
+        "A folder in `storageUris` is invalid or taken, or the downloads have no folder in \
+         common. Only a warning where KServe admits two claims in one folder.",
+        mount_path,
+    ),
+    Rule::refusal(
+        "confidential",
+        "A confidential model has no URI, or a malformed resource id. Only a warning if the \
+         model is never downloaded.",
+        confidential,
+    ),
+];
+
+/// The parts that run `art`, or a legacy key that was not turned into `model`.
+fn with_older_server<'c, 'a>(
+    service: &'c Candidate<'a>,
+) -> impl Iterator<Item = (&'c Part<'a>, Option<&'static Legacy>)> {
+    let is_described = |part: &&Part<'_>| {
+        !matches!(
+            part.implemented_by[..],
+            ["model" | "containers"] | [] | [_, _, ..]
+        )
+    };
+    service
+        .parts
+        .iter()
+        .filter(is_described)
+        .map(|part| (part, part.legacy_keys().next()))
+}
+
+fn storage_backend(service: &Candidate<'_>, out: &mut Report<'_>) {
+    for (part, legacy) in with_older_server(service) {
+        let server = part.model();
+        let is_checked = legacy.is_none_or(|legacy| legacy.checks_storage);
+        if !is_checked || server.storage().is_missing() {
+            continue;
+        }
+        let choices = SPEC_BACKENDS.join(", ");
+        let backend = server.storage().parameters().get("type");
+        match (part.storage_uri(), backend.get()) {
             (Some(uri), _)
                 if !scheme(uri).is_some_and(|scheme| SPEC_BACKENDS.contains(&scheme)) =>
             {
-                out.deny(
-                    at("storageUri"),
+                out.add(
+                    server.storage_uri(),
                     format!(
-                        "{} cannot be combined with storage; remove that, or use one of {backends}",
+                        "{} cannot be combined with storage; remove that, or use one of {choices}",
                         quoted(uri)
                     ),
                 );
             }
-            (None, Some(backend)) if !SPEC_BACKENDS.contains(&backend) => {
-                out.deny(
-                    at("storage").field("parameters").field("type"),
-                    format!("{} is not one of {backends}", quoted(backend)),
-                );
+            (None, Some(name)) if !SPEC_BACKENDS.contains(&name) => {
+                out.add(backend, format!("{} is not one of {choices}", quoted(name)))
             }
             _ => {}
         }
     }
-    if let Some(version) = server["runtimeVersion"]
-        .as_str()
-        .filter(|_| legacy.is_some_and(|legacy| legacy.tags_gpu))
-    {
-        match (version.contains("-gpu"), server.has_nvidia_gpu()) {
-            (true, false) => out.deny(
-                at("runtimeVersion"),
+}
+
+fn gpu_version(service: &Candidate<'_>, out: &mut Report<'_>) {
+    for (part, legacy) in with_older_server(service) {
+        let version = part.model().runtime_version();
+        if version.is_missing() || !legacy.is_some_and(|legacy| legacy.tags_gpu) {
+            continue;
+        }
+        match (
+            version.text().contains("-gpu"),
+            part.model().has_nvidia_gpu(),
+        ) {
+            (true, false) => out.add(
+                version,
                 "is a GPU build, but no GPU is in the limits; add one, or drop -gpu",
             ),
-            (false, true) => out.deny(
-                at("runtimeVersion"),
+            (false, true) => out.add(
+                version,
                 "is no GPU build, but a GPU is in the limits; use a -gpu version",
             ),
             _ => {}
         }
     }
-    let file = uri
-        .filter(|_| key == "onnx")
-        .and_then(|uri| uri.rsplit('/').next());
-    if let Some(extension) = file
-        .and_then(|file| file.get(file.rfind('.')?..))
-        .filter(|extension| *extension != ".onnx")
-    {
-        out.deny(
-            at("storageUri"),
-            format!(
-                "ends in {}; name an .onnx file or a folder",
-                quoted(extension)
-            ),
-        );
-    }
 }
 
-pub fn uris(component: Component<'_>, out: &mut Findings) {
-    let Some(entries) = component.spec["storageUris"].as_array() else {
-        return;
-    };
-    let at = component.path().field("storageUris");
-    if component.storage_uri().is_some() {
-        out.deny(
-            at.clone(),
-            "cannot be combined with a single storage URI; move that one into this list",
-        );
-    }
-    let mut downloaded = Vec::new();
-    let mut claimed = HashSet::new();
-    let mut shared = None;
-    for (index, entry) in entries.iter().enumerate() {
-        let path = entry["mountPath"].as_str().unwrap_or(keys::MODEL_DIR);
-        if entry["uri"].filled().is_none() {
-            out.deny(at.index(index).field("uri"), "is empty; name what to load");
-        }
-        if !path.starts_with('/') || path == "/" || path.contains("..") {
-            out.deny(
-                at.index(index).field("mountPath"),
+fn onnx_extension(service: &Candidate<'_>, out: &mut Report<'_>) {
+    for part in service
+        .parts
+        .iter()
+        .filter(|part| part.implemented_by == ["onnx"])
+    {
+        let uri = part.model().storage_uri();
+        let file = uri.text().rsplit('/').next().unwrap_or_default();
+        let extension = file.rfind('.').and_then(|dot| file.get(dot..));
+        if let Some(extension) = extension.filter(|extension| *extension != ".onnx") {
+            out.add(
+                uri,
                 format!(
-                    "{} must be an absolute path below /, without two dots in a row",
-                    quoted(path)
+                    "ends in {}; name an .onnx file or a folder",
+                    quoted(extension)
                 ),
             );
-        } else if scheme(entry["uri"].text()) != Some("pvc") {
-            downloaded.push(path);
-        } else if !claimed.insert(path) {
-            shared = Some(at.index(index).field("mountPath"));
         }
-    }
-    let message = "is where another claim is mounted; give each its own folder";
-    match shared {
-        Some(at) if downloaded.len() > 1 => out.deny(at, message),
-        // KServe admits this, and mounts only the first claim.
-        Some(at) => out.warn(at, message),
-        None => {}
-    }
-    if downloaded.len() > 1 && common_parent(&downloaded) == "/" {
-        out.deny(
-            at,
-            "the downloads share one volume, so their paths need a common folder; put them all \
-             below one, such as /mnt/models",
-        );
     }
 }
 
-pub fn confidential(predictor: Component<'_>, out: &mut Findings) {
-    let (Some(key), settings) = (
-        predictor.server_keys().next(),
-        &predictor.server()["confidential"],
-    ) else {
-        return;
-    };
-    if settings["enabled"] != true {
-        return;
-    }
-    let at = predictor.path().field(key).field("confidential");
-    match predictor.storage_uri().unwrap_or_default() {
-        "" => out.deny(
-            predictor.storage_uri_path(),
-            "is needed for a confidential model; add it",
-        ),
-        uri if matches!(scheme(uri), Some("oci" | "pvc")) => {
-            out.warn(
-                at.clone(),
-                "has no effect, since an oci:// or pvc:// model is mounted and never downloaded \
-                 and decrypted",
+fn collocated_storage(service: &Candidate<'_>, out: &mut Report<'_>) {
+    for container in service.view.spec().predictor().containers() {
+        if container.name() == keys::TRANSFORMER_CONTAINER
+            && container.variable("STORAGE_URI").is_some()
+        {
+            out.add(
+                container.env(),
+                "a collocated transformer shares the predictor's model; remove STORAGE_URI here",
             );
         }
-        _ => {}
     }
-    let is_part = |part: &str| {
-        !part.is_empty()
-            && part
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
-    };
-    let is_id = |id: &str| {
-        id.strip_prefix("kbs:///")
-            .is_some_and(|rest| rest.split('/').count() == 3 && rest.split('/').all(is_part))
-    };
-    if let Some(id) = settings["resourceId"].filled().filter(|id| !is_id(id)) {
-        out.deny(
-            at.field("resourceId"),
+}
+
+fn storage_uris(service: &Candidate<'_>, out: &mut Report<'_>) {
+    for part in service.stable() {
+        let entries = part.view().storage_uris();
+        if entries.is_set() && part.storage_uri().is_some() {
+            out.add(
+                entries,
+                "cannot be combined with a single storage URI; move that one into this list",
+            );
+        }
+        for uri in entries.iter().map(StorageUri::uri) {
+            if uri.filled().is_none() {
+                out.add(uri, "is empty; name what to load");
+            }
+        }
+    }
+}
+
+fn mount_path(service: &Candidate<'_>, out: &mut Report<'_>) {
+    const TAKEN: &str = "is where another claim is mounted; give each its own folder";
+    for entries in service.stable().map(|part| part.view().storage_uris()) {
+        let mut downloaded = Vec::new();
+        let mut claimed = BTreeSet::new();
+        let mut shared = None;
+        for entry in entries {
+            let path = entry.mount_path().get().unwrap_or(keys::MODEL_DIR);
+            if !path.starts_with('/') || path == "/" || path.contains("..") {
+                out.add(
+                    entry.mount_path(),
+                    format!(
+                        "{} must be an absolute path below /, without two dots in a row",
+                        quoted(path)
+                    ),
+                );
+            } else if scheme(entry.uri().text()) != Some("pvc") {
+                downloaded.push(path);
+            } else if !claimed.insert(path) {
+                shared = Some(entry.mount_path());
+            }
+        }
+        match shared {
+            Some(path) if downloaded.len() > 1 => out.add(path, TAKEN),
+            // KServe admits this, and mounts only the first claim.
+            Some(path) => out.tolerate(path, TAKEN),
+            None => {}
+        }
+        if downloaded.len() > 1 && common_parent(&downloaded) == "/" {
+            out.add(
+                entries,
+                "the downloads share one volume, so their paths need a common folder; put them \
+                 all below one, such as /mnt/models",
+            );
+        }
+    }
+}
+
+fn confidential(service: &Candidate<'_>, out: &mut Report<'_>) {
+    let model = service.predictor().model();
+    let settings = model.confidential();
+    if !settings.enabled().is_on() {
+        return;
+    }
+    match model.storage_uri().filled().map(scheme) {
+        None => out.add(
+            model.storage_uri(),
+            "is needed for a confidential model; add it",
+        ),
+        Some(Some("oci" | "pvc")) => out.tolerate(
+            settings,
+            "has no effect, since an oci:// or pvc:// model is mounted and never downloaded and \
+             decrypted",
+        ),
+        Some(_) => {}
+    }
+    if let Some(id) = settings
+        .resource_id()
+        .filled()
+        .filter(|id| !is_resource_id(id))
+    {
+        out.add(
+            settings.resource_id(),
             format!(
                 "{} is not of the form kbs:///repository/type/tag",
                 quoted(id)
             ),
         );
     }
+}
+
+fn is_resource_id(id: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    let is_part = |part: &str| !part.is_empty() && part.bytes().all(is_allowed);
+    id.strip_prefix("kbs:///")
+        .is_some_and(|rest| rest.split('/').count() == 3 && rest.split('/').all(is_part))
 }

@@ -1,0 +1,102 @@
+//! A service under review, with what many rules need of it worked out once.
+
+use crate::{
+    object::{
+        Mode, Obstacle,
+        service::{self, Component, Role},
+        view::InferenceService,
+    },
+    rules::{Report, Request, Subject},
+};
+use serde_json::Value;
+use std::ops::Deref;
+
+pub type Check = fn(&Candidate<'_>, &mut Report<'_>);
+
+pub struct Candidate<'a> {
+    pub request: Request<'a>,
+    pub view: InferenceService<'a>,
+    /// The mode that it runs in, or would.
+    pub effective_mode: Result<Mode, Obstacle>,
+    /// The mode that it names or already runs in. KServe holds a service with neither to Knative's
+    /// rules.
+    pub stated_mode: Option<Mode>,
+    /// The predictor, the transformer and the explainer, and then the canaries.
+    pub parts: Vec<Part<'a>>,
+}
+
+pub struct Part<'a> {
+    component: Component<'a>,
+    /// The keys that claim to implement it.
+    pub implemented_by: Vec<&'static str>,
+}
+
+impl Part<'_> {
+    /// Whether containers of the user's own are all that it runs.
+    pub fn is_custom(&self) -> bool {
+        self.implemented_by == ["containers"]
+    }
+}
+
+impl<'a> Deref for Part<'a> {
+    type Target = Component<'a>;
+
+    fn deref(&self) -> &Component<'a> {
+        &self.component
+    }
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(request: Request<'a>) -> Candidate<'a> {
+        let object = request.object;
+        let recorded = request.old.and_then(Mode::recorded);
+        let components = service::components(object).chain(service::canaries(object));
+        let part = |component: Component<'a>| Part {
+            implemented_by: component.implementations(),
+            component,
+        };
+        Candidate {
+            request,
+            view: InferenceService::of(object),
+            effective_mode: recorded.map_or_else(|| request.config.mode_of(object), Ok),
+            stated_mode: Mode::annotated(object).or(recorded),
+            parts: components.map(part).collect(),
+        }
+    }
+
+    pub fn mode(&self) -> Option<Mode> {
+        self.effective_mode.as_ref().ok().copied()
+    }
+
+    pub fn predictor(&self) -> Component<'a> {
+        service::predictor(self.request.object)
+    }
+
+    /// The parts that are no canary.
+    pub fn stable(&self) -> impl Iterator<Item = &Part<'a>> {
+        self.parts.iter().take_while(|part| part.canary.is_none())
+    }
+
+    /// The parts that get pods of their own. In ModelMesh mode that takes a transformer.
+    pub fn with_pods(&self) -> impl Iterator<Item = &Part<'a>> {
+        let is_meshed = self.mode() == Some(Mode::ModelMesh);
+        let has_transformer = self.view.spec().transformer().is_set();
+        self.parts
+            .iter()
+            .filter(move |part| !is_meshed || (has_transformer && part.role != Role::Predictor))
+    }
+
+    pub fn canaries(&self) -> impl Iterator<Item = &Part<'a>> {
+        self.parts.iter().skip_while(|part| part.canary.is_none())
+    }
+}
+
+impl Subject for Candidate<'_> {
+    fn object(&self) -> &Value {
+        self.request.object
+    }
+
+    fn stored(&self) -> Option<Self> {
+        self.request.stored().map(Candidate::new)
+    }
+}

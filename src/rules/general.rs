@@ -1,0 +1,16 @@
+//! The rules that hold for an object of any kind.
+
+use crate::object::Rule;
+
+pub const TOO_LARGE: Rule = Rule::ratcheted(
+    "too-large",
+    "The object, or what would be made of it, is over one of usher's \
+     [limits](serve.md#one-object).",
+    (),
+);
+
+pub const NOT_WATCHED: Rule = Rule::warning(
+    "not-watched",
+    "This install does not watch the object's namespace.",
+    (),
+);
