@@ -1,5 +1,7 @@
 //! Users' words inside our messages.
 
+use serde_json::Value;
+
 pub const LONGEST_QUOTE: usize = 160;
 
 /// A user's text, made safe for one line of a message: quoted, escaped and cut short.
@@ -30,4 +32,30 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3))
         .min()
         .map(|(_, known)| known)
+}
+
+/// Text that cannot move the cursor or change the colours of a terminal.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| {
+            if c.is_control() && c != '\n' && c != '\t' {
+                '\u{fffd}'
+            } else {
+                c
+            }
+        })
+        .collect()
+}
+
+/// Indented JSON. The control characters that JSON may leave bare are escaped too, for the sake of
+/// terminals.
+pub(crate) fn printable_json(value: &Value) -> String {
+    let mut text = String::new();
+    for c in format!("{value:#}\n").chars() {
+        match c {
+            '\u{7f}'..='\u{9f}' => text += &format!("\\u{:04x}", c as u32),
+            _ => text.push(c),
+        }
+    }
+    text
 }

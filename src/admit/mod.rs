@@ -8,9 +8,17 @@ use crate::{
     json::Json,
     kinds::{
         self, mesh,
+        pod::CANNOT_INJECT,
         row::{Admission, Row},
     },
-    object::{FieldPath, Finding, Findings, Kind, Obstacle, Severity, schema::Strictness},
+    object::{
+        FieldPath, Finding, Findings, Kind, Obstacle, Severity, reasons, schema::Strictness,
+        view::Object,
+    },
+    rules::{
+        general::{NOT_WATCHED, TOO_LARGE},
+        mode::CONFIG_UNUSABLE,
+    },
 };
 use serde_json::Value;
 
@@ -25,7 +33,14 @@ pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     let mutate = admission(request.kind).and_then(|admission| admission.mutate);
     match mutate.map(|mutate| mutate(&mut object, request, &mut out)) {
         Some(Err(_)) if request.is_exempt() => return (request.object.clone(), out),
-        Some(Err(Obstacle { path, message, .. })) => out.deny(path, message),
+        Some(Err(obstacle)) => {
+            let rule = if obstacle.reason == reasons::INVALID_CONFIG {
+                CONFIG_UNUSABLE
+            } else {
+                CANNOT_INJECT
+            };
+            out.report(rule, obstacle.path, obstacle.message);
+        }
         Some(Ok(())) | None => {}
     }
     (object, out)
@@ -45,9 +60,9 @@ fn by_rules(request: Request<'_>, rows: &[Row]) -> Findings {
     let mut out = Findings::default();
     let is_in_use = admission(request.kind).is_some_and(|own| own.is_used_while_terminating);
     let is_edited = || {
-        request
-            .old
-            .is_some_and(|old| old["spec"] != request.object["spec"])
+        request.old.is_some_and(|old| {
+            Object::of(old).any_spec().json() != Object::of(request.object).any_spec().json()
+        })
     };
     if request.is_exempt() && !(is_in_use && is_edited()) {
         return out;
@@ -86,23 +101,21 @@ pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     }
     let message = "this install of usher does not watch it, and will not run the object; add it \
                    to --watch-namespaces";
-    out.warn(FieldPath::new("metadata.namespace"), message);
+    out.report(NOT_WATCHED, FieldPath::new("metadata.namespace"), message);
     out
 }
 
-/// For an object that is too large to read. Nothing is made for it, so it is safe to admit one that
-/// is `on_its_way_out`.
-pub(crate) fn too_large(excess: Obstacle, on_its_way_out: bool) -> Findings {
-    let severity = if on_its_way_out {
-        Severity::Warning
-    } else {
-        Severity::Refusal
-    };
+/// For an object that is too large to read. Nothing is made for it, so a warning is enough for one
+/// that shrinks or is being deleted.
+pub(crate) fn too_large(excess: Obstacle, severity: Severity) -> Findings {
     let mut out = Findings::default();
-    out.add(Finding {
-        severity,
-        path: excess.path,
-        message: excess.message,
-    });
+    out.add_as(
+        TOO_LARGE.id,
+        Finding {
+            severity,
+            path: excess.path,
+            message: excess.message,
+        },
+    );
     out
 }

@@ -12,10 +12,10 @@ use crate::{
     facts::given::{Given, Over},
     json::Json,
     object::{Findings, Kind, Mode, Severity, keys},
-    offline::{self, File, Input, Inputs, report},
+    offline::{self, Input, Inputs, report, sarif},
 };
 use anyhow::Context;
-use std::{path::Path, process::ExitCode};
+use std::process::ExitCode;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -54,25 +54,6 @@ fn checked(inputs: &Inputs) -> impl Iterator<Item = &Input> {
     inputs.objects.iter().filter(|input| input.is_checked())
 }
 
-/// Code scanning matches a finding to a file by its path within the checkout.
-fn from_here(files: &[File]) -> Vec<File> {
-    let here = std::env::current_dir().unwrap_or_default();
-    let relative = |name: &str| {
-        Path::new(name)
-            .strip_prefix(&here)
-            .unwrap_or(Path::new(name))
-            .display()
-            .to_string()
-    };
-    files
-        .iter()
-        .map(|file| File {
-            name: relative(&file.name),
-            text: file.text.clone(),
-        })
-        .collect()
-}
-
 impl Check {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         anyhow::ensure!(
@@ -99,7 +80,7 @@ impl Check {
                     .collect()
             }
         };
-        let diagnostics = inputs.diagnose(checked(&inputs).zip(&findings));
+        let (rules, diagnostics) = inputs.diagnose_by_rule(checked(&inputs).zip(&findings));
         let errors = diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.severity == Severity::Refusal)
@@ -111,8 +92,11 @@ impl Check {
                 &inputs.files,
                 wants_colour(&std::io::stdout()),
             ),
-            Format::Json => report::json(&diagnostics, &inputs.files),
-            Format::Sarif => report::sarif(&diagnostics, &from_here(&inputs.files)),
+            Format::Json => report::json_by_rule(&rules, &diagnostics, &inputs.files),
+            Format::Sarif => {
+                let here = std::env::current_dir().unwrap_or_default();
+                sarif::document(&rules, &diagnostics, &inputs.files, &here)
+            }
             Format::Github => report::github(&diagnostics, &inputs.files),
         })?;
         let objects = counted(findings.len(), "object");

@@ -25,11 +25,12 @@ use crate::{
         Kind, keys,
         view::{KeyValues, Object},
     },
-    offline::{Inputs, report::printable},
+    offline::Inputs,
     plan::{
         ChildKind, Context, Observed, Plan,
         drift::{self, Rewrites},
     },
+    text::printable,
 };
 use anyhow::{Context as _, anyhow, bail};
 use serde_json::Value;

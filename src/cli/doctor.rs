@@ -7,7 +7,7 @@ use crate::{
         install::{self, Check, Outcome},
         service::{self, Node},
     },
-    offline::report::{printable, printable_json},
+    text::{printable, printable_json},
 };
 use serde_json::json;
 use std::process::ExitCode;

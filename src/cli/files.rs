@@ -3,7 +3,7 @@
 use super::{flags, output::remark};
 use crate::{
     manifest::{Allowance, LARGEST_FILE},
-    offline::{Inputs, report::STANDARD_INPUT},
+    offline::{Inputs, placed::STANDARD_INPUT},
 };
 use std::{
     fs,

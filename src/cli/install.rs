@@ -9,20 +9,18 @@ use crate::{
     cluster::discovery,
     config::{Site, features::Features},
     install::{
-        self, Removal, Session, files,
+        self, Removal, Session,
         manifests::options::{DEFAULT_IMAGE, Options},
         take_over,
     },
     manifest::to_yaml,
     object::{Kind, Mode},
-    offline::report::printable,
+    text::printable,
 };
 use anyhow::Context;
 use clap::{ArgAction, builder::NonEmptyStringValueParser};
 use std::{
-    fs,
     io::{self, IsTerminal, Write},
-    path::Path,
     process::ExitCode,
 };
 
@@ -263,14 +261,4 @@ fn is_confirmed() -> io::Result<bool> {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
-}
-
-pub fn generate(directory: &Path) -> anyhow::Result<ExitCode> {
-    for (name, text) in files::all() {
-        let path = directory.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(directory))
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(ExitCode::SUCCESS)
 }

@@ -7,6 +7,7 @@ mod diff;
 mod doctor;
 mod files;
 mod flags;
+mod generate;
 mod install;
 mod output;
 mod render;
@@ -15,7 +16,7 @@ mod standalone;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use output::{print, remark};
-use std::{ffi::OsString, path::PathBuf, process::ExitCode};
+use std::{ffi::OsString, process::ExitCode};
 
 #[derive(Parser)]
 #[command(
@@ -48,9 +49,9 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Print a shell's completion script
     Completion { shell: clap_complete::Shell },
-    /// Write the kustomize and Helm files into a folder
+    /// Write the kustomize and Helm files, or the reference pages, into a folder
     #[command(hide = true)]
-    Generate { directory: PathBuf },
+    Generate(generate::Generate),
 }
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
@@ -72,7 +73,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
                 1,
             )
         }
-        Command::Generate { directory } => (install::generate(&directory), 1),
+        Command::Generate(flags) => (flags.run(), 1),
     };
     outcome.unwrap_or_else(|error| {
         remark(&format!("usher: {error:#}"));

@@ -1,6 +1,6 @@
 //! What the commands print, and where.
 
-use crate::offline::report::printable;
+use crate::text::printable;
 use std::io::{ErrorKind, IsTerminal, Write};
 
 /// A reader that has had enough, such as `head`, is no error.

@@ -15,6 +15,7 @@ use crate::{
     object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
     offline::{Input, mermaid, report, simulate},
     plan::Context,
+    text::printable_json,
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, io::Write, process::ExitCode, sync::Arc};
@@ -87,7 +88,7 @@ impl Render {
                     .map(|admitted| &admitted.object),
             ),
             Format::Yaml => to_yaml(&self.objects(&mut all, &config, &mut facts)),
-            Format::Json => report::printable_json(&json!({
+            Format::Json => printable_json(&json!({
                 "apiVersion": "v1",
                 "kind": "List",
                 "items": self.objects(&mut all, &config, &mut facts),

@@ -6,10 +6,10 @@ use crate::{
     inject,
     json::Json,
     object::{
-        Findings, Kind, Obstacle, keys,
+        Findings, Kind, Obstacle, Rule, keys,
         view::{Pod, View},
     },
-    rules::{Request, containers::refused_container},
+    rules::{Request, containers::refused_container, mode::CONFIG_UNUSABLE},
 };
 use serde_json::{Value, json};
 
@@ -18,6 +18,12 @@ pub const INJECTION: Hook = Hook {
     kind: Kind::Pod,
     mutates: true,
 };
+
+pub const CANNOT_INJECT: Rule = Rule::refusal(
+    "cannot-inject",
+    "A pod cannot be given its storage, its credentials or its agent.",
+    (),
+);
 
 pub const ROW: Row = Row {
     kind: Kind::Pod,
@@ -28,6 +34,7 @@ pub const ROW: Row = Row {
         hooks: &[INJECTION],
         mutate: Some(inject),
         validate: None,
+        rules: || vec![CANNOT_INJECT, CONFIG_UNUSABLE],
         also_judges: &[],
         validate_elsewhere: None,
         is_used_while_terminating: false,

@@ -3,7 +3,7 @@
 use super::{chart::Chart, link::Link};
 use crate::{
     config::{Config, features::Feature},
-    object::{Findings, Kind, Obstacle, keys, schema::Shape},
+    object::{Findings, Kind, Obstacle, Rule, keys, schema::Shape},
     plan::{Context, Observed, Plan},
     rules::Request,
 };
@@ -59,6 +59,8 @@ pub struct Admission {
     /// Gives it its defaults, or what is injected.
     pub mutate: Option<Mutate>,
     pub validate: Option<fn(Request<'_>, &mut Findings)>,
+    /// Every rule that `mutate` and `validate` report under.
+    pub rules: fn() -> Vec<Rule>,
     /// Other kinds that `validate` has rules for.
     pub also_judges: &'static [Kind],
     /// The rules that hold even in a namespace that this install does not watch.

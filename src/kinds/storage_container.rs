@@ -22,6 +22,7 @@ pub const ROW: Row = Row {
         hooks: &[],
         mutate: None,
         validate: None,
+        rules: Vec::new,
         also_judges: &[],
         validate_elsewhere: None,
         is_used_while_terminating: false,

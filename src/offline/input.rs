@@ -1,22 +1,23 @@
 //! One object of the inputs, and what the API server and the hooks would say of it.
 
-use super::slips;
+use super::rules;
 use crate::{
     admit,
-    config::{
-        Config, Site, builtin,
-        features::Features,
-        mesh::{self, Mesh, MeshSite},
-    },
+    config::{Config, features::Features},
     facts::Facts,
     json::{Json, size::Size},
     kinds::{self, shape_of},
     manifest::Document,
-    object::{FieldPath, Findings, Kind, Mode, Severity, keys, schema::Strictness, service},
-    rules::Request,
+    object::{
+        FieldPath, Findings, Kind, Severity, keys,
+        schema::{Strictness, rules::MISSING_FIELD},
+        service,
+        view::{KeyValues, Metadata, Object},
+    },
+    rules::{Request, general::TOO_LARGE},
     text::{nearest, quoted},
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::sync::Arc;
 
 pub struct Input {
@@ -33,10 +34,10 @@ fn as_received(kind: Kind, object: &mut Value, namespace: &str) {
         .get_mut("metadata")
         .filter(|metadata| metadata.is_object())
     {
-        if kind.is_namespaced() && metadata["namespace"].text().is_empty() {
+        if kind.is_namespaced() && Metadata::of(metadata).namespace().text().is_empty() {
             metadata.set("namespace", namespace);
         }
-        if let Some(stem) = metadata["generateName"].filled() {
+        if let Some(stem) = Metadata::of(metadata).generate_name().filled() {
             metadata.set_default("name", format!("{stem}xxxxx"));
         }
     }
@@ -81,7 +82,7 @@ impl Input {
             predictor.legacy_keys().next(),
             path.strip_prefix("spec.predictor.model"),
         ) {
-            (Some(legacy), Some(rest)) if predictor.spec["model"].is_null() => {
+            (Some(legacy), Some(rest)) if predictor.view().model().is_missing() => {
                 format!("spec.predictor.{}{rest}", legacy.key)
             }
             _ => path.to_owned(),
@@ -91,8 +92,8 @@ impl Input {
     /// An object that is evidently meant as one of KServe's, and would otherwise be skipped in
     /// silence.
     fn misnamed(&self) -> Option<(&'static str, String)> {
-        let version = self.object["apiVersion"].text();
-        let kind = self.object["kind"].text();
+        let version = Object::of(&self.object).api_version().text();
+        let kind = Object::of(&self.object).kind().text();
         let ours = version.starts_with("serving.k") && !version.starts_with("serving.knative");
         match kinds::defined(Features::ALL).find(|known| known.name() == kind) {
             Some(known) if ours || !version.contains('/') || version.contains("kserve") => Some((
@@ -118,6 +119,18 @@ impl Input {
         }
     }
 
+    fn check_without_hooks(&self, out: &mut Findings) {
+        if self.is_map(keys::CONFIG_MAP) {
+            rules::config(KeyValues::of(&self.object), out);
+        } else if self.is_map(keys::MESH_CONFIG_MAP) {
+            rules::mesh_config(&self.object, out);
+        } else if self.kind.is_none()
+            && let Some((field, message)) = self.misnamed()
+        {
+            out.report(rules::MISNAMED_KIND, FieldPath::new(field), message);
+        }
+    }
+
     /// The object as it would be stored, and all that the API server and the hooks would say of it.
     pub fn admit(
         &self,
@@ -127,37 +140,21 @@ impl Input {
     ) -> (Value, Findings) {
         let mut out = Findings::default();
         let Some(kind) = self.kind.filter(|kind| *kind != Kind::ConfigMap) else {
-            self.misnamed()
-                .filter(|_| self.kind.is_none())
-                .into_iter()
-                .for_each(|(field, message)| out.deny(FieldPath::new(field), message));
-            if self.is_map(keys::CONFIG_MAP) {
-                check_config(&self.object["data"], &mut out);
-            } else if self.is_map(keys::MESH_CONFIG_MAP)
-                && let Err(problem) = Mesh::load(&MeshSite::default(), None, Some(&self.object))
-            {
-                out.deny(
-                    FieldPath::new("data").field(mesh::USER_KEY),
-                    problem
-                        .trim_start_matches(mesh::USER_KEY)
-                        .trim_start_matches(": "),
-                );
-            }
+            self.check_without_hooks(&mut out);
             return (Value::Null, out);
         };
-        if let Err(excess) = Size::of(&self.object["spec"]).within(Size::OBJECT) {
-            out.deny(
-                FieldPath::new("spec"),
-                format!("holds {excess}; make it smaller"),
-            );
+        let spec = Object::of(&self.object).any_spec();
+        let at = || FieldPath::new("spec");
+        if let Err(excess) = Size::of(spec.json()).within(Size::OBJECT) {
+            out.report(TOO_LARGE, at(), format!("holds {excess}; make it smaller"));
             return (Value::Null, out);
         }
-        slips::helm_actions(&self.object["spec"], &|| FieldPath::new("spec"), &mut out);
+        rules::helm_actions(spec.json(), &at, &mut out);
         if kind != Kind::Pod {
-            slips::metadata(&self.object, &mut out);
+            rules::metadata(Object::of(&self.object), &mut out);
             shape_of(kind).check(&self.object, Strictness::Schema, &mut out);
-            if self.object["spec"].is_null() {
-                out.deny(FieldPath::new("spec"), "is required; add it");
+            if spec.is_missing() {
+                out.report(MISSING_FIELD, at(), "is required; add it");
             }
         }
         let request = Request {
@@ -170,7 +167,7 @@ impl Input {
         let (object, defaulting) = admit::mutate(request);
         let refused = defaulting.refuses();
         out.append(defaulting);
-        if !refused && kind != Kind::Pod && self.object["spec"].is_set() {
+        if !refused && kind != Kind::Pod && spec.is_set() {
             // What the schema has said of a field is not said again in a rule's words.
             let said: Vec<FieldPath> = out
                 .of(Severity::Refusal)
@@ -180,28 +177,12 @@ impl Input {
                 object: &object,
                 ..request
             });
-            ruled
-                .iter()
-                .filter(|finding| !said.contains(&finding.path))
-                .for_each(|finding| out.add(finding.clone()));
+            for (rule, finding) in ruled.by_rule() {
+                if !said.contains(&finding.path) {
+                    out.add_as(rule, finding.clone());
+                }
+            }
         }
         (object, out)
     }
-}
-
-fn check_config(data: &Value, out: &mut Findings) {
-    let at = |key: &str| FieldPath::new("data").field(key);
-    for (key, _) in data.entries().filter(|(_, section)| !section.is_string()) {
-        out.deny(at(key), "must be a string that holds JSON; start it with |");
-    }
-    let mut whole = builtin::data(Mode::Standard);
-    whole.extend_with(&json!(
-        data.entries()
-            .filter(|(_, section)| section.is_string())
-            .collect::<std::collections::BTreeMap<_, _>>()
-    ));
-    Config::load(&whole, Site::default(), None)
-        .faults
-        .into_iter()
-        .for_each(|fault| out.deny(at(fault.key), fault.problem));
 }

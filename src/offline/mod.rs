@@ -3,11 +3,14 @@
 
 mod input;
 pub mod mermaid;
+pub(crate) mod placed;
 pub mod report;
+pub(crate) mod rule_book;
+mod rules;
+pub(crate) mod sarif;
 pub mod simulate;
-mod slips;
 
-pub use report::File;
+pub use placed::File;
 
 pub use input::Input;
 
@@ -18,12 +21,14 @@ use crate::{
     kinds::{self, mesh::stock, row::Row},
     manifest::{self, Allowance, Places},
     object::{
-        Findings, Kind, Mode, Severity, keys,
+        Findings, Kind, Mode, Severity,
+        findings::RuleId,
+        keys,
         view::{KeyValues, Object},
     },
     text::quoted,
 };
-use report::Diagnostic;
+use placed::Diagnostic;
 use serde_json::Value;
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
@@ -193,11 +198,27 @@ impl Inputs {
         &'a self,
         findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>,
     ) -> Vec<Diagnostic> {
-        let mut all = [self.unreadable.clone(), self.repetitions()].concat();
-        let mut places: Option<(&Input, Places)> = None;
-        for (input, finding) in findings
+        self.diagnose_by_rule(findings).1
+    }
+
+    /// The same, with the id of each one's rule.
+    pub(crate) fn diagnose_by_rule<'a>(
+        &'a self,
+        findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>,
+    ) -> (Vec<RuleId>, Vec<Diagnostic>) {
+        let unreadable = self
+            .unreadable
+            .iter()
+            .map(|one| (rules::UNREADABLE.id, one.clone()));
+        let repeated = self
+            .repetitions()
             .into_iter()
-            .flat_map(|(input, findings)| findings.iter().map(move |finding| (input, finding)))
+            .map(|one| (rules::GIVEN_TWICE.id, one));
+        let mut all = Vec::from_iter(unreadable.chain(repeated));
+        let mut places: Option<(&Input, Places)> = None;
+        for (input, (rule, finding)) in findings
+            .into_iter()
+            .flat_map(|(input, findings)| findings.by_rule().map(move |finding| (input, finding)))
         {
             let same_text = |(last, _): &(&Input, Places)| {
                 last.file == input.file && last.document.range == input.document.range
@@ -209,7 +230,7 @@ impl Inputs {
                 )
             });
             let field = input.as_written(finding.path.as_str());
-            all.push(Diagnostic {
+            let diagnostic = Diagnostic {
                 file: input.file,
                 span: places.insert(known).1.find(&input.document, &field),
                 severity: finding.severity,
@@ -222,10 +243,11 @@ impl Inputs {
                 .replace('\n', " "),
                 field,
                 message: finding.message.clone(),
-            });
+            };
+            all.push((rule, diagnostic));
         }
-        all.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span.start));
-        all
+        all.sort_by_key(|(_, diagnostic)| (diagnostic.file, diagnostic.span.start));
+        all.into_iter().unzip()
     }
 }
 

@@ -1,117 +1,23 @@
-//! Findings for people, for programs, and for the two forms in which CI systems annotate files.
+//! Findings for people, for programs, and for GitHub's annotations.
 
-use crate::object::Severity;
+pub use super::placed::Diagnostic;
+pub use crate::text::printable;
+
+use super::{
+    placed::{File, place},
+    sarif,
+};
+use crate::{
+    json::Json,
+    object::{Severity, findings::RuleId},
+    text::printable_json,
+};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use std::{ops::Range, path::Path};
+use std::path::Path;
 
 /// Past this, a line is a whole minified file, and showing it helps nobody.
 const LONGEST_LINE: usize = 400;
-/// Its name as a file.
-pub(crate) const STANDARD_INPUT: &str = "<stdin>";
-
-#[derive(Clone, Debug)]
-pub struct Diagnostic {
-    pub file: usize,
-    pub span: Range<usize>,
-    pub severity: Severity,
-    /// The object's kind and name. Like `field`, it is empty if the text could not be read.
-    pub subject: String,
-    pub field: String,
-    pub message: String,
-}
-
-/// A diagnostic with its place in lines and columns, both counted from 1.
-struct Placed<'a> {
-    diagnostic: &'a Diagnostic,
-    file: &'a File,
-    line: usize,
-    column: usize,
-    line_start: usize,
-}
-
-impl Placed<'_> {
-    fn level(&self) -> &'static str {
-        if self.diagnostic.severity == Severity::Refusal {
-            "error"
-        } else {
-            "warning"
-        }
-    }
-
-    fn title(&self) -> String {
-        let Diagnostic { field, message, .. } = self.diagnostic;
-        if field.is_empty() {
-            message.clone()
-        } else {
-            format!("{field}: {message}")
-        }
-    }
-}
-
-/// `diagnostics` are in the order of their files, so each file is walked once.
-fn placed<'a>(
-    diagnostics: &'a [Diagnostic],
-    files: &'a [File],
-) -> impl Iterator<Item = Placed<'a>> {
-    diagnostics.iter().scan(
-        (usize::MAX, 0, 1, 1, 0),
-        |(index, at, line, column, line_start), diagnostic| {
-            let file = &files[diagnostic.file];
-            let start = file.text.floor_char_boundary(diagnostic.span.start);
-            if *index != diagnostic.file || start < *at {
-                *index = diagnostic.file;
-                *at = 0;
-                *line = 1;
-                *column = 1;
-                *line_start = 0;
-            }
-            for (offset, c) in file.text[*at..start].char_indices() {
-                *column += 1;
-                if c == '\n' {
-                    *line += 1;
-                    *column = 1;
-                    *line_start = *at + offset + 1;
-                }
-            }
-            *at = start;
-            Some(Placed {
-                diagnostic,
-                file,
-                line: *line,
-                column: *column,
-                line_start: *line_start,
-            })
-        },
-    )
-}
-
-/// Text that cannot move the cursor or change the colours of a terminal.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() && c != '\n' && c != '\t' {
-                '\u{fffd}'
-            } else {
-                c
-            }
-        })
-        .collect()
-}
-
-/// Indented JSON. The control characters that JSON may leave bare are escaped too, for the sake of
-/// terminals.
-pub(crate) fn printable_json(value: &Value) -> String {
-    let mut text = String::new();
-    for c in format!("{value:#}\n").chars() {
-        match c {
-            '\u{7f}'..='\u{9f}' => text += &format!("\\u{:04x}", c as u32),
-            _ => text.push(c),
-        }
-    }
-    text
-}
 
 /// By the word alone, since the text may be too broken to tell more.
 fn may_hold_secret(file: &File) -> bool {
@@ -127,7 +33,7 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
         Renderer::plain()
     };
     let holds_secret: Vec<bool> = files.iter().map(may_hold_secret).collect();
-    let rendered = placed(diagnostics, files).map(|placed| {
+    let rendered = place(diagnostics, files).map(|placed| {
         let diagnostic = placed.diagnostic;
         let name = printable(&placed.file.name).replace('\n', " ");
         let level = if diagnostic.severity == Severity::Refusal {
@@ -174,81 +80,40 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
 }
 
 pub fn json(diagnostics: &[Diagnostic], files: &[File]) -> String {
-    let findings = placed(diagnostics, files).map(|placed| {
-        let Diagnostic {
-            subject,
-            field,
-            message,
-            ..
-        } = placed.diagnostic;
-        json!({
-            "file": placed.file.name,
-            "line": placed.line,
-            "column": placed.column,
-            "severity": placed.level(),
-            "object": subject,
-            "field": field,
-            "message": message,
-        })
-    });
-    printable_json(&json!({"findings": findings.collect::<Value>()}))
+    json_by_rule(&[], diagnostics, files)
 }
 
-/// Standard input has no URI, and SARIF wants one all the same.
-fn uri(name: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-        .remove(b'/')
-        .remove(b'.')
-        .remove(b'_')
-        .remove(b'-');
-    let path = utf8_percent_encode(name.trim_start_matches("./"), ESCAPED);
-    match name {
-        STANDARD_INPUT => "stdin".to_owned(),
-        _ if Path::new(name).is_absolute() => format!("file://{path}"),
-        _ => path.to_string(),
-    }
-}
-
-pub fn sarif(diagnostics: &[Diagnostic], files: &[File]) -> String {
-    let results = placed(diagnostics, files).map(|placed| {
-        let region = json!({"startLine": placed.line, "startColumn": placed.column});
-        let location = json!({
-            "artifactLocation": {"uri": uri(&placed.file.name)},
-            "region": region,
+/// `rules` has the id of each diagnostic's rule, where that is known.
+pub(crate) fn json_by_rule(rules: &[RuleId], diagnostics: &[Diagnostic], files: &[File]) -> String {
+    let findings = place(diagnostics, files)
+        .enumerate()
+        .map(|(index, placed)| {
+            let Diagnostic {
+                subject,
+                field,
+                message,
+                ..
+            } = placed.diagnostic;
+            let mut finding = json!({
+                "file": placed.file.name,
+                "line": placed.line,
+                "column": placed.column,
+                "severity": placed.level(),
+                "object": subject,
+                "field": field,
+                "message": message,
+            });
+            finding.set_some("rule", rules.get(index).copied());
+            finding
         });
-        // A single brace would start a placeholder.
-        let text = placed.title().replace('{', "{{").replace('}', "}}");
-        json!({
-            "ruleId": placed.level(),
-            "level": placed.level(),
-            "message": {"text": text},
-            "locations": [{"physicalLocation": location}],
-        })
-    });
-    let rules = [
-        ("error", "The object would be refused"),
-        ("warning", "The object would be admitted with a warning"),
-    ]
-    .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
-    let tool =
-        json!({"driver": {"name": "usher", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
-    let run = json!({
-        "tool": tool,
-        "columnKind": "unicodeCodePoints",
-        "results": results.collect::<Value>(),
-    });
-    printable_json(&json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [run],
-    }))
+    printable_json(&json!({"findings": findings.collect::<Value>()}))
 }
 
 /// GitHub Actions' workflow commands.
 pub fn github(diagnostics: &[Diagnostic], files: &[File]) -> String {
     let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let lines = placed(diagnostics, files).map(|placed| {
+    let lines = place(diagnostics, files).map(|placed| {
         let file = property(placed.file.name.trim_start_matches("./"));
         let title = property(&placed.diagnostic.subject);
         format!(
@@ -262,7 +127,6 @@ pub fn github(diagnostics: &[Diagnostic], files: &[File]) -> String {
     lines.collect()
 }
 
-pub struct File {
-    pub name: String,
-    pub text: String,
+pub fn sarif(diagnostics: &[Diagnostic], files: &[File]) -> String {
+    sarif::document(&[], diagnostics, files, Path::new(""))
 }

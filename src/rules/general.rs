@@ -4,8 +4,7 @@ use crate::object::Rule;
 
 pub const TOO_LARGE: Rule = Rule::ratcheted(
     "too-large",
-    "The object, or what would be made of it, is over one of usher's \
-     [limits](serve.md#one-object).",
+    "The object, or what would be made of it, is over one of usher's limits.",
     (),
 );
 

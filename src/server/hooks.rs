@@ -212,10 +212,12 @@ impl Handler {
             }
             _ if let Some(excess) = outline::obstacle(&object) => {
                 let is_leaving = old.is_some() && object.is_terminating();
-                (
-                    None,
-                    admit::too_large(excess, is_leaving || review.does_not_grow()),
-                )
+                let severity = if is_leaving || review.does_not_grow() {
+                    Severity::Warning
+                } else {
+                    Severity::Refusal
+                };
+                (None, admit::too_large(excess, severity))
             }
             _ => self.judge(admit::Request {
                 kind,

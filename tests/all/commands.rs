@@ -34,6 +34,16 @@ fn every_format_gives_the_same_place() {
         [&json["findings"][0]["line"], &json["findings"][0]["column"]],
         [10, 7]
     );
+    let rule = &sarif["runs"][0]["results"][0]["ruleId"];
+    assert_eq!([&json["findings"][0]["rule"], rule], ["unknown-field"; 2]);
+    let described = sarif["runs"][0]["tool"]["driver"]["rules"]
+        .as_array()
+        .unwrap();
+    assert!(
+        described
+            .iter()
+            .any(|one| one["id"] == *rule && one["shortDescription"]["text"].is_string())
+    );
     let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(
         *place,

@@ -1,11 +1,16 @@
 //! Holds the source to the layout that ARCHITECTURE.md describes.
 
+use crate::support::{
+    objects::files,
+    process::{run, usher},
+};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
     path::Path,
 };
+use tempfile::TempDir;
 
 /// The names on the way from the crate's root.
 type Module = Vec<String>;
@@ -164,6 +169,52 @@ fn only_the_tables_and_the_kinds_know_of_graphs() {
         assert!(
             may_know || !code.contains("Kind::InferenceGraph"),
             "{module:?}"
+        );
+    }
+}
+
+/// How often some code indexes by a string, as `spec["name"]` does.
+fn reads_by_key(code: &str) -> usize {
+    let indexes = |before: &str| {
+        before.ends_with(|last: char| last.is_alphanumeric() || "])?".contains(last))
+    };
+    code.match_indices("[\"")
+        .filter(|(at, _)| indexes(&code[..*at]))
+        .count()
+}
+
+#[test]
+fn rules_read_through_views_and_report_by_name() {
+    for (module, code) in modules() {
+        if module.iter().any(|name| name == "rules") {
+            assert_eq!(reads_by_key(&code), 0, "{module:?}");
+        }
+        let is_nameless = code.contains(".deny(") || code.contains(".warn(");
+        assert!(
+            !is_nameless || module == ["object", "findings"],
+            "{module:?} reports under no rule"
+        );
+    }
+}
+
+#[test]
+fn few_reads_go_by_a_string_key() {
+    let count: usize = modules().values().map(|code| reads_by_key(code)).sum();
+    assert!(
+        (1..400).contains(&count),
+        "there are {count}; declare a view"
+    );
+}
+
+#[test]
+fn the_generated_pages_are_current() {
+    let folder = TempDir::new().unwrap();
+    run(usher(&["generate", "--pages"]).arg(folder.path()), "").success();
+    for page in files(folder.path(), "md") {
+        let stored = Path::new("docs").join(page.file_name().unwrap());
+        assert!(
+            fs::read(&page).unwrap() == fs::read(&stored).unwrap(),
+            "{stored:?} is old; run `cargo run -- generate --pages docs`"
         );
     }
 }

@@ -119,3 +119,18 @@ pub fn storage_container() -> Value {
 pub fn objects() -> impl Iterator<Item = Value> {
     runtimes().into_iter().chain([storage_container()])
 }
+
+/// For tests: the built-in config, with a patch on some sections, or their whole text.
+#[cfg(test)]
+pub(crate) fn data_with(changes: &Value) -> Value {
+    let mut data = data(Mode::Standard);
+    for (key, change) in changes.entries() {
+        let mut section = serde_json::from_str(data[key].text()).unwrap_or(json!({}));
+        json_patch::merge(&mut section, change);
+        data.set(
+            key,
+            change.as_str().map_or(section.to_string(), str::to_owned),
+        );
+    }
+    data
+}

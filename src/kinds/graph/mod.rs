@@ -39,6 +39,7 @@ pub const ROW: Row = Row {
         hooks: &[VALIDATION],
         mutate: None,
         validate: Some(rules::validate),
+        rules: rules::all,
         also_judges: &[],
         validate_elsewhere: Some(rules::wiring),
         is_used_while_terminating: false,

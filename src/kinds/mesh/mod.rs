@@ -60,6 +60,7 @@ pub const ROW: Row = Row {
         hooks: &[PREDICTOR_HOOK],
         mutate: None,
         validate: Some(rules::validate),
+        rules: rules::all,
         also_judges: &[
             Kind::InferenceService,
             Kind::ServingRuntime,

@@ -489,11 +489,11 @@ mod tests {
         first
     }
 
-    #[test]
-    fn each_reply_has_its_state_and_reason() {
+    /// A format, what the mesh says of it, and the state, reason and availability that follow.
+    fn replies() -> Vec<(&'static str, Outcome, &'static str, &'static str, bool)> {
         let stale = format!("{NOWHERE} of type a [{NO_RUNTIME}]");
         let podless = format!("{NOWHERE} of type a [a]");
-        for (format, outcome, state, reason, available) in [
+        vec![
             ("known", steady(Load::Loaded, ""), "Loaded", "", true),
             ("known", steady(Load::NotLoaded, ""), "Standby", "", true),
             ("known", steady(Load::Loading, ""), "Loading", "", true),
@@ -554,7 +554,12 @@ mod tests {
                 reasons::INVALID_PREDICTOR_SPEC,
                 false,
             ),
-        ] {
+        ]
+    }
+
+    #[test]
+    fn each_reply_has_its_state_and_reason() {
+        for (format, outcome, state, reason, available) in replies() {
             let status = status(format, &outcome);
             assert_eq!(
                 (

@@ -11,6 +11,7 @@ use crate::{
     json::Json,
     object::{
         Kind,
+        rule::described,
         view::{ServingRuntime, View},
     },
     rules::containers::refused_container,
@@ -42,6 +43,7 @@ pub const ROW: Row = Row {
         hooks: &[VALIDATION],
         mutate: None,
         validate: Some(rules::validate),
+        rules: || described(rules::RULES),
         also_judges: &[],
         validate_elsewhere: None,
         is_used_while_terminating: true,

@@ -48,6 +48,7 @@ pub const ROW: Row = Row {
         hooks: &[DEFAULTING, VALIDATION],
         mutate: Some(defaults::service),
         validate: Some(rules::validate),
+        rules: rules::all,
         also_judges: &[],
         validate_elsewhere: None,
         is_used_while_terminating: false,

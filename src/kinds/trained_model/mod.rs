@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     config::features::Feature,
-    object::{Kind, view::View},
+    object::{Kind, rule::described, view::View},
     rules::apply,
 };
 use serde_json::{Value, json};
@@ -35,6 +35,7 @@ pub const ROW: Row = Row {
         hooks: &[VALIDATION],
         mutate: None,
         validate: Some(|request, out| apply(rules::RULES, &request, out)),
+        rules: || described(rules::RULES),
         also_judges: &[],
         validate_elsewhere: None,
         is_used_while_terminating: false,

@@ -4,6 +4,7 @@
 
 mod build;
 pub mod builtin;
+pub mod rules;
 pub mod shape;
 
 pub use shape::{Field, Shape, Strictness};

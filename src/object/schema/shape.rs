@@ -1,5 +1,6 @@
 //! A shape, and the check of a value against it.
 
+use super::rules::{INVALID_VALUE, MISSING_FIELD, UNKNOWN_FIELD};
 use crate::{
     go::{Quantity, quantity::NotAQuantity},
     json::Json,
@@ -52,7 +53,7 @@ fn type_of(value: &Value) -> &'static str {
 
 impl Shape {
     pub fn check(&self, value: &Value, strictness: Strictness, out: &mut Findings) {
-        self.walk(value, &Trail::Root, strictness == Strictness::Schema, out);
+        self.walk(value, &Trail::Root, strictness, out);
     }
 
     /// Fills in the schema's defaults and drops nulls, as the API server does before it calls a
@@ -82,24 +83,24 @@ impl Shape {
         }
     }
 
-    fn walk(&self, value: &Value, at: &Trail<'_>, strict: bool, out: &mut Findings) {
+    fn walk(&self, value: &Value, at: &Trail<'_>, strictness: Strictness, out: &mut Findings) {
         match (self, value) {
             (Shape::List(item), Value::Array(items)) => {
                 for (index, value) in items.iter().enumerate() {
-                    item.walk(value, &Trail::Index(at, index), strict, out);
+                    item.walk(value, &Trail::Index(at, index), strictness, out);
                 }
             }
             (Shape::Map(item), Value::Object(_)) => {
                 for (key, value) in value.entries().filter(|(_, value)| value.is_set()) {
-                    item.walk(value, &Trail::Field(at, key), strict, out);
+                    item.walk(value, &Trail::Field(at, key), strictness, out);
                 }
             }
             (Shape::Object(fields), Value::Object(_)) => {
-                walk_fields(fields, value, at, strict, out)
+                walk_fields(fields, value, at, strictness, out)
             }
             _ => {
-                if let Some(fault) = self.fault(value, strict) {
-                    out.deny(at.path(), fault);
+                if let Some(fault) = self.fault(value, strictness) {
+                    out.report(INVALID_VALUE, at.path(), fault);
                 }
             }
         }
@@ -107,7 +108,8 @@ impl Shape {
 
     /// Strings are not quoted unless the field is a choice or a quantity: the value may be a
     /// credential.
-    fn fault(&self, value: &Value, strict: bool) -> Option<String> {
+    fn fault(&self, value: &Value, strictness: Strictness) -> Option<String> {
+        let strict = strictness == Strictness::Schema;
         let wanted = match (self, value) {
             (Shape::Any, _) | (Shape::Bool, Value::Bool(_)) => return None,
             (Shape::Text | Shape::IntOrText, Value::String(_)) => return None,
@@ -151,14 +153,17 @@ fn walk_fields(
     fields: &BTreeMap<String, Field>,
     value: &Value,
     at: &Trail<'_>,
-    strict: bool,
+    strictness: Strictness,
     out: &mut Findings,
 ) {
+    let strict = strictness == Strictness::Schema;
     let mut meant = Vec::new();
     for (key, entry) in value.entries() {
         match fields.get(key) {
             Some(field) if entry.is_set() => {
-                field.shape.walk(entry, &Trail::Field(at, key), strict, out)
+                field
+                    .shape
+                    .walk(entry, &Trail::Field(at, key), strictness, out)
             }
             None if strict => {
                 let holds = |(name, field): &(&String, &Field)| {
@@ -173,7 +178,8 @@ fn walk_fields(
                     (None, Some(key)) => format!("did you mean {key}?"),
                     (None, None) => "remove it, or check its indentation".to_owned(),
                 };
-                out.deny(
+                out.report(
+                    UNKNOWN_FIELD,
                     at.path().field(key),
                     format!("is not a known field; {hint}"),
                 );
@@ -187,7 +193,7 @@ fn walk_fields(
             .iter()
             .filter(|(key, field)| field.required && value[key].is_null());
         for (key, _) in missing.filter(|(key, _)| !meant.contains(&key.as_str())) {
-            out.deny(at.path().field(key), "is required; add it");
+            out.report(MISSING_FIELD, at.path().field(key), "is required; add it");
         }
     }
 }

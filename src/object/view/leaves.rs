@@ -151,10 +151,6 @@ impl<'a> List<'a, Text<'a>> {
 }
 
 impl<'a, T: View<'a>> Map<'a, T> {
-    pub fn of(value: &'a Value) -> Self {
-        Node::of(value).view()
-    }
-
     pub fn get(self, key: &'a str) -> T {
         self.field(key)
     }

@@ -114,7 +114,7 @@ mod tests {
         let twin = json!({"name": "a", "env": [{"name": "A"}]});
         let object = json!({"spec": {"predictor": {"containers": [twin, twin]}}});
         let predictor = InferenceService::of(&object).spec().predictor();
-        let second = predictor.containers().iter().last().unwrap();
+        let second = predictor.containers().iter().next_back().unwrap();
         let path = |node: Node<'_>| node.path_within(&object).to_string();
         assert_eq!(
             path(second.env().first().name().node()),

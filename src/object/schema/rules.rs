@@ -1,0 +1,15 @@
+//! The rules that a shape stands for.
+
+use crate::object::rule::Rule;
+
+pub const INVALID_VALUE: Rule = Rule::refusal(
+    "invalid-value",
+    "A value has the wrong type, is out of range, or is not among the choices.",
+    (),
+);
+
+pub const UNKNOWN_FIELD: Rule = Rule::refusal("unknown-field", "A field is not in the schema.", ());
+
+pub const MISSING_FIELD: Rule = Rule::refusal("missing-field", "A required field is missing.", ());
+
+pub const ALL: [Rule; 3] = [INVALID_VALUE, UNKNOWN_FIELD, MISSING_FIELD];

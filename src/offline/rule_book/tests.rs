@@ -1,0 +1,186 @@
+//! Runs `tests/cases/rules`. The first document of a file is a sound object, and each case breaks
+//! one rule in it.
+
+use super::*;
+use crate::{
+    admit,
+    config::{Config, Site, builtin, mesh::MeshSite},
+    facts::{Catalog, Fact, Facts, given::Given, secret::Secret},
+    json::Json,
+    manifest,
+    object::{Kind, Severity, rule::Class},
+    offline::{Inputs, placed::Diagnostic},
+};
+use serde::Deserialize;
+use serde_json::Value;
+use std::{fs, path::Path, sync::Arc};
+
+const SNAPSHOTS: &str = "../../../tests/cases/rules/snapshots";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Case {
+    rule: String,
+    /// The path of the finding.
+    at: String,
+    /// A JSON merge patch on the sound object.
+    change: Value,
+    /// A patch on the changed object that gives its stored version. The case is then an update.
+    stored: Option<Value>,
+    /// Text to add to the file, such as further objects.
+    beside: String,
+    /// Patches on the sections of the built-in config, or their whole text.
+    config: Value,
+    /// The resources that the cluster does not serve.
+    lacks: Vec<String>,
+    mesh: bool,
+    /// The rule warns here, whatever its class.
+    only_warns: bool,
+    unwatched: bool,
+    /// Whether another service has every host.
+    hosts_taken: bool,
+}
+
+struct Cluster {
+    given: Given,
+    hosts_taken: bool,
+}
+
+impl Facts for Cluster {
+    fn catalog(&self) -> &Catalog {
+        self.given.catalog()
+    }
+
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        self.given.object(kind, namespace, name)
+    }
+
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
+        self.given.secret(namespace, name)
+    }
+
+    fn is_host_of_another(&self, _: &str, _: &str, _: &str) -> bool {
+        self.hosts_taken
+    }
+}
+
+fn patched(mut value: Value, patch: &Value) -> Value {
+    if patch.is_set() {
+        json_patch::merge(&mut value, patch);
+    }
+    value
+}
+
+impl Case {
+    fn diagnose(&self, object: &Value, stored: Option<&Value>) -> Vec<(&'static str, Diagnostic)> {
+        let mut inputs = Inputs::default();
+        let text = format!("{object}\n---\n{}", self.beside);
+        inputs.add("case".into(), text.as_bytes(), "team");
+        inputs.mesh |= self.mesh;
+        let site = Site {
+            mesh: inputs.mesh.then(MeshSite::default),
+            ..Site::default()
+        };
+        let mut config = Config::load(&builtin::data_with(&self.config), site, None);
+        config.load_mesh(None, None).unwrap();
+        let mut given = inputs.facts();
+        for (kind, served) in &mut given.catalog.served {
+            *served = !self.lacks.contains(&kind.resource());
+        }
+        let cluster = Cluster {
+            given,
+            hosts_taken: self.hosts_taken,
+        };
+        let input = &inputs.objects[0];
+        let findings = match input.kind {
+            Some(kind) if self.unwatched => admit::elsewhere(kind, &input.object),
+            _ => input.admit(stored, &config, &cluster).1,
+        };
+        let (rules, diagnostics) = inputs.diagnose_by_rule([(input, &findings)]);
+        rules.into_iter().zip(diagnostics).collect()
+    }
+
+    fn finding(&self, object: &Value, stored: Option<&Value>) -> Diagnostic {
+        let all = self.diagnose(object, stored);
+        let book = by_id();
+        assert!(
+            all.iter().all(|(rule, _)| book.contains_key(rule)),
+            "{all:#?}"
+        );
+        let own = all
+            .iter()
+            .find(|(rule, found)| *rule == self.rule && found.field == self.at);
+        own.unwrap_or_else(|| panic!("no {} at {} in {all:#?}", self.rule, self.at))
+            .1
+            .clone()
+    }
+}
+
+fn read(file: &Path) -> (Value, Vec<Case>) {
+    let documents = manifest::parse(&fs::read_to_string(file).unwrap());
+    let all = documents
+        .into_iter()
+        .map(|document| document.unwrap().object);
+    let (cases, mut objects): (Vec<_>, Vec<_>) = all.partition(|one| one.get("rule").is_some());
+    let sound = objects.remove(0);
+    let mut cases: Vec<Case> = serde_json::from_value(cases.into()).unwrap();
+    // This one names no rule, and is to find nothing.
+    cases.insert(0, Case::default());
+    for case in &mut cases {
+        case.beside += &manifest::to_yaml(&objects);
+    }
+    (sound, cases)
+}
+
+#[test]
+fn each_case_breaks_its_rule() {
+    let book = by_id();
+    insta::glob!("../../../tests/cases/rules", "*.yaml", |file| {
+        let (sound, mut cases) = read(file);
+        let clean = cases.remove(0).diagnose(&sound, None);
+        assert!(clean.is_empty(), "{clean:#?}");
+        let mut messages = String::new();
+        for case in cases {
+            let object = patched(sound.clone(), &case.change);
+            let stored = case.stored.as_ref().map(|old| patched(object.clone(), old));
+            let found = case.finding(&object, stored.as_ref());
+            let class = book[case.rule.as_str()].class;
+            let warns = case.only_warns || class == Class::Warning;
+            assert_eq!(found.severity == Severity::Warning, warns, "{found:?}");
+            if class == Class::Ratcheted {
+                let kept = case.finding(&object, Some(&object));
+                assert_eq!(kept.severity, Severity::Warning, "{kept:?}");
+            }
+            messages += &format!("{}\n  {}: {}\n", case.rule, found.field, found.message);
+        }
+        insta::with_settings!({snapshot_path => SNAPSHOTS, prepend_module_to_snapshot => false}, {
+            insta::assert_snapshot!("says", messages);
+        });
+    });
+}
+
+#[test]
+fn every_rule_has_a_case() {
+    let mut untried = by_id();
+    for file in fs::read_dir("tests/cases/rules").unwrap() {
+        let file = file.unwrap().path();
+        if file.is_file() {
+            for case in read(&file).1 {
+                untried.remove(case.rule.as_str());
+            }
+        }
+    }
+    let untried = Vec::from_iter(untried.keys());
+    assert!(untried.is_empty(), "add to tests/cases/rules: {untried:?}");
+}
+
+#[test]
+fn an_id_has_one_meaning() {
+    let book = by_id();
+    for rule in chapters().into_iter().flat_map(|chapter| chapter.rules) {
+        assert_eq!(
+            (rule.summary, rule.class),
+            (book[rule.id].summary, book[rule.id].class)
+        );
+    }
+}

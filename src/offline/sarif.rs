@@ -1,0 +1,69 @@
+//! Findings as SARIF 2.1.0, for code scanning.
+
+use super::{
+    placed::{Diagnostic, File, STANDARD_INPUT, place},
+    rule_book,
+};
+use crate::{object::findings::RuleId, text::printable_json};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use std::{collections::BTreeSet, path::Path};
+
+/// Code scanning matches a finding to a file by its path from the `root` of the checkout. Standard
+/// input has no URI, and SARIF wants one all the same.
+pub fn uri(name: &str, root: &Path) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'-');
+    let path = Path::new(name)
+        .strip_prefix(root)
+        .unwrap_or(Path::new(name));
+    let text = path.to_string_lossy();
+    let escaped = utf8_percent_encode(text.trim_start_matches("./"), ESCAPED);
+    match name {
+        STANDARD_INPUT => "stdin".to_owned(),
+        _ if path.is_absolute() => format!("file://{escaped}"),
+        _ => escaped.to_string(),
+    }
+}
+
+/// `rules` has the id of each diagnostic's rule. One that has none goes by its level.
+pub fn document(
+    rules: &[RuleId],
+    diagnostics: &[Diagnostic],
+    files: &[File],
+    root: &Path,
+) -> String {
+    let mut used = BTreeSet::new();
+    let results = place(diagnostics, files).enumerate().map(|(index, placed)| {
+let rule = rules.get(index).copied().unwrap_or(placed.level());
+used.insert(rule);
+let region = json!({"startLine": placed.line, "startColumn": placed.column});
+let location = json!({"artifactLocation": {"uri": uri(&placed.file.name, root)}, "region": region});
+// A single brace would start a placeholder.
+let text = placed.title().replace('{', "{{").replace('}', "}}");
+json!({
+    "ruleId": rule,
+    "level": placed.level(),
+    "message": {"text": text},
+    "locations": [{"physicalLocation": location}],
+})
+});
+    let results: Value = results.collect();
+    let book = rule_book::by_id();
+    let describe = |id| match book.get(id) {
+        Some(rule) => json!({"id": id, "shortDescription": {"text": rule.summary}}),
+        None => json!({"id": id}),
+    };
+    let rules: Value = used.into_iter().map(describe).collect();
+    let driver = json!({"name": "usher", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+    let run =
+        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
+    printable_json(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [run],
+    }))
+}
