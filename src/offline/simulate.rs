@@ -29,6 +29,11 @@ const ROUNDS: usize = 4;
 /// Plans a service or a graph until nothing more follows, and gives it the status that it would
 /// then have.
 pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
+    until_ready(kind, object, cx).0
+}
+
+/// The same, with the children as they would then be.
+pub(crate) fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (Plan, Observed) {
     let plan = planner(kind);
     // Knative's domain is the one that has no selector.
     let domains = cx.facts.object(
@@ -59,7 +64,7 @@ pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
         }
     }
     object.set("status", last.status.clone());
-    last
+    (last, observed)
 }
 
 /// The children of a namespace with these models, each of which gets the address that it would have

@@ -7,6 +7,7 @@ pub mod plan;
 pub mod pods;
 pub mod routes;
 pub mod rules;
+mod stages;
 
 use super::{
     link::Link,

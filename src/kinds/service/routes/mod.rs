@@ -1,6 +1,5 @@
-//! How requests reach a service.
+//! Each kind of route to a service. `stages::routes` chooses among them.
 
-pub mod choice;
 pub mod gateway;
 pub mod hosts;
 pub mod ingress;

@@ -9,11 +9,10 @@ use crate::{
         service::{self, Role},
         view::{InferenceService, Object},
     },
-    plan::{Context, Observed, Verdict},
+    plan::{Context, Observed},
     workload::host,
 };
 use serde_json::Value;
-use std::collections::BTreeMap;
 
 pub const EXPLAIN_PATH: &str = r"^/v1/models/[\w-]+:explain$";
 pub const EXPLAIN_SUFFIX: &str = r"(/v1/models/[\w-]+:explain)$";
@@ -23,20 +22,20 @@ pub struct Routing<'a> {
     pub mode: Mode,
     /// The service's labels, with those that its runtime adds.
     pub labels: &'a Value,
-    pub readiness: &'a BTreeMap<Role, Verdict>,
+
     /// The Services of the canaries that are ready, with their share of the traffic.
     pub canaries: Vec<(String, i64)>,
     pub observed: &'a Observed,
     pub cx: Context<'a>,
 }
 
-impl Routing<'_> {
-    pub fn config(&self) -> Result<&Ingress, Obstacle> {
+impl<'a> Routing<'a> {
+    pub fn config(&self) -> Result<&'a Ingress, Obstacle> {
         self.cx.config.ingress.get()
     }
 
     pub fn has(&self, role: Role) -> bool {
-        self.readiness.contains_key(&role)
+        service::component(self.service, role).is_some()
     }
 
     /// The name of a component's Service.

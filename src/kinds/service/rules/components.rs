@@ -32,7 +32,6 @@ pub const RULES: &[Rule<Check>] = &[
         unknown_protocol,
     ),
     PYTHON_PATH.checked_by(python_path),
-    LIMIT_BELOW_REQUEST.checked_by(limit_below_request),
     Rule::refusal(
         "replica-bounds",
         "A number of replicas, or the concurrency, is negative, or the minimum is above the \
@@ -44,6 +43,7 @@ pub const RULES: &[Rule<Check>] = &[
         "A logger has no valid mode, or its storage lacks a field.",
         logger_incomplete,
     ),
+    LIMIT_BELOW_REQUEST.checked_by(limit_below_request),
 ];
 
 fn implementation(service: &Candidate<'_>, out: &mut Report<'_>) {

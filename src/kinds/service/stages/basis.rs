@@ -1,0 +1,164 @@
+//! What a service's children are made from: its pods, its runtime and its ConfigMaps. A stopped
+//! service has these too.
+
+use super::scene::Scene;
+use crate::{
+    json::Json,
+    kinds::service::pods::{Resolved, resolve},
+    object::{FieldPath, Kind, Mode, Obstacle, keys, names, reasons, service, view::KeyValues},
+    plan::{ConfigMap, Verdict, child},
+    text::quoted,
+};
+use serde_json::{Value, json};
+
+pub struct Basis {
+    /// Without pods if the service is frozen, or its ConfigMaps cannot be made.
+    pub resolved: Resolved,
+    pub runtime: RuntimeInUse,
+    pub config_maps: Vec<ConfigMap>,
+    /// Why one of them could not be written.
+    pub failure: Option<Verdict>,
+    /// It is left as it runs.
+    pub is_frozen: bool,
+}
+
+/// What the status is to say.
+#[derive(Debug)]
+pub enum RuntimeInUse {
+    AsBefore,
+    None,
+    Namespaced(String),
+    ClusterWide(String),
+}
+
+pub fn of(scene: Scene<'_>) -> Basis {
+    let mut resolved = resolve(scene.service.json(), scene.mode, scene.cx);
+    let mut config_maps = config_maps(scene).unwrap_or_else(|obstacle| {
+        drop_pods(&mut resolved, Some(obstacle));
+        Vec::new()
+    });
+    let failure = config_maps.iter().find_map(|map| {
+        scene
+            .observed
+            .failure(Kind::ConfigMap, map.object.name())
+            .cloned()
+    });
+    let is_frozen = is_frozen(scene);
+    let runs_as_it_is = is_frozen && !scene.is_stopped();
+    let runtime = match resolved.runtime.clone() {
+        Some(_) if runs_as_it_is => RuntimeInUse::AsBefore,
+        Some((name, true)) => RuntimeInUse::ClusterWide(name),
+        Some((name, false)) => RuntimeInUse::Namespaced(name),
+        None if is_frozen || resolved.obstacle.is_some() || scene.mode == Mode::ModelMesh => {
+            RuntimeInUse::AsBefore
+        }
+        None => RuntimeInUse::None,
+    };
+    if runs_as_it_is {
+        drop_pods(&mut resolved, None);
+        config_maps.retain(|map| map.create_only);
+    }
+    Basis {
+        resolved,
+        runtime,
+        config_maps,
+        failure,
+        is_frozen,
+    }
+}
+
+fn drop_pods(resolved: &mut Resolved, obstacle: Option<Obstacle>) {
+    resolved.components.clear();
+    resolved.canaries.clear();
+    resolved.obstacle = obstacle;
+}
+
+/// With `disable-auto-update`, a service that has been ready is left as it runs. A pod that fails
+/// for a moment does not lift that, or the update would arrive at the worst time; editing the
+/// unready service does.
+fn is_frozen(scene: Scene<'_>) -> bool {
+    let service = scene.service;
+    if service.annotations().get(keys::DISABLE_AUTO_UPDATE) != "true" {
+        return false;
+    }
+    let kind = match scene.mode {
+        Mode::Standard => Kind::Deployment,
+        Mode::Knative | Mode::ModelMesh => Kind::KnativeService,
+    };
+    let status = service.status();
+    let has_served = status.url().is_set() && status.components().get("predictor").url().is_set();
+    scene.observed.get(kind, &scene.predictor_name()).is_some()
+        && (scene.stored("Ready").is_true() || (service.is_observed() && has_served))
+}
+
+fn config_maps(scene: Scene<'_>) -> Result<Vec<ConfigMap>, Obstacle> {
+    Ok(ca_bundle(scene)?
+        .into_iter()
+        .chain(model_list(scene))
+        .collect())
+}
+
+/// The namespace's copy of the cluster's CA bundle, if the config names one.
+fn ca_bundle(scene: Scene<'_>) -> Result<Option<ConfigMap>, Obstacle> {
+    const KEY: &str = "cabundle.crt";
+    let config = scene.cx.config;
+    // A service that downloads nothing can do without the section.
+    let source = config
+        .storage
+        .get()
+        .map_or("", |storage| &storage.ca_bundle_config_map_name);
+    if source.is_empty() {
+        return Ok(None);
+    }
+    let found = scene
+        .cx
+        .facts
+        .object(Kind::ConfigMap, &config.site.home, source);
+    let bundle = found
+        .certain()?
+        .and_then(|map| KeyValues::of(map).data().get(KEY).filled());
+    let bundle = bundle.ok_or_else(|| {
+        let message = format!(
+            "the CA bundle's ConfigMap {} is missing or has no {KEY}; ask the cluster's \
+             administrator to add it",
+            quoted(source)
+        );
+        Obstacle::new(reasons::INVALID_CONFIG, FieldPath::new("spec"), message)
+    })?;
+    let metadata = json!({"name": keys::GLOBAL_CA_BUNDLE, "namespace": scene.service.namespace()});
+    let object = json!({
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": metadata,
+        "data": {KEY: bundle},
+    });
+    Ok(Some(ConfigMap {
+        object,
+        create_only: false,
+    }))
+}
+
+/// Where the TrainedModels of a multi-model service are listed.
+fn model_list(scene: Scene<'_>) -> Option<ConfigMap> {
+    let owner = scene.service;
+    let predictor = service::predictor(owner.json());
+    if !predictor.is_multi_model()
+        || predictor.implementations().is_empty()
+        || scene.mode == Mode::ModelMesh
+    {
+        return None;
+    }
+    let name = names::model_config(owner.name());
+    let mut object = child(
+        Kind::ConfigMap,
+        &name,
+        owner.json(),
+        owner.labels().json(),
+        &Value::Null,
+    );
+    object.set("data", json!({"models.json": "[]"}));
+    Some(ConfigMap {
+        object,
+        create_only: true,
+    })
+}

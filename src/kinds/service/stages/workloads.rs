@@ -1,0 +1,240 @@
+//! The children that run a service's components and canaries.
+
+use super::{basis::Basis, scene::Scene};
+use crate::{
+    json::Json,
+    kinds::service::pods::components::MOST_CANARIES,
+    object::{
+        Kind, Mode, Obstacle, is_stopped, keys, names,
+        service::{self, Component, Role},
+        view::{ComponentStatus, Object},
+    },
+    plan::{ChildKind, Plan, Verdict, readiness},
+    workload::{Workload, host::valid_host, knative, standard},
+};
+use serde_json::{Value, json};
+
+pub struct Workloads {
+    /// Only its children, and those that it holds.
+    pub wanted: Plan,
+    pub components: Vec<ComponentWork>,
+    pub canaries: Vec<CanaryWork>,
+    /// The first reason why something could not be rendered.
+    pub obstacle: Option<Obstacle>,
+    /// The first child that could not be written.
+    pub failure: Option<Verdict>,
+}
+
+pub struct ComponentWork {
+    pub role: Role,
+    pub name: String,
+    /// The Deployment of its workers, if it spans nodes.
+    pub workers: Option<String>,
+    /// Its entry in `status.components`, moved along with Knative's revisions.
+    pub record: Value,
+    pub outcome: Outcome,
+}
+
+pub enum Outcome {
+    /// ModelMesh runs it.
+    OnMesh,
+    Stopped,
+    /// Nothing was rendered for it, so whatever runs stays as it is.
+    Untouched,
+    /// Its pods were resolved, but no children can be made of them.
+    Failed,
+    Wanted {
+        /// In Standard mode.
+        host: Option<String>,
+        /// Why a child that it cannot serve without could not be written.
+        failure: Option<Verdict>,
+    },
+}
+
+pub struct CanaryWork {
+    /// As the user named it.
+    pub label: String,
+    pub name: String,
+    pub share: i64,
+    pub fault: Option<Verdict>,
+}
+
+pub fn plan(scene: Scene<'_>, basis: &Basis) -> Workloads {
+    let mut workloads = Workloads {
+        wanted: Plan::default(),
+        components: Vec::new(),
+        canaries: Vec::new(),
+        obstacle: basis.resolved.obstacle.clone(),
+        failure: basis.failure.clone(),
+    };
+    for component in service::components(scene.service.json()) {
+        let mut resolved = basis.resolved.components.iter();
+        let pods = resolved.find(|(role, _)| *role == component.role);
+        workloads.add_component(scene, component, pods.map(|(_, pods)| pods));
+    }
+    if scene.mode == Mode::Standard {
+        let canaries = scene
+            .service
+            .spec()
+            .canary()
+            .iter()
+            .zip(service::canaries(scene.service.json()));
+        for (index, (entry, canary)) in canaries.take(MOST_CANARIES).enumerate() {
+            let name = canary.workload_name(scene.service.name());
+            let fault = basis
+                .resolved
+                .canaries
+                .get(index)
+                .and_then(|pods| workloads.want_canary(scene, &name, pods));
+            workloads.canaries.push(CanaryWork {
+                label: canary.view().name().text().to_owned(),
+                name,
+                share: entry.traffic_percent().get().unwrap_or(0).clamp(0, 100),
+                fault,
+            });
+        }
+    }
+    workloads
+}
+
+impl ComponentWork {
+    /// In Standard mode.
+    pub fn deployments(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.workers)
+    }
+}
+
+impl Workloads {
+    fn add_component(
+        &mut self,
+        scene: Scene<'_>,
+        component: Component<'_>,
+        pods: Option<&Workload>,
+    ) {
+        let service = scene.service;
+        let role = component.role;
+        let stored = service.status().components().get(role.as_str()).if_set();
+        let workers = || names::worker(&format!("{}-predictor", service.name()));
+        let mut work = ComponentWork {
+            role,
+            name: component.workload_name(service.name()),
+            workers: component.view().worker_spec().is_set().then(workers),
+            record: stored.map_or_else(|| json!({}), |record| record.json().clone()),
+            outcome: Outcome::Untouched,
+        };
+        let outcome = match (scene.mode, pods) {
+            (Mode::ModelMesh, _) if role == Role::Predictor => Ok(Outcome::OnMesh),
+            (_, Some(pods)) if is_stopped(&pods.annotations) => Ok(Outcome::Stopped),
+            (Mode::Standard, Some(pods)) => self.want_standard(scene, &work, pods),
+            (Mode::Standard, None) => Ok(Outcome::Untouched),
+            (Mode::Knative | Mode::ModelMesh, _) => self.want_knative(scene, &mut work, pods),
+        };
+        work.outcome = outcome.unwrap_or_else(|obstacle| {
+            self.obstacle.get_or_insert(obstacle);
+            Outcome::Failed
+        });
+        self.components.push(work);
+    }
+
+    /// Returns why the child cannot exist, if there is a reason.
+    fn want(&mut self, scene: Scene<'_>, kind: Kind, child: Value) -> Option<Verdict> {
+        let failure = self
+            .wanted
+            .want(vec![(kind, child)], scene.observed, scene.cx);
+        if self.failure.is_none() {
+            self.failure.clone_from(&failure);
+        }
+        failure
+    }
+
+    fn want_standard(
+        &mut self,
+        scene: Scene<'_>,
+        work: &ComponentWork,
+        pods: &Workload,
+    ) -> Result<Outcome, Obstacle> {
+        let Scene {
+            service,
+            observed,
+            cx,
+            ..
+        } = scene;
+        let config = cx.config.ingress.get()?;
+        let host = valid_host(
+            &work.name,
+            service.namespace(),
+            &pods.labels,
+            &pods.annotations,
+            config,
+        )?;
+        let mut failure = None;
+        for (kind, child) in standard::children(pods, service.json(), observed, cx)? {
+            let own = self.want(scene, kind, child);
+            // Pods that nothing scales still serve, so they get their routes.
+            if !ChildKind::of(kind).is_for_scaling() {
+                failure = failure.or(own);
+            }
+        }
+        let is_rolled_out = |name: &String| {
+            observed
+                .get(Kind::Deployment, name)
+                .is_some_and(readiness::is_rolled_out)
+        };
+        if work.workers.is_some() && !work.deployments().all(is_rolled_out) {
+            // The nodes of the generation before still find each other by their own Services.
+            let earlier = observed
+                .children
+                .iter()
+                .filter(|(_, child)| child.label(keys::NODE_ROLE).is_some());
+            self.wanted.held.extend(earlier.map(|(id, _)| id.clone()));
+        }
+        Ok(Outcome::Wanted {
+            host: Some(host),
+            failure,
+        })
+    }
+
+    fn want_knative(
+        &mut self,
+        scene: Scene<'_>,
+        work: &mut ComponentWork,
+        pods: Option<&Workload>,
+    ) -> Result<Outcome, Obstacle> {
+        if let Some(live) = scene.observed.get(Kind::KnativeService, &work.name) {
+            readiness::follow_revisions(&mut work.record, Object::of(live).status().json());
+        }
+        let Some(pods) = pods else {
+            return Ok(Outcome::Untouched);
+        };
+        let rolled_out = ComponentStatus::of(&work.record).latest_rolled_out_revision();
+        let child = knative::component(pods, rolled_out.filled(), scene.service.json(), scene.cx)?;
+        Ok(Outcome::Wanted {
+            host: None,
+            failure: self.want(scene, Kind::KnativeService, child),
+        })
+    }
+
+    /// Returns its fault, which is its own: it does not make the service unready.
+    fn want_canary(
+        &mut self,
+        scene: Scene<'_>,
+        name: &str,
+        pods: &Result<Workload, Obstacle>,
+    ) -> Option<Verdict> {
+        let Scene {
+            service,
+            observed,
+            cx,
+            ..
+        } = scene;
+        let pods = pods.as_ref().map_err(Clone::clone);
+        match pods.and_then(|pods| standard::children(pods, service.json(), observed, cx)) {
+            Ok(children) => self.wanted.want(children, observed, cx),
+            Err(obstacle) => {
+                let all = Kind::CHILDREN.iter().map(|kind| (*kind, name.to_owned()));
+                self.wanted.held.extend(all);
+                Some(Verdict::from(&obstacle))
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+case: an Ingress waits for its predictor
+expect: {children: [], held: [Ingress/iris], verdict: Unknown NotCreated, url: null}
+---
+case: and then gives the service its URL
+running: true
+expect: {children: [Ingress/iris], verdict: "True", url: "http://iris-team.example.com"}
+---
+case: a private service loses its route
+running: true
+edit: {metadata: {labels: {networking.kserve.io/visibility: cluster-local}}}
+expect: {children: [], verdict: "True", pruned: [Ingress/iris]}
+---
+case: a ready canary gets its share
+config: {ingress: {enableGatewayApi: true}}
+service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+running: true
+expect:
+  specs/HTTPRoute iris/rules/0/backendRefs/0/weight: 70
+  specs/HTTPRoute iris/rules/0/backendRefs/1/name: iris-next-predictor
+  specs/HTTPRoute iris/rules/0/backendRefs/1/weight: 30
+---
+case: a canary with no pod gets none
+config: {ingress: {enableGatewayApi: true}}
+service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+running: true
+children: {Deployment/iris-next-predictor: {status: null}}
+expect: {specs/HTTPRoute iris/rules/0/backendRefs/1: null, verdict: "True"}
+---
+case: a removed canary goes once every route is rewritten
+config: {ingress: {enableGatewayApi: true}}
+service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+running: true
+edit: {spec: {canary: null}}
+expect:
+  pruned:
+  - Service/iris-next-predictor
+  - Deployment/iris-next-predictor
+  - HorizontalPodAutoscaler/iris-next-predictor
+---
+case: and stays while a held route still sends to it
+config: {ingress: {enableGatewayApi: true}}
+service:
+  spec:
+    canary: [{trafficPercent: 30, predictor: {name: next}}]
+    explainer: {containers: [{name: kserve-container, image: why}]}
+running: true
+edit: {spec: {canary: null}}
+children: {Deployment/iris-explainer: {status: null}}
+expect:
+  held: [HTTPRoute/iris-explainer, HTTPRoute/iris]
+  pruned: [HorizontalPodAutoscaler/iris-next-predictor]
+---
+case: a removed transformer stays while its Ingress cannot be rewritten
+service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+running: true
+edit: {spec: {transformer: null}}
+failures: {Ingress/iris: Forbidden}
+expect: {verdict: False Forbidden, pruned: [HorizontalPodAutoscaler/iris-transformer]}
+---
+case: without the Gateway API an earlier Ingress is held
+config: {ingress: {enableGatewayApi: true}}
+lacks: [httproutes.gateway.networking.k8s.io]
+expect: {held: [Ingress/iris], verdict: False APINotInstalled}
+---
+case: in Knative mode Istio gives the service a host of its own
+config: {deploy: {defaultDeploymentMode: Knative}}
+running: true
+expect: {children: [Service/iris, VirtualService/iris], url: "http://iris.team.example.com"}
+---
+case: without Istio it is reached at its predictor
+config: {deploy: {defaultDeploymentMode: Knative}}
+lacks: [virtualservices.networking.istio.io]
+running: true
+expect: {verdict: True VirtualServiceCRDNotFound, url: "http://iris-predictor.team.example.com"}

@@ -1,0 +1,60 @@
+case: a running service is ready, and says where it is
+running: true
+expect:
+  Ready: "True"
+  deploymentMode: Standard
+  clusterServingRuntimeName: kserve-sklearnserver
+  address/url: http://iris-predictor.team.svc.cluster.local
+  components/predictor/url: http://iris-predictor-team.example.com
+---
+case: one that can no longer be rendered stays ready, and says why
+running: true
+edit: {spec: {predictor: {model: {runtime: absent}}}}
+expect: {Ready: True RuntimeNotRecognized, modelStatus/transitionStatus: InvalidSpec}
+---
+case: one that never could is not ready
+service: {spec: {predictor: {model: {runtime: absent}}}}
+expect: {Ready: False RuntimeNotRecognized, url: null}
+---
+case: a pod's failure is the most useful reason
+running: true
+children: {Deployment/iris-predictor: {status: null}}
+pods:
+- metadata: {name: iris-0, labels: {app: isvc.iris-predictor}}
+  status:
+    initContainerStatuses:
+    - {name: storage-initializer, state: {terminated: {reason: Error, exitCode: 1}}}
+expect:
+  Ready: False ModelLoadFailed
+  PredictorReady: Unknown RollingOut
+  modelStatus/states/targetModelState: FailedToLoad
+---
+case: a child that cannot be written comes before all else
+running: true
+failures: {HorizontalPodAutoscaler/iris-predictor: Forbidden}
+expect: {Ready: False Forbidden, PredictorReady: "True", IngressReady: "True"}
+---
+case: a canary has its entry, and does not decide Ready
+service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+running: true
+children: {Deployment/iris-next-predictor: {status: null}}
+expect:
+  Ready: "True"
+  CanaryPredictorReady: False CanariesNotReady
+  canaryStatuses: [{name: next, ready: false, trafficPercent: 30}]
+---
+case: Knative mode sums up its components
+config: {deploy: {defaultDeploymentMode: Knative}}
+service: {spec: {explainer: {containers: [{name: kserve-container, image: why}]}}}
+running: true
+expect:
+  RoutesReady: "True"
+  LatestDeploymentReady: "True"
+  ExplainerRoutesReady: "True"
+  components/predictor/latestRolledoutRevision: iris-predictor-00001
+---
+case: a removed component leaves the status
+service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+running: true
+edit: {spec: {transformer: null}}
+expect: {components/transformer: null, TransformerReady: null, Ready: "True"}
