@@ -103,6 +103,13 @@ fn dated(mut params: CertificateParams, name: &str, now: i64, lifetime: i64) -> 
     params
 }
 
+/// Whether the hooks' registrations hold the CA bundle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bundle {
+    Published,
+    Unpublished,
+}
+
 impl Material {
     pub fn of(secret: &Value) -> Material {
         let decoded = secret["data"].entries().filter_map(|(key, text)| {
@@ -245,18 +252,17 @@ impl Material {
         Issuer::from_ca_cert_pem(self.get("ca.crt"), KeyPair::from_pem(self.get("ca.key"))?)
     }
 
-    /// `published` says that the registrations hold this material's bundle already.
     pub fn advanced(
         &self,
         hosts: &str,
         policy: Policy,
-        published: bool,
+        bundle: Bundle,
         now: i64,
     ) -> Result<Material, rcgen::Error> {
         let mut next = self.clone();
-        let leaf_works = self.has_leaf(now) && self.get("hosts") == hosts;
+        let leaf_works = self.has_leaf_for(hosts, now);
         if policy.rotates_authority {
-            next.rotate_authority(policy, published, leaf_works, now)?;
+            next.rotate_authority(policy, bundle, hosts, now)?;
         }
         next.retire("", now);
         let is_own = vouches(next.get("ca.crt"), next.get(CERTIFICATE_FILE), now);
@@ -273,11 +279,15 @@ impl Material {
         Ok(next)
     }
 
+    fn has_leaf_for(&self, hosts: &str, now: i64) -> bool {
+        self.has_leaf(now) && self.get("hosts") == hosts
+    }
+
     fn rotate_authority(
         &mut self,
         policy: Policy,
-        published: bool,
-        leaf_works: bool,
+        bundle: Bundle,
+        hosts: &str,
         now: i64,
     ) -> Result<(), rcgen::Error> {
         let life = 4 * policy.lifetime;
@@ -286,9 +296,11 @@ impl Material {
         if !had_successor && (is_spent || self.left("ca.crt", now) < life / 3) {
             self.add_authority("next", now, life)?;
         }
-        let is_settled = life - self.left("next.crt", now) >= (policy.lifetime / 3).min(3600);
+        let has_spread = life - self.left("next.crt", now) >= (policy.lifetime / 3).min(3600);
         // With no leaf that works, there is nothing to lose by haste.
-        if (had_successor && published && is_settled) || (is_spent && !leaf_works) {
+        if (had_successor && bundle == Bundle::Published && has_spread)
+            || (is_spent && !self.has_leaf_for(hosts, now))
+        {
             let former = self.0.remove("ca.crt").unwrap_or_default();
             self.retire(&former, now);
             self.rename("next.crt", "ca.crt");

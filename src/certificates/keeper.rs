@@ -6,8 +6,8 @@
 
 use super::{
     authority::{
-        CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET, entrust,
-        seconds_left, vouches,
+        Bundle, CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET,
+        entrust, seconds_left, vouches,
     },
     names::{cluster_name, service_host},
     served::Certificate,
@@ -83,10 +83,10 @@ pub async fn keep(
         if !problem.is_empty() && problem != reported {
             tracing::error!(problem, "cannot keep the certificates current");
         }
-        let unsettled =
+        let is_unfinished =
             !problem.is_empty() || (policy.rotates_authority && keeper.published.is_empty());
         reported = problem;
-        tokio::time::sleep(jitter::up_to(if unsettled {
+        tokio::time::sleep(jitter::up_to(if is_unfinished {
             period.min(Duration::from_secs(1))
         } else {
             period
@@ -114,8 +114,7 @@ impl Keeper {
         {
             material.keep_trusting(&registration, now);
         }
-        let material =
-            material.advanced(&hosts, self.policy, self.published == stored.bundle(), now)?;
+        let material = material.advanced(&hosts, self.policy, self.bundle_of(&stored), now)?;
         if material != stored {
             secret.set("data", material.data());
             self.client.replace(Kind::Secret, &secret).await?;
@@ -127,7 +126,7 @@ impl Keeper {
         };
         let leaf = material.get(CERTIFICATE_FILE);
         if material.has_leaf(now) && self.served != leaf {
-            if !self.may_switch_to(&material, published.is_ok(), now) {
+            if !self.may_switch_to(&material, &published, now) {
                 return Err(published
                     .err()
                     .map_or(KeepError::Untrusted, KeepError::Call));
@@ -143,14 +142,28 @@ impl Keeper {
         Ok(published?)
     }
 
+    fn bundle_of(&self, material: &Material) -> Bundle {
+        if self.published == material.bundle() {
+            Bundle::Published
+        } else {
+            Bundle::Unpublished
+        }
+    }
+
     /// A certificate that works gives way only to one that is trusted.
-    fn may_switch_to(&self, material: &Material, published: bool, now: i64) -> bool {
+    fn may_switch_to(
+        &self,
+        material: &Material,
+        published: &Result<(), ApiError>,
+        now: i64,
+    ) -> bool {
         if seconds_left(&self.served, now) <= 0 {
             return true;
         }
         if self.policy.rotates_authority {
             let signs = |leaf: &str| vouches(material.get("ca.crt"), leaf, now);
-            return published || (signs(&self.served) && signs(material.get(CERTIFICATE_FILE)));
+            return published.is_ok()
+                || (signs(&self.served) && signs(material.get(CERTIFICATE_FILE)));
         }
         let is_known =
             material.is_from_installer(now) || vouches(&material.authorities(), &self.served, now);

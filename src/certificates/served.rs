@@ -26,7 +26,7 @@ use tokio::sync::Notify;
 const POLL: Duration = Duration::from_secs(10);
 const POLL_WHILE_MISSING: Duration = Duration::from_millis(500);
 /// Lets a writer finish the second file of a pair.
-const SETTLE: Duration = Duration::from_millis(50);
+const WRITE_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Default)]
 pub struct Certificate(ArcSwapOption<CertifiedKey>);
@@ -120,7 +120,7 @@ impl Certificate {
             .await
             .is_ok()
             {
-                tokio::time::sleep(SETTLE).await;
+                tokio::time::sleep(WRITE_PAUSE).await;
             }
         }
     }

@@ -136,10 +136,7 @@ impl Check {
             offline::built_in_config(cluster.site.clone())
         };
         let config = inputs.config(base, self.mode);
-        let own = Given::new(
-            inputs.objects.iter().map(|input| input.object.clone()),
-            true,
-        );
+        let own = Given::whole(inputs.objects.iter().map(|input| input.object.clone()));
         let catalog = cluster.with_facts(|facts| facts.catalog().under(&own.catalog));
         let mut all = Vec::new();
         for input in checked(inputs) {

@@ -3,6 +3,8 @@
 use crate::{
     go,
     object::{Mode, names},
+    server::tls::TlsVersion,
+    telemetry::Encoder,
 };
 use clap::{ArgAction, Args, ValueEnum};
 use std::{
@@ -15,20 +17,6 @@ use tracing::Level;
 pub enum MissingKnative {
     Refuse,
     Warn,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Encoder {
-    Json,
-    Console,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum TlsVersion {
-    #[value(name = "1.2", alias = "VersionTLS12")]
-    V12,
-    #[value(name = "1.3", alias = "VersionTLS13")]
-    V13,
 }
 
 /// A host, which may be empty, and a port. `None` switches the listener off.

@@ -191,7 +191,11 @@ impl Install {
         if self.default_mode.is_none() && served.get(&Kind::KnativeService) == Some(&true) {
             options.default_mode = Mode::Knative;
         }
-        install::install(&session, &options, self.force_conflicts, self.wait).await?;
+        let manner = install::Manner {
+            forces: self.force_conflicts,
+            waits: self.wait,
+        };
+        install::install(&session, &options, manner).await?;
         say(&format!(
             "usher is installed; `usher doctor --namespace {}` checks it",
             options.home
@@ -236,7 +240,12 @@ async fn take_over(
 impl Uninstall {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, _) = self.connection.open().await?;
-        let removal = Removal::plan(&client, self.namespace.as_deref(), self.purge).await?;
+        let extent = if self.purge {
+            install::Extent::Purge
+        } else {
+            install::Extent::Manager
+        };
+        let removal = Removal::plan(&client, self.namespace.as_deref(), extent).await?;
         let preview = || removal.actions().into_iter().chain(removal.notes());
         if self.dry_run {
             preview().for_each(|line| say(&line));

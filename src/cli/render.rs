@@ -212,8 +212,8 @@ impl Render {
         let mut bundles = std::collections::BTreeSet::new();
         for (kind, _) in kinds::parents(config.site.features()) {
             for admitted in all.iter_mut().filter(|admitted| admitted.is(kind)) {
-                let mut plan =
-                    simulate::settle(kind, &mut admitted.object, Context { config, facts });
+                let (mut plan, _) =
+                    simulate::until_ready(kind, &mut admitted.object, Context { config, facts });
                 plan.obstacle
                     .take()
                     .into_iter()

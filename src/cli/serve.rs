@@ -5,7 +5,7 @@
 use super::{
     background::Background,
     connect,
-    flags::{Address, Encoder, MissingKnative, Serve, TlsVersion},
+    flags::{Address, MissingKnative, Serve},
     standalone,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
         hooks::{self, Source},
         listen::{self, Limits, Shutdown},
     },
-    telemetry,
+    telemetry::{self, Encoder},
 };
 use anyhow::Context;
 use axum::Router;
@@ -38,16 +38,14 @@ const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
 const MOST_THREADS: usize = 4;
 
 pub fn run(flags: Serve) -> anyhow::Result<ExitCode> {
-    let level = flags.zap_log_level.unwrap_or(if flags.zap_devel {
-        Level::DEBUG
+    let (level, encoder) = if flags.zap_devel {
+        (Level::DEBUG, Encoder::Console)
     } else {
-        Level::INFO
-    });
+        (Level::INFO, Encoder::Json)
+    };
     telemetry::start_logging(
-        level,
-        flags
-            .zap_encoder
-            .map_or(!flags.zap_devel, |encoder| encoder == Encoder::Json),
+        flags.zap_log_level.unwrap_or(level),
+        flags.zap_encoder.unwrap_or(encoder),
     );
     // This counts the cgroup's CPU quota, not the host's cores.
     let threads = std::thread::available_parallelism()
@@ -81,7 +79,7 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     let certificate = Arc::new(Certificate::default());
     let tls = server::tls::acceptor(
         certificate.clone(),
-        flags.tls_min_version == TlsVersion::V13,
+        flags.tls_min_version,
         &flags.tls_cipher_suites,
     )?;
     let host = flags.webhook_host.as_deref().unwrap_or_default();

@@ -2,9 +2,16 @@
 
 use serde::de::DeserializeOwned;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The ConfigMap has the section.
+    Written,
+    Defaulted,
+}
+
 /// The checks and derived values that follow parsing.
 pub trait Complete: DeserializeOwned + Default {
-    fn complete(&mut self, _present: bool) -> Result<(), String> {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
         Ok(())
     }
 }

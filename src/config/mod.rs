@@ -10,7 +10,7 @@ mod sections;
 pub use sections::*;
 
 use crate::object::{FieldPath, Mode, Obstacle, keys, reasons};
-use complete::Complete;
+use complete::{Complete, Origin};
 use features::Features;
 use mesh::{Mesh, MeshSite};
 use serde_json::Value;
@@ -91,7 +91,8 @@ fn read<T: Complete>(
 ) -> Section<T> {
     let text = data[key].as_str();
     let parsed = text.map_or_else(|| Ok(T::default()), lenient::parse);
-    match parsed.and_then(|mut section| section.complete(text.is_some()).map(|()| section)) {
+    let origin = text.map_or(Origin::Defaulted, |_| Origin::Written);
+    match parsed.and_then(|mut section| section.complete(origin).map(|()| section)) {
         Ok(section) => Section(Ok(Arc::new(section))),
         Err(problem) => {
             let fault = Fault {

@@ -1,6 +1,9 @@
 //! The sections of the ConfigMap. A field that is skipped in parsing is derived from the others.
 
-use super::{builtin, complete::Complete};
+use super::{
+    builtin,
+    complete::{Complete, Origin},
+};
 use crate::{
     go::{Quantity, quantity::NotAQuantity, template::Template},
     json::Json,
@@ -216,9 +219,16 @@ fn or_default(field: &mut String, default: &str) {
     }
 }
 
+/// What becomes of an amount that is not given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Blank {
+    Refused,
+    Omitted,
+}
+
 /// A container's `resources`, from the keys `cpuLimit`, `cpuRequest`, `memoryLimit` and
 /// `memoryRequest` in that order.
-fn resources(amounts: [&str; 4], all_required: bool) -> Result<Value, String> {
+fn resources(amounts: [&str; 4], blank: Blank) -> Result<Value, String> {
     let places = [
         ("cpuLimit", "limits", "cpu"),
         ("cpuRequest", "requests", "cpu"),
@@ -227,7 +237,7 @@ fn resources(amounts: [&str; 4], all_required: bool) -> Result<Value, String> {
     ];
     let mut resources = Value::Object(Default::default());
     for (text, (key, bound, name)) in amounts.into_iter().zip(places) {
-        if all_required || !text.is_empty() {
+        if blank == Blank::Refused || !text.is_empty() {
             resources.at(bound).set(name, &quantity(key, text)?);
         }
     }
@@ -248,7 +258,7 @@ impl Amounts {
                 &self.memory_limit,
                 &self.memory_request,
             ],
-            false,
+            Blank::Omitted,
         )
     }
 }
@@ -263,7 +273,7 @@ impl Complete for Security {}
 impl Complete for Service {}
 
 impl Complete for Sidecar {
-    fn complete(&mut self, _: bool) -> Result<(), String> {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
         self.resources = resources(
             [
                 &self.cpu_limit,
@@ -271,14 +281,14 @@ impl Complete for Sidecar {
                 &self.memory_limit,
                 &self.memory_request,
             ],
-            true,
+            Blank::Refused,
         )?;
         Ok(())
     }
 }
 
 impl Complete for Router {
-    fn complete(&mut self, _: bool) -> Result<(), String> {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
         self.resources = resources(
             [
                 &self.cpu_limit,
@@ -286,21 +296,21 @@ impl Complete for Router {
                 &self.memory_limit,
                 &self.memory_request,
             ],
-            true,
+            Blank::Refused,
         )?;
         Ok(())
     }
 }
 
 impl Complete for Collector {
-    fn complete(&mut self, _: bool) -> Result<(), String> {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
         self.resources = self.resource.resources()?;
         Ok(())
     }
 }
 
 impl Complete for Credentials {
-    fn complete(&mut self, _: bool) -> Result<(), String> {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
         or_default(&mut self.storage_spec_secret_name, "storage-config");
         or_default(
             &mut self.gcs.gcs_credential_file_name,
@@ -313,9 +323,9 @@ impl Complete for Credentials {
 }
 
 impl Complete for Deploy {
-    fn complete(&mut self, present: bool) -> Result<(), String> {
+    fn complete(&mut self, origin: Origin) -> Result<(), String> {
         self.mode = Mode::parse(&self.default_deployment_mode);
-        if present && self.mode.is_none() {
+        if origin == Origin::Written && self.mode.is_none() {
             let given = quoted(&self.default_deployment_mode);
             return Err(format!(
                 "defaultDeploymentMode: {given} is not Standard, Knative or ModelMesh"
@@ -326,10 +336,10 @@ impl Complete for Deploy {
 }
 
 impl Complete for InferenceService {
-    fn complete(&mut self, present: bool) -> Result<(), String> {
+    fn complete(&mut self, origin: Origin) -> Result<(), String> {
         // KServe filters nothing when the key is missing, and the pods of such clusters carry these
         // annotations.
-        if present {
+        if origin == Origin::Written {
             let always = [
                 keys::KNATIVE_MIN_SCALE,
                 keys::KNATIVE_MAX_SCALE,
@@ -357,7 +367,7 @@ impl Ingress {
 }
 
 impl Complete for Ingress {
-    fn complete(&mut self, present: bool) -> Result<(), String> {
+    fn complete(&mut self, origin: Origin) -> Result<(), String> {
         let (namespace, name) = self.gateway();
         if self.enable_gateway_api && !(names::is_dns_label(namespace) && names::is_dns_label(name))
         {
@@ -365,7 +375,7 @@ impl Complete for Ingress {
                 "kserveIngressGateway: with enableGatewayApi it must be namespace/name".into(),
             );
         }
-        if present && self.ingress_gateway.is_empty() {
+        if origin == Origin::Written && self.ingress_gateway.is_empty() {
             return Err("ingressGateway: it is required".into());
         }
         if !self.path_template.is_empty() {
@@ -391,7 +401,7 @@ impl Complete for Ingress {
 }
 
 impl Complete for StorageInitializer {
-    fn complete(&mut self, _: bool) -> Result<(), String> {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
         or_default(&mut self.image, "kserve/storage-initializer:latest");
         or_default(
             &mut self.ca_bundle_volume_mount_path,
@@ -406,12 +416,12 @@ impl Complete for StorageInitializer {
                 &self.memory_limit,
                 &self.memory_request,
             ],
-            true,
+            Blank::Refused,
         )?;
         let cpu = &self.cpu_modelcar;
         let memory = &self.memory_modelcar;
         quantity("cpuModelcar", cpu).and(quantity("memoryModelcar", memory))?;
-        self.modelcar_resources = resources([cpu, cpu, memory, memory], true)?;
+        self.modelcar_resources = resources([cpu, cpu, memory, memory], Blank::Refused)?;
         self.oci_mode = match self.oci_model_mode.as_str() {
             "native" => Some(OciMode::Native),
             "modelcar" | "fetch" => Some(OciMode::Modelcar),

@@ -30,12 +30,20 @@ const ROLL_OUTS: Rate = Rate {
     interval: Duration::from_millis(500),
 };
 
+/// When a change that restarts pods is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// The object's user asked for it.
+    AtOnce,
+    InTurn,
+}
+
 /// One reconcile under way.
 pub struct Run<'a> {
     pub(super) memory: &'a mut Memory,
     pub observed: Observed,
-    /// The ConfigMaps that have been seen to.
-    settled: BTreeSet<String>,
+
+    config_maps_done: BTreeSet<String>,
     pub next: Next,
     /// Whether the owner was ready when the run began.
     pub serving: bool,
@@ -44,10 +52,9 @@ pub struct Run<'a> {
 
 impl Controller<'_> {
     /// Returns the last plan, or when to try again if the attempt must be given up for now.
-    /// `edited` exempts it from pacing.
     pub(super) async fn converge<'a>(
         &'a self,
-        edited: bool,
+        pace: Pace,
         run: &mut Run<'a>,
         mut replan: impl AsyncFnMut(&mut Run<'_>) -> Plan,
     ) -> Result<Plan, Next> {
@@ -55,7 +62,7 @@ impl Controller<'_> {
         run.memory.planned = plan.children.iter().map(|(_, child)| Size::of(child)).sum();
         self.room.take(&mut run.space, run.memory.planned)?;
         run.memory.planned = Size::default();
-        if let Some(wait) = self.wait_for_turn(&plan, edited, run) {
+        if let Some(wait) = self.wait_for_turn(&plan, pace, run) {
             run.next = Next::After(wait);
             return Ok(plan);
         }
@@ -82,7 +89,7 @@ impl Controller<'_> {
     }
 
     /// How long to wait before restarting pods for a change that the object's user did not make.
-    fn wait_for_turn(&self, plan: &Plan, edited: bool, run: &mut Run<'_>) -> Option<Duration> {
+    fn wait_for_turn(&self, plan: &Plan, pace: Pace, run: &mut Run<'_>) -> Option<Duration> {
         let restarts = |(kind, wanted): &(Kind, Value)| {
             let live = run
                 .observed
@@ -96,7 +103,7 @@ impl Controller<'_> {
                     .is_some_and(|changed| drift::restarts_pods(*kind, live, &changed))
             })
         };
-        let paced = !edited && plan.children.iter().any(restarts);
+        let paced = pace == Pace::InTurn && plan.children.iter().any(restarts);
         let now = Instant::now();
         let booked = run.memory.turn.take();
         run.memory.turn = paced
@@ -115,7 +122,7 @@ impl Controller<'_> {
     ) -> Option<bool> {
         let mut changed = false;
         for map in &plan.config_maps {
-            if run.settled.insert(map.object.name().to_owned()) {
+            if run.config_maps_done.insert(map.object.name().to_owned()) {
                 let outcome = self.apply_config_map(map, run.memory).await.map(|()| None);
                 changed |= run.note((Kind::ConfigMap, map.object.name().to_owned()), outcome)?;
             }
@@ -179,7 +186,7 @@ impl<'a> Run<'a> {
         Run {
             memory,
             observed,
-            settled: BTreeSet::new(),
+            config_maps_done: BTreeSet::new(),
             next: Next::Rest,
             serving: false,
             space: Space::default(),

@@ -1,7 +1,7 @@
 //! One reconcile of a parent: an object whose plan is a set of children and a status.
 
 use super::{
-    converge::Run,
+    converge::{Pace, Run},
     next::Next,
     queue::{Job, Priority},
     room::Space,
@@ -111,13 +111,15 @@ impl Controller<'_> {
         let mut run = Run::new(memory, observe(self.cluster, job.kind, parent, &object));
         run.serving = Verdict::of(&object).is_true();
         run.space = space;
-        let edited = priority == Priority::Edit || !stored.is_observed();
+        let is_edited = priority == Priority::Edit || !stored.is_observed();
+        let pace = if is_edited && stored.status().is_set() {
+            Pace::AtOnce
+        } else {
+            Pace::InTurn
+        };
         let replan =
             async |run: &mut Run<'_>| self.plan(parent, &object, model.as_ref(), run).await;
-        let mut plan = match self
-            .converge(edited && stored.status().is_set(), &mut run, replan)
-            .await
-        {
+        let mut plan = match self.converge(pace, &mut run, replan).await {
             Ok(plan) => plan,
             Err(later) => return Ok(later),
         };

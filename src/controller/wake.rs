@@ -43,17 +43,11 @@ impl Waker {
         }
     }
 
-    fn wake_mesh(
-        &self,
-        cluster: &Cluster,
-        kind: Kind,
-        change: &Change,
-        edited: bool,
-        priority: Priority,
-    ) {
+    fn wake_mesh(&self, cluster: &Cluster, kind: Kind, change: &Change, priority: Priority) {
         let Some(entry) = change.entries().next() else {
             return;
         };
+        let edited = is_edit(change);
         let is_meshed = change
             .entries()
             .any(|entry| entry.links.contains(&Link::Mesh));
@@ -145,13 +139,14 @@ impl Waker {
     }
 }
 
+fn is_edit(change: &Change) -> bool {
+    let versions = change.old.as_ref().zip(change.new.as_ref());
+    versions.is_some_and(|(old, new)| old.intent != new.intent)
+}
+
 impl Listener for Waker {
     fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause) {
-        let edited = change
-            .old
-            .as_ref()
-            .zip(change.new.as_ref())
-            .is_some_and(|(old, new)| old.intent != new.intent);
+        let edited = is_edit(change);
         let priority = if cause == Cause::Listed {
             Priority::Backlog
         } else {
@@ -163,7 +158,7 @@ impl Listener for Waker {
             priority
         };
         if cluster.runs_mesh() && cause != Cause::Written {
-            self.wake_mesh(cluster, kind, change, edited, priority);
+            self.wake_mesh(cluster, kind, change, priority);
         }
         if kind == Kind::InferenceService {
             self.wake_neighbours(cluster, change);

@@ -259,7 +259,7 @@ impl Doctor<'_> {
         &self,
         manager: &Manager,
         scope: &str,
-        rule: &roles::Rule,
+        rule: &roles::Grant,
     ) -> Result<Vec<&'static str>, InstallError> {
         let groups = [
             "system:authenticated".to_owned(),

@@ -27,6 +27,11 @@ pub struct Given {
 }
 
 impl Given {
+    /// For a set that is all there is.
+    pub(crate) fn whole(objects: impl IntoIterator<Item = Arc<Value>>) -> Given {
+        Given::new(objects, true)
+    }
+
     /// A later object replaces an earlier one of the same kind and name.
     pub fn new(objects: impl IntoIterator<Item = Arc<Value>>, complete: bool) -> Given {
         let keyed = objects.into_iter().filter_map(|object| {

@@ -3,7 +3,7 @@
 use super::{
     context::Context,
     credentials,
-    volumes::{empty_dir, mount, share},
+    volumes::{Access, empty_dir, share},
 };
 use crate::{
     config::{LogStore, Logger},
@@ -98,7 +98,7 @@ pub fn add(spec: &mut Value, pod_name: &str, cx: &Context<'_>) -> Result<(), Obs
         );
         agent
             .list("volumeMounts")
-            .push(mount(BUNDLE_VOLUME, "/etc/tls/logger", true));
+            .push(Access::ReadOnly.mount(BUNDLE_VOLUME, "/etc/tls/logger"));
     }
     credentials::from_account(&mut agent, spec, None, cx)?;
     if let Some(store) = logger.and_then(|logger| logger.storage) {
@@ -261,13 +261,13 @@ fn share_model_volumes(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacl
         spec,
         &[NAME, keys::MODEL_CONTAINER],
         empty_dir("model-dir"),
-        &mount("model-dir", keys::MODEL_DIR, false),
+        &Access::Writable.mount("model-dir", keys::MODEL_DIR),
     );
     share(
         spec,
         &[NAME],
         config_map,
-        &mount("model-config", keys::MODEL_CONFIG_DIR, false),
+        &Access::Writable.mount("model-config", keys::MODEL_CONFIG_DIR),
     );
     Ok(())
 }

@@ -3,7 +3,7 @@
 //! Not knowing a Secret is an error, never the same as having none: the pod's controller will try
 //! again.
 
-use super::{context::Context, s3, volumes::mount};
+use super::{context::Context, s3, volumes::Access};
 use crate::{
     facts::secret::Secret,
     json::{
@@ -155,7 +155,7 @@ fn attach(
             "volumes",
             json!({"name": volume, "secret": {"secretName": secret.name}}),
         );
-        container.add_named("volumeMounts", mount(volume, path, true));
+        container.add_named("volumeMounts", Access::ReadOnly.mount(volume, path));
     };
     if secret.has(&config.s3.s3_secret_access_key_name) {
         s3::attach(container, secret, &config.s3);

@@ -11,8 +11,8 @@ mod metrics;
 mod oci;
 mod s3;
 pub mod storage;
-pub mod storage_spec;
-pub mod volumes;
+pub(crate) mod storage_spec;
+pub(crate) mod volumes;
 
 pub use context::Context;
 pub use volumes::mount;

@@ -3,7 +3,7 @@
 
 use super::{
     context::Context,
-    volumes::{DOWNLOAD_VOLUME, Source, empty_dir, mount, readers, share, unusable, volume_for},
+    volumes::{Access, DOWNLOAD_VOLUME, Source, empty_dir, readers, share, unusable, volume_for},
 };
 use crate::{
     config::{Config, OciMode},
@@ -108,7 +108,7 @@ fn image_volume(
         );
         return Err(unusable(FieldPath::new("spec.containers"), message));
     }
-    let mut mount = mount(&name, path, true);
+    let mut mount = Access::ReadOnly.mount(&name, path);
     mount.set("subPath", "models");
     share(
         spec,
@@ -146,7 +146,7 @@ fn modelcar(
     };
     let volume = numbered(DOWNLOAD_VOLUME);
     let sidecar = numbered("modelcar");
-    let mount = mount(&volume, parent_folder(path), false);
+    let mount = Access::Writable.mount(&volume, parent_folder(path));
     share(spec, readers, empty_dir(&volume), &mount);
     // The link leads through /proc, which the server may follow only into a process of its own
     // user.

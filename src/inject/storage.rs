@@ -6,7 +6,9 @@ pub use super::{storage_spec::StorageSpec, volumes::Source};
 use super::{
     context::Context,
     credentials, oci, storage_spec,
-    volumes::{DOWNLOAD_VOLUME, empty_dir, mount, readers, share, share_all, unusable, volume_for},
+    volumes::{
+        Access, DOWNLOAD_VOLUME, empty_dir, readers, share, share_all, unusable, volume_for,
+    },
 };
 use crate::{
     facts::storage_container::StorageContainer,
@@ -55,7 +57,7 @@ pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), 
     }
     let readers = readers(spec)?;
     if let Some((claim, below)) = claim_of(uri) {
-        let mut mount = mount(CLAIM_VOLUME, keys::MODEL_DIR, is_read_only(cx));
+        let mut mount = model_access(cx).mount(CLAIM_VOLUME, keys::MODEL_DIR);
         mount.set_some("subPath", Some(below).filter(|below| !below.is_empty()));
         share(spec, &readers, claim_volume(CLAIM_VOLUME, claim), &mount);
     } else {
@@ -128,7 +130,7 @@ pub fn several(
         };
         let name = volume_for(source.path);
         volumes.push(claim_volume(&name, claim));
-        mounts.push(mount(&name, source.path, is_read_only(cx)));
+        mounts.push(model_access(cx).mount(&name, source.path));
     }
     share_all(spec, &readers, volumes, &mounts);
     if remote.is_empty() {
@@ -148,8 +150,11 @@ fn has_init(spec: &Value, name: &str) -> bool {
     PodSpec::of(spec).init_containers().named(name).is_some()
 }
 
-fn is_read_only(cx: &Context<'_>) -> bool {
-    cx.annotation(keys::READ_ONLY) != Some("false")
+fn model_access(cx: &Context<'_>) -> Access {
+    match cx.annotation(keys::READ_ONLY) {
+        Some("false") => Access::Writable,
+        _ => Access::ReadOnly,
+    }
 }
 
 /// The claim and the folder in it that a `pvc://` URI names.
@@ -226,7 +231,7 @@ impl Download<'_> {
             pod,
             readers,
             empty_dir(self.volume),
-            &mount(self.volume, &folder, is_read_only(cx)),
+            &model_access(cx).mount(self.volume, &folder),
         );
         let pairs = self.sources.iter().map(|source| [source.uri, source.path]);
         let mut init = json!({
@@ -237,7 +242,7 @@ impl Download<'_> {
         });
         init.set("resources", config.resources.clone());
         init.list("volumeMounts")
-            .push(mount(self.volume, &folder, false));
+            .push(Access::Writable.mount(self.volume, &folder));
         match self.spec {
             Some(spec) => storage_spec::attach(&mut init, spec, cx)?,
             None => credentials::from_account(&mut init, pod, None, cx)?,
@@ -249,7 +254,7 @@ impl Download<'_> {
         if let Some((config_map, path)) = bundle {
             init.default_env("CA_BUNDLE_CONFIGMAP_NAME", &config_map);
             init.default_env("CA_BUNDLE_VOLUME_MOUNT_POINT", &path);
-            init.add_named("volumeMounts", mount(BUNDLE_VOLUME, &path, true));
+            init.add_named("volumeMounts", Access::ReadOnly.mount(BUNDLE_VOLUME, &path));
             pod.add_named(
                 "volumes",
                 json!({"name": BUNDLE_VOLUME, "configMap": {"name": config_map}}),

@@ -34,6 +34,18 @@ pub fn unusable(path: FieldPath, message: impl Into<String>) -> Obstacle {
     Obstacle::new(reasons::STORAGE_UNAVAILABLE, path, message)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    ReadOnly,
+    Writable,
+}
+
+impl Access {
+    pub fn mount(self, volume: &str, path: &str) -> Value {
+        mount(volume, path, self == Access::ReadOnly)
+    }
+}
+
 pub fn mount(volume: &str, path: &str, read_only: bool) -> Value {
     let mut mount = json!({"name": volume, "mountPath": path});
     mount.set_some("readOnly", read_only.then_some(true));

@@ -24,8 +24,13 @@ pub fn is_stock(kind: Kind) -> bool {
     )
 }
 
-/// `ours` says that this install made what is live.
-pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, ours: bool) -> Decision {
+/// Who made an object, or is about to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Maker {
+    ThisInstall,
+    Another,
+}
+pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, maker: Maker) -> Decision {
     let mut claimed = wanted.clone();
     let Some(live) = live else {
         return Decision::Apply(claimed);
@@ -35,7 +40,7 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, ours: bool) -> D
         Kind::ConfigMap if wanted.name() == keys::CONFIG_MAP => {
             return Decision::Leave("it is yours to edit");
         }
-        _ if !ours && (kind == Kind::Definition || is_stock(kind)) => {
+        _ if maker == Maker::Another && (kind == Kind::Definition || is_stock(kind)) => {
             return Decision::Leave("this install did not make it");
         }
         _ if is_stock(kind) && live.annotation(DIGEST) != Some(&digest(&live["spec"])) => {
@@ -46,7 +51,7 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, ours: bool) -> D
         }
         _ => {}
     }
-    if !ours {
+    if maker == Maker::Another {
         // The mark would have it deleted with the install.
         claimed.at("metadata").at("labels").unset(MARK);
         // Rules that an earlier run put there would go if this one left them out.

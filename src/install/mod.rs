@@ -17,5 +17,5 @@ mod trust;
 pub use session::{InstallError, Session, Step, describe};
 
 pub use existing::current_image;
-pub use remove::Removal;
-pub use steps::{install, printable};
+pub use remove::{Extent, Removal};
+pub use steps::{Manner, install, printable};

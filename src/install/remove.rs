@@ -21,6 +21,13 @@ use crate::{
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The models stay, and so do the CRDs, the config and the runtimes.
+    Manager,
+    Purge,
+}
+
 #[derive(Default)]
 pub struct Removal {
     home: String,
@@ -45,8 +52,9 @@ impl Removal {
     pub async fn plan(
         client: &Client,
         namespace: Option<&str>,
-        purge: bool,
+        extent: Extent,
     ) -> Result<Removal, InstallError> {
+        let purge = extent == Extent::Purge;
         let home = namespace.map_or(Site::default().home, str::to_owned);
         let mut removal = Removal {
             record: Record::of(client, &home).await?,

@@ -2,7 +2,7 @@
 //! written.
 
 use super::{
-    compare::{Decision, decide, is_stock},
+    compare::{Decision, Maker, decide, is_stock},
     existing::{Scope, marked},
     finalizers,
     manifests::{self, options::Options},
@@ -34,21 +34,28 @@ struct Item {
     kind: Kind,
     wanted: Value,
     live: Option<Value>,
-    /// This install made it, or is about to.
-    is_ours: bool,
+    maker: Maker,
     decision: Decision,
+}
+
+/// How to install, as against what.
+#[derive(Clone, Copy)]
+pub struct Manner {
+    /// Takes fields from their other managers.
+    pub forces: bool,
+    /// For the pods, before the hooks are registered.
+    pub waits: bool,
 }
 
 pub async fn install(
     session: &Session<'_>,
     options: &Options,
-    force: bool,
-    wait: bool,
+    manner: Manner,
 ) -> Result<(), InstallError> {
     let mut record = Record::of(session.client, &options.home).await?;
     check_cluster(session, options, &record).await?;
     let items = survey(session, options, &record).await?;
-    if !force {
+    if !manner.forces {
         check_conflicts(session, &items).await?;
     }
     let (home, items): (Vec<&Item>, Vec<&Item>) =
@@ -59,7 +66,7 @@ pub async fn install(
     // Recorded before it is made, so that an install that is cut short can be removed.
     items
         .iter()
-        .filter(|item| item.is_ours)
+        .filter(|item| item.maker == Maker::ThisInstall)
         .for_each(|item| record.add(item.kind, &item.wanted));
     record.scope = Scope::of(options);
     record.removed = false;
@@ -72,7 +79,7 @@ pub async fn install(
     for item in &items {
         if REGISTRATIONS.contains(&item.kind) && bundle.is_none() {
             // A hook that is registered before it answers refuses everything meanwhile.
-            if wait && options.webhook_url.is_none() {
+            if manner.waits && options.webhook_url.is_none() {
                 (session.say)("waiting for usher's pods");
                 let ready =
                     |live: &Value| is_rolled_out(live) && Deployment::of(live).available() > 0;
@@ -119,10 +126,15 @@ async fn survey(
                 && live.label(keys::MANAGED_BY) != Some("Helm")
                 && !is_copy
         });
+        let maker = if is_ours {
+            Maker::ThisInstall
+        } else {
+            Maker::Another
+        };
         items.push(Item {
             kind,
-            decision: decide(kind, &wanted, live.as_ref(), is_ours),
-            is_ours,
+            decision: decide(kind, &wanted, live.as_ref(), maker),
+            maker,
             wanted,
             live,
         });

@@ -127,9 +127,8 @@ impl Inputs {
 
     /// An otherwise empty cluster that has every optional API, the stock runtimes, and the inputs.
     pub fn facts(&self) -> Given {
-        let mut facts = Given::new(
+        let mut facts = Given::whole(
             stock(self.mesh).chain(self.objects.iter().map(|input| input.object.clone())),
-            true,
         );
         facts.catalog.served = Kind::ALL.iter().map(|kind| (*kind, true)).collect();
         facts

@@ -23,7 +23,7 @@ impl Observed {
     pub const NOT_DELETED: &str = reasons::CHILD_NOT_DELETED;
 
     /// Why a child cannot be as wanted, if that is more than a setback.
-    pub fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
+    pub(crate) fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
         self.failures
             .get(&(kind, name.to_owned()))
             .filter(|failure| !failure.is_true())
@@ -34,7 +34,7 @@ impl Observed {
     }
 
     /// A fault that belongs in `Ready`, but does not decide it.
-    pub fn remark(&self) -> Option<&Verdict> {
+    pub(crate) fn remark(&self) -> Option<&Verdict> {
         self.failures
             .values()
             .find(|failure| failure.is_true() || failure.reason == reasons::CHILD_NOT_DELETED)

@@ -69,7 +69,7 @@ impl Plan {
     }
 
     /// For an object that is too large to read. Whatever runs for it stays as it is.
-    pub fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
+    pub(crate) fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
         let mut plan = Plan::unchanged(object, observed);
         let mut conditions = Conditions::stored(&plan.status);
         let state = if conditions.get("Ready").is_true() {
@@ -91,7 +91,7 @@ impl Plan {
 
     /// Says that the status is this generation's. After a setback it is not: the edit has yet to
     /// reach the children.
-    pub fn acknowledge(&mut self, object: &Value, observed: &Observed) {
+    pub(crate) fn acknowledge(&mut self, object: &Value, observed: &Observed) {
         if !observed.is_set_back() {
             self.status
                 .set_some("observedGeneration", Object::of(object).generation());
@@ -111,7 +111,7 @@ impl Plan {
 
     /// Holds every workload that a route will still send requests to, unless its user has `stopped`
     /// it.
-    pub fn hold_backends(&mut self, observed: &Observed, stopped: &[&str]) {
+    pub(crate) fn hold_backends(&mut self, observed: &Observed, stopped: &[&str]) {
         let leaving: Vec<&ChildId> = self.unwanted(observed).map(|(id, _)| id).collect();
         if leaving.is_empty() {
             return;
@@ -142,7 +142,7 @@ impl Plan {
         }
     }
 
-    pub fn wanted(&self, (kind, name): &ChildId) -> Option<&Value> {
+    pub(crate) fn wanted(&self, (kind, name): &ChildId) -> Option<&Value> {
         self.children
             .iter()
             .find(|(other, child)| other == kind && child.name() == name)

@@ -52,7 +52,7 @@ struct Handler {
     seconds: Histogram,
 }
 
-struct Verdict {
+struct Decision {
     answer: Vec<u8>,
     refused: Option<Refused>,
 }
@@ -202,7 +202,7 @@ impl Handler {
         review: &Review<'_>,
         config: &Config,
         facts: &dyn Facts,
-    ) -> Result<Verdict, String> {
+    ) -> Result<Decision, String> {
         let (kind, object, old) = review.objects(self.hook)?;
         let (changed, findings) = match &self.source {
             Source::Cluster(cluster)
@@ -237,7 +237,7 @@ impl Handler {
                 .map(|fault| fault.path.as_str().to_owned())
                 .collect(),
         });
-        Ok(Verdict {
+        Ok(Decision {
             answer: review
                 .envelope()
                 .verdict(kind, &object, changed.as_ref(), &findings),

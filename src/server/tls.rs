@@ -13,6 +13,14 @@ pub enum TlsError {
     Unusable(#[from] rustls::Error),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TlsVersion {
+    #[value(name = "1.2", alias = "VersionTLS12")]
+    V12,
+    #[value(name = "1.3", alias = "VersionTLS13")]
+    V13,
+}
+
 /// The name that IANA and Go give a suite.
 fn name(suite: &SupportedCipherSuite) -> String {
     format!("{:?}", suite.suite()).replace("TLS13_", "TLS_")
@@ -21,7 +29,7 @@ fn name(suite: &SupportedCipherSuite) -> String {
 /// As in Go, a list of suites restricts TLS 1.2 only.
 pub fn acceptor(
     certificate: Arc<Certificate>,
-    only_1_3: bool,
+    oldest: TlsVersion,
     suites: &[String],
 ) -> Result<TlsAcceptor, TlsError> {
     let mut provider = aws_lc_rs::default_provider();
@@ -44,10 +52,9 @@ pub fn acceptor(
     provider.cipher_suites.retain(|suite| {
         suites.is_empty() || suite.tls13().is_some() || suites.contains(&name(suite))
     });
-    let versions: &[_] = if only_1_3 {
-        &[&version::TLS13]
-    } else {
-        &[&version::TLS13, &version::TLS12]
+    let versions: &[_] = match oldest {
+        TlsVersion::V13 => &[&version::TLS13],
+        TlsVersion::V12 => &[&version::TLS13, &version::TLS12],
     };
     let builder =
         ServerConfig::builder_with_provider(Arc::new(provider)).with_protocol_versions(versions)?;

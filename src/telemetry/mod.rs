@@ -9,16 +9,21 @@ use tracing_subscriber::{
     Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt,
 };
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Encoder {
+    Json,
+    Console,
+}
+
 /// Only usher's own lines are written: at their debug levels, the HTTP crates log what they send.
-pub fn start_logging(level: Level, json: bool) {
+pub fn start_logging(level: Level, encoder: Encoder) {
     let lines = fmt::layer()
         .with_writer(std::io::stderr)
         .with_ansi(false)
         .with_target(false);
-    let lines = if json {
-        lines.json().flatten_event(true).boxed()
-    } else {
-        lines.boxed()
+    let lines = match encoder {
+        Encoder::Json => lines.json().flatten_event(true).boxed(),
+        Encoder::Console => lines.boxed(),
     };
     let _ = tracing_subscriber::registry()
         .with(lines.with_filter(Targets::new().with_target("usher", level)))

@@ -9,11 +9,13 @@ const START: i64 = 1_800_000_000;
 #[test]
 fn a_leaf_is_only_ever_signed_by_a_ca_that_was_published_before() {
     let mut material = Material::default()
-        .advanced("usher.test", POLICY, false, START)
+        .advanced("usher.test", POLICY, Bundle::Unpublished, START)
         .unwrap();
     let mut authorities = std::collections::BTreeSet::new();
     for now in (START..START + 10_000).step_by(60) {
-        let next = material.advanced("usher.test", POLICY, true, now).unwrap();
+        let next = material
+            .advanced("usher.test", POLICY, Bundle::Published, now)
+            .unwrap();
         let trusted = |by: &Material, signer: &Material| {
             String::from_utf8(STANDARD.decode(by.bundle()).unwrap())
                 .unwrap()
@@ -33,12 +35,14 @@ fn a_leaf_is_only_ever_signed_by_a_ca_that_was_published_before() {
 #[test]
 fn a_successor_waits_until_it_is_published() {
     let first = Material::default()
-        .advanced("a", POLICY, false, START)
+        .advanced("a", POLICY, Bundle::Unpublished, START)
         .unwrap();
     let waiting = [2500, 2900, 3300]
         .iter()
         .fold(first.clone(), |material, age| {
-            material.advanced("a", POLICY, false, START + age).unwrap()
+            material
+                .advanced("a", POLICY, Bundle::Unpublished, START + age)
+                .unwrap()
         });
     assert!(waiting.get("ca.crt") == first.get("ca.crt") && !waiting.get("next.crt").is_empty());
 }
@@ -61,7 +65,7 @@ fn a_bundle_that_another_tool_injects_is_left_alone() {
 
 fn fresh() -> Material {
     Material::default()
-        .advanced("a", POLICY, false, START)
+        .advanced("a", POLICY, Bundle::Unpublished, START)
         .unwrap()
 }
 
@@ -97,11 +101,16 @@ fn where_no_ca_can_be_published_a_working_leaf_is_kept() {
         ..POLICY
     };
     for material in damaged() {
-        assert!(material.advanced("a", policy, false, START + 800).unwrap() == material);
+        assert!(
+            material
+                .advanced("a", policy, Bundle::Unpublished, START + 800)
+                .unwrap()
+                == material
+        );
     }
     assert!(
         !Material::default()
-            .advanced("a", policy, false, START)
+            .advanced("a", policy, Bundle::Unpublished, START)
             .unwrap()
             .has_leaf(START)
     );
@@ -113,10 +122,16 @@ fn a_ca_that_cannot_sign_is_replaced_only_once_its_successor_is_trusted() {
         .into_iter()
         .filter(|material| !material.can_sign(START))
     {
-        let waiting = material.advanced("a", POLICY, false, START).unwrap();
-        let still = waiting.advanced("a", POLICY, false, START + 700).unwrap();
+        let waiting = material
+            .advanced("a", POLICY, Bundle::Unpublished, START)
+            .unwrap();
+        let still = waiting
+            .advanced("a", POLICY, Bundle::Unpublished, START + 700)
+            .unwrap();
         assert_eq!(still.get(CERTIFICATE_FILE), material.get(CERTIFICATE_FILE));
-        let done = still.advanced("a", POLICY, true, START + 700).unwrap();
+        let done = still
+            .advanced("a", POLICY, Bundle::Published, START + 700)
+            .unwrap();
         assert!(
             done.is_coherent(START + 700)
                 && vouches(
@@ -132,7 +147,9 @@ fn a_ca_that_cannot_sign_is_replaced_only_once_its_successor_is_trusted() {
 fn nothing_is_signed_with_the_key_of_another_ca() {
     let mut material = damaged().remove(2);
     material.0.remove(CERTIFICATE_FILE);
-    let next = material.advanced("a", POLICY, true, START).unwrap();
+    let next = material
+        .advanced("a", POLICY, Bundle::Published, START)
+        .unwrap();
     assert!(vouches(
         &next.authorities(),
         next.get(CERTIFICATE_FILE),
@@ -153,7 +170,7 @@ fn a_ca_from_printed_manifests_signs_a_new_leaf_at_once() {
                 rotates_authority: false,
                 ..POLICY
             },
-            false,
+            Bundle::Unpublished,
             START,
         )
         .unwrap();

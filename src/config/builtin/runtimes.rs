@@ -97,13 +97,13 @@ impl Stock {
         })
     }
 
-    fn listing(self, format: &str, versions: &[&str], priority: i64, auto_select: bool) -> Stock {
+    fn loads(self, format: &str, versions: &[&str], priority: i64) -> Stock {
         let entry = |version| {
             json!({
                 "name": format,
                 "version": version,
                 "priority": priority,
-                "autoSelect": auto_select,
+                "autoSelect": true,
             })
         };
         self.spec(|spec| {
@@ -112,13 +112,10 @@ impl Stock {
         })
     }
 
-    fn loads(self, format: &str, versions: &[&str], priority: i64) -> Stock {
-        self.listing(format, versions, priority, true)
-    }
-
     /// A format that it loads only for a service that names this runtime.
     fn on_request(self, format: &str, version: &str) -> Stock {
-        self.listing(format, &[version], 3, false)
+        let entry = json!({"name": format, "version": version, "priority": 3, "autoSelect": false});
+        self.spec(|spec| spec.list("supportedModelFormats").push(entry))
     }
 }
 

@@ -9,7 +9,7 @@ mod shared;
 pub mod site;
 
 use super::{
-    converge::Run,
+    converge::{Pace, Run},
     lock::locked,
     next::Next,
     owner::children,
@@ -32,7 +32,8 @@ use crate::{
     object::{Kind, reasons},
     plan::Context,
 };
-use site::Site;
+use pods::Presence;
+use site::MeshState;
 use std::{sync::Arc, time::Duration};
 use tokio::time::Instant;
 
@@ -77,7 +78,7 @@ fn recheck(view: &Overview, models: &[Arc<Model>]) -> Next {
 }
 
 impl Controller<'_> {
-    fn site(&self, namespace: &str) -> Option<Arc<Site>> {
+    fn site(&self, namespace: &str) -> Option<Arc<MeshState>> {
         locked(&self.meshes).get(namespace).cloned()
     }
 
@@ -105,7 +106,7 @@ impl Controller<'_> {
             .clone()
             .filter(|_| config.mesh().is_ok_and(|mesh| mesh.any_claim));
         if let Some(why) = doubt(cluster, &[Kind::ServingRuntime], namespace).or(needed) {
-            self.publish_view(namespace, &site, Overview::unknown(&why), false);
+            self.publish_view(namespace, &site, Overview::unknown(&why), Presence::Same);
             return Next::After(RECHECK_IN_TROUBLE);
         }
 
@@ -136,21 +137,23 @@ impl Controller<'_> {
             }
             std::mem::take(&mut planned.plan)
         };
+        let pace = if priority == Priority::Edit {
+            Pace::AtOnce
+        } else {
+            Pace::InTurn
+        };
         // The models are served even if a write has to wait.
-        let converged = self
-            .converge(priority == Priority::Edit, &mut run, replan)
-            .await
-            .is_ok();
+        let converged = self.converge(pace, &mut run, replan).await.is_ok();
 
-        let (view, moved) = match (shared, config.mesh()) {
+        let (view, presence) = match (shared, config.mesh()) {
             (Some(etcd), Ok(mesh)) => {
                 self.connect(namespace, &site, mesh, etcd, planned.view)
                     .await
             }
-            _ => (planned.view, false),
+            _ => (planned.view, Presence::Same),
         };
         let recheck = recheck(&view, &models);
-        self.publish_view(namespace, &site, view, moved);
+        self.publish_view(namespace, &site, view, presence);
         if recheck == Next::Rest && models.is_empty() {
             locked(&self.meshes).remove(namespace);
         }
@@ -161,7 +164,7 @@ impl Controller<'_> {
         }
     }
 
-    fn site_unless_deleted(&self, namespace: &Arc<str>) -> Option<Arc<Site>> {
+    fn site_unless_deleted(&self, namespace: &Arc<str>) -> Option<Arc<MeshState>> {
         let mut stores = self.cluster.stores(Kind::Namespace);
         let are_listed = stores.any(|store| store.standing().known().is_some());
         let mut meshes = locked(&self.meshes);
@@ -169,42 +172,37 @@ impl Controller<'_> {
             meshes.remove(namespace);
             return None;
         }
-        let new = || Arc::new(Site::new(namespace, self.queue.clone()));
+        let new = || Arc::new(MeshState::new(namespace, self.queue.clone()));
         Some(meshes.entry(namespace.clone()).or_insert_with(new).clone())
     }
 
-    /// Follows etcd and the pods. Also returns whether there are pods now and were none, or the
-    /// other way round.
+    /// Follows etcd and the pods.
     async fn connect(
         &self,
         namespace: &str,
-        site: &Site,
+        site: &MeshState,
         mesh: &Mesh,
         etcd: Result<Option<mesh::etcd::Connection>, String>,
         mut view: Overview,
-    ) -> (Overview, bool) {
+    ) -> (Overview, Presence) {
         view.trouble = view.trouble.or(etcd.clone().err());
         site.follow(etcd, mesh);
-        match self
-            .aim(namespace, site, mesh, view.obstacle.is_none())
-            .await
-        {
-            Ok(moved) => (view, moved),
-            Err(why) => (Overview::unknown(&why), false),
+        match self.find_pods(namespace, site, mesh, &view).await {
+            Ok(presence) => (view, presence),
+            Err(why) => (Overview::unknown(&why), Presence::Same),
         }
     }
 
-    /// Points the calls at the pods. Returns whether there are some now and were none, or the other
-    /// way round.
-    async fn aim(
+    /// Points the calls at the pods.
+    async fn find_pods(
         &self,
         namespace: &str,
-        site: &Site,
+        site: &MeshState,
         mesh: &Mesh,
-        served: bool,
-    ) -> Result<bool, String> {
+        view: &Overview,
+    ) -> Result<Presence, String> {
         let addresses = match self.cluster.get(Kind::Endpoints, namespace, &mesh.service) {
-            _ if !served => Vec::new(),
+            _ if view.obstacle.is_some() => Vec::new(),
             _ if !mesh.endpoint.is_empty() => vec![mesh::etcd::address(&mesh.endpoint)],
             Some(endpoints) => mesh::endpoints::addresses(&endpoints.value()),
             None => {
@@ -216,10 +214,10 @@ impl Controller<'_> {
         } else {
             self.client_identity(namespace, mesh).await?
         };
-        site.pods.aim(addresses, tls)
+        site.pods.set_addresses(addresses, tls)
     }
 
-    fn publish_view(&self, namespace: &str, site: &Site, view: Overview, moved: bool) {
+    fn publish_view(&self, namespace: &str, site: &MeshState, view: Overview, presence: Presence) {
         // One failed read is not worth a write to every model's status, and another to take it
         // back.
         let unknown = view
@@ -235,7 +233,7 @@ impl Controller<'_> {
             return;
         }
         let before = locked(&site.view).replace(Arc::new(view.clone()));
-        if !moved && before.as_deref() == Some(&view) {
+        if presence == Presence::Same && before.as_deref() == Some(&view) {
             return;
         }
         for trouble in view.troubles().difference(

@@ -29,9 +29,20 @@ pub struct Pods {
     probe: tokio::sync::Mutex<()>,
 }
 
+/// What a new set of addresses means for the models.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Same,
+    /// There are pods now and were none, or the other way round.
+    Changed,
+}
+
 impl Pods {
-    /// Returns whether there are addresses now and were none, or the other way round.
-    pub fn aim(&self, addresses: Vec<String>, tls: Option<Tls>) -> Result<bool, String> {
+    pub fn set_addresses(
+        &self,
+        addresses: Vec<String>,
+        tls: Option<Tls>,
+    ) -> Result<Presence, String> {
         let mut state = locked(&self.state);
         let open = |address: String| {
             let kept = state
@@ -46,10 +57,14 @@ impl Pods {
         };
         let channels: Result<Vec<_>, String> = addresses.into_iter().map(open).collect();
         let channels = channels.map_err(|why| format!("ModelMesh cannot be called: {why}"))?;
-        let moved = channels.is_empty() != state.channels.is_empty();
+        let presence = if channels.is_empty() == state.channels.is_empty() {
+            Presence::Same
+        } else {
+            Presence::Changed
+        };
         state.channels = channels;
         state.tls = tls;
-        Ok(moved)
+        Ok(presence)
     }
 
     /// The calls are idempotent, so one that a pod does not take goes to the next.

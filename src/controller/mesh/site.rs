@@ -16,10 +16,10 @@ use std::{
 };
 use tokio::time::Instant;
 
-pub type Meshes = Mutex<HashMap<Arc<str>, Arc<Site>>>;
+pub type Meshes = Mutex<HashMap<Arc<str>, Arc<MeshState>>>;
 
 /// The mesh of one namespace.
-pub struct Site {
+pub struct MeshState {
     /// `None` until the namespace has been reconciled once.
     pub(super) view: Mutex<Option<Arc<Overview>>>,
     pub(super) unknown_since: Mutex<Option<Instant>>,
@@ -29,10 +29,10 @@ pub struct Site {
     pub(super) unused_since: Mutex<BTreeMap<String, Instant>>,
 }
 
-impl Site {
-    pub(super) fn new(namespace: &Arc<str>, queue: Arc<Queue>) -> Site {
+impl MeshState {
+    pub(super) fn new(namespace: &Arc<str>, queue: Arc<Queue>) -> MeshState {
         let records = Arc::new(Records::new(namespace.clone(), queue));
-        Site {
+        MeshState {
             view: Mutex::default(),
             unknown_since: Mutex::default(),
             pods: Pods::default(),

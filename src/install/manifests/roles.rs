@@ -20,7 +20,7 @@ const WATCH: &[&str] = &["list", "watch"];
 const OWN: &[&str] = &["get", "list", "watch", "create", "update", "delete"];
 
 #[derive(Clone, Copy)]
-pub struct Rule {
+pub struct Grant {
     pub kind: Kind,
     pub subresource: &'static str,
     pub verbs: &'static [&'static str],
@@ -28,8 +28,8 @@ pub struct Rule {
     pub name: &'static str,
 }
 
-const fn rule(kind: Kind, verbs: &'static [&'static str]) -> Rule {
-    Rule {
+const fn rule(kind: Kind, verbs: &'static [&'static str]) -> Grant {
+    Grant {
         kind,
         subresource: "",
         verbs,
@@ -37,8 +37,8 @@ const fn rule(kind: Kind, verbs: &'static [&'static str]) -> Rule {
     }
 }
 
-const fn on(kind: Kind, subresource: &'static str) -> Rule {
-    Rule {
+const fn on(kind: Kind, subresource: &'static str) -> Grant {
+    Grant {
         kind,
         subresource,
         verbs: &["update"],
@@ -47,7 +47,7 @@ const fn on(kind: Kind, subresource: &'static str) -> Rule {
 }
 
 /// In each namespace that is served, or cluster-wide.
-pub fn for_serving(reach: Reach, features: Features) -> Vec<Rule> {
+pub fn for_serving(reach: Reach, features: Features) -> Vec<Grant> {
     let rows = |feature: Feature| kinds::ROWS.iter().filter(move |row| row.feature == feature);
     let mut all = Vec::from_iter(
         rows(Feature::Always)
@@ -76,7 +76,7 @@ pub fn for_serving(reach: Reach, features: Features) -> Vec<Rule> {
     all
 }
 
-fn for_kind(row: &Row) -> Vec<Rule> {
+fn for_kind(row: &Row) -> Vec<Grant> {
     let mut all = vec![rule(row.kind, row.verbs)];
     all.extend(row.is_reconciled().then_some(on(row.kind, "status")));
     // Some API servers ask for this before an owner reference may block a deletion.
@@ -84,23 +84,23 @@ fn for_kind(row: &Row) -> Vec<Rule> {
     all
 }
 
-const FOR_WORK: [Rule; 4] = [
+const FOR_WORK: [Grant; 4] = [
     rule(Kind::ConfigMap, &["get", "create", "update"]),
     rule(Kind::Secret, &["get"]),
     rule(Kind::ServiceAccount, &["get"]),
     rule(Kind::Event, &["create"]),
 ];
 
-const FOR_MESH: [Rule; 6] = [
+const FOR_MESH: [Grant; 6] = [
     rule(Kind::Endpoints, WATCH),
     rule(Kind::ServiceMonitor, OWN),
     rule(Kind::Claim, &["get"]),
     rule(Kind::Secret, &["create"]),
-    Rule {
+    Grant {
         name: keys::MESH_ETCD_SECRET,
         ..rule(Kind::Secret, &["update", "delete"])
     },
-    Rule {
+    Grant {
         name: keys::MESH_CONSTRAINTS_MAP,
         ..rule(Kind::ConfigMap, &["delete"])
     },
@@ -113,12 +113,12 @@ pub fn grants_mesh(role: &Value) -> bool {
         .contains(&rule(Kind::Predictor, WATCH).written())
 }
 
-pub const AT_HOME: [Rule; 2] = [
+pub const AT_HOME: [Grant; 2] = [
     rule(Kind::ConfigMap, WATCH),
     rule(Kind::Lease, &["get", "create", "update"]),
 ];
 
-impl Rule {
+impl Grant {
     fn written(&self) -> Value {
         let resource = [self.kind.plural(), self.subresource].join("/");
         let mut rule = json!({
@@ -167,7 +167,7 @@ pub fn all(options: &Options) -> Vec<Value> {
     ];
     let mut serving: Vec<Value> = for_serving(options.reach(), options.features)
         .iter()
-        .map(Rule::written)
+        .map(Grant::written)
         .collect();
     let name = cluster_name(&options.home);
     if !options.cert_manager {

@@ -9,7 +9,7 @@ use crate::{
     config::mesh::{Helper, Mesh},
     facts::{runtime::Runtime, secret::Secret},
     go::{self, Quantity},
-    inject::mount,
+    inject::volumes::Access,
     json::{Json, only},
     object::{
         container::{ContainerJson, variable},
@@ -61,15 +61,15 @@ fn outlast_mesh(container: &mut Value) {
 }
 
 fn socket_mount(endpoint: Text<'_>) -> Option<Value> {
-    Endpoint::folder(endpoint.json()).map(|folder| mount(SOCKET_VOLUME, folder, false))
+    Endpoint::folder(endpoint.json()).map(|folder| Access::Writable.mount(SOCKET_VOLUME, folder))
 }
 
 fn models_mount() -> Value {
-    mount("models-dir", "/models", false)
+    Access::Writable.mount("models-dir", "/models")
 }
 
 fn storage_mount() -> Value {
-    mount("storage-config", "/storage-config", true)
+    Access::ReadOnly.mount("storage-config", "/storage-config")
 }
 
 impl MeshPod<'_> {
@@ -129,7 +129,7 @@ impl MeshPod<'_> {
     fn claim_mounts(&self) -> impl Iterator<Item = Value> {
         self.claims
             .iter()
-            .map(|claim| mount(claim, &format!("/pvc_mounts/{claim}"), true))
+            .map(|claim| Access::ReadOnly.mount(claim, &format!("/pvc_mounts/{claim}")))
     }
 
     fn volumes(&self) -> Vec<Value> {
@@ -349,8 +349,8 @@ impl MeshPod<'_> {
                 Some(Endpoint::Port(_))
             );
         let files = [
-            mount(keys::MESH_CONSTRAINTS_MAP, CONSTRAINTS_FOLDER, false),
-            mount("etcd-config", &format!("{MESH_FOLDER}/etcd"), true),
+            Access::Writable.mount(keys::MESH_CONSTRAINTS_MAP, CONSTRAINTS_FOLDER),
+            Access::ReadOnly.mount("etcd-config", &format!("{MESH_FOLDER}/etcd")),
         ];
         container.list("volumeMounts").extend(
             self.any_socket()
@@ -479,11 +479,9 @@ impl MeshPod<'_> {
             container.set_env("MM_TLS_CLIENT_AUTH", &self.mesh.client_auth);
             container.set_env("MM_TLS_TRUST_CERT_PATH", &trusted.join(","));
         }
-        container.list("volumeMounts").push(mount(
-            "tls-certs",
-            &format!("{MESH_FOLDER}/tls"),
-            true,
-        ));
+        container
+            .list("volumeMounts")
+            .push(Access::ReadOnly.mount("tls-certs", &format!("{MESH_FOLDER}/tls")));
         container
     }
 }

@@ -9,12 +9,17 @@ use crate::{
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
-static FACTS: LazyLock<Given> = LazyLock::new(|| Given::new(offline::stock(false), true));
+static FACTS: LazyLock<Given> =
+    LazyLock::new(|| Given::whole(builtin::objects().map(std::sync::Arc::new)));
 
-fn config(gateways: bool) -> Config {
+fn stock_config() -> Config {
+    offline::built_in_config(Site::default())
+}
+
+fn config_with_gateways() -> Config {
     let mut data = builtin::data(Mode::Standard);
     let mut ingress: Value = serde_json::from_str(data["ingress"].text()).unwrap();
-    ingress.set("enableGatewayApi", gateways);
+    ingress.set("enableGatewayApi", true);
     data.set("ingress", ingress.to_string());
     Config::load(&data, Site::default(), None)
 }
@@ -46,7 +51,9 @@ fn running(service: &Value, config: &Config) -> Observed {
     };
     let mut observed = Observed::default();
     for (kind, mut child) in
-        offline::simulate::settle(Kind::InferenceService, &mut service.clone(), cx).children
+        offline::simulate::until_ready(Kind::InferenceService, &mut service.clone(), cx)
+            .0
+            .children
     {
         let conditions = json!([
             {"type": "Available", "status": "True"},
@@ -77,7 +84,7 @@ fn pruned(plan: &Plan, observed: &Observed) -> Vec<String> {
 
 #[test]
 fn a_removed_canary_stays_until_no_route_names_it() {
-    let config = config(true);
+    let config = config_with_gateways();
     let mut service = iris();
     service["spec"]["explainer"] =
         json!({"containers": [{"name": keys::MODEL_CONTAINER, "image": "why"}]});
@@ -108,7 +115,7 @@ fn nothing_is_made_that_would_act_on_a_stranger() {
         (Kind::Deployment, "iris-predictor".into()),
         Verdict::no("NameTaken", "taken"),
     );
-    let plan = plan(&iris(), &observed, &config(false));
+    let plan = plan(&iris(), &observed, &stock_config());
     assert_eq!(
         Vec::from_iter(plan.children.iter().map(|(kind, _)| *kind)),
         [Kind::Deployment]
@@ -118,7 +125,7 @@ fn nothing_is_made_that_would_act_on_a_stranger() {
 
 #[test]
 fn a_setback_is_told_but_makes_nothing_unready() {
-    let config = config(false);
+    let config = stock_config();
     let mut observed = running(&iris(), &config);
     let setback = Verdict::new(State::True, "ReconcileFailed", "a hook is down");
     observed
@@ -133,7 +140,7 @@ fn a_setback_is_told_but_makes_nothing_unready() {
 
 #[test]
 fn an_hpa_gets_a_pod_to_start_from_unless_a_person_paused_it() {
-    let config = config(false);
+    let config = stock_config();
     let mut service = iris();
     service["spec"]["predictor"]["minReplicas"] = 2.into();
     for (manager, replicas) in [
@@ -160,7 +167,7 @@ fn an_hpa_gets_a_pod_to_start_from_unless_a_person_paused_it() {
 
 #[test]
 fn only_the_named_gateway_decides_a_route() {
-    let config = config(true);
+    let config = config_with_gateways();
     let mut observed = running(&iris(), &config);
     let former = json!({
         "parentRef": {"name": "former"},
@@ -184,7 +191,7 @@ fn a_custom_container_has_no_runtime_in_its_status() {
     service["spec"]["predictor"] =
         json!({"containers": [{"name": keys::MODEL_CONTAINER, "image": "own"}]});
     assert!(
-        plan(&service, &Observed::default(), &config(false)).status["clusterServingRuntimeName"]
+        plan(&service, &Observed::default(), &stock_config()).status["clusterServingRuntimeName"]
             .is_null()
     );
 }
@@ -200,7 +207,7 @@ fn parts_that_are_each_small_enough_share_one_budget() {
         .map(|number| json!({"predictor": {"name": format!("c{number}")}}))
         .collect();
     for (service, limit) in [(templated, "4 MiB"), (copied, "20000 maps")] {
-        let plan = plan(&service, &Observed::default(), &config(false));
+        let plan = plan(&service, &Observed::default(), &stock_config());
         let ready = Verdict::ready(&plan.status);
         assert!(
             plan.children.is_empty()
@@ -213,7 +220,7 @@ fn parts_that_are_each_small_enough_share_one_budget() {
 
 #[test]
 fn a_runtime_that_is_too_large_to_read_moves_no_service_to_another() {
-    let config = config(false);
+    let config = stock_config();
     let observed = running(&iris(), &config);
     let runtime = json!({
         "apiVersion": Kind::ServingRuntime.api_version(),
@@ -222,7 +229,11 @@ fn a_runtime_that_is_too_large_to_read_moves_no_service_to_another() {
         "spec": {"protocolVersions": vec!["v1"; 101_000]},
     });
     let runtime = outline::read(&runtime.to_string()).unwrap();
-    let facts = Given::new(offline::stock(false).chain([runtime.into()]), true);
+    let facts = Given::whole(
+        builtin::objects()
+            .map(std::sync::Arc::new)
+            .chain([runtime.into()]),
+    );
     let plan = super::plan::plan(
         &iris(),
         &observed,

@@ -9,7 +9,7 @@ use crate::{
     kinds::service::plan::plan,
     manifest,
     object::{Kind, Obstacle, view::InferenceService},
-    offline::{self, simulate},
+    offline::simulate,
     plan::{ChildId, Context, Observed, Plan, Verdict},
 };
 use serde::Deserialize;
@@ -139,7 +139,7 @@ fn outline(stage: &str, scene: Scene<'_>) -> Value {
 impl Case {
     fn run(&self, stage: &str) -> Value {
         let config = Config::load(&builtin::data_with(&self.config), Site::default(), None);
-        let mut facts = Given::new(offline::stock(false), true);
+        let mut facts = Given::whole(builtin::objects().map(std::sync::Arc::new));
         for kind in Kind::ALL {
             facts
                 .catalog
