@@ -98,6 +98,17 @@ impl Findings {
         }
     }
 
+    /// Leaves out what is said of a field that is refused already, or of a part of that. It would
+    /// only be the same in other words.
+    pub(crate) fn append_unless_refused(&mut self, mut other: Findings) {
+        other.0.retain(|(_, new)| {
+            !self
+                .of(Severity::Refusal)
+                .any(|old| new.path.is_within(&old.path))
+        });
+        self.append(other);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter().map(|(_, finding)| finding)
     }

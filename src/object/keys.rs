@@ -83,7 +83,10 @@ pub const METRICS_PATH: &str = "prometheus.kserve.io/path";
 pub const METRICS_PORT: &str = "prometheus.kserve.io/port";
 pub const MODEL_FORMAT: &str = "modelFormat";
 pub const NODE_ROLE: &str = "multinode/role";
+/// What KServe's Helm chart calls [`STORAGE_SECRET_NAME`].
+pub const OLDER_SECRET_NAME: &str = "serving.kserve.io/secretName";
 pub const PARENT: &str = "inferenceservice";
+pub const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
 pub const READ_ONLY: &str = "storage.kserve.io/readonly";
 pub const VISIBILITY: &str = "networking.kserve.io/visibility";
 pub const CLUSTER_LOCAL: &str = "cluster-local";
@@ -108,6 +111,14 @@ pub const TRANSFORMER_CONTAINER: &str = "transformer-container";
 pub const WORKER_CONTAINER: &str = "worker-container";
 pub const INITIALIZER_CONTAINER: &str = "storage-initializer";
 pub const QUEUE_PROXY_CONTAINER: &str = "queue-proxy";
+pub const AGENT_CONTAINER: &str = "agent";
+pub const MODELCAR_CONTAINER: &str = "modelcar";
+
+pub const KNATIVE_AUTOSCALER_MAP: &str = "config-autoscaler";
+pub const KNATIVE_DEFAULTS_MAP: &str = "config-defaults";
+pub const KNATIVE_FEATURES_MAP: &str = "config-features";
+pub const KNATIVE_HPA: &str = "hpa.autoscaling.knative.dev";
+pub const KNATIVE_KPA: &str = "kpa.autoscaling.knative.dev";
 
 pub const CONFIG_MAP: &str = "inferenceservice-config";
 pub const MESH_CONFIG_MAP: &str = "model-serving-config";

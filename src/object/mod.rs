@@ -21,6 +21,6 @@ pub use rule::Rule;
 
 pub use findings::{Finding, Findings, Severity};
 pub use kind::Kind;
-pub use mode::{Mode, Scaler, is_stopped};
+pub use mode::{Mode, Scaler, is_private, is_stopped};
 pub use obstacle::Obstacle;
 pub use path::FieldPath;

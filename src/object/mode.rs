@@ -80,3 +80,11 @@ impl Scaler {
 pub fn is_stopped(annotations: &Value) -> bool {
     annotations[keys::STOP].text().eq_ignore_ascii_case("true")
 }
+
+/// Whether some labels ask for no route from outside. KServe reads one label in Standard mode and
+/// the other in Knative mode, so a service that has the wrong one is published.
+pub fn is_private(labels: &Value) -> bool {
+    [keys::VISIBILITY, keys::KNATIVE_VISIBILITY]
+        .iter()
+        .any(|key| labels[key] == keys::CLUSTER_LOCAL)
+}

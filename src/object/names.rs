@@ -2,6 +2,8 @@
 
 /// The longest DNS label, Service name or label value.
 pub const LABEL_LIMIT: usize = 63;
+/// For all the keys and values of one object together.
+pub const MOST_ANNOTATION_BYTES: usize = 256 << 10;
 
 /// The first bytes of a digest, in lower-case hex.
 pub(crate) fn short_hash(digest: &[u8], bytes: usize) -> String {
@@ -72,5 +74,83 @@ pub fn predict_path(model: &str, protocol: &str) -> String {
         "v1" => format!("/v1/models/{model}:predict"),
         "v2" => format!("/v2/models/{model}/infer"),
         _ => String::new(),
+    }
+}
+
+/// It may be empty.
+pub fn is_label_value(text: &str) -> bool {
+    let is_edge = |c: char| c.is_ascii_alphanumeric();
+    let is_spelt_well = text
+        .chars()
+        .all(|c| is_edge(c) || matches!(c, '-' | '_' | '.'))
+        && text.starts_with(is_edge)
+        && text.ends_with(is_edge);
+    text.is_empty() || (text.len() <= LABEL_LIMIT && is_spelt_well)
+}
+
+/// The key of a label, or the name of a resource.
+pub fn is_qualified(text: &str) -> bool {
+    let (prefix, name) = text.split_once('/').unwrap_or(("a", text));
+    is_subdomain(prefix) && !name.is_empty() && is_label_value(name)
+}
+
+/// RFC 6335, as a container's ports need.
+pub fn is_port_name(text: &str) -> bool {
+    text.len() <= 15
+        && has_label_shape(text)
+        && !text.contains("--")
+        && text.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+/// `[registry/]repository[:tag][@digest]`, taken apart.
+pub struct Image<'a> {
+    registry: Option<&'a str>,
+    pub repository: &'a str,
+    pub tag: Option<&'a str>,
+    digest: Option<&'a str>,
+}
+
+impl<'a> Image<'a> {
+    pub fn of(text: &'a str) -> Image<'a> {
+        let (tagged, digest) = text.split_once('@').unzip();
+        let tagged = tagged.unwrap_or(text);
+        let (name, tag) = tagged
+            .rsplit_once(':')
+            .filter(|(_, tag)| !tag.contains('/'))
+            .unzip();
+        let name = name.unwrap_or(tagged);
+        let (registry, repository) = name
+            .split_once('/')
+            .filter(|(first, _)| first.contains(['.', ':']))
+            .unzip();
+        Image {
+            registry,
+            repository: repository.unwrap_or(name),
+            tag,
+            digest,
+        }
+    }
+
+    pub fn is_valid(&self) -> bool {
+        let consists = |text: &str, marks: &[u8]| {
+            !text.is_empty()
+                && text
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
+        };
+        let is_digest = |digest: &str| {
+            let (_, hash) = digest.split_once(':').unwrap_or_default();
+            hash.len() >= 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
+        consists(self.repository, b"._-/")
+            && !self
+                .repository
+                .bytes()
+                .any(|byte| byte.is_ascii_uppercase())
+            && self.registry.is_none_or(|host| consists(host, b".:-_[]"))
+            && self
+                .tag
+                .is_none_or(|tag| tag.len() <= 128 && consists(tag, b"._-"))
+            && self.digest.is_none_or(is_digest)
     }
 }

@@ -41,6 +41,13 @@ impl FieldPath {
         FieldPath(path)
     }
 
+    /// Whether it is the other field, or a part of that.
+    pub(crate) fn is_within(&self, other: &FieldPath) -> bool {
+        self.0
+            .strip_prefix(&other.0)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

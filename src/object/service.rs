@@ -3,7 +3,7 @@
 use super::{
     keys,
     legacy::{LEGACY, Legacy},
-    mode::Mode,
+    mode::{Mode, is_private},
     path::FieldPath,
     view::{Container, InferenceService, ModelSpec, Node, PredictorSpec},
 };
@@ -128,7 +128,7 @@ pub fn canaries(service: &Value) -> impl Iterator<Item = Component<'_>> {
 pub(crate) fn published_hosts(service: &Value) -> impl Iterator<Item = &str> {
     let status = InferenceService::of(service).status();
     let is_public = Mode::recorded(service) == Some(Mode::Standard)
-        && service.label(keys::VISIBILITY) != Some(keys::CLUSTER_LOCAL);
+        && !is_private(InferenceService::of(service).labels().json());
     let of_components = status.components().iter().map(|(_, one)| one.url());
     let urls = [status.url()].into_iter().chain(of_components);
     urls.filter(move |_| is_public)

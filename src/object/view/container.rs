@@ -2,8 +2,9 @@
 
 use super::{
     declare::views,
-    leaves::{Amount, Int32, Int64, List, Map, Text},
+    leaves::{Amount, Flag, Int32, Int64, List, Map, Text},
     node::Node,
+    security::SecurityContext,
 };
 
 views! {
@@ -12,12 +13,16 @@ views! {
         env: List<Variable> = "env",
         image: Text = "image",
         image_pull_policy: Text = "imagePullPolicy",
-        lifecycle: Node = "lifecycle",
+        lifecycle: Lifecycle = "lifecycle",
+        liveness_probe: Probe = "livenessProbe",
         name: Text = "name",
         ports: List<ContainerPort> = "ports",
         readiness_probe: Probe = "readinessProbe",
         resources: Resources = "resources",
+        restart_policy: Text = "restartPolicy",
         security_context: SecurityContext = "securityContext",
+        startup_probe: Probe = "startupProbe",
+        volume_devices: List<Reference> = "volumeDevices",
         volume_mounts: List<Mount> = "volumeMounts",
     }
 
@@ -28,36 +33,116 @@ views! {
     pub Variable(Node) as "EnvVar" {
         name: Text = "name",
         value: Text = "value",
-        value_from: Node = "valueFrom",
+        value_from: VariableSource = "valueFrom",
+    }
+
+    pub VariableSource(Node) {
+        field_ref: FieldReference = "fieldRef",
+        resource_field_ref: ResourceReference = "resourceFieldRef",
+    }
+
+    pub FieldReference(Node) {
+        field_path: Text = "fieldPath",
+    }
+
+    pub ResourceReference(Node) {
+        divisor: Amount = "divisor",
+        resource: Text = "resource",
     }
 
     pub ContainerPort(Node) {
         container_port: Int32 = "containerPort",
+        host_port: Int32 = "hostPort",
         name: Text = "name",
         protocol: Text = "protocol",
     }
 
-    pub Probe(Node) {
+    /// What a probe or a lifecycle hook does.
+    pub Handler(Node) {
+        exec: Node = "exec",
         http_get: HttpGet = "httpGet",
-        tcp_socket: Node = "tcpSocket",
+        tcp_socket: Socket = "tcpSocket",
     }
 
-    pub HttpGet(Node) {
+    pub Probe(Handler) {
+        failure_threshold: Int32 = "failureThreshold",
+        grpc: Node = "grpc",
+        period_seconds: Int32 = "periodSeconds",
+        success_threshold: Int32 = "successThreshold",
+        termination_grace_period_seconds: Int64 = "terminationGracePeriodSeconds",
+        timeout_seconds: Int32 = "timeoutSeconds",
+    }
+
+    pub Socket(Node) {
+        host: Text = "host",
+        /// A number, or the name of a port.
+        port: Node = "port",
+    }
+
+    pub HttpGet(Socket) {
         path: Text = "path",
     }
 
+    pub Lifecycle(Node) {
+        post_start: LifecycleHook = "postStart",
+        pre_stop: LifecycleHook = "preStop",
+    }
+
+    pub LifecycleHook(Handler) {
+        sleep: Sleep = "sleep",
+    }
+
+    pub Sleep(Node) {
+        seconds: Int64 = "seconds",
+    }
+
     pub Resources(Node) as "ResourceRequirements" {
+        claims: List<Reference> = "claims",
         limits: Map<Amount> = "limits",
         requests: Map<Amount> = "requests",
     }
 
-    pub SecurityContext(Node) {
-        run_as_user: Int64 = "runAsUser",
-    }
-
     pub Mount(Node) {
         mount_path: Text = "mountPath",
+        mount_propagation: Text = "mountPropagation",
         name: Text = "name",
+        read_only: Flag = "readOnly",
+        recursive_read_only: Text = "recursiveReadOnly",
+        sub_path: Text = "subPath",
+        sub_path_expr: Text = "subPathExpr",
+    }
+
+    /// Anything that is known by its name.
+    pub Reference(Node) {
+        name: Text = "name",
+    }
+}
+
+impl<'a> Handler<'a> {
+    pub fn sockets(self) -> impl Iterator<Item = Socket<'a>> {
+        [*self.http_get(), self.tcp_socket()]
+            .into_iter()
+            .filter_map(Socket::if_set)
+    }
+}
+
+impl<'a> Probe<'a> {
+    /// The ways to probe that it has. A sound one has one.
+    pub fn handlers(self) -> impl Iterator<Item = Node<'a>> {
+        let all = [
+            self.exec(),
+            **self.http_get(),
+            *self.tcp_socket(),
+            self.grpc(),
+        ];
+        all.into_iter().filter(|handler| handler.is_set())
+    }
+}
+
+impl<'a> ContainerPort<'a> {
+    /// What no two ports of a Service, or of a node, may share.
+    pub fn transport(self) -> &'a str {
+        self.protocol().filled().unwrap_or("TCP")
     }
 }
 
@@ -72,6 +157,20 @@ impl<'a> Container<'a> {
     /// Whether any argument starts with the flag.
     pub fn has_flag(self, flag: &str) -> bool {
         self.args().texts().any(|arg| arg.starts_with(flag))
+    }
+
+    pub fn probes(self) -> impl Iterator<Item = Probe<'a>> {
+        let all = [
+            self.liveness_probe(),
+            self.readiness_probe(),
+            self.startup_probe(),
+        ];
+        all.into_iter().filter_map(Probe::if_set)
+    }
+
+    pub fn lifecycle_hooks(self) -> impl Iterator<Item = LifecycleHook<'a>> {
+        let all = [self.lifecycle().post_start(), self.lifecycle().pre_stop()];
+        all.into_iter().filter_map(LifecycleHook::if_set)
     }
 
     pub fn first_port(self) -> Option<i64> {

@@ -82,8 +82,17 @@ impl PartialEq<&str> for Text<'_> {
 }
 
 impl Flag<'_> {
+    pub fn get(self) -> Option<bool> {
+        self.json().as_bool()
+    }
+
     pub fn is_on(self) -> bool {
-        self.json().as_bool() == Some(true)
+        self.get() == Some(true)
+    }
+
+    /// Whether it says false, which is not the same as being missing.
+    pub fn is_off(self) -> bool {
+        self.get() == Some(false)
     }
 }
 

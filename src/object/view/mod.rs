@@ -11,6 +11,7 @@ pub mod node;
 pub mod pod;
 pub mod runtime;
 pub mod scaling;
+pub mod security;
 pub mod service;
 
 pub use children::*;
@@ -22,4 +23,5 @@ pub use node::*;
 pub use pod::*;
 pub use runtime::*;
 pub use scaling::*;
+pub use security::*;
 pub use service::*;

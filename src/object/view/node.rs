@@ -2,10 +2,7 @@
 
 use crate::{
     json::Json,
-    object::{
-        path::{FieldPath, Trail},
-        schema::Shape,
-    },
+    object::{path::FieldPath, schema::Shape},
 };
 use serde_json::Value;
 
@@ -79,28 +76,60 @@ impl<'a> Node<'a> {
         self.view()
     }
 
+    /// Those that are set, if it is a map.
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+        let set = self.json().entries().filter(|(_, value)| value.is_set());
+        set.map(|(key, value)| (key, Node::of(value)))
+    }
+
+    /// The items of a list, or else the one value.
+    pub fn each(self) -> impl Iterator<Item = Node<'a>> {
+        let all = match self.json() {
+            Value::Null => &[],
+            Value::Array(items) => items.as_slice(),
+            one => std::slice::from_ref(one),
+        };
+        all.iter().map(Node::of)
+    }
+
     /// This walks the object, so it is only for what will be shown.
-    pub fn path_within(self, object: &Value) -> FieldPath {
-        let found = search(object, self.found, &Trail::Root).unwrap_or_default();
-        self.missing
-            .into_iter()
-            .flatten()
-            .fold(found, |path, key| path.field(key))
+    pub fn steps_within(self, object: &'a Value) -> Vec<Step<'a>> {
+        let mut steps = steps_back(object, self.found).unwrap_or_default();
+        steps.reverse();
+        steps.extend(self.missing.into_iter().flatten().map(Step::Key));
+        steps
+    }
+
+    pub fn path_within(self, object: &'a Value) -> FieldPath {
+        let steps = self.steps_within(object).into_iter();
+        steps.fold(FieldPath::default(), |path, step| match step {
+            Step::Key(key) => path.field(key),
+            Step::Item(index, _) => path.index(index),
+        })
     }
 }
 
-fn search(value: &Value, wanted: &Value, at: &Trail<'_>) -> Option<FieldPath> {
-    match value {
-        _ if std::ptr::eq(value, wanted) => Some(at.path()),
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .find_map(|(index, item)| search(item, wanted, &Trail::Index(at, index))),
-        Value::Object(fields) => fields
-            .iter()
-            .find_map(|(key, field)| search(field, wanted, &Trail::Field(at, key))),
-        _ => None,
+/// One step on the way to a value.
+#[derive(Clone, Copy)]
+pub enum Step<'a> {
+    Key(&'a str),
+    /// With its index.
+    Item(usize, &'a Value),
+}
+
+fn steps_back<'a>(value: &'a Value, wanted: &Value) -> Option<Vec<Step<'a>>> {
+    if std::ptr::eq(value, wanted) {
+        return Some(Vec::new());
     }
+    let items = value.items().iter().enumerate();
+    let mut below = items
+        .map(|(index, item)| (Step::Item(index, item), item))
+        .chain(value.entries().map(|(key, field)| (Step::Key(key), field)));
+    below.find_map(|(step, value)| {
+        let mut steps = steps_back(value, wanted)?;
+        steps.push(step);
+        Some(steps)
+    })
 }
 
 #[cfg(test)]

@@ -1,11 +1,12 @@
 //! A pod, as Kubernetes defines it.
 
 use super::{
-    container::Container,
+    container::{Container, Reference, VariableSource},
     declare::views,
-    leaves::{Flag, Int32, List, Marks, Text},
+    leaves::{Amount, Flag, Int32, Int64, List, Map, Marks, Text},
     meta::{Object, Status},
     node::Node,
+    security::PodSecurity,
 };
 
 views! {
@@ -15,18 +16,94 @@ views! {
     }
 
     pub PodSpec(Node) as "PodSpec" {
+        active_deadline_seconds: Int64 = "activeDeadlineSeconds",
         automount_service_account_token: Flag = "automountServiceAccountToken",
         containers: List<Container> = "containers",
+        dns_config: DnsConfig = "dnsConfig",
+        dns_policy: Text = "dnsPolicy",
+        ephemeral_containers: Node = "ephemeralContainers",
+        host_ipc: Flag = "hostIPC",
+        host_network: Flag = "hostNetwork",
+        host_pid: Flag = "hostPID",
+        host_users: Flag = "hostUsers",
+        image_pull_secrets: List<Reference> = "imagePullSecrets",
         init_containers: List<Container> = "initContainers",
+        node_name: Text = "nodeName",
+        node_selector: Marks = "nodeSelector",
+        overhead: Node = "overhead",
+        preemption_policy: Text = "preemptionPolicy",
+        priority: Int32 = "priority",
+        priority_class_name: Text = "priorityClassName",
+        resource_claims: List<Reference> = "resourceClaims",
+        runtime_class_name: Text = "runtimeClassName",
+        scheduling_gates: List<Reference> = "schedulingGates",
+        security_context: PodSecurity = "securityContext",
+        /// The older name of the next field.
+        service_account: Text = "serviceAccount",
         service_account_name: Text = "serviceAccountName",
+        share_process_namespace: Flag = "shareProcessNamespace",
+        termination_grace_period_seconds: Int64 = "terminationGracePeriodSeconds",
+        topology_spread_constraints: List<Spread> = "topologySpreadConstraints",
         volumes: List<Volume> = "volumes",
     }
 
-    pub Volume(Node) as "Volume" {
-        name: Text = "name",
+    pub DnsConfig(Node) {
+        nameservers: List<Text> = "nameservers",
     }
 
-    pub Reference(Node) as "LocalObjectReference" {
+    pub Volume(Node) as "Volume" {
+        claim: ClaimSource = "persistentVolumeClaim",
+        downward_api: DownwardApi = "downwardAPI",
+        empty_dir: EmptyDir = "emptyDir",
+        ephemeral: Ephemeral = "ephemeral",
+        host_path: Node = "hostPath",
+        name: Text = "name",
+        projected: Projected = "projected",
+        secret: SecretSource = "secret",
+    }
+
+    pub DownwardApi(Node) {
+        items: List<VariableSource> = "items",
+    }
+
+    pub Ephemeral(Node) {
+        template: ClaimTemplate = "volumeClaimTemplate",
+    }
+
+    pub ClaimTemplate(Node) {
+        spec: ClaimSpec = "spec",
+    }
+
+    pub ClaimSpec(Node) {
+        resources: ClaimResources = "resources",
+    }
+
+    pub ClaimResources(Node) {
+        requests: Map<Amount> = "requests",
+    }
+
+    pub Projected(Node) {
+        sources: List<Projection> = "sources",
+    }
+
+    pub Projection(Node) {
+        downward_api: DownwardApi = "downwardAPI",
+        secret: Reference = "secret",
+    }
+
+    pub ClaimSource(Node) {
+        read_only: Flag = "readOnly",
+    }
+
+    pub EmptyDir(Node) {
+        medium: Text = "medium",
+    }
+
+    pub SecretSource(Node) {
+        secret_name: Text = "secretName",
+    }
+
+    pub PullSecret(Node) as "LocalObjectReference" {
         name: Text = "name",
     }
 
@@ -46,7 +123,28 @@ views! {
     }
 
     pub Toleration(Node) as "Toleration" {
+        effect: Text = "effect",
         key: Text = "key",
+        operator: Text = "operator",
+        toleration_seconds: Int64 = "tolerationSeconds",
+        value: Text = "value",
+    }
+
+    /// One term of a selector of nodes or of labels.
+    pub Requirement(Node) {
+        operator: Text = "operator",
+        values: List<Text> = "values",
+    }
+
+    pub LabelSelector(Node) {
+        match_expressions: List<Requirement> = "matchExpressions",
+        match_labels: Marks = "matchLabels",
+    }
+
+    pub Spread(Node) {
+        min_domains: Int32 = "minDomains",
+        topology_key: Text = "topologyKey",
+        when_unsatisfiable: Text = "whenUnsatisfiable",
     }
 
     pub PodStatus(Status) {
@@ -75,5 +173,19 @@ views! {
 
     pub ServiceAccount(Object) {
         secrets: List<Reference> = "secrets",
+    }
+}
+
+impl<'a> PodSpec<'a> {
+    /// With the init containers.
+    pub fn all_containers(self) -> impl Iterator<Item = Container<'a>> + Clone {
+        self.containers().iter().chain(self.init_containers())
+    }
+}
+
+impl<'a> Volume<'a> {
+    /// Each with its key. A sound volume has at most one.
+    pub fn sources(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+        self.fields().filter(|(key, _)| *key != "name")
     }
 }

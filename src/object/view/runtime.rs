@@ -6,7 +6,7 @@ use super::{
     leaves::{Flag, Int32, Int64, List, Marks, Text},
     meta::Object,
     node::Node,
-    pod::{Reference, Scheduling, Volume},
+    pod::{PullSecret, Scheduling, Volume},
     service::ModelFormat,
 };
 
@@ -20,7 +20,7 @@ views! {
         annotations: Marks = "annotations",
         containers: List<NamedContainer> = "containers" => required(),
         host_ipc: Flag = "hostIPC",
-        image_pull_secrets: List<Reference> = "imagePullSecrets",
+        image_pull_secrets: List<PullSecret> = "imagePullSecrets",
         labels: Marks = "labels",
         scheduler_name: Text = "schedulerName",
         volumes: List<Volume> = "volumes",

@@ -21,7 +21,16 @@ views! {
     }
 
     pub ScalingRules(Node) {
+        policies: List<ScalingPolicy> = "policies",
+        select_policy: Text = "selectPolicy",
         stabilization_window_seconds: Int32 = "stabilizationWindowSeconds",
+        tolerance: Amount = "tolerance",
+    }
+
+    pub ScalingPolicy(Node) {
+        period_seconds: Int32 = "periodSeconds",
+        r#type: Text = "type",
+        value: Int32 = "value",
     }
 
     pub Metric(Node) {

@@ -133,7 +133,14 @@ views! {
     }
 
     pub Strategy(Node) as "DeploymentStrategy" {
+        rolling_update: RollingUpdate = "rollingUpdate",
         r#type: Text = "type",
+    }
+
+    /// Each is a number or a percentage.
+    pub RollingUpdate(Node) {
+        max_surge: Node = "maxSurge",
+        max_unavailable: Node = "maxUnavailable",
     }
 
     pub InferenceStatus(ServingStatus) {

@@ -245,7 +245,7 @@ fn mesh_reserved(meshed: &Meshed<'_>, out: &mut Report<'_>) {
             &[MESH_CONTAINER, "puller", "rest-proxy"],
             out,
         );
-        for field in [container.lifecycle(), *container.readiness_probe()] {
+        for field in [*container.lifecycle(), **container.readiness_probe()] {
             if field.is_set() {
                 out.add(field, "is set by ModelMesh; remove it");
             }
