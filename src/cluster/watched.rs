@@ -39,7 +39,7 @@ pub fn selectors(kind: Kind, features: Features) -> Vec<Vec<String>> {
     let mut labels = match kind {
         Kind::Pod => labels_of(&|parent| parent.follows_pods),
         Kind::Endpoints | Kind::ServiceMonitor => vec![keys::MESH_SERVICE],
-        Kind::Namespace if !features.mesh => vec![keys::CONTROL_PLANE],
+        Kind::Namespace if !features.mesh => vec![keys::CONTROL_PLANE, keys::POD_SECURITY],
         _ if ChildKind::of(kind).is_labelled => {
             labels_of(&|parent| parent.children.contains(&kind))
         }

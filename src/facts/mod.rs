@@ -7,9 +7,11 @@ pub mod local_cache;
 pub mod runtime;
 pub mod runtime_choice;
 pub mod secret;
+pub mod security_level;
 pub mod source;
 pub mod storage_choice;
 pub mod storage_container;
+pub mod without_credentials;
 
 pub use catalog::Catalog;
 pub use fact::Fact;

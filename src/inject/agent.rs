@@ -2,7 +2,7 @@
 
 use super::{
     context::Context,
-    credentials,
+    credentials, queue_proxy,
     volumes::{Access, empty_dir, share},
 };
 use crate::{
@@ -14,14 +14,14 @@ use crate::{
     json::{Json, only},
     object::{
         FieldPath, Kind, Obstacle,
-        container::{ContainerJson, variable},
+        container::variable,
         keys, reasons,
         view::{Container, InferenceService, PodSpec, Probe, Text},
     },
 };
 use serde_json::{Value, json};
 
-const NAME: &str = "agent";
+const NAME: &str = keys::AGENT_CONTAINER;
 const BUNDLE_VOLUME: &str = "agent-ca-bundle";
 
 const PROBE: Layout = Struct(&[
@@ -218,27 +218,17 @@ fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value
                 .map(|variable| only(variable, &["name", "value", "valueFrom"]))
         });
         agent.set_some("env", copied.map(Value::from_iter));
-        if proxy.env("USER_PORT").is_some() {
-            proxy.set_env("USER_PORT", &keys::AGENT_PORT.to_string());
-        }
+        queue_proxy::forward_to_agent(proxy);
     } else if http_get.is_set() || Probe::of(&probe).tcp_socket().is_set() {
         agent.list("env").push(variable(
-            "SERVING_READINESS_PROBE",
+            queue_proxy::PROBE_VARIABLE,
             &go::encode(&probe, &PROBE),
         ));
         path = http_get.path().filled().unwrap_or(path);
     }
-    let headers = json!([{"name": "K-Network-Probe", "value": "queue"}]);
     agent.set(
         "readinessProbe",
-        json!({
-            "httpGet": {
-                "path": path,
-                "port": keys::AGENT_PORT,
-                "scheme": "HTTP",
-                "httpHeaders": headers,
-            },
-        }),
+        json!({"httpGet": queue_proxy::probe_of_agent(path)}),
     );
     Ok(agent)
 }

@@ -3,7 +3,7 @@
 //! Not knowing a Secret is an error, never the same as having none: the pod's controller will try
 //! again.
 
-use super::{context::Context, s3, volumes::Access};
+use super::{context::Context, s3, token_service, volumes::Access};
 use crate::{
     facts::secret::Secret,
     json::{
@@ -13,7 +13,7 @@ use crate::{
     object::{
         FieldPath, Kind, Obstacle,
         container::{ContainerJson, from_secret, variable},
-        reasons,
+        keys, reasons,
         view::{Container, Object, PodSpec, ServiceAccount, Variable},
     },
     text::quoted,
@@ -51,7 +51,7 @@ pub(crate) fn conceal(object: &mut Value) -> bool {
     let mut found = false;
     for list in ["containers", "initContainers"] {
         let downloads = |container: &&mut Value| {
-            list == "initContainers" || Container::of(container).name() == "agent"
+            list == "initContainers" || Container::of(container).name() == keys::AGENT_CONTAINER
         };
         for variable in spec
             .each(list)
@@ -94,7 +94,7 @@ pub fn from_account(
     let Some(account) = account.certain()? else {
         return Ok(());
     };
-    if account.annotation("eks.amazonaws.com/role-arn").is_some() {
+    if account.annotation(token_service::ROLE).is_some() {
         container.list("env").extend(s3::settings(
             Object::of(account).annotations().json(),
             None,

@@ -9,9 +9,12 @@ mod credentials;
 mod istio;
 mod metrics;
 mod oci;
+mod queue_proxy;
+mod restricted;
 mod s3;
 pub mod storage;
 pub(crate) mod storage_spec;
+mod token_service;
 pub(crate) mod volumes;
 
 pub use context::Context;
@@ -50,13 +53,25 @@ pub fn pod(
         config,
         facts,
     };
-    select_accelerator(&mut spec, &cx);
-    storage::from_annotation(&mut spec, &cx)?;
-    istio::share_proxy_user(&mut spec, &cx)?;
-    agent::add(&mut spec, pod.name(), &cx)?;
-    oci::from_annotation(&mut spec, &cx)?;
+    all_steps(&mut spec, pod.name(), &cx)?;
     pod.set("spec", spec);
     metrics::aggregate(pod, config);
+    Ok(())
+}
+
+/// All that changes the pod's spec.
+pub(crate) fn all_steps(
+    spec: &mut Value,
+    pod_name: &str,
+    cx: &Context<'_>,
+) -> Result<(), Obstacle> {
+    select_accelerator(spec, cx);
+    storage::from_annotation(spec, cx)?;
+    istio::share_proxy_user(spec, cx)?;
+    agent::add(spec, pod_name, cx)?;
+    oci::from_annotation(spec, cx)?;
+    token_service::keep_apart(spec, cx);
+    restricted::confine(spec, cx);
     Ok(())
 }
 

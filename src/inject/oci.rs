@@ -145,7 +145,7 @@ fn modelcar(
         }
     };
     let volume = numbered(DOWNLOAD_VOLUME);
-    let sidecar = numbered("modelcar");
+    let sidecar = numbered(keys::MODELCAR_CONTAINER);
     let mount = Access::Writable.mount(&volume, parent_folder(path));
     share(spec, readers, empty_dir(&volume), &mount);
     // The link leads through /proc, which the server may follow only into a process of its own

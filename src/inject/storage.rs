@@ -26,7 +26,7 @@ use crate::{
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-const CLAIM_VOLUME: &str = "kserve-pvc-source";
+pub(crate) const CLAIM_VOLUME: &str = "kserve-pvc-source";
 const BUNDLE_VOLUME: &str = "cabundle-cert";
 
 /// The single model that the pod's annotation names.

@@ -22,12 +22,24 @@ fn pinned(object: &Value) -> Option<(String, Value)> {
         Kind::KnativeService => ("KnativeService", object["spec"]["template"].clone()),
         Kind::HttpRoute => ("HTTPRoute", object["spec"].clone()),
         Kind::Pod => {
+            let object = &as_kserve_admits(object.clone());
             let metadata = only(&object["metadata"], &["labels", "annotations"]);
             ("Pod", json!({"metadata": metadata, "spec": object["spec"]}))
         }
         _ => return None,
     };
     Some((format!("{kind}/{}", object.name()), part))
+}
+
+/// The pod hook keeps a role's token exchange away from the S3 endpoint, which KServe's does not.
+/// That is in no template, so it restarts nothing.
+fn as_kserve_admits(mut pod: Value) -> Value {
+    for container in pod.at("spec").each("initContainers") {
+        if let Some(Value::Array(all)) = container.get_mut("env") {
+            all.retain(|variable| variable["name"] != "AWS_ENDPOINT_URL_STS");
+        }
+    }
+    pod
 }
 
 fn rendered(file: &Path, flags: &[&str]) -> Vec<Value> {
