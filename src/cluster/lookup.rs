@@ -70,7 +70,8 @@ impl Asked {
 struct Snapshot<'a> {
     cluster: &'a Cluster,
     catalog: &'a Catalog,
-    fetcher: &'a Fetcher,
+    /// `None` if no call will be made.
+    fetcher: Option<&'a Fetcher>,
     asked: RefCell<&'a mut Asked>,
 }
 
@@ -89,6 +90,14 @@ impl Snapshot<'_> {
             namespace: namespace.to_owned(),
             name: name.to_owned(),
         };
+        let Some(fetcher) = self.fetcher else {
+            let copy = self.cluster.knative_settings.load().get(&need).cloned();
+            let unread =
+                || Fact::Unknown(format!("the {kind} {} is not read here", quoted(name)).into());
+            return copy
+                .unwrap_or_else(unread)
+                .and_then(|map| Fact::Is(Found::Object(map)));
+        };
         let mut asked = self.asked.borrow_mut();
         if let Some(answer) = asked.answers.get(&need) {
             return answer.clone();
@@ -97,7 +106,7 @@ impl Snapshot<'_> {
             format!("was not read, since the others that are needed hold {excess}; use fewer")
         } else if asked.answers.len() + asked.missing.len() >= MOST_LOOKUPS {
             format!("was not read, since more than {MOST_LOOKUPS} objects are needed; use fewer")
-        } else if let Some(answer) = self.fetcher.peek(&need) {
+        } else if let Some(answer) = fetcher.peek(&need) {
             asked.keep(need, answer.clone());
             return answer;
         } else {
@@ -187,7 +196,7 @@ pub struct Settled<T> {
 impl Cluster {
     fn attempt<T>(
         &self,
-        fetcher: &Fetcher,
+        fetcher: Option<&Fetcher>,
         asked: &mut Asked,
         work: impl FnOnce(&dyn Facts) -> T,
     ) -> T {
@@ -201,7 +210,7 @@ impl Cluster {
 
     /// Runs the core on what is at hand, with no call to the API server.
     pub fn with_facts<T>(&self, work: impl FnOnce(&dyn Facts) -> T) -> T {
-        self.attempt(&self.fetcher, &mut Asked::new(), work)
+        self.attempt(None, &mut Asked::new(), work)
     }
 
     /// Runs the core, fetching what it asks for, until it asks for nothing more or the deadline
@@ -232,7 +241,7 @@ impl Cluster {
         let deadline = Instant::now() + DEADLINE;
         loop {
             let turn = OptionFuture::from(turns.map(Semaphore::acquire)).await;
-            let value = self.attempt(fetcher, &mut asked, &work);
+            let value = self.attempt(Some(fetcher), &mut asked, &work);
             drop(turn);
             if asked.missing.is_empty() || Instant::now() >= deadline {
                 return Settled {

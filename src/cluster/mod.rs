@@ -8,6 +8,7 @@ pub mod error;
 pub mod fetch;
 pub mod items;
 pub mod jitter;
+pub mod knative_settings;
 pub mod list;
 pub mod lookup;
 pub mod parsed;

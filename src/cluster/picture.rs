@@ -4,13 +4,13 @@ use super::{
     client::Client,
     discovery::Served,
     entry::Entry,
-    fetch::Fetcher,
+    fetch::{Fetcher, Need},
     store::{Change, Health, Store, Trust},
     watched::{FOR_ADMISSION, for_reconciling, selectors},
 };
 use crate::{
     config::{Config, Site},
-    facts::Catalog,
+    facts::{Catalog, Fact},
     json::Json,
     kinds::Link,
     object::{Kind, keys},
@@ -18,7 +18,7 @@ use crate::{
 use arc_swap::{ArcSwap, ArcSwapOption};
 use serde_json::Value;
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashMap},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -40,6 +40,9 @@ pub trait Listener: Send + Sync {
     fn everything_changed(&self, cluster: &Cluster);
 }
 
+/// Knative's ConfigMaps. One that could never be read has no entry.
+pub type KnativeSettings = HashMap<Need, Fact<Arc<Value>>>;
+
 pub struct Cluster {
     pub site: Site,
     /// Empty in cluster scope.
@@ -54,6 +57,7 @@ pub struct Cluster {
     /// again.
     pub(super) insisting: tokio::sync::watch::Sender<bool>,
     pub(super) fetcher: Fetcher,
+    pub(super) knative_settings: ArcSwap<KnativeSettings>,
     pub listener: ArcSwapOption<Box<dyn Listener>>,
 }
 
@@ -89,6 +93,7 @@ impl Cluster {
             discovered: AtomicBool::new(false),
             insisting: Default::default(),
             fetcher: Fetcher::new(client),
+            knative_settings: ArcSwap::default(),
             listener: ArcSwapOption::empty(),
         };
         FOR_ADMISSION

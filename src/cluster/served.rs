@@ -3,12 +3,13 @@
 use super::{
     client::Client,
     discovery::{self, Discovery, Served},
-    jitter,
+    jitter, knative_settings,
     picture::Cluster,
     watched::{FOR_ADMISSION, for_reconciling},
 };
-use crate::{facts::Catalog, telemetry::metrics::METRICS};
+use crate::{facts::Catalog, object::Kind, telemetry::metrics::METRICS};
 use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
+use tokio::time::Instant;
 
 /// For each call that it takes.
 pub const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
@@ -19,6 +20,7 @@ impl Cluster {
         let mut previous = Served::new();
         let kinds = [FOR_ADMISSION, &for_reconciling(self.site.features())].concat();
         let mut discovery = Discovery::default();
+        let mut next_settings = Instant::now();
         loop {
             let answer = discovery.ask(&client, &kinds).await.unwrap_or_default();
             let mut served = self.served.borrow().clone();
@@ -34,6 +36,10 @@ impl Cluster {
             if served != *self.served.borrow() {
                 let minor = discovery::kubernetes_minor(&client).await;
                 self.announce(served, minor);
+            }
+            if answer.get(&Kind::KnativeService) == Some(&true) && Instant::now() >= next_settings {
+                self.read_knative_settings(&client).await;
+                next_settings = Instant::now() + knative_settings::PERIOD;
             }
             self.discovered.store(true, Ordering::Relaxed);
             previous = answer;
