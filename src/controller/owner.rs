@@ -68,8 +68,7 @@ impl Controller<'_> {
         let namespace = &*job.key.0;
         let name = &*job.key.1;
         let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
-            *memory = Memory::default();
-            return Ok(self.unload_model(job).await);
+            return Ok(self.after_deletion(parent, job, memory).await);
         };
         let link = Link::Parent(job.kind, name.into());
         let children = parent
@@ -84,10 +83,13 @@ impl Controller<'_> {
         let mut object = entry.value();
         if object.is_terminating() {
             if let Some(finalizer) = &parent.finalizer {
-                self.finalize(job.kind, finalizer, &mut object).await?;
+                self.finalize(job.kind, finalizer, &mut object, memory)
+                    .await?;
             }
             return Ok(Next::Rest);
         }
+        // They belong to this new one now.
+        memory.left_behind.clear();
         // With no config every object would be reported as broken, though nothing has changed for
         // it.
         if !self.cluster.has_config() {
@@ -192,12 +194,46 @@ impl Controller<'_> {
         }
     }
 
+    /// A refusal to delete a dependant does not hold up its parent, so it is tried again here.
+    async fn after_deletion(&self, parent: &Parent, job: &Job, memory: &mut Memory) -> Next {
+        let left_behind = std::mem::take(memory).left_behind;
+        let next = self.unload_model(job).await;
+        let Some(Finalizer {
+            dependants,
+            parent_of,
+            ..
+        }) = &parent.finalizer
+        else {
+            return next;
+        };
+        for left in left_behind {
+            let live = self.cluster.get(*dependants, left.namespace(), left.name());
+            let is_still_its =
+                live.is_some_and(|live| parent_of(&live.value()) == parent_of(&left));
+            if is_still_its
+                && self
+                    .client
+                    .delete(*dependants, &left)
+                    .await
+                    .is_err_and(|error| error.code() != 409)
+            {
+                memory.left_behind.push(left);
+            }
+        }
+        if memory.left_behind.is_empty() {
+            next
+        } else {
+            Next::Retry
+        }
+    }
+
     /// Needs no config, and no permission but the one to release the finalizer.
     async fn finalize(
         &self,
         kind: Kind,
         finalizer: &Finalizer,
         object: &mut Value,
+        memory: &mut Memory,
     ) -> Result<(), ApiError> {
         let namespace = object.namespace();
         if !Object::of(object).has_finalizer(finalizer.name)
@@ -205,13 +241,15 @@ impl Controller<'_> {
         {
             return Ok(());
         }
+        memory.left_behind.clear();
         let link = Link::Parent(kind, object.name().into());
         for entry in self.cluster.linked(finalizer.dependants, &link, namespace) {
             let dependant = entry.value();
             if (finalizer.parent_of)(&dependant) == object.name() && !dependant.is_terminating() {
                 match self.client.delete(finalizer.dependants, &dependant).await {
                     Err(error) if error.is_passing() => return Err(error),
-                    _ => {}
+                    Err(_) => memory.left_behind.push(dependant),
+                    Ok(()) => {}
                 }
             }
         }

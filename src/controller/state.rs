@@ -13,6 +13,7 @@ use crate::{
     object::Kind,
     plan::drift::Rewrites,
 };
+use serde_json::Value;
 use std::{
     collections::{BTreeSet, HashMap},
     sync::{Arc, Mutex},
@@ -48,6 +49,8 @@ pub struct Memory {
     pub(super) orphan_list: bool,
     /// The TrainedModels that it had at its last run.
     pub(super) models: BTreeSet<Arc<str>>,
+    /// The dependants that were to go with it, and that could not be deleted.
+    pub(super) left_behind: Vec<Value>,
 }
 
 pub struct Controller<'a> {
