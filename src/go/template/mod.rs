@@ -55,8 +55,8 @@ impl Template {
 }
 
 /// Expands one string of a runtime's container. KServe runs `html/template` over the container's
-/// JSON text, so the actions are read in their JSON spelling, where only back-quoted strings
-/// survive.
+/// JSON text, so the actions are read in their JSON spelling. It takes only back-quoted
+/// strings there, and usher takes quoted ones too.
 pub fn expand_in_container(text: &str, data: &Value) -> Result<String> {
     expand_within(text, data, &mut Budget::new(ALONE))
 }
@@ -298,8 +298,9 @@ mod tests {
             "<a&lt;b>\n"
         );
         assert_eq!(expand("{{index .Labels `a/b`}}").unwrap(), "c");
+        assert_eq!(expand(r#"{{index .Labels "a/b"}}"#).unwrap(), "c");
         assert!(
-            expand(r#"{{index .Labels "a/b"}}"#)
+            expand(r#"{{index .Labels "a\tb"}}"#)
                 .unwrap_err()
                 .to_string()
                 .contains("back quotes")

@@ -187,6 +187,20 @@ impl<'a> Parser<'a> {
             self.rest = rest;
             return Ok(Operand::Literal(text.into()));
         }
+        // How a string in quotes is spelt in a container's JSON.
+        if self.eat("\\\"") {
+            return match self
+                .rest
+                .split_once("\\\"")
+                .filter(|(text, _)| !text.contains('\\'))
+            {
+                Some((text, rest)) => {
+                    self.rest = rest;
+                    Ok(Operand::Literal(text.into()))
+                }
+                None => fail("a string is not closed, or has an escape; write it in back quotes"),
+            };
+        }
         if self.rest.starts_with('"') {
             let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
             let Some(Ok(text)) = strings.next() else {
@@ -214,9 +228,6 @@ impl<'a> Parser<'a> {
         match (word.parse::<i64>(), word.parse::<bool>()) {
             (Ok(number), _) => Ok(Operand::Literal(number.into())),
             (_, Ok(flag)) => Ok(Operand::Literal(flag.into())),
-            _ if self.rest.starts_with("\\\"") => {
-                fail("write strings inside an action in back quotes")
-            }
             _ if word.is_empty() => fail("an action has a character that does not belong there"),
             _ => fail(format!(
                 "{} is not supported; use fields, if, with, or {}",

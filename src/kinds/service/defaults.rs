@@ -28,7 +28,19 @@ pub fn service(
     let meshed = Mode::annotated(object) == Some(Mode::ModelMesh);
     mode(object, request)?;
     if !meshed {
+        let had_protocol = service::predictor(object)
+            .model()
+            .protocol_version()
+            .is_set();
         model(object, out);
+        // For a model that the cluster's default sends to the mesh, a protocol would rule out
+        // runtimes.
+        if Mode::annotated(object) == Some(Mode::ModelMesh)
+            && !had_protocol
+            && let Some(model) = object.pointer_mut("/spec/predictor/model")
+        {
+            model.unset("protocolVersion");
+        }
     }
     for role in Role::ALL {
         if let Some(spec) = object
@@ -263,6 +275,14 @@ fn fit_schema(at: &str, value: &mut Value, within: Within) {
     match at {
         "canary" => value.set_default("trafficPercent", 0),
         "confidential" => value.set_default("enabled", false),
+        "external" => {
+            if let Some(outer) = value
+                .get_mut("authenticationRef")
+                .filter(|it| it.is_object())
+            {
+                outer.at("authenticationRef").set_default("name", "");
+            }
+        }
         "httpHeaders" => value.set_default("value", ""),
         "httpGet" | "tcpSocket" => value.set_default("port", 0),
         "resourceFieldRef" => value.set_default("divisor", "0"),

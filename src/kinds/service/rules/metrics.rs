@@ -56,7 +56,7 @@ fn scaled_by<'a>(
             "keda" if is_annotated => Some(Autoscaler::Keda),
             _ => None,
         }
-    } else if annotations.get(keys::KNATIVE_CLASS) == "hpa.autoscaling.knative.dev" {
+    } else if annotations.get(keys::KNATIVE_CLASS) == keys::KNATIVE_HPA {
         Some(Autoscaler::Hpa)
     } else {
         Some(Autoscaler::Knative)
@@ -88,7 +88,10 @@ fn percentage(field: Int32<'_>, out: &mut Report<'_>) {
 fn hpa_metric(service: &Candidate<'_>, out: &mut Report<'_>) {
     for spec in scaled_by(service, Autoscaler::Hpa) {
         one_of(spec.scale_metric(), ["cpu", "memory"], "an HPA", out);
-        percentage(spec.scale_target(), out);
+        // Knative reads a target for memory in MiB.
+        if service.mode() != Some(Mode::Knative) || spec.scale_metric() != "memory" {
+            percentage(spec.scale_target(), out);
+        }
         for metric in spec.auto_scaling().metrics() {
             let source = metric.r#type();
             if source != "Resource" {
