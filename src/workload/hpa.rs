@@ -1,27 +1,62 @@
 //! The spec of a workload's HorizontalPodAutoscaler.
 
-use super::pods::Workload;
+use super::{behavior, pods::Workload};
 use crate::{
-    json::Json,
-    object::view::{Metric, MetricTarget},
+    go::Quantity,
+    json::{Json, union},
+    object::{
+        keys,
+        view::{Marks, Metric, ResourceSource},
+    },
 };
 use serde_json::{Value, json};
 
 pub const DEFAULT_CPU_UTILIZATION: i64 = 80;
 
+/// The target that an annotation gives, which counts where no field does.
+pub fn annotated_target(annotations: Marks<'_>) -> Option<i64> {
+    let written = annotations.get(keys::AUTOSCALER_TARGET).get()?;
+    written
+        .parse::<i32>()
+        .ok()
+        .filter(|percent| *percent > 0)
+        .map(i64::from)
+}
+
+/// Whether a resource metric aims at an amount, and not at a share of what is requested.
+pub fn aims_at_amount(source: ResourceSource<'_>) -> bool {
+    let target = source.target();
+    let has_amount = target
+        .average_value()
+        .get()
+        .is_some_and(|it| it > Quantity::default());
+    match (source.name().text(), target.r#type().get()) {
+        (_, None) => has_amount && target.average_utilization().is_missing(),
+        ("cpu", Some(kind)) => has_amount && kind == "AverageValue",
+        (_, Some(kind)) => kind != "Utilization",
+    }
+}
+
 pub fn spec(workload: &Workload) -> Value {
     let settings = workload.settings();
-    let target = settings.scale_target().get();
-    let mut metrics: Vec<Value> = match (
-        settings.auto_scaling().if_set(),
-        settings.scale_metric().get(),
-    ) {
+    let annotations = workload.annotations();
+    let target = settings
+        .scale_target()
+        .get()
+        .or(annotated_target(annotations));
+    // By itself, the annotation for the metric must not change the meaning of scaleTarget.
+    let annotated = annotations
+        .get(keys::AUTOSCALER_METRICS)
+        .get()
+        .filter(|name| *name == "memory" && settings.scale_target().is_missing());
+    let metric = settings.scale_metric().get().or(annotated);
+    let mut metrics: Vec<Value> = match (settings.auto_scaling().if_set(), metric) {
         (Some(scaling), _) => scaling.metrics().iter().filter_map(listed).collect(),
-        (None, None | Some("cpu")) => vec![cpu(target)],
         (None, Some("memory")) => {
             Vec::from_iter(target.map(|percent| utilization("memory", percent)))
         }
-        (None, Some(_)) => Vec::new(),
+        (None, Some("concurrency" | "rps")) => Vec::new(),
+        (None, _) => vec![cpu(target)],
     };
     if metrics.is_empty() {
         metrics.push(cpu(None));
@@ -32,7 +67,7 @@ pub fn spec(workload: &Workload) -> Value {
         "minReplicas": min,
         "maxReplicas": max,
         "metrics": metrics,
-        "behavior": {},
+        "behavior": union(&[&behavior::usable(workload)]),
     })
 }
 
@@ -52,20 +87,18 @@ fn cpu(percent: Option<i64>) -> Value {
 }
 
 fn listed(metric: Metric<'_>) -> Option<Value> {
-    let target = metric.resource().target();
-    match metric.resource().name().text() {
-        "cpu" => Some(cpu(target.average_utilization().get())),
-        "memory" => Some(resource("memory", &memory_target(target))),
-        _ => None,
-    }
-}
-
-fn memory_target(target: MetricTarget<'_>) -> Value {
-    let mut converted = json!({"type": target.r#type().get()});
-    if target.r#type() == "Utilization" {
-        converted.set_some("averageUtilization", target.average_utilization().get());
-    } else {
+    let source = metric.resource().if_set()?;
+    let target = source.target();
+    let name = source.name().text();
+    let mut converted = json!({});
+    if aims_at_amount(source) {
+        converted.set("type", target.r#type().get().unwrap_or("AverageValue"));
         converted.set_some("averageValue", target.average_value().get().as_ref());
+    } else if name == "cpu" {
+        return Some(cpu(target.average_utilization().get()));
+    } else {
+        converted.set("type", "Utilization");
+        converted.set_some("averageUtilization", target.average_utilization().get());
     }
-    converted
+    Some(resource(name, &converted))
 }

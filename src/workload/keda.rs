@@ -1,11 +1,11 @@
 //! The spec of a workload's KEDA ScaledObject.
 
-use super::{hpa::DEFAULT_CPU_UTILIZATION, pods::Workload};
+use super::{behavior, hpa::DEFAULT_CPU_UTILIZATION, pods::Workload};
 use crate::{
     json::Json,
     object::{
         Obstacle,
-        view::{ExternalSource, Metric, Node, PodSource, ResourceSource},
+        view::{ExternalSource, Metric, Node, PodSource, ResourceSource, ScalingRules},
     },
     plan::Context,
 };
@@ -32,29 +32,30 @@ pub fn spec(workload: &Workload, namespace: &str, cx: Context<'_>) -> Result<Val
     });
 
     let config = cx.config.autoscaler.get()?;
-    let behavior = scaling.behavior();
+    let mut behavior = behavior::usable(workload);
     let windows = [
-        (
-            "scaleDown",
-            behavior.scale_down(),
-            &config.scale_down_stabilization_window_seconds,
-        ),
-        (
-            "scaleUp",
-            behavior.scale_up(),
-            &config.scale_up_stabilization_window_seconds,
-        ),
+        ("scaleDown", &config.scale_down_stabilization_window_seconds),
+        ("scaleUp", &config.scale_up_stabilization_window_seconds),
     ];
-    for (direction, own, configured) in windows {
-        let own = own.stabilization_window_seconds().get();
+    for (direction, configured) in windows {
+        // A window counts even where the rest of the behaviour cannot.
+        let own = scaling
+            .behavior()
+            .field::<ScalingRules<'_>>(direction)
+            .stabilization_window_seconds()
+            .get();
         if let Some(seconds) = own.or(configured.parse().ok()) {
-            let advanced = spec.at("advanced");
-            advanced.set("scalingModifiers", json!({}));
-            advanced
-                .at("horizontalPodAutoscalerConfig")
-                .at("behavior")
-                .set(direction, json!({"stabilizationWindowSeconds": seconds}));
+            behavior
+                .at(direction)
+                .set("stabilizationWindowSeconds", seconds);
         }
+    }
+    if behavior.is_set() {
+        let advanced = json!({
+            "scalingModifiers": {},
+            "horizontalPodAutoscalerConfig": {"behavior": behavior},
+        });
+        spec.set("advanced", advanced);
     }
     Ok(spec)
 }

@@ -6,7 +6,7 @@ use crate::{
     go,
     json::{Json, only, without},
     object::{
-        Kind, Obstacle, keys,
+        Kind, Obstacle, is_private, keys,
         view::{Int32, KeyValues},
     },
     plan::{Context, child, marks},
@@ -24,7 +24,7 @@ pub fn check_initial_scale(annotations: &mut Value, cx: Context<'_>) -> Result<(
             match cx.facts.object(
                 Kind::ConfigMap,
                 &cx.config.site.autoscaler_namespace,
-                "config-autoscaler",
+                keys::KNATIVE_AUTOSCALER_MAP,
             ) {
                 Fact::Forbidden(_) => false,
                 settings => {
@@ -57,7 +57,7 @@ pub fn service<S: AsRef<str>>(
     let settings = workload.settings();
     let number = |field: Int32<'_>| field.get().map(|number| number.to_string());
     let mut annotations = without(&workload.annotations, lifted);
-    annotations.set_default(keys::KNATIVE_CLASS, "kpa.autoscaling.knative.dev");
+    annotations.set_default(keys::KNATIVE_CLASS, keys::KNATIVE_KPA);
     annotations.set(
         keys::KNATIVE_MIN_SCALE,
         number(settings.min_replicas()).unwrap_or_else(|| "1".into()),
@@ -76,6 +76,12 @@ pub fn service<S: AsRef<str>>(
         &workload.labels,
         &only(&workload.annotations, lifted),
     );
+    if is_private(&workload.labels) {
+        service
+            .at("metadata")
+            .at("labels")
+            .set(keys::KNATIVE_VISIBILITY, keys::CLUSTER_LOCAL);
+    }
     let template = service.at("spec").at("template");
     marks(
         template.at("metadata"),

@@ -1,5 +1,6 @@
 //! From a set of pods to the children that run them. Services and graphs share this.
 
+pub mod behavior;
 pub mod collector;
 pub mod host;
 pub mod hpa;

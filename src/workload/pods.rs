@@ -1,6 +1,6 @@
 //! One set of pods, before it is dressed as a Deployment or a Knative Service.
 
-use crate::object::view::{ComponentSpec, PodSpec};
+use crate::object::view::{ComponentSpec, Marks, Node, PodSpec};
 use serde_json::Value;
 
 /// The fields of a component that its Deployment, Service and autoscaler are made from.
@@ -35,10 +35,18 @@ impl Workload {
     }
 
     /// The fewest and the most replicas, for a scaler that cannot go below `floor`.
-    pub(super) fn bounds(&self, floor: i64) -> (i64, i64) {
+    pub(crate) fn bounds(&self, floor: i64) -> (i64, i64) {
         let min = self.settings().min_replicas().get().unwrap_or(1).max(floor);
         let max = self.settings().max_replicas().get().unwrap_or(0).max(min);
         (min, max)
+    }
+
+    pub(crate) fn labels(&self) -> Marks<'_> {
+        Node::of(&self.labels).view()
+    }
+
+    pub(crate) fn annotations(&self) -> Marks<'_> {
+        Node::of(&self.annotations).view()
     }
 
     pub(crate) fn pod(&self) -> PodSpec<'_> {

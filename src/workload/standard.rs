@@ -7,7 +7,7 @@ use crate::{
         Kind, Mode, Obstacle,
         container::ContainerJson,
         keys, names,
-        view::{Container, ContainerPort, Strategy},
+        view::{Container, ContainerPort, PodSpec, Strategy},
     },
     plan::{Context, Observed, child, marks},
 };
@@ -118,7 +118,7 @@ fn pod(mut pod: Value) -> Value {
     pod
 }
 
-fn strategy(workload: &Workload, cx: Context<'_>) -> Result<Value, Obstacle> {
+pub fn strategy(workload: &Workload, cx: Context<'_>) -> Result<Value, Obstacle> {
     let mut strategy = workload.settings().deployment_strategy().json().clone();
     if strategy.is_null() {
         strategy.set("type", ROLLING);
@@ -153,12 +153,7 @@ fn service(
     owner: &Value,
     cx: Context<'_>,
 ) -> Result<Value, Obstacle> {
-    let containers = workload.pod().containers();
-    let front = containers
-        .named(keys::TRANSFORMER_CONTAINER)
-        .or(containers.named(keys::MODEL_CONTAINER));
-    let mut ports: Vec<Value> = front
-        .unwrap_or(containers.first())
+    let mut ports: Vec<Value> = front(workload.pod())
         .ports()
         .iter()
         .map(service_port)
@@ -193,13 +188,22 @@ fn service(
     Ok(service)
 }
 
+/// The container whose ports the Service exposes.
+pub fn front(pod: PodSpec<'_>) -> Container<'_> {
+    let containers = pod.containers();
+    let transformer = containers.named(keys::TRANSFORMER_CONTAINER);
+    transformer
+        .or(containers.named(keys::MODEL_CONTAINER))
+        .unwrap_or(containers.first())
+}
+
 fn service_port(port: ContainerPort<'_>) -> Value {
     let name = port.name().text();
     let number = port.container_port().get();
     let mut exposed = json!({
         "port": number,
         "targetPort": number,
-        "protocol": port.protocol().filled().unwrap_or("TCP"),
+        "protocol": port.transport(),
     });
     exposed.set_some("name", port.name().get());
     exposed.set_some(

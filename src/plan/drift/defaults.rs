@@ -50,7 +50,11 @@ pub fn of_deployment(field: Leftover<'_>) -> bool {
 }
 
 pub fn of_autoscaler(field: Leftover<'_>) -> bool {
-    field.at == "behavior" && of_behavior(field.key, field.value)
+    match field.at {
+        "behavior" => *field.value == behavior(field.key),
+        "scaleUp" | "scaleDown" => *field.value == behavior(field.at)[field.key],
+        _ => false,
+    }
 }
 
 /// The operator's hook and the CRD fill in many fields that usher never sets, and they differ by
@@ -127,18 +131,17 @@ fn of_pod(at: &str, key: &str, value: &Value, siblings: &Value) -> bool {
     }
 }
 
-fn of_behavior(direction: &str, value: &Value) -> bool {
+fn behavior(direction: &str) -> Value {
     let percent = json!({"type": "Percent", "value": 100, "periodSeconds": 15});
     let pods = json!({"type": "Pods", "value": 4, "periodSeconds": 15});
-    *value
-        == match direction {
-            "scaleUp" => {
-                json!({
-                    "stabilizationWindowSeconds": 0,
-                    "selectPolicy": "Max",
-                    "policies": [pods, percent],
-                })
-            }
-            _ => json!({"selectPolicy": "Max", "policies": [percent]}),
+    match direction {
+        "scaleUp" => {
+            json!({
+                "stabilizationWindowSeconds": 0,
+                "selectPolicy": "Max",
+                "policies": [pods, percent],
+            })
         }
+        _ => json!({"selectPolicy": "Max", "policies": [percent]}),
+    }
 }
