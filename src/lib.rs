@@ -25,7 +25,9 @@ pub mod manifest;
 mod object;
 pub mod offline;
 mod plan;
+mod receivers;
 mod rules;
+mod settings;
 mod text;
 mod workload;
 

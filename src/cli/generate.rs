@@ -5,6 +5,10 @@ use crate::{
     install::files,
     object::{Rule, reasons},
     offline::rule_book::{self, Chapter},
+    settings::{
+        setting::{Place, Setting},
+        table,
+    },
 };
 use anyhow::Context;
 use std::{collections::BTreeMap, fs, path::PathBuf, process::ExitCode};
@@ -41,6 +45,17 @@ These are usher's own reasons in conditions and events. A reason that is not lis
 from a Deployment, a pod, a Knative Service or a Gateway.
 ";
 
+const SETTINGS_HEAD: &str = "\
+# Settings
+
+Each setting acts always, or only as this page says. Where it does not act, admission warns under
+the rule `no-effect`. A condition in brackets draws no warning, since every install has that
+setting, or KServe requires it. `*` stands for the fields of a Kubernetes pod or container. In
+Knative mode, those are also subject to [what Knative takes](admission.md#knative).
+
+A model that ModelMesh runs has no pods of its own, so only the rows that say so act for it.
+";
+
 impl Generate {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let files = if self.pages { pages() } else { files::all() };
@@ -55,7 +70,11 @@ impl Generate {
 }
 
 fn pages() -> BTreeMap<String, String> {
-    let pages = [("rules.md", rules_page()), ("reasons.md", reasons_page())];
+    let pages = [
+        ("rules.md", rules_page()),
+        ("reasons.md", reasons_page()),
+        ("settings.md", settings_page()),
+    ];
     pages
         .into_iter()
         .map(|(name, text)| (name.to_owned(), format!("{NOTICE}\n{text}")))
@@ -83,4 +102,44 @@ fn reasons_page() -> String {
         page += &format!("| `{reason}` |{meaning} |\n");
     }
     page
+}
+
+fn settings_page() -> String {
+    let mut page = SETTINGS_HEAD.to_owned();
+    for rows in Vec::from_iter(table::all()).chunk_by(|one, next| one.place == next.place) {
+        let title = match rows[0].place {
+            Place::Component => "A predictor, transformer, explainer or canary",
+            Place::Graph => "InferenceGraph",
+            Place::Runtime => "ServingRuntime and ClusterServingRuntime",
+            Place::Other => {
+                "The rest of InferenceService, then TrainedModel and ClusterStorageContainer"
+            }
+            Place::Annotation => "Annotations of a service, a component or a graph",
+            Place::Label => "Labels",
+            Place::Config => "inferenceservice-config",
+        };
+        page += &format!("\n## {title}\n\n| Setting | Acts |\n| --- | --- |\n");
+        for row in rows {
+            page += &format!("| `{}` | {} |\n", row.keys.join("`, `"), conditions(row));
+        }
+    }
+    page
+}
+
+fn conditions(row: &Setting) -> String {
+    let all = row.needs.iter().map(|need| {
+        if need.warns() {
+            format!("only {}", need.when)
+        } else {
+            format!("(only {})", need.when)
+        }
+    });
+    let mut all = Vec::from_iter(all);
+    if all.is_empty() {
+        all.push("always".to_owned());
+    }
+    if row.is_for_mesh && !all.iter().any(|when| when.contains("ModelMesh")) {
+        all.push("in ModelMesh mode too".to_owned());
+    }
+    all.join("; ")
 }

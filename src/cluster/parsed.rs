@@ -12,6 +12,7 @@ use crate::{
     },
     kinds::Link,
     object::{Kind, keys, view::KeyValues},
+    settings::config_keys::{self, Unknown},
     telemetry::metrics::METRICS,
 };
 use serde_json::Value;
@@ -29,11 +30,16 @@ impl Cluster {
             );
         };
         let last = self.config.load_full();
-        let config = Config::load(
-            KeyValues::of(&entry.value()).data().json(),
-            self.site.clone(),
-            Some(&last),
-        );
+        let map = entry.value();
+        let data = KeyValues::of(&map).data();
+        let config = Config::load(data.json(), self.site.clone(), Some(&last));
+        for Unknown { section, message } in config_keys::unknown(data) {
+            tracing::warn!(
+                key = section,
+                problem = message,
+                "a part of the config has no effect"
+            );
+        }
         for fault in &last.faults {
             METRICS.config_faults.remove(&[("key", fault.key)]);
         }

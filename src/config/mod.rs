@@ -112,6 +112,12 @@ fn read<T: Complete>(
     }
 }
 
+#[cfg(test)]
+pub(crate) trait ForSection {
+    type Output;
+    fn call<T: serde::de::DeserializeOwned>(key: &str) -> Self::Output;
+}
+
 macro_rules! config {
     ($($field:ident: $section:ty = $key:literal,)*) => {
         #[derive(Clone, Debug)]
@@ -123,6 +129,12 @@ macro_rules! config {
             pub faults: Vec<Fault>,
             /// From ConfigMaps of its own.
             mesh: Result<Arc<Mesh>, String>,
+        }
+
+        /// For tests: calls a generic function with the type and the key of each section.
+        #[cfg(test)]
+        pub(crate) fn each_section<F: ForSection>() -> Vec<F::Output> {
+            vec![$(F::call::<$section>($key)),*]
         }
 
         impl Config {

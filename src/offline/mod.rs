@@ -18,7 +18,7 @@ use crate::{
     config::{Config, Site, builtin, mesh::MeshSite},
     facts::given::Given,
     json::Json,
-    kinds::{self, mesh::stock, row::Row},
+    kinds::mesh::stock,
     manifest::{self, Allowance, Places},
     object::{
         Findings, Kind, Mode, Severity,
@@ -166,11 +166,8 @@ impl Inputs {
                 }),
                 None => {}
             }
-            let runs = input
-                .kind
-                .and_then(kinds::row_of)
-                .is_some_and(Row::is_reconciled);
-            if runs
+            if input.kind.is_some()
+                && input.is_checked()
                 && Object::of(&input.object)
                     .metadata()
                     .generate_name()

@@ -8,8 +8,12 @@ use crate::{
     },
     json::Json,
     object::{
-        FieldPath, Findings, Mode, Rule, names,
+        FieldPath, Findings, Kind, Mode, Rule, names,
         view::{KeyValues, Object},
+    },
+    settings::{
+        NO_EFFECT,
+        config_keys::{self, Unknown},
     },
     text::quoted,
 };
@@ -41,7 +45,7 @@ pub const INVALID_CONFIG: Rule = Rule::refusal(
 
 pub const INVALID_METADATA: Rule = Rule::refusal(
     "invalid-metadata",
-    "A namespace or a label is one that the API server refuses.",
+    "A name, a namespace, a label or an annotation is one that the API server refuses.",
     (),
 );
 
@@ -51,22 +55,15 @@ pub const UNRENDERED_TEMPLATE: Rule = Rule::warning(
     (),
 );
 
-pub const ALL: [Rule; 6] = [
+pub const ALL: [Rule; 7] = [
     UNREADABLE,
     GIVEN_TWICE,
     MISNAMED_KIND,
     INVALID_CONFIG,
     INVALID_METADATA,
     UNRENDERED_TEMPLATE,
+    NO_EFFECT,
 ];
-
-fn is_label_value(text: &str) -> bool {
-    let is_edge = |c: char| c.is_ascii_alphanumeric();
-    text.len() <= names::LABEL_LIMIT
-        && text.chars().all(|c| is_edge(c) || "-_.".contains(c))
-        && text.starts_with(is_edge)
-        && text.ends_with(is_edge)
-}
 
 pub fn metadata(object: Object<'_>, out: &mut Findings) {
     let at = FieldPath::new("metadata");
@@ -78,16 +75,48 @@ pub fn metadata(object: Object<'_>, out: &mut Findings) {
         );
         out.report(INVALID_METADATA, at.field("namespace"), message);
     }
+    // A service's and a graph's own rule for names is stricter.
+    let name = object.metadata().name();
+    let has_own_rule = Kind::of(object.json()).is_some_and(|kind| kind.parent_label().is_some());
+    if !has_own_rule && !names::is_subdomain(name.text()) {
+        let message = format!(
+            "{} cannot name an object; use at most 253 lower-case letters, digits, and inner \
+             hyphens or dots",
+            quoted(name.text())
+        );
+        out.report(INVALID_METADATA, at.field("name"), message);
+    }
     for (key, value) in object.labels().iter() {
-        let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
-        if !(names::is_subdomain(prefix)
-            && is_label_value(name)
-            && value.filled().is_none_or(is_label_value))
-        {
+        if !names::is_qualified(key) || !names::is_label_value(value.text()) {
             let message = "a label's name and value have at most 63 letters, digits, and inner - \
                            _ or .; change it, or use an annotation";
             out.report(INVALID_METADATA, at.field("labels").field(key), message);
         }
+    }
+    let annotations = object.annotations();
+    for key in annotations
+        .keys()
+        .filter(|key| !names::is_qualified(&key.to_lowercase()))
+    {
+        let message = "an annotation's name has at most 63 letters, digits, and inner - _ or ., \
+                       after an optional domain and /; change it";
+        out.report(
+            INVALID_METADATA,
+            at.field("annotations").field(key),
+            message,
+        );
+    }
+    if annotations
+        .iter()
+        .map(|(key, value)| key.len() + value.text().len())
+        .sum::<usize>()
+        > names::MOST_ANNOTATION_BYTES
+    {
+        out.report(
+            INVALID_METADATA,
+            at.field("annotations"),
+            "hold over 256 KiB together; shorten them",
+        );
     }
 }
 
@@ -126,6 +155,9 @@ pub fn config(map: KeyValues<'_>, out: &mut Findings) {
                 "must be a string that holds JSON; start it with |",
             ),
         }
+    }
+    for Unknown { section, message } in config_keys::unknown(map.data()) {
+        out.report(NO_EFFECT, at(section), message);
     }
     for fault in Config::load(&whole, Site::default(), None).faults {
         out.report(INVALID_CONFIG, at(fault.key), fault.problem);

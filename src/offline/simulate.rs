@@ -12,6 +12,8 @@ use crate::{
             namespace::{self, Demand, NamespacePlan},
         },
         planner,
+        row::Row,
+        row_of,
         trained_model::plan,
     },
     object::{
@@ -35,6 +37,9 @@ pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
 /// The same, with the children as they would then be.
 pub(crate) fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (Plan, Observed) {
     let plan = planner(kind);
+    let declared = row_of(kind)
+        .and_then(Row::parent)
+        .map_or(&[][..], |parent| parent.children);
     // Knative's domain is the one that has no selector.
     let domains = cx.facts.object(
         Kind::ConfigMap,
@@ -56,6 +61,10 @@ pub(crate) fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (P
     for _ in 0..ROUNDS {
         last = plan(object, &observed, cx);
         for (kind, child) in &last.children {
+            debug_assert!(
+                declared.contains(kind),
+                "add {kind} to the children in the row"
+            );
             let mut live = child.clone();
             live.set("status", ready_status(*kind, child, domain, cx.config));
             observed

@@ -29,7 +29,9 @@ pub fn misspelt_annotation<'a>(
     let configured = credentials.map_or("", |config| &config.storage_secret_name_annotation);
     let own = Object::of(request.object).annotations();
     let all = [own].into_iter().chain(parts).flat_map(Marks::iter);
-    let unknown = all.filter(|(key, _)| !keys::PUBLIC.contains(key) && *key != configured);
+    let unknown = all.filter(|(key, _)| {
+        !keys::PUBLIC.contains(key) && ![configured, keys::OLDER_SECRET_NAME].contains(key)
+    });
     for (key, annotation) in unknown.take(MOST_COMPARED) {
         if let Some(meant) = meant(key) {
             out.add(

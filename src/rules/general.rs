@@ -13,3 +13,9 @@ pub const NOT_WATCHED: Rule = Rule::warning(
     "This install does not watch the object's namespace.",
     (),
 );
+
+pub const API_MISSING: Rule = Rule::warning(
+    "api-missing",
+    "The cluster does not serve a kind that the service needs.",
+    (),
+);

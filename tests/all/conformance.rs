@@ -172,7 +172,7 @@ fn render_gives_the_children_that_the_controller_holds() {
             wrong.extend(
                 missing
                     .chain(unlike)
-                    .filter(|name| !ignored(name))
+                    .filter(|name| !ignored(name) && !is_excused(&case, name))
                     .map(|name| format!("{}: {name}", case["name"])),
             );
             compared += 1;
@@ -180,6 +180,12 @@ fn render_gives_the_children_that_the_controller_holds() {
     }
     println!("compared {compared} states");
     assert!(compared > 100 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Whether a part of the child is meant to differ. The suite itself compares the rest of it.
+fn is_excused(case: &Value, child: &str) -> bool {
+    let start = format!("/{} ~^{child}\\.", case["name"].text());
+    include_str!("../../.ci/conformance-excused").contains(&start)
 }
 
 /// As the cases name an object.

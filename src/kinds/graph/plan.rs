@@ -2,7 +2,7 @@
 
 use super::{router, view::Graph};
 use crate::{
-    json::{Json, union},
+    json::Json,
     object::{
         FieldPath, Kind, Mode, Obstacle, is_stopped, keys, outline, reasons,
         view::{Object, ServingStatus},
@@ -12,7 +12,7 @@ use crate::{
     },
     workload::{host, knative, standard},
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     if let Some(obstacle) = outline::obstacle(graph) {
@@ -132,14 +132,8 @@ fn children(
         ));
     }
     let mut router = router::workload(graph, cx)?;
-    let identity = json!({keys::GRAPH: graph.name()});
+    router::dress(&mut router, mode, cx)?;
     if mode == Mode::Standard {
-        router.labels = union(&[&router.labels, &identity]);
-        router
-            .pod
-            .each("containers")
-            .iter_mut()
-            .for_each(|container| container.set("name", graph.name()));
         let host = host::valid_host(
             graph.name(),
             graph.namespace(),
@@ -150,19 +144,37 @@ fn children(
         status.set_some("url", running.is_true().then(|| format!("http://{host}")));
         return standard::children(&router, graph, observed, cx);
     }
-    knative::check_initial_scale(&mut router.annotations, cx)?;
+
     let mut service = knative::service(
         &router,
         &[keys::KNATIVE_PASSTHROUGH],
         &[keys::KNATIVE_VISIBILITY],
         graph,
     );
+    for (key, value) in Graph::of(graph)
+        .annotations()
+        .iter()
+        .filter(|(key, _)| is_for_a_tool(key))
+    {
+        service
+            .at("metadata")
+            .at("annotations")
+            .set(key, value.text());
+    }
     let labels = service
         .at("spec")
         .at("template")
         .at("metadata")
         .at("labels");
-    labels.extend_with(&identity);
+    labels.set(keys::GRAPH, graph.name());
     labels.set(keys::WORKLOAD_KIND, "InferenceGraph");
     Ok(vec![(Kind::KnativeService, service)])
+}
+
+/// Other tools, such as those for DNS, read their annotations on the Knative Service and not on its
+/// revisions. By Kubernetes' convention their keys have a prefix.
+fn is_for_a_tool(key: &str) -> bool {
+    let is_foreign =
+        |(prefix, _): (&str, &str)| !prefix.ends_with("kserve.io") && !prefix.contains("knative.");
+    key != keys::LAST_APPLIED && key.split_once('/').is_some_and(is_foreign)
 }

@@ -7,21 +7,65 @@ use super::{
 use crate::{
     go,
     json::{Json, only},
-    object::{Obstacle, container::variable, keys},
+    object::{Mode, Obstacle, container::variable, keys},
     plan::Context,
-    workload::{SETTINGS, Workload},
+    receivers::{Duty, PodSet, Rendered, Written},
+    rules::Request,
+    workload::{SETTINGS, Workload, knative},
 };
 use serde_json::{Value, json};
 
 pub fn workload(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
-    let config = cx.config.router.get()?;
+    cx.config.router.get()?;
     let graph = Graph::of(graph);
     let mut spec = encoding::normalized(graph.spec().json());
     endpoint::resolve_all(&mut spec, graph.namespace(), cx)?;
+    with_spec(graph, &spec, cx)
+}
+
+/// The router without the URLs of the graph's services, which need not exist yet.
+pub fn on_trial(request: Request<'_>, mode: Mode) -> Rendered<'_> {
+    let graph = Graph::of(request.object);
+    let spec = graph.spec();
+    let cx = request.context();
+    let router = with_spec(graph, &encoding::normalized(spec.json()), cx)
+        .and_then(|mut router| dress(&mut router, mode, cx).map(|()| router));
+    let written = Written {
+        object: *graph,
+        component: spec.view(),
+        pod: spec.view(),
+        server: spec.view(),
+    };
+    match router {
+        Ok(router) => Rendered {
+            sets: vec![PodSet::new(router, written, Duty::Router)],
+            ..Rendered::default()
+        },
+        Err(obstacle) => Rendered {
+            obstacles: vec![obstacle],
+            ..Rendered::default()
+        },
+    }
+}
+
+/// Adds what differs by mode.
+pub fn dress(router: &mut Workload, mode: Mode, cx: Context<'_>) -> Result<(), Obstacle> {
+    if mode != Mode::Standard {
+        return knative::check_initial_scale(&mut router.annotations, cx);
+    }
+    router.labels.set(keys::GRAPH, router.name.as_str());
+    for container in router.pod.each("containers") {
+        container.set("name", router.name.as_str());
+    }
+    Ok(())
+}
+
+fn with_spec(graph: Graph<'_>, spec: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
+    let config = cx.config.router.get()?;
     let own = graph.spec().resources().json();
     let resources = if own.entries().next().is_some() {
         only(
-            GraphSpec::of(&spec).resources().json(),
+            GraphSpec::of(spec).resources().json(),
             &["limits", "requests"],
         )
     } else {
@@ -47,7 +91,7 @@ pub fn workload(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
             "runAsNonRoot": true,
         },
     });
-    container.set("args", ["--graph-json", &encoding::encode(&spec)]);
+    container.set("args", ["--graph-json", &encoding::encode(spec)]);
     container.set_some(
         "env",
         config
@@ -56,7 +100,7 @@ pub fn workload(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
             .map(|headers| [variable("PROPAGATE_HEADERS", &headers.join(","))]),
     );
     let mut pod = only(
-        &spec,
+        spec,
         &[
             "affinity",
             "nodeName",
@@ -80,7 +124,7 @@ pub fn workload(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
         labels: graph.labels().json().clone(),
         annotations: graph.annotations().json().clone(),
         pod: go::normalized(pod),
-        settings: only(&spec, SETTINGS),
+        settings: only(spec, SETTINGS),
         workers: None,
     })
 }

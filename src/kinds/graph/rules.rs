@@ -1,7 +1,7 @@
 //! The rules of an InferenceGraph.
 
 use super::{
-    cycles,
+    cycles, router,
     view::{Graph, GraphStep, ROOT},
 };
 use crate::{
@@ -10,6 +10,7 @@ use crate::{
         rule::described,
         view::{Object, Text},
     },
+    receivers::{self, Trial},
     rules::{
         Report, Request, RequestCheck, Subject,
         annotations::{self, MISSPELT_ANNOTATION},
@@ -18,6 +19,7 @@ use crate::{
         mode::{self, CONFIG_UNUSABLE, KNATIVE_MISSING, UNKNOWN_MODE},
         names::{self, INVALID_NAME, NAME_TOO_LONG},
     },
+    settings::{self, Holder, NO_EFFECT, Situation},
     text::{nearest, quoted},
 };
 use serde_json::Value;
@@ -49,7 +51,7 @@ const WIRING: &[Rule<WiringCheck>] = &[
     ),
 ];
 
-const OTHERS: &[Rule<RequestCheck>] = &[
+const RULES: &[Rule<RequestCheck>] = &[
     INVALID_NAME.checked_by(names::invalid_name),
     UNKNOWN_MODE.checked_by(mode::unknown_mode),
     KNATIVE_MISSING.checked_by(knative_missing),
@@ -67,6 +69,7 @@ const OTHERS: &[Rule<RequestCheck>] = &[
     ),
     CONFIG_UNUSABLE.checked_by(config_unusable),
     MISSPELT_ANNOTATION.checked_by(misspelt_annotation),
+    NO_EFFECT.checked_by(no_effect),
     Rule::warning(
         "step-service-missing",
         "A step names a service that does not exist yet.",
@@ -75,12 +78,15 @@ const OTHERS: &[Rule<RequestCheck>] = &[
 ];
 
 pub fn all() -> Vec<Rule> {
-    [described(WIRING), described(OTHERS)].concat()
+    [described(WIRING), described(RULES), receivers::all()].concat()
 }
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
     wiring(request.object, out);
-    apply(OTHERS, &request, out);
+    apply(RULES, &request, out);
+    if let Some(mode) = mode_of(&request) {
+        receivers::judge(Trial::new(request, mode, router::on_trial), out);
+    }
 }
 
 pub fn wiring(graph: &Value, out: &mut Findings) {
@@ -206,9 +212,6 @@ fn config_unusable(request: &Request<'_>, out: &mut Report<'_>) {
     if let Err(obstacle) = request.config.graph_mode_of(request.object) {
         out.obstacle(&obstacle);
     }
-    if let Err(obstacle) = request.config.router.get() {
-        out.tolerate(obstacle.path, obstacle.message);
-    }
 }
 
 fn misspelt_annotation(request: &Request<'_>, out: &mut Report<'_>) {
@@ -226,10 +229,22 @@ fn step_service_missing(request: &Request<'_>, out: &mut Report<'_>) {
             out.add(
                 step.service_name(),
                 format!(
-                    "there is no InferenceService {} yet; the graph waits for it",
+                    "there is no InferenceService {} yet; create it, as the graph waits for it",
                     quoted(name)
                 ),
             );
         }
+    }
+}
+
+fn no_effect(request: &Request<'_>, out: &mut Report<'_>) {
+    if let Some(mode) = mode_of(request) {
+        let situation = Situation {
+            object: Object::of(request.object),
+            holder: Holder::Graph,
+            mode,
+            cx: request.context(),
+        };
+        settings::judge::settings(&[situation], out);
     }
 }

@@ -7,14 +7,15 @@ use crate::{
     },
     json::Json,
     object::{
-        Findings, Kind, Rule, keys,
-        view::{NamedContainer, RuntimeSpec, ServingRuntime, SupportedFormat},
+        Findings, Kind, Mode, Rule, keys,
+        view::{NamedContainer, Object, RuntimeSpec, ServingRuntime, SupportedFormat},
     },
     rules::{
         Report, Request, Subject, apply,
         containers::{self, PYTHON_PATH},
         multi_node::{self, PARALLEL_SIZE, UNKNOWN_GPU, WORKER_CONTAINERS},
     },
+    settings::{self, Holder, NO_EFFECT, Situation},
     text::quoted,
 };
 use serde_json::Value;
@@ -51,6 +52,7 @@ pub const RULES: &[Rule<Check>] = &[
         "A runtime has no container named `kserve-container`.",
         runtime_without_server,
     ),
+    NO_EFFECT.checked_by(no_effect),
 ];
 
 pub struct Candidate<'a> {
@@ -240,4 +242,16 @@ fn runtime_without_server(runtime: &Candidate<'_>, out: &mut Report<'_>) {
             ),
         );
     }
+}
+
+fn no_effect(runtime: &Candidate<'_>, out: &mut Report<'_>) {
+    let request = runtime.request;
+    // No setting of a runtime depends on the mode.
+    let situation = Situation {
+        object: Object::of(request.object),
+        holder: Holder::Runtime,
+        mode: Mode::Standard,
+        cx: request.context(),
+    };
+    settings::judge::settings(&[situation], out);
 }

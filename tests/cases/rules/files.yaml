@@ -43,3 +43,11 @@ at: spec.predictor.serviceAccountName
 change:
   spec:
     predictor: {serviceAccountName: "{{ .Values.account }}"}
+---
+rule: no-effect
+at: data.ingress
+change:
+  apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: inferenceservice-config}
+  data: {ingress: '{"ingressGateway": "a/b", "ingressDomian": "a.example"}'}

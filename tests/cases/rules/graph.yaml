@@ -78,10 +78,9 @@ at: spec.resources.limits.memory
 change:
   spec: {resources: {limits: {memory: 1Gi}, requests: {memory: 2Gi}}}
 ---
-rule: config-unusable
+rule: cannot-render
 at: spec
 config: {router: "{}"}
-onlyWarns: true
 ---
 rule: graph-without-root
 at: spec.nodes
@@ -90,3 +89,18 @@ change:
     nodes:
       root: null
 unwatched: true
+---
+rule: pod-security
+at: "spec"
+beside: "{apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: restricted}}}"
+---
+rule: knative-refuses
+at: "spec.minReplicas"
+change:
+  metadata: {annotations: {serving.kserve.io/deploymentMode: Knative}}
+  spec: {minReplicas: 3, maxReplicas: 2}
+---
+rule: no-effect
+at: "spec.timeout"
+change:
+  spec: {timeout: 30}

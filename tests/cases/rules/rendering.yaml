@@ -36,47 +36,11 @@ change:
             *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t,
             *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t]
 ---
-rule: invalid-container
-at: spec.predictor
-change:
-  spec:
-    predictor: {containers: [{name: sidecar}]}
----
-rule: invalid-container
-at: spec.predictor
-change:
-  spec:
-    predictor: {containers: [{name: a, image: a}, {name: a, image: b}]}
----
-rule: invalid-container
-at: spec.predictor
-change:
-  spec:
-    predictor: {model: {resources: {limits: {gpu: 1}}}}
----
-rule: invalid-container
-at: spec.predictor
-change:
-  spec:
-    predictor: {model: {ports: [{containerPort: 70000}]}}
----
-rule: invalid-container
-at: spec.predictor
-change:
-  spec:
-    predictor: {model: {imagePullPolicy: always}}
----
-rule: invalid-container
-at: spec.predictor
-change:
-  spec:
-    predictor: {model: {volumeMounts: [{name: cache, mountPath: /cache}]}}
----
 rule: flag-repeated
 at: spec.predictor.model.args
 change:
   spec:
-    predictor: {model: {args: [--model_name=other]}}
+    predictor: {model: {modelFormat: {name: onnx}, protocolVersion: v2, args: [--model-store=/other]}}
 ---
 rule: flag-repeated
 at: spec.explainer.art.args
@@ -94,3 +58,15 @@ change:
   spec:
     predictor: {model: {args: ["--note={{.Annotations.note}}"]}}
   metadata: {annotations: {note: a+b}}
+---
+# One obstacle does not hide the next.
+rule: cannot-render
+at: "spec.transformer.containers[0].env"
+change:
+  spec: {predictor: {model: {runtime: absent}}, transformer: {containers: [{image: a/b, env: [{name: STORAGE_URI, value: "ftp://a"}]}]}}
+---
+rule: cannot-render
+at: "spec.predictor.model.runtime"
+change:
+  spec:
+    predictor: {model: {runtime: absent, storageUri: "ftp://a"}}

@@ -56,3 +56,13 @@ rule: runtime-without-server
 at: spec.containers
 change:
   spec: {containers: [{name: server}]}
+---
+rule: no-effect
+at: "spec.replicas"
+change:
+  spec: {replicas: 2}
+---
+rule: invalid-metadata
+at: "metadata.name"
+change:
+  metadata: {name: model_v1}

@@ -119,56 +119,56 @@ change:
   metadata: {annotations: {serving.kserve.io/autoscalerClass: keda}}
 lacks: [scaledobjects.keda.sh]
 ---
-rule: idle-in-mode
+rule: no-effect
 at: spec.predictor.canaryTrafficPercent
 change:
   spec:
     predictor: {canaryTrafficPercent: 10}
 ---
-rule: idle-in-mode
+rule: no-effect
 at: spec.predictor.containerConcurrency
 change:
   spec:
     predictor: {containerConcurrency: 4}
 ---
-rule: idle-in-mode
+rule: no-effect
 at: spec.predictor.autoScaling
 change:
   spec:
     predictor: {autoScaling: {}}
   metadata: {annotations: {serving.kserve.io/deploymentMode: Knative}}
 ---
-rule: idle-in-mode
+rule: no-effect
 at: metadata.annotations[serving.kserve.io/autoscalerClass]
 change:
   metadata: {annotations: {serving.kserve.io/deploymentMode: Knative, serving.kserve.io/autoscalerClass: hpa}}
 ---
-rule: idle-for-autoscaler
+rule: no-effect
 at: spec.predictor.minReplicas
 change:
   spec:
     predictor: {minReplicas: 0}
 ---
-rule: idle-for-autoscaler
+rule: no-effect
 at: spec.predictor.scaleMetric
 change:
   spec:
     predictor: {scaleMetric: rps}
 ---
-rule: idle-for-autoscaler
+rule: no-effect
 at: spec.predictor.scaleTarget
 change:
   spec:
     predictor: {scaleTarget: 50, autoScaling: {}}
 ---
-rule: idle-for-autoscaler
-at: spec.predictor.maxReplicas
+rule: keda-refuses
+at: spec.predictor.autoScaling.metrics
 change:
   spec:
     predictor: {maxReplicas: 2}
   metadata: {annotations: {serving.kserve.io/autoscalerClass: keda}}
 ---
-rule: idle-for-autoscaler
+rule: no-effect
 at: spec.predictor.scaleTarget
 change:
   spec:

@@ -72,3 +72,24 @@ config: {deploy: {defaultDeploymentMode: Knative}}
 lacks: [virtualservices.networking.istio.io]
 running: true
 expect: {verdict: True VirtualServiceCRDNotFound, url: "http://iris-predictor.team.example.com"}
+---
+case: Knative's label makes a service private in Standard mode too
+running: true
+edit: {metadata: {labels: {networking.knative.dev/visibility: cluster-local}}}
+expect: {children: [], pruned: [Ingress/iris]}
+---
+case: a private service gets no path on the shared host
+config: {ingress: {pathTemplate: "/{{ .Name }}"}}
+service:
+  metadata:
+    annotations: {serving.kserve.io/deploymentMode: Knative}
+    labels: {networking.kserve.io/visibility: cluster-local}
+running: true
+expect:
+  specs/VirtualService iris/hosts: [iris.team.svc.cluster.local]
+  url: http://iris.team.svc.cluster.local
+---
+case: an Ingress has the additional domains, last
+config: {ingress: {additionalIngressDomains: [other.example]}}
+running: true
+expect: {specs/Ingress iris/rules/2/host: iris-team.other.example}

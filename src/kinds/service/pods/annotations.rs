@@ -126,8 +126,9 @@ fn for_model(predictor: Component<'_>, service: &str, all: &mut Value) -> Result
 
 impl Resolver<'_> {
     /// The service's annotations, and those that tell the pod hook what the component needs.
-    pub fn annotations(&self, component: Component<'_>) -> Result<Value, Obstacle> {
-        let mut all = shared_annotations(self.service, self.mode, self.cx)?;
+    pub fn annotations(&mut self, component: Component<'_>) -> Result<Value, Obstacle> {
+        let shared = shared_annotations(self.service, self.mode, self.cx);
+        let mut all = self.pass(shared)?.unwrap_or_default();
         if component.role == Role::Transformer && self.mode == Mode::ModelMesh {
             // KServe adds these only after it has made the transformer's marks.
             all = without(&all, &[keys::PREDICTOR_HOST, keys::PREDICTOR_PROTOCOL]);
@@ -140,11 +141,11 @@ impl Resolver<'_> {
             for_batcher(spec.batcher(), &mut all);
         }
         if component.role == Role::Predictor {
-            for_model(component, self.service.name(), &mut all)?;
+            self.pass(for_model(component, self.service.name(), &mut all))?;
         }
         if let Some(uri) = component.storage_uri() {
             let loadable = self.cx.facts.catalog().can_load(uri);
-            loadable.map_err(|obstacle| obstacle.at(component.storage_uri_path()))?;
+            self.pass(loadable.map_err(|obstacle| obstacle.at(component.storage_uri_path())))?;
             all.set(keys::SOURCE_URI, uri);
         }
         Ok(all)
@@ -153,7 +154,7 @@ impl Resolver<'_> {
     /// Names a pod and gives it its marks: the runtime's, under the service's, under the
     /// component's.
     pub fn dress(
-        &self,
+        &mut self,
         component: Component<'_>,
         pod: Value,
         annotations: &Value,
@@ -167,19 +168,27 @@ impl Resolver<'_> {
         let own = passed_on(spec.annotations(), self.cx)?;
         let annotations = union(&[runtime_annotations, annotations, &own]);
         if let (Mode::Standard, Err(class)) = (self.mode, Scaler::of(&annotations)) {
-            let at = component
-                .path()
-                .field("annotations")
-                .field(keys::AUTOSCALER_CLASS);
+            let at = match own[keys::AUTOSCALER_CLASS] {
+                Value::Null => FieldPath::annotation(keys::AUTOSCALER_CLASS),
+                _ => component
+                    .path()
+                    .field("annotations")
+                    .field(keys::AUTOSCALER_CLASS),
+            };
             let message = format!("{} is not {}", quoted(class), Scaler::CHOICES);
-            return Err(Obstacle::new(reasons::INVALID_ANNOTATION, at, message));
+            self.pass::<()>(Err(Obstacle::new(reasons::INVALID_ANNOTATION, at, message)))?;
+        }
+        let mut settings = only(component.spec, SETTINGS);
+        // It gets no agent for that, so its Service must not lead to one.
+        if component.role == Role::Explainer {
+            settings.unset("batcher");
         }
         Ok(Workload {
             name: component.workload_name(self.service.name()),
             labels,
             annotations,
             pod,
-            settings: only(component.spec, SETTINGS),
+            settings,
             workers: None,
         })
     }

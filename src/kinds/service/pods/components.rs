@@ -3,7 +3,7 @@
 use super::{
     annotations::passed_on,
     multinode, predictor,
-    resolver::{Resolved, Resolver, invalid, pod_of},
+    resolver::{Resolved, Resolver, Survey, invalid, pod_of},
 };
 use crate::{
     facts::runtime::Runtime,
@@ -26,10 +26,32 @@ use crate::{
     workload::Workload,
 };
 use serde_json::{Value, json};
+use std::sync::LazyLock;
 
 pub const MOST_CANARIES: usize = 100;
 
+/// Stands in for a runtime that is missing, so that what the user wrote can still be judged.
+static NO_RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    let server = json!({"name": keys::MODEL_CONTAINER, "image": "unknown"});
+    Runtime::new(&json!({"spec": {"containers": [server]}}))
+});
+
 pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
+    run(service, mode, cx, None).out
+}
+
+/// Resolves all that can be, whatever obstacles it meets.
+pub fn survey<'a>(service: &'a Value, mode: Mode, cx: Context<'a>) -> (Resolved, Survey<'a>) {
+    let resolver = run(service, mode, cx, Some(Survey::default()));
+    (resolver.out, resolver.survey.unwrap_or_default())
+}
+
+fn run<'a>(
+    service: &'a Value,
+    mode: Mode,
+    cx: Context<'a>,
+    survey: Option<Survey<'a>>,
+) -> Resolver<'a> {
     let out = Resolved {
         labels: Object::of(service).labels().json().clone(),
         runtime: None,
@@ -44,6 +66,7 @@ pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
         cx,
         out,
         budget: Budget::new(Size::RENDERED),
+        survey,
     };
     resolver.out.obstacle = resolver.all().err();
     // The budget is the whole object's, so no part of an object that is over it is made.
@@ -52,7 +75,7 @@ pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
         resolver.out.canaries.clear();
         resolver.out.obstacle = Some(excess.into());
     }
-    resolver.out
+    resolver
 }
 
 /// Its own count, or else its share of the stable predictor's, rounded up.
@@ -72,7 +95,8 @@ impl Resolver<'_> {
         let spec = self.service.spec();
         Size::of(spec.json()).within(Size::RENDERED)?;
         if self.mode != Mode::ModelMesh {
-            self.predictors()?;
+            let outcome = self.predictors();
+            self.pass(outcome)?;
         } else if spec.transformer().is_missing() {
             return Ok(());
         }
@@ -82,8 +106,11 @@ impl Resolver<'_> {
                 let workload = self.companion(Component {
                     spec: &spec,
                     ..written
-                })?;
-                self.out.components.push((role, workload));
+                });
+                let workload = self.pass(workload)?;
+                self.out
+                    .components
+                    .extend(workload.map(|workload| (role, workload)));
             }
         }
         Ok(())
@@ -174,17 +201,32 @@ impl Resolver<'_> {
         let at = written.path();
         let annotations = self.annotations(written)?;
         let has_model = written.view().model().is_set();
-        let runtime = has_model
-            .then(|| predictor::select(self, spec, &at))
-            .transpose()?;
+        let runtime = match has_model.then(|| predictor::select(self, spec, &at)) {
+            None => None,
+            Some(Ok(runtime)) => {
+                if let Some(survey) = &mut self.survey {
+                    survey.runtimes.insert(canary, runtime);
+                }
+                Some(runtime)
+            }
+            // A canary has a second try.
+            Some(Err(obstacle)) if canary.is_some() => return Err(obstacle),
+            Some(Err(obstacle)) => Some(self.pass(Err(obstacle))?.unwrap_or(&*NO_RUNTIME)),
+        };
+        let is_stand_in = runtime.is_some_and(|runtime| std::ptr::eq(runtime, &*NO_RUNTIME));
 
         let completed = as_predictor(spec, canary);
         let mut pod = match runtime {
             Some(runtime) => predictor::pod(self, completed, runtime)?,
             None if completed.custom_index().is_some() => pod_of(spec),
             None => {
+                let has_containers = completed.view().containers().is_set();
                 return Err(invalid(
-                    at,
+                    if has_containers {
+                        at.field("containers")
+                    } else {
+                        at
+                    },
                     format!(
                         "needs a model, or a container named {}",
                         keys::MODEL_CONTAINER
@@ -205,13 +247,15 @@ impl Resolver<'_> {
             inherited.labels().json(),
             &passed_on,
         )?;
-        if completed.view().worker_spec().is_set() {
+        if completed.view().worker_spec().is_set() && !is_stand_in {
             let labels = inherited.worker_spec().labels().json();
             let marks = inherited.worker_spec().annotations().json();
             let mut workers = self.dress(completed, Value::Null, &annotations, labels, marks)?;
-            multinode::split(self, completed, runtime, &mut workload, &mut workers)?;
-            self.finish(completed, &mut workers)?;
-            workload.workers = Some(Box::new(workers));
+            let split = multinode::split(self, completed, runtime, &mut workload, &mut workers);
+            if self.pass(split)?.is_some() {
+                self.finish(completed, &mut workers)?;
+                workload.workers = Some(Box::new(workers));
+            }
         }
         self.finish(completed, &mut workload)?;
         Ok(workload)

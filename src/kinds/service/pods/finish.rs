@@ -2,6 +2,7 @@
 
 use super::resolver::Resolver;
 use crate::{
+    facts::without_credentials::WithoutCredentials,
     inject::{self, storage_spec::StorageSpec, volumes::Source},
     json::size::Size,
     object::{
@@ -15,13 +16,26 @@ use crate::{
 /// autoscaler.
 const COPIES_OF_MARKS: usize = 4;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Credentials {
+    Attached,
+    Omitted,
+}
+
 impl Resolver<'_> {
     pub fn finish(
         &mut self,
         component: Component<'_>,
         workload: &mut Workload,
     ) -> Result<(), Obstacle> {
-        let attached = self.attach_storage(component, workload);
+        let mut attached = self.attach_storage(component, workload, Credentials::Attached);
+        if attached.is_err() && self.survey.is_some() {
+            // The hooks can read no account, and that must not hide what the download adds to the
+            // pod.
+            self.pass(attached)?;
+            let bare = self.attach_storage(component, workload, Credentials::Omitted);
+            attached = self.pass(bare).map(drop);
+        }
         let marks = Size::of(&workload.labels) + Size::of(&workload.annotations);
         let rest = Size::of(&workload.pod) + Size::of(&workload.settings);
         self.budget.spend(rest + marks * COPIES_OF_MARKS)?;
@@ -32,6 +46,7 @@ impl Resolver<'_> {
         &self,
         component: Component<'_>,
         workload: &mut Workload,
+        credentials: Credentials,
     ) -> Result<(), Obstacle> {
         let entries = component.view().storage_uris().iter();
         let sources: Vec<_> = entries
@@ -51,7 +66,7 @@ impl Resolver<'_> {
         let key = storage
             .key()
             .get()
-            .filter(|_| storage.parameters().is_set());
+            .filter(|_| storage.parameters().is_set() && credentials == Credentials::Attached);
         let spec = key.map(|key| StorageSpec {
             key: key.to_owned(),
             parameters: storage.parameters().to_map(),
@@ -61,7 +76,10 @@ impl Resolver<'_> {
             labels: &workload.labels,
             annotations: &workload.annotations,
             config: self.cx.config,
-            facts: self.cx.facts,
+            facts: match credentials {
+                Credentials::Attached => self.cx.facts,
+                Credentials::Omitted => &WithoutCredentials(self.cx.facts),
+            },
         };
         let container = component.view().storage_container_name().filled();
         inject::storage::several(&mut workload.pod, &sources, container, spec.as_ref(), &cx)

@@ -5,6 +5,7 @@ pub mod annotations;
 mod companion;
 pub mod components;
 mod finish;
+mod image;
 pub mod multinode;
 pub mod oddities;
 pub mod predictor;

@@ -10,4 +10,10 @@ pub const TEMPLATE_ESCAPED: Rule = Rule::warning(
     (),
 );
 
-pub const ALL: [Rule; 2] = [FLAG_REPEATED, TEMPLATE_ESCAPED];
+pub const IMAGE_REWRITTEN: Rule = Rule::warning(
+    "image-rewritten",
+    "The server would run another image than the one that was asked for.",
+    (),
+);
+
+pub const ALL: [Rule; 3] = [FLAG_REPEATED, IMAGE_REWRITTEN, TEMPLATE_ESCAPED];

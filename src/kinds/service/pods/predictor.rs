@@ -1,7 +1,8 @@
 //! A predictor's pod from its model and its runtime.
 
 use super::{
-    oddities::{FLAG_REPEATED, TEMPLATE_ESCAPED},
+    image,
+    oddities::{FLAG_REPEATED, IMAGE_REWRITTEN, TEMPLATE_ESCAPED},
     resolver::{Resolver, invalid, pod_of},
 };
 use crate::{
@@ -164,9 +165,12 @@ pub fn pod(
         );
         invalid(at.field("runtime"), message)
     })?;
-    if let Some(flag) = repeated_flag(*server, model.view()) {
+    if let Some(flag) =
+        repeated_flag(*server, model.view()).filter(|_| !lets_the_last_flag_win(runtime))
+    {
         let message = format!(
-            "{} is passed by the runtime {} too, so the server gets it twice, yours last",
+            "{} is passed by the runtime {} too, so the server gets it twice, yours last; remove \
+             yours, or use a runtime that does not pass it",
             quoted(flag),
             quoted(&runtime.name)
         );
@@ -192,11 +196,10 @@ pub fn pod(
     containers.extend(transformer);
 
     expand_all(resolver, &mut containers, runtime, at)?;
-    tag_image(
-        &mut containers[0],
-        model.runtime_version().get(),
-        runtime.server,
-    );
+    if let Some((field, message)) = image::choose(&mut containers[0], model, runtime.server) {
+        let at = predictor.path().field("model").field(field);
+        resolver.out.oddities.report(IMAGE_REWRITTEN, at, message);
+    }
 
     let merged = [keys::MODEL_CONTAINER, keys::TRANSFORMER_CONTAINER];
     let of_runtime = inherited
@@ -227,7 +230,7 @@ fn expand_all(
     for container in containers {
         let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
         resolver.budget.check()?;
-        expanded.map_err(|error| {
+        let expanded = expanded.map_err(|error| {
             let container = quoted(Container::of(container).name().text());
             let place = format!(
                 "the container {container} on the runtime {}",
@@ -235,7 +238,8 @@ fn expand_all(
             );
             let message = format!("a {{{{ }}}} template in {place} cannot be expanded: {error}");
             invalid(at.clone(), message)
-        })?;
+        });
+        resolver.pass(expanded)?;
     }
     if escaped {
         let message = "a template's value holds < > & ' \" or +, which reach the server as HTML \
@@ -243,6 +247,16 @@ fn expand_all(
         resolver.out.oddities.report(TEMPLATE_ESCAPED, at, message);
     }
     Ok(())
+}
+
+/// The stock servers do, and repeating a flag is the documented way to change one. Triton alone
+/// adds some of them up.
+fn lets_the_last_flag_win(runtime: &Runtime) -> bool {
+    match runtime.server {
+        Server::Triton => false,
+        Server::Other => runtime.name.starts_with("kserve-"),
+        _ => true,
+    }
 }
 
 fn repeated_flag<'a>(inherited: Container<'a>, own: Container<'a>) -> Option<&'a str> {
@@ -301,31 +315,4 @@ fn expand(
         _ => {}
     }
     Ok(())
-}
-
-/// Applies `runtimeVersion`, or else picks the image that is built for the hardware.
-fn tag_image(container: &mut Value, version: Option<&str>, server: Server) {
-    let image = Container::of(container).image().text();
-    let is_tag = |tag: &str| {
-        tag.bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
-    };
-    let tagged = image.rsplit_once(':').filter(|(_, tag)| is_tag(tag));
-    let image = match (version, tagged, server, container.has_nvidia_gpu()) {
-        _ if image.contains("@sha256:") => return,
-        (Some(version), _, _, _) => format!("{}:{version}", tagged.map_or(image, |(name, _)| name)),
-        (
-            None,
-            Some((_, tag)),
-            Server::Tensorflow | Server::TorchServe | Server::HuggingFace,
-            true,
-        ) if !tag.ends_with("-gpu") => {
-            format!("{image}-gpu")
-        }
-        (None, Some((name, tag)), Server::Vllm, false) if !name.ends_with("-cpu") => {
-            format!("{name}-cpu:{tag}")
-        }
-        _ => return,
-    };
-    container.set("image", image);
 }

@@ -1,6 +1,7 @@
 //! What is known while a service's components are turned into pods.
 
 use crate::{
+    facts::runtime::Runtime,
     json::{Json, size::Budget, without},
     object::{
         FieldPath, Findings, Mode, Obstacle,
@@ -13,6 +14,7 @@ use crate::{
     workload::Workload,
 };
 use serde_json::Value;
+use std::collections::BTreeMap;
 
 #[derive(Debug)]
 pub struct Resolved {
@@ -34,6 +36,29 @@ pub struct Resolver<'a> {
     pub cx: Context<'a>,
     pub out: Resolved,
     pub budget: Budget,
+    /// Set at admission, where the work goes on past an obstacle so that the next is found too.
+    pub survey: Option<Survey<'a>>,
+}
+
+#[derive(Default)]
+pub struct Survey<'a> {
+    pub obstacles: Vec<Obstacle>,
+    /// The runtime of the stable predictor, and of each canary by its index.
+    pub runtimes: BTreeMap<Option<usize>, &'a Runtime>,
+}
+
+impl Resolver<'_> {
+    /// In a survey, notes an obstacle and gives `None`. Otherwise the obstacle ends the work.
+    pub fn pass<T>(&mut self, outcome: Result<T, Obstacle>) -> Result<Option<T>, Obstacle> {
+        match (outcome, &mut self.survey) {
+            (Ok(value), _) => Ok(Some(value)),
+            (Err(obstacle), Some(survey)) if obstacle.reason != reasons::TOO_LARGE => {
+                survey.obstacles.push(obstacle);
+                Ok(None)
+            }
+            (Err(obstacle), _) => Err(obstacle),
+        }
+    }
 }
 
 pub(super) fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {

@@ -1,22 +1,34 @@
 //! The further hosts and the path under which a service is published.
 
 use crate::{
-    config::Ingress,
+    config::{Ingress, builtin::DOMAIN_TEMPLATE},
     json::Json,
-    object::{Obstacle, keys, names, service::components, view::Object},
+    object::{
+        Kind, Mode, Obstacle, is_private, names,
+        service::{Role, components},
+        view::Object,
+    },
     plan::Context,
     text::quoted,
     workload::{host::unpublishable, public_host},
 };
 use serde_json::{Value, json};
 
+/// Which other services count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    Published,
+    /// Those that have no address yet too, where their hosts can be told from their names.
+    Stored,
+}
+
 /// Says so if a service in Standard mode would be routed at a host that another has. The other is
 /// not named, since it may be in another namespace.
-pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
+pub fn shared_host(service: &Value, search: Search, cx: Context<'_>) -> Option<String> {
     let config = cx.config.ingress.get().ok()?;
     if config.disable_ingress_creation
         || config.path.is_some()
-        || service.label(keys::VISIBILITY) == Some(keys::CLUSTER_LOCAL)
+        || is_private(Object::of(service).labels().json())
     {
         return None;
     }
@@ -27,21 +39,54 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     let host = [name.to_owned()]
         .into_iter()
         .chain(workloads)
-        .filter_map(|name| {
-            public_host(
-                &name,
+        .find_map(|stem| {
+            let host = public_host(
+                &stem,
                 namespace,
                 metadata.labels().json(),
                 metadata.annotations().json(),
                 config,
             )
-            .ok()
-        })
-        .find(|host| cx.facts.is_host_of_another(host, namespace, name))?;
+            .ok()?;
+            let is_shared = cx.facts.is_host_of_another(&host, namespace, name)
+                || (search == Search::Stored
+                    && config.domain_template == DOMAIN_TEMPLATE
+                    && has_twin(&stem, service, cx));
+            is_shared.then_some(host)
+        })?;
     Some(format!(
         "the host {} is another service's too, so a request may reach either; use another name",
         quoted(&host)
     ))
+}
+
+/// The usual template joins a name and a namespace with a hyphen, so another pair may spell the
+/// same.
+fn has_twin(stem: &str, service: &Value, cx: Context<'_>) -> bool {
+    let label = format!("{stem}-{}", service.namespace());
+    let is_public = |other: &Value| {
+        cx.config.mode_of(other) == Ok(Mode::Standard)
+            && !is_private(Object::of(other).labels().json())
+    };
+    let pairs = label
+        .match_indices('-')
+        .map(|(at, _)| (&label[..at], &label[at + 1..]));
+    pairs.take(names::LABEL_LIMIT).any(|(stem, namespace)| {
+        let shorter = Role::ALL
+            .iter()
+            .filter_map(|role| stem.strip_suffix(role.as_str())?.strip_suffix('-'));
+        let mut others = [stem]
+            .into_iter()
+            .chain(shorter)
+            .filter(|name| (*name, namespace) != (service.name(), service.namespace()));
+        others.any(|name| {
+            let found = cx.facts.object(Kind::InferenceService, namespace, name);
+            found.known().is_some_and(|other| {
+                is_public(other)
+                    && (name == stem || components(other).any(|it| it.workload_name(name) == stem))
+            })
+        })
+    })
 }
 
 /// The host under each additional domain, if it lies under one of `domains`.

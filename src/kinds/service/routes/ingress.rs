@@ -1,6 +1,6 @@
 //! The Ingress of a service in Standard mode.
 
-use super::routing::Routing;
+use super::{hosts, routing::Routing};
 use crate::{
     json::Json,
     object::{
@@ -27,21 +27,26 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         (false, false) => &[(None, Predictor)],
     };
     let service = routing.service;
-    let rules = rules
-        .iter()
-        .chain([&(Some(Predictor), Predictor)])
-        .map(|(host, backend)| {
-            let host = routing.host(
-                &host.map_or_else(|| service.name().to_owned(), |role| routing.backend(role)),
-            )?;
-            let backend = json!({
-                "service": {"name": routing.backend(*backend), "port": {"number": 80}},
-            });
-            Ok(json!({
-                "host": host,
-                "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]},
-            }))
-        });
+    let config = routing.config()?;
+    let mut all = Vec::new();
+    // People patch a rule by its index, so those for the additional domains come last.
+    let mut later = Vec::new();
+    for (role, backend) in rules.iter().chain([&(Some(Predictor), Predictor)]) {
+        let name = role.map_or_else(|| service.name().to_owned(), |role| routing.backend(role));
+        let host = routing.host(&name)?;
+        let domains = role.is_none().then_some(config.ingress_domain.as_str());
+        let further = hosts::additional(&host, domains, config);
+        let backend =
+            json!({"service": {"name": routing.backend(*backend), "port": {"number": 80}}});
+        let http = json!({"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]});
+        all.push(json!({"host": host, "http": http}));
+        later.extend(
+            further
+                .iter()
+                .map(|host| json!({"host": host, "http": http})),
+        );
+    }
+    all.extend(later);
     let mut ingress = child(
         Kind::Ingress,
         service.name(),
@@ -49,12 +54,9 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         &Value::Null,
         Object::of(service).annotations().json(),
     );
+    ingress.at("spec").set("rules", all);
     ingress
         .at("spec")
-        .set("rules", rules.collect::<Result<Value, Obstacle>>()?);
-    ingress.at("spec").set_some(
-        "ingressClassName",
-        routing.config()?.ingress_class_name.clone(),
-    );
+        .set_some("ingressClassName", config.ingress_class_name.clone());
     Ok(ingress)
 }

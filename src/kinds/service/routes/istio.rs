@@ -9,7 +9,11 @@ use crate::{
     config::Ingress,
     facts::Fact,
     json::Json,
-    object::{Kind, Obstacle, keys, service::Role, view::KeyValues},
+    object::{
+        Kind, Obstacle, is_private,
+        service::{self, Role},
+        view::KeyValues,
+    },
     plan::child,
 };
 use serde_json::{Value, json};
@@ -85,6 +89,15 @@ fn rule(routing: &Routing<'_>, role: Role, matchers: Vec<Value>) -> Result<Value
     }))
 }
 
+/// The shared host is public, so a service that asks to be private gets no path on it.
+pub fn public_path(routing: &Routing<'_>) -> Result<Option<String>, Obstacle> {
+    let entry = service::entry(routing.service).view();
+    if is_private(routing.labels) || is_private(entry.labels().json()) {
+        return Ok(None);
+    }
+    hosts::path(routing.service, routing.config()?)
+}
+
 /// The rules for the service's path on the shared host.
 fn path_rules(routing: &Routing<'_>, path: &str) -> Result<Vec<Value>, Obstacle> {
     let config = routing.config()?;
@@ -116,8 +129,7 @@ pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obsta
     let config = routing.config()?;
     let site = &routing.cx.config.site;
     let internal = site.service_host(service.name(), service.namespace());
-    let private =
-        routing.labels[keys::KNATIVE_VISIBILITY] == keys::CLUSTER_LOCAL || host == internal;
+    let private = is_private(routing.labels) || host == internal;
     let mut public = Vec::new();
     if !private {
         public.push(host.to_owned());
@@ -141,7 +153,7 @@ pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obsta
     rules.push(rule(routing, routing.entry(), everywhere(Value::Null))?);
     let mut all_hosts = vec![&internal];
     all_hosts.extend(public.first());
-    if let Some(path) = hosts::path(service, config)? {
+    if let Some(path) = public_path(routing)? {
         rules.extend(path_rules(routing, &path)?);
         all_hosts.push(&config.ingress_domain);
     }

@@ -4,6 +4,7 @@ mod advice;
 mod canary;
 mod candidate;
 mod components;
+mod hops;
 mod identity;
 mod idle;
 mod metrics;
@@ -15,6 +16,7 @@ mod storage;
 use super::{defaults::LEGACY_FRAMEWORK, pods::oddities};
 use crate::{
     object::{Findings, Mode, Rule, rule::described},
+    receivers::{self, Trial},
     rules::{Request, apply},
 };
 use candidate::{Candidate, Check};
@@ -26,15 +28,16 @@ const ALWAYS: &[&[Rule<Check>]] = &[
     storage::RULES,
     multi_node::RULES,
     canary::RULES,
+    idle::RULES,
 ];
 
 /// Warnings about the service's own pods and routes. ModelMesh has its own.
-const OUTSIDE_THE_MESH: &[&[Rule<Check>]] = &[advice::RULES, idle::RULES, routing::RULES];
+const OUTSIDE_THE_MESH: &[&[Rule<Check>]] = &[advice::RULES, routing::RULES, hops::RULES];
 
 pub fn all() -> Vec<Rule> {
     let tables = ALWAYS.iter().chain(OUTSIDE_THE_MESH);
     let mut all: Vec<Rule> = tables.flat_map(|table| described(table)).collect();
-    all.extend(described(rendered::RULES));
+    all.extend(receivers::all());
     all.extend(oddities::ALL);
     all.push(LEGACY_FRAMEWORK);
     all
@@ -51,8 +54,5 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     for table in OUTSIDE_THE_MESH {
         apply(table, &service, out);
     }
-    // Rendering what is refused anyway would only say the same in other words.
-    if !out.refuses() {
-        rendered::validate(request, mode, out);
-    }
+    receivers::judge(Trial::new(request, mode, rendered::render), out);
 }

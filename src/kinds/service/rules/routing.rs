@@ -3,18 +3,12 @@
 use super::candidate::{Candidate, Check};
 use crate::{
     config::{Ingress, builtin::DOMAIN_TEMPLATE},
-    kinds::service::routes::hosts::shared_host,
-    object::{Kind, Mode, Rule, keys, names::is_host, view::Canary},
-    rules::Report,
+    kinds::service::routes::hosts::{self, shared_host},
+    object::{Kind, Mode, Rule, is_private, names::is_host, view::Canary},
+    rules::{Report, general::API_MISSING},
+    text::quoted,
     workload::{host::no_host_name, public_host},
 };
-
-/// Reported for a child too, once the service has been rendered.
-pub const API_MISSING: Rule = Rule::warning(
-    "api-missing",
-    "The cluster does not serve a kind that the service needs.",
-    (),
-);
 
 pub const RULES: &[Rule<Check>] = &[
     Rule::warning(
@@ -28,6 +22,11 @@ pub const RULES: &[Rule<Check>] = &[
         host_shared,
     ),
     API_MISSING.checked_by(api_missing),
+    Rule::warning(
+        "route-refused",
+        "The API server would refuse the service's Ingress, or the Gateway API its HTTPRoute.",
+        route_refused,
+    ),
     Rule::warning(
         "canary-without-traffic",
         "A canary has a share, and no Gateway API route to carry it.",
@@ -47,10 +46,12 @@ fn ingress<'a>(service: &Candidate<'a>) -> Option<&'a Ingress> {
         .filter(|_| is_standard)
 }
 
+fn is_published(service: &Candidate<'_>, config: &Ingress) -> bool {
+    !config.disable_ingress_creation && !is_private(service.view.labels().json())
+}
+
 fn has_http_routes(service: &Candidate<'_>, config: &Ingress) -> bool {
-    config.enable_gateway_api
-        && !config.disable_ingress_creation
-        && service.view.labels().get(keys::VISIBILITY) != keys::CLUSTER_LOCAL
+    config.enable_gateway_api && is_published(service, config)
 }
 
 fn invalid_host(service: &Candidate<'_>, out: &mut Report<'_>) {
@@ -78,8 +79,8 @@ fn invalid_host(service: &Candidate<'_>, out: &mut Report<'_>) {
 
 fn host_shared(service: &Candidate<'_>, out: &mut Report<'_>) {
     let request = service.request;
-    if let Some(message) =
-        ingress(service).and_then(|_| shared_host(request.object, request.context()))
+    if let Some(message) = ingress(service)
+        .and_then(|_| shared_host(request.object, hosts::Search::Stored, request.context()))
     {
         out.add(service.view.metadata().name(), message);
     }
@@ -114,5 +115,73 @@ fn canary_without_traffic(service: &Candidate<'_>, out: &mut Report<'_>) {
                  call its own Service, or enable the Gateway API",
             );
         }
+    }
+}
+
+fn route_refused(service: &Candidate<'_>, out: &mut Report<'_>) {
+    let Some(config) = ingress(service).filter(|config| is_published(service, config)) else {
+        return;
+    };
+    if config.enable_gateway_api {
+        return http_route_limits(service, config, out);
+    }
+    let class = service
+        .view
+        .annotations()
+        .get("kubernetes.io/ingress.class");
+    if let Some(configured) = config
+        .ingress_class_name
+        .as_deref()
+        .filter(|it| class.is_set() && class != it)
+    {
+        out.add(
+            class,
+            format!(
+                "an Ingress is refused if this differs from its class, which the config makes \
+                 {}; remove it",
+                quoted(configured)
+            ),
+        );
+    }
+}
+
+fn http_route_limits(service: &Candidate<'_>, config: &Ingress, out: &mut Report<'_>) {
+    const MOST_BACKENDS: usize = 16;
+    const MOST_HOSTS: usize = 16;
+    const LONGEST_TIMEOUT: i64 = 99_999;
+    for timeout in service.stable().map(|part| part.view().timeout()) {
+        if !config.disable_http_route_timeout
+            && timeout
+                .get()
+                .is_some_and(|it| !(0..=LONGEST_TIMEOUT).contains(&it))
+        {
+            out.add(
+                timeout,
+                format!("an HTTPRoute takes 0 to {LONGEST_TIMEOUT} seconds; change it"),
+            );
+        }
+    }
+    let canaries = service.view.spec().canary();
+    if canaries.len() >= MOST_BACKENDS {
+        out.add(
+            canaries,
+            format!(
+                "an HTTPRoute takes {MOST_BACKENDS} backends, and the stable predictor is one; \
+                 remove some"
+            ),
+        );
+    }
+    if 1 + config.additional_ingress_domains.len() + usize::from(config.path.is_some()) > MOST_HOSTS
+    {
+        out.add(
+            service.view.spec(),
+            format!(
+                "an HTTPRoute takes {MOST_HOSTS} hosts; ask the cluster's administrator to \
+                 shorten additionalIngressDomains"
+            ),
+        );
+    }
+    if let Err(obstacle) = hosts::path(service.request.object, config) {
+        out.obstacle(&obstacle);
     }
 }

@@ -3,9 +3,9 @@
 use super::{basis::Basis, health::Health, scene::Scene, workloads::Workloads};
 use crate::{
     json::Json,
-    kinds::service::routes::{gateway, hosts, ingress, istio, routing::Routing},
+    kinds::service::routes::{gateway, ingress, istio, routing::Routing},
     object::{
-        Kind, Mode, Obstacle, keys, reasons,
+        Kind, Mode, Obstacle, is_private, reasons,
         service::Role,
         view::{ComponentStatus, Service},
     },
@@ -108,9 +108,9 @@ impl Router<'_> {
 
     fn standard(&mut self) -> Result<Verdict, Obstacle> {
         let config = self.routing.config()?;
-        let is_private = self.routing.labels[keys::VISIBILITY] == keys::CLUSTER_LOCAL
-            || config.ingress_domain == "svc.cluster.local";
-        let verdict = if is_private || config.disable_ingress_creation {
+        let is_local =
+            is_private(self.routing.labels) || config.ingress_domain == "svc.cluster.local";
+        let verdict = if is_local || config.disable_ingress_creation {
             Verdict::yes()
         } else if config.enable_gateway_api {
             self.http_routes()?
@@ -236,7 +236,7 @@ impl Router<'_> {
 
         let verdict = if let Some((published, host)) = published.zip(host) {
             let scheme = &config.url_scheme;
-            let path = hosts::path(service, config)?;
+            let path = istio::public_path(&self.routing)?;
             let location = path.map_or(host, |path| format!("{}{path}", config.ingress_domain));
             let name = if has_own_host {
                 service.name()

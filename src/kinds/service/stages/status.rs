@@ -9,7 +9,10 @@ use super::{
 };
 use crate::{
     json::{Json, only},
-    kinds::service::{model_status, routes::hosts},
+    kinds::service::{
+        model_status,
+        routes::hosts::{self, Search},
+    },
     object::{
         Kind, Mode, keys, names, reasons,
         service::{self, Component, Role},
@@ -217,7 +220,7 @@ impl ConditionsOf {
 }
 
 fn all_is_well(scene: Scene<'_>) -> Verdict {
-    let shared = || hosts::shared_host(scene.service.json(), scene.cx);
+    let shared = || hosts::shared_host(scene.service.json(), Search::Published, scene.cx);
     match (scene.mode == Mode::Standard).then(shared).flatten() {
         Some(message) => Verdict::new(
             State::True,

@@ -1,0 +1,241 @@
+//! What must hold between the fields of one container.
+
+use super::downward;
+use crate::{
+    object::{
+        names,
+        view::{Container, Mount, PodSpec},
+    },
+    receivers::faults::{Faults, repeats},
+    text::quoted,
+};
+
+/// Linux starts no program with a longer one.
+const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
+const DEFAULT_GRACE_SECONDS: i64 = 30;
+
+pub fn judge(out: &mut Faults<'_, '_, '_>) {
+    let pod = out.set.admitted();
+    for container in pod.all_containers() {
+        program(container, out);
+        variables(container, out);
+        mounts(container, out);
+        probes(pod, container, out);
+        privileges(pod, container, out);
+        let names = container.ports().iter().map(|port| port.name());
+        for (later, earlier) in repeats(names, |name| name.filled()) {
+            out.clash(
+                later,
+                earlier,
+                format!(
+                    "two ports would be named {}; rename one",
+                    quoted(later.text())
+                ),
+            );
+        }
+    }
+    for policy in pod
+        .containers()
+        .iter()
+        .map(Container::restart_policy)
+        .filter(|it| it.is_set())
+    {
+        out.doubt(
+            policy,
+            "is refused outside initContainers before Kubernetes 1.35; remove it",
+        );
+    }
+    for container in pod
+        .init_containers()
+        .iter()
+        .filter(|it| it.restart_policy() != "Always")
+    {
+        if container.restart_policy().is_set() {
+            out.doubt(
+                container.restart_policy(),
+                "must be Always before Kubernetes 1.35; use that, or remove it",
+            );
+        }
+        let lifecycle = container.lifecycle().if_set().map(|it| *it);
+        for field in container.probes().map(|probe| **probe).chain(lifecycle) {
+            out.never(
+                field,
+                "is allowed in an init container only with restartPolicy: Always; add that, or \
+                 remove this",
+            );
+        }
+    }
+}
+
+fn program<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let image = container.image();
+    match image.filled() {
+        None => out.never(image, "is required; name the image to run"),
+        Some(text) if text.trim() != text => out.never(image, "has a space at one end; remove it"),
+        Some(text) if !names::Image::of(text).is_valid() => {
+            out.doubt(
+                image,
+                format!(
+                    "{} cannot be pulled; write it as registry/repository:tag, with the \
+                     repository in lower case",
+                    quoted(text)
+                ),
+            );
+        }
+        Some(_) => {}
+    }
+    for argument in container
+        .args()
+        .iter()
+        .filter(|it| it.text().len() > LONGEST_ARGUMENT)
+    {
+        out.doubt(
+            argument,
+            "is over 128 KiB, so the container cannot start; make it shorter",
+        );
+    }
+}
+
+fn variables<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+    for variable in container.env().iter().filter(|it| it.value_from().is_set()) {
+        let source = variable.value_from();
+        if variable.value().filled().is_some() {
+            out.clash(
+                source,
+                variable.value(),
+                format!(
+                    "{} has both value and valueFrom; keep one",
+                    quoted(variable.name().text())
+                ),
+            );
+        }
+        downward::variable(source, out);
+    }
+}
+
+fn mounts<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let mounts = container.volume_mounts();
+    for (later, earlier) in repeats(mounts.iter(), |mount: Mount<'a>| {
+        mount.mount_path().filled()
+    }) {
+        let message = format!(
+            "the volumes {} and {} would both be mounted at {}; move one",
+            quoted(earlier.name().text()),
+            quoted(later.name().text()),
+            quoted(later.mount_path().text())
+        );
+        // A mount is known by its path, so only its name tells who wrote it.
+        out.clash(later.name(), earlier.name(), message);
+    }
+    for mount in mounts {
+        if mount.sub_path().is_set() && mount.sub_path_expr().is_set() {
+            out.clash(
+                mount.sub_path_expr(),
+                mount.sub_path(),
+                "subPath and subPathExpr cannot stand together; keep one",
+            );
+        }
+        let propagation = mount.mount_propagation();
+        if propagation == "Bidirectional" && !container.security_context().privileged().is_on() {
+            out.unless_lent(
+                propagation,
+                "Bidirectional needs a privileged container; use HostToContainer",
+            );
+        }
+        let recursive = mount.recursive_read_only();
+        let is_plain =
+            mount.read_only().is_on() && (propagation.is_missing() || propagation == "None");
+        if recursive.is_set() && recursive != "Disabled" && !is_plain {
+            out.unless_lent(
+                recursive,
+                "needs readOnly: true and no mountPropagation; set those, or remove it",
+            );
+        }
+    }
+}
+
+fn probes<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+    for probe in [container.liveness_probe(), container.startup_probe()] {
+        if probe
+            .success_threshold()
+            .get()
+            .is_some_and(|count| count > 1)
+        {
+            out.never(
+                probe.success_threshold(),
+                "must be 1 outside a readiness probe; remove it",
+            );
+        }
+    }
+    let grace = container
+        .readiness_probe()
+        .termination_grace_period_seconds();
+    if grace.is_set() {
+        out.never(grace, "is not allowed in a readiness probe; remove it");
+    }
+    for seconds in container
+        .lifecycle_hooks()
+        .map(|hook| hook.sleep().seconds())
+    {
+        let grace = pod
+            .termination_grace_period_seconds()
+            .get()
+            .unwrap_or(DEFAULT_GRACE_SECONDS);
+        if seconds.get().is_some_and(|seconds| seconds > grace.max(0)) {
+            out.never(
+                seconds,
+                format!(
+                    "is longer than the {grace} s in which the pod must end; lower it, or raise \
+                     terminationGracePeriodSeconds"
+                ),
+            );
+        }
+    }
+}
+
+fn privileges<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let own = container.security_context();
+    let escalation = own.allow_privilege_escalation();
+    let admin = own
+        .capabilities()
+        .add()
+        .iter()
+        .find(|name| *name == "CAP_SYS_ADMIN");
+    let privileged = Some(*own.privileged()).filter(|_| own.privileged().is_on());
+    for power in privileged
+        .into_iter()
+        .chain(admin.map(|it| *it))
+        .filter(|_| escalation.is_off())
+    {
+        out.clash(
+            power,
+            escalation,
+            "a container with this power cannot have allowPrivilegeEscalation: false; set that \
+             to true, or do without",
+        );
+    }
+    if own.proc_mount() == "Unmasked" && !pod.host_users().is_off() {
+        out.doubt(
+            own.proc_mount(),
+            "Unmasked needs hostUsers: false; set that, or remove it",
+        );
+    }
+    let contexts = [*own, *pod.security_context()];
+    let user = contexts
+        .into_iter()
+        .map(|it| it.run_as_user())
+        .find(|it| it.is_set());
+    let non_root = contexts
+        .into_iter()
+        .find_map(|it| it.run_as_non_root().get());
+    if let Some(root) = user.filter(|user| user.get() == Some(0) && non_root == Some(true)) {
+        let name = quoted(container.name().text());
+        out.doubt(
+            root,
+            format!(
+                "the container {name} has runAsNonRoot, so it would not be started as root; use \
+                 another user, or set that to false"
+            ),
+        );
+    }
+}

@@ -1,0 +1,21 @@
+//! Judges what would be made of an object, by the rules of whoever would receive it.
+//!
+//! A fault refuses the object only if it lies in a field that the user wrote, and no runtime,
+//! config or flag could mend it. Any other draws a warning.
+
+mod faults;
+mod form;
+mod keda;
+mod knative;
+mod kubernetes;
+mod origin;
+mod overruled;
+mod pod_security;
+pub mod pod_set;
+mod room;
+mod rules;
+pub mod trial;
+
+pub use pod_set::{Duty, Lender, PodSet, Written};
+pub use rules::{all, judge};
+pub use trial::{Rendered, Trial};

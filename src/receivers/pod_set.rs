@@ -1,0 +1,80 @@
+//! One set of pods on trial, with the places that it was made from.
+
+use crate::{
+    facts::runtime::Runtime,
+    object::view::{Container, Node, Object, PodSpec, PredictorSpec},
+    workload::Workload,
+};
+use serde_json::Value;
+
+pub struct PodSet<'a> {
+    pub workload: Workload,
+    pub written: Written<'a>,
+    /// The stable predictor's, for a canary.
+    pub inherited: Option<Written<'a>>,
+    pub lender: Lender<'a>,
+    pub duty: Duty,
+    /// The spec of a pod as it would leave the pod hook.
+    pub admitted: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Duty {
+    /// A component or a canary of a service.
+    Component,
+    /// They have no Service or autoscaler of their own.
+    Workers,
+    /// A graph's, whose spec has only a few of a pod's fields.
+    Router,
+}
+
+/// Where in the object the user describes some pods.
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
+    pub object: Object<'a>,
+    /// For a graph, its spec.
+    pub component: PredictorSpec<'a>,
+    pub pod: PodSpec<'a>,
+    /// The first container, where that is not written in the list of containers.
+    pub server: Container<'a>,
+}
+
+/// What the pods take from a runtime.
+#[derive(Clone, Copy)]
+pub enum Lender<'a> {
+    None,
+    /// They need a runtime, and none was found.
+    Missing,
+    Runtime(&'a Runtime),
+}
+
+impl<'a> PodSet<'a> {
+    pub fn new(workload: Workload, written: Written<'a>, duty: Duty) -> PodSet<'a> {
+        PodSet {
+            workload,
+            written,
+            inherited: None,
+            lender: Lender::None,
+            duty,
+            admitted: Value::Null,
+        }
+    }
+
+    pub fn admitted(&self) -> PodSpec<'_> {
+        PodSpec::of(&self.admitted)
+    }
+
+    /// The runtime's part of the pod.
+    pub fn lent(&self) -> Option<(&'a str, Node<'a>)> {
+        let Lender::Runtime(runtime) = self.lender else {
+            return None;
+        };
+        let spec = runtime.view();
+        let pod = if self.duty == Duty::Workers {
+            spec.worker_spec().view()
+        } else {
+            spec.view()
+        };
+        Some((&runtime.name, pod))
+    }
+}

@@ -1,0 +1,14 @@
+//! Every setting either acts or draws a warning. One table says which.
+
+pub mod config_keys;
+pub mod judge;
+mod needs;
+pub mod setting;
+pub mod situation;
+pub mod table;
+
+pub use judge::NO_EFFECT;
+pub use situation::{Holder, Situation};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,130 @@
+//! What decides whether a setting acts.
+
+use crate::{
+    object::{
+        Kind, Mode, Scaler, is_private, keys,
+        service::{Component, Role},
+        view::{Object, PredictorSpec, Text},
+    },
+    plan::Context,
+};
+
+/// What a setting is written on.
+#[derive(Clone, Copy)]
+pub enum Holder<'a> {
+    Component(Component<'a>),
+    Graph,
+    Runtime,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    None,
+    Ingress,
+    Gateway,
+    VirtualService,
+    /// Knative's own, with no host for the service as a whole.
+    Knative,
+}
+
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    pub object: Object<'a>,
+    pub holder: Holder<'a>,
+    pub mode: Mode,
+    pub cx: Context<'a>,
+}
+
+impl<'a> Situation<'a> {
+    pub fn component(&self) -> Option<Component<'a>> {
+        match self.holder {
+            Holder::Component(component) => Some(component),
+            Holder::Graph | Holder::Runtime => None,
+        }
+    }
+
+    pub fn spec(&self) -> PredictorSpec<'a> {
+        self.component()
+            .map_or_else(|| self.object.any_spec().view(), |it| it.view())
+    }
+
+    pub fn is(&self, role: Role) -> bool {
+        self.component()
+            .is_some_and(|component| component.role == role)
+    }
+
+    pub fn is_canary(&self) -> bool {
+        self.component()
+            .is_some_and(|component| component.canary.is_some())
+    }
+
+    pub fn is_on_mesh(&self) -> bool {
+        self.mode == Mode::ModelMesh && self.is(Role::Predictor)
+    }
+
+    /// The component's own, or else the object's.
+    pub fn annotation(&self, key: &'a str) -> Text<'a> {
+        let own = self.spec().annotations().get(key);
+        if own.is_set() {
+            own
+        } else {
+            self.object.annotations().get(key)
+        }
+    }
+
+    /// `None` outside Standard mode.
+    pub fn scaler(&self) -> Option<Scaler> {
+        let own = self.spec().annotations();
+        let marks = if own.get(keys::AUTOSCALER_CLASS).is_set() {
+            own
+        } else {
+            self.object.annotations()
+        };
+        (self.mode == Mode::Standard).then(|| Scaler::of(marks.json()).unwrap_or(Scaler::Hpa))
+    }
+
+    pub fn route(&self) -> Route {
+        let Ok(config) = self.cx.config.ingress.get() else {
+            return Route::None;
+        };
+        let has_istio = !config.disable_istio_virtual_host
+            && !self.cx.facts.catalog().lacks(Kind::VirtualService);
+        match self.mode {
+            _ if self.component().is_none()
+                || self.is_on_mesh()
+                || is_private(self.object.labels().json()) =>
+            {
+                Route::None
+            }
+            Mode::Standard
+                if config.disable_ingress_creation
+                    || config.ingress_domain == "svc.cluster.local" =>
+            {
+                Route::None
+            }
+            Mode::Standard if config.enable_gateway_api => Route::Gateway,
+            Mode::Standard => Route::Ingress,
+            Mode::Knative | Mode::ModelMesh if has_istio => Route::VirtualService,
+            Mode::Knative | Mode::ModelMesh => Route::Knative,
+        }
+    }
+
+    /// Those that it loads a model from. A storage spec's is empty.
+    pub fn uris(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let single = self.component().and_then(|component| {
+            let by_spec = component.model().storage().path().get().map(|_| "");
+            component.storage_uri().or(by_spec)
+        });
+        let several = self
+            .spec()
+            .storage_uris()
+            .iter()
+            .map(|entry| entry.uri().text());
+        single.into_iter().chain(several)
+    }
+
+    pub fn downloads(&self) -> bool {
+        self.uris()
+            .any(|uri| !uri.starts_with("pvc://") && !uri.starts_with("oci"))
+    }
+}

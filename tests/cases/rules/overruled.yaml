@@ -1,0 +1,127 @@
+# What would run, but not as it was written.
+apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata: {name: iris, namespace: team}
+spec:
+  predictor:
+    model: {modelFormat: {name: sklearn}, storageUri: s3://models/iris}
+---
+rule: overruled
+at: "metadata.labels.app"
+change:
+  metadata: {labels: {app: mine}}
+---
+rule: overruled
+at: "spec.predictor.model.env[0]"
+change:
+  spec:
+    predictor: {model: {env: [{name: INFERENCE_SERVICE_NAME, value: mine}]}}
+---
+rule: overruled
+at: "spec.predictor.model.securityContext.runAsUser"
+change:
+  spec:
+    predictor: {model: {storageUri: "oci://a/b", securityContext: {runAsUser: 1000}}}
+---
+rule: image-rewritten
+at: "spec.predictor.model.image"
+change:
+  spec:
+    predictor: {model: {modelFormat: {name: huggingface}, image: "a/b:7", resources: {limits: {nvidia.com/gpu: 1}}}}
+---
+rule: image-rewritten
+at: "spec.predictor.model.image"
+change:
+  spec:
+    predictor: {model: {image: "a/b:7", runtimeVersion: "8"}}
+---
+rule: shadowed
+at: "spec.predictor.initContainers[0].name"
+change:
+  spec:
+    predictor: {initContainers: [{name: storage-initializer, image: a/b}]}
+---
+rule: shadowed
+at: "spec.predictor.containers[0].name"
+change:
+  spec:
+    predictor: {logger: {mode: all}, containers: [{name: agent, image: a/b}]}
+---
+rule: cannot-scale
+at: "spec.predictor.maxReplicas"
+change:
+  spec:
+    predictor: {scaleTarget: 50}
+---
+rule: cannot-scale
+at: "spec.predictor.scaleTarget"
+change:
+  spec:
+    predictor: {scaleMetric: memory, maxReplicas: 3}
+---
+rule: cannot-scale
+at: "spec.predictor.containers[0].resources.requests.cpu"
+change:
+  spec:
+    predictor: {maxReplicas: 3, containers: [{name: shipper, image: a/b}]}
+---
+rule: predictor-unreachable
+at: "spec.canary[0].trafficPercent"
+change:
+  spec: {transformer: {containers: [{image: a/b}]}, canary: [{trafficPercent: 30, predictor: {name: next, model: {modelFormat: {name: sklearn}, storageUri: "s3://a/b"}}}]}
+---
+rule: predictor-unreachable
+at: "spec.transformer"
+config: {service: {serviceClusterIPNone: true}}
+change:
+  spec: {transformer: {containers: [{image: a/b}]}}
+---
+rule: transformer-needs-knative
+at: "spec.transformer"
+change:
+  metadata: {annotations: {serving.kserve.io/deploymentMode: ModelMesh}}
+  spec: {transformer: {containers: [{image: a/b}]}}
+---
+rule: no-effect
+at: "spec.predictor.minReplicas"
+change:
+  metadata: {annotations: {serving.kserve.io/deploymentMode: ModelMesh}}
+  spec:
+    predictor: {minReplicas: 2}
+---
+rule: no-effect
+at: "metadata.annotations[serving.kserve.io/secretName]"
+change:
+  metadata: {annotations: {serving.kserve.io/secretName: s3}}
+---
+rule: no-effect
+at: "metadata.annotations[networking.kserve.io/visibility]"
+change:
+  metadata: {annotations: {networking.kserve.io/visibility: cluster-local}}
+---
+rule: no-effect
+at: "metadata.labels[networking.kserve.io/visibility]"
+change:
+  metadata: {labels: {networking.kserve.io/visibility: private}}
+---
+rule: no-effect
+at: "spec.predictor.labels[networking.kserve.io/visibility]"
+change:
+  spec:
+    predictor: {labels: {networking.kserve.io/visibility: cluster-local}}
+---
+rule: no-effect
+at: "metadata.labels[serving.kserve.io/deploymentMode]"
+change:
+  metadata: {labels: {serving.kserve.io/deploymentMode: Knative}}
+---
+rule: no-effect
+at: "spec"
+config: {ingress: {pathTemplate: "/{{ .Name }}"}}
+---
+# Both are iris-team-a.example.com, and neither has an address yet.
+rule: host-shared
+at: metadata.name
+beside: "{apiVersion: serving.kserve.io/v1beta1, kind: InferenceService, metadata: {name: iris-team, namespace: a}}"
+change:
+  metadata: {namespace: team-a}
