@@ -1,6 +1,7 @@
 //! `usher check`.
 
 use super::{
+    audit,
     connect::{self, Connection},
     files::Files,
     flags,
@@ -11,8 +12,9 @@ use crate::{
     config::features::Features,
     facts::given::{Given, Over},
     json::Json,
-    object::{Findings, Kind, Mode, Severity, keys},
-    offline::{self, Input, Inputs, report, sarif},
+    object::{Findings, Kind, Mode, Severity, findings::RuleId, keys},
+    offline::{self, Input, Inputs, report, rule_book, sarif},
+    text::nearest,
 };
 use anyhow::Context;
 use std::process::ExitCode;
@@ -26,6 +28,7 @@ enum Format {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("paths", |files| files.required_unless_present("cluster")))]
 pub struct Check {
     #[command(flatten)]
     files: Files,
@@ -38,16 +41,32 @@ pub struct Check {
     #[arg(long)]
     deny_warnings: bool,
 
+    /// Say nothing of a rule. It may be given several times
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_id)]
+    allow: Vec<RuleId>,
+
     /// The cluster's default mode [default: the config's, else Standard]
     #[arg(long, value_parser = flags::mode)]
     mode: Option<Mode>,
 
-    /// Take the config, the runtimes and the stored objects from a cluster. Nothing is written
+    /// Take the config, the runtimes and the stored objects from a cluster. With no files, check
+    /// every stored object. Nothing is written
     #[arg(long)]
     cluster: bool,
 
     #[command(flatten)]
     connection: Connection,
+}
+
+fn rule_id(text: &str) -> Result<RuleId, String> {
+    let book = rule_book::by_id();
+    book.get(text)
+        .map(|rule| rule.id)
+        .ok_or_else(|| match nearest(text, book.keys().copied()) {
+            Some(meant) => format!("there is no such rule; did you mean {meant}?"),
+            None => "there is no such rule; `usher check -o json` gives the rule of each finding"
+                .to_owned(),
+        })
 }
 
 fn checked(inputs: &Inputs) -> impl Iterator<Item = &Input> {
@@ -65,11 +84,14 @@ impl Check {
         } else {
             None
         };
-        let (inputs, whole) = self.files.read(
+        let (mut inputs, mut whole) = self.files.read(
             connected
                 .as_ref()
                 .map_or("default", |(_, namespace)| namespace),
         );
+        if let Some((client, _)) = connected.as_ref().filter(|_| !self.files.are_given()) {
+            whole = audit::add_stored(&mut inputs, client, self.files.namespace.as_deref()).await;
+        }
         let findings = match &connected {
             Some((client, _)) => self.against(client, &inputs).await?,
             None => {
@@ -81,6 +103,9 @@ impl Check {
             }
         };
         let (rules, diagnostics) = inputs.diagnose_by_rule(checked(&inputs).zip(&findings));
+        let all = rules.into_iter().zip(diagnostics);
+        let (rules, diagnostics): (Vec<_>, Vec<_>) =
+            all.filter(|(rule, _)| !self.allow.contains(rule)).unzip();
         let errors = diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.severity == Severity::Refusal)
@@ -118,7 +143,8 @@ impl Check {
         }))
     }
 
-    /// An object that is stored already is checked as an update.
+    /// A file whose object is stored already is checked as an update. An audit checks each as new,
+    /// so that what could never run is an error.
     async fn against(&self, client: &Client, inputs: &Inputs) -> anyhow::Result<Vec<Findings>> {
         let cluster = connect::survey(
             client,
@@ -140,10 +166,9 @@ impl Check {
         let catalog = cluster.with_facts(|facts| facts.catalog().under(&own.catalog));
         let mut all = Vec::new();
         for input in checked(inputs) {
-            let old = match input
-                .kind
-                .filter(|kind| *kind != Kind::Pod && !input.object.name().is_empty())
-            {
+            let old = match input.kind.filter(|kind| {
+                self.files.are_given() && *kind != Kind::Pod && !input.object.name().is_empty()
+            }) {
                 Some(kind) => client
                     .get(Target::of(kind, &input.object))
                     .await

@@ -20,7 +20,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Doctor {
-    /// An InferenceService, InferenceGraph or Predictor to look at, in place of the install
+    /// An object to look at, such as an InferenceService, in place of the install
     name: Option<String>,
 
     /// Its namespace [default: the context's], or the install's [default: kserve]

@@ -35,6 +35,9 @@ pub struct Files {
 }
 
 impl Files {
+    pub fn are_given(&self) -> bool {
+        !self.paths.is_empty() || !self.filename.is_empty()
+    }
     /// Also returns whether every file could be opened. One that cannot is reported, and hides no
     /// other.
     pub fn read(&self, default_namespace: &str) -> (Inputs, bool) {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod audit;
 mod background;
 mod check;
 mod connect;

@@ -67,3 +67,42 @@ fn diff_and_check_show_what_would_happen() {
     assert_eq!(cluster.appears(Kind::Autoscaler, "iris-predictor"), before);
     assert_eq!(cluster.usher(&["diff", "--context=absent"]).code, 2);
 }
+
+#[test]
+fn check_with_no_files_audits_every_stored_object() {
+    let cluster = Cluster::start();
+    let _manager = cluster.run_usher(CLUSTER_SCOPE);
+    cluster.remove_hooks();
+    cluster.add_namespace("other");
+    let mut broken = service("broken");
+    broken["metadata"]["namespace"] = "other".into();
+    broken["spec"]["predictor"]["model"]["imagePullPolicy"] = "always".into();
+    let mut idle = service("idle");
+    idle["spec"]["predictor"]["canaryTrafficPercent"] = 10.into();
+    for object in [broken, idle, service("iris"), graph("chain", "iris")] {
+        cluster.apply(&object);
+    }
+
+    let all = cluster.usher(&["check", "--cluster"]);
+    assert_eq!(all.code, 1);
+    assert_mentions(
+        &all.out,
+        &[
+            "other/inferenceservices/broken",
+            "imagePullPolicy: always",
+            "team/inferenceservices/idle",
+        ],
+    );
+    assert_mentions(&all.err, &["1 error, 1 warning"]);
+    let strict = ["check", "--cluster", "--deny-warnings", "--namespace", TEAM];
+    assert_eq!(cluster.usher(&strict).code, 1);
+    cluster
+        .usher(&[&strict[..], &["--allow=no-effect"]].concat())
+        .success();
+    assert_mentions(
+        &cluster
+            .usher(&["check", "--cluster", "--allow=no-efect"])
+            .err,
+        &["did you mean no-effect"],
+    );
+}

@@ -1,0 +1,61 @@
+//! The stored objects of a cluster, as the inputs of `usher check`.
+
+use super::output::remark;
+use crate::{
+    cluster::Client,
+    config::features::Features,
+    json::{Json, only},
+    kinds, manifest,
+    object::{Kind, Mode, keys},
+    offline::Inputs,
+};
+use serde_json::Value;
+
+/// Adds each as a file of its own, so that a finding is shown with its line. Returns whether every
+/// kind could be listed.
+pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<&str>) -> bool {
+    let mut whole = true;
+    let in_scope = |kind: &Kind| namespace.is_none() || kind.is_namespaced();
+    for kind in kinds::defined(Features::ALL).filter(in_scope) {
+        match client.all(kind, namespace.unwrap_or_default(), "").await {
+            Ok(all) => {
+                for object in all.into_iter().filter(|object| !object.is_terminating()) {
+                    let place = [object.namespace(), kind.plural(), object.name()].join("/");
+                    let text = manifest::to_yaml(&[as_written(kind, object)]);
+                    inputs.add(
+                        place.trim_start_matches('/').to_owned(),
+                        text.as_bytes(),
+                        "",
+                    );
+                }
+            }
+            Err(error) if error.code() == 404 => {}
+            // Only ModelMesh mode has a use for these.
+            Err(_) if kind == Kind::Predictor && !inputs.mesh => {}
+            Err(error) => {
+                remark(&format!("usher: cannot list {}: {error}", kind.resource()));
+                whole = false;
+            }
+        }
+    }
+    whole
+}
+
+/// Without what the cluster added, and with the mode that it runs in, whatever the default is now.
+fn as_written(kind: Kind, mut object: Value) -> Value {
+    let mode = Mode::recorded(&object);
+    object.unset("status");
+    object.set("apiVersion", kind.api_version());
+    object.set("kind", kind.name());
+    let metadata = object.at("metadata");
+    *metadata = only(metadata, &["annotations", "labels", "name", "namespace"]);
+    if let Some(annotations) = metadata.get_mut("annotations") {
+        annotations.unset(keys::LAST_APPLIED);
+    }
+    if let Some(mode) = mode {
+        metadata
+            .at("annotations")
+            .set_default(keys::DEPLOYMENT_MODE, mode.as_str());
+    }
+    object
+}
