@@ -101,8 +101,13 @@ fn every_example_is_admitted_and_so_are_its_children() {
         .kubectl(&["apply", "-f", "-"], &usher::manifest::to_yaml(&examples))
         .success();
     for example in examples {
-        if let Some(kind @ (Kind::InferenceService | Kind::InferenceGraph | Kind::TrainedModel)) =
-            Kind::of(&example)
+        let only_read = [
+            Kind::ServingRuntime,
+            Kind::ClusterServingRuntime,
+            Kind::ClusterStorageContainer,
+        ];
+        if let Some(kind) = Kind::of(&example)
+            .filter(|kind| kind.group() == "serving.kserve.io" && !only_read.contains(kind))
         {
             cluster.becomes_ready(kind, example.name());
         }

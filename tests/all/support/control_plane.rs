@@ -109,6 +109,7 @@ impl Cluster {
                 "--tls-private-key-file=tls.key",
                 "--token-auth-file=tokens.csv",
                 "--authorization-mode=RBAC",
+                "--allow-privileged=true",
                 "--service-account-key-file=tls.crt",
                 "--service-account-signing-key-file=tls.key",
                 "--service-account-issuer=https://localhost",
