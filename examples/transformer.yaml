@@ -15,6 +15,5 @@ spec:
       maxBatchSize: 32
     model:
       modelFormat:
-        name: onnx
-      protocolVersion: v2
+        name: tensorflow
       storageUri: gs://models/reviews

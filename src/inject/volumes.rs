@@ -84,7 +84,7 @@ pub fn volume_for(path: &str) -> String {
     path.trim_matches('/').replace('/', "-")
 }
 
-pub(super) const DOWNLOAD_VOLUME: &str = "kserve-provision-location";
+pub const DOWNLOAD_VOLUME: &str = "kserve-provision-location";
 
 /// One place to load from, and the folder that it appears in.
 #[derive(Clone, Copy)]

@@ -93,6 +93,19 @@ pub fn metadata(object: Object<'_>, out: &mut Findings) {
             out.report(INVALID_METADATA, at.field("labels").field(key), message);
         }
     }
+    for (index, _) in object
+        .metadata()
+        .finalizers()
+        .texts()
+        .enumerate()
+        .filter(|(_, name)| !names::is_qualified(name))
+    {
+        out.report(
+            INVALID_METADATA,
+            at.field("finalizers").index(index),
+            "is no finalizer's name; write it as domain/name",
+        );
+    }
     let annotations = object.annotations();
     for key in annotations
         .keys()

@@ -8,12 +8,14 @@ mod form;
 mod keda;
 mod knative;
 mod kubernetes;
+mod listening;
 mod origin;
 mod overruled;
 mod pod_security;
 pub mod pod_set;
 mod room;
 mod rules;
+mod shadows;
 pub mod trial;
 
 pub use pod_set::{Duty, Lender, PodSet, Written};

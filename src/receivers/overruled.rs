@@ -1,19 +1,17 @@
-//! What the user wrote and the pod would not have, and what keeps the pod hook from its work.
+//! What the user wrote and the pod would not have.
 
-use super::{
-    origin::follow,
-    pod_set::{Duty, PodSet},
-};
+use super::pod_set::{Duty, PodSet};
 use crate::{
-    inject::storage::CLAIM_VOLUME,
-    json::Json,
     object::{
         Mode, keys, names,
-        view::{Container, Marks, Step, Text, View},
+        view::{Container, Marks, Text},
     },
     rules::Report,
     text::quoted,
 };
+
+/// Of containers, and of the variables of each. Each is looked for in a whole list.
+const MOST: usize = 100;
 
 pub fn values(set: &PodSet<'_>, mode: Mode, out: &mut Report<'_>) {
     labels(set, mode, out);
@@ -25,14 +23,20 @@ pub fn values(set: &PodSet<'_>, mode: Mode, out: &mut Report<'_>) {
         .containers()
         .iter()
         .filter(|own| !server.is_some_and(|it| std::ptr::eq(it.json(), own.json())));
-    let others =
-        others.filter_map(|own| Some((own, admitted.containers().named(own.name().text())?)));
+    let others = others
+        .take(MOST)
+        .filter_map(|own| Some((own, admitted.containers().named(own.name().text())?)));
     for (own, rendered) in server
         .map(|own| (own, admitted.containers().first()))
         .into_iter()
         .chain(others)
     {
-        variables(own, rendered, out);
+        variables(
+            own,
+            rendered,
+            set.workload.annotations().get(keys::SOURCE_URI).text(),
+            out,
+        );
         let users = [
             own.security_context().run_as_user(),
             written.pod.security_context().run_as_user(),
@@ -112,9 +116,7 @@ fn labels(set: &PodSet<'_>, mode: Mode, out: &mut Report<'_>) {
     }
 }
 
-fn variables(own: Container<'_>, rendered: Container<'_>, out: &mut Report<'_>) {
-    /// Each is looked for in the whole list.
-    const MOST: usize = 200;
+fn variables(own: Container<'_>, rendered: Container<'_>, uri: &str, out: &mut Report<'_>) {
     for variable in own.env().iter().take(MOST) {
         let name = variable.name().text();
         let last = |container: Container<'_>| {
@@ -122,7 +124,8 @@ fn variables(own: Container<'_>, rendered: Container<'_>, out: &mut Report<'_>) 
             found.map(|it| it.value().text().to_owned())
         };
         // Turning these into the model's folder and expanding templates is what they are for.
-        let is_meant = name == "STORAGE_URI" || variable.value().text().contains("{{");
+        let is_meant = (name == "STORAGE_URI" && variable.value() == uri)
+            || variable.value().text().contains("{{");
         if !is_meant && last(rendered).is_some() && last(own) != last(rendered) {
             out.add(
                 variable,
@@ -131,64 +134,6 @@ fn variables(own: Container<'_>, rendered: Container<'_>, out: &mut Report<'_>) 
                     quoted(name)
                 ),
             );
-        }
-    }
-}
-
-pub fn shadows(set: &PodSet<'_>, out: &mut Report<'_>) {
-    let template = set.workload.pod();
-    let annotations = set.workload.annotations();
-    let uri = annotations.get(keys::SOURCE_URI).text();
-    let is_image = uri.starts_with("oci");
-    let has_agent = [keys::AGENT, keys::BATCHER, keys::LOGGER]
-        .iter()
-        .any(|key| annotations.get(key).is_set());
-    let downloads = (!uri.is_empty() && !is_image) || set.written.component.storage_uris().is_set();
-    let added = [
-        (
-            "initContainers",
-            keys::INITIALIZER_CONTAINER,
-            downloads,
-            "no model is downloaded or mounted; rename it, and choose the downloader with \
-             storageContainerName",
-        ),
-        (
-            "containers",
-            keys::AGENT_CONTAINER,
-            has_agent,
-            "nothing is logged, batched or pulled; rename it",
-        ),
-        (
-            "containers",
-            keys::MODELCAR_CONTAINER,
-            is_image,
-            "the model's image is not attached; rename it",
-        ),
-        (
-            "volumes",
-            CLAIM_VOLUME,
-            uri.starts_with("pvc://"),
-            "the model's claim is not mounted; rename it",
-        ),
-    ];
-    for (list, name, _, effect) in added.into_iter().filter(|(_, _, is_wanted, _)| *is_wanted) {
-        let Some(item) = template.json()[list].named(name) else {
-            continue;
-        };
-        let steps = [Step::Key(list), Step::Item(0, item), Step::Key("name")];
-        let own = follow(set.written.pod.node(), &steps);
-        let message =
-            format!("KServe adds no {name} of its own beside one of that name, so {effect}");
-        match set
-            .lent()
-            .filter(|(_, pod)| follow(*pod, &steps).steps_left == 0)
-        {
-            _ if own.steps_left == 0 => out.add(own.reached, message),
-            Some((runtime, _)) => out.add(
-                set.written.component,
-                format!("in the runtime {}: {message}", quoted(runtime)),
-            ),
-            None => {}
         }
     }
 }

@@ -22,10 +22,10 @@ pub fn judge(set: &PodSet<'_>, out: &mut Report<'_>) {
         *workload.annotations().get(keys::AUTOSCALER_TARGET),
     ];
     let is_asked = asked.iter().any(|field| field.is_set());
-    if is_asked && settings.max_replicas().get().unwrap_or(0) == 0 && least > 0 {
+    if is_asked && most == least && least > 0 {
         let message = format!(
-            "without it the autoscaler stays at {least}, and its settings have no effect; set it \
-             above minReplicas"
+            "the autoscaler stays at {least}, so its settings have no effect; set this above \
+             minReplicas"
         );
         out.add(set.written.component.max_replicas(), message);
     }
@@ -80,5 +80,21 @@ pub fn judge(set: &PodSet<'_>, out: &mut Report<'_>) {
                 );
             }
         }
+    }
+}
+
+pub fn in_knative(set: &PodSet<'_>, out: &mut Report<'_>) {
+    let annotations = set.workload.annotations();
+    let settings = set.workload.settings();
+    let has_target =
+        settings.scale_target().is_set() || annotations.get(keys::KNATIVE_TARGET).is_set();
+    if annotations.get(keys::KNATIVE_CLASS) == keys::KNATIVE_HPA
+        && settings.scale_metric() == "memory"
+        && !has_target
+    {
+        out.add(
+            set.written.component.scale_target(),
+            "without it Knative's HPA does not scale on memory; set it, in MiB",
+        );
     }
 }

@@ -4,14 +4,14 @@ use super::{
     faults::{Faults, Part, Receiver},
     keda,
     knative::{self, fields::Loss, settings::Settings},
-    kubernetes, overruled,
+    kubernetes, listening, overruled,
     pod_security::{self, Defaults},
     pod_set::{Duty, PodSet},
-    room,
+    room, shadows,
     trial::Trial,
 };
 use crate::{
-    object::{Findings, Mode, Rule, Scaler, reasons, rule::described},
+    object::{Findings, Mode, Rule, Scaler, keys, reasons, rule::described},
     rules::{
         Report, apply,
         general::{API_MISSING, TOO_LARGE},
@@ -67,6 +67,11 @@ const RULES: &[Rule<Check>] = &[
         "cannot-scale",
         "An autoscaler has no room to scale, or lacks what it measures against.",
         cannot_scale,
+    ),
+    Rule::warning(
+        "wrong-port",
+        "Requests or a probe would go to a port that the server does not listen on.",
+        wrong_port,
     ),
     Rule::warning(
         "overruled",
@@ -173,6 +178,7 @@ fn knative_setting(trial: &Trial<'_>, out: &mut Report<'_>) {
         knative::fields::flags(settings, template);
         knative::pod::flags(settings, template);
         knative::scale::limits(settings, &mut Faults::new(out, set, Part::Settings));
+        knative::scale::annotated_limit(settings, &mut Faults::new(out, set, Part::Annotations));
     }
 }
 
@@ -207,13 +213,35 @@ fn scaled_by<'t, 'a>(
 
 fn keda_refuses(trial: &Trial<'_>, out: &mut Report<'_>) {
     for set in scaled_by(trial, &[Scaler::Keda]) {
-        keda::judge(&mut Faults::new(out, set, Part::Settings));
+        if set.duty == Duty::Router {
+            out.add(
+                set.written.object.annotations().get(keys::AUTOSCALER_CLASS),
+                "a graph has no field for KEDA's triggers; use hpa, or external with a \
+                 ScaledObject of your own",
+            );
+        } else {
+            keda::judge(&mut Faults::new(out, set, Part::Settings));
+        }
     }
 }
 
 fn cannot_scale(trial: &Trial<'_>, out: &mut Report<'_>) {
     for set in scaled_by(trial, &[Scaler::Hpa, Scaler::Keda]) {
         room::judge(set, out);
+    }
+    for set in sets(trial, Mode::Knative) {
+        room::in_knative(set, out);
+    }
+}
+
+fn wrong_port(trial: &Trial<'_>, out: &mut Report<'_>) {
+    for set in trial
+        .rendered
+        .sets
+        .iter()
+        .filter(|set| set.duty == Duty::Component)
+    {
+        listening::judge(trial.mode, &mut Faults::new(out, set, Part::Template));
     }
 }
 
@@ -225,6 +253,6 @@ fn overruled(trial: &Trial<'_>, out: &mut Report<'_>) {
 
 fn shadowed(trial: &Trial<'_>, out: &mut Report<'_>) {
     for set in &trial.rendered.sets {
-        overruled::shadows(set, out);
+        shadows::judge(set, out);
     }
 }

@@ -42,7 +42,7 @@ pub fn misspelt_annotation<'a>(
     }
 }
 
-fn meant(key: &str) -> Option<&'static str> {
+pub fn meant(key: &str) -> Option<&'static str> {
     let (prefix, name) = key.split_once('/')?;
     let is_near = prefix.starts_with("serving.kubeflow.")
         || prefix == "kserve.io"

@@ -13,7 +13,7 @@ use crate::{
         legacy::LEGACY,
         view::{Marks, Node},
     },
-    rules::Report,
+    rules::{Report, annotations::meant},
     text::quoted,
 };
 use serde_json::Value;
@@ -24,6 +24,9 @@ pub const NO_EFFECT: Rule = Rule::warning(
      [Settings](settings.md).",
     (),
 );
+
+/// For each map. A near miss is slow to look for.
+const MOST_MARKS: usize = 500;
 
 /// `all` are the object's components, or the one situation of an object that has none.
 pub fn settings(all: &[Situation<'_>], out: &mut Report<'_>) {
@@ -133,17 +136,17 @@ fn fields(
 
 /// One that several components get is idle only if it is so for each.
 fn marks(all: &[Situation<'_>], place: Place, marks: Marks<'_>, out: &mut Report<'_>) {
-    for (key, value) in marks.iter() {
+    for (key, value) in marks.iter().take(MOST_MARKS) {
         let given = Given {
             value: *value,
             siblings: *marks,
         };
         let Some(row) = table::find(place, key) else {
-            if place == Place::Label
-                && key.contains("kserve.io/")
-                && table::find(Place::Annotation, key).is_some()
+            if let Some(message) = all
+                .first()
+                .and_then(|it| unlisted(it, place, key, value.text()))
             {
-                out.add(value, "has no effect as a label; move it to annotations");
+                out.add(value, message);
             }
             continue;
         };
@@ -157,6 +160,43 @@ fn marks(all: &[Situation<'_>], place: Place, marks: Marks<'_>, out: &mut Report
         } else if let Some(message) = all.first().and_then(|it| misnamed_secret(it, key)) {
             out.add(value, message);
         }
+    }
+}
+
+/// For a mark that has no row, and is evidently meant for KServe or Knative.
+fn unlisted(
+    situation: &Situation<'_>,
+    place: Place,
+    key: &str,
+    value: &str,
+) -> Option<&'static str> {
+    let (prefix, name) = key.split_once('/')?;
+    if !prefix.contains("kserve") && !prefix.contains("knative") {
+        return None;
+    }
+    let configured = situation
+        .cx
+        .config
+        .credentials
+        .get()
+        .map(|it| &it.storage_secret_name_annotation);
+    if value == keys::CLUSTER_LOCAL || name == keys::CLUSTER_LOCAL || name.starts_with("visib") {
+        Some(
+            "has no effect, so the service is published; write networking.kserve.io/visibility: \
+             cluster-local under metadata.labels",
+        )
+    } else if place == Place::Label {
+        let is_annotation =
+            prefix.contains("kserve") && table::find(Place::Annotation, key).is_some();
+        is_annotation.then_some("has no effect as a label; move it to annotations")
+    } else {
+        // A near miss has a rule of its own.
+        let is_unknown = prefix == "serving.kserve.io"
+            && configured.is_ok_and(|it| it != key)
+            && meant(key).is_none();
+        is_unknown.then_some(
+            "is no annotation that KServe reads; remove it, or give it a prefix of your own",
+        )
     }
 }
 

@@ -53,10 +53,15 @@ pub const TRUTH_IN_ANY_CASE: Need = Need::new("as \"true\" or \"false\"", |_, gi
         .any(|word| word.eq_ignore_ascii_case(given.value.json().text()))
 })
 .or("write it so");
-pub const NUMBER: Need = Need::new("as a whole number", |_, given| {
-    given.value.json().text().parse::<i64>().is_ok()
+pub const USER_ID: Need = Need::new("as a user id", |_, given| {
+    given
+        .value
+        .json()
+        .text()
+        .parse::<i32>()
+        .is_ok_and(|id| id >= 0)
 })
-.or("write it so");
+.or("write a whole number of 0 or more");
 
 // Scaling.
 
@@ -85,9 +90,15 @@ pub const ROOM: Need = Need::new(
 .or("remove it, or use the class hpa or keda");
 pub const FLOOR: Need = Need::new(
     "from 1 up with an HPA, which keeps at least 1 replica",
-    |it, given| it.is_canary() || it.scaler() != Some(Scaler::Hpa) || *given.value.json() != 0,
+    |it, given| {
+        let has_hpa = it.scaler().map_or(
+            it.annotation(keys::KNATIVE_CLASS) == keys::KNATIVE_HPA,
+            |scaler| scaler == Scaler::Hpa,
+        );
+        it.is_canary() || !has_hpa || *given.value.json() != 0
+    },
 )
-.or("to scale to zero use the keda autoscaler class or Knative mode");
+.or("to scale to zero use the keda autoscaler class, or Knative's own autoscaler");
 pub const SINGLE_METRIC: Need = Need::new(
     "in Knative mode, or for an HPA with no autoScaling",
     |it, _| match it.scaler() {
@@ -172,6 +183,10 @@ pub const PROMETHEUS: Need = Need::new("with the backend prometheus", |_, given|
 
 // Knative's annotations, which the fields of a component replace.
 
+pub const KPA: Need = Need::new(
+    "with Knative's own autoscaler, and not with its class for HPAs",
+    |it, _| it.annotation(keys::KNATIVE_CLASS) != keys::KNATIVE_HPA,
+);
 pub const IS_MIN_REPLICAS: Need = Need::new(
     "through minReplicas, which always replaces it",
     |it, given| {
@@ -274,9 +289,13 @@ pub const NO_IMAGE: Need = Need::new("with no image beside it", |it, given| {
 pub const HAS_GPU: Need = Need::new(
     "for a container with nvidia.com/gpu among its limits",
     |it, _| {
-        let has_gpu = |(_, own)| Container::of(own).has_nvidia_gpu();
-        it.component()
-            .is_some_and(|component| component.containers().any(has_gpu))
+        it.rendered.is_none_or(|workload| {
+            workload
+                .pod()
+                .containers()
+                .iter()
+                .any(Container::has_nvidia_gpu)
+        })
     },
 )
 .or("add that, or remove it");
@@ -285,6 +304,14 @@ pub const PROXY: Need = Need::new(
     |it, given| it.mode != Mode::Standard || given.value.json() == "false",
 )
 .or("remove it, and set prometheus.io/port and prometheus.io/path");
+pub const INGRESS: Need = Need::new("on an Ingress, which this service does not get", |it, _| {
+    it.route() == Route::Ingress
+})
+.or("remove it, and configure the gateway that it is reached through");
+pub const PROTOCOL_V1: Need = Need::new("on calls of the protocol v1", |it, _| {
+    !it.spec().model().protocol_version().text().contains("v2")
+})
+.or("remove it, and let the server batch");
 pub const LOCAL_MODELS: Need = Need::new("where the config's localModel is enabled", |it, _| {
     it.cx
         .config

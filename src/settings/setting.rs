@@ -65,6 +65,11 @@ impl Need {
         !self.way_out.is_empty()
     }
 
+    /// A graph's own rule warns of it, since that knows the step's node.
+    pub const fn of_a_step(when: &'static str) -> Need {
+        Need::new(when, |_, _| true)
+    }
+
     pub const fn or(self, way_out: &'static str) -> Need {
         Need { way_out, ..self }
     }

@@ -7,6 +7,7 @@ use crate::{
         view::{Object, PredictorSpec, Text},
     },
     plan::Context,
+    workload::Workload,
 };
 
 /// What a setting is written on.
@@ -31,6 +32,8 @@ pub enum Route {
 pub struct Situation<'a> {
     pub object: Object<'a>,
     pub holder: Holder<'a>,
+    /// With what its runtime adds.
+    pub rendered: Option<&'a Workload>,
     pub mode: Mode,
     pub cx: Context<'a>,
 }
@@ -80,6 +83,7 @@ impl<'a> Situation<'a> {
         } else {
             self.object.annotations()
         };
+        let marks = self.rendered.map_or(marks, Workload::annotations);
         (self.mode == Mode::Standard).then(|| Scaler::of(marks.json()).unwrap_or(Scaler::Hpa))
     }
 

@@ -164,7 +164,7 @@ const COMPONENT: &[Setting] = &[
         ],
         &[Need::never("in a Resource metric").or("use value")],
     ),
-    Setting::new(Component, &["batcher"], &[NO_EXPLAINER]),
+    Setting::new(Component, &["batcher"], &[NO_EXPLAINER, PROTOCOL_V1]),
     Setting::new(
         Component,
         &["batcher.maxBatchSize", "batcher.maxLatency"],
@@ -325,15 +325,12 @@ const GRAPH: &[Setting] = &[
             "nodes",
             "nodes.routerType",
             "nodes.steps",
-            "nodes.steps.condition",
-            "nodes.steps.data",
             "nodes.steps.dependency",
             "nodes.steps.mapPredictionsToInstances",
             "nodes.steps.name",
             "nodes.steps.nodeName",
             "nodes.steps.serviceName",
             "nodes.steps.serviceUrl",
-            "nodes.steps.weight",
         ],
         &[],
     ),
@@ -347,6 +344,21 @@ const GRAPH: &[Setting] = &[
             "routerTimeouts.serviceClient",
         ],
         &[],
+    ),
+    Setting::new(
+        Graph,
+        &["nodes.steps.condition"],
+        &[Need::of_a_step("in a Sequence or a Switch")],
+    ),
+    Setting::new(
+        Graph,
+        &["nodes.steps.data"],
+        &[Need::noted("in a Sequence")],
+    ),
+    Setting::new(
+        Graph,
+        &["nodes.steps.weight"],
+        &[Need::of_a_step("in a Splitter")],
     ),
     Setting::new(Graph, &["maxReplicas"], &[ROOM]),
     Setting::new(Graph, &["minReplicas"], &[NOT_SCALED_ELSEWHERE, FLOOR]),
@@ -520,7 +532,7 @@ const MARKS: &[Setting] = &[
     Setting::new(
         Annotation,
         &[keys::INITIALIZER_UID],
-        &[SERVICE, DOWNLOADS, NUMBER],
+        &[SERVICE, DOWNLOADS, USER_ID],
     ),
     Setting::new(
         Annotation,
@@ -573,6 +585,7 @@ const MARKS: &[Setting] = &[
     Setting::new(
         Annotation,
         &[
+            "eks.amazonaws.com/role-arn",
             "serving.kserve.io/s3-cabundle",
             "serving.kserve.io/s3-cabundle-configmap",
             "serving.kserve.io/s3-endpoint",
@@ -620,8 +633,50 @@ const MARKS: &[Setting] = &[
     ),
     Setting::new(
         Annotation,
-        &["autoscaling.knative.dev/*"],
+        &[
+            keys::KNATIVE_CLASS,
+            "autoscaling.knative.dev/initialScale",
+            "autoscaling.knative.dev/target-burst-capacity",
+            "autoscaling.knative.dev/targetBurstCapacity",
+            "autoscaling.knative.dev/target-utilization-percentage",
+            "autoscaling.knative.dev/targetUtilizationPercentage",
+            "autoscaling.knative.dev/window",
+        ],
         &[KNATIVE.or("use minReplicas, maxReplicas, scaleMetric and scaleTarget")],
+    ),
+    Setting::new(
+        Annotation,
+        &[
+            "autoscaling.knative.dev/activation-scale",
+            "autoscaling.knative.dev/metric-aggregation-algorithm",
+            "autoscaling.knative.dev/metricAggregationAlgorithm",
+            "autoscaling.knative.dev/panic-threshold-percentage",
+            "autoscaling.knative.dev/panicThresholdPercentage",
+            "autoscaling.knative.dev/panic-window-percentage",
+            "autoscaling.knative.dev/panicWindowPercentage",
+            "autoscaling.knative.dev/scale-down-delay",
+            "autoscaling.knative.dev/scaleDownDelay",
+            "autoscaling.knative.dev/scale-to-zero-pod-retention-period",
+            "autoscaling.knative.dev/scaleToZeroPodRetentionPeriod",
+        ],
+        &[
+            KNATIVE.or("use minReplicas, maxReplicas and autoScaling"),
+            KPA,
+        ],
+    ),
+    Setting::new(
+        Annotation,
+        &["autoscaling.knative.dev/*"],
+        &[Need::never("under a name that Knative 1.21 knows").or("check its spelling")],
+    ),
+    Setting::new(
+        Annotation,
+        &[
+            "alb.ingress.kubernetes.io/*",
+            "nginx.ingress.kubernetes.io/*",
+            "traefik.ingress.kubernetes.io/*",
+        ],
+        &[INGRESS, ON_THE_OBJECT],
     ),
     Setting::new(
         Annotation,

@@ -9,7 +9,11 @@ use crate::{
         row::{Column, Definition, column},
         shape_of,
     },
-    object::{Kind, legacy::LEGACY, schema::Shape},
+    object::{
+        Kind,
+        legacy::LEGACY,
+        schema::{Shape, shape::list_keys},
+    },
 };
 use serde_json::{Value, json};
 
@@ -108,11 +112,8 @@ fn schema(at: &str, shape: &Shape) -> Value {
         }
         Shape::List(item) => {
             let mut list = json!({"type": "array", "items": schema(at, item)});
-            let keys: &[&str] = match at {
-                "env" => &["name"],
-                "ports" => &["containerPort", "protocol"],
-                "volumeMounts" => &["mountPath"],
-                _ => return list,
+            let Some(keys) = list_keys(at) else {
+                return list;
             };
             list.extend_with(
                 &json!({"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys}),

@@ -242,9 +242,29 @@ fn no_effect(request: &Request<'_>, out: &mut Report<'_>) {
         let situation = Situation {
             object: Object::of(request.object),
             holder: Holder::Graph,
+            rendered: None,
             mode,
             cx: request.context(),
         };
         settings::judge::settings(&[situation], out);
+    }
+    for (_, node) in Graph::of(request.object).spec().nodes().iter() {
+        let router = node.router_type().text();
+        for step in node.steps() {
+            if step.weight().is_set() && router != "Splitter" {
+                out.add(step.weight(), "has no effect outside a Splitter; remove it");
+            }
+            match (router, step.condition().filled()) {
+                ("Ensemble" | "Splitter", Some(_)) => out.add(
+                    step.condition(),
+                    "has no effect outside a Sequence or a Switch; remove it",
+                ),
+                ("Switch", None) => out.add(
+                    step,
+                    "a Switch never takes a step that has no condition; add one",
+                ),
+                _ => {}
+            }
+        }
     }
 }

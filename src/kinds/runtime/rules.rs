@@ -250,6 +250,7 @@ fn no_effect(runtime: &Candidate<'_>, out: &mut Report<'_>) {
     let situation = Situation {
         object: Object::of(request.object),
         holder: Holder::Runtime,
+        rendered: None,
         mode: Mode::Standard,
         cx: request.context(),
     };

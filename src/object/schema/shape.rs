@@ -8,7 +8,10 @@ use crate::{
     text::{nearest, quoted},
 };
 use serde_json::Value;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -88,6 +91,9 @@ impl Shape {
             (Shape::List(item), Value::Array(items)) => {
                 for (index, value) in items.iter().enumerate() {
                     item.walk(value, &Trail::Index(at, index), strictness, out);
+                }
+                if strictness == Strictness::Schema {
+                    repeated_items(items, at, out);
                 }
             }
             (Shape::Map(item), Value::Object(_)) => {
@@ -194,6 +200,34 @@ fn walk_fields(
             .filter(|(key, field)| field.required && value[key].is_null());
         for (key, _) in missing.filter(|(key, _)| !meant.contains(&key.as_str())) {
             out.report(MISSING_FIELD, at.path().field(key), "is required; add it");
+        }
+    }
+}
+
+/// The fields that tell the items of a list apart, where the CRDs allow no two alike.
+pub fn list_keys(list: &str) -> Option<&'static [&'static str]> {
+    match list {
+        "env" => Some(&["name"]),
+        "ports" => Some(&["containerPort", "protocol"]),
+        "volumeMounts" => Some(&["mountPath"]),
+        _ => None,
+    }
+}
+
+fn repeated_items(items: &[Value], at: &Trail<'_>, out: &mut Findings) {
+    let Trail::Field(_, list) = at else { return };
+    let Some(keys) = list_keys(list) else { return };
+    let mut seen = HashSet::new();
+    for (index, item) in items.iter().enumerate() {
+        if item.is_object() && !seen.insert(Vec::from_iter(keys.iter().map(|key| &item[key]))) {
+            out.report(
+                INVALID_VALUE,
+                at.path().index(index),
+                format!(
+                    "has the {} of an earlier entry; keep one",
+                    keys.join(" and ")
+                ),
+            );
         }
     }
 }

@@ -6,6 +6,7 @@ use super::{
     node::Node,
     security::SecurityContext,
 };
+use crate::json::Json;
 
 views! {
     pub Container(Node) as "Container" {
@@ -157,6 +158,17 @@ impl<'a> Container<'a> {
     /// Whether any argument starts with the flag.
     pub fn has_flag(self, flag: &str) -> bool {
         self.args().texts().any(|arg| arg.starts_with(flag))
+    }
+
+    /// The last value that a flag is given, after a space or after `=`.
+    pub fn flag(self, flag: &str) -> Option<&'a str> {
+        let args = self.args().json().items();
+        args.iter().enumerate().rev().find_map(|(index, arg)| {
+            match arg.as_str()?.strip_prefix(flag)? {
+                "" => args.get(index + 1)?.as_str(),
+                rest => rest.strip_prefix('='),
+            }
+        })
     }
 
     pub fn probes(self) -> impl Iterator<Item = Probe<'a>> {

@@ -4,7 +4,7 @@ use super::settings::{Feature, Settings};
 use crate::{
     object::{
         keys, names,
-        view::{Container, ContainerPort, Mount, PodSpec, Probe},
+        view::{Container, ContainerPort, Mount, PodSpec, Probe, Volume},
     },
     receivers::faults::{Faults, repeats},
     text::quoted,
@@ -65,8 +65,9 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
     volumes(pod, out);
     for container in pod.all_containers() {
         any_container(container, out);
-        mounts(pod, container, out);
+        mounts(container, out);
     }
+    read_only(pod, out);
     for container in pod.containers() {
         if serves(pod, container) {
             server(container, out);
@@ -263,12 +264,9 @@ fn folders(path: &str) -> Vec<&str> {
     folders
 }
 
-fn mounts<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+fn mounts<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
     let all = container.volume_mounts();
-    let is_init = pod
-        .init_containers()
-        .named(container.name().text())
-        .is_some();
+
     for (later, earlier) in repeats(all.iter().map(Mount::mount_path), |path| {
         path.filled().map(folders)
     }) {
@@ -298,20 +296,38 @@ fn mounts<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'_, '
                 "Knative takes only None or HostToContainer; use one of those",
             );
         }
-        if let Some(volume) = pod
-            .volumes()
-            .named(mount.name().text())
-            .filter(|_| !mount.read_only().is_on())
-        {
-            // In the other containers, Knative makes such a mount read-only itself.
-            let is_fixed =
-                is_init && volume.empty_dir().is_missing() && volume.claim().is_missing();
-            if is_fixed || volume.claim().read_only().is_on() {
-                out.unless_lent(
-                    mount.read_only(),
-                    "Knative needs this mount to be read-only; set it to true",
-                );
-            }
-        }
+    }
+}
+
+fn read_only<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let names = |is_wanted: fn(&Volume<'_>) -> bool| {
+        BTreeSet::from_iter(
+            pod.volumes()
+                .iter()
+                .filter(is_wanted)
+                .map(|it| it.name().text()),
+        )
+    };
+    let claims = names(|volume| volume.claim().read_only().is_on());
+    // In the other containers, Knative makes such a mount read-only itself.
+    let in_init = names(|volume| volume.empty_dir().is_missing() && volume.claim().is_missing());
+    let of_init = pod
+        .init_containers()
+        .iter()
+        .flat_map(Container::volume_mounts)
+        .filter(|mount| in_init.contains(mount.name().text()));
+    let of_claims = pod
+        .all_containers()
+        .flat_map(Container::volume_mounts)
+        .filter(|mount| claims.contains(mount.name().text()));
+    for flag in of_init
+        .chain(of_claims)
+        .map(Mount::read_only)
+        .filter(|flag| !flag.is_on())
+    {
+        out.unless_lent(
+            flag,
+            "Knative needs this mount to be read-only; set it to true",
+        );
     }
 }

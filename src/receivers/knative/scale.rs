@@ -240,3 +240,19 @@ fn tags(out: &mut Faults<'_, '_, '_>) {
         );
     }
 }
+
+/// Judges the annotations by Knative's ConfigMaps.
+pub fn annotated_limit(knative: Settings<'_>, out: &mut Faults<'_, '_, '_>) {
+    const KEY: &str = "max-scale-limit";
+    let workload = &out.set.workload;
+    if workload.settings().max_replicas().get().unwrap_or(0) == 0
+        && let Some(wanted) = spelt(workload.annotations(), &["max-scale", "maxScale"])
+        && let Some(most @ 1..) = knative.number(keys::KNATIVE_AUTOSCALER_MAP, KEY, 0)
+        && !(1..=most).contains(&bounds(workload).1)
+    {
+        out.doubt(
+            wanted,
+            format!("Knative takes 1 to {most} with its {KEY}; use one of those"),
+        );
+    }
+}

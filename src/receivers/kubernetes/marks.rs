@@ -5,6 +5,7 @@ use crate::{
     receivers::{faults::Faults, form::Form},
     text::quoted,
 };
+use std::{cell::LazyCell, collections::BTreeSet};
 
 const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
@@ -29,6 +30,9 @@ pub fn as_labels<'a>(marks: Marks<'a>, out: &mut Faults<'_, '_, 'a>) {
 
 pub fn annotations(out: &mut Faults<'_, '_, '_>) {
     let all = out.set.workload.annotations();
+    let pod = out.set.workload.pod();
+    let containers =
+        LazyCell::new(|| BTreeSet::from_iter(pod.all_containers().map(|it| it.name().text())));
     for (key, value) in all.iter() {
         // Unlike a label's, its domain may have capitals.
         if !names::is_qualified(key) && !names::is_qualified(&key.to_lowercase()) {
@@ -40,12 +44,7 @@ pub fn annotations(out: &mut Faults<'_, '_, '_>) {
             out.never(value, fault);
         }
         if let Some(name) = key.strip_prefix(APP_ARMOR)
-            && !out
-                .set
-                .workload
-                .pod()
-                .all_containers()
-                .any(|it| it.name() == name)
+            && !containers.contains(name)
         {
             out.doubt(
                 value,

@@ -104,3 +104,8 @@ rule: no-effect
 at: "spec.timeout"
 change:
   spec: {timeout: 30}
+---
+rule: no-effect
+at: "spec.nodes.root.steps[0].weight"
+change:
+  spec: {nodes: {root: {steps: [{serviceUrl: "http://a", weight: 50}]}}}

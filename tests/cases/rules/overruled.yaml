@@ -125,3 +125,53 @@ at: metadata.name
 beside: "{apiVersion: serving.kserve.io/v1beta1, kind: InferenceService, metadata: {name: iris-team, namespace: a}}"
 change:
   metadata: {namespace: team-a}
+---
+rule: wrong-port
+at: "spec.predictor.model.ports[0].containerPort"
+change:
+  spec:
+    predictor: {model: {ports: [{containerPort: 9000}]}}
+---
+rule: wrong-port
+at: "spec.predictor.model.readinessProbe.httpGet.port"
+change:
+  spec:
+    predictor: {model: {readinessProbe: {httpGet: {port: http}}}}
+---
+rule: shadowed
+at: "spec.predictor.model.volumeMounts[0].mountPath"
+change:
+  spec:
+    predictor: {volumes: [{name: a, emptyDir: {}}], model: {storageUri: "oci://a/b", volumeMounts: [{name: a, mountPath: /mnt/models}]}}
+---
+rule: agent-setting
+at: "spec.predictor.batcher.maxBatchSize"
+change:
+  spec:
+    predictor: {batcher: {maxBatchSize: 0}}
+---
+rule: predictor-unreachable
+at: "spec.transformer.containers[0].args"
+change:
+  spec: {transformer: {containers: [{image: a/b, args: [--predictor_host, iris-predictor-default]}]}}
+---
+rule: predictor-unreachable
+at: "spec.transformer"
+change:
+  spec: {transformer: {containers: [{image: a/b}]}, predictor: {model: {args: [--model_name=chat]}}}
+---
+rule: no-effect
+at: "metadata.labels[networking.kserve.io/visiblity]"
+change:
+  metadata: {labels: {networking.kserve.io/visiblity: cluster-local}}
+---
+rule: no-effect
+at: "metadata.annotations[serving.kserve.io/minReplicas]"
+change:
+  metadata: {annotations: {serving.kserve.io/minReplicas: "2"}}
+---
+rule: invalid-value
+at: "spec.predictor.model.env[1]"
+change:
+  spec:
+    predictor: {model: {env: [{name: A}, {name: A}]}}

@@ -32,8 +32,8 @@ spec:
     terminationGracePeriodSeconds: 60
     model:
       modelFormat: {name: sklearn, version: "1"}
-      protocolVersion: v2
-      runtime: kserve-mlserver
+      protocolVersion: v1
+      runtime: kserve-sklearnserver
       runtimeVersion: "1.5"
       storageUri: s3://models/iris
       confidential: {enabled: true, resourceId: "kbs:///a/b/c"}

@@ -87,7 +87,7 @@ impl<'a> Resolver<'a> {
         for (flag, value) in flags {
             let given = container.has_flag(flag);
             let forced = flag == "--http_port" && component.role == Role::Explainer;
-            if given && forced && !listens_on_8080(Container::of(container)) {
+            if given && forced && Container::of(container).flag(flag) != value {
                 let at = component.path().field("containers").index(0).field("args");
                 let message =
                     "--http_port 8080 is always added after these; remove yours and listen on 8080";
@@ -147,15 +147,4 @@ impl<'a> Resolver<'a> {
         container.set("args", args);
         Ok(container)
     }
-}
-
-fn listens_on_8080(container: Container<'_>) -> bool {
-    let mut rest = container
-        .args()
-        .texts()
-        .skip_while(|arg| !arg.starts_with("--http_port"));
-    matches!(
-        (rest.next(), rest.next()),
-        (Some("--http_port=8080"), _) | (Some("--http_port"), Some("8080"))
-    )
 }

@@ -6,7 +6,9 @@ use crate::{
         service::{self, Component, Role},
         view::InferenceService,
     },
+    receivers::PodSet,
     rules::{Report, Request, Subject},
+    workload::Workload,
 };
 use serde_json::Value;
 use std::ops::Deref;
@@ -23,6 +25,8 @@ pub struct Candidate<'a> {
     pub stated_mode: Option<Mode>,
     /// The predictor, the transformer and the explainer, and then the canaries.
     pub parts: Vec<Part<'a>>,
+    /// Its pods. Only the warnings are given them.
+    pub sets: &'a [PodSet<'a>],
 }
 
 pub struct Part<'a> {
@@ -61,11 +65,18 @@ impl<'a> Candidate<'a> {
             effective_mode: recorded.map_or_else(|| request.config.mode_of(object), Ok),
             stated_mode: Mode::annotated(object).or(recorded),
             parts: components.map(part).collect(),
+            sets: &[],
         }
     }
 
     pub fn mode(&self) -> Option<Mode> {
         self.effective_mode.as_ref().ok().copied()
+    }
+
+    /// What a component was rendered as, if it could be.
+    pub fn workload(&self, component: Component<'_>) -> Option<&'a Workload> {
+        let is_its = |set: &&PodSet<'_>| std::ptr::eq(set.written.component.json(), component.spec);
+        self.sets.iter().find(is_its).map(|set| &set.workload)
     }
 
     pub fn predictor(&self) -> Component<'a> {

@@ -23,6 +23,7 @@ fn no_effect(service: &Candidate<'_>, out: &mut Report<'_>) {
     let situations = service.parts.iter().map(|part| Situation {
         object: *service.view,
         holder: Holder::Component(**part),
+        rendered: service.workload(**part),
         mode,
         cx: service.request.context(),
     });

@@ -61,10 +61,25 @@ fn scaled_by<'a>(
     } else {
         Some(Autoscaler::Knative)
     };
+    // A component's own class reaches its revisions, though KServe's rules look only at the
+    // service's.
+    let is_knative = service.mode() == Some(Mode::Knative);
+    let of_part = move |spec: &PredictorSpec<'_>| {
+        let class = spec
+            .annotations()
+            .get(keys::KNATIVE_CLASS)
+            .get()
+            .filter(|_| is_knative);
+        match (class, spec.scale_metric().text()) {
+            (Some(keys::KNATIVE_HPA), "cpu" | "memory") => Some(Autoscaler::Hpa),
+            (Some(keys::KNATIVE_KPA), "concurrency" | "rps") => Some(Autoscaler::Knative),
+            _ => autoscaler,
+        }
+    };
     service
         .stable()
-        .filter(move |_| autoscaler == Some(wanted))
         .map(|part| part.view())
+        .filter(move |spec| of_part(spec) == Some(wanted))
 }
 
 fn one_of(metric: Text<'_>, [usual, other]: [&str; 2], autoscaler: &str, out: &mut Report<'_>) {
@@ -88,8 +103,8 @@ fn percentage(field: Int32<'_>, out: &mut Report<'_>) {
 fn hpa_metric(service: &Candidate<'_>, out: &mut Report<'_>) {
     for spec in scaled_by(service, Autoscaler::Hpa) {
         one_of(spec.scale_metric(), ["cpu", "memory"], "an HPA", out);
-        // Knative reads a target for memory in MiB.
-        if service.mode() != Some(Mode::Knative) || spec.scale_metric() != "memory" {
+        // Knative reads a target for memory in MiB, and takes one for cpu above the request.
+        if service.mode() != Some(Mode::Knative) {
             percentage(spec.scale_target(), out);
         }
         for metric in spec.auto_scaling().metrics() {

@@ -1,6 +1,7 @@
 //! The rules of an InferenceService.
 
 mod advice;
+mod agent;
 mod canary;
 mod candidate;
 mod components;
@@ -28,14 +29,14 @@ const ALWAYS: &[&[Rule<Check>]] = &[
     storage::RULES,
     multi_node::RULES,
     canary::RULES,
-    idle::RULES,
 ];
 
 /// Warnings about the service's own pods and routes. ModelMesh has its own.
-const OUTSIDE_THE_MESH: &[&[Rule<Check>]] = &[advice::RULES, routing::RULES, hops::RULES];
+const OUTSIDE_THE_MESH: &[&[Rule<Check>]] =
+    &[advice::RULES, routing::RULES, hops::RULES, agent::RULES];
 
 pub fn all() -> Vec<Rule> {
-    let tables = ALWAYS.iter().chain(OUTSIDE_THE_MESH);
+    let tables = ALWAYS.iter().chain([&idle::RULES]).chain(OUTSIDE_THE_MESH);
     let mut all: Vec<Rule> = tables.flat_map(|table| described(table)).collect();
     all.extend(receivers::all());
     all.extend(oddities::ALL);
@@ -48,11 +49,17 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     for table in ALWAYS {
         apply(table, &service, out);
     }
-    let Some(mode @ (Mode::Standard | Mode::Knative)) = service.mode() else {
-        return;
-    };
-    for table in OUTSIDE_THE_MESH {
-        apply(table, &service, out);
+    let mode = service.mode().filter(|mode| *mode != Mode::ModelMesh);
+    let trial = mode.map(|mode| Trial::new(request, mode, rendered::render));
+    let sets = trial.as_ref().map_or(&[][..], |trial| &trial.rendered.sets);
+    let mut doubts = Findings::default();
+    let service = Candidate { sets, ..service };
+    apply(idle::RULES, &service, &mut doubts);
+    for table in OUTSIDE_THE_MESH.iter().filter(|_| mode.is_some()) {
+        apply(table, &service, &mut doubts);
     }
-    receivers::judge(Trial::new(request, mode, rendered::render), out);
+    out.append_unless_refused(doubts);
+    if let Some(trial) = trial {
+        receivers::judge(trial, out);
+    }
 }

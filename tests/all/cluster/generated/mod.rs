@@ -24,7 +24,7 @@ use usher::{
 const NAMESPACES: [&str; 6] = ["team", "team", "team", "team", "baseline", "restricted"];
 const BATCH: usize = 100;
 /// Their findings do not say that a child would be refused, so they excuse nothing here.
-const HARMLESS: [&str; 8] = [
+const HARMLESS: [&str; 9] = [
     "cannot-scale",
     "canary-without-traffic",
     "image-rewritten",
@@ -33,6 +33,7 @@ const HARMLESS: [&str; 8] = [
     "overruled",
     "predictor-unreachable",
     "shadowed",
+    "wrong-port",
 ];
 const OF_A_CHILD: [&str; 2] = ["knative-refuses", "kubernetes-refuses"];
 
