@@ -5,7 +5,7 @@ use super::{
     pod_set::{Duty, Lender, PodSet, Written},
 };
 use crate::{
-    object::view::{Node, Step, View},
+    object::view::{Node, PodSpec, Step, View},
     rules::Report,
     text::quoted,
 };
@@ -104,6 +104,11 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
             Part::Labels => &workload.labels,
             Part::Annotations => &workload.annotations,
         }
+    }
+
+    /// For the two parts that are a pod's spec.
+    pub fn pod(&self) -> PodSpec<'a> {
+        PodSpec::of(self.rendered())
     }
 
     fn is_of_pod(&self) -> bool {

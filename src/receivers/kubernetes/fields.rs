@@ -261,7 +261,7 @@ fn fields_of(holder: &str, value: &Value) -> &'static [Field] {
 }
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
-    walk(out.set.admitted().node(), POD, out);
+    walk(out.pod().node(), POD, out);
 }
 
 fn walk<'a>(holder: Node<'a>, fields: &[Field], out: &mut Faults<'_, '_, 'a>) {

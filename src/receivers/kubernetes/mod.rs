@@ -14,7 +14,11 @@ use super::{
     faults::{Faults, Part, Receiver},
     pod_set::{Duty, PodSet},
 };
-use crate::{object::Mode, plan::Context, rules::Report};
+use crate::{
+    object::{Mode, keys},
+    plan::Context,
+    rules::Report,
+};
 
 pub fn judge(set: &PodSet<'_>, mode: Mode, cx: Context<'_>, out: &mut Report<'_>) {
     let pod = &mut Faults::new(out, set, Part::Pod);
@@ -24,7 +28,17 @@ pub fn judge(set: &PodSet<'_>, mode: Mode, cx: Context<'_>, out: &mut Report<'_>
     resources::judge(pod);
     scheduling::judge(pod);
     volumes::judge(pod);
-    volumes::references(&mut Faults::new(out, set, Part::Template));
+    let template = &mut Faults::new(out, set, Part::Template);
+    volumes::references(template);
+    // Beside a modelcar the hook replaces values that the child still holds.
+    if set
+        .admitted()
+        .containers()
+        .named(keys::MODELCAR_CONTAINER)
+        .is_some()
+    {
+        fields::judge(template);
+    }
     marks::labels(&mut Faults::new(out, set, Part::Labels));
     // Knative takes a template with any annotations, and fails later.
     let receiver = if mode == Mode::Standard {

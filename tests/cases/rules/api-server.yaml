@@ -147,3 +147,11 @@ config: {ingress: {enableGatewayApi: true}}
 change:
   spec:
     predictor: {timeout: 100000}
+---
+# The pod hook replaces this user beside a modelcar, but the Deployment is judged before that.
+rule: kubernetes-refuses
+at: "spec.predictor.model.securityContext.runAsUser"
+change:
+  spec:
+    predictor:
+      model: {storageUri: "oci://models/iris:1", securityContext: {runAsUser: 4294967296}}
