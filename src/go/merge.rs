@@ -78,6 +78,9 @@ fn first_by<'a>(items: &'a [Value], id: &str) -> HashMap<&'a Value, usize> {
 pub fn containers(base: &mut Value, overlay: &Value) {
     strategic(base, overlay);
     let given = overlay["env"].items();
+    if given.is_empty() {
+        return;
+    }
     let by_name = first_by(given, "name");
     for variable in base.each("env") {
         if let Some(own) = by_name.get(&variable["name"]).map(|index| &given[*index]) {

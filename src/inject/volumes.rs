@@ -69,6 +69,11 @@ pub fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mou
 /// As `add_named` for each item, in one pass.
 pub fn add_all_named(holder: &mut Value, list: &str, items: Vec<Value>) {
     let name = |item: &Value| Named::of(item).name().text().to_owned();
+    if items.len() == 1 {
+        return items
+            .into_iter()
+            .for_each(|item| holder.add_named(list, item));
+    }
     let mut taken: HashSet<String> = holder[list].items().iter().map(name).collect();
     for item in items.into_iter().filter(|item| taken.insert(name(item))) {
         holder.list(list).push(item);

@@ -38,6 +38,28 @@ pub trait Json {
     fn is_terminating(&self) -> bool;
 }
 
+/// The field, if the value is a map that has it.
+///
+/// Most keys that a rule asks for are absent. Among a few keys, passing over those of another
+/// length takes half the time of the map's own search, which compares the text of each.
+pub(crate) fn lookup<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
+    const FEW: usize = 12;
+    let map = value.as_object()?;
+    if map.len() > FEW {
+        return map.get(key);
+    }
+    map.iter()
+        .find(|(own, _)| *own == key)
+        .map(|(_, field)| field)
+}
+
+/// Null if the path leads nowhere.
+fn below<'a, const N: usize>(value: &'a Value, path: [&str; N]) -> &'a Value {
+    path.into_iter()
+        .try_fold(value, lookup)
+        .unwrap_or(&Value::Null)
+}
+
 impl Json for Value {
     fn text(&self) -> &str {
         self.as_str().unwrap_or_default()
@@ -63,7 +85,9 @@ impl Json for Value {
     }
 
     fn named(&self, name: &str) -> Option<&Value> {
-        self.items().iter().find(|item| item["name"] == name)
+        self.items()
+            .iter()
+            .find(|item| below(item, ["name"]) == name)
     }
 
     fn at(&mut self, key: &str) -> &mut Value {
@@ -78,7 +102,7 @@ impl Json for Value {
     }
 
     fn set_default(&mut self, key: &str, value: impl Into<Value>) {
-        if self[key].is_null() {
+        if below(self, [key]).is_null() {
             self.set(key, value);
         }
     }
@@ -111,11 +135,16 @@ impl Json for Value {
     }
 
     fn named_mut(&mut self, list: &str, name: &str) -> Option<&mut Value> {
-        self.each(list).iter_mut().find(|item| item["name"] == name)
+        self.each(list)
+            .iter_mut()
+            .find(|item| below(item, ["name"]) == name)
     }
 
     fn add_named(&mut self, list: &str, item: Value) {
-        if self[list].named(item["name"].text()).is_none() {
+        if below(self, [list])
+            .named(below(&item, ["name"]).text())
+            .is_none()
+        {
             self.list(list).push(item);
         }
     }
@@ -127,23 +156,23 @@ impl Json for Value {
     }
 
     fn name(&self) -> &str {
-        self["metadata"]["name"].text()
+        below(self, ["metadata", "name"]).text()
     }
 
     fn namespace(&self) -> &str {
-        self["metadata"]["namespace"].text()
+        below(self, ["metadata", "namespace"]).text()
     }
 
     fn annotation(&self, key: &str) -> Option<&str> {
-        self["metadata"]["annotations"][key].as_str()
+        below(self, ["metadata", "annotations", key]).as_str()
     }
 
     fn label(&self, key: &str) -> Option<&str> {
-        self["metadata"]["labels"][key].as_str()
+        below(self, ["metadata", "labels", key]).as_str()
     }
 
     fn is_terminating(&self) -> bool {
-        self["metadata"]["deletionTimestamp"].is_set()
+        below(self, ["metadata", "deletionTimestamp"]).is_set()
     }
 }
 

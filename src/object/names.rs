@@ -14,13 +14,12 @@ pub(crate) fn short_hash(digest: &[u8], bytes: usize) -> String {
         .collect()
 }
 
-fn has_label_shape(text: &str) -> bool {
-    !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
-        && !text.starts_with('-')
-        && !text.ends_with('-')
+fn has_label_shape(text: impl AsRef<[u8]>) -> bool {
+    let bytes = text.as_ref();
+    !matches!(bytes, [] | [b'-', ..] | [.., b'-'])
+        && bytes
+            .iter()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
 /// RFC 1035 spelling, as Service names need. Length is not checked.
@@ -34,7 +33,11 @@ pub fn is_dns_label(text: &str) -> bool {
 
 /// RFC 1123 subdomain: the name of most objects.
 pub fn is_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(has_label_shape)
+    text.len() <= 253
+        && text
+            .as_bytes()
+            .split(|byte| *byte == b'.')
+            .all(has_label_shape)
 }
 
 pub fn is_host(text: &str) -> bool {
@@ -44,7 +47,7 @@ pub fn is_host(text: &str) -> bool {
 
 /// The value of the `app` label that selects a workload's pods.
 pub fn app(workload: &str) -> String {
-    format!("isvc.{workload}")
+    ["isvc.", workload].concat()
 }
 
 pub(crate) fn workload_of_app(label: &str) -> Option<&str> {
@@ -79,12 +82,12 @@ pub fn predict_path(model: &str, protocol: &str) -> String {
 
 /// It may be empty.
 pub fn is_label_value(text: &str) -> bool {
-    let is_edge = |c: char| c.is_ascii_alphanumeric();
-    let is_spelt_well = text
-        .chars()
-        .all(|c| is_edge(c) || matches!(c, '-' | '_' | '.'))
-        && text.starts_with(is_edge)
-        && text.ends_with(is_edge);
+    let bytes = text.as_bytes();
+    let is_spelt_well = bytes
+        .iter()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+        && bytes.first().is_some_and(u8::is_ascii_alphanumeric)
+        && bytes.last().is_some_and(u8::is_ascii_alphanumeric);
     text.is_empty() || (text.len() <= LABEL_LIMIT && is_spelt_well)
 }
 

@@ -7,7 +7,7 @@ use super::{
     path::FieldPath,
     view::{Container, InferenceService, ModelSpec, Node, PredictorSpec},
 };
-use crate::json::Json;
+use crate::json::{Json, access::lookup};
 use serde_json::Value;
 use std::fmt;
 
@@ -164,7 +164,7 @@ impl<'a> Component<'a> {
     pub fn workload_name(&self, service: &str) -> String {
         match self.view().name().filled() {
             Some(own) if self.role == Role::Predictor => format!("{service}-{own}-predictor"),
-            _ => format!("{service}-{}", self.role),
+            _ => [service, "-", self.role.as_str()].concat(),
         }
     }
 
@@ -187,7 +187,7 @@ impl<'a> Component<'a> {
         };
         self.legacy_keys()
             .map(|legacy| legacy.key)
-            .chain(modern.filter(|key| self.spec[key].is_set()))
+            .chain(modern.filter(|key| lookup(self.spec, key).is_some_and(Json::is_set)))
     }
 
     /// Every key that claims to implement the component. A sound component has one.
@@ -208,9 +208,9 @@ impl<'a> Component<'a> {
 
     /// The value under its first server key, or null for a custom one.
     pub fn server(&self) -> &'a Value {
-        self.server_keys()
-            .next()
-            .map_or(&Value::Null, |key| &self.spec[key])
+        let key = self.server_keys().next();
+        key.and_then(|key| lookup(self.spec, key))
+            .unwrap_or(&Value::Null)
     }
 
     /// The index of the custom container that serves requests.

@@ -1,7 +1,7 @@
 //! The host at which a workload is published.
 
 use crate::{
-    config::Ingress,
+    config::{Ingress, builtin::DOMAIN_TEMPLATE},
     json::Json,
     object::{FieldPath, Obstacle, names, reasons},
     text::quoted,
@@ -24,6 +24,10 @@ pub fn public_host(
     annotations: &Value,
     config: &Ingress,
 ) -> Result<String, Obstacle> {
+    // Nearly every cluster keeps this one, and each review asks for several hosts.
+    if config.domain_template == DOMAIN_TEMPLATE {
+        return Ok([name, "-", namespace, ".", &config.ingress_domain].concat());
+    }
     let mut data =
         json!({"Name": name, "Namespace": namespace, "IngressDomain": config.ingress_domain});
     for (key, map) in [("Labels", labels), ("Annotations", annotations)] {

@@ -1,7 +1,7 @@
 //! A place in an object, whether or not there is a value in it.
 
 use crate::{
-    json::Json,
+    json::{Json, access::lookup},
     object::{path::FieldPath, schema::Shape},
 };
 use serde_json::Value;
@@ -67,7 +67,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn field<V: View<'a>>(mut self, key: &'a str) -> V {
-        if let Some(value) = self.json().get(key) {
+        if let Some(value) = lookup(self.json(), key) {
             return Node::of(value).view();
         }
         if let Some(free) = self.missing.iter_mut().find(|step| step.is_none()) {

@@ -4,7 +4,7 @@ use super::downward;
 use crate::{
     object::{
         names,
-        view::{Container, Mount, PodSpec},
+        view::{Container, Mount, PodSpec, Probe, Security},
     },
     receivers::faults::{Faults, repeats},
     text::quoted,
@@ -16,23 +16,24 @@ const DEFAULT_GRACE_SECONDS: i64 = 30;
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
     let pod = out.set.admitted();
+    let shared = *pod.security_context();
     for container in pod.all_containers() {
         program(container, out);
-        variables(container, out);
-        mounts(container, out);
-        probes(pod, container, out);
-        privileges(pod, container, out);
-        let names = container.ports().iter().map(|port| port.name());
-        for (later, earlier) in repeats(names, |name| name.filled()) {
-            out.clash(
-                later,
-                earlier,
-                format!(
-                    "two ports would be named {}; rename one",
-                    quoted(later.text())
-                ),
-            );
+        // A container sets few of its fields, so they lead to their checks.
+        for (key, _) in container.fields() {
+            match key {
+                "env" => variables(container, out),
+                "lifecycle" => pauses(pod, container, out),
+                "livenessProbe" => one_success(container.liveness_probe(), out),
+                "ports" => port_names(container, out),
+                "readinessProbe" => no_grace(container.readiness_probe(), out),
+                "securityContext" => privileges(pod, container, out),
+                "startupProbe" => one_success(container.startup_probe(), out),
+                "volumeMounts" => mounts(container, out),
+                _ => {}
+            }
         }
+        user(container, shared, out);
     }
     for policy in pod
         .containers()
@@ -154,25 +155,32 @@ fn mounts<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
     }
 }
 
-fn probes<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
-    for probe in [container.liveness_probe(), container.startup_probe()] {
-        if probe
-            .success_threshold()
-            .get()
-            .is_some_and(|count| count > 1)
-        {
-            out.never(
-                probe.success_threshold(),
-                "must be 1 outside a readiness probe; remove it",
-            );
-        }
+fn port_names<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let names = container.ports().iter().map(|port| port.name());
+    for (later, earlier) in repeats(names, |name| name.filled()) {
+        let message = format!(
+            "two ports would be named {}; rename one",
+            quoted(later.text())
+        );
+        out.clash(later, earlier, message);
     }
-    let grace = container
-        .readiness_probe()
-        .termination_grace_period_seconds();
+}
+
+fn one_success<'a>(probe: Probe<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let threshold = probe.success_threshold();
+    if threshold.get().is_some_and(|count| count > 1) {
+        out.never(threshold, "must be 1 outside a readiness probe; remove it");
+    }
+}
+
+fn no_grace<'a>(readiness: Probe<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let grace = readiness.termination_grace_period_seconds();
     if grace.is_set() {
         out.never(grace, "is not allowed in a readiness probe; remove it");
     }
+}
+
+fn pauses<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
     for seconds in container
         .lifecycle_hooks()
         .map(|hook| hook.sleep().seconds())
@@ -220,7 +228,11 @@ fn privileges<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'
             "Unmasked needs hostUsers: false; set that, or remove it",
         );
     }
-    let contexts = [*own, *pod.security_context()];
+}
+
+/// `shared` is the pod's context, which holds where the container's is silent.
+fn user<'a>(container: Container<'a>, shared: Security<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let contexts = [*container.security_context(), shared];
     let user = contexts
         .into_iter()
         .map(|it| it.run_as_user())

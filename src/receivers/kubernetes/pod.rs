@@ -12,20 +12,18 @@ use crate::{
     text::quoted,
 };
 
+const USUAL: [&str; 3] = ["containers", "initContainers", "volumes"];
+
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
     let pod = out.set.admitted();
     names(pod, out);
-    not_for_a_deployment(pod, out);
-    network(pod, out);
     ports(pod, out);
-    sysctls(pod, out);
-    let older = pod.service_account();
-    if pod.service_account_name().is_missing()
-        && let Some(fault) = older
-            .get()
-            .and_then(|_| Form::Subdomain.fault(older.json()))
-    {
-        out.never(older, fault);
+    // A pod that has only what usher gives every pod can break none of these.
+    if pod.fields().any(|(key, _)| !USUAL.contains(&key)) {
+        not_for_a_deployment(pod, out);
+        network(pod, out);
+        sysctls(pod, out);
+        older_account(pod, out);
     }
     let contexts = pod.all_containers().map(|it| *it.security_context());
     for security in contexts
@@ -33,6 +31,16 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
         .filter_map(Security::if_set)
     {
         profiles(security, out);
+    }
+}
+
+fn older_account<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
+    let older = pod.service_account();
+    if pod.service_account_name().is_missing()
+        && older.get().is_some()
+        && let Some(fault) = Form::Subdomain.fault(older.json())
+    {
+        out.never(older, fault);
     }
 }
 
@@ -127,6 +135,9 @@ fn network<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
 
 fn ports<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
     let ports = || pod.containers().iter().flat_map(Container::ports);
+    if ports().next().is_none() {
+        return;
+    }
     let is_on_host = pod.host_network().is_on();
     for port in ports().filter(|port| is_on_host && port.host_port().is_set()) {
         if port.host_port().get() != port.container_port().get() {

@@ -85,6 +85,10 @@ fn one<'a>(name: &str, amount: Amount<'a>, all: Resources<'a>, out: &mut Faults<
 }
 
 fn bounds<'a>(name: &str, request: Amount<'a>, limit: Amount<'a>, out: &mut Faults<'_, '_, 'a>) {
+    // Most requests repeat their limit, and that needs no parsing.
+    if request.json() == limit.json() {
+        return;
+    }
     let is_exclusive = is_extended(name) || name.starts_with("hugepages-");
     match (request.get(), limit.get()) {
         (Some(_), None) if is_exclusive => out.unless_lent(

@@ -4,6 +4,7 @@
 pub mod annotations;
 mod companion;
 pub mod components;
+mod expander;
 mod finish;
 mod image;
 pub mod multinode;

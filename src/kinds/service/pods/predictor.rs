@@ -1,6 +1,7 @@
 //! A predictor's pod from its model and its runtime.
 
 use super::{
+    expander::Expander,
     image,
     oddities::{FLAG_REPEATED, IMAGE_REWRITTEN, TEMPLATE_ESCAPED},
     resolver::{Resolver, invalid, pod_of},
@@ -10,22 +11,19 @@ use crate::{
         runtime::{Runtime, Server},
         runtime_choice::Wanted,
     },
-    go::{
-        merge,
-        template::{self, TemplateError},
-    },
-    json::{Json, only, size::Budget, without},
+    go::merge,
+    json::{Json, only, without},
     object::{
         FieldPath, Obstacle,
         container::{self, ContainerJson, variable},
         keys,
         service::{Component, MODEL_FIELDS},
-        view::{Container, InferenceService, ModelSpec, PredictorSpec},
+        view::{Container, ModelSpec, PredictorSpec},
     },
     text::quoted,
 };
-use serde_json::{Value, json};
-use std::collections::HashSet;
+use serde_json::Value;
+use std::{cell::LazyCell, collections::HashSet};
 
 /// What a runtime contributes to a pod besides containers.
 const POD_FIELDS: &[&str] = &[
@@ -225,10 +223,14 @@ fn expand_all(
     runtime: &Runtime,
     at: FieldPath,
 ) -> Result<(), Obstacle> {
-    let data = template_data(resolver.service, &resolver.out.labels);
-    let mut escaped = false;
-    for container in containers {
-        let expanded = expand(container, &data, &mut escaped, &mut resolver.budget);
+    let mut expander = Expander::new(resolver.service, &resolver.out.labels, &mut resolver.budget);
+    let outcomes = Vec::from_iter(
+        containers
+            .iter_mut()
+            .map(|container| expander.expand(container)),
+    );
+    let has_escaped = expander.has_escaped;
+    for (container, expanded) in containers.iter().zip(outcomes) {
         resolver.budget.check()?;
         let expanded = expanded.map_err(|error| {
             let container = quoted(Container::of(container).name().text());
@@ -241,7 +243,7 @@ fn expand_all(
         });
         resolver.pass(expanded)?;
     }
-    if escaped {
+    if has_escaped {
         let message = "a template's value holds < > & ' \" or +, which reach the server as HTML \
                        entities; avoid them";
         resolver.out.oddities.report(TEMPLATE_ESCAPED, at, message);
@@ -267,52 +269,6 @@ fn repeated_flag<'a>(inherited: Container<'a>, own: Container<'a>) -> Option<&'a
             .filter_map(|arg| arg.split('=').next())
             .filter(|flag| flag.starts_with("--"))
     };
-    let passed: HashSet<&str> = flags(inherited).collect();
+    let passed = LazyCell::new(|| HashSet::<&str>::from_iter(flags(inherited)));
     flags(own).find(|flag| passed.contains(flag))
-}
-
-/// The service's metadata, under the names of Go's `ObjectMeta`.
-fn template_data(service: InferenceService<'_>, labels: &Value) -> Value {
-    let metadata = service.metadata();
-    json!({
-        "Name": service.name(),
-        "Namespace": service.namespace(),
-        "GenerateName": metadata.generate_name().text(),
-        "UID": metadata.uid().text(),
-        "Generation": service.generation().unwrap_or(1),
-        "Labels": labels,
-        "Annotations": service.annotations().json(),
-    })
-}
-
-fn expand(
-    value: &mut Value,
-    data: &Value,
-    escaped: &mut bool,
-    budget: &mut Budget,
-) -> Result<(), TemplateError> {
-    match value {
-        Value::String(text) if text.as_bytes().contains(&b'{') && text.contains("{{") => {
-            let expanded = template::expand_within(text, data, budget)?;
-            *escaped |= expanded.matches('&').count() > text.matches('&').count();
-            *text = expanded;
-        }
-        Value::Array(items) => items
-            .iter_mut()
-            .try_for_each(|item| expand(item, data, escaped, budget))?,
-        Value::Object(fields) => {
-            fields
-                .values_mut()
-                .try_for_each(|field| expand(field, data, escaped, budget))?;
-            // A variable that expands to nothing has no `value` once Go has written it.
-            if fields.values().any(|field| field == "")
-                && fields.contains_key("name")
-                && fields.get("value").is_some_and(|value| value == "")
-            {
-                fields.remove("value");
-            }
-        }
-        _ => {}
-    }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     facts::runtime::Runtime,
-    json::{Json, size::Budget, without},
+    json::{Json, size::Budget},
     object::{
         FieldPath, Findings, Mode, Obstacle,
         legacy::LEGACY,
@@ -67,7 +67,9 @@ pub(super) fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
 
 /// The part of a component, or of its `workerSpec`, that is a pod's spec.
 pub(super) fn pod_of(component: &Value) -> Value {
-    let mut pod = without(component, COMPONENT_FIELDS);
-    LEGACY.iter().for_each(|legacy| drop(pod.unset(legacy.key)));
-    pod
+    let is_of_pod = |key: &str| {
+        !COMPONENT_FIELDS.contains(&key) && LEGACY.iter().all(|legacy| legacy.key != key)
+    };
+    let fields = component.entries().filter(|(key, _)| is_of_pod(key));
+    fields.map(|(key, value)| (key, value.clone())).collect()
 }

@@ -34,24 +34,18 @@ pub fn shared_host(service: &Value, search: Search, cx: Context<'_>) -> Option<S
     }
     let name = service.name();
     let namespace = service.namespace();
-    let metadata = Object::of(service).metadata();
+    let labels = Object::of(service).labels().json();
+    let annotations = Object::of(service).annotations().json();
     let workloads = components(service).map(|component| component.workload_name(name));
     let host = [name.to_owned()]
         .into_iter()
         .chain(workloads)
         .find_map(|stem| {
-            let host = public_host(
-                &stem,
-                namespace,
-                metadata.labels().json(),
-                metadata.annotations().json(),
-                config,
-            )
-            .ok()?;
+            let host = public_host(&stem, namespace, labels, annotations, config).ok()?;
             let is_shared = cx.facts.is_host_of_another(&host, namespace, name)
                 || (search == Search::Stored
                     && config.domain_template == DOMAIN_TEMPLATE
-                    && has_twin(&stem, service, cx));
+                    && has_twin(&stem, (name, namespace), cx));
             is_shared.then_some(host)
         })?;
     Some(format!(
@@ -62,8 +56,8 @@ pub fn shared_host(service: &Value, search: Search, cx: Context<'_>) -> Option<S
 
 /// The usual template joins a name and a namespace with a hyphen, so another pair may spell the
 /// same.
-fn has_twin(stem: &str, service: &Value, cx: Context<'_>) -> bool {
-    let label = format!("{stem}-{}", service.namespace());
+fn has_twin(stem: &str, own @ (_, namespace): (&str, &str), cx: Context<'_>) -> bool {
+    let label = [stem, "-", namespace].concat();
     let is_public = |other: &Value| {
         cx.config.mode_of(other) == Ok(Mode::Standard)
             && !is_private(Object::of(other).labels().json())
@@ -78,7 +72,7 @@ fn has_twin(stem: &str, service: &Value, cx: Context<'_>) -> bool {
         let mut others = [stem]
             .into_iter()
             .chain(shorter)
-            .filter(|name| (*name, namespace) != (service.name(), service.namespace()));
+            .filter(|name| (*name, namespace) != own);
         others.any(|name| {
             let found = cx.facts.object(Kind::InferenceService, namespace, name);
             found.known().is_some_and(|other| {
