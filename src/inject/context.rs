@@ -1,6 +1,10 @@
 //! What each step knows besides the pod's spec.
 
-use crate::{config::Config, facts::Facts, json::Json};
+use crate::{
+    config::Config,
+    facts::Facts,
+    json::{Json, access::lookup},
+};
 use serde_json::Value;
 
 /// What the steps know besides the pod's spec.
@@ -15,10 +19,10 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Empty if it is missing.
     pub(super) fn label(&self, key: &str) -> &str {
-        self.labels[key].text()
+        lookup(self.labels, key).map_or("", Json::text)
     }
 
     pub(super) fn annotation(&self, key: &str) -> Option<&str> {
-        self.annotations[key].as_str()
+        lookup(self.annotations, key)?.as_str()
     }
 }

@@ -76,6 +76,9 @@ pub(crate) fn all_steps(
 }
 
 fn select_accelerator(spec: &mut Value, cx: &Context<'_>) {
+    let Some(accelerator) = cx.annotation(keys::GKE_ACCELERATOR) else {
+        return;
+    };
     let wants_gpu = PodSpec::of(spec).containers().iter().any(|container| {
         container
             .resources()
@@ -83,7 +86,7 @@ fn select_accelerator(spec: &mut Value, cx: &Context<'_>) {
             .get("nvidia.com/gpu")
             .is_set()
     });
-    if let Some(accelerator) = cx.annotation(keys::GKE_ACCELERATOR).filter(|_| wants_gpu) {
+    if wants_gpu {
         spec.at("nodeSelector")
             .set("cloud.google.com/gke-accelerator", accelerator);
     }

@@ -36,7 +36,7 @@ pub fn image<'a>(uri: &'a str, config: &Config) -> Result<Option<(&'a str, OciMo
 }
 
 pub fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
-    let uri = cx.annotations[keys::SOURCE_URI].text();
+    let uri = cx.annotation(keys::SOURCE_URI).unwrap_or_default();
     if !is_image(uri) || cx.config.storage.get()?.oci_mode.is_none() {
         return Ok(());
     }

@@ -38,7 +38,9 @@ pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), 
     let cached = cached_copy(uri, cx)?;
     let uri = cached.as_deref().unwrap_or(uri);
     let storage_spec = annotated_spec(cx)?;
-    let named = cx.annotations[keys::STORAGE_CONTAINER].filled();
+    let named = cx
+        .annotation(keys::STORAGE_CONTAINER)
+        .filter(|name| !name.is_empty());
     let select = || {
         cx.facts
             .catalog()
@@ -237,9 +239,9 @@ impl Download<'_> {
         let mut init = json!({
             "name": keys::INITIALIZER_CONTAINER,
             "image": config.image,
-            "args": pairs.flatten().collect::<Value>(),
             "terminationMessagePolicy": "FallbackToLogsOnError",
         });
+        init.set("args", pairs.flatten().collect::<Value>());
         init.set("resources", config.resources.clone());
         init.list("volumeMounts")
             .push(Access::Writable.mount(self.volume, &folder));

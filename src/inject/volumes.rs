@@ -54,7 +54,12 @@ pub fn mount(volume: &str, path: &str, read_only: bool) -> Value {
 
 /// Mounts a volume in the named containers, and adds it to the pod, wherever that is still to do.
 pub fn share(spec: &mut Value, containers: &[&str], volume: Value, mount: &Value) {
-    share_all(spec, containers, vec![volume], std::slice::from_ref(mount));
+    for name in containers {
+        if let Some(container) = spec.named_mut("containers", name) {
+            container.add_named("volumeMounts", mount.clone());
+        }
+    }
+    spec.add_named("volumes", volume);
 }
 
 pub fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mounts: &[Value]) {
@@ -69,11 +74,7 @@ pub fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mou
 /// As `add_named` for each item, in one pass.
 pub fn add_all_named(holder: &mut Value, list: &str, items: Vec<Value>) {
     let name = |item: &Value| Named::of(item).name().text().to_owned();
-    if items.len() == 1 {
-        return items
-            .into_iter()
-            .for_each(|item| holder.add_named(list, item));
-    }
+
     let mut taken: HashSet<String> = holder[list].items().iter().map(name).collect();
     for item in items.into_iter().filter(|item| taken.insert(name(item))) {
         holder.list(list).push(item);

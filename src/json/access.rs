@@ -49,8 +49,21 @@ pub(crate) fn lookup<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
         return map.get(key);
     }
     map.iter()
-        .find(|(own, _)| *own == key)
+        .find(|(own, _)| is_same(own.as_bytes(), key.as_bytes()))
         .map(|(_, field)| field)
+}
+
+/// `==` calls `memcmp`, which for a short key costs more than comparing its two ends.
+fn is_same(one: &[u8], other: &[u8]) -> bool {
+    fn by_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+        one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()
+    }
+    match one.len() {
+        length if length != other.len() => false,
+        4..8 => by_ends::<4>(one, other),
+        8..=16 => by_ends::<8>(one, other),
+        _ => one == other,
+    }
 }
 
 /// Null if the path leads nowhere.
@@ -203,4 +216,23 @@ pub fn union(maps: &[&Value]) -> Value {
     let mut all = json!({});
     maps.iter().for_each(|map| all.extend_with(map));
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_differs_in_any_one_letter_is_not_found() {
+        for length in 0..40 {
+            let key = "a".repeat(length);
+            let map = json!({&key: 1});
+            assert_eq!(lookup(&map, &key), Some(&json!(1)));
+            assert_eq!(lookup(&map, &format!("{key}a")), None);
+            for at in 0..length {
+                let other = format!("{}b{}", &key[..at], &key[at + 1..]);
+                assert_eq!(lookup(&map, &other), None, "{other}");
+            }
+        }
+    }
 }

@@ -64,7 +64,7 @@ pub fn judge(set: &PodSet<'_>, out: &mut Report<'_>) {
             "the model's claim is not mounted; rename it",
         ),
     ];
-    hidden_model(set, out);
+    hidden_model(set, uri, out);
     for (list, name, _, effect) in added.into_iter().filter(|(_, _, is_wanted, _)| *is_wanted) {
         let Some(item) = template.json()[list].named(name) else {
             continue;
@@ -88,21 +88,21 @@ pub fn judge(set: &PodSet<'_>, out: &mut Report<'_>) {
 }
 
 /// The API server takes these pods, and the server then finds no model.
-fn hidden_model(set: &PodSet<'_>, out: &mut Report<'_>) {
-    let uri = set.workload.annotations().get(keys::SOURCE_URI).text();
+fn hidden_model(set: &PodSet<'_>, uri: &str, out: &mut Report<'_>) {
     let server = set
         .workload
         .pod()
         .containers()
         .named(keys::MODEL_CONTAINER)
-        .filter(|_| !uri.is_empty());
+        .filter(|server| !uri.is_empty() && server.volume_mounts().is_set());
+    let Some(server) = server else { return };
     let has_modelcar = set
         .admitted()
         .containers()
         .named(keys::MODELCAR_CONTAINER)
         .is_some();
     let mut faults = Faults::new(out, set, Part::Template);
-    for mount in server.into_iter().flat_map(|server| server.volume_mounts()) {
+    for mount in server.volume_mounts() {
         let path = mount.mount_path().text();
         let is_at_model = path.trim_end_matches('/') == keys::MODEL_DIR;
         let is_hooks = mount.name() == DOWNLOAD_VOLUME;

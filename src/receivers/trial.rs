@@ -86,7 +86,10 @@ fn admit(set: &mut PodSet<'_>, request: Request<'_>) -> Result<(), Obstacle> {
     }
     let annotations = &set.workload.annotations;
     // A storage spec is nothing but credentials.
-    let without_spec = annotations[keys::STORAGE_SPEC]
+    let without_spec = set
+        .workload
+        .annotations()
+        .get(keys::STORAGE_SPEC)
         .is_set()
         .then(|| without(annotations, &[keys::STORAGE_SPEC]));
     let cx = inject::Context {

@@ -41,7 +41,7 @@ pub struct Derived {
     pub name: String,
 }
 
-/// The names of a workload that are limited to one DNS label.
+/// The names of a workload that may be over the limit of one DNS label.
 pub fn derived_names(workload: String, mode: Option<Mode>, request: &Request<'_>) -> Vec<Derived> {
     let mut derived = Vec::with_capacity(3);
     if mode == Some(Mode::Standard) {
@@ -59,7 +59,7 @@ pub fn derived_names(workload: String, mode: Option<Mode>, request: &Request<'_>
         let parts = host.iter().flat_map(|host| host.split('.'));
         derived.extend(
             parts
-                .filter(|part| part.contains(&workload))
+                .filter(|part| part.len() > LABEL_LIMIT && part.contains(&workload))
                 .map(|part| Derived {
                     purpose: "host label",
                     name: part.to_owned(),

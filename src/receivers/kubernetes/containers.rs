@@ -13,62 +13,74 @@ use crate::{
 /// Linux starts no program with a longer one.
 const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
 const DEFAULT_GRACE_SECONDS: i64 = 30;
+/// No rule ties these to each other.
+const USUAL_IN_A_MOUNT: [&str; 3] = ["mountPath", "name", "readOnly"];
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
     let pod = out.set.admitted();
     let shared = *pod.security_context();
-    for container in pod.all_containers() {
-        program(container, out);
-        // A container sets few of its fields, so they lead to their checks.
-        for (key, _) in container.fields() {
-            match key {
-                "env" => variables(container, out),
-                "lifecycle" => pauses(pod, container, out),
-                "livenessProbe" => one_success(container.liveness_probe(), out),
-                "ports" => port_names(container, out),
-                "readinessProbe" => no_grace(container.readiness_probe(), out),
-                "securityContext" => privileges(pod, container, out),
-                "startupProbe" => one_success(container.startup_probe(), out),
-                "volumeMounts" => mounts(container, out),
-                _ => {}
-            }
-        }
-        user(container, shared, out);
-    }
-    for policy in pod
-        .containers()
-        .iter()
-        .map(Container::restart_policy)
-        .filter(|it| it.is_set())
-    {
-        out.doubt(
-            policy,
-            "is refused outside initContainers before Kubernetes 1.35; remove it",
-        );
-    }
-    for container in pod
-        .init_containers()
-        .iter()
-        .filter(|it| it.restart_policy() != "Always")
-    {
-        if container.restart_policy().is_set() {
+    for container in pod.containers() {
+        any(pod, container, shared, out);
+        let policy = container.restart_policy();
+        if policy.is_set() {
             out.doubt(
-                container.restart_policy(),
-                "must be Always before Kubernetes 1.35; use that, or remove it",
+                policy,
+                "is refused outside initContainers before Kubernetes 1.35; remove it",
             );
         }
-        let lifecycle = container.lifecycle().if_set().map(|it| *it);
-        for field in container.probes().map(|probe| **probe).chain(lifecycle) {
-            out.never(
-                field,
-                "is allowed in an init container only with restartPolicy: Always; add that, or \
-                 remove this",
-            );
+    }
+    for container in pod.init_containers() {
+        any(pod, container, shared, out);
+        if container.restart_policy() != "Always" {
+            runs_once(container, out);
         }
     }
 }
 
-fn program<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+/// `shared` is the pod's security context, which holds where the container's is silent.
+fn any<'a>(
+    pod: PodSpec<'a>,
+    container: Container<'a>,
+    shared: Security<'a>,
+    out: &mut Faults<'_, '_, 'a>,
+) {
+    image(container, out);
+    // A container sets few of its fields, so they lead to their checks.
+    for (key, _) in container.fields() {
+        match key {
+            "args" => arguments(container, out),
+            "env" => variables(container, out),
+            "lifecycle" => pauses(pod, container, out),
+            "livenessProbe" => one_success(container.liveness_probe(), out),
+            "ports" => port_names(container, out),
+            "readinessProbe" => no_grace(container.readiness_probe(), out),
+            "securityContext" => privileges(pod, container, out),
+            "startupProbe" => one_success(container.startup_probe(), out),
+            "volumeMounts" => mounts(container, out),
+            _ => {}
+        }
+    }
+    user(container, shared, out);
+}
+
+fn runs_once<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
+    for (key, field) in container.fields() {
+        match key {
+            "restartPolicy" => out.doubt(
+                field,
+                "must be Always before Kubernetes 1.35; use that, or remove it",
+            ),
+            "lifecycle" | "livenessProbe" | "readinessProbe" | "startupProbe" => out.never(
+                field,
+                "is allowed in an init container only with restartPolicy: Always; add that, or \
+                 remove this",
+            ),
+            _ => {}
+        }
+    }
+}
+
+fn image<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
     let image = container.image();
     match image.filled() {
         None => out.never(image, "is required; name the image to run"),
@@ -85,6 +97,9 @@ fn program<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
         }
         Some(_) => {}
     }
+}
+
+fn arguments<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
     for argument in container
         .args()
         .iter()
@@ -128,7 +143,10 @@ fn mounts<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
         // A mount is known by its path, so only its name tells who wrote it.
         out.clash(later.name(), earlier.name(), message);
     }
-    for mount in mounts {
+    for mount in mounts
+        .iter()
+        .filter(|it| it.fields().any(|(key, _)| !USUAL_IN_A_MOUNT.contains(&key)))
+    {
         if mount.sub_path().is_set() && mount.sub_path_expr().is_set() {
             out.clash(
                 mount.sub_path_expr(),
@@ -209,7 +227,7 @@ fn privileges<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'
         .add()
         .iter()
         .find(|name| *name == "CAP_SYS_ADMIN");
-    let privileged = Some(*own.privileged()).filter(|_| own.privileged().is_on());
+    let privileged = Some(own.privileged()).filter(|it| it.is_on()).map(|it| *it);
     for power in privileged
         .into_iter()
         .chain(admin.map(|it| *it))
@@ -230,17 +248,19 @@ fn privileges<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'
     }
 }
 
-/// `shared` is the pod's context, which holds where the container's is silent.
 fn user<'a>(container: Container<'a>, shared: Security<'a>, out: &mut Faults<'_, '_, 'a>) {
     let contexts = [*container.security_context(), shared];
     let user = contexts
         .into_iter()
         .map(|it| it.run_as_user())
         .find(|it| it.is_set());
-    let non_root = contexts
-        .into_iter()
-        .find_map(|it| it.run_as_non_root().get());
-    if let Some(root) = user.filter(|user| user.get() == Some(0) && non_root == Some(true)) {
+    let is_barred = || {
+        contexts
+            .into_iter()
+            .find_map(|it| it.run_as_non_root().get())
+            == Some(true)
+    };
+    if let Some(root) = user.filter(|user| user.get() == Some(0) && is_barred()) {
         let name = quoted(container.name().text());
         out.doubt(
             root,

@@ -266,46 +266,43 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
 
 fn walk<'a>(holder: Node<'a>, fields: &[Field], out: &mut Faults<'_, '_, 'a>) {
     for field in fields {
-        check(holder, field, out);
+        match *field {
+            May(..) => {}
+            Must(key, form) => require(holder.field(key), form, out),
+            Field::Choose(keys) => choose(holder, keys, out),
+        }
     }
     for (key, inner) in holder.fields() {
-        for item in inner.each().take_while(|item| item.json().is_object()) {
-            walk(item, fields_of(key, inner.json()), out);
+        let form = fields.iter().find_map(|field| match *field {
+            May(own, form) | Must(own, form) if own == key => Some(form),
+            _ => None,
+        });
+        for item in inner.each().filter(|_| inner.json() != "") {
+            if let Some(fault) = form.and_then(|form| form.fault(item.json())) {
+                out.never(item, fault);
+            }
+            if item.json().is_object() {
+                walk(item, fields_of(key, inner.json()), out);
+            }
         }
     }
 }
 
-fn check<'a>(holder: Node<'a>, field: &Field, out: &mut Faults<'_, '_, 'a>) {
-    match *field {
-        May(key, form) | Must(key, form) => {
-            let value: Node<'_> = holder.field(key);
-            if value.is_missing() || value.json() == "" {
-                if matches!(field, Must(..)) {
-                    out.never(value, format!("is required; use {}", form.wanted()));
-                }
-                return;
-            }
-            for item in value.each() {
-                if let Some(fault) = form.fault(item.json()) {
-                    out.never(item, fault);
-                }
-            }
-        }
-        Field::Choose(keys) => {
-            let mut chosen = holder.fields().filter(|(key, _)| keys.contains(key));
-            match (chosen.next(), chosen.next()) {
-                (None, _) => {
-                    out.unless_lent(holder, format!("needs one of {}; add it", keys.join(", ")))
-                }
-                (Some((first, one)), Some((second, other))) => {
-                    out.clash(
-                        other,
-                        one,
-                        format!("{first} and {second} cannot stand together; keep one"),
-                    );
-                }
-                (Some(_), None) => {}
-            }
-        }
+fn require<'a>(value: Node<'a>, form: Form, out: &mut Faults<'_, '_, 'a>) {
+    if value.is_missing() || value.json() == "" {
+        out.never(value, format!("is required; use {}", form.wanted()));
+    }
+}
+
+fn choose<'a>(holder: Node<'a>, keys: &[&str], out: &mut Faults<'_, '_, 'a>) {
+    let mut chosen = holder.fields().filter(|(key, _)| keys.contains(key));
+    match (chosen.next(), chosen.next()) {
+        (None, _) => out.unless_lent(holder, format!("needs one of {}; add it", keys.join(", "))),
+        (Some((first, one)), Some((second, other))) => out.clash(
+            other,
+            one,
+            format!("{first} and {second} cannot stand together; keep one"),
+        ),
+        (Some(_), None) => {}
     }
 }

@@ -26,7 +26,6 @@ pub fn judge(set: &PodSet<'_>, mode: Mode, cx: Context<'_>, out: &mut Report<'_>
     pod::judge(pod);
     containers::judge(pod);
     resources::judge(pod);
-    scheduling::judge(pod);
     volumes::judge(pod);
     let template = &mut Faults::new(out, set, Part::Template);
     volumes::references(template);

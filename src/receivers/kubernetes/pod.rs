@@ -1,5 +1,6 @@
 //! What must hold between the parts of a pod.
 
+use super::scheduling;
 use crate::{
     object::{
         keys,
@@ -24,6 +25,7 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
         network(pod, out);
         sysctls(pod, out);
         older_account(pod, out);
+        scheduling::judge(out);
     }
     let contexts = pod.all_containers().map(|it| *it.security_context());
     for security in contexts

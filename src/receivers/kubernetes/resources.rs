@@ -4,30 +4,44 @@ use crate::{
     go::Quantity,
     object::{
         names,
-        view::{Amount, PodSpec, Resources},
+        view::{Amount, Resources},
     },
     receivers::faults::Faults,
     text::quoted,
 };
-use std::collections::BTreeSet;
+use std::{cell::LazyCell, collections::BTreeSet};
 
 const NATIVE: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
     let pod = out.set.admitted();
+    let declared = LazyCell::new(|| {
+        BTreeSet::from_iter(pod.resource_claims().iter().map(|it| it.name().text()))
+    });
     for resources in pod
         .all_containers()
         .map(|it| it.resources())
         .filter_map(Resources::if_set)
     {
-        for (name, amount) in resources.limits().iter().chain(resources.requests().iter()) {
+        let (limits, requests) = (resources.limits(), resources.requests());
+        for (name, amount) in limits.iter().chain(requests.iter()) {
             one(name, amount, resources, out);
         }
-        for (name, request) in resources.requests().iter() {
-            bounds(name, request, resources.limits().get(name), out);
+        for (name, request) in requests.iter() {
+            bounds(name, request, limits.get(name), out);
+        }
+        for name in resources.claims().iter().map(|claim| claim.name()) {
+            if !declared.contains(name.text()) {
+                out.doubt(
+                    name,
+                    format!(
+                        "there is no {} among the pod's resourceClaims; add it",
+                        quoted(name.text())
+                    ),
+                );
+            }
         }
     }
-    claims(pod, out);
 }
 
 /// It comes from a device plugin or an operator, and cannot be shared.
@@ -114,24 +128,5 @@ fn bounds<'a>(name: &str, request: Amount<'a>, limit: Amount<'a>, out: &mut Faul
             out.clash(limit, request, message);
         }
         _ => {}
-    }
-}
-
-fn claims<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
-    let declared: BTreeSet<&str> = pod
-        .resource_claims()
-        .iter()
-        .map(|it| it.name().text())
-        .collect();
-    for claim in pod.all_containers().flat_map(|it| it.resources().claims()) {
-        if !declared.contains(claim.name().text()) {
-            out.doubt(
-                claim.name(),
-                format!(
-                    "there is no {} among the pod's resourceClaims; add it",
-                    quoted(claim.name().text())
-                ),
-            );
-        }
     }
 }

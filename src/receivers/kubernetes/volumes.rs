@@ -1,11 +1,14 @@
 //! What must hold in a pod's volumes, and between them and its mounts.
 
 use super::downward;
-use crate::{go::Quantity, object::view::Volume, receivers::faults::Faults, text::quoted};
-use std::collections::BTreeMap;
+use crate::{go::Quantity, receivers::faults::Faults, text::quoted};
+use std::{cell::LazyCell, collections::BTreeMap};
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
     for volume in out.set.admitted().volumes() {
+        if volume.sources().all(|(key, _)| key == "emptyDir") {
+            continue;
+        }
         let mut sources = volume.sources();
         if let (Some((first, one)), Some((second, other))) = (sources.next(), sources.next()) {
             out.clash(
@@ -54,11 +57,9 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
 /// The pod hook adds volumes of its own, but only after the template has been checked.
 pub fn references(out: &mut Faults<'_, '_, '_>) {
     let pod = out.set.workload.pod();
-    let volumes: BTreeMap<&str, Volume<'_>> = pod
-        .volumes()
-        .iter()
-        .map(|it| (it.name().text(), it))
-        .collect();
+    let volumes = LazyCell::new(|| {
+        BTreeMap::from_iter(pod.volumes().iter().map(|it| (it.name().text(), it)))
+    });
     for container in pod.all_containers() {
         for name in container.volume_mounts().iter().map(|mount| mount.name()) {
             if let Some(missing) = name.filled().filter(|name| !volumes.contains_key(name)) {
