@@ -9,7 +9,10 @@ use crate::{
         Kind, keys, outline,
         view::{Condition, Object, OwnerReference},
     },
-    plan::drift::{controller_of, is_of_mesh},
+    plan::{
+        drift::{controller_of, is_of_mesh},
+        trouble::has_ended,
+    },
 };
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
@@ -121,39 +124,34 @@ fn trim(kind: Kind, object: &mut Value) {
         object.at("metadata").unset("managedFields");
     }
     if kind == Kind::Pod {
-        let mut metadata = only(
-            Object::of(object).metadata().json(),
-            &["name", "namespace", "creationTimestamp"],
-        );
-        metadata.set(
-            "labels",
-            only(
-                Object::of(object).labels().json(),
-                &[keys::APP, keys::KNATIVE_REVISION],
-            ),
-        );
-        let mut status = only(
-            Object::of(object).status().json(),
-            &[
-                "phase",
-                "conditions",
-                "containerStatuses",
-                "initContainerStatuses",
-            ],
-        );
-        status.list("conditions").retain(|condition| {
-            ["Ready", "PodScheduled"].contains(&Condition::of(condition).r#type().text())
-        });
-        for list in ["containerStatuses", "initContainerStatuses"] {
-            status.each(list).iter_mut().for_each(|container| {
-                *container = only(container, &["name", "state", "lastState"])
-            });
-        }
-        *object = json!({"metadata": metadata, "status": status});
+        *object = trimmed_pod(object);
     }
     // The items of a list come without these.
     object.set("apiVersion", kind.api_version());
     object.set("kind", kind.name());
+}
+
+/// What tells a pod's version, and why it does not serve.
+fn trimmed_pod(pod: &Value) -> Value {
+    let view = Object::of(pod);
+    let own = ["name", "namespace", "creationTimestamp", "deletionTimestamp"];
+    let mut metadata = only(view.metadata().json(), &own);
+    let labels = [keys::APP, keys::KNATIVE_REVISION, keys::POD_TEMPLATE_HASH];
+    metadata.set("labels", only(view.labels().json(), &labels));
+    let lists = ["containerStatuses", "initContainerStatuses"];
+    let fields = ["conditions", "message", "phase", "reason", lists[0], lists[1]];
+    let mut status = only(view.status().json(), &fields);
+    // The others only tell when a pod ended.
+    status.list("conditions").retain(|condition| {
+        let kind = Condition::of(condition).r#type();
+        kind == "Ready" || kind == "PodScheduled" || has_ended(pod)
+    });
+    for list in lists {
+        for container in status.each(list) {
+            *container = only(container, &["name", "ready", "state", "lastState"]);
+        }
+    }
+    json!({"metadata": metadata, "status": status})
 }
 
 /// A child is written back whole, so all of it is kept.

@@ -87,6 +87,7 @@ pub const NODE_ROLE: &str = "multinode/role";
 pub const OLDER_SECRET_NAME: &str = "serving.kserve.io/secretName";
 pub const PARENT: &str = "inferenceservice";
 pub const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
+pub const POD_TEMPLATE_HASH: &str = "pod-template-hash";
 pub const READ_ONLY: &str = "storage.kserve.io/readonly";
 pub const VISIBILITY: &str = "networking.kserve.io/visibility";
 pub const CLUSTER_LOCAL: &str = "cluster-local";

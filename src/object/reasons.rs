@@ -15,6 +15,8 @@ reasons! {
     ALL_CANARIES_READY = "AllCanariesReady",
     /// A child's kind is not served. The message names what to install.
     API_NOT_INSTALLED = "APINotInstalled",
+    /// The annotation `serving.kserve.io/disable-auto-update` holds back an edit.
+    AUTO_UPDATE_DISABLED = "AutoUpdateDisabled",
     /// A canary has no available pod, and so gets no traffic.
     CANARIES_NOT_READY = "CanariesNotReady",
     /// The API server refused to delete a child that is no longer wanted.
@@ -23,6 +25,8 @@ reasons! {
     CLUSTER_UNREADABLE = "ClusterUnreadable",
     /// A Secret, or a key in it, is missing or cannot be used.
     CREDENTIALS_UNAVAILABLE = "CredentialsUnavailable",
+    /// The node ended a pod, for example for filling its disk.
+    EVICTED = "Evicted",
     /// usher's role lacks the rule that the message names.
     FORBIDDEN = "Forbidden",
     /// It serves, but another service has one of its hosts.
@@ -63,24 +67,29 @@ reasons! {
     NO_SUPPORTING_RUNTIME = "NoSupportingRuntime",
     /// A child has not been created yet.
     NOT_CREATED = "NotCreated",
-    /// Only from `usher doctor`: no manager has written the object's status.
+    /// Only from the commands and the metric: no manager has written the status of this generation.
     NOT_RECONCILED = "NotReconciled",
     /// Knative has not published a URL yet.
     NO_URL = "NoURL",
+    /// A container was killed for using too much memory.
+    OOM_KILLED = "OOMKilled",
     /// The Gateway has not accepted an HTTPRoute yet.
     PARENT_STATUS_NOT_AVAILABLE = "ParentStatusNotAvailable",
     /// ModelMesh has not taken the model yet.
     PENDING = "Pending",
     /// The API server refused a write, for example over a quota, or failed on it.
     RECONCILE_FAILED = "ReconcileFailed",
-    /// A workload's pods are not ready yet.
+    /// The pods of the newest version are not ready yet, or its route has not been accepted yet.
     ROLLING_OUT = "RollingOut",
     /// The named runtime is disabled.
     RUNTIME_DISABLED = "RuntimeDisabled",
     /// The named runtime does not exist, or a runtime is too large to read.
     RUNTIME_NOT_RECOGNIZED = "RuntimeNotRecognized",
-    /// ModelMesh has no pod for the model, or cannot be asked.
+    /// In `modelStatus`: a pod cannot start or stay. In ModelMesh mode: there is no pod for the
+    /// model, or the mesh cannot be asked.
     RUNTIME_UNHEALTHY = "RuntimeUnhealthy",
+    /// KEDA cannot scale it. The message has KEDA's words.
+    SCALER_FAILING = "ScalerFailing",
     /// It would run in Knative mode, and Knative Serving is not installed.
     SERVERLESS_MODE_REJECTED = "ServerlessModeRejected",
     /// A graph names a service that does not exist.

@@ -18,7 +18,7 @@ use crate::{
     },
     object::{
         Kind, Obstacle, keys, names,
-        view::{Deployment, HttpRoute, KeyValues},
+        view::{ComponentSpec, Deployment, HttpRoute, KeyValues, Object},
     },
     plan::{Context, Observed, Plan},
 };
@@ -66,7 +66,7 @@ pub(crate) fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (P
                 "add {kind} to the children in the row"
             );
             let mut live = child.clone();
-            live.set("status", ready_status(*kind, child, domain, cx.config));
+            live.set("status", ready_status(*kind, child, &last, domain, cx.config));
             observed
                 .children
                 .insert((*kind, child.name().to_owned()), live);
@@ -114,7 +114,14 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
     constraints.into_iter().chain(all).collect()
 }
 
-fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Value {
+/// How many pods a Deployment has at rest.
+fn replicas(deployment: &Value, plan: &Plan) -> i64 {
+    let scaler = plan.wanted(&(Kind::Autoscaler, deployment.name().to_owned()));
+    let least = scaler.and_then(|hpa| ComponentSpec::of(Object::of(hpa).any_spec().json()).min_replicas().get());
+    least.unwrap_or(Deployment::of(deployment).wanted())
+}
+
+fn ready_status(kind: Kind, child: &Value, plan: &Plan, domain: &str, config: &Config) -> Value {
     let all_true = |kinds: &[&str]| {
         kinds
             .iter()
@@ -122,7 +129,15 @@ fn ready_status(kind: Kind, child: &Value, domain: &str, config: &Config) -> Val
             .collect::<Value>()
     };
     match kind {
-        Kind::Deployment => json!({"availableReplicas": 1, "conditions": all_true(&["Available"])}),
+        Kind::Deployment => {
+            let count = replicas(child, plan);
+            json!({
+                "replicas": count,
+                "updatedReplicas": count,
+                "availableReplicas": count,
+                "conditions": all_true(&["Available"]),
+            })
+        }
         Kind::HttpRoute => {
             json!({
                 "parents": [

@@ -69,9 +69,7 @@ impl Verdict {
 
     /// The condition of this type in an object's status.
     pub fn find(status: &Value, kind: &str) -> Option<Verdict> {
-        let mut all = Status::of(status).conditions().iter();
-        let found = all.find(|condition| condition.r#type() == kind)?;
-        Some(Verdict::read(found.json()))
+        Some(Verdict::read(Status::of(status).condition(kind)?.json()))
     }
 
     pub fn read(condition: &Value) -> Verdict {
@@ -95,6 +93,18 @@ impl Verdict {
 
     pub fn is_true(&self) -> bool {
         self.state == State::True
+    }
+
+    pub(crate) fn is_false(&self) -> bool {
+        self.state == State::False
+    }
+
+    /// The same reason and message, in another state.
+    pub(crate) fn with_state(&self, state: State) -> Verdict {
+        Verdict {
+            state,
+            ..self.clone()
+        }
     }
 
     /// The first of the worst, or true if there is none.

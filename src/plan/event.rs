@@ -1,7 +1,11 @@
 //! The events that a change of status deserves.
 
-use super::conditions::{State, Verdict};
-use crate::object::reasons;
+use super::{
+    conditions::{State, Verdict},
+    rollout::LATEST,
+};
+use crate::object::{reasons, view::InferenceStatus};
+use serde_json::Value;
 
 /// The event that a change of status deserves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +22,26 @@ impl Event {
             reason: reason.to_owned(),
             message: message.to_owned(),
         }
+    }
+}
+
+/// What a status says has failed: its newest version, or one more pod of that.
+fn failure_in(status: &Value) -> Option<Verdict> {
+    let model = InferenceStatus::of(status).model_status();
+    let info = model.last_failure_info();
+    let of_pod = (model.transition_status() == "BlockedByFailedLoad")
+        .then(|| Verdict::no(info.reason().text(), info.message().text()));
+    let latest = Verdict::find(status, LATEST).filter(Verdict::is_false);
+    latest
+        .or(of_pod)
+        .filter(|failure| !["", reasons::STOPPED].contains(&failure.reason.as_str()))
+}
+
+/// Adds one Warning for a failure that is new in the status, unless another event tells of it.
+pub fn add_failure(events: &mut Vec<Event>, stored: &Value, status: &Value) {
+    let is_told = failure_in(stored).is_some() || events.iter().any(|event| event.warning);
+    if let Some(failure) = failure_in(status).filter(|_| !is_told) {
+        events.push(Event::warning(&failure.reason, &failure.message));
     }
 }
 

@@ -13,6 +13,9 @@ pub mod new_child;
 pub mod observed;
 pub mod readiness;
 pub mod references;
+pub mod rollout;
+pub mod standing;
+pub mod trouble;
 pub mod wanted;
 
 pub use child_kinds::ChildKind;

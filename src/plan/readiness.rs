@@ -6,7 +6,7 @@ use crate::{
     object::{
         reasons,
         view::{
-            ComponentStatus, Deployment, GatewayStatus, HttpRoute, KnativeStatus, Object,
+            ComponentStatus, Condition, Deployment, GatewayStatus, HttpRoute, KnativeStatus, Object,
             RouteTarget, TrafficTarget,
         },
     },
@@ -20,30 +20,57 @@ pub fn not_created(what: &str) -> Verdict {
     )
 }
 
+/// The reason of a Deployment's `Progressing` once a roll-out has ended.
+pub(super) const ROLLED_OUT: &str = "NewReplicaSetAvailable";
+
+fn condition(deployment: Deployment<'_>, kind: &str, state: State) -> Option<Verdict> {
+    Verdict::find(deployment.status().json(), kind).filter(|verdict| verdict.state == state)
+}
+
+fn fault_of(name: &str, fault: &Verdict) -> Verdict {
+    let message = format!("The Deployment {name}: {}", fault.message);
+    Verdict::no(&fault.reason, &message)
+}
+
+/// Why a Deployment does not get the pods that it wants.
+pub(super) fn stall(name: &str, deployment: Deployment<'_>) -> Option<Verdict> {
+    let late = condition(deployment, "Progressing", State::False);
+    let fault = condition(deployment, "ReplicaFailure", State::True)
+        .or(late.filter(|late| !late.message.is_empty()))?;
+    Some(fault_of(name, &fault))
+}
+
 pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
-    let Some(live) = live else {
+    let Some(live) = live.map(Deployment::of) else {
         return not_created(&format!("the Deployment {name}"));
     };
-    let find = |kind, state| {
-        Verdict::find(Object::of(live).status().json(), kind)
-            .filter(|verdict| verdict.state == state)
-    };
-    let fault = find("ReplicaFailure", State::True)
-        .or(find("Available", State::False))
-        .or(find("Progressing", State::False).filter(|stalled| !stalled.message.is_empty()));
-    let rolled_out = find("Progressing", State::True)
-        .filter(|progress| progress.reason == "NewReplicaSetAvailable");
-    match (fault, rolled_out.or(find("Available", State::True))) {
-        (Some(fault), _) => Verdict::no(
-            &fault.reason,
-            &format!("The Deployment {name}: {}", fault.message),
-        ),
+    let too_few = condition(live, "Available", State::False).map(|fault| fault_of(name, &fault));
+    // A stall is then about pods that are still to come.
+    let serves_meanwhile = too_few.is_none() && live.available() > 0 && !live.is_complete();
+    let stall = stall(name, live).filter(|_| !serves_meanwhile);
+    let rolled_out = condition(live, "Progressing", State::True)
+        .filter(|progress| progress.reason == ROLLED_OUT);
+    let ready = rolled_out.or(condition(live, "Available", State::True));
+    match (stall.or(too_few), ready) {
+        (Some(fault), _) => fault,
         (None, Some(ready)) => Verdict::new(State::True, &ready.reason, ""),
         (None, None) => Verdict::waiting(
             reasons::ROLLING_OUT,
             &format!("Waiting for the pods of the Deployment {name}"),
         ),
     }
+}
+
+/// Why KEDA cannot scale, if it has said so of the present spec.
+pub(crate) fn scaler_fault(live: &Value) -> Option<Verdict> {
+    let scaler = Object::of(live);
+    let ready = scaler.status().condition("Ready")?;
+    let is_old = scaler.is_unseen() || scaler.is_newer_than(ready.observed_generation());
+    (ready.status() == "False" && !is_old).then(|| {
+        let words = ready.message().text();
+        let message = format!("KEDA cannot scale {}: {words}", scaler.name());
+        Verdict::no(reasons::SCALER_FAILING, &message)
+    })
 }
 
 /// Whether no pod of an earlier template is left.
@@ -57,7 +84,10 @@ pub fn knative(name: &str, live: Option<&Value>, kind: &str) -> Verdict {
     let Some(live) = live else {
         return not_created(&format!("the Knative Service {name}"));
     };
-    match Verdict::find(Object::of(live).status().json(), kind).unwrap_or_default() {
+    // What served goes on serving, but an edit may have mended a fault.
+    let said = Verdict::find(Object::of(live).status().json(), kind)
+        .filter(|verdict| verdict.is_true() || !Object::of(live).is_unseen());
+    match said.unwrap_or_default() {
         verdict if verdict.is_true() || !verdict.message.is_empty() => verdict,
         verdict => {
             let reason = if verdict.reason.is_empty() {
@@ -119,34 +149,40 @@ pub fn follow_revisions(component: &mut Value, knative: &Value) {
     }
 }
 
-pub fn http_route(name: &str, live: Option<&Value>) -> Verdict {
-    let Some(live) = live else {
-        return not_created(&format!("the HTTPRoute {name}"));
+/// The conditions from the Gateways that a route names. An entry for another may stay for ever.
+fn answers(route: HttpRoute<'_>) -> impl Iterator<Item = Condition<'_>> {
+    let namespace = move |target: RouteTarget<'_>| {
+        let own = target.namespace().filled();
+        own.unwrap_or(route.namespace()).to_owned()
     };
-    let route = HttpRoute::of(live);
-    // An entry for a Gateway that the route no longer names may stay for ever.
-    let is_named = |entry: &GatewayStatus<'_>| {
-        let namespace = |target: RouteTarget<'_>| {
-            target
-                .namespace()
-                .filled()
-                .unwrap_or(route.namespace())
-                .to_owned()
-        };
+    let is_named = move |entry: &GatewayStatus<'_>| {
         let gateway = entry.parent_ref();
         route.spec().parent_refs().iter().any(|named| {
             named.name().get() == gateway.name().get() && namespace(named) == namespace(gateway)
         })
     };
     let parents = route.status().parents().iter().filter(is_named);
-    let all = parents.clone().flat_map(|parent| parent.conditions());
-    let mut conditions = all.map(|condition| Verdict::read(condition.json()));
-    let mut answers = parents.filter_map(|parent| Verdict::find(parent.json(), "Accepted"));
-    let is_accepted = answers.any(|answer| answer.is_true());
-    match conditions.find(|verdict| verdict.state == State::False) {
+    parents.flat_map(|parent| parent.conditions())
+}
+
+/// Whether a Gateway has answered only for an earlier version of a route.
+pub(crate) fn is_route_unseen(live: &Value) -> bool {
+    let route = HttpRoute::of(live);
+    let mut accepted = answers(route).filter(|answer| answer.r#type() == "Accepted");
+    accepted.any(|answer| route.is_newer_than(answer.observed_generation()))
+}
+
+pub fn http_route(name: &str, live: Option<&Value>) -> Verdict {
+    let Some(route) = live.map(HttpRoute::of) else {
+        return not_created(&format!("the HTTPRoute {name}"));
+    };
+    let is_accepted =
+        answers(route).any(|answer| answer.r#type() == "Accepted" && answer.status() == "True");
+    let mut current = answers(route).filter(|it| !route.is_newer_than(it.observed_generation()));
+    match current.find(|answer| answer.status() == "False") {
         Some(fault) => Verdict::no(
-            &fault.reason,
-            &format!("The HTTPRoute {name}: {}", fault.message),
+            fault.reason().text(),
+            &format!("The HTTPRoute {name}: {}", fault.message().text()),
         ),
         None if is_accepted => Verdict::yes(),
         None => Verdict::no(

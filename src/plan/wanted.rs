@@ -8,6 +8,7 @@ use super::{
     event::Event,
     new_child::{ChildId, missing_api},
     observed::Observed,
+    rollout,
 };
 use crate::{
     json::Json,
@@ -77,13 +78,10 @@ impl Plan {
         } else {
             State::False
         };
-        conditions.set(
-            "Ready",
-            Verdict {
-                state,
-                ..Verdict::from(&obstacle)
-            },
-        );
+        conditions.set("Ready", Verdict::from(&obstacle).with_state(state));
+        if !rollout::has_served(Object::of(object)) {
+            conditions.set(rollout::LATEST, Verdict::from(&obstacle));
+        }
         conditions.write(&mut plan.status, &observed.now);
         plan.obstacle = Some(obstacle);
         plan

@@ -8,7 +8,10 @@ use crate::{
         view::{Object, ServingStatus},
     },
     plan::{
-        Conditions, Context, Observed, Plan, State, Verdict, event::events, missing_api, readiness,
+        Conditions, Context, Observed, Plan, State, Verdict,
+        event::{self, events},
+        missing_api, readiness,
+        rollout::{self, LATEST, Rollout},
     },
     workload::{host, knative, standard},
 };
@@ -23,49 +26,89 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         ..Plan::default()
     };
     let mut conditions = Conditions::default();
-    let mut hindered = false;
-    let ready = if is_stopped(Graph::of(graph).annotations().json()) {
+    let outcome = if is_stopped(Graph::of(graph).annotations().json()) {
         plan.status.unset("url");
         conditions.set("Stopped", Verdict::yes());
-        Verdict::stopped()
+        Outcome {
+            ready: Verdict::stopped(),
+            latest: Verdict::stopped(),
+            is_hindered: false,
+        }
     } else {
-        let mode = mode(graph, observed, cx);
-        let running = running(
-            graph,
-            mode.clone().unwrap_or(Mode::Standard),
-            observed,
-            &mut plan.status,
-            &mut conditions,
-        );
-        let outcome =
-            mode.and_then(|mode| children(graph, mode, &running, &mut plan.status, observed, cx));
-        let failure = match outcome {
-            Ok(children) => plan.want(children, observed, cx),
-            Err(obstacle) => {
-                plan.hold_all(observed);
-                let state = if running.is_true() {
-                    State::True
-                } else {
-                    State::False
-                };
-                Some(Verdict {
-                    state,
-                    ..Verdict::from(&*plan.obstacle.insert(obstacle))
-                })
-            }
-        };
-        hindered = failure.is_some();
-        failure.unwrap_or(running)
+        run(graph, &mut plan, &mut conditions, observed, cx)
     };
-    let ready = observed.remark().map_or(ready.clone(), |stuck| Verdict {
-        state: ready.state,
-        ..stuck.clone()
-    });
-    plan.events = events("InferenceGraph", &Verdict::of(graph), &ready, hindered);
+    let remark = observed.remark();
+    let remark = remark.map(|stuck| stuck.with_state(outcome.ready.state));
+    let ready = remark.unwrap_or(outcome.ready);
+    let before = Verdict::of(graph);
+    plan.events = events("InferenceGraph", &before, &ready, outcome.is_hindered);
     conditions.set("Ready", ready);
+    conditions.set(LATEST, outcome.latest);
     conditions.write(&mut plan.status, &observed.now);
+    let stored = Graph::of(graph).status().json();
+    event::add_failure(&mut plan.events, stored, &plan.status);
     plan.acknowledge(graph, observed);
     plan
+}
+
+struct Outcome {
+    ready: Verdict,
+    /// Whether this generation serves.
+    latest: Verdict,
+    /// There is something that usher could not do.
+    is_hindered: bool,
+}
+
+fn run(
+    graph: &Value,
+    plan: &mut Plan,
+    conditions: &mut Conditions,
+    observed: &Observed,
+    cx: Context<'_>,
+) -> Outcome {
+    let mode = mode(graph, observed, cx);
+    let assumed = mode.clone().unwrap_or(Mode::Standard);
+    let running = running(graph, assumed, observed, &mut plan.status, conditions);
+    let rollout = match assumed {
+        Mode::Standard => Rollout::of_deployment(graph.name(), observed),
+        Mode::Knative | Mode::ModelMesh => Rollout::of_knative_service(graph.name(), observed),
+    };
+    let latest = rollout.verdict;
+    let wanted =
+        mode.and_then(|mode| children(graph, mode, &running, &mut plan.status, observed, cx));
+    let (ready, latest) = match wanted.map(|children| plan.want(children, observed, cx)) {
+        Ok(None) => {
+            let is_behind = running.is_true() && !latest.is_true();
+            let meanwhile = is_behind.then(|| rollout::serving_meanwhile(&latest));
+            return Outcome {
+                ready: meanwhile.unwrap_or(running),
+                latest,
+                is_hindered: false,
+            };
+        }
+        Ok(Some(failure)) => (failure.clone(), failure),
+        Err(obstacle) => {
+            plan.hold_all(observed);
+            let obstacle = &*plan.obstacle.insert(obstacle);
+            let has_served = latest.is_true() && rollout::has_served(Object::of(graph));
+            let state = match running.is_true() {
+                true => State::True,
+                false => State::False,
+            };
+            let latest = match obstacle.reason {
+                _ if has_served => latest,
+                // Its services are often made at the same time.
+                reasons::SERVICE_NOT_READY => Verdict::from(obstacle).with_state(State::Unknown),
+                _ => rollout::hindered(obstacle),
+            };
+            (Verdict::from(obstacle).with_state(state), latest)
+        }
+    };
+    Outcome {
+        ready,
+        latest,
+        is_hindered: true,
+    }
 }
 
 /// A graph's status records no mode, so its router does: a change of the cluster's default moves no

@@ -10,7 +10,7 @@ use super::{
     model::Model,
     overview::Overview,
     runtime::nothing_takes,
-    view::{FailureInfo, MeshStatus},
+    view::MeshStatus,
     wire::{AliasStatus, Load, ModelCopy, ModelStatus, Transition},
 };
 use crate::{
@@ -18,9 +18,9 @@ use crate::{
     kinds::service,
     object::{
         Kind, Mode, reasons,
-        view::{InferenceService, InferenceStatus, Object},
+        view::{FailureInfo, InferenceService, InferenceStatus, Object},
     },
-    plan::{Conditions, Context, Observed, Plan, State, Verdict, event::events},
+    plan::{Conditions, Context, Observed, Plan, State, Verdict, event::{self, events}, rollout},
 };
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -417,11 +417,14 @@ pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>
     }));
     status.set_some("url", url);
     let mut conditions = Conditions::default();
-    let events = events("InferenceService", &Verdict::ready(status), &ready, false);
+    let mut events = events("InferenceService", &Verdict::ready(status), &ready, false);
+    let latest = rollout::model(InferenceStatus::of(status).model_status(), &ready);
+    conditions.set(rollout::LATEST, latest);
     ["PredictorReady", "Ready"]
         .iter()
         .for_each(|kind| conditions.set(kind, ready.clone()));
     conditions.write(status, &observed.now);
+    event::add_failure(&mut events, Object::of(service).status().json(), status);
     Plan {
         status: status.take(),
         events,

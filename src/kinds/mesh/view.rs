@@ -1,7 +1,7 @@
 //! A Predictor, which is ModelMesh's own kind, and the Endpoints of the mesh's Service.
 
 use crate::object::view::{
-    Flag, List, ModelFormat, ModelStates, ModelStorage, Named, Node, Object, ServicePort, Text,
+    FailureInfo, Flag, List, ModelFormat, ModelStates, ModelStorage, Named, Node, Object, ServicePort, Text,
     views,
 };
 
@@ -41,12 +41,6 @@ views! {
         grpc_endpoint: Text = "grpcEndpoint",
         http_endpoint: Text = "httpEndpoint",
         last_failure_info: FailureInfo = "lastFailureInfo",
-    }
-
-    pub FailureInfo(Node) {
-        message: Text = "message",
-        reason: Text = "reason",
-        time: Text = "time",
     }
 
     pub Endpoints(Node) {

@@ -1,12 +1,15 @@
-//! `status.modelStatus`, from the state of the predictor's newest pod.
+//! `status.modelStatus`, from the pods of the predictor's newest version.
 
 use crate::{
     json::Json,
     object::{
         Obstacle, keys, reasons,
-        view::{ContainerStatus, ModelProgress, Pod, StateDetails},
+        view::{ModelProgress, Pod},
     },
-    plan::{State, Verdict},
+    plan::{
+        Verdict,
+        trouble::{Trouble, has_ended, is_ready},
+    },
 };
 use serde_json::{Value, json};
 
@@ -22,7 +25,7 @@ const SPEC_FAILURES: &[&str] = &[
 pub struct Predictor<'a> {
     /// Oldest first, or `None` if they cannot be read.
     pub pods: Option<Vec<&'a Value>>,
-    /// The service is ready, on its latest revision.
+    /// The service is ready, on its newest version.
     pub serving: bool,
     /// Having no pod is normal: it scales to zero.
     pub may_idle: bool,
@@ -37,6 +40,7 @@ fn set_target(model: &mut Value, target: &str) {
         _ => "InProgress",
     };
     model.set("transitionStatus", transition);
+    model.unset("lastFailureInfo");
     let states = model.at("states");
     states.set("targetModelState", target);
     if target == "Loaded" {
@@ -57,114 +61,65 @@ pub fn invalid(model: &mut Value, obstacle: &Obstacle) {
     }
 }
 
-/// The exit of a container that has failed or keeps failing.
-fn crash(container: ContainerStatus<'_>) -> Option<StateDetails<'_>> {
-    let state = container.state();
-    if state.terminated().reason() == "Error" {
-        return Some(state.terminated());
-    }
-    (state.waiting().reason() == "CrashLoopBackOff").then_some(container.last_state().terminated())
-}
-
-fn failed(model: &mut Value, exit: StateDetails<'_>) {
+fn failed(model: &mut Value, trouble: &Trouble) {
     set_target(model, "FailedToLoad");
-    let mut failure = json!({"reason": reasons::MODEL_LOAD_FAILED});
-    failure.set_some("message", exit.message().filled());
-    failure.set_some("exitCode", exit.exit_code().get().filter(|code| *code != 0));
+    // The CRD allows few reasons here, so the message has the cause.
+    let reason = match trouble.exit_code {
+        Some(_) => reasons::MODEL_LOAD_FAILED,
+        None => reasons::RUNTIME_UNHEALTHY,
+    };
+    let mut failure = json!({"reason": reason, "message": trouble.verdict.message});
+    failure.set_some("exitCode", trouble.exit_code.filter(|code| *code != 0));
     model.set("lastFailureInfo", failure);
 }
 
+/// For pods that are all of one version.
 pub fn follow(model: &mut Value, predictor: &Predictor<'_>) {
-    let Some(pods) = &predictor.pods else {
-        return set_target(
-            model,
-            if predictor.serving {
-                "Loaded"
-            } else {
-                "Pending"
-            },
-        );
-    };
-    let is_ready =
-        |pod: &Value| Pod::of(pod).status().phase() == "Running" && Verdict::of(pod).is_true();
-    let ready = pods.iter().filter(|pod| is_ready(pod)).count();
-    model.set("copies", json!({"failedCopies": 0}));
-    model
-        .at("copies")
-        .set_some("totalCopies", (ready > 0).then_some(ready));
-    let Some(newest) = pods.last().map(|pod| Pod::of(pod).status()) else {
-        let idle = predictor.may_idle
-            && predictor.serving
-            && ModelProgress::of(model).states().target_model_state() == "Loaded";
+    let newest = predictor.pods.iter().flatten().next_back().copied();
+    let trouble = newest.and_then(Trouble::of);
+    follow_version(model, predictor, newest, trouble.as_ref());
+}
+
+/// `newest` is the newest pod of the newest version, and `trouble` is that version's.
+pub fn follow_version(
+    model: &mut Value,
+    predictor: &Predictor<'_>,
+    newest: Option<&Value>,
+    trouble: Option<&Trouble>,
+) {
+    if let Some(pods) = &predictor.pods {
+        let ready = pods.iter().filter(|pod| is_ready(pod)).count();
+        model.set("copies", json!({"failedCopies": 0}));
+        model
+            .at("copies")
+            .set_some("totalCopies", (ready > 0).then_some(ready));
+    }
+    if let Some(trouble) = trouble {
+        return failed(model, trouble);
+    }
+    let Some(newest) = newest.filter(|pod| !has_ended(pod)) else {
+        let needs_no_pod = predictor.may_idle || predictor.pods.is_none();
         return match () {
             () if predictor.failed => set_target(model, "FailedToLoad"),
-            () if idle => set_target(model, "Loaded"),
+            () if predictor.serving && needs_no_pod => set_target(model, "Loaded"),
             () => set_target(model, "Pending"),
         };
     };
-    let download = newest
-        .init_container_statuses()
-        .named(keys::INITIALIZER_CONTAINER)
-        .unwrap_or(ContainerStatus::of(&Value::Null));
-    let server = newest.container_statuses().named(keys::MODEL_CONTAINER);
-    let undecided =
-        ["", "InvalidSpec"].contains(&ModelProgress::of(model).transition_status().text());
-    if download.state().running().is_set() {
-        // A second attempt is no news: the failure stands until the download ends.
-        if download.last_state().terminated().is_missing() || undecided {
-            set_target(model, "Loading");
-        }
-    } else if let Some(exit) = crash(download) {
-        failed(model, exit);
+    let status = Pod::of(newest).status();
+    let first = status.init_container_statuses();
+    let download = first.named(keys::INITIALIZER_CONTAINER);
+    let has_server = status.container_statuses().named(keys::MODEL_CONTAINER);
+    let was_loading = ModelProgress::of(model).states().target_model_state() == "Loading";
+    if download.is_some_and(|it| it.state().running().is_set()) {
+        set_target(model, "Loading");
     } else if predictor.serving {
         set_target(model, "Loaded");
-    } else if let Some(exit) = server.and_then(crash) {
-        failed(model, exit);
-    } else if server.is_some() || undecided {
+    } else if has_server.is_some() || !was_loading {
         set_target(model, "Pending");
     }
 }
 
 /// What keeps a pod from serving, if it is more than time.
 pub fn trouble(pod: &Value) -> Option<Verdict> {
-    let name = pod.name();
-    let status = Pod::of(pod).status();
-    let scheduled = Verdict::find(status.json(), "PodScheduled");
-    if let Some(unplaced) = scheduled.filter(|scheduled| scheduled.state == State::False) {
-        let message = format!("The pod {name} has no node: {}", unplaced.message);
-        return Some(Verdict::no(reasons::UNSCHEDULABLE, &message));
-    }
-    let mut containers = status
-        .init_container_statuses()
-        .iter()
-        .chain(status.container_statuses());
-    containers.find_map(|container| container_trouble(container, name))
-}
-
-fn container_trouble(container: ContainerStatus<'_>, pod: &str) -> Option<Verdict> {
-    let place = format!("The container {} of the pod {pod}", container.name().text());
-    let is_retrying =
-        container.name() == keys::INITIALIZER_CONTAINER && container.state().running().is_set();
-    let earlier = container
-        .last_state()
-        .terminated()
-        .if_set()
-        .filter(|_| is_retrying);
-    if let Some(exit) = crash(container).or(earlier) {
-        let code = exit.exit_code().json();
-        let words = exit.message().filled().unwrap_or("see its log");
-        return Some(Verdict::no(
-            reasons::MODEL_LOAD_FAILED,
-            &format!("{place} exited with code {code}: {words}"),
-        ));
-    }
-    let waiting = container.state().waiting();
-    let reason = waiting
-        .reason()
-        .filled()
-        .filter(|reason| !["PodInitializing", "ContainerCreating"].contains(reason))?;
-    Some(Verdict::no(
-        reason,
-        &format!("{place} cannot start: {}", waiting.message().text()),
-    ))
+    Trouble::of(pod).map(|trouble| trouble.verdict)
 }

@@ -8,7 +8,11 @@ use super::stages::{
 };
 use crate::{
     object::{Kind, Mode, Obstacle, outline, reasons, view::InferenceService},
-    plan::{Conditions, Context, Observed, Plan, Verdict, event::events, missing_api},
+    plan::{
+        Conditions, Context, Observed, Plan, Verdict,
+        event::{self, events},
+        missing_api,
+    },
 };
 use serde_json::Value;
 
@@ -123,14 +127,7 @@ fn finish(scene: Scene<'_>, mut plan: Plan, summary: Summary, failure: Option<Ve
     } = summary;
     let remark = scene.observed.remark();
     if let Some(remark) = remark {
-        let state = conditions.get("Ready").state;
-        conditions.set(
-            "Ready",
-            Verdict {
-                state,
-                ..remark.clone()
-            },
-        );
+        conditions.set("Ready", remark.with_state(conditions.get("Ready").state));
     }
     let hindered = failure.is_some() || plan.obstacle.is_some() || remark.is_some();
     let kind = Kind::InferenceService.name();
@@ -141,6 +138,7 @@ fn finish(scene: Scene<'_>, mut plan: Plan, summary: Summary, failure: Option<Ve
         hindered,
     ));
     conditions.write(&mut status, &scene.observed.now);
+    event::add_failure(&mut plan.events, scene.service.status().json(), &status);
     plan.status = status;
     plan.acknowledge(scene.service.json(), scene.observed);
     plan

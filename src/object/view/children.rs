@@ -93,4 +93,23 @@ impl<'a> Deployment<'a> {
     pub fn available(self) -> i64 {
         self.status().available_replicas().get().unwrap_or(0)
     }
+
+    pub fn wanted(self) -> i64 {
+        self.spec().replicas().get().unwrap_or(1)
+    }
+
+    /// Of the newest template.
+    pub fn updated(self) -> i64 {
+        self.status().updated_replicas().get().unwrap_or(0)
+    }
+
+    /// Those that are ending do not count.
+    pub fn has_earlier_pods(self) -> bool {
+        self.status().replicas().get().unwrap_or(0) > self.updated()
+    }
+
+    /// Whether it has all its pods, and all of the newest template.
+    pub fn is_complete(self) -> bool {
+        !self.has_earlier_pods() && self.available() >= self.wanted()
+    }
 }

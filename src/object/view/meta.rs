@@ -45,6 +45,7 @@ views! {
     pub Condition(Node) {
         last_transition_time: Text = "lastTransitionTime",
         message: Text = "message",
+        observed_generation: Int64 = "observedGeneration",
         reason: Text = "reason",
         status: Text = "status",
         r#type: Text = "type",
@@ -65,6 +66,12 @@ views! {
         data: Marks = "data",
         binary_data: Marks = "binaryData",
         string_data: Marks = "stringData",
+    }
+}
+
+impl<'a> Status<'a> {
+    pub fn condition(self, kind: &str) -> Option<Condition<'a>> {
+        self.conditions().iter().find(|one| one.r#type() == kind)
     }
 }
 
@@ -96,6 +103,17 @@ impl<'a> Object<'a> {
     /// Whether its status is that of its latest spec.
     pub fn is_observed(self) -> bool {
         self.status().observed_generation().get() == self.generation()
+    }
+
+    /// Whether a status, or a condition in it, is known to be about an earlier spec. Not every
+    /// controller says which one it has seen.
+    pub fn is_newer_than(self, seen: Int64<'_>) -> bool {
+        seen.get().is_some() && seen.get() < self.generation()
+    }
+
+    /// Whether its status is known to be about an earlier spec.
+    pub fn is_unseen(self) -> bool {
+        self.is_newer_than(self.status().observed_generation())
     }
 
     pub fn has_finalizer(self, name: &str) -> bool {

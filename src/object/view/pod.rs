@@ -150,17 +150,20 @@ views! {
     pub PodStatus(Status) {
         container_statuses: List<ContainerStatus> = "containerStatuses",
         init_container_statuses: List<ContainerStatus> = "initContainerStatuses",
+        message: Text = "message",
         phase: Text = "phase",
+        reason: Text = "reason",
     }
 
     pub ContainerStatus(Node) {
         last_state: ContainerState = "lastState",
         name: Text = "name",
+        ready: Flag = "ready",
         state: ContainerState = "state",
     }
 
     pub ContainerState(Node) {
-        running: Node = "running",
+        running: StateDetails = "running",
         terminated: StateDetails = "terminated",
         waiting: StateDetails = "waiting",
     }
@@ -169,6 +172,7 @@ views! {
         exit_code: Int32 = "exitCode",
         message: Text = "message",
         reason: Text = "reason",
+        started_at: Text = "startedAt",
     }
 
     pub ServiceAccount(Object) {

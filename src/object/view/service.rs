@@ -144,6 +144,7 @@ views! {
     }
 
     pub InferenceStatus(ServingStatus) {
+        cluster_serving_runtime_name: Text = "clusterServingRuntimeName",
         components: Map<ComponentStatus> = "components",
         deployment_mode: Text = "deploymentMode",
         model_status: ModelProgress = "modelStatus",
@@ -162,8 +163,15 @@ views! {
 
     pub ModelProgress(Node) {
         copies: Node = "copies",
+        last_failure_info: FailureInfo = "lastFailureInfo",
         states: ModelStates = "states",
         transition_status: Text = "transitionStatus",
+    }
+
+    pub FailureInfo(Node) {
+        message: Text = "message",
+        reason: Text = "reason",
+        time: Text = "time",
     }
 
     pub ModelStates(Node) {

@@ -7,18 +7,25 @@ use super::{
 use crate::{
     json::Json,
     object::{Kind, Mode, Obstacle, reasons, service::Role, view::Deployment},
-    plan::{State, Verdict, readiness},
+    plan::{
+        State, Verdict, readiness,
+        rollout::{self, Rollout},
+    },
 };
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-pub struct Health {
-    pub components: BTreeMap<Role, ComponentHealth>,
+pub struct Health<'a> {
+    pub components: BTreeMap<Role, ComponentHealth<'a>>,
     pub canaries: Vec<CanaryHealth>,
 }
 
-pub struct ComponentHealth {
+pub struct ComponentHealth<'a> {
+    /// Whether any version of it serves.
     pub verdict: Verdict,
+    pub rollout: Rollout<'a>,
+    /// Why KEDA cannot scale it.
+    pub scaler_fault: Option<Verdict>,
     /// Its entry in `status.components`.
     pub record: Value,
     /// If a Knative Service runs it.
@@ -38,9 +45,11 @@ pub struct CanaryHealth {
     /// It has an available pod, and so can take its share.
     pub is_ready: bool,
     pub verdict: Verdict,
+    /// Whether its newest version serves.
+    pub latest: Verdict,
 }
 
-pub fn of(scene: Scene<'_>, workloads: &Workloads) -> Health {
+pub fn of<'a>(scene: Scene<'a>, workloads: &Workloads) -> Health<'a> {
     let components = workloads.components.iter().map(|work| {
         (
             work.role,
@@ -57,11 +66,11 @@ pub fn of(scene: Scene<'_>, workloads: &Workloads) -> Health {
     }
 }
 
-fn component(
-    scene: Scene<'_>,
+fn component<'a>(
+    scene: Scene<'a>,
     work: &ComponentWork,
     obstacle: Option<&Obstacle>,
-) -> ComponentHealth {
+) -> ComponentHealth<'a> {
     let mut record = work.record.clone();
     let (running, knative) = match (&work.outcome, scene.mode) {
         (Outcome::OnMesh, _) => (scene.stored("PredictorReady"), None),
@@ -94,10 +103,35 @@ fn component(
         Outcome::Failed => obstacle.map(Verdict::from),
         Outcome::OnMesh | Outcome::Stopped | Outcome::Untouched => None,
     };
+    let scaler = scene.observed.get(Kind::ScaledObject, &work.name);
     ComponentHealth {
+        rollout: newest_version(scene, work, &running),
+        scaler_fault: scaler.and_then(readiness::scaler_fault),
         verdict: fault.unwrap_or(running),
         record,
         knative,
+    }
+}
+
+fn newest_version<'a>(scene: Scene<'a>, work: &ComponentWork, running: &Verdict) -> Rollout<'a> {
+    match (&work.outcome, scene.mode) {
+        (Outcome::OnMesh, _) => {
+            let model = scene.service.status().model_status();
+            Rollout::without_pods(rollout::model(model, running))
+        }
+        (Outcome::Stopped, _) => Rollout::without_pods(Verdict::stopped()),
+        (_, Mode::Standard) => {
+            let of = |name: &String| Rollout::of_deployment(name, scene.observed);
+            let mut head = of(&work.name);
+            if let Some(workers) = work.workers.as_ref().map(of) {
+                head.verdict = Verdict::worst([head.verdict, workers.verdict]);
+                head.trouble = head.trouble.or(workers.trouble);
+            }
+            head
+        }
+        (_, Mode::Knative | Mode::ModelMesh) => {
+            Rollout::of_knative_service(&work.name, scene.observed)
+        }
     }
 }
 
@@ -113,7 +147,9 @@ fn canary(scene: Scene<'_>, work: &CanaryWork) -> CanaryHealth {
             &format!("The Deployment {name} has no available pod"),
         ),
     };
+    let rolled_out = || Rollout::of_deployment(&name, scene.observed).verdict;
     CanaryHealth {
+        latest: work.fault.clone().unwrap_or_else(rolled_out),
         label: work.label.clone(),
         name,
         share: work.share,
@@ -122,7 +158,7 @@ fn canary(scene: Scene<'_>, work: &CanaryWork) -> CanaryHealth {
     }
 }
 
-impl Health {
+impl Health<'_> {
     /// The verdict of the first of these components that exists and is not ready. A route to it
     /// would drop requests.
     pub fn awaited(&self, roles: &[Role]) -> Option<Verdict> {

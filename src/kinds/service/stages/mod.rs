@@ -5,6 +5,7 @@
 
 pub mod basis;
 pub mod health;
+mod latest;
 pub mod routes;
 pub mod scene;
 pub mod status;

@@ -36,11 +36,11 @@ pub struct Urls {
 
 struct Router<'a> {
     routing: Routing<'a>,
-    health: &'a Health,
+    health: &'a Health<'a>,
     routes: Routes,
 }
 
-pub fn plan(scene: Scene<'_>, basis: &Basis, workloads: &Workloads, health: &Health) -> Routes {
+pub fn plan(scene: Scene<'_>, basis: &Basis, workloads: &Workloads, health: &Health<'_>) -> Routes {
     let before = scene.stored("IngressReady");
     let unchanged = Routes {
         wanted: Plan::default(),

@@ -2,7 +2,8 @@
 
 use super::{
     basis::{Basis, RuntimeInUse},
-    health::{CanaryHealth, Health},
+    health::{CanaryHealth, ComponentHealth, Health},
+    latest,
     routes::Routes,
     scene::Scene,
     workloads::Workloads,
@@ -14,11 +15,14 @@ use crate::{
         routes::hosts::{self, Search},
     },
     object::{
-        Kind, Mode, keys, names, reasons,
+        Kind, Mode, keys, reasons,
         service::{self, Component, Role},
         view::{ComponentStatus, Deployment, Object},
     },
-    plan::{Conditions, State, Verdict},
+    plan::{
+        Conditions, State, Verdict,
+        rollout::{self, LATEST},
+    },
 };
 use serde_json::{Value, json};
 
@@ -32,7 +36,7 @@ pub fn of(
     scene: Scene<'_>,
     basis: &Basis,
     workloads: &Workloads,
-    health: &Health,
+    health: &Health<'_>,
     routes: &Routes,
 ) -> Summary {
     let mut summary = Summary::begin(scene);
@@ -44,6 +48,7 @@ pub fn of(
     let obstacle = workloads.obstacle.as_ref().or(routes.obstacle.as_ref());
     let essential = ["PredictorReady", "IngressReady"].map(|kind| summary.conditions.get(kind));
     let essential = Verdict::worst(essential);
+    let latest = latest::of(scene, basis, workloads, health, routes);
     let ready = match (
         workloads.failure.as_ref().or(routes.failure.as_ref()),
         obstacle,
@@ -55,17 +60,18 @@ pub fn of(
             &format!("Serving as last rendered, because {obstacle}"),
         ),
         (None, Some(obstacle)) => Verdict::from(obstacle),
-        (None, None) if essential.is_true() => all_is_well(scene),
-        (None, None) => trouble(scene, health).unwrap_or(essential),
+        (None, None) if essential.is_true() => serving(scene, health, &latest),
+        (None, None) => trouble(health).unwrap_or(essential),
     };
     if scene.mode != Mode::ModelMesh {
         let mut model = scene.service.status().model_status().json().clone();
         match obstacle.filter(|_| basis.resolved.components.is_empty()) {
             Some(obstacle) => model_status::invalid(&mut model, obstacle),
-            None => model_status::follow(&mut model, &predictor(scene, health, &ready)),
+            None => follow_predictor(&mut model, scene, health, &ready),
         }
         summary.status.set_some("modelStatus", model);
     }
+    summary.conditions.set(LATEST, latest);
     summary.conditions.set("Ready", ready);
     summary
 }
@@ -104,6 +110,7 @@ impl Summary {
             self.conditions.set(ConditionsOf::role(role).ready, own);
         }
         self.conditions.set("IngressReady", verdict.clone());
+        self.conditions.set(LATEST, verdict.clone());
         self.conditions.set("Ready", verdict.clone());
         self
     }
@@ -124,7 +131,7 @@ impl Summary {
         }
     }
 
-    fn add_components(&mut self, scene: Scene<'_>, health: &Health) {
+    fn add_components(&mut self, scene: Scene<'_>, health: &Health<'_>) {
         self.status.unset("components");
         for (role, component) in &health.components {
             let names = ConditionsOf::role(*role);
@@ -139,12 +146,9 @@ impl Summary {
                 .set(role.as_str(), component.record.clone());
         }
         if scene.mode == Mode::Knative {
-            let names = || health.components.keys().copied().map(ConditionsOf::role);
-            let routes = Verdict::worst(names().map(|names| self.conditions.get(names.routes)));
-            let latest =
-                Verdict::worst(names().map(|names| self.conditions.get(names.configuration)));
+            let names = health.components.keys().copied().map(ConditionsOf::role);
+            let routes = Verdict::worst(names.map(|names| self.conditions.get(names.routes)));
             self.conditions.set("RoutesReady", routes);
-            self.conditions.set("LatestDeploymentReady", latest);
         }
     }
 
@@ -219,79 +223,60 @@ impl ConditionsOf {
     }
 }
 
-fn all_is_well(scene: Scene<'_>) -> Verdict {
+/// `Ready` for a service that serves, with what is most worth knowing besides.
+fn serving(scene: Scene<'_>, health: &Health<'_>, latest: &Verdict) -> Verdict {
+    if latest.is_false() {
+        return rollout::serving_meanwhile(latest);
+    }
+    let but = |reason, fault: &str| {
+        Verdict::new(State::True, reason, &format!("Serving, but {fault}"))
+    };
+    let mut components = health.components.values();
+    if let Some(fault) = components.find_map(|one| one.scaler_fault.as_ref()) {
+        return but(&fault.reason, &fault.message);
+    }
     let shared = || hosts::shared_host(scene.service.json(), Search::Published, scene.cx);
     match (scene.mode == Mode::Standard).then(shared).flatten() {
-        Some(message) => Verdict::new(
-            State::True,
-            reasons::HOST_SHARED,
-            &format!("Serving, but {message}"),
-        ),
-        None => Verdict::yes(),
+        Some(message) => but(reasons::HOST_SHARED, &message),
+        None if latest.is_true() => Verdict::yes(),
+        None => rollout::serving_meanwhile(latest),
     }
 }
 
-/// What the newest pod of an unready component says, or else that component.
-fn trouble(scene: Scene<'_>, health: &Health) -> Option<Verdict> {
-    let mut unready = health
-        .components
-        .iter()
-        .filter(|(_, one)| !one.verdict.is_true());
-    let of_pod = unready
-        .clone()
-        .find_map(|(role, _)| model_status::trouble(pods(scene, health, *role)?.last()?));
-    of_pod.or_else(|| unready.next().map(|(_, one)| one.verdict.clone()))
+/// What the pods of an unready component say, or else that component.
+fn trouble(health: &Health<'_>) -> Option<Verdict> {
+    let all = health.components.values();
+    let mut unready = all.filter(|one| !one.verdict.is_true());
+    let of_pod = unready.clone().find_map(|one| one.rollout.trouble.as_ref());
+    let verdict = of_pod.map(|trouble| &trouble.verdict);
+    verdict.or(unready.next().map(|one| &one.verdict)).cloned()
 }
 
-/// A component's pods, oldest first. In Knative mode, those of its latest revision.
-fn pods<'a>(scene: Scene<'a>, health: &Health, role: Role) -> Option<Vec<&'a Value>> {
-    let (key, value) = if scene.mode == Mode::Standard {
-        let component = service::component(scene.service.json(), role)?;
-        (
-            keys::APP,
-            names::app(&component.workload_name(scene.service.name())),
-        )
-    } else {
-        let record = ComponentStatus::of(&health.components.get(&role)?.record);
-        (
-            keys::KNATIVE_REVISION,
-            record.latest_created_revision().text().to_owned(),
-        )
+fn follow_predictor(model: &mut Value, scene: Scene<'_>, health: &Health<'_>, ready: &Verdict) {
+    let Some(ComponentHealth {
+        rollout, record, ..
+    }) = health.components.get(&Role::Predictor)
+    else {
+        return;
     };
-    let all = scene.observed.pods.as_ref()?.iter();
-    let mut pods: Vec<_> = all.filter(|pod| pod.label(key) == Some(&value)).collect();
-    pods.sort_by_key(|pod| {
-        (
-            Object::of(pod).metadata().creation_timestamp().text(),
-            pod.name(),
-        )
-    });
-    Some(pods)
-}
-
-fn predictor<'a>(
-    scene: Scene<'a>,
-    health: &Health,
-    ready: &Verdict,
-) -> model_status::Predictor<'a> {
+    let record = ComponentStatus::of(record);
+    let is_latest = record.latest_created_revision().get() == record.latest_ready_revision().get();
     let name = scene.predictor_name();
-    let record = health
-        .components
-        .get(&Role::Predictor)
-        .map(|one| ComponentStatus::of(&one.record));
-    let is_latest = record.is_none_or(|record| {
-        record.latest_created_revision().get() == record.latest_ready_revision().get()
-    });
     let knative = scene.observed.get(Kind::KnativeService, &name);
     let deployment = scene.observed.get(Kind::Deployment, &name);
-    let mut of_knative = knative
-        .into_iter()
-        .flat_map(|live| Object::of(live).status().conditions());
-    model_status::Predictor {
-        pods: pods(scene, health, Role::Predictor),
-        serving: ready.is_true() && is_latest,
-        may_idle: knative.is_some()
+    let template = |live| Deployment::of(live).spec().template();
+    let may_idle = |live| template(live).annotations().get(keys::KNATIVE_MIN_SCALE) == "0";
+    let has_failed = |live: Object<'_>| {
+        let mut conditions = live.status().conditions().iter();
+        !live.is_unseen() && conditions.any(|condition| condition.status() == "False")
+    };
+    let predictor = model_status::Predictor {
+        pods: scene.observed.pods.as_ref().map(|_| rollout.pods.clone()),
+        serving: ready.is_true() && is_latest && rollout.verdict.is_true(),
+        may_idle: knative.is_some_and(may_idle)
             || deployment.is_some_and(|live| Deployment::of(live).is_scaled_to_zero()),
-        failed: of_knative.any(|condition| condition.status() == "False"),
-    }
+        failed: knative.map(Object::of).is_some_and(has_failed),
+    };
+    let newest = rollout.newest.last().copied();
+    model_status::follow_version(model, &predictor, newest, rollout.trouble.as_ref());
 }

@@ -1,0 +1,71 @@
+//! Whether this generation of a service serves, from all of its parts.
+
+use super::{basis::Basis, health::Health, routes::Routes, scene::Scene, workloads::Workloads};
+use crate::{
+    object::{Kind, keys, reasons, service::Role, view::Deployment},
+    plan::{State, Verdict, readiness, rollout},
+};
+
+pub fn of(
+    scene: Scene<'_>,
+    basis: &Basis,
+    workloads: &Workloads,
+    health: &Health<'_>,
+    routes: &Routes,
+) -> Verdict {
+    if let Some(failure) = workloads.failure.as_ref().or(routes.failure.as_ref()) {
+        return failure.clone();
+    }
+    // A component that its user has stopped holds nothing back, unless it is the model.
+    let counts = |role: &Role, verdict: &Verdict| {
+        *role == Role::Predictor || verdict.reason != reasons::STOPPED
+    };
+    let components = health.components.iter();
+    let components = components.filter(|(role, one)| counts(role, &one.rollout.verdict));
+    let of_components = components.map(|(_, one)| one.rollout.verdict.clone());
+    let of_canaries = health.canaries.iter().map(|canary| canary.latest.clone());
+    let pods = Verdict::worst(of_components.chain(of_canaries));
+    let has_served = pods.is_true() && rollout::has_served(*scene.service);
+    match workloads.obstacle.as_ref().or(routes.obstacle.as_ref()) {
+        Some(obstacle) if !has_served => rollout::hindered(obstacle),
+        None if basis.is_frozen && is_edit_held(scene) => {
+            let message = format!(
+                "The annotation {} holds back the latest edit; remove it to roll the edit out",
+                keys::DISABLE_AUTO_UPDATE
+            );
+            Verdict::no(reasons::AUTO_UPDATE_DISABLED, &message)
+        }
+        _ if !pods.is_true() => pods,
+        _ => asleep(scene, workloads, health).unwrap_or_else(|| routed(scene, &routes.verdict)),
+    }
+}
+
+fn is_edit_held(scene: Scene<'_>) -> bool {
+    let stored = Verdict::find(scene.service.status().json(), rollout::LATEST);
+    stored.is_some_and(|it| it.reason == reasons::AUTO_UPDATE_DISABLED || scene.service.is_unseen())
+}
+
+/// A component with no pod, whose scaler cannot wake it.
+fn asleep(scene: Scene<'_>, workloads: &Workloads, health: &Health<'_>) -> Option<Verdict> {
+    workloads.components.iter().find_map(|work| {
+        let live = scene.observed.get(Kind::Deployment, &work.name)?;
+        let fault = health.components.get(&work.role)?.scaler_fault.clone();
+        fault.filter(|_| Deployment::of(live).is_scaled_to_zero())
+    })
+}
+
+/// `ready` is `IngressReady`.
+fn routed(scene: Scene<'_>, ready: &Verdict) -> Verdict {
+    if ready.reason == reasons::PARENT_STATUS_NOT_AVAILABLE {
+        return ready.with_state(State::Unknown);
+    }
+    if !ready.is_true() {
+        return ready.clone();
+    }
+    let mut children = scene.observed.children.iter();
+    let unseen = children
+        .find(|((kind, _), live)| *kind == Kind::HttpRoute && readiness::is_route_unseen(live));
+    unseen.map_or_else(Verdict::yes, |((_, name), _)| {
+        rollout::under_way(&format!("the Gateway to accept the new version of {name}"))
+    })
+}

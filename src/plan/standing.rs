@@ -1,0 +1,84 @@
+//! How a stored service or graph is doing, by its status alone.
+
+use super::{
+    conditions::Verdict,
+    rollout::{self, LATEST},
+};
+use crate::{
+    json::Json,
+    object::{reasons, view::InferenceService},
+};
+use serde_json::Value;
+
+pub struct Standing {
+    /// Whether any version serves.
+    pub ready: Verdict,
+    /// Whether this generation does.
+    pub latest: Verdict,
+}
+
+/// From worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Failed,
+    Progressing,
+    Stopped,
+    Complete,
+}
+
+impl Standing {
+    pub fn of(object: &Value) -> Standing {
+        let view = InferenceService::of(object);
+        let status = view.status();
+        let unseen = || {
+            let message = "No manager has written its status; run usher doctor with no name";
+            Verdict::waiting(reasons::NOT_RECONCILED, message)
+        };
+        let ready = Verdict::find(status.json(), "Ready").unwrap_or_else(unseen);
+        if object.is_terminating() {
+            let finalizers = view.metadata().finalizers().json();
+            let message = format!("It is being deleted, and waits for {finalizers}");
+            let ready = Verdict::no(reasons::TERMINATING, &message);
+            let latest = ready.clone();
+            return Standing { ready, latest };
+        }
+        let latest = match Verdict::find(status.json(), LATEST) {
+            Some(_) if view.is_unseen() => {
+                let message = "Waiting for the manager to act on the latest edit";
+                Verdict::waiting(reasons::NOT_RECONCILED, message)
+            }
+            Some(latest) => latest,
+            // Another manager wrote the status.
+            None if ready.reason == reasons::STOPPED => ready.clone(),
+            None => rollout::model(status.model_status(), &ready),
+        };
+        Standing { ready, latest }
+    }
+
+    pub fn stage(&self) -> Stage {
+        if self.latest.reason == reasons::STOPPED {
+            Stage::Stopped
+        } else if self.latest.is_false() {
+            Stage::Failed
+        } else if self.latest.is_true() && self.ready.is_true() {
+            Stage::Complete
+        } else {
+            Stage::Progressing
+        }
+    }
+
+    /// Whether something is wrong that its owner did not ask for.
+    pub fn is_broken(&self) -> bool {
+        self.stage() != Stage::Stopped && (!self.ready.is_true() || self.latest.is_false())
+    }
+
+    /// The verdict that says most.
+    pub fn headline(&self) -> &Verdict {
+        let has_remark = !self.ready.reason.is_empty() && !self.latest.is_false();
+        if self.latest.is_true() || (has_remark && self.latest.reason != reasons::NOT_RECONCILED) {
+            &self.ready
+        } else {
+            &self.latest
+        }
+    }
+}
