@@ -205,6 +205,7 @@ pub async fn survey(
         Vec::new(),
         client,
     );
+    kinds.iter().for_each(|kind| cluster.need(*kind));
     cluster.insist_on_current();
     let heard = async {
         while !cluster.has_heard(kinds) {

@@ -6,7 +6,7 @@ use super::{
     entry::Entry,
     fetch::{Fetcher, Need},
     store::{Change, Health, Store, Trust},
-    watched::{FOR_ADMISSION, for_reconciling, selectors},
+    watched::{FOR_ADMISSION, for_reconciling, on_demand, selectors},
 };
 use crate::{
     config::{Config, Site},
@@ -56,6 +56,8 @@ pub struct Cluster {
     /// Whether even a first list must be current. Each time that it is set, every watch lists
     /// again.
     pub(super) insisting: tokio::sync::watch::Sender<bool>,
+    /// The kinds that are watched only once they are used, and that have not been yet.
+    pub(super) dormant: tokio::sync::watch::Sender<BTreeSet<Kind>>,
     pub(super) fetcher: Fetcher,
     pub(super) knative_settings: ArcSwap<KnativeSettings>,
     pub listener: ArcSwapOption<Box<dyn Listener>>,
@@ -92,6 +94,7 @@ impl Cluster {
             config_read: AtomicBool::new(false),
             discovered: AtomicBool::new(false),
             insisting: Default::default(),
+            dormant: tokio::sync::watch::Sender::new(on_demand().collect()),
             fetcher: Fetcher::new(client),
             knative_settings: ArcSwap::default(),
             listener: ArcSwapOption::empty(),
@@ -104,6 +107,16 @@ impl Cluster {
 
     pub fn watches(&self, namespace: &str) -> bool {
         self.namespaces.is_empty() || self.namespaces.iter().any(|watched| watched == namespace)
+    }
+
+    /// Starts the watches of a kind that is watched only once it is used.
+    pub fn need(&self, kind: Kind) {
+        self.dormant.send_if_modified(|all| all.remove(&kind));
+    }
+
+    fn awake_stores<'a>(&'a self, kinds: &'a [Kind]) -> impl Iterator<Item = &'a Store> {
+        let awake = kinds.iter().filter(|kind| !self.dormant.borrow().contains(kind));
+        awake.flat_map(|kind| self.stores(*kind))
     }
 
     pub fn runs_mesh(&self) -> bool {
@@ -189,9 +202,7 @@ impl Cluster {
 
     /// Whether no cache of these kinds is still being checked.
     pub fn has_checked(&self, kinds: &[Kind]) -> bool {
-        kinds
-            .iter()
-            .flat_map(|kind| self.stores(*kind))
+        self.awake_stores(kinds)
             .all(|store| store.trust() != Trust::Checking)
     }
 
@@ -211,9 +222,7 @@ impl Cluster {
     /// Whether discovery and each of these kinds' watches has had an answer, good or bad.
     pub fn has_heard(&self, kinds: &[Kind]) -> bool {
         self.discovered.load(Ordering::Relaxed)
-            && kinds
-                .iter()
-                .flat_map(|kind| self.stores(*kind))
+            && self.awake_stores(kinds)
                 .all(|store| store.health() != Health::Pending)
     }
 

@@ -51,6 +51,8 @@ pub struct Watch<'a> {
 impl Watch<'_> {
     pub async fn run(self) -> Infallible {
         let kind = self.store.kind;
+        let mut dormant = self.cluster.dormant.subscribe();
+        drop(dormant.wait_for(|all| !all.contains(&kind)).await);
         let mut served = self.cluster.served.subscribe();
         let mut insisting = self.cluster.insisting.subscribe();
         loop {

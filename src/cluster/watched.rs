@@ -4,7 +4,7 @@ use crate::{
     config::features::Features,
     kinds::{self, row::Parent},
     object::{Kind, keys},
-    plan::ChildKind,
+    plan::{ChildKind, child_kinds::CHILD_KINDS},
 };
 
 /// What every replica watches, because admission needs it.
@@ -28,6 +28,12 @@ pub fn for_reconciling(features: Features) -> Vec<Kind> {
         all.extend([Kind::Endpoints, Kind::ServiceMonitor]);
     }
     all
+}
+
+/// What the leader watches only once it is used.
+pub fn on_demand() -> impl Iterator<Item = Kind> {
+    let rows = CHILD_KINDS.iter().filter(|row| row.used_by.is_some());
+    rows.map(|row| row.kind)
 }
 
 /// The label selectors of a kind's watches. Kinds whose children may carry no label have none.

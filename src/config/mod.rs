@@ -6,8 +6,10 @@ pub(crate) mod features;
 mod lenient;
 pub mod mesh;
 mod sections;
+mod usher;
 
 pub use sections::*;
+pub use usher::Usher;
 
 use crate::object::{FieldPath, Mode, Obstacle, keys, reasons};
 use complete::{Complete, Origin};
@@ -177,6 +179,7 @@ config! {
     security: Security = "security",
     service: Service = "service",
     storage: StorageInitializer = "storageInitializer",
+    usher: Usher = "usher",
 }
 
 impl Config {

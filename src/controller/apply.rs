@@ -78,6 +78,7 @@ impl Controller<'_> {
     ) -> Result<Option<Value>, ApplyError> {
         let name = wanted.name();
         let fail = |error| failed(kind, wanted.name(), error);
+        self.cluster.need(kind);
         match self.cluster.health(kind, wanted.namespace()) {
             Health::Synced => {}
             Health::Pending => return Err(ApplyError::Later),

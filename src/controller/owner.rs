@@ -16,7 +16,7 @@ use crate::{
         row::{Finalizer, Parent},
     },
     object::{Kind, Obstacle, reasons, view::Object},
-    plan::{Context, Observed, Plan, Verdict},
+    plan::{Context, Observed, Plan, Verdict, child_kinds::CHILD_KINDS},
 };
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -109,6 +109,7 @@ impl Controller<'_> {
             return Ok(Next::Rest);
         }
         let stored = Object::of(&object);
+        self.watch_what_it_has(stored);
         memory.rewrites.recall(stored.status().json());
         let mut run = Run::new(memory, observe(self.cluster, job.kind, parent, &object));
         run.serving = Verdict::of(&object).is_true();
@@ -135,6 +136,15 @@ impl Controller<'_> {
             }
         }
         Ok(run.next.or_sooner(poll))
+    }
+
+    /// So that a child that is no longer wanted is found, even if no other object has one.
+    fn watch_what_it_has(&self, parent: Object<'_>) {
+        for row in CHILD_KINDS {
+            if row.used_by.is_some_and(|it| parent.status().condition(it).is_some()) {
+                self.cluster.need(row.kind);
+            }
+        }
     }
 
     /// `model` is the status of its predictor, if the mesh runs that.

@@ -12,6 +12,8 @@ mod oci;
 mod queue_proxy;
 mod restricted;
 mod s3;
+mod safe_rollout;
+mod servers;
 pub mod storage;
 pub(crate) mod storage_spec;
 mod token_service;
@@ -54,12 +56,16 @@ pub fn pod(
         facts,
     };
     all_steps(&mut spec, pod.name(), &cx)?;
+    // The probes of a pod that is stored cannot change.
+    if marked.metadata().resource_version().filled().is_none() {
+        safe_rollout::add(&mut spec, &cx);
+    }
     pod.set("spec", spec);
     metrics::aggregate(pod, config);
     Ok(())
 }
 
-/// All that changes the pod's spec.
+/// All that changes the pod's spec in a way that could be refused.
 pub(crate) fn all_steps(
     spec: &mut Value,
     pod_name: &str,

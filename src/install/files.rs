@@ -1,9 +1,13 @@
 //! The kustomize base, its overlays and the Helm chart, made from the installer's own manifests so
 //! that they cannot drift.
 
-use super::manifests::{
-    self,
-    options::{DEFAULT_IMAGE, Options},
+use super::{
+    manifests::{
+        self,
+        options::{DEFAULT_IMAGE, Options},
+        roles,
+    },
+    take_over,
 };
 use crate::{
     certificates::names::NAME,
@@ -57,6 +61,8 @@ pub fn all() -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     kustomize(&mut files);
     chart(&mut files);
+    let budgets = roles::for_budgets(take_over::MANAGER, &Options::default().home);
+    files.insert("take-over/disruption-budgets.yaml".into(), to_yaml(&budgets));
     files
         .into_iter()
         .map(|(path, text)| (path, format!("{HEADER}{text}")))

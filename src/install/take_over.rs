@@ -11,7 +11,7 @@ use serde_json::Value;
 
 const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";
 const OWN_IMAGE: &str = "kserve-usher/image";
-const MANAGER: &str = "kserve-controller-manager";
+pub const MANAGER: &str = "kserve-controller-manager";
 
 /// The Deployments of KServe's manager, in one namespace or with `""` in all.
 pub async fn managers(client: &Client, namespace: &str) -> Result<Vec<Value>, InstallError> {

@@ -92,6 +92,11 @@ pub const READ_ONLY: &str = "storage.kserve.io/readonly";
 pub const VISIBILITY: &str = "networking.kserve.io/visibility";
 pub const CLUSTER_LOCAL: &str = "cluster-local";
 
+pub const CANARY_SPLIT: &str = "kserve-usher/canary-split";
+pub const MAX_UNAVAILABLE: &str = "kserve-usher/max-unavailable";
+pub const PROGRESS_DEADLINE: &str = "kserve-usher/progress-deadline-seconds";
+pub const SAFE_ROLLOUT: &str = "kserve-usher/safe-rollout";
+
 pub const KNATIVE_CLASS: &str = "autoscaling.knative.dev/class";
 pub const KNATIVE_INITIAL_SCALE: &str = "autoscaling.knative.dev/initial-scale";
 pub const KNATIVE_MAX_SCALE: &str = "autoscaling.knative.dev/max-scale";

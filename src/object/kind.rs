@@ -169,6 +169,7 @@ impl Kind {
         Kind::VirtualService,
         Kind::ScaledObject,
         Kind::Collector,
+        Kind::DisruptionBudget,
     ];
 
     /// What ModelMesh mode keeps in a namespace, and prunes.

@@ -8,6 +8,7 @@ pub mod legacy;
 pub mod mode;
 pub mod names;
 pub mod obstacle;
+pub mod options;
 pub mod outline;
 pub mod path;
 pub mod reasons;

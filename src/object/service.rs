@@ -66,6 +66,7 @@ pub const COMPONENT_FIELDS: &[&str] = &[
     "model",
     "name",
     "pipelineParallelSize",
+    "podDisruptionBudget",
     "scaleMetric",
     "scaleMetricType",
     "scaleTarget",

@@ -21,6 +21,8 @@ pub enum Purpose {
     Scaler,
     /// It gathers what a scaler scales on.
     ScalerInput,
+    /// It limits evictions.
+    Budget,
     Route,
     Other,
 }
@@ -32,6 +34,9 @@ pub struct ChildKind {
     pub body: &'static [&'static str],
     /// It always carries its parent's label, so a watch can select by that.
     pub is_labelled: bool,
+    /// For a kind that is watched only once it is used, since KServe's role does not cover it: the
+    /// condition by which a parent's status tells that it has such a child.
+    pub used_by: Option<&'static str>,
     /// Whether a field would come back if it were removed.
     pub is_default: fn(Leftover<'_>) -> bool,
     /// The kind of the siblings that it acts on, and their names.
@@ -52,12 +57,15 @@ const fn plain(kind: Kind, purpose: Purpose) -> ChildKind {
         purpose,
         body: &["spec"],
         is_labelled: false,
+        used_by: None,
         is_default: defaults::none,
         names: None,
         readiness: None,
         pod_label: None,
     }
 }
+
+pub const BUDGET_READY: &str = "DisruptionBudgetReady";
 
 pub const CHILD_KINDS: &[ChildKind] = &[
     ChildKind {
@@ -106,6 +114,11 @@ pub const CHILD_KINDS: &[ChildKind] = &[
         is_default: defaults::of_collector,
         ..plain(Kind::Collector, Purpose::ScalerInput)
     },
+    ChildKind {
+        is_labelled: true,
+        used_by: Some(BUDGET_READY),
+        ..plain(Kind::DisruptionBudget, Purpose::Budget)
+    },
     plain(Kind::ServiceMonitor, Purpose::Other),
     ChildKind {
         body: &["data", "binaryData"],
@@ -139,7 +152,7 @@ impl ChildKind {
     pub fn rank(&self) -> u8 {
         match self.purpose {
             Purpose::Workload | Purpose::ScalerInput | Purpose::Other => 0,
-            Purpose::Address | Purpose::Scaler => 1,
+            Purpose::Address | Purpose::Scaler | Purpose::Budget => 1,
             Purpose::Route => 2,
         }
     }
@@ -148,7 +161,8 @@ impl ChildKind {
         self.purpose == Purpose::Route
     }
 
-    pub fn is_for_scaling(&self) -> bool {
-        matches!(self.purpose, Purpose::Scaler | Purpose::ScalerInput)
+    /// Whether requests are served as well without it.
+    pub fn is_auxiliary(&self) -> bool {
+        [Purpose::Scaler, Purpose::ScalerInput, Purpose::Budget].contains(&self.purpose)
     }
 }

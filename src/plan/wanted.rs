@@ -155,14 +155,14 @@ impl Plan {
         observed: &'a Observed,
     ) -> impl Iterator<Item = (&'a ChildId, &'a Value)> {
         let wanted = |id: &ChildId| self.wanted(id).is_some();
-        let scales = |kind: Kind| ChildKind::of(kind).is_for_scaling();
+        let is_auxiliary = |kind: Kind| ChildKind::of(kind).is_auxiliary();
         let routes = |kind: Kind| ChildKind::of(kind).is_route();
         let stands_in = move |kind: Kind| {
-            !scales(kind)
+            !is_auxiliary(kind)
                 && observed
                     .failures
                     .keys()
-                    .any(|id| wanted(id) && !scales(id.0) && (routes(kind) || !routes(id.0)))
+                    .any(|id| wanted(id) && !is_auxiliary(id.0) && (routes(kind) || !routes(id.0)))
         };
         observed.children.iter().filter(move |(id, live)| {
             !wanted(id)

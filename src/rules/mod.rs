@@ -6,6 +6,7 @@ pub mod general;
 pub mod mode;
 pub mod multi_node;
 pub mod names;
+pub mod options;
 pub mod report;
 pub mod request;
 pub mod run;

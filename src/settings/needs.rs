@@ -34,6 +34,10 @@ pub const STABLE_PREDICTOR: Need = Need::new(
     |it, _| it.is(Role::Predictor) && !it.is_canary(),
 )
 .or("move it there");
+pub const SPLITS: Need = Need::new("on a service or its stable predictor", |it, _| {
+    it.is(Role::Predictor) && !it.is_canary()
+})
+.or("move it there");
 pub const ON_THE_OBJECT: Need =
     Need::new("in the object's own metadata", is_on_the_object).or("move it there");
 

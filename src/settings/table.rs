@@ -527,6 +527,23 @@ const MARKS: &[Setting] = &[
         &[keys::NODE_GROUP],
         &[SERVICE, ON_THE_OBJECT, LOCAL_MODELS],
     ),
+    Setting::new(Annotation, &[keys::SAFE_ROLLOUT], &[SERVICE, STANDARD]),
+    Setting::new(Annotation, &[keys::PROGRESS_DEADLINE], &[STANDARD]),
+    Setting::new(
+        Annotation,
+        &[keys::MAX_UNAVAILABLE],
+        &[SERVICE, STANDARD, NO_CANARY],
+    ),
+    Setting::new(
+        Annotation,
+        &[keys::CANARY_SPLIT],
+        &[SERVICE, STANDARD, SPLITS],
+    ),
+    Setting::new(
+        Annotation,
+        &["kserve-usher/*"],
+        &[Need::never("under a name that usher knows").or("check its spelling")],
+    ),
     Setting::new(Annotation, &[keys::GKE_ACCELERATOR], &[SERVICE, HAS_GPU]),
     Setting::new(Annotation, &[keys::GPU_RESOURCE_TYPES], &[HAS_WORKERS]),
     Setting::new(
@@ -881,6 +898,11 @@ pub const CONFIG: &[Setting] = &[
         &[Need::noted("for the controller of LLMInferenceService")],
     ),
     Setting::new(Config, &["localModel.enabled"], &[]),
+    Setting::new(
+        Config,
+        &["usher.safeRollouts"],
+        &[Need::noted("in Standard mode")],
+    ),
     Setting::new(
         Config,
         &[

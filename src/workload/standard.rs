@@ -7,6 +7,7 @@ use crate::{
         Kind, Mode, Obstacle,
         container::ContainerJson,
         keys, names,
+        options::{Options, PROGRESS_DEADLINE},
         view::{Container, ContainerPort, PodSpec, Strategy},
     },
     plan::{Context, Observed, child, marks},
@@ -69,6 +70,15 @@ pub fn children(
     );
     children.extend(scaling::autoscaler(workload, scaler, &labels, owner, cx)?);
     Ok(children)
+}
+
+/// Gives every Deployment among some children the time that its roll-outs may take.
+pub fn set_deadline(children: &mut [(Kind, Value)], options: Options<'_>) -> Result<(), Obstacle> {
+    let seconds = options.get(&PROGRESS_DEADLINE)?;
+    for (_, deployment) in children.iter_mut().filter(|(kind, _)| *kind == Kind::Deployment) {
+        deployment.at("spec").set_some("progressDeadlineSeconds", seconds);
+    }
+    Ok(())
 }
 
 fn with_app(labels: &Value, workload: &str) -> Value {

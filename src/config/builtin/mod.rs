@@ -9,7 +9,7 @@ pub use runtimes::runtimes;
 
 use crate::{
     json::Json,
-    object::{Kind, Mode, keys},
+    object::{Kind, Mode, keys, options},
 };
 use images::image;
 use serde_json::{Value, json};
@@ -52,7 +52,11 @@ pub fn data(default_mode: Mode) -> Value {
         "explainers": {
             "art": {"image": "kserve/art-explainer", "defaultImageVersion": KSERVE_VERSION},
         },
-        "inferenceService": {"resource": amounts(["1", "1"], ["2Gi", "2Gi"])},
+        "inferenceService": {
+            "resource": amounts(["1", "1"], ["2Gi", "2Gi"]),
+            // So that setting one restarts nothing.
+            "serviceAnnotationDisallowedList": options::KEYS,
+        },
         "ingress": {
             "domainTemplate": DOMAIN_TEMPLATE,
             "enableGatewayApi": false,
@@ -85,6 +89,13 @@ pub fn data(default_mode: Mode) -> Value {
         .entries()
         .map(|(key, section)| (key, format!("{section:#}")))
         .collect()
+}
+
+/// What a new install writes.
+pub(crate) fn data_to_install(default_mode: Mode) -> Value {
+    let mut data = data(default_mode);
+    data.set("usher", format!("{:#}", json!({"safeRollouts": true})));
+    data
 }
 
 pub fn storage_container() -> Value {

@@ -63,7 +63,7 @@ pub fn all(options: &Options) -> Vec<Value> {
     all.push(options.object(
         Kind::ConfigMap,
         keys::CONFIG_MAP,
-        json!({"data": builtin::data(options.default_mode)}),
+        json!({"data": builtin::data_to_install(options.default_mode)}),
     ));
     all.extend(stock(options));
     all.extend(certificates(options));

@@ -209,6 +209,27 @@ pub fn all(options: &Options) -> Vec<Value> {
     all
 }
 
+/// What a manager that runs in KServe's Deployment needs for disruption budgets.
+pub fn for_budgets(account: &str, home: &str) -> [Value; 2] {
+    let name = "usher-disruption-budgets";
+    let object = |kind: Kind, mut body: Value| {
+        body.set("apiVersion", kind.api_version());
+        body.set("kind", kind.name());
+        body.set("metadata", json!({"name": name}));
+        body
+    };
+    let role = Kind::ClusterRole;
+    let binding = json!({
+        "roleRef": {"apiGroup": role.group(), "kind": role.name(), "name": name},
+        "subjects": [{"kind": "ServiceAccount", "name": account, "namespace": home}],
+    });
+    let rules = [rule(Kind::DisruptionBudget, OWN).written()];
+    [
+        object(role, json!({"rules": rules})),
+        object(Kind::ClusterRoleBinding, binding),
+    ]
+}
+
 pub const KUBEFLOW_ROLES: [&str; 3] = [
     "kubeflow-kserve-admin",
     "kubeflow-kserve-edit",

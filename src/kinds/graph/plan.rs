@@ -4,7 +4,7 @@ use super::{router, view::Graph};
 use crate::{
     json::Json,
     object::{
-        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, outline, reasons,
+        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, options::Options, outline, reasons,
         view::{Object, ServingStatus},
     },
     plan::{
@@ -185,7 +185,9 @@ fn children(
             cx.config.ingress.get()?,
         )?;
         status.set_some("url", running.is_true().then(|| format!("http://{host}")));
-        return standard::children(&router, graph, observed, cx);
+        let mut children = standard::children(&router, graph, observed, cx)?;
+        standard::set_deadline(&mut children, Options::of(graph))?;
+        return Ok(children);
     }
 
     let mut service = knative::service(

@@ -1,5 +1,6 @@
 //! InferenceService: a predictor, with a transformer, an explainer and canaries around it.
 
+mod budget;
 pub mod defaults;
 mod draw;
 pub mod model_status;
@@ -7,6 +8,7 @@ pub mod plan;
 pub mod pods;
 pub mod routes;
 pub mod rules;
+mod split;
 mod stages;
 
 use super::{

@@ -9,7 +9,8 @@ use super::stages::{
 use crate::{
     object::{Kind, Mode, Obstacle, outline, reasons, view::InferenceService},
     plan::{
-        Conditions, Context, Observed, Plan, Verdict,
+        Conditions, Context, Event, Observed, Plan, Verdict,
+        child_kinds::BUDGET_READY,
         event::{self, events},
         missing_api,
     },
@@ -54,12 +55,16 @@ fn running(scene: Scene<'_>) -> Plan {
     let routes = routes::plan(scene, &basis, &workloads, &health);
     let summary = status::of(scene, &basis, &workloads, &health, &routes);
 
+    let was_refused = scene.stored(BUDGET_READY).is_false();
+    let refusal = workloads.budget_fault().filter(|_| !was_refused);
+    let refusal = refusal.map(|fault| Event::warning(&fault.reason, &fault.message));
+
     let mut plan = workloads.wanted;
     plan.children.extend(routes.wanted.children);
     plan.held.extend(routes.wanted.held);
     plan.config_maps = basis.config_maps;
     plan.obstacle = workloads.obstacle.or(routes.obstacle);
-    plan.events.extend(routes.event);
+    plan.events.extend(routes.event.into_iter().chain(refusal));
     if basis.is_frozen || plan.obstacle.is_some() {
         plan.hold_all(scene.observed);
     }

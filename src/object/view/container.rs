@@ -11,6 +11,7 @@ use crate::json::Json;
 views! {
     pub Container(Node) as "Container" {
         args: List<Text> = "args",
+        command: List<Text> = "command",
         env: List<Variable> = "env",
         image: Text = "image",
         image_pull_policy: Text = "imagePullPolicy",

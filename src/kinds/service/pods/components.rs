@@ -123,7 +123,7 @@ impl Resolver<'_> {
         if written.predictor().model().is_missing() {
             modernize(&mut spec);
         }
-        let mut stable = self.predictor(&mut spec, None)?;
+        let stable = self.predictor(&mut spec, None)?;
         let canaries = written
             .canary()
             .iter()
@@ -137,10 +137,8 @@ impl Resolver<'_> {
                 message,
             ));
         }
-        let mut taken = 0_i64;
         for (index, canary) in canaries.iter().enumerate() {
             let replicas = replicas_of_canary(written.predictor(), *canary);
-            taken = taken.saturating_add(replicas);
             // It starts as a copy of the stable predictor, whatever it keeps of that.
             self.budget.spend(Size::of(&spec))?;
             let workload = self.canary(&spec, *canary, index);
@@ -150,13 +148,6 @@ impl Resolver<'_> {
                 settings,
                 ..workload
             }));
-        }
-        if let Some(wanted) = written.predictor().min_replicas().get()
-            && !canaries.is_empty()
-        {
-            stable
-                .settings
-                .set("minReplicas", wanted.saturating_sub(taken).max(1));
         }
         self.out.components.push((Role::Predictor, stable));
         Ok(())

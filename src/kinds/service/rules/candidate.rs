@@ -25,7 +25,7 @@ pub struct Candidate<'a> {
     pub stated_mode: Option<Mode>,
     /// The predictor, the transformer and the explainer, and then the canaries.
     pub parts: Vec<Part<'a>>,
-    /// Its pods. Only the warnings are given them.
+    /// Its pods. Only the rules that run after the trial are given them.
     pub sets: &'a [PodSet<'a>],
 }
 

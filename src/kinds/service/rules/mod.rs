@@ -11,6 +11,7 @@ mod idle;
 mod metrics;
 mod multi_node;
 mod rendered;
+mod rollouts;
 mod routing;
 mod storage;
 
@@ -31,9 +32,9 @@ const ALWAYS: &[&[Rule<Check>]] = &[
     canary::RULES,
 ];
 
-/// Warnings about the service's own pods and routes. ModelMesh has its own.
+/// About the service's own pods and routes. ModelMesh has its own.
 const OUTSIDE_THE_MESH: &[&[Rule<Check>]] =
-    &[advice::RULES, routing::RULES, hops::RULES, agent::RULES];
+    &[advice::RULES, rollouts::RULES, routing::RULES, hops::RULES, agent::RULES];
 
 pub fn all() -> Vec<Rule> {
     let tables = ALWAYS.iter().chain([&idle::RULES]).chain(OUTSIDE_THE_MESH);

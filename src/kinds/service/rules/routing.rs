@@ -1,6 +1,9 @@
 //! Warnings about how requests would reach a service in Standard mode.
 
-use super::candidate::{Candidate, Check};
+use super::{
+    candidate::{Candidate, Check},
+    rollouts::is_split_asked,
+};
 use crate::{
     config::{Ingress, builtin::DOMAIN_TEMPLATE},
     kinds::service::routes::hosts::{self, shared_host},
@@ -29,7 +32,7 @@ pub const RULES: &[Rule<Check>] = &[
     ),
     Rule::warning(
         "canary-without-traffic",
-        "A canary has a share, and no Gateway API route to carry it.",
+        "A canary has a share, and neither a Gateway API route nor a split by replicas to carry it.",
         canary_without_traffic,
     ),
 ];
@@ -98,7 +101,8 @@ fn api_missing(service: &Candidate<'_>, out: &mut Report<'_>) {
 }
 
 fn canary_without_traffic(service: &Candidate<'_>, out: &mut Report<'_>) {
-    if ingress(service).is_none_or(|config| has_http_routes(service, config)) {
+    let has_route = || ingress(service).is_none_or(|config| has_http_routes(service, config));
+    if service.view.spec().canary().is_empty() || has_route() || is_split_asked(service) {
         return;
     }
     for share in service
@@ -111,8 +115,8 @@ fn canary_without_traffic(service: &Candidate<'_>, out: &mut Report<'_>) {
         if share.get() != Some(0) {
             out.add(
                 share,
-                "only a Gateway API route can carry a share, so this canary gets no traffic; \
-                 call its own Service, or enable the Gateway API",
+                "has no Gateway API route to carry it, so this canary gets no traffic; add the \
+                 annotation kserve-usher/canary-split: replicas, or call its own Service",
             );
         }
     }

@@ -1,7 +1,7 @@
 //! What a service's children are made from: its pods, its runtime and its ConfigMaps. A stopped
 //! service has these too.
 
-use super::scene::Scene;
+use super::{scene::Scene, shares};
 use crate::{
     json::Json,
     kinds::service::pods::{Resolved, resolve},
@@ -33,6 +33,7 @@ pub enum RuntimeInUse {
 
 pub fn of(scene: Scene<'_>) -> Basis {
     let mut resolved = resolve(scene.service.json(), scene.mode, scene.cx);
+    shares::lend_replicas(scene, &mut resolved);
     let mut config_maps = config_maps(scene).unwrap_or_else(|obstacle| {
         drop_pods(&mut resolved, Some(obstacle));
         Vec::new()

@@ -2,6 +2,7 @@
 
 use super::{
     scene::Scene,
+    shares,
     workloads::{CanaryWork, ComponentWork, Outcome, Workloads},
 };
 use crate::{
@@ -41,7 +42,9 @@ pub struct CanaryHealth {
     /// As the user named it.
     pub label: String,
     pub name: String,
+    /// What its user asks for.
     pub share: i64,
+    pub real_share: i64,
     /// It has an available pod, and so can take its share.
     pub is_ready: bool,
     pub verdict: Verdict,
@@ -150,6 +153,7 @@ fn canary(scene: Scene<'_>, work: &CanaryWork) -> CanaryHealth {
     let rolled_out = || Rollout::of_deployment(&name, scene.observed).verdict;
     CanaryHealth {
         latest: work.fault.clone().unwrap_or_else(rolled_out),
+        real_share: shares::real(scene, &name, work.share),
         label: work.label.clone(),
         name,
         share: work.share,

@@ -8,6 +8,7 @@ pub mod health;
 mod latest;
 pub mod routes;
 pub mod scene;
+mod shares;
 pub mod status;
 pub mod workloads;
 

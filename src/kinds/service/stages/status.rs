@@ -21,6 +21,7 @@ use crate::{
     },
     plan::{
         Conditions, State, Verdict,
+        child_kinds::BUDGET_READY,
         rollout::{self, LATEST},
     },
 };
@@ -44,6 +45,9 @@ pub fn of(
     summary.add_components(scene, health);
     summary.add_canaries(&health.canaries);
     summary.add_routes(scene, routes);
+    if let Some(budget) = &workloads.budget {
+        summary.conditions.set(BUDGET_READY, budget.clone());
+    }
 
     let obstacle = workloads.obstacle.as_ref().or(routes.obstacle.as_ref());
     let essential = ["PredictorReady", "IngressReady"].map(|kind| summary.conditions.get(kind));
@@ -60,7 +64,7 @@ pub fn of(
             &format!("Serving as last rendered, because {obstacle}"),
         ),
         (None, Some(obstacle)) => Verdict::from(obstacle),
-        (None, None) if essential.is_true() => serving(scene, health, &latest),
+        (None, None) if essential.is_true() => serving(scene, workloads, health, &latest),
         (None, None) => trouble(health).unwrap_or(essential),
     };
     if scene.mode != Mode::ModelMesh {
@@ -161,7 +165,7 @@ impl Summary {
             json!({
                 "name": canary.label,
                 "ready": canary.is_ready,
-                "trafficPercent": canary.share,
+                "trafficPercent": canary.real_share,
             })
         };
         self.status.set(
@@ -224,20 +228,22 @@ impl ConditionsOf {
 }
 
 /// `Ready` for a service that serves, with what is most worth knowing besides.
-fn serving(scene: Scene<'_>, health: &Health<'_>, latest: &Verdict) -> Verdict {
+fn serving(scene: Scene<'_>, workloads: &Workloads, health: &Health<'_>, latest: &Verdict) -> Verdict {
     if latest.is_false() {
         return rollout::serving_meanwhile(latest);
     }
-    let but = |reason, fault: &str| {
-        Verdict::new(State::True, reason, &format!("Serving, but {fault}"))
-    };
     let mut components = health.components.values();
-    if let Some(fault) = components.find_map(|one| one.scaler_fault.as_ref()) {
-        return but(&fault.reason, &fault.message);
+    let of_scaler = components.find_map(|one| one.scaler_fault.as_ref());
+    if let Some(fault) = of_scaler.or(workloads.budget_fault()) {
+        let message = format!("Serving. {}", fault.message);
+        return Verdict::new(State::True, &fault.reason, &message);
     }
     let shared = || hosts::shared_host(scene.service.json(), Search::Published, scene.cx);
     match (scene.mode == Mode::Standard).then(shared).flatten() {
-        Some(message) => but(reasons::HOST_SHARED, &message),
+        Some(message) => {
+            let message = format!("Serving, but {message}");
+            Verdict::new(State::True, reasons::HOST_SHARED, &message)
+        }
         None if latest.is_true() => Verdict::yes(),
         None => rollout::serving_meanwhile(latest),
     }

@@ -3,13 +3,14 @@
 use super::{basis::Basis, scene::Scene};
 use crate::{
     json::Json,
-    kinds::service::pods::components::MOST_CANARIES,
+    kinds::service::{budget, pods::components::MOST_CANARIES, split},
     object::{
         Kind, Mode, Obstacle, is_stopped, keys, names,
+        options::{CANARY_SPLIT, Options},
         service::{self, Component, Role},
         view::{ComponentStatus, Object},
     },
-    plan::{ChildKind, Plan, Verdict, readiness},
+    plan::{ChildKind, Plan, Verdict, child_kinds::BUDGET_READY, readiness},
     workload::{Workload, host::valid_host, knative, standard},
 };
 use serde_json::{Value, json};
@@ -23,6 +24,8 @@ pub struct Workloads {
     pub obstacle: Option<Obstacle>,
     /// The first child that could not be written.
     pub failure: Option<Verdict>,
+    /// Whether its disruption budgets exist, if it wants or has any. It serves without them.
+    pub budget: Option<Verdict>,
 }
 
 pub struct ComponentWork {
@@ -66,11 +69,16 @@ pub fn plan(scene: Scene<'_>, basis: &Basis) -> Workloads {
         canaries: Vec::new(),
         obstacle: basis.resolved.obstacle.clone(),
         failure: basis.failure.clone(),
+        budget: None,
     };
     for component in service::components(scene.service.json()) {
-        let mut resolved = basis.resolved.components.iter();
-        let pods = resolved.find(|(role, _)| *role == component.role);
-        workloads.add_component(scene, component, pods.map(|(_, pods)| pods));
+        workloads.add_component(scene, basis, component);
+    }
+    let mut children = scene.observed.children.keys();
+    if basis.resolved.components.is_empty() {
+        workloads.budget = Verdict::find(scene.service.status().json(), BUDGET_READY);
+    } else if children.any(|(kind, _)| *kind == Kind::DisruptionBudget) {
+        workloads.budget.get_or_insert_with(Verdict::yes);
     }
     if scene.mode == Mode::Standard {
         let canaries = scene
@@ -85,7 +93,7 @@ pub fn plan(scene: Scene<'_>, basis: &Basis) -> Workloads {
                 .resolved
                 .canaries
                 .get(index)
-                .and_then(|pods| workloads.want_canary(scene, &name, pods));
+                .and_then(|pods| workloads.want_canary(scene, canary, pods));
             workloads.canaries.push(CanaryWork {
                 label: canary.view().name().text().to_owned(),
                 name,
@@ -105,13 +113,13 @@ impl ComponentWork {
 }
 
 impl Workloads {
-    fn add_component(
-        &mut self,
-        scene: Scene<'_>,
-        component: Component<'_>,
-        pods: Option<&Workload>,
-    ) {
+    pub fn budget_fault(&self) -> Option<&Verdict> {
+        self.budget.as_ref().filter(|budget| budget.is_false())
+    }
+
+    fn add_component(&mut self, scene: Scene<'_>, basis: &Basis, component: Component<'_>) {
         let service = scene.service;
+        let pods = pods_of(basis, component);
         let role = component.role;
         let stored = service.status().components().get(role.as_str()).if_set();
         let workers = || names::worker(&format!("{}-predictor", service.name()));
@@ -125,7 +133,8 @@ impl Workloads {
         let outcome = match (scene.mode, pods) {
             (Mode::ModelMesh, _) if role == Role::Predictor => Ok(Outcome::OnMesh),
             (_, Some(pods)) if is_stopped(&pods.annotations) => Ok(Outcome::Stopped),
-            (Mode::Standard, Some(pods)) => self.want_standard(scene, &work, pods),
+            (Mode::Standard, Some(pods)) => standard_children(scene, basis, component, pods)
+                .and_then(|children| self.want_standard(scene, &work, pods, children)),
             (Mode::Standard, None) => Ok(Outcome::Untouched),
             (Mode::Knative | Mode::ModelMesh, _) => self.want_knative(scene, &mut work, pods),
         };
@@ -152,6 +161,7 @@ impl Workloads {
         scene: Scene<'_>,
         work: &ComponentWork,
         pods: &Workload,
+        children: Vec<(Kind, Value)>,
     ) -> Result<Outcome, Obstacle> {
         let Scene {
             service,
@@ -168,10 +178,15 @@ impl Workloads {
             config,
         )?;
         let mut failure = None;
-        for (kind, child) in standard::children(pods, service.json(), observed, cx)? {
+        for (kind, child) in children {
+            if kind == Kind::DisruptionBudget {
+                let fault = self.wanted.want(vec![(kind, child)], observed, cx);
+                self.budget = Some(Verdict::worst(self.budget.take().into_iter().chain(fault)));
+                continue;
+            }
             let own = self.want(scene, kind, child);
             // Pods that nothing scales still serve, so they get their routes.
-            if !ChildKind::of(kind).is_for_scaling() {
+            if !ChildKind::of(kind).is_auxiliary() {
                 failure = failure.or(own);
             }
         }
@@ -218,23 +233,70 @@ impl Workloads {
     fn want_canary(
         &mut self,
         scene: Scene<'_>,
-        name: &str,
+        canary: Component<'_>,
         pods: &Result<Workload, Obstacle>,
     ) -> Option<Verdict> {
-        let Scene {
-            service,
-            observed,
-            cx,
-            ..
-        } = scene;
         let pods = pods.as_ref().map_err(Clone::clone);
-        match pods.and_then(|pods| standard::children(pods, service.json(), observed, cx)) {
-            Ok(children) => self.wanted.want(children, observed, cx),
+        match pods.and_then(|pods| own_children(scene, canary, pods)) {
+            Ok(children) => self.wanted.want(children, scene.observed, scene.cx),
             Err(obstacle) => {
-                let all = Kind::CHILDREN.iter().map(|kind| (*kind, name.to_owned()));
+                let name = canary.workload_name(scene.service.name());
+                let all = Kind::CHILDREN.iter().map(|kind| (*kind, name.clone()));
                 self.wanted.held.extend(all);
                 Some(Verdict::from(&obstacle))
             }
         }
     }
+}
+
+fn pods_of<'a>(basis: &'a Basis, component: Component<'_>) -> Option<&'a Workload> {
+    if let Some(index) = component.canary {
+        return basis.resolved.canaries.get(index)?.as_ref().ok();
+    }
+    let mut all = basis.resolved.components.iter();
+    let (_, pods) = all.find(|(role, _)| *role == component.role)?;
+    Some(pods)
+}
+
+/// Those that a canary has too.
+fn own_children(
+    scene: Scene<'_>,
+    component: Component<'_>,
+    pods: &Workload,
+) -> Result<Vec<(Kind, Value)>, Obstacle> {
+    let service = scene.service.json();
+    let mut children = standard::children(pods, service, scene.observed, scene.cx)?;
+    standard::set_deadline(&mut children, Options::of_component(service, component))?;
+    Ok(children)
+}
+
+fn standard_children(
+    scene: Scene<'_>,
+    basis: &Basis,
+    component: Component<'_>,
+    pods: &Workload,
+) -> Result<Vec<(Kind, Value)>, Obstacle> {
+    let mut children = own_children(scene, component, pods)?;
+    if component.role == Role::Predictor && splits_by_replicas(scene, basis)? {
+        let selector = budget::selector(scene.service.name(), Role::Predictor);
+        let address = children.iter_mut().find(|(kind, _)| *kind == Kind::Service);
+        if let Some((_, address)) = address {
+            address.at("spec").set("selector", selector);
+        }
+    }
+    let budget = budget::child_for(scene.service.json(), component, pods)?;
+    children.extend(budget.map(|budget| (Kind::DisruptionBudget, budget)));
+    Ok(children)
+}
+
+/// Admission refuses a split that cannot be made. One that has become so is left out.
+fn splits_by_replicas(scene: Scene<'_>, basis: &Basis) -> Result<bool, Obstacle> {
+    let service = scene.service;
+    let options = Options::of_component(service.json(), service::predictor(service.json()));
+    options.get(&CANARY_SPLIT)?;
+    Ok(options.written(&CANARY_SPLIT).is_some_and(|asked| {
+        let pods_of = |component| pods_of(basis, component);
+        !service.spec().canary().is_empty()
+            && split::conflicts(service, *asked, scene.cx.config, pods_of).is_empty()
+    }))
 }

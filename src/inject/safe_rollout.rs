@@ -1,0 +1,144 @@
+//! A pod that takes traffic only once its model has loaded, and that drains before it ends.
+//!
+//! This is done to the pod and not to its template, so that switching it on restarts nothing.
+
+use super::{context::Context, servers};
+use crate::{
+    facts::{Fact, runtime_choice::Wanted},
+    json::Json,
+    object::{
+        FieldPath, Kind, keys, names,
+        options::{Options, SAFE_ROLLOUT},
+        service::{self, Component},
+        view::{Container, PodSpec},
+    },
+};
+use serde_json::{Value, json};
+use std::{cell::LazyCell, sync::Arc};
+
+/// For kube-proxy and the gateways to learn that a pod is ending.
+const LONGEST_PAUSE_SECONDS: i64 = 10;
+const DEFAULT_GRACE_SECONDS: i64 = 30;
+/// The first Kubernetes whose `sleep` action is on by default.
+const OLDEST_MINOR: u32 = 30;
+
+pub fn add(spec: &mut Value, cx: &Context<'_>) {
+    let workload = names::workload_of_app(cx.label(keys::APP));
+    let Some(workload) = workload.filter(|_| cx.label(keys::KNATIVE_REVISION).is_empty()) else {
+        return;
+    };
+    let service = LazyCell::new(|| {
+        let name = cx.label(keys::SERVICE);
+        cx.facts.object(Kind::InferenceService, cx.namespace, name)
+    });
+    let written = || written(&service, workload);
+    if !is_wanted(written, cx) {
+        return;
+    }
+    let server = PodSpec::of(spec).containers().named(keys::MODEL_CONTAINER);
+    // The probe of a multi-model server would fail for any one of its models.
+    let port = server
+        .filter(|_| cx.annotation(keys::AGENT).is_none())
+        .and_then(port_to_ask)
+        .filter(|_| !written().is_some_and(|it| has_written_probe(it, cx)));
+    if let Some((port, server)) = port.zip(spec.named_mut("containers", keys::MODEL_CONTAINER)) {
+        server.set("readinessProbe", probe(port));
+    }
+    if cx.facts.catalog().kubernetes_minor >= Some(OLDEST_MINOR) {
+        pause(spec);
+    }
+}
+
+/// A service, and its component that the pod belongs to.
+type Written<'a> = (&'a Value, Component<'a>);
+
+fn written<'a>(service: &'a Fact<Arc<Value>>, workload: &str) -> Option<Written<'a>> {
+    let service: &Value = service.known()?;
+    let mut all = service::components(service).chain(service::canaries(service));
+    let is_its = |component: &Component<'_>| {
+        let name = component.workload_name(service.name());
+        name == workload || names::worker(&name) == workload
+    };
+    Some((service, all.find(is_its)?))
+}
+
+fn is_wanted<'a>(written: impl Fn() -> Option<Written<'a>>, cx: &Context<'_>) -> bool {
+    let key = SAFE_ROLLOUT.key;
+    let is_kept_from_pods = cx.config.inference_service.get().is_ok_and(|config| {
+        let mut kept = config.service_annotation_disallowed_list.iter();
+        kept.any(|kept| kept == key)
+    });
+    let of_service = || {
+        let (service, component) = written()?;
+        let options = Options::of_component(service, component);
+        options.get(&SAFE_ROLLOUT).ok()?
+    };
+    let own = match cx.annotation(key) {
+        Some(text) => SAFE_ROLLOUT.read(text).ok(),
+        None if is_kept_from_pods => of_service(),
+        None => None,
+    };
+    own.or_else(|| cx.config.usher.get().ok()?.safe_rollouts) == Some(true)
+}
+
+/// Only where the probe is the one that every template gets, on the very port that the server has
+/// for HTTP. A pod that works passes that probe, so the server is sure to be there.
+fn port_to_ask(server: Container<'_>) -> Option<i64> {
+    let port = servers::ready_port(server)?;
+    let default = json!({
+        "tcpSocket": {"port": port},
+        "failureThreshold": 3,
+        "periodSeconds": 10,
+        "successThreshold": 1,
+        "timeoutSeconds": 1,
+    });
+    let mut fields = server.readiness_probe().json().entries();
+    let is_default = fields.all(|(key, value)| default[key] == *value);
+    (is_default && server.first_port().unwrap_or(keys::HTTP_PORT) == port).then_some(port)
+}
+
+/// The pod cannot tell the default probe from an equal one that somebody wrote.
+fn has_written_probe((service, component): Written<'_>, cx: &Context<'_>) -> bool {
+    let inherited = component.canary.map(|_| service::predictor(service));
+    inherited.into_iter().chain([component]).any(|component| {
+        let model = component.view().model().if_set();
+        let runtime = model.and_then(|model| {
+            let wanted = Wanted {
+                namespace: cx.namespace,
+                model: model.json(),
+                at: &FieldPath::new("spec"),
+                multi_node: component.view().worker_spec().is_set(),
+                on_namespaced: false,
+            };
+            cx.facts.catalog().select_runtime(&wanted).ok()
+        });
+        let of_runtime = runtime.and_then(|it| it.view().containers().named(keys::MODEL_CONTAINER));
+        let own = Container::of(component.main_container());
+        own.readiness_probe().is_set() || of_runtime.is_some_and(|it| it.readiness_probe().is_set())
+    })
+}
+
+fn probe(port: i64) -> Value {
+    json!({
+        "httpGet": {"path": servers::READY_PATH, "port": port, "scheme": "HTTP"},
+        "periodSeconds": 2,
+        "timeoutSeconds": 5,
+        // MLServer says that it is ready for a moment after a load has failed, on its way out.
+        "successThreshold": 3,
+        // A server that is busy may not answer for minutes. One that ends is unready at once.
+        "failureThreshold": 300,
+    })
+}
+
+/// Every container waits, since a request may pass through any of them.
+fn pause(spec: &mut Value) {
+    let grace = PodSpec::of(spec).termination_grace_period_seconds().get();
+    // The rest of the grace period is for the requests under way.
+    let seconds = (grace.unwrap_or(DEFAULT_GRACE_SECONDS) / 3).min(LONGEST_PAUSE_SECONDS);
+    for container in spec.each("containers") {
+        if seconds > 0 && Container::of(container).lifecycle().pre_stop().is_missing() {
+            let lifecycle = container.at("lifecycle");
+            lifecycle.set("preStop", json!({"sleep": {"seconds": seconds}}));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The rules of usher's own annotations for roll-outs.
+
+use super::candidate::{Candidate, Check};
+use crate::{
+    kinds::service::split,
+    object::{
+        Mode, Rule, keys,
+        options::{CANARY_SPLIT, KEYS, MAX_UNAVAILABLE, Options},
+        service::{self, Component},
+        view::{InferenceService, Marks},
+    },
+    rules::{
+        Report,
+        options::{INVALID_OPTION, invalid_option},
+    },
+};
+
+pub const RULES: &[Rule<Check>] = &[
+    INVALID_OPTION.checked_by(invalid),
+    Rule::ratcheted(
+        "split-impossible",
+        "A split by replicas meets an HTTPRoute, workers, other ports, or a canary at 0 percent.",
+        split_impossible,
+    ),
+    Rule::warning(
+        "budget-too-wide",
+        "A disruption budget lets every pod of a component go at once.",
+        budget_too_wide,
+    ),
+    Rule::warning(
+        "option-restarts",
+        "Changing an annotation under `kserve-usher/` restarts the pods, since the config passes \
+         it on to them.",
+        option_restarts,
+    ),
+];
+
+fn invalid(service: &Candidate<'_>, out: &mut Report<'_>) {
+    let parts = service.parts.iter().map(|part| part.view().annotations());
+    invalid_option(&service.request, parts, out);
+}
+
+fn options<'a>(service: &Candidate<'a>, component: Component<'a>) -> Option<Options<'a>> {
+    let options = Options::of_component(service.request.object, component);
+    (service.mode() == Some(Mode::Standard)).then_some(options)
+}
+
+/// Whether the stable predictor's Service is to reach the canaries.
+pub fn is_split_asked(service: &Candidate<'_>) -> bool {
+    options(service, service.predictor()).is_some_and(|it| it.written(&CANARY_SPLIT).is_some())
+}
+
+fn split_impossible(service: &Candidate<'_>, out: &mut Report<'_>) {
+    let options = options(service, service.predictor());
+    let Some(asked) = options.and_then(|it| it.written(&CANARY_SPLIT)) else {
+        return;
+    };
+    // The stored version is not rendered, so a fault of its pods is known by the spec alone.
+    let is_as_stored = service.request.old.is_some_and(|old| {
+        let stored = Options::of_component(old, service::predictor(old));
+        stored.written(&CANARY_SPLIT).is_some()
+            && InferenceService::of(old).spec().canary().json() == service.view.spec().canary().json()
+    });
+    let pods_of = |component| service.workload(component);
+    for (at, message) in split::conflicts(service.view, *asked, service.request.config, pods_of) {
+        match is_as_stored {
+            true => out.tolerate(at, message),
+            false => out.add(at, message),
+        }
+    }
+}
+
+fn budget_too_wide(service: &Candidate<'_>, out: &mut Report<'_>) {
+    for part in service.stable() {
+        let written = options(service, **part).and_then(|it| it.written(&MAX_UNAVAILABLE));
+        let Some(written) = written else { continue };
+        let least = part.view().min_replicas().get().unwrap_or(1).max(1);
+        let allowance = MAX_UNAVAILABLE.read(written.text());
+        if allowance.is_ok_and(|it| it.of(least) >= least) {
+            let message = format!(
+                "lets every pod of the {} be evicted at once, as it may have only {least}; raise \
+                 its minReplicas, or lower this",
+                part.role
+            );
+            out.add(written, message);
+        }
+    }
+}
+
+fn option_restarts(service: &Candidate<'_>, out: &mut Report<'_>) {
+    let request = service.request;
+    let Some((old, config)) = request.old.zip(request.config.inference_service.get().ok()) else {
+        return;
+    };
+    let kept = &config.service_annotation_disallowed_list;
+    let mut compare = |before: Marks<'_>, after: Marks<'_>| {
+        for key in KEYS.into_iter().filter(|key| kept.iter().all(|it| it != key)) {
+            if before.get(key).get() != after.get(key).get() {
+                let message = format!(
+                    "reaches the pods, so this change restarts them; to avoid that, have the key \
+                     listed in inferenceService.serviceAnnotationDisallowedList of {}",
+                    keys::CONFIG_MAP
+                );
+                out.add(after.get(key), message);
+            }
+        }
+    };
+    compare(InferenceService::of(old).annotations(), service.view.annotations());
+    for part in service.stable() {
+        if let Some(stored) = service::component(old, part.role) {
+            compare(stored.view().annotations(), part.view().annotations());
+        }
+    }
+}

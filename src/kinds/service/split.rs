@@ -1,0 +1,66 @@
+//! A canary split with no Gateway API: the stable predictor's Service selects the canaries' pods too.
+
+use crate::{
+    config::Config,
+    object::{
+        Scaler, is_private, keys,
+        service::{self, Component},
+        view::{InferenceService, Node, View},
+    },
+    workload::{Workload, scaling, standard::front},
+};
+use std::collections::BTreeSet;
+
+/// Why a split by replicas cannot be made, with the field at fault. `asked` is its annotation.
+pub fn conflicts<'a, 'w>(
+    service: InferenceService<'a>,
+    asked: Node<'a>,
+    config: &Config,
+    pods_of: impl Fn(Component<'a>) -> Option<&'w Workload>,
+) -> Vec<(Node<'a>, &'static str)> {
+    let mut all = Vec::new();
+    let has_http_routes = config.ingress.get().is_ok_and(|ingress| {
+        let is_published = !ingress.disable_ingress_creation && !is_private(service.labels().json());
+        ingress.enable_gateway_api && is_published
+    });
+    if has_http_routes {
+        let message = "would split again what the HTTPRoute has split by weight; remove it";
+        all.push((asked, message));
+    }
+    let stable = service::predictor(service.json());
+    if stable.view().worker_spec().is_set() {
+        all.push((asked, "would send requests to the workers; remove it"));
+    }
+    let entries = service.spec().canary().iter();
+    for (entry, canary) in entries.zip(service::canaries(service.json())) {
+        let Some(pods) = pods_of(canary) else {
+            continue;
+        };
+        if pods_of(stable).is_some_and(|stable| ports(stable) != ports(pods)) {
+            let message = "has other ports than the stable predictor, whose Service is to reach \
+                           it; give both the same";
+            all.push((entry.predictor().node(), message));
+        }
+        if entry.traffic_percent().get().unwrap_or(0) == 0 && has_pods(pods) {
+            let message = "cannot be 0 with a split by replicas, since every pod gets requests; \
+                           raise it, or remove the canary";
+            all.push((entry.traffic_percent().node(), message));
+        }
+    }
+    all
+}
+
+fn ports(workload: &Workload) -> BTreeSet<(i64, &str)> {
+    let declared = front(workload.pod()).ports().iter();
+    let mut all: BTreeSet<_> = declared
+        .filter_map(|port| Some((port.container_port().get()?, port.transport())))
+        .collect();
+    if all.is_empty() {
+        all.insert((keys::HTTP_PORT, "TCP"));
+    }
+    all
+}
+
+fn has_pods(workload: &Workload) -> bool {
+    scaling::scaler(workload) != Ok(Scaler::None) || workload.bounds(0).0 > 0
+}
