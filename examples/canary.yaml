@@ -1,4 +1,4 @@
-# A second model beside the stable one. Raise trafficPercent where the config enables the Gateway API.
+# A second model beside the stable one. To give it traffic, use the Gateway API or see rollout.yaml.
 apiVersion: serving.kserve.io/v1beta1
 kind: InferenceService
 metadata:

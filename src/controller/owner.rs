@@ -141,7 +141,10 @@ impl Controller<'_> {
     /// So that a child that is no longer wanted is found, even if no other object has one.
     fn watch_what_it_has(&self, parent: Object<'_>) {
         for row in CHILD_KINDS {
-            if row.used_by.is_some_and(|it| parent.status().condition(it).is_some()) {
+            if row
+                .used_by
+                .is_some_and(|it| parent.status().condition(it).is_some())
+            {
                 self.cluster.need(row.kind);
             }
         }

@@ -142,3 +142,6 @@ fn pause(spec: &mut Value) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -62,7 +62,10 @@ pub fn all() -> BTreeMap<String, String> {
     kustomize(&mut files);
     chart(&mut files);
     let budgets = roles::for_budgets(take_over::MANAGER, &Options::default().home);
-    files.insert("take-over/disruption-budgets.yaml".into(), to_yaml(&budgets));
+    files.insert(
+        "take-over/disruption-budgets.yaml".into(),
+        to_yaml(&budgets),
+    );
     files
         .into_iter()
         .map(|(path, text)| (path, format!("{HEADER}{text}")))

@@ -54,6 +54,12 @@ pub const READY: Column = column(
     ".status.conditions[?(@.type=='Ready')].status",
 );
 
+pub const REASON: Column = column(
+    "Reason",
+    "string",
+    ".status.conditions[?(@.type=='Ready')].reason",
+);
+
 pub struct Admission {
     pub hooks: &'static [Hook],
     /// Gives it its defaults, or what is injected.

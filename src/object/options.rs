@@ -50,7 +50,9 @@ pub const CANARY_SPLIT: Choice<ByReplicas> = Choice {
 pub const MAX_UNAVAILABLE: Choice<Allowance> = Choice {
     key: keys::MAX_UNAVAILABLE,
     parse: |text| match text.strip_suffix('%') {
-        Some(share) => positive(share).filter(|it| *it <= 100).map(Allowance::Percent),
+        Some(share) => positive(share)
+            .filter(|it| *it <= 100)
+            .map(Allowance::Percent),
         None => positive(text).map(Allowance::Pods),
     },
     expected: r#"a number of pods or a percentage, above 0; write one such as "1" or "25%""#,

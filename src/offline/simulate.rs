@@ -66,7 +66,10 @@ pub(crate) fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (P
                 "add {kind} to the children in the row"
             );
             let mut live = child.clone();
-            live.set("status", ready_status(*kind, child, &last, domain, cx.config));
+            live.set(
+                "status",
+                ready_status(*kind, child, &last, domain, cx.config),
+            );
             observed
                 .children
                 .insert((*kind, child.name().to_owned()), live);
@@ -117,7 +120,11 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
 /// How many pods a Deployment has at rest.
 fn replicas(deployment: &Value, plan: &Plan) -> i64 {
     let scaler = plan.wanted(&(Kind::Autoscaler, deployment.name().to_owned()));
-    let least = scaler.and_then(|hpa| ComponentSpec::of(Object::of(hpa).any_spec().json()).min_replicas().get());
+    let least = scaler.and_then(|hpa| {
+        ComponentSpec::of(Object::of(hpa).any_spec().json())
+            .min_replicas()
+            .get()
+    });
     least.unwrap_or(Deployment::of(deployment).wanted())
 }
 

@@ -6,8 +6,8 @@ use crate::{
     object::{
         reasons,
         view::{
-            ComponentStatus, Condition, Deployment, GatewayStatus, HttpRoute, KnativeStatus, Object,
-            RouteTarget, TrafficTarget,
+            ComponentStatus, Condition, Deployment, GatewayStatus, HttpRoute, KnativeStatus,
+            Object, RouteTarget, TrafficTarget,
         },
     },
 };

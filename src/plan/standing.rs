@@ -8,6 +8,7 @@ use crate::{
     json::Json,
     object::{reasons, view::InferenceService},
 };
+use serde::Serialize;
 use serde_json::Value;
 
 pub struct Standing {
@@ -18,7 +19,7 @@ pub struct Standing {
 }
 
 /// From worst to best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Stage {
     Failed,
     Progressing,

@@ -107,7 +107,11 @@ fn unplaced(pod: Pod<'_>) -> Option<Trouble> {
     })
 }
 
-fn in_container(pod: Pod<'_>, container: ContainerStatus<'_>, lifetime: Lifetime) -> Option<Trouble> {
+fn in_container(
+    pod: Pod<'_>,
+    container: ContainerStatus<'_>,
+    lifetime: Lifetime,
+) -> Option<Trouble> {
     let name = container.name().text();
     let place = format!("The container {name} of the pod {}", pod.name());
     let is_failure = |exit: &StateDetails<'_>| {
@@ -120,7 +124,10 @@ fn in_container(pod: Pod<'_>, container: ContainerStatus<'_>, lifetime: Lifetime
     let is_routine = |reason: &&str| ["PodInitializing", "ContainerCreating"].contains(reason);
     let reason = waiting.reason().filled().filter(|it| !is_routine(it))?;
     let words = waiting.message().text();
-    Some(Trouble::new(reason, &format!("{place} cannot start: {words}")))
+    Some(Trouble::new(
+        reason,
+        &format!("{place} cannot start: {words}"),
+    ))
 }
 
 /// A further attempt is no news: an exit stands until the container has become ready.

@@ -75,8 +75,13 @@ pub fn children(
 /// Gives every Deployment among some children the time that its roll-outs may take.
 pub fn set_deadline(children: &mut [(Kind, Value)], options: Options<'_>) -> Result<(), Obstacle> {
     let seconds = options.get(&PROGRESS_DEADLINE)?;
-    for (_, deployment) in children.iter_mut().filter(|(kind, _)| *kind == Kind::Deployment) {
-        deployment.at("spec").set_some("progressDeadlineSeconds", seconds);
+    for (_, deployment) in children
+        .iter_mut()
+        .filter(|(kind, _)| *kind == Kind::Deployment)
+    {
+        deployment
+            .at("spec")
+            .set_some("progressDeadlineSeconds", seconds);
     }
     Ok(())
 }

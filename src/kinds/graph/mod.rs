@@ -11,7 +11,7 @@ pub mod view;
 
 use super::{
     link::Link,
-    row::{Admission, Definition, Hook, Parent, READY, Row, URL, Work},
+    row::{Admission, Definition, Hook, Parent, READY, REASON, Row, URL, Work},
 };
 use crate::{
     config::features::Feature,
@@ -33,7 +33,7 @@ pub const ROW: Row = Row {
     definition: Some(Definition {
         short_name: Some("ig"),
         has_status: true,
-        columns: &[URL, READY],
+        columns: &[URL, READY, REASON],
     }),
     admission: Admission {
         hooks: &[VALIDATION],

@@ -4,7 +4,9 @@ use super::{router, view::Graph};
 use crate::{
     json::Json,
     object::{
-        FieldPath, Kind, Mode, Obstacle, is_stopped, keys, options::Options, outline, reasons,
+        FieldPath, Kind, Mode, Obstacle, is_stopped, keys,
+        options::Options,
+        outline, reasons,
         view::{Object, ServingStatus},
     },
     plan::{

@@ -20,7 +20,11 @@ use crate::{
         Kind, Mode, reasons,
         view::{FailureInfo, InferenceService, InferenceStatus, Object},
     },
-    plan::{Conditions, Context, Observed, Plan, State, Verdict, event::{self, events}, rollout},
+    plan::{
+        Conditions, Context, Observed, Plan, State, Verdict,
+        event::{self, events},
+        rollout,
+    },
 };
 use serde_json::{Value, json};
 use std::time::Duration;

@@ -1,8 +1,8 @@
 //! A Predictor, which is ModelMesh's own kind, and the Endpoints of the mesh's Service.
 
 use crate::object::view::{
-    FailureInfo, Flag, List, ModelFormat, ModelStates, ModelStorage, Named, Node, Object, ServicePort, Text,
-    views,
+    FailureInfo, Flag, List, ModelFormat, ModelStates, ModelStorage, Named, Node, Object,
+    ServicePort, Text, views,
 };
 
 views! {

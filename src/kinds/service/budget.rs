@@ -25,7 +25,11 @@ pub fn child_for(
 ) -> Result<Option<Value>, Obstacle> {
     // No released CRD keeps this field yet, but KServe has a proposal for it.
     let field: Node<'_> = component.view().field("podDisruptionBudget");
-    let limits = ["maxUnavailable", "minAvailable", "unhealthyPodEvictionPolicy"];
+    let limits = [
+        "maxUnavailable",
+        "minAvailable",
+        "unhealthyPodEvictionPolicy",
+    ];
     let mut spec = match Options::of_component(service, component).get(&MAX_UNAVAILABLE)? {
         _ if field.is_set() => only(field.json(), &limits),
         // A pod that keeps failing serves nobody, and must not keep its node from being drained.

@@ -13,7 +13,10 @@ mod stages;
 
 use super::{
     link::Link,
-    row::{Admission, Column, Definition, Finalizer, Hook, Parent, READY, Row, URL, Work, column},
+    row::{
+        Admission, Column, Definition, Finalizer, Hook, Parent, READY, REASON, Row, URL, Work,
+        column,
+    },
     trained_model::view::TrainedModel,
 };
 use crate::{
@@ -101,6 +104,13 @@ const COLUMNS: &[Column] = &[
         "LatestReadyRevision",
         "string",
         ".status.components.predictor.traffic[?(@.latestRevision==true)].revisionName",
+    ),
+    REASON,
+    // The status has one of the two.
+    column(
+        "Runtime",
+        "string",
+        ".status['servingRuntimeName','clusterServingRuntimeName']",
     ),
 ];
 

@@ -1,10 +1,10 @@
 //! A canary split with no Gateway API: the stable predictor's Service selects the canaries' pods too.
 
+use super::pods::Resolved;
 use crate::{
     config::Config,
     object::{
-        Scaler, is_private, keys,
-        service::{self, Component},
+        Scaler, is_private, keys, service,
         view::{InferenceService, Node, View},
     },
     workload::{Workload, scaling, standard::front},
@@ -12,15 +12,16 @@ use crate::{
 use std::collections::BTreeSet;
 
 /// Why a split by replicas cannot be made, with the field at fault. `asked` is its annotation.
-pub fn conflicts<'a, 'w>(
+pub fn conflicts<'a>(
     service: InferenceService<'a>,
     asked: Node<'a>,
     config: &Config,
-    pods_of: impl Fn(Component<'a>) -> Option<&'w Workload>,
+    resolved: &Resolved,
 ) -> Vec<(Node<'a>, &'static str)> {
     let mut all = Vec::new();
     let has_http_routes = config.ingress.get().is_ok_and(|ingress| {
-        let is_published = !ingress.disable_ingress_creation && !is_private(service.labels().json());
+        let is_published =
+            !ingress.disable_ingress_creation && !is_private(service.labels().json());
         ingress.enable_gateway_api && is_published
     });
     if has_http_routes {
@@ -33,10 +34,13 @@ pub fn conflicts<'a, 'w>(
     }
     let entries = service.spec().canary().iter();
     for (entry, canary) in entries.zip(service::canaries(service.json())) {
-        let Some(pods) = pods_of(canary) else {
+        let Some(pods) = resolved.pods_of(canary) else {
             continue;
         };
-        if pods_of(stable).is_some_and(|stable| ports(stable) != ports(pods)) {
+        if resolved
+            .pods_of(stable)
+            .is_some_and(|stable| ports(stable) != ports(pods))
+        {
             let message = "has other ports than the stable predictor, whose Service is to reach \
                            it; give both the same";
             all.push((entry.predictor().node(), message));

@@ -159,7 +159,7 @@ fn a_passing_error_is_told_and_makes_nothing_unready() {
     );
 
     proxy.recover();
-    cluster.reports(InferenceService, "iris", "");
+    cluster.reports(InferenceService, "iris", "RollingOut");
     assert_eq!(model(&cluster), "s3://models/new");
 }
 

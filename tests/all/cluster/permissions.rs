@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use usher::api::{Json, Kind};
 
 /// Returns once the API server enforces the new rules.
-fn set_rules(cluster: &Cluster, role: &Value, rules: &[Value], probe: &Value, allowed: bool) {
+pub fn set_rules(cluster: &Cluster, role: &Value, rules: &[Value], probe: &Value, allowed: bool) {
     cluster.merge(&path_of(role), &json!({"rules": rules}));
     let resource = probe["resources"][0].text();
     let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));

@@ -39,9 +39,9 @@ service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 children: {Deployment/iris-next-predictor: {status: null}}
 expect:
-  Ready: "True"
+  Ready: True RollingOut
   CanaryPredictorReady: False CanariesNotReady
-  canaryStatuses: [{name: next, ready: false, trafficPercent: 30}]
+  canaryStatuses: [{name: next, ready: false, trafficPercent: 0}]
 ---
 case: Knative mode sums up its components
 config: {deploy: {defaultDeploymentMode: Knative}}

@@ -18,15 +18,74 @@ expect:
   specs/Knative Service iris-predictor/traffic/0/percent: 10
   specs/Knative Service iris-predictor/traffic/1/revisionName: iris-predictor-00001
 ---
-case: a canary takes its replicas from the stable predictor
+case: a canary that takes traffic takes its replicas from the stable predictor
+config: {ingress: {enableGatewayApi: true}}
 service:
   metadata: {annotations: {serving.kserve.io/autoscalerClass: none}}
   spec:
     predictor: {minReplicas: 10}
     canary: [{trafficPercent: 30, predictor: {name: next}}]
+running: true
 expect:
   specs/Deployment iris-predictor/replicas: 7
   specs/Deployment iris-next-predictor/replicas: 3
+---
+case: but only as many as it has
+config: {ingress: {enableGatewayApi: true}}
+service: {spec: {predictor: {minReplicas: 10}, canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+running: true
+children: {Deployment/iris-next-predictor: {status: {availableReplicas: 1}}}
+expect: {specs/HorizontalPodAutoscaler iris-predictor/minReplicas: 9}
+---
+case: one that no route leads to takes none
+service: {spec: {predictor: {minReplicas: 10}, canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+running: true
+expect: {specs/HorizontalPodAutoscaler iris-predictor/minReplicas: 10}
+---
+case: a split by replicas widens the stable Service alone
+service:
+  metadata: {annotations: {kserve-usher/canary-split: replicas}}
+  spec: {predictor: {minReplicas: 4}, canary: [{trafficPercent: 25, predictor: {name: next}}]}
+running: true
+expect:
+  specs/Service iris-predictor/selector: {serving.kserve.io/inferenceservice: iris, component: predictor}
+  specs/Service iris-next-predictor/selector: {app: isvc.iris-next-predictor}
+  specs/HorizontalPodAutoscaler iris-predictor/minReplicas: 3
+---
+case: but not to a canary that is to get nothing
+service:
+  metadata: {annotations: {kserve-usher/canary-split: replicas}}
+  spec: {canary: [{trafficPercent: 0, predictor: {name: next}}]}
+expect: {specs/Service iris-predictor/selector: {app: isvc.iris-predictor}}
+---
+case: a component's own deadline and budget win, and a canary follows its predictor
+service:
+  metadata:
+    annotations: {kserve-usher/progress-deadline-seconds: "1800", kserve-usher/max-unavailable: 25%}
+  spec:
+    predictor:
+      annotations: {kserve-usher/progress-deadline-seconds: "60", kserve-usher/max-unavailable: "1"}
+    transformer: {containers: [{name: kserve-container, image: shape}]}
+    canary: [{trafficPercent: 0, predictor: {name: next}}]
+expect:
+  specs/Deployment iris-predictor/progressDeadlineSeconds: 60
+  specs/Deployment iris-next-predictor/progressDeadlineSeconds: 60
+  specs/Deployment iris-transformer/progressDeadlineSeconds: 1800
+  specs/Deployment iris-predictor/template/metadata/annotations/kserve-usher~1max-unavailable: null
+  specs/PodDisruptionBudget iris-predictor/maxUnavailable: 1
+  specs/PodDisruptionBudget iris-next-predictor: null
+  specs/PodDisruptionBudget iris-transformer/maxUnavailable: 25%
+  specs/PodDisruptionBudget iris-transformer/selector/matchLabels/component: transformer
+---
+case: a CRD that keeps a component's podDisruptionBudget has it read
+service: {spec: {predictor: {podDisruptionBudget: {minAvailable: 2}}}}
+expect:
+  specs/PodDisruptionBudget iris-predictor/minAvailable: 2
+  specs/Deployment iris-predictor/template/spec/podDisruptionBudget: null
+---
+case: a stored option that cannot be used is an obstacle
+service: {metadata: {annotations: {kserve-usher/max-unavailable: "0"}}}
+expect: {children: [], obstacle: InvalidAnnotation}
 ---
 case: a canary that cannot be resolved is held, and is no obstacle
 service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next, model: {runtime: absent}}}]}}

@@ -7,7 +7,7 @@ use crate::{
         FieldPath, Findings, Mode, Obstacle,
         legacy::LEGACY,
         reasons,
-        service::{COMPONENT_FIELDS, Role},
+        service::{COMPONENT_FIELDS, Component, Role},
         view::InferenceService,
     },
     plan::Context,
@@ -45,6 +45,17 @@ pub struct Survey<'a> {
     pub obstacles: Vec<Obstacle>,
     /// The runtime of the stable predictor, and of each canary by its index.
     pub runtimes: BTreeMap<Option<usize>, &'a Runtime>,
+}
+
+impl Resolved {
+    pub(crate) fn pods_of(&self, component: Component<'_>) -> Option<&Workload> {
+        if let Some(index) = component.canary {
+            return self.canaries.get(index)?.as_ref().ok();
+        }
+        let mut all = self.components.iter();
+        let (_, pods) = all.find(|(role, _)| *role == component.role)?;
+        Some(pods)
+    }
 }
 
 impl Resolver<'_> {

@@ -33,8 +33,13 @@ const ALWAYS: &[&[Rule<Check>]] = &[
 ];
 
 /// About the service's own pods and routes. ModelMesh has its own.
-const OUTSIDE_THE_MESH: &[&[Rule<Check>]] =
-    &[advice::RULES, rollouts::RULES, routing::RULES, hops::RULES, agent::RULES];
+const OUTSIDE_THE_MESH: &[&[Rule<Check>]] = &[
+    advice::RULES,
+    rollouts::RULES,
+    routing::RULES,
+    hops::RULES,
+    agent::RULES,
+];
 
 pub fn all() -> Vec<Rule> {
     let tables = ALWAYS.iter().chain([&idle::RULES]).chain(OUTSIDE_THE_MESH);

@@ -2,7 +2,7 @@
 
 use super::candidate::{Candidate, Check};
 use crate::{
-    kinds::service::split,
+    kinds::service::{pods::components::survey, split},
     object::{
         Mode, Rule, keys,
         options::{CANARY_SPLIT, KEYS, MAX_UNAVAILABLE, Options},
@@ -55,18 +55,11 @@ fn split_impossible(service: &Candidate<'_>, out: &mut Report<'_>) {
     let Some(asked) = options.and_then(|it| it.written(&CANARY_SPLIT)) else {
         return;
     };
-    // The stored version is not rendered, so a fault of its pods is known by the spec alone.
-    let is_as_stored = service.request.old.is_some_and(|old| {
-        let stored = Options::of_component(old, service::predictor(old));
-        stored.written(&CANARY_SPLIT).is_some()
-            && InferenceService::of(old).spec().canary().json() == service.view.spec().canary().json()
-    });
-    let pods_of = |component| service.workload(component);
-    for (at, message) in split::conflicts(service.view, *asked, service.request.config, pods_of) {
-        match is_as_stored {
-            true => out.tolerate(at, message),
-            false => out.add(at, message),
-        }
+    // The ratchet runs this on the stored version too, which has had no trial.
+    let request = service.request;
+    let (resolved, _) = survey(request.object, Mode::Standard, request.context());
+    for (at, message) in split::conflicts(service.view, *asked, request.config, &resolved) {
+        out.add(at, message);
     }
 }
 
@@ -94,7 +87,10 @@ fn option_restarts(service: &Candidate<'_>, out: &mut Report<'_>) {
     };
     let kept = &config.service_annotation_disallowed_list;
     let mut compare = |before: Marks<'_>, after: Marks<'_>| {
-        for key in KEYS.into_iter().filter(|key| kept.iter().all(|it| it != key)) {
+        for key in KEYS
+            .into_iter()
+            .filter(|key| kept.iter().all(|it| it != key))
+        {
             if before.get(key).get() != after.get(key).get() {
                 let message = format!(
                     "reaches the pods, so this change restarts them; to avoid that, have the key \
@@ -105,7 +101,10 @@ fn option_restarts(service: &Candidate<'_>, out: &mut Report<'_>) {
             }
         }
     };
-    compare(InferenceService::of(old).annotations(), service.view.annotations());
+    compare(
+        InferenceService::of(old).annotations(),
+        service.view.annotations(),
+    );
     for part in service.stable() {
         if let Some(stored) = service::component(old, part.role) {
             compare(stored.view().annotations(), part.view().annotations());

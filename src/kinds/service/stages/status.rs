@@ -228,7 +228,12 @@ impl ConditionsOf {
 }
 
 /// `Ready` for a service that serves, with what is most worth knowing besides.
-fn serving(scene: Scene<'_>, workloads: &Workloads, health: &Health<'_>, latest: &Verdict) -> Verdict {
+fn serving(
+    scene: Scene<'_>,
+    workloads: &Workloads,
+    health: &Health<'_>,
+    latest: &Verdict,
+) -> Verdict {
     if latest.is_false() {
         return rollout::serving_meanwhile(latest);
     }

@@ -28,6 +28,9 @@ struct Case {
     running: bool,
     /// On the service, after that.
     edit: Value,
+    /// Whether the predictor's Deployment has one pod of a new template beside an old one that
+    /// serves. The names of their ReplicaSets end in `new` and `old`.
+    rolling: bool,
     /// On its children, by `Kind/name`.
     children: BTreeMap<String, Value>,
     /// Why children could not be written, by `Kind/name`.
@@ -124,8 +127,12 @@ fn outline(stage: &str, scene: Scene<'_>) -> Value {
             outline.set("pruned", pruned.collect::<Value>());
             outline
         }
-        "status" => {
+        // What the status says of a roll-out has a file of its own.
+        "status" | "rollouts" => {
+            let events = plan(scene.service.json(), scene.observed, scene.cx).events;
+            let warnings = events.iter().filter(|event| event.warning);
             let mut outline = summary.status;
+            outline.set("warnings", Value::from_iter(warnings.map(|it| &*it.reason)));
             summary.conditions.write(&mut outline, "");
             for condition in outline["conditions"].take().items() {
                 outline.set(condition["type"].text(), said(&Verdict::read(condition)));
@@ -133,6 +140,28 @@ fn outline(stage: &str, scene: Scene<'_>) -> Value {
             outline
         }
         other => panic!("{other} is no stage"),
+    }
+}
+
+fn begin_rollout(observed: &mut Observed, pods: &mut Vec<Value>) {
+    let progress = json!({
+        "type": "Progressing",
+        "status": "True",
+        "message": r#"ReplicaSet "iris-predictor-new" is progressing."#,
+    });
+    let id = id_of("Deployment/iris-predictor");
+    let status = observed.children.get_mut(&id).unwrap().at("status");
+    status.set("replicas", 2);
+    status.list("conditions").push(progress);
+    pods.push(json!({
+        "metadata": {"name": "old", "labels": {"pod-template-hash": "old"}},
+        "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]},
+    }));
+    for pod in pods {
+        pod.at("metadata").set_default("name", "new");
+        let labels = pod.at("metadata").at("labels");
+        labels.set("app", "isvc.iris-predictor");
+        labels.set_default("pod-template-hash", "new");
     }
 }
 
@@ -161,13 +190,17 @@ impl Case {
             observed = simulate::until_ready(Kind::InferenceService, &mut service, cx).1;
         }
         change(&mut service, &self.edit);
+        let mut pods = self.pods.clone();
+        if self.rolling {
+            begin_rollout(&mut observed, &mut pods);
+        }
         for (id, patch) in &self.children {
             change(observed.children.get_mut(&id_of(id)).unwrap(), patch);
         }
         for (id, reason) in &self.failures {
             observed.failures.insert(id_of(id), Verdict::no(reason, ""));
         }
-        observed.pods = Some(self.pods.clone());
+        observed.pods = Some(pods);
         let mode = config.mode_of(&service).unwrap();
         outline(
             stage,
@@ -183,7 +216,14 @@ impl Case {
 
 #[test]
 fn each_stage_returns_what_its_cases_say() {
-    for stage in ["basis", "workloads", "health", "routes", "status"] {
+    for stage in [
+        "basis",
+        "workloads",
+        "health",
+        "routes",
+        "status",
+        "rollouts",
+    ] {
         let text = fs::read_to_string(format!("tests/cases/stages/{stage}.yaml")).unwrap();
         for document in manifest::parse(&text) {
             let case: Case = serde_json::from_value(document.unwrap().object).unwrap();

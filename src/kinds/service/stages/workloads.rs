@@ -119,7 +119,7 @@ impl Workloads {
 
     fn add_component(&mut self, scene: Scene<'_>, basis: &Basis, component: Component<'_>) {
         let service = scene.service;
-        let pods = pods_of(basis, component);
+        let pods = basis.resolved.pods_of(component);
         let role = component.role;
         let stored = service.status().components().get(role.as_str()).if_set();
         let workers = || names::worker(&format!("{}-predictor", service.name()));
@@ -249,15 +249,6 @@ impl Workloads {
     }
 }
 
-fn pods_of<'a>(basis: &'a Basis, component: Component<'_>) -> Option<&'a Workload> {
-    if let Some(index) = component.canary {
-        return basis.resolved.canaries.get(index)?.as_ref().ok();
-    }
-    let mut all = basis.resolved.components.iter();
-    let (_, pods) = all.find(|(role, _)| *role == component.role)?;
-    Some(pods)
-}
-
 /// Those that a canary has too.
 fn own_children(
     scene: Scene<'_>,
@@ -295,8 +286,7 @@ fn splits_by_replicas(scene: Scene<'_>, basis: &Basis) -> Result<bool, Obstacle>
     let options = Options::of_component(service.json(), service::predictor(service.json()));
     options.get(&CANARY_SPLIT)?;
     Ok(options.written(&CANARY_SPLIT).is_some_and(|asked| {
-        let pods_of = |component| pods_of(basis, component);
         !service.spec().canary().is_empty()
-            && split::conflicts(service, *asked, scene.cx.config, pods_of).is_empty()
+            && split::conflicts(service, *asked, scene.cx.config, &basis.resolved).is_empty()
     }))
 }
