@@ -1,29 +1,32 @@
 //! `usher doctor`. It exits with 0 if all is well, 1 if not, and 2 if it could not look.
 
-use super::{connect::Connection, flags, output::print};
+use super::{
+    connect::Connection,
+    flags,
+    output::{Format, print},
+};
 use crate::{
+    cluster::Client,
     config::Site,
     doctor::{
-        install::{self, Check, Outcome},
+        install,
+        report::{Check, Outcome},
         service::{self, Node},
+        team,
     },
+    plan::standing::Stage,
     text::{printable, printable_json},
 };
 use serde_json::json;
 use std::process::ExitCode;
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
 
 #[derive(clap::Args)]
 pub struct Doctor {
     /// An object to look at, such as an InferenceService, in place of the install
     name: Option<String>,
 
-    /// Its namespace [default: the context's], or the install's [default: kserve]
+    /// Its namespace [default: the context's]. With no name, the install's [default: kserve], or a
+    /// team's
     #[arg(short, long, value_parser = flags::namespace)]
     namespace: Option<String>,
 
@@ -42,12 +45,11 @@ impl Doctor {
             Some(name) => {
                 let root =
                     service::examine(&client, &self.namespace.unwrap_or(current), name).await?;
-                (root.ready == Some(true), tree(&root, "", ""), json!(root))
+                let healthy = root.ready == Some(true) && root.rollout != Some(Stage::Failed);
+                (healthy, tree(&root, "", ""), json!(root))
             }
             None => {
-                let checks =
-                    install::examine(&client, &self.namespace.unwrap_or(Site::default().home))
-                        .await?;
+                let checks = checks(&client, self.namespace.as_deref()).await?;
                 let healthy = checks.iter().all(|check| check.status != Outcome::Fail);
                 (
                     healthy,
@@ -63,6 +65,16 @@ impl Doctor {
         })?;
         Ok(ExitCode::from(u8::from(!healthy)))
     }
+}
+
+async fn checks(client: &Client, namespace: Option<&str>) -> anyhow::Result<Vec<Check>> {
+    let Some(namespace) = namespace else {
+        return Ok(install::examine(client, &Site::default().home).await?);
+    };
+    Ok(match team::home_elsewhere(client, namespace).await? {
+        Some(home) => team::examine(client, namespace, &home).await?,
+        None => install::examine(client, namespace).await?,
+    })
 }
 
 fn line(check: &Check) -> String {

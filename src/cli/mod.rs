@@ -14,6 +14,8 @@ mod output;
 mod render;
 mod serve;
 mod standalone;
+mod status;
+mod wait;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use output::{print, remark};
@@ -46,8 +48,14 @@ enum Command {
     Install(install::Install),
     /// Remove usher, and leave the models running
     Uninstall(install::Uninstall),
-    /// Check an install, or say why one service is not ready
+    /// Check an install or a namespace, or say why one service is not ready
     Doctor(doctor::Doctor),
+    /// List the services and graphs, the broken ones first. Exits with 0 if none is, 1 if some are,
+    /// 2 if it could not look
+    Status(status::Status),
+    /// Wait until the latest edit of a service serves. Exits with 0 once it does, 1 if it cannot, 2
+    /// if it could not look
+    Wait(wait::Wait),
     /// Print a shell's completion script
     Completion { shell: clap_complete::Shell },
     /// Write the kustomize and Helm files, or the reference pages, into a folder
@@ -66,6 +74,8 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Install(flags) => (block_on(flags.run()), 1),
         Command::Uninstall(flags) => (block_on(flags.run()), 1),
         Command::Doctor(flags) => (block_on(flags.run()), 2),
+        Command::Status(flags) => (block_on(flags.run()), 2),
+        Command::Wait(flags) => (block_on(flags.run()), 2),
         Command::Completion { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "usher", &mut script);

@@ -3,6 +3,12 @@
 use crate::text::printable;
 use std::io::{ErrorKind, IsTerminal, Write};
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
 /// A reader that has had enough, such as `head`, is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut out = std::io::stdout().lock();

@@ -1,5 +1,8 @@
-//! `usher doctor`: what is wrong with an install or with one service, and how to mend it. It writes
+//! What is wrong with an install, a namespace or one service, and how to mend it. It writes
 //! nothing.
 
+pub mod fleet;
 pub mod install;
+pub mod report;
 pub mod service;
+pub mod team;

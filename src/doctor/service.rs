@@ -16,10 +16,13 @@ use crate::{
         service::model_status,
     },
     object::{
-        Kind, keys, reasons,
+        Kind, keys,
         view::{Deployment, Object, Pod},
     },
-    plan::{ChildKind, Verdict, readiness},
+    plan::{
+        ChildKind, Verdict, readiness, rollout,
+        standing::{Stage, Standing},
+    },
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -31,6 +34,9 @@ pub struct Node {
     /// Left out for a kind that has no notion of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ready: Option<bool>,
+    /// Only for the object itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollout: Option<Stage>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -50,30 +56,28 @@ fn node(kind: Kind, name: &str, verdict: Option<Verdict>, children: Vec<Node>) -
         kind: kind.to_string(),
         name: name.to_owned(),
         ready,
+        rollout: None,
         reason,
         message,
         children,
     }
 }
 
-pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Node, InstallError> {
+/// The first object of this name among the kinds that run pods.
+pub async fn find(
+    client: &Client,
+    namespace: &str,
+    name: &str,
+) -> Result<(&'static Row, Value), InstallError> {
     let runs_pods = |row: &&Row| matches!(row.work, Work::Parent(_) | Work::MeshModel);
     let mut tried = Vec::new();
     for row in kinds::ROWS.iter().filter(runs_pods) {
         let kind = row.kind;
         tried.push(kind.name());
         let found = client.get(Target::new(kind, namespace, name)).await;
-        let Some(object) = found.to(format!("read the {kind}"))? else {
-            continue;
-        };
-        let mut children = match row.parent() {
-            Some(parent) => children(client, kind, parent, &object).await?,
-            None => Vec::new(),
-        };
-        if is_model_of(kind, &object) {
-            children.extend(runtimes(client, &object).await?);
+        if let Some(object) = found.to(format!("read the {kind}"))? {
+            return Ok((row, object));
         }
-        return Ok(node(kind, name, Some(verdict(&object)), children));
     }
     let last = tried.pop().unwrap_or_default();
     Err(InstallError::Stopped(format!(
@@ -82,29 +86,36 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
     )))
 }
 
-fn verdict(object: &Value) -> Verdict {
-    let unseen = || {
-        Verdict::waiting(
-            reasons::NOT_RECONCILED,
-            "No manager has written its status; run usher doctor with no name",
-        )
+pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Node, InstallError> {
+    let (row, object) = find(client, namespace, name).await?;
+    let mut children = match row.parent() {
+        Some(parent) => children(client, row.kind, parent, &object).await?,
+        None => Vec::new(),
     };
-    let status = MeshPredictor::of(object).status();
-    match Verdict::find(status.json(), "Ready") {
-        _ if object.is_terminating() => Verdict::no(
-            reasons::TERMINATING,
-            &format!(
-                "It is being deleted, and waits for {}",
-                Object::of(object).metadata().finalizers().json()
-            ),
-        ),
-        _ if status.available().is_set() => mesh::status::verdict(status.json()),
-        ready => ready.unwrap_or_else(unseen),
+    if is_model_of(row.kind, &object) {
+        children.extend(runtimes(client, &object).await?);
     }
+    let standing = standing(&object);
+    let verdict = standing.headline().with_state(standing.ready.state);
+    Ok(Node {
+        rollout: Some(standing.stage()),
+        ..node(row.kind, name, Some(verdict), children)
+    })
+}
+
+/// A Predictor has no conditions.
+pub fn standing(object: &Value) -> Standing {
+    let status = MeshPredictor::of(object).status();
+    if status.available().is_missing() || object.is_terminating() {
+        return Standing::of(object);
+    }
+    let ready = mesh::status::verdict(status.json());
+    let latest = rollout::model(status.view(), &ready);
+    Standing { ready, latest }
 }
 
 /// What the user may not list is left out, since the rest may still say why.
-async fn visible(
+pub async fn visible(
     client: &Client,
     kind: Kind,
     namespace: &str,

@@ -1,0 +1,139 @@
+//! Every service and graph, each in one line.
+
+use super::service::visible;
+use crate::{
+    cluster::{ApiError, Client},
+    config::features::Features,
+    install::{InstallError, Step},
+    json::Json,
+    kinds,
+    object::{
+        Kind, Mode,
+        view::{Deployment, InferenceService},
+    },
+    plan::standing::{Stage, Standing},
+};
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::{BTreeMap, HashMap};
+
+#[derive(Serialize)]
+pub struct Line {
+    pub namespace: String,
+    pub kind: &'static str,
+    pub name: String,
+    pub mode: Option<&'static str>,
+    pub runtime: Option<String>,
+    /// `None` if it has no Deployment, or those may not be listed.
+    pub replicas: Option<Replicas>,
+    pub ready: bool,
+    pub rollout: Stage,
+    pub reason: String,
+    pub message: String,
+    #[serde(skip)]
+    pub is_broken: bool,
+}
+
+/// Of all its Deployments together.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Replicas {
+    pub available: i64,
+    pub wanted: i64,
+}
+
+pub struct Fleet {
+    /// The broken ones first.
+    pub lines: Vec<Line>,
+    /// The kinds that the user may not list.
+    pub hidden: Vec<Kind>,
+}
+
+impl Fleet {
+    /// In one namespace, or with `""` in all.
+    pub async fn read(client: &Client, namespace: &str) -> Result<Fleet, InstallError> {
+        let mut lines = Vec::new();
+        let mut hidden = Vec::new();
+        for (kind, _) in kinds::parents(Features::default()) {
+            let objects = match client.all(kind, namespace, "").await {
+                Err(ApiError::Forbidden(_)) if kind != Kind::InferenceService => {
+                    hidden.push(kind);
+                    continue;
+                }
+                outcome => outcome.to(format!("list {}", kind.resource()))?,
+            };
+            let replicas = replicas(client, kind, namespace).await?;
+            lines.extend(objects.iter().map(|object| {
+                let key = (object.namespace().to_owned(), object.name().to_owned());
+                line(kind, object, replicas.get(&key).copied())
+            }));
+        }
+        lines.sort_by_cached_key(|line| {
+            let place = (line.namespace.clone(), line.name.clone());
+            (!line.is_broken, line.rollout, place)
+        });
+        Ok(Fleet { lines, hidden })
+    }
+
+    pub fn is_healthy(&self) -> bool {
+        self.lines.iter().all(|line| !line.is_broken)
+    }
+
+    pub fn count_by_reason(&self) -> BTreeMap<&str, usize> {
+        let mut counts = BTreeMap::new();
+        for line in self.lines.iter().filter(|line| !line.reason.is_empty()) {
+            *counts.entry(line.reason.as_str()).or_default() += 1;
+        }
+        counts
+    }
+}
+
+/// By the namespace and the name of their parent. Knative's Deployments have its label too.
+async fn replicas(
+    client: &Client,
+    parent: Kind,
+    namespace: &str,
+) -> Result<HashMap<(String, String), Replicas>, InstallError> {
+    let label = parent.parent_label().unwrap_or_default();
+    let query = format!("labelSelector={label}");
+    let mut all = HashMap::<_, Replicas>::new();
+    for live in visible(client, Kind::Deployment, namespace, &query).await? {
+        let name = live.label(label).unwrap_or_default();
+        let key = (live.namespace().to_owned(), name.to_owned());
+        let sum = all.entry(key).or_default();
+        sum.available += Deployment::of(&live).available();
+        sum.wanted += Deployment::of(&live).wanted();
+    }
+    Ok(all)
+}
+
+fn line(kind: Kind, object: &Value, replicas: Option<Replicas>) -> Line {
+    let status = InferenceService::of(object).status();
+    let runtime = status.serving_runtime_name().filled();
+    let runtime = runtime.or(status.cluster_serving_runtime_name().filled());
+    let standing = Standing::of(object);
+    let headline = standing.headline().clone();
+    Line {
+        namespace: object.namespace().to_owned(),
+        kind: kind.name(),
+        name: object.name().to_owned(),
+        mode: mode(object).map(Mode::as_str),
+        runtime: runtime.map(str::to_owned),
+        replicas,
+        ready: standing.ready.is_true(),
+        rollout: standing.stage(),
+        reason: headline.reason,
+        message: headline.message,
+        is_broken: standing.is_broken(),
+    }
+}
+
+/// A graph's status records no mode, but has Knative's conditions only in that mode.
+fn mode(object: &Value) -> Option<Mode> {
+    let status = InferenceService::of(object).status();
+    let by_conditions = || match status.condition("RoutesReady") {
+        Some(_) => Some(Mode::Knative),
+        None => status.url().is_set().then_some(Mode::Standard),
+    };
+    let stated = Mode::recorded(object).or(Mode::annotated(object));
+    stated.or_else(by_conditions)
+}

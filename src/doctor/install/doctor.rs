@@ -1,0 +1,39 @@
+//! What every check of an install is given.
+
+use crate::{
+    cluster::{Client, discovery::Served},
+    config::features::{Features, Reach},
+    doctor::report::Report,
+    object::Kind,
+};
+
+/// Whom the manager runs as, and where.
+pub struct Manager {
+    pub home: String,
+    pub account: String,
+    /// Empty in cluster scope.
+    pub namespaces: Vec<String>,
+    pub features: Features,
+}
+
+impl Manager {
+    pub fn reach(&self) -> Reach {
+        Reach::of(&self.namespaces)
+    }
+
+    pub fn user(&self) -> String {
+        format!("system:serviceaccount:{}:{}", self.home, self.account)
+    }
+}
+
+pub struct Doctor<'a> {
+    pub client: &'a Client,
+    pub served: Served,
+    pub report: Report,
+}
+
+impl Doctor<'_> {
+    pub fn lacks(&self, kind: Kind) -> bool {
+        self.served.get(&kind) == Some(&false)
+    }
+}

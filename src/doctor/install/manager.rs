@@ -1,0 +1,162 @@
+//! The manager's Deployment, and the CRDs that it needs.
+
+use super::doctor::{Doctor, Manager};
+use crate::{
+    certificates::names::NAME,
+    cluster::Target,
+    config::features::Features,
+    doctor::report::Outcome,
+    install::{InstallError, Step, describe, existing::Scope, take_over},
+    json::Json,
+    kinds,
+    object::{
+        Kind,
+        view::{Deployment, PodSpec},
+    },
+};
+
+impl Doctor<'_> {
+    pub async fn manager(&mut self, home: &str) -> Result<Manager, InstallError> {
+        let own = self
+            .client
+            .get(Target::new(Kind::Deployment, home, NAME))
+            .await
+            .to("read usher's Deployment")?;
+        let deployment = match own {
+            Some(own) => Some(own),
+            None => {
+                let managers = take_over::managers(self.client, "").await?;
+                managers.into_iter().min_by_key(|manager| {
+                    (manager.namespace() != home, !take_over::is_taken(manager))
+                })
+            }
+        };
+        let Some(deployment) = deployment else {
+            let fix = "run usher install, or name its namespace with --namespace; a manager \
+                       outside the cluster has none";
+            self.report.note(
+                "manager",
+                Outcome::Warn,
+                format!("there is no Deployment in {home}"),
+                fix,
+            );
+            let Scope {
+                namespaces,
+                features,
+            } = Scope::by_roles(self.client, home).await?;
+            let namespaces = namespaces
+                .into_iter()
+                .filter(|namespace| !namespace.is_empty())
+                .collect();
+            return Ok(Manager {
+                home: home.into(),
+                account: NAME.into(),
+                namespaces,
+                features,
+            });
+        };
+        let name = describe(Kind::Deployment, &deployment);
+        let pod = Deployment::of(&deployment).pod();
+        match Deployment::of(&deployment).available() {
+            0 => self.report.note(
+                "manager",
+                Outcome::Fail,
+                format!("{name} has no available pod"),
+                format!(
+                    "see kubectl -n {} describe pods, and their logs",
+                    deployment.namespace()
+                ),
+            ),
+            count => self
+                .report
+                .conclude("manager", format!("{name} has {count} available")),
+        }
+        let (namespaces, features) = scope_of(pod);
+        let account = pod
+            .service_account_name()
+            .filled()
+            .unwrap_or("default")
+            .into();
+        Ok(Manager {
+            home: deployment.namespace().into(),
+            account,
+            namespaces,
+            features,
+        })
+    }
+
+    pub fn definitions(&mut self, manager: &Manager) {
+        let mut needed = Vec::from_iter(kinds::defined(manager.features));
+        needed.retain(|kind| manager.reach().covers(*kind));
+        needed.sort_by_key(|kind| !kind.is_namespaced());
+        for kind in needed {
+            // Namespaces can bring their own runtimes and storage.
+            let status = if kind.is_namespaced() {
+                Outcome::Fail
+            } else {
+                Outcome::Warn
+            };
+            if self.lacks(kind) {
+                self.report.note(
+                    "crds",
+                    status,
+                    format!("{} is not served", kind.resource()),
+                    "run usher install, or apply KServe's CRDs",
+                );
+            }
+        }
+        self.report
+            .conclude("crds", "KServe's kinds are served".into());
+    }
+}
+
+/// The namespaces that a manager's pod watches, and whether it runs the mesh, by its flags.
+fn scope_of(pod: PodSpec<'_>) -> (Vec<String>, Features) {
+    let containers = pod.containers().iter();
+    let mut arguments = containers.flat_map(|container| container.args().texts());
+    let mut namespaces = Vec::new();
+    let mut mesh = false;
+    while let Some(argument) = arguments.next() {
+        let (flag, value) = argument
+            .split_once('=')
+            .map_or((argument, None), |(flag, value)| (flag, Some(value)));
+        match flag {
+            "--modelmesh" | "-modelmesh" => mesh = true,
+            "--watch-namespaces" | "-watch-namespaces" => {
+                namespaces.extend(
+                    value
+                        .or_else(|| arguments.next())
+                        .unwrap_or_default()
+                        .split(',')
+                        .map(str::to_owned),
+                );
+            }
+            _ => {}
+        }
+    }
+    (namespaces, Features { mesh })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_namespace_named_modelmesh_is_not_the_flag() {
+        let scope = |args: &[&str]| {
+            let (namespaces, features) =
+                scope_of(PodSpec::of(&json!({"containers": [{"args": args}]})));
+            (namespaces, features.mesh)
+        };
+        assert_eq!(
+            scope(&["--watch-namespaces=modelmesh"]),
+            (vec!["modelmesh".into()], false)
+        );
+        assert_eq!(
+            scope(&["-watch-namespaces", "modelmesh"]),
+            (vec!["modelmesh".into()], false)
+        );
+        assert_eq!(scope(&["--modelmesh"]), (Vec::new(), true));
+    }
+}

@@ -1,0 +1,102 @@
+//! Whether the manager's account may do all that usher's own role allows.
+
+use super::doctor::{Doctor, Manager};
+use crate::{
+    controller::lease,
+    doctor::report::Outcome,
+    install::{InstallError, Step, manifests::roles},
+    object::Kind,
+    plan::ChildKind,
+};
+use futures::future::try_join_all;
+use serde_json::json;
+
+impl Doctor<'_> {
+    pub async fn permissions(&mut self, manager: &Manager) -> Result<(), InstallError> {
+        let everywhere = [String::new()];
+        let scopes = if manager.namespaces.is_empty() {
+            &everywhere[..]
+        } else {
+            &manager.namespaces
+        };
+        let serving = roles::for_serving(manager.reach(), manager.features);
+        let rules = scopes
+            .iter()
+            .flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
+        for (scope, rule) in rules.chain(roles::AT_HOME.iter().map(|rule| (&manager.home, rule))) {
+            // A service that needs an optional rule says so in its status.
+            if self.lacks(rule.kind) || ChildKind::of(rule.kind).used_by.is_some() {
+                continue;
+            }
+            let group = rule.kind.group();
+            let resource = rule.kind.plural();
+            let missing = self.denied_verbs(manager, scope, rule).await?.join(", ");
+            if !missing.is_empty() {
+                let resource = [resource, rule.subresource]
+                    .join("/")
+                    .trim_end_matches('/')
+                    .to_owned();
+                let place = if scope.is_empty() {
+                    "cluster-wide".to_owned()
+                } else {
+                    format!("in {scope}")
+                };
+                let fix = format!(
+                    "add to its role: {{apiGroups: [\"{group}\"], resources: [{resource}], \
+                     verbs: [{missing}]}}"
+                );
+                self.report.note(
+                    "permissions",
+                    Outcome::Fail,
+                    format!("{} may not {missing} {resource} {place}", manager.account),
+                    fix,
+                );
+            }
+        }
+        self.report.conclude(
+            "permissions",
+            format!("{} may do all that it needs to", manager.user()),
+        );
+        Ok(())
+    }
+
+    async fn denied_verbs(
+        &self,
+        manager: &Manager,
+        scope: &str,
+        rule: &roles::Grant,
+    ) -> Result<Vec<&'static str>, InstallError> {
+        let groups = [
+            "system:authenticated".to_owned(),
+            "system:serviceaccounts".to_owned(),
+            format!("system:serviceaccounts:{}", manager.home),
+        ];
+        let reviews = rule.verbs.iter().map(async |verb| {
+            let name = if rule.kind == Kind::Lease && *verb != "create" {
+                lease::NAME
+            } else {
+                rule.name
+            };
+            let asked = json!({
+                "namespace": scope,
+                "group": rule.kind.group(),
+                "resource": rule.kind.plural(),
+                "subresource": rule.subresource,
+                "verb": verb,
+                "name": name,
+            });
+            let kind = Kind::AccessReview;
+            let review = json!({
+                "apiVersion": kind.api_version(),
+                "kind": kind.name(),
+                "spec": {"user": manager.user(), "groups": groups, "resourceAttributes": asked},
+            });
+            let answer = self.client.create(kind, &review).await;
+            answer.map(|answer| (answer["status"]["allowed"] != true).then_some(*verb))
+        });
+        let denied = try_join_all(reviews)
+            .await
+            .to("review the manager's permissions")?;
+        Ok(denied.into_iter().flatten().collect())
+    }
+}
