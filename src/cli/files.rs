@@ -38,43 +38,47 @@ impl Files {
     pub fn are_given(&self) -> bool {
         !self.paths.is_empty() || !self.filename.is_empty()
     }
-    /// Also returns whether every file could be opened. One that cannot is reported, and hides no
-    /// other.
+
     pub fn read(&self, default_namespace: &str) -> (Inputs, bool) {
-        let mut inputs = Inputs {
-            mesh: self.modelmesh,
-            ..Inputs::default()
-        };
-        let mut whole = true;
-        let mut found = Vec::new();
-        let mut complain = |path: &Path, error: io::Error| {
-            remark(&format!("usher: cannot read {}: {error}", path.display()));
-            whole = false;
-        };
-        for path in self.paths.iter().chain(&self.filename) {
-            let before = found.len();
-            match expand(path, &mut found) {
-                Ok(()) if found.len() == before => complain(
-                    path,
-                    io::Error::other("it holds no .yaml, .yml or .json file"),
-                ),
-                outcome => outcome.unwrap_or_else(|error| complain(path, error)),
-            }
-        }
-        let mut seen = std::collections::HashSet::new();
-        let mut allowance = Allowance::default();
         let namespace = self.namespace.as_deref().unwrap_or(default_namespace);
-        for path in found.iter().filter(|path| seen.insert(*path)) {
-            match contents(path) {
-                Ok(bytes) => inputs.add_within(name(path), &bytes, namespace, &mut allowance),
-                Err(error) => complain(path, error),
-            }
-        }
+        let (mut inputs, whole) = read(self.paths.iter().chain(&self.filename), namespace);
+        inputs.mesh |= self.modelmesh;
         (inputs, whole)
     }
 }
 
-pub fn name(path: &Path) -> String {
+/// Also returns whether every file could be opened. One that cannot is reported, and hides no
+/// other.
+pub fn read<'a>(paths: impl Iterator<Item = &'a PathBuf>, namespace: &str) -> (Inputs, bool) {
+    let mut inputs = Inputs::default();
+    let mut whole = true;
+    let mut found = Vec::new();
+    let mut complain = |path: &Path, error: io::Error| {
+        remark(&format!("usher: cannot read {}: {error}", path.display()));
+        whole = false;
+    };
+    for path in paths {
+        let before = found.len();
+        match expand(path, &mut found) {
+            Ok(()) if found.len() == before => complain(
+                path,
+                io::Error::other("it holds no .yaml, .yml or .json file"),
+            ),
+            outcome => outcome.unwrap_or_else(|error| complain(path, error)),
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    let mut allowance = Allowance::default();
+    for path in found.iter().filter(|path| seen.insert(*path)) {
+        match contents(path) {
+            Ok(bytes) => inputs.add_within(name(path), &bytes, namespace, &mut allowance),
+            Err(error) => complain(path, error),
+        }
+    }
+    (inputs, whole)
+}
+
+fn name(path: &Path) -> String {
     if path == "-" {
         STANDARD_INPUT.into()
     } else {
@@ -83,7 +87,7 @@ pub fn name(path: &Path) -> String {
 }
 
 /// One byte past the limit is enough to refuse a file, even an endless one.
-pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
+fn contents(path: &Path) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin())
     } else {

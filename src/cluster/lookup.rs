@@ -19,7 +19,7 @@ use futures::{StreamExt, future::OptionFuture, stream::FuturesUnordered};
 use serde_json::Value;
 use std::{
     cell::RefCell,
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
     time::Duration,
 };
@@ -184,6 +184,24 @@ impl Facts for Snapshot<'_> {
         holders
             .iter()
             .any(|holder| *holder.key.0 != *namespace || *holder.key.1 != *name)
+    }
+
+    fn services_for(
+        &self,
+        namespace: &str,
+        runtime: &str,
+        formats: &[&str],
+    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+        let links = formats.iter().map(|format| Link::Format((*format).into()));
+        let linked = |link| {
+            self.cluster
+                .linked(Kind::InferenceService, &link, namespace)
+        };
+        let all = links
+            .chain([Link::Runtime(runtime.into())])
+            .flat_map(linked);
+        let distinct = BTreeMap::from_iter(all.map(|entry| (entry.key.clone(), entry)));
+        Box::new(distinct.into_values().map(|entry| Arc::new(entry.value())))
     }
 }
 

@@ -119,6 +119,17 @@ impl Facts for Given {
         self.object(Kind::Secret, namespace, name)
             .and_then(|object| Fact::Is(Arc::new(Secret::new(&object))))
     }
+
+    fn services_for(
+        &self,
+        namespace: &str,
+        _runtime: &str,
+        _formats: &[&str],
+    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+        let all = self.all(Kind::InferenceService);
+        let covered = all.filter(|(own, _)| namespace.is_empty() || *own == namespace);
+        Box::new(Vec::from_iter(covered.map(|(_, service)| service.clone())).into_iter())
+    }
 }
 
 /// Some objects that are about to be applied, over the facts of a cluster.
@@ -148,5 +159,14 @@ impl Facts for Over<'_> {
 
     fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
         self.base.is_host_of_another(host, namespace, name)
+    }
+
+    fn services_for(
+        &self,
+        namespace: &str,
+        runtime: &str,
+        formats: &[&str],
+    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+        self.base.services_for(namespace, runtime, formats)
     }
 }

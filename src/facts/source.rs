@@ -20,4 +20,15 @@ pub trait Facts {
     fn is_host_of_another(&self, _host: &str, _namespace: &str, _name: &str) -> bool {
         false
     }
+
+    /// The services that may run on a runtime of this name or with one of these formats, in one
+    /// namespace or with `""` in all. Others may be among them.
+    fn services_for(
+        &self,
+        _namespace: &str,
+        _runtime: &str,
+        _formats: &[&str],
+    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+        Box::new(std::iter::empty())
+    }
 }

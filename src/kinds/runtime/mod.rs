@@ -1,5 +1,6 @@
 //! ServingRuntime and ClusterServingRuntime: the servers that models run on.
 
+mod restarts;
 pub mod rules;
 
 use super::{
@@ -43,7 +44,7 @@ pub const ROW: Row = Row {
         hooks: &[VALIDATION],
         mutate: None,
         validate: Some(rules::validate),
-        rules: || described(rules::RULES),
+        rules: || [described(rules::RULES), described(restarts::RULES)].concat(),
         also_judges: &[],
         validate_elsewhere: None,
         is_used_while_terminating: true,

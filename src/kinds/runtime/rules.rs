@@ -1,5 +1,6 @@
 //! The rules of a ServingRuntime or a ClusterServingRuntime. A disabled one is held to none.
 
+use super::restarts;
 use crate::{
     facts::{
         fact::shelved,
@@ -85,6 +86,10 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
             },
             out,
         );
+    }
+    // Disabling one moves services too.
+    if !out.refuses() {
+        apply(restarts::RULES, &request, out);
     }
 }
 

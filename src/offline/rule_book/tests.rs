@@ -62,6 +62,15 @@ impl Facts for Cluster {
     fn is_host_of_another(&self, _: &str, _: &str, _: &str) -> bool {
         self.hosts_taken
     }
+
+    fn services_for(
+        &self,
+        namespace: &str,
+        runtime: &str,
+        formats: &[&str],
+    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+        self.given.services_for(namespace, runtime, formats)
+    }
 }
 
 fn patched(mut value: Value, patch: &Value) -> Value {

@@ -24,6 +24,15 @@ change:
     - {name: cat, version: "2", autoSelect: true, priority: 2}
 onlyWarns: true
 ---
+rule: runtime-edit-restarts
+at: spec
+stored: {spec: {containers: [{name: kserve-container, image: earlier}]}}
+beside: |
+  apiVersion: serving.kserve.io/v1beta1
+  kind: InferenceService
+  metadata: {name: iris, namespace: team}
+  spec: {predictor: {model: {modelFormat: {name: cat}, runtime: own, storageUri: s3://models/iris}}}
+---
 rule: priority-tied
 at: spec.supportedModelFormats[0].priority
 beside: |

@@ -1,0 +1,85 @@
+//! One plan against what is live.
+
+use super::changes::Changes;
+use crate::{
+    cli::output::remark,
+    cluster::{Client, Target},
+    install::describe,
+    json::Json,
+    object::{Kind, view::KeyValues},
+    plan::{
+        ChildKind, Observed, Plan,
+        drift::{self, Rewrites},
+    },
+};
+use anyhow::Context;
+use serde_json::Value;
+
+pub async fn compare(
+    client: &Client,
+    subject: &str,
+    plan: &Plan,
+    observed: &Observed,
+    rewrites: &Rewrites,
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
+    if let Some(obstacle) = &plan.obstacle {
+        remark(&format!(
+            "{subject} cannot be rendered, and would be left as it is: {obstacle}"
+        ));
+    }
+    let fetch = async |kind: Kind, wanted: &Value| {
+        client
+            .get(Target::of(kind, wanted))
+            .await
+            .with_context(|| format!("cannot read {}", describe(kind, wanted)))
+    };
+    for map in &plan.config_maps {
+        let data = KeyValues::of(&map.object).data().json();
+        match fetch(Kind::ConfigMap, &map.object).await? {
+            None => changes.add(Kind::ConfigMap, &Value::Null, &map.object),
+            Some(live) if !map.create_only && KeyValues::of(&live).data().json() != data => {
+                let mut after = live.clone();
+                after.set("data", data.clone());
+                changes.add(Kind::ConfigMap, &live, &after);
+            }
+            Some(_) => {}
+        }
+    }
+    let mut strangers = Vec::new();
+    for (kind, wanted) in plan.in_writing_order() {
+        if ChildKind::of(*kind)
+            .targets(wanted)
+            .iter()
+            .any(|target| strangers.contains(target))
+        {
+            continue;
+        }
+        let owned = observed
+            .children
+            .get(&(*kind, wanted.name().to_owned()))
+            .cloned();
+        match if owned.is_some() {
+            owned
+        } else {
+            fetch(*kind, wanted).await?
+        } {
+            None => changes.add(*kind, &Value::Null, wanted),
+            Some(live) if !drift::is_adoptable(&live, wanted) => {
+                remark(&format!(
+                    "{} is a stranger's, and would be left alone",
+                    describe(*kind, &live)
+                ));
+                strangers.push((*kind, live.name().to_owned()));
+            }
+            Some(live) => {
+                if let Some(merged) = rewrites.change(*kind, &live, wanted) {
+                    changes.update(client, *kind, &live, &merged).await;
+                }
+            }
+        }
+    }
+    plan.unwanted(observed)
+        .for_each(|((kind, _), live)| changes.add(*kind, live, &Value::Null));
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! The objects in some files, as they would be stored after `kubectl apply`.
+
+use crate::{
+    admit,
+    cluster::{Client, Cluster, Target, lookup::Settled},
+    config::Config,
+    facts::{
+        Catalog, Facts,
+        given::{Given, Over},
+    },
+    install::describe,
+    json::{Json, only},
+    object::{Kind, Severity, keys, view::Object},
+    offline::Inputs,
+};
+use anyhow::{Context, bail};
+use serde_json::{Value, json};
+use std::{collections::BTreeMap, sync::Arc};
+
+pub struct Edits {
+    /// By kind, namespace and name. Services and graphs have their defaults.
+    pub objects: BTreeMap<(Kind, String, String), Arc<Value>>,
+    own: Given,
+    catalog: Catalog,
+}
+
+impl Edits {
+    /// Fails if admission would refuse one of them.
+    pub async fn of(
+        inputs: &Inputs,
+        cluster: &Cluster,
+        client: &Client,
+        config: &Config,
+    ) -> anyhow::Result<Edits> {
+        let mut applied = Vec::new();
+        for input in &inputs.objects {
+            let live = match input
+                .kind
+                .filter(|_| input.is_checked() && !input.object.name().is_empty())
+            {
+                Some(kind) => {
+                    let live = client.get(Target::of(kind, &input.object)).await;
+                    live.with_context(|| format!("cannot read {}", describe(kind, &input.object)))?
+                }
+                None => None,
+            };
+            applied.push((input, Arc::new(apply(&input.object, live.as_ref())), live));
+        }
+        let own = Given::whole(applied.iter().map(|(_, object, _)| object.clone()));
+        let mut edits = Edits {
+            objects: BTreeMap::new(),
+            catalog: cluster.with_facts(|facts| facts.catalog().under(&own.catalog)),
+            own,
+        };
+        for (input, object, live) in applied.iter().filter(|(input, ..)| input.is_checked()) {
+            let old = live.as_ref();
+            let findings = edits
+                .settle(cluster, |facts| input.admit(old, config, facts).1)
+                .await;
+            if let Some(refusal) = findings.value.of(Severity::Refusal).next() {
+                let file = &inputs.files[input.file].name;
+                bail!(
+                    "{file}: {:?} would be refused: {refusal}; usher check --cluster says more",
+                    object.name()
+                );
+            }
+            let Some(kind) = input.kind.filter(|kind| kind.parent_label().is_some()) else {
+                continue;
+            };
+            let default = |facts: &dyn Facts| {
+                admit::mutate(admit::Request {
+                    kind,
+                    object,
+                    old,
+                    config,
+                    facts,
+                })
+                .0
+            };
+            let mut stored = edits.settle(cluster, default).await.value;
+            let spec = |object| Object::of(object).any_spec().json();
+            let generation = old.map_or(Some(1), |old| {
+                Some(Object::of(old).generation()? + i64::from(spec(old) != spec(&stored)))
+            });
+            stored.at("metadata").set_some("generation", generation);
+            let key = (
+                kind,
+                stored.namespace().to_owned(),
+                stored.name().to_owned(),
+            );
+            edits.own.replace(kind, Arc::new(stored.clone()));
+            edits.objects.insert(key, Arc::new(stored));
+        }
+        Ok(edits)
+    }
+
+    /// Runs the core on the cluster's facts, with the edits over them.
+    pub async fn settle<T>(&self, cluster: &Cluster, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+        let (catalog, own) = (&self.catalog, &self.own);
+        cluster
+            .settle(|base| work(&Over { catalog, own, base }))
+            .await
+    }
+}
+
+/// What the last apply set and this one does not is removed. With no record of the last, that is
+/// taken to have set the spec and nothing else.
+fn apply(written: &Value, live: Option<&Value>) -> Value {
+    let Some(live) = live else {
+        return written.clone();
+    };
+    let essence = |object: &Value| {
+        let marks = only(
+            Object::of(object).metadata().json(),
+            &["annotations", "labels"],
+        );
+        let mut essence = only(object, &["spec"]);
+        essence.set("metadata", json!({"annotations": {}, "labels": {}}));
+        essence.at("metadata").extend_with(&marks);
+        essence
+    };
+    let last = live
+        .annotation(keys::LAST_APPLIED)
+        .and_then(|text| serde_json::from_str(text).ok());
+    let last = last.unwrap_or_else(|| only(live, &["spec"]));
+    let mut applied = live.clone();
+    drop_removed(&mut applied, &essence(&last), &essence(written));
+    json_patch::merge(&mut applied, &essence(written));
+    applied
+}
+
+fn drop_removed(live: &mut Value, before: &Value, after: &Value) {
+    for (key, earlier) in before.entries() {
+        match (after.get(key), live.get_mut(key)) {
+            (Some(later), Some(field)) => drop_removed(field, earlier, later),
+            (None, _) => drop(live.unset(key)),
+            (Some(_), None) => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    #[test]
+    fn an_apply_removes_only_what_the_last_one_set() {
+        let last = json!({"metadata": {"labels": {"mine": "1"}}, "spec": {"a": 1, "b": 1}});
+        let live = json!({
+            "metadata": {
+                "annotations": {keys::LAST_APPLIED: last.to_string()},
+                "labels": {"mine": "1", "theirs": "1"},
+            },
+            "spec": {"a": 1, "b": 1, "patched": 1},
+        });
+        let applied = apply(&json!({"spec": {"a": 2}}), Some(&live));
+        assert_eq!(applied["spec"], json!({"a": 2, "patched": 1}));
+        assert_eq!(applied["metadata"]["labels"], json!({"theirs": "1"}));
+    }
+
+    fn spec() -> impl Strategy<Value = Value> {
+        let leaf = (0..3).prop_map(Value::from);
+        let tree = leaf.prop_recursive(3, 12, 3, |inner| {
+            prop::collection::btree_map("[abc]", inner, 0..3).prop_map(Value::from_iter)
+        });
+        tree.prop_map(|tree| json!({"spec": {"field": tree}}))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn with_no_record_the_spec_becomes_what_is_written(live in spec(), written in spec()) {
+            prop_assert_eq!(&apply(&written, Some(&live))["spec"], &written["spec"]);
+        }
+    }
+}
