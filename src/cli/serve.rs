@@ -110,7 +110,7 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         certificate.clone(),
         shutdown.clone(),
     ));
-    serve_plain_ports(&flags, probes).await?;
+    serve_plain_ports(&flags, probes, server::metrics(source.clone())).await?;
     if flags.standalone {
         standalone::greet(address, &directory);
     }
@@ -181,10 +181,10 @@ async fn join_cluster(
     })
 }
 
-async fn serve_plain_ports(flags: &Serve, probes: Router) -> anyhow::Result<()> {
+async fn serve_plain_ports(flags: &Serve, probes: Router, metrics: Router) -> anyhow::Result<()> {
     for (flag, address, routes) in [
         ("--health-probe-addr", &flags.health_probe_addr, probes),
-        ("--metrics-addr", &flags.metrics_addr, server::metrics()),
+        ("--metrics-addr", &flags.metrics_addr, metrics),
     ] {
         if let Address(Some((host, port))) = address {
             let listener = bind(flag, host, *port, flags).await?;

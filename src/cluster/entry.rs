@@ -1,6 +1,7 @@
 //! An object as the caches hold it: compact JSON text, with the few things that are needed without
 //! parsing it.
 
+use super::tally::Tally;
 use crate::{
     config::features::Features,
     json::{Json, only, size::Size},
@@ -31,6 +32,8 @@ pub struct Entry {
     pub links: Box<[Link]>,
     /// Changes when the object's user changes it, and not with its status.
     pub intent: u64,
+    /// For a service.
+    pub tally: Option<Box<Tally>>,
     json: Box<str>,
     parsed: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
@@ -134,12 +137,24 @@ fn trim(kind: Kind, object: &mut Value) {
 /// What tells a pod's version, and why it does not serve.
 fn trimmed_pod(pod: &Value) -> Value {
     let view = Object::of(pod);
-    let own = ["name", "namespace", "creationTimestamp", "deletionTimestamp"];
+    let own = [
+        "name",
+        "namespace",
+        "creationTimestamp",
+        "deletionTimestamp",
+    ];
     let mut metadata = only(view.metadata().json(), &own);
     let labels = [keys::APP, keys::KNATIVE_REVISION, keys::POD_TEMPLATE_HASH];
     metadata.set("labels", only(view.labels().json(), &labels));
     let lists = ["containerStatuses", "initContainerStatuses"];
-    let fields = ["conditions", "message", "phase", "reason", lists[0], lists[1]];
+    let fields = [
+        "conditions",
+        "message",
+        "phase",
+        "reason",
+        lists[0],
+        lists[1],
+    ];
     let mut status = only(view.status().json(), &fields);
     // The others only tell when a pod ended.
     status.list("conditions").retain(|condition| {
@@ -201,6 +216,7 @@ impl Entry {
             version,
             links,
             intent: hasher.finish(),
+            tally: (kind == Kind::InferenceService).then(|| Box::new(Tally::of(object))),
             json: serde_json::to_string(object)
                 .unwrap_or_default()
                 .as_str()

@@ -16,6 +16,7 @@ pub mod permissions;
 pub mod picture;
 pub mod served;
 pub mod store;
+pub mod tally;
 pub mod target;
 pub mod throttle;
 pub mod transport;

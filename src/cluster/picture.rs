@@ -14,11 +14,12 @@ use crate::{
     json::Json,
     kinds::Link,
     object::{Kind, keys},
+    telemetry::metrics::Named,
 };
 use arc_swap::{ArcSwap, ArcSwapOption};
 use serde_json::Value;
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -115,7 +116,9 @@ impl Cluster {
     }
 
     fn awake_stores<'a>(&'a self, kinds: &'a [Kind]) -> impl Iterator<Item = &'a Store> {
-        let awake = kinds.iter().filter(|kind| !self.dormant.borrow().contains(kind));
+        let awake = kinds
+            .iter()
+            .filter(|kind| !self.dormant.borrow().contains(kind));
         awake.flat_map(|kind| self.stores(*kind))
     }
 
@@ -183,6 +186,20 @@ impl Cluster {
             .collect()
     }
 
+    /// For the metrics. Only the leader counts, so that the sum over all replicas is right.
+    pub fn count_services(&self) -> Vec<(Named, i64)> {
+        if self.listener.load().is_none() {
+            return Vec::new();
+        }
+        let all = Vec::from_iter(self.all(Kind::InferenceService));
+        let mut counts = BTreeMap::<_, i64>::new();
+        for (entry, tally) in all.iter().filter_map(|it| Some((it, it.tally.as_ref()?))) {
+            *counts.entry((&entry.key.0, tally)).or_default() += 1;
+        }
+        let counts = counts.into_iter();
+        Vec::from_iter(counts.map(|((namespace, tally), count)| (tally.labels(namespace), count)))
+    }
+
     /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind
     /// another leader's.
     pub fn insist_on_current(&self) {
@@ -222,7 +239,8 @@ impl Cluster {
     /// Whether discovery and each of these kinds' watches has had an answer, good or bad.
     pub fn has_heard(&self, kinds: &[Kind]) -> bool {
         self.discovered.load(Ordering::Relaxed)
-            && self.awake_stores(kinds)
+            && self
+                .awake_stores(kinds)
                 .all(|store| store.health() != Health::Pending)
     }
 

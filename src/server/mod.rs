@@ -9,6 +9,7 @@ pub mod tls;
 
 use crate::telemetry;
 use axum::{Router, routing::get};
+use hooks::Source;
 use http::{StatusCode, header};
 use std::sync::Arc;
 
@@ -28,17 +29,17 @@ pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> R
         .route("/readyz/readyz", ready)
 }
 
-pub fn metrics() -> Router {
-    Router::new().route(
-        "/metrics",
-        get(async || {
-            (
-                [(
-                    header::CONTENT_TYPE,
-                    "text/plain; version=0.0.4; charset=utf-8",
-                )],
-                telemetry::scrape(),
-            )
-        }),
-    )
+pub fn metrics(source: Source) -> Router {
+    let scrape = get(async move || {
+        let services = match &source {
+            Source::Cluster(cluster) => cluster.count_services(),
+            Source::Fixed(_) => Vec::new(),
+        };
+        let format = "text/plain; version=0.0.4; charset=utf-8";
+        (
+            [(header::CONTENT_TYPE, format)],
+            telemetry::scrape(services),
+        )
+    });
+    Router::new().route("/metrics", scrape)
 }

@@ -10,7 +10,7 @@ use prometheus_client::{
 use std::sync::{LazyLock, atomic::AtomicU64};
 
 type Fixed<const N: usize> = [(&'static str, &'static str); N];
-type Named = Vec<(&'static str, String)>;
+pub type Named = Vec<(&'static str, String)>;
 
 #[derive(Clone, Default)]
 pub struct Seconds;
@@ -123,6 +123,9 @@ metrics! {
     config_faults: Family<Fixed<1>, Gauge> = zero(),
         "usher_config_section_invalid",
         "1 for each section of the ConfigMap that is bad now";
+    services: Family<Named, Gauge> = zero(),
+        "usher_inference_services",
+        "InferenceServices, as the leader counts them";
     served: Family<Named, Gauge> = zero(),
         "usher_api_served",
         "1 for each custom resource that the cluster serves";

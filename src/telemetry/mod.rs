@@ -4,6 +4,8 @@ pub mod metrics;
 mod process;
 pub mod work;
 
+use metrics::{METRICS, Named};
+use std::sync::Mutex;
 use tracing::Level;
 use tracing_subscriber::{
     Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt,
@@ -30,8 +32,15 @@ pub fn start_logging(level: Level, encoder: Encoder) {
         .try_init();
 }
 
-/// Every metric, as Prometheus reads them.
-pub fn scrape() -> String {
+/// Every metric, as Prometheus reads them. `services` are counted anew for each scrape.
+pub fn scrape(services: impl IntoIterator<Item = (Named, i64)>) -> String {
+    // Another scrape must not see them half counted.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    METRICS.services.clear();
+    for (labels, count) in services {
+        METRICS.services.get_or_create(&labels).set(count);
+    }
     work::measure();
     metrics::text()
 }

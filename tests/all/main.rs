@@ -2,6 +2,7 @@
 //! on loopback.
 #![cfg(test)]
 
+mod alerts;
 mod cases;
 mod cluster;
 mod commands;

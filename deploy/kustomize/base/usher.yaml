@@ -308,6 +308,17 @@ rules:
   - update
   - delete
 - apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
   - usher.kserve
@@ -396,7 +407,13 @@ data:
         "cpuRequest": "1",
         "memoryLimit": "2Gi",
         "memoryRequest": "2Gi"
-      }
+      },
+      "serviceAnnotationDisallowedList": [
+        "kserve-usher/canary-split",
+        "kserve-usher/max-unavailable",
+        "kserve-usher/progress-deadline-seconds",
+        "kserve-usher/safe-rollout"
+      ]
     }
   ingress: |-
     {
@@ -457,6 +474,10 @@ data:
       "memoryLimit": "1Gi",
       "memoryRequest": "100Mi",
       "uidModelcar": 1010
+    }
+  usher: |-
+    {
+      "safeRollouts": true
     }
 ---
 apiVersion: serving.kserve.io/v1alpha1

@@ -5,7 +5,9 @@ use crate::{certificates::names::NAME, object::Kind};
 use serde_json::{Value, json};
 
 /// Name, condition, duration and summary. `JOB` stands for the selector of this install's series.
-const ALERTS: [(&str, &str, &str, &str); 7] = [
+/// Prometheus gives each series usher's own `namespace`, and renames a service's to
+/// `exported_namespace`.
+const ALERTS: [(&str, &str, &str, &str); 11] = [
     (
         "UsherDown",
         "absent(up{JOB} == 1)",
@@ -48,10 +50,59 @@ const ALERTS: [(&str, &str, &str, &str); 7] = [
         "15m",
         "Objects have been waiting to be reconciled for a quarter of an hour.",
     ),
+    (
+        "UsherHookErrors",
+        "sum(rate(controller_runtime_webhook_requests_total{JOB,code!='200'}[5m])) > 0 or \
+         sum(rate(controller_runtime_webhook_panics_total{JOB}[5m])) > 0",
+        "10m",
+        "Reviews keep ending without a verdict, so their objects are refused.",
+    ),
+    (
+        "UsherReconcileErrors",
+        "sum by (controller) (rate(controller_runtime_reconcile_errors_total{JOB}[5m])) / \
+         sum by (controller) (rate(controller_runtime_reconcile_total{JOB}[5m])) > 0.1",
+        "15m",
+        "More than a tenth of the reconciles fail; usher status -A says for which services.",
+    ),
+    (
+        "UsherRolloutStuck",
+        "sum by (exported_namespace) (usher_inference_services{JOB,ready='true',\
+         reason!~'|HostShared|RollingOut|StatusMayLag'}) > 0",
+        "10m",
+        "A service still serves, but not as its latest spec says; usher status says why.",
+    ),
+    (
+        "UsherServiceNotReady",
+        "sum by (exported_namespace) \
+         (usher_inference_services{JOB,ready='false',reason!='Stopped'}) > 0",
+        "30m",
+        "A service does not serve; usher status says why.",
+    ),
 ];
 
 /// Title, unit and query.
-const PANELS: [(&str, &str, &str); 8] = [
+const PANELS: [(&str, &str, &str); 12] = [
+    (
+        "Services",
+        "short",
+        "sum by (mode, ready) (usher_inference_services{JOB})",
+    ),
+    (
+        "Services that are not ready, or not rolled out",
+        "short",
+        "sum by (exported_namespace, reason) (usher_inference_services{JOB,reason!=''})",
+    ),
+    (
+        "Hook errors",
+        "reqps",
+        "sum by (webhook, code) \
+         (rate(controller_runtime_webhook_requests_total{JOB,code!='200'}[5m]))",
+    ),
+    (
+        "Reconcile errors",
+        "ops",
+        "sum by (controller) (rate(controller_runtime_reconcile_errors_total{JOB}[5m]))",
+    ),
     (
         "Reviews",
         "reqps",
@@ -109,7 +160,10 @@ pub fn all(options: &Options) -> [Value; 3] {
             "expr": query(condition),
             "for": duration,
             "labels": {"severity": severity},
-            "annotations": {"summary": summary},
+            "annotations": {
+                "summary": summary,
+                "runbook_url": format!("docs/troubleshooting.md#{}", name.to_lowercase()),
+            },
         })
     });
     let panels = PANELS

@@ -1,10 +1,12 @@
 //! Finds the programs that the tests need, and installs them into a cache if they are not there.
 
+use super::objects::files;
 use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
 };
+use tempfile::TempDir;
 
 /// One of `etcd`, `kube-apiserver` and `kubectl`.
 pub fn control_plane(program: &str) -> PathBuf {
@@ -16,7 +18,7 @@ pub fn control_plane(program: &str) -> PathBuf {
     let packages = ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"];
     cached(
         "control-plane",
-        &packages,
+        Source::CondaForge(&packages),
         &format!("{release}/envtest-v1.34.0-{}.tar.gz", platform("-")),
         2,
     )
@@ -25,14 +27,62 @@ pub fn control_plane(program: &str) -> PathBuf {
 
 pub fn helm() -> PathBuf {
     let archive = format!("https://get.helm.sh/helm-v3.19.0-{}.tar.gz", platform("-"));
-    cached("helm", &["kubernetes-helm"], &archive, 1).join("helm")
+    cached(
+        "helm",
+        Source::CondaForge(&["kubernetes-helm"]),
+        &archive,
+        1,
+    )
+    .join("helm")
 }
 
 pub fn kustomize() -> PathBuf {
     let release =
         "https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv5.7.1";
     let archive = format!("{release}/kustomize_v5.7.1_{}.tar.gz", platform("_"));
-    cached("kustomize", &["kustomize"], &archive, 0).join("kustomize")
+    cached("kustomize", Source::CondaForge(&["kustomize"]), &archive, 0).join("kustomize")
+}
+
+/// conda-forge's Prometheus comes without it.
+pub fn promtool() -> PathBuf {
+    let release = "https://github.com/prometheus/prometheus/releases/download/v3.5.0";
+    let archive = format!("{release}/prometheus-3.5.0.{}.tar.gz", platform("-"));
+    cached("promtool", Source::Debian("prometheus"), &archive, 1).join("promtool")
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    CondaForge(&'a [&'a str]),
+    Debian(&'a str),
+}
+
+fn from_conda(installer: &str, packages: &[&str], prefix: &Path) -> bool {
+    let _ = fs::remove_dir_all(prefix);
+    let mut create = Command::new(installer);
+    create.args(["create", "--quiet", "--yes", "--override-channels"]);
+    create.args(["--channel", "conda-forge", "--prefix"]);
+    succeeds(create.arg(prefix).args(packages))
+}
+
+/// Only unpacks it, with package lists of its own, so it needs no rights.
+fn from_debian(package: &str, prefix: &Path) -> bool {
+    let scratch = TempDir::new().unwrap();
+    let folder = scratch.path();
+    fs::create_dir_all(folder.join("lists/partial")).unwrap();
+    let apt = |arguments: &[&str]| {
+        let mut apt = Command::new("apt-get");
+        apt.arg(format!("-oDir::State::Lists={}/lists", folder.display()));
+        apt.arg(format!("-oDir::Cache={}", folder.display()));
+        succeeds(apt.current_dir(folder).arg("-qq").args(arguments))
+    };
+    // One repository that is out of reach makes this fail, and need not be the one that counts.
+    apt(&["update"]);
+    let unpack = |file: &PathBuf| {
+        succeeds(Command::new("dpkg-deb").arg("-x").arg(file).arg(prefix))
+            && fs::rename(prefix.join("usr/bin"), prefix.join("bin")).is_ok()
+    };
+    let _ = fs::remove_dir_all(prefix);
+    apt(&["download", package]) && files(folder, "deb").iter().all(unpack)
 }
 
 fn platform(joint: &str) -> String {
@@ -49,9 +99,9 @@ fn succeeds(command: &mut Command) -> bool {
     command.status().is_ok_and(|status| status.success())
 }
 
-/// The folder of the programs: from conda-forge if something here can install from it, else from
+/// The folder of the programs: from their source if something here can install from it, else from
 /// their makers' archive.
-fn cached(name: &str, packages: &[&str], archive: &str, folders: u8) -> PathBuf {
+fn cached(name: &str, source: Source<'_>, archive: &str, folders: u8) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
     let root = cache.join("usher-tests");
@@ -64,24 +114,6 @@ fn cached(name: &str, packages: &[&str], archive: &str, folders: u8) -> PathBuf 
     if done.exists() {
         return programs;
     }
-    let from_conda = |installer: &str| {
-        let _ = fs::remove_dir_all(&prefix);
-        let options = [
-            "create",
-            "--quiet",
-            "--yes",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ];
-        succeeds(
-            Command::new(installer)
-                .args(options)
-                .arg(&prefix)
-                .args(packages),
-        )
-    };
     let from_archive = || {
         let file = root.join("download.tar.gz");
         fs::create_dir_all(&programs).unwrap();
@@ -97,10 +129,15 @@ fn cached(name: &str, packages: &[&str], archive: &str, folders: u8) -> PathBuf 
                 .current_dir(&programs),
         )
     };
-    let installed = ["micromamba", "conda"].into_iter().any(from_conda) || from_archive();
+    let installed = match source {
+        Source::CondaForge(packages) => ["micromamba", "conda"]
+            .into_iter()
+            .any(|installer| from_conda(installer, packages, &prefix)),
+        Source::Debian(package) => from_debian(package, &prefix),
+    };
     assert!(
-        installed,
-        "cannot install {packages:?} with micromamba or conda, nor download {archive}"
+        installed || from_archive(),
+        "cannot install {source:?}, nor download {archive}"
     );
     fs::write(done, "").unwrap();
     programs

@@ -337,6 +337,17 @@ rules:
   - update
   - delete
 - apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
   - serving.kserve.io
   resources:
   - predictors
@@ -627,6 +638,17 @@ rules:
   - opentelemetry.io
   resources:
   - opentelemetrycollectors
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
   verbs:
   - get
   - list
@@ -875,6 +897,17 @@ rules:
   - update
   - delete
 - apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
   - serving.kserve.io
   resources:
   - predictors
@@ -1191,6 +1224,17 @@ rules:
   - update
   - delete
 - apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
   - usher.{{ .Release.Namespace }}
@@ -1281,7 +1325,13 @@ data:
         "cpuRequest": "1",
         "memoryLimit": "2Gi",
         "memoryRequest": "2Gi"
-      }
+      },
+      "serviceAnnotationDisallowedList": [
+        "kserve-usher/canary-split",
+        "kserve-usher/max-unavailable",
+        "kserve-usher/progress-deadline-seconds",
+        "kserve-usher/safe-rollout"
+      ]
     }
   ingress: |-
     {
@@ -1342,6 +1392,10 @@ data:
       "memoryLimit": "1Gi",
       "memoryRequest": "100Mi",
       "uidModelcar": 1010
+    }
+  usher: |-
+    {
+      "safeRollouts": true
     }
 ---
 apiVersion: serving.kserve.io/v1alpha1

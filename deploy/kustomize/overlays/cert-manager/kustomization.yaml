@@ -17,11 +17,11 @@ patches:
     [
       {
         "op": "remove",
-        "path": "/rules/28"
+        "path": "/rules/29"
       },
       {
         "op": "remove",
-        "path": "/rules/28"
+        "path": "/rules/29"
       }
     ]
   target:

@@ -7,54 +7,54 @@ patches:
     [
       {
         "op": "replace",
-        "path": "/rules/28/apiGroups/0",
-        "value": "serving.kserve.io"
-      },
-      {
-        "op": "replace",
-        "path": "/rules/28/resources/0",
-        "value": "predictors"
-      },
-      {
-        "op": "replace",
-        "path": "/rules/28/verbs/0",
-        "value": "list"
-      },
-      {
-        "op": "replace",
-        "path": "/rules/28/verbs/1",
-        "value": "watch"
-      },
-      {
-        "op": "remove",
-        "path": "/rules/28/resourceNames"
-      },
-      {
-        "op": "replace",
         "path": "/rules/29/apiGroups/0",
         "value": "serving.kserve.io"
       },
       {
         "op": "replace",
         "path": "/rules/29/resources/0",
-        "value": "predictors/status"
+        "value": "predictors"
       },
       {
         "op": "replace",
         "path": "/rules/29/verbs/0",
-        "value": "update"
+        "value": "list"
       },
       {
-        "op": "remove",
-        "path": "/rules/29/verbs/1"
+        "op": "replace",
+        "path": "/rules/29/verbs/1",
+        "value": "watch"
       },
       {
         "op": "remove",
         "path": "/rules/29/resourceNames"
       },
       {
+        "op": "replace",
+        "path": "/rules/30/apiGroups/0",
+        "value": "serving.kserve.io"
+      },
+      {
+        "op": "replace",
+        "path": "/rules/30/resources/0",
+        "value": "predictors/status"
+      },
+      {
+        "op": "replace",
+        "path": "/rules/30/verbs/0",
+        "value": "update"
+      },
+      {
+        "op": "remove",
+        "path": "/rules/30/verbs/1"
+      },
+      {
+        "op": "remove",
+        "path": "/rules/30/resourceNames"
+      },
+      {
         "op": "add",
-        "path": "/rules/30",
+        "path": "/rules/31",
         "value": {
           "apiGroups": [
             ""
@@ -70,7 +70,7 @@ patches:
       },
       {
         "op": "add",
-        "path": "/rules/31",
+        "path": "/rules/32",
         "value": {
           "apiGroups": [
             "monitoring.coreos.com"
@@ -90,7 +90,7 @@ patches:
       },
       {
         "op": "add",
-        "path": "/rules/32",
+        "path": "/rules/33",
         "value": {
           "apiGroups": [
             ""
@@ -105,7 +105,7 @@ patches:
       },
       {
         "op": "add",
-        "path": "/rules/33",
+        "path": "/rules/34",
         "value": {
           "apiGroups": [
             ""
@@ -120,7 +120,7 @@ patches:
       },
       {
         "op": "add",
-        "path": "/rules/34",
+        "path": "/rules/35",
         "value": {
           "apiGroups": [
             ""
@@ -139,7 +139,7 @@ patches:
       },
       {
         "op": "add",
-        "path": "/rules/35",
+        "path": "/rules/36",
         "value": {
           "apiGroups": [
             ""
@@ -157,7 +157,7 @@ patches:
       },
       {
         "op": "add",
-        "path": "/rules/36",
+        "path": "/rules/37",
         "value": {
           "apiGroups": [
             "admissionregistration.k8s.io"
@@ -176,7 +176,7 @@ patches:
       },
       {
         "op": "add",
-        "path": "/rules/37",
+        "path": "/rules/38",
         "value": {
           "apiGroups": [
             "admissionregistration.k8s.io"
