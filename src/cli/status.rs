@@ -3,7 +3,7 @@
 use super::{
     connect::Connection,
     flags,
-    output::{Format, print, remark},
+    output::{Format, counted, print, remark},
 };
 use crate::{
     doctor::fleet::{Fleet, Line},
@@ -12,7 +12,7 @@ use crate::{
 use serde_json::json;
 use std::{cmp::Reverse, process::ExitCode};
 
-const HEADS: [&str; 9] = [
+const HEADS: [&str; 10] = [
     "NAMESPACE",
     "NAME",
     "KIND",
@@ -22,6 +22,7 @@ const HEADS: [&str; 9] = [
     "READY",
     "ROLLOUT",
     "REASON",
+    "HELD",
 ];
 
 #[derive(clap::Args)]
@@ -78,11 +79,11 @@ impl Status {
     }
 }
 
-fn cells(line: &Line) -> [String; 9] {
+fn cells(line: &Line) -> [String; 10] {
     let replicas = line
         .replicas
         .map(|it| format!("{}/{}", it.available, it.wanted));
-    let all: [&str; 9] = [
+    let all: [&str; 10] = [
         &line.namespace,
         &line.name,
         line.kind,
@@ -92,6 +93,7 @@ fn cells(line: &Line) -> [String; 9] {
         if line.ready { "True" } else { "False" },
         &format!("{:?}", line.rollout),
         &line.reason,
+        &line.held.join(","),
     ];
     all.map(word)
 }
@@ -107,7 +109,7 @@ fn word(text: &str) -> String {
 fn table(lines: &[Line], columns: std::ops::Range<usize>) -> String {
     let mut rows = vec![HEADS.map(str::to_owned)];
     rows.extend(lines.iter().map(cells));
-    let widths: [usize; 9] =
+    let widths: [usize; 10] =
         std::array::from_fn(|at| rows.iter().map(|row| row[at].len()).max().unwrap_or(0));
     let mut text = String::new();
     for row in &rows {
@@ -127,6 +129,11 @@ fn summary(fleet: &Fleet) -> String {
     counts.sort_by_key(|(_, count)| Reverse(*count));
     for (reason, count) in counts {
         text += &format!("{count:6}  {}\n", word(reason));
+    }
+    let held: usize = fleet.lines.iter().map(|line| line.held.len()).sum();
+    if held > 0 {
+        let templates = counted(held, "pod template");
+        text += &format!("Held: {templates}; usher diff --released shows what would change\n");
     }
     text
 }

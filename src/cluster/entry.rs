@@ -11,7 +11,8 @@ use crate::{
         view::{Condition, Object, OwnerReference},
     },
     plan::{
-        drift::{controller_of, is_of_mesh},
+        drift::{Writer, controller_of, is_of_mesh},
+        hold::held_in,
         trouble::has_ended,
     },
 };
@@ -34,6 +35,9 @@ pub struct Entry {
     pub intent: u64,
     /// For a service.
     pub tally: Option<Box<Tally>>,
+    /// For a parent: who wrote its status last, and how many of its templates that says are held.
+    pub writer: Writer,
+    pub held: usize,
     json: Box<str>,
     parsed: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
@@ -210,6 +214,10 @@ impl Entry {
         .for_each(|key| metadata.json()[key].hash(&mut hasher));
         let version = version(metadata.resource_version().text());
         let links = links(kind, object).into();
+        let (writer, held) = match kind.parent_label() {
+            Some(_) => (Writer::of(object), held_in(object).count()),
+            None => (Writer::Unknown, 0),
+        };
         trim(kind, object);
         Entry {
             key: (object.namespace().into(), object.name().into()),
@@ -217,6 +225,8 @@ impl Entry {
             links,
             intent: hasher.finish(),
             tally: (kind == Kind::InferenceService).then(|| Box::new(Tally::of(object))),
+            writer,
+            held,
             json: serde_json::to_string(object)
                 .unwrap_or_default()
                 .as_str()

@@ -14,12 +14,11 @@ use crate::{
     json::Json,
     kinds::Link,
     object::{Kind, keys},
-    telemetry::metrics::Named,
 };
 use arc_swap::{ArcSwap, ArcSwapOption};
 use serde_json::Value;
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -184,20 +183,6 @@ impl Cluster {
             .flat_map(|store| store.linked(link, namespace, most))
             .take(most)
             .collect()
-    }
-
-    /// For the metrics. Only the leader counts, so that the sum over all replicas is right.
-    pub fn count_services(&self) -> Vec<(Named, i64)> {
-        if self.listener.load().is_none() {
-            return Vec::new();
-        }
-        let all = Vec::from_iter(self.all(Kind::InferenceService));
-        let mut counts = BTreeMap::<_, i64>::new();
-        for (entry, tally) in all.iter().filter_map(|it| Some((it, it.tally.as_ref()?))) {
-            *counts.entry((&entry.key.0, tally)).or_default() += 1;
-        }
-        let counts = counts.into_iter();
-        Vec::from_iter(counts.map(|((namespace, tally), count)| (tally.labels(namespace), count)))
     }
 
     /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind

@@ -126,7 +126,7 @@ impl Controller<'_> {
                 &format!("The {kind} {name} is being deleted, and is made anew once it is gone"),
             )));
         }
-        let change = memory.rewrites.change(kind, current, wanted);
+        let change = memory.change(kind, current, wanted);
         let Some(mut changed) =
             change.or_else(|| drift::was_given_back(current, wanted).then(|| current.clone()))
         else {
@@ -168,7 +168,7 @@ impl Controller<'_> {
 
     fn written(&self, kind: Kind, mut object: Value, wanted: &Value, memory: &mut Memory) -> Value {
         self.cluster.record(kind, &mut object);
-        memory.rewrites.learn(kind, &object, wanted);
+        memory.learn(kind, &object, wanted);
         object
     }
 

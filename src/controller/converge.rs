@@ -98,7 +98,6 @@ impl Controller<'_> {
                 .filter(|_| ChildKind::of(*kind).purpose == Purpose::Workload);
             live.is_some_and(|live| {
                 run.memory
-                    .rewrites
                     .change(*kind, live, wanted)
                     .is_some_and(|changed| drift::restarts_pods(*kind, live, &changed))
             })

@@ -16,7 +16,7 @@ use crate::{
         row::{Finalizer, Parent},
     },
     object::{Kind, Obstacle, reasons, view::Object},
-    plan::{Context, Observed, Plan, Verdict, child_kinds::CHILD_KINDS},
+    plan::{Context, Observed, Plan, Verdict, child_kinds::CHILD_KINDS, hold::Holds},
 };
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -111,26 +111,38 @@ impl Controller<'_> {
         let stored = Object::of(&object);
         self.watch_what_it_has(stored);
         memory.rewrites.recall(stored.status().json());
+        let recall = || Holds::recall(&object, &entry.writer);
+        let is_first_sight = memory.holds.get_or_insert_with(recall).is_first_sight();
         let mut run = Run::new(memory, observe(self.cluster, job.kind, parent, &object));
         run.serving = Verdict::of(&object).is_true();
         run.space = space;
-        let is_edited = priority == Priority::Edit || !stored.is_observed();
+        // KServe puts a Deployment's generation in the status, so there a difference is no edit.
+        let is_edited = priority == Priority::Edit || !(stored.is_observed() || is_first_sight);
         let pace = if is_edited && stored.status().is_set() {
             Pace::AtOnce
         } else {
             Pace::InTurn
         };
-        let replan =
-            async |run: &mut Run<'_>| self.plan(parent, &object, model.as_ref(), run).await;
+        let replan = async |run: &mut Run<'_>| {
+            let plan = self.plan(parent, &object, model.as_ref(), run).await;
+            if let Some(holds) = &mut run.memory.holds {
+                holds.review(&plan, &run.observed, &run.memory.rewrites);
+            }
+            plan
+        };
         let mut plan = match self.converge(pace, &mut run, replan).await {
             Ok(plan) => plan,
             Err(later) => return Ok(later),
         };
         run.memory.rewrites.store(&mut plan.status, &run.observed);
-        if self
+        if let Some(holds) = &run.memory.holds {
+            holds.store(&mut plan, &object, &run.observed);
+        }
+        let is_news = self
             .write_status(job.kind, &mut object, plan.status)
-            .await?
-        {
+            .await?;
+        run.memory.holds = None;
+        if is_news {
             for event in &plan.events {
                 self.publish(&object, event, run.memory).await;
             }

@@ -9,9 +9,12 @@ use super::{
 use crate::{
     cluster::{Client, Cluster, fetch::Fetcher, lookup::Settled},
     facts::Facts,
-    json::size::Size,
+    json::{Json, size::Size},
     object::Kind,
-    plan::drift::Rewrites,
+    plan::{
+        drift::{Rewrites, Template},
+        hold::Holds,
+    },
 };
 use serde_json::Value;
 use std::{
@@ -38,6 +41,8 @@ pub const INPUTS: &[Kind] = &[
 #[derive(Default, PartialEq)]
 pub struct Memory {
     pub(super) rewrites: Rewrites,
+    /// Until the status has them.
+    pub(super) holds: Option<Holds>,
     pub(super) events: Turns,
     /// Of a plan that found no room, so that it is not made again until there is some.
     pub(super) planned: Size,
@@ -51,6 +56,25 @@ pub struct Memory {
     pub(super) models: BTreeSet<Arc<str>>,
     /// The dependants that were to go with it, and that could not be deleted.
     pub(super) left_behind: Vec<Value>,
+}
+
+impl Memory {
+    fn template(&self, kind: Kind, wanted: &Value) -> Template {
+        let holds = self.holds.as_ref();
+        holds.map_or(Template::Follow, |it| it.template(kind, wanted.name()))
+    }
+
+    /// The child as it should be written, if it should be.
+    pub(super) fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
+        let template = self.template(kind, wanted);
+        self.rewrites.change(kind, live, wanted, template)
+    }
+
+    /// Learns from the answer to a write.
+    pub(super) fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value) {
+        let template = self.template(kind, wanted);
+        self.rewrites.learn(kind, stored, wanted, template);
+    }
 }
 
 pub struct Controller<'a> {

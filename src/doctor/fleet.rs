@@ -11,7 +11,10 @@ use crate::{
         Kind, Mode,
         view::{Deployment, InferenceService},
     },
-    plan::standing::{Stage, Standing},
+    plan::{
+        hold::held_in,
+        standing::{Stage, Standing},
+    },
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -30,6 +33,8 @@ pub struct Line {
     pub rollout: Stage,
     pub reason: String,
     pub message: String,
+    /// The workloads whose pod templates are held.
+    pub held: Vec<String>,
     #[serde(skip)]
     pub is_broken: bool,
 }
@@ -123,6 +128,7 @@ fn line(kind: Kind, object: &Value, replicas: Option<Replicas>) -> Line {
         rollout: standing.stage(),
         reason: headline.reason,
         message: headline.message,
+        held: held_in(object).map(str::to_owned).collect(),
         is_broken: standing.is_broken(),
     }
 }

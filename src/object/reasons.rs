@@ -47,6 +47,8 @@ reasons! {
     INVALID_HOST = "InvalidHost",
     /// No pod, or no model for ModelMesh, can be made of the spec.
     INVALID_PREDICTOR_SPEC = "InvalidPredictorSpec",
+    /// In `TemplateHeld`: usher would make its pods differently, and leaves them as they are.
+    MADE_BY_ANOTHER_VERSION = "MadeByAnotherVersion",
     /// A multi-node predictor's runtime has no `workerSpec`.
     INVALID_WORKER_SPEC_NOT_SET = "InvalidWorkerSpecNotSet",
     /// A TrainedModel's service has one model of its own, and loads no others.

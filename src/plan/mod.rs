@@ -9,6 +9,7 @@ pub mod conditions;
 pub mod context;
 pub mod drift;
 pub mod event;
+pub mod hold;
 pub mod new_child;
 pub mod observed;
 pub mod readiness;

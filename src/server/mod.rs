@@ -31,15 +31,12 @@ pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> R
 
 pub fn metrics(source: Source) -> Router {
     let scrape = get(async move || {
-        let services = match &source {
-            Source::Cluster(cluster) => cluster.count_services(),
-            Source::Fixed(_) => Vec::new(),
+        let census = match &source {
+            Source::Cluster(cluster) => cluster.census(),
+            Source::Fixed(_) => telemetry::Census::default(),
         };
         let format = "text/plain; version=0.0.4; charset=utf-8";
-        (
-            [(header::CONTENT_TYPE, format)],
-            telemetry::scrape(services),
-        )
+        ([(header::CONTENT_TYPE, format)], telemetry::scrape(census))
     });
     Router::new().route("/metrics", scrape)
 }

@@ -126,6 +126,9 @@ metrics! {
     services: Family<Named, Gauge> = zero(),
         "usher_inference_services",
         "InferenceServices, as the leader counts them";
+    held: Family<Named, Gauge> = zero(),
+        "usher_templates_held",
+        "Pod templates that stay as another manager or version made them";
     served: Family<Named, Gauge> = zero(),
         "usher_api_served",
         "1 for each custom resource that the cluster serves";

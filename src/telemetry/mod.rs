@@ -5,7 +5,7 @@ mod process;
 pub mod work;
 
 use metrics::{METRICS, Named};
-use std::sync::Mutex;
+use std::{collections::BTreeMap, sync::Mutex};
 use tracing::Level;
 use tracing_subscriber::{
     Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt,
@@ -32,14 +32,27 @@ pub fn start_logging(level: Level, encoder: Encoder) {
         .try_init();
 }
 
-/// Every metric, as Prometheus reads them. `services` are counted anew for each scrape.
-pub fn scrape(services: impl IntoIterator<Item = (Named, i64)>) -> String {
+/// What is counted anew for each scrape.
+#[derive(Default)]
+pub struct Census {
+    pub services: Vec<(Named, i64)>,
+    /// Pod templates, by namespace.
+    pub held: BTreeMap<String, i64>,
+}
+
+/// Every metric, as Prometheus reads them.
+pub fn scrape(census: Census) -> String {
     // Another scrape must not see them half counted.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     METRICS.services.clear();
-    for (labels, count) in services {
+    for (labels, count) in census.services {
         METRICS.services.get_or_create(&labels).set(count);
+    }
+    METRICS.held.clear();
+    for (namespace, count) in census.held {
+        let labels = vec![("namespace", namespace)];
+        METRICS.held.get_or_create(&labels).set(count);
     }
     work::measure();
     metrics::text()

@@ -11,6 +11,10 @@ pub struct Changes {
     pub text: String,
     pub count: usize,
     pub restarts: Vec<String>,
+    /// The children that would go, apart from workloads, which are among the restarts.
+    pub deletions: Vec<String>,
+    /// The workloads whose pod templates would stay as they are.
+    pub held: Vec<String>,
 }
 
 impl Changes {
@@ -24,6 +28,9 @@ impl Changes {
             };
             self.restarts
                 .push(format!("{} would {fate}", describe(kind, before)));
+        } else if before.is_set() && after.is_null() {
+            let name = describe(kind, before);
+            self.deletions.push(format!("{name} would be deleted"));
         }
         self.show(kind, before, after);
     }

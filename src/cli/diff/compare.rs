@@ -9,7 +9,8 @@ use crate::{
     object::{Kind, view::KeyValues},
     plan::{
         ChildKind, Observed, Plan,
-        drift::{self, Rewrites},
+        drift::{self, Rewrites, Template},
+        hold::Holds,
     },
 };
 use anyhow::Context;
@@ -21,6 +22,7 @@ pub async fn compare(
     plan: &Plan,
     observed: &Observed,
     rewrites: &Rewrites,
+    holds: &Holds,
     changes: &mut Changes,
 ) -> anyhow::Result<()> {
     if let Some(obstacle) = &plan.obstacle {
@@ -73,7 +75,11 @@ pub async fn compare(
                 strangers.push((*kind, live.name().to_owned()));
             }
             Some(live) => {
-                if let Some(merged) = rewrites.change(*kind, &live, wanted) {
+                let template = holds.template(*kind, wanted.name());
+                if template == Template::Keep {
+                    changes.held.push(describe(*kind, &live));
+                }
+                if let Some(merged) = rewrites.change(*kind, &live, wanted, template) {
                     changes.update(client, *kind, &live, &merged).await;
                 }
             }

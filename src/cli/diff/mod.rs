@@ -4,41 +4,20 @@ mod changes;
 mod compare;
 mod config;
 mod edits;
+mod preview;
+
+pub use changes::Changes;
 
 use super::{
-    connect::{self, Connection},
+    connect::Connection,
     files, flags,
     output::{counted, print, remark},
 };
-use crate::{
-    cluster::{self, Client, Cluster, Target, store::Health},
-    config::{Config, features::Features},
-    controller::{self, observe},
-    facts::Facts,
-    install::describe,
-    json::Json,
-    kinds::{
-        self, Link,
-        mesh::{
-            etcd::same_documents,
-            namespace::{self, Demand},
-        },
-        row::Parent,
-    },
-    object::{
-        Kind,
-        view::{KeyValues, Object},
-    },
-    offline::Inputs,
-    plan::{ChildKind, Context, drift::Rewrites},
-    text::printable,
-};
-use anyhow::{Context as _, bail, ensure};
-use changes::Changes;
-use compare::compare;
+use crate::{cluster::Client, config::features::Features, kinds, offline::Inputs, text::printable};
+use anyhow::{bail, ensure};
 use edits::Edits;
-use serde_json::Value;
-use std::{collections::BTreeSet, path::PathBuf, process::ExitCode};
+use preview::{Question, survey};
+use std::{path::PathBuf, process::ExitCode};
 
 #[derive(clap::Args)]
 pub struct Diff {
@@ -59,20 +38,16 @@ pub struct Diff {
     #[arg(long, value_parser = flags::namespace, value_name = "NAMESPACE")]
     home: Option<String>,
 
+    /// Show what would change if no pod template were held
+    #[arg(long)]
+    released: bool,
+
     /// Include what ModelMesh mode would change
     #[arg(long)]
     modelmesh: bool,
+
     #[command(flatten)]
     connection: Connection,
-}
-
-/// What every comparison is made with.
-struct Preview<'a> {
-    cluster: &'a Cluster,
-    client: &'a Client,
-    config: &'a Config,
-    edits: &'a Edits,
-    changes: Changes,
 }
 
 impl Diff {
@@ -82,42 +57,25 @@ impl Diff {
         let features = Features {
             mesh: self.modelmesh,
         };
-        let cluster = &self.survey(&client, features).await?;
+        let cluster = &survey(&client, self.home.as_deref(), features).await?;
         let config = &config::previewed(cluster, &inputs, self.config.as_deref())?;
         // The file of --config may hold other objects, which are not meant.
         if self.filename.is_empty() {
             inputs.objects.clear();
         }
         let edits = &Edits::of(&inputs, cluster, &client, config).await?;
-        let mut preview = Preview {
-            cluster,
-            client: &client,
-            config,
-            edits,
-            changes: Changes::default(),
+        let question = Question {
+            namespace: self.namespace.as_deref(),
+            only_edits: !self.filename.is_empty(),
+            released: self.released,
         };
-        let is_covered =
-            |namespace: &str| self.namespace.as_deref().is_none_or(|it| it == namespace);
-        for (kind, parent) in kinds::parents(features) {
-            let edited = edits.objects.iter().filter(|((own, ..), _)| *own == kind);
-            for (_, owner) in edited {
-                preview.owner(kind, parent, owner).await?;
-            }
-            for entry in cluster.all(kind).filter(|entry| is_covered(&entry.key.0)) {
-                let key = (kind, entry.key.0.to_string(), entry.key.1.to_string());
-                let owner = entry.value();
-                if !edits.objects.contains_key(&key)
-                    && (self.filename.is_empty() || preview.affects(kind, parent, &owner).await)
-                {
-                    preview.owner(kind, parent, &owner).await?;
-                }
-            }
-        }
-        for namespace in cluster.mesh_namespaces().iter().filter(|it| is_covered(it)) {
-            preview.mesh(namespace).await?;
-        }
-        let changes = preview.changes;
+        let changes = preview::answer(question, cluster, &client, config, edits).await?;
         print(&printable(&changes.text))?;
+        for workload in &changes.held {
+            remark(&format!(
+                "{workload} is held, and keeps its pods; --released shows what differs"
+            ));
+        }
         changes.restarts.iter().for_each(|restart| remark(restart));
         remark(&format!(
             "{} would change; {} would lose pods",
@@ -143,112 +101,17 @@ impl Diff {
         );
         Ok(inputs)
     }
-
-    async fn survey(&self, client: &Client, features: Features) -> anyhow::Result<Cluster> {
-        let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(features)].concat();
-        kinds.retain(|kind| *kind != Kind::Pod);
-        let cluster = connect::survey(client, self.home.as_deref(), features, &kinds).await?;
-        // An optional child that is wanted is fetched by its name.
-        let needed = kinds
-            .iter()
-            .filter(|it| ChildKind::of(**it).used_by.is_none());
-        for store in needed.flat_map(|kind| cluster.stores(*kind)) {
-            ensure!(
-                store.standing().known().is_some() || store.health() == Health::NotServed,
-                "cannot list {} in every namespace, so the comparison would be incomplete",
-                store.kind.resource()
-            );
-        }
-        Ok(cluster)
-    }
 }
 
-impl Preview<'_> {
-    /// Whether the edits change the plan of an object that is not among them.
-    async fn affects(&self, kind: Kind, parent: &Parent, owner: &Value) -> bool {
-        let observed = observe(self.cluster, kind, parent, owner);
-        let plan = |config: &Config, facts: &dyn Facts| {
-            let plan = (parent.plan)(owner, &observed, Context { config, facts });
-            let maps = Vec::from_iter(plan.config_maps.into_iter().map(|map| map.object));
-            (plan.children, maps, plan.obstacle)
-        };
-        let stored = self.cluster.config.load();
-        let before = self.cluster.settle(|facts| plan(&stored, facts)).await;
-        let after = self
-            .edits
-            .settle(self.cluster, |facts| plan(self.config, facts));
-        before.value != after.await.value
+/// What usher would change if it ran on this cluster now. Its config is in `home`.
+pub async fn of_cluster(client: &Client, home: &str) -> anyhow::Result<Changes> {
+    let features = Features::default();
+    let cluster = &survey(client, Some(home), features).await?;
+    if kinds::parents(features).all(|(kind, _)| cluster.all(kind).next().is_none()) {
+        return Ok(Changes::default());
     }
-
-    async fn owner(&mut self, kind: Kind, parent: &Parent, owner: &Value) -> anyhow::Result<()> {
-        if owner.is_terminating() {
-            return Ok(());
-        }
-        let config = self.config;
-        let observed = observe(self.cluster, kind, parent, owner);
-        let plan = |facts: &dyn Facts| (parent.plan)(owner, &observed, Context { config, facts });
-        let plan = self.edits.settle(self.cluster, plan).await.value;
-        let mut rewrites = Rewrites::default();
-        rewrites.recall(Object::of(owner).status().json());
-        let subject = describe(kind, owner);
-        compare(
-            self.client,
-            &subject,
-            &plan,
-            &observed,
-            &rewrites,
-            &mut self.changes,
-        )
-        .await
-    }
-
-    async fn mesh(&mut self, namespace: &str) -> anyhow::Result<()> {
-        let Preview {
-            cluster,
-            client,
-            config,
-            edits,
-            ..
-        } = *self;
-        let changes = &mut self.changes;
-        let models = controller::mesh::models(cluster, namespace);
-        let observed = controller::children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace);
-        let demand = Demand {
-            models: &models,
-            expired: &BTreeSet::new(),
-        };
-        let planned = edits
-            .settle(cluster, |facts| {
-                namespace::plan(namespace, &demand, &observed, Context { config, facts })
-            })
-            .await
-            .value;
-        planned
-            .view
-            .troubles()
-            .iter()
-            .for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
-        if let Some(wanted) = &planned.constraints {
-            let live = client
-                .get(Target::of(Kind::ConfigMap, wanted))
-                .await
-                .context("cannot read the type constraints")?
-                .unwrap_or_default();
-            if !same_documents(
-                KeyValues::of(&live).binary_data().json(),
-                KeyValues::of(wanted).binary_data().json(),
-            ) {
-                changes.add(Kind::ConfigMap, &live, wanted);
-            }
-        }
-        compare(
-            client,
-            &format!("ModelMesh in {namespace}"),
-            &planned.plan,
-            &observed,
-            &Rewrites::default(),
-            changes,
-        )
-        .await
-    }
+    let inputs = Inputs::default();
+    let config = &config::previewed(cluster, &inputs, None)?;
+    let edits = &Edits::of(&inputs, cluster, client, config).await?;
+    preview::answer(Question::default(), cluster, client, config, edits).await
 }

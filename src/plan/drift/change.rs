@@ -7,15 +7,35 @@ use super::{
     ownership::Owners,
 };
 use crate::{
-    json::Json,
-    object::Kind,
+    json::{Json, without},
+    object::{Kind, keys},
     plan::child_kinds::{ChildKind, Purpose},
 };
 use serde_json::{Map, Value};
 use std::borrow::Cow;
 
+/// What becomes of a workload's pod template.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Template {
+    Follow,
+    Keep,
+}
+
+/// A pod template without the annotations that mean nothing to a pod. Defaulting adds or respells
+/// them at any edit of a service that an older release admitted.
+pub fn essence(template: &Value) -> Value {
+    let mut template = template.clone();
+    let annotations = template.at("metadata").at("annotations");
+    *annotations = without(annotations, &[keys::DEPLOYMENT_MODE, keys::MODEL_FORMAT]);
+    template
+}
+
 /// The live object with the wanted state merged in, or `None` if there is nothing to write.
 pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
+    changed_with(kind, live, wanted, Template::Follow)
+}
+
+pub fn changed_with(kind: Kind, live: &Value, wanted: &Value, template: Template) -> Option<Value> {
     let owners = Owners::of(live, wanted);
     let revision = knative::Revision::new(&wanted["spec"]["template"]["spec"]);
     let merge = Merge {
@@ -28,11 +48,16 @@ pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
         let before = &live[key];
         let merged = |merge: Merge<'_>| merge.value(key, before, &wanted[key], &owners.field(key));
         let mut after = merged(merge);
-        if kind == Kind::KnativeService && after["template"] != before["template"] {
-            after = merged(Merge {
-                defaults: Defaults::Drop,
-                ..merge
-            });
+        let (old, new) = (&before["template"], &after["template"]);
+        if old != new && ChildKind::of(kind).purpose == Purpose::Workload {
+            if template == Template::Keep || essence(old) == essence(new) {
+                after.set("template", old.clone());
+            } else if kind == Kind::KnativeService {
+                after = merged(Merge {
+                    defaults: Defaults::Drop,
+                    ..merge
+                });
+            }
         }
         if after != *before {
             result.to_mut().set(key, after);

@@ -13,8 +13,8 @@ pub mod ownership;
 pub mod rewrites;
 
 pub use adoption::{controller_of, is_adoptable, is_of_mesh};
-pub use change::restarts_pods;
-pub use ownership::{FIELD_MANAGER, claim, is_scaled_by_hand, was_given_back};
+pub use change::{Template, essence, restarts_pods};
+pub use ownership::{FIELD_MANAGER, Writer, claim, is_claimed, is_scaled_by_hand, was_given_back};
 pub use rewrites::Rewrites;
 
 #[cfg(test)]

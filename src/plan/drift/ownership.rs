@@ -30,7 +30,7 @@ fn entries(object: &Value) -> &[Value] {
     object["metadata"]["managedFields"].items()
 }
 
-fn is_claimed(live: &Value) -> bool {
+pub fn is_claimed(live: &Value) -> bool {
     entries(live).iter().any(is_ushers)
 }
 
@@ -41,6 +41,30 @@ pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
         && entries(live)
             .iter()
             .any(|entry| is_kserves(entry, live, wanted))
+}
+
+/// Who wrote an object's status last.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Writer {
+    Usher,
+    /// With the time. Times are in whole seconds, and this one has a tie.
+    KServe(Box<str>),
+    Unknown,
+}
+
+impl Writer {
+    pub fn of(object: &Value) -> Writer {
+        let time_of = |manager: &str| {
+            let all = entries(object).iter();
+            let own = all.filter(|it| it["subresource"] == "status" && it["manager"] == manager);
+            own.map(|entry| entry["time"].text()).max()
+        };
+        match (time_of(COMMON_NAME), time_of(FIELD_MANAGER)) {
+            (Some(theirs), ours) if Some(theirs) >= ours => Writer::KServe(theirs.into()),
+            (_, Some(_)) => Writer::Usher,
+            (_, None) => Writer::Unknown,
+        }
+    }
 }
 
 /// Whether the replica count is the choice of a person, or of a tool that is no autoscaler of the

@@ -5,7 +5,7 @@
 //! pods. They are kept in the owner's status, so that a restart of usher does not write again
 //! either.
 
-use super::change::changed;
+use super::change::{Template, changed_with};
 use crate::{
     json::Json,
     object::{Kind, names},
@@ -53,8 +53,14 @@ impl Rewrites {
     }
 
     /// The child as it should be written, unless there is no need or no use.
-    pub fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
-        let changed = changed(kind, live, wanted)?;
+    pub fn change(
+        &self,
+        kind: Kind,
+        live: &Value,
+        wanted: &Value,
+        template: Template,
+    ) -> Option<Value> {
+        let changed = changed_with(kind, live, wanted, template)?;
         let is_futile = self
             .0
             .get(&key(kind, wanted.name()))
@@ -63,9 +69,9 @@ impl Rewrites {
     }
 
     /// Learns from the answer to a write.
-    pub fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value) {
+    pub fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value, template: Template) {
         let key = key(kind, wanted.name());
-        match changed(kind, stored, wanted) {
+        match changed_with(kind, stored, wanted, template) {
             Some(changed) => self.0.insert(key, fingerprint(stored, &changed)),
             None => self.0.remove(&key),
         };

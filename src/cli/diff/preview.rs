@@ -1,0 +1,223 @@
+//! The plans of a whole cluster, each against what is live.
+
+use super::{changes::Changes, compare::compare, edits::Edits};
+use crate::{
+    cli::{connect, output::remark},
+    cluster::{self, Client, Cluster, Target, store::Health},
+    config::{Config, features::Features},
+    controller::{self, observe},
+    facts::Facts,
+    install::describe,
+    json::Json,
+    kinds::{
+        self, Link,
+        mesh::{
+            etcd::same_documents,
+            namespace::{self, Demand},
+        },
+        row::Parent,
+    },
+    object::{
+        Kind,
+        view::{KeyValues, Object},
+    },
+    plan::{ChildKind, Context, Observed, drift::Rewrites, hold::Holds},
+};
+use anyhow::{Context as _, ensure};
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+/// Reads all that the plans are made from.
+pub async fn survey(
+    client: &Client,
+    home: Option<&str>,
+    features: Features,
+) -> anyhow::Result<Cluster> {
+    let kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(features)].concat();
+    let cluster = connect::survey(client, home, features, &kinds).await?;
+    // An optional child that is wanted is fetched by its name. Pods only tell what is broken.
+    let needed = kinds
+        .iter()
+        .filter(|it| **it != Kind::Pod && ChildKind::of(**it).used_by.is_none());
+    for store in needed.flat_map(|kind| cluster.stores(*kind)) {
+        ensure!(
+            store.standing().known().is_some() || store.health() == Health::NotServed,
+            "cannot list {} in every namespace, so the comparison would be incomplete",
+            store.kind.resource()
+        );
+    }
+    Ok(cluster)
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Question<'a> {
+    /// `None` for all.
+    pub namespace: Option<&'a str>,
+    /// Leaves out what would change without the edits too.
+    pub only_edits: bool,
+    /// As if no template were held.
+    pub released: bool,
+}
+
+pub async fn answer(
+    question: Question<'_>,
+    cluster: &Cluster,
+    client: &Client,
+    config: &Config,
+    edits: &Edits,
+) -> anyhow::Result<Changes> {
+    let mut preview = Preview {
+        question,
+        cluster,
+        client,
+        config,
+        edits,
+        changes: Changes::default(),
+    };
+    let is_covered = |namespace: &str| question.namespace.is_none_or(|it| it == namespace);
+    for (kind, parent) in kinds::parents(cluster.site.features()) {
+        let edited = edits.objects.iter().filter(|((own, ..), _)| *own == kind);
+        for (_, owner) in edited {
+            preview.owner(kind, parent, owner).await?;
+        }
+        for entry in cluster.all(kind).filter(|entry| is_covered(&entry.key.0)) {
+            let key = (kind, entry.key.0.to_string(), entry.key.1.to_string());
+            let owner = entry.value();
+            if !edits.objects.contains_key(&key)
+                && (!question.only_edits || preview.affects(kind, parent, &owner).await)
+            {
+                preview.owner(kind, parent, &owner).await?;
+            }
+        }
+    }
+    for namespace in cluster.mesh_namespaces().iter().filter(|it| is_covered(it)) {
+        preview.mesh(namespace).await?;
+    }
+    Ok(preview.changes)
+}
+
+/// What every comparison is made with.
+struct Preview<'a> {
+    question: Question<'a>,
+    cluster: &'a Cluster,
+    client: &'a Client,
+    config: &'a Config,
+    edits: &'a Edits,
+    changes: Changes,
+}
+
+impl Preview<'_> {
+    /// Whether the edits change the plan of an object that is not among them.
+    async fn affects(&self, kind: Kind, parent: &Parent, owner: &Value) -> bool {
+        let observed = observe(self.cluster, kind, parent, owner);
+        let plan = |config: &Config, facts: &dyn Facts| {
+            let plan = (parent.plan)(owner, &observed, Context { config, facts });
+            let maps = Vec::from_iter(plan.config_maps.into_iter().map(|map| map.object));
+            (plan.children, maps, plan.obstacle)
+        };
+        let stored = self.cluster.config.load();
+        let before = self.cluster.settle(|facts| plan(&stored, facts)).await;
+        let after = self
+            .edits
+            .settle(self.cluster, |facts| plan(self.config, facts));
+        before.value != after.await.value
+    }
+
+    async fn owner(&mut self, kind: Kind, parent: &Parent, owner: &Value) -> anyhow::Result<()> {
+        if owner.is_terminating() {
+            return Ok(());
+        }
+        let config = self.config;
+        let observed = observe(self.cluster, kind, parent, owner);
+        let plan = |facts: &dyn Facts| (parent.plan)(owner, &observed, Context { config, facts });
+        let plan = self.edits.settle(self.cluster, plan).await.value;
+        let mut rewrites = Rewrites::default();
+        rewrites.recall(Object::of(owner).status().json());
+        let mut holds = self.holds(kind, parent, owner, &observed, &rewrites).await;
+        holds.review(&plan, &observed, &rewrites);
+        let subject = describe(kind, owner);
+        compare(
+            self.client,
+            &subject,
+            &plan,
+            &observed,
+            &rewrites,
+            &holds,
+            &mut self.changes,
+        )
+        .await
+    }
+
+    /// What usher holds, or would hold at first sight, before any of the edits.
+    async fn holds(
+        &self,
+        kind: Kind,
+        parent: &Parent,
+        owner: &Value,
+        observed: &Observed,
+        rewrites: &Rewrites,
+    ) -> Holds {
+        let entry = self.cluster.get(kind, owner.namespace(), owner.name());
+        let Some(entry) = entry.filter(|_| !self.question.released) else {
+            return Holds::default();
+        };
+        let stored = entry.value();
+        let config = &self.cluster.config.load();
+        let plan = |facts: &dyn Facts| (parent.plan)(&stored, observed, Context { config, facts });
+        let plan = self.cluster.settle(plan).await.value;
+        let mut holds = Holds::recall(&stored, &entry.writer);
+        holds.review(&plan, observed, rewrites);
+        holds
+    }
+
+    async fn mesh(&mut self, namespace: &str) -> anyhow::Result<()> {
+        let Preview {
+            cluster,
+            client,
+            config,
+            edits,
+            ..
+        } = *self;
+        let changes = &mut self.changes;
+        let models = controller::mesh::models(cluster, namespace);
+        let observed = controller::children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace);
+        let demand = Demand {
+            models: &models,
+            expired: &BTreeSet::new(),
+        };
+        let planned = edits
+            .settle(cluster, |facts| {
+                namespace::plan(namespace, &demand, &observed, Context { config, facts })
+            })
+            .await
+            .value;
+        planned
+            .view
+            .troubles()
+            .iter()
+            .for_each(|trouble| remark(&format!("ModelMesh in {namespace}: {trouble}")));
+        if let Some(wanted) = &planned.constraints {
+            let live = client
+                .get(Target::of(Kind::ConfigMap, wanted))
+                .await
+                .context("cannot read the type constraints")?
+                .unwrap_or_default();
+            if !same_documents(
+                KeyValues::of(&live).binary_data().json(),
+                KeyValues::of(wanted).binary_data().json(),
+            ) {
+                changes.add(Kind::ConfigMap, &live, wanted);
+            }
+        }
+        compare(
+            client,
+            &format!("ModelMesh in {namespace}"),
+            &planned.plan,
+            &observed,
+            &Rewrites::default(),
+            &Holds::default(),
+            changes,
+        )
+        .await
+    }
+}

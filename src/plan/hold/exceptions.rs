@@ -1,0 +1,60 @@
+//! The templates that are not worth holding.
+
+use crate::{
+    json::Json,
+    object::{
+        Kind, keys,
+        view::{Deployment, Object, Service},
+    },
+    plan::{observed::Observed, readiness, rollout::Rollout, wanted::Plan},
+};
+use serde_json::Value;
+
+/// Its pods fail, or would get no requests. usher's template can only do better.
+pub fn is_broken(
+    kind: Kind,
+    live: &Value,
+    wanted: &Value,
+    plan: &Plan,
+    observed: &Observed,
+) -> bool {
+    has_failed(kind, live, observed) || is_cut_off(live, wanted, plan)
+}
+
+/// One pod's trouble does not count while others of the same template serve.
+fn has_failed(kind: Kind, live: &Value, observed: &Observed) -> bool {
+    let name = live.name();
+    if kind == Kind::KnativeService {
+        let revision = readiness::knative(name, Some(live), "ConfigurationsReady");
+        return !revision.is_true()
+            && Rollout::of_knative_service(name, observed)
+                .verdict
+                .is_false();
+    }
+    let deployment = Deployment::of(live);
+    let serves = deployment.available() > 0 && !deployment.has_earlier_pods();
+    !serves && Rollout::of_deployment(name, observed).verdict.is_false()
+}
+
+/// Services are not held, and one of them may select a label that the live template lacks.
+fn is_cut_off(live: &Value, wanted: &Value, plan: &Plan) -> bool {
+    let selects = |service: &Value, workload: &Value| {
+        let labels = Deployment::of(workload).spec().template().labels();
+        let mut terms = Service::of(service).spec().selector().iter();
+        terms.all(|(key, value)| labels.get(key).matches(value))
+    };
+    let mut services = plan.children.iter().filter(|it| it.0 == Kind::Service);
+    services.any(|(_, service)| selects(service, wanted) && !selects(service, live))
+}
+
+/// Whether a template is plainly from before an edit that no manager has acted on. Every release
+/// names the model in the same way.
+pub fn is_outdated(live: &Value, wanted: &Value) -> bool {
+    let owner = |child| Object::of(child).controller().map(|it| it.uid().text());
+    let model = |child| {
+        let template = Deployment::of(child).spec().template();
+        template.annotations().get(keys::SOURCE_URI).get()
+    };
+    let models = model(live).zip(model(wanted));
+    owner(live) != owner(wanted) || models.is_some_and(|(old, new)| old != new)
+}

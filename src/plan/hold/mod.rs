@@ -1,0 +1,14 @@
+//! Pod templates that another manager, or another version of usher, made in another way.
+//!
+//! At first sight of a parent, usher notes a fingerprint of what it would render for each such
+//! workload. The live template stays for as long as the render has that fingerprint.
+
+mod exceptions;
+mod holds;
+mod record;
+
+pub use holds::Holds;
+pub use record::held_in;
+
+#[cfg(test)]
+mod tests;

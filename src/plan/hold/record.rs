@@ -1,0 +1,126 @@
+//! How holds are kept in a parent's status. No child is marked, since that could restart it.
+
+use super::holds::{Holds, Sight, is_workload, left_alone};
+use crate::{
+    json::Json,
+    object::{
+        Mode, reasons,
+        view::{Object, Status},
+    },
+    plan::{
+        conditions::{Conditions, State, Verdict},
+        drift::Writer,
+        observed::Observed,
+        wanted::Plan,
+    },
+};
+use serde_json::Value;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+const CONDITION: &str = "TemplateHeld";
+// In `status.annotations`.
+const SEEN_BY: &str = "kserve-usher/version";
+const TAKEN_OVER: &str = "kserve-usher/taken-over";
+const HELD: &str = "kserve-usher/held.";
+
+/// The names of the workloads whose templates a parent's status says are held.
+pub fn held_in(parent: &Value) -> impl Iterator<Item = &str> {
+    let status = Object::of(parent).status();
+    let holds_any = status.condition(CONDITION).is_some();
+    let names = renders(status).map(|(name, _)| name);
+    names.filter(move |_| holds_any)
+}
+
+fn renders(status: Status<'_>) -> impl Iterator<Item = (&str, &str)> {
+    let all = status.annotations().iter();
+    all.filter_map(|(key, render)| Some((key.strip_prefix(HELD)?, render.text())))
+}
+
+impl Holds {
+    /// `writer` is the last to have written the parent's status.
+    pub fn recall(parent: &Value, writer: &Writer) -> Holds {
+        let stored = Object::of(parent);
+        let marks = stored.status().annotations();
+        let noticed = marks.get(TAKEN_OVER).get();
+        let by_kserve = match writer {
+            // ModelMesh's controller writes under the same name, and at any time.
+            Writer::KServe(_) if Mode::recorded(parent) == Some(Mode::ModelMesh) => None,
+            Writer::KServe(time) => Some(&**time),
+            Writer::Usher | Writer::Unknown => None,
+        };
+        let is_ushers = *writer == Writer::Usher || by_kserve.is_some();
+        let sight = match () {
+            () if by_kserve.is_some() && by_kserve != noticed => Sight::First,
+            () if marks.get(SEEN_BY) == VERSION => Sight::Known,
+            () if stored.status().is_missing() => Sight::Blank,
+            // An edit is waiting, and must not be lost in a hold.
+            () if is_ushers && stored.is_unseen() => Sight::Known,
+            () => Sight::First,
+        };
+        let own = |(name, render): (&str, &str)| (name.to_owned(), render.to_owned());
+        Holds {
+            renders: renders(stored.status()).map(own).collect(),
+            sight,
+            taken_over: by_kserve.or(noticed).map(str::to_owned),
+        }
+    }
+
+    /// The live workloads that are held.
+    pub fn names<'a>(&self, observed: &'a Observed) -> Vec<&'a str> {
+        let live = observed.children.keys();
+        let held =
+            live.filter(|(kind, name)| is_workload(*kind) && self.renders.contains_key(name));
+        held.map(|(_, name)| name.as_str()).collect()
+    }
+
+    /// Writes them into the status of the plan that was reviewed last.
+    pub fn store(&self, plan: &mut Plan, parent: &Value, observed: &Observed) {
+        let has_workloads = plan.children.iter().any(|(kind, _)| is_workload(*kind))
+            || left_alone(plan, observed).next().is_some();
+        let status = &mut plan.status;
+        let before = status.unset("annotations").unwrap_or_default();
+        let is_own = |key: &str| key.starts_with(HELD) || [SEEN_BY, TAKEN_OVER].contains(&key);
+        for (key, value) in before.entries().filter(|(key, _)| !is_own(key)) {
+            status.at("annotations").set(key, value.clone());
+        }
+        // The status of a parent with no pods of its own may be another controller's to write.
+        if has_workloads {
+            let version = (self.sight == Sight::Known).then_some(VERSION);
+            for (key, value) in [(SEEN_BY, version), (TAKEN_OVER, self.taken_over.as_deref())] {
+                if let Some(value) = value {
+                    status.at("annotations").set(key, value);
+                }
+            }
+        }
+        for (name, render) in &self.renders {
+            let key = format!("{HELD}{name}");
+            status.at("annotations").set(&key, render.as_str());
+        }
+        tell(&self.names(observed), status, parent, &observed.now);
+    }
+}
+
+/// Sets the condition, or takes it away.
+fn tell(held: &[&str], status: &mut Value, parent: &Value, now: &str) {
+    if Status::of(status).condition(CONDITION).is_some() {
+        let all = status.list("conditions");
+        all.retain(|one| one["type"] != CONDITION);
+    }
+    if held.is_empty() {
+        return;
+    }
+    let message = format!(
+        "The pods of {} run as another manager or version made them, until the next change that \
+         reaches them; usher diff --released shows what differs",
+        held.join(", ")
+    );
+    let mut conditions = Conditions::stored(status);
+    let verdict = Verdict::new(State::True, reasons::MADE_BY_ANOTHER_VERSION, &message);
+    conditions.set(CONDITION, verdict);
+    // So that it keeps its time.
+    let earlier = Object::of(parent).status().condition(CONDITION);
+    let all = status.list("conditions");
+    all.extend(earlier.map(|condition| condition.json().clone()));
+    conditions.write(status, now);
+}
