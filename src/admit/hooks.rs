@@ -7,7 +7,7 @@ pub use crate::kinds::{
 
 use crate::{
     config::features::{Features, Reach},
-    kinds::{self, graph, pod, runtime, service, trained_model},
+    kinds::{self, graph, local_cache, pod, runtime, service, trained_model},
     object::Kind,
 };
 
@@ -56,6 +56,7 @@ pub(crate) fn to_register(reach: Reach, features: Features) -> Vec<Hook> {
 /// The hooks that a manager answers.
 pub(crate) fn to_serve(features: Features) -> Vec<Hook> {
     let mut hooks = to_register(Reach::Cluster, features);
+    hooks.push(local_cache::VALIDATION);
     hooks.extend(features.mesh.then_some(MESH_RUNTIME_HOOK));
     hooks
 }

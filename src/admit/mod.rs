@@ -5,9 +5,10 @@ pub mod hooks;
 
 pub use crate::rules::Request;
 use crate::{
+    facts::Facts,
     json::Json,
     kinds::{
-        self, mesh,
+        self, local_cache, mesh,
         pod::CANNOT_INJECT,
         row::{Admission, Row},
     },
@@ -70,6 +71,9 @@ fn by_rules(request: Request<'_>, rows: &[Row]) -> Findings {
     if let Some(faults) = misshapen(request) {
         return faults;
     }
+    if request.kind == Kind::LocalModelCache {
+        local_cache::validate(request, &mut out);
+    }
     let features = request.config.site.features();
     for row in rows.iter().filter(|row| features.has(row.feature)) {
         let judges = row.kind == request.kind || row.admission.also_judges.contains(&request.kind);
@@ -77,6 +81,18 @@ fn by_rules(request: Request<'_>, rows: &[Row]) -> Findings {
             validate(request, &mut out);
         }
     }
+    out
+}
+
+/// Whether a deletion of this kind is judged at all.
+pub(crate) fn guards_deletion(kind: Kind) -> bool {
+    kind == Kind::LocalModelCache
+}
+
+/// For such a kind.
+pub(crate) fn deletion(object: &Value, facts: &dyn Facts) -> Findings {
+    let mut out = Findings::default();
+    local_cache::validate_deletion(object, facts, &mut out);
     out
 }
 

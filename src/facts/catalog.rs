@@ -46,6 +46,13 @@ impl Catalog {
         }
     }
 
+    /// Whether the nodes keep a cached model under its cache's name. They go by a hash of its URI
+    /// since v0.18, which also brought the second kind of cache.
+    pub(crate) fn names_cache_folders(&self) -> bool {
+        self.served.get(&Kind::LocalModelCache) == Some(&true)
+            && self.lacks(Kind::LocalModelNamespaceCache)
+    }
+
     pub fn lacks(&self, kind: Kind) -> bool {
         self.served.get(&kind) == Some(&false)
     }

@@ -1,9 +1,6 @@
 //! Models that are cached on the nodes.
 
-use crate::{
-    json::Json,
-    object::view::{LocalCacheSpec, Object},
-};
+use crate::{json::Json, object::view::LocalCacheObject};
 use serde_json::Value;
 
 /// A LocalModelCache or a LocalModelNamespaceCache.
@@ -16,7 +13,7 @@ pub struct LocalCache {
 
 impl LocalCache {
     pub fn new(object: &Value) -> LocalCache {
-        let spec: LocalCacheSpec<'_> = Object::of(object).any_spec().view();
+        let spec = LocalCacheObject::of(object).spec();
         LocalCache {
             name: object.name().to_owned(),
             source: spec.source_model_uri().text().to_owned(),

@@ -7,7 +7,7 @@ use crate::{
     facts::{Fact, runtime_choice::Wanted},
     json::Json,
     object::{
-        FieldPath, Kind, keys, names,
+        FieldPath, Kind, keys, names, naming,
         options::{Options, SAFE_ROLLOUT},
         service::{self, Component},
         view::{Container, PodSpec},
@@ -57,7 +57,7 @@ fn written<'a>(service: &'a Fact<Arc<Value>>, workload: &str) -> Option<Written<
     let mut all = service::components(service).chain(service::canaries(service));
     let is_its = |component: &Component<'_>| {
         let name = component.workload_name(service.name());
-        name == workload || names::worker(&name) == workload
+        name == naming::usual(workload) || names::worker(&name) == workload
     };
     Some((service, all.find(is_its)?))
 }

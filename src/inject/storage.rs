@@ -175,7 +175,8 @@ fn folder_of(sources: &[Source<'_>]) -> String {
 
 /// Where the node's cache holds the model, if the service was matched to one.
 fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> {
-    if cx.labels[keys::LOCAL_MODEL].is_null() {
+    let cache = &cx.labels[keys::LOCAL_MODEL];
+    if cache.is_null() {
         return Ok(None);
     }
     let claim = cx.annotation(keys::LOCAL_MODEL_CLAIM).ok_or_else(|| {
@@ -185,7 +186,10 @@ fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> 
         )
     })?;
     let source = cx.annotations[keys::LOCAL_MODEL_SOURCE].text();
-    let folder = names::short_hash(&Sha256::digest(source), 8);
+    let folder = match cx.facts.catalog().names_cache_folders() {
+        true => cache.text().to_owned(),
+        false => names::short_hash(&Sha256::digest(source), 8),
+    };
     let below = uri.strip_prefix(source).unwrap_or(uri);
     Ok(Some(format!(
         "pvc://{claim}/models/{folder}/{}",

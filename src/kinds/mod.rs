@@ -4,6 +4,7 @@
 pub mod chart;
 pub mod graph;
 pub mod link;
+pub mod local_cache;
 pub mod mesh;
 pub mod pod;
 pub mod row;

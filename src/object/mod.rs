@@ -7,6 +7,7 @@ pub mod kind;
 pub mod legacy;
 pub mod mode;
 pub mod names;
+pub mod naming;
 pub mod obstacle;
 pub mod options;
 pub mod outline;

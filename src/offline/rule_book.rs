@@ -37,6 +37,10 @@ pub fn chapters() -> Vec<Chapter> {
         }
     }
     all.push(Chapter {
+        title: "LocalModelCache, where KServe up to v0.16 registered its hook".to_owned(),
+        rules: kinds::local_cache::RULES.to_vec(),
+    });
+    all.push(Chapter {
         title: "Files".to_owned(),
         rules: FILE_RULES.to_vec(),
     });

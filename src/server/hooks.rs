@@ -158,7 +158,9 @@ impl Handler {
     async fn answer(&self, body: &[u8]) -> Result<Vec<u8>, String> {
         let review = Review::parse(body)?;
         let envelope = review.envelope();
-        if ["DELETE", "CONNECT"].contains(&&*review.request.operation) {
+        if review.request.operation == "CONNECT"
+            || (review.is_deletion() && !admit::guards_deletion(self.hook.kind))
+        {
             return Ok(envelope.admit_unchanged());
         }
         let is_large = body.len() > SURELY_SMALL && Size::of_json(body).footprint() > LARGE;
@@ -210,6 +212,7 @@ impl Handler {
             {
                 (None, admit::elsewhere(kind, &object))
             }
+            _ if review.is_deletion() => (None, admit::deletion(&object, facts)),
             _ if let Some(excess) = outline::obstacle(&object) => {
                 let is_leaving = old.is_some() && object.is_terminating();
                 let severity = if is_leaving || review.does_not_grow() {

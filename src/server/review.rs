@@ -82,13 +82,18 @@ impl<'a> Review<'a> {
         sizes.is_some_and(|(new, old)| new.within(old).is_ok())
     }
 
-    /// Which of the kinds it is about, the new object, and the old one.
+    pub fn is_deletion(&self) -> bool {
+        self.request.operation == "DELETE"
+    }
+
+    /// Which of the kinds it is about, the new object, and the old one. A deletion has only one.
     pub fn objects(&self, hook: Hook) -> Result<(Kind, Value, Option<Value>), String> {
         let [usual, other] = hook.kinds();
         let mut object = object(
             "object",
             self.request
                 .object
+                .or(self.request.old_object.filter(|_| self.is_deletion()))
                 .ok_or("request.object is missing; send the object to admit")?,
             outline::read,
         )?;

@@ -31,12 +31,12 @@ pub fn plan(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         return Plan::unread(service, obstacle, observed);
     }
     let mode = cx.config.mode_of(service);
-    let scene = Scene {
-        service: InferenceService::of(service),
-        mode: mode.clone().unwrap_or(Mode::Standard),
+    let scene = Scene::new(
+        service,
+        mode.clone().unwrap_or(Mode::Standard),
         observed,
         cx,
-    };
+    );
     match mode {
         Err(obstacle) => without_mode(scene, obstacle),
         Ok(mode) if is_left_to_mesh(service, mode) => left_to_mesh(scene),

@@ -1,10 +1,10 @@
-//! A serving runtime and a storage container, as of KServe v0.20.0.
+//! A serving runtime, a storage container and a cache of models.
 
 use super::{
     container::{NamedContainer, Variable},
     declare::views,
     leaves::{Flag, Int32, Int64, List, Marks, Text},
-    meta::Object,
+    meta::{Metadata, Object},
     node::Node,
     pod::{PullSecret, Scheduling, Volume},
     service::ModelFormat,
@@ -77,6 +77,15 @@ views! {
     pub UriRule(Node) {
         prefix: Text = "prefix",
         regex: Text = "regex",
+    }
+
+    pub LocalCacheObject(Object) {
+        spec: LocalCacheSpec = "spec",
+        status: LocalCacheStatus = "status",
+    }
+
+    pub LocalCacheStatus(Node) {
+        inference_services: List<Metadata> = "inferenceServices",
     }
 
     pub LocalCacheSpec(Node) {

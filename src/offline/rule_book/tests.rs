@@ -37,6 +37,7 @@ struct Case {
     /// The rule warns here, whatever its class.
     only_warns: bool,
     unwatched: bool,
+    deleted: bool,
     /// Whether another service has every host.
     hosts_taken: bool,
 }
@@ -103,6 +104,7 @@ impl Case {
         let input = &inputs.objects[0];
         let findings = match input.kind {
             Some(kind) if self.unwatched => admit::elsewhere(kind, &input.object),
+            _ if self.deleted => admit::deletion(&input.object, &cluster),
             _ => input.admit(stored, &config, &cluster).1,
         };
         let (rules, diagnostics) = inputs.diagnose_by_rule([(input, &findings)]);

@@ -93,3 +93,19 @@ case: an Ingress has the additional domains, last
 config: {ingress: {additionalIngressDomains: [other.example]}}
 running: true
 expect: {specs/Ingress iris/rules/2/host: iris-team.other.example}
+---
+case: children named -default stay, and the routes lead to them
+service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+running: true
+renamed: {iris-predictor: iris-predictor-default, iris-transformer: iris-transformer-default}
+expect:
+  pruned: []
+  url: http://iris-team.example.com
+  specs/Ingress iris/rules/0/http/paths/0/backend/service/name: iris-transformer-default
+  specs/Ingress iris/rules/2/host: iris-predictor-default-team.example.com
+---
+case: and in Knative mode the suffix is not in the service's own host
+service: {metadata: {annotations: {serving.kserve.io/deploymentMode: Knative}}}
+running: true
+renamed: {iris-predictor: iris-predictor-default}
+expect: {pruned: [], url: "http://iris.team.example.com"}

@@ -107,3 +107,11 @@ expect: {children: [Deployment/iris-predictor], failure: False NameTaken}
 case: a host that is no host name is an obstacle
 config: {ingress: {domainTemplate: "{{ .Labels.team }}.example.com"}}
 expect: {children: [], obstacle: InvalidHost}
+---
+case: a new transformer beside a predictor named -default has today's name, and calls the old one
+running: true
+renamed: {iris-predictor: iris-predictor-default}
+edit: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+expect:
+  specs/Deployment iris-predictor-default/selector/matchLabels/app: isvc.iris-predictor-default
+  specs/Deployment iris-transformer/template/spec/containers/0/args/3: iris-predictor-default.team

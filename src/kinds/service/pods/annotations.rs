@@ -184,7 +184,7 @@ impl Resolver<'_> {
             settings.unset("batcher");
         }
         Ok(Workload {
-            name: component.workload_name(self.service.name()),
+            name: self.naming.workload(component, self.service.name()),
             labels,
             annotations,
             pod,

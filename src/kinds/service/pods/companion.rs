@@ -59,7 +59,8 @@ impl<'a> Resolver<'a> {
                 let (host, protocol) = mesh_address(self.service)?;
                 (host, Some(protocol))
             } else {
-                let predictor = service::predictor(self.service.json()).workload_name(service);
+                let predictor = service::predictor(self.service.json());
+                let predictor = self.naming.workload(predictor, service);
                 (format!("{predictor}.{}", self.service.namespace()), None)
             };
         let workers = component.view().container_concurrency().get();

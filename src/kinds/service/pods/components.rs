@@ -18,6 +18,7 @@ use crate::{
         container::ContainerJson,
         keys,
         legacy::modernize,
+        naming::Naming,
         reasons,
         service::{self, Component, Role},
         view::{Canary, InferenceService, Object, PredictorSpec, RuntimeSpec},
@@ -37,16 +38,27 @@ static NO_RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 });
 
 pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
-    run(service, mode, cx, None).out
+    resolve_as(Naming::default(), service, mode, cx)
+}
+
+pub fn resolve_as(naming: Naming, service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
+    run(naming, service, mode, cx, None).out
 }
 
 /// Resolves all that can be, whatever obstacles it meets.
 pub fn survey<'a>(service: &'a Value, mode: Mode, cx: Context<'a>) -> (Resolved, Survey<'a>) {
-    let resolver = run(service, mode, cx, Some(Survey::default()));
+    let resolver = run(
+        Naming::default(),
+        service,
+        mode,
+        cx,
+        Some(Survey::default()),
+    );
     (resolver.out, resolver.survey.unwrap_or_default())
 }
 
 fn run<'a>(
+    naming: Naming,
     service: &'a Value,
     mode: Mode,
     cx: Context<'a>,
@@ -63,6 +75,7 @@ fn run<'a>(
     let mut resolver = Resolver {
         service: InferenceService::of(service),
         mode,
+        naming,
         cx,
         out,
         budget: Budget::new(Size::RENDERED),

@@ -12,5 +12,4 @@ pub mod oddities;
 pub mod predictor;
 pub mod resolver;
 
-pub use components::resolve;
 pub use resolver::Resolved;

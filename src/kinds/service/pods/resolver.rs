@@ -6,6 +6,7 @@ use crate::{
     object::{
         FieldPath, Findings, Mode, Obstacle,
         legacy::LEGACY,
+        naming::Naming,
         reasons,
         service::{COMPONENT_FIELDS, Component, Role},
         view::InferenceService,
@@ -33,6 +34,7 @@ pub struct Resolved {
 pub struct Resolver<'a> {
     pub service: InferenceService<'a>,
     pub mode: Mode,
+    pub naming: Naming,
     pub cx: Context<'a>,
     pub out: Resolved,
     pub budget: Budget,

@@ -6,6 +6,7 @@ use crate::{
     kinds::service::pods::annotations::shared_annotations,
     object::{
         Mode, Obstacle,
+        naming::Naming,
         service::{self, Role},
         view::{InferenceService, Object},
     },
@@ -20,6 +21,7 @@ pub const EXPLAIN_SUFFIX: &str = r"(/v1/models/[\w-]+:explain)$";
 pub struct Routing<'a> {
     pub service: &'a Value,
     pub mode: Mode,
+    pub naming: Naming,
     /// The service's labels, with those that its runtime adds.
     pub labels: &'a Value,
 
@@ -41,7 +43,7 @@ impl<'a> Routing<'a> {
     /// The name of a component's Service.
     pub fn backend(&self, role: Role) -> String {
         service::component(self.service, role)
-            .map(|component| component.workload_name(self.service.name()))
+            .map(|component| self.naming.workload(component, self.service.name()))
             .unwrap_or_default()
     }
 

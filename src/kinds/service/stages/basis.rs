@@ -4,7 +4,7 @@
 use super::{scene::Scene, shares};
 use crate::{
     json::Json,
-    kinds::service::pods::{Resolved, resolve},
+    kinds::service::pods::{Resolved, components::resolve_as},
     object::{FieldPath, Kind, Mode, Obstacle, keys, names, reasons, service, view::KeyValues},
     plan::{ConfigMap, Verdict, child},
     text::quoted,
@@ -32,7 +32,7 @@ pub enum RuntimeInUse {
 }
 
 pub fn of(scene: Scene<'_>) -> Basis {
-    let mut resolved = resolve(scene.service.json(), scene.mode, scene.cx);
+    let mut resolved = resolve_as(scene.naming, scene.service.json(), scene.mode, scene.cx);
     shares::lend_replicas(scene, &mut resolved);
     let mut config_maps = config_maps(scene).unwrap_or_else(|obstacle| {
         drop_pods(&mut resolved, Some(obstacle));

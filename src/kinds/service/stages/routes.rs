@@ -5,7 +5,7 @@ use crate::{
     json::Json,
     kinds::service::routes::{gateway, ingress, istio, routing::Routing},
     object::{
-        Kind, Mode, Obstacle, is_private, reasons,
+        Kind, Mode, Obstacle, is_private, naming, reasons,
         service::Role,
         view::{ComponentStatus, Service},
     },
@@ -57,6 +57,7 @@ pub fn plan(scene: Scene<'_>, basis: &Basis, workloads: &Workloads, health: &Hea
     let routing = Routing {
         service: scene.service.json(),
         mode: scene.mode,
+        naming: scene.naming,
         labels: &basis.resolved.labels,
         canaries: ready
             .map(|canary| (canary.name.clone(), canary.share))
@@ -208,7 +209,7 @@ impl Router<'_> {
         let entry = self.routing.entry();
         let backend = self.routing.backend(entry);
         let published = self.published_host(entry);
-        let stem = backend
+        let stem = naming::usual(&backend)
             .strip_suffix(&format!("-{entry}"))
             .unwrap_or(&backend);
         let host = published.as_ref().map(|host| {

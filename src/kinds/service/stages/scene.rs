@@ -1,19 +1,42 @@
 //! What every stage is given.
 
 use crate::{
-    object::{Mode, is_stopped, service, view::InferenceService},
+    object::{
+        Kind, Mode, is_stopped,
+        naming::Naming,
+        service::{self, Component},
+        view::InferenceService,
+    },
     plan::{Context, Observed, Verdict},
 };
+use serde_json::Value;
 
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub service: InferenceService<'a>,
     pub mode: Mode,
+    pub naming: Naming,
     pub observed: &'a Observed,
     pub cx: Context<'a>,
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    pub fn new(service: &'a Value, mode: Mode, observed: &'a Observed, cx: Context<'a>) -> Self {
+        let kinds = [Kind::Deployment, Kind::KnativeService, Kind::Service];
+        let exists = |name: &str| kinds.iter().any(|kind| observed.get(*kind, name).is_some());
+        Scene {
+            service: InferenceService::of(service),
+            mode,
+            naming: Naming::of(service, exists),
+            observed,
+            cx,
+        }
+    }
+
+    pub fn name_of(self, component: Component<'_>) -> String {
+        self.naming.workload(component, self.service.name())
+    }
+
     pub fn is_stopped(self) -> bool {
         is_stopped(self.service.annotations().json())
     }
@@ -24,6 +47,6 @@ impl Scene<'_> {
     }
 
     pub fn predictor_name(self) -> String {
-        service::predictor(self.service.json()).workload_name(self.service.name())
+        self.name_of(service::predictor(self.service.json()))
     }
 }

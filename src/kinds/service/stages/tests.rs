@@ -8,7 +8,7 @@ use crate::{
     json::Json,
     kinds::service::plan::plan,
     manifest,
-    object::{Kind, Obstacle, view::InferenceService},
+    object::{Kind, Obstacle},
     offline::simulate,
     plan::{ChildId, Context, Observed, Plan, Verdict},
 };
@@ -26,6 +26,8 @@ struct Case {
     service: Value,
     /// Whether its children exist and are ready, and it has the status that says so.
     running: bool,
+    /// Text to replace in those children and that status, as if another release had named them.
+    renamed: BTreeMap<String, String>,
     /// On the service, after that.
     edit: Value,
     /// Whether the predictor's Deployment has one pod of a new template beside an old one that
@@ -189,6 +191,14 @@ impl Case {
         if self.running {
             observed = simulate::until_ready(Kind::InferenceService, &mut service, cx).1;
         }
+        for (from, to) in &self.renamed {
+            let rename = |value: &Value| value.to_string().replace(from, to).parse().unwrap();
+            service = rename(&service);
+            let children = observed.children.iter();
+            observed.children = children
+                .map(|((kind, name), child)| ((*kind, name.replace(from, to)), rename(child)))
+                .collect();
+        }
         change(&mut service, &self.edit);
         let mut pods = self.pods.clone();
         if self.rolling {
@@ -202,15 +212,7 @@ impl Case {
         }
         observed.pods = Some(pods);
         let mode = config.mode_of(&service).unwrap();
-        outline(
-            stage,
-            Scene {
-                service: InferenceService::of(&service),
-                mode,
-                observed: &observed,
-                cx,
-            },
-        )
+        outline(stage, Scene::new(&service, mode, &observed, cx))
     }
 }
 

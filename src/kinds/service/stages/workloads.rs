@@ -125,7 +125,7 @@ impl Workloads {
         let workers = || names::worker(&format!("{}-predictor", service.name()));
         let mut work = ComponentWork {
             role,
-            name: component.workload_name(service.name()),
+            name: scene.name_of(component),
             workers: component.view().worker_spec().is_set().then(workers),
             record: stored.map_or_else(|| json!({}), |record| record.json().clone()),
             outcome: Outcome::Untouched,

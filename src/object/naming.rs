@@ -1,0 +1,39 @@
+//! The names of a service's workloads. KServe once ended them in `-default`, and went on using such
+//! children up to v0.15.
+
+use super::service::{self, Component, Role};
+use crate::json::Json;
+use serde_json::Value;
+
+const OLD_SUFFIX: &str = "-default";
+
+/// Which components of one service keep the old name. A new one would mean new pods and new hosts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Naming([bool; Role::ALL.len()]);
+
+impl Naming {
+    /// `exists` tells whether the service has a workload or a Service of some name.
+    pub fn of(service: &Value, exists: impl Fn(&str) -> bool) -> Naming {
+        Naming(Role::ALL.map(|role| {
+            service::component(service, role).is_some_and(|component| {
+                let usual = component.workload_name(service.name());
+                !exists(&usual)
+                    && component.view().worker_spec().is_missing()
+                    && exists(&(usual + OLD_SUFFIX))
+            })
+        }))
+    }
+
+    pub fn workload(self, component: Component<'_>, service: &str) -> String {
+        let usual = component.workload_name(service);
+        match component.canary.is_none() && self.0[component.role as usize] {
+            true => usual + OLD_SUFFIX,
+            false => usual,
+        }
+    }
+}
+
+/// A workload's name as it would be today.
+pub fn usual(workload: &str) -> &str {
+    workload.strip_suffix(OLD_SUFFIX).unwrap_or(workload)
+}
