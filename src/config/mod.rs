@@ -3,11 +3,13 @@
 pub mod builtin;
 mod complete;
 pub(crate) mod features;
+mod image_fetch;
 mod lenient;
 pub mod mesh;
 mod sections;
 mod usher;
 
+pub use image_fetch::ImageFetch;
 pub use sections::*;
 pub use usher::Usher;
 
@@ -105,7 +107,10 @@ fn read<T: Complete>(
                     "it is missing".into()
                 },
             };
-            faults.push(fault.clone());
+            // Two sections may be read from one key.
+            if faults.iter().all(|known| known.key != key) {
+                faults.push(fault.clone());
+            }
             Section(
                 last.and_then(|last| last.0.as_ref().ok().cloned())
                     .ok_or(fault),
@@ -179,6 +184,7 @@ config! {
     security: Security = "security",
     service: Service = "service",
     storage: StorageInitializer = "storageInitializer",
+    image_fetch: ImageFetch = "storageInitializer",
     usher: Usher = "usher",
 }
 

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 /// The field that identifies an item, for the lists of a container or pod that merge item by item.
 fn merge_key(list: &str) -> Option<&'static str> {
     match list {
-        "env" | "volumes" | "imagePullSecrets" => Some("name"),
+        "env" | "volumes" | "imagePullSecrets" | "resourceClaims" => Some("name"),
         "ports" => Some("containerPort"),
         "volumeMounts" => Some("mountPath"),
         "volumeDevices" => Some("devicePath"),

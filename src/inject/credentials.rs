@@ -33,6 +33,8 @@ const AZURE: [(&str, &str); 9] = [
     ("AZURE_SERVICE_URL", ""),
 ];
 
+const MODELSCOPE_TOKEN: &str = "MODELSCOPE_API_TOKEN";
+
 /// Each is a call to the API server, for every pod.
 const MOST_SECRETS: usize = 256;
 
@@ -190,6 +192,15 @@ fn attach(
         mount_at(container, "hdfs-secrets", "/var/secrets/kserve-hdfscreds");
     } else if secret.has("HF_TOKEN") {
         container.list("env").push(reference("HF_TOKEN"));
+    } else if secret.has(MODELSCOPE_TOKEN) && knows_modelscope(container, cx) {
+        container.list("env").push(reference(MODELSCOPE_TOKEN));
     }
     Ok(())
+}
+
+/// KServe passes the token only since v0.21, whose storage container takes the scheme.
+fn knows_modelscope(container: &Value, cx: &Context<'_>) -> bool {
+    const SCHEME: &str = "modelscope://";
+    let mut arguments = Container::of(container).args().texts();
+    arguments.any(|uri| uri.starts_with(SCHEME)) || cx.facts.catalog().can_load(SCHEME).is_ok()
 }

@@ -6,9 +6,11 @@
 mod agent;
 mod context;
 mod credentials;
+mod initializer;
 mod istio;
 mod metrics;
 mod oci;
+mod oci_fetch;
 mod queue_proxy;
 mod restricted;
 mod s3;
@@ -73,9 +75,9 @@ pub(crate) fn all_steps(
 ) -> Result<(), Obstacle> {
     select_accelerator(spec, cx);
     storage::from_annotation(spec, cx)?;
-    istio::share_proxy_user(spec, cx)?;
     agent::add(spec, pod_name, cx)?;
     oci::from_annotation(spec, cx)?;
+    istio::share_proxy_user(spec, cx)?;
     token_service::keep_apart(spec, cx);
     restricted::confine(spec, cx);
     Ok(())

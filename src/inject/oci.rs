@@ -3,6 +3,7 @@
 
 use super::{
     context::Context,
+    oci_fetch,
     volumes::{Access, DOWNLOAD_VOLUME, Source, empty_dir, readers, share, unusable, volume_for},
 };
 use crate::{
@@ -47,7 +48,7 @@ pub fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacl
             path: keys::MODEL_DIR,
         }],
         &readers(spec)?,
-        cx.config,
+        cx,
     )
 }
 
@@ -55,14 +56,16 @@ pub fn several(
     spec: &mut Value,
     sources: &[Source<'_>],
     readers: &[&str],
-    config: &Config,
+    cx: &Context<'_>,
 ) -> Result<(), Obstacle> {
+    let config = cx.config;
     let mut taken = Vec::new();
     for source in sources {
         let Some((image, mode)) = image(source.uri, config)? else {
             continue;
         };
-        let folder = if mode == OciMode::Native {
+        let is_fetched = oci_fetch::is_fetched(source.uri, config);
+        let folder = if is_fetched || mode == OciMode::Native {
             source.path
         } else {
             parent_folder(source.path)
@@ -81,6 +84,7 @@ pub fn several(
             return Err(unusable(FieldPath::new("spec"), message));
         }
         match mode {
+            _ if is_fetched => oci_fetch::add(spec, image, source.path, readers, cx)?,
             OciMode::Native => image_volume(spec, image, source.path, readers)?,
             OciMode::Modelcar => modelcar(spec, image, source.path, taken.len(), readers, config)?,
         }

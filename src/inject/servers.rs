@@ -27,7 +27,7 @@ pub fn ready_port(server: Container<'_>) -> Option<i64> {
         let before = image.repository.strip_suffix(name);
         before.is_some_and(|before| before.is_empty() || before.ends_with('/'))
     };
-    let is_at_least = |oldest| image.tag == Some("latest") || version(&image) >= Some(oldest);
+    let is_at_least = |oldest| image.tag == Some("latest") || image.version() >= Some(oldest);
     let port = if !server.command().is_empty() {
         return None;
     } else if is(MLSERVER) && is_at_least((1, 0)) && server.args().is_empty() {
@@ -40,11 +40,4 @@ pub fn ready_port(server: Container<'_>) -> Option<i64> {
         return None;
     };
     port.map_or(Some(keys::HTTP_PORT), |port| port.parse().ok())
-}
-
-/// The major and the minor number.
-fn version(image: &Image<'_>) -> Option<(u32, u32)> {
-    let mut parts = image.tag?.trim_start_matches('v').split(['.', '-']);
-    let mut number = || parts.next()?.parse().ok();
-    number().zip(number())
 }

@@ -5,20 +5,23 @@ pub use super::{storage_spec::StorageSpec, volumes::Source};
 
 use super::{
     context::Context,
-    credentials, oci, storage_spec,
+    credentials,
+    initializer::{self, CaBundle},
+    oci, oci_fetch, storage_spec,
     volumes::{
         Access, DOWNLOAD_VOLUME, empty_dir, readers, share, share_all, unusable, volume_for,
     },
 };
 use crate::{
-    facts::storage_container::StorageContainer,
+    config::Config,
+    facts::{Catalog, storage_container::StorageContainer},
     go::merge,
     json::Json,
     object::{
         FieldPath, Obstacle,
         container::ContainerJson,
         keys, names,
-        uri::{common_parent, parent_folder},
+        uri::common_parent,
         view::{Container, PodSpec},
     },
     text::quoted,
@@ -27,7 +30,6 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 pub(crate) const CLAIM_VOLUME: &str = "kserve-pvc-source";
-const BUNDLE_VOLUME: &str = "cabundle-cert";
 
 /// The single model that the pod's annotation names.
 pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
@@ -110,7 +112,13 @@ pub fn several(
         .catalog()
         .storage_container(first.uri, container_name)?;
     let readers = readers(spec)?;
-    oci::several(spec, sources, &readers, cx.config)?;
+    let is_fetched = |source: &Source<'_>| oci_fetch::is_fetched(source.uri, cx.config);
+    if sources.iter().any(is_fetched) && !sources.iter().all(|it| oci::is_image(it.uri)) {
+        let message = "a model that is fetched from an image can be combined only with other \
+                       images; use oci+native:// for it, or put the other models in images";
+        return Err(unusable(FieldPath::new("spec"), message));
+    }
+    oci::several(spec, sources, &readers, cx)?;
     if has_init(spec, keys::INITIALIZER_CONTAINER) {
         return Ok(());
     }
@@ -146,6 +154,14 @@ pub fn several(
         spec: storage_spec,
     }
     .add_to(spec, &readers, cx)
+}
+
+/// Checks that something can load a URI.
+pub(crate) fn can_load(uri: &str, config: &Config, catalog: &Catalog) -> Result<(), Obstacle> {
+    match oci_fetch::is_fetched(uri, config) {
+        true => Ok(()),
+        false => catalog.can_load(uri),
+    }
 }
 
 fn has_init(spec: &Value, name: &str) -> bool {
@@ -231,7 +247,6 @@ struct Download<'a> {
 
 impl Download<'_> {
     fn add_to(&self, pod: &mut Value, readers: &[&str], cx: &Context<'_>) -> Result<(), Obstacle> {
-        let config = cx.config.storage.get()?;
         let folder = folder_of(self.sources);
         share(
             pod,
@@ -240,31 +255,20 @@ impl Download<'_> {
             &model_access(cx).mount(self.volume, &folder),
         );
         let pairs = self.sources.iter().map(|source| [source.uri, source.path]);
-        let mut init = json!({
-            "name": keys::INITIALIZER_CONTAINER,
-            "image": config.image,
-            "terminationMessagePolicy": "FallbackToLogsOnError",
-        });
+        let mut init = initializer::bare(cx)?;
         init.set("args", pairs.flatten().collect::<Value>());
-        init.set("resources", config.resources.clone());
         init.list("volumeMounts")
             .push(Access::Writable.mount(self.volume, &folder));
         match self.spec {
             Some(spec) => storage_spec::attach(&mut init, spec, cx)?,
             None => credentials::from_account(&mut init, pod, None, cx)?,
         }
-        let bundle = ca_bundle(&init, cx)?;
+        let bundle = CaBundle::of(&init, cx)?;
         if let Some(storage) = self.container {
             merge::containers(&mut init, &storage.container);
         }
-        if let Some((config_map, path)) = bundle {
-            init.default_env("CA_BUNDLE_CONFIGMAP_NAME", &config_map);
-            init.default_env("CA_BUNDLE_VOLUME_MOUNT_POINT", &path);
-            init.add_named("volumeMounts", Access::ReadOnly.mount(BUNDLE_VOLUME, &path));
-            pod.add_named(
-                "volumes",
-                json!({"name": BUNDLE_VOLUME, "configMap": {"name": config_map}}),
-            );
+        if let Some(bundle) = bundle {
+            bundle.mount(&mut init, pod);
         }
         init.default_env("HF_HUB_ENABLE_HF_TRANSFER", "1");
         init.default_env("HF_XET_HIGH_PERFORMANCE", "1");
@@ -278,19 +282,4 @@ impl Download<'_> {
         pod.list("initContainers").push(init);
         Ok(())
     }
-}
-
-/// The ConfigMap and folder of the CA bundle: the credentials' own, or else the cluster's.
-fn ca_bundle(init: &Value, cx: &Context<'_>) -> Result<Option<(String, String)>, Obstacle> {
-    let config = cx.config.storage.get()?;
-    let config_map = match init.env("AWS_CA_BUNDLE_CONFIGMAP") {
-        Some(own) => own,
-        None if config.ca_bundle_config_map_name.is_empty() => return Ok(None),
-        None if cx.namespace == cx.config.site.home => &config.ca_bundle_config_map_name,
-        None => keys::GLOBAL_CA_BUNDLE,
-    };
-    let path = init
-        .env("AWS_CA_BUNDLE")
-        .map_or(config.ca_bundle_volume_mount_path.as_str(), parent_folder);
-    Ok(Some((config_map.to_owned(), path.to_owned())))
 }

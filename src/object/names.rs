@@ -134,6 +134,13 @@ impl<'a> Image<'a> {
         }
     }
 
+    /// The major and the minor number in its tag.
+    pub(crate) fn version(&self) -> Option<(u32, u32)> {
+        let mut parts = self.tag?.trim_start_matches('v').split(['.', '-']);
+        let mut number = || parts.next()?.parse().ok();
+        number().zip(number())
+    }
+
     pub fn is_valid(&self) -> bool {
         let consists = |text: &str, marks: &[u8]| {
             !text.is_empty()

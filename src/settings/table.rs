@@ -407,7 +407,11 @@ const RUNTIME: &[Setting] = &[
         ],
         &[],
     ),
-    Setting::new(Runtime, &["schedulerName", "workerSpec"], &[SINGLE_MODEL]),
+    Setting::new(
+        Runtime,
+        &["resourceClaims", "schedulerName", "workerSpec"],
+        &[SINGLE_MODEL],
+    ),
     Setting::new(
         Runtime,
         &[
@@ -420,6 +424,7 @@ const RUNTIME: &[Setting] = &[
             "workerSpec.tolerations",
             "workerSpec.volumes",
             "workerSpec.pipelineParallelSize",
+            "workerSpec.resourceClaims",
             "workerSpec.schedulerName",
             "workerSpec.tensorParallelSize",
         ],
@@ -1004,5 +1009,10 @@ pub const CONFIG: &[Setting] = &[
             "storageInitializer.uidModelcar",
         ],
         &[],
+    ),
+    Setting::new(
+        Config,
+        &["storageInitializer.ociInsecureRegistry"],
+        &[Need::noted("for a model that is fetched from an image")],
     ),
 ];

@@ -38,6 +38,7 @@ fn is_of_kubernetes(fields: &BTreeMap<String, Shape>) -> bool {
         "EnvVar",
         "HorizontalPodAutoscalerBehavior",
         "LocalObjectReference",
+        "PodResourceClaim",
         "ResourceRequirements",
         "Toleration",
         "Volume",

@@ -9,6 +9,7 @@ mod commands;
 mod conformance;
 mod deploy;
 mod layout;
+mod other_releases;
 mod pods;
 mod properties;
 mod public;

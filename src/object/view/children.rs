@@ -113,3 +113,9 @@ impl<'a> Deployment<'a> {
         !self.has_earlier_pods() && self.available() >= self.wanted()
     }
 }
+
+impl ServicePort<'_> {
+    pub fn is_grpc(self) -> bool {
+        self.app_protocol() == "kubernetes.io/h2c"
+    }
+}

@@ -103,6 +103,10 @@ views! {
         secret_name: Text = "secretName",
     }
 
+    pub PodClaim(Node) as "PodResourceClaim" {
+        name: Text = "name",
+    }
+
     pub PullSecret(Node) as "LocalObjectReference" {
         name: Text = "name",
     }

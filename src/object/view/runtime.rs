@@ -6,7 +6,7 @@ use super::{
     leaves::{Flag, Int32, Int64, List, Marks, Text},
     meta::{Metadata, Object},
     node::Node,
-    pod::{PullSecret, Scheduling, Volume},
+    pod::{PodClaim, PullSecret, Scheduling, Volume},
     service::ModelFormat,
 };
 
@@ -22,6 +22,8 @@ views! {
         host_ipc: Flag = "hostIPC",
         image_pull_secrets: List<PullSecret> = "imagePullSecrets",
         labels: Marks = "labels",
+        /// Since v0.21.
+        resource_claims: List<PodClaim> = "resourceClaims",
         scheduler_name: Text = "schedulerName",
         volumes: List<Volume> = "volumes",
     }

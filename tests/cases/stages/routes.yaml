@@ -109,3 +109,16 @@ service: {metadata: {annotations: {serving.kserve.io/deploymentMode: Knative}}}
 running: true
 renamed: {iris-predictor: iris-predictor-default}
 expect: {pruned: [], url: "http://iris.team.example.com"}
+---
+case: a predictor's name goes into its route's, as in v0.20
+config: {ingress: {enableGatewayApi: true}}
+service: {spec: {predictor: {name: blue}}}
+running: true
+expect: {children: [HTTPRoute/iris-blue-predictor, HTTPRoute/iris]}
+---
+case: but not where a later release made the route without it
+config: {ingress: {enableGatewayApi: true}}
+running: true
+children: {HTTPRoute/iris-predictor: {spec: {rules: [{backendRefs: [{name: iris-blue-predictor}]}]}}}
+edit: {spec: {predictor: {name: green}}}
+expect: {held: [HTTPRoute/iris-predictor, HTTPRoute/iris]}

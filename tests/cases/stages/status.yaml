@@ -58,3 +58,9 @@ service: {spec: {transformer: {containers: [{name: kserve-container, image: shap
 running: true
 edit: {spec: {transformer: null}}
 expect: {components/transformer: null, TransformerReady: null, Ready: "True"}
+---
+case: a headless address names the first port that is not for gRPC
+config: {service: {serviceClusterIPNone: true}}
+service: {spec: {predictor: {model: {ports: [{name: grpc, containerPort: 9000}, {name: http, containerPort: 8000}]}}}}
+running: true
+expect: {address/url: "http://iris-predictor.team.svc.cluster.local:8000"}

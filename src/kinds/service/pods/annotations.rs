@@ -3,6 +3,7 @@
 use super::resolver::Resolver;
 use crate::{
     go::{self, Layout},
+    inject::storage::can_load,
     json::{Json, only, union, without},
     object::{
         FieldPath, Mode, Obstacle, Scaler, keys, names, reasons,
@@ -144,7 +145,7 @@ impl Resolver<'_> {
             self.pass(for_model(component, self.service.name(), &mut all))?;
         }
         if let Some(uri) = component.storage_uri() {
-            let loadable = self.cx.facts.catalog().can_load(uri);
+            let loadable = can_load(uri, self.cx.config, self.cx.facts.catalog());
             self.pass(loadable.map_err(|obstacle| obstacle.at(component.storage_uri_path())))?;
             all.set(keys::SOURCE_URI, uri);
         }

@@ -30,6 +30,7 @@ const POD_FIELDS: &[&str] = &[
     "affinity",
     "imagePullSecrets",
     "nodeSelector",
+    "resourceClaims",
     "schedulerName",
     "tolerations",
     "volumes",

@@ -9,13 +9,28 @@ use crate::{
     object::{
         Kind, Obstacle,
         service::{self, Role},
-        view::{Service, ServicePort},
+        view::{HttpRoute, Service},
     },
     plan::child,
 };
 use serde_json::{Value, json};
 
 const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
+
+/// The name of a component's route, which is also the start of its host.
+///
+/// After v0.20 KServe leaves `predictor.name` out of both. No field tells of that, so it is done
+/// where the live route shows that it was.
+pub fn name(routing: &Routing<'_>, role: Role) -> String {
+    let plain = format!("{}-{role}", routing.service.name());
+    let live = routing.observed.get(Kind::HttpRoute, &plain);
+    let rules = live.map(|live| HttpRoute::of(live).spec().rules());
+    let backend = rules.and_then(|rules| rules.first().backend_refs().first().name().filled());
+    match backend {
+        Some(backend) if backend != plain => plain,
+        _ => routing.backend(role),
+    }
+}
 
 /// The route of one component, or with no role that of the service.
 pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Value, Obstacle> {
@@ -107,9 +122,8 @@ fn rest_and_grpc_ports(routing: &Routing<'_>, role: Role) -> Option<(i64, i64)> 
         .observed
         .get(Kind::Service, &routing.backend(role))?;
     let ports = Service::of(live).spec().ports();
-    let is_grpc = |port: &ServicePort<'_>| port.app_protocol() == "kubernetes.io/h2c";
-    let rest = ports.iter().find(|port| !is_grpc(port))?;
-    let grpc = ports.iter().find(is_grpc)?;
+    let rest = ports.iter().find(|port| !port.is_grpc())?;
+    let grpc = ports.iter().find(|port| port.is_grpc())?;
     rest.port().get().zip(grpc.port().get())
 }
 

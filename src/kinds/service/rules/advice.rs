@@ -3,7 +3,7 @@
 use super::candidate::{Candidate, Check};
 use crate::{
     config::OciMode,
-    inject::storage::claim_of,
+    inject::storage::{can_load, claim_of},
     object::{
         Obstacle, Rule, keys, reasons,
         uri::scheme,
@@ -75,7 +75,7 @@ fn storage_unavailable(service: &Candidate<'_>, out: &mut Report<'_>) {
     };
     for part in &service.parts {
         for uri in part.view().storage_uris().iter().map(StorageUri::uri) {
-            if let Err(obstacle) = catalog.can_load(uri.text()) {
+            if let Err(obstacle) = can_load(uri.text(), service.request.config, catalog) {
                 tell(uri, obstacle);
             }
         }
@@ -98,14 +98,14 @@ fn storage_unavailable(service: &Candidate<'_>, out: &mut Report<'_>) {
 }
 
 fn unusable_image(uri: &str, service: &Candidate<'_>) -> Option<&'static str> {
-    let scheme = scheme(uri).filter(|scheme| ["oci", "oci+native"].contains(scheme))?;
+    let scheme = scheme(uri).filter(|it| ["oci", "oci+native", "oci+fetch"].contains(it))?;
     let Some(mode) = service.request.config.storage.get().ok()?.oci_mode else {
         return Some(
             "models in images are switched off; ask the cluster's administrator to set \
              enableModelcar",
         );
     };
-    let is_native = scheme == "oci+native" || mode == OciMode::Native;
+    let is_native = scheme == "oci+native" || (scheme == "oci" && mode == OciMode::Native);
     let minor = service.request.facts.catalog().kubernetes_minor?;
     (is_native && minor < 33)
         .then_some("an image volume needs Kubernetes 1.33 or later; use a modelcar")

@@ -140,10 +140,11 @@ impl Router<'_> {
         let live = routing.observed.get(Kind::Service, &backend);
         match live.map(|live| Service::of(live).spec()) {
             // A headless Service maps no port, so callers must name the pod's.
-            Some(spec) if spec.cluster_ip() == "None" => format!(
-                "http://{host}:{}",
-                spec.ports().first().target_port().json()
-            ),
+            Some(spec) if spec.cluster_ip() == "None" => {
+                let http = spec.ports().iter().find(|port| !port.is_grpc());
+                let port = http.unwrap_or(spec.ports().first());
+                format!("http://{host}:{}", port.target_port().json())
+            }
             _ => format!("http://{host}"),
         }
     }
@@ -183,7 +184,7 @@ impl Router<'_> {
     /// The route of one component, or with no role that of the service.
     fn http_route(&mut self, role: Option<Role>) -> Result<Verdict, Obstacle> {
         let (name, backends) = match &role {
-            Some(own) => (self.routing.backend(*own), role.as_slice()),
+            Some(own) => (gateway::name(&self.routing, *own), role.as_slice()),
             None => (self.routing.service.name().to_owned(), &Role::ALL[..]),
         };
         let live = self.routing.observed.get(Kind::HttpRoute, &name);
