@@ -68,8 +68,9 @@ fn by_rules(request: Request<'_>, rows: &[Row]) -> Findings {
     if request.is_exempt() && !(is_in_use && is_edited()) {
         return out;
     }
-    if let Some(faults) = misshapen(request) {
-        return faults;
+    kinds::shape_of(request.kind).check_admitted(request.object, &mut out);
+    if out.refuses() {
+        return out;
     }
     if request.kind == Kind::LocalModelCache {
         local_cache::validate(request, &mut out);

@@ -12,6 +12,7 @@ mod queue;
 mod rate;
 mod room;
 mod state;
+mod unknown;
 mod wake;
 
 pub use owner::{children, observe};

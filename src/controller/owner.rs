@@ -6,6 +6,7 @@ use super::{
     queue::{Job, Priority},
     room::Space,
     state::{Controller, INPUTS, Memory, now},
+    unknown,
 };
 use crate::{
     cluster::{ApiError, Cluster, jitter, store::Health},
@@ -137,6 +138,10 @@ impl Controller<'_> {
         run.memory.rewrites.store(&mut plan.status, &run.observed);
         if let Some(holds) = &run.memory.holds {
             holds.store(&mut plan, &object, &run.observed);
+        }
+        if is_first_sight || !stored.is_observed() {
+            let events = unknown::events(self.cluster, job.kind, &object, &plan.status);
+            plan.events.extend(events);
         }
         let is_news = self
             .write_status(job.kind, &mut object, plan.status)

@@ -15,7 +15,7 @@ pub mod trained_model;
 
 use crate::{
     config::features::Features,
-    object::{Kind, schema::Shape},
+    object::{Finding, Findings, Kind, Severity, schema::Shape},
     plan::{Context, Observed, Plan},
 };
 use row::{Parent, Row, Work};
@@ -86,6 +86,13 @@ pub fn shape_of(kind: Kind) -> &'static Shape {
     static SHAPES: LazyLock<BTreeMap<Kind, Shape>> =
         LazyLock::new(|| ROWS.iter().map(|row| (row.kind, (row.shape)())).collect());
     SHAPES.get(&kind).unwrap_or(&Shape::Any)
+}
+
+/// The fields of a stored object that usher does not know, and so does not act on.
+pub fn unknown_fields(kind: Kind, object: &Value) -> Vec<Finding> {
+    let mut all = Findings::default();
+    shape_of(kind).check_admitted(object, &mut all);
+    all.of(Severity::Warning).cloned().collect()
 }
 
 /// The function that plans a parent. For any other kind it changes nothing.

@@ -110,6 +110,8 @@ reasons! {
     TOO_LARGE = "TooLarge",
     /// A pod has no node.
     UNSCHEDULABLE = "Unschedulable",
+    /// In an event: the object or its runtime has a field from a later KServe, which has no effect.
+    UNKNOWN_FIELD = "UnknownField",
     /// Istio is not installed, so a service in Knative mode is reached at its component's URL.
     VIRTUAL_SERVICE_CRD_NOT_FOUND = "VirtualServiceCRDNotFound",
 }

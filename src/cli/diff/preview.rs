@@ -75,6 +75,14 @@ pub async fn answer(
         changes: Changes::default(),
     };
     let is_covered = |namespace: &str| question.namespace.is_none_or(|it| it == namespace);
+    for kind in kinds::defined(cluster.site.features()).filter(|_| !question.only_edits) {
+        for entry in cluster.all(kind).filter(|entry| is_covered(&entry.key.0)) {
+            let object = entry.value();
+            for field in kinds::unknown_fields(kind, &object) {
+                remark(&format!("warning: {}: {field}", describe(kind, &object)));
+            }
+        }
+    }
     for (kind, parent) in kinds::parents(cluster.site.features()) {
         let edited = edits.objects.iter().filter(|((own, ..), _)| *own == kind);
         for (_, owner) in edited {

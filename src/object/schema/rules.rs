@@ -8,7 +8,11 @@ pub const INVALID_VALUE: Rule = Rule::refusal(
     (),
 );
 
-pub const UNKNOWN_FIELD: Rule = Rule::refusal("unknown-field", "A field is not in the schema.", ());
+pub const UNKNOWN_FIELD: Rule = Rule::refusal(
+    "unknown-field",
+    "A field is not in usher's schema. One that the cluster's CRD has let through only draws a warning.",
+    (),
+);
 
 pub const MISSING_FIELD: Rule = Rule::refusal("missing-field", "A required field is missing.", ());
 

@@ -4,7 +4,10 @@ use super::rules::{INVALID_VALUE, MISSING_FIELD, UNKNOWN_FIELD};
 use crate::{
     go::{Quantity, quantity::NotAQuantity},
     json::Json,
-    object::{findings::Findings, path::Trail},
+    object::{
+        findings::{Finding, Findings, Severity},
+        path::{FieldPath, Trail},
+    },
     text::{nearest, quoted},
 };
 use serde_json::Value;
@@ -42,6 +45,20 @@ pub enum Strictness {
     Schema,
 }
 
+/// What a walk looks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Search {
+    Faults(Strictness),
+    /// Wrong types, and as warnings the fields of the spec that only the cluster's CRD has.
+    Admitted,
+}
+
+impl Search {
+    fn is_strict(self) -> bool {
+        self == Search::Faults(Strictness::Schema)
+    }
+}
+
 fn type_of(value: &Value) -> &'static str {
     match value {
         Value::Null => "empty",
@@ -56,7 +73,12 @@ fn type_of(value: &Value) -> &'static str {
 
 impl Shape {
     pub fn check(&self, value: &Value, strictness: Strictness, out: &mut Findings) {
-        self.walk(value, &Trail::Root, strictness, out);
+        self.walk(value, &Trail::Root, Search::Faults(strictness), out);
+    }
+
+    /// For an object that has passed its CRD, which may be a later release's.
+    pub(crate) fn check_admitted(&self, value: &Value, out: &mut Findings) {
+        self.walk(value, &Trail::Root, Search::Admitted, out);
     }
 
     /// Fills in the schema's defaults and drops nulls, as the API server does before it calls a
@@ -86,26 +108,26 @@ impl Shape {
         }
     }
 
-    fn walk(&self, value: &Value, at: &Trail<'_>, strictness: Strictness, out: &mut Findings) {
+    fn walk(&self, value: &Value, at: &Trail<'_>, search: Search, out: &mut Findings) {
         match (self, value) {
             (Shape::List(item), Value::Array(items)) => {
                 for (index, value) in items.iter().enumerate() {
-                    item.walk(value, &Trail::Index(at, index), strictness, out);
+                    item.walk(value, &Trail::Index(at, index), search, out);
                 }
-                if strictness == Strictness::Schema {
+                if search.is_strict() {
                     repeated_items(items, at, out);
                 }
             }
             (Shape::Map(item), Value::Object(_)) => {
                 for (key, value) in value.entries().filter(|(_, value)| value.is_set()) {
-                    item.walk(value, &Trail::Field(at, key), strictness, out);
+                    item.walk(value, &Trail::Field(at, key), search, out);
                 }
             }
             (Shape::Object(fields), Value::Object(_)) => {
-                walk_fields(fields, value, at, strictness, out)
+                walk_fields(fields, value, at, search, out)
             }
             _ => {
-                if let Some(fault) = self.fault(value, strictness) {
+                if let Some(fault) = self.fault(value, search) {
                     out.report(INVALID_VALUE, at.path(), fault);
                 }
             }
@@ -114,8 +136,8 @@ impl Shape {
 
     /// Strings are not quoted unless the field is a choice or a quantity: the value may be a
     /// credential.
-    fn fault(&self, value: &Value, strictness: Strictness) -> Option<String> {
-        let strict = strictness == Strictness::Schema;
+    fn fault(&self, value: &Value, search: Search) -> Option<String> {
+        let strict = search.is_strict();
         let wanted = match (self, value) {
             (Shape::Any, _) | (Shape::Bool, Value::Bool(_)) => return None,
             (Shape::Text | Shape::IntOrText, Value::String(_)) => return None,
@@ -159,17 +181,15 @@ fn walk_fields(
     fields: &BTreeMap<String, Field>,
     value: &Value,
     at: &Trail<'_>,
-    strictness: Strictness,
+    search: Search,
     out: &mut Findings,
 ) {
-    let strict = strictness == Strictness::Schema;
+    let strict = search.is_strict();
     let mut meant = Vec::new();
     for (key, entry) in value.entries() {
         match fields.get(key) {
             Some(field) if entry.is_set() => {
-                field
-                    .shape
-                    .walk(entry, &Trail::Field(at, key), strictness, out)
+                field.shape.walk(entry, &Trail::Field(at, key), search, out)
             }
             None if strict => {
                 let holds = |(name, field): &(&String, &Field)| {
@@ -191,6 +211,7 @@ fn walk_fields(
                 );
                 meant.extend(guess);
             }
+            None if search == Search::Admitted && entry.is_set() => warn_of_unknown(at, key, out),
             _ => {}
         }
     }
@@ -201,6 +222,22 @@ fn walk_fields(
         for (key, _) in missing.filter(|(key, _)| !meant.contains(&key.as_str())) {
             out.report(MISSING_FIELD, at.path().field(key), "is required; add it");
         }
+    }
+}
+
+fn warn_of_unknown(at: &Trail<'_>, key: &str, out: &mut Findings) {
+    // It is in no release's CRD yet, and acts wherever one has it.
+    const READ_AHEAD: &str = "podDisruptionBudget";
+    let path = at.path().field(key);
+    if key != READ_AHEAD && path.is_within(&FieldPath::new("spec")) {
+        let message = "is unknown to this version of usher, which does not act on it; upgrade \
+                       usher, or remove the field";
+        let finding = Finding {
+            severity: Severity::Warning,
+            path,
+            message: message.to_owned(),
+        };
+        out.add_as(UNKNOWN_FIELD.id, finding);
     }
 }
 
