@@ -22,6 +22,8 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 pub const NAME: &str = "kserve-controller-manager-leader-lock";
+/// The leader's version and identity. Other holders leave it as it is.
+const SIGNATURE: &str = "kserve-usher/leader";
 const DURATION: Duration = Duration::from_secs(15);
 /// A leader that has not renewed for this long stops, well before another may start.
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
@@ -68,6 +70,42 @@ where
         }
     }
     std::future::pending().await
+}
+
+/// Who holds the lease, by its record.
+#[derive(PartialEq)]
+pub struct Holder {
+    pub pod: String,
+    pub is_usher: bool,
+    /// The first release did not say.
+    pub version: Option<String>,
+    pub renewed: Option<jiff::Timestamp>,
+}
+
+impl Holder {
+    pub async fn read(client: &Client, namespace: &str) -> Result<Option<Holder>, ApiError> {
+        let lease = client
+            .get(Target::new(Kind::Lease, namespace, NAME))
+            .await?;
+        Ok(lease.as_ref().and_then(Holder::of))
+    }
+
+    fn of(lease: &Value) -> Option<Holder> {
+        let spec = &lease["spec"];
+        let identity = spec["holderIdentity"].filled()?;
+        let (pod, unique) = identity.rsplit_once('_').unwrap_or((identity, ""));
+        let signature = lease
+            .annotation(SIGNATURE)
+            .and_then(|it| it.split_once(' '));
+        let signature = signature.filter(|(_, signer)| *signer == identity);
+        Some(Holder {
+            pod: pod.to_owned(),
+            // KServe's manager has a UUID there.
+            is_usher: unique.len() == 16 && unique.bytes().all(|it| it.is_ascii_hexdigit()),
+            version: signature.map(|(version, _)| version.to_owned()),
+            renewed: spec["renewTime"].text().parse().ok(),
+        })
+    }
 }
 
 pub struct Elector {
@@ -198,6 +236,9 @@ impl Elector {
             }));
         }
         spec.extend_with(&json!({"renewTime": now, "leaseDurationSeconds": DURATION.as_secs()}));
+        let signature = format!("{} {}", env!("CARGO_PKG_VERSION"), self.identity);
+        let annotations = lease.at("metadata").at("annotations");
+        annotations.set(SIGNATURE, signature);
         if exists {
             self.client.replace(Kind::Lease, &lease).await
         } else {

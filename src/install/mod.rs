@@ -6,6 +6,7 @@ pub mod files;
 mod finalizers;
 pub mod manifests;
 mod preflight;
+pub mod probe;
 mod purge;
 mod record;
 mod remove;

@@ -83,6 +83,13 @@ pub fn image(deployment: &Value) -> &str {
         .map_or("", |manager| manager.image().text())
 }
 
+/// Whether its pods take the lease before they reconcile.
+pub fn elects(deployment: &Value) -> bool {
+    let containers = Deployment::of(deployment).pod().containers().iter();
+    let mut words = containers.flat_map(|it| it.command().texts().chain(it.args().texts()));
+    words.any(|word| ["leader-elect", "leader-elect=true"].contains(&word.trim_start_matches('-')))
+}
+
 /// Whether it runs usher: the image that was put there, or another version of it. An upgrade of
 /// KServe puts its own image back, under whatever name, and leaves the record.
 pub fn is_taken(deployment: &Value) -> bool {

@@ -5,6 +5,7 @@ use crate::{
     certificates::names::NAME,
     cluster::Target,
     config::features::Features,
+    controller::lease::Holder,
     doctor::report::Outcome,
     install::{InstallError, Step, describe, existing::Scope, take_over},
     json::Json,
@@ -14,6 +15,7 @@ use crate::{
         view::{Deployment, PodSpec},
     },
 };
+use jiff::{SignedDuration, Timestamp};
 
 impl Doctor<'_> {
     pub async fn manager(&mut self, home: &str) -> Result<Manager, InstallError> {
@@ -40,6 +42,9 @@ impl Doctor<'_> {
                 format!("there is no Deployment in {home}"),
                 fix,
             );
+            if let Ok(Some(_)) = Holder::read(self.client, home).await {
+                self.leader(home).await;
+            }
             let Scope {
                 namespaces,
                 features,
@@ -71,6 +76,11 @@ impl Doctor<'_> {
                 .report
                 .conclude("manager", format!("{name} has {count} available")),
         }
+        let image = take_over::image(&deployment);
+        self.report.conclude("image", image.to_owned());
+        if take_over::elects(&deployment) {
+            self.leader(deployment.namespace()).await;
+        }
         let (namespaces, features) = scope_of(pod);
         let account = pod
             .service_account_name()
@@ -83,6 +93,35 @@ impl Doctor<'_> {
             namespaces,
             features,
         })
+    }
+
+    async fn leader(&mut self, home: &str) {
+        // Far more than a lease lasts, since this host's clock may be off.
+        let long_ago = Timestamp::now() - SignedDuration::from_mins(2);
+        let (problem, fix) = match Holder::read(self.client, home).await {
+            Ok(Some(holder)) if holder.renewed > Some(long_ago) && holder.is_usher => {
+                let version = holder.version.as_deref().unwrap_or("of the first release");
+                let message = format!(
+                    "{} leads, and is usher {version}; this command is {}",
+                    holder.pod,
+                    env!("CARGO_PKG_VERSION")
+                );
+                return self.report.conclude("leader", message);
+            }
+            Ok(Some(holder)) if holder.renewed > Some(long_ago) => (
+                format!("{} leads, and is not usher", holder.pod),
+                "run usher install --take-over, or wait for that to end",
+            ),
+            Ok(_) => (
+                "nobody holds the lease, so nothing is reconciled".to_owned(),
+                "see the logs of the manager's pods",
+            ),
+            Err(error) => (
+                format!("the lease cannot be read: {error}"),
+                "run this as a user who may get leases",
+            ),
+        };
+        self.report.note("leader", Outcome::Warn, problem, fix);
     }
 
     pub fn definitions(&mut self, manager: &Manager) {

@@ -16,7 +16,7 @@ use crate::{
 };
 use serde_json::Value;
 
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const CONDITION: &str = "TemplateHeld";
 // In `status.annotations`.

@@ -1,0 +1,51 @@
+//! Whether the API server reaches a hook. Only it can tell, so it is sent something that the hook
+//! refuses.
+
+use crate::{
+    cluster::Client,
+    json::Json,
+    kinds::{self, row::Hook},
+};
+use serde_json::Value;
+
+/// What became of the probe. The text is the API server's.
+pub enum Reply {
+    Answered,
+    NotCalled,
+    Untrusted(String),
+    Unreached(String),
+    /// It did not get as far as the hook.
+    Untried(String),
+}
+
+/// `None` for a hook that is tried along with another.
+pub async fn send(client: &Client, hook: &Hook, namespace: &str) -> Option<Reply> {
+    let probe = refused_by(hook, namespace)?;
+    let Err(error) = client.try_create(hook.kind, &probe).await else {
+        return Some(Reply::NotCalled);
+    };
+    let message = error.to_string();
+    Some(match () {
+        () if message.contains("denied the request") => Reply::Answered,
+        () if message.contains("x509") || message.contains("tls:") => Reply::Untrusted(message),
+        () if message.contains("failed calling webhook") => Reply::Unreached(message),
+        () => Reply::Untried(message),
+    })
+}
+
+/// An object that fits the schema and that the hook refuses. Defaulting is tried along with
+/// validation.
+fn refused_by(hook: &Hook, namespace: &str) -> Option<Value> {
+    let kind = hook.kind;
+    let admission = &kinds::row_of(kind)?.admission;
+    if hook.mutates && admission.validate.is_some() {
+        return None;
+    }
+    let mut probe = admission.probe?();
+    probe.set("apiVersion", kind.api_version());
+    probe.set("kind", kind.name());
+    let metadata = probe.at("metadata");
+    metadata.set("name", "usher-doctor");
+    metadata.set_some("namespace", kind.is_namespaced().then_some(namespace));
+    Some(probe)
+}
