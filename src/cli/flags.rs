@@ -10,6 +10,7 @@ use clap::{ArgAction, Args, ValueEnum};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
+    time::Duration,
 };
 use tracing::Level;
 
@@ -131,6 +132,13 @@ pub struct Serve {
 
 fn switch(text: &str) -> Result<bool, &'static str> {
     go::parse_bool(text).ok_or("use true or false")
+}
+
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let seconds = go::duration::parse(text);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("it is no duration; write one with its unit, such as 90s or 10m")
 }
 
 pub fn namespace(text: &str) -> Result<String, &'static str> {

@@ -4,6 +4,7 @@ use super::{
     connect::Connection,
     flags::{self, namespace},
     output::{print, remark},
+    take_over::{TakeOver, find_manager},
 };
 use crate::{
     cluster::discovery,
@@ -22,6 +23,7 @@ use clap::{ArgAction, builder::NonEmptyStringValueParser};
 use std::{
     io::{self, IsTerminal, Write},
     process::ExitCode,
+    time::Duration,
 };
 
 #[derive(clap::Args)]
@@ -72,7 +74,8 @@ pub struct Install {
     )]
     webhook_url: Option<http::Uri>,
 
-    /// Wait for usher's pods before registering the hooks
+    /// Wait for usher's pods before registering the hooks, or with --take-over until usher leads and
+    /// answers
     #[arg(
         long,
         action = ArgAction::Set,
@@ -84,6 +87,10 @@ pub struct Install {
     )]
     wait: bool,
 
+    /// How long to wait. A takeover then puts the old image back
+    #[arg(long, default_value = "5m", value_name = "DURATION", value_parser = flags::duration)]
+    timeout: Duration,
+
     /// Take over fields that another tool has set to another value
     #[arg(long)]
     force_conflicts: bool,
@@ -92,13 +99,18 @@ pub struct Install {
     #[arg(
         long,
         conflicts_with_all = [
-            "dry_run", "watch_namespaces", "default_mode", "kubeflow", "modelmesh",
+            "watch_namespaces", "default_mode", "kubeflow", "modelmesh",
             "cert_manager", "monitoring", "network_policy", "webhook_url",
         ]
     )]
     take_over: bool,
 
-    /// Print the manifests, with no cluster
+    /// Take over even if a pod would restart, a child would go, a hook would fail, or there is no
+    /// way back
+    #[arg(long, requires = "take_over")]
+    force: bool,
+
+    /// Print the manifests, with no cluster. With --take-over, only look
     #[arg(long)]
     dry_run: bool,
 
@@ -167,7 +179,7 @@ impl Install {
                  controller",
             );
         }
-        if self.dry_run {
+        if self.dry_run && !self.take_over {
             return print(&to_yaml(&install::printable(&options)?)).map(|()| ExitCode::SUCCESS);
         }
         let (client, _) = self.connection.open().await?;
@@ -176,7 +188,19 @@ impl Install {
             say: &say,
         };
         if self.take_over {
-            return take_over(&session, self.namespace.as_deref(), self.image).await;
+            let manager = &find_manager(&session, self.namespace.as_deref()).await?;
+            let current = take_over::is_taken(manager).then(|| take_over::image(manager).into());
+            let image = self.image.or(current).unwrap_or_else(default_image);
+            let take_over = TakeOver {
+                session: &session,
+                forces: self.force,
+                only_looks: self.dry_run,
+                patience: self.wait.then_some(self.timeout),
+            };
+            return take_over
+                .run(manager, &image)
+                .await
+                .map(|()| ExitCode::SUCCESS);
         }
         if self.image.is_none() {
             match install::current_image(&client, &options.home).await? {
@@ -194,6 +218,7 @@ impl Install {
         let manner = install::Manner {
             forces: self.force_conflicts,
             waits: self.wait,
+            patience: self.timeout,
         };
         install::install(&session, &options, manner).await?;
         say(&format!(
@@ -209,32 +234,6 @@ fn default_image() -> String {
         "usher: no --image was given, so the nodes must have {DEFAULT_IMAGE} already"
     ));
     DEFAULT_IMAGE.to_owned()
-}
-
-async fn take_over(
-    session: &Session<'_>,
-    namespace: Option<&str>,
-    image: Option<String>,
-) -> anyhow::Result<ExitCode> {
-    let manager = take_over::find(session.client, namespace)
-        .await?
-        .with_context(|| match namespace {
-            Some(namespace) => {
-                format!(
-                    "KServe's manager is not in the namespace {namespace}; leave out --namespace \
-                     to look for it"
-                )
-            }
-            None => "KServe's manager is not installed; run this without --take-over".to_owned(),
-        })?;
-    let current = take_over::is_taken(&manager).then(|| take_over::image(&manager).to_owned());
-    take_over::take(
-        session,
-        manager,
-        &image.or(current).unwrap_or_else(default_image),
-    )
-    .await?;
-    Ok(ExitCode::SUCCESS)
 }
 
 impl Uninstall {

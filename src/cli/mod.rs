@@ -15,6 +15,7 @@ mod render;
 mod serve;
 mod standalone;
 mod status;
+mod take_over;
 mod wait;
 
 use clap::{CommandFactory, Parser, Subcommand};

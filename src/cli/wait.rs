@@ -9,7 +9,6 @@ use super::{
 use crate::{
     cluster::Target,
     doctor::service::{find, standing},
-    go,
     plan::standing::Stage,
     text::printable,
 };
@@ -31,23 +30,16 @@ pub struct Wait {
     namespace: Option<String>,
 
     /// How long to wait in all
-    #[arg(long, default_value = "10m", value_name = "DURATION", value_parser = duration)]
+    #[arg(long, default_value = "10m", value_name = "DURATION", value_parser = flags::duration)]
     timeout: Duration,
 
     /// How long a failure must last to count. Raise it where nodes are added on demand
     // After a rollback, Kubernetes goes on telling of the failed version for a moment.
-    #[arg(long, default_value = "2s", value_name = "DURATION", value_parser = duration)]
+    #[arg(long, default_value = "2s", value_name = "DURATION", value_parser = flags::duration)]
     patience: Duration,
 
     #[command(flatten)]
     connection: Connection,
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let seconds = go::duration::parse(text);
-    seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("it is no duration; write one with its unit, such as 90s or 10m")
 }
 
 impl Wait {

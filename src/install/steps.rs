@@ -28,6 +28,7 @@ use serde_json::Value;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
+/// For a CRD to be established.
 const PATIENCE: Duration = Duration::from_secs(300);
 
 struct Item {
@@ -45,6 +46,7 @@ pub struct Manner {
     pub forces: bool,
     /// For the pods, before the hooks are registered.
     pub waits: bool,
+    pub patience: Duration,
 }
 
 pub async fn install(
@@ -88,6 +90,7 @@ pub async fn install(
                     session,
                     Target::new(Kind::Deployment, &options.home, NAME),
                     ready,
+                    manner.patience,
                     advice,
                 )
                 .await?;
@@ -275,6 +278,7 @@ async fn write(
             session,
             Target::of(kind, object),
             established,
+            PATIENCE,
             "see its status",
         )
         .await?;
@@ -286,6 +290,7 @@ async fn wait_for(
     session: &Session<'_>,
     target: Target<'_>,
     done: impl Fn(&Value) -> bool,
+    patience: Duration,
     advice: &str,
 ) -> Result<(), InstallError> {
     let started = Instant::now();
@@ -297,10 +302,10 @@ async fn wait_for(
         .to(format!("read {name}"))?
         .is_some_and(|live| done(&live))
     {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > patience {
             return stopped(format!(
                 "{name} is not ready after {} seconds; {advice}",
-                PATIENCE.as_secs()
+                patience.as_secs()
             ));
         }
         sleep((started.elapsed() / 4).clamp(Duration::from_millis(20), Duration::from_secs(2)))

@@ -9,7 +9,8 @@ use serde_json::Value;
 #[derive(Default)]
 pub struct Changes {
     pub text: String,
-    pub count: usize,
+    /// A line for each that would change.
+    pub objects: Vec<String>,
     pub restarts: Vec<String>,
     /// The children that would go, apart from workloads, which are among the restarts.
     pub deletions: Vec<String>,
@@ -87,6 +88,12 @@ impl Changes {
             .unified_diff()
             .header(&format!("live/{path}"), &format!("usher/{path}"))
             .to_string();
-        self.count += 1;
+        let fate = match (before.is_set(), after.is_set()) {
+            (false, _) => "created",
+            (true, true) => "updated",
+            (true, false) => "deleted",
+        };
+        self.objects
+            .push(format!("{} would be {fate}", describe(kind, subject)));
     }
 }

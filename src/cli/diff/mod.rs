@@ -79,10 +79,10 @@ impl Diff {
         changes.restarts.iter().for_each(|restart| remark(restart));
         remark(&format!(
             "{} would change; {} would lose pods",
-            counted(changes.count, "object"),
+            counted(changes.objects.len(), "object"),
             counted(changes.restarts.len(), "workload")
         ));
-        Ok(ExitCode::from(u8::from(changes.count > 0)))
+        Ok(ExitCode::from(u8::from(!changes.objects.is_empty())))
     }
 
     fn inputs(&self, current: &str) -> anyhow::Result<Inputs> {

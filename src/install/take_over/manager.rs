@@ -1,16 +1,16 @@
-//! Running usher in the Deployment of KServe's manager, and giving it back. Only the image changes.
+//! Finding the Deployment of KServe's manager, and telling what runs in it.
 
-use super::session::{InstallError, Session, Step, describe};
 use crate::{
     cluster::Client,
     config::Site,
+    install::session::{InstallError, Step},
     json::Json,
     object::{Kind, keys, view::Deployment},
 };
 use serde_json::Value;
 
-const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";
-const OWN_IMAGE: &str = "kserve-usher/image";
+pub const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";
+pub const OWN_IMAGE: &str = "kserve-usher/image";
 pub const MANAGER: &str = "kserve-controller-manager";
 
 /// The Deployments of KServe's manager, in one namespace or with `""` in all.
@@ -113,79 +113,4 @@ pub fn is_taken(deployment: &Value) -> bool {
 
 pub fn previous_image(deployment: &Value) -> &str {
     deployment.annotation(PREVIOUS_IMAGE).unwrap_or_default()
-}
-
-/// Sets the image of the manager's container, and returns the one it had.
-fn swap_image(deployment: &mut Value, image: &str) -> Result<String, InstallError> {
-    let name = describe(Kind::Deployment, deployment);
-    let container = deployment
-        .at("spec")
-        .at("template")
-        .at("spec")
-        .named_mut("containers", "manager");
-    let container = container.ok_or_else(|| {
-        InstallError::Stopped(format!(
-            "{name} has no container named manager; set its image by hand"
-        ))
-    })?;
-    Ok(std::mem::replace(container.at("image"), image.into())
-        .text()
-        .to_owned())
-}
-
-pub async fn take(
-    session: &Session<'_>,
-    mut deployment: Value,
-    image: &str,
-) -> Result<(), InstallError> {
-    let name = describe(Kind::Deployment, &deployment);
-    let taken = is_taken(&deployment);
-    let previous = swap_image(&mut deployment, image)?;
-    if let Some(earlier) = deployment
-        .annotation(PREVIOUS_IMAGE)
-        .filter(|earlier| !taken && *earlier != previous)
-    {
-        (session.say)(&format!(
-            "warning: {previous} is taken for an upgrade of KServe from {earlier}; if it is not, \
-             set the annotation {PREVIOUS_IMAGE} back"
-        ));
-    }
-    deployment
-        .at("metadata")
-        .at("annotations")
-        .set_some(PREVIOUS_IMAGE, (!taken).then_some(previous));
-    deployment
-        .at("metadata")
-        .at("annotations")
-        .set(OWN_IMAGE, image);
-    session
-        .client
-        .replace(Kind::Deployment, &deployment)
-        .await
-        .to(format!("change the image of {name}"))?;
-    let previous = previous_image(&deployment);
-    (session.say)(&format!(
-        "{name} is rolling out {image}; usher doctor checks it, and usher uninstall puts \
-         {previous} back"
-    ));
-    Ok(())
-}
-
-pub async fn give_back(session: &Session<'_>, mut deployment: Value) -> Result<(), InstallError> {
-    let [previous, _] = [PREVIOUS_IMAGE, OWN_IMAGE].map(|key| {
-        deployment
-            .at("metadata")
-            .at("annotations")
-            .unset(key)
-            .unwrap_or_default()
-    });
-    let name = describe(Kind::Deployment, &deployment);
-    swap_image(&mut deployment, previous.text())?;
-    session
-        .client
-        .replace(Kind::Deployment, &deployment)
-        .await
-        .to(format!("change the image of {name}"))?;
-    (session.say)(&format!("{name} runs {} again", previous.text()));
-    Ok(())
 }

@@ -1,0 +1,132 @@
+//! `usher install --take-over`: looks, swaps the image, and goes back if usher does not come up.
+
+use super::{diff, output::counted};
+use crate::{
+    install::{
+        Session, describe,
+        take_over::{self, Release},
+    },
+    json::Json,
+    object::Kind,
+};
+use anyhow::{Context, bail};
+use serde_json::Value;
+use std::time::Duration;
+
+/// For each list in the preflight.
+const MOST_SHOWN: usize = 20;
+
+pub struct TakeOver<'a> {
+    pub session: &'a Session<'a>,
+    /// Goes on whatever the preflight finds.
+    pub forces: bool,
+    /// Ends after the preflight.
+    pub only_looks: bool,
+    /// `None` does not wait.
+    pub patience: Option<Duration>,
+}
+
+pub async fn find_manager(session: &Session<'_>, namespace: Option<&str>) -> anyhow::Result<Value> {
+    let found = take_over::find(session.client, namespace).await?;
+    found.with_context(|| match namespace {
+        Some(namespace) => format!(
+            "KServe's manager is not in the namespace {namespace}; leave out --namespace to look \
+             for it"
+        ),
+        None => "KServe's manager is not installed; run this without --take-over".to_owned(),
+    })
+}
+
+impl TakeOver<'_> {
+    pub async fn run(&self, manager: &Value, image: &str) -> anyhow::Result<()> {
+        let session = self.session;
+        let risks = self.preflight(manager).await?;
+        if !risks.is_empty() && !self.forces {
+            bail!(
+                "nothing was changed, because of these risks:\n  {}\n--force goes on",
+                abridged(risks).join("\n  ")
+            );
+        }
+        for risk in abridged(risks) {
+            (session.say)(&format!("warning: {risk}"));
+        }
+        if self.only_looks {
+            return Ok(());
+        }
+        take_over::take(session, manager, image).await?;
+        let Some(patience) = self.patience else {
+            return Ok(());
+        };
+        if let Err(awaited) = take_over::await_usher(session, manager, patience).await {
+            let late = format!(
+                "after {} s it was still waiting for {awaited}",
+                patience.as_secs()
+            );
+            let old = take_over::image(manager);
+            let restored = take_over::restore(session, manager).await;
+            restored.with_context(|| format!("{late}; set the image back to {old} yourself"))?;
+            bail!("{old} was put back, since {late}; check --image, or raise --timeout");
+        }
+        (session.say)("usher has taken over");
+        Ok(())
+    }
+
+    /// Says what it finds, and returns what speaks against going on.
+    async fn preflight(&self, manager: &Value) -> anyhow::Result<Vec<String>> {
+        let Session { client, say } = *self.session;
+        let home = manager.namespace();
+        let name = describe(Kind::Deployment, manager);
+        let image = take_over::image(manager);
+        let mut risks = Vec::new();
+        if take_over::is_taken(manager) {
+            say(&format!("{name} runs usher already, as {image}"));
+        } else {
+            let release = Release::find(client, image).await?;
+            say(&format!("{name} runs {image}, which is {release}"));
+            risks.extend(release.has_no_way_back().then(|| {
+                "there is no way back, since that release cannot read the modes as usher writes \
+                 them; you could return only to v0.16 or later"
+                    .to_owned()
+            }));
+        }
+        for hook in take_over::unserved_hooks(client, home).await? {
+            let fault = format!(
+                "usher does not serve {}, where {} is sent",
+                hook.path, hook.name
+            );
+            match hook.blocks {
+                true => risks.push(format!(
+                    "a hook would fail: {fault}; delete its registration"
+                )),
+                false => say(&format!("warning: a hook would be passed over: {fault}")),
+            }
+        }
+        match diff::of_cluster(client, home).await {
+            Ok(changes) => {
+                let held = changes.held.iter();
+                let held = held.map(|workload| format!("{workload} is held, and keeps its pods"));
+                for line in abridged(changes.objects.clone())
+                    .into_iter()
+                    .chain(abridged(held.collect()))
+                {
+                    say(&line);
+                }
+                say(&format!(
+                    "{} would change, and {} would be held; usher diff shows how",
+                    counted(changes.objects.len(), "object"),
+                    counted(changes.held.len(), "pod template")
+                ));
+                risks.extend(changes.restarts.into_iter().chain(changes.deletions));
+            }
+            Err(error) => risks.push(format!("what would change is not known: {error:#}")),
+        }
+        Ok(risks)
+    }
+}
+
+fn abridged(mut lines: Vec<String>) -> Vec<String> {
+    let more = lines.len().saturating_sub(MOST_SHOWN);
+    lines.truncate(MOST_SHOWN);
+    lines.extend((more > 0).then(|| format!("and {more} more")));
+    lines
+}

@@ -1,0 +1,78 @@
+//! The hooks that are registered with KServe's manager, and that usher would not answer.
+
+use crate::{
+    admit::hooks::to_serve,
+    certificates::authority::REGISTRATIONS,
+    cluster::Client,
+    config::features::Features,
+    install::session::{InstallError, Step},
+    kinds::service,
+    object::view::{Registration, Webhook},
+};
+
+const USUAL_SERVICE: &str = "kserve-webhook-server-service";
+
+pub struct Unserved {
+    pub name: String,
+    pub path: String,
+    /// The API server refuses what it cannot send there.
+    pub blocks: bool,
+}
+
+/// Where a hook is called, less the path.
+#[derive(PartialEq)]
+enum Server<'a> {
+    Service { namespace: &'a str, name: &'a str },
+    Host(&'a str),
+}
+
+fn address(hook: Webhook<'_>) -> (Server<'_>, &str) {
+    let config = hook.client_config();
+    let Some(url) = config.url().filled() else {
+        let service = config.service();
+        let (namespace, name) = (service.namespace().text(), service.name().text());
+        return (Server::Service { namespace, name }, service.path().text());
+    };
+    let rest = url.trim_start_matches("https://");
+    let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    (Server::Host(host), path)
+}
+
+/// KServe's other controllers serve their hooks themselves, so only those count that go where the
+/// InferenceService's go.
+pub async fn unserved_hooks(client: &Client, home: &str) -> Result<Vec<Unserved>, InstallError> {
+    let mut registrations = Vec::new();
+    for kind in REGISTRATIONS {
+        registrations.extend(
+            client
+                .all(kind, "", "")
+                .await
+                .to("list the registrations")?,
+        );
+    }
+    let hooks = registrations
+        .iter()
+        .flat_map(|it| Registration::of(it).webhooks());
+    let hooks = Vec::from_iter(hooks);
+    let mut servers = vec![Server::Service {
+        namespace: home,
+        name: USUAL_SERVICE,
+    }];
+    for (server, path) in hooks.iter().map(|hook| address(*hook)) {
+        let is_elsewhere = matches!(server, Server::Service { namespace, .. } if namespace != home);
+        if [service::DEFAULTING.path, service::VALIDATION.path].contains(&path) && !is_elsewhere {
+            servers.push(server);
+        }
+    }
+    let served = to_serve(Features::default());
+    let unserved = hooks.into_iter().filter_map(|hook| {
+        let (server, path) = address(hook);
+        let is_unserved = servers.contains(&server) && served.iter().all(|own| own.path != path);
+        is_unserved.then(|| Unserved {
+            name: hook.name().text().to_owned(),
+            path: path.to_owned(),
+            blocks: hook.failure_policy() != "Ignore",
+        })
+    });
+    Ok(unserved.collect())
+}
