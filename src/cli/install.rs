@@ -91,6 +91,10 @@ pub struct Install {
     #[arg(long, default_value = "5m", value_name = "DURATION", value_parser = flags::duration)]
     timeout: Duration,
 
+    /// Also update the stock runtimes that are in use, which restarts their models
+    #[arg(long, conflicts_with = "take_over")]
+    update_runtimes: bool,
+
     /// Take over fields that another tool has set to another value
     #[arg(long)]
     force_conflicts: bool,
@@ -219,6 +223,7 @@ impl Install {
             forces: self.force_conflicts,
             waits: self.wait,
             patience: self.timeout,
+            updates_runtimes: self.update_runtimes,
         };
         install::install(&session, &options, manner).await?;
         say(&format!(

@@ -14,6 +14,7 @@ pub mod session;
 mod steps;
 pub mod take_over;
 mod trust;
+mod usage;
 
 pub use session::{InstallError, Session, Step, describe};
 

@@ -10,6 +10,7 @@ use super::{
     record::Record,
     session::{FIELD_MANAGER, InstallError, MARK, Session, Step, describe, stopped},
     trust,
+    usage::Usage,
 };
 use crate::{
     certificates::{
@@ -47,6 +48,8 @@ pub struct Manner {
     /// For the pods, before the hooks are registered.
     pub waits: bool,
     pub patience: Duration,
+    /// Changes the stock objects that are in use too.
+    pub updates_runtimes: bool,
 }
 
 pub async fn install(
@@ -56,7 +59,10 @@ pub async fn install(
 ) -> Result<(), InstallError> {
     let mut record = Record::of(session.client, &options.home).await?;
     check_cluster(session, options, &record).await?;
-    let items = survey(session, options, &record).await?;
+    let mut items = survey(session, options, &record).await?;
+    if !manner.updates_runtimes {
+        spare_what_is_in_use(session, options, &mut items).await?;
+    }
     if !manner.forces {
         check_conflicts(session, &items).await?;
     }
@@ -143,6 +149,25 @@ async fn survey(
         });
     }
     Ok(items)
+}
+
+async fn spare_what_is_in_use(
+    session: &Session<'_>,
+    options: &Options,
+    items: &mut [Item],
+) -> Result<(), InstallError> {
+    let is_due = |item: &Item| is_stock(item.kind) && matches!(item.decision, Decision::Apply(_));
+    if !items.iter().any(is_due) {
+        return Ok(());
+    }
+    let usage = Usage::read(session.client, &Scope::of(options)).await?;
+    for item in items.iter_mut().filter(|item| is_due(item)) {
+        if usage.restarts(item.kind, &item.wanted, item.live.as_ref()) {
+            let reason = "the new one would restart models; --update-runtimes does that";
+            item.decision = Decision::Leave(reason);
+        }
+    }
+    Ok(())
 }
 
 /// Takes the grants out of each namespace that is no longer watched, and releases what is held
