@@ -54,12 +54,12 @@ fn the_fleet_shows_in_a_table_a_metric_and_columns() {
     let all = cluster.usher(&["status", "-A"]);
     assert_eq!(all.code, 1);
     let expected = [
-        "NAMESPACE NAME KIND MODE RUNTIME REPLICAS READY ROLLOUT REASON",
-        "other wrong InferenceService Standard - - False Failed RuntimeNotRecognized",
-        "team paused InferenceService Standard kserve-sklearnserver - False Stopped Stopped",
-        "team chain InferenceGraph Standard - 1/1 True Complete -",
-        "team iris InferenceService Standard kserve-sklearnserver 1/1 True Complete -",
-        "team local InferenceService Standard own 1/1 True Complete -",
+        "NAMESPACE NAME KIND MODE RUNTIME REPLICAS READY ROLLOUT REASON HELD",
+        "other wrong InferenceService Standard - - False Failed RuntimeNotRecognized -",
+        "team paused InferenceService Standard kserve-sklearnserver - False Stopped Stopped -",
+        "team chain InferenceGraph Standard - 1/1 True Complete - -",
+        "team iris InferenceService Standard kserve-sklearnserver 1/1 True Complete - -",
+        "team local InferenceService Standard own 1/1 True Complete - -",
         "",
         "Not ready or failed: 1 of 5",
         "1 RuntimeNotRecognized",

@@ -1,4 +1,4 @@
-//! Installing, taking over and removing.
+//! Installing and removing.
 
 use crate::support::{
     assert_mentions,
@@ -214,60 +214,6 @@ fn what_is_the_users_is_left_alone_until_a_purge() {
         theirs["spec"]
     );
     assert_eq!(cluster.get(Kind::InferenceService, TEAM, "iris"), None);
-}
-
-#[test]
-fn a_takeover_changes_only_the_image_and_can_be_undone() {
-    let cluster = Cluster::start();
-    cluster.add_namespace(HOME);
-    let container = json!({
-        "name": "manager",
-        "image": "kserve/kserve-controller:v0.20.0",
-        "args": ["--leader-elect"],
-    });
-    let mut theirs = cluster
-        .apply_as(
-            "helm",
-            &objects::deployment("kserve-controller-manager", HOME, &container),
-        )
-        .unwrap();
-    let current = || {
-        cluster
-            .get(Kind::Deployment, HOME, "kserve-controller-manager")
-            .unwrap()
-    };
-    let stopped = cluster.usher(&["install"]);
-    assert!(
-        stopped.code == 1 && stopped.err.contains("--take-over"),
-        "{stopped:?}"
-    );
-
-    let before = theirs["spec"].clone();
-    for image in ["usher:1", "usher:2"] {
-        cluster
-            .usher(&["install", "--take-over", "--image", image])
-            .success();
-        theirs["spec"]["template"]["spec"]["containers"][0]["image"] = image.into();
-        assert_eq!(current()["spec"], theirs["spec"]);
-    }
-    assert!(cluster.list(Kind::Definition, "").is_empty());
-    cluster.usher(&["uninstall", "--namespace=other"]).success();
-    assert_eq!(current()["spec"], theirs["spec"]);
-    cluster.usher(&["uninstall"]).success();
-    assert!(current()["spec"] == before && current()["metadata"]["annotations"].is_null());
-
-    cluster
-        .usher(&["install", "--take-over", "--image=usher:1"])
-        .success();
-    let upgraded = json!({"name": "manager", "image": "kserve/kserve-controller:v0.21.0"});
-    let upgraded = cluster
-        .apply_as(
-            "helm",
-            &objects::deployment("kserve-controller-manager", HOME, &upgraded),
-        )
-        .unwrap();
-    cluster.usher(&["uninstall"]).success();
-    assert_eq!(current()["spec"], upgraded["spec"]);
 }
 
 #[test]

@@ -15,4 +15,6 @@ mod reconcile;
 mod recovery;
 mod removal;
 mod rollouts;
+mod take_over;
 mod tenants;
+mod upgrade;

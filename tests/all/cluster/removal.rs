@@ -228,7 +228,13 @@ fn a_takeover_keeps_to_the_named_namespace_and_undoes_no_upgrade() {
         cluster.apply(&kserve(namespace, "kserve/kserve-controller:v0.20.0"))
     });
     let take = |flags: &[&str]| {
-        cluster.usher(&[&["install", "--take-over", "--image=usher:1"], flags].concat())
+        cluster.usher(
+            &[
+                &["install", "--take-over", "--wait=false", "--image=usher:1"],
+                flags,
+            ]
+            .concat(),
+        )
     };
     assert_mentions(&take(&[]).err, &["a-team and ml", "--namespace"]);
     assert_mentions(

@@ -1,8 +1,8 @@
 //! Small objects to start from.
 
-use super::control_plane::TEAM;
+use super::control_plane::{Cluster, TEAM};
 use serde_json::{Value, json};
-use std::{fs, path::PathBuf};
+use std::{collections::BTreeMap, fs, path::PathBuf};
 use usher::{
     api::{Json, Kind},
     manifest,
@@ -85,4 +85,18 @@ pub fn deployment(name: &str, namespace: &str, container: &Value) -> Value {
         name,
         json!({"metadata": {"namespace": namespace}, "spec": spec}),
     )
+}
+
+/// The uid and the pod template of each of the team's workloads, by name.
+pub fn templates(cluster: &Cluster) -> BTreeMap<String, [Value; 2]> {
+    let kinds = [Kind::Deployment, Kind::KnativeService].into_iter();
+    let all = kinds.flat_map(|kind| cluster.list(kind, TEAM));
+    all.map(|mut live| {
+        let essence = [
+            live["metadata"]["uid"].take(),
+            live["spec"]["template"].take(),
+        ];
+        (live.name().to_owned(), essence)
+    })
+    .collect()
 }
