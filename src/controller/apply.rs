@@ -104,6 +104,9 @@ impl Controller<'_> {
         };
         let current = match (&found, live) {
             (Some((_, true)), _) | (None, None) => {
+                if let Some(holds) = &mut memory.holds {
+                    holds.forget(kind, name);
+                }
                 return Ok(found.map(|(created, _)| self.written(kind, created, wanted, memory)));
             }
             (Some((found, false)), _) | (None, Some(found)) => found,

@@ -136,7 +136,10 @@ impl Controller<'_> {
             Err(later) => return Ok(later),
         };
         run.memory.rewrites.store(&mut plan.status, &run.observed);
-        if let Some(holds) = &run.memory.holds {
+        if let Some(holds) = &mut run.memory.holds {
+            if run.memory.turn.is_some() {
+                holds.note_waiting(&plan, &run.observed, &run.memory.rewrites);
+            }
             holds.store(&mut plan, &object, &run.observed);
         }
         if is_first_sight || !stored.is_observed() {

@@ -3,7 +3,7 @@
 use crate::{
     json::Json,
     object::{
-        Kind, keys,
+        Kind, keys, reasons,
         view::{Deployment, Object, Service},
     },
     plan::{observed::Observed, readiness, rollout::Rollout, wanted::Plan},
@@ -21,19 +21,22 @@ pub fn is_broken(
     has_failed(kind, live, observed) || is_cut_off(live, wanted, plan)
 }
 
-/// One pod's trouble does not count while others of the same template serve.
+/// One pod's trouble does not count while others of the same template serve. Nor does a node's.
 fn has_failed(kind: Kind, live: &Value, observed: &Observed) -> bool {
     let name = live.name();
-    if kind == Kind::KnativeService {
+    let (serves, rollout) = if kind == Kind::KnativeService {
         let revision = readiness::knative(name, Some(live), "ConfigurationsReady");
-        return !revision.is_true()
-            && Rollout::of_knative_service(name, observed)
-                .verdict
-                .is_false();
-    }
-    let deployment = Deployment::of(live);
-    let serves = deployment.available() > 0 && !deployment.has_earlier_pods();
-    !serves && Rollout::of_deployment(name, observed).verdict.is_false()
+        (
+            revision.is_true(),
+            Rollout::of_knative_service(name, observed),
+        )
+    } else {
+        let deployment = Deployment::of(live);
+        let serves = deployment.available() > 0 && !deployment.has_earlier_pods();
+        (serves, Rollout::of_deployment(name, observed))
+    };
+    let is_of_node = [reasons::UNSCHEDULABLE, reasons::EVICTED].contains(&&*rollout.verdict.reason);
+    !serves && rollout.verdict.is_false() && !is_of_node
 }
 
 /// Services are not held, and one of them may select a label that the live template lacks.

@@ -13,13 +13,16 @@ use crate::{
 };
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What is held of one parent.
 #[derive(Debug, Default, PartialEq)]
 pub struct Holds {
     /// The fingerprints, by the name of the workload.
     pub(super) renders: BTreeMap<String, String>,
+    /// The workloads whose new template is waiting to be written. They keep their fingerprints, in
+    /// case the change is taken back, and a later version does not hold them.
+    pub(super) due: BTreeSet<String>,
     pub(super) sight: Sight,
     /// When KServe's manager last wrote the status, so that each such write is noticed once.
     pub(super) taken_over: Option<String>,
@@ -35,6 +38,8 @@ pub(super) enum Sight {
     First,
     /// No status tells. Those that usher has written are taken for this version's.
     Blank,
+    /// The status cannot tell. Only those that KServe has written since usher are another's.
+    Shared,
 }
 
 /// Obstacles that end with no change to the service, its runtime or the config.
@@ -55,7 +60,7 @@ impl Holds {
     }
 
     pub fn template(&self, kind: Kind, name: &str) -> Template {
-        match is_workload(kind) && self.renders.contains_key(name) {
+        match is_workload(kind) && self.renders.contains_key(name) && !self.due.contains(name) {
             true => Template::Keep,
             false => Template::Follow,
         }
@@ -63,6 +68,7 @@ impl Holds {
 
     /// Holds and releases by a new plan, before any of that is written.
     pub fn review(&mut self, plan: &Plan, observed: &Observed, rewrites: &Rewrites) {
+        let waited = std::mem::take(&mut self.due);
         if self.sight == Sight::Known && self.renders.is_empty() {
             return;
         }
@@ -78,9 +84,13 @@ impl Holds {
             let may_hold = !group.iter().any(is_broken);
             for one in &group {
                 let name = one.wanted.name();
-                let is_unchanged = before.remove(name).is_some_and(|old| old == render);
-                if may_hold && (is_unchanged || self.is_inherited(one)) && one.differs(rewrites) {
-                    self.renders.insert(name.to_owned(), render.clone());
+                let is_new = !waited.contains(name) && self.is_inherited(one);
+                let old = before.remove(name);
+                let noted = if is_new { Some(render.clone()) } else { old };
+                if let Some(noted) = noted.filter(|_| one.differs(rewrites)) {
+                    self.due
+                        .extend((!may_hold || noted != render).then(|| name.to_owned()));
+                    self.renders.insert(name.to_owned(), noted);
                 }
             }
         }
@@ -89,20 +99,38 @@ impl Holds {
         self.renders.extend(before);
 
         let obstacle = plan.obstacle.as_ref();
-        if !obstacle.is_some_and(|obstacle| PASSING.contains(&obstacle.reason)) {
+        if self.sight == Sight::Shared
+            || !obstacle.is_some_and(|obstacle| PASSING.contains(&obstacle.reason))
+        {
             self.sight = Sight::Known;
+        }
+    }
+
+    /// For a plan that has to wait for its turn.
+    pub fn note_waiting(&mut self, plan: &Plan, observed: &Observed, rewrites: &Rewrites) {
+        for one in groups(plan, observed).into_iter().flatten() {
+            let name = one.wanted.name();
+            if !self.renders.contains_key(name) && one.differs(rewrites) {
+                self.due.insert(name.to_owned());
+            }
+        }
+    }
+
+    /// For a child that usher has just created.
+    pub fn forget(&mut self, kind: Kind, name: &str) {
+        if is_workload(kind) {
+            self.renders.remove(name);
         }
     }
 
     fn is_inherited(&self, workload: &Workload<'_>) -> bool {
         match (self.sight, workload.live) {
-            (Sight::Known, _) | (Sight::Blank, None) => false,
+            (Sight::Known, _) | (Sight::Blank | Sight::Shared, None) => false,
             // Its watch may be late.
             (Sight::First, None) => true,
             (Sight::Blank, Some(live)) if drift::is_claimed(live) => false,
-            (Sight::First | Sight::Blank, Some(live)) => {
-                !exceptions::is_outdated(live, workload.wanted)
-            }
+            (Sight::Shared, Some(live)) if !drift::was_given_back(live, workload.wanted) => false,
+            (_, Some(live)) => !exceptions::is_outdated(live, workload.wanted),
         }
     }
 }

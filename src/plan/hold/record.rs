@@ -9,7 +9,7 @@ use crate::{
     },
     plan::{
         conditions::{Conditions, State, Verdict},
-        drift::Writer,
+        drift::{Template, Writer},
         observed::Observed,
         wanted::Plan,
     },
@@ -23,13 +23,18 @@ const CONDITION: &str = "TemplateHeld";
 const SEEN_BY: &str = "kserve-usher/version";
 const TAKEN_OVER: &str = "kserve-usher/taken-over";
 const HELD: &str = "kserve-usher/held.";
+const DUE: &str = "kserve-usher/due";
 
 /// The names of the workloads whose templates a parent's status says are held.
 pub fn held_in(parent: &Value) -> impl Iterator<Item = &str> {
     let status = Object::of(parent).status();
     let holds_any = status.condition(CONDITION).is_some();
     let names = renders(status).map(|(name, _)| name);
-    names.filter(move |_| holds_any)
+    names.filter(move |name| holds_any && due(status).all(|due| due != *name))
+}
+
+fn due(status: Status<'_>) -> impl Iterator<Item = &str> {
+    status.annotations().get(DUE).text().split_terminator(',')
 }
 
 fn renders(status: Status<'_>) -> impl Iterator<Item = (&str, &str)> {
@@ -44,23 +49,28 @@ impl Holds {
         let marks = stored.status().annotations();
         let noticed = marks.get(TAKEN_OVER).get();
         let by_kserve = match writer {
-            // ModelMesh's controller writes under the same name, and at any time.
-            Writer::KServe(_) if Mode::recorded(parent) == Some(Mode::ModelMesh) => None,
             Writer::KServe(time) => Some(&**time),
             Writer::Usher | Writer::Unknown => None,
         };
+        // ModelMesh's controller writes under the same name, and at any time.
+        let is_shared = Mode::recorded(parent) == Some(Mode::ModelMesh);
+        let by_kserve = by_kserve.filter(|_| !is_shared);
+        let is_taken_over = by_kserve.is_some() && by_kserve != noticed;
         let is_ushers = *writer == Writer::Usher || by_kserve.is_some();
         let sight = match () {
-            () if by_kserve.is_some() && by_kserve != noticed => Sight::First,
+            () if is_taken_over => Sight::First,
+            () if marks.get(SEEN_BY) == VERSION && is_shared => Sight::Shared,
             () if marks.get(SEEN_BY) == VERSION => Sight::Known,
             () if stored.status().is_missing() => Sight::Blank,
             // An edit is waiting, and must not be lost in a hold.
             () if is_ushers && stored.is_unseen() => Sight::Known,
             () => Sight::First,
         };
+        let due = due(stored.status()).filter(|_| !is_taken_over);
         let own = |(name, render): (&str, &str)| (name.to_owned(), render.to_owned());
         Holds {
             renders: renders(stored.status()).map(own).collect(),
+            due: due.map(str::to_owned).collect(),
             sight,
             taken_over: by_kserve.or(noticed).map(str::to_owned),
         }
@@ -69,8 +79,7 @@ impl Holds {
     /// The live workloads that are held.
     pub fn names<'a>(&self, observed: &'a Observed) -> Vec<&'a str> {
         let live = observed.children.keys();
-        let held =
-            live.filter(|(kind, name)| is_workload(*kind) && self.renders.contains_key(name));
+        let held = live.filter(|(kind, name)| self.template(*kind, name) == Template::Keep);
         held.map(|(_, name)| name.as_str()).collect()
     }
 
@@ -80,7 +89,7 @@ impl Holds {
             || left_alone(plan, observed).next().is_some();
         let status = &mut plan.status;
         let before = status.unset("annotations").unwrap_or_default();
-        let is_own = |key: &str| key.starts_with(HELD) || [SEEN_BY, TAKEN_OVER].contains(&key);
+        let is_own = |key: &str| key.starts_with(HELD) || [SEEN_BY, TAKEN_OVER, DUE].contains(&key);
         for (key, value) in before.entries().filter(|(key, _)| !is_own(key)) {
             status.at("annotations").set(key, value.clone());
         }
@@ -96,6 +105,10 @@ impl Holds {
         for (name, render) in &self.renders {
             let key = format!("{HELD}{name}");
             status.at("annotations").set(&key, render.as_str());
+        }
+        if !self.due.is_empty() {
+            let names = Vec::from_iter(self.due.iter().map(String::as_str));
+            status.at("annotations").set(DUE, names.join(","));
         }
         tell(&self.names(observed), status, parent, &observed.now);
     }

@@ -91,6 +91,18 @@ impl World {
         !self.render(&[workload(NAME, image)]).is_empty()
     }
 
+    /// A change that has to wait for its turn.
+    fn postpone(&mut self, image: &str) {
+        let mut plan = Plan::unchanged(&self.parent, &Observed::default());
+        plan.children
+            .push((Kind::Deployment, workload(NAME, image)));
+        let mut holds = Holds::recall(&self.parent, &self.writer);
+        holds.review(&plan, &self.observed, &Rewrites::default());
+        holds.note_waiting(&plan, &self.observed, &Rewrites::default());
+        holds.store(&mut plan, &self.parent, &self.observed);
+        self.parent.set("status", plan.status);
+    }
+
     fn meet(&mut self, reason: &'static str) {
         let mut plan = Plan::unchanged(&self.parent, &self.observed);
         plan.obstacle = Some(Obstacle::new(reason, FieldPath::default(), ""));
@@ -173,6 +185,30 @@ fn an_edit_that_is_waiting_is_not_lost() {
     let mut of_a_namesake = workload(NAME, "a");
     of_a_namesake["metadata"]["ownerReferences"][0].set("uid", "2");
     assert!(World::with_one(of_a_namesake).restarts_for("b"));
+}
+
+#[test]
+fn a_change_that_waits_for_its_turn_can_be_taken_back_and_outlasts_an_upgrade() {
+    for theirs in ["theirs", "ours"] {
+        let mut world = World::with_one(workload(NAME, theirs));
+        world.restarts_for("ours");
+        world.postpone("next");
+        assert!(world.held().is_empty() && !world.restarts_for("ours"));
+        world.postpone("next");
+        world.upgrade_usher();
+        assert!(world.restarts_for("next"));
+    }
+}
+
+#[test]
+fn a_pod_that_waits_for_a_node_releases_nothing() {
+    let mut world = World::with_one(workload(NAME, "theirs"));
+    let waiting = json!({"type": "PodScheduled", "status": "False", "reason": "Unschedulable"});
+    world.observed.pods = Some(vec![json!({
+        "metadata": {"labels": {"app": format!("isvc.{NAME}")}},
+        "status": {"conditions": [waiting]},
+    })]);
+    assert!(!world.restarts_for("ours"));
 }
 
 #[test]
