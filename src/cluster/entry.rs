@@ -133,6 +133,10 @@ fn trim(kind: Kind, object: &mut Value) {
     if kind == Kind::Pod {
         *object = trimmed_pod(object);
     }
+    if Kind::ENTRANCES.contains(&kind) {
+        let metadata = Object::of(object).metadata();
+        *object = json!({"metadata": only(metadata.json(), &["name", "namespace"])});
+    }
     // The items of a list come without these.
     object.set("apiVersion", kind.api_version());
     object.set("kind", kind.name());

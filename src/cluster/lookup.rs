@@ -177,6 +177,10 @@ impl Facts for Snapshot<'_> {
         }
     }
 
+    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.is_cached(kind, namespace) && self.cluster.get(kind, namespace, name).is_none()
+    }
+
     fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
         let holders =
             self.cluster

@@ -4,6 +4,7 @@
 mod census;
 pub mod client;
 pub mod discovery;
+mod entrances;
 pub mod entry;
 pub mod error;
 pub mod fetch;

@@ -24,16 +24,17 @@ pub fn for_reconciling(features: Features) -> Vec<Kind> {
     let mut all = kinds::children(features);
     all.extend(kinds::reconciled(features).filter(|kind| !FOR_ADMISSION.contains(kind)));
     all.push(Kind::Pod);
+    all.extend(Kind::ENTRANCES);
     if features.mesh {
         all.extend([Kind::Endpoints, Kind::ServiceMonitor]);
     }
     all
 }
 
-/// What the leader watches only once it is used.
+/// What the leader watches only once it is used, or allowed.
 pub fn on_demand() -> impl Iterator<Item = Kind> {
     let rows = CHILD_KINDS.iter().filter(|row| row.used_by.is_some());
-    rows.map(|row| row.kind)
+    rows.map(|row| row.kind).chain(Kind::ENTRANCES)
 }
 
 /// The label selectors of a kind's watches. Kinds whose children may carry no label have none.

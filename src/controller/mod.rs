@@ -54,10 +54,12 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
         meshes: Mutex::default(),
     };
     let kinds = cluster::for_reconciling(cluster.site.features());
+    cluster.watch_entrances_if_allowed(client).await;
     cluster.insist_on_current();
     tokio::select! {
         biased;
         never = cluster.watch(&kinds, client) => never,
+        never = cluster.keep_asking_for_entrances(client) => never,
         never = controller.work(&kinds) => never,
     }
 }

@@ -191,6 +191,12 @@ impl Listener for Waker {
                 (Work::None, Kind::ClusterStorageContainer) => {
                     return self.everything_changed(cluster);
                 }
+                // Only whether it exists matters.
+                (Work::None, Kind::IngressClass | Kind::Gateway)
+                    if change.entries().count() == 1 =>
+                {
+                    return self.everything_changed(cluster);
+                }
                 (Work::None, _) => self.wake_parents(entry, priority),
             }
         }

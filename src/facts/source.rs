@@ -16,6 +16,11 @@ pub trait Facts {
         self.object(kind, namespace, name).is_absent()
     }
 
+    /// Whether an IngressClass or a Gateway is known not to exist. It is never fetched for that.
+    fn lacks_entrance(&self, _kind: Kind, _namespace: &str, _name: &str) -> bool {
+        false
+    }
+
     /// Whether a host is known to be published for some other service than this one.
     fn is_host_of_another(&self, _host: &str, _namespace: &str, _name: &str) -> bool {
         false

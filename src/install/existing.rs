@@ -1,7 +1,7 @@
 //! What an earlier run of the installer left, for a later one and for the uninstaller.
 
 use super::{
-    manifests::{options::Options, roles::grants_mesh},
+    manifests::{grants::grants_mesh, options::Options},
     session::{InstallError, MARK, Step},
     take_over,
 };

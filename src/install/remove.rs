@@ -5,7 +5,7 @@ use super::{
     compare::is_stock,
     existing::marked,
     finalizers,
-    manifests::{self, roles::KUBEFLOW_ROLES},
+    manifests::{self, team_roles::KUBEFLOW_ROLES},
     purge::{self, Others},
     record::{Record, is_record},
     session::{FIELD_MANAGER, InstallError, MARK, Session, Step, describe},

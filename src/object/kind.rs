@@ -144,6 +144,9 @@ kinds! {
     Issuer = CERT_MANAGER.namespaced("Issuer", "issuers"),
     ServiceMonitor = PROMETHEUS.namespaced("ServiceMonitor", "servicemonitors"),
     AlertRules = PROMETHEUS.namespaced("PrometheusRule", "prometheusrules"),
+    IngressClass = NETWORKING.global("IngressClass", "ingressclasses"),
+    Gateway = GATEWAY.namespaced("Gateway", "gateways"),
+    OwnAccessReview = AUTHORIZATION.global("SelfSubjectAccessReview", "selfsubjectaccessreviews"),
 }
 
 impl Kind {
@@ -171,6 +174,9 @@ impl Kind {
         Kind::Collector,
         Kind::DisruptionBudget,
     ];
+
+    /// What a route names as the way into the cluster.
+    pub(crate) const ENTRANCES: [Kind; 2] = [Kind::IngressClass, Kind::Gateway];
 
     /// What ModelMesh mode keeps in a namespace, and prunes.
     pub const MESH_CHILDREN: &[Kind] = &[

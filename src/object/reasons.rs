@@ -37,6 +37,11 @@ reasons! {
     INFERENCE_SERVICE_NOT_READY = "InferenceServiceNotReady",
     /// Only in events: something holds the object back, and `Ready` says what.
     INTERNAL_ERROR = "InternalError",
+    /// The config names a Gateway that does not exist.
+    GATEWAY_NOT_FOUND = "GatewayNotFound",
+    /// The config names an IngressClass that does not exist. The service answers only inside the
+    /// cluster.
+    INGRESS_CLASS_NOT_FOUND = "IngressClassNotFound",
     /// An annotation has a value that cannot be used.
     INVALID_ANNOTATION = "InvalidAnnotation",
     /// A section of the config was never good, or names a ConfigMap that is missing.

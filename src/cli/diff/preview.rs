@@ -33,7 +33,8 @@ pub async fn survey(
     home: Option<&str>,
     features: Features,
 ) -> anyhow::Result<Cluster> {
-    let kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(features)].concat();
+    let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(features)].concat();
+    kinds.retain(|kind| !Kind::ENTRANCES.contains(kind));
     let cluster = connect::survey(client, home, features, &kinds).await?;
     // An optional child that is wanted is fetched by its name. Pods only tell what is broken.
     let needed = kinds

@@ -52,6 +52,7 @@ impl Doctor<'_> {
         self.report
             .conclude("config", format!("every section of {place} is sound"));
         self.mode(&config, &edit);
+        self.entrance(&config).await;
         self.rollouts(&config, &edit);
         Ok(())
     }

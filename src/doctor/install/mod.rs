@@ -2,6 +2,7 @@
 
 mod config;
 mod doctor;
+mod entrance;
 mod hooks;
 mod manager;
 mod permissions;

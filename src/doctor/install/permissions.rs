@@ -2,11 +2,10 @@
 
 use super::doctor::{Doctor, Manager};
 use crate::{
-    controller::lease,
+    cluster::watched::on_demand,
     doctor::report::Outcome,
-    install::{InstallError, Step, manifests::roles},
+    install::{InstallError, Step, manifests::grants},
     object::Kind,
-    plan::ChildKind,
 };
 use futures::future::try_join_all;
 use serde_json::json;
@@ -19,23 +18,27 @@ impl Doctor<'_> {
         } else {
             &manager.namespaces
         };
-        let serving = roles::for_serving(manager.reach(), manager.features);
+        let mut serving = grants::for_serving(manager.reach());
+        serving.extend(
+            manager
+                .features
+                .mesh
+                .then(grants::for_mesh)
+                .into_iter()
+                .flatten(),
+        );
         let rules = scopes
             .iter()
             .flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
-        for (scope, rule) in rules.chain(roles::AT_HOME.iter().map(|rule| (&manager.home, rule))) {
+        for (scope, rule) in rules.chain(grants::AT_HOME.iter().map(|rule| (&manager.home, rule))) {
             // A service that needs an optional rule says so in its status.
-            if self.lacks(rule.kind) || ChildKind::of(rule.kind).used_by.is_some() {
+            if self.lacks(rule.kind) || on_demand().any(|kind| kind == rule.kind) {
                 continue;
             }
             let group = rule.kind.group();
-            let resource = rule.kind.plural();
             let missing = self.denied_verbs(manager, scope, rule).await?.join(", ");
             if !missing.is_empty() {
-                let resource = [resource, rule.subresource]
-                    .join("/")
-                    .trim_end_matches('/')
-                    .to_owned();
+                let resource = rule.resource();
                 let place = if scope.is_empty() {
                     "cluster-wide".to_owned()
                 } else {
@@ -64,7 +67,7 @@ impl Doctor<'_> {
         &self,
         manager: &Manager,
         scope: &str,
-        rule: &roles::Grant,
+        rule: &grants::Grant,
     ) -> Result<Vec<&'static str>, InstallError> {
         let groups = [
             "system:authenticated".to_owned(),
@@ -72,18 +75,13 @@ impl Doctor<'_> {
             format!("system:serviceaccounts:{}", manager.home),
         ];
         let reviews = rule.verbs.iter().map(async |verb| {
-            let name = if rule.kind == Kind::Lease && *verb != "create" {
-                lease::NAME
-            } else {
-                rule.name
-            };
             let asked = json!({
                 "namespace": scope,
                 "group": rule.kind.group(),
                 "resource": rule.kind.plural(),
                 "subresource": rule.subresource,
                 "verb": verb,
-                "name": name,
+                "name": rule.name,
             });
             let kind = Kind::AccessReview;
             let review = json!({

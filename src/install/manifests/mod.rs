@@ -1,10 +1,12 @@
 //! Everything that an install consists of, as values, in an order that works the first time.
 
 mod definitions;
+pub mod grants;
 mod hooks;
 mod monitoring;
 pub mod options;
 pub mod roles;
+pub mod team_roles;
 mod workload;
 
 use crate::{
@@ -60,6 +62,7 @@ pub fn all(options: &Options) -> Vec<Value> {
     let mut all = definitions::all(options);
     all.push(options.object(Kind::Namespace, &options.home, json!({})));
     all.extend(roles::all(options));
+    all.extend(team_roles::all(options));
     all.push(options.object(
         Kind::ConfigMap,
         keys::CONFIG_MAP,

@@ -3,7 +3,7 @@
 use super::{basis::Basis, health::Health, scene::Scene, workloads::Workloads};
 use crate::{
     json::Json,
-    kinds::service::routes::{gateway, ingress, istio, routing::Routing},
+    kinds::service::routes::{entrance, gateway, ingress, istio, routing::Routing},
     object::{
         Kind, Mode, Obstacle, is_private, naming, reasons,
         service::Role,
@@ -114,9 +114,9 @@ impl Router<'_> {
         let verdict = if is_local || config.disable_ingress_creation {
             Verdict::yes()
         } else if config.enable_gateway_api {
-            self.http_routes()?
+            entrance::explained(self.http_routes()?, config, self.routing.cx)
         } else {
-            self.ingress()?
+            entrance::explained(self.ingress()?, config, self.routing.cx)
         };
         if self.routes.failure.as_ref().unwrap_or(&verdict).is_true() {
             let host = self.routing.host(self.routing.service.name())?;

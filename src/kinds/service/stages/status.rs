@@ -64,7 +64,7 @@ pub fn of(
             &format!("Serving as last rendered, because {obstacle}"),
         ),
         (None, Some(obstacle)) => Verdict::from(obstacle),
-        (None, None) if essential.is_true() => serving(scene, workloads, health, &latest),
+        (None, None) if essential.is_true() => serving(scene, workloads, health, routes, &latest),
         (None, None) => trouble(health).unwrap_or(essential),
     };
     if scene.mode != Mode::ModelMesh {
@@ -232,6 +232,7 @@ fn serving(
     scene: Scene<'_>,
     workloads: &Workloads,
     health: &Health<'_>,
+    routes: &Routes,
     latest: &Verdict,
 ) -> Verdict {
     if latest.is_false() {
@@ -239,7 +240,8 @@ fn serving(
     }
     let mut components = health.components.values();
     let of_scaler = components.find_map(|one| one.scaler_fault.as_ref());
-    if let Some(fault) = of_scaler.or(workloads.budget_fault()) {
+    let of_route = Some(&routes.verdict).filter(|it| it.reason == reasons::INGRESS_CLASS_NOT_FOUND);
+    if let Some(fault) = of_scaler.or(workloads.budget_fault()).or(of_route) {
         let message = format!("Serving. {}", fault.message);
         return Verdict::new(State::True, &fault.reason, &message);
     }

@@ -1,0 +1,43 @@
+//! IngressClasses and Gateways are watched only where the role allows it, which KServe's does not.
+//! Asking first keeps refused calls out of the log, the metrics and the audit trail.
+
+use super::{client::Client, jitter, picture::Cluster};
+use crate::object::Kind;
+use serde_json::json;
+use std::{convert::Infallible, time::Duration};
+
+const PERIOD: Duration = Duration::from_secs(300);
+
+impl Cluster {
+    pub async fn watch_entrances_if_allowed(&self, client: &Client) {
+        let client = client.within(Duration::from_secs(3));
+        let review = Kind::OwnAccessReview;
+        // Namespace scope makes no cluster-wide call.
+        for kind in Kind::ENTRANCES
+            .into_iter()
+            .filter(|_| self.namespaces.is_empty())
+        {
+            if !self.dormant.borrow().contains(&kind) {
+                continue;
+            }
+            let asked = json!({"group": kind.group(), "resource": kind.plural(), "verb": "list"});
+            let question = json!({
+                "apiVersion": review.api_version(),
+                "kind": review.name(),
+                "spec": {"resourceAttributes": asked},
+            });
+            let answer = client.create(review, &question).await.unwrap_or_default();
+            if answer["status"]["allowed"] == true {
+                self.need(kind);
+            }
+        }
+    }
+
+    /// The role may gain the rules later.
+    pub async fn keep_asking_for_entrances(&self, client: &Client) -> Infallible {
+        loop {
+            tokio::time::sleep(jitter::at_least(PERIOD)).await;
+            self.watch_entrances_if_allowed(client).await;
+        }
+    }
+}

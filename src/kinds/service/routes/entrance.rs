@@ -1,0 +1,77 @@
+//! The IngressClass or the Gateway that the config sends requests in through.
+
+use crate::{
+    config::Ingress,
+    object::{Kind, keys, reasons},
+    plan::{Context, State, Verdict},
+    text::quoted,
+};
+
+pub struct Entrance<'a> {
+    pub kind: Kind,
+    pub namespace: &'a str,
+    pub name: &'a str,
+    /// The config key that names it.
+    pub key: &'static str,
+}
+
+impl<'a> Entrance<'a> {
+    /// In Standard mode. There is none if no route is made, or an Ingress gets the default class.
+    pub fn of(config: &'a Ingress) -> Option<Entrance<'a>> {
+        if config.disable_ingress_creation || config.ingress_domain == "svc.cluster.local" {
+            return None;
+        }
+        let (kind, (namespace, name), key) = match config.enable_gateway_api {
+            true => (
+                Kind::Gateway,
+                config.gateway(),
+                "ingress.kserveIngressGateway",
+            ),
+            false => {
+                let class = config.ingress_class_name.as_deref()?;
+                (Kind::IngressClass, ("", class), "ingress.ingressClassName")
+            }
+        };
+        Some(Entrance {
+            kind,
+            namespace,
+            name,
+            key,
+        })
+    }
+
+    /// What follows if it is not there.
+    pub fn absence(&self) -> String {
+        let place = [self.namespace, self.name].join("/");
+        let name = quoted(place.trim_start_matches('/'));
+        format!(
+            "the {} {name} does not exist, so no URL answers from outside",
+            self.kind
+        )
+    }
+}
+
+/// A route's verdict, with the cause if its entrance is missing. An Ingress tells nothing of itself,
+/// and the service still answers inside the cluster, so that stays ready.
+pub fn explained(verdict: Verdict, config: &Ingress, cx: Context<'_>) -> Verdict {
+    let missing =
+        Entrance::of(config).filter(|it| cx.facts.lacks_entrance(it.kind, it.namespace, it.name));
+    let Some(entrance) = missing else {
+        return verdict;
+    };
+    let message = format!(
+        "In this cluster {}; create it, or have {} corrected in {}",
+        entrance.absence(),
+        entrance.key,
+        keys::CONFIG_MAP
+    );
+    match entrance.kind {
+        Kind::IngressClass if verdict.is_true() => {
+            Verdict::new(State::True, reasons::INGRESS_CLASS_NOT_FOUND, &message)
+        }
+        Kind::Gateway if verdict.reason == reasons::PARENT_STATUS_NOT_AVAILABLE => {
+            Verdict::no(reasons::GATEWAY_NOT_FOUND, &message)
+        }
+        _ => verdict,
+    }
+}
