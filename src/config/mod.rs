@@ -153,6 +153,10 @@ macro_rules! config {
                 Config { site, $($field,)* faults, mesh }
             }
 
+            pub(crate) fn has_right_types(key: &str, text: &str) -> bool {
+                $((key != $key || lenient::parse::<$section>(text).is_ok()))&&*
+            }
+
             /// Before the ConfigMap has been read: whatever needs a section is held back.
             pub fn unread(site: Site) -> Config {
                 let fault = |key| Fault { key, problem: UNREAD.into() };

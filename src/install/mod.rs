@@ -15,6 +15,7 @@ mod steps;
 pub mod take_over;
 mod trust;
 mod usage;
+pub mod values;
 
 pub use session::{InstallError, Session, Step, describe};
 

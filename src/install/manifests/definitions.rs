@@ -12,13 +12,15 @@ use crate::{
     object::{
         Kind,
         legacy::LEGACY,
-        schema::{Shape, shape::list_keys},
+        schema::{
+            Shape,
+            shape::{QUANTITY_PATTERN, list_keys},
+        },
     },
 };
 use serde_json::{Value, json};
 
 const AGE: Column = column("Age", "date", ".metadata.creationTimestamp");
-const QUANTITY: &str = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
 
 pub fn all(options: &Options) -> Vec<Value> {
     let rows = kinds::enabled(options.features).filter(|row| options.reach().covers(row.kind));
@@ -107,7 +109,7 @@ fn schema(at: &str, shape: &Shape) -> Value {
         Shape::IntOrText => either(),
         Shape::Quantity => {
             let mut quantity = either();
-            quantity.set("pattern", QUANTITY);
+            quantity.set("pattern", QUANTITY_PATTERN);
             quantity
         }
         Shape::List(item) => {

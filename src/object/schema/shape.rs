@@ -16,6 +16,10 @@ use std::{
     sync::Arc,
 };
 
+/// For schemas that others check.
+pub const QUANTITY_PATTERN: &str =
+    r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
+
 #[derive(Clone, Debug)]
 pub enum Shape {
     Any,
