@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     cluster::{ApiError, Cluster, jitter, store::Health},
-    json::Json,
+    json::{Json, size::Size},
     kinds::{
         Link,
         mesh::{self, model::is_model_of},
@@ -71,12 +71,7 @@ impl Controller<'_> {
         let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
             return Ok(self.after_deletion(parent, job, memory).await);
         };
-        let link = Link::Parent(job.kind, name.into());
-        let children = parent
-            .children
-            .iter()
-            .flat_map(|kind| self.cluster.linked(*kind, &link, namespace));
-        let size = entry.size() + memory.planned + children.map(|child| child.size()).sum();
+        let size = entry.size() + memory.planned + self.size_of_children(parent, job);
         let mut space = Space::default();
         if let Err(later) = self.room.take(&mut space, size) {
             return Ok(later);
@@ -135,6 +130,29 @@ impl Controller<'_> {
             Ok(plan) => plan,
             Err(later) => return Ok(later),
         };
+        if is_first_sight || !stored.is_observed() {
+            let events = unknown::events(self.cluster, job.kind, &object, &plan.status);
+            plan.events.extend(events);
+        }
+        self.report(job.kind, object, plan, &mut run).await?;
+        Ok(run.next.or_sooner(poll))
+    }
+
+    fn size_of_children(&self, parent: &Parent, job: &Job) -> Size {
+        let link = Link::Parent(job.kind, (*job.key.1).into());
+        let linked = |kind: &Kind| self.cluster.linked(*kind, &link, &job.key.0);
+        let children = parent.children.iter().flat_map(linked);
+        children.map(|child| child.size()).sum()
+    }
+
+    /// Writes the status, with what must outlast this process, and then the events.
+    async fn report(
+        &self,
+        kind: Kind,
+        mut object: Value,
+        mut plan: Plan,
+        run: &mut Run<'_>,
+    ) -> Result<(), ApiError> {
         run.memory.rewrites.store(&mut plan.status, &run.observed);
         if let Some(holds) = &mut run.memory.holds {
             if run.memory.turn.is_some() {
@@ -142,20 +160,14 @@ impl Controller<'_> {
             }
             holds.store(&mut plan, &object, &run.observed);
         }
-        if is_first_sight || !stored.is_observed() {
-            let events = unknown::events(self.cluster, job.kind, &object, &plan.status);
-            plan.events.extend(events);
-        }
-        let is_news = self
-            .write_status(job.kind, &mut object, plan.status)
-            .await?;
+        let is_news = self.write_status(kind, &mut object, plan.status).await?;
         run.memory.holds = None;
         if is_news {
             for event in &plan.events {
                 self.publish(&object, event, run.memory).await;
             }
         }
-        Ok(run.next.or_sooner(poll))
+        Ok(())
     }
 
     /// So that a child that is no longer wanted is found, even if no other object has one.
