@@ -47,6 +47,8 @@ enum KeepError {
 struct Keeper {
     client: Client,
     home: String,
+    /// The name of both registrations.
+    registered_as: String,
     policy: Policy,
     certificate: Arc<Certificate>,
     served: String,
@@ -57,6 +59,7 @@ struct Keeper {
 pub async fn keep(
     client: Client,
     home: String,
+    registered_as: Option<String>,
     policy: Policy,
     certificate: Arc<Certificate>,
 ) -> Infallible {
@@ -64,6 +67,7 @@ pub async fn keep(
     let client = client.within(Duration::from_secs(5));
     let mut keeper = Keeper {
         client,
+        registered_as: registered_as.unwrap_or_else(|| cluster_name(&home)),
         home,
         policy,
         certificate,
@@ -172,7 +176,7 @@ impl Keeper {
 
     async fn registration(&self, kind: Kind) -> Result<Option<Value>, ApiError> {
         self.client
-            .get(Target::new(kind, "", &cluster_name(&self.home)))
+            .get(Target::new(kind, "", &self.registered_as))
             .await
     }
 

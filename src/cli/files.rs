@@ -78,7 +78,7 @@ pub fn read<'a>(paths: impl Iterator<Item = &'a PathBuf>, namespace: &str) -> (I
     (inputs, whole)
 }
 
-fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     if path == "-" {
         STANDARD_INPUT.into()
     } else {
@@ -87,7 +87,7 @@ fn name(path: &Path) -> String {
 }
 
 /// One byte past the limit is enough to refuse a file, even an endless one.
-fn contents(path: &Path) -> io::Result<Vec<u8>> {
+pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin())
     } else {

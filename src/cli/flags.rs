@@ -47,6 +47,10 @@ pub struct Serve {
     #[arg(long, conflicts_with_all = ["standalone", "cert_dir"])]
     pub own_certificates: bool,
 
+    /// The name of the webhook configurations that are to trust those [default: usher.NAMESPACE]
+    #[arg(long, env = "USHER_REGISTRATION", value_name = "NAME")]
+    pub registration: Option<String>,
+
     /// How long an own certificate lasts. Its CA lasts four times as long
     #[arg(
         long,

@@ -1,30 +1,27 @@
-//! `usher install` and `usher uninstall`.
+//! `usher install`.
 
 use super::{
     connect::Connection,
     flags::{self, namespace},
-    output::{print, remark},
+    output::{print, remark, say},
     take_over::{TakeOver, find_manager},
+    values::{Given, Sources},
 };
 use crate::{
-    cluster::discovery,
-    config::{Site, features::Features},
+    config::Site,
     install::{
-        self, Removal, Session,
-        manifests::options::{DEFAULT_IMAGE, Options},
+        self, Session,
+        choices::{self, Earlier},
+        manifests::options::Options,
         take_over,
     },
+    json::Json,
     manifest::to_yaml,
-    object::{Kind, Mode},
-    text::printable,
+    object::Mode,
 };
-use anyhow::Context;
 use clap::{ArgAction, builder::NonEmptyStringValueParser};
-use std::{
-    io::{self, IsTerminal, Write},
-    process::ExitCode,
-    time::Duration,
-};
+use serde_json::{Value, json};
+use std::{process::ExitCode, time::Duration};
 
 #[derive(clap::Args)]
 pub struct Install {
@@ -37,6 +34,13 @@ pub struct Install {
     /// the installed one, else usher:VERSION]
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     image: Option<String>,
+
+    #[command(flatten)]
+    given: Given,
+
+    /// Forget the values that an earlier install was given
+    #[arg(long, conflicts_with = "take_over")]
+    reset_values: bool,
 
     /// Serve only these namespaces, with Roles and ServingRuntimes
     #[arg(long, value_delimiter = ',', value_parser = namespace, value_name = "NAMES")]
@@ -53,6 +57,7 @@ pub struct Install {
     /// Also run ModelMesh, with its Predictor CRD and its stock runtimes
     #[arg(long)]
     modelmesh: bool,
+
     /// Have cert-manager issue the certificate
     #[arg(long)]
     cert_manager: bool,
@@ -74,8 +79,7 @@ pub struct Install {
     )]
     webhook_url: Option<http::Uri>,
 
-    /// Wait for usher's pods before registering the hooks, or with --take-over until usher leads and
-    /// answers
+    /// Wait until usher's pods run and the API server has reached a hook
     #[arg(
         long,
         action = ArgAction::Set,
@@ -122,29 +126,6 @@ pub struct Install {
     connection: Connection,
 }
 
-#[derive(clap::Args)]
-pub struct Uninstall {
-    /// The namespace that usher was installed in [default: kserve, or that of the manager it took
-    /// over]
-    #[arg(short, long, value_parser = namespace)]
-    namespace: Option<String>,
-
-    /// Also delete every service, graph and model, the config, the stock runtimes and usher's CRDs
-    #[arg(long)]
-    purge: bool,
-
-    /// Purge without asking. Only a terminal is asked anyway
-    #[arg(short, long)]
-    yes: bool,
-
-    /// Print what would be done, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-
-    #[command(flatten)]
-    connection: Connection,
-}
-
 fn url(text: &str) -> Result<http::Uri, &'static str> {
     let sound = |url: &http::Uri| {
         url.scheme_str() == Some("https") && url.host().is_some() && url.query().is_none()
@@ -155,35 +136,11 @@ fn url(text: &str) -> Result<http::Uri, &'static str> {
         .ok_or("use https://HOST:PORT")
 }
 
-fn say(line: &str) {
-    let _ = print(&format!("{}\n", printable(line)));
-}
-
 impl Install {
-    pub async fn run(mut self) -> anyhow::Result<ExitCode> {
-        self.watch_namespaces.sort();
-        self.watch_namespaces.dedup();
-        let mut options = Options {
-            home: self.namespace.clone().unwrap_or(Site::default().home),
-            image: self.image.clone().unwrap_or(DEFAULT_IMAGE.into()),
-            namespaces: self.watch_namespaces,
-            default_mode: self.default_mode.unwrap_or(Mode::Standard),
-            kubeflow: self.kubeflow,
-            features: Features {
-                mesh: self.modelmesh,
-            },
-            cert_manager: self.cert_manager,
-            monitoring: self.monitoring,
-            network_policy: self.network_policy,
-            webhook_url: self.webhook_url,
-        };
-        if options.default_mode == Mode::ModelMesh && !options.features.mesh {
-            remark(
-                "usher: without --modelmesh, services in the default mode wait for another \
-                 controller",
-            );
-        }
+    pub async fn run(self) -> anyhow::Result<ExitCode> {
+        let sources = self.given.read()?;
         if self.dry_run && !self.take_over {
+            let options = self.options(&sources, &mut json!({}))?;
             return print(&to_yaml(&install::printable(&options)?)).map(|()| ExitCode::SUCCESS);
         }
         let (client, _) = self.connection.open().await?;
@@ -191,87 +148,94 @@ impl Install {
             client: &client,
             say: &say,
         };
-        if self.take_over {
-            let manager = &find_manager(&session, self.namespace.as_deref()).await?;
-            let current = take_over::is_taken(manager).then(|| take_over::image(manager).into());
-            let image = self.image.or(current).unwrap_or_else(default_image);
-            let take_over = TakeOver {
-                session: &session,
-                forces: self.force,
-                only_looks: self.dry_run,
-                patience: self.wait.then_some(self.timeout),
-            };
-            return take_over
-                .run(manager, &image)
-                .await
-                .map(|()| ExitCode::SUCCESS);
+        match self.take_over {
+            true => self.take_over(&session).await?,
+            false => self.install(&session, &sources).await?,
         }
-        if self.image.is_none() {
-            match install::current_image(&client, &options.home).await? {
-                Some(image) => options.image = image,
-                None if options.webhook_url.is_none() => options.image = default_image(),
-                None => {}
-            }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn home(&self) -> String {
+        self.namespace.clone().unwrap_or(Site::default().home)
+    }
+
+    /// Lays what is given now over `values`. The flags come last.
+    fn options(&self, sources: &Sources<'_>, values: &mut Value) -> anyhow::Result<Options> {
+        sources.lay_over(values)?;
+        values.set_some("image", self.image.clone());
+        values.set_some("defaultMode", self.default_mode.map(Mode::as_str));
+        let namespaces = Some(self.watch_namespaces.clone());
+        values.set_some("watchNamespaces", namespaces.filter(|all| !all.is_empty()));
+        for (key, is_on) in [
+            ("certManager", self.cert_manager),
+            ("kubeflow", self.kubeflow),
+            ("modelMesh", self.modelmesh),
+            ("monitoring", self.monitoring),
+            ("networkPolicy", self.network_policy),
+        ] {
+            values.set_some(key, is_on.then_some(true));
         }
-        let served = discovery::served(&client, &[Kind::KnativeService])
-            .await
-            .context("cannot reach the cluster")?;
-        if self.default_mode.is_none() && served.get(&Kind::KnativeService) == Some(&true) {
-            options.default_mode = Mode::Knative;
+        let mut options = Options::new(&self.home(), values);
+        options.webhook_url.clone_from(&self.webhook_url);
+        sources.check(&options)?;
+        anyhow::ensure!(
+            !options.cert_manager || options.webhook_url.is_none(),
+            "--webhook-url does not go with certManager; add --set certManager=false"
+        );
+        if options.given_mode() == Some(Mode::ModelMesh) && !options.features.mesh {
+            remark(
+                "usher: without --modelmesh, services in the default mode wait for another \
+                 controller",
+            );
+        }
+        Ok(options)
+    }
+
+    async fn install(&self, session: &Session<'_>, sources: &Sources<'_>) -> anyhow::Result<()> {
+        let mut earlier = Earlier::read(session.client, &self.home()).await?;
+        if self.reset_values {
+            earlier.given = Value::Null;
+        }
+        let mut values = earlier.values();
+        let mut options = self.options(sources, &mut values)?;
+        choices::look_around(session.client, &mut options).await?;
+        if options.values().image().is_missing() && options.webhook_url.is_none() {
+            warn_of_default(&options.image());
         }
         let manner = install::Manner {
             forces: self.force_conflicts,
-            waits: self.wait,
-            patience: self.timeout,
+            patience: self.wait.then_some(self.timeout),
             updates_runtimes: self.update_runtimes,
+            remembered: earlier.given_among(&values),
         };
-        install::install(&session, &options, manner).await?;
+        install::install(session, &options, manner).await?;
         say(&format!(
             "usher is installed; `usher doctor --namespace {}` checks it",
             options.home
         ));
-        Ok(ExitCode::SUCCESS)
+        Ok(())
     }
-}
 
-fn default_image() -> String {
-    remark(&format!(
-        "usher: no --image was given, so the nodes must have {DEFAULT_IMAGE} already"
-    ));
-    DEFAULT_IMAGE.to_owned()
-}
-
-impl Uninstall {
-    pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let (client, _) = self.connection.open().await?;
-        let extent = if self.purge {
-            install::Extent::Purge
-        } else {
-            install::Extent::Manager
+    async fn take_over(&self, session: &Session<'_>) -> anyhow::Result<()> {
+        let manager = &find_manager(session, self.namespace.as_deref()).await?;
+        let current = take_over::is_taken(manager).then(|| take_over::image(manager).into());
+        let given = self.image.clone().or(current);
+        let image = given.clone().unwrap_or_else(|| Options::default().image());
+        if given.is_none() && !self.dry_run {
+            warn_of_default(&image);
+        }
+        let take_over = TakeOver {
+            session,
+            forces: self.force,
+            only_looks: self.dry_run,
+            patience: self.wait.then_some(self.timeout),
         };
-        let removal = Removal::plan(&client, self.namespace.as_deref(), extent).await?;
-        let preview = || removal.actions().into_iter().chain(removal.notes());
-        if self.dry_run {
-            preview().for_each(|line| say(&line));
-            return Ok(ExitCode::SUCCESS);
-        }
-        if self.purge && !self.yes && io::stdin().is_terminal() && !removal.actions().is_empty() {
-            preview().for_each(|line| remark(&line));
-            anyhow::ensure!(is_confirmed()?, "nothing was changed");
-        }
-        removal
-            .carry_out(&Session {
-                client: &client,
-                say: &say,
-            })
-            .await?;
-        Ok(ExitCode::SUCCESS)
+        take_over.run(manager, &image).await
     }
 }
 
-fn is_confirmed() -> io::Result<bool> {
-    write!(io::stderr(), "This cannot be undone. Go on? [y/N] ")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+fn warn_of_default(image: &str) {
+    remark(&format!(
+        "usher: no --image was given, so the nodes must be able to get {image}"
+    ));
 }

@@ -16,6 +16,8 @@ mod serve;
 mod standalone;
 mod status;
 mod take_over;
+mod uninstall;
+mod values;
 mod wait;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -48,7 +50,10 @@ enum Command {
     /// Install usher, or have it take over from KServe's manager
     Install(install::Install),
     /// Remove usher, and leave the models running
-    Uninstall(install::Uninstall),
+    Uninstall(uninstall::Uninstall),
+    /// Take usher's finalizers off, so that services can be deleted with no manager
+    #[command(hide = true)]
+    ReleaseFinalizers(uninstall::Release),
     /// Check an install or a namespace, or say why one service is not ready
     Doctor(doctor::Doctor),
     /// List the services and graphs, the broken ones first. Exits with 0 if none is, 1 if some are,
@@ -74,6 +79,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Diff(flags) => (block_on(flags.run()), 2),
         Command::Install(flags) => (block_on(flags.run()), 1),
         Command::Uninstall(flags) => (block_on(flags.run()), 1),
+        Command::ReleaseFinalizers(flags) => (block_on(flags.run()), 1),
         Command::Doctor(flags) => (block_on(flags.run()), 2),
         Command::Status(flags) => (block_on(flags.run()), 2),
         Command::Wait(flags) => (block_on(flags.run()), 2),

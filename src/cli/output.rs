@@ -32,3 +32,8 @@ pub fn wants_colour(stream: &impl IsTerminal) -> bool {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// A line on standard output, about work that goes on whether or not it is read.
+pub fn say(line: &str) {
+    let _ = print(&format!("{}\n", printable(line)));
+}

@@ -169,6 +169,7 @@ async fn join_cluster(
         tokio::spawn(keeper::keep(
             client.clone(),
             site.home.clone(),
+            flags.registration.clone(),
             policy,
             certificate.clone(),
         ));

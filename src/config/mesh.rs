@@ -77,7 +77,7 @@ pub struct Mesh {
     pub env: Vec<Value>,
 }
 
-fn built_in() -> Value {
+pub(crate) fn built_in() -> Value {
     let image = |name: &str| {
         json!({
             "name": format!("kserve/{name}"),

@@ -1,7 +1,7 @@
 //! What to do about each object of an install, given what the cluster has of it.
 
 use super::{
-    manifests::{DIGEST, digest},
+    manifests::stock::{DIGEST, digest},
     session::{FIELD_MANAGER, MARK},
 };
 use crate::{
@@ -30,10 +30,10 @@ pub enum Maker {
     ThisInstall,
     Another,
 }
+
 pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, maker: Maker) -> Decision {
-    let mut claimed = wanted.clone();
     let Some(live) = live else {
-        return Decision::Apply(claimed);
+        return Decision::Apply(wanted.clone());
     };
     match kind {
         Kind::Namespace => return Decision::Leave("it exists"),
@@ -51,6 +51,11 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, maker: Maker) ->
         }
         _ => {}
     }
+    claim(kind, wanted.clone(), live, maker)
+}
+
+/// For an object that exists, and is to be written.
+pub fn claim(kind: Kind, mut claimed: Value, live: &Value, maker: Maker) -> Decision {
     if maker == Maker::Another {
         // The mark would have it deleted with the install.
         claimed.at("metadata").at("labels").unset(MARK);
@@ -59,7 +64,7 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, maker: Maker) ->
             .items()
             .iter()
             .filter(|entry| entry["manager"] == FIELD_MANAGER);
-        let suffice = covers(&live["rules"], &wanted["rules"])
+        let suffice = covers(&live["rules"], &claimed["rules"])
             && !applied.any(|entry| entry["fieldsV1"]["f:rules"].is_set());
         if kind == Kind::ClusterRole && (live["aggregationRule"].is_set() || suffice) {
             claimed.unset("rules");

@@ -2,7 +2,7 @@
 
 use super::{
     manifests::{grants::grants_mesh, options::Options},
-    session::{InstallError, MARK, Step},
+    session::{FIELD_MANAGER, InstallError, MARK, Step},
     take_over,
 };
 use crate::{
@@ -10,10 +10,10 @@ use crate::{
     cluster::{Client, Target},
     config::features::Features,
     json::Json,
-    object::Kind,
+    object::{Kind, view::Deployment},
 };
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
 /// What an install serves.
@@ -98,11 +98,28 @@ pub fn selected_namespaces(registration: &Value) -> Vec<&str> {
         .collect()
 }
 
-/// The image of usher's own Deployment.
-pub async fn current_image(client: &Client, home: &str) -> Result<Option<String>, InstallError> {
-    let own = client
-        .get(Target::new(Kind::Deployment, home, NAME))
-        .await
-        .to("read usher's Deployment")?;
-    Ok(own.map(|deployment| take_over::image(&deployment).to_owned()))
+/// usher's own Deployment, as values: its image, and apart from that what others have tuned.
+pub async fn running(client: &Client, home: &str) -> Result<Option<[Value; 2]>, InstallError> {
+    let own = client.get(Target::new(Kind::Deployment, home, NAME)).await;
+    let Some(own) = own.to("read usher's Deployment")? else {
+        return Ok(None);
+    };
+    let managers = own["metadata"]["managedFields"].items().iter();
+    let others = managers.filter(|it| it["manager"] != FIELD_MANAGER);
+    let fields = String::from_iter(others.map(|it| it["fieldsV1"]["f:spec"].to_string()));
+    let view = Deployment::of(&own);
+    let mut tuned = json!({});
+    if fields.contains("\"f:replicas\"") {
+        tuned.set_some(
+            "replicas",
+            view.spec().replicas().get().filter(|count| *count > 0),
+        );
+    }
+    if fields.contains("\"f:resources\"") {
+        tuned.set_some(
+            "resources",
+            view.pod().containers().first().resources().json().clone(),
+        );
+    }
+    Ok(Some([json!({"image": take_over::image(&own)}), tuned]))
 }

@@ -3,7 +3,7 @@
 use super::session::{InstallError, Step, describe};
 use crate::{
     cluster::{Client, Target},
-    kinds,
+    kinds::{self, service},
     object::{Kind, view::Object},
 };
 use serde_json::{Value, json};
@@ -61,4 +61,33 @@ async fn release_one(
             .to(&step)?
             .unwrap_or_default();
     }
+}
+
+/// Whether objects wait for a manager that is gone, as after `kubectl delete -k`. A manager that
+/// runs has its hooks registered.
+pub async fn are_stranded(client: &Client) -> Result<bool, InstallError> {
+    let hooks = client.all(Kind::MutatingHooks, "", "").await;
+    let hooks = hooks.to("list the registrations")?;
+    if hooks
+        .iter()
+        .any(|it| it.to_string().contains(service::DEFAULTING.path))
+    {
+        return Ok(false);
+    }
+    for (kind, finalizer) in kinds::ROWS
+        .iter()
+        .filter_map(|row| Some((row.kind, row.finalizer()?)))
+    {
+        let all = client
+            .all(kind, "", "")
+            .await
+            .to(format!("list {}", kind.resource()))?;
+        if all
+            .iter()
+            .any(|object| Object::of(object).has_finalizer(finalizer))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

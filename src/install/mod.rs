@@ -1,17 +1,20 @@
 //! Putting usher into a cluster and taking it out again.
 
+pub mod choices;
 mod compare;
 pub mod existing;
 pub mod files;
-mod finalizers;
+pub mod finalizers;
 pub mod manifests;
 mod preflight;
 pub mod probe;
+pub mod progress;
 mod purge;
 mod record;
 mod remove;
 pub mod session;
 mod steps;
+mod survey;
 pub mod take_over;
 mod trust;
 mod usage;
@@ -19,6 +22,5 @@ pub mod values;
 
 pub use session::{InstallError, Session, Step, describe};
 
-pub use existing::current_image;
 pub use remove::{Extent, Removal};
 pub use steps::{Manner, install, printable};

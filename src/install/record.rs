@@ -25,6 +25,9 @@ pub struct Record {
     /// The record outlives an uninstall, for a later purge.
     pub removed: bool,
     pub scope: Scope,
+    /// Those that it was given, apart from the image.
+    #[serde(default)]
+    pub values: Value,
     /// Names, by resource and then by namespace.
     made: BTreeMap<String, BTreeMap<String, BTreeSet<String>>>,
     /// It was not stored, but worked out from what is there.
@@ -78,21 +81,16 @@ impl Record {
     async fn infer(client: &Client, home: &str, scope: Scope) -> Result<Record, InstallError> {
         let mut possible = Record::default();
         for cert_manager in [false, true] {
-            let options = Options {
-                home: home.to_owned(),
-                namespaces: scope
-                    .namespaces
-                    .iter()
-                    .filter(|name| !name.is_empty())
-                    .cloned()
-                    .collect(),
-                features: scope.features,
-                kubeflow: true,
-                monitoring: true,
-                network_policy: true,
-                cert_manager,
-                ..Options::default()
-            };
+            let namespaces = scope.namespaces.iter().filter(|name| !name.is_empty());
+            let values = json!({
+                "watchNamespaces": Vec::from_iter(namespaces),
+                "modelMesh": scope.features.mesh,
+                "kubeflow": true,
+                "monitoring": true,
+                "networkPolicy": true,
+                "certManager": cert_manager,
+            });
+            let options = Options::new(home, &values);
             for object in manifests::all(&options) {
                 Kind::of(&object)
                     .into_iter()

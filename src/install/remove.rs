@@ -99,6 +99,11 @@ impl Removal {
         }
         if is_installed || !removal.rest.is_empty() {
             removal.released = removal.record.scope.namespaces.clone();
+        } else if removal.record.is_blank()
+            && !others.exist()
+            && finalizers::are_stranded(client).await?
+        {
+            removal.released.insert(String::new());
         }
         removal.sort_out(
             marked(client, &removal.home, manifests::KINDS).await?,

@@ -2,28 +2,27 @@
 //! written.
 
 use super::{
-    compare::{Decision, Maker, decide, is_stock},
+    compare::{Decision, Maker, is_stock},
     existing::{Scope, marked},
     finalizers,
     manifests::{self, options::Options},
     preflight::check_cluster,
+    probe::Reply,
+    progress,
     record::Record,
-    session::{FIELD_MANAGER, InstallError, MARK, Session, Step, describe, stopped},
+    session::{FIELD_MANAGER, InstallError, MARK, Session, Step, describe},
+    survey::{Item, check_conflicts, spare_what_is_in_use, survey},
     trust,
-    usage::Usage,
 };
 use crate::{
     certificates::{
         authority::{Material, REGISTRATIONS, entrust},
         names::NAME,
     },
-    cluster::{ApiError, Target},
+    cluster::Target,
     json::Json,
-    object::{
-        Kind, keys,
-        view::{Deployment, Object},
-    },
-    plan::{Verdict, readiness::is_rolled_out},
+    object::{Kind, view::Object},
+    plan::Verdict,
 };
 use serde_json::Value;
 use std::time::Duration;
@@ -32,24 +31,16 @@ use tokio::time::{Instant, sleep};
 /// For a CRD to be established.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-struct Item {
-    kind: Kind,
-    wanted: Value,
-    live: Option<Value>,
-    maker: Maker,
-    decision: Decision,
-}
-
 /// How to install, as against what.
-#[derive(Clone, Copy)]
 pub struct Manner {
     /// Takes fields from their other managers.
     pub forces: bool,
-    /// For the pods, before the hooks are registered.
-    pub waits: bool,
-    pub patience: Duration,
+    /// For the pods and the hooks together. `None` does not wait.
+    pub patience: Option<Duration>,
     /// Changes the stock objects that are in use too.
     pub updates_runtimes: bool,
+    /// The values for a later install to start from.
+    pub remembered: Value,
 }
 
 pub async fn install(
@@ -60,7 +51,7 @@ pub async fn install(
     let mut record = Record::of(session.client, &options.home).await?;
     check_cluster(session, options, &record).await?;
     let mut items = survey(session, options, &record).await?;
-    if !manner.updates_runtimes {
+    if !manner.updates_runtimes && !options.values().update_runtimes().is_on() {
         spare_what_is_in_use(session, options, &mut items).await?;
     }
     if !manner.forces {
@@ -77,95 +68,126 @@ pub async fn install(
         .filter(|item| item.maker == Maker::ThisInstall)
         .for_each(|item| record.add(item.kind, &item.wanted));
     record.scope = Scope::of(options);
+    let earlier = std::mem::replace(&mut record.values, manner.remembered);
+    let earlier = Options::new(
+        &options.home,
+        if record.removed {
+            &Value::Null
+        } else {
+            &earlier
+        },
+    );
     record.removed = false;
-    record
-        .store(session.client, &options.home)
-        .await
-        .to("store the install's record")?;
+    let stored = record.store(session.client, &options.home).await;
+    stored.to("store the install's record")?;
 
-    let mut bundle = None;
-    for item in &items {
-        if REGISTRATIONS.contains(&item.kind) && bundle.is_none() {
-            // A hook that is registered before it answers refuses everything meanwhile.
-            if manner.waits && options.webhook_url.is_none() {
-                (session.say)("waiting for usher's pods");
-                let ready =
-                    |live: &Value| is_rolled_out(live) && Deployment::of(live).available() > 0;
-                let advice = "see `kubectl describe pods` there, check --image, and run this again";
-                wait_for(
-                    session,
-                    Target::new(Kind::Deployment, &options.home, NAME),
-                    ready,
-                    manner.patience,
-                    advice,
-                )
-                .await?;
-            }
-            bundle = Some(trust::ca_bundle(session, options).await?);
-        }
-        write(session, item, bundle.as_deref()).await?;
+    let (hooks, others): (Vec<&Item>, Vec<&Item>) = items
+        .iter()
+        .partition(|item| REGISTRATIONS.contains(&item.kind));
+    for item in others {
+        write(session, item, None).await?;
         // In namespace scope the pods wait for their CA.
         if item.kind == Kind::Secret {
             trust::ca_bundle(session, options).await?;
         }
     }
-    leave_dropped_namespaces(session, &options.home, &items, &mut record).await
+    let patience = manner.patience.filter(|_| options.webhook_url.is_none());
+    let deadline = patience.map(progress::after);
+    // A hook that is registered before it answers refuses everything meanwhile.
+    if let Some(deadline) = deadline {
+        await_pods(session, &options.home, deadline).await?;
+    }
+    let bundle = trust::ca_bundle(session, options).await?;
+    for item in hooks {
+        write(session, item, Some(&bundle)).await?;
+    }
+    remove_switched_off(session, &earlier, &items, &mut record).await?;
+    leave_dropped_namespaces(session, &options.home, &items, &mut record).await?;
+    match deadline {
+        Some(deadline) => await_hooks(session, options, deadline).await,
+        None => Ok(()),
+    }
 }
 
-async fn survey(
+async fn await_pods(
     session: &Session<'_>,
-    options: &Options,
-    record: &Record,
-) -> Result<Vec<Item>, InstallError> {
-    let mut items = Vec::new();
-    for wanted in manifests::all(options) {
-        let Some(kind) = Kind::of(&wanted) else {
-            continue;
-        };
+    home: &str,
+    deadline: Instant,
+) -> Result<(), InstallError> {
+    let look = async || {
         let live = session
             .client
-            .get(Target::of(kind, &wanted))
-            .await
-            .to(format!("read {}", describe(kind, &wanted)))?;
-        // Only a runtime in a namespace can be a copy that has both the label and the name.
-        let is_copy =
-            kind == Kind::ServingRuntime && !record.is_blank() && !record.has(kind, &wanted);
-        let is_ours = live.as_ref().is_none_or(|live| {
-            live.label(MARK) == wanted.label(MARK)
-                && live.label(keys::MANAGED_BY) != Some("Helm")
-                && !is_copy
-        });
-        let maker = if is_ours {
-            Maker::ThisInstall
-        } else {
-            Maker::Another
-        };
-        items.push(Item {
-            kind,
-            decision: decide(kind, &wanted, live.as_ref(), maker),
-            maker,
-            wanted,
-            live,
-        });
-    }
-    Ok(items)
+            .get(Target::new(Kind::Deployment, home, NAME))
+            .await?;
+        Ok(progress::pods_missing(session.client, &live.unwrap_or_default()).await)
+    };
+    let outcome = progress::wait(session, deadline, look).await;
+    outcome.map_err(|awaited| timed_out(&awaited, "Check --image and the values"))
 }
 
-async fn spare_what_is_in_use(
+async fn await_hooks(
     session: &Session<'_>,
     options: &Options,
-    items: &mut [Item],
+    deadline: Instant,
 ) -> Result<(), InstallError> {
-    let is_due = |item: &Item| is_stock(item.kind) && matches!(item.decision, Decision::Apply(_));
-    if !items.iter().any(is_due) {
-        return Ok(());
-    }
-    let usage = Usage::read(session.client, &Scope::of(options)).await?;
-    for item in items.iter_mut().filter(|item| is_due(item)) {
-        if usage.restarts(item.kind, &item.wanted, item.live.as_ref()) {
-            let reason = "the new one would restart models; --update-runtimes does that";
-            item.decision = Decision::Leave(reason);
+    let namespace = options.namespaces.first().unwrap_or(&options.home);
+    let look = async || {
+        Ok(match progress::try_hooks(session.client, namespace).await {
+            Reply::Answered => None,
+            Reply::NotCalled => Some("the API server to call the hooks".to_owned()),
+            Reply::Untrusted(why) | Reply::Unreached(why) => {
+                Some(format!("the API server to reach the hooks: {why}"))
+            }
+            Reply::Untried(why) => {
+                (session.say)(&format!("warning: the hooks could not be tried: {why}"));
+                None
+            }
+        })
+    };
+    let advice = "Let the API server reach the pods' webhookPort, or try --set hostNetwork=true";
+    let outcome = progress::wait(session, deadline, look).await;
+    outcome.map_err(|awaited| timed_out(&awaited, advice))
+}
+
+fn timed_out(awaited: &str, advice: &str) -> InstallError {
+    InstallError::Stopped(format!(
+        "--timeout has passed, waiting for {awaited}\n{advice}, and run this again"
+    ))
+}
+
+fn is_among(items: &[&Item], kind: Kind, object: &Value) -> bool {
+    let name = describe(kind, object);
+    items
+        .iter()
+        .any(|item| describe(item.kind, &item.wanted) == name)
+}
+
+/// Deletes what the earlier values asked for and these do not, unless a model may need it.
+async fn remove_switched_off(
+    session: &Session<'_>,
+    earlier: &Options,
+    items: &[&Item],
+    record: &mut Record,
+) -> Result<(), InstallError> {
+    // A manager outside the cluster has no Deployment, and that is no value.
+    let by_default = manifests::all(&Options::new(&earlier.home, &Value::Null));
+    let by_default = Vec::from_iter(by_default.iter().map(|it| (Kind::of(it), it.name())));
+    for object in manifests::all(earlier) {
+        let Some(kind) = Kind::of(&object) else {
+            continue;
+        };
+        let stays = is_stock(kind)
+            || [Kind::Definition, Kind::Role, Kind::RoleBinding].contains(&kind)
+            || by_default.contains(&(Some(kind), object.name()));
+        if stays || is_among(items, kind, &object) || !record.has(kind, &object) {
+            continue;
         }
+        let live = session.client.get(Target::of(kind, &object)).await;
+        let live = live.to(format!("read {}", describe(kind, &object)))?;
+        if let Some(live) = live.filter(|live| live.label(MARK) == Some(&earlier.home)) {
+            session.delete(kind, &live).await?;
+        }
+        record.forget(kind, &object);
     }
     Ok(())
 }
@@ -179,10 +201,7 @@ async fn leave_dropped_namespaces(
     record: &mut Record,
 ) -> Result<(), InstallError> {
     for (kind, grant) in marked(session.client, home, &[Kind::RoleBinding, Kind::Role]).await? {
-        let is_wanted = items
-            .iter()
-            .any(|item| describe(item.kind, &item.wanted) == describe(kind, &grant));
-        if is_wanted || !record.has(kind, &grant) {
+        if is_among(items, kind, &grant) || !record.has(kind, &grant) {
             continue;
         }
         // With its binding gone usher cannot put a finalizer back, and while its role is there a
@@ -198,53 +217,6 @@ async fn leave_dropped_namespaces(
         .await
         .map(drop)
         .to("store the install's record")
-}
-
-async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<(), InstallError> {
-    let mut conflicts = String::new();
-    for item in items
-        .iter()
-        .filter(|item| item.live.is_some() && !is_stock(item.kind))
-    {
-        let Decision::Apply(object) = &item.decision else {
-            continue;
-        };
-        match session
-            .client
-            .apply(
-                item.kind,
-                object,
-                &format!("fieldManager={FIELD_MANAGER}&dryRun=All"),
-            )
-            .await
-        {
-            Err(ApiError::Refused {
-                code: 409, causes, ..
-            }) => {
-                for cause in causes {
-                    let owner = cause["message"]
-                        .text()
-                        .split('"')
-                        .nth(1)
-                        .unwrap_or("another manager");
-                    conflicts += &format!(
-                        "\n  {}: {} has another value, owned by {owner}",
-                        describe(item.kind, object),
-                        cause["field"].text()
-                    );
-                }
-            }
-            outcome => drop(outcome.to(format!("apply {}", describe(item.kind, object)))?),
-        }
-    }
-    if conflicts.is_empty() {
-        Ok(())
-    } else {
-        stopped(format!(
-            "nothing was changed, because of these conflicts:{conflicts}\n--force-conflicts \
-             takes the fields over"
-        ))
-    }
 }
 
 async fn write(
@@ -295,48 +267,31 @@ async fn write(
     });
     (session.say)(&format!("{name} {outcome}"));
     if kind == Kind::Definition {
-        let established = |live: &Value| {
-            Verdict::find(Object::of(live).status().json(), "Established")
-                .is_some_and(|verdict| verdict.is_true())
-        };
-        wait_for(
-            session,
-            Target::of(kind, object),
-            established,
-            PATIENCE,
-            "see its status",
-        )
-        .await?;
+        await_definition(session, object).await?;
     }
     Ok(())
 }
 
-async fn wait_for(
-    session: &Session<'_>,
-    target: Target<'_>,
-    done: impl Fn(&Value) -> bool,
-    patience: Duration,
-    advice: &str,
-) -> Result<(), InstallError> {
-    let started = Instant::now();
-    let name = format!("the {} {}", target.kind, target.name);
-    while !session
-        .client
-        .get(target)
-        .await
-        .to(format!("read {name}"))?
-        .is_some_and(|live| done(&live))
-    {
-        if started.elapsed() > patience {
-            return stopped(format!(
-                "{name} is not ready after {} seconds; {advice}",
-                patience.as_secs()
-            ));
-        }
-        sleep((started.elapsed() / 4).clamp(Duration::from_millis(20), Duration::from_secs(2)))
-            .await;
-    }
-    Ok(())
+async fn await_definition(session: &Session<'_>, definition: &Value) -> Result<(), InstallError> {
+    let look = async || {
+        let live = session
+            .client
+            .get(Target::of(Kind::Definition, definition))
+            .await?;
+        let live = live.unwrap_or_default();
+        let established = Verdict::find(Object::of(&live).status().json(), "Established");
+        let is_done = established.is_some_and(|verdict| verdict.is_true());
+        Ok((!is_done).then(|| format!("the CRD {} to be established", definition.name())))
+    };
+    // It takes a moment, which is not worth a line.
+    let quiet = Session {
+        client: session.client,
+        say: &|_| {},
+    };
+    let outcome = progress::wait(&quiet, progress::after(PATIENCE), look).await;
+    outcome.map_err(|awaited| {
+        InstallError::Stopped(format!("gave up waiting for {awaited}; see its status"))
+    })
 }
 
 /// The manifests for another tool to apply. In namespace scope they hold a new CA, with its key.

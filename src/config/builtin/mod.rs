@@ -34,7 +34,17 @@ fn helper(name: &str, mut settings: Value) -> Value {
 /// The ConfigMap's `data`. It has every key that KServe's own manager needs, so a cluster can be
 /// handed back.
 pub fn data(default_mode: Mode) -> Value {
-    let sections = json!({
+    as_data(&sections(default_mode))
+}
+
+pub(crate) fn as_data(sections: &Value) -> Value {
+    let all = sections.entries();
+    all.map(|(key, section)| (key, format!("{section:#}")))
+        .collect()
+}
+
+pub(crate) fn sections(default_mode: Mode) -> Value {
+    json!({
         "agent": helper("agent", json!({})),
         "autoscaler": {
             "scaleUpStabilizationWindowSeconds": "0",
@@ -84,18 +94,7 @@ pub fn data(default_mode: Mode) -> Value {
             "enableModelcar": true,
             "uidModelcar": 1010,
         })),
-    });
-    sections
-        .entries()
-        .map(|(key, section)| (key, format!("{section:#}")))
-        .collect()
-}
-
-/// What a new install writes.
-pub(crate) fn data_to_install(default_mode: Mode) -> Value {
-    let mut data = data(default_mode);
-    data.set("usher", format!("{:#}", json!({"safeRollouts": true})));
-    data
+    })
 }
 
 pub fn storage_container() -> Value {

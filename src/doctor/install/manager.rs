@@ -7,15 +7,17 @@ use crate::{
     config::features::Features,
     controller::lease::Holder,
     doctor::report::Outcome,
-    install::{InstallError, Step, describe, existing::Scope, take_over},
+    install::{InstallError, Step, describe, existing::Scope, progress, take_over},
     json::Json,
     kinds,
     object::{
         Kind,
         view::{Deployment, PodSpec},
     },
+    plan::State,
 };
 use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
 
 impl Doctor<'_> {
     pub async fn manager(&mut self, home: &str) -> Result<Manager, InstallError> {
@@ -34,31 +36,7 @@ impl Doctor<'_> {
             }
         };
         let Some(deployment) = deployment else {
-            let fix = "run usher install, or name its namespace with --namespace; a manager \
-                       outside the cluster has none";
-            self.report.note(
-                "manager",
-                Outcome::Warn,
-                format!("there is no Deployment in {home}"),
-                fix,
-            );
-            if let Ok(Some(_)) = Holder::read(self.client, home).await {
-                self.leader(home).await;
-            }
-            let Scope {
-                namespaces,
-                features,
-            } = Scope::by_roles(self.client, home).await?;
-            let namespaces = namespaces
-                .into_iter()
-                .filter(|namespace| !namespace.is_empty())
-                .collect();
-            return Ok(Manager {
-                home: home.into(),
-                account: NAME.into(),
-                namespaces,
-                features,
-            });
+            return self.manager_outside(home).await;
         };
         let name = describe(Kind::Deployment, &deployment);
         let pod = Deployment::of(&deployment).pod();
@@ -75,6 +53,9 @@ impl Doctor<'_> {
             count => self
                 .report
                 .conclude("manager", format!("{name} has {count} available")),
+        }
+        if Deployment::of(&deployment).available() > 0 {
+            self.upgrade(&deployment).await;
         }
         let image = take_over::image(&deployment);
         self.report.conclude("image", image.to_owned());
@@ -93,6 +74,53 @@ impl Doctor<'_> {
             namespaces,
             features,
         })
+    }
+
+    async fn manager_outside(&mut self, home: &str) -> Result<Manager, InstallError> {
+        let fix = "run usher install, or name its namespace with --namespace; a manager \
+                       outside the cluster has none";
+        self.report.note(
+            "manager",
+            Outcome::Warn,
+            format!("there is no Deployment in {home}"),
+            fix,
+        );
+        if let Ok(Some(_)) = Holder::read(self.client, home).await {
+            self.leader(home).await;
+        }
+        let Scope {
+            namespaces,
+            features,
+        } = Scope::by_roles(self.client, home).await?;
+        let namespaces = namespaces
+            .into_iter()
+            .filter(|namespace| !namespace.is_empty())
+            .collect();
+        Ok(Manager {
+            home: home.into(),
+            account: NAME.into(),
+            namespaces,
+            features,
+        })
+    }
+
+    async fn upgrade(&mut self, deployment: &Value) {
+        let verdict = progress::rollout(self.client, deployment).await;
+        let (outcome, lead, fix) = match verdict.state {
+            State::True => return,
+            State::Unknown => (Outcome::Warn, "it is under way", "wait, and run this again"),
+            State::False => (
+                Outcome::Fail,
+                "it is stuck",
+                "correct that, or install the earlier image again",
+            ),
+        };
+        self.report.note(
+            "upgrade",
+            outcome,
+            format!("{lead}. {}", verdict.message),
+            fix,
+        );
     }
 
     async fn leader(&mut self, home: &str) {

@@ -19,6 +19,9 @@ pub fn all(options: &Options) -> [Value; 2] {
             .filter(|hook| hook.mutates == mutates);
         let mut registration =
             json!({"webhooks": wanted.map(|hook| webhook(&hook, options)).collect::<Value>()});
+        // AKS would otherwise rewrite the selectors, and then own them.
+        let annotations = registration.at("metadata").at("annotations");
+        annotations.set("admissions.enforcer/disabled", "true");
         if options.cert_manager {
             registration.at("metadata").at("annotations").set(
                 "cert-manager.io/inject-ca-from",
@@ -26,6 +29,26 @@ pub fn all(options: &Options) -> [Value; 2] {
             );
         }
         options.object(kind, &cluster_name(&options.home), registration)
+    })
+}
+
+pub fn name(hook: &Hook) -> String {
+    let verb = if hook.mutates { "mutate" } else { "validate" };
+    format!("{}.{verb}.usher", hook.kind.plural())
+}
+
+pub fn rule(kind: Kind) -> Value {
+    let operations: &[&str] = if kind == Kind::Pod {
+        &["CREATE"]
+    } else {
+        &["CREATE", "UPDATE"]
+    };
+    json!({
+        "apiGroups": [kind.group()],
+        "apiVersions": [kind.version()],
+        "resources": [kind.plural()],
+        "operations": operations,
+        "scope": "*",
     })
 }
 
@@ -37,27 +60,13 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         }
         None => json!({"service": {"name": NAME, "namespace": options.home, "path": hook.path}}),
     };
-    let operations: &[&str] = if kind == Kind::Pod {
-        &["CREATE"]
-    } else {
-        &["CREATE", "UPDATE"]
-    };
-    let verb = if hook.mutates { "mutate" } else { "validate" };
     let mut webhook = json!({
-        "name": format!("{}.{verb}.usher", kind.plural()),
+        "name": name(hook),
         "admissionReviewVersions": ["v1"],
         "clientConfig": client,
         "failurePolicy": "Fail",
         "sideEffects": "None",
-        "rules": [
-            {
-                "apiGroups": [kind.group()],
-                "apiVersions": [kind.version()],
-                "resources": [kind.plural()],
-                "operations": operations,
-                "scope": "*",
-            },
-        ],
+        "rules": [rule(kind)],
     });
     let mut limit =
         |selector: &str, term: Value| webhook.at(selector).list("matchExpressions").push(term);
@@ -82,17 +91,22 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         );
         webhook.set("reinvocationPolicy", "IfNeeded");
     }
-    if kind == Kind::ClusterServingRuntime {
-        // Helm and Argo CD choose their own order, and would send the stock runtimes to a hook that
-        // is not up yet. A copy of one keeps the label, but not the name.
-        let runtimes =
-            offline::stock(options.features.mesh).filter(|object| Kind::of(object) == Some(kind));
+    let of_stock = match options.is_cluster_scoped() {
+        true => Kind::ClusterServingRuntime,
+        false => Kind::ServingRuntime,
+    };
+    if kind == of_stock {
+        // Helm and Argo CD would send the stock runtimes to a hook that is not up yet, also in the
+        // upgrade that is to mend it. A copy of one keeps the label, but not the name.
+        let runtimes = offline::stock(options.features.mesh)
+            .filter(|object| Kind::of(object) == Some(Kind::ClusterServingRuntime));
         let names: Vec<String> = runtimes
             .map(|runtime| format!("'{}'", runtime.name()))
             .collect();
         let expression = format!(
-            "request.operation != 'CREATE' || !has(object.metadata.labels) || !('{MARK}' in \
-             object.metadata.labels) || !(request.name in [{}])",
+            "(request.operation == 'UPDATE' && object.spec != oldObject.spec) || \
+             !has(object.metadata.labels) || !('{MARK}' in object.metadata.labels) || \
+             !(request.name in [{}])",
             names.join(", ")
         );
         webhook.set(

@@ -2,21 +2,29 @@
 
 use crate::{
     config::features::{Features, Reach},
-    install::session::MARK,
+    install::{
+        session::MARK,
+        values::{self, Values},
+    },
     json::Json,
     object::{Kind, Mode},
 };
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
-pub const DEFAULT_IMAGE: &str = concat!("usher:", env!("CARGO_PKG_VERSION"));
+/// What the cluster has, for the values that were not given.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    pub has_knative: bool,
+    pub is_open_shift: bool,
+    pub ingress_class: Option<String>,
+}
 
 #[derive(Clone)]
 pub struct Options {
     pub home: String,
-    pub image: String,
     /// Empty for cluster scope.
     pub namespaces: Vec<String>,
-    pub default_mode: Mode,
     pub kubeflow: bool,
     pub features: Features,
     pub cert_manager: bool,
@@ -24,26 +32,62 @@ pub struct Options {
     pub network_policy: bool,
     /// Where a manager outside the cluster listens.
     pub webhook_url: Option<http::Uri>,
+    pub surroundings: Surroundings,
+    /// Complete. The fields above are read from them.
+    values: Value,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options {
-            home: "kserve".into(),
-            image: DEFAULT_IMAGE.into(),
-            namespaces: Vec::new(),
-            default_mode: Mode::Standard,
-            kubeflow: false,
-            features: Features::default(),
-            cert_manager: false,
-            monitoring: false,
-            network_policy: false,
-            webhook_url: None,
-        }
+        Options::new("kserve", &Value::Null)
     }
 }
 
 impl Options {
+    pub fn new(home: &str, given: &Value) -> Options {
+        let all = values::complete(given);
+        let values = Values::of(&all);
+        let namespaces = BTreeSet::from_iter(values.watch_namespaces().texts());
+        Options {
+            home: home.to_owned(),
+            namespaces: namespaces.into_iter().map(str::to_owned).collect(),
+            kubeflow: values.kubeflow().is_on(),
+            features: Features {
+                mesh: values.model_mesh().is_on(),
+            },
+            cert_manager: values.cert_manager().is_on(),
+            monitoring: values.monitoring().is_on(),
+            network_policy: values.network_policy().is_on(),
+            webhook_url: None,
+            surroundings: Surroundings::default(),
+            values: all,
+        }
+    }
+
+    pub fn values(&self) -> Values<'_> {
+        Values::of(&self.values)
+    }
+
+    pub fn image(&self) -> String {
+        let values = self.values();
+        values::image::reference(values.image().json(), values.registry().text())
+    }
+
+    /// A stock image, where the cluster can pull it.
+    pub fn mirrored(&self, image: &str) -> String {
+        values::image::mirrored(image, self.values().registry().text())
+    }
+
+    pub fn given_mode(&self) -> Option<Mode> {
+        Mode::parse(self.values().default_mode().text())
+    }
+
+    /// There a pod may not choose its user.
+    pub fn is_open_shift(&self) -> bool {
+        let given = self.values().open_shift().get();
+        given.unwrap_or(self.surroundings.is_open_shift)
+    }
+
     pub fn reach(&self) -> Reach {
         Reach::of(&self.namespaces)
     }
@@ -64,4 +108,11 @@ impl Options {
         }
         body
     }
+}
+
+/// For what running models need, and `helm uninstall` must leave.
+pub fn kept(mut object: Value) -> Value {
+    let annotations = object.at("metadata").at("annotations");
+    annotations.set("helm.sh/resource-policy", "keep");
+    object
 }

@@ -1,12 +1,30 @@
 //! usher's own Deployment, and what goes with it.
 
-use super::options::Options;
-use crate::{certificates::names::NAME, json::Json, object::Kind};
+use super::{certificates::ISSUED_SECRET, options::Options};
+use crate::{
+    certificates::names::{NAME, cluster_name},
+    install::values::{Values, defaults},
+    json::{Json, only, union},
+    object::Kind,
+};
 use serde_json::{Value, json};
 
-/// Where cert-manager puts the key pair.
-pub const ISSUED_SECRET: &str = "usher-issued-certificate";
-const PORTS: [(&str, u16); 3] = [("webhook", 9443), ("metrics", 8080), ("probes", 8081)];
+/// The values that go into the pod as they are.
+const POD_FIELDS: &[&str] = &[
+    "affinity",
+    "imagePullSecrets",
+    "nodeSelector",
+    "priorityClassName",
+    "tolerations",
+];
+
+fn ports(values: Values<'_>) -> [(&'static str, Option<i64>); 3] {
+    [
+        ("webhook", values.webhook_port().get()),
+        ("metrics", values.metrics_port().get()),
+        ("probes", values.probe_port().get()),
+    ]
+}
 
 pub fn selector() -> Value {
     json!({"app.kubernetes.io/name": NAME})
@@ -14,19 +32,28 @@ pub fn selector() -> Value {
 
 pub fn all(options: &Options) -> Vec<Value> {
     let chosen = json!({"matchLabels": selector()});
-    let ports = [("webhook", 443), ("metrics", 8080)]
+    let values = options.values();
+    let exposed = [("webhook", 443), ("metrics", 8080)]
         .map(|(name, port)| json!({"name": name, "port": port, "targetPort": name}));
+    // On the host's network a new pod may need the node, and so the ports, of an old one.
+    let (unavailable, surge) = if values.host_network().is_on() {
+        (1, 0)
+    } else {
+        (0, 1)
+    };
+    let no_sidecar = json!({"sidecar.istio.io/inject": "false"});
+    let metadata = json!({
+        "labels": union(&[values.pod_labels().json(), &selector()]),
+        "annotations": union(&[&no_sidecar, values.pod_annotations().json()]),
+    });
     let deployment = json!({
-        "replicas": 2,
+        "replicas": values.replicas().get(),
         "selector": chosen,
         "strategy": {
             "type": "RollingUpdate",
-            "rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1},
+            "rollingUpdate": {"maxUnavailable": unavailable, "maxSurge": surge},
         },
-        "template": {
-            "metadata": {"labels": selector(), "annotations": {"sidecar.istio.io/inject": "false"}},
-            "spec": pod(options),
-        },
+        "template": {"metadata": metadata, "spec": pod(options)},
     });
     let mut all = vec![
         options.object(
@@ -34,7 +61,7 @@ pub fn all(options: &Options) -> Vec<Value> {
             NAME,
             json!({
                 "metadata": {"labels": selector()},
-                "spec": {"selector": selector(), "ports": ports},
+                "spec": {"selector": selector(), "ports": exposed},
             }),
         ),
         options.object(
@@ -59,7 +86,7 @@ pub fn all(options: &Options) -> Vec<Value> {
     ];
     if options.network_policy {
         // The API server's address is not known here, so only the ports are limited.
-        let ports = PORTS.map(|(_, port)| json!({"protocol": "TCP", "port": port}));
+        let ports = ports(values).map(|(_, port)| json!({"protocol": "TCP", "port": port}));
         let spec = json!({
             "podSelector": chosen,
             "policyTypes": ["Ingress"],
@@ -70,7 +97,39 @@ pub fn all(options: &Options) -> Vec<Value> {
     all
 }
 
+/// A flag that has its default is left out.
+fn arguments(options: &Options) -> Vec<String> {
+    let certificates = match options.cert_manager {
+        true => "--cert-dir=/certs",
+        false => "--own-certificates",
+    };
+    let mut all = Vec::from(["--leader-elect", certificates].map(str::to_owned));
+    if !options.is_cluster_scoped() {
+        all.push(format!(
+            "--watch-namespaces={}",
+            options.namespaces.join(",")
+        ));
+    }
+    all.extend(options.features.mesh.then(|| "--modelmesh".into()));
+    let (values, defaults) = (options.values(), defaults());
+    for (key, flag) in [
+        ("webhookPort", "--webhook-port="),
+        ("metricsPort", "--metrics-addr=:"),
+        ("probePort", "--health-probe-addr=:"),
+        ("logLevel", "--zap-log-level="),
+    ] {
+        match &values.json()[key] {
+            value if *value == defaults[key] => {}
+            Value::String(text) => all.push(format!("{flag}{text}")),
+            number => all.push(format!("{flag}{number}")),
+        }
+    }
+    all.extend(values.extra_args().texts().map(str::to_owned));
+    all
+}
+
 fn pod(options: &Options) -> Value {
+    let values = options.values();
     let probe = |path: &str, seconds: u8| {
         json!({
             "httpGet": {"path": path, "port": "probes"},
@@ -80,36 +139,27 @@ fn pod(options: &Options) -> Value {
     };
     let mut container = json!({
         "name": "manager",
-        "image": options.image,
+        "image": options.image(),
         "command": ["/manager"],
-        "args": [
-            "--leader-elect",
-            if options.cert_manager { "--cert-dir=/certs" } else { "--own-certificates" },
-        ],
+        "args": arguments(options),
         "env": [
             {
                 "name": "POD_NAMESPACE",
                 "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}},
             },
+            // kustomize's namespace does not change it.
+            {"name": "USHER_REGISTRATION", "value": cluster_name(&options.home)},
         ],
-        "ports": PORTS.map(|(name, port)| json!({"name": name, "containerPort": port})),
+        "ports": ports(values).map(|(name, port)| json!({"name": name, "containerPort": port})),
         "livenessProbe": probe("/healthz", 20),
         "readinessProbe": probe("/readyz", 2),
-        "resources": {"requests": {"cpu": "50m", "memory": "64Mi"}, "limits": {"memory": "300Mi"}},
+        "resources": values.resources().json(),
         "securityContext": {
             "allowPrivilegeEscalation": false,
             "capabilities": {"drop": ["ALL"]},
             "readOnlyRootFilesystem": true,
         },
     });
-    if !options.is_cluster_scoped() {
-        container
-            .list("args")
-            .push(format!("--watch-namespaces={}", options.namespaces.join(",")).into());
-    }
-    container
-        .list("args")
-        .extend(options.features.mesh.then(|| "--modelmesh".into()));
     let spread = json!({
         "maxSkew": 1,
         "topologyKey": "kubernetes.io/hostname",
@@ -121,6 +171,14 @@ fn pod(options: &Options) -> Value {
         "securityContext": {"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}},
         "topologySpreadConstraints": [spread],
     });
+    for (key, value) in only(values.json(), POD_FIELDS).entries() {
+        let is_empty = [json!({}), json!([]), json!("")].contains(value);
+        pod.set_some(key, (!is_empty).then(|| value.clone()));
+    }
+    if values.host_network().is_on() {
+        pod.set("hostNetwork", true);
+        pod.set("dnsPolicy", "ClusterFirstWithHostNet");
+    }
     if options.cert_manager {
         container.set(
             "volumeMounts",

@@ -1,26 +1,18 @@
-//! `usher generate`: writes the files that are made from the code, so that they cannot drift from
-//! it.
+//! The reference pages.
 
+use super::permissions;
 use crate::{
-    install::files,
+    install::manifests::{config, options::Options},
+    json::Json,
     object::{Rule, reasons},
     offline::rule_book::{self, Chapter},
     settings::{
+        meanings,
         setting::{Place, Setting},
         table,
     },
 };
-use anyhow::Context;
-use std::{collections::BTreeMap, fs, path::PathBuf, process::ExitCode};
-
-#[derive(clap::Args)]
-pub struct Generate {
-    directory: PathBuf,
-
-    /// Write the reference pages, in place of the kustomize and Helm files
-    #[arg(long)]
-    pages: bool,
-}
+use std::collections::BTreeMap;
 
 const NOTICE: &str =
     "<!-- Made by `usher generate --pages docs`. Change the code, not this file. -->";
@@ -48,7 +40,8 @@ from a Deployment, a pod, a Knative Service or a Gateway.
 const SETTINGS_HEAD: &str = "\
 # Settings
 
-Each setting acts always, or only as this page says. Where it does not act, admission warns under
+These are the fields. [Annotations](annotations.md) and [the config](config.md) have pages of their own.
+Each field acts always, or only as this page says. Where it does not act, admission warns under
 the rule `no-effect`. A condition in brackets draws no warning, since every install has that
 setting, or KServe requires it. `*` stands for the fields of a Kubernetes pod or container. In
 Knative mode, those are also subject to [what Knative takes](admission.md#knative).
@@ -56,24 +49,30 @@ Knative mode, those are also subject to [what Knative takes](admission.md#knativ
 A model that ModelMesh runs has no pods of its own, so only the rows that say so act for it.
 ";
 
-impl Generate {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        let files = if self.pages { pages() } else { files::all() };
-        for (name, text) in files {
-            let path = self.directory.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(&self.directory))
-                .and_then(|()| fs::write(&path, text))
-                .with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Ok(ExitCode::SUCCESS)
-    }
-}
+const ANNOTATIONS_HEAD: &str = "\
+# Annotations and labels
 
-fn pages() -> BTreeMap<String, String> {
+Unless a row says otherwise, these go on an InferenceService, on one of its components, or on a graph.
+Where one does not act, admission warns under the rule `no-effect`.
+";
+
+const CONFIG_HEAD: &str = "\
+# The config
+
+The ConfigMap `inferenceservice-config`, in usher's namespace, has a key for each section, whose value
+is JSON. Set a key with [the value](install.md#values) `config.SECTION.KEY`, or edit the ConfigMap:
+usher follows it live, and an upgrade keeps your edits. `usher diff --config FILE` previews a change.
+The defaults are those of a new install. A condition in brackets draws no warning.
+";
+
+pub fn all() -> BTreeMap<String, String> {
     let pages = [
         ("rules.md", rules_page()),
         ("reasons.md", reasons_page()),
         ("settings.md", settings_page()),
+        ("annotations.md", annotations_page()),
+        ("config.md", config_page()),
+        ("permissions.md", permissions::page()),
     ];
     pages
         .into_iter()
@@ -114,9 +113,7 @@ fn settings_page() -> String {
             Place::Other => {
                 "The rest of InferenceService, then TrainedModel and ClusterStorageContainer"
             }
-            Place::Annotation => "Annotations of a service, a component or a graph",
-            Place::Label => "Labels",
-            Place::Config => "inferenceservice-config",
+            Place::Annotation | Place::Label | Place::Config => continue,
         };
         page += &format!("\n## {title}\n\n| Setting | Acts |\n| --- | --- |\n");
         for row in rows {
@@ -126,12 +123,65 @@ fn settings_page() -> String {
     page
 }
 
+fn annotations_page() -> String {
+    let mut page = ANNOTATIONS_HEAD.to_owned();
+    for (place, title) in [(Place::Annotation, "Annotation"), (Place::Label, "Label")] {
+        page += &format!("\n## {title}s\n\n| {title} | Meaning | Acts |\n| --- | --- | --- |\n");
+        for row in table::all().filter(|row| row.place == place) {
+            let is_alike =
+                |one: &&str, next: &&str| meanings::of_mark(one) == meanings::of_mark(next);
+            for keys in row.keys.chunk_by(is_alike) {
+                let meaning = keys
+                    .first()
+                    .and_then(|key| meanings::of_mark(key))
+                    .unwrap_or_default();
+                page += &format!(
+                    "| `{}` | {meaning} | {} |\n",
+                    keys.join("`, `"),
+                    conditions(row)
+                );
+            }
+        }
+    }
+    page
+}
+
+fn config_page() -> String {
+    let defaults = config::defaults(&Options::default());
+    let mut sections = BTreeMap::<&str, String>::new();
+    for row in table::CONFIG {
+        for key in row.keys {
+            let (section, rest) = key.split_once('.').unwrap_or((key, ""));
+            let default = key.split('.').fold(&defaults, |value, name| &value[name]);
+            let default = if default.is_set() {
+                format!("`{default}`")
+            } else {
+                String::new()
+            };
+            let meaning = meanings::of_config_key(key).unwrap_or_default();
+            *sections.entry(section).or_default() += &format!(
+                "| `{rest}` | {default} | {meaning} | {} |\n",
+                conditions(row)
+            );
+        }
+    }
+    let mut page = CONFIG_HEAD.to_owned();
+    for (section, rows) in sections {
+        page += &format!(
+            "\n## {section}\n\n| Key | Default | Meaning | Acts |\n| --- | --- | --- | --- |\n{rows}"
+        );
+    }
+    page
+}
+
 fn conditions(row: &Setting) -> String {
     let all = row.needs.iter().map(|need| {
+        // What follows is for the warning: it says what happens otherwise.
+        let when = need.when.split(", so ").next().unwrap_or_default();
         if need.warns() {
-            format!("only {}", need.when)
+            format!("only {when}")
         } else {
-            format!("(only {})", need.when)
+            format!("(only {when})")
         }
     });
     let mut all = Vec::from_iter(all);

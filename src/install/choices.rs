@@ -1,0 +1,78 @@
+//! The options of an install, from what is given now, what was given before, and the cluster.
+
+use super::{
+    existing,
+    manifests::options::{Options, Surroundings},
+    record::Record,
+    session::{InstallError, Step},
+    values::overlay,
+};
+use crate::{
+    cluster::{Client, discovery},
+    json::Json,
+    object::Kind,
+};
+use serde_json::{Value, json};
+
+const DEFAULT_CLASS: &str = "ingressclass.kubernetes.io/is-default-class";
+
+/// The values of the install that is there.
+pub struct Earlier {
+    pub given: Value,
+    /// Its image, and what others have tuned. `None` if it has no Deployment.
+    running: Option<[Value; 2]>,
+}
+
+impl Earlier {
+    pub async fn read(client: &Client, home: &str) -> Result<Earlier, InstallError> {
+        let record = Record::of(client, home).await?;
+        Ok(Earlier {
+            given: if record.removed {
+                Value::Null
+            } else {
+                record.values
+            },
+            running: existing::running(client, home).await?,
+        })
+    }
+
+    /// To start from. The Deployment knows best which image runs.
+    pub fn values(&self) -> Value {
+        let [image, mut all] = self.running.clone().unwrap_or([json!({}), json!({})]);
+        overlay(&mut all, &self.given);
+        overlay(&mut all, &image);
+        all
+    }
+
+    /// What is to be remembered: `all` without what was only found in the Deployment.
+    pub fn given_among(&self, all: &Value) -> Value {
+        let tuned = self
+            .running
+            .as_ref()
+            .map_or(&Value::Null, |[_, tuned]| tuned);
+        let is_found =
+            |key: &str, value| self.given.get(key).is_none() && tuned.get(key) == Some(value);
+        let given = all
+            .entries()
+            .filter(|(key, value)| *key != "image" && !is_found(key, value));
+        given.map(|(key, value)| (key, value.clone())).collect()
+    }
+}
+
+pub async fn look_around(client: &Client, options: &mut Options) -> Result<(), InstallError> {
+    let served = discovery::served(client, &[Kind::KnativeService]).await;
+    let classes = client
+        .all(Kind::IngressClass, "", "")
+        .await
+        .unwrap_or_default();
+    let default = classes
+        .iter()
+        .find(|class| class.annotation(DEFAULT_CLASS) == Some("true"));
+    let only = classes.first().filter(|_| classes.len() == 1);
+    options.surroundings = Surroundings {
+        has_knative: served.to("reach the cluster")?.get(&Kind::KnativeService) == Some(&true),
+        is_open_shift: client.read("/apis/security.openshift.io/v1").await.is_ok(),
+        ingress_class: default.or(only).map(|class| class.name().to_owned()),
+    };
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! How generated files are spelled.
+
+use crate::manifest::to_yaml;
+use serde_json::Value;
+
+const HEADER: &str = "# Made by `usher generate deploy`. Change src/install, not this file.\n";
+
+pub fn yaml<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
+    HEADER.to_owned() + &to_yaml(objects)
+}
+
+/// One line each: spelled out as YAML, the schemas would be most of the repository.
+pub fn compact(definitions: &[Value]) -> String {
+    let lines = definitions
+        .iter()
+        .map(|definition| format!("---\n{definition}\n"));
+    HEADER.to_owned() + &String::from_iter(lines)
+}

@@ -1,0 +1,64 @@
+//! Where the hooks' certificate comes from: a Secret that usher fills, or cert-manager.
+
+use super::options::Options;
+use crate::{
+    certificates::{
+        authority,
+        names::{NAME, service_host},
+    },
+    json::Json,
+    object::Kind,
+};
+use serde_json::{Value, json};
+
+/// Where cert-manager puts the key pair.
+pub const ISSUED_SECRET: &str = "usher-issued-certificate";
+const AUTHORITY: &str = "usher-ca";
+
+pub fn all(options: &Options) -> Vec<Value> {
+    match options.cert_manager {
+        true => by_cert_manager(options),
+        false => vec![own(options)],
+    }
+}
+
+/// It is made here so that usher's role can be limited to that one name. It names no Service, since
+/// kustomize may move that to another namespace.
+fn own(options: &Options) -> Value {
+    let mut secret = json!({});
+    if let Some(host) = options.webhook_url.as_ref().and_then(http::Uri::host) {
+        let annotations = secret.at("metadata").at("annotations");
+        annotations.set(authority::HOSTS, host.trim_matches(['[', ']']));
+    }
+    options.object(Kind::Secret, authority::SECRET, secret)
+}
+
+/// A renewed leaf reaches the pods a minute or more after the registrations. So those trust a CA
+/// that outlasts it, and keeps its key.
+fn by_cert_manager(options: &Options) -> Vec<Value> {
+    let authority = json!({
+        "isCA": true,
+        "commonName": "usher CA",
+        "secretName": AUTHORITY,
+        "duration": "175200h",
+        "privateKey": {"rotationPolicy": "Never"},
+        "issuerRef": {"kind": "Issuer", "name": NAME},
+    });
+    let leaf = json!({
+        "commonName": NAME,
+        "secretName": ISSUED_SECRET,
+        "dnsNames": [service_host(&options.home)],
+        "issuerRef": {"kind": "Issuer", "name": AUTHORITY},
+    });
+    let all = [
+        (Kind::Issuer, NAME, json!({"selfSigned": {}})),
+        (Kind::Certificate, AUTHORITY, authority),
+        (
+            Kind::Issuer,
+            AUTHORITY,
+            json!({"ca": {"secretName": AUTHORITY}}),
+        ),
+        (Kind::Certificate, NAME, leaf),
+    ];
+    Vec::from(all.map(|(kind, name, spec)| options.object(kind, name, json!({"spec": spec}))))
+}

@@ -1,0 +1,105 @@
+//! `inferenceservice-config` as an install writes it, and as a later one changes it.
+//!
+//! People edit it too. So an install sets only the keys that its values give, and notes which those
+//! were, to put the default back when one is no longer given.
+
+use super::options::{Options, kept};
+use crate::{
+    config::builtin,
+    json::Json,
+    object::{Kind, Mode, keys, view::KeyValues},
+};
+use serde_json::{Value, json};
+
+const GIVEN: &str = "kserve-usher/given";
+
+/// By section, and parsed.
+pub fn defaults(options: &Options) -> Value {
+    let has_knative = options.surroundings.has_knative;
+    let mut all = builtin::sections(if has_knative {
+        Mode::Knative
+    } else {
+        Mode::Standard
+    });
+    all.set("usher", json!({"safeRollouts": true}));
+    let class = options.surroundings.ingress_class.clone();
+    all.at("ingress").set_some("ingressClassName", class);
+    if options.is_open_shift() {
+        all.at("storageInitializer").unset("uidModelcar");
+    }
+    all
+}
+
+/// What the values say, in the same form.
+fn given(options: &Options) -> Value {
+    let mut all = json!({});
+    if options.values().registry().filled().is_some() {
+        for (name, section) in defaults(options).entries() {
+            if let Some(image) = section["image"].as_str() {
+                all.at(name).set("image", options.mirrored(image));
+            }
+            if let Some(image) = section["art"]["image"].as_str() {
+                all.at(name).at("art").set("image", options.mirrored(image));
+            }
+        }
+    }
+    if let Some(mode) = options.given_mode() {
+        all.at("deploy").set("defaultDeploymentMode", mode.as_str());
+    }
+    if let Some(own) = Some(options.values().config().json()).filter(|it| it.is_set()) {
+        json_patch::merge(&mut all, own);
+    }
+    all
+}
+
+pub fn fresh(options: &Options) -> Value {
+    let mut all = defaults(options);
+    json_patch::merge(&mut all, &given(options));
+    config_map(options, builtin::as_data(&all))
+}
+
+/// `None` if there is nothing to change. The error is the name of a section that is not JSON.
+pub fn updated(options: &Options, live: &Value) -> Result<Option<Value>, String> {
+    let earlier = live.annotation(GIVEN).and_then(|text| text.parse().ok());
+    let earlier: Value = earlier.unwrap_or(json!({}));
+    let (given, defaults) = (given(options), defaults(options));
+    let before = KeyValues::of(live).data().json();
+    let mut data = before.clone();
+    for (name, _) in earlier.entries().chain(given.entries()) {
+        let stored = match before[name].as_str() {
+            Some(text) => text.parse().map_err(|_| name.to_owned())?,
+            None => Value::Null,
+        };
+        let mut section = if stored.is_set() {
+            &stored
+        } else {
+            &defaults[name]
+        }
+        .clone();
+        for (key, _) in earlier[name]
+            .entries()
+            .filter(|(key, old)| given[name][key] != **old)
+        {
+            section.unset(key);
+            section.set_some(key, defaults[name][key].clone());
+        }
+        if let Some(own) = given.get(name) {
+            json_patch::merge(&mut section, own);
+        }
+        if section != stored {
+            data.set(name, format!("{section:#}"));
+        }
+    }
+    Ok((data != *before || earlier != given).then(|| config_map(options, data)))
+}
+
+fn config_map(options: &Options, data: Value) -> Value {
+    let mut map = kept(json!({"data": data}));
+    let given = given(options);
+    if given.entries().next().is_some() {
+        map.at("metadata")
+            .at("annotations")
+            .set(GIVEN, given.to_string());
+    }
+    options.object(Kind::ConfigMap, keys::CONFIG_MAP, map)
+}
