@@ -31,7 +31,12 @@ pub struct Definition {
     pub has_status: bool,
     /// For `kubectl get`. Its age comes after them.
     pub columns: &'static [Column],
+    pub descriptions: Descriptions,
 }
+
+/// For `kubectl explain`, by the end of a field's path. The first that fits counts, and `""` is the
+/// kind itself.
+pub type Descriptions = &'static [(&'static str, &'static str)];
 
 pub struct Column {
     pub name: &'static str,

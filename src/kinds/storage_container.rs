@@ -1,6 +1,6 @@
 //! ClusterStorageContainer: what downloads the models of some URIs. `facts` chooses one.
 
-use super::row::{Admission, Definition, Row, Work};
+use super::row::{Admission, Definition, Descriptions, Row, Work};
 use crate::{
     config::features::Feature,
     object::{
@@ -8,6 +8,15 @@ use crate::{
         view::{ClusterStorageContainer, View},
     },
 };
+
+#[rustfmt::skip]
+const DESCRIPTIONS: Descriptions = &[
+    ("", "The init container that downloads the models of some URIs."),
+    ("spec", "The container, and the URIs that it takes."),
+    ("spec.container", "Laid over the config's storageInitializer."),
+    ("spec.supportedUriFormats", "The URIs, each by a prefix or a regular expression."),
+    ("spec.supportsMultiModelDownload", "Whether it can serve storageUris."),
+];
 
 pub const ROW: Row = Row {
     kind: Kind::ClusterStorageContainer,
@@ -17,6 +26,7 @@ pub const ROW: Row = Row {
         short_name: None,
         has_status: false,
         columns: &[],
+        descriptions: DESCRIPTIONS,
     }),
     admission: Admission {
         hooks: &[],

@@ -6,7 +6,7 @@ use crate::{
     json::Json,
     kinds::{
         self,
-        row::{Column, Definition, column},
+        row::{Column, Definition, Descriptions, column},
         shape_of,
     },
     object::{
@@ -22,6 +22,17 @@ use serde_json::{Value, json};
 
 const AGE: Column = column("Age", "date", ".metadata.creationTimestamp");
 
+/// Fields that mean the same in every kind.
+#[rustfmt::skip]
+const SHARED: Descriptions = &[
+    ("status", "What usher has found. Ready means that some version serves, and LatestDeploymentReady that the latest edit does."),
+    ("minReplicas", "The fewest pods; 1 unless given. 0 scales to zero, with Knative or KEDA."),
+    ("maxReplicas", "The most pods."),
+    ("scaleMetric", "What to scale on: cpu or memory, and with Knative also concurrency or rps."),
+    ("scaleTarget", "The value of scaleMetric to aim for in each pod."),
+    ("timeout", "How many seconds a request may take."),
+];
+
 pub fn all(options: &Options) -> Vec<Value> {
     let rows = kinds::enabled(options.features).filter(|row| options.reach().covers(row.kind));
     rows.filter_map(|row| Some(definition(row.kind, row.definition.as_ref()?, options)))
@@ -30,6 +41,7 @@ pub fn all(options: &Options) -> Vec<Value> {
 
 fn definition(kind: Kind, own: &Definition, options: &Options) -> Value {
     let mut root = schema("", shape_of(kind));
+    describe(&mut root, own.descriptions, "");
     root.at("properties")
         .set("metadata", json!({"type": "object"}));
     let mut version = json!({
@@ -78,9 +90,30 @@ fn definition(kind: Kind, own: &Definition, options: &Options) -> Value {
     )
 }
 
+/// `path` is dotted, with no index.
+fn describe(schema: &mut Value, own: Descriptions, path: &str) {
+    let fits = |end: &str| {
+        path.strip_suffix(end)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    };
+    let found = own.iter().chain(SHARED).find(|(end, _)| fits(end));
+    schema.set_some("description", found.map(|(_, text)| *text));
+    // The items of a list or a map share its path.
+    let inner = ["items", "additionalProperties"]
+        .into_iter()
+        .find(|key| schema.get(key).is_some());
+    let holder = match inner {
+        Some(key) => schema.at(key),
+        None => schema,
+    };
+    let fields = holder.get_mut("properties").and_then(Value::as_object_mut);
+    for (name, field) in fields.into_iter().flatten() {
+        describe(field, own, format!("{path}.{name}").trim_start_matches('.'));
+    }
+}
+
 /// `at` is the name of the field. The bulkiest types are stored without a schema, which keeps a CRD
-/// small enough for
-/// `kubectl apply`; the hooks check their types all the same.
+/// small enough for `kubectl apply`; the hooks check their types all the same.
 fn schema(at: &str, shape: &Shape) -> Value {
     let bulky = ["affinity", "ephemeralContainers", "volumes"].contains(&at)
         || LEGACY.iter().any(|legacy| legacy.key == at);

@@ -1,6 +1,7 @@
 //! InferenceGraph: a router that passes each request through several services.
 
 mod cycles;
+mod descriptions;
 mod draw;
 pub mod encoding;
 pub mod endpoint;
@@ -34,6 +35,7 @@ pub const ROW: Row = Row {
         short_name: Some("ig"),
         has_status: true,
         columns: &[URL, READY, REASON],
+        descriptions: descriptions::ALL,
     }),
     admission: Admission {
         hooks: &[VALIDATION],

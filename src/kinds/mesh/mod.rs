@@ -6,6 +6,7 @@
 //! no model.
 
 pub mod constraints;
+mod descriptions;
 pub mod endpoints;
 pub mod etcd;
 pub mod model;
@@ -55,6 +56,7 @@ pub const ROW: Row = Row {
         short_name: None,
         has_status: true,
         columns: COLUMNS,
+        descriptions: descriptions::ALL,
     }),
     admission: Admission {
         hooks: &[PREDICTOR_HOOK],

@@ -1,5 +1,6 @@
 //! ServingRuntime and ClusterServingRuntime: the servers that models run on.
 
+mod descriptions;
 mod restarts;
 pub mod rules;
 
@@ -39,6 +40,7 @@ pub const ROW: Row = Row {
         short_name: None,
         has_status: false,
         columns: COLUMNS,
+        descriptions: descriptions::ALL,
     }),
     admission: Admission {
         hooks: &[VALIDATION],

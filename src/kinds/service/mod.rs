@@ -2,6 +2,7 @@
 
 mod budget;
 pub mod defaults;
+mod descriptions;
 mod draw;
 pub mod model_status;
 pub mod plan;
@@ -49,6 +50,7 @@ pub const ROW: Row = Row {
         short_name: Some("isvc"),
         has_status: true,
         columns: COLUMNS,
+        descriptions: descriptions::ALL,
     }),
     admission: Admission {
         hooks: &[DEFAULTING, VALIDATION],

@@ -1,5 +1,6 @@
 //! TrainedModel: one of the many models that a multi-model service loads.
 
+mod descriptions;
 pub mod plan;
 pub mod rules;
 pub mod view;
@@ -30,6 +31,7 @@ pub const ROW: Row = Row {
         short_name: Some("tm"),
         has_status: true,
         columns: &[URL, READY],
+        descriptions: descriptions::ALL,
     }),
     admission: Admission {
         hooks: &[VALIDATION],
