@@ -1,4 +1,4 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+# Made by `usher generate deploy`. Change src/install, not this file.
 ---
 apiVersion: v1
 kind: Namespace
@@ -319,6 +319,20 @@ rules:
   - update
   - delete
 - apiGroups:
+  - networking.k8s.io
+  resources:
+  - ingressclasses
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - gateway.networking.k8s.io
+  resources:
+  - gateways
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
   - usher.kserve
@@ -352,10 +366,60 @@ subjects:
   name: usher
   namespace: kserve
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: usher.kserve.edit
+  labels:
+    kserve-usher/install: kserve
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs
+  - inferenceservices
+  - predictors
+  - servingruntimes
+  - trainedmodels
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: usher.kserve.view
+  labels:
+    kserve-usher/install: kserve
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferencegraphs
+  - inferenceservices
+  - predictors
+  - servingruntimes
+  - trainedmodels
+  verbs:
+  - get
+  - list
+  - watch
+---
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: inferenceservice-config
+  annotations:
+    helm.sh/resource-policy: keep
   labels:
     kserve-usher/install: kserve
   namespace: kserve
@@ -485,6 +549,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-autogluonserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "32e7b88097687f731c719d4e90eeae56"
     serving.kserve.io/server-type: autogluonserver
   labels:
@@ -528,6 +593,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-lgbserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "962a462da12f18149b9f039dcd8c7b2f"
     serving.kserve.io/server-type: lgbserver
   labels:
@@ -572,6 +638,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-paddleserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: e8423b8f56df541f3ebae1410517ab6c
     serving.kserve.io/server-type: paddleserver
   labels:
@@ -615,6 +682,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-pmmlserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: f9d85860cc8dedd648338cea24d75c85
     serving.kserve.io/server-type: pmmlserver
   labels:
@@ -662,6 +730,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-sklearnserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "2798b517844be88136aa7e28fb4fe9a2"
     serving.kserve.io/server-type: sklearnserver
   labels:
@@ -705,6 +774,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-xgbserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: d1ce7815395cd678e6d10868335abaf7
     serving.kserve.io/server-type: xgbserver
   labels:
@@ -749,6 +819,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-predictiveserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: c548344ea094b0743f2aab5d9ede5372
     serving.kserve.io/server-type: predictiveserver
   labels:
@@ -802,6 +873,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-huggingfaceserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: e995e809f55b12fce59696c42727d0c4
     serving.kserve.io/server-type: huggingfaceserver
   labels:
@@ -853,6 +925,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-huggingfaceserver-multinode
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "51b9e82e30df967d62e4bea90276597e"
     serving.kserve.io/server-type: huggingfaceserver
   labels:
@@ -999,6 +1072,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-mlserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: fe95fa6e70af7fb3b94b4487a00db5ef
     serving.kserve.io/server-type: mlserver
   labels:
@@ -1072,6 +1146,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-tensorflow-serving
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "2fc5cfd821d20a272e18442cb6e566be"
     serving.kserve.io/server-type: tensorflow-serving
   labels:
@@ -1124,6 +1199,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-torchserve
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: fa8a1de41cc71a38905bb68ba58240af
     serving.kserve.io/server-type: torchserve
   labels:
@@ -1173,6 +1249,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-tritonserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "80c7dcc4d51f6eced46ef851a8bd6a15"
     serving.kserve.io/server-type: tritonserver
   labels:
@@ -1240,6 +1317,7 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-vllmserver
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: f64d99082304cab2bf90c53ac62b199f
     serving.kserve.io/server-type: vllmserver
   labels:
@@ -1313,6 +1391,7 @@ kind: ClusterStorageContainer
 metadata:
   name: default
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: fe5445c6b15c039ad01e969df41d9cfb
   labels:
     kserve-usher/install: kserve
@@ -1342,8 +1421,6 @@ apiVersion: v1
 kind: Secret
 metadata:
   name: usher-certificates
-  annotations:
-    kserve-usher/hosts: usher.kserve.svc
   labels:
     kserve-usher/install: kserve
   namespace: kserve
@@ -1404,6 +1481,8 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.namespace
+        - name: USHER_REGISTRATION
+          value: usher.kserve
         image: usher:0.1.0
         livenessProbe:
           httpGet:
@@ -1467,6 +1546,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: usher.kserve
+  annotations:
+    admissions.enforcer/disabled: "true"
   labels:
     kserve-usher/install: kserve
 webhooks:
@@ -1525,6 +1606,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: usher.kserve
+  annotations:
+    admissions.enforcer/disabled: "true"
   labels:
     kserve-usher/install: kserve
 webhooks:
@@ -1623,7 +1706,7 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - name: not-stock
-    expression: "request.operation != 'CREATE' || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver'])"
+    expression: "(request.operation == 'UPDATE' && object.spec != oldObject.spec) || !has(object.metadata.labels) || !('kserve-usher/install' in object.metadata.labels) || !(request.name in ['kserve-autogluonserver', 'kserve-lgbserver', 'kserve-paddleserver', 'kserve-pmmlserver', 'kserve-sklearnserver', 'kserve-xgbserver', 'kserve-predictiveserver', 'kserve-huggingfaceserver', 'kserve-huggingfaceserver-multinode', 'kserve-mlserver', 'kserve-tensorflow-serving', 'kserve-torchserve', 'kserve-tritonserver', 'kserve-vllmserver'])"
   rules:
   - apiGroups:
     - serving.kserve.io

@@ -1,7 +1,8 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+# Made by `usher generate deploy`. Change src/install, not this file.
 ---
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
+components:
+- "../../components/network-policy"
 resources:
 - "../../base"
-- added.yaml

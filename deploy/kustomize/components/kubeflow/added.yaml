@@ -1,4 +1,4 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+# Made by `usher generate deploy`. Change src/install, not this file.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -26,6 +26,7 @@ rules:
   resources:
   - inferencegraphs
   - inferenceservices
+  - predictors
   - servingruntimes
   - trainedmodels
   verbs:
@@ -51,6 +52,7 @@ rules:
   resources:
   - inferencegraphs
   - inferenceservices
+  - predictors
   - servingruntimes
   - trainedmodels
   verbs:

@@ -1,4 +1,4 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+# Made by `usher generate deploy`. Change src/install, not this file.
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -1,4 +1,4 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+# Made by `usher generate deploy`. Change src/install, not this file.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -40,6 +40,7 @@ spec:
       type: date
     schema:
       openAPIV3Schema:
+        description: "A model that ModelMesh loads."
         properties:
           apiVersion:
             type: string
@@ -48,6 +49,7 @@ spec:
           metadata:
             type: object
           spec:
+            description: "The model's format and place."
             properties:
               gpu:
                 enum:
@@ -55,6 +57,7 @@ spec:
                 - preferred
                 type: string
               modelType:
+                description: "What kind of model it is. That selects a runtime."
                 properties:
                   name:
                     type: string
@@ -79,6 +82,7 @@ spec:
               serviceAccountName:
                 type: string
               storage:
+                description: "Where the model is."
                 properties:
                   key:
                     type: string
@@ -113,6 +117,7 @@ spec:
             - modelType
             type: object
           status:
+            description: "What usher has found. Ready means that some version serves, and LatestDeploymentReady that the latest edit does."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         type: object
@@ -126,6 +131,7 @@ kind: ClusterServingRuntime
 metadata:
   name: mlserver-1.x
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "7c1931bd9e0a623d8dc8d913ae8efd9e"
   labels:
     kserve-usher/install: kserve
@@ -181,6 +187,7 @@ kind: ClusterServingRuntime
 metadata:
   name: ovms-1.x
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "007e3625a1c004a7433d3a8cf7d90cd4"
   labels:
     kserve-usher/install: kserve
@@ -225,6 +232,7 @@ kind: ClusterServingRuntime
 metadata:
   name: torchserve-0.x
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "1439fe3c65c394a2aa6ba6f8b8d4a2c8"
   labels:
     kserve-usher/install: kserve
@@ -262,6 +270,7 @@ kind: ClusterServingRuntime
 metadata:
   name: triton-2.x
   annotations:
+    helm.sh/resource-policy: keep
     kserve-usher/installed-spec: dafddedfd83007f64ebd910014eafe9d
     maxLoadingConcurrency: "2"
   labels:

@@ -1,4 +1,4 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
+# Made by `usher generate deploy`. Change src/install, not this file.
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -29,7 +29,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherdown"
         summary: "No replica answers, so services and model pods are being refused."
-      expr: "absent(up{job='usher',namespace='kserve'} == 1)"
+      expr: "absent(up{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'} == 1)"
       for: "2m"
       labels:
         severity: critical
@@ -37,7 +37,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherhasnoleader"
         summary: "No replica holds the lease, so nothing is reconciled."
-      expr: "max(leader_election_master_status{job='usher',namespace='kserve'}) < 1"
+      expr: "max(leader_election_master_status{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}) < 1"
       for: "5m"
       labels:
         severity: warning
@@ -45,7 +45,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#ushercertificateexpiring"
         summary: "The served certificate expires within a week."
-      expr: "min(usher_certificate_expiry_timestamp_seconds{job='usher',namespace='kserve'}) - time() < 7 * 86400"
+      expr: "min(usher_certificate_expiry_timestamp_seconds{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}) - time() < 7 * 86400"
       for: "1h"
       labels:
         severity: warning
@@ -53,7 +53,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherconfiginvalid"
         summary: "A section of inferenceservice-config is bad; the log has the position."
-      expr: "max by (key) (usher_config_section_invalid{job='usher',namespace='kserve'}) > 0"
+      expr: "max by (key) (usher_config_section_invalid{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}) > 0"
       for: "10m"
       labels:
         severity: warning
@@ -61,7 +61,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherpermissionmissing"
         summary: "The role lacks a rule; the log or usher doctor names it."
-      expr: "max by (resource, verb) (usher_permission_missing{job='usher',namespace='kserve'}) > 0"
+      expr: "max by (resource, verb) (usher_permission_missing{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}) > 0"
       for: "10m"
       labels:
         severity: warning
@@ -69,7 +69,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherwatchfailing"
         summary: "A kind is not being watched, so changes to it go unnoticed."
-      expr: "min by (resource) (usher_watch_healthy{job='usher',namespace='kserve'}) < 1"
+      expr: "min by (resource) (usher_watch_healthy{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}) < 1"
       for: "10m"
       labels:
         severity: warning
@@ -77,7 +77,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherbacklog"
         summary: "Objects have been waiting to be reconciled for a quarter of an hour."
-      expr: "sum(workqueue_depth{job='usher',namespace='kserve'}) > 100"
+      expr: "sum(workqueue_depth{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}) > 100"
       for: "15m"
       labels:
         severity: warning
@@ -85,7 +85,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherhookerrors"
         summary: "Reviews keep ending without a verdict, so their objects are refused."
-      expr: "sum(rate(controller_runtime_webhook_requests_total{job='usher',namespace='kserve',code!='200'}[5m])) > 0 or sum(rate(controller_runtime_webhook_panics_total{job='usher',namespace='kserve'}[5m])) > 0"
+      expr: "sum(rate(controller_runtime_webhook_requests_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)',code!='200'}[5m])) > 0 or sum(rate(controller_runtime_webhook_panics_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m])) > 0"
       for: "10m"
       labels:
         severity: warning
@@ -93,7 +93,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherreconcileerrors"
         summary: "More than a tenth of the reconciles fail; usher status -A says for which services."
-      expr: "sum by (controller) (rate(controller_runtime_reconcile_errors_total{job='usher',namespace='kserve'}[5m])) / sum by (controller) (rate(controller_runtime_reconcile_total{job='usher',namespace='kserve'}[5m])) > 0.1"
+      expr: "sum by (controller) (rate(controller_runtime_reconcile_errors_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m])) / sum by (controller) (rate(controller_runtime_reconcile_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m])) > 0.1"
       for: "15m"
       labels:
         severity: warning
@@ -101,7 +101,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherrolloutstuck"
         summary: "A service still serves, but not as its latest spec says; usher status says why."
-      expr: "sum by (exported_namespace) (usher_inference_services{job='usher',namespace='kserve',ready='true',reason!~'|HostShared|RollingOut|StatusMayLag'}) > 0"
+      expr: "sum by (exported_namespace) (usher_inference_services{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)',ready='true',reason!~'|HostShared|RollingOut|StatusMayLag'}) > 0"
       for: "10m"
       labels:
         severity: warning
@@ -109,7 +109,7 @@ spec:
       annotations:
         runbook_url: "docs/troubleshooting.md#usherservicenotready"
         summary: "A service does not serve; usher status says why."
-      expr: "sum by (exported_namespace) (usher_inference_services{job='usher',namespace='kserve',ready='false',reason!='Stopped'}) > 0"
+      expr: "sum by (exported_namespace) (usher_inference_services{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)',ready='false',reason!='Stopped'}) > 0"
       for: "30m"
       labels:
         severity: warning
@@ -145,7 +145,7 @@ data:
           "id": 1,
           "targets": [
             {
-              "expr": "sum by (mode, ready) (usher_inference_services{job='usher',namespace='kserve'})",
+              "expr": "sum by (mode, ready) (usher_inference_services{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'})",
               "refId": "A"
             }
           ],
@@ -171,7 +171,7 @@ data:
           "id": 2,
           "targets": [
             {
-              "expr": "sum by (exported_namespace, reason) (usher_inference_services{job='usher',namespace='kserve',reason!=''})",
+              "expr": "sum by (exported_namespace, reason) (usher_inference_services{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)',reason!=''})",
               "refId": "A"
             }
           ],
@@ -197,7 +197,7 @@ data:
           "id": 3,
           "targets": [
             {
-              "expr": "sum by (webhook, code) (rate(controller_runtime_webhook_requests_total{job='usher',namespace='kserve',code!='200'}[5m]))",
+              "expr": "sum by (webhook, code) (rate(controller_runtime_webhook_requests_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)',code!='200'}[5m]))",
               "refId": "A"
             }
           ],
@@ -223,7 +223,7 @@ data:
           "id": 4,
           "targets": [
             {
-              "expr": "sum by (controller) (rate(controller_runtime_reconcile_errors_total{job='usher',namespace='kserve'}[5m]))",
+              "expr": "sum by (controller) (rate(controller_runtime_reconcile_errors_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m]))",
               "refId": "A"
             }
           ],
@@ -249,7 +249,7 @@ data:
           "id": 5,
           "targets": [
             {
-              "expr": "sum by (webhook) (rate(controller_runtime_webhook_requests_total{job='usher',namespace='kserve'}[5m]))",
+              "expr": "sum by (webhook) (rate(controller_runtime_webhook_requests_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m]))",
               "refId": "A"
             }
           ],
@@ -275,7 +275,7 @@ data:
           "id": 6,
           "targets": [
             {
-              "expr": "histogram_quantile(0.99, sum by (webhook, le) (rate(controller_runtime_webhook_latency_seconds_bucket{job='usher',namespace='kserve'}[5m])))",
+              "expr": "histogram_quantile(0.99, sum by (webhook, le) (rate(controller_runtime_webhook_latency_seconds_bucket{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m])))",
               "refId": "A"
             }
           ],
@@ -301,7 +301,7 @@ data:
           "id": 7,
           "targets": [
             {
-              "expr": "sum by (webhook) (rate(usher_admission_refusals_total{job='usher',namespace='kserve'}[5m]))",
+              "expr": "sum by (webhook) (rate(usher_admission_refusals_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m]))",
               "refId": "A"
             }
           ],
@@ -327,7 +327,7 @@ data:
           "id": 8,
           "targets": [
             {
-              "expr": "sum by (controller, result) (rate(controller_runtime_reconcile_total{job='usher',namespace='kserve'}[5m]))",
+              "expr": "sum by (controller, result) (rate(controller_runtime_reconcile_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m]))",
               "refId": "A"
             }
           ],
@@ -353,7 +353,7 @@ data:
           "id": 9,
           "targets": [
             {
-              "expr": "sum by (controller) (workqueue_depth{job='usher',namespace='kserve'})",
+              "expr": "sum by (controller) (workqueue_depth{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'})",
               "refId": "A"
             }
           ],
@@ -379,7 +379,7 @@ data:
           "id": 10,
           "targets": [
             {
-              "expr": "sum by (method, code) (rate(rest_client_requests_total{job='usher',namespace='kserve'}[5m]))",
+              "expr": "sum by (method, code) (rate(rest_client_requests_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m]))",
               "refId": "A"
             }
           ],
@@ -405,7 +405,7 @@ data:
           "id": 11,
           "targets": [
             {
-              "expr": "max by (pod) (process_resident_memory_bytes{job='usher',namespace='kserve'})",
+              "expr": "max by (pod) (process_resident_memory_bytes{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'})",
               "refId": "A"
             }
           ],
@@ -431,7 +431,7 @@ data:
           "id": 12,
           "targets": [
             {
-              "expr": "sum by (pod) (rate(process_cpu_seconds_total{job='usher',namespace='kserve'}[5m]))",
+              "expr": "sum by (pod) (rate(process_cpu_seconds_total{job='usher',namespace='$(USHER_NAMESPACE_FOR_MONITORING)'}[5m]))",
               "refId": "A"
             }
           ],
@@ -449,5 +449,5 @@ data:
           }
         ]
       },
-      "title": "usher in kserve"
+      "title": "usher in $(USHER_NAMESPACE_FOR_MONITORING)"
     }
