@@ -1,7 +1,9 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
----
 apiVersion: v2
 name: usher
-appVersion: "0.1.0"
 description: "A drop-in replacement for KServe's controller manager: admission webhooks and reconcilers"
+type: application
 version: "0.1.0"
+appVersion: "0.1.0"
+keywords: [kserve, inference, model-serving]
+annotations:
+  artifacthub.io/license: Apache-2.0

@@ -1,25 +1,21 @@
-# Made by `usher generate deploy`. Change src/install/manifests, not this file.
-{{- if .Values.networkPolicy }}
----
+{{- $values := include "usher.values" . | fromJson }}
+{{- if $values.networkPolicy }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: usher
-  labels:
-    kserve-usher/install: {{ .Release.Namespace | quote }}
   namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "usher.labels" . | nindent 4 }}
 spec:
-  ingress:
-  - ports:
-    - port: 9443
-      protocol: TCP
-    - port: 8080
-      protocol: TCP
-    - port: 8081
-      protocol: TCP
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: usher
-  policyTypes:
-  - Ingress
+      {{- include "usher.selector" . | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    {{- /* The API server's address is not known here, so only the ports are limited. */}}
+    - ports:
+        {{- range list $values.webhookPort $values.metricsPort $values.probePort }}
+        - {protocol: TCP, port: {{ . }}}
+        {{- end }}
 {{- end }}

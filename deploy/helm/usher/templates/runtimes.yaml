@@ -1,0 +1,4 @@
+{{- range (include "usher.stock" . | fromJson).objects }}
+---
+{{ toYaml . }}
+{{- end }}
