@@ -157,6 +157,7 @@ fn hooks_wait_for_the_pods_which_fit_the_restricted_profile() {
                 "--monitoring",
                 "--network-policy",
                 "--cert-manager",
+                "--timeout=15s",
             ])
         });
         until("the last object before the hooks", || {
@@ -169,7 +170,12 @@ fn hooks_wait_for_the_pods_which_fit_the_restricted_profile() {
         pod["metadata"]["namespace"] = HOME.into();
         cluster.try_create(&pod).unwrap();
         cluster.roll_out(HOME);
-        installer.join().unwrap().success();
+        // No pod stands behind the Service.
+        let late = installer.join().unwrap();
+        assert_mentions(
+            &late.err,
+            &["--timeout", "to reach the hooks", "webhookPort"],
+        );
     });
     assert_eq!(cluster.list(Kind::MutatingHooks, "").len(), 1);
 }
@@ -222,7 +228,12 @@ fn a_repeat_keeps_the_image_and_the_scope_and_a_purge_stays_within_it() {
     cluster.add_namespace("left");
     let install = |flags: &[&str]| cluster.usher(&[&["install", "--wait=false"], flags].concat());
     install(&["--watch-namespaces=team,left", "--image=usher:own"]).success();
-    assert_mentions(&install(&[]).err, &["--watch-namespaces=left,team"]);
+    install(&[]).success();
+    assert_eq!(cluster.list(Kind::Role, "left").len(), 1);
+    assert_mentions(
+        &install(&["--reset-values"]).err,
+        &["--watch-namespaces=left,team"],
+    );
     install(NAMESPACE_SCOPE).success();
     assert_mentions(
         &cluster
@@ -263,4 +274,8 @@ fn the_printed_manifests_go_in_with_a_plain_apply() {
         &cluster.kubectl(&["apply", "-f", "-"], &printed).success(),
         &["deployment.apps/usher created"],
     );
+    until("kubectl to explain a field", || {
+        let explained = cluster.kubectl(&["explain", "isvc.spec.predictor.model.storageUri"], "");
+        explained.out.contains("Where the model is")
+    });
 }

@@ -130,6 +130,7 @@ impl Cluster {
         };
         cluster.wait_until_up();
         cluster.add_namespace(TEAM);
+        cluster.add_ingress_class("istio");
         cluster
     }
 
@@ -139,6 +140,15 @@ impl Cluster {
 
     pub fn add_namespace(&self, name: &str) {
         self.apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}));
+    }
+
+    pub fn add_ingress_class(&self, name: &str) {
+        self.apply(&json!({
+            "apiVersion": Kind::IngressClass.api_version(),
+            "kind": Kind::IngressClass.name(),
+            "metadata": {"name": name},
+            "spec": {"controller": "example.com/ingress"},
+        }));
     }
 
     /// A client that adds no credentials.

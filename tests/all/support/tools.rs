@@ -26,14 +26,19 @@ pub fn control_plane(program: &str) -> PathBuf {
 }
 
 pub fn helm() -> PathBuf {
-    let archive = format!("https://get.helm.sh/helm-v3.19.0-{}.tar.gz", platform("-"));
-    cached(
-        "helm",
-        Source::CondaForge(&["kubernetes-helm"]),
-        &archive,
-        1,
-    )
-    .join("helm")
+    helm_of("helm-4", "kubernetes-helm=4", "v4.0.0")
+}
+
+pub fn helm_3() -> PathBuf {
+    helm_of("helm-3", "kubernetes-helm=3", "v3.19.0")
+}
+
+fn helm_of(name: &str, package: &str, release: &str) -> PathBuf {
+    let archive = format!(
+        "https://get.helm.sh/helm-{release}-{}.tar.gz",
+        platform("-")
+    );
+    cached(name, Source::CondaForge(&[package]), &archive, 1).join("helm")
 }
 
 pub fn kustomize() -> PathBuf {
