@@ -66,7 +66,7 @@ reasons! {
     MODEL_LOAD_FAILED = "ModelLoadFailed",
     /// It waits for a ModelMesh controller, which this manager does not run.
     MODEL_MESH = "ModelMesh",
-    /// A stranger has a child's name.
+    /// An object that usher did not make has a child's name.
     NAME_TAKEN = "NameTaken",
     /// ModelMesh does not run in this namespace.
     NAMESPACE_NOT_SERVED = "NamespaceNotServed",

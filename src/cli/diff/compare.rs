@@ -69,7 +69,7 @@ pub async fn compare(
             None => changes.add(*kind, &Value::Null, wanted),
             Some(live) if !drift::is_adoptable(&live, wanted) => {
                 remark(&format!(
-                    "{} is a stranger's, and would be left alone",
+                    "{} is not usher's, and would be left alone",
                     describe(*kind, &live)
                 ));
                 strangers.push((*kind, live.name().to_owned()));
