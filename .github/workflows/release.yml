@@ -81,7 +81,7 @@ jobs:
           path: dist
           merge-multiple: true
       - uses: ./.github/actions/registry
-      - run: .ci/release join-images amd64 arm64
+      - run: .ci/release join-images
       - run: .ci/release pack-chart
       - run: .ci/release push-chart
       - run: .ci/release sbom
