@@ -52,22 +52,22 @@ pub fn greet(address: SocketAddr, directory: &Path) {
         (
             "A service gets its defaults, as a base64 JSON Patch",
             service::DEFAULTING,
-            "service",
+            include_str!("reviews/service.json"),
         ),
         (
             "A faulty service is refused, with every fault at once",
             service::VALIDATION,
-            "faulty-service",
+            include_str!("reviews/faulty-service.json"),
         ),
         (
             "A graph with a cycle is refused",
             graph::VALIDATION,
-            "graph",
+            include_str!("reviews/graph.json"),
         ),
         (
             "A model's pod gets its storage initializer",
             pod::INJECTION,
-            "pod",
+            include_str!("reviews/pod.json"),
         ),
     ];
     let host = if address.ip().is_unspecified() {
@@ -76,18 +76,17 @@ pub fn greet(address: SocketAddr, directory: &Path) {
         address.to_string()
     };
     let mut text =
-        "usher is serving with no cluster. In another terminal, from the project's folder:\n"
-            .to_owned();
-    for (what, Hook { path, .. }, file) in tries {
+        "usher is serving with no cluster. In another terminal, from this folder:\n".to_owned();
+    for (what, Hook { path, .. }, review) in tries {
         let trust = directory
             .join(CERTIFICATE_FILE)
             .display()
             .to_string()
             .replace('\'', r"'\''");
-        text += &format!(
-            "\n# {what}\ncurl -sS --cacert '{trust}' -d @examples/reviews/{file}.json \
-             https://{host}{path}\n"
-        );
+        // In the line itself, since an installed usher has no project folder.
+        let body = String::from_iter(review.lines().map(str::trim));
+        text +=
+            &format!("\n# {what}\ncurl -sS --cacert '{trust}' -d '{body}' https://{host}{path}\n");
     }
     let _ = writeln!(std::io::stdout(), "{text}");
 }

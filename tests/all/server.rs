@@ -48,15 +48,16 @@ fn review(name: &str) -> Value {
 
 #[test]
 fn the_curl_lines_that_it_prints_work() {
-    let (manager, _, _folder) = started();
+    let (manager, _, folder) = started();
     let greeting = eventually("the greeting", || {
-        Some(manager.process.log()).filter(|log| log.contains("pod.json"))
+        Some(manager.process.log()).filter(|log| log.contains("/mutate-pods"))
     });
     let answers = greeting
         .lines()
         .filter(|line| line.starts_with("curl "))
         .map(|line| {
             let mut shell = std::process::Command::new("sh");
+            shell.current_dir(folder.path());
             let printed = crate::support::process::run(
                 shell.args(["-c", line]).env("no_proxy", "127.0.0.1"),
                 "",
