@@ -152,3 +152,23 @@ pub async fn survivor(
     }
     Ok(None)
 }
+
+/// The children whose parents' CRDs are among `definitions`. The garbage collector may not have got
+/// to them yet, and once a CRD is gone it never will.
+pub async fn orphans(
+    client: &Client,
+    definitions: &[Value],
+) -> Result<Vec<(Kind, Value)>, InstallError> {
+    let is_going = |kind: Kind| definitions.iter().any(|it| it.name() == kind.resource());
+    let is_orphan = |child: &Value| {
+        let parent = Object::of(child).controller();
+        parent.is_some_and(|it| Kind::of(it.json()).is_some_and(is_going))
+    };
+    let mut all = Vec::new();
+    for kind in [kinds::children(Features::ALL), vec![Kind::ConfigMap]].concat() {
+        let found = client.all(kind, "", "").await;
+        let found = found.to(format!("list {}", kind.resource()))?;
+        all.extend(found.into_iter().filter(is_orphan).map(|it| (kind, it)));
+    }
+    Ok(all)
+}

@@ -320,6 +320,11 @@ impl Removal {
         {
             self.keep_definitions(&format!("the {object}"));
         }
+        if !self.definitions.is_empty() {
+            for (kind, child) in purge::orphans(client, &self.definitions).await? {
+                session.delete(kind, &child).await?;
+            }
+        }
         for definition in &self.definitions {
             session.delete(Kind::Definition, definition).await?;
         }
