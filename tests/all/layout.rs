@@ -28,7 +28,7 @@ fn modules() -> BTreeMap<Module, String> {
             }
             if path.is_dir() {
                 walk(&path, &module, all);
-            } else {
+            } else if path.extension().is_some_and(|it| it == "rs") {
                 let text = fs::read_to_string(&path).unwrap();
                 let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
                 all.insert(module, code.to_owned());
