@@ -255,3 +255,24 @@ fn a_takeover_keeps_to_the_named_namespace_and_undoes_no_upgrade() {
     assert_mentions(&cluster.usher(&["uninstall"]).success(), &["left as it is"]);
     assert_eq!(current(&cluster, &meant), Some(upgraded));
 }
+
+/// No garbage collector runs here, as if it were late.
+#[test]
+fn a_purge_leaves_no_child_of_a_kind_that_is_gone() {
+    let cluster = Cluster::start();
+    let manager = cluster.run_usher(CLUSTER_SCOPE);
+    cluster.apply(&service("iris"));
+    cluster.becomes_ready(Kind::InferenceService, "iris");
+    let container = json!({"name": "web", "image": "web"});
+    cluster.apply(&objects::deployment("web", TEAM, &container));
+    drop(manager);
+    cluster.usher(&["uninstall", "--purge"]).success();
+    let kinds = [
+        Kind::Deployment,
+        Kind::Service,
+        Kind::Autoscaler,
+        Kind::Ingress,
+    ];
+    let left = kinds.into_iter().flat_map(|kind| cluster.list(kind, TEAM));
+    assert_eq!(Vec::from_iter(left.map(|it| it.name().to_owned())), ["web"]);
+}
