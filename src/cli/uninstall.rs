@@ -26,6 +26,11 @@ pub struct Uninstall {
     #[arg(short, long)]
     yes: bool,
 
+    /// Give the cluster back to KServe even if a service would lose TLS, or move to another gateway
+    /// or class
+    #[arg(long)]
+    force: bool,
+
     /// Print what would be done, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -44,6 +49,13 @@ impl Uninstall {
         };
         let removal = Removal::plan(&client, self.namespace.as_deref(), extent).await?;
         let preview = || removal.actions().into_iter().chain(removal.notes());
+        if removal.needs_force && !self.force {
+            removal.notes().iter().for_each(|line| say(line));
+            anyhow::bail!(
+                "nothing was changed, since a service would lose TLS, or move to another gateway \
+                 or class; make those services private, or add --force"
+            );
+        }
         if self.dry_run {
             preview().for_each(|line| say(&line));
             return Ok(ExitCode::SUCCESS);

@@ -9,8 +9,10 @@ use super::{
     store::Store,
 };
 use crate::{
+    config::features::Features,
     facts::{Catalog, Fact, Facts, secret::Secret},
     json::size::{Budget, MIB, Size},
+    kinds,
     kinds::Link,
     object::{Kind, names},
     text::quoted,
@@ -182,11 +184,9 @@ impl Facts for Snapshot<'_> {
     }
 
     fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
-        let holders =
-            self.cluster
-                .some_linked(Kind::InferenceService, &Link::Host(host.into()), "", 2);
-        holders
-            .iter()
+        let link = Link::Host(host.into());
+        kinds::parents(Features::ALL)
+            .flat_map(|(kind, _)| self.cluster.some_linked(kind, &link, "", 2))
             .any(|holder| *holder.key.0 != *namespace || *holder.key.1 != *name)
     }
 

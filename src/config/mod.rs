@@ -6,10 +6,12 @@ pub(crate) mod features;
 mod image_fetch;
 mod lenient;
 pub mod mesh;
+mod paths;
 mod sections;
 mod usher;
 
 pub use image_fetch::ImageFetch;
+pub use paths::Paths;
 pub use sections::*;
 pub use usher::Usher;
 
@@ -180,6 +182,7 @@ config! {
     explainers: Explainers = "explainers",
     inference_service: InferenceService = "inferenceService",
     ingress: Ingress = "ingress",
+    paths: Paths = "ingress",
     local_model: LocalModel = "localModel",
     logger: Logger = "logger",
     metrics: MetricsAggregator = "metricsAggregator",

@@ -120,8 +120,9 @@ impl Controller<'_> {
             Pace::InTurn
         };
         let replan = async |run: &mut Run<'_>| {
-            let plan = self.plan(parent, &object, model.as_ref(), run).await;
+            let mut plan = self.plan(parent, &object, model.as_ref(), run).await;
             if let Some(holds) = &mut run.memory.holds {
+                holds.keep_behaviors(&mut plan, &run.observed, &run.memory.rewrites);
                 holds.review(&plan, &run.observed, &run.memory.rewrites);
             }
             plan

@@ -2,8 +2,15 @@
 
 use super::{context::Context, volumes::Access};
 use crate::{
+    go::Quantity,
     json::Json,
-    object::{Obstacle, container::ContainerJson, keys, uri::parent_folder},
+    object::{
+        Obstacle,
+        container::ContainerJson,
+        keys,
+        options::{Amounts, Choice, INITIALIZER},
+        uri::parent_folder,
+    },
 };
 use serde_json::{Value, json};
 
@@ -17,6 +24,38 @@ pub fn bare(cx: &Context<'_>) -> Result<Value, Obstacle> {
         "resources": config.resources,
         "terminationMessagePolicy": "FallbackToLogsOnError",
     }))
+}
+
+/// Applies the pod's annotations for its resources. A bad one is passed over, since the service may
+/// have run with it under KServe.
+pub fn resize(init: &mut Value, cx: &Context<'_>) {
+    for Amounts {
+        resource,
+        request,
+        limit,
+    } in &INITIALIZER
+    {
+        let asked = |choice: &Choice<Quantity>| choice.read(cx.annotation(choice.key)?).ok();
+        let (request, limit) = (asked(request), asked(limit));
+        if request.is_none() && limit.is_none() {
+            continue;
+        }
+        let resources = init.at("resources");
+        let present = |bound: &str| Quantity::of(&resources[bound][*resource]);
+        // An inherited amount never contradicts one that was asked for.
+        let least = request.clone().or_else(|| present("requests"));
+        let most = limit.or_else(|| present("limits"));
+        let (least, most) = match least > most && most.is_some() {
+            true if request.is_some() => (least.clone(), least),
+            true => (most.clone(), most),
+            false => (least, most),
+        };
+        for (bound, amount) in [("requests", least), ("limits", most)] {
+            if let Some(amount) = amount {
+                resources.at(bound).set(resource, &amount);
+            }
+        }
+    }
 }
 
 pub struct CaBundle {

@@ -70,6 +70,7 @@ pub fn add(
 /// It logs in to the registry with the pod's first pull secret.
 fn new_initializer(spec: &mut Value, cx: &Context<'_>) -> Result<Value, Obstacle> {
     let mut init = initializer::bare(cx)?;
+    initializer::resize(&mut init, cx);
     if let Some(secret) = PodSpec::of(spec)
         .image_pull_secrets()
         .first()

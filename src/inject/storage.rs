@@ -267,6 +267,7 @@ impl Download<'_> {
         if let Some(storage) = self.container {
             merge::containers(&mut init, &storage.container);
         }
+        initializer::resize(&mut init, cx);
         if let Some(bundle) = bundle {
             bundle.mount(&mut init, pod);
         }

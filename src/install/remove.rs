@@ -35,6 +35,8 @@ pub struct Removal {
     record: Record,
     /// KServe's Deployment, if usher runs in that. Nothing else is done then.
     taken: Option<Value>,
+    /// Under KServe a service would lose TLS, or be reached by another way.
+    pub needs_force: bool,
     /// These go before the finalizers are released, so that a replica that is still draining cannot
     /// put them back.
     running: Vec<(Kind, Value)>,
@@ -43,7 +45,7 @@ pub struct Removal {
     shared_roles: Vec<&'static str>,
     rest: Vec<(Kind, Value)>,
     definitions: Vec<Value>,
-    /// What stays though the user may expect it to go, and why.
+    /// What the user may not expect: what stays and why, or what KServe would drop.
     left: Vec<String>,
 }
 
@@ -79,7 +81,10 @@ impl Removal {
                         "nothing is purged, since KServe runs the models again".to_owned()
                     }),
                 );
+                let farewell = take_over::foresee(client, &manager).await?;
+                removal.left.extend(farewell.lines);
                 return Ok(Removal {
+                    needs_force: farewell.is_grave,
                     taken: Some(manager),
                     ..removal
                 });

@@ -93,9 +93,19 @@ pub const VISIBILITY: &str = "networking.kserve.io/visibility";
 pub const CLUSTER_LOCAL: &str = "cluster-local";
 
 pub const CANARY_SPLIT: &str = "kserve-usher/canary-split";
+pub const EXPOSE: &str = "kserve-usher/expose";
+pub const GATEWAYS: &str = "kserve-usher/gateways";
+pub const HPA_METRICS: &str = "kserve-usher/hpa-metrics";
+pub const INGRESS_CLASS: &str = "kserve-usher/ingress-class";
 pub const MAX_UNAVAILABLE: &str = "kserve-usher/max-unavailable";
 pub const PROGRESS_DEADLINE: &str = "kserve-usher/progress-deadline-seconds";
 pub const SAFE_ROLLOUT: &str = "kserve-usher/safe-rollout";
+pub const TLS_SECRET: &str = "kserve-usher/tls-secret";
+
+pub const INITIALIZER_CPU_LIMIT: &str = "storage.kserve.io/initializer-cpu-limit";
+pub const INITIALIZER_CPU_REQUEST: &str = "storage.kserve.io/initializer-cpu-request";
+pub const INITIALIZER_MEMORY_LIMIT: &str = "storage.kserve.io/initializer-memory-limit";
+pub const INITIALIZER_MEMORY_REQUEST: &str = "storage.kserve.io/initializer-memory-request";
 
 pub const KNATIVE_CLASS: &str = "autoscaling.knative.dev/class";
 pub const KNATIVE_INITIAL_SCALE: &str = "autoscaling.knative.dev/initial-scale";

@@ -2,6 +2,8 @@
 
 pub mod container;
 pub mod findings;
+pub(crate) mod gateways;
+mod hpa_metrics;
 pub mod keys;
 pub mod kind;
 pub mod legacy;

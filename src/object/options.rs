@@ -1,21 +1,21 @@
 //! usher's own annotations, which stand for fields that KServe's CRDs lack.
 
 use super::{
-    keys,
+    gateways::{self, Gateway},
+    hpa_metrics, keys, names,
     obstacle::Obstacle,
     reasons,
     service::{self, Component},
     view::{Marks, Object, Text},
 };
-use crate::text::quoted;
+use crate::{go::Quantity, text::quoted};
 use serde_json::Value;
 
 /// An annotation, and how to read it.
 pub struct Choice<T> {
     pub key: &'static str,
-    parse: fn(&str) -> Option<T>,
-    /// Completes "is not".
-    expected: &'static str,
+    /// An error says what is wrong, and gives an example.
+    parse: fn(&str) -> Result<T, String>,
 }
 
 /// The one way to split that can be asked for.
@@ -28,42 +28,140 @@ pub enum Allowance {
     Percent(i32),
 }
 
-pub const SAFE_ROLLOUT: Choice<bool> = Choice {
-    key: keys::SAFE_ROLLOUT,
-    parse: |text| text.parse().ok(),
-    expected: r#""true" or "false"; write it so"#,
-};
+pub const SAFE_ROLLOUT: Choice<bool> = switch(keys::SAFE_ROLLOUT);
+pub const EXPOSE: Choice<bool> = switch(keys::EXPOSE);
 
 pub const PROGRESS_DEADLINE: Choice<i32> = Choice {
     key: keys::PROGRESS_DEADLINE,
-    parse: positive,
-    expected: r#"a number of seconds from 1 up; write one such as "1800""#,
+    parse: |text| {
+        let expected = r#"a number of seconds from 1 up; write one such as "1800""#;
+        positive(text).ok_or_else(|| is_not(text, expected))
+    },
 };
 
 pub const CANARY_SPLIT: Choice<ByReplicas> = Choice {
     key: keys::CANARY_SPLIT,
-    parse: |text| (text == "replicas").then_some(ByReplicas),
-    expected: r#"a way to split; write "replicas", or remove it"#,
+    parse: |text| match text {
+        "replicas" => Ok(ByReplicas),
+        _ => Err(is_not(
+            text,
+            r#"a way to split; write "replicas", or remove it"#,
+        )),
+    },
 };
 
 // With 0, no node that has such a pod could ever be drained.
 pub const MAX_UNAVAILABLE: Choice<Allowance> = Choice {
     key: keys::MAX_UNAVAILABLE,
-    parse: |text| match text.strip_suffix('%') {
-        Some(share) => positive(share)
-            .filter(|it| *it <= 100)
-            .map(Allowance::Percent),
-        None => positive(text).map(Allowance::Pods),
+    parse: |text| {
+        let allowance = match text.strip_suffix('%') {
+            Some(share) => positive(share)
+                .filter(|it| *it <= 100)
+                .map(Allowance::Percent),
+            None => positive(text).map(Allowance::Pods),
+        };
+        let expected =
+            r#"a number of pods or a percentage, above 0; write one such as "1" or "25%""#;
+        allowance.ok_or_else(|| is_not(text, expected))
     },
-    expected: r#"a number of pods or a percentage, above 0; write one such as "1" or "25%""#,
 };
 
-pub const KEYS: [&str; 4] = [
+pub const HPA_METRICS: Choice<Vec<Value>> = Choice {
+    key: keys::HPA_METRICS,
+    parse: hpa_metrics::parse,
+};
+
+pub const GATEWAYS: Choice<Vec<Gateway>> = Choice {
+    key: keys::GATEWAYS,
+    parse: gateways::parse,
+};
+
+pub const INGRESS_CLASS: Choice<String> = Choice {
+    key: keys::INGRESS_CLASS,
+    parse: |text| {
+        name(
+            text,
+            r#"the name of an IngressClass; write one such as "internal""#,
+        )
+    },
+};
+
+// Some controllers would follow NAMESPACE/NAME to another tenant's Secret.
+pub const TLS_SECRET: Choice<String> = Choice {
+    key: keys::TLS_SECRET,
+    parse: |text| {
+        name(
+            text,
+            r#"the name of a Secret in this namespace; write one such as "iris-tls""#,
+        )
+    },
+};
+
+/// The request and the limit of one resource of the storage initializer.
+pub struct Amounts {
+    pub resource: &'static str,
+    pub request: Choice<Quantity>,
+    pub limit: Choice<Quantity>,
+}
+
+pub const INITIALIZER: [Amounts; 2] = [
+    Amounts {
+        resource: "cpu",
+        request: amount(keys::INITIALIZER_CPU_REQUEST),
+        limit: amount(keys::INITIALIZER_CPU_LIMIT),
+    },
+    Amounts {
+        resource: "memory",
+        request: amount(keys::INITIALIZER_MEMORY_REQUEST),
+        limit: amount(keys::INITIALIZER_MEMORY_LIMIT),
+    },
+];
+
+/// Those that need not reach a pod.
+pub const KEYS: [&str; 9] = [
     CANARY_SPLIT.key,
+    EXPOSE.key,
+    GATEWAYS.key,
+    HPA_METRICS.key,
+    INGRESS_CLASS.key,
     MAX_UNAVAILABLE.key,
     PROGRESS_DEADLINE.key,
     SAFE_ROLLOUT.key,
+    TLS_SECRET.key,
 ];
+
+const fn switch(key: &'static str) -> Choice<bool> {
+    Choice {
+        key,
+        parse: |text| {
+            let expected = r#""true" or "false"; write it so"#;
+            text.parse().map_err(|_| is_not(text, expected))
+        },
+    }
+}
+
+const fn amount(key: &'static str) -> Choice<Quantity> {
+    Choice {
+        key,
+        parse: |text| {
+            let amount = text.parse().ok().filter(|it| *it > Quantity::default());
+            let expected =
+                r#"a quantity above 0; write one such as "500m" for cpu, or "4Gi" for memory"#;
+            amount.ok_or_else(|| is_not(text, expected))
+        },
+    }
+}
+
+fn name(text: &str, expected: &str) -> Result<String, String> {
+    match names::is_subdomain(text) {
+        true => Ok(text.to_owned()),
+        false => Err(is_not(text, expected)),
+    }
+}
+
+fn is_not(text: &str, expected: &str) -> String {
+    format!("{} is not {expected}", quoted(text))
+}
 
 fn positive(text: &str) -> Option<i32> {
     text.parse().ok().filter(|number| *number > 0)
@@ -75,7 +173,15 @@ pub fn fault(key: &str, text: &str) -> Option<String> {
         keys::CANARY_SPLIT => CANARY_SPLIT.read(text).err(),
         keys::MAX_UNAVAILABLE => MAX_UNAVAILABLE.read(text).err(),
         keys::PROGRESS_DEADLINE => PROGRESS_DEADLINE.read(text).err(),
-        keys::SAFE_ROLLOUT => SAFE_ROLLOUT.read(text).err(),
+        keys::SAFE_ROLLOUT | keys::EXPOSE => switch("").read(text).err(),
+        keys::GATEWAYS => GATEWAYS.read(text).err(),
+        keys::HPA_METRICS => HPA_METRICS.read(text).err(),
+        keys::INGRESS_CLASS => INGRESS_CLASS.read(text).err(),
+        keys::TLS_SECRET => TLS_SECRET.read(text).err(),
+        keys::INITIALIZER_CPU_LIMIT
+        | keys::INITIALIZER_CPU_REQUEST
+        | keys::INITIALIZER_MEMORY_LIMIT
+        | keys::INITIALIZER_MEMORY_REQUEST => amount("").read(text).err(),
         _ => None,
     }
 }
@@ -91,6 +197,12 @@ pub struct Options<'a> {
 impl<'a> Options<'a> {
     pub fn of(object: &'a Value) -> Options<'a> {
         let layers = [Object::of(object).annotations(); 3];
+        Options { object, layers }
+    }
+
+    /// As if it had no annotations.
+    pub fn none(object: &'a Value) -> Options<'a> {
+        let layers = [Object::of(&Value::Null).annotations(); 3];
         Options { object, layers }
     }
 
@@ -111,6 +223,19 @@ impl<'a> Options<'a> {
         }
     }
 
+    /// For what a service has only one of: the component that requests reach first speaks for it.
+    pub fn of_entry(object: &'a Value) -> Options<'a> {
+        Options::of_component(object, service::entry(object))
+    }
+
+    pub fn object(self) -> &'a Value {
+        self.object
+    }
+
+    pub fn is_on(self, choice: &Choice<bool>) -> bool {
+        self.get(choice) == Ok(Some(true))
+    }
+
     pub fn written<T>(self, choice: &Choice<T>) -> Option<Text<'a>> {
         let mut all = self.layers.into_iter().map(|marks| marks.get(choice.key));
         all.find(|text| text.is_set())
@@ -129,7 +254,7 @@ impl<'a> Options<'a> {
 
 impl<T> Choice<T> {
     pub fn read(&self, text: &str) -> Result<T, String> {
-        (self.parse)(text).ok_or_else(|| format!("{} is not {}", quoted(text), self.expected))
+        (self.parse)(text)
     }
 }
 

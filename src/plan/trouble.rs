@@ -4,7 +4,7 @@ use super::conditions::Verdict;
 use crate::{
     json::Json,
     object::{
-        reasons,
+        keys, reasons,
         view::{ContainerStatus, Pod, StateDetails},
     },
 };
@@ -118,7 +118,7 @@ fn in_container(
         lifetime == Lifetime::Lasting || exit.exit_code().get() != Some(0)
     };
     if let Some(exit) = last_exit(pod, container).filter(is_failure) {
-        return Some(exited(&place, exit));
+        return Some(exited(name, &place, exit));
     }
     let waiting = container.state().waiting();
     let is_routine = |reason: &&str| ["PodInitializing", "ContainerCreating"].contains(reason);
@@ -147,11 +147,15 @@ fn last_exit<'a>(pod: Pod<'a>, container: ContainerStatus<'a>) -> Option<StateDe
     earlier.filter(|_| is_retrying || is_waiting)
 }
 
-fn exited(place: &str, exit: StateDetails<'_>) -> Trouble {
+fn exited(name: &str, place: &str, exit: StateDetails<'_>) -> Trouble {
     let code = exit.exit_code().get().unwrap_or(0);
     let words = exit.message().filled().unwrap_or("see its log").trim();
     let trouble = if exit.reason() == reasons::OOM_KILLED {
-        let message = format!("{place} ran out of memory and was killed; raise its memory limit");
+        let mut message =
+            format!("{place} ran out of memory and was killed; raise its memory limit");
+        if name == keys::INITIALIZER_CONTAINER {
+            message += &format!(" with the annotation {}", keys::INITIALIZER_MEMORY_LIMIT);
+        }
         Trouble::new(reasons::OOM_KILLED, &message)
     } else if code == 0 {
         let message = format!("{place} exited with code 0, but must keep running: {words}");

@@ -8,7 +8,9 @@ use crate::{
     facts::{security_level::SecurityLevel, without_credentials::WithoutCredentials},
     inject,
     json::{Json, without},
-    object::{FieldPath, Findings, Mode, Obstacle, keys, reasons, view::ServerSpec},
+    object::{
+        FieldPath, Findings, Mode, Obstacle, keys, options::Options, reasons, view::ServerSpec,
+    },
     plan::Observed,
     rules::{Request, Subject},
     workload::standard,
@@ -47,8 +49,10 @@ impl<'a> Trial<'a> {
             // Only a bad section can keep a workload from having its children.
             if mode == Mode::Standard && !request.config.faults.is_empty() {
                 let observed = Observed::default();
+                // A rule of their own judges the annotations.
+                let options = Options::none(request.object);
                 let children =
-                    standard::children(&set.workload, request.object, &observed, request.context());
+                    standard::children(&set.workload, options, &observed, request.context());
                 rendered.obstacles.extend(children.err());
             }
         }

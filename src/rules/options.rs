@@ -8,7 +8,7 @@ use crate::object::{
 
 pub const INVALID_OPTION: Rule = Rule::ratcheted(
     "invalid-option",
-    "An annotation under `kserve-usher/` has a value that cannot be used.",
+    "One of usher's own annotations has a value that cannot be used.",
     (),
 );
 

@@ -2,6 +2,7 @@
 
 pub mod config_keys;
 pub mod judge;
+pub mod losses;
 pub mod meanings;
 mod needs;
 pub mod setting;

@@ -5,13 +5,15 @@ use super::{
     situation::{Holder, Route, Situation},
 };
 use crate::{
+    go::Quantity,
     json::Json,
     object::{
         Mode, Scaler, keys,
-        service::Role,
+        options::INITIALIZER,
+        service::{self, Role},
         view::{Art, Container, ExternalQuery, Marks, Metric, MetricTarget, RuntimeSpec},
     },
-    workload::{hpa, knative},
+    workload::{exposure, hpa, knative},
 };
 use serde_json::json;
 
@@ -272,6 +274,10 @@ pub const LOADS: Need = Need::new("with a model to load", |it, _| {
 pub const DOWNLOADS: Need = Need::new("with a model that is downloaded", |it, _| {
     it.is_canary() || it.is_on_mesh() || it.downloads()
 });
+pub const INITIALIZED: Need = Need::new(
+    "with a model that a storage initializer fetches",
+    |it, _| it.is_canary() || it.downloads() || it.uris().any(|uri| uri.starts_with("oci+fetch")),
+);
 pub const HAS_URI: Need = Need::new("with a storageUri or storageUris", |it, _| {
     it.is_canary() || it.uris().any(|uri| !uri.is_empty())
 });
@@ -312,6 +318,50 @@ pub const INGRESS: Need = Need::new("on an Ingress, which this service does not 
     it.route() == Route::Ingress
 })
 .or("remove it, and configure the gateway that it is reached through");
+pub const HTTP_ROUTE: Need = Need::new(
+    "on an HTTPRoute, which this object does not get",
+    |it, _| it.route() == Route::Gateway,
+)
+.or(
+    "remove it; an Ingress takes kserve-usher/ingress-class, and a graph needs kserve-usher/expose",
+);
+pub const OWN_INGRESS: Need = Need::new(
+    "on an Ingress, which this object does not get",
+    |it, _| it.route() == Route::Ingress,
+)
+.or("remove it; an HTTPRoute takes kserve-usher/gateways, and a graph needs kserve-usher/expose");
+pub const ENTRY: Need = Need::new(
+    "on the object, or on the component that requests reach first",
+    |it, given| is_on_the_object(it, given) || it.is(service::entry(it.object.json()).role),
+)
+.or("move it there");
+pub const A_GRAPH: Need = Need::new("on an InferenceGraph", |it, _| {
+    matches!(it.holder, Holder::Graph)
+})
+.or("remove it; the label networking.kserve.io/visibility: cluster-local keeps a service private");
+pub const ROUTABLE: Need = Need::new(
+    "where the config makes routes, and with no label that makes it private",
+    |it, given| given.value.json() == "false" || it.route() != Route::None,
+);
+pub const PASSED_ON: Need = Need::new("if the config passes it on to the pod", |it, given| {
+    let marks = given.siblings.view::<Marks<'_>>();
+    let config = it.cx.config.inference_service.get();
+    let mut listed = config
+        .iter()
+        .flat_map(|it| &it.service_annotation_disallowed_list);
+    !listed.any(|key| std::ptr::eq(marks.get(key).json(), given.value.json()))
+})
+.or("have it taken out of serviceAnnotationDisallowedList");
+pub const ABOVE_REQUEST: Need =
+    Need::new("at or above its request, to which it rises", |it, given| {
+        let marks = given.siblings.view::<Marks<'_>>();
+        let is_given = |key| std::ptr::eq(marks.get(key).json(), given.value.json());
+        let own = INITIALIZER.iter().find(|pair| is_given(pair.limit.key));
+        let request = own.and_then(|pair| Quantity::of(it.annotation(pair.request.key).json()));
+        let both = request.zip(Quantity::of(given.value.json()));
+        both.is_none_or(|(request, limit)| request <= limit)
+    })
+    .or("raise it, or lower the request");
 pub const PROTOCOL_V1: Need = Need::new("on calls of the protocol v1", |it, _| {
     !it.spec().model().protocol_version().text().contains("v2")
 })
@@ -365,18 +415,35 @@ pub const NOT_PASSED_ON: Need = Need::new(
 // The config.
 
 pub const PATHS: Need = Need::new(
-    "in Knative mode with Istio: an Ingress gets no path, and an HTTPRoute does not strip it",
+    "with Istio in Knative mode, or on an HTTPRoute with rawDeployment.pathRewriteTarget",
+    |it, _| {
+        let config = it.cx.config;
+        let is_set = config.ingress.get().is_ok_and(|it| it.path.is_some());
+        let paths = config.paths.get();
+        match it.route() {
+            _ if !is_set || it.component().is_none() => true,
+            Route::None | Route::VirtualService => true,
+            Route::Gateway => paths.is_ok_and(|it| it.rewrite().is_some()),
+            Route::Ingress => paths.is_ok_and(|it| it.of_ingress.is_some()),
+            Route::Knative => false,
+        }
+    },
+)
+.or("call the service at its host");
+pub const STRIPPED: Need = Need::new(
+    "with an annotation that has the Ingress controller strip the prefix",
     |it, _| {
         let is_set = it
             .cx
             .config
-            .ingress
+            .paths
             .get()
-            .is_ok_and(|config| config.path.is_some());
-        !is_set || matches!(it.route(), Route::None | Route::VirtualService)
+            .is_ok_and(|it| it.of_ingress.is_some());
+        let has_path = is_set && it.component().is_some() && it.route() == Route::Ingress;
+        !has_path || exposure::strips_prefix(it.object.annotations())
     },
 )
-.or("call the service at its host");
+.or("add your controller's, or call the service at its host");
 pub const FURTHER_DOMAINS: Need = Need::new(
     "on routes that usher makes, which in Knative mode needs Istio",
     |it, _| {

@@ -3,11 +3,12 @@
 use crate::{
     object::{
         Kind, Mode, Scaler, is_private, keys,
+        options::{EXPOSE, Options},
         service::{Component, Role},
         view::{Object, PredictorSpec, Text},
     },
     plan::Context,
-    workload::Workload,
+    workload::{Workload, exposure},
 };
 
 /// What a setting is written on.
@@ -94,20 +95,22 @@ impl<'a> Situation<'a> {
         let has_istio = !config.disable_istio_virtual_host
             && !self.cx.facts.catalog().lacks(Kind::VirtualService);
         match self.mode {
+            Mode::Standard
+                if self.component().is_some() || Options::of(self.object.json()).is_on(&EXPOSE) =>
+            {
+                match exposure::route_kind(self.object.labels().json(), config) {
+                    Some(Kind::Ingress) => Route::Ingress,
+                    Some(_) => Route::Gateway,
+                    None => Route::None,
+                }
+            }
+            Mode::Standard => Route::None,
             _ if self.component().is_none()
                 || self.is_on_mesh()
                 || is_private(self.object.labels().json()) =>
             {
                 Route::None
             }
-            Mode::Standard
-                if config.disable_ingress_creation
-                    || config.ingress_domain == "svc.cluster.local" =>
-            {
-                Route::None
-            }
-            Mode::Standard if config.enable_gateway_api => Route::Gateway,
-            Mode::Standard => Route::Ingress,
             Mode::Knative | Mode::ModelMesh if has_istio => Route::VirtualService,
             Mode::Knative | Mode::ModelMesh => Route::Knative,
         }

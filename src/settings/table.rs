@@ -544,9 +544,30 @@ const MARKS: &[Setting] = &[
         &[keys::CANARY_SPLIT],
         &[SERVICE, STANDARD, SPLITS],
     ),
+    Setting::new(Annotation, &[keys::HPA_METRICS], &[STANDARD, HPA]),
+    Setting::new(Annotation, &[keys::GATEWAYS], &[HTTP_ROUTE, NO_CANARY]),
     Setting::new(
         Annotation,
-        &["kserve-usher/*"],
+        &[keys::INGRESS_CLASS, keys::TLS_SECRET],
+        &[OWN_INGRESS, NO_CANARY, ENTRY],
+    ),
+    Setting::new(Annotation, &[keys::EXPOSE], &[A_GRAPH, STANDARD, ROUTABLE]),
+    Setting::new(
+        Annotation,
+        &[
+            keys::INITIALIZER_CPU_REQUEST,
+            keys::INITIALIZER_MEMORY_REQUEST,
+        ],
+        &[SERVICE, INITIALIZED, PASSED_ON],
+    ),
+    Setting::new(
+        Annotation,
+        &[keys::INITIALIZER_CPU_LIMIT, keys::INITIALIZER_MEMORY_LIMIT],
+        &[SERVICE, INITIALIZED, PASSED_ON, ABOVE_REQUEST],
+    ),
+    Setting::new(
+        Annotation,
+        &["kserve-usher/*", "storage.kserve.io/*"],
         &[Need::never("under a name that usher knows").or("check its spelling")],
     ),
     Setting::new(Annotation, &[keys::GKE_ACCELERATOR], &[SERVICE, HAS_GPU]),
@@ -783,7 +804,7 @@ pub const CONFIG: &[Setting] = &[
             "autoscaler.scaleDownStabilizationWindowSeconds",
             "autoscaler.scaleUpStabilizationWindowSeconds",
         ],
-        &[Need::noted("with the autoscaler class keda")],
+        &[Need::noted("with the autoscaler class hpa or keda")],
     ),
     Setting::new(
         Config,
@@ -893,6 +914,19 @@ pub const CONFIG: &[Setting] = &[
         &[FURTHER_DOMAINS],
     ),
     Setting::new(Config, &["ingress.pathTemplate"], &[PATHS]),
+    Setting::new(
+        Config,
+        &["ingress.ingressPathTemplate"],
+        &[Need::noted("on a service's Ingress"), STRIPPED],
+    ),
+    Setting::new(
+        Config,
+        &[
+            "ingress.rawDeployment.pathMatchType",
+            "ingress.rawDeployment.pathRewriteTarget",
+        ],
+        &[Need::noted("on a service's HTTPRoutes")],
+    ),
     Setting::new(
         Config,
         &[

@@ -3,10 +3,14 @@
 use super::pods::Workload;
 use crate::{
     go::{self, Quantity},
+    json::{Json, union},
     object::view::{Behavior, Int32, Node, ScalingRules},
+    plan::Context,
 };
 use serde_json::Value;
 use std::ops::RangeInclusive;
+
+const WINDOWS: RangeInclusive<i64> = 0..=3600;
 
 /// Null if the API server would refuse it. KServe ignores the field, so a service may have been
 /// running with any value in it.
@@ -25,6 +29,30 @@ pub fn usable(workload: &Workload) -> Value {
     usable
 }
 
+/// With the config's windows, where the service gives none and they are not an HPA's own.
+pub fn of_hpa(workload: &Workload, cx: Context<'_>) -> Value {
+    let mut behavior = union(&[&usable(workload)]);
+    let Ok(config) = cx.config.autoscaler.get() else {
+        return behavior;
+    };
+    for (direction, configured, default) in [
+        (
+            "scaleDown",
+            &config.scale_down_stabilization_window_seconds,
+            300,
+        ),
+        ("scaleUp", &config.scale_up_stabilization_window_seconds, 0),
+    ] {
+        let seconds = configured.parse::<i64>().ok();
+        if let Some(seconds) = seconds.filter(|it| *it != default && WINDOWS.contains(it)) {
+            behavior
+                .at(direction)
+                .set_default("stabilizationWindowSeconds", seconds);
+        }
+    }
+    behavior
+}
+
 /// Each field that the API server would refuse, with what it takes there.
 pub fn faults(behavior: Behavior<'_>) -> Vec<(Node<'_>, &'static str)> {
     let directions = [behavior.scale_up(), behavior.scale_down()];
@@ -37,7 +65,7 @@ fn faults_of_direction(rules: ScalingRules<'_>) -> Vec<(Node<'_>, &'static str)>
         |field: Int32<'_>, range: RangeInclusive<i64>| !range.contains(&field.get().unwrap_or(0));
     let mut faults = Vec::new();
     let window = rules.stabilization_window_seconds();
-    if is_outside(window, 0..=3600) {
+    if is_outside(window, WINDOWS) {
         faults.push((*window, "0 to 3600"));
     }
     let choice = rules.select_policy();

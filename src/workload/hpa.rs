@@ -3,11 +3,13 @@
 use super::{behavior, pods::Workload};
 use crate::{
     go::Quantity,
-    json::{Json, union},
+    json::Json,
     object::{
-        keys,
+        Obstacle, keys,
+        options::{HPA_METRICS, Options},
         view::{Marks, Metric, ResourceSource},
     },
+    plan::Context,
 };
 use serde_json::{Value, json};
 
@@ -37,7 +39,24 @@ pub fn aims_at_amount(source: ResourceSource<'_>) -> bool {
     }
 }
 
-pub fn spec(workload: &Workload) -> Value {
+pub fn spec(workload: &Workload, options: Options<'_>, cx: Context<'_>) -> Result<Value, Obstacle> {
+    let mut metrics = own_metrics(workload);
+    metrics.extend(options.get(&HPA_METRICS)?.into_iter().flatten());
+    if metrics.is_empty() {
+        metrics.push(cpu(None));
+    }
+    let (min, max) = workload.bounds(1);
+    Ok(json!({
+        "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": workload.name},
+        "minReplicas": min,
+        "maxReplicas": max,
+        "metrics": metrics,
+        "behavior": behavior::of_hpa(workload, cx),
+    }))
+}
+
+/// Those that KServe's fields and annotations ask for.
+fn own_metrics(workload: &Workload) -> Vec<Value> {
     let settings = workload.settings();
     let annotations = workload.annotations();
     let target = settings
@@ -50,25 +69,15 @@ pub fn spec(workload: &Workload) -> Value {
         .get()
         .filter(|name| *name == "memory" && settings.scale_target().is_missing());
     let metric = settings.scale_metric().get().or(annotated);
-    let mut metrics: Vec<Value> = match (settings.auto_scaling().if_set(), metric) {
+    match (settings.auto_scaling().if_set(), metric) {
         (Some(scaling), _) => scaling.metrics().iter().filter_map(listed).collect(),
         (None, Some("memory")) => {
             Vec::from_iter(target.map(|percent| utilization("memory", percent)))
         }
         (None, Some("concurrency" | "rps")) => Vec::new(),
+        (None, None) if target.is_none() => Vec::new(),
         (None, _) => vec![cpu(target)],
-    };
-    if metrics.is_empty() {
-        metrics.push(cpu(None));
     }
-    let (min, max) = workload.bounds(1);
-    json!({
-        "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": workload.name},
-        "minReplicas": min,
-        "maxReplicas": max,
-        "metrics": metrics,
-        "behavior": union(&[&behavior::usable(workload)]),
-    })
 }
 
 fn resource(name: &str, target: &Value) -> Value {

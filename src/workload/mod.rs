@@ -2,6 +2,7 @@
 
 pub mod behavior;
 pub mod collector;
+pub mod exposure;
 pub mod host;
 pub mod hpa;
 pub mod keda;

@@ -3,7 +3,9 @@
 use super::{collector::collected_metrics, hpa, keda, pods::Workload};
 use crate::{
     json::Json,
-    object::{FieldPath, Kind, Obstacle, Scaler, keys, reasons, view::Deployment},
+    object::{
+        FieldPath, Kind, Obstacle, Scaler, keys, options::Options, reasons, view::Deployment,
+    },
     plan::{Context, Observed, child, drift},
     text::quoted,
 };
@@ -52,11 +54,12 @@ pub fn autoscaler(
     workload: &Workload,
     scaler: Scaler,
     labels: &Value,
-    owner: &Value,
+    options: Options<'_>,
     cx: Context<'_>,
 ) -> Result<Option<(Kind, Value)>, Obstacle> {
+    let owner = options.object();
     let (kind, spec) = match scaler {
-        Scaler::Hpa => (Kind::Autoscaler, hpa::spec(workload)),
+        Scaler::Hpa => (Kind::Autoscaler, hpa::spec(workload, options, cx)?),
         Scaler::Keda => (
             Kind::ScaledObject,
             keda::spec(workload, owner.namespace(), cx)?,

@@ -18,10 +18,11 @@ const ROLLING: &str = "RollingUpdate";
 
 pub fn children(
     workload: &Workload,
-    owner: &Value,
+    options: Options<'_>,
     observed: &Observed,
     cx: Context<'_>,
 ) -> Result<Vec<(Kind, Value)>, Obstacle> {
+    let owner = options.object();
     let labels = with_app(&workload.labels, &workload.name);
     let scaler = scaling::scaler(workload)?;
     let mut children = vec![(Kind::Service, service(workload, &labels, owner, cx)?)];
@@ -68,12 +69,13 @@ pub fn children(
             .into_iter()
             .map(|deployment| (Kind::Deployment, deployment)),
     );
-    children.extend(scaling::autoscaler(workload, scaler, &labels, owner, cx)?);
+    children.extend(scaling::autoscaler(workload, scaler, &labels, options, cx)?);
+    set_deadline(&mut children, options)?;
     Ok(children)
 }
 
 /// Gives every Deployment among some children the time that its roll-outs may take.
-pub fn set_deadline(children: &mut [(Kind, Value)], options: Options<'_>) -> Result<(), Obstacle> {
+fn set_deadline(children: &mut [(Kind, Value)], options: Options<'_>) -> Result<(), Obstacle> {
     let seconds = options.get(&PROGRESS_DEADLINE)?;
     for (_, deployment) in children
         .iter_mut()

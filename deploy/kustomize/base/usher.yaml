@@ -474,9 +474,14 @@ data:
       },
       "serviceAnnotationDisallowedList": [
         "kserve-usher/canary-split",
+        "kserve-usher/expose",
+        "kserve-usher/gateways",
+        "kserve-usher/hpa-metrics",
+        "kserve-usher/ingress-class",
         "kserve-usher/max-unavailable",
         "kserve-usher/progress-deadline-seconds",
-        "kserve-usher/safe-rollout"
+        "kserve-usher/safe-rollout",
+        "kserve-usher/tls-secret"
       ]
     }
   ingress: |-

@@ -139,10 +139,11 @@ impl Preview<'_> {
         let config = self.config;
         let observed = observe(self.cluster, kind, parent, owner);
         let plan = |facts: &dyn Facts| (parent.plan)(owner, &observed, Context { config, facts });
-        let plan = self.edits.settle(self.cluster, plan).await.value;
+        let mut plan = self.edits.settle(self.cluster, plan).await.value;
         let mut rewrites = Rewrites::default();
         rewrites.recall(Object::of(owner).status().json());
         let mut holds = self.holds(kind, parent, owner, &observed, &rewrites).await;
+        holds.keep_behaviors(&mut plan, &observed, &rewrites);
         holds.review(&plan, &observed, &rewrites);
         let subject = describe(kind, owner);
         compare(
@@ -173,8 +174,9 @@ impl Preview<'_> {
         let stored = entry.value();
         let config = &self.cluster.config.load();
         let plan = |facts: &dyn Facts| (parent.plan)(&stored, observed, Context { config, facts });
-        let plan = self.cluster.settle(plan).await.value;
+        let mut plan = self.cluster.settle(plan).await.value;
         let mut holds = Holds::recall(&stored, &entry.writer);
+        holds.keep_behaviors(&mut plan, observed, rewrites);
         holds.review(&plan, observed, rewrites);
         holds
     }

@@ -6,6 +6,7 @@ mod draw;
 pub mod encoding;
 pub mod endpoint;
 pub mod plan;
+mod route;
 mod router;
 pub mod rules;
 pub mod view;
@@ -62,5 +63,6 @@ fn depends_on(graph: &Value) -> Vec<Link> {
     let names = Graph::of(graph)
         .steps()
         .filter_map(|(_, step)| step.service_name().filled());
-    names.map(Link::service).collect()
+    let host = route::published_host(graph).map(|host| Link::Host(host.into()));
+    names.map(Link::service).chain(host).collect()
 }

@@ -1,6 +1,6 @@
 //! The plan for an InferenceGraph: the children that run its router, and its status.
 
-use super::{router, view::Graph};
+use super::{route, router, view::Graph};
 use crate::{
     json::Json,
     object::{
@@ -15,7 +15,7 @@ use crate::{
         missing_api, readiness,
         rollout::{self, LATEST, Rollout},
     },
-    workload::{host, knative, standard},
+    workload::{knative, standard},
 };
 use serde_json::Value;
 
@@ -78,8 +78,23 @@ fn run(
     let latest = rollout.verdict;
     let wanted =
         mode.and_then(|mode| children(graph, mode, &running, &mut plan.status, observed, cx));
-    let (ready, latest) = match wanted.map(|children| plan.want(children, observed, cx)) {
-        Ok(None) => {
+    let wanted = wanted.map(|(children, route)| (plan.want(children, observed, cx), route));
+    let (ready, latest) = match wanted {
+        Ok((None, route)) if running.is_true() && route != Verdict::yes() => {
+            let latest = match route.state {
+                State::True => latest,
+                _ if route.reason == reasons::PARENT_STATUS_NOT_AVAILABLE => {
+                    route.with_state(State::Unknown)
+                }
+                _ => route.clone(),
+            };
+            return Outcome {
+                ready: route,
+                latest,
+                is_hindered: false,
+            };
+        }
+        Ok((None, _)) => {
             let is_behind = running.is_true() && !latest.is_true();
             let meanwhile = is_behind.then(|| rollout::serving_meanwhile(&latest));
             return Outcome {
@@ -88,7 +103,7 @@ fn run(
                 is_hindered: false,
             };
         }
-        Ok(Some(failure)) => (failure.clone(), failure),
+        Ok((Some(failure), _)) => (failure.clone(), failure),
         Err(obstacle) => {
             plan.hold_all(observed);
             let obstacle = &*plan.obstacle.insert(obstacle);
@@ -160,6 +175,7 @@ fn running(
     verdict
 }
 
+/// With the verdict of its route.
 fn children(
     graph: &Value,
     mode: Mode,
@@ -167,7 +183,7 @@ fn children(
     status: &mut Value,
     observed: &Observed,
     cx: Context<'_>,
-) -> Result<Vec<(Kind, Value)>, Obstacle> {
+) -> Result<(Vec<(Kind, Value)>, Verdict), Obstacle> {
     if mode == Mode::Knative && cx.facts.catalog().lacks(Kind::KnativeService) {
         let message = missing_api(Kind::KnativeService).message;
         return Err(Obstacle::new(
@@ -179,17 +195,11 @@ fn children(
     let mut router = router::workload(graph, cx)?;
     router::dress(&mut router, mode, cx)?;
     if mode == Mode::Standard {
-        let host = host::valid_host(
-            graph.name(),
-            graph.namespace(),
-            &router.labels,
-            &router.annotations,
-            cx.config.ingress.get()?,
-        )?;
-        status.set_some("url", running.is_true().then(|| format!("http://{host}")));
-        let mut children = standard::children(&router, graph, observed, cx)?;
-        standard::set_deadline(&mut children, Options::of(graph))?;
-        return Ok(children);
+        let route = route::plan(graph, &router, observed, cx)?;
+        status.set_some("url", running.is_true().then_some(route.url));
+        let mut children = standard::children(&router, Options::of(graph), observed, cx)?;
+        children.extend(route.child);
+        return Ok((children, route.verdict));
     }
 
     let mut service = knative::service(
@@ -215,7 +225,7 @@ fn children(
         .at("labels");
     labels.set(keys::GRAPH, graph.name());
     labels.set(keys::WORKLOAD_KIND, "InferenceGraph");
-    Ok(vec![(Kind::KnativeService, service)])
+    Ok((vec![(Kind::KnativeService, service)], Verdict::yes()))
 }
 
 /// Other tools, such as those for DNS, read their annotations on the Knative Service and not on its

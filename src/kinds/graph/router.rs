@@ -7,7 +7,7 @@ use super::{
 use crate::{
     go,
     json::{Json, only},
-    object::{Mode, Obstacle, container::variable, keys},
+    object::{Mode, Obstacle, container::variable, keys, options},
     plan::Context,
     receivers::{Duty, PodSet, Rendered, Written},
     rules::Request,
@@ -122,9 +122,22 @@ fn with_spec(graph: Graph<'_>, spec: &Value, cx: Context<'_>) -> Result<Workload
     Ok(Workload {
         name: graph.name().to_owned(),
         labels: graph.labels().json().clone(),
-        annotations: graph.annotations().json().clone(),
+        annotations: passed_on(graph, cx),
         pod: go::normalized(pod),
         settings: only(spec, SETTINGS),
         workers: None,
     })
+}
+
+/// KServe gives the router every annotation. Only usher's own are kept back, if the config lists them.
+fn passed_on(graph: Graph<'_>, cx: Context<'_>) -> Value {
+    let mut all = graph.annotations().json().clone();
+    let config = cx.config.inference_service.get();
+    let listed = config
+        .iter()
+        .flat_map(|it| &it.service_annotation_disallowed_list);
+    for key in listed.filter(|key| options::KEYS.contains(&key.as_str())) {
+        all.unset(key);
+    }
+    all
 }

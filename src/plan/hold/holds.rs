@@ -23,6 +23,8 @@ pub struct Holds {
     /// The workloads whose new template is waiting to be written. They keep their fingerprints, in
     /// case the change is taken back, and a later version does not hold them.
     pub(super) due: BTreeSet<String>,
+    /// The fingerprints of the autoscalers whose behaviour is held, by name.
+    pub(super) behaviors: BTreeMap<String, String>,
     pub(super) sight: Sight,
     /// When KServe's manager last wrote the status, so that each such write is noticed once.
     pub(super) taken_over: Option<String>,

@@ -3,6 +3,7 @@
 //! At first sight of a parent, usher notes a fingerprint of what it would render for each such
 //! workload. The live template stays for as long as the render has that fingerprint.
 
+mod behaviors;
 mod exceptions;
 mod holds;
 mod record;

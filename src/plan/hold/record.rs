@@ -19,17 +19,19 @@ use serde_json::Value;
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const CONDITION: &str = "TemplateHeld";
+const BEHAVIOR_CONDITION: &str = "BehaviorHeld";
 // In `status.annotations`.
 const SEEN_BY: &str = "kserve-usher/version";
 const TAKEN_OVER: &str = "kserve-usher/taken-over";
 const HELD: &str = "kserve-usher/held.";
+const HELD_BEHAVIOR: &str = "kserve-usher/held-behavior.";
 const DUE: &str = "kserve-usher/due";
 
 /// The names of the workloads whose templates a parent's status says are held.
 pub fn held_in(parent: &Value) -> impl Iterator<Item = &str> {
     let status = Object::of(parent).status();
     let holds_any = status.condition(CONDITION).is_some();
-    let names = renders(status).map(|(name, _)| name);
+    let names = renders(status, HELD).map(|(name, _)| name);
     names.filter(move |name| holds_any && due(status).all(|due| due != *name))
 }
 
@@ -37,9 +39,9 @@ fn due(status: Status<'_>) -> impl Iterator<Item = &str> {
     status.annotations().get(DUE).text().split_terminator(',')
 }
 
-fn renders(status: Status<'_>) -> impl Iterator<Item = (&str, &str)> {
+fn renders<'a>(status: Status<'a>, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let all = status.annotations().iter();
-    all.filter_map(|(key, render)| Some((key.strip_prefix(HELD)?, render.text())))
+    all.filter_map(move |(key, render)| Some((key.strip_prefix(prefix)?, render.text())))
 }
 
 impl Holds {
@@ -69,7 +71,8 @@ impl Holds {
         let due = due(stored.status()).filter(|_| !is_taken_over);
         let own = |(name, render): (&str, &str)| (name.to_owned(), render.to_owned());
         Holds {
-            renders: renders(stored.status()).map(own).collect(),
+            renders: renders(stored.status(), HELD).map(own).collect(),
+            behaviors: renders(stored.status(), HELD_BEHAVIOR).map(own).collect(),
             due: due.map(str::to_owned).collect(),
             sight,
             taken_over: by_kserve.or(noticed).map(str::to_owned),
@@ -89,7 +92,11 @@ impl Holds {
             || left_alone(plan, observed).next().is_some();
         let status = &mut plan.status;
         let before = status.unset("annotations").unwrap_or_default();
-        let is_own = |key: &str| key.starts_with(HELD) || [SEEN_BY, TAKEN_OVER, DUE].contains(&key);
+        let is_own = |key: &str| {
+            key.starts_with(HELD)
+                || key.starts_with(HELD_BEHAVIOR)
+                || [SEEN_BY, TAKEN_OVER, DUE].contains(&key)
+        };
         for (key, value) in before.entries().filter(|(key, _)| !is_own(key)) {
             status.at("annotations").set(key, value.clone());
         }
@@ -102,37 +109,53 @@ impl Holds {
                 }
             }
         }
-        for (name, render) in &self.renders {
-            let key = format!("{HELD}{name}");
-            status.at("annotations").set(&key, render.as_str());
+        for (prefix, all) in [(HELD, &self.renders), (HELD_BEHAVIOR, &self.behaviors)] {
+            for (name, render) in all {
+                let key = format!("{prefix}{name}");
+                status.at("annotations").set(&key, render.as_str());
+            }
         }
         if !self.due.is_empty() {
             let names = Vec::from_iter(self.due.iter().map(String::as_str));
             status.at("annotations").set(DUE, names.join(","));
         }
-        tell(&self.names(observed), status, parent, &observed.now);
+        let pods = self.names(observed).join(", ");
+        let message = (!pods.is_empty()).then(|| {
+            format!(
+                "The pods of {pods} run as another manager or version made them, until the next \
+             change that reaches them; usher diff --released shows what differs"
+            )
+        });
+        tell(CONDITION, message, status, parent, &observed.now);
+        let scalers = Vec::from_iter(self.behaviors.keys().map(String::as_str)).join(", ");
+        let message = (!scalers.is_empty()).then(|| {
+            format!(
+                "The autoscaler of {scalers} keeps the behavior that it had, until the next change \
+             that reaches it; usher diff --released shows what differs"
+            )
+        });
+        tell(BEHAVIOR_CONDITION, message, status, parent, &observed.now);
     }
 }
 
-/// Sets the condition, or takes it away.
-fn tell(held: &[&str], status: &mut Value, parent: &Value, now: &str) {
-    if Status::of(status).condition(CONDITION).is_some() {
+/// Sets a condition, or with no message takes it away.
+fn tell(
+    condition: &'static str,
+    message: Option<String>,
+    status: &mut Value,
+    parent: &Value,
+    now: &str,
+) {
+    if Status::of(status).condition(condition).is_some() {
         let all = status.list("conditions");
-        all.retain(|one| one["type"] != CONDITION);
+        all.retain(|one| one["type"] != condition);
     }
-    if held.is_empty() {
-        return;
-    }
-    let message = format!(
-        "The pods of {} run as another manager or version made them, until the next change that \
-         reaches them; usher diff --released shows what differs",
-        held.join(", ")
-    );
+    let Some(message) = message else { return };
     let mut conditions = Conditions::stored(status);
     let verdict = Verdict::new(State::True, reasons::MADE_BY_ANOTHER_VERSION, &message);
-    conditions.set(CONDITION, verdict);
+    conditions.set(condition, verdict);
     // So that it keeps its time.
-    let earlier = Object::of(parent).status().condition(CONDITION);
+    let earlier = Object::of(parent).status().condition(condition);
     let all = status.list("conditions");
     all.extend(earlier.map(|condition| condition.json().clone()));
     conditions.write(status, now);

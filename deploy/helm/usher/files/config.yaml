@@ -34,9 +34,14 @@ inferenceService:
     memoryRequest: "2Gi"
   serviceAnnotationDisallowedList:
   - kserve-usher/canary-split
+  - kserve-usher/expose
+  - kserve-usher/gateways
+  - kserve-usher/hpa-metrics
+  - kserve-usher/ingress-class
   - kserve-usher/max-unavailable
   - kserve-usher/progress-deadline-seconds
   - kserve-usher/safe-rollout
+  - kserve-usher/tls-secret
 ingress:
   domainTemplate: "{{ .Name }}-{{ .Namespace }}.{{ .IngressDomain }}"
   enableGatewayApi: false

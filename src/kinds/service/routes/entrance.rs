@@ -1,8 +1,12 @@
-//! The IngressClass or the Gateway that the config sends requests in through.
+//! The IngressClass or the Gateway that requests come in through.
 
 use crate::{
     config::Ingress,
-    object::{Kind, keys, reasons},
+    object::{
+        Kind, keys,
+        options::{GATEWAYS, INGRESS_CLASS, Options},
+        reasons,
+    },
     plan::{Context, State, Verdict},
     text::quoted,
 };
@@ -11,7 +15,7 @@ pub struct Entrance<'a> {
     pub kind: Kind,
     pub namespace: &'a str,
     pub name: &'a str,
-    /// The config key that names it.
+    /// The config key or the annotation that names it.
     pub key: &'static str,
 }
 
@@ -53,17 +57,41 @@ impl<'a> Entrance<'a> {
 
 /// A route's verdict, with the cause if its entrance is missing. An Ingress tells nothing of itself,
 /// and the service still answers inside the cluster, so that stays ready.
-pub fn explained(verdict: Verdict, config: &Ingress, cx: Context<'_>) -> Verdict {
-    let missing =
-        Entrance::of(config).filter(|it| cx.facts.lacks_entrance(it.kind, it.namespace, it.name));
-    let Some(entrance) = missing else {
+pub fn explained(
+    verdict: Verdict,
+    options: Options<'_>,
+    config: &Ingress,
+    cx: Context<'_>,
+) -> Verdict {
+    let class = options.get(&INGRESS_CLASS).unwrap_or_default();
+    let gateways = options.get(&GATEWAYS).unwrap_or_default();
+    let own = |kind, namespace, name, key| Entrance {
+        kind,
+        namespace,
+        name,
+        key,
+    };
+    let (all, place) = match (config.enable_gateway_api, &gateways, &class) {
+        (true, Some(gateways), _) => {
+            let each = gateways
+                .iter()
+                .map(|it| own(Kind::Gateway, &it.namespace, &it.name, GATEWAYS.key));
+            (each.collect(), "the annotations")
+        }
+        (false, _, Some(class)) => (
+            vec![own(Kind::IngressClass, "", class, INGRESS_CLASS.key)],
+            "the annotations",
+        ),
+        _ => (Vec::from_iter(Entrance::of(config)), keys::CONFIG_MAP),
+    };
+    let is_missing = |it: &&Entrance<'_>| cx.facts.lacks_entrance(it.kind, it.namespace, it.name);
+    let Some(entrance) = all.iter().find(is_missing) else {
         return verdict;
     };
     let message = format!(
-        "In this cluster {}; create it, or have {} corrected in {}",
+        "In this cluster {}; create it, or have {} corrected in {place}",
         entrance.absence(),
         entrance.key,
-        keys::CONFIG_MAP
     );
     match entrance.kind {
         Kind::IngressClass if verdict.is_true() => {

@@ -8,14 +8,16 @@ use crate::{
     json::{Json, without},
     object::{
         Kind, Obstacle,
+        options::Options,
         service::{self, Role},
         view::{HttpRoute, Service},
     },
     plan::child,
+    workload::exposure,
 };
 use serde_json::{Value, json};
 
-const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
+pub const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
 
 /// The name of a component's route, which is also the start of its host.
 ///
@@ -41,7 +43,8 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
     let explains = role.is_none() && routing.has(Role::Explainer);
     let mut rules = Vec::new();
     if explains {
-        rules.push(rule(routing, Role::Explainer, path(EXPLAIN_PATH), 80)?);
+        let calls = matcher(routing, EXPLAIN_PATH, exact(&explain_path(routing)))?;
+        rules.push(rule(routing, Role::Explainer, calls, 80)?);
     }
     rules.extend(rules_by_protocol(routing, target)?);
     if role.is_none() {
@@ -51,17 +54,11 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
             config,
         ));
         if let Some(prefix) = hosts::path(service, config)? {
-            let prefix = prefix.strip_suffix('/').unwrap_or(&prefix);
             hostnames.push(config.ingress_domain.clone());
-            if explains {
-                rules.push(rule(
-                    routing,
-                    Role::Explainer,
-                    path(&format!("{prefix}{EXPLAIN_SUFFIX}")),
-                    80,
-                )?);
-            }
-            rules.push(rule(routing, target, path(&format!("{prefix}/")), 80)?);
+            rules.extend(rules_under(
+                prefix.strip_suffix('/').unwrap_or(&prefix),
+                routing,
+            )?);
         }
     }
     let labels = without(
@@ -73,13 +70,11 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
             .get()?
             .service_label_disallowed_list,
     );
-    let (namespace, gateway) = config.gateway();
-    let parent = json!({
-        "group": Kind::HttpRoute.group(),
-        "kind": "Gateway",
-        "namespace": namespace,
-        "name": gateway,
-    });
+    let options = match service::component(service, target) {
+        Some(component) => Options::of_component(service, component),
+        None => Options::of(service),
+    };
+    let parents = exposure::parents(options, config)?;
     let mut route = child(
         Kind::HttpRoute,
         name,
@@ -89,31 +84,77 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
     );
     route.set(
         "spec",
-        json!({"parentRefs": [parent], "hostnames": hostnames, "rules": rules}),
+        json!({"parentRefs": parents, "hostnames": hostnames, "rules": rules}),
     );
     Ok(route)
 }
 
+/// For the service's path on the shared host.
+fn rules_under(stem: &str, routing: &Routing<'_>) -> Result<Vec<Value>, Obstacle> {
+    let rewrite = routing.cx.config.paths.get()?.rewrite();
+    let rewritten = |mut rule: Value, path: Option<Value>| {
+        let filter = path.map(|path| json!({"type": "URLRewrite", "urlRewrite": {"path": path}}));
+        rule.list("filters").extend(filter);
+        rule
+    };
+    let mut rules = Vec::new();
+    if routing.has(Role::Explainer) {
+        let end = explain_path(routing);
+        let pattern = format!("{stem}{EXPLAIN_SUFFIX}");
+        let calls = matcher(routing, &pattern, exact(&format!("{stem}{end}")))?;
+        let whole = rewrite.map(|target| {
+            let path = format!("{}{end}", target.trim_end_matches('/'));
+            json!({"type": "ReplaceFullPath", "replaceFullPath": path})
+        });
+        rules.push(rewritten(rule(routing, Role::Explainer, calls, 80)?, whole));
+    }
+    let calls = matcher(routing, &format!("{stem}/"), prefix(stem))?;
+    let start = rewrite.map(|it| json!({"type": "ReplacePrefixMatch", "replacePrefixMatch": it}));
+    rules.push(rewritten(rule(routing, routing.entry(), calls, 80)?, start));
+    Ok(rules)
+}
+
 /// gRPC calls go to a port of their own, if the component has one.
 fn rules_by_protocol(routing: &Routing<'_>, role: Role) -> Result<Vec<Value>, Obstacle> {
+    let any = matcher(routing, "^/.*$", prefix(""))?;
     let Some((rest, grpc)) = rest_and_grpc_ports(routing, role) else {
-        return Ok(vec![rule(routing, role, path("^/.*$"), 80)?]);
+        return Ok(vec![rule(routing, role, any, 80)?]);
     };
     let header = json!({
         "type": "RegularExpression",
         "name": "content-type",
         "value": "^application/grpc.*",
     });
-    let mut calls = path(r"^/inference\.GRPCInferenceService/.*$");
+    let pattern = r"^/inference\.GRPCInferenceService/.*$";
+    let mut calls = matcher(routing, pattern, prefix("/inference.GRPCInferenceService"))?;
     calls.set("headers", [header]);
     Ok(vec![
         rule(routing, role, calls, grpc)?,
-        rule(routing, role, path("^/.*$"), rest)?,
+        rule(routing, role, any, rest)?,
     ])
 }
 
-fn path(pattern: &str) -> Value {
-    json!({"path": {"type": "RegularExpression", "value": pattern}})
+/// By `pattern`, unless the config asks for prefixes. Every rule then has its `plain` form, since
+/// gateways differ in whether an expression ranks above a prefix.
+fn matcher(routing: &Routing<'_>, pattern: &str, plain: Value) -> Result<Value, Obstacle> {
+    let path = match routing.cx.config.paths.get()?.match_prefixes() {
+        true => plain,
+        false => json!({"type": "RegularExpression", "value": pattern}),
+    };
+    Ok(json!({"path": path}))
+}
+
+/// `stem` has no slash at its end.
+fn prefix(stem: &str) -> Value {
+    json!({"type": "PathPrefix", "value": if stem.is_empty() { "/" } else { stem }})
+}
+
+fn exact(path: &str) -> Value {
+    json!({"type": "Exact", "value": path})
+}
+
+fn explain_path(routing: &Routing<'_>) -> String {
+    format!("/v1/models/{}:explain", routing.service.name())
 }
 
 /// The ports of a component's Service, if it has one of each protocol.

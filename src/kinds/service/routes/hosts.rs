@@ -2,6 +2,7 @@
 
 use crate::{
     config::{Ingress, builtin::DOMAIN_TEMPLATE},
+    go::template::Template,
     json::Json,
     object::{
         Kind, Mode, Obstacle, is_private, names,
@@ -10,7 +11,7 @@ use crate::{
     },
     plan::Context,
     text::quoted,
-    workload::{host::unpublishable, public_host},
+    workload::{exposure, host::unpublishable, public_host},
 };
 use serde_json::{Value, json};
 
@@ -42,16 +43,22 @@ pub fn shared_host(service: &Value, search: Search, cx: Context<'_>) -> Option<S
         .chain(workloads)
         .find_map(|stem| {
             let host = public_host(&stem, namespace, labels, annotations, config).ok()?;
-            let is_shared = cx.facts.is_host_of_another(&host, namespace, name)
-                || (search == Search::Stored
-                    && config.domain_template == DOMAIN_TEMPLATE
-                    && has_twin(&stem, (name, namespace), cx));
-            is_shared.then_some(host)
+            is_anothers(&host, &stem, service, search, cx).then_some(host)
         })?;
     Some(format!(
         "the host {} is another service's too, so a request may reach either; use another name",
         quoted(&host)
     ))
+}
+
+/// `host` is what the domain template makes of `stem`, for `owner`.
+pub fn is_anothers(host: &str, stem: &str, owner: &Value, search: Search, cx: Context<'_>) -> bool {
+    let (name, namespace) = (owner.name(), owner.namespace());
+    let is_usual = |config: &Ingress| config.domain_template == DOMAIN_TEMPLATE;
+    cx.facts.is_host_of_another(host, namespace, name)
+        || (search == Search::Stored
+            && cx.config.ingress.get().is_ok_and(is_usual)
+            && has_twin(stem, (name, namespace), cx))
 }
 
 /// The usual template joins a name and a namespace with a hyphen, so another pair may spell the
@@ -111,17 +118,50 @@ pub fn additional<'a>(
 
 /// The service's path on the shared host, if the config has a template for one.
 pub fn path(service: &Value, config: &Ingress) -> Result<Option<String>, Obstacle> {
-    let Some(template) = &config.path else {
-        return Ok(None);
+    let expand = |template| expanded("pathTemplate", template, service);
+    config.path.as_ref().map(expand).transpose()
+}
+
+/// The same for an Ingress, which has a template of its own.
+pub fn ingress_path(service: &Value, cx: Context<'_>) -> Result<Option<String>, Obstacle> {
+    let expand = |template| expanded("ingressPathTemplate", template, service);
+    let template = cx.config.paths.get()?.of_ingress.as_ref();
+    template.map(expand).transpose()
+}
+
+/// That path, if the route takes it off again, as a model server needs.
+pub fn served_path(
+    service: &Value,
+    route: Kind,
+    cx: Context<'_>,
+) -> Result<Option<String>, Obstacle> {
+    let path = match route {
+        Kind::Ingress if exposure::strips_prefix(Object::of(service).annotations()) => {
+            ingress_path(service, cx)?
+        }
+        Kind::HttpRoute if cx.config.paths.get()?.rewrite().is_some() => {
+            path(service, cx.config.ingress.get()?)?
+        }
+        _ => None,
     };
+    let before_groups = |path: String| {
+        let plain = path.split('(').next().unwrap_or_default();
+        plain.trim_end_matches('/').to_owned()
+    };
+    Ok(path.map(before_groups))
+}
+
+fn expanded(key: &str, template: &Template, service: &Value) -> Result<String, Obstacle> {
     match template.render(&json!({"Name": service.name(), "Namespace": service.namespace()})) {
-        Ok(path) if path.starts_with('/') => Ok(path.split('?').next().map(str::to_owned)),
+        Ok(path) if path.starts_with('/') => {
+            Ok(path.split('?').next().unwrap_or_default().to_owned())
+        }
         Ok(path) => Err(unpublishable(format!(
-            "the config's pathTemplate gives {}; it must start with /",
+            "the config's {key} gives {}; it must start with /",
             quoted(&path)
         ))),
         Err(error) => Err(unpublishable(format!(
-            "the config's pathTemplate cannot be expanded: {error}"
+            "the config's {key} cannot be expanded: {error}"
         ))),
     }
 }

@@ -4,13 +4,14 @@ use super::{hosts, routing::Routing};
 use crate::{
     json::Json,
     object::{
-        Kind, Obstacle,
+        Obstacle,
+        options::Options,
         service::Role::{Explainer, Predictor, Transformer},
         view::Object,
     },
-    plan::child,
+    workload::exposure::{self, Rule},
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
     // Each rule is a host (a component's, or the service's own) and a backend. With a transformer,
@@ -36,27 +37,20 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         let host = routing.host(&name)?;
         let domains = role.is_none().then_some(config.ingress_domain.as_str());
         let further = hosts::additional(&host, domains, config);
-        let backend =
-            json!({"service": {"name": routing.backend(*backend), "port": {"number": 80}}});
-        let http = json!({"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]});
-        all.push(json!({"host": host, "http": http}));
-        later.extend(
-            further
-                .iter()
-                .map(|host| json!({"host": host, "http": http})),
-        );
+        let rule = |host| Rule {
+            host,
+            path: "/".to_owned(),
+            backend: routing.backend(*backend),
+        };
+        all.push(rule(host));
+        later.extend(further.into_iter().map(rule));
     }
     all.extend(later);
-    let mut ingress = child(
-        Kind::Ingress,
-        service.name(),
-        service,
-        &Value::Null,
-        Object::of(service).annotations().json(),
-    );
-    ingress.at("spec").set("rules", all);
-    ingress
-        .at("spec")
-        .set_some("ingressClassName", config.ingress_class_name.clone());
-    Ok(ingress)
+    all.extend(hosts::ingress_path(service, routing.cx)?.map(|path| Rule {
+        host: config.ingress_domain.clone(),
+        path,
+        backend: routing.backend(routing.entry()),
+    }));
+    let annotations = Object::of(service).annotations().json();
+    exposure::ingress(&all, annotations, Options::of_entry(service), config)
 }

@@ -7,10 +7,10 @@ use super::{
 use crate::{
     config::{Ingress, builtin::DOMAIN_TEMPLATE},
     kinds::service::routes::hosts::{self, shared_host},
-    object::{Kind, Mode, Rule, is_private, names::is_host, view::Canary},
+    object::{Kind, Mode, Rule, is_private, keys, names::is_host, options::Options, view::Canary},
     rules::{Report, general::API_MISSING},
     text::quoted,
-    workload::{host::no_host_name, public_host},
+    workload::{exposure, host::no_host_name, public_host},
 };
 
 pub const RULES: &[Rule<Check>] = &[
@@ -133,17 +133,21 @@ fn route_refused(service: &Candidate<'_>, out: &mut Report<'_>) {
         .view
         .annotations()
         .get("kubernetes.io/ingress.class");
-    if let Some(configured) = config
-        .ingress_class_name
-        .as_deref()
-        .filter(|it| class.is_set() && class != it)
+    let object = service.request.object;
+    if let Err(obstacle) = hosts::ingress_path(object, service.request.context()) {
+        out.obstacle(&obstacle);
+    }
+    if class.is_set()
+        && let Ok(Some(chosen)) = exposure::ingress_class(Options::of_entry(object), config)
+        && class != &*chosen
     {
         out.add(
             class,
             format!(
-                "an Ingress is refused if this differs from its class, which the config makes \
-                 {}; remove it",
-                quoted(configured)
+                "an Ingress is refused if this differs from its class, which is {}; remove it, \
+                 and choose one with {}",
+                quoted(&chosen),
+                keys::INGRESS_CLASS
             ),
         );
     }

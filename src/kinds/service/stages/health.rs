@@ -7,11 +7,12 @@ use super::{
 };
 use crate::{
     json::Json,
-    object::{Kind, Mode, Obstacle, reasons, service::Role, view::Deployment},
+    object::{Kind, Mode, Obstacle, options::Options, reasons, service::Role, view::Deployment},
     plan::{
         State, Verdict, readiness,
         rollout::{self, Rollout},
     },
+    workload::exposure,
 };
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -99,7 +100,7 @@ fn component<'a>(
     let fault = match &work.outcome {
         Outcome::Wanted { host, failure } => {
             if let Some(host) = host.as_ref().filter(|_| running.is_true()) {
-                record.set("url", format!("http://{host}"));
+                record.set("url", format!("{}://{host}", scheme(scene)));
             }
             failure.clone()
         }
@@ -170,5 +171,15 @@ impl Health<'_> {
         all.map(|one| &one.verdict)
             .find(|verdict| !verdict.is_true())
             .cloned()
+    }
+}
+
+/// Of a component's own host. KServe does not apply the config's scheme to those.
+fn scheme(scene: Scene<'_>) -> &'static str {
+    let config = scene.cx.config.ingress.get().ok();
+    let route = config.and_then(|it| exposure::route_kind(scene.service.labels().json(), it));
+    match exposure::has_tls(route, Options::of_entry(scene.service.json())) {
+        true => "https",
+        false => "http",
     }
 }

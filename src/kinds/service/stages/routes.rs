@@ -3,13 +3,13 @@
 use super::{basis::Basis, health::Health, scene::Scene, workloads::Workloads};
 use crate::{
     json::Json,
-    kinds::service::routes::{entrance, gateway, ingress, istio, routing::Routing},
+    kinds::service::routes::{entrance, gateway, hosts, ingress, istio, routing::Routing},
     object::{
-        Kind, Mode, Obstacle, is_private, naming, reasons,
-        service::Role,
-        view::{ComponentStatus, Service},
+        Kind, Mode, Obstacle, naming, options::Options, reasons, service::Role,
+        view::ComponentStatus,
     },
     plan::{Event, Plan, State, Verdict, missing_api, readiness},
+    workload::exposure,
 };
 use serde_json::Value;
 
@@ -27,6 +27,7 @@ pub struct Routes {
 }
 
 pub struct Urls {
+    /// The address, where there is no route.
     pub public: String,
     /// From inside the cluster.
     pub address: String,
@@ -109,44 +110,43 @@ impl Router<'_> {
 
     fn standard(&mut self) -> Result<Verdict, Obstacle> {
         let config = self.routing.config()?;
-        let is_local =
-            is_private(self.routing.labels) || config.ingress_domain == "svc.cluster.local";
-        let verdict = if is_local || config.disable_ingress_creation {
-            Verdict::yes()
-        } else if config.enable_gateway_api {
-            entrance::explained(self.http_routes()?, config, self.routing.cx)
-        } else {
-            entrance::explained(self.ingress()?, config, self.routing.cx)
+        let Routing {
+            service,
+            observed,
+            cx,
+            ..
+        } = self.routing;
+        let route = exposure::route_kind(self.routing.labels, config);
+        let explained =
+            |verdict| entrance::explained(verdict, Options::of_entry(service), config, cx);
+        let verdict = match route {
+            None => Verdict::yes(),
+            Some(Kind::Ingress) => explained(self.ingress()?),
+            Some(_) => explained(self.http_routes()?),
         };
         if self.routes.failure.as_ref().unwrap_or(&verdict).is_true() {
-            let host = self.routing.host(self.routing.service.name())?;
+            let entry = self.routing.backend(self.routing.entry());
+            let address = exposure::address(&entry, service.namespace(), observed, cx);
+            let public = route.map(|route| self.public_url(route)).transpose()?;
             self.routes.urls = Some(Urls {
-                public: format!("{}://{host}", config.url_scheme),
-                address: self.address_of_entry(),
+                public: public.unwrap_or_else(|| address.clone()),
+                address,
                 entry: None,
             });
         }
         Ok(verdict)
     }
 
-    fn address_of_entry(&self) -> String {
-        let routing = &self.routing;
-        let backend = routing.backend(routing.entry());
-        let host = routing
-            .cx
-            .config
-            .site
-            .service_host(&backend, routing.service.namespace());
-        let live = routing.observed.get(Kind::Service, &backend);
-        match live.map(|live| Service::of(live).spec()) {
-            // A headless Service maps no port, so callers must name the pod's.
-            Some(spec) if spec.cluster_ip() == "None" => {
-                let http = spec.ports().iter().find(|port| !port.is_grpc());
-                let port = http.unwrap_or(spec.ports().first());
-                format!("http://{host}:{}", port.target_port().json())
-            }
-            _ => format!("http://{host}"),
+    fn public_url(&self, route: Kind) -> Result<String, Obstacle> {
+        let Routing { service, cx, .. } = self.routing;
+        let config = self.routing.config()?;
+        let host = self.routing.host(service.name())?;
+        if exposure::has_tls(Some(route), Options::of_entry(service)) {
+            return Ok(format!("https://{host}"));
         }
+        let path = hosts::served_path(service, route, cx)?;
+        let place = path.map_or(host, |path| format!("{}{path}", config.ingress_domain));
+        Ok(format!("{}://{place}", config.url_scheme))
     }
 
     fn ingress(&mut self) -> Result<Verdict, Obstacle> {

@@ -255,10 +255,8 @@ fn own_children(
     component: Component<'_>,
     pods: &Workload,
 ) -> Result<Vec<(Kind, Value)>, Obstacle> {
-    let service = scene.service.json();
-    let mut children = standard::children(pods, service, scene.observed, scene.cx)?;
-    standard::set_deadline(&mut children, Options::of_component(service, component))?;
-    Ok(children)
+    let options = Options::of_component(scene.service.json(), component);
+    standard::children(pods, options, scene.observed, scene.cx)
 }
 
 fn standard_children(

@@ -1,0 +1,65 @@
+//! The `behavior` of an autoscaler that another manager made. KServe ignores most of that field, so
+//! what a service has stored there may never have been tried.
+
+use super::holds::{Holds, Sight};
+use crate::{
+    json::Json,
+    object::{Kind, names, view::Object},
+    plan::{
+        drift::{Rewrites, Template},
+        observed::Observed,
+        wanted::Plan,
+    },
+};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+impl Holds {
+    /// Puts the live behaviour into a plan, until that wants anything else of the autoscaler. It
+    /// comes before [`Holds::review`], which ends the first sight.
+    pub fn keep_behaviors(&mut self, plan: &mut Plan, observed: &Observed, rewrites: &Rewrites) {
+        if self.sight != Sight::First && self.behaviors.is_empty() {
+            return;
+        }
+        let mut before = std::mem::take(&mut self.behaviors);
+        for (kind, wanted) in &mut plan.children {
+            let Some(at) = place_in(*kind) else { continue };
+            let name = wanted.name().to_owned();
+            let render = fingerprint(wanted);
+            let is_unchanged = before.remove(&name).is_some_and(|noted| noted == render);
+            let is_asked = wanted
+                .pointer(at)
+                .is_some_and(|it| it.entries().next().is_some());
+            if !is_asked || !(is_unchanged || self.sight == Sight::First) {
+                continue;
+            }
+            // With none, its watch may be late.
+            if let Some(live) = observed.get(*kind, &name) {
+                let changed = rewrites.change(*kind, live, wanted, Template::Follow);
+                if changed.is_none_or(|it| it.pointer(at) == live.pointer(at)) {
+                    continue;
+                }
+                if let Some(behavior) = wanted.pointer_mut(at) {
+                    *behavior = live.pointer(at).cloned().unwrap_or_else(|| json!({}));
+                }
+            }
+            self.behaviors.insert(name, render);
+        }
+        before.retain(|name, _| plan.held.iter().any(|(_, held)| held == name));
+        self.behaviors.extend(before);
+    }
+}
+
+fn place_in(kind: Kind) -> Option<&'static str> {
+    match kind {
+        Kind::Autoscaler => Some("/spec/behavior"),
+        Kind::ScaledObject => Some("/spec/advanced/horizontalPodAutoscalerConfig/behavior"),
+        _ => None,
+    }
+}
+
+fn fingerprint(wanted: &Value) -> String {
+    let object = Object::of(wanted);
+    let text = json!([object.annotations().json(), object.any_spec().json()]).to_string();
+    names::short_hash(&Sha256::digest(text), 8)
+}
