@@ -17,7 +17,8 @@ spec:
           metric:
             backend: prometheus
             serverAddress: http://prometheus.monitoring:9090
-            query: sum(rate(ranker_requests_total[1m]))
+            # Counted by the Ingress controller, which also sees the requests that find no pod.
+            query: sum(rate(traefik_service_requests_total{service=~".*-ranker-predictor-.*"}[1m]))
           target:
             type: Value
             value: "50"

@@ -8,6 +8,7 @@ mod helm;
 mod install;
 mod mesh_models;
 mod mesh_runtimes;
+mod options;
 mod others;
 mod permissions;
 mod preview;

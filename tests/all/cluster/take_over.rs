@@ -293,3 +293,64 @@ fn a_field_of_a_later_release_draws_a_warning() {
     assert_eq!(cluster.events("iris", "UnknownField"), 1);
     assert_mentions(&cluster.usher(&["diff"]).err, &["team/iris: spec.tracing"]);
 }
+
+#[test]
+fn going_back_names_what_is_lost_and_stops_for_tls() {
+    let cluster = Cluster::start();
+    let safe = objects::annotated(service("safe"), "kserve-usher/tls-secret", "own");
+    let large = objects::annotated(
+        service("large"),
+        "storage.kserve.io/initializer-cpu-limit",
+        "2",
+    );
+    leave_to_kserve(&cluster, &[safe, large, service("plain")]);
+    add_kserve(&cluster, "kserve/kserve-controller:v0.20.0");
+    take_over(&cluster, &["--wait=false", "--force"]).success();
+
+    let stopped = cluster.usher(&["uninstall"]);
+    assert!(
+        stopped.code == 1 && !stopped.out.contains("plain"),
+        "{stopped:?}"
+    );
+    assert_mentions(
+        &stopped.out,
+        &["team/safe loses kserve-usher/tls-secret", "team/large"],
+    );
+    assert_mentions(&stopped.err, &["--force"]);
+    assert_eq!(image(&cluster), "usher:1");
+    assert_mentions(
+        &cluster.usher(&["uninstall", "--force"]).success(),
+        &["team/safe"],
+    );
+    assert_eq!(image(&cluster), "kserve/kserve-controller:v0.20.0");
+}
+
+#[test]
+fn a_behavior_that_kserve_ignored_waits_for_an_edit() {
+    let cluster = Cluster::start();
+    let mut iris = service("iris");
+    let behavior = json!({"scaleDown": {"stabilizationWindowSeconds": 900}});
+    iris["spec"]["predictor"]["autoScaling"] = json!({"behavior": behavior});
+    let port = leave_to_kserve(&cluster, &[iris]);
+    let scaler = path(Kind::Autoscaler, TEAM, "iris-predictor");
+    let ignored =
+        json!({"spec": {"behavior": {"scaleDown": {"stabilizationWindowSeconds": null}}}});
+    cluster.merge(&(scaler + "?fieldManager=manager"), &ignored);
+    let window = || {
+        let mut scaler = cluster.appears(Kind::Autoscaler, "iris-predictor");
+        scaler["spec"]["behavior"]["scaleDown"]["stabilizationWindowSeconds"].take()
+    };
+    let is_told = || {
+        cluster
+            .appears(Kind::InferenceService, "iris")
+            .to_string()
+            .contains("BehaviorHeld")
+    };
+
+    serve(&cluster, port).process.terminate();
+    let _manager = serve(&cluster, port);
+    assert!(window().is_null() && is_told());
+    let edit = json!({"spec": {"predictor": {"maxReplicas": 5}}});
+    cluster.merge(&path(Kind::InferenceService, TEAM, "iris"), &edit);
+    until("the behavior", || window() == 900 && !is_told());
+}

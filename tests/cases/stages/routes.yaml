@@ -8,7 +8,7 @@ expect: {children: [Ingress/iris], verdict: "True", url: "http://iris-team.examp
 case: a private service loses its route
 running: true
 edit: {metadata: {labels: {networking.kserve.io/visibility: cluster-local}}}
-expect: {children: [], verdict: "True", pruned: [Ingress/iris]}
+expect: {children: [], verdict: "True", pruned: [Ingress/iris], url: "http://iris-predictor.team.svc.cluster.local"}
 ---
 case: a ready canary gets its share
 config: {ingress: {enableGatewayApi: true}}
@@ -122,3 +122,56 @@ running: true
 children: {HTTPRoute/iris-predictor: {spec: {rules: [{backendRefs: [{name: iris-blue-predictor}]}]}}}
 edit: {spec: {predictor: {name: green}}}
 expect: {held: [HTTPRoute/iris-predictor, HTTPRoute/iris]}
+---
+case: a tenant's certificate is never for the shared host
+config: {ingress: {ingressPathTemplate: "/{{ .Namespace }}/{{ .Name }}"}}
+service: {metadata: {annotations: {kserve-usher/tls-secret: own}}}
+running: true
+expect:
+  specs/Ingress iris/tls: [{hosts: [iris-team.example.com, iris-predictor-team.example.com], secretName: own}]
+  specs/Ingress iris/rules/2/host: example.com
+  specs/Ingress iris/rules/2/http/paths/0/path: /team/iris
+  url: https://iris-team.example.com
+---
+case: a path that nothing strips is not the URL
+config: {ingress: {ingressPathTemplate: "/{{ .Namespace }}/{{ .Name }}"}}
+running: true
+expect: {url: "http://iris-team.example.com"}
+---
+case: one that is stripped is, without its groups
+config: {ingress: {ingressPathTemplate: "/{{ .Namespace }}/{{ .Name }}(/|$)(.*)"}}
+service: {metadata: {annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$2}}}
+running: true
+expect:
+  specs/Ingress iris/rules/2/http/paths/0/pathType: ImplementationSpecific
+  url: http://example.com/team/iris
+---
+case: a route strips its prefix, for the explainer too
+config:
+  ingress:
+    enableGatewayApi: true
+    pathTemplate: "/{{ .Namespace }}/{{ .Name }}/"
+    rawDeployment: {pathMatchType: PathPrefix, pathRewriteTarget: /}
+service: {spec: {explainer: {containers: [{name: kserve-container, image: why}]}}}
+running: true
+expect:
+  specs/HTTPRoute iris/rules/1/matches: [{path: {type: PathPrefix, value: /}}]
+  specs/HTTPRoute iris/rules/2/matches: [{path: {type: Exact, value: "/team/iris/v1/models/iris:explain"}}]
+  specs/HTTPRoute iris/rules/2/filters/1/urlRewrite/path/replaceFullPath: "/v1/models/iris:explain"
+  specs/HTTPRoute iris/rules/3/matches: [{path: {type: PathPrefix, value: /team/iris}}]
+  specs/HTTPRoute iris/rules/3/filters/1/urlRewrite/path: {type: ReplacePrefixMatch, replacePrefixMatch: /}
+  url: http://example.com/team/iris
+---
+case: a component's gateways win, also for the service's route if requests reach it first
+config: {ingress: {enableGatewayApi: true}}
+service:
+  metadata: {annotations: {kserve-usher/gateways: "edge/a,edge/b"}}
+  spec:
+    predictor: {annotations: {kserve-usher/gateways: edge/inner/https}}
+    explainer: {containers: [{name: kserve-container, image: why}]}
+running: true
+expect:
+  specs/HTTPRoute iris/parentRefs:
+  - {group: gateway.networking.k8s.io, kind: Gateway, namespace: edge, name: inner, sectionName: https}
+  specs/HTTPRoute iris-predictor/parentRefs/0/name: inner
+  specs/HTTPRoute iris-explainer/parentRefs/1/name: b

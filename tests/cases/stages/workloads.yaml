@@ -115,3 +115,18 @@ edit: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]
 expect:
   specs/Deployment iris-predictor-default/selector/matchLabels/app: isvc.iris-predictor-default
   specs/Deployment iris-transformer/template/spec/containers/0/args/3: iris-predictor-default.team
+---
+case: an annotation's metrics come after those that a field asks for
+service:
+  metadata:
+    annotations:
+      kserve-usher/hpa-metrics: '[{"type": "Resource", "resource": {"name": "memory", "target": {"type": "AverageValue", "averageValue": "1024Mi"}}}]'
+  spec: {predictor: {scaleTarget: 50}}
+expect:
+  specs/HorizontalPodAutoscaler iris-predictor/metrics/0/resource/target/averageUtilization: 50
+  specs/HorizontalPodAutoscaler iris-predictor/metrics/1/resource/target/averageValue: 1Gi
+---
+case: an HPA gets the config's windows that are not its own defaults
+config: {autoscaler: {scaleUpStabilizationWindowSeconds: "0", scaleDownStabilizationWindowSeconds: "900"}}
+expect:
+  specs/HorizontalPodAutoscaler iris-predictor/behavior: {scaleDown: {stabilizationWindowSeconds: 900}}
