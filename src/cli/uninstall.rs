@@ -53,7 +53,7 @@ impl Uninstall {
             removal.notes().iter().for_each(|line| say(line));
             anyhow::bail!(
                 "nothing was changed, since a service would lose TLS, or move to another gateway \
-                 or class; make those services private, or add --force"
+                 or class; see to each danger above, or add --force"
             );
         }
         if self.dry_run {

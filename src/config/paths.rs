@@ -23,6 +23,11 @@ struct HttpRoutes {
 }
 
 impl Paths {
+    /// Whether an Ingress's path is a regular expression with groups.
+    pub(crate) fn has_groups(&self) -> bool {
+        self.ingress_path_template.contains('(')
+    }
+
     /// Whether an HTTPRoute matches by prefixes, and not by regular expressions.
     pub(crate) fn match_prefixes(&self) -> bool {
         self.raw_deployment.path_match_type == "PathPrefix"

@@ -107,13 +107,13 @@ pub struct Amounts {
 pub const INITIALIZER: [Amounts; 2] = [
     Amounts {
         resource: "cpu",
-        request: amount(keys::INITIALIZER_CPU_REQUEST),
-        limit: amount(keys::INITIALIZER_CPU_LIMIT),
+        request: cpu(keys::INITIALIZER_CPU_REQUEST),
+        limit: cpu(keys::INITIALIZER_CPU_LIMIT),
     },
     Amounts {
         resource: "memory",
-        request: amount(keys::INITIALIZER_MEMORY_REQUEST),
-        limit: amount(keys::INITIALIZER_MEMORY_LIMIT),
+        request: memory(keys::INITIALIZER_MEMORY_REQUEST),
+        limit: memory(keys::INITIALIZER_MEMORY_LIMIT),
     },
 ];
 
@@ -140,14 +140,26 @@ const fn switch(key: &'static str) -> Choice<bool> {
     }
 }
 
-const fn amount(key: &'static str) -> Choice<Quantity> {
+const fn cpu(key: &'static str) -> Choice<Quantity> {
     Choice {
         key,
         parse: |text| {
             let amount = text.parse().ok().filter(|it| *it > Quantity::default());
-            let expected =
-                r#"a quantity above 0; write one such as "500m" for cpu, or "4Gi" for memory"#;
-            amount.ok_or_else(|| is_not(text, expected))
+            amount.ok_or_else(|| is_not(text, r#"a quantity above 0; write one such as "500m""#))
+        },
+    }
+}
+
+const fn memory(key: &'static str) -> Choice<Quantity> {
+    Choice {
+        key,
+        parse: |text| {
+            // Less is a slip in the unit: 500m is half a byte.
+            let amount = text
+                .parse()
+                .ok()
+                .filter(|it| *it >= Quantity::bytes(1 << 20));
+            amount.ok_or_else(|| is_not(text, r#"a quantity from 1Mi up; write one such as "4Gi""#))
         },
     }
 }
@@ -178,10 +190,10 @@ pub fn fault(key: &str, text: &str) -> Option<String> {
         keys::HPA_METRICS => HPA_METRICS.read(text).err(),
         keys::INGRESS_CLASS => INGRESS_CLASS.read(text).err(),
         keys::TLS_SECRET => TLS_SECRET.read(text).err(),
-        keys::INITIALIZER_CPU_LIMIT
-        | keys::INITIALIZER_CPU_REQUEST
-        | keys::INITIALIZER_MEMORY_LIMIT
-        | keys::INITIALIZER_MEMORY_REQUEST => amount("").read(text).err(),
+        keys::INITIALIZER_CPU_LIMIT | keys::INITIALIZER_CPU_REQUEST => cpu("").read(text).err(),
+        keys::INITIALIZER_MEMORY_LIMIT | keys::INITIALIZER_MEMORY_REQUEST => {
+            memory("").read(text).err()
+        }
         _ => None,
     }
 }

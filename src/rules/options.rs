@@ -2,13 +2,20 @@
 
 use super::{report::Report, request::Request};
 use crate::object::{
-    Rule, options,
+    Rule, keys, options,
     view::{Marks, Object},
 };
 
 pub const INVALID_OPTION: Rule = Rule::ratcheted(
     "invalid-option",
     "One of usher's own annotations has a value that cannot be used.",
+    (),
+);
+
+pub const OPTION_RESTARTS: Rule = Rule::warning(
+    "option-restarts",
+    "Changing an annotation under `kserve-usher/` restarts the pods, since the config passes it on \
+     to them.",
     (),
 );
 
@@ -22,6 +29,34 @@ pub fn invalid_option<'a>(
     for (key, value) in [own].into_iter().chain(parts).flat_map(Marks::iter) {
         if let Some(message) = options::fault(key, value.text()) {
             out.add(value, message);
+        }
+    }
+}
+
+/// `parts` are the annotations of each part, as stored and as they are to be.
+pub fn option_restarts<'a>(
+    request: &Request<'a>,
+    parts: impl IntoIterator<Item = (Marks<'a>, Marks<'a>)>,
+    out: &mut Report<'_>,
+) {
+    let Some((old, config)) = request.old.zip(request.config.inference_service.get().ok()) else {
+        return;
+    };
+    let kept = &config.service_annotation_disallowed_list;
+    let own = (
+        Object::of(old).annotations(),
+        Object::of(request.object).annotations(),
+    );
+    for (before, after) in [own].into_iter().chain(parts) {
+        for key in options::KEYS {
+            if before.get(key).get() != after.get(key).get() && kept.iter().all(|it| it != key) {
+                let message = format!(
+                    "reaches the pods, so this change restarts them; to avoid that, have the key \
+                     listed in inferenceService.serviceAnnotationDisallowedList of {}",
+                    keys::CONFIG_MAP
+                );
+                out.add(after.get(key), message);
+            }
         }
     }
 }

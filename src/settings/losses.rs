@@ -2,13 +2,14 @@
 
 use crate::{
     config::Config,
+    json::only,
     object::{
-        Kind, Mode, keys,
+        Kind, Mode, Scaler, keys,
         options::{GATEWAYS, INGRESS_CLASS, Options},
         service::{self, Role},
         view::Object,
     },
-    workload::exposure,
+    workload::{behavior, exposure},
 };
 use serde_json::Value;
 
@@ -58,9 +59,18 @@ pub fn of(object: &Value, config: &Config) -> Vec<Loss> {
             "an HPA drops it, and KEDA keeps only its windows",
         ));
     }
+    if config.mode_of(object).unwrap_or(Mode::Standard) != Mode::Standard {
+        return all;
+    }
+    let has_hpa = Scaler::of(Object::of(object).annotations().json()) == Ok(Scaler::Hpa);
+    if has_hpa && behavior::windows_of_hpa(config).next().is_some() {
+        all.push(mild(
+            "the config's autoscaler",
+            "its HPA drops those windows",
+        ));
+    }
     // KServe does not touch a graph's route.
-    let is_service = service::component(object, Role::Predictor).is_some();
-    if is_service && config.mode_of(object).unwrap_or(Mode::Standard) == Mode::Standard {
+    if service::component(object, Role::Predictor).is_some() {
         all.extend(of_routes(object, config, is_set));
     }
     all
@@ -90,7 +100,13 @@ fn of_routes(object: &Value, config: &Config, is_set: impl Fn(&str) -> bool) -> 
         })
     });
     let candidates = match route {
-        None => Vec::new(),
+        None => {
+            // In Standard mode KServe reads only its own label.
+            let read = only(Object::of(object).labels().json(), &[keys::VISIBILITY]);
+            let is_published = exposure::route_kind(&read, ingress).is_some();
+            let effect = "it gets a public route; add the label networking.kserve.io/visibility";
+            vec![(is_published, grave(keys::KNATIVE_VISIBILITY, effect))]
+        }
         Some(Kind::Ingress) => vec![
             (
                 exposure::has_tls(route, entry),
@@ -167,6 +183,8 @@ mod tests {
         assert_eq!(grave_ones(&by_ingress, &other), [keys::INGRESS_CLASS]);
         assert_eq!(grave_ones(&by_gateway, &other), [keys::GATEWAYS]);
         other["labels"] = json!({keys::KNATIVE_VISIBILITY: keys::CLUSTER_LOCAL});
+        assert_eq!(grave_ones(&by_ingress, &other), [keys::KNATIVE_VISIBILITY]);
+        other["labels"] = json!({keys::VISIBILITY: keys::CLUSTER_LOCAL});
         assert!(grave_ones(&by_ingress, &other).is_empty());
     }
 }

@@ -440,7 +440,7 @@ pub const STRIPPED: Need = Need::new(
             .get()
             .is_ok_and(|it| it.of_ingress.is_some());
         let has_path = is_set && it.component().is_some() && it.route() == Route::Ingress;
-        !has_path || exposure::strips_prefix(it.object.annotations())
+        !has_path || exposure::strips_prefix(it.object.annotations(), it.cx.config)
     },
 )
 .or("add your controller's, or call the service at its host");

@@ -2,10 +2,10 @@
 
 use super::pods::Workload;
 use crate::{
+    config::Config,
     go::{self, Quantity},
     json::{Json, union},
     object::view::{Behavior, Int32, Node, ScalingRules},
-    plan::Context,
 };
 use serde_json::Value;
 use std::ops::RangeInclusive;
@@ -29,28 +29,33 @@ pub fn usable(workload: &Workload) -> Value {
     usable
 }
 
-/// With the config's windows, where the service gives none and they are not an HPA's own.
-pub fn of_hpa(workload: &Workload, cx: Context<'_>) -> Value {
+/// With the config's windows, where the service gives none.
+pub fn of_hpa(workload: &Workload, config: &Config) -> Value {
     let mut behavior = union(&[&usable(workload)]);
-    let Ok(config) = cx.config.autoscaler.get() else {
-        return behavior;
-    };
-    for (direction, configured, default) in [
-        (
-            "scaleDown",
-            &config.scale_down_stabilization_window_seconds,
-            300,
-        ),
-        ("scaleUp", &config.scale_up_stabilization_window_seconds, 0),
-    ] {
-        let seconds = configured.parse::<i64>().ok();
-        if let Some(seconds) = seconds.filter(|it| *it != default && WINDOWS.contains(it)) {
-            behavior
-                .at(direction)
-                .set_default("stabilizationWindowSeconds", seconds);
-        }
+    for (direction, seconds) in windows_of_hpa(config) {
+        behavior
+            .at(direction)
+            .set_default("stabilizationWindowSeconds", seconds);
     }
     behavior
+}
+
+/// Those of the config that an HPA can take, and does not have anyway.
+pub fn windows_of_hpa(config: &Config) -> impl Iterator<Item = (&'static str, i64)> {
+    let all = config.autoscaler.get().into_iter().flat_map(|it| {
+        [
+            (
+                "scaleDown",
+                &it.scale_down_stabilization_window_seconds,
+                300,
+            ),
+            ("scaleUp", &it.scale_up_stabilization_window_seconds, 0),
+        ]
+    });
+    all.filter_map(|(direction, configured, default)| {
+        let seconds = configured.parse().ok()?;
+        (seconds != default && WINDOWS.contains(&seconds)).then_some((direction, seconds))
+    })
 }
 
 /// Each field that the API server would refuse, with what it takes there.

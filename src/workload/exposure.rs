@@ -2,7 +2,7 @@
 //! their TLS.
 
 use crate::{
-    config::Ingress,
+    config::{Config, Ingress, Paths},
     json::Json,
     object::{
         Kind, Obstacle,
@@ -43,6 +43,13 @@ pub fn address(name: &str, namespace: &str, observed: &Observed, cx: Context<'_>
 /// Whether a route of this kind has a certificate of the object's own.
 pub fn has_tls(route: Option<Kind>, options: Options<'_>) -> bool {
     route == Some(Kind::Ingress) && options.written(&TLS_SECRET).is_some()
+}
+
+/// Whether an Ingress or an HTTPRoute is for this host.
+pub fn serves(route: &Value, host: &str) -> bool {
+    let all = |at| route.pointer(at).map_or(&[][..], Json::items).iter();
+    let of_rules = all("/spec/rules").filter_map(|rule| rule.get("host"));
+    all("/spec/hostnames").chain(of_rules).any(|it| it == host)
 }
 
 pub fn default_gateway(config: &Ingress) -> Gateway {
@@ -127,9 +134,19 @@ impl Rule {
     }
 }
 
+/// ingress-nginx replaces the whole path of every rule, and keeps only what a group has matched.
+pub fn rewrites_every_path(annotations: Marks<'_>) -> bool {
+    annotations
+        .get("nginx.ingress.kubernetes.io/rewrite-target")
+        .is_set()
+}
+
 /// Whether the annotations of an Ingress have its controller take a prefix off the path. Kubernetes
 /// has no field for that, so this goes by the words that the common controllers use.
-pub fn strips_prefix(annotations: Marks<'_>) -> bool {
+pub fn strips_prefix(annotations: Marks<'_>, config: &Config) -> bool {
+    if rewrites_every_path(annotations) {
+        return config.paths.get().is_ok_and(Paths::has_groups);
+    }
     annotations.iter().any(|(key, value)| {
         let name = key.split_once('/').map_or("", |(_, name)| name);
         match name {

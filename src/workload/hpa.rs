@@ -51,7 +51,7 @@ pub fn spec(workload: &Workload, options: Options<'_>, cx: Context<'_>) -> Resul
         "minReplicas": min,
         "maxReplicas": max,
         "metrics": metrics,
-        "behavior": behavior::of_hpa(workload, cx),
+        "behavior": behavior::of_hpa(workload, cx.config),
     }))
 }
 

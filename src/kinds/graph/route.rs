@@ -53,7 +53,8 @@ pub fn plan(
     let host = host::valid_host(name, namespace, &router.labels, annotations, config)?;
     let live = observed.get(kind, name);
     // Whoever had the host first keeps it.
-    if live.is_none() && hosts::is_anothers(&host, name, graph, Search::Stored, cx) {
+    let is_own = live.is_some_and(|live| exposure::serves(live, &host));
+    if !is_own && hosts::is_anothers(&host, name, graph, Search::Stored, cx) {
         let message = format!(
             "Serving inside the cluster only, since the host {} is taken; use another name",
             quoted(&host)

@@ -147,6 +147,15 @@ fn an_exposed_graph_waits_for_its_gateway_and_takes_nobodys_host() {
     let message = cluster.reports(InferenceGraph, "a-b", "HostShared");
     assert_mentions(&message, &["a-b-team.example.com"]);
     assert!(cluster.get(HttpRoute, TEAM, "a-b").is_none());
+
+    // A graph holds its host before it is ready.
+    let mut theirs = exposed("c");
+    theirs["metadata"]["namespace"] = "b-team".into();
+    cluster.apply(&theirs);
+    eventually("their route", || cluster.get(HttpRoute, "b-team", "c"));
+    cluster.apply(&exposed("c-b"));
+    cluster.becomes_ready(InferenceGraph, "c-b");
+    assert!(cluster.get(HttpRoute, TEAM, "c-b").is_none());
 }
 
 #[test]
@@ -183,4 +192,26 @@ fn a_download_gets_its_resources_and_a_kill_names_the_annotation() {
     cluster.merge(&format!("{}/status", path_of(&pod)), &status);
     let message = cluster.reports(InferenceService, "iris", "OOMKilled");
     assert_mentions(&message, &["storage.kserve.io/initializer-memory-limit"]);
+}
+
+#[test]
+fn a_latecomer_gets_no_certificate_for_a_host_and_takes_none_away() {
+    let cluster = Cluster::start();
+    let _manager = cluster.run_usher(CLUSTER_SCOPE);
+    let with_tls = |name| annotated(service(name), "kserve-usher/tls-secret", "own");
+    cluster.apply(&with_tls("a-b"));
+    cluster.becomes_ready(InferenceService, "a-b");
+    let first = cluster.appears(Ingress, "a-b");
+
+    cluster.add_namespace("b-team");
+    let mut late = with_tls("a");
+    late["metadata"]["namespace"] = "b-team".into();
+    cluster.apply(&late);
+    until("the refusal", || {
+        cluster.roll_out("b-team");
+        let stored = cluster.get(InferenceService, "b-team", "a").unwrap();
+        stored["status"].to_string().contains("HostShared")
+    });
+    assert!(cluster.get(Ingress, "b-team", "a").is_none());
+    assert_eq!(cluster.appears(Ingress, "a-b"), first);
 }

@@ -38,7 +38,7 @@ change: {metadata: {annotations: {storage.kserve.io/initializer-cpu-limit: "0"}}
 ---
 rule: invalid-option
 at: "metadata.annotations[storage.kserve.io/initializer-memory-request]"
-change: {metadata: {annotations: {storage.kserve.io/initializer-memory-request: 2GB}}}
+change: {metadata: {annotations: {storage.kserve.io/initializer-memory-request: 500m}}}
 ---
 rule: no-effect
 at: "metadata.annotations[kserve-usher/tls-secrets]"

@@ -175,3 +175,9 @@ expect:
   - {group: gateway.networking.k8s.io, kind: Gateway, namespace: edge, name: inner, sectionName: https}
   specs/HTTPRoute iris-predictor/parentRefs/0/name: inner
   specs/HTTPRoute iris-explainer/parentRefs/1/name: b
+---
+case: nginx keeps nothing of a path with no groups
+config: {ingress: {ingressPathTemplate: "/{{ .Namespace }}/{{ .Name }}"}}
+service: {metadata: {annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$2}}}
+running: true
+expect: {url: "http://iris-team.example.com"}

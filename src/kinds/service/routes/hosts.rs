@@ -6,6 +6,7 @@ use crate::{
     json::Json,
     object::{
         Kind, Mode, Obstacle, is_private, names,
+        options::{EXPOSE, Options},
         service::{Role, components},
         view::Object,
     },
@@ -33,6 +34,12 @@ pub fn shared_host(service: &Value, search: Search, cx: Context<'_>) -> Option<S
     {
         return None;
     }
+    contested_host(service, search, cx)
+}
+
+/// The same, for a service that is known to get a route.
+pub fn contested_host(service: &Value, search: Search, cx: Context<'_>) -> Option<String> {
+    let config = cx.config.ingress.get().ok()?;
     let name = service.name();
     let namespace = service.namespace();
     let labels = Object::of(service).labels().json();
@@ -58,13 +65,15 @@ pub fn is_anothers(host: &str, stem: &str, owner: &Value, search: Search, cx: Co
     cx.facts.is_host_of_another(host, namespace, name)
         || (search == Search::Stored
             && cx.config.ingress.get().is_ok_and(is_usual)
-            && has_twin(stem, (name, namespace), cx))
+            && has_twin(stem, owner, cx))
 }
 
 /// The usual template joins a name and a namespace with a hyphen, so another pair may spell the
 /// same.
-fn has_twin(stem: &str, own @ (_, namespace): (&str, &str), cx: Context<'_>) -> bool {
-    let label = [stem, "-", namespace].concat();
+fn has_twin(stem: &str, owner: &Value, cx: Context<'_>) -> bool {
+    let own_kind = Kind::of(owner).unwrap_or(Kind::InferenceService);
+    let own = (own_kind, owner.name(), owner.namespace());
+    let label = [stem, "-", owner.namespace()].concat();
     let is_public = |other: &Value| {
         cx.config.mode_of(other) == Ok(Mode::Standard)
             && !is_private(Object::of(other).labels().json())
@@ -79,14 +88,22 @@ fn has_twin(stem: &str, own @ (_, namespace): (&str, &str), cx: Context<'_>) -> 
         let mut others = [stem]
             .into_iter()
             .chain(shorter)
-            .filter(|name| (*name, namespace) != own);
-        others.any(|name| {
-            let found = cx.facts.object(Kind::InferenceService, namespace, name);
-            found.known().is_some_and(|other| {
-                is_public(other)
-                    && (name == stem || components(other).any(|it| it.workload_name(name) == stem))
+            .filter(|name| (Kind::InferenceService, *name, namespace) != own);
+        let is_graph = || {
+            let found = cx.facts.object(Kind::InferenceGraph, namespace, stem);
+            found
+                .known()
+                .is_some_and(|graph| Options::of(graph).is_on(&EXPOSE))
+        };
+        ((Kind::InferenceGraph, stem, namespace) != own && is_graph())
+            || others.any(|name| {
+                let found = cx.facts.object(Kind::InferenceService, namespace, name);
+                found.known().is_some_and(|other| {
+                    is_public(other)
+                        && (name == stem
+                            || components(other).any(|it| it.workload_name(name) == stem))
+                })
             })
-        })
     })
 }
 
@@ -136,7 +153,7 @@ pub fn served_path(
     cx: Context<'_>,
 ) -> Result<Option<String>, Obstacle> {
     let path = match route {
-        Kind::Ingress if exposure::strips_prefix(Object::of(service).annotations()) => {
+        Kind::Ingress if exposure::strips_prefix(Object::of(service).annotations(), cx.config) => {
             ingress_path(service, cx)?
         }
         Kind::HttpRoute if cx.config.paths.get()?.rewrite().is_some() => {

@@ -4,14 +4,13 @@ use super::candidate::{Candidate, Check};
 use crate::{
     kinds::service::{pods::components::survey, split},
     object::{
-        Mode, Rule, keys,
-        options::{CANARY_SPLIT, KEYS, MAX_UNAVAILABLE, Options},
+        Mode, Rule,
+        options::{CANARY_SPLIT, MAX_UNAVAILABLE, Options},
         service::{self, Component},
-        view::{InferenceService, Marks},
     },
     rules::{
         Report,
-        options::{INVALID_OPTION, invalid_option},
+        options::{INVALID_OPTION, OPTION_RESTARTS, invalid_option, option_restarts},
     },
 };
 
@@ -27,12 +26,7 @@ pub const RULES: &[Rule<Check>] = &[
         "A disruption budget lets every pod of a component go at once.",
         budget_too_wide,
     ),
-    Rule::warning(
-        "option-restarts",
-        "Changing an annotation under `kserve-usher/` restarts the pods, since the config passes \
-         it on to them.",
-        option_restarts,
-    ),
+    OPTION_RESTARTS.checked_by(restarts),
 ];
 
 fn invalid(service: &Candidate<'_>, out: &mut Report<'_>) {
@@ -80,34 +74,10 @@ fn budget_too_wide(service: &Candidate<'_>, out: &mut Report<'_>) {
     }
 }
 
-fn option_restarts(service: &Candidate<'_>, out: &mut Report<'_>) {
-    let request = service.request;
-    let Some((old, config)) = request.old.zip(request.config.inference_service.get().ok()) else {
-        return;
-    };
-    let kept = &config.service_annotation_disallowed_list;
-    let mut compare = |before: Marks<'_>, after: Marks<'_>| {
-        for key in KEYS
-            .into_iter()
-            .filter(|key| kept.iter().all(|it| it != key))
-        {
-            if before.get(key).get() != after.get(key).get() {
-                let message = format!(
-                    "reaches the pods, so this change restarts them; to avoid that, have the key \
-                     listed in inferenceService.serviceAnnotationDisallowedList of {}",
-                    keys::CONFIG_MAP
-                );
-                out.add(after.get(key), message);
-            }
-        }
-    };
-    compare(
-        InferenceService::of(old).annotations(),
-        service.view.annotations(),
-    );
-    for part in service.stable() {
-        if let Some(stored) = service::component(old, part.role) {
-            compare(stored.view().annotations(), part.view().annotations());
-        }
-    }
+fn restarts(service: &Candidate<'_>, out: &mut Report<'_>) {
+    let parts = service.stable().filter_map(|part| {
+        let stored = service::component(service.request.old?, part.role)?;
+        Some((stored.view().annotations(), part.view().annotations()))
+    });
+    option_restarts(&service.request, parts, out);
 }

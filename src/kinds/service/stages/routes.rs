@@ -5,8 +5,11 @@ use crate::{
     json::Json,
     kinds::service::routes::{entrance, gateway, hosts, ingress, istio, routing::Routing},
     object::{
-        Kind, Mode, Obstacle, naming, options::Options, reasons, service::Role,
-        view::ComponentStatus,
+        Kind, Mode, Obstacle, naming,
+        options::Options,
+        reasons,
+        service::Role,
+        view::{ComponentStatus, Object},
     },
     plan::{Event, Plan, State, Verdict, missing_api, readiness},
     workload::exposure,
@@ -141,10 +144,12 @@ impl Router<'_> {
         let Routing { service, cx, .. } = self.routing;
         let config = self.routing.config()?;
         let host = self.routing.host(service.name())?;
-        if exposure::has_tls(Some(route), Options::of_entry(service)) {
+        let path = hosts::served_path(service, route, cx)?;
+        let is_only_way =
+            path.is_some() && exposure::rewrites_every_path(Object::of(service).annotations());
+        if exposure::has_tls(Some(route), Options::of_entry(service)) && !is_only_way {
             return Ok(format!("https://{host}"));
         }
-        let path = hosts::served_path(service, route, cx)?;
         let place = path.map_or(host, |path| format!("{}{path}", config.ingress_domain));
         Ok(format!("{}://{place}", config.url_scheme))
     }
@@ -159,7 +164,9 @@ impl Router<'_> {
             self.hold(Kind::Ingress);
             return Ok(awaited);
         }
-        self.want(Kind::Ingress, ingress::ingress(&self.routing)?);
+        let wanted = ingress::ingress(&self.routing)?;
+        ingress::check_certificate(&wanted, &self.routing)?;
+        self.want(Kind::Ingress, wanted);
         Ok(Verdict::yes())
     }
 
