@@ -1,0 +1,46 @@
+//! When each field, annotation, label and config key acts. The reference pages are made from this.
+//!
+//! In Knative mode a pod's own fields are held to `receivers::knative::fields` too.
+
+mod config;
+mod fields;
+mod marks;
+
+pub use config::CONFIG;
+
+use super::setting::{
+    Place::{self, Annotation, Label},
+    Setting,
+};
+use fields::{COMPONENT, GRAPH, OTHER, RUNTIME};
+use marks::MARKS;
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+};
+
+pub fn all() -> impl Iterator<Item = &'static Setting> {
+    [COMPONENT, GRAPH, RUNTIME, OTHER, MARKS, CONFIG]
+        .into_iter()
+        .flatten()
+}
+
+/// The row of a key, or else that of the `*` beside it.
+pub fn find(place: Place, key: &str) -> Option<&'static Setting> {
+    static INDEX: LazyLock<BTreeMap<Place, HashMap<&str, &Setting>>> = LazyLock::new(|| {
+        let mut index = BTreeMap::<_, HashMap<_, _>>::new();
+        for row in all() {
+            let keys = row.keys.iter().map(|key| (key.trim_end_matches('*'), row));
+            index.entry(row.place).or_default().extend(keys);
+        }
+        index
+    });
+    let rows = INDEX.get(&place)?;
+    let separator = if matches!(place, Annotation | Label) {
+        '/'
+    } else {
+        '.'
+    };
+    let stem = || key.rfind(separator).map_or("", |at| &key[..=at]);
+    rows.get(key).or_else(|| rows.get(stem())).copied()
+}
