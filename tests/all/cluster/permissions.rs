@@ -44,7 +44,8 @@ fn survives_the_loss_of_each_rule(scope: &[&str]) {
         .into_iter()
         .flat_map(|kind| cluster.list(kind, ""));
     let mut tried = 0;
-    for role in roles.filter(|role| role.name().starts_with("usher")) {
+    // The other roles of that name are for people.
+    for role in roles.filter(|role| ["usher", "usher.kserve"].contains(&role.name())) {
         let all = role["rules"].items();
         for rule in all {
             set_rules(
