@@ -37,6 +37,11 @@ const PLAIN_NUMBERS: &[&str] = &[
     "timeoutSeconds",
 ];
 
+/// Whether a flag or a number of a pod is held by value.
+pub(crate) fn is_plain(key: &str) -> bool {
+    PLAIN_FLAGS.contains(&key) || PLAIN_NUMBERS.contains(&key)
+}
+
 /// Whether Go leaves the field out when it encodes an object found under `parent`.
 fn is_omitted(parent: &str, key: &str, value: &Value) -> bool {
     match value {

@@ -16,13 +16,36 @@ fn merge_key(list: &str) -> Option<&'static str> {
     }
 }
 
+/// The same with the lists that only a merge of whole pods goes into.
+fn merge_key_in_pod(list: &str) -> Option<&'static str> {
+    match list {
+        "containers" | "initContainers" | "ephemeralContainers" | "schedulingGates" => Some("name"),
+        "hostAliases" => Some("ip"),
+        "topologySpreadConstraints" => Some("topologyKey"),
+        _ => merge_key(list),
+    }
+}
+
+type MergeKey = fn(&str) -> Option<&'static str>;
+
 /// Kubernetes' strategic merge, for containers and pod specs.
 pub fn strategic(base: &mut Value, overlay: &Value) {
+    by_keys(base, overlay, merge_key);
+}
+
+/// The same for something that holds whole pods, whose containers merge too.
+pub(crate) fn with_pods(base: &mut Value, overlay: &Value) {
+    by_keys(base, overlay, merge_key_in_pod);
+}
+
+fn by_keys(base: &mut Value, overlay: &Value, merge_key: MergeKey) {
     for (key, value) in overlay.entries() {
         match (base.get_mut(key), value, merge_key(key)) {
-            (Some(below @ Value::Object(_)), Value::Object(_), _) => strategic(below, value),
+            (Some(below @ Value::Object(_)), Value::Object(_), _) => {
+                by_keys(below, value, merge_key)
+            }
             (Some(Value::Array(below)), Value::Array(above), Some(id)) => {
-                *below = keyed(below, above, id)
+                *below = keyed(below, above, id, merge_key)
             }
             _ => base.set(key, value.clone()),
         }
@@ -31,7 +54,7 @@ pub fn strategic(base: &mut Value, overlay: &Value) {
 
 /// The overlay's items keep their order. An item of the base alone goes before one only if it did
 /// so in the base.
-fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
+fn keyed(base: &[Value], overlay: &[Value], id: &str, merge_key: MergeKey) -> Vec<Value> {
     let in_base = first_by(base, id);
     let mut above: Vec<(Option<usize>, Value)> = Vec::new();
     let mut in_above = HashMap::new();
@@ -46,7 +69,7 @@ fn keyed(base: &[Value], overlay: &[Value], id: &str) -> Vec<Value> {
             ));
             above.len() - 1
         });
-        strategic(&mut above[index].1, item);
+        by_keys(&mut above[index].1, item, merge_key);
     }
     let untouched = |(_, below): &(usize, &Value)| !in_above.contains_key(&below[id]);
     let mut below = base.iter().enumerate().filter(untouched).peekable();

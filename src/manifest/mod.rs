@@ -2,6 +2,7 @@
 
 mod allowance;
 mod document;
+pub(crate) mod go_yaml;
 mod places;
 mod scalar;
 mod trail;
