@@ -1,0 +1,99 @@
+//! Which of KServe's well-known configs a service is made from. usher carries none of them.
+
+use super::view::{Llm, Spec, StageSpec};
+use crate::{config::llm::LlmSite, json::Json};
+use serde_json::Value;
+
+/// In `status.annotations`, before the end of a preset's name.
+pub const PIN: &str = "serving.kserve.io/config-llm-";
+
+/// Those that KServe ships, by the ends of their names.
+const SHIPPED: [&str; 10] = [
+    "decode-template",
+    "decode-worker-data-parallel",
+    "prefill-template",
+    "prefill-worker-data-parallel",
+    "router-route",
+    "scheduler",
+    "scheduler-latency-predictor",
+    "template",
+    "tracing",
+    "worker-data-parallel",
+];
+
+fn name(end: &str, site: &LlmSite) -> String {
+    format!("{}config-llm-{end}", site.preset_prefix)
+}
+
+pub fn shipped(site: &LlmSite) -> impl Iterator<Item = String> {
+    SHIPPED.iter().map(|end| name(end, site))
+}
+
+pub fn is_shipped(config: &str, site: &LlmSite) -> bool {
+    shipped(site).any(|name| name == config)
+}
+
+/// Whether it has the name of a preset, be that one of KServe's or not.
+pub fn is_preset(config: &str, site: &LlmSite) -> bool {
+    config.starts_with(&name("", site))
+}
+
+/// Notes today's presets in a status, so that those of a later release do not reach its pods.
+pub fn pin(status: &mut Value, site: &LlmSite) {
+    for end in SHIPPED.iter().filter(|_| site.pins_presets) {
+        let pinned = status.at("annotations").at(&format!("{PIN}{end}"));
+        if pinned.filled().is_none() {
+            *pinned = name(end, site).into();
+        }
+    }
+}
+
+/// Their names, the weakest first. `spec` says what the service asks for.
+pub fn chosen(service: Llm<'_>, spec: Spec<'_>, site: &LlmSite) -> Vec<String> {
+    let pinned = |end: &str| {
+        let pins = service.status().annotations().json();
+        let pin = pins[format!("{PIN}{end}")].filled();
+        let pin = pin.filter(|_| site.pins_presets);
+        pin.map_or_else(|| name(end, site), str::to_owned)
+    };
+    let scheduler = spec.scheduler();
+    let route = spec.router().route();
+    let mut all = Vec::new();
+    if scheduler.is_set() && scheduler.foreign_pool().is_none() {
+        all.push(pinned("scheduler"));
+    }
+    if scheduler
+        .config()
+        .inline()
+        .has("predicted-latency-producer")
+    {
+        all.push(pinned("scheduler-latency-predictor"));
+    }
+    // It makes no pod, so it always follows the release.
+    if route.is_set() && route.http().refs().is_empty() {
+        all.push(name("router-route", site));
+    }
+    if spec.tracing().is_set() {
+        all.push(pinned("tracing"));
+    }
+    let stages = match spec.prefill().if_set() {
+        Some(prefill) => vec![("prefill-", prefill), ("decode-", *spec)],
+        None => vec![("", *spec)],
+    };
+    for (role, stage) in stages {
+        all.extend(layout(stage).map(|layout| pinned(&[role, layout].concat())));
+    }
+    all
+}
+
+fn layout(stage: StageSpec<'_>) -> Option<&'static str> {
+    if stage.worker().is_missing() {
+        Some("template")
+    } else if stage.parallelism().is_of_data() {
+        Some("worker-data-parallel")
+    } else if stage.parallelism().is_of_pipeline() {
+        Some("worker-pipeline-parallel")
+    } else {
+        None
+    }
+}
