@@ -1,0 +1,11 @@
+//! The rules for an LLMInferenceService, and for a config.
+
+pub mod config;
+mod devices;
+mod model;
+mod rendered;
+mod router;
+mod scaling;
+pub mod service;
+mod stages;
+pub mod written;
