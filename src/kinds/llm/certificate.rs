@@ -1,0 +1,166 @@
+//! The Secret with a service's self-signed certificate. The core makes no keys: it says which names
+//! need one, and the controller fills that in.
+
+use super::{names, scene::Scene, view::InferencePool};
+use crate::{
+    json::{Json, only},
+    object::{
+        Kind, Obstacle, keys,
+        names::is_subdomain,
+        view::{KeyValues, Pod, Service},
+    },
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::{borrow::Cow, collections::BTreeSet, net::IpAddr};
+use x509_parser::{extensions::GeneralName, pem::parse_x509_pem};
+
+/// The key under which a wanted Secret holds its [`Order`] in place of its data.
+const ORDER: &str = "usher:order";
+
+#[derive(Deserialize, Serialize)]
+pub struct Order {
+    /// Hosts and addresses.
+    pub names: BTreeSet<String>,
+    /// The annotation that is to say when to renew it.
+    pub renewal_key: String,
+}
+
+/// What is shown of a file that has yet to be made.
+const NEW: &str = "(new)";
+
+/// A child as it may be shown: with no key, and with no order for one.
+pub fn shown(child: &Value) -> Cow<'_, Value> {
+    if Kind::of(child) != Some(Kind::Secret) {
+        return Cow::Borrowed(child);
+    }
+    let mut secret = child.clone();
+    let files = KeyValues::of(child).data().keys();
+    let data = match Order::take_from(&mut secret) {
+        Some(_) => json!({"ca.crt": NEW, "tls.crt": NEW, "tls.key": NEW}),
+        None => Value::from_iter(files.map(|file| (file, "(hidden)"))),
+    };
+    secret.set("data", data);
+    // kubectl's copy has the data too.
+    if let Some(annotations) = secret.pointer_mut("/metadata/annotations") {
+        annotations.unset(keys::LAST_APPLIED);
+    }
+    Cow::Owned(secret)
+}
+
+impl Order {
+    pub fn take_from(secret: &mut Value) -> Option<Order> {
+        serde_json::from_value(secret.unset(ORDER)?).ok()
+    }
+
+    pub fn is_in(secret: &Value) -> bool {
+        secret[ORDER].is_set()
+    }
+}
+
+pub fn name(service: &str) -> String {
+    names::child(service, "-kserve-self-signed-certs")
+}
+
+/// `None` until the Service has its address, so that one key is enough.
+pub fn secret(scene: Scene<'_>) -> Result<Option<(Kind, Value)>, Obstacle> {
+    let renewal_keys = &scene
+        .cx
+        .config
+        .llm_certificates
+        .get()?
+        .expiration_annotations;
+    let renewal_keys = Vec::from_iter(renewal_keys.iter().map(String::as_str));
+    let name = name(scene.name());
+    let live = KeyValues::of(scene.live(Kind::Secret, &name));
+    let service = scene.live(Kind::Service, &names::service(scene.name()));
+    if service.is_null() && live.is_missing() {
+        return Ok(None);
+    }
+    let labels = names::labels(scene.name(), names::WORKLOAD);
+    let body = json!({"type": "kubernetes.io/tls"});
+    let (kind, mut secret) = scene.child(Kind::Secret, &name, &labels, body);
+
+    let mut names = hosts(scene);
+    names.extend(addresses(Service::of(service), scene));
+    let now = scene.observed.now.parse().unwrap_or(Timestamp::MIN);
+    let renewal = renewal_keys
+        .iter()
+        .find_map(|key| live.json().annotation(key));
+    let is_due = renewal
+        .and_then(|it| it.parse::<Timestamp>().ok())
+        .is_some_and(|it| it < now);
+    if !is_due && certified(live, now).is_some_and(|certified| certified.is_superset(&names)) {
+        let annotations = only(live.annotations().json(), &renewal_keys);
+        secret.at("metadata").set("annotations", annotations);
+        secret.set("data", live.data().json().clone());
+    } else {
+        let renewal_key = renewal_keys.first().copied().unwrap_or_default().to_owned();
+        secret.set(ORDER, json!(Order { names, renewal_key }));
+    }
+    Ok(Some((kind, secret)))
+}
+
+fn hosts(scene: Scene<'_>) -> BTreeSet<String> {
+    let scheduler = scene.spec.scheduler();
+    let foreign = scheduler.foreign_pool().map(|name| {
+        let facts = scene.cx.facts;
+        facts.object(Kind::InferencePool, scene.namespace(), name)
+    });
+    let pool = match foreign.as_ref().and_then(|pool| pool.known()) {
+        Some(pool) => InferencePool::of(pool).spec(),
+        None => scheduler.pool().spec(),
+    };
+    let own = names::service(scene.name());
+    let picker = pool.picker().name().get().filter(|it| is_subdomain(it));
+    // The routing sidecar calls its own pod's server.
+    let mut all = BTreeSet::from(["localhost".to_owned()]);
+    for service in picker.into_iter().chain([&*own]) {
+        all.insert(format!("{service}.{}.svc", scene.namespace()));
+        all.insert(scene.host(service));
+    }
+    all
+}
+
+/// A pod that has none yet, as when it waits for a GPU, needs none.
+fn addresses(service: Service<'_>, scene: Scene<'_>) -> Vec<String> {
+    let mut all = vec!["127.0.0.1", service.spec().cluster_ip().text()];
+    all.extend(service.spec().cluster_ips().texts());
+    let pods = scene.observed.pods.iter().flatten();
+    for pod in pods.filter(|pod| pod.label(keys::APP_COMPONENT) != Some(names::SCHEDULER)) {
+        let status = Pod::of(pod).status();
+        all.push(status.pod_ip().text());
+        all.extend(status.pod_ips().iter().map(|address| address.ip().text()));
+    }
+    let parsed = all.iter().filter_map(|text| text.parse::<IpAddr>().ok());
+    parsed.map(|address| address.to_string()).collect()
+}
+
+/// The names in a Secret's certificate, if KServe's controller would go on using that too.
+fn certified(secret: KeyValues<'_>, now: Timestamp) -> Option<BTreeSet<String>> {
+    let pem = |key: &'static str| {
+        let bytes = STANDARD.decode(secret.data().get(key).text()).ok()?;
+        Some(parse_x509_pem(&bytes).ok()?.1)
+    };
+    pem("tls.key").filter(|key| key.label == "PRIVATE KEY")?;
+    let certificate = pem("tls.crt")?;
+    let certificate = certificate.parse_x509().ok()?;
+    let names = &certificate
+        .subject_alternative_name()
+        .ok()??
+        .value
+        .general_names;
+    let text = |name: &GeneralName<'_>| match name {
+        GeneralName::DNSName(host) => Some((*host).to_owned()),
+        GeneralName::IPAddress(bytes) => {
+            let short = <[u8; 4]>::try_from(*bytes).map(IpAddr::from);
+            let address = short.or(<[u8; 16]>::try_from(*bytes).map(IpAddr::from));
+            Some(address.ok()?.to_string())
+        }
+        _ => None,
+    };
+    let is_valid = certificate.validity().not_after.timestamp() > now.as_second();
+    is_valid.then(|| names.iter().filter_map(text).collect())
+}
