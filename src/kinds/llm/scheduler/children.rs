@@ -1,0 +1,204 @@
+//! A service's own scheduler: its account and rights, its Deployment, its Service and its pool.
+
+use super::{rewrites, settings};
+use crate::{
+    json::{Json, union},
+    kinds::llm::{
+        accounts::{self, Account, READ, rule},
+        convert, names,
+        pods::{
+            model::{Loader, Reader, TOKENIZER},
+            tracing,
+        },
+        scene::{Children, Scene},
+        workloads,
+    },
+    object::{
+        FieldPath, Kind, Obstacle,
+        names::short_hash,
+        reasons,
+        view::{Container, Deployment, Object},
+    },
+    plan::marks,
+    text::quoted,
+};
+use semver::Version;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+const VERSION: &str = "app.kubernetes.io/version";
+
+/// `config` is the text that the spec gives it.
+pub fn all(config: Option<&str>, scene: Scene<'_>) -> Result<Children, Obstacle> {
+    if !scene.spec.scheduler().is_own() {
+        return Ok(Children::new());
+    }
+    let labels = names::labels(scene.name(), names::SCHEDULER);
+    let account = account(&labels, scene)?;
+    let mut all = Children::from_iter(account.as_child());
+    all.extend(account.grant("-epp", rules(), &labels, scene));
+    all.push(delegation(&account, &labels, scene));
+    all.push(deployment(config, &account, &labels, scene)?);
+    all.push(service(&labels, scene));
+    all.extend(pools(&labels, scene));
+    Ok(all)
+}
+
+/// Its own gets the credentials of the model servers', for the tokenizer's download.
+fn account(labels: &Value, scene: Scene<'_>) -> Result<Account, Obstacle> {
+    let own = names::scheduler_account(scene.name());
+    let named = scene.spec.scheduler().template().service_account_name();
+    if named != &own {
+        return Account::named(named.text(), scene);
+    }
+    let Some(of_servers) = scene.spec.template().service_account_name().filled() else {
+        return Ok(Account::own(
+            &own,
+            labels,
+            &Account::usual(scene)?.object,
+            scene,
+        ));
+    };
+    let like = accounts::find(of_servers, scene)?.unwrap_or_default();
+    let mut account = Account::own(&own, labels, &like, scene);
+    let annotations = Object::of(&like).annotations().json();
+    marks(account.object.at("metadata"), labels, annotations);
+    Ok(account)
+}
+
+fn rules() -> Value {
+    let (new, old) = (
+        Kind::InferencePool.group(),
+        Kind::AlphaInferencePool.group(),
+    );
+    let pools = ["inferencepools", "inferenceobjectives", "inferencemodels"];
+    let elect = [&READ[..], &["create", "update", "patch", "delete"]].concat();
+    json!([
+        rule(&[""], &["pods"], &READ),
+        rule(&[new, old], &pools, &READ),
+        rule(
+            &[old],
+            &["inferencemodelrewrites", "inferencepoolimports"],
+            &READ
+        ),
+        rule(
+            &["llm-d.ai"],
+            &["inferenceobjectives", "inferencemodelrewrites"],
+            &READ
+        ),
+        rule(&["discovery.k8s.io"], &["endpointslices"], &READ),
+        rule(&[Kind::Lease.group()], &["leases"], &elect),
+    ])
+}
+
+/// Lets it check who asks for its metrics.
+fn delegation(account: &Account, labels: &Value, scene: Scene<'_>) -> (Kind, Value) {
+    let kind = Kind::ClusterRoleBinding;
+    let (namespace, service) = (scene.namespace(), scene.name());
+    // KServe's name is the same for a-b/c and a/b-c, so the second of them gets another.
+    let usual = names::child(namespace, &format!("-{service}-epp-auth-rb"));
+    let hash = short_hash(&Sha256::digest(format!("{namespace}/{service}")), 4);
+    let other = format!("{usual}-{hash}");
+    let failure = scene.observed.failure(kind, &usual);
+    let is_taken = failure.is_some_and(|it| it.reason == reasons::NAME_TAKEN);
+    let name = if is_taken || scene.live(kind, &other).is_set() {
+        other
+    } else {
+        usual
+    };
+    let mut binding = account.bound_to(Kind::ClusterRole, "system:auth-delegator", scene);
+    binding.set("apiVersion", kind.api_version());
+    binding.set("kind", kind.name());
+    binding.set("metadata", json!({"name": name, "labels": labels}));
+    (kind, binding)
+}
+
+fn unusable(field: &str, message: impl Into<String>) -> Obstacle {
+    let path = FieldPath::new("spec.router.scheduler").field(field);
+    Obstacle::new(reasons::COMBINE_BASE_ERROR, path, message)
+}
+
+fn deployment(
+    config: Option<&str>,
+    account: &Account,
+    labels: &Value,
+    scene: Scene<'_>,
+) -> Result<(Kind, Value), Obstacle> {
+    const ELECT: &str = "--ha-enable-leader-election";
+    let scheduler = scene.spec.scheduler();
+    let name = names::scheduler(scene.name());
+    let live = Deployment::of(scene.live(Kind::Deployment, &name));
+    let mut pod = scheduler.template().json().clone();
+    if let Some(main) = pod.named_mut("containers", names::MAIN) {
+        let given = Container::of(main).args();
+        let elects = given.contains(ELECT) || given.contains(&ELECT[1..]);
+        let mut arguments = settings::arguments(config, live.pod(), scene);
+        if scheduler.replicas().get() > Some(1) && !elects {
+            arguments.insert(0, ELECT.to_owned());
+        }
+        main.list("args")
+            .extend(arguments.into_iter().map(Value::from));
+        tracing::add_to_scheduler(main, scene);
+    }
+    if scheduler.template().containers().named(TOKENIZER).is_some() {
+        let loader = Loader {
+            reader: Reader::Tokenizer,
+            account: &account.object,
+            live: live.pod(),
+            scene,
+        };
+        loader.add_to(&mut pod)?;
+    }
+    let version = scheduler
+        .annotations()
+        .get(VERSION)
+        .filled()
+        .unwrap_or("0.0.0");
+    let version = Version::parse(version).map_err(|_| {
+        let message = format!(
+            "has the {VERSION} {}; write one such as 0.9.0",
+            quoted(version)
+        );
+        unusable("annotations", message)
+    })?;
+    rewrites::apply(&mut pod, &version).map_err(|message| unusable("template", message))?;
+
+    let labels = union(&[labels, scheduler.labels().json()]);
+    let selector = workloads::selector(&labels, live);
+    let mut body = json!({"strategy": {"type": "Recreate"}, "selector": selector});
+    body.set(
+        "template",
+        workloads::template(&labels, scheduler.annotations().json(), pod),
+    );
+    body.set_some("replicas", scheduler.replicas().get());
+    Ok(scene.labelled(Kind::Deployment, &name, &labels, body))
+}
+
+fn service(labels: &Value, scene: Scene<'_>) -> (Kind, Value) {
+    let containers = scene.spec.scheduler().template().containers();
+    let offered = |name: &'static str| {
+        let mut all = containers.iter().flat_map(Container::ports);
+        let port = all.rfind(|port| port.name() == name)?;
+        let (number, protocol) = (port.container_port().get(), port.transport());
+        Some(json!({"name": name, "port": number, "protocol": protocol, "targetPort": name}))
+    };
+    let ports = ["grpc", "grpc-health", "metrics", "zmq"].into_iter();
+    let body = json!({"selector": labels, "ports": Value::from_iter(ports.filter_map(offered))});
+    scene.labelled(Kind::Service, &scene.picker(), labels, body)
+}
+
+/// Gateways know one of the pool's two API groups, or both. So one that is served is enough.
+fn pools(labels: &Value, scene: Scene<'_>) -> Children {
+    let spec = scene.spec.scheduler().pool().spec();
+    let catalog = scene.cx.facts.catalog();
+    let mut all = Children::new();
+    let mut add = |kind, spec| all.push(scene.labelled(kind, &scene.pool(), labels, spec));
+    let has_alpha = !catalog.lacks(Kind::AlphaInferencePool);
+    if !has_alpha || !catalog.lacks(Kind::InferencePool) {
+        add(Kind::InferencePool, spec.json().clone());
+    }
+    if has_alpha {
+        add(Kind::AlphaInferencePool, convert::pool_down(spec));
+    }
+    all
+}

@@ -1,0 +1,80 @@
+//! Where a scheduler's config comes from: the spec, a ConfigMap, its running pods, or the default.
+
+use super::plugins;
+use crate::{
+    go::{self, Layout},
+    kinds::llm::{names, scene::Scene},
+    object::{
+        FieldPath, Kind, Obstacle, reasons,
+        view::{KeyValues, PodSpec},
+    },
+    text::quoted,
+};
+
+const AS_TEXT: [&str; 4] = [
+    "--config-text",
+    "-config-text",
+    "--configText",
+    "-configText",
+];
+const AS_FILE: [&str; 4] = [
+    "--config-file",
+    "-config-file",
+    "--configFile",
+    "-configFile",
+];
+/// A ConfigMap whose name starts with this may be in KServe's namespace, for every team to use.
+const SHARED: &str = "config-scheduler-";
+
+pub fn is_text_flag(argument: &str) -> bool {
+    AS_TEXT.contains(&argument)
+}
+
+/// The text that the spec gives, by itself or through a ConfigMap.
+pub fn given(scene: Scene<'_>) -> Result<Option<String>, Obstacle> {
+    let config = scene.spec.scheduler().config();
+    let Some(reference) = config.map().if_set() else {
+        let inline = config.inline().if_set();
+        return Ok(inline.map(|inline| go::encode(inline.json(), &Layout::Plain)));
+    };
+    let name = reference.name().text();
+    let key = reference.key().filled().unwrap_or("epp");
+    let home = name
+        .starts_with(SHARED)
+        .then_some(&*scene.cx.config.site.home);
+    let mut fault = "does not exist; create it".to_owned();
+    for namespace in [scene.namespace()].into_iter().chain(home) {
+        let map = scene.cx.facts.object(Kind::ConfigMap, namespace, name);
+        if let Some(map) = map.certain()? {
+            if let Some(text) = KeyValues::of(map).data().get(key).get() {
+                return Ok(Some(text.to_owned()));
+            }
+            fault = format!("has no key {}; add it", quoted(key));
+            break;
+        }
+    }
+    Err(Obstacle::new(
+        reasons::CONFIG_NOT_FOUND,
+        FieldPath::new("spec.router.scheduler.config.ref"),
+        format!("the ConfigMap {} {fault}", quoted(name)),
+    ))
+}
+
+/// The flag by which a pod's scheduler gets its config, and that flag's value.
+fn passed_in(pod: PodSpec<'_>) -> Option<Vec<String>> {
+    let arguments = Vec::from_iter(pod.containers().named(names::MAIN)?.args().texts());
+    let is_config = |pair: &&[&str]| is_text_flag(pair[0]) || AS_FILE.contains(&pair[0]);
+    let pair = arguments.windows(2).find(is_config)?;
+    Some(pair.iter().map(|word| (*word).to_owned()).collect())
+}
+
+/// What is to be added to the scheduler's arguments. One that runs keeps its config unless the
+/// spec gives one, so that a new default changes no routing.
+pub fn arguments(given: Option<&str>, live: PodSpec<'_>, scene: Scene<'_>) -> Vec<String> {
+    let as_text = |text: String| vec![AS_TEXT[0].to_owned(), text];
+    match given {
+        Some(text) => as_text(text.to_owned()),
+        None if passed_in(scene.spec.scheduler().template()).is_some() => Vec::new(),
+        None => passed_in(live).unwrap_or_else(|| as_text(plugins::default_text(scene.spec))),
+    }
+}
