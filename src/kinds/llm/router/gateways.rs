@@ -1,0 +1,110 @@
+//! The Gateways and the routes that a service names.
+
+use crate::{
+    kinds::llm::{
+        scene::Scene,
+        view::{Gateway, Listener},
+    },
+    object::{FieldPath, Kind, Obstacle, reasons, view::RouteTarget},
+    plan::missing_api,
+    text::quoted,
+};
+use serde_json::Value;
+use std::sync::Arc;
+
+/// The namespace and the name of a Gateway.
+pub type Place<'a> = (&'a str, &'a str);
+
+/// `namespace` is that of whatever names it.
+pub fn place<'a>(target: RouteTarget<'a>, namespace: &'a str) -> Place<'a> {
+    let own = target.namespace().filled();
+    (own.unwrap_or(namespace), target.name().text())
+}
+
+pub fn invalid(message: String) -> Obstacle {
+    Obstacle::new(
+        reasons::REFS_INVALID,
+        FieldPath::new("spec.router"),
+        message,
+    )
+}
+
+/// `None` where only files are read, and it is not among them.
+pub fn find(target: RouteTarget<'_>, scene: Scene<'_>) -> Result<Option<Arc<Value>>, Obstacle> {
+    let facts = scene.cx.facts;
+    let (namespace, name) = place(target, scene.namespace());
+    if facts.catalog().lacks(Kind::Gateway) {
+        let message = missing_api(Kind::Gateway).message;
+        return Err(Obstacle::new(
+            reasons::API_NOT_INSTALLED,
+            FieldPath::new("spec.router"),
+            message,
+        ));
+    }
+    let found = facts.object(Kind::Gateway, namespace, name);
+    if facts.lacks_entrance(Kind::Gateway, namespace, name) {
+        return Err(invalid(format!(
+            "the Gateway {} does not exist in {}; create it, or name another in gateway.refs",
+            quoted(name),
+            quoted(namespace)
+        )));
+    }
+    Ok(found.certain()?.cloned())
+}
+
+/// Those that its user has made.
+pub fn foreign_routes(scene: Scene<'_>) -> Result<Vec<Arc<Value>>, Obstacle> {
+    let find = |name: &str| {
+        let found = scene
+            .cx
+            .facts
+            .object(Kind::HttpRoute, scene.namespace(), name);
+        let missing = || {
+            invalid(format!(
+                "the HTTPRoute {} does not exist; create it",
+                quoted(name)
+            ))
+        };
+        found.certain()?.cloned().ok_or_else(missing)
+    };
+    let references = scene.spec.router().route().http().refs().iter();
+    references.map(|it| find(it.name().text())).collect()
+}
+
+pub fn must_have_class(gateway: Gateway<'_>, scene: Scene<'_>) -> Result<(), Obstacle> {
+    let (facts, class) = (scene.cx.facts, gateway.spec().class().text());
+    if facts.lacks_entrance(Kind::GatewayClass, "", class) {
+        return Err(invalid(format!(
+            "the class of the Gateway {} does not exist; ask the cluster's administrator to \
+             install its controller",
+            quoted(gateway.name())
+        )));
+    }
+    Ok(())
+}
+
+pub fn scheme(listener: Listener<'_>) -> Option<&'static str> {
+    match listener.protocol().text() {
+        "HTTP" => Some("http"),
+        "HTTPS" | "TLS" => Some("https"),
+        _ => None,
+    }
+}
+
+/// Those by which a route that names `target` is reached.
+pub fn listeners<'a>(
+    gateway: Gateway<'a>,
+    target: RouteTarget<'_>,
+) -> Result<Vec<Listener<'a>>, Obstacle> {
+    let section = target.section_name().get();
+    let mut all = Vec::from_iter(gateway.spec().listeners());
+    all.retain(|it| scheme(*it).is_some() && section.is_none_or(|name| it.name() == name));
+    if all.is_empty() {
+        let named = section.map_or(String::new(), |name| format!(" named {}", quoted(name)));
+        return Err(invalid(format!(
+            "the Gateway {} has no listener for HTTP{named}; add one, or name another",
+            quoted(gateway.name())
+        )));
+    }
+    Ok(all)
+}

@@ -1,0 +1,221 @@
+//! Services that share the requests for one model by weight. Each one's route names them all.
+
+use super::route::is_pool;
+use crate::{
+    json::{Json, only},
+    kinds::llm::{
+        conditions::GROUP,
+        names,
+        scene::Scene,
+        view::{Llm, Replicas},
+    },
+    object::{
+        Kind, reasons,
+        view::{HttpRoute, HttpRouteRule, RouteTarget},
+    },
+    plan::{Conditions, Context, Event, Verdict},
+    text::quoted,
+};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+/// A member that cannot be reconciled must not keep another from being deleted.
+const LONGEST_FAREWELL: SignedDuration = SignedDuration::from_mins(2);
+
+pub struct Group {
+    name: String,
+    members: Vec<Member>,
+    /// Those that serve other models.
+    pub outsiders: Vec<String>,
+}
+
+struct Member {
+    name: String,
+    weight: i64,
+    is_stopped: bool,
+    backend: Value,
+}
+
+/// Without the prefix that they are published under.
+fn models(member: Llm<'_>) -> BTreeSet<&str> {
+    let prefix = names::published(member.namespace(), "");
+    let served = member
+        .status()
+        .addresses()
+        .iter()
+        .flat_map(|it| it.models());
+    let plain = served.map(|it| it.name().text());
+    let served = BTreeSet::from_iter(plain.map(|it| it.strip_prefix(&prefix).unwrap_or(it)));
+    match served.is_empty() {
+        true => member.spec().model().names(member.name()).collect(),
+        false => served,
+    }
+}
+
+/// One whose Gateway has yet to see an edit stays so, or the members would keep dropping each other.
+fn is_routable(member: Llm<'_>) -> bool {
+    let router = Verdict::find(member.status().json(), "RouterReady").unwrap_or_default();
+    let workloads = member.status().workloads();
+    let has_pods = |it: Replicas<'_>| it.ready().get() > Some(0);
+    let others = [workloads.prefill(), workloads.scheduler()].into_iter();
+    (router.is_true() || router.reason == reasons::ROLLING_OUT)
+        && has_pods(workloads.primary())
+        && others.filter_map(Replicas::if_set).all(has_pods)
+}
+
+fn backend(member: Llm<'_>) -> Value {
+    let reported = member.status().router().scheduler().pool();
+    let mut backend = match member.spec().scheduler().foreign_pool() {
+        Some(name) => {
+            let kind = Kind::AlphaInferencePool;
+            json!({"group": kind.group(), "kind": kind.name(), "name": name})
+        }
+        None if reported.is_set() => only(reported.json(), &["group", "kind", "name"]),
+        None => json!({"group": "", "kind": "Service", "name": names::service(member.name())}),
+    };
+    backend.set("port", names::PORT);
+    backend
+}
+
+impl Group {
+    pub fn of(scene: Scene<'_>) -> Option<Group> {
+        let name = scene.spec.router().route().group().get()?;
+        let mut all = scene
+            .cx
+            .facts
+            .members(Kind::LlmService, scene.namespace(), name);
+        all.retain(|other| other.name() != scene.name() && !other.is_terminating());
+        let others = all.iter().map(|other| Llm::of(other));
+        let others = others.filter(|other| other.is_stopped() || is_routable(*other));
+        let served = BTreeSet::from_iter(scene.spec.model().names(scene.name()));
+        let (mut alike, unlike): (Vec<_>, Vec<_>) = others.partition(|it| models(*it) == served);
+        alike.push(scene.service);
+        alike.sort_by_key(|member| member.name());
+        let member = |one: Llm<'_>| {
+            let spec = if one.name() == scene.name() {
+                scene.spec
+            } else {
+                one.spec()
+            };
+            Member {
+                name: one.name().to_owned(),
+                weight: spec.router().route().weight().get().unwrap_or(0),
+                is_stopped: one.is_stopped(),
+                backend: backend(one),
+            }
+        };
+        Some(Group {
+            name: name.to_owned(),
+            members: alike.into_iter().map(member).collect(),
+            outsiders: unlike.iter().map(|it| it.name().to_owned()).collect(),
+        })
+    }
+
+    /// The paths under the service's own name stay its own.
+    pub fn share(&self, route: &mut Value, scene: Scene<'_>) {
+        let own_path = format!("/{}/{}/", scene.namespace(), scene.name());
+        let (pool, service) = (scene.pool(), names::service(scene.name()));
+        let is_own_backend = |it: RouteTarget<'_>| match is_pool(it) {
+            true => it.name() == &pool,
+            false => it.name() == &service,
+        };
+        for rule in route.at("spec").each("rules") {
+            let given = HttpRouteRule::of(rule);
+            let mut paths = given.matches().iter().map(|it| it.path().value().text());
+            let is_own = paths.any(|path| format!("{path}/").starts_with(&own_path));
+            if !is_own && given.backend_refs().iter().any(is_own_backend) {
+                rule.set(
+                    "backendRefs",
+                    Value::from_iter(self.members.iter().map(Member::share)),
+                );
+            }
+        }
+    }
+
+    pub fn status(&self) -> Value {
+        let entry = |member: &Member| {
+            let Member {
+                name,
+                weight,
+                backend,
+                ..
+            } = member;
+            let mut entry = json!({"name": name, "weight": weight, "backendRef": backend});
+            entry.set_some("stopped", member.is_stopped.then_some(true));
+            entry
+        };
+        json!({"name": self.name, "members": Value::from_iter(self.members.iter().map(entry))})
+    }
+}
+
+impl Member {
+    fn share(&self) -> Value {
+        let mut backend = self.backend.clone();
+        backend.set("weight", if self.is_stopped { 0 } else { self.weight });
+        backend
+    }
+}
+
+/// What keeps a deleted service from going: a member whose route still sends it requests.
+/// With the status that says so.
+pub fn farewell(service: &Value, now: &str, cx: Context<'_>) -> Option<Value> {
+    let service = Llm::of(service);
+    let namespace = service.namespace();
+    let since: Timestamp = service
+        .metadata()
+        .deletion_timestamp()
+        .text()
+        .parse()
+        .ok()?;
+    now.parse::<Timestamp>()
+        .ok()
+        .filter(|now| now.duration_since(since) < LONGEST_FAREWELL)?;
+    let own = [names::pool(service.name()), names::service(service.name())];
+    let sends = |other: &Value| {
+        let route = cx
+            .facts
+            .object(Kind::HttpRoute, namespace, &names::route(other.name()));
+        let rules = route
+            .known()
+            .into_iter()
+            .flat_map(|it| HttpRoute::of(it).spec().rules());
+        let mut backends = rules.flat_map(HttpRouteRule::backend_refs);
+        backends.any(|backend| own.iter().any(|name| backend.name() == name))
+    };
+    let others = cx
+        .facts
+        .members(Kind::LlmService, namespace, service.group()?);
+    let other = others.iter().find(|it| !it.is_terminating() && sends(it))?;
+    let message = format!(
+        "Waiting for the route of {} to drop this service",
+        other.name()
+    );
+    let mut status = service.status().json().clone();
+    let mut conditions = Conditions::stored(&status);
+    conditions.set(GROUP, Verdict::no(reasons::FINALIZATION_PENDING, &message));
+    conditions.write(&mut status, now);
+    Some(status)
+}
+
+/// A Gateway sends a model's requests to only one of two services that are in no group together.
+pub fn collision(scene: Scene<'_>) -> Option<Event> {
+    let group = scene.spec.router().route().group().get();
+    scene.spec.model().names(scene.name()).find_map(|model| {
+        let published = names::published(scene.namespace(), model);
+        let all = scene
+            .cx
+            .facts
+            .members(Kind::LlmService, scene.namespace(), &published);
+        let is_apart = |it: &Value| group.is_none() || Llm::of(it).group() != group;
+        let mut others = all.iter().filter(|it| it.name() != scene.name());
+        let other = others.find(|it| !it.is_terminating() && is_apart(it))?;
+        let message = format!(
+            "{} serves the model {} too, and a Gateway sends the requests that name it to only \
+             one; rename one model, or put both in a router.route.group",
+            other.name(),
+            quoted(model)
+        );
+        Some(Event::warning(reasons::MODEL_NAME_COLLISION, &message))
+    })
+}

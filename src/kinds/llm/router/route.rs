@@ -1,0 +1,144 @@
+//! A service's own HTTPRoute: the merged spec's, with its Gateways, backends and models filled in.
+
+use super::acceptance;
+use crate::{
+    config::llm::ModelRouting,
+    json::{Json, only},
+    kinds::llm::{names, scene::Scene, view::Gateway},
+    object::{
+        Kind, Obstacle,
+        view::{HttpRoute, HttpRouteRule, HttpRouteSpec, Matcher, RouteMatch, RouteTarget},
+    },
+    plan::Verdict,
+};
+use serde_json::{Value, json};
+
+/// On a route that names the pool's second API group, and will never name the first again.
+const MIGRATED: &str = "serving.kserve.io/inference-pool-migrated";
+
+/// The Gateways that the route is to name.
+pub fn parents(scene: Scene<'_>) -> Value {
+    let router = scene.spec.router();
+    if router.gateway().refs().is_empty() {
+        return router.route().http().spec().parent_refs().json().clone();
+    }
+    let parent = |target: RouteTarget<'_>| {
+        let mut parent = only(target.json(), &["name", "sectionName"]);
+        parent.set_some("namespace", target.namespace().filled());
+        parent.set("group", Kind::Gateway.group());
+        parent.set("kind", Kind::Gateway.name());
+        parent
+    };
+    router.gateway().refs().iter().map(parent).collect()
+}
+
+/// `named` are the Gateways in `gateway.refs`.
+pub fn wanted(named: &[Gateway<'_>], scene: Scene<'_>) -> Result<Value, Obstacle> {
+    let name = names::route(scene.name());
+    let route = scene.spec.router().route();
+    let mut spec = route.http().spec().json().clone();
+    spec.set_some("parentRefs", parents(scene));
+
+    let ingress = scene.cx.config.llm_ingress.get()?;
+    let declines = |it: &Gateway<'_>| it.annotations().get(names::MODEL_ROUTING) == "false";
+    let is_by_model = scene.spec.annotations().get(names::MODEL_ROUTING) == "true"
+        && match ingress.model_routing() {
+            ModelRouting::Enabled => !named.iter().any(declines),
+            ModelRouting::Forced => true,
+            ModelRouting::Disabled => false,
+        };
+    match is_by_model {
+        true => match_adapters(&mut spec, &ingress.model_header, scene),
+        false => drop_model_matches(&mut spec, &ingress.model_header),
+    }
+
+    let scheduler = scene.spec.scheduler();
+    let has_own_pool = scheduler.is_set() && scheduler.foreign_pool().is_none();
+    let is_migrated =
+        has_own_pool && is_migrated(HttpRoute::of(scene.live(Kind::HttpRoute, &name)));
+    let backend = match () {
+        () if scheduler.is_missing() => {
+            json!({"group": "", "kind": "Service", "name": names::service(scene.name())})
+        }
+        () if !has_own_pool => json!({"name": scene.pool()}),
+        () if is_migrated => json!({"group": Kind::InferencePool.group()}),
+        () => json!({"group": Kind::AlphaInferencePool.group()}),
+    };
+    let usual_pool = names::pool(scene.name());
+    for given in spec
+        .each("rules")
+        .iter_mut()
+        .flat_map(|it| it.each("backendRefs"))
+    {
+        if is_pool(RouteTarget::of(given)) && RouteTarget::of(given).name() == &usual_pool {
+            given.extend_with(&backend);
+        }
+    }
+    let mut labels = names::labels(scene.name(), names::ROUTER);
+    labels.set_some(names::ROUTING_GROUP, route.group().get());
+    let annotations = Value::from(is_migrated.then(|| json!({MIGRATED: "v1"})));
+    Ok(scene
+        .marked(Kind::HttpRoute, &name, [&labels, &annotations], spec)
+        .1)
+}
+
+pub fn is_pool(backend: RouteTarget<'_>) -> bool {
+    backend.kind() == Kind::InferencePool.name()
+}
+
+/// A route starts on the pool's first API group. It moves once the Gateways refuse that one, or
+/// one of them takes the second.
+fn is_migrated(live: HttpRoute<'_>) -> bool {
+    let names = |kind: Kind| {
+        let rules = live.spec().rules().iter();
+        let mut backends = rules.flat_map(HttpRouteRule::backend_refs);
+        backends.any(|backend| is_pool(backend) && backend.group() == kind.group())
+    };
+    let targets = live.spec().parent_refs().iter();
+    let answers = targets.flat_map(|target| acceptance::answers(live, target));
+    let resolved = answers.filter_map(|answer| Verdict::find(answer.json(), "ResolvedRefs"));
+    let (refusals, others): (Vec<_>, Vec<_>) =
+        resolved.partition(|it| it.is_false() && it.reason == "InvalidKind");
+    live.annotations().get(MIGRATED) == "v1"
+        || (names(Kind::InferencePool) && !others.is_empty())
+        || (names(Kind::AlphaInferencePool) && others.is_empty() && !refusals.is_empty())
+}
+
+pub fn is_by_model(one: RouteMatch<'_>, header: &str) -> bool {
+    one.headers().named(header).is_some()
+}
+
+/// Each match on the model's name gets a copy for each adapter.
+fn match_adapters(spec: &mut Value, header: &str, scene: Scene<'_>) {
+    let adapters = scene.spec.model().adapters_by_name();
+    for rule in spec.each("rules") {
+        let all = HttpRouteRule::of(rule).matches().iter();
+        let mut copies = Vec::new();
+        for one in all.filter(|one| is_by_model(*one, header)) {
+            for adapter in &adapters {
+                let mut copy = one.json().clone();
+                let name = names::published(scene.namespace(), adapter.name().text());
+                let headers = copy.each("headers").iter_mut();
+                for matcher in headers.filter(|it| Matcher::of(it).name() == header) {
+                    matcher.set("value", &*name);
+                }
+                copies.push(copy);
+            }
+        }
+        copies
+            .into_iter()
+            .for_each(|it| rule.list("matches").push(it));
+    }
+}
+
+/// A rule that has no other goes too.
+fn drop_model_matches(spec: &mut Value, header: &str) {
+    if HttpRouteSpec::of(spec).rules().is_empty() {
+        return;
+    }
+    spec.list("rules").retain_mut(|rule| {
+        let matches = rule.list("matches");
+        matches.retain(|one| !is_by_model(RouteMatch::of(one), header));
+        !matches.is_empty()
+    });
+}

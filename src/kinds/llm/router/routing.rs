@@ -1,0 +1,248 @@
+//! The route of a service, and all that its status says of the way to it.
+
+use super::{
+    acceptance,
+    addresses::{self, Address},
+    gateways::{self, Place},
+    group::Group,
+    route,
+};
+use crate::{
+    json::Json,
+    kinds::llm::{
+        conditions::{GATEWAYS, GROUP, GROUP_DEGRADED, POOL, ROUTES},
+        names,
+        scene::Scene,
+        view::{Gateway, InferencePool},
+    },
+    object::{
+        Kind, Obstacle, reasons,
+        view::{HttpRoute, List, Node, RouteTarget},
+    },
+    plan::{Conditions, State, Verdict, missing_api, readiness},
+    text::quoted,
+};
+use serde_json::{Value, json};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+/// With the type of the condition that tells of it.
+pub type Fault = (&'static str, Obstacle);
+
+#[derive(Default)]
+pub struct Routing {
+    /// The one that is to be written.
+    pub own: Option<Value>,
+    foreign: Vec<Arc<Value>>,
+    group: Option<Group>,
+    /// It asks for a route in a cluster that has none, so it is reached only from inside.
+    lacks_api: bool,
+}
+
+impl Routing {
+    /// Fails if anything that the spec names does not exist.
+    pub fn of(scene: Scene<'_>) -> Result<Routing, Fault> {
+        let router = scene.spec.router();
+        if scene.cx.facts.catalog().lacks(Kind::HttpRoute) {
+            return Ok(Routing {
+                lacks_api: router.route().is_set(),
+                ..Routing::default()
+            });
+        }
+        let named = find_all(router.gateway().refs(), scene).map_err(|it| (GATEWAYS, it))?;
+        let named = Vec::from_iter(named.iter().map(|gateway| Gateway::of(gateway)));
+        Routing::through(&named, scene).map_err(|obstacle| (ROUTES, obstacle))
+    }
+
+    fn through(named: &[Gateway<'_>], scene: Scene<'_>) -> Result<Routing, Obstacle> {
+        let foreign = gateways::foreign_routes(scene)?;
+        for route in foreign.iter().map(|route| HttpRoute::of(route)) {
+            if route.spec().parent_refs().is_empty() {
+                return Err(gateways::invalid(format!(
+                    "the HTTPRoute {} names no Gateway; give it parentRefs",
+                    quoted(route.name())
+                )));
+            }
+            find_all(route.spec().parent_refs(), scene)?;
+        }
+        let group = Group::of(scene);
+        let mut own = None;
+        if scene.spec.router().route().http().spec().is_set() {
+            find_all(Node::of(&route::parents(scene)).view(), scene)?;
+            let route = own.insert(route::wanted(named, scene)?);
+            group.iter().for_each(|group| group.share(route, scene));
+        }
+        Ok(Routing {
+            own,
+            foreign,
+            group,
+            lacks_api: false,
+        })
+    }
+
+    pub fn lack(&self) -> Option<Verdict> {
+        self.lacks_api.then(|| missing_api(Kind::HttpRoute))
+    }
+
+    fn routes(&self) -> impl Iterator<Item = HttpRoute<'_>> {
+        let foreign = self.foreign.iter().map(Arc::as_ref);
+        foreign.chain(&self.own).map(HttpRoute::of)
+    }
+
+    /// Each Gateway that a route names, with that route.
+    fn links(&self) -> impl Iterator<Item = (HttpRoute<'_>, RouteTarget<'_>)> {
+        let routes = self.routes();
+        routes.flat_map(|route| route.spec().parent_refs().iter().map(move |it| (route, it)))
+    }
+
+    pub fn report(
+        &self,
+        status: &mut Value,
+        conditions: &mut Conditions,
+        scene: Scene<'_>,
+    ) -> Result<(), Fault> {
+        let mut addresses = Vec::new();
+        let programmed = self
+            .survey(&mut addresses, scene)
+            .map_err(|it| (ROUTES, it))?;
+        for key in ["addresses", "router", "url"] {
+            status.unset(key);
+        }
+        for part in [GATEWAYS, ROUTES, POOL, GROUP, GROUP_DEGRADED] {
+            conditions.unset(part);
+        }
+        if scene.spec.router().route().is_set() && !self.lacks_api {
+            addresses::write(addresses, status, scene);
+            status.set("router", self.status(scene));
+            conditions.set(ROUTES, self.verdict(scene));
+        } else {
+            let ingress = scene
+                .cx
+                .config
+                .llm_ingress
+                .get()
+                .map_err(|it| (ROUTES, it))?;
+            let host = scene.host(&names::service(scene.name()));
+            let url = format!("{}://{host}", ingress.scheme());
+            status.set("addresses", [json!({"url": url})]);
+        }
+        if !scene.spec.router().gateway().refs().is_empty() {
+            conditions.set(GATEWAYS, programmed);
+        }
+        if let Some(group) = &self.group {
+            tell_of(group, conditions);
+        }
+        if scene.spec.scheduler().is_set() {
+            conditions.set(POOL, self.pool_verdict(scene).map_err(|it| (POOL, it))?);
+        }
+        Ok(())
+    }
+
+    /// Gathers the addresses, and returns whether the Gateways are programmed.
+    fn survey(&self, addresses: &mut Vec<Address>, scene: Scene<'_>) -> Result<Verdict, Obstacle> {
+        let mut verdicts = Vec::new();
+        for (route, target) in self.links() {
+            if let Some(gateway) = gateways::find(target, scene)? {
+                let gateway = Gateway::of(&gateway);
+                gateways::must_have_class(gateway, scene)?;
+                addresses.extend(addresses::through(gateway, target, route, scene)?);
+                verdicts.push(acceptance::of_gateway(gateway));
+            }
+        }
+        Ok(Verdict::worst(verdicts))
+    }
+
+    fn verdict(&self, scene: Scene<'_>) -> Verdict {
+        let own = self.own.as_ref().map(|wanted| {
+            match scene.observed.get(Kind::HttpRoute, wanted.name()) {
+                Some(live) => acceptance::of_route(HttpRoute::of(live)),
+                None => readiness::not_created(&format!("the HTTPRoute {}", wanted.name())),
+            }
+        });
+        let foreign = self
+            .foreign
+            .iter()
+            .map(|it| acceptance::of_route(HttpRoute::of(it)));
+        Verdict::worst(foreign.chain(own))
+    }
+
+    fn pool_verdict(&self, scene: Scene<'_>) -> Result<Verdict, Obstacle> {
+        let links = self.links();
+        let gateways = Vec::from_iter(links.map(|(_, it)| gateways::place(it, scene.namespace())));
+        let verdict = |pool: &Value| acceptance::of_pool(InferencePool::of(pool), &gateways);
+        let name = scene.pool();
+        if scene.spec.scheduler().foreign_pool().is_some() {
+            let pool = scene
+                .cx
+                .facts
+                .object(Kind::InferencePool, scene.namespace(), &name);
+            let missing = format!(
+                "the InferencePool {} does not exist; create it",
+                quoted(&name)
+            );
+            return Ok(verdict(pool.certain()?.ok_or(gateways::invalid(missing))?));
+        }
+        // The last of the best, so that the second API group is the one that is told of.
+        let own = [Kind::AlphaInferencePool, Kind::InferencePool].into_iter();
+        let own = own.filter_map(|kind| scene.observed.get(kind, &name));
+        let best = own.map(verdict).max_by_key(Verdict::is_true);
+        Ok(best.unwrap_or_else(|| readiness::not_created(&format!("the InferencePool {name}"))))
+    }
+
+    fn status(&self, scene: Scene<'_>) -> Value {
+        let mut uses: BTreeMap<Place<'_>, [BTreeSet<&str>; 2]> = BTreeMap::new();
+        for (route, target) in self.links() {
+            let place = gateways::place(target, scene.namespace());
+            let [routes, listeners] = uses.entry(place).or_default();
+            routes.insert(route.name());
+            listeners.extend(target.section_name().get());
+        }
+        let mut status = json!({});
+        for (place, [routes, listeners]) in uses {
+            let mut gateway = addresses::reference(Kind::Gateway, place);
+            let route = |name| addresses::reference(Kind::HttpRoute, (scene.namespace(), name));
+            gateway.set(
+                "httpRoutes",
+                Value::from_iter(routes.into_iter().map(route)),
+            );
+            gateway.set_some(
+                "listeners",
+                (!listeners.is_empty()).then(|| json!(listeners)),
+            );
+            status.list("gateways").push(gateway);
+        }
+        if scene.spec.scheduler().is_set() {
+            let own = |kind: Kind, name| json!({"group": kind.group(), "kind": kind.name(), "name": name});
+            let pool = own(Kind::InferencePool, scene.pool());
+            let service = own(Kind::Service, scene.picker());
+            status.set(
+                "scheduler",
+                json!({"inferencePool": pool, "service": service}),
+            );
+        }
+        status.set_some("group", self.group.as_ref().map(Group::status));
+        status
+    }
+}
+
+fn find_all(
+    targets: List<'_, RouteTarget<'_>>,
+    scene: Scene<'_>,
+) -> Result<Vec<Arc<Value>>, Obstacle> {
+    let all = targets.iter().map(|target| gateways::find(target, scene));
+    all.filter_map(Result::transpose).collect()
+}
+
+fn tell_of(group: &Group, conditions: &mut Conditions) {
+    conditions.set(GROUP, Verdict::yes());
+    if !group.outsiders.is_empty() {
+        let message = format!(
+            "These members serve other models or adapters, and get none of this one's requests: {}",
+            group.outsiders.join(", ")
+        );
+        let degraded = Verdict::new(State::True, reasons::MEMBER_DIVERGENCE, &message);
+        conditions.set(GROUP_DEGRADED, degraded);
+    }
+}
