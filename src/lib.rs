@@ -34,3 +34,13 @@ mod workload;
 mod compat;
 
 pub use compat::{api, mesh, render, status};
+
+/// Property tests try the same inputs at each run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -6,7 +6,7 @@ pub use crate::kinds::{
 };
 
 use crate::{
-    config::features::{Features, Reach},
+    config::features::{Feature, Features, Reach},
     kinds::{self, graph, local_cache, pod, runtime, service, trained_model},
     object::Kind,
 };
@@ -56,7 +56,11 @@ pub(crate) fn to_register(reach: Reach, features: Features) -> Vec<Hook> {
 /// The hooks that a manager answers.
 pub(crate) fn to_serve(features: Features) -> Vec<Hook> {
     let mut hooks = to_register(Reach::Cluster, features);
-    hooks.push(local_cache::VALIDATION);
+    hooks.extend(
+        features
+            .has(Feature::Main)
+            .then_some(local_cache::VALIDATION),
+    );
     hooks.extend(features.mesh.then_some(MESH_RUNTIME_HOOK));
     hooks
 }
@@ -68,5 +72,5 @@ pub fn registered(cluster_scoped: bool, mesh: bool) -> impl Iterator<Item = Hook
     } else {
         Reach::Namespaces
     };
-    to_register(reach, Features { mesh }).into_iter()
+    to_register(reach, Features::with_mesh(mesh)).into_iter()
 }

@@ -5,7 +5,6 @@ pub mod hooks;
 
 pub use crate::rules::Request;
 use crate::{
-    facts::Facts,
     json::Json,
     kinds::{
         self, local_cache, mesh,
@@ -88,12 +87,16 @@ fn by_rules(request: Request<'_>, rows: &[Row]) -> Findings {
 /// Whether a deletion of this kind is judged at all.
 pub(crate) fn guards_deletion(kind: Kind) -> bool {
     kind == Kind::LocalModelCache
+        || admission(kind).is_some_and(|it| it.validate_deletion.is_some())
 }
 
 /// For such a kind.
-pub(crate) fn deletion(object: &Value, facts: &dyn Facts) -> Findings {
+pub(crate) fn deletion(request: Request<'_>) -> Findings {
     let mut out = Findings::default();
-    local_cache::validate_deletion(object, facts, &mut out);
+    match admission(request.kind).and_then(|it| it.validate_deletion) {
+        Some(validate) => validate(request, &mut out),
+        None => local_cache::validate_deletion(request.object, request.facts, &mut out),
+    }
     out
 }
 

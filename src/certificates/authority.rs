@@ -92,7 +92,12 @@ pub fn vouches(authorities: &str, leaf: &str, now: i64) -> bool {
     })
 }
 
-fn dated(mut params: CertificateParams, name: &str, now: i64, lifetime: i64) -> CertificateParams {
+pub(super) fn dated(
+    mut params: CertificateParams,
+    name: &str,
+    now: i64,
+    lifetime: i64,
+) -> CertificateParams {
     let at = |seconds| {
         time::OffsetDateTime::from_unix_timestamp(seconds)
             .unwrap_or(time::OffsetDateTime::UNIX_EPOCH)

@@ -4,3 +4,4 @@ pub mod authority;
 pub mod keeper;
 pub mod names;
 pub mod served;
+pub mod workload;

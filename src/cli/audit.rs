@@ -2,8 +2,7 @@
 
 use super::output::remark;
 use crate::{
-    cluster::Client,
-    config::features::Features,
+    cluster::{Client, discovery},
     json::{Json, only},
     kinds, manifest,
     object::{Kind, Mode, keys},
@@ -16,7 +15,8 @@ use serde_json::Value;
 pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<&str>) -> bool {
     let mut whole = true;
     let in_scope = |kind: &Kind| namespace.is_none() || kind.is_namespaced();
-    for kind in kinds::defined(Features::ALL).filter(in_scope) {
+    let features = discovery::features(client, true).await;
+    for kind in kinds::written(features).filter(in_scope) {
         match client.all(kind, namespace.unwrap_or_default(), "").await {
             Ok(all) => {
                 for object in all.into_iter().filter(|object| !object.is_terminating()) {
@@ -34,7 +34,8 @@ pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<
             Err(_) if kind == Kind::Predictor && !inputs.mesh => {}
             Err(error) => {
                 remark(&format!("usher: cannot list {}: {error}", kind.resource()));
-                whole = false;
+                // Another team may run those.
+                whole &= kind.is_of_llm();
             }
         }
     }

@@ -1,16 +1,26 @@
 //! The threads beside admission's: one for the watches and the reconcilers, and one for the lease.
+//! With `--llm` there is a second pair, for the work of KServe's second controller.
 //!
 //! Each has a client of its own, since a connection is driven by the thread that opened it.
 
 use super::connect;
 use crate::{
-    cluster::{self, Client, Cluster},
+    cluster::{self, Client, Cluster, jitter, may_list},
+    config::features::Feature,
     controller::{
         self,
         lease::{self, Elector},
+        migration::Migration,
     },
+    object::Kind,
 };
-use std::sync::Arc;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 use tokio::{
     runtime::Builder,
     sync::{oneshot, watch},
@@ -24,29 +34,39 @@ pub struct Background {
     /// Ends the reconciling. The watches go on, since admission needs them until the last review is
     /// answered.
     pub stop: CancellationToken,
+    pub migration: Option<Migration>,
+    /// Given if the role may turn out to be the other controller's alone. It says when it is.
+    pub stands_aside: Option<Arc<AtomicBool>>,
 }
 
 impl Background {
     /// The receiver ends once the reconciling has ended and the lease is handed over, whether on
     /// `stop` or by a fault.
     pub fn start(self) -> anyhow::Result<oneshot::Receiver<()>> {
-        let Background {
-            cluster,
-            config,
-            elect,
-            stop,
-        } = self;
         let (finished, receiver) = oneshot::channel();
         let (announcer, terms) = watch::channel(None);
         let idle = CancellationToken::new();
         let working = idle.clone().drop_guard();
-
-        let home = cluster.site.home.clone();
-        if elect {
-            spawn("lease", &config, async move |client| {
-                Elector::new(&client, &home)
-                    .campaign(announcer, &idle)
-                    .await;
+        // No lease is taken for work that cannot be done.
+        let needed = CancellationToken::new();
+        let is_needed = needed.clone();
+        let is_main = self.cluster.features.has(Feature::Main);
+        let home = self.cluster.site.home.clone();
+        if self.elect {
+            spawn("lease", &self.config, async move |client| {
+                if idle
+                    .run_until_cancelled(is_needed.cancelled())
+                    .await
+                    .is_some()
+                {
+                    let name = if is_main {
+                        lease::NAME
+                    } else {
+                        lease::LLM_NAME
+                    };
+                    let elector = Elector::new(&client, &home, name);
+                    elector.campaign(announcer, &idle).await;
+                }
                 let _ = finished.send(());
             })?;
         } else {
@@ -55,30 +75,69 @@ impl Background {
                 let _ = finished.send(());
             });
         }
-        spawn("reconcile", &config, async move |client| {
-            let watched = cluster.clone();
-            let watcher = client.clone();
+        spawn("reconcile", &self.config.clone(), async move |client| {
+            let allowed = self.stop.run_until_cancelled(self.until_allowed(&client));
+            if allowed.await.is_none() {
+                return;
+            }
+            let (watched, watcher) = (self.cluster.clone(), client.clone());
             let facts = tokio::spawn(async move {
-                tokio::join!(
-                    watched.discover(&watcher),
-                    watched.watch(cluster::FOR_ADMISSION, &watcher)
-                )
+                let kinds = cluster::for_admission(watched.features);
+                tokio::join!(watched.discover(&watcher), watched.watch(kinds, &watcher))
             });
+            let leading = async {
+                if !is_main {
+                    self.cluster.until_served(Kind::LlmService).await;
+                }
+                needed.cancel();
+                match self.elect {
+                    true => lease::during_terms(terms, || self.reconcile(&client)).await,
+                    false => self.reconcile(&client).await,
+                }
+            };
             let reconciling = async {
-                let reconcile = || controller::run(&cluster, &client);
-                match elect {
-                    true => {
-                        stop.run_until_cancelled(lease::during_terms(terms, reconcile))
-                            .await
-                    }
-                    false => stop.run_until_cancelled(reconcile()).await,
-                };
+                self.stop.run_until_cancelled(leading).await;
                 drop(working);
                 std::future::pending::<()>().await;
             };
             tokio::select! { _ = facts => {}, () = reconciling => {} }
         })?;
         Ok(receiver)
+    }
+
+    async fn reconcile(&self, client: &Client) -> std::convert::Infallible {
+        let migrating = async {
+            if let Some(migration) = self.migration {
+                migration.run(client).await;
+            }
+        };
+        tokio::join!(controller::run(&self.cluster, client), migrating).0
+    }
+
+    /// The second controller's role may take any lease. With the main one, usher would keep the
+    /// manager that can do that work from doing it.
+    async fn until_allowed(&self, client: &Client) {
+        let Some(stands_aside) = &self.stands_aside else {
+            return;
+        };
+        loop {
+            let is_others = match may_list(client, Kind::InferenceService).await {
+                Some(true) => Some(false),
+                Some(false) => may_list(client, Kind::LlmService).await,
+                None => None,
+            };
+            let pause = match is_others {
+                Some(false) => return stands_aside.store(false, Ordering::Relaxed),
+                Some(true) => Duration::from_secs(60),
+                None => Duration::from_millis(500),
+            };
+            if is_others.is_some() && !stands_aside.swap(true, Ordering::Relaxed) {
+                tracing::info!(
+                    "the role allows only the work on LLMInferenceServices, so usher does that alone"
+                );
+            }
+            tokio::time::sleep(jitter::at_least(pause)).await;
+        }
     }
 }
 

@@ -8,15 +8,19 @@ use super::{
     output::{counted, print, remark, wants_colour},
 };
 use crate::{
-    cluster::{self, Client, Target},
-    config::features::Features,
-    facts::given::{Given, Over},
+    cluster::{self, Client, Cluster, Target},
+    config::{Config, features::Features},
+    facts::{
+        Facts,
+        given::{Given, Over},
+    },
     json::Json,
     object::{Findings, Kind, Mode, Severity, findings::RuleId, keys},
     offline::{self, Input, Inputs, report, rule_book, sarif},
     text::nearest,
 };
 use anyhow::Context;
+use serde_json::Value;
 use std::process::ExitCode;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -146,54 +150,65 @@ impl Check {
     /// A file whose object is stored already is checked as an update. An audit checks each as new,
     /// so that what could never run is an error.
     async fn against(&self, client: &Client, inputs: &Inputs) -> anyhow::Result<Vec<Findings>> {
-        let cluster = connect::survey(
-            client,
-            None,
-            Features { mesh: inputs.mesh },
-            cluster::FOR_ADMISSION,
-        )
-        .await?;
-        if !cluster.has_config() && inputs.map(keys::CONFIG_MAP).is_none() {
+        let main = self
+            .survey(client, inputs, Features::with_mesh(inputs.mesh))
+            .await?;
+        if !main.cluster.has_config() && inputs.map(keys::CONFIG_MAP).is_none() {
             remark("usher: the cluster's config cannot be read, so the built-in one is used");
         }
-        let base = if cluster.has_config() {
-            (**cluster.config.load()).clone()
-        } else {
-            offline::built_in_config(cluster.site.clone())
+        let llm = match checked(inputs).any(Input::is_of_llm) {
+            true => Some(self.survey(client, inputs, Features::LLM).await?),
+            false => None,
         };
-        let config = inputs.config(base, self.mode);
-        let own = Given::whole(inputs.objects.iter().map(|input| input.object.clone()));
-        let catalog = cluster.with_facts(|facts| facts.catalog().under(&own.catalog));
+        let own = &Given::whole(inputs.objects.iter().map(|input| input.object.clone()));
+        let catalog_of = |it: &Survey| it.cluster.with_facts(|it| it.catalog().under(&own.catalog));
+        let main = (&main, catalog_of(&main));
+        let llm = llm.as_ref().map(|llm| (llm, catalog_of(llm)));
         let mut all = Vec::new();
         for input in checked(inputs) {
-            let old = match input.kind.filter(|kind| {
-                self.files.are_given() && *kind != Kind::Pod && !input.object.name().is_empty()
-            }) {
-                Some(kind) => client
-                    .get(Target::of(kind, &input.object))
-                    .await
-                    .with_context(|| format!("cannot read the {kind} {}", input.object.name()))?,
-                None => None,
+            let old = self.stored(client, input).await?;
+            let (survey, catalog) = llm.as_ref().filter(|_| input.is_of_llm()).unwrap_or(&main);
+            let admit = |base: &dyn Facts| {
+                let facts = Over { catalog, own, base };
+                input.admit(old.as_ref(), &survey.config, &facts).1
             };
-            all.push(
-                cluster
-                    .settle(|base| {
-                        input
-                            .admit(
-                                old.as_ref(),
-                                &config,
-                                &Over {
-                                    catalog: &catalog,
-                                    own: &own,
-                                    base,
-                                },
-                            )
-                            .1
-                    })
-                    .await
-                    .value,
-            );
+            all.push(survey.cluster.settle(admit).await.value);
         }
         Ok(all)
     }
+
+    async fn survey(
+        &self,
+        client: &Client,
+        inputs: &Inputs,
+        features: Features,
+    ) -> anyhow::Result<Survey> {
+        let kinds = cluster::for_admission(features);
+        let cluster = connect::survey(client, None, features, kinds).await?;
+        let base = match cluster.has_config() {
+            true => (**cluster.config.load()).clone(),
+            false => offline::built_in_config(cluster.site.clone()),
+        };
+        let config = inputs.config(base, self.mode);
+        Ok(Survey { cluster, config })
+    }
+
+    async fn stored(&self, client: &Client, input: &Input) -> anyhow::Result<Option<Value>> {
+        let name = input.object.name();
+        let may_be_stored = self.files.are_given() && !name.is_empty();
+        let Some(kind) = input
+            .kind
+            .filter(|kind| may_be_stored && *kind != Kind::Pod)
+        else {
+            return Ok(None);
+        };
+        let stored = client.get(Target::of(kind, &input.object)).await;
+        stored.with_context(|| format!("cannot read the {kind} {name}"))
+    }
+}
+
+/// What one of KServe's two controllers would see, with the inputs' config over the cluster's.
+struct Survey {
+    cluster: Cluster,
+    config: Config,
 }

@@ -3,15 +3,18 @@
 use crate::{
     cluster::{Client, Cluster},
     config::{
-        Site,
+        Config, Site,
         features::Features,
+        llm::{LlmSite, PREFIX_VARIABLE},
         mesh::{DEFAULTS_KEY, MeshSite},
     },
+    go,
     json::Json,
     object::{Kind, keys},
 };
 use anyhow::Context;
 use kube::config::{KubeConfigOptions, Kubeconfig};
+use std::sync::Arc;
 use std::{
     env,
     net::IpAddr,
@@ -114,6 +117,23 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// The config before its ConfigMap is read: what the environment says. `home` overrules that.
+pub fn unread(features: Features, home: Option<String>) -> Config {
+    let mut site = site(features);
+    site.home = home.unwrap_or(site.home);
+    let usual = LlmSite::default();
+    // KServe takes any other word for false.
+    let is_on = |name| variable(name).is_none_or(|text| go::parse_bool(&text) == Some(true));
+    let mut config = Config::unread(site);
+    config.llm = Arc::new(LlmSite {
+        preset_prefix: variable(PREFIX_VARIABLE).unwrap_or(usual.preset_prefix),
+        pins_presets: is_on("LLM_INFERENCE_SERVICE_VERSIONED_CONFIG"),
+        guards_presets: is_on("PREVENT_WELL_KNOWN_CONFIG_DELETION"),
+        wildcard_host: variable("GATEWAY_API_WILDCARD_HOSTNAME").unwrap_or(usual.wildcard_host),
+    });
+    config
+}
+
 /// From the variables that KServe's manager reads.
 pub fn site(features: Features) -> Site {
     let default = Site::default();
@@ -197,14 +217,7 @@ pub async fn survey(
         (None, [only]) => only.namespace().to_owned(),
         (None, _) => Site::default().home,
     };
-    let cluster = Cluster::new(
-        Site {
-            home,
-            ..site(features)
-        },
-        Vec::new(),
-        client,
-    );
+    let cluster = Cluster::new(unread(features, Some(home)), features, Vec::new(), client);
     kinds.iter().for_each(|kind| cluster.need(*kind));
     cluster.insist_on_current();
     let heard = async {

@@ -20,6 +20,13 @@ pub enum MissingKnative {
     Warn,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum LlmWork {
+    /// Beside the rest, unless the role allows only this
+    Too,
+    Only,
+}
+
 /// A host, which may be empty, and a port. `None` switches the listener off.
 #[derive(Clone)]
 pub struct Address(pub Option<(String, u16)>);
@@ -97,6 +104,31 @@ pub struct Serve {
     /// Also run ModelMesh: its runtimes, its Predictors, and the services in its mode
     #[arg(long)]
     pub modelmesh: bool,
+    /// Also do the work of KServe's controller for LLMInferenceService, or with =only just that
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "too", value_name = "HOW")]
+    pub llm: Option<LlmWork>,
+    /// Serve /metrics by HTTPS, and only to those whom the cluster lets get it [default: with
+    /// --llm=only, and with --llm on port 8443]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = switch, value_name = "BOOL")]
+    metrics_secure: Option<bool>,
+    /// Offer HTTP/2 beside HTTP/1.1
+    #[arg(
+        long,
+        action = ArgAction::Set,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value = "true",
+        default_missing_value = "true",
+        value_parser = switch,
+        value_name = "BOOL"
+    )]
+    pub enable_http2: bool,
+    /// With --llm: how long to keep trying to rewrite objects that are stored as v1alpha1
+    #[arg(long, default_value = "1h", value_parser = duration, value_name = "DURATION")]
+    pub storage_migration_timeout: Duration,
+    /// With --llm: the longest pause between two such attempts
+    #[arg(long, default_value = "30s", value_parser = duration, value_name = "DURATION")]
+    pub storage_migration_poll_interval: Duration,
     /// The oldest TLS version to accept
     #[arg(long, default_value = "1.2", value_name = "VERSION")]
     pub tls_min_version: TlsVersion,
@@ -132,6 +164,15 @@ pub struct Serve {
     zap_stacktrace_level: Option<String>,
     #[arg(long, hide = true)]
     zap_time_encoding: Option<String>,
+}
+
+impl Serve {
+    /// KServe's Deployment for that work names the port, and relies on its program's default.
+    pub fn guards_metrics(&self) -> bool {
+        let is_on_its_port = matches!(self.metrics_addr, Address(Some((_, 8443))));
+        let usual = self.llm == Some(LlmWork::Only) || (self.llm.is_some() && is_on_its_port);
+        self.metrics_secure.unwrap_or(usual && !self.standalone)
+    }
 }
 
 fn switch(text: &str) -> Result<bool, &'static str> {

@@ -4,7 +4,7 @@ use super::{
     connect::Connection,
     flags::{self, namespace},
     output::{print, remark, say},
-    take_over::{TakeOver, find_manager},
+    take_over::{TakeOver, find_managers},
     values::{Given, Sources},
 };
 use crate::{
@@ -113,6 +113,9 @@ pub struct Install {
     )]
     take_over: bool,
 
+    /// Take over KServe's controller for LLMInferenceService too
+    #[arg(long, requires = "take_over")]
+    llm: bool,
     /// Take over even if a pod would restart, a child would go, a hook would fail, or there is no
     /// way back
     #[arg(long, requires = "take_over")]
@@ -217,8 +220,9 @@ impl Install {
     }
 
     async fn take_over(&self, session: &Session<'_>) -> anyhow::Result<()> {
-        let manager = &find_manager(session, self.namespace.as_deref()).await?;
-        let current = take_over::is_taken(manager).then(|| take_over::image(manager).into());
+        let managers = &find_managers(session, self.namespace.as_deref(), self.llm).await?;
+        let taken = managers.iter().find(|manager| take_over::is_taken(manager));
+        let current = taken.map(|manager| take_over::image(manager).into());
         let given = self.image.clone().or(current);
         let image = given.clone().unwrap_or_else(|| Options::default().image());
         if given.is_none() && !self.dry_run {
@@ -230,7 +234,7 @@ impl Install {
             only_looks: self.dry_run,
             patience: self.wait.then_some(self.timeout),
         };
-        take_over.run(manager, &image).await
+        take_over.run(managers, &image).await
     }
 }
 

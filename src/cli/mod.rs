@@ -11,6 +11,7 @@ mod flags;
 mod generate;
 mod install;
 mod output;
+mod parts;
 mod render;
 mod serve;
 mod standalone;

@@ -170,20 +170,19 @@ impl Render {
         objects
     }
 
-    /// What is printed for a child: itself, or with `--pods` its pod, if it has one.
-    fn shown(&self, child: Value, cx: Context<'_>) -> Result<Option<Value>, Obstacle> {
-        let mut shown = if self.pods {
-            simulate::pod(&child, cx.config, cx.facts).transpose()?
-        } else {
-            Some(child)
+    /// What is printed for a child: itself, or with `--pods` its pods, if it has any.
+    fn shown(&self, child: Value, cx: Context<'_>) -> Result<Vec<Value>, Obstacle> {
+        let mut shown = match self.pods {
+            true => simulate::pods(&child, cx)?,
+            false => vec![child],
         };
-        if let Some(object) = &mut shown
-            && inject::conceal(object)
-        {
-            remark(&format!(
-                "usher: {} gets HTTP headers from a Secret, which are shown as (hidden)",
-                object.name()
-            ));
+        for object in &mut shown {
+            if inject::conceal(object) {
+                remark(&format!(
+                    "usher: {} gets HTTP headers from a Secret, which are shown as (hidden)",
+                    object.name()
+                ));
+            }
         }
         Ok(shown)
     }

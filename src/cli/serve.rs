@@ -3,38 +3,34 @@
 //! Admission has a runtime of its own, so no amount of other work can hold up a review.
 
 use super::{
-    background::Background,
     connect,
-    flags::{Address, MissingKnative, Serve},
+    flags::{Address, Serve},
+    parts::{self, Joined, Part},
     standalone,
 };
 use crate::{
     certificates::{authority::Policy, keeper, served::Certificate},
-    cluster::{self, Cluster},
-    config::{Site, features::Features},
+    config::features::Features,
     server::{
         self,
-        hooks::{self, Source},
         listen::{self, Limits, Shutdown},
     },
     telemetry::{self, Encoder},
 };
 use anyhow::Context;
 use axum::Router;
-use futures::future::OptionFuture;
+use futures::{StreamExt, stream::FuturesUnordered};
 use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 use tokio::{
     net::TcpListener,
     runtime::Builder,
     signal::unix::{SignalKind, signal},
-    time::Instant,
 };
+use tokio_rustls::TlsAcceptor;
 use tracing::Level;
 
 /// How long the API server may go on sending reviews to a pod that is terminating.
 const ENDPOINT_DELAY: Duration = Duration::from_secs(3);
-/// How long readiness waits for the runtimes and storage containers once the config is there.
-const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
 const MOST_THREADS: usize = 4;
 
 pub fn run(flags: Serve) -> anyhow::Result<ExitCode> {
@@ -81,6 +77,7 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
         certificate.clone(),
         flags.tls_min_version,
         &flags.tls_cipher_suites,
+        flags.enable_http2,
     )?;
     let host = flags.webhook_host.as_deref().unwrap_or_default();
     let listener = bind("--webhook-port", host, flags.webhook_port, &flags).await?;
@@ -88,45 +85,44 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     // The soft limit is often 1,024, for the sake of programs that use select().
     let limits = Limits::for_admission(rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024));
 
-    let features = Features {
-        mesh: flags.modelmesh,
-    };
-    let mut site = connect::site(features);
-    site.tolerate_missing_knative = flags.missing_knative == MissingKnative::Warn;
     let directory = certificate_directory(&flags);
-    let (source, background) = if flags.standalone {
-        standalone::ensure_certificate(&directory)?;
-        (standalone::source(site), None)
-    } else {
-        let background = join_cluster(&flags, site, &certificate, &shutdown).await?;
-        (
-            Source::Cluster(background.cluster.clone()),
-            Some(background.start()?),
-        )
+    let joined = match flags.standalone {
+        true => standalone::ensure_certificate(&directory).map(|()| None)?,
+        false => Some(join_cluster(&flags, &certificate).await?),
     };
-
-    let probes = server::probes(readiness(
-        source.clone(),
-        certificate.clone(),
-        shutdown.clone(),
-    ));
-    serve_plain_ports(&flags, probes, server::metrics(source.clone())).await?;
+    let parts = parts::all(&flags, joined.as_ref());
+    let started = parts
+        .iter()
+        .filter_map(|it| it.start(&flags, joined.as_ref()?, &shutdown.begun));
+    let mut background = started.collect::<anyhow::Result<FuturesUnordered<_>>>()?;
+    let routes = parts
+        .iter()
+        .map(Part::routes)
+        .fold(Router::new(), Router::merge);
+    serve_metrics(&flags, &parts, joined.as_ref(), &tls).await?;
+    let probes = server::probes(readiness(parts, certificate.clone(), shutdown.clone()));
+    serve_beside(
+        "--health-probe-addr",
+        &flags.health_probe_addr,
+        probes,
+        None,
+        &flags,
+    )
+    .await?;
     if flags.standalone {
         standalone::greet(address, &directory);
     }
     if !flags.own_certificates {
         tokio::spawn(async move { certificate.follow(directory).await });
     }
-    let routes = hooks::routes(&source, features);
     let admission = listen::serve(listener, Some(tls), routes, limits, shutdown.clone());
     let admission = tokio::spawn(admission);
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving admission");
 
-    let mut background = std::pin::pin!(async { OptionFuture::from(background).await });
     let delay = tokio::select! {
         _ = terminate.recv() => if flags.standalone { Duration::ZERO } else { ENDPOINT_DELAY },
         _ = interrupt.recv() => Duration::ZERO,
-        Some(_) = &mut background, if !flags.standalone => {
+        Some(_) = background.next() => {
             anyhow::bail!("the watches have stopped; see the log")
         }
     };
@@ -135,7 +131,7 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     tokio::time::sleep(delay).await;
     shutdown.closing.cancel();
     admission.await?;
-    background.await;
+    background.count().await;
     Ok(())
 }
 
@@ -148,12 +144,7 @@ fn certificate_directory(flags: &Serve) -> PathBuf {
 }
 
 /// Finds the cluster, and starts to keep the certificates in it if that is asked for.
-async fn join_cluster(
-    flags: &Serve,
-    site: Site,
-    certificate: &Arc<Certificate>,
-    shutdown: &Shutdown,
-) -> anyhow::Result<Background> {
+async fn join_cluster(flags: &Serve, certificate: &Arc<Certificate>) -> anyhow::Result<Joined> {
     let config = connect::locate(flags.kubeconfig.as_deref(), None)
         .await
         .context("no cluster was found; --standalone runs without one")?;
@@ -168,59 +159,65 @@ async fn join_cluster(
         };
         tokio::spawn(keeper::keep(
             client.clone(),
-            site.home.clone(),
+            connect::site(Features::default()).home,
             flags.registration.clone(),
             policy,
             certificate.clone(),
         ));
     }
-    Ok(Background {
-        cluster: Arc::new(Cluster::new(site, namespaces, &client)),
+    Ok(Joined {
         config,
-        elect: flags.leader_elect,
-        stop: shutdown.begun.clone(),
+        client,
+        namespaces,
     })
 }
 
-async fn serve_plain_ports(flags: &Serve, probes: Router, metrics: Router) -> anyhow::Result<()> {
-    for (flag, address, routes) in [
-        ("--health-probe-addr", &flags.health_probe_addr, probes),
-        ("--metrics-addr", &flags.metrics_addr, metrics),
-    ] {
-        if let Address(Some((host, port))) = address {
-            let listener = bind(flag, host, *port, flags).await?;
-            tokio::spawn(listen::serve(
-                listener,
-                None,
-                routes,
-                Limits::PLAIN,
-                Shutdown::default(),
-            ));
-        }
+async fn serve_metrics(
+    flags: &Serve,
+    parts: &[Part],
+    joined: Option<&Joined>,
+    tls: &TlsAcceptor,
+) -> anyhow::Result<()> {
+    let mut routes = server::metrics(parts.iter().map(|it| it.source.clone()).collect());
+    if flags.guards_metrics() {
+        let joined = joined.context("--metrics-secure needs a cluster; leave out --standalone")?;
+        routes = server::guard::around(routes, joined.client.clone());
+    }
+    let tls = flags.guards_metrics().then(|| tls.clone());
+    serve_beside("--metrics-addr", &flags.metrics_addr, routes, tls, flags).await
+}
+
+/// On a port beside admission's, unless its flag switches that off.
+async fn serve_beside(
+    flag: &str,
+    address: &Address,
+    routes: Router,
+    tls: Option<TlsAcceptor>,
+    flags: &Serve,
+) -> anyhow::Result<()> {
+    if let Address(Some((host, port))) = address {
+        let listener = bind(flag, host, *port, flags).await?;
+        tokio::spawn(listen::serve(
+            listener,
+            tls,
+            routes,
+            Limits::PLAIN,
+            Shutdown::default(),
+        ));
     }
     Ok(())
 }
 
 fn readiness(
-    source: Source,
+    parts: Vec<Part>,
     certificate: Arc<Certificate>,
     shutdown: Shutdown,
 ) -> impl Fn() -> Option<String> {
-    let started = Instant::now();
-    let warm = std::sync::OnceLock::new();
-    move || match &source {
-        _ if shutdown.begun.is_cancelled() => Some("shutting down".into()),
-        _ if !certificate.is_loaded() => Some("there is no usable certificate; see the log".into()),
-        Source::Cluster(cluster) if !cluster.has_config() => Some(cluster.config_problem()),
-        Source::Cluster(cluster) if warm.get().is_none() => {
-            let heard =
-                cluster.has_heard(cluster::FOR_ADMISSION) || started.elapsed() > LONGEST_WARM_UP;
-            if heard {
-                warm.set(()).ok().and(None)
-            } else {
-                Some("reading the runtimes and storage containers".into())
-            }
+    move || match () {
+        () if shutdown.begun.is_cancelled() => Some("shutting down".into()),
+        () if !certificate.is_loaded() => {
+            Some("there is no usable certificate; see the log".into())
         }
-        _ => None,
+        () => parts.iter().find_map(Part::unready),
     }
 }

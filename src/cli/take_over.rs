@@ -2,9 +2,11 @@
 
 use super::{diff, output::counted};
 use crate::{
+    cluster::discovery,
+    config::features::Feature,
     install::{
         Session, describe,
-        take_over::{self, Release},
+        take_over::{self, Controller, Release},
     },
     json::Json,
     object::Kind,
@@ -26,21 +28,42 @@ pub struct TakeOver<'a> {
     pub patience: Option<Duration>,
 }
 
-pub async fn find_manager(session: &Session<'_>, namespace: Option<&str>) -> anyhow::Result<Value> {
-    let found = take_over::find(session.client, namespace).await?;
-    found.with_context(|| match namespace {
-        Some(namespace) => format!(
-            "KServe's manager is not in the namespace {namespace}; leave out --namespace to look \
-             for it"
+/// KServe's manager, and with `llm` its second controller. That may be there alone.
+pub async fn find_managers(
+    session: &Session<'_>,
+    namespace: Option<&str>,
+    llm: bool,
+) -> anyhow::Result<Vec<Value>> {
+    let main = take_over::find(session.client, Controller::Main, namespace).await?;
+    let (needed, subject, way_out) = match llm {
+        true => (
+            take_over::find(session.client, Controller::Llm, namespace).await?,
+            "KServe's controller for LLMInferenceService",
+            "install it from KServe's release, or run this without --llm",
         ),
-        None => "KServe's manager is not installed; run this without --take-over".to_owned(),
-    })
+        false => (
+            main.clone(),
+            "KServe's manager",
+            "run this without --take-over",
+        ),
+    };
+    let needed = needed.with_context(|| match namespace {
+        Some(namespace) => format!(
+            "{subject} is not in the namespace {namespace}; leave out --namespace to look for it"
+        ),
+        None => format!("{subject} is not installed; {way_out}"),
+    })?;
+    Ok(main.filter(|_| llm).into_iter().chain([needed]).collect())
 }
 
 impl TakeOver<'_> {
-    pub async fn run(&self, manager: &Value, image: &str) -> anyhow::Result<()> {
+    /// Looks at all of them before it changes any.
+    pub async fn run(&self, managers: &[Value], image: &str) -> anyhow::Result<()> {
         let session = self.session;
-        let risks = self.preflight(manager).await?;
+        let mut risks = Vec::new();
+        for manager in managers {
+            risks.extend(self.preflight(manager).await?);
+        }
         if !risks.is_empty() && !self.forces {
             bail!(
                 "nothing was changed, because of these risks:\n  {}\n--force goes on",
@@ -50,9 +73,14 @@ impl TakeOver<'_> {
         for risk in abridged(risks) {
             (session.say)(&format!("warning: {risk}"));
         }
-        if self.only_looks {
-            return Ok(());
+        for manager in managers.iter().filter(|_| !self.only_looks) {
+            self.swap(manager, image).await?;
         }
+        Ok(())
+    }
+
+    async fn swap(&self, manager: &Value, image: &str) -> anyhow::Result<()> {
+        let session = self.session;
         take_over::take(session, manager, image).await?;
         let Some(patience) = self.patience else {
             return Ok(());
@@ -67,7 +95,10 @@ impl TakeOver<'_> {
             restored.with_context(|| format!("{late}; set the image back to {old} yourself"))?;
             bail!("{old} was put back, since {late}; check --image, or raise --timeout");
         }
-        (session.say)("usher has taken over");
+        (session.say)(match Controller::of(manager) {
+            Controller::Main => "usher has taken over",
+            Controller::Llm => "usher has taken over the LLMInferenceServices",
+        });
         Ok(())
     }
 
@@ -77,9 +108,19 @@ impl TakeOver<'_> {
         let home = manager.namespace();
         let name = describe(Kind::Deployment, manager);
         let image = take_over::image(manager);
+        let controller = Controller::of(manager);
         let mut risks = Vec::new();
         if take_over::is_taken(manager) {
             say(&format!("{name} runs usher already, as {image}"));
+        } else if controller == Controller::Llm {
+            say(&format!("{name} runs {image}"));
+            if !discovery::features(client, false).await.has(Feature::Llm) {
+                risks.push(format!(
+                    "nothing would be reconciled, since LLMInferenceService is not served as {}; \
+                     upgrade KServe to v0.20 first",
+                    Kind::LlmService.version()
+                ));
+            }
         } else {
             let release = Release::find(client, image).await?;
             say(&format!("{name} runs {image}, which is {release}"));
@@ -89,7 +130,7 @@ impl TakeOver<'_> {
                     .to_owned()
             }));
         }
-        for hook in take_over::unserved_hooks(client, home).await? {
+        for hook in take_over::unserved_hooks(client, controller, home).await? {
             let fault = format!(
                 "usher does not serve {}, where {} is sent",
                 hook.path, hook.name
@@ -101,7 +142,7 @@ impl TakeOver<'_> {
                 false => say(&format!("warning: a hook would be passed over: {fault}")),
             }
         }
-        match diff::of_cluster(client, home).await {
+        match diff::of_cluster(client, home, controller.work()).await {
             Ok(changes) => {
                 let held = changes.held.iter();
                 let held = held.map(|workload| format!("{workload} is held, and keeps its pods"));

@@ -22,7 +22,7 @@ const LONGEST_LOOK: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Wait {
-    /// An InferenceService, a graph or a Predictor
+    /// An InferenceService, an LLMInferenceService, a graph or a Predictor
     name: String,
 
     /// Its namespace [default: the context's]

@@ -6,10 +6,9 @@ use std::collections::BTreeMap;
 
 impl Cluster {
     /// Only the leader counts, so that the sum over all replicas is right.
-    pub fn census(&self) -> Census {
-        let mut census = Census::default();
+    pub fn count_into(&self, census: &mut Census) {
         if self.listener.load().is_none() {
-            return census;
+            return;
         }
         let all = Vec::from_iter(self.all(Kind::InferenceService));
         let mut counts = BTreeMap::<_, i64>::new();
@@ -19,10 +18,9 @@ impl Cluster {
         for ((namespace, tally), count) in counts {
             census.services.push((tally.labels(namespace), count));
         }
-        let parents = kinds::parents(self.site.features()).flat_map(|(kind, _)| self.all(kind));
+        let parents = kinds::parents(self.features).flat_map(|(kind, _)| self.all(kind));
         for entry in parents.filter(|entry| entry.held > 0) {
             *census.held.entry(entry.key.0.to_string()).or_default() += entry.held as i64;
         }
-        census
     }
 }

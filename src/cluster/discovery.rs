@@ -5,7 +5,11 @@ use super::{
     client::Client,
     error::{ApiError, garbled},
 };
-use crate::{json::Json, object::Kind};
+use crate::{
+    config::features::{Features, Llm},
+    json::Json,
+    object::Kind,
+};
 use futures::future::join_all;
 use http::{HeaderMap, HeaderValue, header};
 use serde::Deserialize;
@@ -145,6 +149,17 @@ fn is_among(kind: Kind, groups: &[Group]) -> Option<bool> {
 
 pub async fn served(client: &Client, kinds: &[Kind]) -> Result<Served, ApiError> {
     Discovery::default().ask(client, kinds).await
+}
+
+/// With LLMInferenceService where that is served. A call for it may be forbidden even where it is
+/// not.
+pub async fn features(client: &Client, mesh: bool) -> Features {
+    let served = served(client, &[Kind::LlmService]).await;
+    let llm = match served.is_ok_and(|it| it.get(&Kind::LlmService) == Some(&true)) {
+        true => Llm::Too,
+        false => Llm::Off,
+    };
+    Features { mesh, llm }
 }
 
 pub async fn kubernetes_minor(client: &Client) -> Option<u32> {

@@ -8,26 +8,28 @@ use std::{convert::Infallible, time::Duration};
 
 const PERIOD: Duration = Duration::from_secs(300);
 
+/// In every namespace. `None` if the API server has not said.
+pub async fn may_list(client: &Client, kind: Kind) -> Option<bool> {
+    let review = Kind::OwnAccessReview;
+    let asked = json!({"group": kind.group(), "resource": kind.plural(), "verb": "list"});
+    let question = json!({
+        "apiVersion": review.api_version(),
+        "kind": review.name(),
+        "spec": {"resourceAttributes": asked},
+    });
+    let client = client.within(Duration::from_secs(3));
+    client.create(review, &question).await.ok()?["status"]["allowed"].as_bool()
+}
+
 impl Cluster {
     pub async fn watch_entrances_if_allowed(&self, client: &Client) {
-        let client = client.within(Duration::from_secs(3));
-        let review = Kind::OwnAccessReview;
         // Namespace scope makes no cluster-wide call.
         for kind in Kind::ENTRANCES
             .into_iter()
             .filter(|_| self.namespaces.is_empty())
         {
-            if !self.dormant.borrow().contains(&kind) {
-                continue;
-            }
-            let asked = json!({"group": kind.group(), "resource": kind.plural(), "verb": "list"});
-            let question = json!({
-                "apiVersion": review.api_version(),
-                "kind": review.name(),
-                "spec": {"resourceAttributes": asked},
-            });
-            let answer = client.create(review, &question).await.unwrap_or_default();
-            if answer["status"]["allowed"] == true {
+            let is_dormant = self.dormant.borrow().contains(&kind);
+            if is_dormant && may_list(client, kind).await == Some(true) {
                 self.need(kind);
             }
         }

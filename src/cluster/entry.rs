@@ -3,7 +3,7 @@
 
 use super::tally::Tally;
 use crate::{
-    config::features::Features,
+    config::features::{Feature, Features},
     json::{Json, only, size::Size},
     kinds::{self, Link, row::Parent},
     object::{
@@ -11,7 +11,7 @@ use crate::{
         view::{Condition, Object, OwnerReference},
     },
     plan::{
-        drift::{Writer, controller_of, is_of_mesh},
+        drift::{Writer, controller_of, holder_of, is_of_mesh},
         hold::held_in,
         trouble::has_ended,
     },
@@ -62,6 +62,8 @@ pub struct GlanceMetadata {
 struct GlanceLabels {
     #[serde(rename = "modelmesh-service")]
     mesh: Option<IgnoredAny>,
+    #[serde(rename = "gateway.networking.k8s.io/gateway-name")]
+    gateway: Option<IgnoredAny>,
 }
 
 impl GlanceMetadata {
@@ -69,14 +71,19 @@ impl GlanceMetadata {
         (self.namespace.as_str().into(), self.name.as_str().into())
     }
 
-    fn is_stranger(&self, kind: Kind) -> bool {
-        kinds::is_child(kind)
-            && self.labels.mesh.is_none()
-            && !self
-                .owner_references
-                .items()
-                .iter()
-                .any(|owner| owner_link(owner).is_some())
+    fn is_stranger(&self, kind: Kind, features: Features) -> bool {
+        let is_kept_by_label = match (features.has(Feature::Main), kind) {
+            (true, _) => self.labels.mesh.is_some(),
+            (false, Kind::Service) => self.labels.gateway.is_some(),
+            (false, _) => kind == Kind::ClusterRoleBinding,
+        };
+        let is_ours = |owner: &Value| match owner_link(owner) {
+            Some(Link::Parent(kind, _)) => kinds::parents(features).any(|it| it.0 == kind),
+            link => link.is_some() && features.has(Feature::Main),
+        };
+        kinds::is_child(kind, features)
+            && !is_kept_by_label
+            && !self.owner_references.items().iter().any(is_ours)
     }
 }
 
@@ -100,7 +107,7 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
             let link = |(kind, _): (Kind, &Parent)| {
                 Some(Link::Parent(
                     kind,
-                    object.label(kind.parent_label()?)?.into(),
+                    kind.parent_in(Object::of(object).labels().json())?.into(),
                 ))
             };
             kinds::parents(Features::ALL)
@@ -120,8 +127,21 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
                 .collect()
         }
         Kind::Endpoints => vec![Link::Mesh],
+        Kind::ClusterRoleBinding => Vec::from_iter(
+            holder_of(object)
+                .map(|(space, name)| Link::distant_parent(Kind::LlmService, space, name)),
+        ),
         _ if is_of_mesh(object) => vec![Link::Mesh],
-        _ => Vec::from_iter(controller_of(object).and_then(owner_link)),
+        _ => {
+            let gateway = object
+                .label(keys::GATEWAY_NAME)
+                .filter(|_| kind == Kind::Service);
+            let owner = controller_of(object).and_then(owner_link);
+            owner
+                .into_iter()
+                .chain(gateway.map(|name| Link::Group(name.into())))
+                .collect()
+        }
     }
 }
 
@@ -133,7 +153,7 @@ fn trim(kind: Kind, object: &mut Value) {
     if kind == Kind::Pod {
         *object = trimmed_pod(object);
     }
-    if Kind::ENTRANCES.contains(&kind) {
+    if [Kind::IngressClass, Kind::GatewayClass].contains(&kind) {
         let metadata = Object::of(object).metadata();
         *object = json!({"metadata": only(metadata.json(), &["name", "namespace"])});
     }
@@ -152,7 +172,12 @@ fn trimmed_pod(pod: &Value) -> Value {
         "deletionTimestamp",
     ];
     let mut metadata = only(view.metadata().json(), &own);
-    let labels = [keys::APP, keys::KNATIVE_REVISION, keys::POD_TEMPLATE_HASH];
+    let labels = [
+        keys::APP,
+        keys::APP_COMPONENT,
+        keys::KNATIVE_REVISION,
+        keys::POD_TEMPLATE_HASH,
+    ];
     metadata.set("labels", only(view.labels().json(), &labels));
     let lists = ["containerStatuses", "initContainerStatuses"];
     let fields = [
@@ -164,6 +189,10 @@ fn trimmed_pod(pod: &Value) -> Value {
         lists[1],
     ];
     let mut status = only(view.status().json(), &fields);
+    // Its certificate names them.
+    if Kind::LlmService.parent_in(view.labels().json()).is_some() {
+        status.extend_with(&only(view.status().json(), &["podIP", "podIPs"]));
+    }
     // The others only tell when a pod ended.
     status.list("conditions").retain(|condition| {
         let kind = Condition::of(condition).r#type();
@@ -179,13 +208,18 @@ fn trimmed_pod(pod: &Value) -> Value {
 
 /// A child is written back whole, so all of it is kept.
 fn is_child(kind: Kind) -> bool {
-    kinds::is_child(kind) || Kind::MESH_CHILDREN.contains(&kind)
+    kinds::is_child(kind, Features::ALL) || Kind::MESH_CHILDREN.contains(&kind)
 }
 
 impl Entry {
     /// From a list or a watch. There is none for a stranger, or for an object that cannot be read.
-    pub fn read(kind: Kind, metadata: &GlanceMetadata, json: &str) -> Option<Entry> {
-        if metadata.is_stranger(kind) {
+    pub fn read(
+        kind: Kind,
+        features: Features,
+        metadata: &GlanceMetadata,
+        json: &str,
+    ) -> Option<Entry> {
+        if metadata.is_stranger(kind, features) {
             return None;
         }
         let object = if is_child(kind) {

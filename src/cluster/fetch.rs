@@ -61,6 +61,13 @@ impl<K: Clone + Eq + Hash, V> Shared<K, V> {
             .upgrade()
     }
 
+    fn remove(&self, key: &K) {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .remove(key);
+    }
+
     fn get_or(&self, key: &K, new: impl FnOnce() -> V) -> Arc<V> {
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         all.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
@@ -91,6 +98,11 @@ impl Fetcher {
             namespaces: Shared(Mutex::default()),
             slots: Semaphore::new(MOST_AT_ONCE),
         }
+    }
+
+    /// For an object that is known to have changed.
+    pub fn forget(&self, need: &Need) {
+        self.recent.remove(need);
     }
 
     pub(super) fn peek(&self, need: &Need) -> Option<Answer> {

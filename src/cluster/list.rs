@@ -122,6 +122,8 @@ impl List<'_> {
             .store
             .get(&metadata.key())
             .filter(|held| held.version == version(&metadata.resource_version));
-        Ok(unchanged.or_else(|| Entry::read(self.store.kind, &metadata, json).map(Arc::new)))
+        Ok(unchanged.or_else(|| {
+            Entry::read(self.store.kind, self.store.features, &metadata, json).map(Arc::new)
+        }))
     }
 }

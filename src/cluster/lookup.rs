@@ -9,7 +9,6 @@ use super::{
     store::Store,
 };
 use crate::{
-    config::features::Features,
     facts::{Catalog, Fact, Facts, secret::Secret},
     json::size::{Budget, MIB, Size},
     kinds,
@@ -147,11 +146,14 @@ impl Facts for Snapshot<'_> {
             });
         }
         if self.is_cached(kind, namespace) {
-            return self
-                .cluster
-                .get(kind, namespace, name)
-                .map(|entry| Arc::new(entry.value()))
-                .into();
+            match self.cluster.get(kind, namespace, name) {
+                // Every service reads the same few.
+                Some(entry) if kind == Kind::LlmConfig => return entry.parsed(Value::clone).into(),
+                Some(entry) => return Fact::Is(Arc::new(entry.value())),
+                // Its cache keeps no strangers.
+                None if kinds::is_child(kind, self.cluster.features) => {}
+                None => return Fact::Absent,
+            }
         }
         self.named(kind, namespace, name).and_then(|found| {
             if let Found::Object(object) = found {
@@ -185,9 +187,16 @@ impl Facts for Snapshot<'_> {
 
     fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
         let link = Link::Host(host.into());
-        kinds::parents(Features::ALL)
+        kinds::parents(self.cluster.features)
             .flat_map(|(kind, _)| self.cluster.some_linked(kind, &link, "", 2))
             .any(|holder| *holder.key.0 != *namespace || *holder.key.1 != *name)
+    }
+
+    fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {
+        let all = self
+            .cluster
+            .linked(kind, &Link::Group(group.into()), namespace);
+        all.iter().map(|entry| Arc::new(entry.value())).collect()
     }
 
     fn services_for(

@@ -26,7 +26,8 @@ pub mod watch;
 pub mod watched;
 
 pub use client::Client;
+pub use entrances::may_list;
 pub use error::ApiError;
 pub use picture::{Cause, Cluster, Listener};
 pub use target::Target;
-pub use watched::{FOR_ADMISSION, for_reconciling};
+pub use watched::{for_admission, for_reconciling};

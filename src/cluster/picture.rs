@@ -3,17 +3,17 @@
 use super::{
     client::Client,
     discovery::Served,
-    entry::Entry,
+    entry::{Entry, Key},
     fetch::{Fetcher, Need},
     store::{Change, Health, Store, Trust},
-    watched::{FOR_ADMISSION, for_reconciling, on_demand, selectors},
+    watched::{for_admission, for_reconciling, on_demand, selectors},
 };
 use crate::{
-    config::{Config, Site},
+    config::{Config, Site, features::Features},
     facts::{Catalog, Fact},
     json::Json,
     kinds::Link,
-    object::{Kind, keys},
+    object::{Kind, keys, names, view::Object},
 };
 use arc_swap::{ArcSwap, ArcSwapOption};
 use serde_json::Value;
@@ -36,6 +36,8 @@ pub enum Cause {
 /// Told of changes after the caches, the catalog and the config show them.
 pub trait Listener: Send + Sync {
     fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause);
+    /// An object changed that no cache keeps.
+    fn stranger_changed(&self, kind: Kind, key: &Key);
     /// Something changed that any object may depend on.
     fn everything_changed(&self, cluster: &Cluster);
 }
@@ -45,6 +47,8 @@ pub type KnativeSettings = HashMap<Need, Fact<Arc<Value>>>;
 
 pub struct Cluster {
     pub site: Site,
+    /// The work that it is a picture for.
+    pub features: Features,
     /// Empty in cluster scope.
     pub(super) namespaces: Vec<String>,
     pub(super) stores: Vec<Store>,
@@ -65,28 +69,39 @@ pub struct Cluster {
 
 impl Cluster {
     /// `client` is for the objects that are fetched by name.
-    pub fn new(site: Site, namespaces: Vec<String>, client: &Client) -> Cluster {
+    /// `unread` is the config until the ConfigMap has been read.
+    pub fn new(
+        unread: Config,
+        features: Features,
+        namespaces: Vec<String>,
+        client: &Client,
+    ) -> Cluster {
+        let site = unread.site.clone();
         let mut stores = Vec::new();
-        for kind in FOR_ADMISSION
+        for kind in for_admission(features)
             .iter()
             .copied()
-            .chain(for_reconciling(site.features()))
+            .chain(for_reconciling(features))
         {
             let scopes = match kind {
                 Kind::ConfigMap => vec![site.home.clone()],
                 _ if namespaces.is_empty() => vec![String::new()],
+                Kind::LlmConfig if !namespaces.contains(&site.home) => {
+                    [&namespaces[..], std::slice::from_ref(&site.home)].concat()
+                }
                 _ if kind.is_namespaced() => namespaces.clone(),
                 _ => Vec::new(),
             };
             stores.extend(scopes.iter().flat_map(|scope| {
-                selectors(kind, site.features())
+                selectors(kind, features)
                     .into_iter()
-                    .map(move |selector| Store::new(kind, scope, selector))
+                    .map(move |selector| Store::new(kind, features, scope, selector))
             }));
         }
         let cluster = Cluster {
-            config: ArcSwap::from_pointee(Config::unread(site.clone())),
+            config: ArcSwap::from_pointee(unread),
             site,
+            features,
             namespaces,
             stores,
             served: Default::default(),
@@ -94,12 +109,12 @@ impl Cluster {
             config_read: AtomicBool::new(false),
             discovered: AtomicBool::new(false),
             insisting: Default::default(),
-            dormant: tokio::sync::watch::Sender::new(on_demand().collect()),
+            dormant: tokio::sync::watch::Sender::new(on_demand(features).collect()),
             fetcher: Fetcher::new(client),
             knative_settings: ArcSwap::default(),
             listener: ArcSwapOption::empty(),
         };
-        FOR_ADMISSION
+        for_admission(features)
             .iter()
             .for_each(|kind| cluster.refresh_catalog(*kind));
         cluster
@@ -107,6 +122,12 @@ impl Cluster {
 
     pub fn watches(&self, namespace: &str) -> bool {
         self.namespaces.is_empty() || self.namespaces.iter().any(|watched| watched == namespace)
+    }
+
+    /// Whether such an object is this install's to judge. Its presets are, wherever it watches.
+    pub fn serves(&self, kind: Kind, namespace: &str) -> bool {
+        let is_preset = kind == Kind::LlmConfig && namespace == self.site.home;
+        !kind.is_namespaced() || is_preset || self.watches(namespace)
     }
 
     /// Starts the watches of a kind that is watched only once it is used.
@@ -253,12 +274,7 @@ impl Cluster {
 
     /// Puts an object that a call returned into the cache. It is trimmed as the cache holds it.
     pub fn record(&self, kind: Kind, object: &mut Value) {
-        let selects = |term: &String| {
-            term.strip_prefix('!').map_or_else(
-                || object.label(term).is_some(),
-                |key| object.label(key).is_none(),
-            )
-        };
+        let selects = |term: &String| names::selects(term, Object::of(object).labels().json());
         if let Some(store) = self
             .stores(kind)
             .find(|store| store.covers(object.namespace()) && store.selector.iter().all(selects))

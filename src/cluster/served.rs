@@ -5,7 +5,7 @@ use super::{
     discovery::{self, Discovery, Served},
     jitter, knative_settings,
     picture::Cluster,
-    watched::{FOR_ADMISSION, for_reconciling},
+    watched::{for_admission, for_reconciling},
 };
 use crate::{facts::Catalog, object::Kind, telemetry::metrics::METRICS};
 use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
@@ -18,7 +18,11 @@ impl Cluster {
     pub async fn discover(&self, client: &Client) -> Infallible {
         let client = client.within(Duration::from_secs(5));
         let mut previous = Served::new();
-        let kinds = [FOR_ADMISSION, &for_reconciling(self.site.features())].concat();
+        let kinds = [
+            for_admission(self.features),
+            &for_reconciling(self.features),
+        ]
+        .concat();
         let mut discovery = Discovery::default();
         let mut next_settings = Instant::now();
         loop {
@@ -48,6 +52,12 @@ impl Cluster {
             ))
             .await;
         }
+    }
+
+    /// Returns once discovery has found the kind.
+    pub async fn until_served(&self, kind: Kind) {
+        let mut served = self.served.subscribe();
+        drop(served.wait_for(|all| all.get(&kind) == Some(&true)).await);
     }
 
     fn announce(&self, served: Served, kubernetes_minor: Option<u32>) {

@@ -2,7 +2,7 @@
 //! selector.
 
 use super::entry::{Entry, Key};
-use crate::{facts::Fact, kinds::Link, object::Kind};
+use crate::{config::features::Features, facts::Fact, kinds::Link, object::Kind};
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
@@ -37,6 +37,12 @@ pub struct Change {
 }
 
 impl Change {
+    /// Whether the object's user changed it.
+    pub fn is_edit(&self) -> bool {
+        let versions = self.old.as_ref().zip(self.new.as_ref());
+        versions.is_some_and(|(old, new)| old.intent != new.intent)
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.old.iter().chain(&self.new).map(|entry| &**entry)
     }
@@ -86,6 +92,8 @@ impl State {
 
 pub struct Store {
     pub kind: Kind,
+    /// It keeps the children of their parents.
+    pub features: Features,
     /// Empty for all.
     pub namespace: String,
     /// Labels that an object must have, or with `!` must lack.
@@ -94,9 +102,10 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(kind: Kind, namespace: &str, selector: Vec<String>) -> Store {
+    pub fn new(kind: Kind, features: Features, namespace: &str, selector: Vec<String>) -> Store {
         Store {
             kind,
+            features,
             namespace: namespace.to_owned(),
             selector,
             state: RwLock::default(),

@@ -298,11 +298,21 @@ impl Watch<'_> {
             "ADDED" | "MODIFIED" if !self.store.holds(&key, at) => self.store.observe(
                 &key,
                 at,
-                Entry::read(self.store.kind, &metadata, event.object.get()),
+                Entry::read(
+                    self.store.kind,
+                    self.store.features,
+                    &metadata,
+                    event.object.get(),
+                ),
             ),
             _ => None,
         };
         self.store.advance(at);
+        if change.is_none() && !self.store.holds(&key, at) {
+            let kind = self.store.kind;
+            self.cluster
+                .tell(|listener| listener.stranger_changed(kind, &key));
+        }
         self.cluster
             .changed(self.store.kind, change.as_slice(), Cause::Watched);
         Ok(metadata.resource_version)

@@ -1,14 +1,14 @@
 //! Which kinds are watched, by whom, and with which selectors.
 
 use crate::{
-    config::features::Features,
+    config::features::{Feature, Features},
     kinds::{self, row::Parent},
     object::{Kind, keys},
     plan::{ChildKind, child_kinds::CHILD_KINDS},
 };
 
 /// What every replica watches, because admission needs it.
-pub const FOR_ADMISSION: &[Kind] = &[
+const FOR_ADMISSION: &[Kind] = &[
     Kind::ConfigMap,
     Kind::ServingRuntime,
     Kind::ClusterServingRuntime,
@@ -19,12 +19,31 @@ pub const FOR_ADMISSION: &[Kind] = &[
     Kind::InferenceService,
 ];
 
+const FOR_LLM_ADMISSION: &[Kind] = &[
+    Kind::ConfigMap,
+    Kind::LocalModelCache,
+    Kind::LocalModelNamespaceCache,
+    Kind::LlmConfig,
+];
+
+/// The work of each of KServe's two controllers has a picture of its own, so that neither's role
+/// or lease matters to the other.
+pub fn for_admission(features: Features) -> &'static [Kind] {
+    match features.has(Feature::Main) {
+        true => FOR_ADMISSION,
+        false => FOR_LLM_ADMISSION,
+    }
+}
+
 /// What only the leader watches.
 pub fn for_reconciling(features: Features) -> Vec<Kind> {
     let mut all = kinds::children(features);
-    all.extend(kinds::reconciled(features).filter(|kind| !FOR_ADMISSION.contains(kind)));
+    all.extend(kinds::reconciled(features).filter(|it| !for_admission(features).contains(it)));
     all.push(Kind::Pod);
-    all.extend(Kind::ENTRANCES);
+    all.extend(match features.has(Feature::Main) {
+        true => Kind::ENTRANCES,
+        false => [Kind::Gateway, Kind::GatewayClass],
+    });
     if features.mesh {
         all.extend([Kind::Endpoints, Kind::ServiceMonitor]);
     }
@@ -32,19 +51,23 @@ pub fn for_reconciling(features: Features) -> Vec<Kind> {
 }
 
 /// What the leader watches only once it is used, or allowed.
-pub fn on_demand() -> impl Iterator<Item = Kind> {
+pub fn on_demand(features: Features) -> impl Iterator<Item = Kind> {
     let rows = CHILD_KINDS.iter().filter(|row| row.used_by.is_some());
-    rows.map(|row| row.kind).chain(Kind::ENTRANCES)
+    let all = rows.map(|row| row.kind).chain(Kind::ENTRANCES);
+    all.filter(move |_| features.has(Feature::Main))
 }
 
 /// The label selectors of a kind's watches. Kinds whose children may carry no label have none.
 pub fn selectors(kind: Kind, features: Features) -> Vec<Vec<String>> {
     let labels_of = |wants: &dyn Fn(&Parent) -> bool| {
         let parents = kinds::parents(features).filter(|(_, parent)| wants(parent));
-        Vec::from_iter(parents.filter_map(|(kind, _)| kind.parent_label()))
+        Vec::from_iter(parents.filter_map(|(kind, _)| kind.child_selector()))
     };
     let mut labels = match kind {
         Kind::Pod => labels_of(&|parent| parent.follows_pods),
+        Kind::Service if !features.has(Feature::Main) => {
+            [vec![keys::GATEWAY_NAME], labels_of(&|_| true)].concat()
+        }
         Kind::Endpoints | Kind::ServiceMonitor => vec![keys::MESH_SERVICE],
         Kind::Namespace if !features.mesh => vec![keys::CONTROL_PLANE, keys::POD_SECURITY],
         _ if ChildKind::of(kind).is_labelled => {

@@ -6,23 +6,54 @@ use serde::{Deserialize, Serialize};
 /// What must be switched on for a kind to be served.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Feature {
-    Always,
+    /// The work of KServe's main manager.
+    Main,
     Mesh,
+    Llm,
+}
+
+/// Whether the work of KServe's second controller, for LLMInferenceService, is done.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Llm {
+    #[default]
+    Off,
+    Too,
+    Only,
 }
 
 /// The optional parts that are switched on.
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub struct Features {
     pub mesh: bool,
+    /// No install of usher's own has it.
+    #[serde(skip)]
+    pub llm: Llm,
 }
 
 impl Features {
-    pub const ALL: Features = Features { mesh: true };
+    pub const ALL: Features = Features {
+        mesh: true,
+        llm: Llm::Too,
+    };
+    /// All that `usher install` can set up.
+    pub const INSTALLED: Features = Features::with_mesh(true);
+    pub const LLM: Features = Features {
+        mesh: false,
+        llm: Llm::Only,
+    };
+
+    pub const fn with_mesh(mesh: bool) -> Features {
+        Features {
+            mesh,
+            llm: Llm::Off,
+        }
+    }
 
     pub fn has(self, feature: Feature) -> bool {
         match feature {
-            Feature::Always => true,
+            Feature::Main => self.llm != Llm::Only,
             Feature::Mesh => self.mesh,
+            Feature::Llm => self.llm != Llm::Off,
         }
     }
 }

@@ -5,19 +5,22 @@ mod complete;
 pub(crate) mod features;
 mod image_fetch;
 mod lenient;
+pub(crate) mod llm;
 pub mod mesh;
 mod paths;
 mod sections;
 mod usher;
 
 pub use image_fetch::ImageFetch;
+pub use llm::{LlmCertificates, LlmIngress, LlmScaling};
 pub use paths::Paths;
 pub use sections::*;
 pub use usher::Usher;
 
 use crate::object::{FieldPath, Mode, Obstacle, keys, reasons};
 use complete::{Complete, Origin};
-use features::Features;
+use features::{Features, Llm};
+use llm::LlmSite;
 use mesh::{Mesh, MeshSite};
 use serde_json::Value;
 use std::sync::Arc;
@@ -54,9 +57,11 @@ impl Default for Site {
 }
 
 impl Site {
+    /// What the core judges and renders. Which kinds reach it is for the shell to decide.
     pub(crate) fn features(&self) -> Features {
         Features {
             mesh: self.mesh.is_some(),
+            llm: Llm::Too,
         }
     }
 
@@ -138,6 +143,7 @@ macro_rules! config {
             pub faults: Vec<Fault>,
             /// From ConfigMaps of its own.
             mesh: Result<Arc<Mesh>, String>,
+            pub(crate) llm: Arc<LlmSite>,
         }
 
         /// For tests: calls a generic function with the type and the key of each section.
@@ -152,7 +158,8 @@ macro_rules! config {
                 let mut faults = Vec::new();
                 $(let $field = read($key, data, last.map(|last| &last.$field), &mut faults);)*
                 let mesh = last.map_or_else(|| Err(UNREAD.into()), |last| last.mesh.clone());
-                Config { site, $($field,)* faults, mesh }
+                let llm = last.map(|last| last.llm.clone()).unwrap_or_default();
+                Config { site, $($field,)* faults, mesh, llm }
             }
 
             pub(crate) fn has_right_types(key: &str, text: &str) -> bool {
@@ -167,6 +174,7 @@ macro_rules! config {
                     $($field: Section(Err(fault($key))),)*
                     faults: Vec::new(),
                     mesh: Err(UNREAD.into()),
+                    llm: Arc::default(),
                 }
             }
         }
@@ -183,6 +191,9 @@ config! {
     inference_service: InferenceService = "inferenceService",
     ingress: Ingress = "ingress",
     paths: Paths = "ingress",
+    llm_certificates: LlmCertificates = "scheduler",
+    llm_ingress: LlmIngress = "ingress",
+    llm_scaling: LlmScaling = "autoscaling-wva-controller-config",
     local_model: LocalModel = "localModel",
     logger: Logger = "logger",
     metrics: MetricsAggregator = "metricsAggregator",

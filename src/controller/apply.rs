@@ -6,11 +6,13 @@ use super::{
     state::{Controller, LONGEST_WARM_UP, Memory, now},
 };
 use crate::{
+    certificates,
     cluster::{ApiError, Target, store::Health},
     json::Json,
+    kinds::llm::certificate::Order,
     object::{
         Kind, reasons,
-        view::{KeyValues, Object},
+        view::{Deployment, KeyValues, Object},
     },
     plan::{ConfigMap, Event, Verdict, drift, missing_api},
     text::quoted,
@@ -67,6 +69,22 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
     }
 }
 
+/// A Secret that has an order for a certificate, with that filled in on another thread.
+async fn issued(wanted: &Value) -> Result<Option<Value>, ApplyError> {
+    if !Order::is_in(wanted) {
+        return Ok(None);
+    }
+    let secret = wanted.clone();
+    let filled = tokio::task::spawn_blocking(|| certificates::workload::fill(secret)).await;
+    filled
+        .map_err(|_| ApplyError::Later)?
+        .map(Some)
+        .map_err(|error| {
+            let message = format!("No certificate can be made for {}: {error}", wanted.name());
+            ApplyError::Blocked(Verdict::no(reasons::RECONCILE_FAILED, &message))
+        })
+}
+
 impl Controller<'_> {
     /// Brings one child to its wanted state. Returns it if it is not `live` any more.
     pub(super) async fn apply(
@@ -78,22 +96,9 @@ impl Controller<'_> {
     ) -> Result<Option<Value>, ApplyError> {
         let name = wanted.name();
         let fail = |error| failed(kind, wanted.name(), error);
-        self.cluster.need(kind);
-        match self.cluster.health(kind, wanted.namespace()) {
-            Health::Synced => {}
-            Health::Pending => return Err(ApplyError::Later),
-            Health::NotServed => return Err(ApplyError::Blocked(missing_api(kind))),
-            Health::Forbidden(advice) => return Err(fail(ApiError::Forbidden(advice))),
-            Health::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => {
-                return Err(ApplyError::Later);
-            }
-            Health::Failing(why) => {
-                return Err(ApplyError::Passing(Verdict::no(
-                    reasons::RECONCILE_FAILED,
-                    &why,
-                )));
-            }
-        }
+        self.must_be_watched(kind, wanted)?;
+        let issued = issued(wanted).await?;
+        let wanted = issued.as_ref().unwrap_or(wanted);
         let found = match live {
             Some(_) => None,
             None => Some(
@@ -135,10 +140,45 @@ impl Controller<'_> {
         else {
             return Ok(found.map(|(found, _)| found));
         };
+        if drift::needs_remaking(kind, current, &changed) {
+            let remade = self.remake(kind, current, wanted).await.map_err(fail)?;
+            return Ok(Some(self.written(kind, remade, wanted, memory)));
+        }
         drift::claim(&mut changed, wanted);
         let replaced = self.client.replace(kind, &changed).await.map_err(fail)?;
         tracing::info!(%kind, namespace = wanted.namespace(), name, "updated");
         Ok(Some(self.written(kind, replaced, wanted, memory)))
+    }
+
+    /// A child that no watch reports would be created again at each run.
+    fn must_be_watched(&self, kind: Kind, wanted: &Value) -> Result<(), ApplyError> {
+        self.cluster.need(kind);
+        Err(match self.cluster.health(kind, wanted.namespace()) {
+            Health::Synced => return Ok(()),
+            Health::Pending => ApplyError::Later,
+            Health::NotServed => ApplyError::Blocked(missing_api(kind)),
+            Health::Forbidden(advice) => failed(kind, wanted.name(), ApiError::Forbidden(advice)),
+            Health::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => ApplyError::Later,
+            Health::Failing(why) => {
+                ApplyError::Passing(Verdict::no(reasons::RECONCILE_FAILED, &why))
+            }
+        })
+    }
+
+    /// For a change that the API server allows to no live object.
+    async fn remake(&self, kind: Kind, live: &Value, wanted: &Value) -> Result<Value, ApiError> {
+        let mut successor = wanted.clone();
+        if let Some(replicas) = Deployment::of(live).spec().replicas().get() {
+            successor.at("spec").set_default("replicas", replicas);
+        }
+        // What serves is not deleted for a successor that would be refused.
+        match self.client.try_create(kind, &successor).await {
+            Err(error) if error.code() != 409 => return Err(error),
+            _ => self.client.delete(kind, live).await?,
+        }
+        let created = self.client.create(kind, &successor).await?;
+        tracing::info!(%kind, namespace = live.namespace(), name = live.name(), "replaced");
+        Ok(created)
     }
 
     /// The caches hold only owned children, so creating is how an ownerless one or a stranger is

@@ -22,6 +22,8 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 pub const NAME: &str = "kserve-controller-manager-leader-lock";
+/// That of the controller for LLMInferenceService.
+pub const LLM_NAME: &str = "llminferenceservice-kserve-controller-manager";
 /// The leader's version and identity. Other holders leave it as it is.
 const SIGNATURE: &str = "kserve-usher/leader";
 const DURATION: Duration = Duration::from_secs(15);
@@ -83,9 +85,13 @@ pub struct Holder {
 }
 
 impl Holder {
-    pub async fn read(client: &Client, namespace: &str) -> Result<Option<Holder>, ApiError> {
+    pub async fn read(
+        client: &Client,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Holder>, ApiError> {
         let lease = client
-            .get(Target::new(Kind::Lease, namespace, NAME))
+            .get(Target::new(Kind::Lease, namespace, name))
             .await?;
         Ok(lease.as_ref().and_then(Holder::of))
     }
@@ -111,19 +117,21 @@ impl Holder {
 pub struct Elector {
     client: Client,
     namespace: String,
+    name: &'static str,
     identity: String,
     /// The record as last read, and since when it has been so.
     seen: Option<(Value, Instant)>,
 }
 
 impl Elector {
-    pub fn new(client: &Client, namespace: &str) -> Elector {
+    pub fn new(client: &Client, namespace: &str, name: &'static str) -> Elector {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "usher".into());
         let unique =
             std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id());
         Elector {
             client: client.within(Duration::from_secs(3)),
             namespace: namespace.to_owned(),
+            name,
             identity: format!("{host}_{unique:016x}"),
             seen: None,
         }
@@ -132,7 +140,7 @@ impl Elector {
     /// Takes part in the election until `stop`, and then hands the lease over. All work must have
     /// ended by then.
     pub async fn campaign(mut self, terms: watch::Sender<Option<Term>>, stop: &CancellationToken) {
-        let gauge = METRICS.leader.get_or_create_owned(&[("name", NAME)]);
+        let gauge = METRICS.leader.get_or_create_owned(&[("name", self.name)]);
         let campaign = async {
             loop {
                 let acquired = self.acquire().await;
@@ -193,7 +201,7 @@ impl Elector {
 
     async fn read(&self) -> Result<Option<Value>, ApiError> {
         self.client
-            .get(Target::new(Kind::Lease, &self.namespace, NAME))
+            .get(Target::new(Kind::Lease, &self.namespace, self.name))
             .await
     }
 
@@ -204,7 +212,7 @@ impl Elector {
             json!({
                 "apiVersion": Kind::Lease.api_version(),
                 "kind": "Lease",
-                "metadata": {"name": NAME, "namespace": self.namespace},
+                "metadata": {"name": self.name, "namespace": self.namespace},
             })
         };
         let exists = stored.is_some();

@@ -1,19 +1,23 @@
 //! The reconcilers: observe from the caches, plan with the core, and write the difference.
 
 mod apply;
+mod configs;
 mod converge;
 pub mod lease;
 mod lock;
 pub mod mesh;
+pub mod migration;
 mod models;
 mod next;
 mod owner;
 mod queue;
 mod rate;
+mod readers;
 mod room;
 mod state;
 mod unknown;
 mod wake;
+mod wake_llm;
 
 pub use owner::{children, observe};
 
@@ -50,10 +54,11 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
         memories: Mutex::default(),
         roll_outs: Mutex::default(),
         room: Room::default(),
-        fetcher: Fetcher::new(client),
+        fetcher: Arc::new(Fetcher::new(client)),
+        readers: Arc::default(),
         meshes: Mutex::default(),
     };
-    let kinds = cluster::for_reconciling(cluster.site.features());
+    let kinds = cluster::for_reconciling(cluster.features);
     cluster.watch_entrances_if_allowed(client).await;
     cluster.insist_on_current();
     tokio::select! {
@@ -67,7 +72,7 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
 impl Drop for Controller<'_> {
     fn drop(&mut self) {
         self.cluster.listener.store(None);
-        cluster::for_reconciling(self.cluster.site.features())
+        cluster::for_reconciling(self.cluster.features)
             .into_iter()
             .flat_map(|kind| self.cluster.stores(kind))
             .for_each(Store::clear);
@@ -76,16 +81,23 @@ impl Drop for Controller<'_> {
 
 impl Controller<'_> {
     async fn work(&self, kinds: &[Kind]) -> Infallible {
-        let all = [cluster::FOR_ADMISSION, kinds].concat();
+        let all = [cluster::for_admission(self.cluster.features), kinds].concat();
         while !(self.cluster.has_heard(&all) && self.cluster.has_checked(&all))
             && self.started.elapsed() < LONGEST_WARM_UP
         {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
-        let waker: Box<dyn cluster::Listener> = Box::new(wake::Waker(self.queue.clone()));
+        let waker: Box<dyn cluster::Listener> = Box::new(wake::Waker {
+            queue: self.queue.clone(),
+            readers: self.readers.clone(),
+            fetcher: self.fetcher.clone(),
+        });
         waker.everything_changed(self.cluster);
         self.cluster.listener.store(Some(Arc::new(waker)));
-        for kind in kinds::reconciled(Features::default()) {
+        for kind in kinds::reconciled(Features {
+            mesh: false,
+            ..self.cluster.features
+        }) {
             METRICS
                 .max_workers
                 .get_or_create(&[("controller", queue::controller_name(kind))])
@@ -120,6 +132,7 @@ impl Controller<'_> {
             Work::Parent(parent) => self.owner(parent, job, priority, memory).await,
             Work::TrainedModels => self.trained_models(job, memory).await,
             Work::MeshModel => self.predictor(job).await,
+            Work::LlmConfig => self.llm_config(job, memory).await,
             Work::None => Ok(Next::Rest),
         }
     }

@@ -4,12 +4,13 @@ use super::{
     converge::{Pace, Run},
     next::Next,
     queue::{Job, Priority},
+    readers::Noting,
     room::Space,
     state::{Controller, INPUTS, Memory, now},
     unknown,
 };
 use crate::{
-    cluster::{ApiError, Cluster, jitter, store::Health},
+    cluster::{ApiError, Cluster, entry::Entry, jitter, lookup::Settled, store::Health},
     json::{Json, size::Size},
     kinds::{
         Link,
@@ -20,10 +21,22 @@ use crate::{
     plan::{Context, Observed, Plan, Verdict, child_kinds::CHILD_KINDS, hold::Holds},
 };
 use serde_json::{Value, json};
-use std::time::Duration;
+use std::{cell::Cell, sync::Arc, time::Duration};
 
 /// For an object that rests on Secrets or ConfigMaps, which no watch reports changes of.
 const RECHECK: Duration = Duration::from_secs(300);
+
+/// For a job that has read a ConfigMap of its user's, who expects an edit of it to act.
+const POLL: Duration = Duration::from_secs(10);
+
+fn owned(cluster: &Cluster, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
+    match link {
+        Link::Parent(parent, name) if !kind.is_namespaced() => {
+            cluster.linked(kind, &Link::distant_parent(*parent, namespace, name), "")
+        }
+        _ => cluster.linked(kind, link, namespace),
+    }
+}
 
 pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str) -> Observed {
     let mut observed = Observed {
@@ -31,10 +44,9 @@ pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str)
         ..Observed::default()
     };
     for kind in kinds {
-        let owned = cluster.linked(*kind, link, namespace);
+        let all = owned(cluster, *kind, link, namespace);
         observed.children.extend(
-            owned
-                .iter()
+            all.iter()
                 .map(|entry| ((*kind, entry.key.1.to_string()), entry.value())),
         );
     }
@@ -68,6 +80,7 @@ impl Controller<'_> {
     ) -> Result<Next, ApiError> {
         let namespace = &*job.key.0;
         let name = &*job.key.1;
+        self.readers.forget(job);
         let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
             return Ok(self.after_deletion(parent, job, memory).await);
         };
@@ -78,11 +91,10 @@ impl Controller<'_> {
         }
         let mut object = entry.value();
         if object.is_terminating() {
-            if let Some(finalizer) = &parent.finalizer {
-                self.finalize(job.kind, finalizer, &mut object, memory)
-                    .await?;
-            }
-            return Ok(Next::Rest);
+            return match &parent.finalizer {
+                Some(finalizer) => self.let_go(finalizer, job, object, memory).await,
+                None => Ok(Next::Rest),
+            };
         }
         // They belong to this new one now.
         memory.left_behind.clear();
@@ -120,7 +132,7 @@ impl Controller<'_> {
             Pace::InTurn
         };
         let replan = async |run: &mut Run<'_>| {
-            let mut plan = self.plan(parent, &object, model.as_ref(), run).await;
+            let mut plan = self.plan(parent, job, &object, model.as_ref(), run).await;
             if let Some(holds) = &mut run.memory.holds {
                 holds.keep_behaviors(&mut plan, &run.observed, &run.memory.rewrites);
                 holds.review(&plan, &run.observed, &run.memory.rewrites);
@@ -187,6 +199,7 @@ impl Controller<'_> {
     async fn plan(
         &self,
         parent: &Parent,
+        job: &Job,
         object: &Value,
         model: Option<&Value>,
         run: &mut Run<'_>,
@@ -195,14 +208,7 @@ impl Controller<'_> {
             Some(model) => mesh::status::plan(object, model, &run.observed, cx),
             None => (parent.plan)(object, &run.observed, cx),
         };
-        let settled = self
-            .settle(|facts| {
-                plan(Context {
-                    config: &self.cluster.config.load(),
-                    facts,
-                })
-            })
-            .await;
+        let (settled, poll) = self.settle_for(job, plan).await;
         let plan = settled.value;
         let waits_on_unwatched = |obstacle: &Obstacle| {
             settled.unwatched
@@ -217,7 +223,57 @@ impl Controller<'_> {
         } else if run.next == Next::Rest && (settled.unwatched || !plan.config_maps.is_empty()) {
             run.next = Next::After(jitter::up_to(RECHECK));
         }
+        run.next = run.next.or_sooner(poll);
         plan
+    }
+
+    /// Runs the core for a job, and says when to do so again for what no watch reports.
+    async fn settle_for<T>(
+        &self,
+        job: &Job,
+        work: impl Fn(Context<'_>) -> T,
+    ) -> (Settled<T>, Next) {
+        let needs_polling = Cell::new(false);
+        let settled = self.settle(|facts| {
+            let noting = Noting {
+                facts,
+                readers: &self.readers,
+                job,
+                needs_polling: &needs_polling,
+            };
+            work(Context {
+                config: &self.cluster.config.load(),
+                facts: if job.kind.is_of_llm() { &noting } else { facts },
+            })
+        });
+        let settled = settled.await;
+        match needs_polling.get() {
+            true => (settled, Next::After(jitter::up_to(POLL))),
+            false => (settled, Next::Rest),
+        }
+    }
+
+    /// For a parent that is being deleted.
+    async fn let_go(
+        &self,
+        finalizer: &Finalizer,
+        job: &Job,
+        mut object: Value,
+        memory: &mut Memory,
+    ) -> Result<Next, ApiError> {
+        if let Some(waits) = finalizer.waits
+            && let Some(status) = self
+                .settle_for(job, |cx| waits(&object, &now(), cx))
+                .await
+                .0
+                .value
+        {
+            self.write_status(job.kind, &mut object, status).await?;
+            return Ok(Next::After(POLL));
+        }
+        self.finalize(job.kind, finalizer, &mut object, memory)
+            .await?;
+        Ok(Next::Rest)
     }
 
     /// Adds the finalizer. The object runs as well without, so a refusal stops nothing.
@@ -289,7 +345,7 @@ impl Controller<'_> {
         }
         memory.left_behind.clear();
         let link = Link::Parent(kind, object.name().into());
-        for entry in self.cluster.linked(finalizer.dependants, &link, namespace) {
+        for entry in owned(self.cluster, finalizer.dependants, &link, namespace) {
             let dependant = entry.value();
             if (finalizer.parent_of)(&dependant) == object.name() && !dependant.is_terminating() {
                 match self.client.delete(finalizer.dependants, &dependant).await {

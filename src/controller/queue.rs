@@ -92,6 +92,17 @@ impl State {
         self.lanes[priority as usize].push_back(job);
     }
 
+    /// Unless it is due sooner.
+    fn add_at(&mut self, job: Job, at: Instant) {
+        let earlier = self.due.remove(&job);
+        if let Some(earlier) = earlier {
+            self.timers.remove(&(earlier, job.clone()));
+        }
+        let at = earlier.map_or(at, |earlier| earlier.min(at));
+        self.due.insert(job.clone(), at);
+        self.timers.insert((at, job));
+    }
+
     fn take(&mut self, now: Instant) -> Option<(Job, Priority)> {
         while self.timers.first().is_some_and(|(at, _)| *at <= now) {
             let (_, job) = self.timers.pop_first()?;
@@ -126,6 +137,12 @@ pub struct Queue {
 impl Queue {
     pub fn add(&self, job: Job, priority: Priority) {
         locked(&self.state).add(job, priority);
+        self.stirred.notify_one();
+    }
+
+    /// A run that begins before then takes its place.
+    pub fn add_after(&self, job: Job, delay: Duration) {
+        locked(&self.state).add_at(job, Instant::now() + delay);
         self.stirred.notify_one();
     }
 
@@ -177,9 +194,8 @@ impl Queue {
                 ))
             }
         };
-        if let Some(at) = delay.map(|delay| Instant::now() + delay) {
-            state.due.insert(job.clone(), at);
-            state.timers.insert((at, job.clone()));
+        if let Some(delay) = delay {
+            state.add_at(job.clone(), Instant::now() + delay);
         }
         let Meanwhile { added, hinted } = state.running.remove(&job).unwrap_or_default();
         if let Some(priority) = added.or((hinted && next != Next::Retry).then_some(Priority::Event))

@@ -4,6 +4,7 @@ use super::{
     mesh::site::Meshes,
     queue::{Job, Queue},
     rate::Turns,
+    readers::Readers,
     room::Room,
 };
 use crate::{
@@ -34,6 +35,7 @@ pub const INPUTS: &[Kind] = &[
     Kind::ServingRuntime,
     Kind::ClusterServingRuntime,
     Kind::ClusterStorageContainer,
+    Kind::LlmConfig,
 ];
 
 /// What is remembered of a job between its runs. Losing it costs a call or a wait, never
@@ -46,8 +48,10 @@ pub struct Memory {
     pub(super) events: Turns,
     /// Of a plan that found no room, so that it is not made again until there is some.
     pub(super) planned: Size,
-    /// When its paced roll-out may start.
+    /// When its paced roll-out may start, or for a config when it may be written again.
     pub(super) turn: Option<Instant>,
+    /// Of a config: until when the services that have dropped it count as its users.
+    pub(super) grace: Option<Instant>,
     /// A child's name was taken, so look before creating.
     pub(super) contested: bool,
     /// Its list of models may not be given an owner, so that is not tried again.
@@ -85,7 +89,8 @@ pub struct Controller<'a> {
     pub(super) memories: Mutex<HashMap<Job, Memory>>,
     pub(super) roll_outs: Mutex<Turns>,
     pub(super) room: Room,
-    pub(super) fetcher: Fetcher,
+    pub(super) fetcher: Arc<Fetcher>,
+    pub(super) readers: Arc<Readers>,
     pub(super) meshes: Meshes,
 }
 

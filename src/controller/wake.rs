@@ -1,14 +1,29 @@
 //! Which jobs a change in the cluster calls for.
 
-use super::queue::{Job, Priority, Queue};
+use super::{
+    queue::{Job, Priority, Queue},
+    readers::{Readers, Reading},
+    wake_llm::LlmWaker,
+};
 use crate::{
-    cluster::{Cause, Cluster, Listener, entry::Entry, store::Change},
+    cluster::{
+        Cause, Cluster, Listener,
+        entry::{Entry, Key},
+        fetch::{Fetcher, Need},
+        store::Change,
+    },
+    config::features::Feature,
     kinds::{self, Link, row::Work, work_of},
     object::{Kind, keys},
 };
 use std::sync::Arc;
 
-pub struct Waker(pub Arc<Queue>);
+pub struct Waker {
+    pub queue: Arc<Queue>,
+    pub readers: Arc<Readers>,
+    /// The reconcilers'.
+    pub fetcher: Arc<Fetcher>,
+}
 
 fn parents_of(entry: &Entry) -> impl Iterator<Item = (Kind, &Arc<str>)> {
     entry.links.iter().filter_map(|link| match link {
@@ -24,12 +39,12 @@ impl Waker {
             Work::TrainedModels => {
                 for (_, name) in parents_of(entry) {
                     let key = (entry.key.0.clone(), name.clone());
-                    self.0.add(Job { kind, key }, priority);
+                    self.queue.add(Job { kind, key }, priority);
                 }
             }
-            Work::Parent(_) | Work::MeshModel => {
+            Work::Parent(_) | Work::MeshModel | Work::LlmConfig => {
                 let key = entry.key.clone();
-                self.0.add(Job { kind, key }, priority);
+                self.queue.add(Job { kind, key }, priority);
             }
             Work::None => {}
         }
@@ -38,8 +53,11 @@ impl Waker {
     /// Wakes what a child or a pod belongs to.
     fn wake_parents(&self, entry: &Entry, priority: Priority) {
         for (kind, name) in parents_of(entry) {
-            let key = (entry.key.0.clone(), name.clone());
-            self.0.add(Job { kind, key }, priority);
+            let key = match name.split_once('/').filter(|_| entry.key.0.is_empty()) {
+                Some((namespace, name)) => (namespace.into(), name.into()),
+                None => (entry.key.0.clone(), name.clone()),
+            };
+            self.queue.add(Job { kind, key }, priority);
         }
     }
 
@@ -47,7 +65,7 @@ impl Waker {
         let Some(entry) = change.entries().next() else {
             return;
         };
-        let edited = is_edit(change);
+        let edited = change.is_edit();
         let is_meshed = change
             .entries()
             .any(|entry| entry.links.contains(&Link::Mesh));
@@ -77,7 +95,7 @@ impl Waker {
         };
         namespaces
             .iter()
-            .for_each(|namespace| self.0.add(Job::mesh(namespace), priority));
+            .for_each(|namespace| self.queue.add(Job::mesh(namespace), priority));
     }
 
     /// Wakes a parent for a change of its own. A new status alone is most likely the
@@ -85,7 +103,7 @@ impl Waker {
     fn wake_itself(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
         match (&change.old, &change.new) {
             (Some(old), Some(new)) if old.intent == new.intent && priority == Priority::Event => {
-                self.0.hint(Job {
+                self.queue.hint(Job {
                     kind,
                     key: entry.key.clone(),
                 })
@@ -120,7 +138,7 @@ impl Waker {
 
     fn wake_dependants(&self, cluster: &Cluster, kind: Kind, parent: &Entry, priority: Priority) {
         let link = Link::Parent(kind, parent.key.1.clone());
-        for kind in kinds::reconciled(cluster.site.features()) {
+        for kind in kinds::reconciled(cluster.features) {
             for dependant in cluster.linked(kind, &link, &parent.key.0) {
                 self.wake(kind, &dependant, priority);
             }
@@ -129,7 +147,7 @@ impl Waker {
 
     /// Wakes the parents that may run on a runtime, and what depends on those.
     fn wake_users(&self, cluster: &Cluster, runtime: &Entry) {
-        for (kind, _) in kinds::parents(cluster.site.features()) {
+        for (kind, _) in kinds::parents(cluster.features) {
             let users = |link| cluster.linked(kind, link, &runtime.key.0);
             for user in runtime.links.iter().flat_map(users) {
                 self.wake(kind, &user, Priority::Backlog);
@@ -139,14 +157,9 @@ impl Waker {
     }
 }
 
-fn is_edit(change: &Change) -> bool {
-    let versions = change.old.as_ref().zip(change.new.as_ref());
-    versions.is_some_and(|(old, new)| old.intent != new.intent)
-}
-
 impl Listener for Waker {
     fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause) {
-        let edited = is_edit(change);
+        let edited = change.is_edit();
         let priority = if cause == Cause::Listed {
             Priority::Backlog
         } else {
@@ -163,6 +176,14 @@ impl Listener for Waker {
         if kind == Kind::InferenceService {
             self.wake_neighbours(cluster, change);
         }
+        if cluster.features.has(Feature::Llm) {
+            let waker = LlmWaker {
+                cluster,
+                queue: &self.queue,
+                readers: &self.readers,
+            };
+            waker.changed(kind, change, cause);
+        }
         for entry in change.entries() {
             match (work_of(kind), kind) {
                 (Work::Parent(_), _) => {
@@ -174,7 +195,9 @@ impl Listener for Waker {
                 // A model that was handed to another parent is that one's job now.
                 (Work::TrainedModels, _) if edited => self.wake(kind, entry, own_priority),
                 _ if cause == Cause::Written => {}
-                (Work::TrainedModels | Work::MeshModel, _) => self.wake(kind, entry, own_priority),
+                (Work::TrainedModels | Work::MeshModel | Work::LlmConfig, _) => {
+                    self.wake(kind, entry, own_priority)
+                }
                 (Work::None, Kind::ServingRuntime | Kind::ClusterServingRuntime) => {
                     self.wake_users(cluster, entry)
                 }
@@ -193,7 +216,7 @@ impl Listener for Waker {
                 }
                 // Only whether it exists matters.
                 (Work::None, Kind::IngressClass | Kind::Gateway)
-                    if change.entries().count() == 1 =>
+                    if change.entries().count() == 1 && cluster.features.has(Feature::Main) =>
                 {
                     return self.everything_changed(cluster);
                 }
@@ -202,12 +225,26 @@ impl Listener for Waker {
         }
     }
 
+    fn stranger_changed(&self, kind: Kind, (namespace, name): &Key) {
+        let readers = self.readers.of(Reading::object(kind, namespace, name));
+        if !readers.is_empty() {
+            self.fetcher.forget(&Need {
+                kind,
+                namespace: namespace.to_string(),
+                name: name.to_string(),
+            });
+        }
+        for job in readers {
+            self.queue.add(job, Priority::Event);
+        }
+    }
+
     fn everything_changed(&self, cluster: &Cluster) {
         cluster
             .mesh_namespaces()
             .iter()
-            .for_each(|namespace| self.0.add(Job::mesh(namespace), Priority::Event));
-        for kind in kinds::reconciled(cluster.site.features()) {
+            .for_each(|namespace| self.queue.add(Job::mesh(namespace), Priority::Event));
+        for kind in kinds::reconciled(cluster.features) {
             cluster
                 .all(kind)
                 .for_each(|entry| self.wake(kind, &entry, Priority::Backlog));

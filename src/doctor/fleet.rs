@@ -2,14 +2,14 @@
 
 use super::service::visible;
 use crate::{
-    cluster::{ApiError, Client},
-    config::features::Features,
+    cluster::{ApiError, Client, discovery, target::escaped},
+    config::features::Feature,
     install::{InstallError, Step},
     json::Json,
-    kinds,
+    kinds::{self, llm::view::LeaderWorkerSet, row::Parent},
     object::{
         Kind, Mode,
-        view::{Deployment, InferenceService},
+        view::{Deployment, InferenceService, Object},
     },
     plan::{
         hold::held_in,
@@ -39,7 +39,7 @@ pub struct Line {
     pub is_broken: bool,
 }
 
-/// Of all its Deployments together.
+/// Of all its workloads together. A LeaderWorkerSet counts its groups.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Replicas {
     pub available: i64,
@@ -58,7 +58,8 @@ impl Fleet {
     pub async fn read(client: &Client, namespace: &str) -> Result<Fleet, InstallError> {
         let mut lines = Vec::new();
         let mut hidden = Vec::new();
-        for (kind, _) in kinds::parents(Features::default()) {
+        let features = discovery::features(client, false).await;
+        for (kind, parent) in kinds::parents(features) {
             let objects = match client.all(kind, namespace, "").await {
                 Err(ApiError::Forbidden(_)) if kind != Kind::InferenceService => {
                     hidden.push(kind);
@@ -66,11 +67,17 @@ impl Fleet {
                 }
                 outcome => outcome.to(format!("list {}", kind.resource()))?,
             };
-            let replicas = replicas(client, kind, namespace).await?;
+            let replicas = replicas(client, kind, parent, namespace).await?;
             lines.extend(objects.iter().map(|object| {
                 let key = (object.namespace().to_owned(), object.name().to_owned());
                 line(kind, object, replicas.get(&key).copied())
             }));
+        }
+        // A config is no news until it is kept from being deleted.
+        if features.has(Feature::Llm) {
+            let configs = visible(client, Kind::LlmConfig, namespace, "").await?;
+            let held = configs.iter().filter(|config| config.is_terminating());
+            lines.extend(held.map(|config| line(Kind::LlmConfig, config, None)));
         }
         lines.sort_by_cached_key(|line| {
             let place = (line.namespace.clone(), line.name.clone());
@@ -95,18 +102,32 @@ impl Fleet {
 /// By the namespace and the name of their parent. Knative's Deployments have its label too.
 async fn replicas(
     client: &Client,
-    parent: Kind,
+    kind: Kind,
+    parent: &Parent,
     namespace: &str,
 ) -> Result<HashMap<(String, String), Replicas>, InstallError> {
-    let label = parent.parent_label().unwrap_or_default();
-    let query = format!("labelSelector={label}");
+    let selector = kind.child_selector().unwrap_or_default();
+    let query = format!("labelSelector={}", escaped(selector));
     let mut all = HashMap::<_, Replicas>::new();
-    for live in visible(client, Kind::Deployment, namespace, &query).await? {
-        let name = live.label(label).unwrap_or_default();
-        let key = (live.namespace().to_owned(), name.to_owned());
-        let sum = all.entry(key).or_default();
-        sum.available += Deployment::of(&live).available();
-        sum.wanted += Deployment::of(&live).wanted();
+    let workloads = [Kind::Deployment, Kind::LeaderWorkerSet].into_iter();
+    for workload in workloads.filter(|it| parent.children.contains(it)) {
+        for live in visible(client, workload, namespace, &query).await? {
+            let name = kind.parent_in(Object::of(&live).labels().json());
+            let key = (
+                live.namespace().to_owned(),
+                name.unwrap_or_default().to_owned(),
+            );
+            let sum = all.entry(key).or_default();
+            sum.available += match workload {
+                Kind::Deployment => Deployment::of(&live).available(),
+                _ => LeaderWorkerSet::of(&live)
+                    .status()
+                    .ready()
+                    .get()
+                    .unwrap_or(0),
+            };
+            sum.wanted += Deployment::of(&live).wanted();
+        }
     }
     Ok(all)
 }
@@ -121,7 +142,7 @@ fn line(kind: Kind, object: &Value, replicas: Option<Replicas>) -> Line {
         namespace: object.namespace().to_owned(),
         kind: kind.name(),
         name: object.name().to_owned(),
-        mode: mode(object).map(Mode::as_str),
+        mode: mode(object).filter(|_| !kind.is_of_llm()).map(Mode::as_str),
         runtime: runtime.map(str::to_owned),
         replicas,
         ready: standing.ready.is_true(),

@@ -1,11 +1,13 @@
 //! One service or graph as a tree of its children and pods, with the reason why it is not ready.
 
 use crate::{
-    cluster::{ApiError, Client, Target, target::escaped},
-    install::{InstallError, Step},
+    cluster::{ApiError, Client, Target, discovery, target::escaped},
+    config::features::Feature,
+    install::{InstallError, Step, session::stopped},
     json::Json,
     kinds::{
         self,
+        llm::view::Llm,
         mesh::{
             self,
             model::{Model, is_model_of},
@@ -63,21 +65,33 @@ fn node(kind: Kind, name: &str, verdict: Option<Verdict>, children: Vec<Node>) -
     }
 }
 
-/// The first object of this name among the kinds that run pods.
+/// The first object of this name among the kinds that run pods, or else such a config.
 pub async fn find(
     client: &Client,
     namespace: &str,
     name: &str,
 ) -> Result<(&'static Row, Value), InstallError> {
-    let runs_pods = |row: &&Row| matches!(row.work, Work::Parent(_) | Work::MeshModel);
+    let features = discovery::features(client, true).await;
+    let mut rows = Vec::from_iter(kinds::enabled(features));
+    rows.retain(|row| !matches!(row.work, Work::None | Work::TrainedModels));
+    rows.sort_by_key(|row| matches!(row.work, Work::LlmConfig));
     let mut tried = Vec::new();
-    for row in kinds::ROWS.iter().filter(runs_pods) {
+    for row in rows {
         let kind = row.kind;
-        tried.push(kind.name());
-        let found = client.get(Target::new(kind, namespace, name)).await;
-        if let Some(object) = found.to(format!("read the {kind}"))? {
-            return Ok((row, object));
+        match client.get(Target::new(kind, namespace, name)).await {
+            // A team's role may cover the kinds of only one of KServe's controllers.
+            Err(ApiError::Forbidden(_)) if features.has(Feature::Llm) => continue,
+            found => match found.to(format!("read the {kind}"))? {
+                Some(object) => return Ok((row, object)),
+                None => tried.push(kind.name()),
+            },
         }
+    }
+    if tried.len() < 2 {
+        return stopped(format!(
+            "there is no {name:?} among what you may read in the namespace {namespace}; \
+             --namespace names another"
+        ));
     }
     let last = tried.pop().unwrap_or_default();
     Err(InstallError::Stopped(format!(
@@ -90,7 +104,7 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
     let (row, object) = find(client, namespace, name).await?;
     let mut children = match row.parent() {
         Some(parent) => children(client, row.kind, parent, &object).await?,
-        None => Vec::new(),
+        None => users(&object),
     };
     if is_model_of(row.kind, &object) {
         children.extend(runtimes(client, &object).await?);
@@ -101,6 +115,13 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
         rollout: Some(standing.stage()),
         ..node(row.kind, name, Some(verdict), children)
     })
+}
+
+/// The services that keep a config from being deleted.
+fn users(config: &Value) -> Vec<Node> {
+    let all = Llm::of(config).status().referenced_by().iter();
+    let names = all.map(|user| format!("{}/{}", user.namespace().text(), user.name().text()));
+    Vec::from_iter(names.map(|name| node(Kind::LlmService, &name, None, Vec::new())))
 }
 
 /// A Predictor has no conditions.
@@ -134,7 +155,11 @@ async fn children(
     owner: &Value,
 ) -> Result<Vec<Node>, InstallError> {
     let label = kind.parent_label().unwrap_or_default();
-    let query = format!("labelSelector={label}%3D{}", escaped(owner.name()));
+    let family = kind.child_selector().unwrap_or_default();
+    let query = format!(
+        "labelSelector={}",
+        escaped(&format!("{family},{label}={}", owner.name()))
+    );
     let pods = visible(client, Kind::Pod, owner.namespace(), &query).await?;
     let uid = Object::of(owner).metadata().uid();
     let is_owned = |child: &&Value| {
@@ -143,8 +168,11 @@ async fn children(
             .is_some_and(|reference| reference.uid().matches(uid))
     };
     let mut nodes = Vec::new();
-    for row in parent.children.iter().copied().map(ChildKind::of) {
-        let all = visible(client, row.kind, owner.namespace(), "").await?;
+    let ownable = parent.children.iter().filter(|kind| kind.is_namespaced());
+    for row in ownable.copied().map(ChildKind::of) {
+        // So that no Secret is read but its own.
+        let query = if row.kind == Kind::Secret { &query } else { "" };
+        let all = visible(client, row.kind, owner.namespace(), query).await?;
         for child in all.iter().filter(is_owned) {
             let verdict = row
                 .readiness

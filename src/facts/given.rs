@@ -161,6 +161,10 @@ impl Facts for Over<'_> {
         self.base.is_host_of_another(host, namespace, name)
     }
 
+    fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {
+        self.base.members(kind, namespace, group)
+    }
+
     fn services_for(
         &self,
         namespace: &str,

@@ -26,6 +26,12 @@ pub trait Facts {
         false
     }
 
+    /// The objects of a namespace that go by one name besides their own: the LLMInferenceServices
+    /// of a routing group or of a model, or the Services of a Gateway.
+    fn members(&self, _kind: Kind, _namespace: &str, _group: &str) -> Vec<Arc<Value>> {
+        Vec::new()
+    }
+
     /// The services that may run on a runtime of this name or with one of these formats, in one
     /// namespace or with `""` in all. Others may be among them.
     fn services_for(

@@ -51,6 +51,10 @@ pub(crate) fn conceal(object: &mut Value) -> bool {
         return conceal(template);
     }
     let mut found = false;
+    for member in ["leaderTemplate", "workerTemplate"] {
+        let template = spec.pointer_mut(&format!("/leaderWorkerTemplate/{member}"));
+        found |= template.is_some_and(conceal);
+    }
     for list in ["containers", "initContainers"] {
         let downloads = |container: &&mut Value| {
             list == "initContainers" || Container::of(container).name() == keys::AGENT_CONTAINER
@@ -87,15 +91,27 @@ pub fn from_account(
     account: Option<&str>,
     cx: &Context<'_>,
 ) -> Result<(), Obstacle> {
-    let config = cx.config.credentials.get()?;
+    cx.config.credentials.get()?;
     let name = account
         .or(PodSpec::of(pod).service_account_name().filled())
         .unwrap_or("default")
         .to_owned();
     let account = cx.facts.object(Kind::ServiceAccount, cx.namespace, &name);
-    let Some(account) = account.certain()? else {
-        return Ok(());
-    };
+    match account.certain()? {
+        Some(account) => from_this_account(container, pod, account, cx),
+        None => Ok(()),
+    }
+}
+
+/// The same for an account that is at hand, and may not exist yet.
+pub fn from_this_account(
+    container: &mut Value,
+    pod: &mut Value,
+    account: &Value,
+    cx: &Context<'_>,
+) -> Result<(), Obstacle> {
+    let config = cx.config.credentials.get()?;
+    let name = account.name();
     if account.annotation(token_service::ROLE).is_some() {
         container.list("env").extend(s3::settings(
             Object::of(account).annotations().json(),
@@ -116,7 +132,7 @@ pub fn from_account(
         return Err(lacking(format!(
             "the ServiceAccount {} lists more than {MOST_SECRETS} Secrets; use one that lists \
              only the model's",
-            quoted(&name)
+            quoted(name)
         )));
     }
     // Ask for all before judging any, so that the shell can fetch them together.
@@ -130,7 +146,7 @@ pub fn from_account(
         let secret = secret.certain()?.ok_or_else(|| {
             let source = match annotated {
                 Some(_) => format!("the annotation {}", config.storage_secret_name_annotation),
-                None => format!("the ServiceAccount {}", quoted(&name)),
+                None => format!("the ServiceAccount {}", quoted(name)),
             };
             lacking(format!(
                 "the Secret {} does not exist; create it, or take it out of {source}",

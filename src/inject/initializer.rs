@@ -58,6 +58,20 @@ pub fn resize(init: &mut Value, cx: &Context<'_>) {
     }
 }
 
+pub fn speed_up_hugging_face(init: &mut Value) {
+    init.default_env("HF_HUB_ENABLE_HF_TRANSFER", "1");
+    init.default_env("HF_XET_HIGH_PERFORMANCE", "1");
+    init.default_env("HF_XET_NUM_CONCURRENT_RANGE_GETS", "8");
+}
+
+/// `key` names the model's key at the key broker.
+pub fn decrypt(init: &mut Value, key: Option<&str>) {
+    init.set_env("CONFIDENTIAL_ENABLED", "true");
+    if let Some(key) = key {
+        init.set_env("CONFIDENTIAL_RESOURCE_ID", key);
+    }
+}
+
 pub struct CaBundle {
     config_map: String,
     folder: String,

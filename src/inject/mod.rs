@@ -5,11 +5,11 @@
 
 mod agent;
 mod context;
-mod credentials;
-mod initializer;
+pub(crate) mod credentials;
+pub(crate) mod initializer;
 mod istio;
 mod metrics;
-mod oci;
+pub(crate) mod oci;
 mod oci_fetch;
 mod queue_proxy;
 mod restricted;

@@ -181,7 +181,7 @@ pub fn claim_of(uri: &str) -> Option<(&str, &str)> {
     Some(rest.split_once('/').unwrap_or((rest, "")))
 }
 
-fn claim_volume(name: &str, claim: &str) -> Value {
+pub(crate) fn claim_volume(name: &str, claim: &str) -> Value {
     json!({"name": name, "persistentVolumeClaim": {"claimName": claim}})
 }
 
@@ -190,7 +190,7 @@ fn folder_of(sources: &[Source<'_>]) -> String {
 }
 
 /// Where the node's cache holds the model, if the service was matched to one.
-fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> {
+pub(crate) fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> {
     let cache = &cx.labels[keys::LOCAL_MODEL];
     if cache.is_null() {
         return Ok(None);
@@ -271,14 +271,12 @@ impl Download<'_> {
         if let Some(bundle) = bundle {
             bundle.mount(&mut init, pod);
         }
-        init.default_env("HF_HUB_ENABLE_HF_TRANSFER", "1");
-        init.default_env("HF_XET_HIGH_PERFORMANCE", "1");
-        init.default_env("HF_XET_NUM_CONCURRENT_RANGE_GETS", "8");
+        initializer::speed_up_hugging_face(&mut init);
         if cx.annotation(keys::CONFIDENTIAL) == Some("true") {
-            init.set_env("CONFIDENTIAL_ENABLED", "true");
-            if let Some(resource) = cx.annotations[keys::CONFIDENTIAL_RESOURCE].filled() {
-                init.set_env("CONFIDENTIAL_RESOURCE_ID", resource);
-            }
+            initializer::decrypt(
+                &mut init,
+                cx.annotations[keys::CONFIDENTIAL_RESOURCE].filled(),
+            );
         }
         pod.list("initContainers").push(init);
         Ok(())

@@ -75,9 +75,7 @@ impl Scope {
             roles.retain(|(_, role)| selected.is_empty() || selected.contains(&role.namespace()));
         }
         Ok(Scope {
-            features: Features {
-                mesh: roles.iter().any(|(_, role)| grants_mesh(role)),
-            },
+            features: Features::with_mesh(roles.iter().any(|(_, role)| grants_mesh(role))),
             namespaces: roles
                 .iter()
                 .map(|(_, role)| role.namespace().to_owned())

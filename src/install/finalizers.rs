@@ -3,6 +3,7 @@
 use super::session::{InstallError, Step, describe};
 use crate::{
     cluster::{Client, Target},
+    config::features::Features,
     kinds::{self, service},
     object::{Kind, view::Object},
 };
@@ -15,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 /// In one namespace, or with `""` in all.
 pub async fn release(client: &Client, namespace: &str) -> Result<(), InstallError> {
-    for row in kinds::ROWS.iter().rev() {
+    for row in kinds::enabled(Features::INSTALLED).rev() {
         let Some(finalizer) = row.finalizer() else {
             continue;
         };
@@ -74,9 +75,8 @@ pub async fn are_stranded(client: &Client) -> Result<bool, InstallError> {
     {
         return Ok(false);
     }
-    for (kind, finalizer) in kinds::ROWS
-        .iter()
-        .filter_map(|row| Some((row.kind, row.finalizer()?)))
+    for (kind, finalizer) in
+        kinds::enabled(Features::INSTALLED).filter_map(|row| Some((row.kind, row.finalizer()?)))
     {
         let all = client
             .all(kind, "", "")

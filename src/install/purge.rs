@@ -138,7 +138,7 @@ pub async fn survivor(
     doomed: &[(Kind, Value)],
 ) -> Result<Option<String>, InstallError> {
     let doomed: HashSet<&str> = doomed.iter().map(|(_, object)| uid(object)).collect();
-    for kind in kinds::defined(Features::ALL) {
+    for kind in kinds::defined(Features::INSTALLED) {
         let all = client
             .all(kind, "", "")
             .await
@@ -165,7 +165,7 @@ pub async fn orphans(
         parent.is_some_and(|it| Kind::of(it.json()).is_some_and(is_going))
     };
     let mut all = Vec::new();
-    for kind in [kinds::children(Features::ALL), vec![Kind::ConfigMap]].concat() {
+    for kind in [kinds::children(Features::INSTALLED), vec![Kind::ConfigMap]].concat() {
         let found = client.all(kind, "", "").await;
         let found = found.to(format!("list {}", kind.resource()))?;
         all.extend(found.into_iter().filter(is_orphan).map(|it| (kind, it)));

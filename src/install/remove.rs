@@ -9,7 +9,7 @@ use super::{
     purge::{self, Others},
     record::{Record, is_record},
     session::{FIELD_MANAGER, InstallError, MARK, Session, Step, describe},
-    take_over,
+    take_over::{self, Controller},
 };
 use crate::{
     certificates::authority::REGISTRATIONS,
@@ -35,6 +35,8 @@ pub struct Removal {
     record: Record,
     /// KServe's Deployment, if usher runs in that. Nothing else is done then.
     taken: Option<Value>,
+    /// That of its second controller, which usher may run in beside any install.
+    taken_llm: Option<Value>,
     /// Under KServe a service would lose TLS, or be reached by another way.
     pub needs_force: bool,
     /// These go before the finalizers are released, so that a replica that is still draining cannot
@@ -64,9 +66,12 @@ impl Removal {
             purge,
             ..Removal::default()
         };
+        let marked_llm = take_over::find_marked(client, Controller::Llm, namespace).await?;
+        removal.taken_llm = marked_llm.filter(take_over::is_taken);
         let is_installed = !removal.record.is_blank() && !removal.record.removed;
         if let Some(manager) = take_over::find_marked(
             client,
+            Controller::Main,
             if is_installed {
                 Some(&removal.home)
             } else {
@@ -220,7 +225,7 @@ impl Removal {
         let deleted = |(kind, object): &(Kind, Value)| {
             format!("{} would be deleted", describe(*kind, object))
         };
-        let given_back = self.taken.iter().map(|manager| {
+        let given_back = self.taken.iter().chain(&self.taken_llm).map(|manager| {
             format!(
                 "{} would run {} again",
                 describe(Kind::Deployment, manager),
@@ -271,6 +276,12 @@ impl Removal {
     }
 
     pub async fn carry_out(mut self, session: &Session<'_>) -> Result<(), InstallError> {
+        if let Some(manager) = self.taken_llm.take() {
+            take_over::give_back(session, manager).await?;
+            if self.actions().is_empty() {
+                return Ok(());
+            }
+        }
         let is_idle = self.actions().is_empty();
         if let Some(manager) = &self.taken {
             take_over::give_back(session, manager.clone()).await?;

@@ -12,6 +12,11 @@ pub enum Link {
     Format(Arc<str>),
     /// A host at which a service is published. This link holds across namespaces.
     Host(Arc<str>),
+    /// What `Facts::members` finds it by.
+    Group(Arc<str>),
+    /// An LLMInferenceServiceConfig, by its namespace and name. The namespace is empty until the
+    /// config has been found. This link holds across namespaces.
+    Config(Box<(Box<str>, Box<str>)>),
     /// A model or a child of the mesh, or a Namespace that says whether it wants one.
     Mesh,
     /// A Namespace whose pods the hook is not called for.
@@ -19,6 +24,15 @@ pub enum Link {
 }
 
 impl Link {
+    /// For a child that is in no namespace.
+    pub fn distant_parent(kind: Kind, namespace: &str, name: &str) -> Link {
+        Link::Parent(kind, format!("{namespace}/{name}").into())
+    }
+
+    pub fn config(namespace: &str, name: &str) -> Link {
+        Link::Config(Box::new((namespace.into(), name.into())))
+    }
+
     pub fn service(name: &str) -> Link {
         Link::Parent(Kind::InferenceService, name.into())
     }

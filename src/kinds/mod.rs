@@ -1,9 +1,11 @@
 //! The table of kinds. All that is particular to one is in its folder, and reaches the rest of
 //! usher through its [`Row`].
 
+mod cached_model;
 pub mod chart;
 pub mod graph;
 pub mod link;
+pub mod llm;
 pub mod local_cache;
 pub mod mesh;
 pub mod pod;
@@ -33,6 +35,8 @@ pub const ROWS: &[Row] = &[
     runtime::CLUSTER_ROW,
     storage_container::ROW,
     mesh::ROW,
+    llm::CONFIG_ROW,
+    llm::ROW,
     pod::ROW,
 ];
 
@@ -53,6 +57,12 @@ pub fn defined(features: Features) -> impl Iterator<Item = Kind> {
     enabled(features)
         .filter(|row| row.definition.is_some())
         .map(|row| row.kind)
+}
+
+/// The kinds of KServe's that users write.
+pub fn written(features: Features) -> impl Iterator<Item = Kind> {
+    let all = enabled(features).map(|row| row.kind);
+    all.filter(|kind| kind.is_custom())
 }
 
 pub fn reconciled(features: Features) -> impl DoubleEndedIterator<Item = Kind> {
@@ -76,9 +86,9 @@ pub fn children(features: Features) -> Vec<Kind> {
     all
 }
 
-/// Whether any parent may own this kind.
-pub fn is_child(kind: Kind) -> bool {
-    parents(Features::ALL).any(|(_, parent)| parent.children.contains(&kind))
+/// Whether any of these parents may own this kind.
+pub fn is_child(kind: Kind, features: Features) -> bool {
+    parents(features).any(|(_, parent)| parent.children.contains(&kind))
 }
 
 /// The shape of a whole object. A kind that usher does not admit may hold anything.

@@ -27,7 +27,7 @@ pub const CANNOT_INJECT: Rule = Rule::refusal(
 
 pub const ROW: Row = Row {
     kind: Kind::Pod,
-    feature: Feature::Always,
+    feature: Feature::Main,
     shape: Pod::shape,
     definition: None,
     admission: Admission {
@@ -36,6 +36,7 @@ pub const ROW: Row = Row {
         validate: None,
         rules: || vec![CANNOT_INJECT, CONFIG_UNUSABLE],
         also_judges: &[],
+        validate_deletion: None,
         validate_elsewhere: None,
         is_used_while_terminating: false,
         probe: Some(probe),

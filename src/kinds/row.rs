@@ -13,7 +13,7 @@ pub struct Row {
     pub kind: Kind,
     pub feature: Feature,
     pub shape: fn() -> Shape,
-    /// `None` for a kind of Kubernetes' own.
+    /// `None` for a kind that Kubernetes or KServe must define.
     pub definition: Option<Definition>,
     pub admission: Admission,
     /// What usher's role may do to it. Its status and its finalizers follow from the other fields.
@@ -70,6 +70,7 @@ pub struct Admission {
     /// Gives it its defaults, or what is injected.
     pub mutate: Option<Mutate>,
     pub validate: Option<fn(Request<'_>, &mut Findings)>,
+    pub validate_deletion: Option<fn(Request<'_>, &mut Findings)>,
     /// Every rule that `mutate` and `validate` report under.
     pub rules: fn() -> Vec<Rule>,
     /// Other kinds that `validate` has rules for.
@@ -103,6 +104,8 @@ pub enum Work {
     TrainedModels,
     /// By a call to ModelMesh.
     MeshModel,
+    /// It is held while a service uses it.
+    LlmConfig,
 }
 
 /// A kind whose plan is a set of children and a status.
@@ -121,7 +124,11 @@ pub struct Finalizer {
     pub dependants: Kind,
     /// The name of the parent that a dependant asks for.
     pub parent_of: fn(&Value) -> &str,
+    /// Given the time: the parent's status, for as long as something else must come first.
+    pub waits: Option<Waits>,
 }
+
+pub type Waits = fn(&Value, &str, Context<'_>) -> Option<Value>;
 
 impl Row {
     pub fn is_reconciled(&self) -> bool {
@@ -131,7 +138,7 @@ impl Row {
     pub fn parent(&self) -> Option<&'static Parent> {
         match self.work {
             Work::Parent(parent) => Some(parent),
-            Work::None | Work::TrainedModels | Work::MeshModel => None,
+            Work::None | Work::TrainedModels | Work::MeshModel | Work::LlmConfig => None,
         }
     }
 
@@ -140,6 +147,7 @@ impl Row {
         match self.work {
             Work::Parent(parent) => parent.finalizer.as_ref().map(|finalizer| finalizer.name),
             Work::TrainedModels => Some(keys::TRAINED_MODEL_FINALIZER),
+            Work::LlmConfig => Some(keys::LLM_CONFIG_FINALIZER),
             Work::None | Work::MeshModel => None,
         }
     }

@@ -20,7 +20,7 @@ const DESCRIPTIONS: Descriptions = &[
 
 pub const ROW: Row = Row {
     kind: Kind::ClusterStorageContainer,
-    feature: Feature::Always,
+    feature: Feature::Main,
     shape: ClusterStorageContainer::shape,
     definition: Some(Definition {
         short_name: None,
@@ -34,6 +34,7 @@ pub const ROW: Row = Row {
         validate: None,
         rules: Vec::new,
         also_judges: &[],
+        validate_deletion: None,
         validate_elsewhere: None,
         is_used_while_terminating: false,
         probe: None,

@@ -237,3 +237,48 @@ fn sort_key(key: &str) -> Vec<Piece> {
     }
     pieces
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::manifest::parse;
+    use proptest::{
+        collection::{btree_map, vec},
+        prelude::*,
+    };
+    use serde_json::json;
+
+    #[test]
+    fn keys_are_sorted_and_only_what_is_ambiguous_is_quoted() {
+        let value =
+            json!({"b10": "yes", "b9": [{"port": "80", "of": "a: b"}], "a": {}, "c": "1:20"});
+        let wanted = "a: {}\nb9:\n- of: 'a: b'\n  port: \"80\"\nb10: \"yes\"\nc: \"1:20\"\n";
+        assert_eq!(write(&value), wanted);
+    }
+
+    fn tree() -> impl Strategy<Value = Value> {
+        let text = "([a-c]{1,9}| |  |\n|: |#|'|\"|-|\t|é|no|1|\\.){0,40}";
+        let leaf = prop_oneof![
+            text.prop_map(Value::from),
+            any::<i32>().prop_map(Value::from),
+            any::<bool>().prop_map(Value::from),
+        ];
+        leaf.prop_recursive(3, 12, 3, |inner| {
+            prop_oneof![
+                vec(inner.clone(), 0..3).prop_map(Value::from),
+                btree_map("[a-c0-9 :]{1,4}", inner, 0..3).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn what_is_written_reads_back(field in tree()) {
+            let value = json!({"field": field});
+            let read = parse(&write(&value)).remove(0).unwrap();
+            prop_assert_eq!(read.object, value);
+        }
+    }
+}

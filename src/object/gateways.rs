@@ -58,7 +58,7 @@ impl Gateway {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     #[test]
     fn a_gateway_may_repeat_only_with_other_listeners() {
@@ -83,11 +83,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn what_is_read_loses_nothing(text in "([ab.]{0,2}(/[ab-]{0,2}){0,3},?){1,3}") {

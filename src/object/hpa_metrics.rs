@@ -199,7 +199,7 @@ fn of_amount(target: &Target) -> Result<(), &'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     #[test]
     fn an_amount_is_stored_as_the_api_server_would() {
@@ -228,11 +228,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn what_is_read_reads_the_same_again(amount in "-?[0-9]{1,4}(\\.[0-9]{1,3})?(m|k|Mi|e2|x)?") {

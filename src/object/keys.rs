@@ -71,9 +71,13 @@ internal! {
 }
 
 pub const APP: &str = "app";
+pub const APP_COMPONENT: &str = "app.kubernetes.io/component";
+pub const APP_NAME: &str = "app.kubernetes.io/name";
+pub const APP_PART_OF: &str = "app.kubernetes.io/part-of";
 pub const COMPONENT: &str = "component";
 pub const CONTROL_PLANE: &str = "control-plane";
 pub const EXECUTOR_BACKEND: &str = "multinode/executor-backend";
+pub const GATEWAY_NAME: &str = "gateway.networking.k8s.io/gateway-name";
 pub const GENERATION: &str = "isvc.generation";
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
@@ -119,6 +123,7 @@ pub const KNATIVE_SERVICE: &str = "serving.knative.dev/service";
 pub const KNATIVE_TARGET: &str = "autoscaling.knative.dev/target";
 pub const KNATIVE_VISIBILITY: &str = "networking.knative.dev/visibility";
 
+pub const LLM_CONFIG_FINALIZER: &str = "serving.kserve.io/llmisvcconfig-finalizer";
 pub const SERVICE_FINALIZER: &str = "inferenceservice.finalizers";
 pub const TRAINED_MODEL_FINALIZER: &str = "trainedmodel.finalizer";
 

@@ -1,6 +1,6 @@
 //! The kinds that usher reads or writes, and where the API serves them.
 
-use super::keys;
+use super::{keys, names};
 use serde_json::Value;
 use std::fmt;
 
@@ -28,18 +28,32 @@ const fn custom(version: &'static str, provider: &'static str) -> Api {
 
 const ADMISSION: Api = built_in("admissionregistration.k8s.io/v1");
 const APPS: Api = built_in("apps/v1");
+const AUTHENTICATION: Api = built_in("authentication.k8s.io/v1");
 const AUTHORIZATION: Api = built_in("authorization.k8s.io/v1");
 const AUTOSCALING: Api = built_in("autoscaling/v2");
 const CERT_MANAGER: Api = custom("cert-manager.io/v1", "cert-manager");
 const COORDINATION: Api = built_in("coordination.k8s.io/v1");
 const CORE: Api = built_in("v1");
+const DEVICES: Api = custom("resource.k8s.io/v1", "Kubernetes 1.34 or later");
 const EXTENSIONS: Api = built_in("apiextensions.k8s.io/v1");
 const GATEWAY: Api = custom("gateway.networking.k8s.io/v1", "the Gateway API");
+const INFERENCE: Api = custom("inference.networking.k8s.io/v1", INFERENCE_EXTENSION);
+const INFERENCE_ALPHA: Api = custom(
+    "inference.networking.x-k8s.io/v1alpha2",
+    INFERENCE_EXTENSION,
+);
+const INFERENCE_EXTENSION: &str = "the Gateway API's inference extension";
 const ISTIO: Api = custom("networking.istio.io/v1beta1", "Istio");
 const KEDA: Api = custom("keda.sh/v1alpha1", "KEDA");
 const KNATIVE: Api = custom("serving.knative.dev/v1", "Knative Serving");
 const KSERVE: Api = custom("serving.kserve.io/v1alpha1", "its CRD");
 const KSERVE_BETA: Api = custom("serving.kserve.io/v1beta1", "its CRD");
+const KSERVE_LLM: Api = custom(
+    "serving.kserve.io/v1alpha2",
+    "KServe's LLMInferenceService CRDs",
+);
+const LEADER_WORKER: Api = custom("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet");
+const LLM_D: Api = custom("llmd.ai/v1alpha1", "llm-d's workload variant autoscaler");
 const NETWORKING: Api = built_in("networking.k8s.io/v1");
 const OPENTELEMETRY: Api = custom("opentelemetry.io/v1beta1", "the OpenTelemetry operator");
 const POLICY: Api = built_in("policy/v1");
@@ -147,6 +161,15 @@ kinds! {
     IngressClass = NETWORKING.global("IngressClass", "ingressclasses"),
     Gateway = GATEWAY.namespaced("Gateway", "gateways"),
     OwnAccessReview = AUTHORIZATION.global("SelfSubjectAccessReview", "selfsubjectaccessreviews"),
+    TokenReview = AUTHENTICATION.global("TokenReview", "tokenreviews"),
+    LlmService = KSERVE_LLM.namespaced("LLMInferenceService", "llminferenceservices").parent(keys::APP_NAME),
+    LlmConfig = KSERVE_LLM.namespaced("LLMInferenceServiceConfig", "llminferenceserviceconfigs"),
+    LeaderWorkerSet = LEADER_WORKER.namespaced("LeaderWorkerSet", "leaderworkersets"),
+    InferencePool = INFERENCE.namespaced("InferencePool", "inferencepools"),
+    AlphaInferencePool = INFERENCE_ALPHA.namespaced("InferencePool", "inferencepools"),
+    VariantAutoscaling = LLM_D.namespaced("VariantAutoscaling", "variantautoscalings"),
+    DeviceClaimTemplate = DEVICES.namespaced("ResourceClaimTemplate", "resourceclaimtemplates"),
+    GatewayClass = GATEWAY.global("GatewayClass", "gatewayclasses"),
 }
 
 impl Kind {
@@ -191,11 +214,21 @@ impl Kind {
         let name = object["kind"].as_str()?;
         let version = object["apiVersion"].as_str()?;
         let mut all = Kind::ALL.iter().copied();
-        all.find(|kind| kind.name() == name && kind.api_version() == version)
+        all.find(|kind| kind.name() == name && kind.api_versions().any(|it| it == version))
     }
 
     pub fn api_version(self) -> &'static str {
         self.entry().api.version
+    }
+
+    /// The one that usher asks for, and then any older one that users may still write.
+    pub(crate) fn api_versions(self) -> impl Iterator<Item = &'static str> {
+        let older = self.is_of_llm().then_some(KSERVE.version);
+        [self.api_version()].into_iter().chain(older)
+    }
+
+    pub(crate) fn is_of_llm(self) -> bool {
+        matches!(self, Kind::LlmService | Kind::LlmConfig)
     }
 
     /// The `kind` field of such an object.
@@ -244,6 +277,21 @@ impl Kind {
     /// For a kind that owns children: the label in which they name their parent.
     pub(crate) fn parent_label(self) -> Option<&'static str> {
         self.entry().parent_label
+    }
+
+    /// What selects the labelled children of all parents of this kind.
+    pub(crate) fn child_selector(self) -> Option<&'static str> {
+        match self {
+            // Every chart uses its parent label too.
+            Kind::LlmService => Some("app.kubernetes.io/part-of=llminferenceservice"),
+            _ => self.parent_label(),
+        }
+    }
+
+    /// The name of the parent of this kind that some labels point to.
+    pub(crate) fn parent_in(self, labels: &Value) -> Option<&str> {
+        let name = labels[self.parent_label()?].as_str()?;
+        names::selects(self.child_selector()?, labels).then_some(name)
     }
 }
 

@@ -91,6 +91,15 @@ pub fn is_label_value(text: &str) -> bool {
     text.is_empty() || (text.len() <= LABEL_LIMIT && is_spelt_well)
 }
 
+/// Whether some labels meet one term of a selector: `key`, `!key` or `key=value`.
+pub(crate) fn selects(term: &str, labels: &serde_json::Value) -> bool {
+    match (term.strip_prefix('!'), term.split_once('=')) {
+        (Some(key), _) => labels[key].is_null(),
+        (None, Some((key, value))) => labels[key] == value,
+        (None, None) => !labels[term].is_null(),
+    }
+}
+
 /// The key of a label, or the name of a resource.
 pub fn is_qualified(text: &str) -> bool {
     let (prefix, name) = text.split_once('/').unwrap_or(("a", text));

@@ -292,7 +292,7 @@ impl From<Allowance> for Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     #[test]
     fn an_allowance_is_pods_or_a_share() {
@@ -304,11 +304,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn no_allowance_blocks_every_eviction(text in "[-+]?[0-9]{0,11}%?", pods in 1..i64::MAX) {

@@ -13,6 +13,8 @@ macro_rules! reasons {
 reasons! {
     /// Every canary has an available pod.
     ALL_CANARIES_READY = "AllCanariesReady",
+    /// An LLMInferenceService names a ServiceAccount that does not exist.
+    ACCOUNT_NOT_FOUND = "ServiceAccountNotFound",
     /// A child's kind is not served. The message names what to install.
     API_NOT_INSTALLED = "APINotInstalled",
     /// The annotation `serving.kserve.io/disable-auto-update` holds back an edit.
@@ -23,6 +25,32 @@ reasons! {
     CHILD_NOT_DELETED = "ChildNotDeleted",
     /// usher could not read something that it needs, or has not read it yet.
     CLUSTER_UNREADABLE = "ClusterUnreadable",
+    /// An LLMInferenceService and its configs merge into something that is invalid, or a template
+    /// in them fails.
+    COMBINE_BASE_ERROR = "CombineBaseError",
+    /// A preset, a config in `baseRefs`, or a scheduler's ConfigMap does not exist.
+    CONFIG_NOT_FOUND = "ConfigNotFound",
+    /// An LLMInferenceServiceConfig is being deleted, and waits for the services that use it.
+    DELETION_BLOCKED = "DeletionBlocked",
+    /// A deleted LLMInferenceService waits for its group to stop sending it requests.
+    FINALIZATION_PENDING = "FinalizationPending",
+    /// A Gateway in `router.gateway.refs` is not programmed.
+    GATEWAYS_NOT_READY = "GatewaysNotReady",
+    /// The config attaches models as image volumes, which this version of Kubernetes may lack.
+    IMAGE_VOLUME_UNSUPPORTED = "ImageVolumeUnsupported",
+    /// In `ConfigInUse`: some LLMInferenceService uses the config.
+    IN_USE = "InUse",
+    /// Some members of a routing group serve other models, and get none of its requests.
+    MEMBER_DIVERGENCE = "MemberDivergence",
+    /// Only in events: two routed LLMInferenceServices of one namespace serve one model name.
+    MODEL_NAME_COLLISION = "ModelNameCollision",
+    /// In `ConfigInUse`: no LLMInferenceService uses the config.
+    NOT_IN_USE = "NotInUse",
+    /// A Gateway, its class or listener, an HTTPRoute or an InferencePool that an
+    /// LLMInferenceService names does not exist.
+    REFS_INVALID = "RefsInvalid",
+    /// No Gateway has accepted the InferencePool yet. None will without a route.
+    WAITING_FOR_GATEWAY = "WaitingForGateway",
     /// A Secret, or a key in it, is missing or cannot be used.
     CREDENTIALS_UNAVAILABLE = "CredentialsUnavailable",
     /// The node ended a pod, for example for filling its disk.
@@ -95,7 +123,7 @@ reasons! {
     /// In `modelStatus`: a pod cannot start or stay. In ModelMesh mode: there is no pod for the
     /// model, or the mesh cannot be asked.
     RUNTIME_UNHEALTHY = "RuntimeUnhealthy",
-    /// KEDA cannot scale it. The message has KEDA's words.
+    /// KEDA, or an LLMInferenceService's autoscaler, cannot scale it. The message has its words.
     SCALER_FAILING = "ScalerFailing",
     /// It would run in Knative mode, and Knative Serving is not installed.
     SERVERLESS_MODE_REJECTED = "ServerlessModeRejected",

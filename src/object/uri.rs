@@ -51,3 +51,11 @@ pub fn parent_folder(path: &str) -> &str {
         _ => "/",
     }
 }
+
+/// Whether it can name a model's key at a key broker.
+pub(crate) fn is_key_id(id: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    let is_part = |part: &str| !part.is_empty() && part.bytes().all(is_allowed);
+    id.strip_prefix("kbs:///")
+        .is_some_and(|rest| rest.split('/').count() == 3 && rest.split('/').all(is_part))
+}

@@ -3,10 +3,10 @@
 use super::rules;
 use crate::{
     admit,
-    config::{Config, features::Features},
+    config::{Config, Site, features::Features, llm::LlmSite},
     facts::Facts,
     json::{Json, size::Size},
-    kinds::{self, shape_of},
+    kinds::{self, llm::presets, shape_of},
     manifest::Document,
     object::{
         FieldPath, Findings, Kind, Severity, keys,
@@ -26,6 +26,7 @@ pub struct Input {
     /// As the API server would hand it to a hook.
     pub object: Arc<Value>,
     pub(super) document: Document,
+    names_namespace: bool,
 }
 
 fn as_received(kind: Kind, object: &mut Value, namespace: &str) {
@@ -48,6 +49,7 @@ impl Input {
     pub(super) fn new(file: usize, mut document: Document, namespace: &str) -> Input {
         let kind = Kind::of(&document.object);
         let mut object = document.object.take();
+        let names_namespace = !object.namespace().is_empty();
         kind.into_iter()
             .for_each(|kind| as_received(kind, &mut object, namespace));
         Input {
@@ -55,7 +57,24 @@ impl Input {
             kind,
             object: Arc::new(object),
             document,
+            names_namespace,
         }
+    }
+
+    /// KServe's files of presets name no namespace, and its install puts them in its own.
+    pub(super) fn as_installed_preset(&self) -> Option<Arc<Value>> {
+        let is_preset = self.kind == Some(Kind::LlmConfig)
+            && presets::is_preset(self.object.name(), &LlmSite::default());
+        (is_preset && !self.names_namespace).then(|| {
+            let mut preset = Value::clone(&self.object);
+            preset.at("metadata").set("namespace", Site::default().home);
+            Arc::new(preset)
+        })
+    }
+
+    /// Whether it is for KServe's second controller.
+    pub(crate) fn is_of_llm(&self) -> bool {
+        self.kind.is_some_and(Kind::is_of_llm)
     }
 
     pub(super) fn is_map(&self, name: &str) -> bool {
@@ -67,7 +86,7 @@ impl Input {
         match self.kind {
             Some(Kind::Pod) => self.object.label(keys::SERVICE).is_some(),
             Some(kind) => {
-                kinds::defined(Features::ALL).any(|known| known == kind)
+                kinds::written(Features::ALL).any(|known| known == kind)
                     || self.is_map(keys::CONFIG_MAP)
                     || self.is_map(keys::MESH_CONFIG_MAP)
             }
@@ -95,7 +114,7 @@ impl Input {
         let version = Object::of(&self.object).api_version().text();
         let kind = Object::of(&self.object).kind().text();
         let ours = version.starts_with("serving.k") && !version.starts_with("serving.knative");
-        match kinds::defined(Features::ALL).find(|known| known.name() == kind) {
+        match kinds::written(Features::ALL).find(|known| known.name() == kind) {
             Some(known) if ours || !version.contains('/') || version.contains("kserve") => Some((
                 "apiVersion",
                 format!("the kind {kind} needs {}", known.api_version()),
@@ -108,8 +127,8 @@ impl Input {
                     quoted(kind)
                 ),
             )),
-            None if ours && !kind.starts_with("LLM") => {
-                let meant = nearest(kind, kinds::defined(Features::ALL).map(Kind::name))?;
+            None if ours => {
+                let meant = nearest(kind, kinds::written(Features::ALL).map(Kind::name))?;
                 Some((
                     "kind",
                     format!("{} is not a kind; did you mean {meant}?", quoted(kind)),

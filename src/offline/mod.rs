@@ -127,9 +127,9 @@ impl Inputs {
 
     /// An otherwise empty cluster that has every optional API, the stock runtimes, and the inputs.
     pub fn facts(&self) -> Given {
-        let mut facts = Given::whole(
-            stock(self.mesh).chain(self.objects.iter().map(|input| input.object.clone())),
-        );
+        let presets = self.objects.iter().filter_map(Input::as_installed_preset);
+        let own = self.objects.iter().map(|input| input.object.clone());
+        let mut facts = Given::whole(stock(self.mesh).chain(presets).chain(own));
         facts.catalog.served = Kind::ALL.iter().map(|kind| (*kind, true)).collect();
         facts
     }

@@ -23,7 +23,7 @@ pub fn chapters() -> Vec<Chapter> {
     }];
     for row in kinds::ROWS {
         let title = match row.feature {
-            Feature::Always => row.kind.to_string(),
+            Feature::Main | Feature::Llm => row.kind.to_string(),
             Feature::Mesh => "ModelMesh mode".to_owned(),
         };
         let mut seen = HashSet::new();

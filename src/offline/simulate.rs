@@ -6,6 +6,7 @@ use crate::{
     inject,
     json::Json,
     kinds::{
+        llm::{certificate::Order, view::LeaderWorkerSet},
         mesh::{
             self,
             model::Model,
@@ -18,7 +19,7 @@ use crate::{
     },
     object::{
         Kind, Obstacle, keys, names,
-        view::{ComponentSpec, Deployment, HttpRoute, KeyValues, Object},
+        view::{ComponentSpec, Deployment, HttpRoute, KeyValues, Object, Pod},
     },
     plan::{Context, Observed, Plan},
 };
@@ -188,6 +189,8 @@ pub fn objects(plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
         .map(|map| map.object)
         .chain(plan.children.into_iter().map(|(_, child)| child))
         .collect();
+    // Only the controller makes keys.
+    all.retain(|child| !Order::is_in(child));
     for object in &mut all {
         object.at("metadata").unset("ownerReferences");
         if object.name() == names::model_config(owner.name())
@@ -210,6 +213,29 @@ pub fn pod(
     facts: &dyn Facts,
 ) -> Option<Result<Value, Obstacle>> {
     let template = Deployment::of(workload).spec().template().if_set()?;
+    Some(admitted(template, workload.name(), workload, config, facts))
+}
+
+/// The same for any workload. A LeaderWorkerSet may have two kinds of pod.
+pub(crate) fn pods(workload: &Value, cx: Context<'_>) -> Result<Vec<Value>, Obstacle> {
+    let group = LeaderWorkerSet::of(workload).spec().templates();
+    let members = [("leader", group.leader()), ("worker", group.worker())].into_iter();
+    let members = members
+        .filter(|(_, template)| template.is_set())
+        .map(|(role, template)| {
+            let name = format!("{}-{role}", workload.name());
+            admitted(template, &name, workload, cx.config, cx.facts)
+        });
+    members.chain(pod(workload, cx.config, cx.facts)).collect()
+}
+
+fn admitted(
+    template: Pod<'_>,
+    name: &str,
+    workload: &Value,
+    config: &Config,
+    facts: &dyn Facts,
+) -> Result<Value, Obstacle> {
     let mut pod = json!({
         "apiVersion": "v1",
         "kind": "Pod",
@@ -217,7 +243,7 @@ pub fn pod(
         "spec": template.spec().json(),
     });
     pod.at("metadata")
-        .extend_with(&json!({"name": workload.name(), "namespace": workload.namespace()}));
+        .extend_with(&json!({"name": name, "namespace": workload.namespace()}));
     for key in [
         "containerConcurrency",
         "responseStartTimeoutSeconds",
@@ -229,5 +255,5 @@ pub fn pod(
         .each("containers")
         .iter_mut()
         .for_each(|container| container.set_default("name", "user-container"));
-    Some(inject::pod(&mut pod, workload.namespace(), config, facts).map(|()| pod))
+    inject::pod(&mut pod, workload.namespace(), config, facts).map(|()| pod)
 }

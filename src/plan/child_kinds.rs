@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     json::Json,
-    object::{Kind, keys},
+    object::{
+        Kind, keys,
+        view::{Deployment, Object},
+    },
 };
 use serde_json::Value;
 
@@ -32,6 +35,10 @@ pub struct ChildKind {
     pub purpose: Purpose,
     /// The fields beside `metadata` that are kept as wanted.
     pub body: &'static [&'static str],
+    /// For a workload: the field of its spec that the pods are made from.
+    pub template: &'static str,
+    /// The part of it that the API server lets nobody change, so that a new one must replace it.
+    pub fixed: fn(&Value) -> &Value,
     /// It always carries its parent's label, so a watch can select by that.
     pub is_labelled: bool,
     /// For a kind that is watched only once it is used, since KServe's role does not cover it: the
@@ -56,6 +63,8 @@ const fn plain(kind: Kind, purpose: Purpose) -> ChildKind {
         kind,
         purpose,
         body: &["spec"],
+        template: "template",
+        fixed: |_| &Value::Null,
         is_labelled: false,
         used_by: None,
         is_default: defaults::none,
@@ -75,9 +84,10 @@ pub const CHILD_KINDS: &[ChildKind] = &[
     },
     ChildKind {
         is_labelled: true,
+        fixed: selector_of_llm,
         is_default: defaults::of_deployment,
         readiness: Some(readiness::deployment),
-        pod_label: Some(|live| (keys::APP, live.label(keys::APP).unwrap_or_default())),
+        pod_label: Some(label_of_deployment),
         ..plain(Kind::Deployment, Purpose::Workload)
     },
     ChildKind {
@@ -92,6 +102,7 @@ pub const CHILD_KINDS: &[ChildKind] = &[
     },
     ChildKind {
         names: Some((Kind::Service, references::behind_http_route)),
+        is_default: defaults::of_http_route,
         readiness: Some(readiness::http_route),
         ..plain(Kind::HttpRoute, Purpose::Route)
     },
@@ -124,7 +135,69 @@ pub const CHILD_KINDS: &[ChildKind] = &[
         body: &["data", "binaryData"],
         ..plain(Kind::ConfigMap, Purpose::Other)
     },
+    ChildKind {
+        template: "leaderWorkerTemplate",
+        is_labelled: true,
+        is_default: defaults::of_leader_worker_set,
+        readiness: Some(readiness::leader_worker_set),
+        pod_label: Some(|live| ("leaderworkerset.sigs.k8s.io/name", live.name())),
+        ..plain(Kind::LeaderWorkerSet, Purpose::Workload)
+    },
+    ChildKind {
+        is_default: defaults::of_pool,
+        ..plain(Kind::InferencePool, Purpose::Address)
+    },
+    ChildKind {
+        is_labelled: true,
+        is_default: defaults::of_pool,
+        ..plain(Kind::AlphaInferencePool, Purpose::Address)
+    },
+    ChildKind {
+        is_labelled: true,
+        is_default: |field| field.key == "variantCost" && field.value == "10.0",
+        names: Some((Kind::Deployment, references::scaled)),
+        ..plain(Kind::VariantAutoscaling, Purpose::Scaler)
+    },
+    ChildKind {
+        fixed: |child| Object::of(child).any_spec().json(),
+        is_default: defaults::of_device_claim,
+        ..plain(Kind::DeviceClaimTemplate, Purpose::Other)
+    },
+    ChildKind {
+        body: &["secrets", "imagePullSecrets"],
+        ..plain(Kind::ServiceAccount, Purpose::Other)
+    },
+    labelled(Kind::Secret, &["type", "data"]),
+    labelled(Kind::Role, &["rules"]),
+    labelled(Kind::RoleBinding, &["subjects", "roleRef"]),
+    labelled(Kind::ClusterRoleBinding, &["subjects", "roleRef"]),
 ];
+
+const fn labelled(kind: Kind, body: &'static [&'static str]) -> ChildKind {
+    ChildKind {
+        body,
+        is_labelled: true,
+        ..plain(kind, Purpose::Other)
+    }
+}
+
+fn label_of_deployment(live: &Value) -> (&str, &str) {
+    let key = match Kind::LlmService.parent_in(Object::of(live).labels().json()) {
+        Some(_) => keys::APP_COMPONENT,
+        None => keys::APP,
+    };
+    (key, live.label(key).unwrap_or_default())
+}
+
+/// An LLMInferenceService's pods are selected by all their labels, which their user may change.
+/// No other Deployment is ever replaced.
+fn selector_of_llm(deployment: &Value) -> &Value {
+    let deployment = Deployment::of(deployment);
+    match deployment.controller().and_then(|it| Kind::of(it.json())) {
+        Some(Kind::LlmService) => deployment.spec().selector().json(),
+        _ => &Value::Null,
+    }
+}
 
 impl ChildKind {
     /// A kind with no row is taken to have only a `spec`. A test keeps parents from owning such a
@@ -146,6 +219,11 @@ impl ChildKind {
             .into_iter()
             .map(|name| (kind, name.to_owned()))
             .collect()
+    }
+
+    /// For a workload.
+    pub fn template_of<'a>(&self, child: &'a Value) -> &'a Value {
+        &Object::of(child).any_spec().json()[self.template]
     }
 
     /// A child is written after its targets, and deleted before them.

@@ -21,6 +21,8 @@ const ESSENTIAL: &[&str] = &[
     "MemoryResourceAvailable",
     "PredictorReady",
     "Ready",
+    "RouterReady",
+    "WorkloadsReady",
 ];
 
 /// From worst to best.
@@ -133,6 +135,14 @@ impl Conditions {
     }
     pub fn set(&mut self, kind: &str, verdict: Verdict) {
         self.0.insert(kind.to_owned(), verdict);
+    }
+
+    pub(crate) fn unset(&mut self, kind: &str) {
+        self.0.remove(kind);
+    }
+
+    pub(crate) fn find(&self, kind: &str) -> Option<Verdict> {
+        self.0.get(kind).cloned()
     }
 
     pub fn get(&self, kind: &str) -> Verdict {

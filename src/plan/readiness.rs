@@ -61,6 +61,19 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     }
 }
 
+pub(crate) fn leader_worker_set(name: &str, live: Option<&Value>) -> Verdict {
+    let Some(live) = live else {
+        return not_created(&format!("the LeaderWorkerSet {name}"));
+    };
+    match Verdict::find(Object::of(live).status().json(), "Available") {
+        Some(available) if available.is_true() => Verdict::yes(),
+        _ => Verdict::waiting(
+            reasons::ROLLING_OUT,
+            &format!("Waiting for the pods of the LeaderWorkerSet {name}"),
+        ),
+    }
+}
+
 /// Why KEDA cannot scale, if it has said so of the present spec.
 pub(crate) fn scaler_fault(live: &Value) -> Option<Verdict> {
     let scaler = Object::of(live);

@@ -40,8 +40,13 @@ impl<'a> Rollout<'a> {
     }
 
     pub fn of_deployment(name: &str, observed: &'a Observed) -> Rollout<'a> {
+        let pods = labelled(observed, keys::APP, &names::app(name));
+        Rollout::of_deployment_with(name, pods, observed)
+    }
+
+    /// `all` are its pods, oldest first.
+    pub fn of_deployment_with(name: &str, all: Vec<&'a Value>, observed: &Observed) -> Rollout<'a> {
         let live = observed.get(Kind::Deployment, name);
-        let all = labelled(observed, keys::APP, &names::app(name));
         let (leaving, pods): (Vec<_>, _) = all.into_iter().partition(|pod| pod.is_terminating());
         let newest = of_newest_template(Deployment::of(live.unwrap_or(&Value::Null)), &pods);
         let mut rollout = Rollout::new(deployment(name, live), pods, newest, observed);
@@ -101,7 +106,8 @@ pub fn under_way(awaited: &str) -> Verdict {
     Verdict::waiting(reasons::ROLLING_OUT, &format!("Waiting for {awaited}"))
 }
 
-fn labelled<'a>(observed: &'a Observed, key: &str, value: &str) -> Vec<&'a Value> {
+/// Oldest first.
+pub fn labelled<'a>(observed: &'a Observed, key: &str, value: &str) -> Vec<&'a Value> {
     let all = observed.pods.iter().flatten();
     let mut pods = Vec::from_iter(all.filter(|pod| pod.label(key) == Some(value)));
     pods.sort_by_key(|pod| {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     json::Json,
-    object::{reasons, view::InferenceService},
+    object::{Kind, reasons, view::InferenceService},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -43,8 +43,11 @@ impl Standing {
             let latest = ready.clone();
             return Standing { ready, latest };
         }
-        let latest = match Verdict::find(status.json(), LATEST) {
-            Some(_) if view.is_unseen() => {
+        // An LLMInferenceService has the condition only while it is not true.
+        let latest = Verdict::find(status.json(), LATEST);
+        let tells_generation = latest.is_some() || view.is(Kind::LlmService);
+        let latest = match latest {
+            _ if tells_generation && view.is_unseen() => {
                 let message = "Waiting for the manager to act on the latest edit";
                 Verdict::waiting(reasons::NOT_RECONCILED, message)
             }

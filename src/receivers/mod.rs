@@ -19,5 +19,5 @@ mod shadows;
 pub mod trial;
 
 pub use pod_set::{Duty, Lender, PodSet, Written};
-pub use rules::{all, judge};
+pub use rules::{CANNOT_RENDER, KUBERNETES_REFUSES, all, judge, judge_pods};
 pub use trial::{Rendered, Trial};

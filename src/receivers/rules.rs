@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     object::{Findings, Mode, Rule, Scaler, keys, reasons, rule::described},
+    plan::Context,
     rules::{
         Report, apply,
         general::{API_MISSING, TOO_LARGE},
@@ -22,20 +23,23 @@ use crate::{
 type Check = fn(&Trial<'_>, &mut Report<'_>);
 type Judge = fn(&mut Faults<'_, '_, '_>);
 
+pub const CANNOT_RENDER: Rule = Rule::warning(
+    "cannot-render",
+    "It cannot be rendered, or its pods cannot be injected, with today's runtimes and config.",
+    (),
+);
+pub const KUBERNETES_REFUSES: Rule = Rule::ratcheted(
+    "kubernetes-refuses",
+    "The API server would refuse a child or a pod, or the pod could not start. Only a warning \
+     where a runtime, the config or another release could mend it.",
+    (),
+);
+
 const RULES: &[Rule<Check>] = &[
     TOO_LARGE.checked_by(too_large),
-    Rule::warning(
-        "cannot-render",
-        "It cannot be rendered, or its pods cannot be injected, with today's runtimes and config.",
-        cannot_render,
-    ),
+    CANNOT_RENDER.checked_by(cannot_render),
     API_MISSING.checked_by(api_missing),
-    Rule::ratcheted(
-        "kubernetes-refuses",
-        "The API server would refuse a child or a pod, or the pod could not start. Only a \
-         warning where a runtime, the config or another release could mend it.",
-        kubernetes_refuses,
-    ),
+    KUBERNETES_REFUSES.checked_by(kubernetes_refuses),
     Rule::ratcheted(
         "knative-refuses",
         "Knative would refuse the revision whatever its settings. Only a warning where a runtime \
@@ -95,6 +99,11 @@ pub fn judge(mut trial: Trial<'_>, out: &mut Findings) {
     apply(RULES, &trial, &mut found);
     found.append(std::mem::take(&mut trial.rendered.oddities));
     out.append_unless_refused(found);
+}
+
+/// For pods that are made without a trial: what the API server would say of them.
+pub fn judge_pods(set: &PodSet<'_>, cx: Context<'_>, out: &mut Report<'_>) {
+    kubernetes::judge(set, Mode::Standard, cx, out);
 }
 
 fn sets<'t, 'a>(trial: &'t Trial<'a>, mode: Mode) -> impl Iterator<Item = &'t PodSet<'a>> {

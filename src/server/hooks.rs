@@ -206,13 +206,18 @@ impl Handler {
         facts: &dyn Facts,
     ) -> Result<Decision, String> {
         let (kind, object, old) = review.objects(self.hook)?;
+        let request = admit::Request {
+            kind,
+            object: &object,
+            old: old.as_ref(),
+            config,
+            facts,
+        };
         let (changed, findings) = match &self.source {
-            Source::Cluster(cluster)
-                if kind.is_namespaced() && !cluster.watches(object.namespace()) =>
-            {
+            Source::Cluster(cluster) if !cluster.serves(kind, object.namespace()) => {
                 (None, admit::elsewhere(kind, &object))
             }
-            _ if review.is_deletion() => (None, admit::deletion(&object, facts)),
+            _ if review.is_deletion() => (None, admit::deletion(request)),
             _ if let Some(excess) = outline::obstacle(&object) => {
                 let is_leaving = old.is_some() && object.is_terminating();
                 let severity = if is_leaving || review.does_not_grow() {
@@ -222,13 +227,7 @@ impl Handler {
                 };
                 (None, admit::too_large(excess, severity))
             }
-            _ => self.judge(admit::Request {
-                kind,
-                object: &object,
-                old: old.as_ref(),
-                config,
-                facts,
-            }),
+            _ => self.judge(request),
         };
         let refused = findings.refuses().then(|| Refused {
             kind,

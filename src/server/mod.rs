@@ -1,6 +1,8 @@
 //! The HTTPS admission server, and the plain HTTP ones for probes and metrics.
 
 mod body;
+pub mod conversion;
+pub mod guard;
 pub mod hooks;
 pub mod listen;
 mod review;
@@ -29,12 +31,14 @@ pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> R
         .route("/readyz/readyz", ready)
 }
 
-pub fn metrics(source: Source) -> Router {
+pub fn metrics(sources: Vec<Source>) -> Router {
     let scrape = get(async move || {
-        let census = match &source {
-            Source::Cluster(cluster) => cluster.census(),
-            Source::Fixed(_) => telemetry::Census::default(),
-        };
+        let mut census = telemetry::Census::default();
+        for source in &sources {
+            if let Source::Cluster(cluster) = source {
+                cluster.count_into(&mut census);
+            }
+        }
         let format = "text/plain; version=0.0.4; charset=utf-8";
         ([(header::CONTENT_TYPE, format)], telemetry::scrape(census))
     });

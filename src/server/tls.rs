@@ -31,6 +31,7 @@ pub fn acceptor(
     certificate: Arc<Certificate>,
     oldest: TlsVersion,
     suites: &[String],
+    offers_http2: bool,
 ) -> Result<TlsAcceptor, TlsError> {
     let mut provider = aws_lc_rs::default_provider();
     let known: Vec<String> = provider.cipher_suites.iter().map(name).collect();
@@ -61,6 +62,9 @@ pub fn acceptor(
     let mut config = builder
         .with_no_client_auth()
         .with_cert_resolver(certificate);
-    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    config
+        .alpn_protocols
+        .extend(offers_http2.then(|| b"h2".to_vec()));
+    config.alpn_protocols.push(b"http/1.1".to_vec());
     Ok(Arc::new(config).into())
 }

@@ -1,6 +1,7 @@
 //! From a set of pods to the children that run them. Services and graphs share this.
 
 pub mod behavior;
+pub mod ca_bundle;
 pub mod collector;
 pub mod exposure;
 pub mod host;

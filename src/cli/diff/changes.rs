@@ -1,8 +1,8 @@
 //! The differences that have been found, as text.
 
 use crate::{
-    cluster::Client, inject, install::describe, json::Json, manifest::to_yaml, object::Kind,
-    plan::drift,
+    cluster::Client, inject, install::describe, json::Json, kinds::llm::certificate,
+    manifest::to_yaml, object::Kind, plan::drift,
 };
 use serde_json::Value;
 
@@ -39,6 +39,13 @@ impl Changes {
     /// Only the API server knows all its defaults and hooks, so it is asked before a restart is
     /// claimed.
     pub async fn update(&mut self, client: &Client, kind: Kind, live: &Value, merged: &Value) {
+        if drift::needs_remaking(kind, live, merged) && drift::restarts_pods(kind, live, merged) {
+            let name = describe(kind, live);
+            self.restarts.push(format!(
+                "{name} would be replaced, and lose all its pods at once"
+            ));
+            return self.show(kind, live, merged);
+        }
         if !drift::restarts_pods(kind, live, merged) {
             return self.show(kind, live, merged);
         }
@@ -69,7 +76,7 @@ impl Changes {
             return;
         }
         let shown = |object: &Value| {
-            let mut object = essence(object);
+            let mut object = essence(&certificate::shown(object));
             inject::conceal(&mut object);
             to_yaml(object.is_set().then_some(&object))
                 .trim_start_matches("---\n")

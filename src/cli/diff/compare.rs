@@ -5,7 +5,8 @@ use crate::{
     cli::output::remark,
     cluster::{Client, Target},
     install::describe,
-    json::Json,
+    json::{Json, without},
+    kinds::llm::certificate::Order,
     object::{Kind, view::KeyValues},
     plan::{
         ChildKind, Observed, Plan,
@@ -67,6 +68,11 @@ pub async fn compare(
             fetch(*kind, wanted).await?
         } {
             None => changes.add(*kind, &Value::Null, wanted),
+            Some(live) if Order::is_in(wanted) && drift::is_adoptable(&live, wanted) => {
+                let mut renewed = live.clone();
+                renewed.extend_with(&without(wanted, &["metadata"]));
+                changes.add(*kind, &live, &renewed);
+            }
             Some(live) if !drift::is_adoptable(&live, wanted) => {
                 remark(&format!(
                     "{} is not usher's, and would be left alone",

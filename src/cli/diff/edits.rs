@@ -3,15 +3,16 @@
 use crate::{
     admit,
     cluster::{Client, Cluster, Target, lookup::Settled},
-    config::Config,
+    config::{Config, features::Feature},
     facts::{
         Catalog, Facts,
         given::{Given, Over},
     },
     install::describe,
     json::{Json, only},
+    kinds::llm::convert,
     object::{Kind, Severity, keys, view::Object},
-    offline::Inputs,
+    offline::{Input, Inputs},
 };
 use anyhow::{Context, bail};
 use serde_json::{Value, json};
@@ -33,10 +34,13 @@ impl Edits {
         config: &Config,
     ) -> anyhow::Result<Edits> {
         let mut applied = Vec::new();
+        // Each of KServe's two controllers judges its own.
+        let is_llm = cluster.features.has(Feature::Llm);
+        let is_judged = |input: &Input| input.is_checked() && input.is_of_llm() == is_llm;
         for input in &inputs.objects {
             let live = match input
                 .kind
-                .filter(|_| input.is_checked() && !input.object.name().is_empty())
+                .filter(|_| is_judged(input) && !input.object.name().is_empty())
             {
                 Some(kind) => {
                     let live = client.get(Target::of(kind, &input.object)).await;
@@ -44,7 +48,8 @@ impl Edits {
                 }
                 None => None,
             };
-            applied.push((input, Arc::new(apply(&input.object, live.as_ref())), live));
+            let written = convert::to_stored(&input.object);
+            applied.push((input, Arc::new(apply(&written, live.as_ref())), live));
         }
         let own = Given::whole(applied.iter().map(|(_, object, _)| object.clone()));
         let mut edits = Edits {
@@ -52,7 +57,7 @@ impl Edits {
             catalog: cluster.with_facts(|facts| facts.catalog().under(&own.catalog)),
             own,
         };
-        for (input, object, live) in applied.iter().filter(|(input, ..)| input.is_checked()) {
+        for (input, object, live) in applied.iter().filter(|(input, ..)| is_judged(input)) {
             let old = live.as_ref();
             let findings = edits
                 .settle(cluster, |facts| input.admit(old, config, facts).1)
@@ -142,7 +147,7 @@ fn drop_removed(live: &mut Value, before: &Value, after: &Value) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     #[test]
     fn an_apply_removes_only_what_the_last_one_set() {
@@ -168,11 +173,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn with_no_record_the_spec_becomes_what_is_written(live in spec(), written in spec()) {

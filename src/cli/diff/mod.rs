@@ -13,7 +13,14 @@ use super::{
     files, flags,
     output::{counted, print, remark},
 };
-use crate::{cluster::Client, config::features::Features, kinds, offline::Inputs, text::printable};
+use crate::{
+    cluster::{Client, discovery},
+    config::features::{Feature, Features},
+    kinds,
+    object::Kind,
+    offline::{Input, Inputs},
+    text::printable,
+};
 use anyhow::{bail, ensure};
 use edits::Edits;
 use preview::{Question, survey};
@@ -25,7 +32,7 @@ pub struct Diff {
     #[arg(short, long, value_parser = flags::namespace)]
     namespace: Option<String>,
 
-    /// Preview applying these runtimes, services and graphs, and show only what follows from them
+    /// Preview applying these runtimes, configs, services and graphs, and show only what follows from them
     #[arg(short, long, value_name = "FILE")]
     filename: Vec<PathBuf>,
 
@@ -53,23 +60,36 @@ pub struct Diff {
 impl Diff {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, current) = self.connection.open().await?;
+        let mut changes = Changes::default();
         let mut inputs = self.inputs(&current)?;
-        let features = Features {
-            mesh: self.modelmesh,
-        };
-        let cluster = &survey(&client, self.home.as_deref(), features).await?;
-        let config = &config::previewed(cluster, &inputs, self.config.as_deref())?;
+        let home = self.home.as_deref();
+        let mut clusters = vec![survey(&client, home, Features::with_mesh(self.modelmesh)).await?];
+        if inputs.objects.iter().any(Input::is_of_llm) {
+            clusters.push(survey(&client, home, Features::LLM).await?);
+        } else if has_llm_services(&client).await {
+            match survey(&client, home, Features::LLM).await {
+                Ok(cluster) => clusters.push(cluster),
+                Err(error) => remark(&format!("LLMInferenceServices are left out: {error}")),
+            }
+        }
+        let config_of = |it| config::previewed(it, &inputs, self.config.as_deref());
+        let configs = clusters
+            .iter()
+            .map(config_of)
+            .collect::<Result<Vec<_>, _>>()?;
         // The file of --config may hold other objects, which are not meant.
         if self.filename.is_empty() {
             inputs.objects.clear();
         }
-        let edits = &Edits::of(&inputs, cluster, &client, config).await?;
         let question = Question {
             namespace: self.namespace.as_deref(),
             only_edits: !self.filename.is_empty(),
             released: self.released,
         };
-        let changes = preview::answer(question, cluster, &client, config, edits).await?;
+        for (cluster, config) in clusters.iter().zip(&configs) {
+            let edits = &Edits::of(&inputs, cluster, &client, config).await?;
+            preview::answer(question, cluster, &client, config, edits, &mut changes).await?;
+        }
         print(&printable(&changes.text))?;
         for workload in &changes.held {
             remark(&format!(
@@ -103,15 +123,32 @@ impl Diff {
     }
 }
 
-/// What usher would change if it ran on this cluster now. Its config is in `home`.
-pub async fn of_cluster(client: &Client, home: &str) -> anyhow::Result<Changes> {
-    let features = Features::default();
-    let cluster = &survey(client, Some(home), features).await?;
-    if kinds::parents(features).all(|(kind, _)| cluster.all(kind).next().is_none()) {
-        return Ok(Changes::default());
+/// Nothing else of theirs is read where there are none.
+async fn has_llm_services(client: &Client) -> bool {
+    if !discovery::features(client, false).await.has(Feature::Llm) {
+        return false;
     }
-    let inputs = Inputs::default();
-    let config = &config::previewed(cluster, &inputs, None)?;
-    let edits = &Edits::of(&inputs, cluster, client, config).await?;
-    preview::answer(Question::default(), cluster, client, config, edits).await
+    let first = client.all(Kind::LlmService, "", "limit=1").await;
+    !first.is_ok_and(|all| all.is_empty())
+}
+
+/// What usher would change if it did some work on this cluster now. Its config is in `home`.
+pub async fn of_cluster(client: &Client, home: &str, work: Features) -> anyhow::Result<Changes> {
+    let mut changes = Changes::default();
+    let cluster = &survey(client, Some(home), work).await?;
+    if kinds::parents(work).any(|(kind, _)| cluster.all(kind).next().is_some()) {
+        let inputs = Inputs::default();
+        let config = &config::previewed(cluster, &inputs, None)?;
+        let edits = &Edits::of(&inputs, cluster, client, config).await?;
+        preview::answer(
+            Question::default(),
+            cluster,
+            client,
+            config,
+            edits,
+            &mut changes,
+        )
+        .await?;
+    }
+    Ok(changes)
 }

@@ -4,7 +4,10 @@ use super::{changes::Changes, compare::compare, edits::Edits};
 use crate::{
     cli::{connect, output::remark},
     cluster::{self, Client, Cluster, Target, store::Health},
-    config::{Config, features::Features},
+    config::{
+        Config,
+        features::{Feature, Features},
+    },
     controller::{self, observe},
     facts::Facts,
     install::describe,
@@ -33,8 +36,13 @@ pub async fn survey(
     home: Option<&str>,
     features: Features,
 ) -> anyhow::Result<Cluster> {
-    let mut kinds = [cluster::FOR_ADMISSION, &cluster::for_reconciling(features)].concat();
-    kinds.retain(|kind| !Kind::ENTRANCES.contains(kind));
+    let mut kinds = [
+        cluster::for_admission(features),
+        &cluster::for_reconciling(features),
+    ]
+    .concat();
+    // They only show in a status, but for the Gateways of LLMInferenceServices.
+    kinds.retain(|kind| features.has(Feature::Llm) || !Kind::ENTRANCES.contains(kind));
     let cluster = connect::survey(client, home, features, &kinds).await?;
     // An optional child that is wanted is fetched by its name. Pods only tell what is broken.
     let needed = kinds
@@ -66,17 +74,18 @@ pub async fn answer(
     client: &Client,
     config: &Config,
     edits: &Edits,
-) -> anyhow::Result<Changes> {
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
     let mut preview = Preview {
         question,
         cluster,
         client,
         config,
         edits,
-        changes: Changes::default(),
+        changes,
     };
     let is_covered = |namespace: &str| question.namespace.is_none_or(|it| it == namespace);
-    for kind in kinds::defined(cluster.site.features()).filter(|_| !question.only_edits) {
+    for kind in kinds::written(cluster.features).filter(|_| !question.only_edits) {
         for entry in cluster.all(kind).filter(|entry| is_covered(&entry.key.0)) {
             let object = entry.value();
             for field in kinds::unknown_fields(kind, &object) {
@@ -84,7 +93,7 @@ pub async fn answer(
             }
         }
     }
-    for (kind, parent) in kinds::parents(cluster.site.features()) {
+    for (kind, parent) in kinds::parents(cluster.features) {
         let edited = edits.objects.iter().filter(|((own, ..), _)| *own == kind);
         for (_, owner) in edited {
             preview.owner(kind, parent, owner).await?;
@@ -102,7 +111,7 @@ pub async fn answer(
     for namespace in cluster.mesh_namespaces().iter().filter(|it| is_covered(it)) {
         preview.mesh(namespace).await?;
     }
-    Ok(preview.changes)
+    Ok(())
 }
 
 /// What every comparison is made with.
@@ -112,7 +121,7 @@ struct Preview<'a> {
     client: &'a Client,
     config: &'a Config,
     edits: &'a Edits,
-    changes: Changes,
+    changes: &'a mut Changes,
 }
 
 impl Preview<'_> {
@@ -153,7 +162,7 @@ impl Preview<'_> {
             &observed,
             &rewrites,
             &holds,
-            &mut self.changes,
+            self.changes,
         )
         .await
     }
@@ -189,7 +198,7 @@ impl Preview<'_> {
             edits,
             ..
         } = *self;
-        let changes = &mut self.changes;
+        let changes = &mut *self.changes;
         let models = controller::mesh::models(cluster, namespace);
         let observed = controller::children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace);
         let demand = Demand {

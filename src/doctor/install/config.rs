@@ -5,6 +5,7 @@ use crate::{
     cluster::Target,
     config::{
         Config, Site,
+        features::Feature,
         mesh::{Mesh, MeshSite},
     },
     doctor::report::Outcome,
@@ -51,9 +52,11 @@ impl Doctor<'_> {
         }
         self.report
             .conclude("config", format!("every section of {place} is sound"));
-        self.mode(&config, &edit);
-        self.entrance(&config).await;
-        self.rollouts(&config, &edit);
+        if manager.features.has(Feature::Main) {
+            self.mode(&config, &edit);
+            self.entrance(&config).await;
+            self.rollouts(&config, &edit);
+        }
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use super::doctor::{Doctor, Manager};
 use crate::{
     admit::hooks,
     certificates::authority::REGISTRATIONS,
+    config::features::Feature,
     doctor::report::Outcome,
     install::{
         InstallError, Step,
@@ -15,6 +16,10 @@ use serde_json::Value;
 
 impl Doctor<'_> {
     pub async fn hooks(&mut self, manager: &Manager) -> Result<(), InstallError> {
+        let (check, to_register) = match manager.features.has(Feature::Main) {
+            true => ("hooks", "run usher install"),
+            false => ("llm-hooks", "apply the registrations from KServe's release"),
+        };
         let mut registered = Vec::new();
         for kind in REGISTRATIONS {
             registered.extend(
@@ -34,17 +39,17 @@ impl Doctor<'_> {
             };
             if !registered.iter().any(calls) {
                 self.report.note(
-                    "hooks",
+                    check,
                     Outcome::Fail,
                     format!("nothing is registered for {}", hook.path),
-                    "run usher install",
+                    to_register,
                 );
             } else if !self.lacks(hook.kind)
                 && let Some(reply) = probe::send(self.client, hook, namespace).await
                 && let Some((status, problem, fix)) = diagnose(reply)
             {
                 self.report.note(
-                    "hooks",
+                    check,
                     status,
                     format!("the hook for {}: {problem}", hook.kind.plural()),
                     fix,
@@ -52,7 +57,7 @@ impl Doctor<'_> {
             }
         }
         self.report.conclude(
-            "hooks",
+            check,
             "the API server trusts every hook, and each answers".into(),
         );
         Ok(())

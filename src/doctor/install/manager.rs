@@ -5,9 +5,14 @@ use crate::{
     certificates::names::NAME,
     cluster::Target,
     config::features::Features,
-    controller::lease::Holder,
+    controller::lease::{self, Holder},
     doctor::report::Outcome,
-    install::{InstallError, Step, describe, existing::Scope, progress, take_over},
+    install::{
+        InstallError, Step, describe,
+        existing::Scope,
+        progress,
+        take_over::{self, Controller},
+    },
     json::Json,
     kinds,
     object::{
@@ -38,29 +43,16 @@ impl Doctor<'_> {
         let Some(deployment) = deployment else {
             return self.manager_outside(home).await;
         };
-        let name = describe(Kind::Deployment, &deployment);
         let pod = Deployment::of(&deployment).pod();
-        match Deployment::of(&deployment).available() {
-            0 => self.report.note(
-                "manager",
-                Outcome::Fail,
-                format!("{name} has no available pod"),
-                format!(
-                    "see kubectl -n {} describe pods, and their logs",
-                    deployment.namespace()
-                ),
-            ),
-            count => self
-                .report
-                .conclude("manager", format!("{name} has {count} available")),
-        }
+        self.availability("manager", &deployment);
         if Deployment::of(&deployment).available() > 0 {
             self.upgrade(&deployment).await;
         }
         let image = take_over::image(&deployment);
         self.report.conclude("image", image.to_owned());
         if take_over::elects(&deployment) {
-            self.leader(deployment.namespace()).await;
+            self.leader("leader", deployment.namespace(), Controller::Main)
+                .await;
         }
         let (namespaces, features) = scope_of(pod);
         let account = pod
@@ -76,6 +68,21 @@ impl Doctor<'_> {
         })
     }
 
+    pub fn availability(&mut self, check: &'static str, deployment: &Value) {
+        let name = describe(Kind::Deployment, deployment);
+        match Deployment::of(deployment).available() {
+            0 => {
+                let namespace = deployment.namespace();
+                let fix = format!("see kubectl -n {namespace} describe pods, and their logs");
+                let problem = format!("{name} has no available pod");
+                self.report.note(check, Outcome::Fail, problem, fix);
+            }
+            count => self
+                .report
+                .conclude(check, format!("{name} has {count} available")),
+        }
+    }
+
     async fn manager_outside(&mut self, home: &str) -> Result<Manager, InstallError> {
         let fix = "run usher install, or name its namespace with --namespace; a manager \
                        outside the cluster has none";
@@ -85,8 +92,8 @@ impl Doctor<'_> {
             format!("there is no Deployment in {home}"),
             fix,
         );
-        if let Ok(Some(_)) = Holder::read(self.client, home).await {
-            self.leader(home).await;
+        if let Ok(Some(_)) = Holder::read(self.client, home, lease::NAME).await {
+            self.leader("leader", home, Controller::Main).await;
         }
         let Scope {
             namespaces,
@@ -123,10 +130,10 @@ impl Doctor<'_> {
         );
     }
 
-    async fn leader(&mut self, home: &str) {
+    pub async fn leader(&mut self, check: &'static str, home: &str, controller: Controller) {
         // Far more than a lease lasts, since this host's clock may be off.
         let long_ago = Timestamp::now() - SignedDuration::from_mins(2);
-        let (problem, fix) = match Holder::read(self.client, home).await {
+        let (problem, fix) = match Holder::read(self.client, home, controller.lease()).await {
             Ok(Some(holder)) if holder.renewed > Some(long_ago) && holder.is_usher => {
                 let version = holder.version.as_deref().unwrap_or("of the first release");
                 let message = format!(
@@ -134,7 +141,7 @@ impl Doctor<'_> {
                     holder.pod,
                     env!("CARGO_PKG_VERSION")
                 );
-                return self.report.conclude("leader", message);
+                return self.report.conclude(check, message);
             }
             Ok(Some(holder)) if holder.renewed > Some(long_ago) => (
                 format!("{} leads, and is not usher", holder.pod),
@@ -149,7 +156,7 @@ impl Doctor<'_> {
                 "run this as a user who may get leases",
             ),
         };
-        self.report.note("leader", Outcome::Warn, problem, fix);
+        self.report.note(check, Outcome::Warn, problem, fix);
     }
 
     pub fn definitions(&mut self, manager: &Manager) {
@@ -201,7 +208,7 @@ fn scope_of(pod: PodSpec<'_>) -> (Vec<String>, Features) {
             _ => {}
         }
     }
-    (namespaces, Features { mesh })
+    (namespaces, Features::with_mesh(mesh))
 }
 
 #[cfg(test)]

@@ -4,23 +4,26 @@ mod config;
 mod doctor;
 mod entrance;
 mod hooks;
+mod llm;
 mod manager;
 mod permissions;
 
 use super::report::{Check, Report};
 use crate::{
     cluster::{self, Client, discovery},
-    config::features::Features,
+    config::features::{Feature, Features},
     install::{InstallError, Step},
+    json::Json,
+    object::Kind,
 };
-use doctor::Doctor;
+use doctor::{Doctor, Manager};
 
 pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallError> {
-    let kinds = [
-        cluster::FOR_ADMISSION,
-        &cluster::for_reconciling(Features::ALL),
-    ]
-    .concat();
+    let mut kinds = Vec::new();
+    for features in [Features::INSTALLED, Features::LLM] {
+        kinds.extend(cluster::for_admission(features));
+        kinds.extend(cluster::for_reconciling(features));
+    }
     let mut doctor = Doctor {
         client,
         served: discovery::served(client, &kinds)
@@ -28,13 +31,34 @@ pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallE
             .to("reach the cluster")?,
         report: Report::default(),
     };
-    let manager = doctor.manager(home).await?;
-    doctor.definitions(&manager);
-    doctor.permissions(&manager).await?;
+    let serves_llm = doctor.served.get(&Kind::LlmService) == Some(&true);
+    let second = match serves_llm {
+        true => doctor.llm_deployment(home).await?,
+        false => None,
+    };
+    let manager = match &second {
+        // KServe's second controller may be installed without the first.
+        Some(alone) if doctor.lacks(Kind::InferenceService) => Manager {
+            home: alone.namespace().to_owned(),
+            account: String::new(),
+            namespaces: Vec::new(),
+            features: Features::LLM,
+        },
+        _ => doctor.manager(home).await?,
+    };
+    if manager.features.has(Feature::Main) {
+        doctor.definitions(&manager);
+        doctor.permissions(&manager).await?;
+    }
     doctor.config(&manager).await?;
-    doctor.hooks(&manager).await?;
+    if manager.features.has(Feature::Main) {
+        doctor.hooks(&manager).await?;
+    }
     if manager.features.mesh {
         doctor.mesh(&manager).await?;
+    }
+    if serves_llm {
+        doctor.llm(second.as_ref(), &manager).await?;
     }
     Ok(doctor.report.0)
 }

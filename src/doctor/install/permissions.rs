@@ -3,6 +3,8 @@
 use super::doctor::{Doctor, Manager};
 use crate::{
     cluster::watched::on_demand,
+    config::features::Feature,
+    controller::lease,
     doctor::report::Outcome,
     install::{InstallError, Step, manifests::grants},
     object::Kind,
@@ -18,7 +20,18 @@ impl Doctor<'_> {
         } else {
             &manager.namespaces
         };
-        let mut serving = grants::for_serving(manager.reach());
+        let (check, mut serving, at_home) = match manager.features.has(Feature::Main) {
+            true => (
+                "permissions",
+                grants::for_serving(manager.reach()),
+                grants::AT_HOME,
+            ),
+            false => (
+                "llm-role",
+                grants::for_llm(),
+                grants::at_home(lease::LLM_NAME),
+            ),
+        };
         serving.extend(
             manager
                 .features
@@ -30,9 +43,9 @@ impl Doctor<'_> {
         let rules = scopes
             .iter()
             .flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
-        for (scope, rule) in rules.chain(grants::AT_HOME.iter().map(|rule| (&manager.home, rule))) {
+        for (scope, rule) in rules.chain(at_home.iter().map(|rule| (&manager.home, rule))) {
             // A service that needs an optional rule says so in its status.
-            if self.lacks(rule.kind) || on_demand().any(|kind| kind == rule.kind) {
+            if self.lacks(rule.kind) || on_demand(manager.features).any(|kind| kind == rule.kind) {
                 continue;
             }
             let group = rule.kind.group();
@@ -49,7 +62,7 @@ impl Doctor<'_> {
                      verbs: [{missing}]}}"
                 );
                 self.report.note(
-                    "permissions",
+                    check,
                     Outcome::Fail,
                     format!("{} may not {missing} {resource} {place}", manager.account),
                     fix,
@@ -57,7 +70,7 @@ impl Doctor<'_> {
             }
         }
         self.report.conclude(
-            "permissions",
+            check,
             format!("{} may do all that it needs to", manager.user()),
         );
         Ok(())

@@ -75,7 +75,7 @@ fn rules() -> Value {
 
 fn webhooks() -> Vec<Value> {
     let usual = to_register(Reach::Cluster, Features::default());
-    let all = to_register(Reach::Cluster, Features::ALL).into_iter();
+    let all = to_register(Reach::Cluster, Features::INSTALLED).into_iter();
     all.map(|hook| {
         json!({
             "name": hooks::name(&hook),

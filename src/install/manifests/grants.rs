@@ -67,7 +67,7 @@ impl Grant {
 
 /// In each namespace that is served, or cluster-wide.
 pub fn for_serving(reach: Reach) -> Vec<Grant> {
-    let defined = rows(Feature::Always).filter(|row| row.definition.is_some());
+    let defined = rows(Feature::Main).filter(|row| row.definition.is_some());
     let mut all = Vec::from_iter(defined.flat_map(for_kind));
     all.extend(FOR_WORK);
     all.extend(
@@ -89,6 +89,15 @@ pub fn for_mesh() -> Vec<Grant> {
         .flat_map(for_kind)
         .chain(FOR_MESH)
         .collect()
+}
+
+/// What the work on LLMInferenceServices takes. KServe's role for it allows all of this.
+pub fn for_llm() -> Vec<Grant> {
+    let read = [Kind::Pod, Kind::Gateway, Kind::GatewayClass];
+    let mut all = Vec::from_iter(rows(Feature::Llm).flat_map(for_kind));
+    all.extend(kinds::children(Features::LLM).into_iter().map(for_child));
+    all.extend(read.map(|kind| rule(kind, WATCH, "To tell of it in a status")));
+    all
 }
 
 pub fn for_child(kind: Kind) -> Grant {
@@ -188,15 +197,19 @@ pub fn grants_mesh(role: &Value) -> bool {
 }
 
 /// In usher's own namespace, as are the next three.
-pub const AT_HOME: [Grant; 3] = [
-    rule(Kind::ConfigMap, WATCH, "To follow the config"),
-    rule(
-        Kind::Lease,
-        &["create"],
-        "To make the lease. A name cannot limit this verb",
-    ),
-    rule(Kind::Lease, &["get", "update"], "To elect a leader").named(lease::NAME),
-];
+pub const AT_HOME: [Grant; 3] = at_home(lease::NAME);
+
+pub const fn at_home(lease: &'static str) -> [Grant; 3] {
+    [
+        rule(Kind::ConfigMap, WATCH, "To follow the config"),
+        rule(
+            Kind::Lease,
+            &["create"],
+            "To make the lease. A name cannot limit this verb",
+        ),
+        rule(Kind::Lease, &["get", "update"], "To elect a leader").named(lease),
+    ]
+}
 
 pub const FOR_OWN_CERTIFICATES: Grant = rule(
     Kind::Secret,

@@ -52,9 +52,7 @@ impl Options {
             home: home.to_owned(),
             namespaces: namespaces.into_iter().map(str::to_owned).collect(),
             kubeflow: values.kubeflow().is_on(),
-            features: Features {
-                mesh: values.model_mesh().is_on(),
-            },
+            features: Features::with_mesh(values.model_mesh().is_on()),
             cert_manager: values.cert_manager().is_on(),
             monitoring: values.monitoring().is_on(),
             network_policy: values.network_policy().is_on(),

@@ -25,7 +25,7 @@ pub fn all(options: &Options) -> Vec<Value> {
 
 /// They cover Predictors whether or not ModelMesh is on, so that each option stands alone.
 fn rules(verbs: &[&str]) -> Value {
-    let namespaced = kinds::defined(Features::ALL).filter(|kind| kind.is_namespaced());
+    let namespaced = kinds::defined(Features::INSTALLED).filter(|kind| kind.is_namespaced());
     let resources: BTreeSet<&str> = namespaced.map(Kind::plural).collect();
     json!([{"apiGroups": [Kind::InferenceService.group()], "resources": resources, "verbs": verbs}])
 }

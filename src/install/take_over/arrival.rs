@@ -1,11 +1,11 @@
 //! Waiting until usher has really taken over: it runs, leads and answers.
 
-use super::manager::elects;
+use super::{controller::Controller, manager::elects};
 use crate::{
     cluster::{Client, Target},
     controller::lease::Holder,
     install::{
-        probe::Reply,
+        probe::{self, Reply},
         progress::{self, Missing},
         session::Session,
     },
@@ -39,8 +39,9 @@ async fn still_missing(client: &Client, manager: &Value, earlier: &mut Option<Ho
     if has_controller && !has_pods {
         return Ok(pods_missing);
     }
+    let controller = Controller::of(manager);
     if elects(manager) {
-        let holder = Holder::read(client, manager.namespace()).await?;
+        let holder = Holder::read(client, manager.namespace(), controller.lease()).await?;
         // A record that is not renewed may be a dead pod's.
         let is_alive = match (holder.filter(|it| it.is_usher), &earlier) {
             (Some(holder), Some(earlier)) => holder != *earlier,
@@ -53,7 +54,9 @@ async fn still_missing(client: &Client, manager: &Value, earlier: &mut Option<Ho
             return Ok(Some("usher to lead".to_owned()));
         }
     }
-    Ok(match progress::try_hooks(client, "default").await {
+    let [_, validation] = controller.hooks();
+    let reply = probe::send(client, &validation, "default").await;
+    Ok(match reply.unwrap_or(Reply::NotCalled) {
         Reply::Untrusted(why) | Reply::Unreached(why) => Some(format!("the hooks: {why}")),
         Reply::Answered => None,
         // With neither a lease nor a hook, nothing shows that it is usher that runs.

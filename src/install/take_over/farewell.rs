@@ -26,7 +26,7 @@ pub async fn foresee(client: &Client, manager: &Value) -> Result<Farewell, Insta
         None => Config::unread(Site::default()),
     };
     let mut farewell = Farewell::default();
-    for (kind, _) in kinds::parents(Features::ALL) {
+    for (kind, _) in kinds::parents(Features::INSTALLED) {
         let all = client.all(kind, "", "").await;
         for object in all.to(format!("list {}", kind.resource()))? {
             for loss in losses::of(&object, &config) {

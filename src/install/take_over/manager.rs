@@ -1,5 +1,6 @@
 //! Finding the Deployment of KServe's manager, and telling what runs in it.
 
+use super::controller::Controller;
 use crate::{
     cluster::Client,
     config::Site,
@@ -11,14 +12,24 @@ use serde_json::Value;
 
 pub const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";
 pub const OWN_IMAGE: &str = "kserve-usher/image";
-pub const MANAGER: &str = "kserve-controller-manager";
+pub const MANAGER: &str = Controller::Main.name();
 
 /// The Deployments of KServe's manager, in one namespace or with `""` in all.
 pub async fn managers(client: &Client, namespace: &str) -> Result<Vec<Value>, InstallError> {
+    deployments(client, Controller::Main, namespace).await
+}
+
+/// The same for either controller.
+pub async fn deployments(
+    client: &Client,
+    controller: Controller,
+    namespace: &str,
+) -> Result<Vec<Value>, InstallError> {
+    let name = controller.name();
     let mut found: Vec<Value> = Vec::new();
     for query in [
-        format!("fieldSelector=metadata.name%3D{MANAGER}"),
-        format!("labelSelector=control-plane%3D{MANAGER}"),
+        format!("fieldSelector=metadata.name%3D{name}"),
+        format!("labelSelector=control-plane%3D{name}"),
     ] {
         for deployment in client
             .all(Kind::Deployment, namespace, &query)
@@ -61,16 +72,21 @@ fn choose(mut candidates: Vec<Value>) -> Result<Option<Value>, InstallError> {
 }
 
 /// The manager that is meant: the one in the namespace that was named, or else wherever it is.
-pub async fn find(client: &Client, namespace: Option<&str>) -> Result<Option<Value>, InstallError> {
-    choose(managers(client, namespace.unwrap_or_default()).await?)
+pub async fn find(
+    client: &Client,
+    controller: Controller,
+    namespace: Option<&str>,
+) -> Result<Option<Value>, InstallError> {
+    choose(deployments(client, controller, namespace.unwrap_or_default()).await?)
 }
 
 /// The same among those that a takeover has marked.
 pub async fn find_marked(
     client: &Client,
+    controller: Controller,
     namespace: Option<&str>,
 ) -> Result<Option<Value>, InstallError> {
-    let mut all = managers(client, namespace.unwrap_or_default()).await?;
+    let mut all = deployments(client, controller, namespace.unwrap_or_default()).await?;
     all.retain(|deployment| deployment.annotation(PREVIOUS_IMAGE).is_some());
     choose(all)
 }

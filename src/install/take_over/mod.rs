@@ -1,6 +1,8 @@
-//! Running usher in the Deployment of KServe's manager, and giving it back. Only the image changes.
+//! Running usher in the Deployment of one of KServe's controllers, and giving it back. Only the
+//! image changes, and for the second controller one flag.
 
 mod arrival;
+mod controller;
 mod farewell;
 mod manager;
 mod registrations;
@@ -8,9 +10,11 @@ mod release;
 mod swap;
 
 pub use arrival::await_usher;
+pub use controller::Controller;
 pub use farewell::foresee;
 pub use manager::{
-    MANAGER, elects, find, find_marked, image, is_taken, managers, mesh_controllers, previous_image,
+    MANAGER, deployments, elects, find, find_marked, image, is_taken, managers, mesh_controllers,
+    previous_image,
 };
 pub use registrations::unserved_hooks;
 pub use release::Release;

@@ -1,16 +1,13 @@
 //! The hooks that are registered with KServe's manager, and that usher would not answer.
 
+use super::controller::Controller;
 use crate::{
     admit::hooks::to_serve,
     certificates::authority::REGISTRATIONS,
     cluster::Client,
-    config::features::Features,
     install::session::{InstallError, Step},
-    kinds::service,
     object::view::{Registration, Webhook},
 };
-
-const USUAL_SERVICE: &str = "kserve-webhook-server-service";
 
 pub struct Unserved {
     pub name: String,
@@ -38,9 +35,13 @@ fn address(hook: Webhook<'_>) -> (Server<'_>, &str) {
     (Server::Host(host), path)
 }
 
-/// KServe's other controllers serve their hooks themselves, so only those count that go where the
-/// InferenceService's go.
-pub async fn unserved_hooks(client: &Client, home: &str) -> Result<Vec<Unserved>, InstallError> {
+/// KServe's other controllers serve their hooks themselves, so only those count that go where this
+/// one's services go.
+pub async fn unserved_hooks(
+    client: &Client,
+    controller: Controller,
+    home: &str,
+) -> Result<Vec<Unserved>, InstallError> {
     let mut registrations = Vec::new();
     for kind in REGISTRATIONS {
         registrations.extend(
@@ -56,15 +57,15 @@ pub async fn unserved_hooks(client: &Client, home: &str) -> Result<Vec<Unserved>
     let hooks = Vec::from_iter(hooks);
     let mut servers = vec![Server::Service {
         namespace: home,
-        name: USUAL_SERVICE,
+        name: controller.service(),
     }];
     for (server, path) in hooks.iter().map(|hook| address(*hook)) {
         let is_elsewhere = matches!(server, Server::Service { namespace, .. } if namespace != home);
-        if [service::DEFAULTING.path, service::VALIDATION.path].contains(&path) && !is_elsewhere {
+        if controller.hooks().iter().any(|own| own.path == path) && !is_elsewhere {
             servers.push(server);
         }
     }
-    let served = to_serve(Features::default());
+    let served = to_serve(controller.work());
     let unserved = hooks.into_iter().filter_map(|hook| {
         let (server, path) = address(hook);
         let is_unserved = servers.contains(&server) && served.iter().all(|own| own.path != path);

@@ -1,6 +1,9 @@
 //! Changing the image of KServe's manager, with a record of the way back.
 
-use super::manager::{OWN_IMAGE, PREVIOUS_IMAGE, image, is_taken, previous_image};
+use super::{
+    controller::Controller,
+    manager::{OWN_IMAGE, PREVIOUS_IMAGE, image, is_taken, previous_image},
+};
 use crate::{
     cluster::Target,
     install::session::{InstallError, Session, Step, describe},
@@ -14,6 +17,7 @@ struct Setting<'a> {
     image: &'a str,
     previous: Option<&'a str>,
     own: Option<&'a str>,
+    is_usher: bool,
 }
 
 pub async fn take(session: &Session<'_>, manager: &Value, own: &str) -> Result<(), InstallError> {
@@ -34,6 +38,7 @@ pub async fn take(session: &Session<'_>, manager: &Value, own: &str) -> Result<(
         image: own,
         previous: Some(previous),
         own: Some(own),
+        is_usher: true,
     };
     set(session, manager, &setting).await?;
     (session.say)(&format!(
@@ -49,6 +54,7 @@ pub async fn restore(session: &Session<'_>, before: &Value) -> Result<(), Instal
         image: image(before),
         previous: before.annotation(PREVIOUS_IMAGE),
         own: before.annotation(OWN_IMAGE),
+        is_usher: is_taken(before),
     };
     set(session, before, &setting).await
 }
@@ -58,6 +64,7 @@ pub async fn give_back(session: &Session<'_>, manager: Value) -> Result<(), Inst
         image: previous_image(&manager),
         previous: None,
         own: None,
+        is_usher: false,
     };
     set(session, &manager, &setting).await?;
     let name = describe(Kind::Deployment, &manager);
@@ -83,6 +90,11 @@ async fn set(session: &Session<'_>, manager: &Value, to: &Setting<'_>) -> Result
             ))
         })?;
         container.set("image", to.image);
+        if let Some(flag) = Controller::of(manager).flag() {
+            let arguments = container.list("args");
+            arguments.retain(|argument| argument != flag);
+            arguments.extend(to.is_usher.then(|| flag.into()));
+        }
         let annotations = live.at("metadata").at("annotations");
         for (key, value) in [(PREVIOUS_IMAGE, to.previous), (OWN_IMAGE, to.own)] {
             annotations.unset(key);

@@ -30,7 +30,7 @@ pub const VALIDATION: Hook = Hook {
 
 pub const ROW: Row = Row {
     kind: Kind::InferenceGraph,
-    feature: Feature::Always,
+    feature: Feature::Main,
     shape: Graph::shape,
     definition: Some(Definition {
         short_name: Some("ig"),
@@ -44,6 +44,7 @@ pub const ROW: Row = Row {
         validate: Some(rules::validate),
         rules: rules::all,
         also_judges: &[],
+        validate_deletion: None,
         validate_elsewhere: Some(rules::wiring),
         is_used_while_terminating: false,
         probe: Some(|| json!({"spec": {"nodes": {}}})),

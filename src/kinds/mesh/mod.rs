@@ -68,6 +68,7 @@ pub const ROW: Row = Row {
             Kind::ServingRuntime,
             Kind::ClusterServingRuntime,
         ],
+        validate_deletion: None,
         validate_elsewhere: None,
         is_used_while_terminating: false,
         probe: Some(probe),

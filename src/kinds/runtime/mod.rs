@@ -34,7 +34,7 @@ pub const CLUSTER_VALIDATION: Hook = Hook {
 
 pub const ROW: Row = Row {
     kind: Kind::ServingRuntime,
-    feature: Feature::Always,
+    feature: Feature::Main,
     shape: ServingRuntime::shape,
     definition: Some(Definition {
         short_name: None,
@@ -48,6 +48,7 @@ pub const ROW: Row = Row {
         validate: Some(rules::validate),
         rules: || [described(rules::RULES), described(restarts::RULES)].concat(),
         also_judges: &[],
+        validate_deletion: None,
         validate_elsewhere: None,
         is_used_while_terminating: true,
         probe: Some(|| json!({"spec": {"containers": [refused_container()]}})),

@@ -44,7 +44,7 @@ pub const VALIDATION: Hook = Hook {
 
 pub const ROW: Row = Row {
     kind: Kind::InferenceService,
-    feature: Feature::Always,
+    feature: Feature::Main,
     shape: InferenceService::shape,
     definition: Some(Definition {
         short_name: Some("isvc"),
@@ -58,6 +58,7 @@ pub const ROW: Row = Row {
         validate: Some(rules::validate),
         rules: rules::all,
         also_judges: &[],
+        validate_deletion: None,
         validate_elsewhere: None,
         is_used_while_terminating: false,
         probe: Some(probe),
@@ -81,6 +82,7 @@ const FINALIZER: Finalizer = Finalizer {
             .is_ok_and(|mode| plan::is_left_to_mesh(service, mode))
     },
     dependants: Kind::TrainedModel,
+    waits: None,
     parent_of: |model| TrainedModel::of(model).spec().inference_service().text(),
 };
 

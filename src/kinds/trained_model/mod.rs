@@ -25,7 +25,7 @@ pub const VALIDATION: Hook = Hook {
 
 pub const ROW: Row = Row {
     kind: Kind::TrainedModel,
-    feature: Feature::Always,
+    feature: Feature::Main,
     shape: TrainedModel::shape,
     definition: Some(Definition {
         short_name: Some("tm"),
@@ -39,6 +39,7 @@ pub const ROW: Row = Row {
         validate: Some(|request, out| apply(rules::RULES, &request, out)),
         rules: || described(rules::RULES),
         also_judges: &[],
+        validate_deletion: None,
         validate_elsewhere: None,
         is_used_while_terminating: false,
         probe: Some(probe),

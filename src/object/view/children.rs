@@ -5,7 +5,7 @@ use super::{
     leaves::{Flag, Int32, Int64, List, Marks, Text},
     meta::{Object, ServingStatus, Status},
     node::Node,
-    pod::{Pod, PodSpec},
+    pod::{LabelSelector, Pod, PodSpec},
 };
 
 views! {
@@ -16,6 +16,7 @@ views! {
 
     pub DeploymentSpec(Node) {
         replicas: Int32 = "replicas",
+        selector: LabelSelector = "selector",
         template: Pod = "template",
     }
 
@@ -31,6 +32,7 @@ views! {
 
     pub ServiceSpec(Node) {
         cluster_ip: Text = "clusterIP",
+        cluster_ips: List<Text> = "clusterIPs",
         ports: List<ServicePort> = "ports",
         selector: Marks = "selector",
     }
@@ -59,18 +61,34 @@ views! {
     }
 
     pub HttpRouteSpec(Node) {
+        hostnames: List<Text> = "hostnames",
         parent_refs: List<RouteTarget> = "parentRefs",
         rules: List<HttpRouteRule> = "rules",
     }
 
     pub HttpRouteRule(Node) {
         backend_refs: List<RouteTarget> = "backendRefs",
+        matches: List<RouteMatch> = "matches",
     }
 
-    /// A Gateway, or a Service.
+    pub RouteMatch(Node) {
+        headers: List<Matcher> = "headers",
+        path: Matcher = "path",
+    }
+
+    pub Matcher(Node) {
+        name: Text = "name",
+        value: Text = "value",
+    }
+
+    /// A Gateway, or a backend.
     pub RouteTarget(Node) {
+        group: Text = "group",
+        kind: Text = "kind",
         name: Text = "name",
         namespace: Text = "namespace",
+        port: Int32 = "port",
+        section_name: Text = "sectionName",
     }
 
     pub HttpRouteStatus(Node) {

@@ -18,6 +18,7 @@ views! {
     pub Metadata(Node) as "ObjectMeta" {
         annotations: Marks = "annotations",
         creation_timestamp: Text = "creationTimestamp",
+        deletion_timestamp: Text = "deletionTimestamp",
         finalizers: List<Text> = "finalizers",
         generate_name: Text = "generateName",
         generation: Int64 = "generation",

@@ -4,7 +4,7 @@ use super::{
     container::{Container, Reference, VariableSource},
     declare::views,
     leaves::{Amount, Flag, Int32, Int64, List, Map, Marks, Text},
-    meta::{Object, Status},
+    meta::{Metadata, Object, Status},
     node::Node,
     security::PodSecurity,
 };
@@ -156,7 +156,13 @@ views! {
         init_container_statuses: List<ContainerStatus> = "initContainerStatuses",
         message: Text = "message",
         phase: Text = "phase",
+        pod_ip: Text = "podIP",
+        pod_ips: List<PodAddress> = "podIPs",
         reason: Text = "reason",
+    }
+
+    pub PodAddress(Node) {
+        ip: Text = "ip",
     }
 
     pub ContainerStatus(Node) {
@@ -180,7 +186,12 @@ views! {
     }
 
     pub ServiceAccount(Object) {
+        image_pull_secrets: List<Reference> = "imagePullSecrets",
         secrets: List<Reference> = "secrets",
+    }
+
+    pub Binding(Object) {
+        subjects: List<Metadata> = "subjects",
     }
 }
 

@@ -104,7 +104,13 @@ impl Case {
         let input = &inputs.objects[0];
         let findings = match input.kind {
             Some(kind) if self.unwatched => admit::elsewhere(kind, &input.object),
-            _ if self.deleted => admit::deletion(&input.object, &cluster),
+            Some(kind) if self.deleted => admit::deletion(admit::Request {
+                kind,
+                object: &input.object,
+                old: None,
+                config: &config,
+                facts: &cluster,
+            }),
             _ => input.admit(stored, &config, &cluster).1,
         };
         let (rules, diagnostics) = inputs.diagnose_by_rule([(input, &findings)]);

@@ -4,7 +4,7 @@ use crate::{
     json::Json,
     object::{
         Kind, keys,
-        view::{Deployment, Object},
+        view::{Binding, Deployment, Object},
     },
 };
 use serde_json::Value;
@@ -25,12 +25,23 @@ pub fn is_of_mesh(object: &Value) -> bool {
     }
 }
 
+/// The namespace and the name of the LLMInferenceService that a ClusterRoleBinding was made for. It
+/// can have no owner.
+pub fn holder_of(binding: &Value) -> Option<(&str, &str)> {
+    let binding = Binding::of(binding);
+    let name = Kind::LlmService.parent_in(binding.labels().json())?;
+    Some((binding.subjects().first().namespace().filled()?, name))
+}
+
 /// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was
 /// evidently made for it.
 pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     // A child of the mesh changes hands when a namespace's runtime hides the cluster's.
     if is_of_mesh(wanted) && is_of_mesh(live) {
         return true;
+    }
+    if Object::of(wanted).is(Kind::ClusterRoleBinding) {
+        return holder_of(live) == holder_of(wanted);
     }
     let wanted = Object::of(wanted);
     let live = Deployment::of(live);
@@ -44,14 +55,11 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
         return false;
     }
     let parent = Kind::ALL.iter().find(|kind| owner.kind() == kind.name());
-    let is_labelled = parent
-        .and_then(|kind| kind.parent_label())
-        .is_some_and(|label| {
-            let labels = [live.labels(), live.spec().template().labels()];
-            labels
-                .iter()
-                .any(|labels| labels.get(label).matches(owner.name()))
-        });
+    let is_labelled = parent.is_some_and(|kind| {
+        let labels = [live.labels(), live.spec().template().labels()];
+        let mut names = labels.iter().filter_map(|it| kind.parent_in(it.json()));
+        names.any(|name| owner.name() == name)
+    });
     let mut ours = Vec::new();
     let mut theirs = Vec::new();
     targets(wanted.any_spec().json(), "", &mut ours);
@@ -70,6 +78,7 @@ fn targets<'a>(value: &'a Value, parent: &str, found: &mut Vec<&'a Value>) {
             ("service" | "backendRefs", "name")
             | ("set", "Host")
             | ("", "externalName")
+            | ("exactly", "deviceClassName")
             | ("include", "metric_names") => found.push(field),
             _ => targets(field, key, found),
         }

@@ -48,10 +48,12 @@ pub fn changed_with(kind: Kind, live: &Value, wanted: &Value, template: Template
         let before = &live[key];
         let merged = |merge: Merge<'_>| merge.value(key, before, &wanted[key], &owners.field(key));
         let mut after = merged(merge);
-        let (old, new) = (&before["template"], &after["template"]);
+        let field = ChildKind::of(kind).template;
+        let (old, new) = (&before[field], &after[field]);
         if old != new && ChildKind::of(kind).purpose == Purpose::Workload {
             if template == Template::Keep || essence(old) == essence(new) {
-                after.set("template", old.clone());
+                after.set(field, old.clone());
+                after.set_some("selector", before["selector"].clone());
             } else if kind == Kind::KnativeService {
                 after = merged(Merge {
                     defaults: Defaults::Drop,
@@ -92,6 +94,12 @@ pub fn changed_with(kind: Kind, live: &Value, wanted: &Value, template: Template
 
 /// Whether going from one version of a child to the other replaces its pods.
 pub fn restarts_pods(kind: Kind, before: &Value, after: &Value) -> bool {
-    ChildKind::of(kind).purpose == Purpose::Workload
-        && before["spec"]["template"] != after["spec"]["template"]
+    let row = ChildKind::of(kind);
+    row.purpose == Purpose::Workload && row.template_of(before) != row.template_of(after)
+}
+
+/// Whether the API server would refuse that as an update, so that a new child must replace it.
+pub fn needs_remaking(kind: Kind, before: &Value, after: &Value) -> bool {
+    let fixed = ChildKind::of(kind).fixed;
+    fixed(before).is_set() && fixed(before) != fixed(after)
 }

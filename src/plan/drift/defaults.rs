@@ -36,6 +36,7 @@ pub fn of_service(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
         ("internalTrafficPolicy", "Cluster"),
     ];
     is_allocated(Kind::Service, at, key)
+        || (at, key, value.text()) == ("ports", "protocol", "TCP")
         || (at == "spec" && defaults.contains(&(key, value.text())))
 }
 
@@ -43,9 +44,58 @@ pub fn of_deployment(field: Leftover<'_>) -> bool {
     match (field.at, field.key) {
         // An autoscaler's choice, or a person's.
         ("spec", "replicas") => true,
+        ("spec", "strategy") => {
+            let steps = json!({"maxSurge": "25%", "maxUnavailable": "25%"});
+            *field.value == json!({"type": "RollingUpdate", "rollingUpdate": steps})
+        }
         ("spec", "revisionHistoryLimit") => *field.value == 10,
         ("spec", "progressDeadlineSeconds") => *field.value == 600,
         _ => of_pod(field.at, field.key, field.value, field.siblings),
+    }
+}
+
+/// Those of its CRD and of its hook. Its pod templates get hardly any.
+pub fn of_leader_worker_set(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
+    match (at, key) {
+        ("spec", "replicas" | "networkConfig") => true,
+        ("rolloutStrategy", "rollingUpdateConfiguration") => true,
+        ("leaderWorkerTemplate", "size") => *value == 1,
+        ("subGroupPolicy", "subGroupPolicyType") => value == "LeaderWorker",
+        ("containers" | "initContainers", "resources") => is_empty(value),
+        ("volumeClaimTemplate", "metadata") => value.entries().all(|(_, field)| field.is_null()),
+        ("ports", "protocol") => value == "TCP",
+        ("grpc", "service") => value == "",
+        _ => false,
+    }
+}
+
+pub fn of_http_route(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
+    match (at, key) {
+        ("parentRefs", "group") => value == Kind::Gateway.group(),
+        ("parentRefs", "kind") => value == Kind::Gateway.name(),
+        ("backendRefs", "group") => value == "",
+        ("backendRefs", "kind") => value == Kind::Service.name(),
+        ("backendRefs", "weight") => *value == 1,
+        _ => false,
+    }
+}
+
+pub fn of_pool(Leftover { key, value, .. }: Leftover<'_>) -> bool {
+    let defaults = [
+        ("appProtocol", "http"),
+        ("failureMode", "FailClose"),
+        ("group", ""),
+        ("kind", "Service"),
+    ];
+    value.is_string() && defaults.contains(&(key, value.text()))
+}
+
+pub fn of_device_claim(Leftover { key, value, .. }: Leftover<'_>) -> bool {
+    match key {
+        "allocationMode" => value == "ExactCount",
+        "count" => *value == 1,
+        "metadata" => value.entries().all(|(_, field)| field.is_null()),
+        _ => false,
     }
 }
 

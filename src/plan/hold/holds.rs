@@ -3,7 +3,7 @@
 use super::exceptions;
 use crate::{
     json::Json,
-    object::{Kind, keys, names, reasons, view::Deployment},
+    object::{Kind, keys, names, reasons},
     plan::{
         child_kinds::{ChildKind, Purpose},
         drift::{self, Rewrites, Template},
@@ -178,8 +178,8 @@ fn groups<'a>(plan: &'a Plan, observed: &'a Observed) -> Vec<Vec<Workload<'a>>> 
 fn fingerprint(group: &[Workload<'_>]) -> String {
     let mut hash = Sha256::new();
     for one in group {
-        let template = Deployment::of(one.wanted).spec().template();
-        hash.update(drift::essence(template.json()).to_string());
+        let template = ChildKind::of(one.kind).template_of(one.wanted);
+        hash.update(drift::essence(template).to_string());
     }
     names::short_hash(&hash.finalize(), 8)
 }

@@ -10,7 +10,7 @@ use crate::{
         drift::{self, Rewrites, Writer},
     },
 };
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 const NAME: &str = "iris-predictor";
@@ -311,11 +311,7 @@ fn an_obstacle_neither_releases_nor_spoils_the_first_sight() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     /// Each step renders an image, after an upgrade of usher or not.
     #[test]

@@ -152,8 +152,20 @@ pub const CONFIG: &[Setting] = &[
             "ingress.enableLLMInferenceServiceTLS",
             "ingress.modelBasedRoutingHeaderName",
             "ingress.modelBasedRoutingMode",
+            "scheduler.expirationAnnotations",
         ],
-        &[Need::noted("for the controller of LLMInferenceService")],
+        &[Need::noted("for an LLMInferenceService")],
+    ),
+    Setting::new(
+        Config,
+        &[
+            "autoscaling-wva-controller-config.prometheus.authModes",
+            "autoscaling-wva-controller-config.prometheus.tlsInsecureSkipVerify",
+            "autoscaling-wva-controller-config.prometheus.triggerAuthKind",
+            "autoscaling-wva-controller-config.prometheus.triggerAuthName",
+            "autoscaling-wva-controller-config.prometheus.url",
+        ],
+        &[Need::noted("for an LLMInferenceService that KEDA scales")],
     ),
     Setting::new(Config, &["localModel.enabled"], &[]),
     Setting::new(

@@ -2,6 +2,7 @@
 
 use super::candidate::{Candidate, Check, Part};
 use crate::{
+    object::uri::is_key_id,
     object::{
         Rule, keys,
         legacy::Legacy,
@@ -230,11 +231,7 @@ fn confidential(service: &Candidate<'_>, out: &mut Report<'_>) {
         ),
         Some(_) => {}
     }
-    if let Some(id) = settings
-        .resource_id()
-        .filled()
-        .filter(|id| !is_resource_id(id))
-    {
+    if let Some(id) = settings.resource_id().filled().filter(|id| !is_key_id(id)) {
         out.add(
             settings.resource_id(),
             format!(
@@ -243,11 +240,4 @@ fn confidential(service: &Candidate<'_>, out: &mut Report<'_>) {
             ),
         );
     }
-}
-
-fn is_resource_id(id: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
-    let is_part = |part: &str| !part.is_empty() && part.bytes().all(is_allowed);
-    id.strip_prefix("kbs:///")
-        .is_some_and(|rest| rest.split('/').count() == 3 && rest.split('/').all(is_part))
 }

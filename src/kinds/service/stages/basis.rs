@@ -5,9 +5,9 @@ use super::{scene::Scene, shares};
 use crate::{
     json::Json,
     kinds::service::pods::{Resolved, components::resolve_as},
-    object::{FieldPath, Kind, Mode, Obstacle, keys, names, reasons, service, view::KeyValues},
+    object::{Kind, Mode, Obstacle, keys, names, service},
     plan::{ConfigMap, Verdict, child},
-    text::quoted,
+    workload::ca_bundle,
 };
 use serde_json::{Value, json};
 
@@ -93,50 +93,10 @@ fn is_frozen(scene: Scene<'_>) -> bool {
 }
 
 fn config_maps(scene: Scene<'_>) -> Result<Vec<ConfigMap>, Obstacle> {
-    Ok(ca_bundle(scene)?
+    Ok(ca_bundle::copy_for(scene.service.namespace(), scene.cx)?
         .into_iter()
         .chain(model_list(scene))
         .collect())
-}
-
-/// The namespace's copy of the cluster's CA bundle, if the config names one.
-fn ca_bundle(scene: Scene<'_>) -> Result<Option<ConfigMap>, Obstacle> {
-    const KEY: &str = "cabundle.crt";
-    let config = scene.cx.config;
-    // A service that downloads nothing can do without the section.
-    let source = config
-        .storage
-        .get()
-        .map_or("", |storage| &storage.ca_bundle_config_map_name);
-    if source.is_empty() {
-        return Ok(None);
-    }
-    let found = scene
-        .cx
-        .facts
-        .object(Kind::ConfigMap, &config.site.home, source);
-    let bundle = found
-        .certain()?
-        .and_then(|map| KeyValues::of(map).data().get(KEY).filled());
-    let bundle = bundle.ok_or_else(|| {
-        let message = format!(
-            "the CA bundle's ConfigMap {} is missing or has no {KEY}; ask the cluster's \
-             administrator to add it",
-            quoted(source)
-        );
-        Obstacle::new(reasons::INVALID_CONFIG, FieldPath::new("spec"), message)
-    })?;
-    let metadata = json!({"name": keys::GLOBAL_CA_BUNDLE, "namespace": scene.service.namespace()});
-    let object = json!({
-        "apiVersion": "v1",
-        "kind": "ConfigMap",
-        "metadata": metadata,
-        "data": {KEY: bundle},
-    });
-    Ok(Some(ConfigMap {
-        object,
-        create_only: false,
-    }))
 }
 
 /// Where the TrainedModels of a multi-model service are listed.

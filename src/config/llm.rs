@@ -1,0 +1,110 @@
+//! What only LLMInferenceServices read: some keys of the ConfigMap, and the environment.
+
+use super::complete::{Complete, Origin};
+use serde::Deserialize;
+
+pub const PREFIX_VARIABLE: &str = "LLM_INFERENCE_SERVICE_CONFIG_PREFIX";
+
+/// From the environment variables of KServe's LLMInferenceService controller.
+#[derive(Clone, Debug)]
+pub(crate) struct LlmSite {
+    pub preset_prefix: String,
+    /// A service keeps to the presets that it started with.
+    pub pins_presets: bool,
+    pub guards_presets: bool,
+    /// What stands for the `*` of a listener's host in an address.
+    pub wildcard_host: String,
+}
+
+impl Default for LlmSite {
+    fn default() -> LlmSite {
+        LlmSite {
+            preset_prefix: "kserve-".into(),
+            pins_presets: true,
+            guards_presets: true,
+            wildcard_host: "inference".into(),
+        }
+    }
+}
+
+/// In the section `ingress`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LlmIngress {
+    #[serde(rename = "enableLLMInferenceServiceTLS")]
+    pub(crate) has_tls: bool,
+    #[serde(rename = "modelBasedRoutingHeaderName")]
+    pub(crate) model_header: String,
+    model_based_routing_mode: String,
+}
+
+/// Whether requests are routed by the header that names their model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ModelRouting {
+    /// Unless a Gateway declines.
+    Enabled,
+    Forced,
+    Disabled,
+}
+
+impl LlmIngress {
+    pub(crate) fn model_routing(&self) -> ModelRouting {
+        match &*self.model_based_routing_mode.to_lowercase() {
+            "forced" => ModelRouting::Forced,
+            "disabled" => ModelRouting::Disabled,
+            _ => ModelRouting::Enabled,
+        }
+    }
+
+    /// Of the model servers.
+    pub(crate) fn scheme(&self) -> &'static str {
+        if self.has_tls { "https" } else { "http" }
+    }
+}
+
+impl Complete for LlmIngress {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
+        if self.model_header.is_empty() {
+            self.model_header = "X-Gateway-Model-Name".into();
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LlmCertificates {
+    /// Where a Secret says when to renew it. The first is written, and there always is one.
+    pub(crate) expiration_annotations: Vec<String>,
+}
+
+impl Complete for LlmCertificates {
+    fn complete(&mut self, _: Origin) -> Result<(), String> {
+        if self.expiration_annotations.is_empty() {
+            self.expiration_annotations = vec!["certificates.kserve.io/expiration".into()];
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct LlmScaling {
+    pub(crate) prometheus: Prometheus,
+}
+
+/// Where KEDA reads what the variant autoscaler has decided.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Prometheus {
+    pub url: String,
+    pub tls_insecure_skip_verify: bool,
+    pub auth_modes: String,
+    pub trigger_auth_name: String,
+    pub trigger_auth_kind: String,
+}
+
+impl Complete for LlmScaling {}

@@ -1,0 +1,120 @@
+//! Which jobs read which objects at their last run, so that a change wakes just those.
+//!
+//! What an LLMInferenceService reads follows from its configs, so its links cannot tell.
+
+use super::{lock::locked, queue::Job};
+use crate::{
+    facts::{Catalog, Fact, Facts, secret::Secret},
+    object::Kind,
+};
+use serde_json::Value;
+use std::{
+    cell::Cell,
+    collections::{HashMap, HashSet},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::{Arc, Mutex},
+};
+
+/// A hash of what was asked for. Two that collide cost a needless run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Reading(u64);
+
+impl Reading {
+    fn of(what: impl std::hash::Hash) -> Reading {
+        Reading(BuildHasherDefault::<DefaultHasher>::default().hash_one(what))
+    }
+
+    pub fn object(kind: Kind, namespace: &str, name: &str) -> Reading {
+        Reading::of((kind, namespace, name))
+    }
+
+    pub fn group(kind: Kind, namespace: &str, group: &str) -> Reading {
+        Reading::of((kind, namespace, "", group))
+    }
+}
+
+#[derive(Default)]
+pub struct Readers(Mutex<Index>);
+
+#[derive(Default)]
+struct Index {
+    by_reading: HashMap<Reading, HashSet<Job>>,
+    by_job: HashMap<Job, Vec<Reading>>,
+}
+
+impl Readers {
+    pub fn of(&self, reading: Reading) -> Vec<Job> {
+        let index = locked(&self.0);
+        index
+            .by_reading
+            .get(&reading)
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
+    }
+
+    fn note(&self, job: &Job, reading: Reading) {
+        let mut index = locked(&self.0);
+        if index
+            .by_reading
+            .entry(reading)
+            .or_default()
+            .insert(job.clone())
+        {
+            index.by_job.entry(job.clone()).or_default().push(reading);
+        }
+    }
+
+    /// For a job that is about to read all anew, or whose object has gone.
+    pub fn forget(&self, job: &Job) {
+        let mut index = locked(&self.0);
+        for reading in index.by_job.remove(job).into_iter().flatten() {
+            let jobs = index.by_reading.entry(reading).or_default();
+            jobs.remove(job);
+            if jobs.is_empty() {
+                index.by_reading.remove(&reading);
+            }
+        }
+    }
+}
+
+/// Facts that note each question before they answer it, so that no change falls between the two.
+pub struct Noting<'a> {
+    pub facts: &'a dyn Facts,
+    pub readers: &'a Readers,
+    pub job: &'a Job,
+    /// Set if it reads a ConfigMap of its user's, since those are not watched.
+    pub needs_polling: &'a Cell<bool>,
+}
+
+impl Facts for Noting<'_> {
+    fn catalog(&self) -> &Catalog {
+        self.facts.catalog()
+    }
+
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        self.readers
+            .note(self.job, Reading::object(kind, namespace, name));
+        if kind == Kind::ConfigMap && *namespace == *self.job.key.0 {
+            self.needs_polling.set(true);
+        }
+        self.facts.object(kind, namespace, name)
+    }
+
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
+        self.facts.secret(namespace, name)
+    }
+
+    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.readers
+            .note(self.job, Reading::object(kind, namespace, name));
+        self.facts.lacks_entrance(kind, namespace, name)
+    }
+
+    fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {
+        self.readers
+            .note(self.job, Reading::group(kind, namespace, group));
+        self.facts.members(kind, namespace, group)
+    }
+}

@@ -1,0 +1,97 @@
+//! Which LLMInferenceServices and configs a change calls for, beyond the parent of a child.
+
+use super::{
+    queue::{Job, Priority, Queue},
+    readers::{Readers, Reading},
+};
+use crate::{
+    cluster::{Cause, Cluster, entry::Entry, store::Change},
+    kinds::{Link, llm::presets},
+    object::Kind,
+};
+use std::time::Duration;
+
+/// Presets are applied as a set, and no model should load on a part of one.
+const GRACE: Duration = Duration::from_secs(10);
+
+pub struct LlmWaker<'a> {
+    pub cluster: &'a Cluster,
+    pub queue: &'a Queue,
+    pub readers: &'a Readers,
+}
+
+impl LlmWaker<'_> {
+    pub fn changed(&self, kind: Kind, change: &Change, cause: Cause) {
+        if kind == Kind::LlmService {
+            self.wake_configs(change);
+        }
+        let site = &self.cluster.config.load().llm;
+        let is_config = kind == Kind::LlmConfig;
+        // A config's status is nothing to its services.
+        if is_config && !change.is_edit() && change.entries().count() == 2 {
+            return;
+        }
+        // Hundreds may have read a config or a Gateway.
+        let priority = match kind {
+            Kind::LlmConfig | Kind::Gateway | Kind::GatewayClass => Priority::Backlog,
+            _ if cause == Cause::Listed => Priority::Backlog,
+            _ => Priority::Event,
+        };
+        for entry in change.entries() {
+            let waits = is_config && change.old.is_none() && presets::is_preset(&entry.key.1, site);
+            for job in self.readers_of(kind, entry) {
+                match waits {
+                    true => self.queue.add_after(job, GRACE),
+                    false => self.queue.add(job, priority),
+                }
+            }
+        }
+    }
+
+    /// The jobs that have read an object, by its name or as a member of a group.
+    fn readers_of(&self, kind: Kind, entry: &Entry) -> Vec<Job> {
+        let groups = entry.links.iter().filter_map(|link| match link {
+            Link::Group(group) => Some(Reading::group(kind, &entry.key.0, group)),
+            _ => None,
+        });
+        let own = Reading::object(kind, &entry.key.0, &entry.key.1);
+        Vec::from_iter(groups.chain([own]).flat_map(|it| self.readers.of(it)))
+    }
+
+    /// Wakes the configs that a service has come to use, or no longer does.
+    fn wake_configs(&self, change: &Change) {
+        let before = change.old.iter().flat_map(|it| configs_of(it));
+        let after = change.new.iter().flat_map(|it| configs_of(it));
+        let Some(service) = change.entries().next() else {
+            return;
+        };
+        let jobs = |name: &str| {
+            let places = [&*service.key.0, &self.cluster.site.home].into_iter();
+            let found = places.filter_map(|it| self.cluster.get(Kind::LlmConfig, it, name));
+            let kind = Kind::LlmConfig;
+            Vec::from_iter(found.map(|it| Job {
+                kind,
+                key: it.key.clone(),
+            }))
+        };
+        let wake = |job| self.queue.add(job, Priority::Event);
+        match (&change.old, &change.new) {
+            (Some(old), Some(new)) if old.links == new.links => {}
+            (Some(_), Some(_)) => before.chain(after).flat_map(jobs).for_each(wake),
+            _ => {
+                before.chain(after).flat_map(jobs).for_each(wake);
+                let site = &self.cluster.config.load().llm;
+                presets::shipped(site)
+                    .flat_map(|it| jobs(&it))
+                    .for_each(wake);
+            }
+        }
+    }
+}
+
+fn configs_of(service: &Entry) -> impl Iterator<Item = &str> {
+    service.links.iter().filter_map(|link| match link {
+        Link::Config(config) => Some(&*config.1),
+        _ => None,
+    })
+}

@@ -1,0 +1,69 @@
+//! KServe's two controllers, each of which has a Deployment that usher can run in.
+
+use crate::{
+    config::features::Features,
+    controller::lease,
+    json::Json,
+    kinds::{llm, row::Hook, service},
+};
+use serde_json::Value;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Controller {
+    Main,
+    /// For LLMInferenceService.
+    Llm,
+}
+
+impl Controller {
+    pub fn of(deployment: &Value) -> Controller {
+        let name = Controller::Llm.name();
+        match deployment.name() == name || deployment.label("control-plane") == Some(name) {
+            true => Controller::Llm,
+            false => Controller::Main,
+        }
+    }
+
+    /// That of its Deployment, or else the value of that one's label `control-plane`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Controller::Main => "kserve-controller-manager",
+            Controller::Llm => "llmisvc-controller-manager",
+        }
+    }
+
+    pub fn work(self) -> Features {
+        match self {
+            Controller::Main => Features::default(),
+            Controller::Llm => Features::LLM,
+        }
+    }
+
+    /// What tells usher to do that work. KServe's program would not start with it.
+    pub fn flag(self) -> Option<&'static str> {
+        (self == Controller::Llm).then_some("--llm=only")
+    }
+
+    pub fn lease(self) -> &'static str {
+        match self {
+            Controller::Main => lease::NAME,
+            Controller::Llm => lease::LLM_NAME,
+        }
+    }
+
+    /// The Service in front of its hooks.
+    pub fn service(self) -> &'static str {
+        match self {
+            Controller::Main => "kserve-webhook-server-service",
+            Controller::Llm => "llmisvc-webhook-server-service",
+        }
+    }
+
+    /// The hooks that default and validate its services.
+    pub fn hooks(self) -> [Hook; 2] {
+        match self {
+            Controller::Main => [service::DEFAULTING, service::VALIDATION],
+            Controller::Llm => [llm::DEFAULTING, llm::VALIDATION],
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! The plan for an LLMInferenceService: its children, in the order in which they depend on each
+//! other, and its status.
+
+use super::{
+    certificate,
+    conditions::{self, COMBINED, ROUTER, SCHEDULER, WORKLOADS},
+    convert, health,
+    merge::{self, Merged},
+    names, presets,
+    router::{
+        group,
+        routing::{Fault, Routing},
+    },
+    scaling,
+    scene::{Children, Scene},
+    scheduler,
+    stage::Stage,
+    view::{Llm, Spec},
+    workloads,
+};
+use crate::{
+    config::OciMode,
+    json::Json,
+    object::{Kind, Obstacle, outline, reasons},
+    plan::{
+        Conditions, Context, Observed, Plan, State, Verdict,
+        event::{self, events},
+        rollout::{self, LATEST},
+    },
+    workload::ca_bundle,
+};
+use serde_json::{Value, json};
+
+pub fn plan(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
+    if let Some(obstacle) = outline::obstacle(service) {
+        return Plan::unread(service, obstacle, observed);
+    }
+    let service = convert::to_stored(service);
+    let service = Llm::of(&service);
+    let mut draft = Draft::new(service, observed, cx);
+    let merged = merge::resolve(service, cx);
+    if service.is_stopped() {
+        draft.stop(merged.ok());
+    } else {
+        if let Err((condition, obstacle)) = draft.run(merged) {
+            draft.hinder(condition, obstacle);
+        }
+        draft.add_up();
+    }
+    draft.finish()
+}
+
+/// It starts from the stored status, since that holds the pins, and what cannot be told anew.
+struct Draft<'a> {
+    service: Llm<'a>,
+    observed: &'a Observed,
+    cx: Context<'a>,
+    plan: Plan,
+    conditions: Conditions,
+    /// The first thing that usher could not do.
+    hindrance: Option<Verdict>,
+    /// What it serves without.
+    remark: Option<Verdict>,
+    /// Of each workload.
+    rollouts: Vec<Verdict>,
+}
+
+impl<'a> Draft<'a> {
+    fn new(service: Llm<'a>, observed: &'a Observed, cx: Context<'a>) -> Draft<'a> {
+        let mut status = service.status().json().clone();
+        presets::pin(&mut status, &cx.config.llm);
+        let mut conditions = Conditions::stored(&status);
+        conditions.unset(LATEST);
+        Draft {
+            service,
+            observed,
+            cx,
+            plan: Plan {
+                status,
+                ..Plan::default()
+            },
+            conditions,
+            hindrance: None,
+            remark: None,
+            rollouts: Vec::new(),
+        }
+    }
+
+    fn note_configs(&mut self, merged: &Merged) {
+        self.conditions.set(COMBINED, Verdict::yes());
+        self.plan.status.unset("appliedConfigs");
+        if !merged.applied.is_empty() {
+            self.plan
+                .status
+                .set("appliedConfigs", merged.applied.clone());
+        }
+    }
+
+    /// Nothing that is missing may keep a service from giving back its GPUs.
+    fn stop(&mut self, merged: Option<Merged>) {
+        self.conditions = Conditions::default();
+        for condition in ["Ready", LATEST, WORKLOADS, ROUTER] {
+            self.conditions.set(condition, Verdict::stopped());
+        }
+        merged.iter().for_each(|merged| self.note_configs(merged));
+        for key in ["address", "addresses", "router", "workloads"] {
+            self.plan.status.unset(key);
+        }
+    }
+
+    fn run(&mut self, merged: Result<Merged, Vec<Obstacle>>) -> Result<(), Fault> {
+        self.watch_over(|slot, observed| observed.children.contains_key(&slot.id));
+        self.check_image_volumes();
+        let merged = merged.map_err(|all| (COMBINED, joined(all)))?;
+        let scene = Scene {
+            service: self.service,
+            spec: Spec::of(&merged.spec),
+            observed: self.observed,
+            cx: self.cx,
+        };
+        let settings = scheduler::settings::given(scene).map_err(|it| (COMBINED, it))?;
+        self.note_configs(&merged);
+        self.serve(scene).map_err(|it| (WORKLOADS, it))?;
+
+        let routing = Routing::of(scene)?;
+        self.remark = routing.lack();
+        let scheduler = scheduler::children::all(settings.as_deref(), scene);
+        self.want(scheduler.map_err(|it| (SCHEDULER, it))?);
+        self.want(Vec::from_iter(
+            routing.own.clone().map(|it| (Kind::HttpRoute, it)),
+        ));
+        routing.report(&mut self.plan.status, &mut self.conditions, scene)?;
+        if routing.own.is_some() && !self.service.is_observed() {
+            self.plan.events.extend(group::collision(scene));
+        }
+        let service = json!({"kind": Kind::Service.name(), "name": names::service(scene.name())});
+        let mut workloads = json!({"service": service});
+        for slot in health::slots(scene.name())
+            .iter()
+            .filter(|it| it.is_wanted(scene))
+        {
+            slot.add_to(&mut workloads, self.observed);
+        }
+        self.plan.status.set("workloads", workloads);
+        Ok(())
+    }
+
+    /// The model servers, and all that they need.
+    fn serve(&mut self, scene: Scene<'_>) -> Result<(), Obstacle> {
+        self.plan
+            .config_maps
+            .extend(ca_bundle::copy_for(scene.namespace(), self.cx)?);
+        let mut servers = workloads::children(scene)?;
+        // What serves is not given up for pods that could not be made, or not get their devices.
+        if servers.iter().any(|it| self.cx.facts.catalog().lacks(it.0)) {
+            self.plan.hold_all(self.observed);
+            servers.retain(|(kind, _)| *kind != Kind::Deployment);
+        }
+        self.want(Vec::from_iter(certificate::secret(scene)?));
+        self.want(servers);
+        self.watch_over(|slot, _| slot.is_wanted(scene));
+
+        let scalers = [conditions::MAIN_SCALING, conditions::PREFILL_SCALING];
+        scalers.iter().for_each(|it| self.conditions.unset(it));
+        for ((stage, spec), condition) in Stage::all_in(scene.spec).zip(scalers) {
+            if let Some(verdict) = scaling::verdict(stage, spec, scene) {
+                self.conditions.set(condition, verdict);
+            }
+        }
+        let mut children = Children::new();
+        let outcome = scaling::add_children(&mut children, scene);
+        self.want(children);
+        outcome
+    }
+
+    fn want(&mut self, children: Children) {
+        let failure = self.plan.want(children, self.observed, self.cx);
+        self.hindrance = self.hindrance.take().or(failure);
+    }
+
+    /// Sets the conditions of the workloads that count, and takes away the others'.
+    fn watch_over(&mut self, counts: impl Fn(&health::Slot, &Observed) -> bool) {
+        self.rollouts.clear();
+        for slot in health::slots(self.service.name()) {
+            self.conditions.unset(slot.condition);
+            if counts(&slot, self.observed) {
+                let health = slot.health(self.observed);
+                self.conditions.set(slot.condition, health.ready);
+                self.rollouts.push(health.latest);
+            }
+        }
+    }
+
+    fn check_image_volumes(&mut self) {
+        const ON_BY_DEFAULT: u32 = 35;
+        let storage = self.cx.config.storage.get();
+        let is_used = storage.is_ok_and(|it| it.oci_mode == Some(OciMode::Native));
+        let minor = self.cx.facts.catalog().kubernetes_minor;
+        self.conditions.unset(conditions::IMAGE_VOLUMES);
+        if let Some(minor) = minor.filter(|minor| is_used && *minor < ON_BY_DEFAULT) {
+            let message = format!(
+                "Image volumes need Kubernetes 1.33 with the ImageVolume gate, or 1.35, and this \
+                 is 1.{minor}"
+            );
+            let doubt = Verdict::waiting(reasons::IMAGE_VOLUME_UNSUPPORTED, &message);
+            self.conditions.set(conditions::IMAGE_VOLUMES, doubt);
+        }
+    }
+
+    /// Whatever runs stays as it is.
+    fn hinder(&mut self, condition: &'static str, obstacle: Obstacle) {
+        self.plan.hold_all(self.observed);
+        let verdict = rollout::hindered(&obstacle);
+        // What usher has yet to read is no news of the service.
+        if verdict.is_false() && condition != WORKLOADS {
+            self.conditions.set(condition, verdict.clone());
+        }
+        if verdict.is_false() && condition == COMBINED {
+            self.plan.status.unset("appliedConfigs");
+        }
+        self.hindrance = Some(verdict);
+        self.plan.obstacle = Some(obstacle);
+    }
+
+    fn add_up(&mut self) {
+        let hindrance = self.hindrance.clone();
+        let workloads = conditions::worst(&self.conditions, &conditions::OF_WORKLOADS);
+        let workloads = workloads.or(hindrance.clone()).unwrap_or_default();
+        let router = conditions::worst(&self.conditions, &conditions::OF_ROUTER);
+        // A router that was never looked at is not ready.
+        let unseen = self
+            .plan
+            .obstacle
+            .as_ref()
+            .map(|_| self.conditions.get(ROUTER));
+        let router = router.or(unseen).unwrap_or_else(Verdict::yes);
+        let running = Verdict::worst([workloads.clone(), router.clone()]);
+        self.conditions.set(WORKLOADS, workloads);
+        self.conditions.set(ROUTER, router);
+
+        let latest = hindrance.clone();
+        let latest = latest.unwrap_or_else(|| Verdict::worst(self.rollouts.drain(..)));
+        let bundle = self.plan.config_maps.first().map(|map| map.object.name());
+        let bundle = bundle.and_then(|name| self.observed.failure(Kind::ConfigMap, name));
+        let remark = self.observed.remark().or(bundle).or(self.remark.as_ref());
+        let ready = match (hindrance, remark) {
+            (Some(doubt), _) if running.is_true() && !doubt.is_false() => {
+                doubt.with_state(State::True)
+            }
+            (Some(hindrance), _) => hindrance,
+            (None, Some(remark)) => remark.with_state(running.state),
+            (None, None) if running.is_true() && !latest.is_true() => {
+                rollout::serving_meanwhile(&latest)
+            }
+            (None, None) => running,
+        };
+        self.conditions.set("Ready", ready);
+        if !latest.is_true() {
+            self.conditions.set(LATEST, latest);
+        }
+    }
+
+    fn finish(mut self) -> Plan {
+        let Draft {
+            service, observed, ..
+        } = self;
+        let before = Verdict::of(service.json());
+        let ready = self.conditions.get("Ready");
+        let news = events(
+            Kind::LlmService.name(),
+            &before,
+            &ready,
+            self.hindrance.is_some(),
+        );
+        self.plan.events.extend(news);
+        self.conditions.write(&mut self.plan.status, &observed.now);
+        event::add_failure(
+            &mut self.plan.events,
+            service.status().json(),
+            &self.plan.status,
+        );
+        self.plan.acknowledge(service.json(), observed);
+        self.plan
+    }
+}
+
+/// The first, which tells of the others too.
+fn joined(all: Vec<Obstacle>) -> Obstacle {
+    let together = all.into_iter().reduce(|mut first, next| {
+        first.message += &format!(". Also {next}");
+        first
+    });
+    let unknown = || {
+        Obstacle::new(
+            reasons::COMBINE_BASE_ERROR,
+            Default::default(),
+            "is invalid",
+        )
+    };
+    together.unwrap_or_else(unknown)
+}

@@ -1,0 +1,72 @@
+//! Which services use a config. It is not deleted while any does.
+
+use super::{names, presets, view::Llm};
+use crate::{
+    json::Json,
+    kinds::link::Link,
+    object::reasons,
+    plan::{Conditions, State, Verdict},
+};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+/// A service's configs, its routing group, and the models that it is routed by.
+pub fn links(service: &Value) -> Vec<Link> {
+    let service = Llm::of(service);
+    let applied = service.status().applied_configs();
+    let found = applied
+        .iter()
+        .map(|it| Link::config(it.namespace().text(), it.name().text()));
+    let mut all = BTreeSet::from_iter(found);
+    // Until they have been found, any of these names may be meant.
+    if applied.is_empty() {
+        let marks = service.status().annotations().iter();
+        let pins = marks
+            .filter(|(key, _)| key.starts_with(presets::PIN))
+            .map(|it| it.1);
+        let named = service.spec().base_refs().iter().map(|it| it.name());
+        all.extend(pins.chain(named).map(|name| Link::config("", name.text())));
+    }
+    all.extend(service.group().map(|group| Link::Group(group.into())));
+    let served = service
+        .status()
+        .addresses()
+        .iter()
+        .flat_map(|it| it.models());
+    let prefix = names::published(service.namespace(), "");
+    let published = served
+        .map(|it| it.name().text())
+        .filter(|it| it.starts_with(&prefix));
+    all.extend(published.map(|name| Link::Group(name.into())));
+    all.into_iter().collect()
+}
+
+/// `users` are namespaces and names.
+pub fn status(config: &Value, users: &BTreeSet<(&str, &str)>, now: &str) -> Value {
+    let count = users.len();
+    let in_use = match (count, config.is_terminating()) {
+        (0, _) => Verdict::no(reasons::NOT_IN_USE, "No service uses it"),
+        (_, false) => Verdict::new(
+            State::True,
+            reasons::IN_USE,
+            &format!("Services that use it: {count}"),
+        ),
+        (_, true) => {
+            let message =
+                format!("It is deleted once no service uses it. Services that do: {count}");
+            Verdict::new(State::True, reasons::DELETION_BLOCKED, &message)
+        }
+    };
+    let mut status = Llm::of(config).status().json().clone();
+    status.unset("referencedBy");
+    for (namespace, name) in users {
+        let user = json!({"name": name, "namespace": namespace});
+        status.list("referencedBy").push(user);
+    }
+    let mut conditions = Conditions::default();
+    conditions.set("ConfigInUse", in_use);
+    conditions.set("Ready", Verdict::yes());
+    conditions.write(&mut status, now);
+    status.set_some("observedGeneration", Llm::of(config).generation());
+    status
+}
