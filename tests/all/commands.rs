@@ -282,3 +282,23 @@ fn a_kind_in_look_alike_letters_is_not_skipped() {
         "{output:?}"
     );
 }
+
+#[test]
+fn a_missing_preset_is_named_and_no_key_is_rendered() {
+    let (service, presets) = (
+        "tests/pods/llm-stages.yaml",
+        "tests/fixtures/llm-presets.yaml",
+    );
+    let alone = run(&mut usher(&["check", service]), "");
+    assert_mentions(
+        &(alone.out + &alone.err),
+        &["kserve-config-llm-scheduler", "carries no presets"],
+    );
+    run(
+        &mut usher(&["check", "--deny-warnings", service, presets]),
+        "",
+    )
+    .success();
+    let rendered = run(&mut usher(&["render", service, presets]), "").success();
+    assert!(rendered.contains("kind: InferencePool") && !rendered.contains("tls.key"));
+}

@@ -20,6 +20,10 @@ fn pinned(object: &Value) -> Option<(String, Value)> {
     let (kind, part) = match Kind::of(object)? {
         Kind::Deployment => ("Deployment", object["spec"]["template"].clone()),
         Kind::KnativeService => ("KnativeService", object["spec"]["template"].clone()),
+        Kind::LeaderWorkerSet => (
+            "LeaderWorkerSet",
+            object["spec"]["leaderWorkerTemplate"].clone(),
+        ),
         Kind::HttpRoute => ("HTTPRoute", object["spec"].clone()),
         Kind::Pod => {
             let object = &as_kserve_admits(object.clone());
@@ -67,16 +71,11 @@ fn injected(file: &Path) -> Vec<Value> {
 fn pods_and_routes_are_what_kserve_makes() {
     let mut differences = Vec::new();
     for file in files("tests/pods", "yaml") {
-        let is_bare_pod = file
-            .file_name()
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .starts_with("pod-");
-        let objects = if is_bare_pod {
-            injected(&file)
-        } else {
-            [rendered(&file, &[]), rendered(&file, &["--pods"])].concat()
+        let name = file.file_name().unwrap().to_str().unwrap();
+        let objects = match name.split('-').next() {
+            Some("pod") => injected(&file),
+            Some("llm") => rendered(&file, &["tests/fixtures/llm-presets.yaml"]),
+            _ => [rendered(&file, &[]), rendered(&file, &["--pods"])].concat(),
         };
         let made: Value = objects.iter().filter_map(pinned).collect();
         let want = fs::read(file.with_extension("want.json")).unwrap();
