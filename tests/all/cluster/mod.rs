@@ -6,6 +6,8 @@ mod fleet;
 mod generated;
 mod helm;
 mod install;
+mod llm;
+mod llm_commands;
 mod mesh_models;
 mod mesh_runtimes;
 mod options;

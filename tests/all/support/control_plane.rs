@@ -82,6 +82,11 @@ pub fn etcd(directory: &Path, url: &str) -> Command {
 
 impl Cluster {
     pub fn start() -> Cluster {
+        Cluster::start_with(&[])
+    }
+
+    /// With further flags for the API server.
+    pub fn start_with(flags: &[&str]) -> Cluster {
         let directory = TempDir::new().unwrap();
         let port = free_port();
         let home = directory.path();
@@ -97,6 +102,7 @@ impl Cluster {
         etcd.arg("--unsafe-no-fsync");
         apiserver
             .current_dir(home)
+            .args(flags)
             .args([
                 format!("--etcd-servers={store}"),
                 format!("--secure-port={port}"),
@@ -291,7 +297,7 @@ impl Cluster {
             },
             "spec": {
                 "group": kind.group(),
-                "scope": "Namespaced",
+                "scope": if kind.is_namespaced() { "Namespaced" } else { "Cluster" },
                 "names": {"kind": kind.name(), "plural": kind.plural()},
                 "versions": [version],
             },

@@ -2,6 +2,7 @@
 
 pub mod control_plane;
 pub mod http;
+pub mod llm;
 pub mod manager;
 pub mod mesh;
 pub mod objects;

@@ -3,7 +3,7 @@
 use super::{
     control_plane::Cluster,
     http::{RUNTIME, issue},
-    objects::object,
+    objects::{deployment, object},
     until,
 };
 use axum::{Router, body::Body};
@@ -191,13 +191,21 @@ impl Proxy {
     }
 }
 
-/// A mutating hook for Deployments, which gives a JSON Patch for each.
+/// A mutating hook, which gives a JSON Patch for each object.
 pub struct Hook {
     _server: Server,
 }
 
 impl Hook {
+    /// For Deployments.
     pub fn register(cluster: &Cluster, patch: fn(&Value) -> Value) -> Hook {
+        let probe = deployment("probe", "default", &json!({"name": "a", "image": "a"}));
+        Hook::register_for(cluster, &probe, patch)
+    }
+
+    /// For the kind of `probe`, which is any valid object.
+    pub fn register_for(cluster: &Cluster, probe: &Value, patch: fn(&Value) -> Value) -> Hook {
+        let kind = Kind::of(probe).unwrap();
         let folder = cluster.directory.path().join("hook");
         let authority = issue(&folder);
         let chain = vec![CertificateDer::from_pem_file(folder.join("tls.crt")).unwrap()];
@@ -247,9 +255,9 @@ impl Hook {
             },
             "rules": [
                 {
-                    "apiGroups": ["apps"],
-                    "apiVersions": ["v1"],
-                    "resources": ["deployments"],
+                    "apiGroups": [kind.group()],
+                    "apiVersions": [kind.version()],
+                    "resources": [kind.plural()],
                     "operations": ["CREATE", "UPDATE"],
                 },
             ],
@@ -259,10 +267,8 @@ impl Hook {
             "other",
             json!({"webhooks": [hook]}),
         ));
-        let probe =
-            super::objects::deployment("probe", "default", &json!({"name": "a", "image": "a"}));
         until("the hook to be called", || {
-            let _ = cluster.try_create(&probe);
+            let _ = cluster.try_create(probe);
             reviews.load(Ordering::Relaxed) > 0
         });
         Hook { _server: server }
