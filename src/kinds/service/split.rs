@@ -4,10 +4,10 @@ use super::pods::Resolved;
 use crate::{
     config::Config,
     object::{
-        Scaler, is_private, keys, service,
+        Kind, Scaler, keys, service,
         view::{InferenceService, Node, View},
     },
-    workload::{Workload, scaling, standard::front},
+    workload::{Workload, exposure::route_kind, scaling, standard::front},
 };
 use std::collections::BTreeSet;
 
@@ -19,12 +19,8 @@ pub fn conflicts<'a>(
     resolved: &Resolved,
 ) -> Vec<(Node<'a>, &'static str)> {
     let mut all = Vec::new();
-    let has_http_routes = config.ingress.get().is_ok_and(|ingress| {
-        let is_published =
-            !ingress.disable_ingress_creation && !is_private(service.labels().json());
-        ingress.enable_gateway_api && is_published
-    });
-    if has_http_routes {
+    let ingress = config.ingress.get().ok();
+    if ingress.and_then(|it| route_kind(service.labels().json(), it)) == Some(Kind::HttpRoute) {
         let message = "would split again what the HTTPRoute has split by weight; remove it";
         all.push((asked, message));
     }

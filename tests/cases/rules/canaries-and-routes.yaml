@@ -58,6 +58,15 @@ change:
     canary:
     - {trafficPercent: 10, predictor: {name: next, model: {modelFormat: {name: sklearn}}}}
 ---
+# With this domain no route is made.
+rule: canary-without-traffic
+at: spec.canary[0].trafficPercent
+config: {ingress: {enableGatewayApi: true, ingressDomain: svc.cluster.local}}
+change:
+  spec:
+    canary:
+    - {trafficPercent: 10, predictor: {name: next, model: {modelFormat: {name: sklearn}}}}
+---
 rule: python-path
 at: spec.canary[0].predictor.model.env
 change:

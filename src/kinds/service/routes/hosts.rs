@@ -28,10 +28,8 @@ pub enum Search {
 /// not named, since it may be in another namespace.
 pub fn shared_host(service: &Value, search: Search, cx: Context<'_>) -> Option<String> {
     let config = cx.config.ingress.get().ok()?;
-    if config.disable_ingress_creation
-        || config.path.is_some()
-        || is_private(Object::of(service).labels().json())
-    {
+    let route = exposure::route_kind(Object::of(service).labels().json(), config);
+    if route.is_none() || config.path.is_some() {
         return None;
     }
     contested_host(service, search, cx)

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     config::{Ingress, builtin::DOMAIN_TEMPLATE},
     kinds::service::routes::hosts::{self, shared_host},
-    object::{Kind, Mode, Rule, is_private, keys, names::is_host, options::Options, view::Canary},
+    object::{Kind, Mode, Rule, keys, names::is_host, options::Options, view::Canary},
     rules::{Report, general::API_MISSING},
     text::quoted,
     workload::{exposure, host::no_host_name, public_host},
@@ -49,12 +49,12 @@ fn ingress<'a>(service: &Candidate<'a>) -> Option<&'a Ingress> {
         .filter(|_| is_standard)
 }
 
-fn is_published(service: &Candidate<'_>, config: &Ingress) -> bool {
-    !config.disable_ingress_creation && !is_private(service.view.labels().json())
+fn route_kind(service: &Candidate<'_>, config: &Ingress) -> Option<Kind> {
+    exposure::route_kind(service.view.labels().json(), config)
 }
 
 fn has_http_routes(service: &Candidate<'_>, config: &Ingress) -> bool {
-    config.enable_gateway_api && is_published(service, config)
+    route_kind(service, config) == Some(Kind::HttpRoute)
 }
 
 fn invalid_host(service: &Candidate<'_>, out: &mut Report<'_>) {
@@ -123,7 +123,8 @@ fn canary_without_traffic(service: &Candidate<'_>, out: &mut Report<'_>) {
 }
 
 fn route_refused(service: &Candidate<'_>, out: &mut Report<'_>) {
-    let Some(config) = ingress(service).filter(|config| is_published(service, config)) else {
+    let Some(config) = ingress(service).filter(|config| route_kind(service, config).is_some())
+    else {
         return;
     };
     if config.enable_gateway_api {
