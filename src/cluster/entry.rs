@@ -1,7 +1,7 @@
-//! An object as the caches hold it: compact JSON text, with the few things that are needed without
+//! An object as the caches hold it: packed JSON text, with the few things that are needed without
 //! parsing it.
 
-use super::tally::Tally;
+use super::{packed::Packed, tally::Tally};
 use crate::{
     config::features::{Feature, Features},
     json::{Json, only, size::Size},
@@ -38,7 +38,7 @@ pub struct Entry {
     /// For a parent: who wrote its status last, and how many of its templates that says are held.
     pub writer: Writer,
     pub held: usize,
-    json: Box<str>,
+    json: Packed,
     parsed: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -265,20 +265,17 @@ impl Entry {
             tally: (kind == Kind::InferenceService).then(|| Box::new(Tally::of(object))),
             writer,
             held,
-            json: serde_json::to_string(object)
-                .unwrap_or_default()
-                .as_str()
-                .into(),
+            json: Packed::new(kind, &serde_json::to_vec(object).unwrap_or_default()),
             parsed: OnceLock::new(),
         }
     }
 
     pub fn value(&self) -> Value {
-        serde_json::from_str(&self.json).unwrap_or_default()
+        serde_json::from_slice(&self.json.text()).unwrap_or_default()
     }
 
     pub fn size(&self) -> Size {
-        Size::of_json(self.json.as_bytes())
+        self.json.size
     }
 
     /// Whether nothing that is kept of the object differs.

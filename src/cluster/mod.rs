@@ -13,6 +13,7 @@ pub mod jitter;
 pub mod knative_settings;
 pub mod list;
 pub mod lookup;
+mod packed;
 pub mod parsed;
 pub mod permissions;
 pub mod picture;
