@@ -2,6 +2,7 @@
 
 use super::{
     error::{ApiError, garbled, unreachable},
+    items::{Items, PageMetadata},
     permissions,
     target::Target,
     throttle::{Lane, Throttle},
@@ -208,14 +209,6 @@ impl Client {
         .await
     }
 
-    pub async fn list(&self, target: Target<'_>, query: &str) -> Result<Bytes, ApiError> {
-        let call = Call::read(
-            Lane::Reads(target.kind),
-            format!("{}?{query}", target.path()),
-        );
-        permissions::note("list", target, "", self.send(call).await)
-    }
-
     /// A list or a watch, to be read with [`Client::next_bytes`]. The deadline covers only its
     /// start.
     pub async fn stream(
@@ -283,13 +276,43 @@ impl Client {
         namespace: &str,
         query: &str,
     ) -> Result<Vec<Value>, ApiError> {
-        let body = self.list(Target::new(kind, namespace, ""), query).await;
-        let mut list = absent_is_none(body.and_then(|body| parsed(&body)))?.unwrap_or_default();
-        for item in list.each("items") {
+        let mut all = Vec::new();
+        self.each(kind, namespace, query, |item| all.push(item))
+            .await?;
+        Ok(all)
+    }
+
+    /// The same, with only one of them in memory at a time.
+    pub async fn each(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        query: &str,
+        mut take: impl FnMut(Value),
+    ) -> Result<(), ApiError> {
+        let listing = self.items(Target::new(kind, namespace, ""), query, |text| {
+            let mut item = parsed(text)?;
             item.set("apiVersion", kind.api_version());
             item.set("kind", kind.name());
+            take(item);
+            Ok(())
+        });
+        absent_is_none(listing.await).map(drop)
+    }
+
+    /// Hands on the text of each item of a list as it arrives, and returns the list's metadata.
+    pub async fn items(
+        &self,
+        target: Target<'_>,
+        query: &str,
+        mut take: impl FnMut(&[u8]) -> Result<(), ApiError>,
+    ) -> Result<PageMetadata, ApiError> {
+        let mut stream = self.stream("list", target, query).await?;
+        let mut items = Items::default();
+        while let Some(bytes) = self.next_bytes(&mut stream).await? {
+            items.feed(&bytes, &mut take)?;
         }
-        Ok(std::mem::take(list.list("items")))
+        items.metadata().map_err(garbled)
     }
 
     /// Server-side apply. `options` are query parameters, and must name the field manager.

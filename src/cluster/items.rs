@@ -1,5 +1,19 @@
 //! Cuts a list into its items as it arrives, so that only one of them is in memory at a time.
 
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+struct Page {
+    metadata: PageMetadata,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageMetadata {
+    pub resource_version: String,
+    pub r#continue: String,
+}
+
 #[derive(Default)]
 pub struct Items {
     /// The list, with its items left out.
@@ -47,8 +61,9 @@ impl Items {
         Ok(())
     }
 
-    pub fn frame(&self) -> &[u8] {
-        &self.frame
+    /// Fails if the list has been cut short.
+    pub fn metadata(&self) -> serde_json::Result<PageMetadata> {
+        serde_json::from_slice(&self.frame).map(|page: Page| page.metadata)
     }
 }
 
@@ -72,11 +87,8 @@ mod tests {
                         })
                         .unwrap();
                 }
-                let frame: Value = serde_json::from_slice(cutter.frame()).unwrap();
-                assert_eq!(
-                    (json!(found), &frame["metadata"]),
-                    (items.clone(), &list["metadata"])
-                );
+                assert_eq!(json!(found), items);
+                assert_eq!(cutter.metadata().unwrap().resource_version, "7");
             }
         }
     }

@@ -8,11 +8,9 @@ use super::{
     client::Client,
     entry::{Entry, Glance, Key, version},
     error::{ApiError, garbled},
-    items::Items,
     store::{Change, Store},
     target::{Target, escaped},
 };
-use serde::Deserialize;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// For the cache, which before Kubernetes 1.34 serves only first pages. Items are read one at a
@@ -26,18 +24,6 @@ pub enum Freshness {
     Cached,
     /// With every change that was made before the call.
     Current,
-}
-
-#[derive(Deserialize)]
-struct Page {
-    metadata: PageMetadata,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PageMetadata {
-    resource_version: String,
-    r#continue: String,
 }
 
 pub struct List<'a> {
@@ -55,9 +41,8 @@ impl List<'_> {
     }
 
     pub async fn current_version(&self) -> Result<String, ApiError> {
-        let page: Page = serde_json::from_slice(&self.client.list(self.target(), "limit=1").await?)
-            .map_err(garbled)?;
-        Ok(page.metadata.resource_version)
+        let page = self.client.items(self.target(), "limit=1", |_| Ok(()));
+        Ok(page.await?.resource_version)
     }
 
     /// Returns the version to watch from, and what has changed.
@@ -97,18 +82,12 @@ impl List<'_> {
         let mut from = start.to_owned();
         loop {
             let query = format!("{}&limit={size}{from}", self.selector());
-            let mut stream = self.client.stream("list", self.target(), &query).await?;
-            let mut items = Items::default();
-            while let Some(bytes) = self.client.next_bytes(&mut stream).await? {
-                items.feed(&bytes, |item| {
-                    listed.extend(
-                        self.entry(&String::from_utf8_lossy(item))?
-                            .map(|entry| (entry.key.clone(), entry)),
-                    );
-                    Ok(())
-                })?;
-            }
-            let Page { metadata } = serde_json::from_slice(items.frame()).map_err(garbled)?;
+            let page = self.client.items(self.target(), &query, |item| {
+                let entry = self.entry(&String::from_utf8_lossy(item))?;
+                listed.extend(entry.map(|entry| (entry.key.clone(), entry)));
+                Ok(())
+            });
+            let metadata = page.await?;
             if metadata.r#continue.is_empty() {
                 return Ok((listed, metadata.resource_version));
             }

@@ -60,24 +60,26 @@ impl Fleet {
         let mut hidden = Vec::new();
         let features = discovery::features(client, false).await;
         for (kind, parent) in kinds::parents(features) {
-            let objects = match client.all(kind, namespace, "").await {
-                Err(ApiError::Forbidden(_)) if kind != Kind::InferenceService => {
-                    hidden.push(kind);
-                    continue;
-                }
+            let mut found = Vec::new();
+            let listing = client.each(kind, namespace, "", |it| found.push(line(kind, &it)));
+            let (listed, replicas) =
+                tokio::join!(listing, replicas(client, kind, parent, namespace));
+            match listed {
+                Err(ApiError::Forbidden(_)) if kind != Kind::InferenceService => hidden.push(kind),
                 outcome => outcome.to(format!("list {}", kind.resource()))?,
-            };
-            let replicas = replicas(client, kind, parent, namespace).await?;
-            lines.extend(objects.iter().map(|object| {
-                let key = (object.namespace().to_owned(), object.name().to_owned());
-                line(kind, object, replicas.get(&key).copied())
-            }));
+            }
+            let replicas = replicas?;
+            for mut line in found {
+                let key = (line.namespace.clone(), line.name.clone());
+                line.replicas = replicas.get(&key).copied();
+                lines.push(line);
+            }
         }
         // A config is no news until it is kept from being deleted.
         if features.has(Feature::Llm) {
             let configs = visible(client, Kind::LlmConfig, namespace, "").await?;
             let held = configs.iter().filter(|config| config.is_terminating());
-            lines.extend(held.map(|config| line(Kind::LlmConfig, config, None)));
+            lines.extend(held.map(|config| line(Kind::LlmConfig, config)));
         }
         lines.sort_by_cached_key(|line| {
             let place = (line.namespace.clone(), line.name.clone());
@@ -111,7 +113,7 @@ async fn replicas(
     let mut all = HashMap::<_, Replicas>::new();
     let workloads = [Kind::Deployment, Kind::LeaderWorkerSet].into_iter();
     for workload in workloads.filter(|it| parent.children.contains(it)) {
-        for live in visible(client, workload, namespace, &query).await? {
+        let count = |live: Value| {
             let name = kind.parent_in(Object::of(&live).labels().json());
             let key = (
                 live.namespace().to_owned(),
@@ -127,12 +129,16 @@ async fn replicas(
                     .unwrap_or(0),
             };
             sum.wanted += Deployment::of(&live).wanted();
+        };
+        match client.each(workload, namespace, &query, count).await {
+            Err(ApiError::Forbidden(_)) => {}
+            outcome => outcome.to(format!("list {}", workload.resource()))?,
         }
     }
     Ok(all)
 }
 
-fn line(kind: Kind, object: &Value, replicas: Option<Replicas>) -> Line {
+fn line(kind: Kind, object: &Value) -> Line {
     let status = InferenceService::of(object).status();
     let runtime = status.serving_runtime_name().filled();
     let runtime = runtime.or(status.cluster_serving_runtime_name().filled());
@@ -144,7 +150,7 @@ fn line(kind: Kind, object: &Value, replicas: Option<Replicas>) -> Line {
         name: object.name().to_owned(),
         mode: mode(object).filter(|_| !kind.is_of_llm()).map(Mode::as_str),
         runtime: runtime.map(str::to_owned),
-        replicas,
+        replicas: None,
         ready: standing.ready.is_true(),
         rollout: standing.stage(),
         reason: headline.reason,
