@@ -10,6 +10,7 @@ mod files;
 mod flags;
 mod generate;
 mod install;
+mod listing;
 mod output;
 mod parts;
 mod render;

@@ -3,6 +3,7 @@
 use super::{
     files::Files,
     flags,
+    listing::Listing,
     output::{counted, print, remark, wants_colour},
 };
 use crate::{
@@ -10,15 +11,18 @@ use crate::{
     facts::given::Given,
     inject,
     json::Json,
-    kinds::{self, mesh::model::is_model, trained_model::view::TrainedModel},
-    manifest::to_yaml,
+    kinds::{self, Link, mesh::model::is_model, trained_model::view::TrainedModel},
     object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
     offline::{Input, mermaid, report, simulate},
     plan::Context,
-    text::printable_json,
 };
-use serde_json::{Value, json};
-use std::{collections::BTreeMap, io::Write, process::ExitCode, sync::Arc};
+use serde_json::Value;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::Write,
+    process::ExitCode,
+    sync::Arc,
+};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -47,6 +51,8 @@ pub struct Render {
 
 struct Admitted<'a> {
     input: &'a Input,
+    /// Null for a parent with pods of its own. There may be thousands, so each gets its defaults
+    /// again when its turn comes.
     object: Value,
     findings: Findings,
 }
@@ -54,6 +60,12 @@ struct Admitted<'a> {
 impl Admitted<'_> {
     fn is(&self, kind: Kind) -> bool {
         self.input.kind == Some(kind) && !self.findings.refuses()
+    }
+
+    fn links(&self) -> Vec<Link> {
+        let row = self.input.kind.and_then(kinds::row_of);
+        let row = row.filter(|_| !self.findings.refuses());
+        row.map_or(Vec::new(), |row| (row.depends_on)(&self.input.object))
     }
 
     fn fail(&mut self, obstacle: Obstacle) {
@@ -69,9 +81,12 @@ impl Render {
         let mut facts = inputs.facts();
         let admit = |input| {
             let (object, findings) = Input::admit(input, None, &config, &facts);
+            let is_parent =
+                kinds::parents(config.site.features()).any(|it| input.kind == Some(it.0));
+            let is_kept = !is_parent || is_model(&object) || self.format == Format::Mermaid;
             Admitted {
                 input,
-                object,
+                object: if is_kept { object } else { Value::Null },
                 findings,
             }
         };
@@ -81,19 +96,14 @@ impl Render {
             .filter(|input| input.is_checked())
             .map(admit)
             .collect();
-        let output = match self.format {
-            Format::Mermaid => mermaid::chart(
-                all.iter()
-                    .filter(|admitted| !admitted.findings.refuses())
-                    .map(|admitted| &admitted.object),
-            ),
-            Format::Yaml => to_yaml(&self.objects(&mut all, &config, &mut facts)),
-            Format::Json => printable_json(&json!({
-                "apiVersion": "v1",
-                "kind": "List",
-                "items": self.objects(&mut all, &config, &mut facts),
-            })),
-        };
+        match self.format {
+            Format::Mermaid => {
+                let sound = all.iter().filter(|it| !it.findings.refuses());
+                print(&mermaid::chart(sound.map(|it| &it.object)))?
+            }
+            Format::Yaml => self.list(&mut all, &config, &mut facts, Listing::yaml())?,
+            Format::Json => self.list(&mut all, &config, &mut facts, Listing::json()?)?,
+        }
         let diagnostics = inputs.diagnose(
             all.iter()
                 .map(|admitted| (admitted.input, &admitted.findings)),
@@ -127,7 +137,6 @@ impl Render {
                  that too",
             );
         }
-        print(&output)?;
         let refused =
             !inputs.unreadable.is_empty() || all.iter().any(|admitted| admitted.findings.refuses());
         Ok(ExitCode::from(if whole { u8::from(refused) } else { 2 }))
@@ -188,55 +197,56 @@ impl Render {
     }
 
     /// The services first, since a graph needs their addresses.
-    fn objects(&self, all: &mut [Admitted<'_>], config: &Config, facts: &mut Given) -> Vec<Value> {
-        let mut models: BTreeMap<(String, String), Vec<Value>> = BTreeMap::new();
-        for model in all
-            .iter()
-            .filter(|admitted| admitted.is(Kind::TrainedModel))
-            .map(|admitted| &admitted.object)
-        {
-            models
-                .entry((
-                    model.namespace().into(),
-                    TrainedModel::of(model)
-                        .spec()
-                        .inference_service()
-                        .text()
-                        .into(),
-                ))
-                .or_default()
-                .push(model.clone());
-        }
-        let mut objects = self.meshes(all, Context { config, facts });
-        let mut bundles = std::collections::BTreeSet::new();
+    fn list(
+        &self,
+        all: &mut [Admitted<'_>],
+        config: &Config,
+        facts: &mut Given,
+        mut listing: Listing,
+    ) -> anyhow::Result<()> {
+        let models = trained_models(all);
+        let needed = BTreeSet::from_iter(all.iter().flat_map(Admitted::links));
+        listing.add(&self.meshes(all, Context { config, facts }))?;
+        let mut bundles = BTreeSet::new();
         for (kind, _) in kinds::parents(config.site.features()) {
             for admitted in all.iter_mut().filter(|admitted| admitted.is(kind)) {
-                let (mut plan, _) =
-                    simulate::until_ready(kind, &mut admitted.object, Context { config, facts });
-                plan.obstacle
-                    .take()
-                    .into_iter()
-                    .for_each(|obstacle| admitted.fail(obstacle));
-                let own = models
-                    .get(&(
-                        admitted.object.namespace().into(),
-                        admitted.object.name().into(),
-                    ))
-                    .map_or(&[][..], Vec::as_slice);
-                for child in simulate::objects(plan, &admitted.object, own) {
+                let cx = Context { config, facts };
+                let mut object = match &admitted.object {
+                    Value::Null => admitted.input.admit(None, config, facts).0,
+                    kept => kept.clone(),
+                };
+                let (mut plan, _) = simulate::until_ready(kind, &mut object, cx);
+                if let Some(obstacle) = plan.obstacle.take() {
+                    admitted.fail(obstacle);
+                }
+                let own = models.get(&(object.namespace().into(), object.name().into()));
+                for child in simulate::objects(plan, &object, own.map_or(&[], Vec::as_slice)) {
                     if child.name() == keys::GLOBAL_CA_BUNDLE
                         && !bundles.insert(child.namespace().to_owned())
                     {
                         continue;
                     }
-                    match self.shown(child, Context { config, facts }) {
-                        Ok(shown) => objects.extend(shown),
+                    match self.shown(child, cx) {
+                        Ok(shown) => listing.add(&shown)?,
                         Err(obstacle) => admitted.fail(obstacle),
                     }
                 }
-                facts.replace(kind, Arc::new(admitted.object.clone()));
+                if needed.contains(&Link::Parent(kind, object.name().into())) {
+                    facts.replace(kind, Arc::new(object));
+                }
             }
         }
-        objects
+        listing.end()
     }
+}
+
+/// By the namespace and the name of their service.
+fn trained_models(all: &[Admitted<'_>]) -> BTreeMap<(String, String), Vec<Value>> {
+    let mut models = BTreeMap::<_, Vec<_>>::new();
+    for Admitted { object, .. } in all.iter().filter(|it| it.is(Kind::TrainedModel)) {
+        let service = TrainedModel::of(object).spec().inference_service().text();
+        let key = (object.namespace().into(), service.into());
+        models.entry(key).or_default().push(object.clone());
+    }
+    models
 }

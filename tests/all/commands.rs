@@ -302,3 +302,16 @@ fn a_missing_preset_is_named_and_no_key_is_rendered() {
     let rendered = run(&mut usher(&["render", service, presets]), "").success();
     assert!(rendered.contains("kind: InferencePool") && !rendered.contains("tls.key"));
 }
+
+#[test]
+fn json_is_one_list_of_what_yaml_shows() {
+    let graph = fs::read_to_string("examples/graph.yaml").unwrap();
+    let childless = to_yaml(&[object(Kind::ServiceAccount, "models", json!({}))]);
+    for (input, has_children) in [(graph, true), (childless, false)] {
+        let rendered = |format| run(&mut usher(&["render", "--format", format, "-"]), &input).out;
+        let items = parse(&rendered("yaml"));
+        assert_eq!(!items.is_empty(), has_children);
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
+        assert_eq!(rendered("json"), format!("{list:#}\n"));
+    }
+}
