@@ -8,5 +8,8 @@ pub fn between(before: &Value, after: &Value) -> Option<Vec<u8>> {
     if patch.is_empty() {
         return None;
     }
-    serde_json::to_vec(&patch).ok()
+    // Room for a pod's patch, which would otherwise be moved five times as it grows.
+    let mut text = Vec::with_capacity(4 << 10);
+    serde_json::to_writer(&mut text, &patch).ok()?;
+    Some(text)
 }

@@ -1,6 +1,9 @@
 //! Accepts connections within a port's budget, drops idle ones, and drains the rest on shutdown.
 
-use super::seats::{Seat, Seats};
+use super::{
+    gather,
+    seats::{Seat, Seats},
+};
 use crate::json::size::MIB;
 use axum::{Router, body::Body};
 use bytes::Bytes;
@@ -158,15 +161,19 @@ pub async fn serve(
 
 async fn greet(port: Arc<Port>, stream: TcpStream, seat: Seat, evicted: CancellationToken) {
     let Some(tls) = &port.tls else {
-        return converse(&port, stream, seat, &evicted).await;
+        return converse(&port, Box::new(stream), &Mutex::new(seat), &evicted).await;
     };
-    match timeout(HANDSHAKE, tls.accept(stream)).await {
-        Ok(Ok(stream)) => {
-            drop(seat);
-            converse(&port, stream, port.connections.take(1, &evicted), &evicted).await;
-        }
-        Ok(Err(error)) => tracing::debug!(%error, "a TLS handshake failed"),
-        Err(_) => {}
+    let stream = match timeout(HANDSHAKE, tls.accept(stream)).await {
+        Ok(Ok(stream)) => stream,
+        Ok(Err(error)) => return tracing::debug!(%error, "a TLS handshake failed"),
+        Err(_) => return,
+    };
+    drop(seat);
+    let seat = Mutex::new(port.connections.take(1, &evicted));
+    if stream.get_ref().1.alpn_protocol() == Some(b"h2") {
+        gather::through_pipe(stream, |it| converse(&port, Box::new(it), &seat, &evicted)).await
+    } else {
+        converse(&port, Box::new(stream), &seat, &evicted).await
     }
 }
 
@@ -195,12 +202,18 @@ async fn seated(
     Response::from_parts(head, Bytes::from_owner(Unread { text, _seat: seat }).into())
 }
 
-async fn converse<S>(port: &Port, stream: S, seat: Seat, evicted: &CancellationToken)
-where
-    S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
-{
+/// One type for all connections, so that the program holds one copy of the HTTP server.
+trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
+
+async fn converse(
+    port: &Port,
+    stream: Box<dyn Stream>,
+    seat: &Mutex<Seat>,
+    evicted: &CancellationToken,
+) {
     let used = AtomicBool::new(false);
-    let seat = Mutex::new(seat);
     let routes = TowerToHyperService::new(port.routes.clone());
     let service = service_fn(|request: http::Request<hyper::body::Incoming>| {
         used.store(true, Ordering::Relaxed);

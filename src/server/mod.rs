@@ -2,6 +2,7 @@
 
 mod body;
 pub mod conversion;
+mod gather;
 pub mod guard;
 pub mod hooks;
 pub mod listen;
