@@ -49,6 +49,7 @@ impl Merge<'_> {
         let mut result = Map::new();
         for (key, value) in wanted.entries() {
             let merged = match present.get(key) {
+                Some(current) if current == value => current.clone(),
                 Some(current) if defaults::is_allocated(self.kind, at, key) => current.clone(),
                 Some(current) => self.value(key, current, value, &owners.field(key)),
                 None => value.clone(),
@@ -56,18 +57,17 @@ impl Merge<'_> {
             result.insert(key.to_owned(), merged);
         }
         for (key, current) in present.iter().filter(|(key, _)| wanted.get(key).is_none()) {
-            let owners = owners.field(key);
             let kept = if is_displaced(at, key, wanted) {
                 None
             } else if self.keeps_as_default(at, key, current, wanted) {
                 Some(current.clone())
             } else if self.defaults == Defaults::Drop
                 && knative::is_configured(at, key)
-                && !owners.is_theirs()
+                && !owners.field(key).is_theirs()
             {
                 None
             } else {
-                self.leftover(key, current, &owners)
+                self.leftover(key, current, &owners.field(key))
             };
             result.extend(kept.map(|kept| (key.clone(), kept)));
         }

@@ -129,7 +129,7 @@ impl<'a> Owners<'a> {
         if self.is_atomic() {
             return Owners::whole();
         }
-        let name = format!("f:{key}");
+        let name = ["f:", key].concat();
         let below = |sets: &[&'a Value]| sets.iter().filter_map(|set| set.get(&name)).collect();
         // When a manager's last key goes, the API server leaves it an empty set, just as for an
         // atomic value.
