@@ -146,7 +146,7 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
 }
 
 /// Drops what nothing reads.
-fn trim(kind: Kind, object: &mut Value) {
+pub(super) fn trim(kind: Kind, object: &mut Value) {
     if !is_child(kind) {
         object.at("metadata").unset("managedFields");
     }

@@ -3,7 +3,7 @@
 use super::{
     client::Client,
     discovery::Served,
-    entry::{Entry, Key},
+    entry::{Entry, Key, trim, version},
     fetch::{Fetcher, Need},
     store::{Change, Health, Store, Trust},
     watched::{for_admission, for_reconciling, on_demand, selectors},
@@ -36,6 +36,8 @@ pub enum Cause {
 /// Told of changes after the caches, the catalog and the config show them.
 pub trait Listener: Send + Sync {
     fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause);
+    /// A change that a watch has reported turns out to be usher's.
+    fn was_own_write(&self, kind: Kind, entry: &Entry);
     /// An object changed that no cache keeps.
     fn stranger_changed(&self, kind: Kind, key: &Key);
     /// Something changed that any object may depend on.
@@ -275,16 +277,19 @@ impl Cluster {
     /// Puts an object that a call returned into the cache. It is trimmed as the cache holds it.
     pub fn record(&self, kind: Kind, object: &mut Value) {
         let selects = |term: &String| names::selects(term, Object::of(object).labels().json());
-        if let Some(store) = self
-            .stores(kind)
-            .find(|store| store.covers(object.namespace()) && store.selector.iter().all(selects))
-        {
-            self.changed(
-                kind,
-                store.record(Entry::new(kind, object)).as_slice(),
-                Cause::Written,
-            );
+        let holds =
+            |store: &&Store| store.covers(object.namespace()) && store.selector.iter().all(selects);
+        let Some(store) = self.stores(kind).find(holds) else {
+            return;
+        };
+        let written = version(Object::of(object).metadata().resource_version().text());
+        let held = store.get(&(object.namespace().into(), object.name().into()));
+        if let Some(entry) = held.filter(|it| it.version == written) {
+            trim(kind, object);
+            return self.tell(|listener| listener.was_own_write(kind, &entry));
         }
+        let change = store.record(Entry::new(kind, object));
+        self.changed(kind, change.as_slice(), Cause::Written);
     }
 
     pub(super) fn tell(&self, news: impl FnOnce(&dyn Listener)) {

@@ -55,11 +55,17 @@ fn labels(job: &Job) -> [(&'static str, &'static str); 2] {
     ]
 }
 
+/// One version of one object. A version is used only once in a kind.
+pub type Write = (Kind, u64);
+
 /// What happened to a job while it ran.
 #[derive(Default)]
 struct Meanwhile {
     added: Option<Priority>,
-    hinted: bool,
+    /// Writes that call for another run, unless they turn out to be the job's own.
+    heard: Vec<Write>,
+    /// The same, for those that cut no back-off short.
+    hinted: Vec<Write>,
 }
 
 #[derive(Default)]
@@ -146,14 +152,33 @@ impl Queue {
         self.stirred.notify_one();
     }
 
-    /// Adds a job unless it is backing off. For a change that may be the echo of its own write.
-    pub fn hint(&self, job: Job) {
+    /// Adds a job for a write that a watch has reported.
+    pub fn hear(&self, job: Job, write: Write) {
         let mut state = locked(&self.state);
         if let Some(meanwhile) = state.running.get_mut(&job) {
-            meanwhile.hinted = true;
+            meanwhile.heard.push(write);
+        } else {
+            state.add(job, Priority::Event);
+            self.stirred.notify_one();
+        }
+    }
+
+    /// The same unless it is backing off, for a change that is most likely its own.
+    pub fn hint(&self, job: Job, write: Write) {
+        let mut state = locked(&self.state);
+        if let Some(meanwhile) = state.running.get_mut(&job) {
+            meanwhile.hinted.push(write);
         } else if !state.failures.contains_key(&job) {
             state.add(job, Priority::Event);
             self.stirred.notify_one();
+        }
+    }
+
+    /// A watch usually reports a write before its answer comes. The writer needs no run for that.
+    pub fn discount(&self, job: &Job, own: Write) {
+        if let Some(meanwhile) = locked(&self.state).running.get_mut(job) {
+            meanwhile.heard.retain(|write| *write != own);
+            meanwhile.hinted.retain(|write| *write != own);
         }
     }
 
@@ -197,9 +222,10 @@ impl Queue {
         if let Some(delay) = delay {
             state.add_at(job.clone(), Instant::now() + delay);
         }
-        let Meanwhile { added, hinted } = state.running.remove(&job).unwrap_or_default();
-        if let Some(priority) = added.or((hinted && next != Next::Retry).then_some(Priority::Event))
-        {
+        let meanwhile = state.running.remove(&job).unwrap_or_default();
+        let is_hinted = !meanwhile.hinted.is_empty() && next != Next::Retry;
+        let heard = (is_hinted || !meanwhile.heard.is_empty()).then_some(Priority::Event);
+        if let Some(priority) = meanwhile.added.into_iter().chain(heard).min() {
             state.add(job, priority);
         }
         self.stirred.notify_one();
@@ -216,6 +242,8 @@ impl Drop for Queue {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const STATUS: Write = (Kind::InferenceService, 7);
 
     fn job(name: &str) -> Job {
         Job {
@@ -255,12 +283,31 @@ mod tests {
     #[test]
     fn a_hint_cuts_no_back_off_short() {
         let queue = Queue::default();
-        queue.hint(job("a"));
+        queue.hint(job("a"), STATUS);
         take(&queue, Duration::ZERO).unwrap();
-        queue.hint(job("a"));
+        queue.hint(job("a"), STATUS);
         queue.done(job("a"), Next::Retry, Duration::ZERO);
-        queue.hint(job("a"));
+        queue.hint(job("a"), STATUS);
         assert!(locked(&queue.state).waiting.is_empty());
+    }
+
+    #[test]
+    fn only_the_writes_of_others_cause_another_run() {
+        let child = (Kind::Deployment, 7);
+        for (own, runs_again) in [
+            (vec![STATUS, child], false),
+            (vec![STATUS, (Kind::Deployment, 8)], true),
+            (vec![child], true),
+        ] {
+            let queue = Queue::default();
+            queue.add(job("a"), Priority::Event);
+            take(&queue, Duration::ZERO).unwrap();
+            queue.hear(job("a"), child);
+            queue.hint(job("a"), STATUS);
+            own.iter().for_each(|it| queue.discount(&job("a"), *it));
+            queue.done(job("a"), Next::Rest, Duration::ZERO);
+            assert_eq!(take(&queue, Duration::ZERO).is_some(), runs_again);
+        }
     }
 
     #[test]

@@ -32,6 +32,16 @@ fn parents_of(entry: &Entry) -> impl Iterator<Item = (Kind, &Arc<str>)> {
     })
 }
 
+fn jobs_of_parents(entry: &Entry) -> impl Iterator<Item = Job> {
+    parents_of(entry).map(|(kind, name)| {
+        let key = match name.split_once('/').filter(|_| entry.key.0.is_empty()) {
+            Some((namespace, name)) => (namespace.into(), name.into()),
+            None => (entry.key.0.clone(), name.clone()),
+        };
+        Job { kind, key }
+    })
+}
+
 impl Waker {
     fn wake(&self, kind: Kind, entry: &Entry, priority: Priority) {
         match work_of(kind) {
@@ -51,13 +61,14 @@ impl Waker {
     }
 
     /// Wakes what a child or a pod belongs to.
-    fn wake_parents(&self, entry: &Entry, priority: Priority) {
-        for (kind, name) in parents_of(entry) {
-            let key = match name.split_once('/').filter(|_| entry.key.0.is_empty()) {
-                Some((namespace, name)) => (namespace.into(), name.into()),
-                None => (entry.key.0.clone(), name.clone()),
-            };
-            self.queue.add(Job { kind, key }, priority);
+    fn wake_parents(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
+        for job in jobs_of_parents(entry) {
+            match &change.new {
+                Some(new) if priority == Priority::Event => {
+                    self.queue.hear(job, (kind, new.version))
+                }
+                _ => self.queue.add(job, priority),
+            }
         }
     }
 
@@ -103,10 +114,8 @@ impl Waker {
     fn wake_itself(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
         match (&change.old, &change.new) {
             (Some(old), Some(new)) if old.intent == new.intent && priority == Priority::Event => {
-                self.queue.hint(Job {
-                    kind,
-                    key: entry.key.clone(),
-                })
+                let key = entry.key.clone();
+                self.queue.hint(Job { kind, key }, (kind, new.version))
             }
             _ => self.wake(kind, entry, priority),
         }
@@ -220,8 +229,15 @@ impl Listener for Waker {
                 {
                     return self.everything_changed(cluster);
                 }
-                (Work::None, _) => self.wake_parents(entry, priority),
+                (Work::None, _) => self.wake_parents(kind, entry, change, priority),
             }
+        }
+    }
+
+    fn was_own_write(&self, kind: Kind, entry: &Entry) {
+        let key = entry.key.clone();
+        for job in jobs_of_parents(entry).chain([Job { kind, key }]) {
+            self.queue.discount(&job, (kind, entry.version));
         }
     }
 
