@@ -61,7 +61,8 @@ impl Fleet {
         let features = discovery::features(client, false).await;
         for (kind, parent) in kinds::parents(features) {
             let mut found = Vec::new();
-            let listing = client.each(kind, namespace, "", |it| found.push(line(kind, &it)));
+            let add = |object| found.push(line(kind, &object));
+            let listing = client.each(kind, namespace, freshness(namespace), add);
             let (listed, replicas) =
                 tokio::join!(listing, replicas(client, kind, parent, namespace));
             match listed {
@@ -101,6 +102,15 @@ impl Fleet {
     }
 }
 
+/// A whole cluster is read from the API server's cache. Some would otherwise decode it all from
+/// etcd, which takes several times as long.
+fn freshness(namespace: &str) -> &'static str {
+    match namespace {
+        "" => "resourceVersion=0",
+        _ => "",
+    }
+}
+
 /// By the namespace and the name of their parent. Knative's Deployments have its label too.
 async fn replicas(
     client: &Client,
@@ -109,7 +119,11 @@ async fn replicas(
     namespace: &str,
 ) -> Result<HashMap<(String, String), Replicas>, InstallError> {
     let selector = kind.child_selector().unwrap_or_default();
-    let query = format!("labelSelector={}", escaped(selector));
+    let query = format!(
+        "labelSelector={}&{}",
+        escaped(selector),
+        freshness(namespace)
+    );
     let mut all = HashMap::<_, Replicas>::new();
     let workloads = [Kind::Deployment, Kind::LeaderWorkerSet].into_iter();
     for workload in workloads.filter(|it| parent.children.contains(it)) {
