@@ -1,6 +1,6 @@
 //! Every service and graph, each in one line.
 
-use super::service::visible;
+use super::service::{empty_if_hidden, visible};
 use crate::{
     cluster::{ApiError, Client, discovery, target::escaped},
     config::features::Feature,
@@ -144,10 +144,8 @@ async fn replicas(
             };
             sum.wanted += Deployment::of(&live).wanted();
         };
-        match client.each(workload, namespace, &query, count).await {
-            Err(ApiError::Forbidden(_)) => {}
-            outcome => outcome.to(format!("list {}", workload.resource()))?,
-        }
+        let listed = client.each(workload, namespace, &query, count).await;
+        empty_if_hidden(workload, listed)?;
     }
     Ok(all)
 }

@@ -142,8 +142,16 @@ pub async fn visible(
     namespace: &str,
     query: &str,
 ) -> Result<Vec<Value>, InstallError> {
-    match client.all(kind, namespace, query).await {
-        Err(ApiError::Forbidden(_)) => Ok(Vec::new()),
+    empty_if_hidden(kind, client.all(kind, namespace, query).await)
+}
+
+/// A kind that the user may not list shows nothing.
+pub fn empty_if_hidden<T: Default>(
+    kind: Kind,
+    listed: Result<T, ApiError>,
+) -> Result<T, InstallError> {
+    match listed {
+        Err(ApiError::Forbidden(_)) => Ok(T::default()),
         outcome => outcome.to(format!("list {}", kind.resource())),
     }
 }
