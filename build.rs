@@ -1,5 +1,5 @@
 //! Lays out a release so that the code which runs at the start lies together. The kernel maps a
-//! program in large pieces, so scattered code would count as twice the memory.
+//! program in large pieces, so scattered code would keep most of it in memory.
 
 use std::env::var;
 
