@@ -1,7 +1,4 @@
 //! usher: a replacement for KServe's controller manager. `ARCHITECTURE.md` has the map.
-//!
-//! Public items keep their paths, fields and signatures from release to release. The one exception
-//! is [`api::Kind`], which gains variants: match on it with a wildcard.
 
 // The shell: async, and all I/O.
 mod certificates;

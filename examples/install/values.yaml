@@ -1,7 +1,7 @@
 # Values for `usher install --values` or the chart: a private mirror, system nodes, and a domain.
 image:
   repository: mirror.example.com/ml/usher
-  tag: "0.1.0"
+  tag: "0.2.0"
 imagePullSecrets:
 - name: mirror
 registry: mirror.example.com/ml

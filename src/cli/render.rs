@@ -9,7 +9,6 @@ use super::{
 use crate::{
     config::Config,
     facts::given::Given,
-    inject,
     json::Json,
     kinds::{self, Link, mesh::model::is_model, trained_model::view::TrainedModel},
     object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
@@ -181,19 +180,11 @@ impl Render {
 
     /// What is printed for a child: itself, or with `--pods` its pods, if it has any.
     fn shown(&self, child: Value, cx: Context<'_>) -> Result<Vec<Value>, Obstacle> {
-        let mut shown = match self.pods {
-            true => simulate::pods(&child, cx)?,
-            false => vec![child],
-        };
-        for object in &mut shown {
-            if inject::conceal(object) {
-                remark(&format!(
-                    "usher: {} gets HTTP headers from a Secret, which are shown as (hidden)",
-                    object.name()
-                ));
-            }
+        if self.pods {
+            simulate::pods(&child, cx)
+        } else {
+            Ok(vec![child])
         }
-        Ok(shown)
     }
 
     /// The services first, since a graph needs their addresses.

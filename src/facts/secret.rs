@@ -9,18 +9,13 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 use std::{collections::BTreeMap, fmt};
 
-/// Keys whose values a pod receives literally.
+/// The keys whose values decide the shape of a pod: its volumes, the name of a variable, or the
+/// scheme of an endpoint. The value of any other key is dropped.
 const SETTINGS: &[&str] = &[
     "AWS_CA_BUNDLE",
     "AWS_CA_BUNDLE_CONFIGMAP",
-    "AWS_DEFAULT_REGION",
     "S3_ENDPOINT",
-    "S3_USER_VIRTUAL_BUCKET",
-    "S3_USE_ACCELERATE",
     "S3_USE_HTTPS",
-    "S3_VERIFY_SSL",
-    "awsAnonymousCredential",
-    "headers",
     "https-host",
 ];
 
@@ -43,6 +38,7 @@ pub struct Position {
 }
 
 struct Key {
+    is_empty: bool,
     setting: Option<String>,
     entry: Result<StorageEntry, Position>,
 }
@@ -72,6 +68,7 @@ impl Secret {
             (
                 key.to_owned(),
                 Key {
+                    is_empty: bytes.is_empty(),
                     setting,
                     entry: storage_entry(&bytes),
                 },
@@ -88,7 +85,7 @@ impl Secret {
         }
     }
 
-    /// Of the settings that a pod may receive literally.
+    /// Returns the size of what is kept of it.
     pub(crate) fn size(&self) -> Size {
         let settings = SETTINGS.iter().filter_map(|key| self.setting(key));
         Size::of(&self.annotations) + Size::text(settings.map(str::len).sum())
@@ -96,6 +93,11 @@ impl Secret {
 
     pub fn has(&self, key: &str) -> bool {
         self.keys.contains_key(key)
+    }
+
+    /// Whether it has the key, with a value that is not empty.
+    pub fn is_filled(&self, key: &str) -> bool {
+        self.keys.get(key).is_some_and(|key| !key.is_empty)
     }
 
     pub fn setting(&self, key: &str) -> Option<&str> {

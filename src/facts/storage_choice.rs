@@ -10,7 +10,7 @@ use crate::{
         Obstacle,
         uri::{BUILT_IN_SCHEMES, SCHEME_PLACEHOLDER, scheme},
     },
-    text::quoted,
+    text::{Uri, quoted},
 };
 
 impl Catalog {
@@ -46,10 +46,9 @@ impl Catalog {
                     Err(found.unusable("is for download jobs; name one for init containers"))
                 }
                 Ok(true) => Ok(Some(found)),
-                Ok(false) => Err(found.unusable(&format!(
-                    "does not take {}; name one that does",
-                    redacted(uri)
-                ))),
+                Ok(false) => {
+                    Err(found.unusable(&format!("does not take {}; name one that does", Uri(uri))))
+                }
                 Err(pattern) => Err(found.broken(pattern)),
             };
         }
@@ -79,18 +78,6 @@ impl Catalog {
             quoted(scheme(uri).unwrap_or_default()),
             BUILT_IN_SCHEMES.join(", ")
         )))
-    }
-}
-
-/// A URI without the parts that may hold a password or a signature.
-pub fn redacted(uri: &str) -> String {
-    let uri = uri.split(['?', '#']).next().unwrap_or_default();
-    match uri.split_once("://") {
-        Some((scheme, rest)) => quoted(&format!(
-            "{scheme}://{}",
-            rest.split_once('@').map_or(rest, |(_, host)| host)
-        )),
-        None => quoted(uri),
     }
 }
 

@@ -12,8 +12,8 @@ use crate::{
     },
     object::{
         FieldPath, Kind, Obstacle,
-        container::{ContainerJson, from_secret, variable},
-        keys, reasons,
+        container::{ContainerJson, from_secret},
+        reasons,
         view::{Container, Object, PodSpec, ServiceAccount, Variable},
     },
     text::quoted,
@@ -38,41 +38,28 @@ const MODELSCOPE_TOKEN: &str = "MODELSCOPE_API_TOKEN";
 /// Each is a call to the API server, for every pod.
 const MOST_SECRETS: usize = 256;
 
-/// The variable `HOST-headers` is the one credential that a pod gets as a copy, and not by
-/// reference.
+/// The initializer reads the HTTP headers for a host from the variable `HOST-headers`.
 const HEADERS_SUFFIX: &str = "-headers";
 
-/// Hides such copies in a pod or a workload that is to be shown. Returns whether there were any.
-pub(crate) fn conceal(object: &mut Value) -> bool {
+/// Hides the headers that KServe copied from a Secret into a live workload, before that is shown.
+pub(crate) fn conceal(object: &mut Value) {
     let Some(spec) = object.get_mut("spec") else {
-        return false;
+        return;
     };
-    if let Some(template) = spec.get_mut("template") {
-        return conceal(template);
+    for template in [
+        "/template",
+        "/leaderWorkerTemplate/leaderTemplate",
+        "/leaderWorkerTemplate/workerTemplate",
+    ] {
+        spec.pointer_mut(template).into_iter().for_each(conceal);
     }
-    let mut found = false;
-    for member in ["leaderTemplate", "workerTemplate"] {
-        let template = spec.pointer_mut(&format!("/leaderWorkerTemplate/{member}"));
-        found |= template.is_some_and(conceal);
-    }
-    for list in ["containers", "initContainers"] {
-        let downloads = |container: &&mut Value| {
-            list == "initContainers" || Container::of(container).name() == keys::AGENT_CONTAINER
-        };
-        for variable in spec
-            .each(list)
-            .iter_mut()
-            .filter(downloads)
-            .flat_map(|container| container.each("env"))
-        {
-            let written = Variable::of(variable);
-            if written.name().text().ends_with(HEADERS_SUFFIX) && written.value().is_set() {
-                variable.set("value", "(hidden)");
-                found = true;
-            }
+    let downloaders = spec.each("initContainers").iter_mut();
+    for variable in downloaders.flat_map(|container| container.each("env")) {
+        let written = Variable::of(variable);
+        if written.name().text().ends_with(HEADERS_SUFFIX) && written.value().is_set() {
+            variable.set("value", "(hidden)");
         }
     }
-    found
 }
 
 pub fn lacking(message: String) -> Obstacle {
@@ -140,7 +127,7 @@ pub fn from_this_account(
         .iter()
         .map(|name| cx.facts.secret(cx.namespace, name))
         .collect();
-    // One Secret may be listed many times, and some of its settings are copied each time.
+    // One Secret may be listed many times, and adds variables each time.
     let mut budget = Budget::new(Size::RENDERED);
     for (wanted, secret) in names.iter().zip(&secrets) {
         let secret = secret.certain()?.ok_or_else(|| {
@@ -199,10 +186,11 @@ fn attach(
             .list("env")
             .push(reference("AZURE_STORAGE_ACCESS_KEY"));
     } else if let Some(host) = secret.setting("https-host") {
-        if let Some(headers) = secret.setting("headers") {
+        if secret.has("headers") {
+            let name = format!("{host}{HEADERS_SUFFIX}");
             container
                 .list("env")
-                .push(variable(&format!("{host}{HEADERS_SUFFIX}"), headers));
+                .push(from_secret(&name, &secret.name, "headers"));
         }
     } else if secret.has("HDFS_NAMENODE") {
         mount_at(container, "hdfs-secrets", "/var/secrets/kserve-hdfscreds");

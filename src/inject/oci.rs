@@ -16,7 +16,7 @@ use crate::{
         uri::{parent_folder, scheme},
         view::{Container, PodSpec},
     },
-    text::quoted,
+    text::{Uri, quoted},
 };
 use serde_json::{Value, json};
 
@@ -134,10 +134,7 @@ fn modelcar(
     if image.contains(|c: char| c == '\'' || c.is_whitespace()) {
         return Err(unusable(
             FieldPath::new("spec"),
-            format!(
-                "{} is not an image reference; correct the URI",
-                quoted(image)
-            ),
+            format!("{} is not an image reference; correct the URI", Uri(image)),
         ));
     }
     let config = config.storage.get()?;

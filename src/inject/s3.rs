@@ -1,16 +1,19 @@
 //! The environment of an S3 client. A setting comes from an annotation, else from the Secret, else
-//! from the config.
+//! from the config. One that is in the Secret's data is referred to, and not copied.
 
 use crate::{
     config::S3,
     facts::secret::Secret,
     json::Json,
     object::{
-        container::{ContainerJson, from_secret, variable},
+        container::{from_secret, variable},
         view::Variable,
     },
 };
 use serde_json::Value;
+
+const ENDPOINT_VARIABLE: &str = "S3_ENDPOINT";
+const HTTPS_VARIABLE: &str = "S3_USE_HTTPS";
 
 const ACCELERATE: &str = "serving.kserve.io/s3-useaccelerate";
 const ANONYMOUS: &str = "serving.kserve.io/s3-useanoncredential";
@@ -41,27 +44,60 @@ pub fn attach(container: &mut Value, secret: &Secret, config: &S3) {
         ),
     );
     for setting in settings(&secret.annotations, Some(secret), config) {
-        let setting = Variable::of(&setting);
-        container.set_env(setting.name().text(), setting.value().text());
+        match container.named_mut("env", Variable::of(&setting).name().text()) {
+            Some(earlier) => *earlier = setting,
+            None => container.list("env").push(setting),
+        }
     }
 }
 
-pub fn settings(annotations: &Value, secret: Option<&Secret>, config: &S3) -> Vec<Value> {
-    let setting = |name: &str, annotation: &str, configured: &str| {
-        let stored = || secret.and_then(|secret| secret.setting(name));
-        annotations[annotation]
-            .as_str()
-            .or_else(stored)
-            .unwrap_or(configured)
-            .to_owned()
-    };
-    let mut all = Vec::new();
-    let endpoint = setting("S3_ENDPOINT", ENDPOINT, &config.s3_endpoint);
-    if !endpoint.is_empty() {
-        let https = setting("S3_USE_HTTPS", USE_HTTPS, &config.s3_use_https);
-        all.extend(address(endpoint.trim(), https));
+/// Where the value of one variable comes from.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    /// An annotation or the config.
+    Plain(&'a str),
+    /// The key of the variable's name in this Secret.
+    Key(&'a Secret),
+}
+
+impl<'a> Source<'a> {
+    /// Returns the variable, unless it would be empty.
+    fn variable(self, name: &str) -> Option<Value> {
+        match self {
+            Source::Plain(value) => (!value.is_empty()).then(|| variable(name, value)),
+            Source::Key(secret) => secret
+                .is_filled(name)
+                .then(|| from_secret(name, &secret.name, name)),
+        }
     }
-    let others = [
+
+    /// Returns the value, for one of the few keys that usher keeps of a Secret.
+    fn text(self, name: &str) -> &'a str {
+        match self {
+            Source::Plain(value) => value,
+            Source::Key(secret) => secret.setting(name).unwrap_or_default(),
+        }
+    }
+}
+
+pub fn settings<'a>(
+    annotations: &'a Value,
+    secret: Option<&'a Secret>,
+    config: &'a S3,
+) -> Vec<Value> {
+    let source = |name: &str, annotation: &str, configured: &'a str| match (
+        annotations[annotation].as_str(),
+        secret,
+    ) {
+        (Some(annotated), _) => Source::Plain(annotated),
+        (None, Some(secret)) if secret.has(name) => Source::Key(secret),
+        (None, _) => Source::Plain(configured),
+    };
+    let mut all = address(
+        source(ENDPOINT_VARIABLE, ENDPOINT, &config.s3_endpoint),
+        source(HTTPS_VARIABLE, USE_HTTPS, &config.s3_use_https),
+    );
+    for (name, annotation, configured) in [
         ("S3_VERIFY_SSL", VERIFY_SSL, &config.s3_verify_ssl),
         (
             "awsAnonymousCredential",
@@ -75,37 +111,56 @@ pub fn settings(annotations: &Value, secret: Option<&Secret>, config: &S3) -> Ve
             &config.s3_use_virtual_bucket,
         ),
         ("S3_USE_ACCELERATE", ACCELERATE, &config.s3_use_accelerate),
+    ] {
+        all.extend(source(name, annotation, configured).variable(name));
+    }
+    // These become a mount path and the name of a volume's ConfigMap, which Kubernetes cannot take
+    // from a Secret.
+    for (name, annotation, configured) in [
         ("AWS_CA_BUNDLE", CA_BUNDLE, &config.s3_ca_bundle),
         (
             "AWS_CA_BUNDLE_CONFIGMAP",
             CA_BUNDLE_MAP,
             &config.s3_ca_bundle_config_map,
         ),
-    ];
-    for (name, annotation, configured) in others {
-        all.push((name, setting(name, annotation, configured)));
+    ] {
+        let place = source(name, annotation, configured).text(name);
+        all.extend(Source::Plain(place).variable(name));
     }
-    all.iter()
-        .filter(|(_, value)| !value.is_empty())
-        .map(|(name, value)| variable(name, value))
-        .collect()
+    all
 }
 
 /// The variables that say where the store is. A scheme in the endpoint overrules `https`.
-fn address(endpoint: &str, https: String) -> [(&'static str, String); 3] {
-    let (https, host, url) = match endpoint.split_once("://") {
+fn address(endpoint: Source<'_>, https: Source<'_>) -> Vec<Value> {
+    let written = endpoint.text(ENDPOINT_VARIABLE).trim();
+    if written.is_empty() {
+        return Vec::new();
+    }
+    let (https, host, missing_scheme) = match written.split_once("://") {
         Some((scheme, host)) if scheme.eq_ignore_ascii_case("https") => {
-            ("1".to_owned(), host, endpoint.to_owned())
+            (Source::Plain("1"), host, "")
         }
         Some((scheme, host)) if scheme.eq_ignore_ascii_case("http") => {
-            ("0".to_owned(), host, endpoint.to_owned())
+            (Source::Plain("0"), host, "")
         }
-        _ if https == "0" => (https, endpoint, format!("http://{endpoint}")),
-        _ => (https, endpoint, format!("https://{endpoint}")),
+        _ if https.text(HTTPS_VARIABLE) == "0" => (https, written, "http://"),
+        _ => (https, written, "https://"),
     };
-    [
-        ("S3_USE_HTTPS", https),
-        ("S3_ENDPOINT", host.to_owned()),
-        ("AWS_ENDPOINT_URL", url),
-    ]
+    let (host, url) = match endpoint {
+        // The kubelet expands a reference to an earlier variable. It cannot take a line break off
+        // the end, and no client accepts an endpoint with one.
+        Source::Key(_) if written == endpoint.text(ENDPOINT_VARIABLE) => {
+            (endpoint, format!("{missing_scheme}$({ENDPOINT_VARIABLE})"))
+        }
+        _ => (Source::Plain(host), format!("{missing_scheme}{written}")),
+    };
+    let all = [
+        (HTTPS_VARIABLE, https),
+        (ENDPOINT_VARIABLE, host),
+        ("AWS_ENDPOINT_URL", Source::Plain(&url)),
+    ];
+    Vec::from_iter(
+        all.into_iter()
+            .filter_map(|(name, source)| source.variable(name)),
+    )
 }

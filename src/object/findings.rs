@@ -4,6 +4,7 @@ use super::{
     path::FieldPath,
     rule::{Class, Rule},
 };
+use crate::text::redact_uris;
 use std::fmt;
 
 /// More than anyone reads, and a bound on the size of an answer.
@@ -70,7 +71,8 @@ impl Findings {
         );
     }
 
-    pub(crate) fn add_as(&mut self, rule: RuleId, finding: Finding) {
+    pub(crate) fn add_as(&mut self, rule: RuleId, mut finding: Finding) {
+        finding.message = redact_uris(&finding.message).into_owned();
         if self.has_room_for(finding.severity) && self.iter().all(|known| *known != finding) {
             self.0.push((rule, finding));
         }

@@ -1,7 +1,7 @@
 //! What keeps an object from being injected or rendered.
 
 use super::{path::FieldPath, reasons};
-use crate::json::size::Excess;
+use crate::{json::size::Excess, text::redact_uris};
 use std::fmt;
 
 /// Why an object cannot be injected or rendered as things stand.
@@ -21,7 +21,7 @@ impl Obstacle {
         Obstacle {
             reason,
             path,
-            message: message.into(),
+            message: redact_uris(&message.into()).into_owned(),
         }
     }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     json::Json,
     object::{Severity, findings::RuleId},
-    text::printable_json,
+    text::{printable_json, redact_uris},
 };
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
@@ -53,6 +53,7 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
         let is_doubtful = diagnostic.subject.is_empty() || line.contains(['{', '}']);
         let shown = !line.is_empty()
             && line.len() < LONGEST_LINE - 4
+            && redact_uris(line) == line
             && !(is_doubtful && holds_secret[diagnostic.file]);
         let group = if shown {
             let end = line

@@ -6,6 +6,7 @@ use crate::{
         Obstacle, reasons,
         view::{Condition, Object, Status},
     },
+    text::redact_uris,
 };
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -42,11 +43,12 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// The message may quote other programs, so it is cut short and its URIs are redacted.
     pub fn new(state: State, reason: &str, message: &str) -> Verdict {
         Verdict {
             state,
             reason: reason.to_owned(),
-            message: message.chars().take(LONGEST_MESSAGE).collect(),
+            message: redact_uris(message).chars().take(LONGEST_MESSAGE).collect(),
         }
     }
 

@@ -4,7 +4,10 @@ use super::{
     conditions::{State, Verdict},
     rollout::LATEST,
 };
-use crate::object::{reasons, view::InferenceStatus};
+use crate::{
+    object::{reasons, view::InferenceStatus},
+    text::redact_uris,
+};
 use serde_json::Value;
 
 /// The event that a change of status deserves.
@@ -20,7 +23,7 @@ impl Event {
         Event {
             warning: true,
             reason: reason.to_owned(),
-            message: message.to_owned(),
+            message: redact_uris(message).into_owned(),
         }
     }
 }

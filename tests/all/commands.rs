@@ -2,7 +2,7 @@
 
 use crate::support::{
     assert_mentions,
-    objects::{object, parse, service},
+    objects::{object, parse},
     process::{run, usher},
 };
 use serde_json::{Value, json};
@@ -189,23 +189,6 @@ fn a_secret_that_shares_a_line_with_a_fault_is_not_shown() {
     );
     assert_mentions(&output.out, &["oops", "<stdin>:1:"]);
     assert!(!output.out.contains("hunter2"), "{output:?}");
-}
-
-#[test]
-fn headers_that_a_pod_copies_from_a_secret_are_not_shown() {
-    let data = json!({"https-host": "models.example.com", "headers": r#"{"token": "hunter2"}"#});
-    let objects = [
-        object(Kind::Secret, "web", json!({"stringData": data})),
-        object(
-            Kind::ServiceAccount,
-            "default",
-            json!({"secrets": [{"name": "web"}]}),
-        ),
-        service("iris"),
-    ];
-    let printed = run(&mut usher(&["render", "--pods", "-"]), to_yaml(&objects)).success();
-    assert_mentions(&printed, &["models.example.com-headers", "(hidden)"]);
-    assert!(!printed.contains("hunter2"));
 }
 
 #[test]

@@ -12,6 +12,6 @@ mod layout;
 mod other_releases;
 mod pods;
 mod properties;
-mod public;
+mod secrets;
 mod server;
 mod support;

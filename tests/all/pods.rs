@@ -1,13 +1,14 @@
 //! Holds pod templates, admitted pods and routes to what KServe v0.20.0 made of the same inputs.
 //!
-//! Each `tests/pods/NAME.want.json` was compared with the real manager's output once. Nothing
-//! rewrites them.
+//! Each `tests/pods/NAME.want.json` was compared with the real manager's output once. They depart
+//! from it in one way: a value from a Secret's data is referred to, where KServe copies it.
 
 use crate::support::{
     objects::{files, read},
     process::{run, usher},
 };
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use std::{fs, path::Path};
 use usher::{
     api::{Json, Kind, json::only},
@@ -90,4 +91,24 @@ fn pods_and_routes_are_what_kserve_makes() {
         "this restarts running models, or moves their traffic; change the code, not the pin:\n{}",
         differences.join("\n")
     );
+}
+
+/// Running templates are held only when the version differs from the one in a service's status. So
+/// a version that renders pods in two ways would restart models at an upgrade.
+#[test]
+fn the_pins_change_only_with_the_version() {
+    let list = format!("tests/fixtures/pods-{}.sha256", env!("CARGO_PKG_VERSION"));
+    let recorded = fs::read_to_string(&list).unwrap_or_else(|_| {
+        panic!("for a new version, run: sha256sum tests/pods/*.want.json > {list}")
+    });
+    for pin in files("tests/pods", "json") {
+        let name = pin.to_str().unwrap();
+        let line = recorded.lines().find(|line| line.ends_with(name));
+        let line = line.unwrap_or_else(|| panic!("for a new pin, run: sha256sum {name} >> {list}"));
+        let digest = format!("{:x}", Sha256::digest(fs::read(&pin).unwrap()));
+        assert!(
+            line.starts_with(&digest),
+            "{name} has changed; raise the version in Cargo.toml"
+        );
+    }
 }

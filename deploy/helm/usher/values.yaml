@@ -1,8 +1,8 @@
 # `usher install --values FILE --set KEY=VALUE` takes these too. An unknown key is an error.
 
 # usher's own image: a whole reference, or its parts.
-#   image: registry.example.com/usher:0.1.0
-#   image: {repository: registry.example.com/usher, tag: "0.1.0", digest: "sha256:..."}
+#   image: registry.example.com/usher:0.2.0
+#   image: {repository: registry.example.com/usher, tag: "0.2.0", digest: "sha256:..."}
 # The repository is `usher` under `registry` unless given, and the tag is this chart's version.
 image:
 

@@ -5,6 +5,7 @@ use crate::{
     json::Json,
     kinds::chart::{BOX, Chart, HEXAGON},
     object::Kind,
+    text::Uri,
 };
 use serde_json::Value;
 
@@ -24,7 +25,7 @@ pub fn draw(graph: &Value, chart: &mut Chart) {
                 (_, Some(service), _) => {
                     chart.entrance(Kind::InferenceService, graph.namespace(), service)
                 }
-                (_, _, url) => chart.node(&["url", url], url, BOX),
+                (_, _, url) => chart.node(&["url", url], &Uri(url).redacted(), BOX),
             };
             let words = [
                 (node.router_type() == "Sequence").then(|| format!("step {}", index + 1)),

@@ -5,7 +5,7 @@ use crate::{
     facts::Fact,
     object::{Kind, Rule, service, uri::scheme},
     rules::{Report, Request, RequestCheck, names::INVALID_NAME},
-    text::quoted,
+    text::{Uri, quoted},
 };
 
 pub const RULES: &[Rule<RequestCheck>] = &[
@@ -53,7 +53,7 @@ fn model_uri(request: &Request<'_>, out: &mut Report<'_>) {
             uri,
             format!(
                 "the agent cannot download {}; use one of {}",
-                quoted(uri.text()),
+                Uri(uri.text()),
                 SCHEMES.join(", ")
             ),
         );

@@ -19,7 +19,7 @@ use crate::{
         uri::{common_parent, scheme},
         view::{Container, PodSpec},
     },
-    text::quoted,
+    text::Uri,
 };
 use serde_json::Value;
 
@@ -227,6 +227,6 @@ fn take_initializer(pod: &mut Value) -> Option<Value> {
 }
 
 fn unloadable(uri: &str, fault: &str) -> Obstacle {
-    let message = format!("{} {fault}", quoted(uri));
+    let message = format!("{} {fault}", Uri(uri));
     unusable(FieldPath::new("spec.model.uri"), message)
 }

@@ -8,7 +8,7 @@ use crate::{
         uri::{is_key_id, scheme},
     },
     rules::{Report, Request, RequestCheck},
-    text::quoted,
+    text::{Uri, quoted},
 };
 use std::collections::HashSet;
 
@@ -48,7 +48,7 @@ pub fn unloadable(service: Llm<'_>, model: Model<'_>) -> Option<String> {
         format!(
             "{} has none of the schemes {}; use one, or set storageInitializer.enabled to false \
              and let the server load it",
-            quoted(model.uri().text()),
+            Uri(model.uri().text()),
             SCHEMES.join(", ")
         )
     })
@@ -65,7 +65,7 @@ fn model_uri(request: &Request<'_>, out: &mut Report<'_>) {
             uri,
             format!(
                 "{} has no scheme; write it as hf://OWNER/MODEL, for example",
-                quoted(text)
+                Uri(text)
             ),
         );
     } else if let Some(fault) = unloadable(service, model(request)).filter(|_| insists) {
@@ -109,7 +109,7 @@ fn adapters(request: &Request<'_>, out: &mut Report<'_>) {
             _ => {}
         }
         if !has_scheme(adapter, &SCHEMES[..3]) {
-            let uri = quoted(adapter.uri().text());
+            let uri = Uri(adapter.uri().text());
             out.add(
                 adapter.uri(),
                 format!("{uri} cannot hold an adapter; use hf, s3 or pvc"),

@@ -10,7 +10,7 @@ use crate::{
         view::StorageUri,
     },
     rules::Report,
-    text::quoted,
+    text::{Uri, quoted},
 };
 use std::collections::BTreeSet;
 
@@ -89,7 +89,7 @@ fn storage_backend(service: &Candidate<'_>, out: &mut Report<'_>) {
                     server.storage_uri(),
                     format!(
                         "{} cannot be combined with storage; remove that, or use one of {choices}",
-                        quoted(uri)
+                        Uri(uri)
                     ),
                 );
             }
@@ -131,14 +131,14 @@ fn onnx_extension(service: &Candidate<'_>, out: &mut Report<'_>) {
         .filter(|part| part.implemented_by == ["onnx"])
     {
         let uri = part.model().storage_uri();
-        let file = uri.text().rsplit('/').next().unwrap_or_default();
-        let extension = file.rfind('.').and_then(|dot| file.get(dot..));
-        if let Some(extension) = extension.filter(|extension| *extension != ".onnx") {
+        let path = uri.text().split(['?', '#']).next().unwrap_or_default();
+        let file = path.rsplit('/').next().unwrap_or_default();
+        if file.contains('.') && !file.ends_with(".onnx") {
             out.add(
                 uri,
                 format!(
-                    "ends in {}; name an .onnx file or a folder",
-                    quoted(extension)
+                    "{} has another extension; name an .onnx file or a folder",
+                    Uri(uri.text())
                 ),
             );
         }

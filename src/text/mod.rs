@@ -1,11 +1,17 @@
 //! Users' words inside our messages.
 
+mod uri;
+
+pub use uri::{Uri, redact_uris};
+
 use serde_json::Value;
 
 pub const LONGEST_QUOTE: usize = 160;
 
-/// A user's text, made safe for one line of a message: quoted, escaped and cut short.
+/// A user's text, made safe for one line of a message: quoted, escaped, cut short, and without the
+/// credentials of any URI in it.
 pub fn quoted(text: &str) -> String {
+    let text = redact_uris(text);
     match text.char_indices().nth(LONGEST_QUOTE) {
         Some((cut, _)) => format!("{:?}...", &text[..cut]),
         None => format!("{text:?}"),

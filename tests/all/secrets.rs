@@ -1,0 +1,107 @@
+//! What a Secret or a URI holds must reach no pod, template or message.
+
+use crate::support::{
+    assert_mentions, llm,
+    objects::{graph, object, service},
+    process::{run, usher},
+};
+use serde_json::{Value, json};
+use usher::{
+    api::{Json, Kind},
+    manifest::to_yaml,
+};
+
+const PRESETS: &str = "tests/fixtures/llm-presets.yaml";
+
+/// An account whose Secrets have the word `hunter2` in each value that a download uses.
+fn credentials() -> [Value; 3] {
+    let web = json!({"https-host": "store.example.com", "headers": r#"{"token": "hunter2"}"#});
+    let mut bucket = json!({});
+    for key in [
+        "AWS_ACCESS_KEY_ID",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_DEFAULT_REGION",
+        "S3_ENDPOINT",
+        "S3_USE_ACCELERATE",
+        "S3_USE_HTTPS",
+        "S3_USER_VIRTUAL_BUCKET",
+        "S3_VERIFY_SSL",
+        "awsAnonymousCredential",
+    ] {
+        bucket.set(key, "hunter2");
+    }
+    let listed = json!({"secrets": [{"name": "web"}, {"name": "bucket"}]});
+    [
+        object(Kind::Secret, "web", json!({"stringData": web})),
+        object(Kind::Secret, "bucket", json!({"stringData": bucket})),
+        object(Kind::ServiceAccount, "default", listed),
+    ]
+}
+
+fn with_predictor(predictor: Value) -> Value {
+    object(
+        Kind::InferenceService,
+        "iris",
+        json!({"spec": {"predictor": predictor}}),
+    )
+}
+
+#[test]
+fn every_kind_of_download_refers_to_its_secrets_and_copies_none() {
+    let model = json!({"modelFormat": {"name": "sklearn"}});
+    let several = json!([{"uri": "s3://models/iris", "mountPath": "/mnt/models"}]);
+    let by_agent = json!({"modelFormat": {"name": "sklearn"}, "protocolVersion": "v2"});
+    for downloader in [
+        service("iris"),
+        with_predictor(json!({"model": model, "storageUris": several})),
+        with_predictor(json!({"model": by_agent})),
+        llm::service("chat", json!({"router": {"scheduler": {}, "route": {}}})),
+    ] {
+        let input = to_yaml(credentials().iter().chain([&downloader]));
+        let printed = run(&mut usher(&["render", "--pods", "-", PRESETS]), input).success();
+        let words = [
+            "store.example.com-headers",
+            "key: headers",
+            "https://$(S3_ENDPOINT)",
+        ];
+        assert_mentions(&printed, &words);
+        assert!(!printed.contains("hunter2"), "{printed}");
+    }
+}
+
+#[test]
+fn no_finding_of_any_kind_repeats_a_password_or_a_signature() {
+    for scheme in ["ftp://", "oci://", ""] {
+        let uri = format!("{scheme}robot:hunter2@store.example.com/my model.zip?sig=hunter2");
+        let stored =
+            json!({"modelFormat": {"name": "sklearn"}, "storageUri": uri, "storage": {"key": "a"}});
+        let trained = json!({"inferenceService": "iris", "model": {"storageUri": uri, "framework": "sklearn", "memory": "1Gi"}});
+        let adapters = json!({"adapters": [{"name": "sql", "uri": uri}]});
+        let mut chain = graph("chain", "iris");
+        chain["spec"]["nodes"]["root"]["steps"][0].set("serviceUrl", &*uri);
+        let all = [
+            with_predictor(json!({"model": stored})),
+            object(
+                Kind::InferenceService,
+                "old",
+                json!({"spec": {"predictor": {"onnx": {"storageUri": uri}}}}),
+            ),
+            object(Kind::TrainedModel, "one", json!({"spec": trained})),
+            llm::service("chat", json!({"model": {"uri": uri}})),
+            llm::service(
+                "tuned",
+                json!({"model": {"uri": "hf://a/b", "lora": adapters}}),
+            ),
+            chain,
+        ];
+        for format in ["text", "json", "sarif", "github"] {
+            let output = run(
+                &mut usher(&["check", "-o", format, "-", PRESETS]),
+                to_yaml(&all),
+            );
+            let said = output.out + &output.err;
+            assert_mentions(&said, &["***@store.example.com"]);
+            assert!(!said.contains("hunter2"), "{said}");
+        }
+    }
+}
