@@ -182,6 +182,9 @@ async fn serve_metrics(
     if flags.guards_metrics() {
         let joined = joined.context("--metrics-secure needs a cluster; leave out --standalone")?;
         routes = server::guard::around(routes, joined.client.clone());
+    } else if let Some(joined) = joined {
+        let home = connect::site(Features::default()).home;
+        routes = server::scraper::recognize(routes, &joined.client, home);
     }
     let tls = flags.guards_metrics().then(|| tls.clone());
     serve_beside("--metrics-addr", &flags.metrics_addr, routes, tls, flags).await

@@ -2,8 +2,8 @@
 
 use crate::{
     cluster::{ApiError, Client},
-    json::{Json, only},
     object::Kind,
+    telemetry::scoped::Audience,
 };
 use axum::{
     Router,
@@ -12,7 +12,7 @@ use axum::{
     response::IntoResponse,
 };
 use http::{StatusCode, header};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::sync::Arc;
 use tokio::sync::Semaphore;
 
@@ -21,45 +21,48 @@ const AT_ONCE: usize = 2;
 
 pub fn around(routes: Router, client: Client) -> Router {
     let turns = Arc::new(Semaphore::new(AT_ONCE));
-    routes.layer(middleware::from_fn(move |request: Request, next: Next| {
-        let (client, turns) = (client.clone(), turns.clone());
-        async move {
-            let given = request.headers().get(header::AUTHORIZATION);
-            let token = given.and_then(|it| it.to_str().ok()?.strip_prefix("Bearer "));
-            let Some(token) = token.map(str::to_owned) else {
-                return StatusCode::UNAUTHORIZED.into_response();
-            };
-            let _turn = turns.acquire().await;
-            match judge(&token, &client).await {
-                Ok(StatusCode::OK) => next.run(request).await,
-                Ok(refusal) => refusal.into_response(),
-                Err(_) => StatusCode::SERVICE_UNAVAILABLE.into_response(),
+    routes.layer(middleware::from_fn(
+        move |mut request: Request, next: Next| {
+            let (client, turns) = (client.clone(), turns.clone());
+            async move {
+                let Some(token) = bearer_token(&request) else {
+                    return StatusCode::UNAUTHORIZED.into_response();
+                };
+                let _turn = turns.acquire().await;
+                match judge(&token, &client).await {
+                    Ok(StatusCode::OK) => {
+                        request.extensions_mut().insert(Audience::Checked);
+                        next.run(request).await
+                    }
+                    Ok(refusal) => refusal.into_response(),
+                    Err(_) => StatusCode::SERVICE_UNAVAILABLE.into_response(),
+                }
             }
-        }
-    }))
+        },
+    ))
 }
 
-async fn ask(kind: Kind, spec: Value, client: &Client) -> Result<Value, ApiError> {
-    let question = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "spec": spec});
-    Ok(client.create(kind, &question).await?.at("status").take())
+pub fn bearer_token(request: &Request) -> Option<String> {
+    let given = request
+        .headers()
+        .get(header::AUTHORIZATION)?
+        .to_str()
+        .ok()?;
+    given.strip_prefix("Bearer ").map(str::to_owned)
 }
 
 async fn judge(token: &str, client: &Client) -> Result<StatusCode, ApiError> {
-    let holder = ask(Kind::TokenReview, json!({"token": token}), client).await?;
+    let holder = client
+        .review(Kind::TokenReview, json!({"token": token}))
+        .await?;
     if holder["authenticated"] != true {
         return Ok(StatusCode::UNAUTHORIZED);
     }
-    let user = &holder["user"];
-    let mut spec = only(user, &["extra", "groups", "uid"]);
-    spec.set("user", user["username"].clone());
-    spec.set(
-        "nonResourceAttributes",
-        json!({"path": "/metrics", "verb": "get"}),
-    );
-    Ok(
-        match ask(Kind::AccessReview, spec, client).await?["allowed"] == true {
-            true => StatusCode::OK,
-            false => StatusCode::FORBIDDEN,
-        },
-    )
+    let call = json!({"path": "/metrics", "verb": "get"});
+    let is_allowed = client.allows(&holder["user"], "nonResourceAttributes", call);
+    Ok(if is_allowed.await? {
+        StatusCode::OK
+    } else {
+        StatusCode::FORBIDDEN
+    })
 }

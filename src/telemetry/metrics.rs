@@ -140,7 +140,7 @@ metrics! {
         "1 for each call that the role forbids, by namespace";
 }
 
-pub fn text() -> String {
+pub(super) fn text() -> String {
     let mut text = String::new();
     let _ = prometheus_text::encode(&mut text, &METRICS.registry);
     text

@@ -2,10 +2,12 @@
 
 pub mod metrics;
 mod process;
+pub mod scoped;
 pub mod work;
 
 use metrics::{METRICS, Named};
-use std::{collections::BTreeMap, sync::Mutex};
+use scoped::{Audience, FORBIDDEN, WATCHING, show};
+use std::{collections::BTreeMap, ops::Add, sync::Mutex};
 use tracing::Level;
 use tracing_subscriber::{
     Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt,
@@ -41,19 +43,30 @@ pub struct Census {
 }
 
 /// Every metric, as Prometheus reads them.
-pub fn scrape(census: Census) -> String {
+pub fn scrape(census: Census, audience: Audience) -> String {
     // Another scrape must not see them half counted.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
-    METRICS.services.clear();
-    for (labels, count) in census.services {
-        METRICS.services.get_or_create(&labels).set(count);
-    }
-    METRICS.held.clear();
-    for (namespace, count) in census.held {
-        let labels = vec![("namespace", namespace)];
-        METRICS.held.get_or_create(&labels).set(count);
-    }
+    let by_namespace = |(namespace, count)| (vec![("namespace", namespace)], count);
+    show(&METRICS.services, census.services, i64::add, audience);
+    show(
+        &METRICS.held,
+        census.held.into_iter().map(by_namespace),
+        i64::add,
+        audience,
+    );
+    show(
+        &METRICS.watching,
+        WATCHING.values().clone(),
+        i64::min,
+        audience,
+    );
+    show(
+        &METRICS.forbidden,
+        FORBIDDEN.values().clone(),
+        i64::max,
+        audience,
+    );
     work::measure();
     metrics::text()
 }

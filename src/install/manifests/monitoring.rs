@@ -1,7 +1,10 @@
 //! A scrape target, alerts and a dashboard, for the Prometheus operator and Grafana's sidecar.
 
 use super::{options::Options, workload};
-use crate::{certificates::names::NAME, object::Kind};
+use crate::{
+    certificates::names::NAME,
+    object::{Kind, keys::METRICS_SECRET},
+};
 use serde_json::{Value, json};
 
 /// Name, condition, duration and summary. `JOB` stands for the selector of this install's series.
@@ -146,7 +149,7 @@ const PANELS: [(&str, &str, &str); 12] = [
     ),
 ];
 
-pub fn all(options: &Options) -> [Value; 3] {
+pub fn all(options: &Options) -> [Value; 5] {
     let query =
         |text: &str| text.replace("JOB", &format!("job='{NAME}',namespace='{}'", options.home));
     let alerts = ALERTS.map(|(name, condition, duration, summary)| {
@@ -187,15 +190,23 @@ pub fn all(options: &Options) -> [Value; 3] {
         "templating": {"list": [source]},
         "panels": panels.collect::<Value>(),
     });
+    let credentials = json!({"name": METRICS_SECRET, "key": "token"});
     let scrape = json!({
         "selector": {"matchLabels": workload::selector()},
-        "endpoints": [{"port": "metrics"}],
+        "endpoints": [{"port": "metrics", "authorization": {"credentials": credentials}}],
+    });
+    // Kubernetes fills in the token, so that no manifest holds it. The account has no role.
+    let token = json!({
+        "metadata": {"annotations": {"kubernetes.io/service-account.name": METRICS_SECRET}},
+        "type": "kubernetes.io/service-account-token",
     });
     let grafana = json!({
         "metadata": {"labels": {"grafana_dashboard": "1"}},
         "data": {"usher.json": format!("{dashboard:#}")},
     });
     [
+        options.object(Kind::ServiceAccount, METRICS_SECRET, json!({})),
+        options.object(Kind::Secret, METRICS_SECRET, token),
         options.object(Kind::ServiceMonitor, NAME, json!({"spec": scrape})),
         options.object(
             Kind::AlertRules,

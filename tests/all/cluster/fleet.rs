@@ -71,7 +71,8 @@ fn the_fleet_shows_in_a_table_a_metric_and_columns() {
     assert_eq!(json["reasons"], json!({"RuntimeNotRecognized": 1}));
     assert_mentions(json["items"][0]["message"].text(), &["absent"]);
 
-    let count = |labels: &str| manager.metric(&["usher_inference_services{", labels]);
+    cluster.admit_scraper();
+    let count = |labels: &str| manager.scraped(&["usher_inference_services{", labels]);
     assert_eq!(
         count(r#"namespace="team",mode="Standard",ready="true",reason="""#),
         2.0

@@ -142,8 +142,9 @@ fn a_rule_that_one_namespace_lacks_stays_missing_while_another_has_it() {
     let mut theirs = service("iris");
     theirs["metadata"]["namespace"] = "other".into();
     cluster.apply(&theirs);
+    cluster.admit_scraper();
     let missing = || {
-        manager.metric(&[
+        manager.scraped(&[
             "usher_permission_missing",
             r#"namespace="other""#,
             r#"verb="create""#,

@@ -141,8 +141,9 @@ fn anothers_templates_are_held_shown_and_released_one_by_one() {
     });
     manager.comes_to_rest();
     assert_eq!(templates(&cluster), before);
+    cluster.admit_scraper();
     assert_eq!(
-        manager.metric(&["usher_templates_held{namespace=\"team\"}"]),
+        manager.scraped(&["usher_templates_held{namespace=\"team\"}"]),
         2.0
     );
     assert_mentions(

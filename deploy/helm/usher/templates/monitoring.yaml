@@ -1,6 +1,26 @@
 {{- if .Values.monitoring }}
 {{- $monitoring := .Files.Get "files/monitoring.yaml" | replace "RELEASE-NAMESPACE" .Release.Namespace | fromYaml }}
 ---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: usher-metrics
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "usher.labels" . | nindent 4 }}
+---
+{{- /* Kubernetes fills in the token, so that no manifest holds it. The account has no role. */}}
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/service-account-token
+metadata:
+  name: usher-metrics
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "usher.labels" . | nindent 4 }}
+  annotations:
+    kubernetes.io/service-account.name: usher-metrics
+---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -14,6 +34,8 @@ spec:
       {{- include "usher.selector" . | nindent 6 }}
   endpoints:
     - port: metrics
+      authorization:
+        credentials: {name: usher-metrics, key: token}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -1,5 +1,24 @@
 # Made by `usher generate deploy`. Change src/install, not this file.
 ---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: usher-metrics
+  labels:
+    kserve-usher/install: kserve
+  namespace: kserve
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: usher-metrics
+  annotations:
+    kubernetes.io/service-account.name: usher-metrics
+  labels:
+    kserve-usher/install: kserve
+  namespace: kserve
+type: kubernetes.io/service-account-token
+---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -9,7 +28,11 @@ metadata:
   namespace: kserve
 spec:
   endpoints:
-  - port: metrics
+  - authorization:
+      credentials:
+        name: usher-metrics
+        key: token
+    port: metrics
   selector:
     matchLabels:
       app.kubernetes.io/name: usher
