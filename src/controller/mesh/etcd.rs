@@ -3,14 +3,6 @@
 use prost::Message;
 
 #[derive(Message)]
-pub struct Login {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    #[prost(string, tag = "2")]
-    pub password: String,
-}
-
-#[derive(Message)]
 pub struct Granted {
     #[prost(string, tag = "2")]
     pub token: String,
@@ -71,4 +63,33 @@ pub struct Event {
     pub deleted: i32,
     #[prost(message, required, tag = "2")]
     pub record: Record,
+}
+
+/// Names a user or a role, and may give a password or a role. The calls that manage logins all
+/// number their fields in this way.
+#[derive(Message)]
+pub struct Account {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(string, tag = "2")]
+    pub detail: String,
+}
+
+#[derive(Message)]
+pub struct Grant {
+    #[prost(string, tag = "1")]
+    pub role: String,
+    #[prost(message, required, tag = "2")]
+    pub permission: Permission,
+}
+
+#[derive(Message)]
+pub struct Permission {
+    /// 2 allows reading and writing.
+    #[prost(int32, tag = "1")]
+    pub access: i32,
+    #[prost(bytes, tag = "2")]
+    pub from: Vec<u8>,
+    #[prost(bytes, tag = "3")]
+    pub until: Vec<u8>,
 }

@@ -2,6 +2,7 @@
 
 mod etcd;
 mod grpc;
+mod logins;
 mod model;
 mod pods;
 mod records;
@@ -29,12 +30,12 @@ use crate::{
             overview::Overview,
         },
     },
-    object::{Kind, reasons},
+    object::{Kind, keys, reasons},
     plan::Context,
 };
 use pods::Presence;
-use site::MeshState;
-use std::{sync::Arc, time::Duration};
+use site::{Etcd, MeshState};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use tokio::time::Instant;
 
 /// Secrets and `tc-config` are not watched. They are read this often, and whenever a model is
@@ -94,7 +95,7 @@ impl Controller<'_> {
         if self.is_in_doubt(INPUTS, namespace) || self.is_in_doubt(&holders, namespace) {
             return Next::once_current();
         }
-        let Some(site) = self.site_unless_deleted(namespace) else {
+        let Some(site) = self.site_unless_deleted(namespace).await else {
             *memory = Memory::default();
             return Next::Rest;
         };
@@ -133,7 +134,7 @@ impl Controller<'_> {
             // usher was here.
             if let (None, None, Ok(mesh)) = (&shared, &planned.plan.obstacle, config.mesh()) {
                 let constraints = planned.constraints.as_ref();
-                shared = Some(self.share(namespace, mesh, constraints).await);
+                shared = Some(self.share(namespace, &site, mesh, constraints).await);
             }
             std::mem::take(&mut planned.plan)
         };
@@ -164,16 +165,23 @@ impl Controller<'_> {
         }
     }
 
-    fn site_unless_deleted(&self, namespace: &Arc<str>) -> Option<Arc<MeshState>> {
-        let mut stores = self.cluster.stores(Kind::Namespace);
-        let are_listed = stores.any(|store| store.standing().known().is_some());
-        let mut meshes = locked(&self.meshes);
+    async fn site_unless_deleted(&self, namespace: &Arc<str>) -> Option<Arc<MeshState>> {
+        let are_listed = self
+            .cluster
+            .stores(Kind::Namespace)
+            .any(|store| store.standing().known().is_some());
         if are_listed && self.cluster.get(Kind::Namespace, "", namespace).is_none() {
-            meshes.remove(namespace);
+            let site = locked(&self.meshes).remove(namespace)?;
+            site.drop_login().await;
             return None;
         }
         let new = || Arc::new(MeshState::new(namespace, self.queue.clone()));
-        Some(meshes.entry(namespace.clone()).or_insert_with(new).clone())
+        Some(
+            locked(&self.meshes)
+                .entry(namespace.clone())
+                .or_insert_with(new)
+                .clone(),
+        )
     }
 
     /// Follows etcd and the pods.
@@ -182,11 +190,11 @@ impl Controller<'_> {
         namespace: &str,
         site: &MeshState,
         mesh: &Mesh,
-        etcd: Result<Option<mesh::etcd::Connection>, String>,
+        etcd: Result<Etcd, String>,
         mut view: Overview,
     ) -> (Overview, Presence) {
-        view.trouble = view.trouble.or(etcd.clone().err());
-        site.follow(etcd, mesh);
+        view.trouble = view.trouble.or(etcd.as_ref().err().cloned());
+        site.follow(etcd.unwrap_or_else(Etcd::Unknown), mesh);
         match self.find_pods(namespace, site, mesh, &view).await {
             Ok(presence) => (view, presence),
             Err(why) => (Overview::unknown(&why), Presence::Same),
@@ -204,7 +212,18 @@ impl Controller<'_> {
         let addresses = match self.cluster.get(Kind::Endpoints, namespace, &mesh.service) {
             _ if view.obstacle.is_some() => Vec::new(),
             _ if !mesh.endpoint.is_empty() => vec![mesh::etcd::address(&mesh.endpoint)],
-            Some(endpoints) => mesh::endpoints::addresses(&endpoints.value()),
+            Some(endpoints) => {
+                let selector = format!("{}%3D{}", keys::MESH_SERVICE, mesh.service);
+                let query = format!("labelSelector={selector}&resourceVersion=0");
+                let mut of_pods = BTreeSet::new();
+                let listing = self.client.each(Kind::Pod, namespace, &query, |pod| {
+                    of_pods.extend(mesh::endpoints::ips_of(&pod))
+                });
+                listing
+                    .await
+                    .map_err(|error| format!("ModelMesh's pods cannot be listed: {error}"))?;
+                mesh::endpoints::addresses(&endpoints.value(), &of_pods)
+            }
             None => {
                 doubt(self.cluster, &[Kind::Endpoints], namespace).map_or(Ok(Vec::new()), Err)?
             }

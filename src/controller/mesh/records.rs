@@ -3,7 +3,7 @@
 //! After any break it lists them again and wakes every model, so neither a restart nor a compaction
 //! hides a change.
 
-use super::{etcd, grpc};
+use super::{etcd, grpc, logins};
 use crate::{
     controller::{
         lock::locked,
@@ -241,16 +241,8 @@ impl Session<'_> {
     }
 
     async fn run(&mut self, channel: Channel, connection: &Connection) -> Result<(), Status> {
-        if let Some((name, password)) = connection.login.clone() {
-            let login = grpc::unary(
-                channel.clone(),
-                "/etcdserverpb.Auth/Authenticate",
-                self.request(etcd::Login { name, password }),
-            );
-            self.token = match login.await {
-                Err(status) if status.message().ends_with("authentication is not enabled") => None,
-                outcome => Some(outcome.map(|granted: etcd::Granted| granted.token)?),
-            };
+        if let Some((name, password)) = &connection.login {
+            self.token = logins::log_in(&channel, name, password).await?;
         }
         let revision = self.list(&channel).await?;
         let watches = ["vmodels", "registry"].map(|folder| etcd::Watch {

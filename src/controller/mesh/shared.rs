@@ -1,5 +1,6 @@
 //! The objects that have no owner and no watch: `tc-config`, and the Secrets that the mesh needs.
 
+use super::site::{Etcd, MeshState};
 use crate::{
     cluster::{ApiError, Target},
     config::mesh::Mesh,
@@ -30,49 +31,33 @@ fn failed(target: Target<'_>, error: &ApiError) -> String {
 }
 
 impl Controller<'_> {
-    /// Keeps `tc-config` and the etcd secret, or with no constraints removes them. Returns how the
-    /// pods reach etcd.
+    /// Keeps `tc-config` and the etcd secret, or with no constraints removes them. Returns what usher
+    /// is to watch.
     pub(super) async fn share(
         &self,
         namespace: &str,
+        site: &MeshState,
         mesh: &Mesh,
         constraints: Option<&Value>,
-    ) -> Result<Option<Connection>, String> {
-        let map = self
-            .keep(
-                Target::new(Kind::ConfigMap, namespace, keys::MESH_CONSTRAINTS_MAP),
-                "binaryData",
-                constraints,
-            )
-            .await;
-        let target = Target::new(Kind::Secret, namespace, &mesh.etcd_secret);
+    ) -> Result<Etcd, String> {
+        let target = Target::new(Kind::ConfigMap, namespace, keys::MESH_CONSTRAINTS_MAP);
+        let map = self.keep(target, "binaryData", constraints).await;
         let at_home = namespace == self.cluster.site.home;
         if constraints.is_none() {
+            let target = Target::new(Kind::Secret, namespace, &mesh.etcd_secret);
             let copy = if at_home {
                 Ok(None)
             } else {
                 self.keep(target, "data", None).await
             };
-            return map.and(copy).map(|_| None);
+            site.drop_login().await;
+            return map.and(copy).map(|_| Etcd::Unused);
         }
         let source = self.secret_at_home(&mesh.etcd_secret).await;
-        let secret = match source
-            .clone()
-            .and_then(|source| etcd::copy(&source, namespace))
-        {
-            _ if at_home => source?,
-            Ok(copy) => self
-                .keep(target, "data", Some(&copy))
-                .await?
-                .unwrap_or(copy),
-            // The namespace's own, or an earlier copy, still serves.
-            Err(trouble) => self
-                .client
-                .get(target)
-                .await
-                .ok()
-                .flatten()
-                .ok_or(trouble)?,
+        let etcd = if at_home {
+            Etcd::Ours(Connection::read(&source?)?)
+        } else {
+            self.copy_secret(namespace, site, mesh, source).await?
         };
         if map?.is_some_and(|map| !is_ours(&map)) {
             return Err(format!(
@@ -80,7 +65,55 @@ impl Controller<'_> {
                 keys::MESH_CONSTRAINTS_MAP
             ));
         }
-        Connection::read(&secret).map(Some)
+        Ok(etcd)
+    }
+
+    /// usher connects only to the etcd of its own Secret, since a tenant can write the namespace's.
+    async fn copy_secret(
+        &self,
+        namespace: &str,
+        site: &MeshState,
+        mesh: &Mesh,
+        source: Result<Value, String>,
+    ) -> Result<Etcd, String> {
+        let target = Target::new(Kind::Secret, namespace, &mesh.etcd_secret);
+        let live = self
+            .client
+            .get(target)
+            .await
+            .map_err(|error| failed(target, &error))?;
+        if live.as_ref().is_some_and(|live| !is_ours(live)) {
+            return Ok(Etcd::Foreign);
+        }
+        let read = |source: Value| {
+            Ok((
+                Connection::read(&etcd::copy(&source, namespace, None)?)?,
+                source,
+            ))
+        };
+        let (connection, source) = match source.and_then(read) {
+            // An earlier copy still serves.
+            Err(why) if live.is_some() => return Ok(Etcd::Unknown(why)),
+            outcome => outcome?,
+        };
+        let stored = live
+            .as_ref()
+            .and_then(|live| Connection::read(live).ok()?.login);
+        let password =
+            stored.filter(|(user, password)| *user == connection.root && !password.is_empty());
+        match site
+            .login(&connection, password.map(|(_, password)| password))
+            .await
+        {
+            Ok(login) => {
+                let copy = etcd::copy(&source, namespace, login.as_ref())?;
+                self.keep(target, "data", Some(&copy)).await?;
+            }
+            Err(why) if live.is_none() => return Err(why),
+            // The watch tells why etcd does not answer.
+            Err(_) => {}
+        }
+        Ok(Etcd::Ours(connection))
     }
 
     /// Returns the object that is there in the end. One that is somebody else's is left as it is.

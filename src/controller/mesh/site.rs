@@ -1,13 +1,18 @@
 //! What is kept of the mesh of one namespace between its reconciles.
 
 use super::{
+    logins,
     pods::Pods,
     records::{Follower, Records},
 };
 use crate::{
     config::mesh::Mesh,
     controller::{lock::locked, next::Next, queue::Queue},
-    kinds::mesh::{self, model::Model, overview::Overview},
+    kinds::mesh::{
+        etcd::{Connection, OwnLogin},
+        model::Model,
+        overview::Overview,
+    },
 };
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -18,6 +23,28 @@ use tokio::time::Instant;
 
 pub type Meshes = Mutex<HashMap<Arc<str>, Arc<MeshState>>>;
 
+/// etcd may have been restored, so a login is tried again after this long.
+const LOGIN_TRUSTED_FOR: Duration = Duration::from_secs(600);
+
+/// The etcd that the mesh of a namespace uses.
+pub enum Etcd {
+    Unused,
+    /// That of usher's own Secret.
+    Ours(Connection),
+    /// The namespace has a Secret of its own.
+    Foreign,
+    /// usher's own Secret cannot be read, for this reason.
+    Unknown(String),
+}
+
+/// What came of making a namespace's login.
+#[derive(Clone)]
+struct Made {
+    connection: Connection,
+    login: Option<OwnLogin>,
+    at: Instant,
+}
+
 /// The mesh of one namespace.
 pub struct MeshState {
     /// `None` until the namespace has been reconciled once.
@@ -27,6 +54,7 @@ pub struct MeshState {
     pub(super) records: Arc<Records>,
     pub(super) follower: Mutex<Option<Follower>>,
     pub(super) unused_since: Mutex<BTreeMap<String, Instant>>,
+    made: Mutex<Option<Made>>,
 }
 
 impl MeshState {
@@ -39,6 +67,7 @@ impl MeshState {
             records,
             follower: Mutex::default(),
             unused_since: Mutex::default(),
+            made: Mutex::default(),
         }
     }
 
@@ -94,16 +123,47 @@ impl MeshState {
         )
     }
 
-    /// A watch that is under way outlives a fault in reading its Secret.
-    pub(super) fn follow(
+    /// Returns the namespace's own login, if etcd lets usher make one. `password` is the one that its
+    /// pods have.
+    pub(super) async fn login(
         &self,
-        connection: Result<Option<mesh::etcd::Connection>, String>,
-        mesh: &Mesh,
-    ) {
-        let connection = match connection {
-            Ok(connection) => connection,
-            Err(_) if locked(&self.follower).is_some() => return,
-            Err(why) => return self.records.lose_sight(&why),
+        connection: &Connection,
+        password: Option<String>,
+    ) -> Result<Option<OwnLogin>, String> {
+        let made = locked(&self.made)
+            .clone()
+            .filter(|it| it.connection == *connection);
+        if let Some(made) = made.filter(|it| it.at.elapsed() < LOGIN_TRUSTED_FOR) {
+            return Ok(made.login);
+        }
+        let login = logins::ensure(connection, password).await?;
+        *locked(&self.made) = Some(Made {
+            connection: connection.clone(),
+            login: login.clone(),
+            at: Instant::now(),
+        });
+        Ok(login)
+    }
+
+    pub(super) async fn drop_login(&self) {
+        let made = locked(&self.made).take();
+        if let Some(made) = made.filter(|it| it.login.is_some()) {
+            logins::remove(&made.connection).await;
+        }
+    }
+
+    /// A watch that is under way outlives a fault in reading its Secret.
+    pub(super) fn follow(&self, etcd: Etcd, mesh: &Mesh) {
+        let connection = match etcd {
+            Etcd::Ours(connection) => Some(connection),
+            Etcd::Unused => None,
+            Etcd::Foreign => {
+                self.records
+                    .lose_sight("this namespace's Secret names one of its own");
+                None
+            }
+            Etcd::Unknown(_) if locked(&self.follower).is_some() => return,
+            Etcd::Unknown(why) => return self.records.lose_sight(&why),
         };
         let wanted = connection.map(|connection| (connection, mesh.service.clone()));
         let mut follower = locked(&self.follower);

@@ -36,6 +36,14 @@ pub struct Connection {
     pub root: String,
 }
 
+/// A login that reaches only the records of one namespace. Its user is named for their root.
+#[derive(Clone, PartialEq)]
+pub struct OwnLogin {
+    pub password: String,
+    /// Whether etcd demands a client certificate besides.
+    pub needs_certificate: bool,
+}
+
 /// One key of a Secret.
 pub fn entry(secret: &Value, key: &str) -> Option<String> {
     let stored = || {
@@ -81,6 +89,10 @@ fn settings(secret: &Value) -> Result<Value, String> {
 }
 
 impl Connection {
+    pub fn has_credentials(&self) -> bool {
+        self.login.is_some() || self.tls.as_ref().is_some_and(|tls| tls.identity.is_some())
+    }
+
     pub fn read(secret: &Value) -> Result<Connection, String> {
         let settings = settings(secret)?;
         let text = |field: &str| settings[field].filled().map(str::to_owned);
@@ -133,13 +145,22 @@ pub fn address(target: &str) -> String {
         .to_owned()
 }
 
-/// The Secret for another namespace, whose records go below a root of their own.
-pub fn copy(source: &Value, namespace: &str) -> Result<Value, String> {
+/// The Secret for another namespace, whose records go below a root of their own. With `login`, it
+/// holds that in place of the source's.
+pub fn copy(source: &Value, namespace: &str, login: Option<&OwnLogin>) -> Result<Value, String> {
     let mut settings = settings(source)?;
-    settings.set(
-        "root_prefix",
-        format!("{}/mm_ns/{namespace}", settings["root_prefix"].text()),
-    );
+    let root = format!("{}/mm_ns/{namespace}", settings["root_prefix"].text());
+    if let Some(login) = login {
+        settings.set("userid", &*root);
+        settings.set("password", &*login.password);
+    }
+    if login.is_some_and(|login| !login.needs_certificate) {
+        for field in ["client_certificate", "client_key"] {
+            settings.unset(field);
+            settings.unset(&format!("{field}_file"));
+        }
+    }
+    settings.set("root_prefix", root);
     let mut data = json!({KEY: STANDARD.encode(settings.to_string())});
     for file in PEM_FIELDS
         .iter()
@@ -189,13 +210,26 @@ mod tests {
             "\u{feff}{\"endpoints\": \"http://a:1, b:2/\", \"root_prefix\": \
              \"r\",\r\n\"certificate_file\": \"ca.pem\"}",
         );
-        let copied = copy(&source, "team").unwrap();
+        let copied = copy(&source, "team", None).unwrap();
         let connection = Connection::read(&copied).unwrap();
         assert_eq!(
             (connection.addresses.join(" "), connection.root),
             ("a:1 b:2".into(), "r/mm_ns/team".into())
         );
         assert!(connection.tls.unwrap().trusted == "PEM" && copied["data"]["other"].is_null());
+    }
+
+    #[test]
+    fn a_copy_with_a_login_of_its_own_holds_none_of_the_sources_credentials() {
+        let settings = json!({"endpoints": "a:1", "userid": "root", "password": "hunter2", "client_certificate": "PEM", "client_key_file": "other"});
+        let login = OwnLogin {
+            password: "own".into(),
+            needs_certificate: false,
+        };
+        let copied = copy(&secret(&settings.to_string()), "team", Some(&login)).unwrap();
+        let connection = Connection::read(&copied).unwrap();
+        assert_eq!(connection.login, Some(("/mm_ns/team".into(), "own".into())));
+        assert!(connection.tls.is_none() && copied["data"]["other"].is_null());
     }
 
     #[test]

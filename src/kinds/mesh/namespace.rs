@@ -13,7 +13,11 @@ use super::{
 use crate::{
     config::mesh::Mesh,
     facts::{runtime::Runtime, secret::Secret},
-    json::{Json, union, without},
+    json::{
+        Json,
+        size::{Budget, Size},
+        union, without,
+    },
     object::{
         Findings, Kind, Obstacle, keys, names, reasons,
         view::{Deployment, Object, Service, Text},
@@ -43,6 +47,7 @@ pub struct NamespacePlan {
 }
 
 struct Planner<'a> {
+    budget: Budget,
     namespace: &'a str,
     demand: &'a Demand<'a>,
     observed: &'a Observed,
@@ -59,6 +64,7 @@ pub fn plan(
 ) -> NamespacePlan {
     let planned = check_served(namespace, cx).and_then(|()| {
         let mut planner = Planner {
+            budget: Budget::new(Size::OBJECT),
             namespace,
             demand,
             observed,
@@ -266,6 +272,7 @@ impl Planner<'_> {
         let claims = self.claims(runtime, &models, storage)?;
         let lacks_tls = tls.is_none() && !mesh.tls_secret.is_empty();
         let mut trouble = fault(runtime, mesh).or(lacks_tls.then(|| missing(&mesh.tls_secret)));
+        trouble = trouble.or_else(|| self.pay_for(runtime, &claims).err());
         if trouble.is_some() {
             let held = [Kind::Deployment, Kind::Autoscaler].map(|kind| (kind, deployment.clone()));
             self.result.plan.held.extend(held);
@@ -287,6 +294,25 @@ impl Planner<'_> {
             deployment,
             labels,
             trouble: trouble.or(lacks_storage.then(|| missing(&mesh.storage_secret))),
+        })
+    }
+
+    /// The runtimes of a namespace share one budget, since each container of each mounts every claim.
+    fn pay_for(&mut self, runtime: &Runtime, claims: &BTreeSet<&str>) -> Result<(), String> {
+        const MOUNT: Size = Size {
+            values: 4,
+            maps: 1,
+            bytes: 200,
+        };
+        const REST_OF_POD: Size = Size {
+            values: 400,
+            maps: 80,
+            bytes: 8 << 10,
+        };
+        let mounts = claims.len() * (runtime.view().containers().len() + 3);
+        let size = Size::of(runtime.view().json()) + MOUNT * mounts + REST_OF_POD;
+        self.budget.spend(size).map_err(|excess| {
+            format!("The pods of this namespace's runtimes would hold {excess}; use fewer runtimes or claims")
         })
     }
 

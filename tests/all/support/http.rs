@@ -46,6 +46,10 @@ impl Http {
             .method(method)
             .uri(path)
             .header("content-type", content_type);
+        self.exchange(request, body)
+    }
+
+    pub fn exchange(&self, request: http::request::Builder, body: Vec<u8>) -> (u16, String) {
         let exchange = async {
             let response = self.0.send(request.body(body.into()).unwrap()).await?;
             let code = response.status().as_u16();

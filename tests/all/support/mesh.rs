@@ -22,9 +22,9 @@ use std::{
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Code;
-use usher::{
-    api::{Json, Kind, keys},
-    mesh::wire::{self, Alias, AliasStatus, Load, ModelCopy, ModelStatus, SetAlias, Transition},
+use usher::api::{
+    Json, Kind, keys,
+    wire::{self, Alias, AliasStatus, Load, ModelCopy, ModelStatus, SetAlias, Transition},
 };
 
 const PREFIX: &str = "root/mm_ns/team/mm/modelmesh-serving";

@@ -105,11 +105,6 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     }
 }
 
-/// The rules of upstream's webhook.
-pub fn check_scaling(runtime: &Value, out: &mut Findings) {
-    apply(SCALING, &ServingRuntime::of(runtime), out);
-}
-
 /// What keeps a Deployment from being made of a runtime's spec.
 pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
     let object = json!({"spec": spec});
