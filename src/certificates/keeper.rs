@@ -9,7 +9,7 @@ use super::{
         Bundle, CERTIFICATE_FILE, HOSTS, KEY_FILE, Material, Policy, REGISTRATIONS, SECRET,
         entrust, seconds_left, vouches,
     },
-    names::{cluster_name, service_host},
+    names::{cluster_name, registration, registration_names, service_host},
     served::Certificate,
 };
 use crate::{
@@ -47,7 +47,7 @@ enum KeepError {
 struct Keeper {
     client: Client,
     home: String,
-    /// The name of both registrations.
+    /// The name that those of its registrations follow from.
     registered_as: String,
     policy: Policy,
     certificate: Arc<Certificate>,
@@ -114,9 +114,10 @@ impl Keeper {
         let mut material = stored.clone();
         if self.policy.rotates_authority
             && !stored.is_coherent(now)
-            && let Ok(Some(registration)) = self.registration(REGISTRATIONS[0]).await
+            && let Ok(registered) = self.registrations(REGISTRATIONS[0]).await
+            && let Some(registration) = registered.first()
         {
-            material.keep_trusting(&registration, now);
+            material.keep_trusting(registration, now);
         }
         let material = material.advanced(&hosts, self.policy, self.bundle_of(&stored), now)?;
         if material != stored {
@@ -174,21 +175,35 @@ impl Keeper {
         is_known && vouches(&material.authorities(), material.get(CERTIFICATE_FILE), now)
     }
 
-    async fn registration(&self, kind: Kind) -> Result<Option<Value>, ApiError> {
-        self.client
-            .get(Target::new(kind, "", &self.registered_as))
-            .await
+    /// Returns those that exist, under any of their names.
+    async fn registrations(&self, kind: Kind) -> Result<Vec<Value>, ApiError> {
+        let mut found = Vec::new();
+        // A role knows only the names of its own version, so one refusal is no missing permission.
+        for name in registration_names(kind, &self.registered_as) {
+            match self.client.read(&Target::new(kind, "", &name).path()).await {
+                Err(error) if [403, 404].contains(&error.code()) => {}
+                outcome => found.push(outcome?),
+            }
+        }
+        if found.is_empty() {
+            let name = registration(kind, &self.registered_as);
+            found.extend(self.client.get(Target::new(kind, "", &name)).await?);
+        }
+        Ok(found)
     }
 
     async fn publish(&mut self, bundle: String) -> Result<(), ApiError> {
         self.published.clear();
         for kind in REGISTRATIONS {
-            let Some(mut registration) = self.registration(kind).await? else {
+            let registered = self.registrations(kind).await?;
+            if registered.is_empty() {
                 return Ok(());
-            };
-            if entrust(&mut registration, &bundle) {
-                self.client.replace(kind, &registration).await?;
-                tracing::info!(%kind, "updated the caBundle");
+            }
+            for mut registration in registered {
+                if entrust(&mut registration, &bundle) {
+                    self.client.replace(kind, &registration).await?;
+                    tracing::info!(%kind, "updated the caBundle");
+                }
             }
         }
         self.published = bundle;

@@ -1,8 +1,30 @@
 //! The names by which a running replica finds its registrations, and by which it is called.
 
+use crate::object::Kind;
+
 /// The name of an install's cluster-scoped objects.
 pub fn cluster_name(home: &str) -> String {
     format!("usher.{home}")
+}
+
+/// The name of one of an install's registrations, given its [`cluster_name`].
+///
+/// The API server calls mutating hooks in the order of these names. The pod hook must come before
+/// the injectors of Istio and Linkerd, whose init containers cut later ones off from the network.
+pub fn registration(kind: Kind, install: &str) -> String {
+    if kind == Kind::MutatingHooks {
+        format!("inferenceservice.{install}")
+    } else {
+        install.to_owned()
+    }
+}
+
+/// Every name that such a registration may have, today's first. An install by version 0.1 has both
+/// under its [`cluster_name`] until its manifests are upgraded.
+pub fn registration_names(kind: Kind, install: &str) -> Vec<String> {
+    let mut names = vec![registration(kind, install), install.to_owned()];
+    names.dedup();
+    names
 }
 
 pub fn service_host(home: &str) -> String {

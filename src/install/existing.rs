@@ -6,7 +6,7 @@ use super::{
     take_over,
 };
 use crate::{
-    certificates::names::{NAME, cluster_name},
+    certificates::names::{NAME, cluster_name, registration_names},
     cluster::{Client, Target},
     config::features::Features,
     json::Json,
@@ -66,12 +66,11 @@ impl Scope {
         let name = cluster_name(home);
         let mut roles = marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?;
         roles.retain(|(_, role)| role.name() == name);
-        if let Some(registration) = client
-            .get(Target::new(Kind::MutatingHooks, "", &name))
-            .await
-            .to("read a registration")?
+        if let Some(registration) = registrations(client, Kind::MutatingHooks, home)
+            .await?
+            .first()
         {
-            let selected = selected_namespaces(&registration);
+            let selected = selected_namespaces(registration);
             roles.retain(|(_, role)| selected.is_empty() || selected.contains(&role.namespace()));
         }
         Ok(Scope {
@@ -82,6 +81,20 @@ impl Scope {
                 .collect(),
         })
     }
+}
+
+/// An install's registrations of one kind, under any of their names.
+pub async fn registrations(
+    client: &Client,
+    kind: Kind,
+    home: &str,
+) -> Result<Vec<Value>, InstallError> {
+    let mut all = Vec::new();
+    for name in registration_names(kind, &cluster_name(home)) {
+        let found = client.get(Target::new(kind, "", &name)).await;
+        all.extend(found.to("read a registration")?);
+    }
+    Ok(all)
 }
 
 /// Those that a registration of usher's is limited to. None in cluster scope.

@@ -7,6 +7,7 @@ use super::{
     session::{FIELD_MANAGER, InstallError, MARK, Step},
 };
 use crate::{
+    certificates::names::{cluster_name, registration_names},
     cluster::{ApiError, Client, Target},
     json::Json,
     object::{Kind, view::KeyValues},
@@ -96,6 +97,9 @@ impl Record {
                     .into_iter()
                     .for_each(|kind| possible.add(kind, &object));
             }
+        }
+        for name in registration_names(Kind::MutatingHooks, &cluster_name(home)) {
+            possible.add(Kind::MutatingHooks, &json!({"metadata": {"name": name}}));
         }
         let mut record = Record {
             scope,

@@ -5,6 +5,7 @@ use super::{
     compare::{Decision, Maker, is_stock},
     existing::{Scope, marked},
     finalizers,
+    former_hooks::FormerHooks,
     manifests::{self, options::Options},
     preflight::check_cluster,
     probe::Reply,
@@ -20,8 +21,12 @@ use crate::{
         names::NAME,
     },
     cluster::Target,
+    config::{Config, Site},
     json::Json,
-    object::{Kind, view::Object},
+    object::{
+        Kind, keys,
+        view::{KeyValues, Object},
+    },
     plan::Verdict,
 };
 use serde_json::Value;
@@ -98,8 +103,15 @@ pub async fn install(
         await_pods(session, &options.home, deadline).await?;
     }
     let bundle = trust::ca_bundle(session, options).await?;
+    let former = FormerHooks::find(session, &options.home).await?;
     for item in hooks {
+        if let (Some(former), Kind::MutatingHooks) = (&former, item.kind) {
+            former.prepare(session, &item.wanted).await?;
+        }
         write(session, item, Some(&bundle)).await?;
+    }
+    if let Some(former) = former {
+        former.remove(session, &mut record).await?;
     }
     remove_switched_off(session, &earlier, &items, &mut record).await?;
     leave_dropped_namespaces(session, &options.home, &items, &mut record).await?;
@@ -308,4 +320,18 @@ pub fn printable(options: &Options) -> Result<Vec<Value>, InstallError> {
         }
     }
     Ok(all)
+}
+
+/// Whether the config in the cluster has chosen no domain, class or Gateway.
+pub async fn publishes_nothing(session: &Session<'_>, home: &str) -> Result<bool, InstallError> {
+    let map = session
+        .client
+        .get(Target::new(Kind::ConfigMap, home, keys::CONFIG_MAP))
+        .await;
+    let map = map.to("read the config")?.unwrap_or_default();
+    let config = Config::load(KeyValues::of(&map).data().json(), Site::default(), None);
+    Ok(config
+        .ingress
+        .get()
+        .is_ok_and(|it| !it.publishes_unasked() && !it.disable_ingress_creation))
 }

@@ -2,14 +2,12 @@
 //! registrations what to trust, so the CA is made, and mended, here.
 
 use super::{
+    existing,
     manifests::options::Options,
     session::{InstallError, Session, Step},
 };
 use crate::{
-    certificates::{
-        authority::{Material, REGISTRATIONS, SECRET, entrust},
-        names::cluster_name,
-    },
+    certificates::authority::{Material, REGISTRATIONS, SECRET, entrust},
     cluster::Target,
     json::Json,
     object::Kind,
@@ -37,14 +35,10 @@ pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<Strin
         mend(&mut material)?;
         let mut registered = Vec::new();
         for kind in REGISTRATIONS {
-            let live = client
-                .get(Target::new(kind, "", &cluster_name(&options.home)))
-                .await
-                .to("read a registration")?;
-            registered.extend(
-                live.inspect(|live| material.keep_trusting(live, now))
-                    .map(|live| (kind, live)),
-            );
+            for live in existing::registrations(client, kind, &options.home).await? {
+                material.keep_trusting(&live, now);
+                registered.push((kind, live));
+            }
         }
         // Trusted first: the replicas sign with a CA as soon as they see it.
         for (kind, mut registration) in registered {

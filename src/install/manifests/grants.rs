@@ -97,6 +97,11 @@ pub fn for_llm() -> Vec<Grant> {
     let mut all = Vec::from_iter(rows(Feature::Llm).flat_map(for_kind));
     all.extend(kinds::children(Features::LLM).into_iter().map(for_child));
     all.extend(read.map(|kind| rule(kind, WATCH, "To tell of it in a status")));
+    all.push(rule(
+        Kind::AccessReview,
+        &["create"],
+        "To ask whether the writer of a service may create routes and bindings",
+    ));
     all
 }
 
@@ -218,7 +223,10 @@ pub const FOR_OWN_CERTIFICATES: Grant = rule(
 )
 .named(authority::SECRET);
 
-pub const IN_NAMESPACE_SCOPE: Grant = rule(Kind::ConfigMap, &["get"], "To read the CA bundle");
+pub const IN_NAMESPACE_SCOPE: [Grant; 2] = [
+    rule(Kind::ConfigMap, &["get"], "To read the CA bundle"),
+    rule(Kind::Secret, &["get"], "To check the token of a scrape").named(keys::METRICS_SECRET),
+];
 
 pub const FOR_MESH_IN_NAMESPACE_SCOPE: Grant = rule(
     Kind::Secret,

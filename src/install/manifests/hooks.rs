@@ -3,7 +3,7 @@
 use super::options::Options;
 use crate::{
     admit::hooks::to_register,
-    certificates::names::{NAME, cluster_name},
+    certificates::names::{self, NAME, cluster_name},
     install::session::MARK,
     json::Json,
     kinds::row::Hook,
@@ -28,7 +28,8 @@ pub fn all(options: &Options) -> [Value; 2] {
                 format!("{}/{NAME}", options.home),
             );
         }
-        options.object(kind, &cluster_name(&options.home), registration)
+        let name = names::registration(kind, &cluster_name(&options.home));
+        options.object(kind, &name, registration)
     })
 }
 

@@ -5,7 +5,7 @@ use super::{
     options::Options,
 };
 use crate::{
-    certificates::names::{NAME, cluster_name},
+    certificates::names::{NAME, cluster_name, registration_names},
     json::Json,
     object::Kind,
 };
@@ -45,7 +45,7 @@ fn at_home(options: &Options) -> Vec<Value> {
     let mut all = grants::AT_HOME.to_vec();
     all.extend((!options.cert_manager).then_some(grants::FOR_OWN_CERTIFICATES));
     if !options.is_cluster_scoped() {
-        all.push(grants::IN_NAMESPACE_SCOPE);
+        all.extend(grants::IN_NAMESPACE_SCOPE);
         all.extend(
             options
                 .features
@@ -66,7 +66,8 @@ fn serving(options: &Options) -> Vec<Value> {
     if options.is_cluster_scoped() && !options.cert_manager {
         for grant in grants::for_registrations() {
             let mut rule = grant.written();
-            rule.set("resourceNames", [cluster_name(&options.home)]);
+            let names = registration_names(grant.kind, &cluster_name(&options.home));
+            rule.set("resourceNames", names);
             all.push(rule);
         }
     }

@@ -2,9 +2,9 @@
 
 use crate::support::{
     assert_mentions,
-    control_plane::{Cluster, TEAM, path},
-    manager::{HOME, NAMESPACE_SCOPE},
-    objects::service,
+    control_plane::{Cluster, TEAM, path, path_of},
+    manager::{HOME, MUTATING_HOOKS, NAMESPACE_SCOPE},
+    objects::{object, service},
     process::{Output, free_port},
     tools,
 };
@@ -181,8 +181,10 @@ fn in_namespace_scope_usher_signs_with_the_charts_ca_which_an_upgrade_keeps() {
         ];
         helm(&cluster, &tools::helm(), &arguments).success()
     };
-    install();
+    assert_mentions(&install(), &["--set config.ingress.ingressDomain="]);
     assert_eq!(cluster.config("ingress")["ingressClassName"], "traefik");
+    let placeholders = json!(["example.com", "traefik"]);
+    assert_eq!(cluster.config("ingress")["placeholders"], placeholders);
     cluster
         .serve(free_port(), NAMESPACE_SCOPE)
         .wait_until_ready();
@@ -196,11 +198,58 @@ fn in_namespace_scope_usher_signs_with_the_charts_ca_which_an_upgrade_keeps() {
     assert!(before["tls.crt"].is_set());
     install();
     let hooks = cluster
-        .get(Kind::MutatingHooks, "", "usher.kserve")
+        .get(Kind::MutatingHooks, "", MUTATING_HOOKS)
         .unwrap();
     assert_eq!(
         hooks["webhooks"][0]["clientConfig"]["caBundle"],
         before["ca.crt"]
     );
     assert_eq!(secret(), before);
+}
+
+#[test]
+fn an_upgrade_renames_the_registration_with_its_ca() {
+    for program in [tools::helm_3(), tools::helm()] {
+        let cluster = Cluster::start();
+        let helm = |arguments: &[&str]| helm(&cluster, &program, arguments).success();
+        let former = cluster.directory.path().join("former");
+        let hook = json!({
+            "name": "pods.example.com",
+            "admissionReviewVersions": ["v1"],
+            "sideEffects": "None",
+            "clientConfig": {"url": "https://127.0.0.1:1"},
+        });
+        let mut hooks = object(
+            Kind::MutatingHooks,
+            "usher.kserve",
+            json!({"webhooks": [hook]}),
+        );
+        fs::create_dir_all(former.join("templates")).unwrap();
+        fs::write(
+            former.join("Chart.yaml"),
+            "{apiVersion: v2, name: usher, version: 0.1.0}",
+        )
+        .unwrap();
+        fs::write(former.join("templates/hooks.yaml"), hooks.to_string()).unwrap();
+        helm(&[
+            "install",
+            "usher",
+            former.to_str().unwrap(),
+            "--create-namespace",
+        ]);
+        // The running manager publishes its CA.
+        hooks["webhooks"][0]["clientConfig"].set("caBundle", "Y2E=");
+        cluster.merge(&path_of(&hooks), &hooks);
+        cluster
+            .kubectl(&["apply", "-k", "deploy/kustomize/crds"], "")
+            .success();
+        cluster.wait_for_definitions();
+
+        helm(&["upgrade", "usher", CHART]);
+        let all = cluster.list(Kind::MutatingHooks, "");
+        assert_eq!(Vec::from_iter(all.iter().map(Json::name)), [MUTATING_HOOKS]);
+        for hook in all[0]["webhooks"].items() {
+            assert_eq!(hook["clientConfig"]["caBundle"], "Y2E=");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use crate::support::{
     assert_mentions,
     control_plane::{Cluster, TEAM, path},
-    manager::{CLUSTER_SCOPE, HOME, NAMESPACE_SCOPE},
+    manager::{CLUSTER_SCOPE, HOME, MUTATING_HOOKS, NAMESPACE_SCOPE},
     objects::{self, object, service},
     process::{free_port, usher},
     until,
@@ -209,7 +209,7 @@ fn what_is_the_users_is_left_alone_until_a_purge() {
     cluster.apply(&service("iris"));
     cluster.becomes_ready(Kind::InferenceService, "iris");
     // As an uninstall that was cut short would leave it.
-    cluster.delete(Kind::MutatingHooks, "", "usher.kserve");
+    cluster.delete(Kind::MutatingHooks, "", MUTATING_HOOKS);
     drop(manager);
     cluster.usher(&["uninstall", "--purge"]).success();
     until("only the user's CRD to be left", || {

@@ -3,7 +3,7 @@
 use crate::support::{
     assert_mentions,
     control_plane::{ADMIN_TOKEN, Cluster, path},
-    manager::{CLUSTER_SCOPE, HOME, Manager},
+    manager::{CLUSTER_SCOPE, HOME, MUTATING_HOOKS, Manager},
     objects::{self, object, service},
     process::{free_port, usher},
     until,
@@ -75,11 +75,11 @@ fn a_repeat_keeps_the_values_the_edits_and_the_tuning() {
         .success();
     let selector = json!({"matchExpressions": [{"key": "managedby", "operator": "DoesNotExist"}]});
     let mut hooks = cluster
-        .get(Kind::MutatingHooks, "", "usher.kserve")
+        .get(Kind::MutatingHooks, "", MUTATING_HOOKS)
         .unwrap();
     hooks["webhooks"][1].set("namespaceSelector", selector);
     let enforced =
-        path(Kind::MutatingHooks, "", "usher.kserve") + "?fieldManager=admissionsenforcer";
+        path(Kind::MutatingHooks, "", MUTATING_HOOKS) + "?fieldManager=admissionsenforcer";
     cluster.merge(&enforced, &json!({"webhooks": hooks["webhooks"]}));
 
     install(&["--set=image.tag=2,config.ingress.disableIngressCreation=true"]);

@@ -304,10 +304,18 @@ homeForMeshInNamespaceScope:
   verbs:
   - get
 homeInNamespaceScope:
-  apiGroups:
+- apiGroups:
   - ""
   resources:
   - configmaps
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resourceNames:
+  - usher-metrics
+  resources:
+  - secrets
   verbs:
   - get
 mesh:

@@ -33,11 +33,24 @@ data:
 {{- end }}
 
 {{- range $kind, $mutates := dict "MutatingWebhookConfiguration" true "ValidatingWebhookConfiguration" false }}
+{{- $name := include (ternary "usher.mutatingName" "usher.clusterName" $mutates) $ }}
+{{- $trusted := $bundle }}
+{{- if and $mutates (not $bundle) }}
+  {{- /*
+  Version 0.1 registered these hooks under another name. They take over the CA from there, or they
+  would refuse everything until it is put in. Later upgrades repeat it, or Helm would take it out.
+  */}}
+  {{- range list (include "usher.clusterName" $) $name }}
+    {{- range (lookup "admissionregistration.k8s.io/v1" $kind "" .).webhooks }}
+      {{- $trusted = .clientConfig.caBundle | default $trusted }}
+    {{- end }}
+  {{- end }}
+{{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: {{ $kind }}
 metadata:
-  name: {{ include "usher.clusterName" $ }}
+  name: {{ $name }}
   labels:
     {{- include "usher.labels" $ | nindent 4 }}
   annotations:
@@ -58,7 +71,7 @@ webhooks:
         name: usher
         namespace: {{ $.Release.Namespace | quote }}
         path: {{ .path }}
-      {{- with $bundle }}
+      {{- with $trusted }}
       caBundle: {{ . }}
       {{- end }}
     rules:

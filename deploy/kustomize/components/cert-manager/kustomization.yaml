@@ -85,7 +85,7 @@ patches:
     ]
   target:
     kind: MutatingWebhookConfiguration
-    name: usher.kserve
+    name: inferenceservice.usher.kserve
 - patch: |-
     [
       {
