@@ -216,6 +216,12 @@ impl Install {
             "usher is installed; `usher doctor --namespace {}` checks it",
             options.home
         ));
+        if install::publishes_nothing(session, &options.home).await? {
+            say(
+                "Services answer only inside the cluster. To publish them all, with no sign-in, \
+                 install again with\n  --set config.ingress.ingressDomain=DOMAIN",
+            );
+        }
         Ok(())
     }
 

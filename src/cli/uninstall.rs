@@ -97,7 +97,11 @@ impl Release {
         self.namespaces
             .extend(self.namespaces.is_empty().then(String::new));
         for namespace in &self.namespaces {
-            finalizers::release(&client, namespace).await?;
+            for registration in finalizers::release_unserved(&client, namespace).await? {
+                say(&format!(
+                    "a manager is registered as {registration}, so what it serves keeps its finalizers"
+                ));
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

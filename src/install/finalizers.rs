@@ -1,9 +1,13 @@
 //! Takes usher's finalizers off where it stops serving, since nothing would release them later.
 
-use super::session::{InstallError, Step, describe};
+use super::{
+    existing::selected_namespaces,
+    session::{InstallError, Step, describe},
+};
 use crate::{
     cluster::{Client, Target},
     config::features::Features,
+    json::Json,
     kinds::{self, service},
     object::{Kind, view::Object},
 };
@@ -16,6 +20,40 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 /// In one namespace, or with `""` in all.
 pub async fn release(client: &Client, namespace: &str) -> Result<(), InstallError> {
+    release_outside(client, namespace, &[]).await
+}
+
+/// Releases the objects that no registered manager serves. Returns the names of the registrations
+/// for whose sake some may have been left.
+pub async fn release_unserved(
+    client: &Client,
+    namespace: &str,
+) -> Result<Vec<String>, InstallError> {
+    let mut managers = registered_managers(client).await?;
+    let serves_all = |it: &Value| selected_namespaces(it).is_empty();
+    managers.retain(|it| {
+        namespace.is_empty() || serves_all(it) || selected_namespaces(it).contains(&namespace)
+    });
+    if !managers.iter().any(serves_all) {
+        let served = Vec::from_iter(managers.iter().flat_map(selected_namespaces));
+        release_outside(client, namespace, &served).await?;
+    }
+    Ok(managers.iter().map(|it| it.name().to_owned()).collect())
+}
+
+/// A manager that runs has its hooks registered.
+async fn registered_managers(client: &Client) -> Result<Vec<Value>, InstallError> {
+    let all = client.all(Kind::MutatingHooks, "", "").await;
+    let mut all = all.to("list the registrations")?;
+    all.retain(|it| it.to_string().contains(service::DEFAULTING.path));
+    Ok(all)
+}
+
+async fn release_outside(
+    client: &Client,
+    namespace: &str,
+    spared: &[&str],
+) -> Result<(), InstallError> {
     for row in kinds::enabled(Features::INSTALLED).rev() {
         let Some(finalizer) = row.finalizer() else {
             continue;
@@ -26,7 +64,9 @@ pub async fn release(client: &Client, namespace: &str) -> Result<(), InstallErro
             .await
             .to(format!("list {}", kind.resource()))?
         {
-            release_one(client, kind, finalizer, object).await?;
+            if !spared.contains(&object.namespace()) {
+                release_one(client, kind, finalizer, object).await?;
+            }
         }
     }
     Ok(())
@@ -64,15 +104,9 @@ async fn release_one(
     }
 }
 
-/// Whether objects wait for a manager that is gone, as after `kubectl delete -k`. A manager that
-/// runs has its hooks registered.
+/// Whether objects wait for a manager that is gone, as after `kubectl delete -k`.
 pub async fn are_stranded(client: &Client) -> Result<bool, InstallError> {
-    let hooks = client.all(Kind::MutatingHooks, "", "").await;
-    let hooks = hooks.to("list the registrations")?;
-    if hooks
-        .iter()
-        .any(|it| it.to_string().contains(service::DEFAULTING.path))
-    {
+    if !registered_managers(client).await?.is_empty() {
         return Ok(false);
     }
     for (kind, finalizer) in

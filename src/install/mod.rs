@@ -5,6 +5,7 @@ mod compare;
 pub mod existing;
 pub mod files;
 pub mod finalizers;
+mod former_hooks;
 pub mod manifests;
 mod preflight;
 pub mod probe;
@@ -23,4 +24,4 @@ pub mod values;
 pub use session::{InstallError, Session, Step, describe};
 
 pub use remove::{Extent, Removal};
-pub use steps::{Manner, install, printable};
+pub use steps::{Manner, install, printable, publishes_nothing};

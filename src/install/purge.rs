@@ -3,13 +3,14 @@
 
 use super::{
     existing::Scope,
+    manifests::certificates::ISSUED,
     record::Record,
     session::{InstallError, MARK, Step, describe},
-    take_over,
+    take_over::{self, Controller},
 };
 use crate::{
     certificates::names::NAME,
-    cluster::Client,
+    cluster::{Client, Target},
     config::features::Features,
     json::Json,
     kinds::{self, mesh::etcd},
@@ -26,6 +27,8 @@ use std::collections::HashSet;
 pub struct Others {
     /// A manager that is not usher, and may use anything.
     pub foreign: Option<String>,
+    /// KServe's controller for LLMInferenceServices, which reads the config and nothing else of ours.
+    pub of_llm: Option<String>,
     installs: Vec<Scope>,
 }
 
@@ -52,7 +55,9 @@ impl Others {
                     .scope,
             );
         }
+        let of_llm = take_over::deployments(client, Controller::Llm, "").await?;
         Ok(Others {
+            of_llm: of_llm.first().map(|it| describe(Kind::Deployment, it)),
             foreign: managers
                 .first()
                 .map(|manager| describe(Kind::Deployment, manager)),
@@ -124,6 +129,22 @@ pub async fn served(
         {
             add(kind, namespace, &of_mesh).await?;
         }
+    }
+    Ok(all)
+}
+
+/// The Secrets that cert-manager made for the install's Certificates, and leaves when those go.
+pub async fn issued_secrets(
+    client: &Client,
+    home: &str,
+) -> Result<Vec<(Kind, Value)>, InstallError> {
+    let mut all = Vec::new();
+    for (certificate, secret) in ISSUED {
+        let found = client.get(Target::new(Kind::Secret, home, secret)).await;
+        let found = found.to(format!("read the Secret {secret}"))?;
+        let is_issued =
+            |it: &Value| it.annotation("cert-manager.io/certificate-name") == Some(certificate);
+        all.extend(found.filter(is_issued).map(|it| (Kind::Secret, it)));
     }
     Ok(all)
 }

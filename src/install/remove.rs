@@ -69,17 +69,8 @@ impl Removal {
         let marked_llm = take_over::find_marked(client, Controller::Llm, namespace).await?;
         removal.taken_llm = marked_llm.filter(take_over::is_taken);
         let is_installed = !removal.record.is_blank() && !removal.record.removed;
-        if let Some(manager) = take_over::find_marked(
-            client,
-            Controller::Main,
-            if is_installed {
-                Some(&removal.home)
-            } else {
-                namespace
-            },
-        )
-        .await?
-        {
+        let place = is_installed.then_some(&*removal.home).or(namespace);
+        if let Some(manager) = take_over::find_marked(client, Controller::Main, place).await? {
             if take_over::is_taken(&manager) {
                 removal.left.extend(
                     purge.then(|| {
@@ -123,9 +114,19 @@ impl Removal {
             removal.shared_roles = shared_roles(client).await?;
         }
         if purge {
+            removal.add_issued_secrets(client).await?;
             removal.explain_purge(client, &others).await?;
         }
         Ok(removal)
+    }
+
+    /// They come after their Certificates, or cert-manager would make them again.
+    async fn add_issued_secrets(&mut self, client: &Client) -> Result<(), InstallError> {
+        if !self.record.is_blank() {
+            self.rest
+                .extend(purge::issued_secrets(client, &self.home).await?);
+        }
+        Ok(())
     }
 
     /// Decides for each object that carries the mark.
@@ -152,6 +153,9 @@ impl Removal {
             let outlives_uninstall = is_config || is_stock(kind) || kind == Kind::Definition;
             match kind {
                 _ if outlives_uninstall && (!self.purge || others.foreign.is_some()) => {}
+                _ if is_config && let Some(reader) = &others.of_llm => {
+                    self.left.push(format!("{name} is left: {reader} reads it"));
+                }
                 _ if !self.record.has(kind, &object)
                     || (outlives_uninstall && self.record.is_blank()) =>
                 {

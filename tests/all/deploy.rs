@@ -94,7 +94,7 @@ fn kustomize_can_move_it_to_another_namespace_and_registry() {
     let text = |name: &str| moved[name].to_string();
     assert_mentions(&text("Certificate ml/usher"), &["usher.ml.svc"]);
     assert_mentions(
-        &text("MutatingWebhookConfiguration /usher.kserve"),
+        &text("MutatingWebhookConfiguration /inferenceservice.usher.kserve"),
         &["ml/usher", r#""namespace":"ml""#],
     );
     assert_mentions(
@@ -277,7 +277,7 @@ fn a_registry_reaches_every_stock_image_and_openshift_gets_no_user_ids() {
 }
 
 #[test]
-fn a_crd_fits_a_plain_apply_and_survives_a_prune() {
+fn a_crd_fits_a_plain_apply() {
     let all = installed(&[]);
     let definitions: Vec<_> = all
         .values()
@@ -290,9 +290,53 @@ fn a_crd_fits_a_plain_apply_and_survives_a_prune() {
             "{} is too large",
             definition.name()
         );
-        assert_eq!(
-            definition.annotation("helm.sh/resource-policy"),
-            Some("keep")
-        );
+    }
+}
+
+#[test]
+fn no_tool_prunes_the_definitions_the_namespace_the_config_or_the_runtimes() {
+    let kinds = [
+        "CustomResourceDefinition ",
+        "Namespace ",
+        "ConfigMap kserve/inferenceservice-config",
+        "ClusterServingRuntime ",
+        "ClusterStorageContainer ",
+        "ServingRuntime ",
+    ];
+    let mut all = installed(&["--modelmesh", "--watch-namespaces=team"]);
+    all.extend(installed(&["--modelmesh"]));
+    for kind in kinds {
+        let mut kept = all
+            .iter()
+            .filter(|(name, _)| name.starts_with(kind))
+            .peekable();
+        assert!(kept.peek().is_some(), "{kind}");
+        for (name, object) in kept {
+            for (key, value) in [
+                ("helm.sh/resource-policy", "keep"),
+                (
+                    "argocd.argoproj.io/sync-options",
+                    "Prune=false,Delete=false",
+                ),
+                ("kustomize.toolkit.fluxcd.io/prune", "disabled"),
+            ] {
+                assert_eq!(object.annotation(key), Some(value), "{name}");
+            }
+        }
+    }
+}
+
+/// The API server calls mutating hooks in the order of their registrations' names.
+#[test]
+fn the_pod_hook_comes_before_the_injectors_of_service_meshes() {
+    let all = installed(&["--namespace=zoo"]);
+    let mut hooks = all.values();
+    let hooks = hooks.find(|it| it["kind"] == "MutatingWebhookConfiguration");
+    for theirs in [
+        "istio-revision-tag-default",
+        "istio-sidecar-injector",
+        "linkerd-proxy-injector-webhook-config",
+    ] {
+        assert!(hooks.unwrap().name() < theirs);
     }
 }

@@ -18,7 +18,8 @@ registry: ""
 # defaults, and whatever you edit in the cluster.
 #   config:
 #     ingress: {ingressClassName: nginx, ingressDomain: models.example.com}
-# A new install uses the cluster's default IngressClass, if it can see the cluster.
+# A new install publishes no service until one of those two, or enableGatewayApi, is given. With only
+# a domain it uses the cluster's default IngressClass, if it can see the cluster.
 config: {}
 
 # The mode of services that name none: Standard, Knative or ModelMesh. Unless given, a new install

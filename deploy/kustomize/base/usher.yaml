@@ -4,6 +4,10 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: kserve
+  annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kserve-usher/install: kserve
 ---
@@ -335,6 +339,7 @@ rules:
 - apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
+  - inferenceservice.usher.kserve
   - usher.kserve
   resources:
   - mutatingwebhookconfigurations
@@ -419,7 +424,9 @@ kind: ConfigMap
 metadata:
   name: inferenceservice-config
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kserve-usher/install: kserve
   namespace: kserve
@@ -493,7 +500,11 @@ data:
       "ingressGateway": "knative-serving/knative-ingress-gateway",
       "kserveIngressGateway": "kserve/kserve-ingress-gateway",
       "localGateway": "knative-serving/knative-local-gateway",
-      "localGatewayService": "knative-local-gateway.istio-system.svc.cluster.local"
+      "localGatewayService": "knative-local-gateway.istio-system.svc.cluster.local",
+      "placeholders": [
+        "example.com",
+        "istio"
+      ]
     }
   logger: |-
     {
@@ -554,8 +565,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-autogluonserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "32e7b88097687f731c719d4e90eeae56"
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: autogluonserver
   labels:
     kserve-usher/install: kserve
@@ -598,8 +611,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-lgbserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "962a462da12f18149b9f039dcd8c7b2f"
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: lgbserver
   labels:
     kserve-usher/install: kserve
@@ -643,8 +658,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-paddleserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: e8423b8f56df541f3ebae1410517ab6c
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: paddleserver
   labels:
     kserve-usher/install: kserve
@@ -687,8 +704,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-pmmlserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: f9d85860cc8dedd648338cea24d75c85
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: pmmlserver
   labels:
     kserve-usher/install: kserve
@@ -735,8 +754,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-sklearnserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "2798b517844be88136aa7e28fb4fe9a2"
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: sklearnserver
   labels:
     kserve-usher/install: kserve
@@ -779,8 +800,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-xgbserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: d1ce7815395cd678e6d10868335abaf7
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: xgbserver
   labels:
     kserve-usher/install: kserve
@@ -824,8 +847,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-predictiveserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: c548344ea094b0743f2aab5d9ede5372
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: predictiveserver
   labels:
     kserve-usher/install: kserve
@@ -878,8 +903,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-huggingfaceserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: e995e809f55b12fce59696c42727d0c4
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: huggingfaceserver
   labels:
     kserve-usher/install: kserve
@@ -930,8 +957,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-huggingfaceserver-multinode
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "51b9e82e30df967d62e4bea90276597e"
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: huggingfaceserver
   labels:
     kserve-usher/install: kserve
@@ -1077,8 +1106,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-mlserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: fe95fa6e70af7fb3b94b4487a00db5ef
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: mlserver
   labels:
     kserve-usher/install: kserve
@@ -1151,8 +1182,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-tensorflow-serving
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "2fc5cfd821d20a272e18442cb6e566be"
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: tensorflow-serving
   labels:
     kserve-usher/install: kserve
@@ -1204,8 +1237,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-torchserve
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: fa8a1de41cc71a38905bb68ba58240af
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: torchserve
   labels:
     kserve-usher/install: kserve
@@ -1254,8 +1289,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-tritonserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "80c7dcc4d51f6eced46ef851a8bd6a15"
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: tritonserver
   labels:
     kserve-usher/install: kserve
@@ -1322,8 +1359,10 @@ kind: ClusterServingRuntime
 metadata:
   name: kserve-vllmserver
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: f64d99082304cab2bf90c53ac62b199f
+    kustomize.toolkit.fluxcd.io/prune: disabled
     serving.kserve.io/server-type: vllmserver
   labels:
     kserve-usher/install: kserve
@@ -1396,8 +1435,10 @@ kind: ClusterStorageContainer
 metadata:
   name: default
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: fe5445c6b15c039ad01e969df41d9cfb
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kserve-usher/install: kserve
 spec:
@@ -1488,7 +1529,7 @@ spec:
               fieldPath: metadata.namespace
         - name: USHER_REGISTRATION
           value: usher.kserve
-        image: usher:0.1.0
+        image: usher:0.2.0
         livenessProbe:
           httpGet:
             path: /healthz
@@ -1550,7 +1591,7 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
-  name: usher.kserve
+  name: inferenceservice.usher.kserve
   annotations:
     admissions.enforcer/disabled: "true"
   labels:

@@ -30,7 +30,8 @@ pub fn page() -> String {
     let mut for_certificates = vec![grants::FOR_OWN_CERTIFICATES];
     for_certificates.extend(grants::for_registrations());
     let in_namespace_scope = [
-        grants::IN_NAMESPACE_SCOPE,
+        grants::IN_NAMESPACE_SCOPE[0],
+        grants::IN_NAMESPACE_SCOPE[1],
         grants::FOR_MESH_IN_NAMESPACE_SCOPE,
     ];
     let parts: [(&str, &[Grant]); 5] = [

@@ -9,6 +9,11 @@ use serde_json::Value;
 
 impl Doctor<'_> {
     pub async fn entrance(&mut self, config: &Config) {
+        if config.ingress.get().is_ok_and(|it| !it.publishes_unasked()) {
+            let state =
+                "only services that ask are published, until ingress.ingressDomain is chosen";
+            return self.report.conclude("routes", state.to_owned());
+        }
         let Some(entrance) = config.ingress.get().ok().and_then(Entrance::of) else {
             return;
         };

@@ -12,7 +12,7 @@ use crate::{
             config, definitions,
             grants::{self, Grant},
             hooks, monitoring,
-            options::Options,
+            options::{Options, keeping_annotations},
             stock, team_roles,
         },
         values,
@@ -37,7 +37,7 @@ pub fn files() -> Vec<(String, String)> {
         "meshImages": stock::mesh_images(&options),
         "storageContainer": builtin::storage_container(),
     });
-    let [_, alerts, dashboard] = monitoring::all(&with_mesh);
+    let [.., alerts, dashboard] = monitoring::all(&with_mesh);
     let monitoring =
         json!({"alerts": alerts["spec"], "dashboard": KeyValues::of(&dashboard).data().json()});
     let files = [
@@ -45,6 +45,7 @@ pub fn files() -> Vec<(String, String)> {
         ("files/config.yaml", yaml([&config::defaults(&options)])),
         ("files/defaults.yaml", yaml([&values::defaults()])),
         ("files/hooks.yaml", yaml([&json!({"hooks": webhooks()})])),
+        ("files/keep.yaml", yaml([&keeping_annotations()])),
         ("files/monitoring.yaml", yaml([&monitoring])),
         ("files/predictors.yaml", compact(&of_mesh)),
         ("files/rules.yaml", yaml([&rules()])),
@@ -66,7 +67,7 @@ fn rules() -> Value {
         "registrations": written(&grants::for_registrations()),
         "home": written(&grants::AT_HOME),
         "ownCertificates": grants::FOR_OWN_CERTIFICATES.written(),
-        "homeInNamespaceScope": grants::IN_NAMESPACE_SCOPE.written(),
+        "homeInNamespaceScope": written(&grants::IN_NAMESPACE_SCOPE),
         "homeForMeshInNamespaceScope": grants::FOR_MESH_IN_NAMESPACE_SCOPE.written(),
         "edit": team_roles::to_edit(),
         "view": team_roles::to_view(),

@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 /// Where cert-manager puts the key pair.
 pub const ISSUED_SECRET: &str = "usher-issued-certificate";
 const AUTHORITY: &str = "usher-ca";
+/// Each Certificate, with its Secret.
+pub const ISSUED: [(&str, &str); 2] = [(NAME, ISSUED_SECRET), (AUTHORITY, AUTHORITY)];
 
 pub fn all(options: &Options) -> Vec<Value> {
     match options.cert_manager {

@@ -12,6 +12,8 @@ use crate::{
 use serde_json::{Value, json};
 
 const GIVEN: &str = "kserve-usher/given";
+/// Giving one of these keys of `ingress` publishes every service, even if it has the default value.
+const CHOICES: [&str; 2] = ["ingressDomain", "ingressClassName"];
 
 /// By section, and parsed.
 pub fn defaults(options: &Options) -> Value {
@@ -22,8 +24,13 @@ pub fn defaults(options: &Options) -> Value {
         Mode::Standard
     });
     all.set("usher", json!({"safeRollouts": true}));
-    let class = options.surroundings.ingress_class.clone();
-    all.at("ingress").set_some("ingressClassName", class);
+    let ingress = all.at("ingress");
+    ingress.set_some(
+        "ingressClassName",
+        options.surroundings.ingress_class.clone(),
+    );
+    let filled_in = CHOICES.map(|key| ingress[key].clone());
+    ingress.set("placeholders", filled_in);
     if options.is_open_shift() {
         all.at("storageInitializer").unset("uidModelcar");
     }
@@ -48,6 +55,11 @@ fn given(options: &Options) -> Value {
     }
     if let Some(own) = Some(options.values().config().json()).filter(|it| it.is_set()) {
         json_patch::merge(&mut all, own);
+    }
+    if let Some(ingress) = all.get_mut("ingress")
+        && CHOICES.iter().any(|key| ingress.get(key).is_some())
+    {
+        ingress.set("placeholders", json!([]));
     }
     all
 }

@@ -1,7 +1,7 @@
 //! usher's own CRDs, for a cluster that has none of KServe's. They keep every field that those
 //! keep.
 
-use super::options::Options;
+use super::options::{Options, kept};
 use crate::{
     json::Json,
     kinds::{
@@ -76,17 +76,12 @@ fn definition(kind: Kind, own: &Definition, options: &Options) -> Value {
     } else {
         "Cluster"
     };
-    // Deleting a CRD deletes every model, so neither Helm nor Argo CD may do it in passing.
-    let kept = json!({
-        "helm.sh/resource-policy": "keep",
-        "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
-    });
     let spec =
         json!({"group": kind.group(), "names": names, "scope": scope, "versions": [version]});
     options.object(
         Kind::Definition,
         &kind.resource(),
-        json!({"metadata": {"annotations": kept}, "spec": spec}),
+        kept(json!({"spec": spec})),
     )
 }
 

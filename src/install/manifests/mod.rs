@@ -1,6 +1,6 @@
 //! Everything that an install consists of, as values, in an order that works the first time.
 
-mod certificates;
+pub mod certificates;
 pub mod config;
 pub mod definitions;
 pub mod grants;
@@ -13,7 +13,7 @@ pub mod team_roles;
 mod workload;
 
 use crate::object::Kind;
-use options::Options;
+use options::{Options, kept};
 use serde_json::{Value, json};
 
 /// Every kind that an install makes but its namespace, in an order of removal that leaves nothing
@@ -44,7 +44,7 @@ pub const KINDS: &[Kind] = &[
 
 pub fn all(options: &Options) -> Vec<Value> {
     let mut all = definitions::all(options);
-    all.push(options.object(Kind::Namespace, &options.home, json!({})));
+    all.push(options.object(Kind::Namespace, &options.home, kept(json!({}))));
     all.extend(roles::all(options));
     all.extend(team_roles::all(options));
     all.push(config::fresh(options));

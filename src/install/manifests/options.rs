@@ -108,9 +108,18 @@ impl Options {
     }
 }
 
-/// For what running models need, and `helm uninstall` must leave.
+/// Marks an object that running models need, so that neither Helm, Argo CD nor Flux deletes it
+/// along with the manager.
 pub fn kept(mut object: Value) -> Value {
     let annotations = object.at("metadata").at("annotations");
-    annotations.set("helm.sh/resource-policy", "keep");
+    annotations.extend_with(&keeping_annotations());
     object
+}
+
+pub fn keeping_annotations() -> Value {
+    json!({
+        "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+        "helm.sh/resource-policy": "keep",
+        "kustomize.toolkit.fluxcd.io/prune": "disabled",
+    })
 }

@@ -3,6 +3,7 @@
 use crate::support::{
     assert_mentions,
     control_plane::{ADMIN_TOKEN, Cluster, TEAM, path_of},
+    llm,
     manager::{CLUSTER_SCOPE, HOME, NAMESPACE_SCOPE},
     objects::{self, service},
     process::{free_port, usher},
@@ -275,4 +276,44 @@ fn a_purge_leaves_no_child_of_a_kind_that_is_gone() {
     ];
     let left = kinds.into_iter().flat_map(|kind| cluster.list(kind, TEAM));
     assert_eq!(Vec::from_iter(left.map(|it| it.name().to_owned())), ["web"]);
+}
+
+#[test]
+fn a_purge_spares_the_config_of_kserves_llm_controller_and_takes_cert_managers_secrets() {
+    let cluster = Cluster::start();
+    install(&cluster, CLUSTER_SCOPE);
+    let container = json!({"name": "manager", "image": "kserve/llmisvc-controller:v0.20.0"});
+    cluster.apply(&objects::deployment(llm::CONTROLLER, HOME, &container));
+    let secret = |name, certificate| {
+        let secret = objects::in_namespace(objects::object(Kind::Secret, name, json!({})), HOME);
+        cluster.apply(&objects::annotated(
+            secret,
+            "cert-manager.io/certificate-name",
+            certificate,
+        ))
+    };
+    let issued = secret("usher-issued-certificate", "usher");
+    let namesake = secret("usher-ca", "somebody-elses");
+    let said = cluster.usher(&["uninstall", "--purge"]).success();
+    assert_mentions(&said, &["inferenceservice-config is left", llm::CONTROLLER]);
+    assert!(
+        cluster
+            .get(Kind::ConfigMap, HOME, keys::CONFIG_MAP)
+            .is_some()
+    );
+    assert!(current(&cluster, &issued).is_none() && current(&cluster, &namesake).is_some());
+}
+
+#[test]
+fn the_uninstall_job_does_nothing_while_a_manager_is_registered() {
+    let cluster = Cluster::start();
+    let manager = cluster.run_usher(CLUSTER_SCOPE);
+    let iris = held_service(&cluster, TEAM);
+    drop(manager);
+    let is_held = || current(&cluster, &iris).unwrap()["metadata"]["finalizers"].is_set();
+    let said = cluster.usher(&["release-finalizers"]).success();
+    assert!(said.contains("a manager is registered") && is_held());
+    cluster.remove_hooks();
+    cluster.usher(&["release-finalizers"]).success();
+    assert!(!is_held());
 }

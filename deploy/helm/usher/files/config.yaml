@@ -51,6 +51,9 @@ ingress:
   kserveIngressGateway: kserve/kserve-ingress-gateway
   localGateway: knative-serving/knative-local-gateway
   localGatewayService: knative-local-gateway.istio-system.svc.cluster.local
+  placeholders:
+  - example.com
+  - istio
 logger:
   cpuLimit: "1"
   cpuRequest: "100m"

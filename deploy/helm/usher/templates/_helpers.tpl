@@ -40,6 +40,11 @@ lack the newer keys.
 usher.{{ .Release.Namespace }}
 {{- end }}
 
+{{/* Mutating hooks run in the order of these names, and the pod hook must come before Istio's. */}}
+{{- define "usher.mutatingName" -}}
+inferenceservice.{{ include "usher.clusterName" . }}
+{{- end }}
+
 {{- define "usher.labels" -}}
 kserve-usher/install: {{ .Release.Namespace | quote }}
 {{- end }}

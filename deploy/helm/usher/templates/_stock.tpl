@@ -41,7 +41,7 @@ stay as they are in the cluster. That is one that was edited, or that is in use.
         {{- end }}
       {{- end }}
 
-      {{- $annotations := dict "helm.sh/resource-policy" "keep" "kserve-usher/installed-spec" $digest }}
+      {{- $annotations := set ($.Files.Get "files/keep.yaml" | fromYaml) "kserve-usher/installed-spec" $digest }}
       {{- $marks := dict "annotations" $annotations "labels" (include "usher.labels" $ | fromYaml) }}
       {{- include "usher.merge" (dict "into" $metadata "from" $marks) }}
       {{- $objects = append $objects $object }}

@@ -22,6 +22,9 @@ metadata:
 {{- else }}
   {{- include "usher.grant" $grant }}
 {{- end }}
+{{- /* `helm template` prints this Job too, so it first looks whether a manager is still registered. */}}
+{{- $look := dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations") "verbs" (list "list") }}
+{{- include "usher.grant" (dict "root" . "account" "usher-uninstall" "name" (print $grant.name "-check") "annotations" $hook "rules" (list $look)) }}
 ---
 apiVersion: batch/v1
 kind: Job

@@ -15,6 +15,7 @@ given.
     {{- $_ := set $defaults.ingress "ingressClassName" .metadata.name }}
   {{- end }}
 {{- end }}
+{{- $_ := set $defaults.ingress "placeholders" (list $defaults.ingress.ingressDomain $defaults.ingress.ingressClassName) }}
 
 {{- $given := dict }}
 {{- if $values.registry }}
@@ -31,6 +32,9 @@ given.
   {{- $_ := set $given "deploy" (dict "defaultDeploymentMode" $mode) }}
 {{- end }}
 {{- include "usher.merge" (dict "into" $given "from" $values.config) }}
+{{- if pick ($given.ingress | default dict) "ingressDomain" "ingressClassName" }}
+  {{- $_ := set $given.ingress "placeholders" list }}
+{{- end }}
 
 {{- $live := lookup "v1" "ConfigMap" .Release.Namespace "inferenceservice-config" }}
 {{- $earlier := dig "metadata" "annotations" "kserve-usher/given" "{}" $live | fromJson }}
@@ -68,7 +72,7 @@ metadata:
   labels:
     {{- include "usher.labels" . | nindent 4 }}
   annotations:
-    helm.sh/resource-policy: keep
+    {{- .Files.Get "files/keep.yaml" | fromYaml | toYaml | nindent 4 }}
     {{- with $given }}
     kserve-usher/given: {{ toRawJson . | quote }}
     {{- end }}

@@ -16,7 +16,7 @@ metadata:
   {{- $home = append $home $rules.ownCertificates }}
 {{- end }}
 {{- if $values.watchNamespaces }}
-  {{- $home = append $home $rules.homeInNamespaceScope }}
+  {{- $home = concat $home $rules.homeInNamespaceScope }}
   {{- if $values.modelMesh }}
     {{- $home = append $home $rules.homeForMeshInNamespaceScope }}
   {{- end }}
@@ -26,7 +26,11 @@ metadata:
 {{- $serving := ternary $rules.cluster $rules.namespace (empty $values.watchNamespaces) }}
 {{- if not (or $values.watchNamespaces $values.certManager) }}
   {{- range $rules.registrations }}
-    {{- $serving = append $serving (set . "resourceNames" (list $name)) }}
+    {{- $names := list $name }}
+    {{- if has "mutatingwebhookconfigurations" .resources }}
+      {{- $names = prepend $names (include "usher.mutatingName" $) }}
+    {{- end }}
+    {{- $serving = append $serving (set . "resourceNames" $names) }}
   {{- end }}
 {{- end }}
 {{- if $values.modelMesh }}

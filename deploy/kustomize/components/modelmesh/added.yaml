@@ -7,6 +7,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kserve-usher/install: kserve
 spec:
@@ -131,8 +132,10 @@ kind: ClusterServingRuntime
 metadata:
   name: mlserver-1.x
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "7c1931bd9e0a623d8dc8d913ae8efd9e"
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kserve-usher/install: kserve
 spec:
@@ -187,8 +190,10 @@ kind: ClusterServingRuntime
 metadata:
   name: ovms-1.x
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "007e3625a1c004a7433d3a8cf7d90cd4"
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kserve-usher/install: kserve
 spec:
@@ -232,8 +237,10 @@ kind: ClusterServingRuntime
 metadata:
   name: torchserve-0.x
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: "1439fe3c65c394a2aa6ba6f8b8d4a2c8"
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kserve-usher/install: kserve
 spec:
@@ -270,8 +277,10 @@ kind: ClusterServingRuntime
 metadata:
   name: triton-2.x
   annotations:
+    argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     helm.sh/resource-policy: keep
     kserve-usher/installed-spec: dafddedfd83007f64ebd910014eafe9d
+    kustomize.toolkit.fluxcd.io/prune: disabled
     maxLoadingConcurrency: "2"
   labels:
     kserve-usher/install: kserve
