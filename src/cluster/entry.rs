@@ -7,10 +7,13 @@ use crate::{
     json::{Json, only, size::Size},
     kinds::{self, Link, row::Parent},
     object::{
-        Kind, keys, outline,
+        Kind,
+        claim::Claim,
+        keys, outline,
         view::{Condition, Object, OwnerReference},
     },
     plan::{
+        claims,
         drift::{Writer, controller_of, holder_of, is_of_mesh},
         hold::held_in,
         trouble::has_ended,
@@ -78,6 +81,8 @@ impl GlanceMetadata {
             (false, _) => kind == Kind::ClusterRoleBinding,
         };
         let is_ours = |owner: &Value| match owner_link(owner) {
+            // Both controllers' routes meet on a Gateway, so each sees the claims of the other's.
+            Some(Link::Parent(..)) if kind == Kind::HttpRoute => true,
             Some(Link::Parent(kind, _)) => kinds::parents(features).any(|it| it.0 == kind),
             link => link.is_some() && features.has(Feature::Main),
         };
@@ -115,7 +120,10 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
                 .filter_map(link)
                 .collect()
         }
-        _ if let Some(row) = kinds::row_of(kind) => (row.depends_on)(object),
+        _ if let Some(row) = kinds::row_of(kind) => {
+            let claims = claims::recorded(object).map(Link::Claim);
+            (row.depends_on)(object).into_iter().chain(claims).collect()
+        }
         Kind::Namespace => {
             let marks = [
                 (keys::CONTROL_PLANE, Link::ControlPlane),
@@ -140,6 +148,7 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
             owner
                 .into_iter()
                 .chain(gateway.map(|name| Link::Group(name.into())))
+                .chain(claims::of_route(kind, object).into_iter().map(Link::Claim))
                 .collect()
         }
     }
@@ -268,6 +277,21 @@ impl Entry {
             json: Packed::new(kind, &serde_json::to_vec(object).unwrap_or_default()),
             parsed: OnceLock::new(),
         }
+    }
+
+    /// Returns the kind and the name of each parent that it belongs to or depends on.
+    pub fn parents(&self) -> impl Iterator<Item = (Kind, &Arc<str>)> {
+        self.links.iter().filter_map(|link| match link {
+            Link::Parent(kind, name) => Some((*kind, name)),
+            _ => None,
+        })
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.links.iter().filter_map(|link| match link {
+            Link::Claim(claim) => Some(claim),
+            _ => None,
+        })
     }
 
     pub fn value(&self) -> Value {

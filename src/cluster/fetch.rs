@@ -124,6 +124,20 @@ impl Fetcher {
         cell.get_or_init(get).await.clone()
     }
 
+    fn share_of(&self, namespace: &str) -> Arc<Semaphore> {
+        let new = || Semaphore::new(MOST_FOR_A_NAMESPACE);
+        self.namespaces.get_or(&namespace.to_owned(), new)
+    }
+
+    /// Asks whether a user may make a call. The question takes one of the slots of `namespace`.
+    pub(super) async fn allows(&self, user: &Value, call: Value, namespace: &str) -> bool {
+        let share = self.share_of(namespace);
+        let _turn = share.acquire().await;
+        let _slot = self.slots.acquire().await;
+        let answer = self.client.allows(user, "resourceAttributes", call).await;
+        answer.unwrap_or(false)
+    }
+
     async fn get(
         &self,
         Need {
@@ -132,9 +146,7 @@ impl Fetcher {
             name,
         }: &Need,
     ) -> Answer {
-        let share = self
-            .namespaces
-            .get_or(namespace, || Semaphore::new(MOST_FOR_A_NAMESPACE));
+        let share = self.share_of(namespace);
         let _turn = share.acquire().await;
         let _slot = self.slots.acquire().await;
         let unknown =

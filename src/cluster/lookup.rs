@@ -4,16 +4,20 @@
 //! again.
 
 use super::{
+    entry::Entry,
     fetch::{Answer, Fetcher, Found, Need},
     picture::Cluster,
     store::Store,
 };
 use crate::{
     facts::{Catalog, Fact, Facts, secret::Secret},
-    json::size::{Budget, MIB, Size},
+    json::{
+        Json,
+        size::{Budget, MIB, Size},
+    },
     kinds,
     kinds::Link,
-    object::{Kind, names},
+    object::{Kind, claim::Claim, names},
     text::quoted,
 };
 use futures::{StreamExt, future::OptionFuture, stream::FuturesUnordered};
@@ -124,6 +128,19 @@ impl Snapshot<'_> {
     }
 }
 
+/// A tenant decides how many such objects there are and how large, so only the first are parsed.
+fn parsed_within_limit<'a>(entries: impl IntoIterator<Item = &'a Arc<Entry>>) -> Vec<Arc<Value>> {
+    let mut budget = Budget::new(MOST_KEPT);
+    let mut all = Vec::new();
+    for entry in entries {
+        all.push(Arc::new(entry.value()));
+        if budget.spend(entry.size()).is_err() {
+            break;
+        }
+    }
+    all
+}
+
 impl Facts for Snapshot<'_> {
     fn catalog(&self) -> &Catalog {
         self.catalog
@@ -185,18 +202,21 @@ impl Facts for Snapshot<'_> {
         self.is_cached(kind, namespace) && self.cluster.get(kind, namespace, name).is_none()
     }
 
-    fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
-        let link = Link::Host(host.into());
-        kinds::parents(self.cluster.features)
-            .flat_map(|(kind, _)| self.cluster.some_linked(kind, &link, "", 2))
-            .any(|holder| *holder.key.0 != *namespace || *holder.key.1 != *name)
+    fn claimants(&self, claim: &Claim, asker: &Value) -> Vec<Arc<Value>> {
+        let own = (Kind::of(asker), asker.namespace(), asker.name());
+        let mut all = self.cluster.claimants(claim);
+        all.retain(|((kind, (namespace, name)), _)| {
+            // The garbage collector is about to take the route of a parent that is gone.
+            let is_gone = self.is_cached(*kind, namespace)
+                && self.cluster.get(*kind, namespace, name).is_none();
+            !is_gone && own != (Some(*kind), namespace, name)
+        });
+        parsed_within_limit(all.iter().map(|(_, entry)| entry))
     }
 
     fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {
-        let all = self
-            .cluster
-            .linked(kind, &Link::Group(group.into()), namespace);
-        all.iter().map(|entry| Arc::new(entry.value())).collect()
+        let link = Link::Group(group.into());
+        parsed_within_limit(&self.cluster.linked(kind, &link, namespace))
     }
 
     fn services_for(

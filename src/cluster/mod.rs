@@ -1,6 +1,7 @@
 //! usher's picture of the cluster: watches, discovery and the config, kept current and offered to
 //! the core as facts.
 
+mod access;
 mod census;
 pub mod client;
 pub mod discovery;

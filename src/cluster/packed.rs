@@ -57,7 +57,7 @@ mod tests {
 
         #[test]
         fn any_text_comes_back(
-            kind in select(&Kind::DEFINED[..]),
+            kind in select(Kind::ALL),
             piece in "[ab{}é]{0,40}",
             times in 0..2000_usize,
         ) {

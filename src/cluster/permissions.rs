@@ -2,7 +2,7 @@
 //! in a metric until a call there succeeds.
 
 use super::{error::ApiError, target::Target};
-use crate::{object::Kind, telemetry::metrics::METRICS};
+use crate::{object::Kind, telemetry::scoped::FORBIDDEN};
 use std::{
     collections::BTreeMap,
     sync::{Mutex, PoisonError},
@@ -84,7 +84,7 @@ pub fn note<T>(
         return outcome;
     }
     for (rule, _) in missing.extract_if(.., |_, refused| refused.elapsed() > FORGOTTEN_AFTER) {
-        METRICS.forbidden.remove(&rule.labels());
+        FORBIDDEN.remove(&rule.labels());
     }
     let rule = Rule {
         kind: target.kind,
@@ -94,7 +94,7 @@ pub fn note<T>(
     };
     if !denied {
         if missing.remove(&rule).is_some() {
-            METRICS.forbidden.get_or_create(&rule.labels()).set(0);
+            FORBIDDEN.set(rule.labels(), 0);
             tracing::info!(
                 resource = rule.resource(),
                 verb,
@@ -107,7 +107,7 @@ pub fn note<T>(
     let advice = rule.advice();
     let is_new = !missing.contains_key(&rule);
     if is_new && missing.len() < MOST_REPORTED {
-        METRICS.forbidden.get_or_create(&rule.labels()).set(1);
+        FORBIDDEN.set(rule.labels(), 1);
         tracing::error!("{advice}");
     }
     if !is_new || missing.len() < MOST_REPORTED {

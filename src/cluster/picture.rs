@@ -12,8 +12,9 @@ use crate::{
     config::{Config, Site, features::Features},
     facts::{Catalog, Fact},
     json::Json,
-    kinds::Link,
-    object::{Kind, keys, names, view::Object},
+    kinds::{self, Link},
+    object::{Kind, claim::Claim, keys, names, view::Object},
+    plan::ChildKind,
 };
 use arc_swap::{ArcSwap, ArcSwapOption};
 use serde_json::Value;
@@ -144,6 +145,11 @@ impl Cluster {
         awake.flat_map(|kind| self.stores(*kind))
     }
 
+    /// Whether the API server says that a user may make a call. Namespaces take turns to ask.
+    pub async fn allows(&self, user: &Value, call: Value, namespace: &str) -> bool {
+        self.fetcher.allows(user, call, namespace).await
+    }
+
     pub fn runs_mesh(&self) -> bool {
         self.site.mesh.is_some()
     }
@@ -206,6 +212,28 @@ impl Cluster {
             .flat_map(|store| store.linked(link, namespace, most))
             .take(most)
             .collect()
+    }
+
+    /// Returns the routes and then the parents that have a claim, each with the parent that it
+    /// speaks for.
+    pub fn claimants(&self, claim: &Claim) -> Vec<((Kind, Key), Arc<Entry>)> {
+        const MOST_OF_A_KIND: usize = 64;
+        let link = Link::Claim(claim.clone());
+        let linked = |kind| self.some_linked(kind, &link, "", MOST_OF_A_KIND);
+        let mut all = Vec::new();
+        for route in ChildKind::routes().flat_map(linked) {
+            let parent = route.parents().next();
+            let parent = parent.map(|(kind, name)| (kind, (route.key.0.clone(), name.clone())));
+            all.extend(parent.map(|parent| (parent, route)));
+        }
+        for (kind, _) in kinds::parents(self.features) {
+            all.extend(
+                linked(kind)
+                    .into_iter()
+                    .map(|it| ((kind, it.key.clone()), it)),
+            );
+        }
+        all
     }
 
     /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind

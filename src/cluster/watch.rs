@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     object::{Kind, keys},
-    telemetry::metrics::METRICS,
+    telemetry::scoped::WATCHING,
 };
 use futures::{StreamExt, stream::FuturesUnordered};
 use kube::client::Body;
@@ -97,13 +97,8 @@ impl Watch<'_> {
             ),
         ];
         match &health {
-            Health::NotServed | Health::Pending => drop(METRICS.watching.remove(&labels)),
-            _ => drop(
-                METRICS
-                    .watching
-                    .get_or_create(&labels)
-                    .set((health == Health::Synced).into()),
-            ),
+            Health::NotServed | Health::Pending => WATCHING.remove(&labels),
+            _ => WATCHING.set(labels, (health == Health::Synced).into()),
         }
         let was_failing = matches!(self.store.health(), Health::Failing(_));
         if self.store.set_health(health.clone()) {

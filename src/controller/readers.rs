@@ -5,7 +5,7 @@
 use super::{lock::locked, queue::Job};
 use crate::{
     facts::{Catalog, Fact, Facts, secret::Secret},
-    object::Kind,
+    object::{Kind, claim::Claim},
 };
 use serde_json::Value;
 use std::{
@@ -110,6 +110,10 @@ impl Facts for Noting<'_> {
         self.readers
             .note(self.job, Reading::object(kind, namespace, name));
         self.facts.lacks_entrance(kind, namespace, name)
+    }
+
+    fn claimants(&self, claim: &Claim, asker: &Value) -> Vec<Arc<Value>> {
+        self.facts.claimants(claim, asker)
     }
 
     fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {

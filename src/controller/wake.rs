@@ -12,9 +12,14 @@ use crate::{
         fetch::{Fetcher, Need},
         store::Change,
     },
-    config::features::Feature,
+    config::features::{Feature, Features},
     kinds::{self, Link, row::Work, work_of},
-    object::{Kind, keys},
+    object::{
+        Kind,
+        claim::{Claim, Claims},
+        keys,
+    },
+    plan::ChildKind,
 };
 use std::sync::Arc;
 
@@ -23,17 +28,11 @@ pub struct Waker {
     pub readers: Arc<Readers>,
     /// The reconcilers'.
     pub fetcher: Arc<Fetcher>,
-}
-
-fn parents_of(entry: &Entry) -> impl Iterator<Item = (Kind, &Arc<str>)> {
-    entry.links.iter().filter_map(|link| match link {
-        Link::Parent(kind, name) => Some((*kind, name)),
-        _ => None,
-    })
+    pub features: Features,
 }
 
 fn jobs_of_parents(entry: &Entry) -> impl Iterator<Item = Job> {
-    parents_of(entry).map(|(kind, name)| {
+    entry.parents().map(|(kind, name)| {
         let key = match name.split_once('/').filter(|_| entry.key.0.is_empty()) {
             Some((namespace, name)) => (namespace.into(), name.into()),
             None => (entry.key.0.clone(), name.clone()),
@@ -47,7 +46,7 @@ impl Waker {
         match work_of(kind) {
             // Their job goes by the name of their service.
             Work::TrainedModels => {
-                for (_, name) in parents_of(entry) {
+                for (_, name) in entry.parents() {
                     let key = (entry.key.0.clone(), name.clone());
                     self.queue.add(Job { kind, key }, priority);
                 }
@@ -62,7 +61,7 @@ impl Waker {
 
     /// Wakes what a child or a pod belongs to.
     fn wake_parents(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
-        for job in jobs_of_parents(entry) {
+        for job in jobs_of_parents(entry).filter(|job| self.reconciles(job.kind)) {
             match &change.new {
                 Some(new) if priority == Priority::Event => {
                     self.queue.hear(job, (kind, new.version))
@@ -121,25 +120,40 @@ impl Waker {
         }
     }
 
-    /// The services that have come to share a host with this one, or no longer do.
-    fn wake_neighbours(&self, cluster: &Cluster, change: &Change) {
-        const MOST: usize = 10;
-        let is_news = |link: &&Link| {
-            change
-                .entries()
-                .filter(|entry| entry.links.contains(link))
-                .count()
-                == 1
+    /// The caches also hold the routes of the other controller's parents.
+    fn reconciles(&self, kind: Kind) -> bool {
+        kinds::reconciled(self.features).any(|own| own == kind)
+    }
+
+    /// Wakes the others who want a claim that a route or a parent has gained or given up.
+    fn wake_rivals(&self, cluster: &Cluster, kind: Kind, change: &Change) {
+        let Some(entry) = change.entries().next() else {
+            return;
         };
-        for host in change
-            .entries()
-            .flat_map(|entry| &entry.links)
-            .filter(|link| matches!(link, Link::Host(_)))
-            .filter(is_news)
-        {
-            for other in cluster.some_linked(Kind::InferenceService, host, "", MOST) {
-                if change.entries().all(|entry| entry.key != other.key) {
-                    self.wake(Kind::InferenceService, &other, Priority::Backlog);
+        let [before, after] = [&change.old, &change.new]
+            .map(|it| Claims::from_iter(it.iter().flat_map(|it| it.claims().cloned())));
+        let mut changed = &before ^ &after;
+        let is_parent = matches!(work_of(kind), Work::Parent(_));
+        let own = if is_parent {
+            Some((kind, &entry.key.1))
+        } else {
+            entry.parents().next()
+        };
+        if is_parent && change.new.is_none() {
+            let link = Link::Parent(kind, entry.key.1.clone());
+            for route in ChildKind::routes().flat_map(|it| cluster.linked(it, &link, &entry.key.0))
+            {
+                changed.extend(route.claims().cloned());
+            }
+        } else if change.is_edit() {
+            // It may have joined a routing group, or left one.
+            changed.extend(after);
+        }
+        for rival in changed.iter().flat_map(Claim::rivals) {
+            for ((kind, key), _) in cluster.claimants(&rival) {
+                let is_own = key.0 == entry.key.0 && own == Some((kind, &key.1));
+                if !is_own && self.reconciles(kind) {
+                    self.queue.add(Job { kind, key }, Priority::Backlog);
                 }
             }
         }
@@ -182,9 +196,7 @@ impl Listener for Waker {
         if cluster.runs_mesh() && cause != Cause::Written {
             self.wake_mesh(cluster, kind, change, priority);
         }
-        if kind == Kind::InferenceService {
-            self.wake_neighbours(cluster, change);
-        }
+        self.wake_rivals(cluster, kind, change);
         if cluster.features.has(Feature::Llm) {
             let waker = LlmWaker {
                 cluster,

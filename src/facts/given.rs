@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     json::Json,
-    object::{Kind, keys},
+    object::{Kind, claim::Claim, keys},
     text::quoted,
 };
 use serde_json::Value;
@@ -157,8 +157,8 @@ impl Facts for Over<'_> {
             .unwrap_or_else(|| self.base.secret(namespace, name))
     }
 
-    fn is_host_of_another(&self, host: &str, namespace: &str, name: &str) -> bool {
-        self.base.is_host_of_another(host, namespace, name)
+    fn claimants(&self, claim: &Claim, asker: &Value) -> Vec<Arc<Value>> {
+        self.base.claimants(claim, asker)
     }
 
     fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {

@@ -18,6 +18,10 @@ const PROTOCOLS: [&str; 4] = ["v1", "v2", "grpc-v1", "grpc-v2"];
 
 /// The servers that need more than their runtime's container says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(
+    clippy::enum_variant_names,
+    reason = "MLServer is the name of the product"
+)]
 pub enum Server {
     HuggingFace,
     MlServer,

@@ -1,7 +1,7 @@
 //! How the core asks about the cluster.
 
 use super::{catalog::Catalog, fact::Fact, secret::Secret};
-use crate::object::Kind;
+use crate::object::{Kind, claim::Claim};
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -21,13 +21,14 @@ pub trait Facts {
         false
     }
 
-    /// Whether a host is known to be published for some other service than this one.
-    fn is_host_of_another(&self, _host: &str, _namespace: &str, _name: &str) -> bool {
-        false
+    /// Returns the routes that have a claim, and the parents whose status lists it, in every
+    /// namespace. `asker` and its own routes are left out.
+    fn claimants(&self, _claim: &Claim, _asker: &Value) -> Vec<Arc<Value>> {
+        Vec::new()
     }
 
     /// The objects of a namespace that go by one name besides their own: the LLMInferenceServices
-    /// of a routing group or of a model, or the Services of a Gateway.
+    /// of a routing group, or the Services of a Gateway.
     fn members(&self, _kind: Kind, _namespace: &str, _group: &str) -> Vec<Arc<Value>> {
         Vec::new()
     }

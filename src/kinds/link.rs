@@ -1,6 +1,6 @@
 //! What one object has to do with others.
 
-use crate::object::Kind;
+use crate::object::{Kind, claim::Claim};
 use std::sync::Arc;
 
 /// What an object depends on or belongs to, within its namespace. The caches are indexed by it.
@@ -10,8 +10,8 @@ pub enum Link {
     Parent(Kind, Arc<str>),
     Runtime(Arc<str>),
     Format(Arc<str>),
-    /// A host at which a service is published. This link holds across namespaces.
-    Host(Arc<str>),
+    /// What a route has, or its parent holds or waits for. This link holds across namespaces.
+    Claim(Claim),
     /// What `Facts::members` finds it by.
     Group(Arc<str>),
     /// An LLMInferenceServiceConfig, by its namespace and name. The namespace is empty until the

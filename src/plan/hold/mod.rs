@@ -9,7 +9,7 @@ mod holds;
 mod record;
 
 pub use holds::Holds;
-pub use record::held_in;
+pub use record::{SEEN_BY, held_in};
 
 #[cfg(test)]
 mod tests;

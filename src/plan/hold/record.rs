@@ -21,7 +21,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const CONDITION: &str = "TemplateHeld";
 const BEHAVIOR_CONDITION: &str = "BehaviorHeld";
 // In `status.annotations`.
-const SEEN_BY: &str = "kserve-usher/version";
+pub const SEEN_BY: &str = "kserve-usher/version";
 const TAKEN_OVER: &str = "kserve-usher/taken-over";
 const HELD: &str = "kserve-usher/held.";
 const HELD_BEHAVIOR: &str = "kserve-usher/held-behavior.";

@@ -1,0 +1,24 @@
+//! Asks the API server what somebody else may do.
+
+use super::{client::Client, error::ApiError};
+use crate::{
+    json::{Json, only},
+    object::Kind,
+};
+use serde_json::{Value, json};
+
+impl Client {
+    /// Sends a review of this kind, and returns its status.
+    pub async fn review(&self, kind: Kind, spec: Value) -> Result<Value, ApiError> {
+        let question = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "spec": spec});
+        Ok(self.create(kind, &question).await?.at("status").take())
+    }
+
+    /// `user` is a UserInfo, and `field` is the one of a SubjectAccessReview that holds the `call`.
+    pub async fn allows(&self, user: &Value, field: &str, call: Value) -> Result<bool, ApiError> {
+        let mut spec = only(user, &["extra", "groups", "uid"]);
+        spec.set("user", user["username"].clone());
+        spec.set(field, call);
+        Ok(self.review(Kind::AccessReview, spec).await?["allowed"] == true)
+    }
+}

@@ -1,0 +1,187 @@
+//! Decides which of its claims an object gets, and keeps its place in line in its status.
+
+use super::of_routes::of_route;
+use crate::{
+    json::Json,
+    object::{
+        Kind,
+        claim::{Claim, Claims, Sort},
+        keys, reasons,
+        view::Object,
+    },
+    plan::{
+        child_kinds::ChildKind,
+        conditions::{State, Verdict},
+        context::Context,
+        notes::annotate,
+        observed::Observed,
+    },
+    text::quoted,
+};
+use serde_json::{Value, json};
+
+// In `status.annotations`, each as a JSON list.
+const HELD: &str = "kserve-usher/claims-held";
+const WANTED: &str = "kserve-usher/claims-wanted";
+
+/// How firmly a claim is held, the firmest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tenure {
+    /// A live route has it.
+    Routed,
+    /// A route has had it. A service that is stopped must not find its requests going to another.
+    Held,
+    Wanted,
+}
+
+/// A place in line. Among equals the older object comes first, as it does for a Gateway.
+type Rank<'a> = (Tenure, bool, &'a str, &'a str, &'a str);
+
+fn rank(tenure: Tenure, object: &Value) -> Rank<'_> {
+    let created = Object::of(object).metadata().creation_timestamp().text();
+    (
+        tenure,
+        created.is_empty(),
+        created,
+        object.namespace(),
+        object.name(),
+    )
+}
+
+fn listed(parent: &Value, key: &str) -> Claims {
+    let text = Object::of(parent).status().annotations().get(key).get();
+    text.and_then(|text| serde_json::from_str(text).ok())
+        .unwrap_or_default()
+}
+
+/// Returns all the claims in a parent's status.
+pub fn recorded(parent: &Value) -> impl Iterator<Item = Claim> {
+    listed(parent, HELD)
+        .into_iter()
+        .chain(listed(parent, WANTED))
+}
+
+/// `claimant` is a route or a parent.
+fn rank_of<'a>(claimant: &'a Value, claim: &Claim) -> Rank<'a> {
+    let tenure = if Kind::of(claimant).is_some_and(|kind| ChildKind::of(kind).is_route()) {
+        Tenure::Routed
+    } else if listed(claimant, HELD).contains(claim) {
+        Tenure::Held
+    } else {
+        Tenure::Wanted
+    };
+    rank(tenure, claimant)
+}
+
+/// The outcome for one object.
+#[derive(Default)]
+pub struct Contest {
+    held: Claims,
+    /// Those that it has no route for yet, whether they are free or not.
+    wanted: Claims,
+    /// Those that another has.
+    pub lost: Claims,
+}
+
+impl Contest {
+    /// `routes` are those that the object would have if all its pods were ready.
+    pub fn new<'a>(
+        parent: &Value,
+        routes: impl IntoIterator<Item = (Kind, &'a Value)>,
+        observed: &Observed,
+        cx: Context<'_>,
+    ) -> Contest {
+        let live = observed
+            .routes()
+            .map(|((kind, _), route)| (route, of_route(*kind, route)));
+        let live = Vec::from_iter(live);
+        let mut contest = Contest::default();
+        for (kind, route) in routes {
+            // The members of a routing group share their model.
+            let group = route.label(keys::ROUTING_GROUP);
+            let is_rival = |other: &Value| {
+                group.is_none()
+                    || other.label(keys::ROUTING_GROUP) != group
+                    || other.namespace() != route.namespace()
+            };
+            for claim in of_route(kind, route) {
+                let routed = live.iter().find(|(_, claims)| claims.contains(&claim));
+                let own = rank_of(routed.map_or(parent, |(route, _)| route), &claim);
+                let is_behind = |rival: Claim| {
+                    let others = cx.facts.claimants(&rival, parent);
+                    others
+                        .iter()
+                        .any(|other| is_rival(other) && rank_of(other, &rival) < own)
+                };
+                let is_lost = match claim.0 {
+                    Sort::Host if cx.config.is_shared_host(&claim.1) => true,
+                    Sort::PartOfHost if cx.config.is_shared_host(&claim.1) => false,
+                    _ => claim.rivals().any(is_behind),
+                };
+                if is_lost {
+                    contest.lost.insert(claim.clone());
+                }
+                if is_lost || own.0 == Tenure::Wanted {
+                    contest.wanted.insert(claim);
+                } else {
+                    contest.held.insert(claim);
+                }
+            }
+        }
+        contest
+    }
+
+    /// The record as it is stored, for an object whose routes cannot be told just now.
+    pub fn stored(parent: &Value) -> Contest {
+        Contest {
+            held: listed(parent, HELD),
+            wanted: listed(parent, WANTED),
+            lost: Claims::new(),
+        }
+    }
+
+    /// For an object that holds a claim only while its route has it.
+    pub fn only_waiting(self) -> Contest {
+        Contest {
+            held: Claims::new(),
+            wanted: self.lost.clone(),
+            lost: self.lost,
+        }
+    }
+
+    pub fn write(&self, status: &mut Value) {
+        for (key, claims) in [(HELD, &self.held), (WANTED, &self.wanted)] {
+            let text = (!claims.is_empty()).then(|| json!(claims).to_string());
+            annotate(status, key, text);
+        }
+    }
+
+    /// Tells of one claim that is lost. Its holder is not named, as it may be in another namespace.
+    pub fn remark(&self) -> Option<Verdict> {
+        let first = self
+            .lost
+            .iter()
+            .find(|claim| claim.0 == Sort::Model)
+            .or(self.lost.first());
+        let Claim(sort, text) = first?;
+        let name = text
+            .rsplit(' ')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches('*');
+        let (reason, what, way_out) = match sort {
+            Sort::Host | Sort::PartOfHost => (reasons::HOST_SHARED, "host", "use another name"),
+            Sort::Path => (reasons::HOST_SHARED, "path", "use another"),
+            Sort::Model => (
+                reasons::MODEL_NAME_COLLISION,
+                "model",
+                "rename one model, or put both services in a router.route.group",
+            ),
+        };
+        let message = format!(
+            "The {what} {} is taken, so this gets none of its requests until it is free; {way_out}",
+            quoted(name)
+        );
+        Some(Verdict::new(State::True, reason, &message))
+    }
+}
