@@ -177,6 +177,7 @@ impl Input {
             }
         }
         let request = Request {
+            writer: &admit::Administrator,
             kind,
             object: &self.object,
             old,

@@ -14,6 +14,13 @@ pub const NOT_WATCHED: Rule = Rule::warning(
     (),
 );
 
+pub const PROTECTION_IGNORED: Rule = Rule::ratcheted(
+    "protection-ignored",
+    "A label or an annotation asks for privacy or a guard that the route would not have. See \
+     [Routing](routing.md#privacy-and-guards).",
+    (),
+);
+
 pub const API_MISSING: Rule = Rule::warning(
     "api-missing",
     "The cluster does not serve a kind that the service needs.",

@@ -182,8 +182,8 @@ fn unlisted(
         .map(|it| &it.storage_secret_name_annotation);
     if value == keys::CLUSTER_LOCAL || name == keys::CLUSTER_LOCAL || name.starts_with("visib") {
         Some(
-            "has no effect, so the service is published; write networking.kserve.io/visibility: \
-             cluster-local under metadata.labels",
+            "has no effect; write networking.kserve.io/visibility: cluster-local under \
+             metadata.labels",
         )
     } else if place == Place::Label {
         let is_annotation =

@@ -4,10 +4,10 @@ use crate::{
     config::Config,
     json::only,
     object::{
-        Kind, Mode, Scaler, keys,
+        Kind, Mode, Scaler, is_private, keys,
         options::{GATEWAYS, INGRESS_CLASS, Options},
         service::{self, Role},
-        view::Object,
+        view::{Marks, Object},
     },
     workload::{behavior, exposure},
 };
@@ -60,6 +60,16 @@ pub fn of(object: &Value, config: &Config) -> Vec<Loss> {
         ));
     }
     if config.mode_of(object).unwrap_or(Mode::Standard) != Mode::Standard {
+        // Here KServe reads only Knative's label.
+        let own = parts.iter().map(|part| part.view().labels());
+        let whole = Object::of(object).labels();
+        let is_read =
+            |labels: Marks<'_>| labels.get(keys::KNATIVE_VISIBILITY) == keys::CLUSTER_LOCAL;
+        let mut marks = own.chain([whole]);
+        if !is_read(whole) && marks.any(|labels| is_private(labels.json()) && !is_read(labels)) {
+            let effect = "it becomes public; add the label networking.knative.dev/visibility";
+            all.push(grave(keys::VISIBILITY, effect));
+        }
         return all;
     }
     let has_hpa = Scaler::of(Object::of(object).annotations().json()) == Ok(Scaler::Hpa);

@@ -335,10 +335,6 @@ pub const ENTRY: Need = Need::new(
     |it, given| is_on_the_object(it, given) || it.is(service::entry(it.object.json()).role),
 )
 .or("move it there");
-pub const A_GRAPH: Need = Need::new("on an InferenceGraph", |it, _| {
-    matches!(it.holder, Holder::Graph)
-})
-.or("remove it; the label networking.kserve.io/visibility: cluster-local keeps a service private");
 pub const ROUTABLE: Need = Need::new(
     "where the config makes routes, and with no label that makes it private",
     |it, given| given.value.json() == "false" || it.route() != Route::None,
@@ -382,7 +378,7 @@ pub const CLUSTER_LOCAL: Need = Need::new(
 )
 .or("write it so");
 pub const WHOLE_OR_KNATIVE: Need = Need::new(
-    "in the object's own labels in Standard mode, so the service is published",
+    "in the object's own labels in Standard mode",
     |it, given| {
         it.mode != Mode::Standard || is_on_the_object(it, given) || it.route() == Route::None
     },
@@ -422,7 +418,7 @@ pub const PATHS: Need = Need::new(
         let paths = config.paths.get();
         match it.route() {
             _ if !is_set || it.component().is_none() => true,
-            Route::None | Route::VirtualService => true,
+            Route::None | Route::KnativeAlone | Route::VirtualService => true,
             Route::Gateway => paths.is_ok_and(|it| it.rewrite().is_some()),
             Route::Ingress => paths.is_ok_and(|it| it.of_ingress.is_some()),
             Route::Knative => false,

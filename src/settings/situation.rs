@@ -27,6 +27,8 @@ pub enum Route {
     VirtualService,
     /// Knative's own, with no host for the service as a whole.
     Knative,
+    /// Knative's own for a graph, which has no components to tell apart.
+    KnativeAlone,
 }
 
 #[derive(Clone, Copy)]
@@ -105,12 +107,8 @@ impl<'a> Situation<'a> {
                 }
             }
             Mode::Standard => Route::None,
-            _ if self.component().is_none()
-                || self.is_on_mesh()
-                || is_private(self.object.labels().json()) =>
-            {
-                Route::None
-            }
+            _ if self.is_on_mesh() || is_private(self.object.labels().json()) => Route::None,
+            _ if self.component().is_none() => Route::KnativeAlone,
             Mode::Knative | Mode::ModelMesh if has_istio => Route::VirtualService,
             Mode::Knative | Mode::ModelMesh => Route::Knative,
         }

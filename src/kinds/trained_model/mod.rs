@@ -1,6 +1,7 @@
 //! TrainedModel: one of the many models that a multi-model service loads.
 
 mod descriptions;
+mod marks;
 pub mod plan;
 pub mod rules;
 pub mod view;

@@ -1,7 +1,7 @@
 //! The plan for the TrainedModels of one parent. They share its memory and its ConfigMap, so they
 //! are planned together.
 
-use super::view::TrainedModel;
+use super::{marks, view::TrainedModel};
 use crate::{
     go::{
         self, Layout, Quantity,
@@ -10,10 +10,11 @@ use crate::{
     json::{Json, only},
     object::{
         keys, names, reasons, service,
-        view::{Container, InferenceService, Object},
+        view::{Container, InferenceService, Object, ServingStatus},
     },
-    plan::{Conditions, Verdict},
+    plan::{Conditions, State, Verdict},
     text::quoted,
+    workload::protection,
 };
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -135,6 +136,21 @@ impl Planner<'_> {
         };
         let ready = Verdict::worst(verdicts.iter().map(|(_, verdict)| verdict.clone()));
         let mut status = Object::of(model).status().json().clone();
+        let ready = match marks::ignored(model, self.parent).first() {
+            Some(mark) if ready.is_true() => {
+                let was_loaded = Object::of(model)
+                    .status()
+                    .view::<ServingStatus<'_>>()
+                    .url()
+                    .is_set();
+                protection::remark(mark).with_state(if was_loaded {
+                    State::True
+                } else {
+                    State::False
+                })
+            }
+            _ => ready,
+        };
         if let Some(parent) = self.parent.filter(|_| ready.is_true()) {
             publish(model, parent, &mut status);
         }

@@ -1,10 +1,10 @@
 //! The rules of a TrainedModel.
 
-use super::view::TrainedModel;
+use super::{marks, view::TrainedModel};
 use crate::{
     facts::Fact,
     object::{Kind, Rule, service, uri::scheme},
-    rules::{Report, Request, RequestCheck, names::INVALID_NAME},
+    rules::{Report, Request, RequestCheck, general::PROTECTION_IGNORED, names::INVALID_NAME},
     text::{Uri, quoted},
 };
 
@@ -16,6 +16,7 @@ pub const RULES: &[Rule<RequestCheck>] = &[
         "A TrainedModel's memory cannot be changed.",
         model_memory_changed,
     ),
+    PROTECTION_IGNORED.checked_by(protection_ignored),
     Rule::warning(
         "model-service",
         "A TrainedModel's service does not exist yet, or loads no such models.",
@@ -70,6 +71,21 @@ fn model_memory_changed(request: &Request<'_>, out: &mut Report<'_>) {
             model.spec().model().memory(),
             format!("cannot change from {before} to {after}; delete the model and create it anew"),
         );
+    }
+}
+
+fn protection_ignored(request: &Request<'_>, out: &mut Report<'_>) {
+    let model = TrainedModel::of(request.object);
+    let parent = model.spec().inference_service().text();
+    let service = request
+        .facts
+        .object(Kind::InferenceService, model.namespace(), parent);
+    for mark in marks::ignored(request.object, service.known().map(|it| &**it)) {
+        // Both are often applied together, and the model is not loaded into a public service.
+        match service {
+            Fact::Is(_) => out.obstacle(&mark),
+            _ => out.tolerate(mark.path, mark.message),
+        }
     }
 }
 

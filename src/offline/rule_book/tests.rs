@@ -10,6 +10,7 @@ use crate::{
     manifest,
     object::{Kind, Severity, rule::Class},
     offline::{Inputs, placed::Diagnostic},
+    rules::writer::{Right, Writer},
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -40,6 +41,16 @@ struct Case {
     deleted: bool,
     /// Whether another service has every host.
     hosts_taken: bool,
+    /// Whether its writer may write KServe's kinds and nothing else.
+    tenant: bool,
+}
+
+struct Tenant;
+
+impl Writer for Tenant {
+    fn may(&self, _: Right) -> bool {
+        false
+    }
 }
 
 struct Cluster {
@@ -60,8 +71,8 @@ impl Facts for Cluster {
         self.given.secret(namespace, name)
     }
 
-    fn is_host_of_another(&self, _: &str, _: &str, _: &str) -> bool {
-        self.hosts_taken
+    fn claimants(&self, _: &crate::object::claim::Claim, _: &Value) -> Vec<Arc<Value>> {
+        Vec::from_iter(self.hosts_taken.then(Arc::default))
     }
 
     fn services_for(
@@ -102,15 +113,24 @@ impl Case {
             hosts_taken: self.hosts_taken,
         };
         let input = &inputs.objects[0];
+        let request = |kind| admit::Request {
+            writer: &Tenant,
+            kind,
+            object: &input.object,
+            old: stored,
+            config: &config,
+            facts: &cluster,
+        };
         let findings = match input.kind {
             Some(kind) if self.unwatched => admit::elsewhere(kind, &input.object),
-            Some(kind) if self.deleted => admit::deletion(admit::Request {
-                kind,
-                object: &input.object,
-                old: None,
-                config: &config,
-                facts: &cluster,
-            }),
+            Some(kind) if self.deleted => admit::deletion(request(kind)),
+            Some(kind) if self.tenant => {
+                let object = &admit::mutate(request(kind)).0;
+                admit::validate(admit::Request {
+                    object,
+                    ..request(kind)
+                })
+            }
             _ => input.admit(stored, &config, &cluster).1,
         };
         let (rules, diagnostics) = inputs.diagnose_by_rule([(input, &findings)]);

@@ -167,7 +167,12 @@ pub const CONFIG: &[Setting] = &[
         ],
         &[Need::noted("for an LLMInferenceService that KEDA scales")],
     ),
-    Setting::new(Config, &["localModel.enabled"], &[]),
+    Setting::new(Config, &["ingress.placeholders", "localModel.enabled"], &[]),
+    Setting::new(
+        Config,
+        &["usher.schedulerAuthDelegation"],
+        &[Need::noted("for an LLMInferenceService")],
+    ),
     Setting::new(
         Config,
         &["usher.safeRollouts"],

@@ -60,7 +60,7 @@ pub const MARKS: &[Setting] = &[
         &[keys::INGRESS_CLASS, keys::TLS_SECRET],
         &[OWN_INGRESS, NO_CANARY, ENTRY],
     ),
-    Setting::new(Annotation, &[keys::EXPOSE], &[A_GRAPH, STANDARD, ROUTABLE]),
+    Setting::new(Annotation, &[keys::EXPOSE], &[ON_THE_OBJECT, ROUTABLE]),
     Setting::new(
         Annotation,
         &[
@@ -73,6 +73,11 @@ pub const MARKS: &[Setting] = &[
         Annotation,
         &[keys::INITIALIZER_CPU_LIMIT, keys::INITIALIZER_MEMORY_LIMIT],
         &[SERVICE, INITIALIZED, PASSED_ON, ABOVE_REQUEST],
+    ),
+    Setting::new(
+        Annotation,
+        &[keys::RIGHTS],
+        &[Need::never("on an LLMInferenceService").or("remove it")],
     ),
     Setting::new(
         Annotation,
@@ -180,7 +185,7 @@ pub const MARKS: &[Setting] = &[
             "serving.knative.dev/visibility",
             "serving.kserve.io/visibility",
         ],
-        &[Need::never("as a label, so the service is published")
+        &[Need::never("as a label")
             .or("write networking.kserve.io/visibility: cluster-local under metadata.labels")],
     ),
     Setting::new(
@@ -288,9 +293,6 @@ pub const MARKS: &[Setting] = &[
             "serving.knative.dev/visibility",
             "serving.kserve.io/visibility",
         ],
-        &[
-            Need::never("under another name, so the service is published")
-                .or("use networking.kserve.io/visibility"),
-        ],
+        &[Need::never("under another name").or("use networking.kserve.io/visibility")],
     ),
 ];

@@ -109,3 +109,7 @@ rule: no-effect
 at: "spec.nodes.root.steps[0].weight"
 change:
   spec: {nodes: {root: {steps: [{serviceUrl: "http://a", weight: 50}]}}}
+---
+rule: protection-ignored
+at: "metadata.annotations[networking.kserve.io/visibility]"
+change: {metadata: {annotations: {kserve-usher/expose: "true", networking.kserve.io/visibility: cluster-local}}}

@@ -20,3 +20,7 @@ rule: llm-preset-deleted
 at: metadata.name
 change: {metadata: {name: kserve-config-llm-template, namespace: kserve}}
 deleted: true
+---
+rule: protection-ignored
+at: "metadata.labels[networking.kserve.io/visibility]"
+change: {metadata: {labels: {networking.kserve.io/visibility: cluster-local}}}

@@ -23,6 +23,7 @@ change: {metadata: {annotations: {kserve-usher/tls-secret: other/tls}}}
 rule: invalid-option
 at: "metadata.annotations[kserve-usher/gateways]"
 change: {metadata: {annotations: {kserve-usher/gateways: public}}}
+config: {ingress: {enableGatewayApi: true}}
 ---
 rule: invalid-option
 at: "metadata.annotations[kserve-usher/hpa-metrics]"
@@ -40,17 +41,17 @@ rule: invalid-option
 at: "metadata.annotations[storage.kserve.io/initializer-memory-request]"
 change: {metadata: {annotations: {storage.kserve.io/initializer-memory-request: 500m}}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "metadata.annotations[kserve-usher/tls-secrets]"
 change: {metadata: {annotations: {kserve-usher/tls-secrets: a}}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "metadata.annotations[kserve-usher/gateways]"
 change: {metadata: {annotations: {kserve-usher/gateways: edge/public}}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "metadata.annotations[kserve-usher/expose]"
-change: {metadata: {annotations: {kserve-usher/expose: "true"}}}
+change: {metadata: {annotations: {kserve-usher/expose: "false"}}}
 ---
 rule: no-effect
 at: "metadata.annotations[storage.kserve.io/initializer-memory-limit]"
@@ -60,7 +61,7 @@ rule: no-effect
 at: "metadata.annotations[storage.kserve.io/initializer-mem-limit]"
 change: {metadata: {annotations: {storage.kserve.io/initializer-mem-limit: 1Gi}}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "metadata.annotations[kserve-usher/tls-secret]"
 config: {ingress: {enableGatewayApi: true}}
 ---

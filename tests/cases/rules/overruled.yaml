@@ -94,17 +94,17 @@ at: "metadata.annotations[serving.kserve.io/secretName]"
 change:
   metadata: {annotations: {serving.kserve.io/secretName: s3}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "metadata.annotations[networking.kserve.io/visibility]"
 change:
   metadata: {annotations: {networking.kserve.io/visibility: cluster-local}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "metadata.labels[networking.kserve.io/visibility]"
 change:
   metadata: {labels: {networking.kserve.io/visibility: private}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "spec.predictor.labels[networking.kserve.io/visibility]"
 change:
   spec:
@@ -160,7 +160,7 @@ at: "spec.transformer"
 change:
   spec: {transformer: {containers: [{image: a/b}]}, predictor: {model: {args: [--model_name=chat]}}}
 ---
-rule: no-effect
+rule: protection-ignored
 at: "metadata.labels[networking.kserve.io/visiblity]"
 change:
   metadata: {labels: {networking.kserve.io/visiblity: cluster-local}}

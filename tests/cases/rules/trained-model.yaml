@@ -29,3 +29,7 @@ rule: model-service
 at: spec.inferenceService
 change:
   spec: {inferenceService: absent}
+---
+rule: protection-ignored
+at: "metadata.labels[networking.kserve.io/visibility]"
+change: {metadata: {labels: {networking.kserve.io/visibility: cluster-local}}}

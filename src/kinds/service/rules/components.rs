@@ -134,7 +134,7 @@ fn limit_below_request(service: &Candidate<'_>, out: &mut Report<'_>) {
         for (place, container) in part.containers() {
             let container = Container::of(container);
             let holder = || {
-                let is_listed = place.index.is_some();
+                let is_listed = place.is_listed;
                 (
                     part.workload_name(""),
                     place.in_worker,

@@ -10,6 +10,7 @@ mod identity;
 mod idle;
 mod metrics;
 mod multi_node;
+mod protection;
 mod rendered;
 mod rollouts;
 mod routing;
@@ -42,7 +43,10 @@ const OUTSIDE_THE_MESH: &[&[Rule<Check>]] = &[
 ];
 
 pub fn all() -> Vec<Rule> {
-    let tables = ALWAYS.iter().chain([&idle::RULES]).chain(OUTSIDE_THE_MESH);
+    let tables = ALWAYS
+        .iter()
+        .chain([&protection::RULES, &idle::RULES])
+        .chain(OUTSIDE_THE_MESH);
     let mut all: Vec<Rule> = tables.flat_map(|table| described(table)).collect();
     all.extend(receivers::all());
     all.extend(oddities::ALL);
@@ -60,6 +64,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     let sets = trial.as_ref().map_or(&[][..], |trial| &trial.rendered.sets);
     let mut doubts = Findings::default();
     let service = Candidate { sets, ..service };
+    apply(protection::RULES, &service, out);
     apply(idle::RULES, &service, &mut doubts);
     for table in OUTSIDE_THE_MESH.iter().filter(|_| mode.is_some()) {
         apply(table, &service, &mut doubts);

@@ -8,6 +8,7 @@ use crate::{
     config::{Ingress, builtin::DOMAIN_TEMPLATE},
     kinds::service::routes::hosts::{self, shared_host},
     object::{Kind, Mode, Rule, keys, names::is_host, options::Options, view::Canary},
+    plan::Observed,
     rules::{Report, general::API_MISSING},
     text::quoted,
     workload::{exposure, host::no_host_name, public_host},
@@ -21,7 +22,7 @@ pub const RULES: &[Rule<Check>] = &[
     ),
     Rule::warning(
         "host-shared",
-        "Another service is published at the same host. It is not named.",
+        "Another service spells the same host, and only the first gets it. The other is not named.",
         host_shared,
     ),
     API_MISSING.checked_by(api_missing),
@@ -82,8 +83,10 @@ fn invalid_host(service: &Candidate<'_>, out: &mut Report<'_>) {
 
 fn host_shared(service: &Candidate<'_>, out: &mut Report<'_>) {
     let request = service.request;
-    if let Some(message) = ingress(service)
-        .and_then(|_| shared_host(request.object, hosts::Search::Stored, request.context()))
+    let options = Options::of_entry(request.object);
+    if ingress(service).is_some_and(|config| route_kind(service, config).is_some())
+        && exposure::is_asked(options, &Observed::default(), request.config)
+        && let Some(message) = shared_host(request.object, request.context())
     {
         out.add(service.view.metadata().name(), message);
     }
@@ -180,8 +183,7 @@ fn http_route_limits(service: &Candidate<'_>, config: &Ingress, out: &mut Report
             ),
         );
     }
-    if 1 + config.additional_ingress_domains.len() + usize::from(config.path.is_some()) > MOST_HOSTS
-    {
+    if 1 + config.additional_ingress_domains.len() > MOST_HOSTS {
         out.add(
             service.view.spec(),
             format!(

@@ -1,0 +1,27 @@
+//! The marks of a TrainedModel that ask for protection in vain. It is reached through the route of
+//! its service, and has none of its own.
+
+use crate::{
+    object::{Obstacle, is_private, view::Object},
+    workload::protection::{self, Bearer, Way},
+};
+use serde_json::Value;
+
+/// A mark is honoured if the service is private, or has the same annotation.
+pub fn ignored(model: &Value, service: Option<&Value>) -> Vec<Obstacle> {
+    let (view, service) = (
+        Object::of(model),
+        Object::of(service.unwrap_or(&Value::Null)),
+    );
+    if is_private(service.labels().json()) {
+        return Vec::new();
+    }
+    let all = protection::ignored(
+        view.labels(),
+        view.annotations(),
+        Bearer::Object,
+        Way::Parent,
+    );
+    let own = all.filter(|mark| !service.annotations().get(mark.key).matches(mark.value));
+    own.map(|mark| mark.within(model)).collect()
+}
