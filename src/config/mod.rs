@@ -240,6 +240,14 @@ impl Config {
         })
     }
 
+    /// Whether services get their paths on this host, so that none may have the whole of it.
+    pub fn is_shared_host(&self, host: &str) -> bool {
+        self.ingress.get().is_ok_and(|ingress| {
+            let of_ingress = self.paths.get().is_ok_and(|it| it.of_ingress.is_some());
+            host == ingress.ingress_domain && (ingress.path.is_some() || of_ingress)
+        })
+    }
+
     pub fn set_default_mode(&mut self, mode: Mode) {
         let deploy = self.deploy.get().cloned().unwrap_or_default();
         self.deploy = Section(Ok(Arc::new(Deploy {

@@ -131,6 +131,8 @@ sections! {
         disable_istio_virtual_host: bool,
         disable_ingress_creation: bool,
         disable_http_route_timeout: bool,
+        /// The domain and the class that an install filled in, and that nobody chose.
+        placeholders: Vec<String>,
         #[serde(skip)] domain: Template,
         #[serde(skip)] path: Option<Template>,
     }
@@ -363,6 +365,20 @@ impl Ingress {
         self.kserve_ingress_gateway
             .split_once('/')
             .unwrap_or_default()
+    }
+}
+
+impl Ingress {
+    /// Whether somebody has chosen a domain, a class or a Gateway. Until then only a service that
+    /// asks for a route gets one.
+    pub fn publishes_unasked(&self) -> bool {
+        let mut choices = [&self.ingress_domain]
+            .into_iter()
+            .chain(&self.ingress_class_name);
+        choices.any(|value| !self.placeholders.contains(value))
+            || !self.additional_ingress_domains.is_empty()
+            || self.domain_template != builtin::DOMAIN_TEMPLATE
+            || self.enable_gateway_api
     }
 }
 

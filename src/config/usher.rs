@@ -9,6 +9,8 @@ use serde::Deserialize;
 pub struct Usher {
     /// `None` if nobody has decided.
     pub safe_rollouts: Option<bool>,
+    /// Whether every scheduler gets its cluster-wide binding, whatever its writer may do.
+    pub scheduler_auth_delegation: bool,
 }
 
 impl Complete for Usher {}

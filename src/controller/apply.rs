@@ -231,7 +231,9 @@ impl Controller<'_> {
             true => Object::of(live)
                 .controller()
                 .is_some_and(|current| current.uid().matches(owner.uid())),
-            false => KeyValues::of(live).data().json() == data,
+            false => data
+                .entries()
+                .all(|(key, value)| KeyValues::of(live).data().get(key).json() == value),
         };
         let kept = self
             .settle(|facts| facts.object(kind, wanted.namespace(), wanted.name()))
@@ -253,7 +255,7 @@ impl Controller<'_> {
                 true => live
                     .at("metadata")
                     .set("ownerReferences", owners.json().clone()),
-                false => live.set("data", data.clone()),
+                false => live.at("data").extend_with(data),
             }
             match self.client.replace(kind, &live).await {
                 // Some API servers let only those who may delete an object give it an owner. It

@@ -12,9 +12,8 @@ use crate::{
     json::{Json, size::Size},
     object::{Kind, reasons},
     plan::{
-        ChildId, ChildKind, Observed, Plan, State, Verdict,
-        child_kinds::{CHILD_KINDS, Purpose},
-        drift,
+        ChildId, ChildKind, Observed, Plan, State, Verdict, child_kinds::Purpose, drift,
+        exposure::keep_inside,
     },
 };
 use serde_json::Value;
@@ -59,11 +58,16 @@ impl Controller<'_> {
         mut replan: impl AsyncFnMut(&mut Run<'_>) -> Plan,
     ) -> Result<Plan, Next> {
         let mut plan = replan(run).await;
+        self.withdraw(&plan, run).await;
         run.memory.planned = plan.children.iter().map(|(_, child)| Size::of(child)).sum();
         self.room.take(&mut run.space, run.memory.planned)?;
         run.memory.planned = Size::default();
         if let Some(wait) = self.wait_for_turn(&plan, pace, run) {
-            run.next = Next::After(wait);
+            let routes = plan.routes_only(&run.observed);
+            if self.apply_all(&routes, &[], run).await.ok_or(Next::Retry)? {
+                plan = replan(run).await;
+            }
+            run.next = run.next.or_sooner(Next::After(wait));
             return Ok(plan);
         }
         let mut applied = Vec::new();
@@ -86,6 +90,34 @@ impl Controller<'_> {
         }
         run.memory.contested &= !run.observed.failures.is_empty();
         Ok(plan)
+    }
+
+    /// What fails here is left to the rest of the run, which tries again and says why.
+    async fn withdraw(&self, plan: &Plan, run: &mut Run<'_>) {
+        for id @ (kind, name) in &plan.withdrawn {
+            let Some(live) = run.observed.children.get(id) else {
+                continue;
+            };
+            let namespace = live.namespace().to_owned();
+            let outcome = if ChildKind::of(*kind).is_route() {
+                let deleted = self.client.delete(*kind, live).await;
+                deleted.map(|()| run.observed.children.remove(id))
+            } else {
+                let mut private = live.clone();
+                keep_inside(&mut private);
+                self.client
+                    .replace(*kind, &private)
+                    .await
+                    .map(|mut stored| {
+                        self.cluster.record(*kind, &mut stored);
+                        run.observed.children.insert(id.clone(), stored)
+                    })
+            };
+            match outcome {
+                Ok(_) => tracing::info!(%kind, namespace, name, "withdrawn"),
+                Err(_) => run.next = Next::Retry,
+            }
+        }
     }
 
     /// How long to wait before restarting pods for a change that the object's user did not make.
@@ -149,8 +181,7 @@ impl Controller<'_> {
         unwanted.sort_by_key(|((kind, _), _)| Reverse(ChildKind::of(*kind).rank()));
         let mut has_route = false;
         for (id @ (kind, name), child) in unwanted {
-            let mut routes = CHILD_KINDS.iter().filter(|row| row.is_route());
-            if routes.any(|row| self.is_in_doubt(&[row.kind], child.namespace())) {
+            if ChildKind::routes().any(|kind| self.is_in_doubt(&[kind], child.namespace())) {
                 run.next = Next::Retry;
                 break;
             }

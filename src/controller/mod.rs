@@ -91,6 +91,7 @@ impl Controller<'_> {
             queue: self.queue.clone(),
             readers: self.readers.clone(),
             fetcher: self.fetcher.clone(),
+            features: self.cluster.features,
         });
         waker.everything_changed(self.cluster);
         self.cluster.listener.store(Some(Arc::new(waker)));

@@ -210,6 +210,13 @@ impl ChildKind {
             .unwrap_or(&UNLISTED)
     }
 
+    pub fn routes() -> impl Iterator<Item = Kind> {
+        CHILD_KINDS
+            .iter()
+            .filter(|row| row.is_route())
+            .map(|row| row.kind)
+    }
+
     /// The Deployment that a child scales or selects, or the Services that it sends requests to.
     pub fn targets(&self, child: &Value) -> Vec<ChildId> {
         let Some((kind, names)) = self.names else {

@@ -5,12 +5,15 @@
 //! a workload needs no state of its own.
 
 pub mod child_kinds;
+pub mod claims;
 pub mod conditions;
 pub mod context;
 pub mod drift;
 pub mod event;
+pub mod exposure;
 pub mod hold;
 pub mod new_child;
+pub mod notes;
 pub mod observed;
 pub mod readiness;
 pub mod references;

@@ -48,6 +48,12 @@ impl Observed {
         !self.failures.is_empty() && ChildKind::of(kind).targets(child).iter().any(is_missing)
     }
 
+    pub fn routes(&self) -> impl Iterator<Item = (&ChildId, &Value)> {
+        self.children
+            .iter()
+            .filter(|((kind, _), _)| ChildKind::of(*kind).is_route())
+    }
+
     pub fn get(&self, kind: Kind, name: &str) -> Option<&Value> {
         self.children.get(&(kind, name.to_owned()))
     }

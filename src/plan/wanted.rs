@@ -30,6 +30,8 @@ pub struct Plan {
     pub children: Vec<(Kind, Value)>,
     /// Children to leave as they are. Any other that is owned and not wanted is pruned.
     pub held: Vec<ChildId>,
+    /// The routes to delete, and the Knative Services to make private, before anything else is done.
+    pub withdrawn: BTreeSet<ChildId>,
     pub config_maps: Vec<ConfigMap>,
     pub status: Value,
     pub events: Vec<Event>,
@@ -165,10 +167,11 @@ impl Plan {
                     .any(|id| wanted(id) && !is_auxiliary(id.0) && (routes(kind) || !routes(id.0)))
         };
         observed.children.iter().filter(move |(id, live)| {
-            !wanted(id)
-                && (!stands_in(id.0) || drift::is_of_mesh(live))
-                && !self.held.contains(id)
-                && !live.is_terminating()
+            let is_withdrawn = routes(id.0) && self.withdrawn.contains(id);
+            let has_place = wanted(id)
+                || (stands_in(id.0) && !drift::is_of_mesh(live))
+                || self.held.contains(id);
+            (is_withdrawn || !has_place) && !live.is_terminating()
         })
     }
 }

@@ -1,17 +1,21 @@
 //! What the routes of services and of graphs share in Standard mode: their kind, their way in, and
 //! their TLS.
 
+use super::protection::{self, Way};
 use crate::{
     config::{Config, Ingress, Paths},
     json::Json,
     object::{
-        Kind, Obstacle,
+        Kind, Mode, Obstacle,
         gateways::Gateway,
         is_private,
-        options::{GATEWAYS, INGRESS_CLASS, Options, TLS_SECRET},
-        view::{Marks, Service},
+        options::{EXPOSE, GATEWAYS, INGRESS_CLASS, Options, TLS_SECRET},
+        view::{IngressRule, Marks, Object, Service},
     },
-    plan::{Context, Observed, child},
+    plan::{
+        Context, Observed, Verdict, child, exposure::is_public, hold::SEEN_BY, marks,
+        notes::annotate,
+    },
 };
 use serde_json::{Value, json};
 
@@ -23,6 +27,81 @@ pub fn route_kind(labels: &Value, config: &Ingress) -> Option<Kind> {
         true => Some(Kind::HttpRoute),
         false => Some(Kind::Ingress),
     }
+}
+
+/// In `status.annotations`, on an object that was published before it had to ask for that.
+const INHERITED: &str = "kserve-usher/inherited-route";
+
+/// Whether an object may be published.
+pub struct Exposure {
+    /// It is not private, and somebody has asked for a route.
+    pub is_wanted: bool,
+    /// Its first mark that asks for protection in vain.
+    pub ignored: Option<Obstacle>,
+}
+
+impl Exposure {
+    /// Whether one route or Knative Service may be public. `live` is that child, if it exists.
+    pub fn allows(&self, kind: Kind, live: Option<&Value>) -> bool {
+        self.is_wanted && (self.ignored.is_none() || live.is_some_and(|live| is_public(kind, live)))
+    }
+
+    /// What the status says of the mark.
+    pub fn remark(&self) -> Option<Verdict> {
+        self.ignored
+            .as_ref()
+            .filter(|_| self.is_wanted)
+            .map(protection::remark)
+    }
+}
+
+/// Returns the way in that an InferenceService or a graph has once it is published, if it has any.
+pub fn way_in(object: &Value, mode: Mode, config: &Config) -> Option<Way> {
+    let labels = Object::of(object).labels().json();
+    if mode != Mode::Standard {
+        return (!is_private(labels)).then_some(Way::Knative);
+    }
+    match route_kind(labels, config.ingress.get().ok()?)? {
+        Kind::Ingress => Some(Way::Ingress),
+        _ => Some(Way::HttpRoute),
+    }
+}
+
+/// Whether an object is to be published, unless it is private: the config has chosen a way in, the
+/// object asks for one, or it had one already.
+pub fn is_asked(options: Options<'_>, observed: &Observed, config: &Config) -> bool {
+    config
+        .ingress
+        .get()
+        .ok()
+        .is_none_or(Ingress::publishes_unasked)
+        || options.is_on(&EXPOSE)
+        || options.written(&INGRESS_CLASS).is_some()
+        || options.written(&TLS_SECRET).is_some()
+        || is_inherited(options.object(), observed)
+}
+
+/// Argo CD and Flux replace the whole config at an upgrade, and that must withdraw no route.
+fn is_inherited(object: &Value, observed: &Observed) -> bool {
+    let status = Object::of(object).status();
+    let is_earlier = status.is_set()
+        && status
+            .annotations()
+            .get(SEEN_BY)
+            .get()
+            .is_none_or(|it| it == "0.1.0");
+    let mut children = observed.children.iter();
+    status.annotations().get(INHERITED).is_set()
+        || (is_earlier && children.any(|((kind, _), live)| is_public(*kind, live)))
+}
+
+/// Notes in the new `status` that an object's route is inherited, if it is.
+pub fn note_inherited(status: &mut Value, object: &Value, observed: &Observed) {
+    annotate(
+        status,
+        INHERITED,
+        is_inherited(object, observed).then(|| "true".to_owned()),
+    );
 }
 
 /// The URL of a Service inside the cluster.
@@ -45,13 +124,6 @@ pub fn has_tls(route: Option<Kind>, options: Options<'_>) -> bool {
     route == Some(Kind::Ingress) && options.written(&TLS_SECRET).is_some()
 }
 
-/// Whether an Ingress or an HTTPRoute is for this host.
-pub fn serves(route: &Value, host: &str) -> bool {
-    let all = |at| route.pointer(at).map_or(&[][..], Json::items).iter();
-    let of_rules = all("/spec/rules").filter_map(|rule| rule.get("host"));
-    all("/spec/hostnames").chain(of_rules).any(|it| it == host)
-}
-
 pub fn default_gateway(config: &Ingress) -> Gateway {
     let (namespace, name) = config.gateway();
     Gateway {
@@ -62,7 +134,7 @@ pub fn default_gateway(config: &Ingress) -> Gateway {
 }
 
 /// An HTTPRoute's `parentRefs`. Each Gateway's `allowedRoutes` decides whether it attaches.
-pub fn parents(options: Options<'_>, config: &Ingress) -> Result<Vec<Value>, Obstacle> {
+fn parents(options: Options<'_>, config: &Ingress) -> Result<Vec<Value>, Obstacle> {
     let all = options.get(&GATEWAYS)?;
     let reference = |gateway: Gateway| {
         let mut parent = json!({
@@ -91,34 +163,55 @@ pub struct Rule {
     pub backend: String,
 }
 
-pub fn ingress(
-    rules: &[Rule],
-    annotations: &Value,
-    options: Options<'_>,
-    config: &Ingress,
-) -> Result<Value, Obstacle> {
-    let owner = options.object();
+/// It has yet to be guarded.
+pub fn ingress(rules: &[Rule], owner: &Value) -> Value {
     let mut ingress = child(
         Kind::Ingress,
         owner.name(),
         owner,
         &Value::Null,
-        annotations,
+        &Value::Null,
     );
-    let spec = ingress.at("spec");
-    spec.set("rules", Value::from_iter(rules.iter().map(Rule::json)));
+    ingress
+        .at("spec")
+        .set("rules", Value::from_iter(rules.iter().map(Rule::json)));
+    ingress
+}
+
+/// Gives an Ingress or an HTTPRoute all that decides who can reach it: its annotations, and its
+/// class and certificate, or its Gateways.
+pub fn guard(
+    route: &mut Value,
+    annotations: &Value,
+    options: Options<'_>,
+    config: &Ingress,
+) -> Result<(), Obstacle> {
+    route.at("metadata").unset("annotations");
+    marks(route.at("metadata"), &Value::Null, annotations);
+    if Kind::of(route) == Some(Kind::HttpRoute) {
+        route
+            .at("spec")
+            .set("parentRefs", parents(options, config)?);
+        return Ok(());
+    }
+    let spec = route.at("spec");
+    spec.unset("ingressClassName");
     spec.set_some("ingressClassName", ingress_class(options, config)?);
-    if let Some(secret) = options.get(&TLS_SECRET)? {
-        let mut hosts = Vec::new();
-        for Rule { host, .. } in rules {
-            // A controller would serve this certificate for every tenant on the shared host.
-            if *host != config.ingress_domain && !hosts.contains(&host) {
-                hosts.push(host);
-            }
+    let mut hosts = Vec::new();
+    for rule in spec.each("rules") {
+        let host = IngressRule::of(rule).host().text().to_owned();
+        // A controller would serve this certificate for every tenant on the shared host.
+        if host != config.ingress_domain && !hosts.contains(&host) {
+            hosts.push(host);
         }
+    }
+    spec.unset("tls");
+    if let Some(secret) = options.get(&TLS_SECRET)?
+        && !hosts.is_empty()
+    {
         spec.set("tls", json!([{"hosts": hosts, "secretName": secret}]));
     }
-    Ok(ingress)
+    Ok(())
 }
 
 impl Rule {

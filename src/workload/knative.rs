@@ -9,7 +9,7 @@ use crate::{
         Kind, Obstacle, is_private, keys,
         view::{Int32, KeyValues},
     },
-    plan::{Context, child, marks},
+    plan::{Context, child, exposure::keep_inside, marks},
 };
 use serde_json::{Value, json};
 
@@ -77,10 +77,7 @@ pub fn service<S: AsRef<str>>(
         &only(&workload.annotations, lifted),
     );
     if is_private(&workload.labels) {
-        service
-            .at("metadata")
-            .at("labels")
-            .set(keys::KNATIVE_VISIBILITY, keys::CLUSTER_LOCAL);
+        keep_inside(&mut service);
     }
     let template = service.at("spec").at("template");
     marks(

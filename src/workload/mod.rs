@@ -9,6 +9,7 @@ pub mod hpa;
 pub mod keda;
 pub mod knative;
 pub mod pods;
+pub mod protection;
 pub mod scaling;
 pub mod standard;
 

@@ -64,6 +64,5 @@ fn depends_on(graph: &Value) -> Vec<Link> {
     let names = Graph::of(graph)
         .steps()
         .filter_map(|(_, step)| step.service_name().filled());
-    let host = route::published_host(graph).map(|host| Link::Host(host.into()));
-    names.map(Link::service).chain(host).collect()
+    names.map(Link::service).collect()
 }

@@ -4,25 +4,46 @@ use super::{route, router, view::Graph};
 use crate::{
     json::Json,
     object::{
-        FieldPath, Kind, Mode, Obstacle, is_stopped, keys,
+        FieldPath, Kind, Mode, Obstacle, is_private, is_stopped, keys,
         options::Options,
         outline, reasons,
         view::{Object, ServingStatus},
     },
     plan::{
         Conditions, Context, Observed, Plan, State, Verdict,
+        claims::Contest,
         event::{self, events},
+        exposure::keep_inside,
         missing_api, readiness,
         rollout::{self, LATEST, Rollout},
     },
-    workload::{knative, standard},
+    workload::{
+        exposure::{Exposure, note_inherited},
+        knative, standard,
+    },
 };
 use serde_json::Value;
 
 pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     if let Some(obstacle) = outline::obstacle(graph) {
-        return Plan::unread(graph, obstacle, observed);
+        let mut plan = Plan::unread(graph, obstacle, observed);
+        if is_private(Graph::of(graph).labels().json()) {
+            plan.withdraw_all(observed);
+        }
+        return plan;
     }
+    let mode = mode(graph, observed, cx).unwrap_or(Mode::Standard);
+    let exposure = route::exposure_of(graph, mode, observed, cx);
+    let mut plan = with_status(graph, &exposure, observed, cx);
+    let has_no_route = mode == Mode::Standard && route::kind(graph, &exposure, cx) == Ok(None);
+    if !exposure.is_wanted || has_no_route {
+        plan.withdraw_all(observed);
+        Contest::default().write(&mut plan.status);
+    }
+    plan
+}
+
+fn with_status(graph: &Value, exposure: &Exposure, observed: &Observed, cx: Context<'_>) -> Plan {
     let mut plan = Plan {
         status: Graph::of(graph).status().json().clone(),
         ..Plan::default()
@@ -37,7 +58,7 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
             is_hindered: false,
         }
     } else {
-        run(graph, &mut plan, &mut conditions, observed, cx)
+        run(graph, exposure, &mut plan, &mut conditions, observed, cx)
     };
     let remark = observed.remark();
     let remark = remark.map(|stuck| stuck.with_state(outcome.ready.state));
@@ -49,6 +70,7 @@ pub fn plan(graph: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     conditions.write(&mut plan.status, &observed.now);
     let stored = Graph::of(graph).status().json();
     event::add_failure(&mut plan.events, stored, &plan.status);
+    note_inherited(&mut plan.status, graph, observed);
     plan.acknowledge(graph, observed);
     plan
 }
@@ -63,6 +85,7 @@ struct Outcome {
 
 fn run(
     graph: &Value,
+    exposure: &Exposure,
     plan: &mut Plan,
     conditions: &mut Conditions,
     observed: &Observed,
@@ -77,8 +100,7 @@ fn run(
     };
     let latest = rollout.verdict;
     let wanted =
-        mode.and_then(|mode| children(graph, mode, &running, &mut plan.status, observed, cx));
-    let wanted = wanted.map(|(children, route)| (plan.want(children, observed, cx), route));
+        mode.and_then(|mode| want_children(graph, mode, exposure, &running, plan, observed, cx));
     let (ready, latest) = match wanted {
         Ok((None, route)) if running.is_true() && route != Verdict::yes() => {
             let latest = match route.state {
@@ -106,6 +128,7 @@ fn run(
         Ok((Some(failure), _)) => (failure.clone(), failure),
         Err(obstacle) => {
             plan.hold_all(observed);
+            route::guard_what_is_held(plan, graph, observed, cx);
             let obstacle = &*plan.obstacle.insert(obstacle);
             let has_served = latest.is_true() && rollout::has_served(Object::of(graph));
             let state = match running.is_true() {
@@ -175,15 +198,54 @@ fn running(
     verdict
 }
 
-/// With the verdict of its route.
-fn children(
+/// Returns why a child cannot exist, if there is a reason, and the verdict of the route.
+fn want_children(
     graph: &Value,
     mode: Mode,
+    exposure: &Exposure,
     running: &Verdict,
-    status: &mut Value,
+    plan: &mut Plan,
     observed: &Observed,
     cx: Context<'_>,
-) -> Result<(Vec<(Kind, Value)>, Verdict), Obstacle> {
+) -> Result<(Option<Verdict>, Verdict), Obstacle> {
+    if mode != Mode::Standard {
+        let kind = Kind::KnativeService;
+        let mut service = knative_service(graph, mode, cx)?;
+        if !exposure.allows(kind, observed.get(kind, graph.name())) {
+            keep_inside(&mut service);
+        }
+        let failure = plan.want(vec![(kind, service)], observed, cx);
+        return Ok((failure, exposure.remark().unwrap_or_else(Verdict::yes)));
+    }
+    let route = route::plan(graph, exposure, observed, cx)?;
+    route.contest.write(&mut plan.status);
+    let mut children = standard_children(graph, observed, cx)?;
+    if route.child.is_none() && exposure.ignored.is_some() {
+        // An Ingress from before the switch to the Gateway API may be the one with the guard.
+        plan.held.push((Kind::Ingress, graph.name().to_owned()));
+        route::guard_what_is_held(plan, graph, observed, cx);
+    }
+    children.extend(route.child);
+    plan.status
+        .set_some("url", running.is_true().then_some(route.url));
+    let verdict = match exposure.remark().or(route.contest.remark()) {
+        Some(remark) if route.verdict.is_true() => remark,
+        _ => route.verdict,
+    };
+    Ok((plan.want(children, observed, cx), verdict))
+}
+
+fn standard_children(
+    graph: &Value,
+    observed: &Observed,
+    cx: Context<'_>,
+) -> Result<Vec<(Kind, Value)>, Obstacle> {
+    let mut router = router::workload(graph, cx)?;
+    router::dress(&mut router, Mode::Standard, cx)?;
+    standard::children(&router, Options::of(graph), observed, cx)
+}
+
+fn knative_service(graph: &Value, mode: Mode, cx: Context<'_>) -> Result<Value, Obstacle> {
     if mode == Mode::Knative && cx.facts.catalog().lacks(Kind::KnativeService) {
         let message = missing_api(Kind::KnativeService).message;
         return Err(Obstacle::new(
@@ -194,14 +256,6 @@ fn children(
     }
     let mut router = router::workload(graph, cx)?;
     router::dress(&mut router, mode, cx)?;
-    if mode == Mode::Standard {
-        let route = route::plan(graph, &router, observed, cx)?;
-        status.set_some("url", running.is_true().then_some(route.url));
-        let mut children = standard::children(&router, Options::of(graph), observed, cx)?;
-        children.extend(route.child);
-        return Ok((children, route.verdict));
-    }
-
     let mut service = knative::service(
         &router,
         &[keys::KNATIVE_PASSTHROUGH],
@@ -225,7 +279,7 @@ fn children(
         .at("labels");
     labels.set(keys::GRAPH, graph.name());
     labels.set(keys::WORKLOAD_KIND, "InferenceGraph");
-    Ok((vec![(Kind::KnativeService, service)], Verdict::yes()))
+    Ok(service)
 }
 
 /// Other tools, such as those for DNS, read their annotations on the Knative Service and not on its

@@ -1,25 +1,27 @@
-//! The route of a graph in Standard mode, which has one only if it asks.
+//! How a graph is published. In Standard mode it has a route only if it asks. That follows from the
+//! graph's own metadata, so it does not wait for the services of its steps.
 
 use super::view::Graph;
 use crate::{
+    config::Config,
     json::{Json, without},
-    kinds::service::routes::{
-        entrance,
-        gateway::DEFAULT_TIMEOUT_SECONDS,
-        hosts::{self, Search},
-    },
+    kinds::service::routes::{entrance, gateway::DEFAULT_TIMEOUT_SECONDS, hosts},
     object::{
-        Kind, Obstacle, keys,
+        Kind, Mode, Obstacle,
+        claim::Claim,
+        is_private, keys,
         options::{EXPOSE, Options},
-        reasons,
-        view::ServingStatus,
     },
-    plan::{Context, Observed, State, Verdict, child, readiness},
-    text::quoted,
+    plan::{
+        Context, Observed, Plan, Verdict, child,
+        claims::{self, Contest},
+        exposure::as_it_runs,
+        readiness,
+    },
     workload::{
-        Workload,
-        exposure::{self, Rule},
+        exposure::{self, Exposure, Rule},
         host,
+        protection::{self, Bearer},
     },
 };
 use serde_json::{Value, json};
@@ -29,69 +31,124 @@ pub struct Route {
     pub verdict: Verdict,
     /// The router's own address, until a route answers.
     pub url: String,
+    pub contest: Contest,
+}
+
+/// Returns the marks that ask for protection in vain.
+pub fn ignored_marks(graph: &Value, mode: Mode, config: &Config) -> Vec<Obstacle> {
+    let is_routed = mode != Mode::Standard || Options::of(graph).is_on(&EXPOSE);
+    let Some(way) = exposure::way_in(graph, mode, config).filter(|_| is_routed) else {
+        return Vec::new();
+    };
+    let view = Graph::of(graph);
+    let all = protection::ignored(view.labels(), view.annotations(), Bearer::Object, way);
+    all.map(|mark| mark.within(graph)).collect()
+}
+
+pub fn exposure_of(graph: &Value, mode: Mode, observed: &Observed, cx: Context<'_>) -> Exposure {
+    let options = Options::of(graph);
+    let is_asked = match mode {
+        Mode::Standard => options.is_on(&EXPOSE),
+        Mode::Knative | Mode::ModelMesh => exposure::is_asked(options, observed, cx.config),
+    };
+    Exposure {
+        is_wanted: is_asked && !is_private(Graph::of(graph).labels().json()),
+        ignored: ignored_marks(graph, mode, cx.config).into_iter().next(),
+    }
+}
+
+/// Returns the kind of route that a graph in Standard mode is to have.
+pub fn kind(graph: &Value, exposure: &Exposure, cx: Context<'_>) -> Result<Option<Kind>, Obstacle> {
+    if !exposure.is_wanted {
+        return Ok(None);
+    }
+    Ok(exposure::route_kind(
+        Graph::of(graph).labels().json(),
+        cx.config.ingress.get()?,
+    ))
 }
 
 pub fn plan(
     graph: &Value,
-    router: &Workload,
+    exposure: &Exposure,
     observed: &Observed,
     cx: Context<'_>,
 ) -> Result<Route, Obstacle> {
     let (name, namespace) = (graph.name(), graph.namespace());
     let config = cx.config.ingress.get()?;
     let options = Options::of(graph);
+    options.get(&EXPOSE)?;
     let mut route = Route {
         child: None,
         verdict: Verdict::yes(),
         url: exposure::address(name, namespace, observed, cx),
+        contest: Contest::default(),
     };
-    let is_exposed = options.get(&EXPOSE)? == Some(true);
-    let Some(kind) = exposure::route_kind(&router.labels, config).filter(|_| is_exposed) else {
+    let Some(kind) = kind(graph, exposure, cx)? else {
         return Ok(route);
     };
-    let annotations = Graph::of(graph).annotations().json();
-    let host = host::valid_host(name, namespace, &router.labels, annotations, config)?;
     let live = observed.get(kind, name);
-    // Whoever had the host first keeps it.
-    let is_own = live.is_some_and(|live| exposure::serves(live, &host));
-    if !is_own && hosts::is_anothers(&host, name, graph, Search::Stored, cx) {
-        let message = format!(
-            "Serving inside the cluster only, since the host {} is taken; use another name",
-            quoted(&host)
-        );
-        route.verdict = Verdict::new(State::True, reasons::HOST_SHARED, &message);
+    if !exposure.allows(kind, live) {
         return Ok(route);
     }
+    let mut labels = Graph::of(graph).labels().json().clone();
+    labels.set(keys::GRAPH, name);
+    let annotations = Graph::of(graph).annotations().json();
+    let host = host::valid_host(name, namespace, &labels, annotations, config)?;
     let mut all = vec![host.clone()];
     all.extend(hosts::additional(&host, [&*config.ingress_domain], config));
-    let annotations = without(annotations, &[keys::LAST_APPLIED.to_owned()]);
-    let (wanted, verdict) = if kind == Kind::Ingress {
+    let (mut wanted, verdict) = if kind == Kind::Ingress {
         let rules = all.into_iter().map(|host| Rule {
             host,
             path: "/".to_owned(),
             backend: name.to_owned(),
         });
-        let ingress = exposure::ingress(&Vec::from_iter(rules), &annotations, options, config)?;
-        (ingress, Verdict::yes())
+        (
+            exposure::ingress(&Vec::from_iter(rules), graph),
+            Verdict::yes(),
+        )
     } else {
-        let mut wanted = child(kind, name, graph, &router.labels, &annotations);
-        let parents = exposure::parents(options, config)?;
-        let rules = [rule(Graph::of(graph), cx)?];
+        let mut wanted = child(kind, name, graph, &labels, &Value::Null);
         wanted.set(
             "spec",
-            json!({"parentRefs": parents, "hostnames": all, "rules": rules}),
+            json!({"hostnames": all, "rules": [rule(Graph::of(graph), cx)?]}),
         );
         (wanted, readiness::http_route(name, live))
     };
-    route.child = Some((kind, wanted));
-    route.verdict = entrance::explained(verdict, options, config, cx);
-    if route.verdict.is_true() {
-        route.url = match exposure::has_tls(Some(kind), options) {
-            true => format!("https://{host}"),
-            false => format!("{}://{host}", config.url_scheme),
-        };
+    guard(&mut wanted, graph, cx)?;
+    route.contest = Contest::new(graph, [(kind, &wanted)], observed, cx);
+    let lost = &route.contest.lost;
+    if let Some(rest) = claims::restricted(kind, &wanted, lost) {
+        route.child = Some((kind, rest));
+        route.verdict = entrance::explained(verdict, options, config, cx);
+    }
+    if route.verdict.is_true() && !lost.contains(&Claim::host(&host)) {
+        let has_tls = exposure::has_tls(Some(kind), options);
+        let scheme = if has_tls { "https" } else { &config.url_scheme };
+        route.url = format!("{scheme}://{host}");
     }
     Ok(route)
+}
+
+fn guard(route: &mut Value, graph: &Value, cx: Context<'_>) -> Result<(), Obstacle> {
+    let annotations = without(Graph::of(graph).annotations().json(), &[keys::LAST_APPLIED]);
+    exposure::guard(
+        route,
+        &annotations,
+        Options::of(graph),
+        cx.config.ingress.get()?,
+    )
+}
+
+/// Gives the routes that a plan holds every change of who may reach them.
+pub fn guard_what_is_held(plan: &mut Plan, graph: &Value, observed: &Observed, cx: Context<'_>) {
+    for (id, live) in observed.routes() {
+        let mut route = as_it_runs(live);
+        if plan.held.contains(id) && !live.is_terminating() && guard(&mut route, graph, cx).is_ok()
+        {
+            plan.children.push((id.0, route));
+        }
+    }
 }
 
 fn rule(graph: Graph<'_>, cx: Context<'_>) -> Result<Value, Obstacle> {
@@ -110,11 +167,4 @@ fn rule(graph: Graph<'_>, cx: Context<'_>) -> Result<Value, Obstacle> {
         rule.set("timeouts", json!({"request": format!("{seconds}s")}));
     }
     Ok(rule)
-}
-
-/// The host that it has claimed, by its status.
-pub fn published_host(graph: &Value) -> Option<&str> {
-    let url = Graph::of(graph).status().view::<ServingStatus<'_>>().url();
-    let (_, host) = url.text().split_once("://")?;
-    Options::of(graph).is_on(&EXPOSE).then_some(host)
 }

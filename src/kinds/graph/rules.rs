@@ -1,7 +1,7 @@
 //! The rules of an InferenceGraph.
 
 use super::{
-    cycles, router,
+    cycles, route, router,
     view::{Graph, GraphStep, ROOT},
 };
 use crate::{
@@ -16,6 +16,7 @@ use crate::{
         annotations::{self, MISSPELT_ANNOTATION},
         apply,
         containers::{self, LIMIT_BELOW_REQUEST},
+        general::PROTECTION_IGNORED,
         mode::{self, CONFIG_UNUSABLE, KNATIVE_MISSING, UNKNOWN_MODE},
         names::{self, INVALID_NAME, NAME_TOO_LONG},
         options::{self, INVALID_OPTION, OPTION_RESTARTS},
@@ -70,9 +71,9 @@ const RULES: &[Rule<RequestCheck>] = &[
     ),
     INVALID_OPTION.checked_by(|request, out| options::invalid_option(request, [], out)),
     OPTION_RESTARTS.checked_by(|request, out| options::option_restarts(request, [], out)),
+    PROTECTION_IGNORED.checked_by(protection_ignored),
     CONFIG_UNUSABLE.checked_by(config_unusable),
     MISSPELT_ANNOTATION.checked_by(misspelt_annotation),
-    NO_EFFECT.checked_by(no_effect),
     Rule::warning(
         "step-service-missing",
         "A step names a service that does not exist yet.",
@@ -80,13 +81,25 @@ const RULES: &[Rule<RequestCheck>] = &[
     ),
 ];
 
+/// These are left out for a field that is refused.
+const DOUBTS: &[Rule<RequestCheck>] = &[NO_EFFECT.checked_by(no_effect)];
+
 pub fn all() -> Vec<Rule> {
-    [described(WIRING), described(RULES), receivers::all()].concat()
+    [
+        described(WIRING),
+        described(RULES),
+        described(DOUBTS),
+        receivers::all(),
+    ]
+    .concat()
 }
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
     wiring(request.object, out);
     apply(RULES, &request, out);
+    let mut doubts = Findings::default();
+    apply(DOUBTS, &request, &mut doubts);
+    out.append_unless_refused(doubts);
     if let Some(mode) = mode_of(&request) {
         receivers::judge(Trial::new(request, mode, router::on_trial), out);
     }
@@ -269,5 +282,12 @@ fn no_effect(request: &Request<'_>, out: &mut Report<'_>) {
                 _ => {}
             }
         }
+    }
+}
+
+fn protection_ignored(request: &Request<'_>, out: &mut Report<'_>) {
+    if let Some(mode) = mode_of(request) {
+        let all = route::ignored_marks(request.object, mode, request.config);
+        all.iter().for_each(|mark| out.obstacle(mark));
     }
 }

@@ -4,10 +4,12 @@ use crate::{
     json::Json,
     object::{
         Kind, keys,
-        view::{Binding, Deployment, Object},
+        view::{Binding, Deployment, Marks, Matcher, Object, RouteTarget},
     },
+    plan::child_kinds::ChildKind,
 };
 use serde_json::Value;
+use std::collections::BTreeSet;
 
 pub fn controller_of(object: &Value) -> Option<&Value> {
     Object::of(object).controller().map(|owner| owner.json())
@@ -55,16 +57,71 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
         return false;
     }
     let parent = Kind::ALL.iter().find(|kind| owner.kind() == kind.name());
-    let is_labelled = parent.is_some_and(|kind| {
-        let labels = [live.labels(), live.spec().template().labels()];
-        let mut names = labels.iter().filter_map(|it| kind.parent_in(it.json()));
+    let is_among = |labels: &[Marks<'_>]| {
+        let mut names = labels.iter().filter_map(|it| parent?.parent_in(it.json()));
         names.any(|name| owner.name() == name)
-    });
+    };
+    let is_labelled = is_among(&[live.labels(), live.spec().template().labels()]);
+    // People write routes to a service's backends by hand, and may give them its label.
+    if Kind::of(wanted.json()).is_some_and(|kind| ChildKind::of(kind).is_route()) {
+        return (is_labelled && is_among(&[wanted.labels()]))
+            || (shares_a_target(*live, wanted) && has_only_our_entrances(*live, wanted));
+    }
+    is_labelled || shares_a_target(*live, wanted)
+}
+
+/// Whether a route is for no host, path, class, Gateway or certificate that the wanted one lacks.
+fn has_only_our_entrances(live: Object<'_>, wanted: Object<'_>) -> bool {
+    let (theirs, ours) = (entrances(live), entrances(wanted));
+    let has_hosts = |all: &BTreeSet<(&str, String)>| all.iter().any(|(key, _)| *key == "host");
+    let has_class = ours.iter().any(|(key, _)| *key == "ingressClassName");
+    // The API server fills in the default class.
+    let mut chosen = theirs
+        .iter()
+        .filter(|(key, _)| has_class || *key != "ingressClassName");
+    has_hosts(&theirs) == has_hosts(&ours) && chosen.all(|entrance| ours.contains(entrance))
+}
+
+/// Every value in a route that decides which requests reach it, each with the name of its field.
+fn entrances(route: Object<'_>) -> BTreeSet<(&str, String)> {
+    fn gather<'a>(
+        value: &'a Value,
+        field: &'a str,
+        namespace: &str,
+        all: &mut BTreeSet<(&'a str, String)>,
+    ) {
+        match (field, value) {
+            (_, Value::Array(items)) => items
+                .iter()
+                .for_each(|it| gather(it, field, namespace, all)),
+            ("host" | "hosts" | "hostnames", Value::String(host)) => {
+                all.extend([("host", host.clone())])
+            }
+            ("path" | "ingressClassName" | "secretName" | "gateways", Value::String(text)) => {
+                all.extend([(field, text.clone())])
+            }
+            ("path", _) => gather(Matcher::of(value).value().json(), field, namespace, all),
+            ("parentRefs", _) => {
+                let parent = RouteTarget::of(value);
+                let place = (parent.place(namespace), parent.section_name().text());
+                all.insert((field, format!("{place:?}")));
+            }
+            _ => value
+                .entries()
+                .for_each(|(key, it)| gather(it, key, namespace, all)),
+        }
+    }
+    let mut all = BTreeSet::new();
+    gather(route.any_spec().json(), "", route.namespace(), &mut all);
+    all
+}
+
+fn shares_a_target(live: Object<'_>, wanted: Object<'_>) -> bool {
     let mut ours = Vec::new();
     let mut theirs = Vec::new();
     targets(wanted.any_spec().json(), "", &mut ours);
     targets(live.any_spec().json(), "", &mut theirs);
-    is_labelled || ours.iter().any(|target| theirs.contains(target))
+    ours.iter().any(|target| theirs.contains(target))
 }
 
 /// What a child that carries no label sends its traffic or its metrics to.
