@@ -1,7 +1,8 @@
 //! Holds pod templates, admitted pods and routes to what KServe v0.20.0 made of the same inputs.
 //!
 //! Each `tests/pods/NAME.want.json` was compared with the real manager's output once. They depart
-//! from it in one way: a value from a Secret's data is referred to, where KServe copies it.
+//! from it in two ways: a value from a Secret's data is referred to, where KServe copies it, and a
+//! path on the shared host has a route of its own.
 
 use crate::support::{
     objects::{files, read},
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::{fs, path::Path};
 use usher::{
-    api::{Json, Kind, json::only},
+    api::{Json, Kind, only},
     inject,
     offline::Inputs,
 };

@@ -139,7 +139,6 @@ fn depends_on(object: &Value) -> Vec<Link> {
         );
         links.extend(format.map(|name| Link::Format(name.into())));
     }
-    links.extend(service::published_hosts(object).map(|host| Link::Host(host.into())));
     links.extend((Mode::annotated(object) == Some(Mode::ModelMesh)).then_some(Link::Mesh));
     links
 }

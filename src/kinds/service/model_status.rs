@@ -73,15 +73,8 @@ fn failed(model: &mut Value, trouble: &Trouble) {
     model.set("lastFailureInfo", failure);
 }
 
-/// For pods that are all of one version.
-pub fn follow(model: &mut Value, predictor: &Predictor<'_>) {
-    let newest = predictor.pods.iter().flatten().next_back().copied();
-    let trouble = newest.and_then(Trouble::of);
-    follow_version(model, predictor, newest, trouble.as_ref());
-}
-
 /// `newest` is the newest pod of the newest version, and `trouble` is that version's.
-pub fn follow_version(
+pub fn follow(
     model: &mut Value,
     predictor: &Predictor<'_>,
     newest: Option<&Value>,

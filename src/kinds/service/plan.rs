@@ -7,13 +7,14 @@ use super::stages::{
     workloads,
 };
 use crate::{
-    object::{Kind, Mode, Obstacle, outline, reasons, view::InferenceService},
+    object::{Kind, Mode, Obstacle, is_private, outline, reasons, view::InferenceService},
     plan::{
         Conditions, Context, Event, Observed, Plan, Verdict,
         child_kinds::BUDGET_READY,
         event::{self, events},
         missing_api,
     },
+    workload::exposure,
 };
 use serde_json::Value;
 
@@ -27,6 +28,14 @@ pub fn is_left_to_mesh(service: &Value, mode: Mode) -> bool {
 }
 
 pub fn plan(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
+    let mut plan = by_state(service, observed, cx);
+    if is_private(InferenceService::of(service).labels().json()) {
+        plan.withdraw_all(observed);
+    }
+    plan
+}
+
+fn by_state(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     if let Some(obstacle) = outline::obstacle(service) {
         return Plan::unread(service, obstacle, observed);
     }
@@ -62,6 +71,7 @@ fn running(scene: Scene<'_>) -> Plan {
     let mut plan = workloads.wanted;
     plan.children.extend(routes.wanted.children);
     plan.held.extend(routes.wanted.held);
+    plan.withdrawn.extend(routes.wanted.withdrawn);
     plan.config_maps = basis.config_maps;
     plan.obstacle = workloads.obstacle.or(routes.obstacle);
     plan.events.extend(routes.event.into_iter().chain(refusal));
@@ -144,6 +154,7 @@ fn finish(scene: Scene<'_>, mut plan: Plan, summary: Summary, failure: Option<Ve
     ));
     conditions.write(&mut status, &scene.observed.now);
     event::add_failure(&mut plan.events, scene.service.status().json(), &status);
+    exposure::note_inherited(&mut status, scene.service.json(), scene.observed);
     plan.status = status;
     plan.acknowledge(scene.service.json(), scene.observed);
     plan

@@ -242,6 +242,21 @@ fn a_runtime_that_is_too_large_to_read_moves_no_service_to_another() {
             facts: &facts,
         },
     );
-    assert!(plan.children.is_empty() && pruned(&plan, &observed).is_empty());
+    assert!(plan.children.iter().all(|(kind, _)| *kind == Kind::Ingress));
+    assert!(pruned(&plan, &observed).is_empty());
     assert!(plan.obstacle.unwrap().message.contains("too large"));
+}
+
+#[test]
+fn a_route_gets_its_guard_while_the_pods_wait_for_their_turn() {
+    let config = stock_config();
+    let observed = running(&iris(), &config);
+    let mut service = iris();
+    let class = json!({keys::INGRESS_CLASS: "inner"});
+    service["metadata"].set("annotations", class);
+    let due = plan(&service, &observed, &config).routes_only(&observed);
+    let [(Kind::Ingress, route)] = &due.children[..] else {
+        panic!("{:?}", due.children);
+    };
+    assert_eq!(route["spec"]["ingressClassName"], "inner");
 }

@@ -386,3 +386,13 @@ expect:
   DisruptionBudgetReady: False Forbidden
   LatestDeploymentReady: "True"
   warnings: [Forbidden]
+---
+case: a download's last words are repeated without the credentials in them
+running: true
+rolling: true
+pods:
+- status:
+    initContainerStatuses:
+    - name: storage-initializer
+      state: {terminated: {exitCode: 1, message: "cannot get https://robot:pw@store/m?sig=pw"}}
+expect: {modelStatus/lastFailureInfo/message: "cannot get https://***@store/m?***"}

@@ -60,12 +60,12 @@ expect: {verdict: False Forbidden, pruned: [HorizontalPodAutoscaler/iris-transfo
 case: without the Gateway API an earlier Ingress is held
 config: {ingress: {enableGatewayApi: true}}
 lacks: [httproutes.gateway.networking.k8s.io]
-expect: {held: [Ingress/iris], verdict: False APINotInstalled}
+expect: {held: [HTTPRoute/iris-predictor, HTTPRoute/iris, Ingress/iris], verdict: False APINotInstalled}
 ---
 case: in Knative mode Istio gives the service a host of its own
 config: {deploy: {defaultDeploymentMode: Knative}}
 running: true
-expect: {children: [Service/iris, VirtualService/iris], url: "http://iris.team.example.com"}
+expect: {children: [VirtualService/iris, Service/iris], url: "http://iris.team.example.com"}
 ---
 case: without Istio it is reached at its predictor
 config: {deploy: {defaultDeploymentMode: Knative}}

@@ -37,11 +37,7 @@ static NO_RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     Runtime::new(&json!({"spec": {"containers": [server]}}))
 });
 
-pub fn resolve(service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
-    resolve_as(Naming::default(), service, mode, cx)
-}
-
-pub fn resolve_as(naming: Naming, service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
+pub fn resolve(naming: Naming, service: &Value, mode: Mode, cx: Context<'_>) -> Resolved {
     run(naming, service, mode, cx, None).out
 }
 

@@ -1,4 +1,5 @@
-//! The HTTPRoutes of a service: one for each component, and one for the service as a whole.
+//! The HTTPRoutes of a service: one for each component, one for the service as a whole, and one
+//! for its path on the shared host. They have yet to be guarded.
 
 use super::{
     hosts,
@@ -8,12 +9,10 @@ use crate::{
     json::{Json, without},
     object::{
         Kind, Obstacle,
-        options::Options,
         service::{self, Role},
         view::{HttpRoute, Service},
     },
-    plan::child,
-    workload::exposure,
+    plan::{child, claims::PATH_ROUTE_SUFFIX},
 };
 use serde_json::{Value, json};
 
@@ -40,27 +39,46 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
     let config = routing.config()?;
     let mut hostnames = vec![routing.host(name)?];
     let target = role.unwrap_or(routing.entry());
-    let explains = role.is_none() && routing.has(Role::Explainer);
+    let explains = role.is_none() && routing.explains();
+    let style = Style::of(routing)?;
     let mut rules = Vec::new();
     if explains {
-        let calls = matcher(routing, EXPLAIN_PATH, exact(&explain_path(routing)))?;
+        let calls = style.matcher(EXPLAIN_PATH, exact(&explain_path(routing)));
         rules.push(rule(routing, Role::Explainer, calls, 80)?);
     }
-    rules.extend(rules_by_protocol(routing, target)?);
+    rules.extend(rules_by_protocol(routing, target, style)?);
     if role.is_none() {
         hostnames.extend(hosts::additional(
             &hostnames[0],
             [config.ingress_domain.as_str()],
             config,
         ));
-        if let Some(prefix) = hosts::path(service, config)? {
-            hostnames.push(config.ingress_domain.clone());
-            rules.extend(rules_under(
-                prefix.strip_suffix('/').unwrap_or(&prefix),
-                routing,
-            )?);
+        if let Some(path) = hosts::path(service, config)? {
+            rules.extend(rules_under(&path, style, routing)?);
         }
     }
+    with_rules(routing, name, hostnames, rules)
+}
+
+/// The route for the service's path, if the config gives it one. The rules of a route hold for all
+/// its hosts, so on the shared host the service's own route would take every other path too.
+pub fn path_route(routing: &Routing<'_>) -> Result<Option<Value>, Obstacle> {
+    let config = routing.config()?;
+    let Some(path) = hosts::path(routing.service, config)? else {
+        return Ok(None);
+    };
+    let name = [routing.service.name(), PATH_ROUTE_SUFFIX].concat();
+    // Some gateways find a regular expression anywhere in a path, and so in other services' too.
+    let rules = rules_under(&path, Style::Prefixes, routing)?;
+    with_rules(routing, &name, vec![config.ingress_domain.clone()], rules).map(Some)
+}
+
+fn with_rules(
+    routing: &Routing<'_>,
+    name: &str,
+    hostnames: Vec<String>,
+    rules: Vec<Value>,
+) -> Result<Value, Obstacle> {
     let labels = without(
         routing.labels,
         &routing
@@ -70,27 +88,20 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
             .get()?
             .service_label_disallowed_list,
     );
-    let options = match service::component(service, target) {
-        Some(component) => Options::of_component(service, component),
-        None => Options::of(service),
-    };
-    let parents = exposure::parents(options, config)?;
     let mut route = child(
         Kind::HttpRoute,
         name,
-        service,
+        routing.service,
         &labels,
-        &routing.annotations()?,
+        &Value::Null,
     );
-    route.set(
-        "spec",
-        json!({"parentRefs": parents, "hostnames": hostnames, "rules": rules}),
-    );
+    route.set("spec", json!({"hostnames": hostnames, "rules": rules}));
     Ok(route)
 }
 
 /// For the service's path on the shared host.
-fn rules_under(stem: &str, routing: &Routing<'_>) -> Result<Vec<Value>, Obstacle> {
+fn rules_under(path: &str, style: Style, routing: &Routing<'_>) -> Result<Vec<Value>, Obstacle> {
+    let stem = path.strip_suffix('/').unwrap_or(path);
     let rewrite = routing.cx.config.paths.get()?.rewrite();
     let rewritten = |mut rule: Value, path: Option<Value>| {
         let filter = path.map(|path| json!({"type": "URLRewrite", "urlRewrite": {"path": path}}));
@@ -98,25 +109,29 @@ fn rules_under(stem: &str, routing: &Routing<'_>) -> Result<Vec<Value>, Obstacle
         rule
     };
     let mut rules = Vec::new();
-    if routing.has(Role::Explainer) {
+    if routing.explains() {
         let end = explain_path(routing);
         let pattern = format!("{stem}{EXPLAIN_SUFFIX}");
-        let calls = matcher(routing, &pattern, exact(&format!("{stem}{end}")))?;
+        let calls = style.matcher(&pattern, exact(&format!("{stem}{end}")));
         let whole = rewrite.map(|target| {
             let path = format!("{}{end}", target.trim_end_matches('/'));
             json!({"type": "ReplaceFullPath", "replaceFullPath": path})
         });
         rules.push(rewritten(rule(routing, Role::Explainer, calls, 80)?, whole));
     }
-    let calls = matcher(routing, &format!("{stem}/"), prefix(stem))?;
+    let calls = style.matcher(&format!("{stem}/"), prefix(stem));
     let start = rewrite.map(|it| json!({"type": "ReplacePrefixMatch", "replacePrefixMatch": it}));
     rules.push(rewritten(rule(routing, routing.entry(), calls, 80)?, start));
     Ok(rules)
 }
 
 /// gRPC calls go to a port of their own, if the component has one.
-fn rules_by_protocol(routing: &Routing<'_>, role: Role) -> Result<Vec<Value>, Obstacle> {
-    let any = matcher(routing, "^/.*$", prefix(""))?;
+fn rules_by_protocol(
+    routing: &Routing<'_>,
+    role: Role,
+    style: Style,
+) -> Result<Vec<Value>, Obstacle> {
+    let any = style.matcher("^/.*$", prefix(""));
     let Some((rest, grpc)) = rest_and_grpc_ports(routing, role) else {
         return Ok(vec![rule(routing, role, any, 80)?]);
     };
@@ -126,7 +141,7 @@ fn rules_by_protocol(routing: &Routing<'_>, role: Role) -> Result<Vec<Value>, Ob
         "value": "^application/grpc.*",
     });
     let pattern = r"^/inference\.GRPCInferenceService/.*$";
-    let mut calls = matcher(routing, pattern, prefix("/inference.GRPCInferenceService"))?;
+    let mut calls = style.matcher(pattern, prefix("/inference.GRPCInferenceService"));
     calls.set("headers", [header]);
     Ok(vec![
         rule(routing, role, calls, grpc)?,
@@ -134,14 +149,30 @@ fn rules_by_protocol(routing: &Routing<'_>, role: Role) -> Result<Vec<Value>, Ob
     ])
 }
 
-/// By `pattern`, unless the config asks for prefixes. Every rule then has its `plain` form, since
-/// gateways differ in whether an expression ranks above a prefix.
-fn matcher(routing: &Routing<'_>, pattern: &str, plain: Value) -> Result<Value, Obstacle> {
-    let path = match routing.cx.config.paths.get()?.match_prefixes() {
-        true => plain,
-        false => json!({"type": "RegularExpression", "value": pattern}),
-    };
-    Ok(json!({"path": path}))
+/// How the rules of one route match paths. They all do it in the same way, since gateways differ in
+/// whether an expression ranks above a prefix.
+#[derive(Clone, Copy)]
+enum Style {
+    Patterns,
+    Prefixes,
+}
+
+impl Style {
+    fn of(routing: &Routing<'_>) -> Result<Style, Obstacle> {
+        let by_prefixes = routing.cx.config.paths.get()?.match_prefixes();
+        Ok(if by_prefixes {
+            Style::Prefixes
+        } else {
+            Style::Patterns
+        })
+    }
+
+    fn matcher(self, pattern: &str, plain: Value) -> Value {
+        match self {
+            Style::Patterns => json!({"path": {"type": "RegularExpression", "value": pattern}}),
+            Style::Prefixes => json!({"path": plain}),
+        }
+    }
 }
 
 /// `stem` has no slash at its end.

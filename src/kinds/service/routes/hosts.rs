@@ -5,7 +5,9 @@ use crate::{
     go::template::Template,
     json::Json,
     object::{
-        Kind, Mode, Obstacle, is_private, names,
+        Kind, Mode, Obstacle,
+        claim::Claim,
+        is_private, names,
         options::{EXPOSE, Options},
         service::{Role, components},
         view::Object,
@@ -16,30 +18,11 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Which other services count.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Search {
-    Published,
-    /// Those that have no address yet too, where their hosts can be told from their names.
-    Stored,
-}
-
-/// Says so if a service in Standard mode would be routed at a host that another has. The other is
-/// not named, since it may be in another namespace.
-pub fn shared_host(service: &Value, search: Search, cx: Context<'_>) -> Option<String> {
+/// Says so if a service in Standard mode would be routed at a host that another had first. The other
+/// is not named, since it may be in another namespace.
+pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     let config = cx.config.ingress.get().ok()?;
-    let route = exposure::route_kind(Object::of(service).labels().json(), config);
-    if route.is_none() || config.path.is_some() {
-        return None;
-    }
-    contested_host(service, search, cx)
-}
-
-/// The same, for a service that is known to get a route.
-pub fn contested_host(service: &Value, search: Search, cx: Context<'_>) -> Option<String> {
-    let config = cx.config.ingress.get().ok()?;
-    let name = service.name();
-    let namespace = service.namespace();
+    let (name, namespace) = (service.name(), service.namespace());
     let labels = Object::of(service).labels().json();
     let annotations = Object::of(service).annotations().json();
     let workloads = components(service).map(|component| component.workload_name(name));
@@ -48,29 +31,20 @@ pub fn contested_host(service: &Value, search: Search, cx: Context<'_>) -> Optio
         .chain(workloads)
         .find_map(|stem| {
             let host = public_host(&stem, namespace, labels, annotations, config).ok()?;
-            is_anothers(&host, &stem, service, search, cx).then_some(host)
+            let is_claimed = !cx.facts.claimants(&Claim::host(&host), service).is_empty();
+            let is_usual = config.domain_template == DOMAIN_TEMPLATE;
+            (is_claimed || (is_usual && has_twin(&stem, service, cx))).then_some(host)
         })?;
     Some(format!(
-        "the host {} is another service's too, so a request may reach either; use another name",
+        "the host {} is another service's too, and only the first to have it gets its requests; use another name",
         quoted(&host)
     ))
-}
-
-/// `host` is what the domain template makes of `stem`, for `owner`.
-pub fn is_anothers(host: &str, stem: &str, owner: &Value, search: Search, cx: Context<'_>) -> bool {
-    let (name, namespace) = (owner.name(), owner.namespace());
-    let is_usual = |config: &Ingress| config.domain_template == DOMAIN_TEMPLATE;
-    cx.facts.is_host_of_another(host, namespace, name)
-        || (search == Search::Stored
-            && cx.config.ingress.get().is_ok_and(is_usual)
-            && has_twin(stem, owner, cx))
 }
 
 /// The usual template joins a name and a namespace with a hyphen, so another pair may spell the
 /// same.
 fn has_twin(stem: &str, owner: &Value, cx: Context<'_>) -> bool {
-    let own_kind = Kind::of(owner).unwrap_or(Kind::InferenceService);
-    let own = (own_kind, owner.name(), owner.namespace());
+    let own = (owner.name(), owner.namespace());
     let label = [stem, "-", owner.namespace()].concat();
     let is_public = |other: &Value| {
         cx.config.mode_of(other) == Ok(Mode::Standard)
@@ -86,14 +60,14 @@ fn has_twin(stem: &str, owner: &Value, cx: Context<'_>) -> bool {
         let mut others = [stem]
             .into_iter()
             .chain(shorter)
-            .filter(|name| (Kind::InferenceService, *name, namespace) != own);
+            .filter(|name| (*name, namespace) != own);
         let is_graph = || {
             let found = cx.facts.object(Kind::InferenceGraph, namespace, stem);
             found
                 .known()
                 .is_some_and(|graph| Options::of(graph).is_on(&EXPOSE))
         };
-        ((Kind::InferenceGraph, stem, namespace) != own && is_graph())
+        is_graph()
             || others.any(|name| {
                 let found = cx.facts.object(Kind::InferenceService, namespace, name);
                 found.known().is_some_and(|other| {

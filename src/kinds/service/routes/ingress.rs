@@ -4,16 +4,14 @@ use super::{hosts, routing::Routing};
 use crate::{
     json::Json,
     object::{
-        FieldPath, Kind, Obstacle, keys,
-        options::Options,
-        reasons,
+        Obstacle,
         service::Role::{Explainer, Predictor, Transformer},
-        view::Object,
     },
     workload::exposure::{self, Rule},
 };
 use serde_json::Value;
 
+/// It has yet to be guarded.
 pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
     // Each rule is a host (a component's, or the service's own) and a backend. With a transformer,
     // KServe sends the transformer's host to the explainer and the predictor; callers may depend on
@@ -52,24 +50,5 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         path,
         backend: routing.backend(routing.entry()),
     }));
-    let annotations = Object::of(service).annotations().json();
-    exposure::ingress(&all, annotations, Options::of_entry(service), config)
-}
-
-/// A controller would serve the certificate for another tenant's host too. One that is in place
-/// stays, so a latecomer cannot take it away.
-pub fn check_certificate(wanted: &Value, routing: &Routing<'_>) -> Result<(), Obstacle> {
-    const HOSTS: &str = "/spec/tls/0/hosts";
-    let live = routing.observed.get(Kind::Ingress, wanted.name());
-    let hosts = wanted.pointer(HOSTS);
-    if hosts.is_none() || hosts == live.and_then(|live| live.pointer(HOSTS)) {
-        return Ok(());
-    }
-    match hosts::contested_host(routing.service, hosts::Search::Stored, routing.cx) {
-        Some(message) => {
-            let at = FieldPath::annotation(keys::TLS_SECRET);
-            Err(Obstacle::new(reasons::HOST_SHARED, at, message))
-        }
-        None => Ok(()),
-    }
+    Ok(exposure::ingress(&all, service))
 }

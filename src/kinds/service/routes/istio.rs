@@ -9,11 +9,7 @@ use crate::{
     config::Ingress,
     facts::Fact,
     json::Json,
-    object::{
-        Kind, Obstacle, is_private,
-        service::{self, Role},
-        view::KeyValues,
-    },
+    object::{Kind, Obstacle, service::Role, view::KeyValues},
     plan::child,
 };
 use serde_json::{Value, json};
@@ -89,22 +85,21 @@ fn rule(routing: &Routing<'_>, role: Role, matchers: Vec<Value>) -> Result<Value
     }))
 }
 
-/// The shared host is public, so a service that asks to be private gets no path on it.
-pub fn public_path(routing: &Routing<'_>) -> Result<Option<String>, Obstacle> {
-    let entry = service::entry(routing.service).view();
-    if is_private(routing.labels) || is_private(entry.labels().json()) {
-        return Ok(None);
-    }
-    hosts::path(routing.service, routing.config()?)
+/// Which components requests from outside may reach. The VirtualService goes through Knative's
+/// local gateway, which would pass them on to a private one too.
+#[derive(Clone, Copy)]
+pub struct Public {
+    pub entry: bool,
+    pub explainer: bool,
 }
 
 /// The rules for the service's path on the shared host.
-fn path_rules(routing: &Routing<'_>, path: &str) -> Result<Vec<Value>, Obstacle> {
+fn path_rules(routing: &Routing<'_>, path: &str, public: Public) -> Result<Vec<Value>, Obstacle> {
     let config = routing.config()?;
     let path = path.strip_suffix('/').unwrap_or(path);
     let shared = |uri| matcher(&config.ingress_domain, &[&config.ingress_gateway], uri);
     let mut rules = Vec::new();
-    if routing.has(Role::Explainer) {
+    if public.explainer {
         let pattern = format!("{path}{EXPLAIN_SUFFIX}");
         let matchers = vec![shared(json!({"regex": pattern}))];
         let mut explain = rule(routing, Role::Explainer, matchers)?;
@@ -124,12 +119,16 @@ fn path_rules(routing: &Routing<'_>, path: &str) -> Result<Vec<Value>, Obstacle>
     Ok(rules)
 }
 
-pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obstacle> {
+pub fn virtual_service(
+    routing: &Routing<'_>,
+    host: &str,
+    reach: Public,
+) -> Result<Value, Obstacle> {
     let service = routing.service;
     let config = routing.config()?;
     let site = &routing.cx.config.site;
     let internal = site.service_host(service.name(), service.namespace());
-    let private = is_private(routing.labels) || host == internal;
+    let private = !reach.entry || host == internal;
     let mut public = Vec::new();
     if !private {
         public.push(host.to_owned());
@@ -147,14 +146,19 @@ pub fn virtual_service(routing: &Routing<'_>, host: &str) -> Result<Value, Obsta
 
     let mut rules = Vec::new();
     if routing.has(Role::Explainer) {
-        let matchers = everywhere(json!({"regex": EXPLAIN_PATH}));
+        let mut matchers: Vec<Value> = everywhere(json!({"regex": EXPLAIN_PATH}));
+        if !reach.explainer {
+            matchers.truncate(1);
+        }
         rules.push(rule(routing, Role::Explainer, matchers)?);
     }
     rules.push(rule(routing, routing.entry(), everywhere(Value::Null))?);
     let mut all_hosts = vec![&internal];
     all_hosts.extend(public.first());
-    if let Some(path) = public_path(routing)? {
-        rules.extend(path_rules(routing, &path)?);
+    if reach.entry
+        && let Some(path) = hosts::path(service, config)?
+    {
+        rules.extend(path_rules(routing, &path, reach)?);
         all_hosts.push(&config.ingress_domain);
     }
     all_hosts.extend(public.iter().skip(1));

@@ -5,4 +5,5 @@ pub mod gateway;
 pub mod hosts;
 pub mod ingress;
 pub mod istio;
+pub mod marks;
 pub mod routing;

@@ -7,11 +7,12 @@ use crate::{
     object::{
         Mode, Obstacle,
         naming::Naming,
+        options::{GATEWAYS, Options},
         service::{self, Role},
         view::{InferenceService, Object},
     },
     plan::{Context, Observed},
-    workload::host,
+    workload::{exposure, host},
 };
 use serde_json::Value;
 
@@ -24,7 +25,6 @@ pub struct Routing<'a> {
     pub naming: Naming,
     /// The service's labels, with those that its runtime adds.
     pub labels: &'a Value,
-
     /// The Services of the canaries that are ready, with their share of the traffic.
     pub canaries: Vec<(String, i64)>,
     pub observed: &'a Observed,
@@ -38,6 +38,28 @@ impl<'a> Routing<'a> {
 
     pub fn has(&self, role: Role) -> bool {
         service::component(self.service, role).is_some()
+    }
+
+    /// Whether the service's own HTTPRoutes lead to an explainer. They do not if that has asked for
+    /// other Gateways than theirs.
+    pub fn explains(&self) -> bool {
+        let gateways = |role| self.options(role).get(&GATEWAYS).unwrap_or_default();
+        self.has(Role::Explainer)
+            && gateways(Role::Explainer).is_none_or(|own| {
+                let default = || Vec::from_iter(self.config().map(exposure::default_gateway));
+                gateways(self.entry())
+                    .unwrap_or_else(default)
+                    .iter()
+                    .all(|it| own.contains(it))
+            })
+    }
+
+    /// The annotations that hold for a component's route.
+    pub fn options(&self, role: Role) -> Options<'a> {
+        match service::component(self.service, role) {
+            Some(component) => Options::of_component(self.service, component),
+            None => Options::of(self.service),
+        }
     }
 
     /// The name of a component's Service.

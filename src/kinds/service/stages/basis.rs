@@ -4,10 +4,20 @@
 use super::{scene::Scene, shares};
 use crate::{
     json::Json,
-    kinds::service::pods::{Resolved, components::resolve_as},
-    object::{Kind, Mode, Obstacle, keys, names, service},
+    kinds::service::{
+        pods::{Resolved, components::resolve},
+        routes::marks,
+    },
+    object::{
+        Kind, Mode, Obstacle, is_private, keys, names,
+        options::Options,
+        service::{self, Component},
+    },
     plan::{ConfigMap, Verdict, child},
-    workload::ca_bundle,
+    workload::{
+        ca_bundle,
+        exposure::{self, Exposure},
+    },
 };
 use serde_json::{Value, json};
 
@@ -20,6 +30,7 @@ pub struct Basis {
     pub failure: Option<Verdict>,
     /// It is left as it runs.
     pub is_frozen: bool,
+    pub exposure: Exposure,
 }
 
 /// What the status is to say.
@@ -32,7 +43,8 @@ pub enum RuntimeInUse {
 }
 
 pub fn of(scene: Scene<'_>) -> Basis {
-    let mut resolved = resolve_as(scene.naming, scene.service.json(), scene.mode, scene.cx);
+    let mut resolved = resolve(scene.naming, scene.service.json(), scene.mode, scene.cx);
+    let exposure = exposure_of(scene, &resolved);
     shares::lend_replicas(scene, &mut resolved);
     let mut config_maps = config_maps(scene).unwrap_or_else(|obstacle| {
         drop_pods(&mut resolved, Some(obstacle));
@@ -65,6 +77,29 @@ pub fn of(scene: Scene<'_>) -> Basis {
         config_maps,
         failure,
         is_frozen,
+        exposure,
+    }
+}
+
+fn exposure_of(scene: Scene<'_>, resolved: &Resolved) -> Exposure {
+    let (service, config) = (scene.service.json(), scene.cx.config);
+    let ignored = marks::ignored(service, scene.mode, |part| resolved.pods_of(part), config);
+    Exposure {
+        is_wanted: !is_private(scene.service.labels().json())
+            && exposure::is_asked(Options::of_entry(service), scene.observed, config),
+        ignored: ignored.own.into_iter().chain(ignored.of_runtime).next(),
+    }
+}
+
+impl Basis {
+    /// Whether Knative is to keep a component inside the cluster.
+    pub fn hides(&self, scene: Scene<'_>, component: Component<'_>) -> bool {
+        let live = scene
+            .observed
+            .get(Kind::KnativeService, &scene.name_of(component));
+        let rendered = self.resolved.pods_of(component).map(|pods| &pods.labels);
+        is_private(rendered.unwrap_or(component.view().labels().json()))
+            || !self.exposure.allows(Kind::KnativeService, live)
     }
 }
 

@@ -10,10 +10,7 @@ use super::{
 };
 use crate::{
     json::{Json, only},
-    kinds::service::{
-        model_status,
-        routes::hosts::{self, Search},
-    },
+    kinds::service::model_status,
     object::{
         Kind, Mode, keys, reasons,
         service::{self, Component, Role},
@@ -22,6 +19,7 @@ use crate::{
     plan::{
         Conditions, State, Verdict,
         child_kinds::BUDGET_READY,
+        claims::Contest,
         rollout::{self, LATEST},
     },
 };
@@ -64,7 +62,7 @@ pub fn of(
             &format!("Serving as last rendered, because {obstacle}"),
         ),
         (None, Some(obstacle)) => Verdict::from(obstacle),
-        (None, None) if essential.is_true() => serving(scene, workloads, health, routes, &latest),
+        (None, None) if essential.is_true() => serving(workloads, health, routes, &latest),
         (None, None) => trouble(health).unwrap_or(essential),
     };
     if scene.mode != Mode::ModelMesh {
@@ -85,6 +83,9 @@ pub fn stopped(scene: Scene<'_>, basis: &Basis) -> Summary {
     let mut summary = Summary::begin(scene);
     if scene.mode != Mode::ModelMesh {
         summary.status = only(&summary.status, &["deploymentMode", "conditions"]);
+    }
+    if basis.exposure.is_wanted {
+        Contest::stored(scene.service.json()).write(&mut summary.status);
     }
     summary.name_runtime(&basis.runtime);
     summary.conditions.set("Stopped", Verdict::yes());
@@ -179,6 +180,7 @@ impl Summary {
 
     fn add_routes(&mut self, scene: Scene<'_>, routes: &Routes) {
         self.conditions.set("IngressReady", routes.verdict.clone());
+        routes.contest.write(&mut self.status);
         let Some(urls) = &routes.urls else { return };
         self.status.set("url", urls.public.as_str());
         self.status.set("address", json!({"url": urls.address}));
@@ -229,7 +231,6 @@ impl ConditionsOf {
 
 /// `Ready` for a service that serves, with what is most worth knowing besides.
 fn serving(
-    scene: Scene<'_>,
     workloads: &Workloads,
     health: &Health<'_>,
     routes: &Routes,
@@ -245,12 +246,12 @@ fn serving(
         let message = format!("Serving. {}", fault.message);
         return Verdict::new(State::True, &fault.reason, &message);
     }
-    let shared = || hosts::shared_host(scene.service.json(), Search::Published, scene.cx);
-    match (scene.mode == Mode::Standard).then(shared).flatten() {
-        Some(message) => {
-            let message = format!("Serving, but {message}");
-            Verdict::new(State::True, reasons::HOST_SHARED, &message)
-        }
+    match &routes.remark {
+        Some(remark) => Verdict::new(
+            State::True,
+            &remark.reason,
+            &format!("Serving. {}", remark.message),
+        ),
         None if latest.is_true() => Verdict::yes(),
         None => rollout::serving_meanwhile(latest),
     }
@@ -291,5 +292,5 @@ fn follow_predictor(model: &mut Value, scene: Scene<'_>, health: &Health<'_>, re
         failed: knative.map(Object::of).is_some_and(has_failed),
     };
     let newest = rollout.newest.last().copied();
-    model_status::follow_version(model, &predictor, newest, rollout.trouble.as_ref());
+    model_status::follow(model, &predictor, newest, rollout.trouble.as_ref());
 }

@@ -10,7 +10,12 @@ use crate::{
         service::{self, Component, Role},
         view::{ComponentStatus, Object},
     },
-    plan::{ChildKind, Plan, Verdict, child_kinds::BUDGET_READY, readiness},
+    plan::{
+        ChildKind, Plan, Verdict,
+        child_kinds::BUDGET_READY,
+        exposure::{is_public, keep_inside},
+        readiness,
+    },
     workload::{Workload, host::valid_host, knative, standard},
 };
 use serde_json::{Value, json};
@@ -136,7 +141,9 @@ impl Workloads {
             (Mode::Standard, Some(pods)) => standard_children(scene, basis, component, pods)
                 .and_then(|children| self.want_standard(scene, &work, pods, children)),
             (Mode::Standard, None) => Ok(Outcome::Untouched),
-            (Mode::Knative | Mode::ModelMesh, _) => self.want_knative(scene, &mut work, pods),
+            (Mode::Knative | Mode::ModelMesh, _) => {
+                self.want_knative(scene, &mut work, pods, basis.hides(scene, component))
+            }
         };
         work.outcome = outcome.unwrap_or_else(|obstacle| {
             self.obstacle.get_or_insert(obstacle);
@@ -214,15 +221,24 @@ impl Workloads {
         scene: Scene<'_>,
         work: &mut ComponentWork,
         pods: Option<&Workload>,
+        is_hidden: bool,
     ) -> Result<Outcome, Obstacle> {
         if let Some(live) = scene.observed.get(Kind::KnativeService, &work.name) {
+            if is_hidden && is_public(Kind::KnativeService, live) {
+                self.wanted
+                    .withdraw((Kind::KnativeService, work.name.clone()));
+            }
             readiness::follow_revisions(&mut work.record, Object::of(live).status().json());
         }
         let Some(pods) = pods else {
             return Ok(Outcome::Untouched);
         };
         let rolled_out = ComponentStatus::of(&work.record).latest_rolled_out_revision();
-        let child = knative::component(pods, rolled_out.filled(), scene.service.json(), scene.cx)?;
+        let mut child =
+            knative::component(pods, rolled_out.filled(), scene.service.json(), scene.cx)?;
+        if is_hidden {
+            keep_inside(&mut child);
+        }
         Ok(Outcome::Wanted {
             host: None,
             failure: self.want(scene, Kind::KnativeService, child),

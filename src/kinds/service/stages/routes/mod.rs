@@ -1,0 +1,71 @@
+//! How requests reach a service: which routes it gets, when, and the URLs that follow.
+
+mod knative;
+mod router;
+mod standard;
+
+pub use router::Routes;
+
+use super::{basis::Basis, health::Health, scene::Scene, workloads::Workloads};
+use crate::{
+    kinds::service::routes::routing::Routing,
+    object::{Mode, reasons},
+    plan::{Event, Plan, Verdict, claims::Contest},
+};
+use router::Router;
+
+pub fn plan(scene: Scene<'_>, basis: &Basis, workloads: &Workloads, health: &Health<'_>) -> Routes {
+    let before = scene.stored("IngressReady");
+    let ready = health.canaries.iter().filter(|canary| canary.is_ready);
+    let routing = Routing {
+        service: scene.service.json(),
+        mode: scene.mode,
+        naming: scene.naming,
+        labels: &basis.resolved.labels,
+        canaries: ready
+            .map(|canary| (canary.name.clone(), canary.share))
+            .collect(),
+        observed: scene.observed,
+        cx: scene.cx,
+    };
+    let mut router = Router {
+        scene,
+        basis,
+        routing,
+        health,
+        is_paused: basis.is_frozen || workloads.obstacle.is_some(),
+        routes: Routes {
+            wanted: Plan::default(),
+            verdict: before.clone(),
+            failure: None,
+            obstacle: None,
+            urls: None,
+            event: None,
+            contest: Contest::stored(scene.service.json()),
+            remark: None,
+        },
+    };
+    let outcome = match scene.mode {
+        Mode::Standard => router.standard(),
+        Mode::Knative | Mode::ModelMesh => router.knative(),
+    };
+    let mut routes = router.routes;
+    routes.wanted.give_up(&routes.contest.lost, scene.observed);
+    routes.remark = basis.exposure.remark().or_else(|| routes.contest.remark());
+    match outcome {
+        _ if router.is_paused => {}
+        Ok(verdict) => routes.verdict = routes.failure.clone().unwrap_or(verdict),
+        Err(obstacle) => {
+            if !before.is_true() {
+                routes.verdict = Verdict::from(&obstacle);
+            }
+            routes.failure = None;
+            routes.obstacle = Some(obstacle);
+        }
+    }
+    let no_istio = reasons::VIRTUAL_SERVICE_CRD_NOT_FOUND;
+    if routes.verdict.reason == no_istio && before.reason != no_istio {
+        routes.event = Some(Event::warning(no_istio, &routes.verdict.message));
+    }
+    routes
+}
