@@ -3,7 +3,7 @@
 
 pub mod hooks;
 
-pub use crate::rules::Request;
+pub use crate::rules::{Request, writer::Administrator};
 use crate::{
     json::Json,
     kinds::{

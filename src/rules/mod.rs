@@ -10,6 +10,7 @@ pub mod options;
 pub mod report;
 pub mod request;
 pub mod run;
+pub mod writer;
 
 pub use report::Report;
 pub use run::{RequestCheck, Subject, apply};

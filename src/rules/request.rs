@@ -1,5 +1,6 @@
 //! What a hook is asked about.
 
+use super::writer::Writer;
 use crate::{config::Config, facts::Facts, json::Json, object::Kind, plan::Context};
 use serde_json::Value;
 
@@ -12,6 +13,7 @@ pub struct Request<'a> {
     pub old: Option<&'a Value>,
     pub config: &'a Config,
     pub facts: &'a dyn Facts,
+    pub writer: &'a dyn Writer,
 }
 
 impl<'a> Request<'a> {

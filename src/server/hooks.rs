@@ -3,6 +3,7 @@
 use super::{
     body,
     review::{Envelope, Review},
+    writer::Answers,
 };
 use crate::{
     admit::{self, hooks::to_serve},
@@ -15,6 +16,7 @@ use crate::{
     },
     kinds::row::Hook,
     object::{Findings, Kind, Severity, outline},
+    rules::writer::{Administrator, Writer},
     telemetry::metrics::METRICS,
 };
 use axum::{
@@ -167,18 +169,16 @@ impl Handler {
         let turns = is_large.then_some(&LARGE_REVIEWS);
         let verdict = match &self.source {
             Source::Cluster(cluster) if self.hook.kind == Kind::Pod => {
-                let decide =
-                    |facts: &dyn Facts| self.decide(&review, &cluster.config.load(), facts);
+                let decide = |facts: &dyn Facts| {
+                    self.decide(&review, &cluster.config.load(), facts, &Administrator)
+                };
                 // Boxed, or every other review would carry this large future around.
                 Box::pin(cluster.settle_in_turn(turns, decide)).await.value
             }
-            source => {
+            Source::Cluster(cluster) => self.decide_for_writer(&review, cluster, turns).await,
+            Source::Fixed(fixed) => {
                 let _turn = OptionFuture::from(turns.map(Semaphore::acquire)).await;
-                match source {
-                    Source::Fixed(fixed) => self.decide(&review, &fixed.0, &fixed.1),
-                    Source::Cluster(cluster) => cluster
-                        .with_facts(|facts| self.decide(&review, &cluster.config.load(), facts)),
-                }
+                self.decide(&review, &fixed.0, &fixed.1, &Administrator)
             }
         }?;
         if let Some(Refused {
@@ -197,6 +197,27 @@ impl Handler {
         Ok(verdict.answer)
     }
 
+    /// Decides again whenever the core has asked about a right of the writer's that was not known.
+    async fn decide_for_writer(
+        &self,
+        review: &Review<'_>,
+        cluster: &Cluster,
+        turns: Option<&Semaphore>,
+    ) -> Result<Decision, String> {
+        let answers = Answers::default();
+        loop {
+            let turn = OptionFuture::from(turns.map(Semaphore::acquire)).await;
+            let decision = cluster
+                .with_facts(|facts| self.decide(review, &cluster.config.load(), facts, &answers));
+            drop(turn);
+            let Some(right) = answers.open_question() else {
+                return decision;
+            };
+            let request = &review.request;
+            Box::pin(answers.ask(right, request.user_info, &request.namespace, cluster)).await;
+        }
+    }
+
     /// The objects are parsed for each attempt, so that a review that waits for a Secret holds only
     /// its text.
     fn decide(
@@ -204,6 +225,7 @@ impl Handler {
         review: &Review<'_>,
         config: &Config,
         facts: &dyn Facts,
+        writer: &dyn Writer,
     ) -> Result<Decision, String> {
         let (kind, object, old) = review.objects(self.hook)?;
         let request = admit::Request {
@@ -212,6 +234,7 @@ impl Handler {
             old: old.as_ref(),
             config,
             facts,
+            writer,
         };
         let (changed, findings) = match &self.source {
             Source::Cluster(cluster) if !cluster.serves(kind, object.namespace()) => {

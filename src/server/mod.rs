@@ -7,11 +7,13 @@ pub mod guard;
 pub mod hooks;
 pub mod listen;
 mod review;
+pub mod scraper;
 mod seats;
 pub mod tls;
+mod writer;
 
-use crate::telemetry;
-use axum::{Router, routing::get};
+use crate::telemetry::{self, scoped::Audience};
+use axum::{Extension, Router, routing::get};
 use hooks::Source;
 use http::{StatusCode, header};
 use std::sync::Arc;
@@ -33,7 +35,8 @@ pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> R
 }
 
 pub fn metrics(sources: Vec<Source>) -> Router {
-    let scrape = get(async move || {
+    let scrape = get(async move |checked: Option<Extension<Audience>>| {
+        let audience = checked.map_or(Audience::Anybody, |it| it.0);
         let mut census = telemetry::Census::default();
         for source in &sources {
             if let Source::Cluster(cluster) = source {
@@ -41,7 +44,10 @@ pub fn metrics(sources: Vec<Source>) -> Router {
             }
         }
         let format = "text/plain; version=0.0.4; charset=utf-8";
-        ([(header::CONTENT_TYPE, format)], telemetry::scrape(census))
+        (
+            [(header::CONTENT_TYPE, format)],
+            telemetry::scrape(census, audience),
+        )
     });
     Router::new().route("/metrics", scrape)
 }

@@ -32,6 +32,8 @@ pub struct Request<'a> {
     #[serde(borrow, default)]
     pub operation: Cow<'a, str>,
     #[serde(borrow, default)]
+    pub user_info: Option<&'a RawValue>,
+    #[serde(borrow, default)]
     object: Option<&'a RawValue>,
     #[serde(borrow, default)]
     old_object: Option<&'a RawValue>,
@@ -116,8 +118,8 @@ impl<'a> Review<'a> {
                 .at("metadata")
                 .set("namespace", &*self.request.namespace);
         }
-        // Defaults take only the mode from the old object, and that is in its status.
-        let read = if hook.mutates {
+        // An InferenceService's defaults take only its mode from the old object's status.
+        let read = if hook.mutates && kind == Kind::InferenceService {
             outline::skim
         } else {
             outline::read

@@ -74,6 +74,7 @@ impl Edits {
             };
             let default = |facts: &dyn Facts| {
                 admit::mutate(admit::Request {
+                    writer: &admit::Administrator,
                     kind,
                     object,
                     old,

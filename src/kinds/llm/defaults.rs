@@ -1,10 +1,10 @@
 //! What an LLMInferenceService is given at admission, in either version.
 
-use super::{names, view::Llm};
+use super::{grants, view::Llm};
 use crate::{
     json::Json,
     kinds::cached_model,
-    object::{Findings, Obstacle},
+    object::{Findings, Obstacle, keys},
     rules::Request,
 };
 use serde_json::Value;
@@ -19,10 +19,11 @@ pub fn apply(object: &mut Value, request: Request<'_>, _: &mut Findings) -> Resu
     }
     let metadata = object.at("metadata");
     match (given.group(), metadata.get_mut("labels")) {
-        (Some(group), _) => metadata.at("labels").set(names::ROUTING_GROUP, group),
-        (None, Some(labels)) => drop(labels.unset(names::ROUTING_GROUP)),
+        (Some(group), _) => metadata.at("labels").set(keys::ROUTING_GROUP, group),
+        (None, Some(labels)) => drop(labels.unset(keys::ROUTING_GROUP)),
         (None, None) => {}
     }
     cached_model::mark(object, given.spec().model().uri().text(), request);
+    grants::record(object, request);
     Ok(())
 }

@@ -1,141 +1,145 @@
 //! From a service, its presets and its configs to the one spec that its children are made from.
 
 use super::{
-    convert::{self, PICKER_PORT},
-    devices, layer, names, presets,
+    convert::PICKER_PORT,
+    devices,
+    finder::{Finder, Found},
+    layer,
+    merged::Merged,
+    names, presets,
     rules::written,
     templates,
     view::{Llm, PoolSpec, Spec},
 };
 use crate::{
     go::merge::with_pods,
-    json::{Json, size::Size},
-    object::{FieldPath, Kind, Obstacle, outline, reasons},
+    json::{
+        Json,
+        size::{Budget, Size},
+    },
+    object::{FieldPath, Obstacle, reasons},
     plan::Context,
-    text::quoted,
 };
 use serde_json::{Value, json};
-use std::sync::Arc;
 
-/// For one service. Each is read and merged at every reconcile.
-pub const MOST_BASE_REFS: usize = 64;
-
-pub struct Merged {
-    pub spec: Value,
-    /// For the status: the configs that went into it, the weakest first.
-    pub applied: Vec<Value>,
-}
+/// Of Gateways or of routes, in one list. An HTTPRoute takes no more parents.
+const MOST_ROUTER_REFS: usize = 32;
 
 /// Fails with every independent obstacle, and at least one.
 pub fn resolve(service: Llm<'_>, cx: Context<'_>) -> Result<Merged, Vec<Obstacle>> {
-    let bases = bases(service, cx)?;
+    let mut finder = Finder::new(service, cx);
+    let bases = all_or_obstacles(finder.bases()?)?;
     // Here the configs lie over the service, so one of them may name the model.
     let mut own = layer::of(service.spec().json());
-    let mut asked = own.clone();
-    bases.iter().for_each(|it| with_pods(&mut asked, &it.spec));
+    let asked = over(own.clone(), &bases);
     let asked = Spec::of(&asked);
     own.at("model").set_some("name", asked.model().name().get());
+    let has_scheduler = |spec: &Value| Spec::of(spec).scheduler().is_set();
+    let is_scheduler_chosen = has_scheduler(&own)
+        || bases
+            .iter()
+            .any(|it| it.is_at_home && has_scheduler(&it.spec));
 
     let chosen = presets::chosen(service, asked, &cx.config.llm);
-    let found = chosen.iter().map(|name| preset(name, service, cx));
-    let mut spec = json!({});
-    let mut applied = Vec::new();
-    for found in all_or_obstacles(found)?.into_iter().chain(bases) {
-        with_pods(&mut spec, &found.spec);
-        applied.push(found.reference);
-    }
+    let found = chosen.iter().map(|name| finder.preset(name));
+    let mut layers = all_or_obstacles(found.collect())?;
+    layers.extend(bases);
+    let mut spec = over(json!({}), &layers);
     with_pods(&mut spec, &own);
-    let size = Size::of(&spec).within(Size::RENDERED);
-    size.map_err(|excess| vec![excess.into()])?;
+    let mut budget = finder.budget;
+    budget
+        .spend(Size::of(&own))
+        .map_err(|excess| vec![excess.into()])?;
 
     let mut spec = expand(service, own, &spec, cx)?;
+    spend_on_copies(Spec::of(&spec), &mut budget).map_err(|obstacle| vec![obstacle])?;
     layer::normalize_pods(&mut spec);
     complete_scheduler(&mut spec, service.name());
     devices::claim_in(&mut spec, service);
     let faults = written::faults_of_merged(service, &spec, cx);
-    match faults.is_empty() {
-        true => Ok(Merged { spec, applied }),
-        false => Err(faults),
+    if !faults.is_empty() {
+        return Err(faults);
     }
-}
-
-struct Found {
-    spec: Value,
-    reference: Value,
-}
-
-fn all_or_obstacles(
-    all: impl Iterator<Item = Result<Found, Obstacle>>,
-) -> Result<Vec<Found>, Vec<Obstacle>> {
-    let (found, failed): (Vec<_>, Vec<_>) = all.partition(Result::is_ok);
-    match failed.is_empty() {
-        true => Ok(found.into_iter().flatten().collect()),
-        false => Err(failed.into_iter().filter_map(Result::err).collect()),
-    }
-}
-
-/// The service's own namespace comes first, so a team can put its own in a preset's place.
-fn find(
-    name: &str,
-    source: &str,
-    service: Llm<'_>,
-    cx: Context<'_>,
-) -> Result<Option<Found>, Obstacle> {
-    for namespace in [service.namespace(), &cx.config.site.home] {
-        let config = cx.facts.object(Kind::LlmConfig, namespace, name);
-        if let Some(config) = config.certain()?.map(Arc::as_ref) {
-            if let Some(obstacle) = outline::obstacle(config) {
-                let message = format!("needs the config {name}, which {}", obstacle.message);
-                return Err(Obstacle::new(
-                    obstacle.reason,
-                    FieldPath::new("spec"),
-                    message,
-                ));
-            }
-            return Ok(Some(Found {
-                spec: layer::of(Llm::of(&convert::to_stored(config)).spec().json()),
-                reference: json!({"name": name, "namespace": namespace, "source": source}),
-            }));
-        }
-    }
-    Ok(None)
-}
-
-fn bases(service: Llm<'_>, cx: Context<'_>) -> Result<Vec<Found>, Vec<Obstacle>> {
-    let references = service.spec().base_refs();
-    if references.len() > MOST_BASE_REFS {
-        let message = format!("has more than {MOST_BASE_REFS} entries; combine some configs");
-        let path = references.path_within(service.json());
-        return Err(vec![Obstacle::new(reasons::TOO_LARGE, path, message)]);
-    }
-    all_or_obstacles(references.iter().map(|reference| {
-        let name = reference.name().text();
-        find(name, "UserRef", service, cx)?.ok_or_else(|| {
-            let message = format!(
-                "there is no LLMInferenceServiceConfig {} in this namespace or in {}; create it",
-                quoted(name),
-                cx.config.site.home
-            );
-            let path = reference.path_within(service.json());
-            Obstacle::new(reasons::CONFIG_NOT_FOUND, path, message)
-        })
-    }))
-}
-
-fn preset(name: &str, service: Llm<'_>, cx: Context<'_>) -> Result<Found, Obstacle> {
-    find(name, "Preset", service, cx)?.ok_or_else(|| {
-        let way_out = match name.ends_with("-pipeline-parallel") {
-            true => "KServe ships none for pipeline parallelism, so write one of that name",
-            false => "usher carries no presets, so install KServe's, or add them to the files",
-        };
-        let message = format!(
-            "needs the preset {}, and no such LLMInferenceServiceConfig is in this namespace or \
-             in {}; {way_out}",
-            quoted(name),
-            cx.config.site.home
-        );
-        Obstacle::new(reasons::CONFIG_NOT_FOUND, FieldPath::new("spec"), message)
+    Ok(Merged {
+        has_local_scheduler: has_scheduler(&spec) && !is_scheduler_chosen,
+        spec,
+        applied: layers.into_iter().map(|it| it.reference).collect(),
+        budget: budget.into(),
     })
+}
+
+/// Returns what a service and those of its configs that exist ask for, and whether all do.
+pub fn asked(service: Llm<'_>, cx: Context<'_>) -> (Value, bool) {
+    let bases = Finder::new(service, cx).bases();
+    let is_whole = bases
+        .as_ref()
+        .is_ok_and(|all| all.iter().all(Result::is_ok));
+    let found = Vec::from_iter(bases.into_iter().flatten().flatten());
+    let mut spec = over(json!({}), &found);
+    with_pods(&mut spec, &layer::of(service.spec().json()));
+    (spec, is_whole)
+}
+
+/// Returns the spec that the configs in usher's own namespace make for a service, with nothing that
+/// a tenant has written.
+pub fn of_administrators(service: Llm<'_>, cx: Context<'_>) -> Option<Value> {
+    let (asked, _) = asked(service, cx);
+    let mut finder = Finder {
+        only_at_home: true,
+        ..Finder::new(service, cx)
+    };
+    let chosen = presets::chosen(service, Spec::of(&asked), &cx.config.llm);
+    let mut layers = Vec::from_iter(chosen.iter().flat_map(|name| finder.preset(name)));
+    layers.extend(finder.bases().ok()?.into_iter().flatten());
+    expand(service, asked, &over(json!({}), &layers), cx).ok()
+}
+
+fn over(mut spec: Value, layers: &[Found]) -> Value {
+    layers.iter().for_each(|it| with_pods(&mut spec, &it.spec));
+    spec
+}
+
+fn all_or_obstacles(all: Vec<Result<Found, Obstacle>>) -> Result<Vec<Found>, Vec<Obstacle>> {
+    let (found, failed): (Vec<_>, Vec<_>) = all.into_iter().partition(Result::is_ok);
+    if failed.is_empty() {
+        return Ok(found.into_iter().flatten().collect());
+    }
+    let mut obstacles = Vec::from_iter(failed.into_iter().filter_map(Result::err));
+    obstacles.dedup();
+    Err(obstacles)
+}
+
+/// Pays ahead for what is made once for each adapter: a copy of each match on a model, and a flag,
+/// a mount and a download in each pod.
+fn spend_on_copies(spec: Spec<'_>, budget: &mut Budget) -> Result<(), Obstacle> {
+    let (router, route) = (spec.router(), spec.router().route().http());
+    let lists = [
+        router.gateway().refs().len(),
+        route.refs().len(),
+        route.spec().parent_refs().len(),
+    ];
+    if lists.iter().any(|length| *length > MOST_ROUTER_REFS) {
+        let message = format!("names more than {MOST_ROUTER_REFS} Gateways or routes; name fewer");
+        return Err(Obstacle::new(
+            reasons::TOO_LARGE,
+            FieldPath::new("spec.router"),
+            message,
+        ));
+    }
+    let adapters = spec.model().lora().adapters();
+    let matches = route.spec().rules().iter().flat_map(|rule| rule.matches());
+    let by_header = matches.filter(|one| !one.headers().is_empty());
+    let (count, size) = by_header.fold((0, Size::default()), |(count, size), one| {
+        (count + one.headers().len(), size + Size::of(one.json()))
+    });
+    let pods = spec
+        .stages()
+        .flat_map(|it| [it.template(), it.worker()])
+        .filter(|pod| pod.is_set());
+    let names = Size::text(adapters.iter().map(|it| it.name().text().len()).sum());
+    Ok(budget.spend(
+        size * adapters.len() + names * count + Size::of(adapters.json()) * 2 * pods.count(),
+    )?)
 }
 
 /// Templates see the service's `own` spec, and not the merged one.

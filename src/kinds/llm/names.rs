@@ -12,7 +12,6 @@ pub const DEVICE_CONTAINER: &str = "serving.kserve.io/exp-dra-container-name";
 pub const DEVICE_COUNT: &str = "serving.kserve.io/exp-dra-device-count";
 pub const DEVICE_SELECTORS: &str = "serving.kserve.io/exp-dra-cel-selector";
 pub const MODEL_ROUTING: &str = "serving.kserve.io/model-based-routing-enabled";
-pub const ROUTING_GROUP: &str = "serving.kserve.io/routing-group";
 
 /// The label of the pods that take requests.
 pub const SERVING: &str = "kserve.io/component";

@@ -4,18 +4,18 @@
 use super::{
     certificate,
     conditions::{self, COMBINED, ROUTER, SCHEDULER, WORKLOADS},
-    convert, health,
-    merge::{self, Merged},
+    convert, health, merge,
+    merged::Merged,
     names, presets,
     router::{
-        group,
+        held::{self, Knowledge},
         routing::{Fault, Routing},
     },
     scaling,
     scene::{Children, Scene},
-    scheduler,
+    scheduler::{self, children::Binding},
     stage::Stage,
-    view::{Llm, Spec},
+    view::Llm,
     workloads,
 };
 use crate::{
@@ -23,7 +23,8 @@ use crate::{
     json::Json,
     object::{Kind, Obstacle, outline, reasons},
     plan::{
-        Conditions, Context, Observed, Plan, State, Verdict,
+        Conditions, Context, Event, Observed, Plan, State, Verdict,
+        claims::Contest,
         event::{self, events},
         rollout::{self, LATEST},
     },
@@ -42,9 +43,10 @@ pub fn plan(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     if service.is_stopped() {
         draft.stop(merged.ok());
     } else {
-        if let Err((condition, obstacle)) = draft.run(merged) {
+        if let Err((condition, obstacle)) = draft.run(&merged) {
             draft.hinder(condition, obstacle);
         }
+        draft.follow_route(merged.ok());
         draft.add_up();
     }
     draft.finish()
@@ -61,6 +63,8 @@ struct Draft<'a> {
     hindrance: Option<Verdict>,
     /// What it serves without.
     remark: Option<Verdict>,
+    /// What another's route had first.
+    loss: Option<Verdict>,
     /// Of each workload.
     rollouts: Vec<Verdict>,
 }
@@ -82,6 +86,7 @@ impl<'a> Draft<'a> {
             conditions,
             hindrance: None,
             remark: None,
+            loss: None,
             rollouts: Vec::new(),
         }
     }
@@ -106,32 +111,55 @@ impl<'a> Draft<'a> {
         for key in ["address", "addresses", "router", "workloads"] {
             self.plan.status.unset(key);
         }
+        Contest::default().write(&mut self.plan.status);
     }
 
-    fn run(&mut self, merged: Result<Merged, Vec<Obstacle>>) -> Result<(), Fault> {
+    /// Withdraws or moves a route that the plan has left as it is.
+    fn follow_route(&mut self, merged: Option<Merged>) {
+        let (merged, knowledge) = match merged {
+            Some(merged) => (merged, Knowledge::Merged),
+            None => match merge::asked(self.service, self.cx) {
+                (spec, true) => (Merged::partly(spec), Knowledge::Asked),
+                (spec, false) => (Merged::partly(spec), Knowledge::Partial),
+            },
+        };
+        let scene = Scene::new(self.service, &merged, self.observed, self.cx);
+        held::follow(&mut self.plan, scene, knowledge);
+    }
+
+    fn run(&mut self, merged: &Result<Merged, Vec<Obstacle>>) -> Result<(), Fault> {
         self.watch_over(|slot, observed| observed.children.contains_key(&slot.id));
         self.check_image_volumes();
-        let merged = merged.map_err(|all| (COMBINED, joined(all)))?;
-        let scene = Scene {
-            service: self.service,
-            spec: Spec::of(&merged.spec),
-            observed: self.observed,
-            cx: self.cx,
-        };
+        let merged = merged
+            .as_ref()
+            .map_err(|all| (COMBINED, joined(all.clone())))?;
+        let scene = Scene::new(self.service, merged, self.observed, self.cx);
         let settings = scheduler::settings::given(scene).map_err(|it| (COMBINED, it))?;
-        self.note_configs(&merged);
+        self.note_configs(merged);
         self.serve(scene).map_err(|it| (WORKLOADS, it))?;
 
         let routing = Routing::of(scene)?;
         self.remark = routing.lack();
-        let scheduler = scheduler::children::all(settings.as_deref(), scene);
+        self.loss = routing.loss();
+        let binding = Binding::of(self.service, merged, self.cx.config);
+        if binding == Binding::Withheld && scene.spec.scheduler().is_own() {
+            let live = self.observed.children.keys();
+            self.plan
+                .held
+                .extend(live.filter(|id| id.0 == Kind::ClusterRoleBinding).cloned());
+        }
+        let scheduler = scheduler::children::all(settings.as_deref(), binding, scene);
         self.want(scheduler.map_err(|it| (SCHEDULER, it))?);
         self.want(Vec::from_iter(
             routing.own.clone().map(|it| (Kind::HttpRoute, it)),
         ));
         routing.report(&mut self.plan.status, &mut self.conditions, scene)?;
-        if routing.own.is_some() && !self.service.is_observed() {
-            self.plan.events.extend(group::collision(scene));
+        if let Some(loss) = &self.loss
+            && !self.service.is_observed()
+        {
+            self.plan
+                .events
+                .push(Event::warning(&loss.reason, &loss.message));
         }
         let service = json!({"kind": Kind::Service.name(), "name": names::service(scene.name())});
         let mut workloads = json!({"service": service});
@@ -252,6 +280,7 @@ impl<'a> Draft<'a> {
             (None, None) if running.is_true() && !latest.is_true() => {
                 rollout::serving_meanwhile(&latest)
             }
+            (None, None) if running.is_true() => self.loss.clone().unwrap_or(running),
             (None, None) => running,
         };
         self.conditions.set("Ready", ready);

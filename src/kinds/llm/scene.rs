@@ -1,15 +1,20 @@
 //! What every part of a service's plan is made from.
 
 use super::{
+    merged::Merged,
     names,
     view::{Llm, Spec},
 };
 use crate::{
-    json::Json,
-    object::Kind,
+    json::{
+        Json,
+        size::{Budget, Size},
+    },
+    object::{Kind, Obstacle},
     plan::{Context, Observed, child},
 };
 use serde_json::Value;
+use std::cell::Cell;
 
 pub type Children = Vec<(Kind, Value)>;
 
@@ -21,9 +26,34 @@ pub struct Scene<'a> {
     pub spec: Spec<'a>,
     pub observed: &'a Observed,
     pub cx: Context<'a>,
+    /// What is left of the service's budget, for all that its children and its status multiply.
+    pub budget: &'a Cell<Budget>,
 }
 
 impl<'a> Scene<'a> {
+    pub fn new(
+        service: Llm<'a>,
+        merged: &'a Merged,
+        observed: &'a Observed,
+        cx: Context<'a>,
+    ) -> Scene<'a> {
+        Scene {
+            service,
+            spec: Spec::of(&merged.spec),
+            observed,
+            cx,
+            budget: &merged.budget,
+        }
+    }
+
+    /// Call this before making something of that size.
+    pub fn spend(self, size: Size) -> Result<(), Obstacle> {
+        let mut budget = self.budget.get();
+        let outcome = budget.spend(size);
+        self.budget.set(budget);
+        Ok(outcome?)
+    }
+
     pub fn name(self) -> &'a str {
         self.service.name()
     }

@@ -1,6 +1,6 @@
 //! Which services use a config. It is not deleted while any does.
 
-use super::{names, presets, view::Llm};
+use super::{presets, view::Llm};
 use crate::{
     json::Json,
     kinds::link::Link,
@@ -10,7 +10,7 @@ use crate::{
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-/// A service's configs, its routing group, and the models that it is routed by.
+/// A service's configs, and its routing group.
 pub fn links(service: &Value) -> Vec<Link> {
     let service = Llm::of(service);
     let applied = service.status().applied_configs();
@@ -28,16 +28,6 @@ pub fn links(service: &Value) -> Vec<Link> {
         all.extend(pins.chain(named).map(|name| Link::config("", name.text())));
     }
     all.extend(service.group().map(|group| Link::Group(group.into())));
-    let served = service
-        .status()
-        .addresses()
-        .iter()
-        .flat_map(|it| it.models());
-    let prefix = names::published(service.namespace(), "");
-    let published = served
-        .map(|it| it.name().text())
-        .filter(|it| it.starts_with(&prefix));
-    all.extend(published.map(|name| Link::Group(name.into())));
     all.into_iter().collect()
 }
 

@@ -298,9 +298,18 @@ views! {
     }
 
     pub Listener(Reference) {
+        allowed_routes: AllowedRoutes = "allowedRoutes",
         hostname: Text = "hostname",
         port: Int32 = "port",
         protocol: Text = "protocol",
+    }
+
+    pub AllowedRoutes(Node) {
+        namespaces: RouteNamespaces = "namespaces",
+    }
+
+    pub RouteNamespaces(Node) {
+        from: Text = "from",
     }
 
     pub GatewayAddresses(Status) {

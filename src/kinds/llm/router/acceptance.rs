@@ -1,6 +1,6 @@
 //! What the Gateways say of a route and of a pool.
 
-use super::gateways::{Place, place};
+use super::gateways::Place;
 use crate::{
     kinds::llm::view::{Gateway, InferencePool},
     object::{
@@ -17,10 +17,16 @@ pub fn answers<'a>(
 ) -> impl Iterator<Item = GatewayStatus<'a>> {
     let identity = move |it: RouteTarget<'a>| {
         let section = it.section_name().filled();
-        (place(it, route.namespace()), section, it.port().get())
+        (it.place(route.namespace()), section, it.port().get())
     };
     let all = route.status().parents().iter();
     all.filter(move |answer| identity(answer.parent_ref()) == identity(target))
+}
+
+/// Whether the Gateway that a route names as `target` has accepted it.
+pub fn is_accepted(route: HttpRoute<'_>, target: RouteTarget<'_>) -> bool {
+    answers(route, target)
+        .any(|answer| Verdict::find(answer.json(), "Accepted").is_some_and(|it| it.is_true()))
 }
 
 /// One condition of a Gateway's answer. `None` if it has not said.
@@ -81,7 +87,7 @@ pub fn of_pool(pool: InferencePool<'_>, gateways: &[Place<'_>]) -> Verdict {
             .parents()
             .iter()
             .chain(pool.status().alpha_parents());
-        let mut own = all.filter(|it| place(it.parent_ref(), pool.namespace()) == *gateway);
+        let mut own = all.filter(|it| it.parent_ref().place(pool.namespace()) == *gateway);
         own.find_map(|it| said(*pool, it, "Accepted"))
             .unwrap_or_else(|| {
                 waiting(format!(

@@ -1,8 +1,8 @@
 //! The URLs at which a service answers: one for each Gateway, listener, host and kind of path.
 
-use super::{gateways, route::is_by_model};
+use super::{acceptance, gateways, route::is_by_model};
 use crate::{
-    json::Json,
+    json::{Json, size::Size},
     kinds::llm::{
         names,
         scene::Scene,
@@ -62,7 +62,10 @@ pub fn through(
     scene: Scene<'_>,
 ) -> Result<Vec<Address>, Obstacle> {
     let config = scene.cx.config;
-    let listeners = gateways::listeners(gateway, target)?;
+    let live = scene.observed.get(Kind::HttpRoute, route.name());
+    let is_accepted = acceptance::is_accepted(live.map_or(route, HttpRoute::of), target);
+    let mut listeners = gateways::listeners(gateway, target)?;
+    listeners.retain(|listener| gateways::is_open(*listener, gateway, is_accepted, scene));
     let paths = paths(route, &config.llm_ingress.get()?.model_header);
     let origin = reference(Kind::Gateway, (gateway.namespace(), gateway.name()));
     let at = |host: &str, listener: Listener<'_>, path: &str| Address {
@@ -73,7 +76,10 @@ pub fn through(
     };
     let mut all = Vec::new();
     for listener in &listeners {
-        for host in hosts(gateway, *listener, route, &config.llm.wildcard_host) {
+        let hosts = hosts(gateway, *listener, route, &config.llm.wildcard_host);
+        // One more is for the Gateway's Service.
+        scene.spend(size_of_entry(scene) * paths.len() * (hosts.len() + 1))?;
+        for host in hosts {
             all.extend(paths.iter().map(|path| at(&host, *listener, path)));
         }
     }
@@ -210,6 +216,22 @@ pub fn write(mut all: Vec<Address>, status: &mut Value, scene: Scene<'_>) {
     for address in all {
         status.list("addresses").push(entry(address, scene));
     }
+}
+
+/// Returns about the size of one entry in the status, which lists each model twice.
+fn size_of_entry(scene: Scene<'_>) -> Size {
+    let of_model = |name: &str| Size {
+        values: 2,
+        maps: 1,
+        bytes: name.len(),
+    };
+    let models: Size = scene.spec.model().names(scene.name()).map(of_model).sum();
+    models * 2
+        + Size {
+            values: 10,
+            maps: 2,
+            bytes: 1024,
+        }
 }
 
 fn entry(address: Address, scene: Scene<'_>) -> Value {

@@ -15,12 +15,6 @@ use std::sync::Arc;
 /// The namespace and the name of a Gateway.
 pub type Place<'a> = (&'a str, &'a str);
 
-/// `namespace` is that of whatever names it.
-pub fn place<'a>(target: RouteTarget<'a>, namespace: &'a str) -> Place<'a> {
-    let own = target.namespace().filled();
-    (own.unwrap_or(namespace), target.name().text())
-}
-
 pub fn invalid(message: String) -> Obstacle {
     Obstacle::new(
         reasons::REFS_INVALID,
@@ -32,7 +26,7 @@ pub fn invalid(message: String) -> Obstacle {
 /// `None` where only files are read, and it is not among them.
 pub fn find(target: RouteTarget<'_>, scene: Scene<'_>) -> Result<Option<Arc<Value>>, Obstacle> {
     let facts = scene.cx.facts;
-    let (namespace, name) = place(target, scene.namespace());
+    let (namespace, name) = target.place(scene.namespace());
     if facts.catalog().lacks(Kind::Gateway) {
         let message = missing_api(Kind::Gateway).message;
         return Err(Obstacle::new(
@@ -89,6 +83,26 @@ pub fn scheme(listener: Listener<'_>) -> Option<&'static str> {
         "HTTPS" | "TLS" => Some("https"),
         _ => None,
     }
+}
+
+/// Whether a listener is known to take this service's route. Its addresses are no business of a
+/// namespace that it is closed to.
+pub fn is_open(
+    listener: Listener<'_>,
+    gateway: Gateway<'_>,
+    is_accepted: bool,
+    scene: Scene<'_>,
+) -> bool {
+    let config = scene.cx.config.ingress.get();
+    let is_usual = config.is_ok_and(|it| it.gateway() == (gateway.namespace(), gateway.name()));
+    let takes_all = |it: Listener<'_>| it.allowed_routes().namespaces().from() == "All";
+    let may_take =
+        |it: Listener<'_>| takes_all(it) || it.allowed_routes().namespaces().from() == "Selector";
+    // A Gateway accepts a route as a whole, though some of its listeners may be closed to it.
+    let may_be_the_one = may_take(listener) || !gateway.spec().listeners().iter().any(may_take);
+    gateway.namespace() == scene.namespace()
+        || takes_all(listener)
+        || ((is_accepted || is_usual) && may_be_the_one)
 }
 
 /// Those by which a route that names `target` is reached.

@@ -2,7 +2,7 @@
 
 use super::route::is_pool;
 use crate::{
-    json::{Json, only},
+    json::{Json, only, size::Size},
     kinds::llm::{
         conditions::GROUP,
         names,
@@ -10,11 +10,10 @@ use crate::{
         view::{Llm, Replicas},
     },
     object::{
-        Kind, reasons,
+        Kind, Obstacle, reasons,
         view::{HttpRoute, HttpRouteRule, RouteTarget},
     },
-    plan::{Conditions, Context, Event, Verdict},
-    text::quoted,
+    plan::{Conditions, Context, Verdict},
 };
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -113,7 +112,8 @@ impl Group {
     }
 
     /// The paths under the service's own name stay its own.
-    pub fn share(&self, route: &mut Value, scene: Scene<'_>) {
+    pub fn share(&self, route: &mut Value, scene: Scene<'_>) -> Result<(), Obstacle> {
+        let shares = Value::from_iter(self.members.iter().map(Member::share));
         let own_path = format!("/{}/{}/", scene.namespace(), scene.name());
         let (pool, service) = (scene.pool(), names::service(scene.name()));
         let is_own_backend = |it: RouteTarget<'_>| match is_pool(it) {
@@ -125,12 +125,11 @@ impl Group {
             let mut paths = given.matches().iter().map(|it| it.path().value().text());
             let is_own = paths.any(|path| format!("{path}/").starts_with(&own_path));
             if !is_own && given.backend_refs().iter().any(is_own_backend) {
-                rule.set(
-                    "backendRefs",
-                    Value::from_iter(self.members.iter().map(Member::share)),
-                );
+                scene.spend(Size::of(&shares))?;
+                rule.set("backendRefs", shares.clone());
             }
         }
+        Ok(())
     }
 
     pub fn status(&self) -> Value {
@@ -196,26 +195,4 @@ pub fn farewell(service: &Value, now: &str, cx: Context<'_>) -> Option<Value> {
     conditions.set(GROUP, Verdict::no(reasons::FINALIZATION_PENDING, &message));
     conditions.write(&mut status, now);
     Some(status)
-}
-
-/// A Gateway sends a model's requests to only one of two services that are in no group together.
-pub fn collision(scene: Scene<'_>) -> Option<Event> {
-    let group = scene.spec.router().route().group().get();
-    scene.spec.model().names(scene.name()).find_map(|model| {
-        let published = names::published(scene.namespace(), model);
-        let all = scene
-            .cx
-            .facts
-            .members(Kind::LlmService, scene.namespace(), &published);
-        let is_apart = |it: &Value| group.is_none() || Llm::of(it).group() != group;
-        let mut others = all.iter().filter(|it| it.name() != scene.name());
-        let other = others.find(|it| !it.is_terminating() && is_apart(it))?;
-        let message = format!(
-            "{} serves the model {} too, and a Gateway sends the requests that name it to only \
-             one; rename one model, or put both in a router.route.group",
-            other.name(),
-            quoted(model)
-        );
-        Some(Event::warning(reasons::MODEL_NAME_COLLISION, &message))
-    })
 }

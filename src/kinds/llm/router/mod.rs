@@ -5,5 +5,8 @@ mod acceptance;
 mod addresses;
 mod gateways;
 pub mod group;
+pub mod held;
+pub mod marks;
 mod route;
 pub mod routing;
+pub mod territory;

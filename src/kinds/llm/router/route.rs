@@ -6,7 +6,7 @@ use crate::{
     json::{Json, only},
     kinds::llm::{names, scene::Scene, view::Gateway},
     object::{
-        Kind, Obstacle,
+        Kind, Obstacle, keys,
         view::{HttpRoute, HttpRouteRule, HttpRouteSpec, Matcher, RouteMatch, RouteTarget},
     },
     plan::Verdict,
@@ -75,7 +75,7 @@ pub fn wanted(named: &[Gateway<'_>], scene: Scene<'_>) -> Result<Value, Obstacle
         }
     }
     let mut labels = names::labels(scene.name(), names::ROUTER);
-    labels.set_some(names::ROUTING_GROUP, route.group().get());
+    labels.set_some(keys::ROUTING_GROUP, route.group().get());
     let annotations = Value::from(is_migrated.then(|| json!({MIGRATED: "v1"})));
     Ok(scene
         .marked(Kind::HttpRoute, &name, [&labels, &annotations], spec)

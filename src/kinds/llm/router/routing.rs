@@ -5,7 +5,7 @@ use super::{
     addresses::{self, Address},
     gateways::{self, Place},
     group::Group,
-    route,
+    marks, route, territory,
 };
 use crate::{
     json::Json,
@@ -16,11 +16,18 @@ use crate::{
         view::{Gateway, InferencePool},
     },
     object::{
-        Kind, Obstacle, reasons,
+        FieldPath, Kind, Obstacle, reasons,
         view::{HttpRoute, List, Node, RouteTarget},
     },
-    plan::{Conditions, State, Verdict, missing_api, readiness},
+    plan::{
+        Conditions, State, Verdict,
+        claims::{self, Contest, MOST_CLAIMS},
+        missing_api,
+        notes::annotate,
+        readiness,
+    },
     text::quoted,
+    workload::protection,
 };
 use serde_json::{Value, json};
 use std::{
@@ -39,6 +46,12 @@ pub struct Routing {
     group: Option<Group>,
     /// It asks for a route in a cluster that has none, so it is reached only from inside.
     lacks_api: bool,
+    /// A mark that asks for protection in vain.
+    ignored: Option<Obstacle>,
+    /// What other routes had first.
+    contest: Contest,
+    /// The digest of what its route takes outside its namespace's own.
+    granted: Option<String>,
 }
 
 impl Routing {
@@ -67,23 +80,63 @@ impl Routing {
             }
             find_all(route.spec().parent_refs(), scene)?;
         }
-        let group = Group::of(scene);
-        let mut own = None;
+        let mut routing = Routing {
+            foreign,
+            group: Group::of(scene),
+            ..Routing::default()
+        };
         if scene.spec.router().route().http().spec().is_set() {
             find_all(Node::of(&route::parents(scene)).view(), scene)?;
-            let route = own.insert(route::wanted(named, scene)?);
-            group.iter().for_each(|group| group.share(route, scene));
+            routing.add_own(route::wanted(named, scene)?, scene)?;
         }
-        Ok(Routing {
-            own,
-            foreign,
-            group,
-            lacks_api: false,
-        })
+        Ok(routing)
     }
 
+    /// Takes as much of the wanted route as the service may have.
+    fn add_own(&mut self, mut route: Value, scene: Scene<'_>) -> Result<(), Obstacle> {
+        const KIND: Kind = Kind::HttpRoute;
+        self.ignored = marks::ignored(scene.service, scene.spec).into_iter().next();
+        if self.ignored.is_some() && scene.live(KIND, route.name()).is_null() {
+            return Ok(());
+        }
+        self.granted = territory::check(&route, scene)?;
+        if claims::of_route(KIND, &route).len() >= MOST_CLAIMS {
+            let message = format!(
+                "has {MOST_CLAIMS} or more paths and models, counted for each Gateway and host; use fewer"
+            );
+            return Err(Obstacle::new(
+                reasons::TOO_LARGE,
+                FieldPath::new("spec.router.route"),
+                message,
+            ));
+        }
+        if let Some(group) = &self.group {
+            group.share(&mut route, scene)?;
+        }
+        let service = scene.service.json();
+        self.contest =
+            Contest::new(service, [(KIND, &route)], scene.observed, scene.cx).only_waiting();
+        let lost = &self.contest.lost;
+        self.own = if lost.is_empty() {
+            Some(route)
+        } else {
+            claims::restricted(KIND, &route, lost)
+        };
+        Ok(())
+    }
+
+    /// Why it has no route, or one without the protection that it asks for.
     pub fn lack(&self) -> Option<Verdict> {
-        self.lacks_api.then(|| missing_api(Kind::HttpRoute))
+        let of_api = self.lacks_api.then(|| missing_api(Kind::HttpRoute));
+        let of_claims = || self.loss().filter(|_| self.own.is_none());
+        of_api
+            .or(self.ignored.as_ref().map(protection::remark))
+            .or_else(of_claims)
+    }
+
+    /// What another's route had first.
+    pub fn loss(&self) -> Option<Verdict> {
+        self.contest.remark()
     }
 
     fn routes(&self) -> impl Iterator<Item = HttpRoute<'_>> {
@@ -103,6 +156,8 @@ impl Routing {
         conditions: &mut Conditions,
         scene: Scene<'_>,
     ) -> Result<(), Fault> {
+        self.contest.write(status);
+        annotate(status, territory::GRANTED, self.granted.clone());
         let mut addresses = Vec::new();
         let programmed = self
             .survey(&mut addresses, scene)
@@ -113,7 +168,7 @@ impl Routing {
         for part in [GATEWAYS, ROUTES, POOL, GROUP, GROUP_DEGRADED] {
             conditions.unset(part);
         }
-        if scene.spec.router().route().is_set() && !self.lacks_api {
+        if scene.spec.router().route().is_set() && (self.own.is_some() || self.lack().is_none()) {
             addresses::write(addresses, status, scene);
             status.set("router", self.status(scene));
             conditions.set(ROUTES, self.verdict(scene));
@@ -170,7 +225,7 @@ impl Routing {
 
     fn pool_verdict(&self, scene: Scene<'_>) -> Result<Verdict, Obstacle> {
         let links = self.links();
-        let gateways = Vec::from_iter(links.map(|(_, it)| gateways::place(it, scene.namespace())));
+        let gateways = Vec::from_iter(links.map(|(_, it)| it.place(scene.namespace())));
         let verdict = |pool: &Value| acceptance::of_pool(InferencePool::of(pool), &gateways);
         let name = scene.pool();
         if scene.spec.scheduler().foreign_pool().is_some() {
@@ -194,7 +249,7 @@ impl Routing {
     fn status(&self, scene: Scene<'_>) -> Value {
         let mut uses: BTreeMap<Place<'_>, [BTreeSet<&str>; 2]> = BTreeMap::new();
         for (route, target) in self.links() {
-            let place = gateways::place(target, scene.namespace());
+            let place = target.place(scene.namespace());
             let [routes, listeners] = uses.entry(place).or_default();
             routes.insert(route.name());
             listeners.extend(target.section_name().get());

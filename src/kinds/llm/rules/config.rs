@@ -3,14 +3,15 @@
 use super::{router::SCHEDULER_REPLICAS, service::OTHER_VERSION};
 use crate::{
     json::{Json, only},
-    kinds::llm::{presets, templates, view::Llm},
+    kinds::llm::{presets, router::marks, templates, view::Llm},
     object::{FieldPath, Findings, Rule, keys, rule::described},
-    rules::{Report, Request, RequestCheck, apply},
+    rules::{Report, Request, RequestCheck, apply, general::PROTECTION_IGNORED},
 };
 use serde_json::{Value, json};
 
 const RULES: &[Rule<RequestCheck>] = &[
     Rule::refusal("llm-config-nested", "A config names other configs.", nested),
+    PROTECTION_IGNORED.checked_by(protection_ignored),
     SCHEDULER_REPLICAS,
     OTHER_VERSION,
     Rule::refusal(
@@ -54,6 +55,12 @@ pub fn validate_deletion(request: Request<'_>, out: &mut Findings) {
         );
         out.report(rule, FieldPath::new("metadata.name"), message);
     }
+}
+
+/// Nothing of a config's own metadata reaches a service.
+fn protection_ignored(request: &Request<'_>, out: &mut Report<'_>) {
+    let all = marks::of_object(Llm::of(request.object));
+    all.iter().for_each(|mark| out.obstacle(mark));
 }
 
 fn nested(request: &Request<'_>, out: &mut Report<'_>) {

@@ -3,19 +3,23 @@
 use super::model::unloadable;
 use crate::{
     kinds::llm::{
-        convert, devices,
-        merge::{self, Merged},
+        convert, devices, merge,
+        merged::Merged,
         names,
+        router::{marks, territory},
+        scene::Scene,
+        scheduler::children::Binding,
         view::{Llm, Spec, StageSpec},
     },
     object::{
         FieldPath, Kind, Obstacle, Rule, reasons,
         view::{Container, PodSpec},
     },
+    plan::Observed,
     receivers::{self, Duty, Lender, PodSet, Written},
     rules::{
         Report, Request, Subject,
-        general::{API_MISSING, TOO_LARGE},
+        general::{API_MISSING, PROTECTION_IGNORED, TOO_LARGE},
     },
     workload::Workload,
 };
@@ -25,6 +29,19 @@ type Check = fn(&Trial<'_>, &mut Report<'_>);
 
 pub const RULES: &[Rule<Check>] = &[
     TOO_LARGE.checked_by(too_large),
+    PROTECTION_IGNORED.checked_by(protection_ignored),
+    Rule::ratcheted(
+        "llm-route-forbidden",
+        "On a Gateway of another namespace, a route takes a host, a path or a model that is not its \
+         namespace's own, and its writer may not create HTTPRoutes.",
+        route_forbidden,
+    ),
+    Rule::warning(
+        "llm-scheduler-unbound",
+        "The writer may not bind `system:auth-delegator`, so the scheduler cannot check who asks for \
+         its metrics.",
+        scheduler_unbound,
+    ),
     receivers::CANNOT_RENDER.checked_by(cannot_render),
     API_MISSING.checked_by(api_missing),
     receivers::KUBERNETES_REFUSES.checked_by(kubernetes_refuses),
@@ -84,6 +101,35 @@ fn too_large(trial: &Trial<'_>, out: &mut Report<'_>) {
         .filter(|it| it.reason == reasons::TOO_LARGE)
     {
         out.add_as((), obstacle.path.clone(), &obstacle.message);
+    }
+}
+
+fn protection_ignored(trial: &Trial<'_>, out: &mut Report<'_>) {
+    for mark in marks::ignored(trial.service(), trial.spec()) {
+        out.obstacle(&mark);
+    }
+}
+
+fn route_forbidden(trial: &Trial<'_>, out: &mut Report<'_>) {
+    let Ok(merged) = &trial.merged else { return };
+    let (stored, observed) = (
+        convert::to_stored(trial.request.object),
+        Observed::default(),
+    );
+    let scene = Scene::new(Llm::of(&stored), merged, &observed, trial.request.context());
+    for taken in territory::ungranted(territory::asked(scene), scene) {
+        let obstacle = territory::forbidden(&taken.0, scene.namespace());
+        out.add_as(taken, obstacle.path, obstacle.message);
+    }
+}
+
+fn scheduler_unbound(trial: &Trial<'_>, out: &mut Report<'_>) {
+    let Ok(merged) = &trial.merged else { return };
+    let binding = Binding::of(trial.service(), merged, trial.request.config);
+    if binding == Binding::Withheld && trial.spec().scheduler().is_own() {
+        let message = "gets no new binding to system:auth-delegator, since its writer may not make one, so it \
+                       routes requests but serves no metrics; ask the cluster's administrator to bind its account";
+        out.add(trial.service().spec().scheduler(), message);
     }
 }
 

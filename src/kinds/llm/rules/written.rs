@@ -6,7 +6,7 @@ use crate::{
     kinds::llm::{devices::class, view::Llm},
     object::{Finding, Findings, Kind, Obstacle, Rule, Severity, reasons},
     plan::Context,
-    rules::{Request, RequestCheck, apply},
+    rules::{Request, RequestCheck, apply, writer::Administrator},
 };
 use serde_json::{Value, json};
 
@@ -35,6 +35,7 @@ pub fn faults_of_merged(service: Llm<'_>, spec: &Value, cx: Context<'_>) -> Vec<
         route.unset("parentRefs");
     }
     let request = Request {
+        writer: &Administrator,
         kind: Kind::LlmService,
         object: &merged,
         old: None,

@@ -2,15 +2,20 @@
 
 use super::{rewrites, settings};
 use crate::{
+    config::Config,
     json::{Json, union},
     kinds::llm::{
         accounts::{self, Account, READ, rule},
-        convert, names,
+        convert,
+        merged::Merged,
+        names,
         pods::{
             model::{Loader, Reader, TOKENIZER},
             tracing,
         },
+        rights::Rights,
         scene::{Children, Scene},
+        view::Llm,
         workloads,
     },
     object::{
@@ -20,6 +25,7 @@ use crate::{
         view::{Container, Deployment, Object},
     },
     plan::marks,
+    rules::writer::AUTH_DELEGATOR,
     text::quoted,
 };
 use semver::Version;
@@ -28,8 +34,37 @@ use sha2::{Digest, Sha256};
 
 const VERSION: &str = "app.kubernetes.io/version";
 
+/// Whether the scheduler's account is bound to `system:auth-delegator`. With that it can check who
+/// asks for its metrics, and any pod of the namespace can ask what anybody may do anywhere.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Granted,
+    /// None is made, and one that exists stays as it is.
+    Withheld,
+}
+
+impl Binding {
+    /// A tenant can edit a config of its namespace with no review of the services that use it. So a
+    /// scheduler that comes from there needs an explicit grant.
+    pub fn of(service: Llm<'_>, merged: &Merged, config: &Config) -> Binding {
+        let is_for_all = config
+            .usher
+            .get()
+            .is_ok_and(|it| it.scheduler_auth_delegation);
+        if is_for_all
+            || Rights::of(service)
+                .binding
+                .unwrap_or(!merged.has_local_scheduler)
+        {
+            Binding::Granted
+        } else {
+            Binding::Withheld
+        }
+    }
+}
+
 /// `config` is the text that the spec gives it.
-pub fn all(config: Option<&str>, scene: Scene<'_>) -> Result<Children, Obstacle> {
+pub fn all(config: Option<&str>, binding: Binding, scene: Scene<'_>) -> Result<Children, Obstacle> {
     if !scene.spec.scheduler().is_own() {
         return Ok(Children::new());
     }
@@ -37,7 +72,9 @@ pub fn all(config: Option<&str>, scene: Scene<'_>) -> Result<Children, Obstacle>
     let account = account(&labels, scene)?;
     let mut all = Children::from_iter(account.as_child());
     all.extend(account.grant("-epp", rules(), &labels, scene));
-    all.push(delegation(&account, &labels, scene));
+    if binding == Binding::Granted {
+        all.push(delegation(&account, &labels, scene));
+    }
     all.push(deployment(config, &account, &labels, scene)?);
     all.push(service(&labels, scene));
     all.extend(pools(&labels, scene));
@@ -106,7 +143,7 @@ fn delegation(account: &Account, labels: &Value, scene: Scene<'_>) -> (Kind, Val
     } else {
         usual
     };
-    let mut binding = account.bound_to(Kind::ClusterRole, "system:auth-delegator", scene);
+    let mut binding = account.bound_to(Kind::ClusterRole, AUTH_DELEGATOR, scene);
     binding.set("apiVersion", kind.api_version());
     binding.set("kind", kind.name());
     binding.set("metadata", json!({"name": name, "labels": labels}));

@@ -1,0 +1,52 @@
+//! The changes to a service's route that do not wait for the rest of its plan: taking it away, and
+//! moving it to other Gateways.
+
+use super::{route, territory};
+use crate::{
+    json::Json,
+    kinds::llm::{names, scene::Scene},
+    object::Kind,
+    plan::{Plan, exposure::as_it_runs, notes::annotate},
+};
+
+/// In `status.annotations`: the service's own spec has asked for its route, and no config.
+const IN_SPEC: &str = "kserve-usher/route-in-spec";
+
+/// How much is known of a service's spec.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Knowledge {
+    Merged,
+    /// It lacks its presets, and its templates have not been run.
+    Asked,
+    /// It also lacks a config that it names, which might ask for a route.
+    Partial,
+}
+
+pub fn follow(plan: &mut Plan, scene: Scene<'_>, knowledge: Knowledge) {
+    let is_in_spec = scene.service.spec().router().route().is_set();
+    let was_in_spec = scene.service.status().annotations().get(IN_SPEC).is_set();
+    let id = (Kind::HttpRoute, names::route(scene.name()));
+    let live = scene.observed.children.get(&id);
+    let note = is_in_spec || (was_in_spec && live.is_some() && knowledge == Knowledge::Partial);
+    annotate(&mut plan.status, IN_SPEC, note.then(|| "true".to_owned()));
+    let Some(live) = live.filter(|_| plan.wanted(&id).is_none()) else {
+        return;
+    };
+    let router = scene.spec.router();
+    if router.route().is_missing() || !router.route().http().refs().is_empty() {
+        if knowledge != Knowledge::Partial || was_in_spec || router.route().is_set() {
+            plan.withdraw(id);
+        }
+        return;
+    }
+    let parents = route::parents(scene);
+    let is_known = knowledge == Knowledge::Merged
+        || !(router.gateway().refs().is_empty() || parents.to_string().contains("{{"));
+    if is_known && parents.is_set() && plan.held.contains(&id) {
+        let mut moved = as_it_runs(live);
+        moved.at("spec").set("parentRefs", parents);
+        if territory::check(&moved, scene).is_ok() {
+            plan.children.push((Kind::HttpRoute, moved));
+        }
+    }
+}
