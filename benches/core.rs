@@ -5,9 +5,8 @@ use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_m
 use serde_json::Value;
 use usher::{
     admit::{self, Request},
-    api::Kind,
+    api::{Context, Kind, Observed, plan_service},
     offline::{Inputs, simulate},
-    render::{self, Context, Observed},
 };
 
 fn one_object(criterion: &mut Criterion) {
@@ -20,6 +19,7 @@ fn one_object(criterion: &mut Criterion) {
     let config = &inputs.own_config(None);
     let facts = &inputs.facts();
     let request = |kind, object| Request {
+        writer: &admit::Administrator,
         kind,
         object,
         old: None,
@@ -48,7 +48,7 @@ fn one_object(criterion: &mut Criterion) {
         run.iter(|| admit::mutate(request(Kind::Pod, &pod)))
     });
     criterion.bench_function("render", |run| {
-        run.iter(|| render::service::plan(&service, &Observed::default(), cx))
+        run.iter(|| plan_service(&service, &Observed::default(), cx))
     });
 }
 

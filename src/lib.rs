@@ -28,9 +28,7 @@ mod settings;
 mod text;
 mod workload;
 
-mod compat;
-
-pub use compat::{api, mesh, render, status};
+pub mod api;
 
 /// Property tests try the same inputs at each run.
 #[cfg(test)]

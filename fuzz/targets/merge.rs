@@ -3,10 +3,7 @@
 
 use arbitrary::Arbitrary;
 use serde_json::{Value, json};
-use usher::{
-    api::{Json, Kind},
-    render::drift,
-};
+use usher::api::{self, Json, Kind};
 
 /// The keys that the merge treats specially.
 const KEYS: &[&str] = &[
@@ -108,10 +105,10 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Tree, Tree, Vec<(u8, Option<Tree>)>)| {
     });
     let wanted = json!({"metadata": {}, "spec": wanted.value()});
 
-    assert_eq!(drift::changed(kind, &live, &live), None);
-    let mut merged = drift::changed(kind, &live, &wanted).unwrap_or(live);
+    assert_eq!(api::changed(kind, &live, &live), None);
+    let mut merged = api::changed(kind, &live, &wanted).unwrap_or(live);
     assert!(contains(&merged["spec"], &wanted["spec"]));
     let before = merged["spec"].clone();
-    drift::claim(&mut merged, &wanted);
+    api::claim(&mut merged, &wanted);
     assert_eq!(merged["spec"], before);
 });

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 use std::sync::LazyLock;
-use usher::api::template::{Template, expand_in_container};
+use usher::api::{Template, expand_in_container};
 
 static DATA: LazyLock<Value> = LazyLock::new(|| {
     json!({

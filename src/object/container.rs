@@ -36,7 +36,6 @@ pub trait ContainerJson {
     /// Whether any argument starts with the flag.
     fn has_flag(&self, flag: &str) -> bool;
     fn first_port(&self) -> Option<i64>;
-    fn has_nvidia_gpu(&self) -> bool;
 }
 
 impl ContainerJson for Value {
@@ -65,10 +64,6 @@ impl ContainerJson for Value {
 
     fn first_port(&self) -> Option<i64> {
         Container::of(self).first_port()
-    }
-
-    fn has_nvidia_gpu(&self) -> bool {
-        Container::of(self).has_nvidia_gpu()
     }
 }
 

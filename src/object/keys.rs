@@ -93,6 +93,7 @@ pub const PARENT: &str = "inferenceservice";
 pub const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
 pub const POD_TEMPLATE_HASH: &str = "pod-template-hash";
 pub const READ_ONLY: &str = "storage.kserve.io/readonly";
+pub const ROUTING_GROUP: &str = "serving.kserve.io/routing-group";
 pub const VISIBILITY: &str = "networking.kserve.io/visibility";
 pub const CLUSTER_LOCAL: &str = "cluster-local";
 
@@ -103,6 +104,7 @@ pub const HPA_METRICS: &str = "kserve-usher/hpa-metrics";
 pub const INGRESS_CLASS: &str = "kserve-usher/ingress-class";
 pub const MAX_UNAVAILABLE: &str = "kserve-usher/max-unavailable";
 pub const PROGRESS_DEADLINE: &str = "kserve-usher/progress-deadline-seconds";
+pub const RIGHTS: &str = "kserve-usher/rights";
 pub const SAFE_ROLLOUT: &str = "kserve-usher/safe-rollout";
 pub const TLS_SECRET: &str = "kserve-usher/tls-secret";
 
@@ -142,6 +144,8 @@ pub const KNATIVE_HPA: &str = "hpa.autoscaling.knative.dev";
 pub const KNATIVE_KPA: &str = "kpa.autoscaling.knative.dev";
 
 pub const CONFIG_MAP: &str = "inferenceservice-config";
+/// The Secret whose key `token` lets a scrape see namespaces, and the account that fills it.
+pub const METRICS_SECRET: &str = "usher-metrics";
 pub const MESH_CONFIG_MAP: &str = "model-serving-config";
 pub const MESH_DEFAULTS_MAP: &str = "model-serving-config-defaults";
 pub const MESH_CONSTRAINTS_MAP: &str = "tc-config";

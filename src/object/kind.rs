@@ -173,17 +173,6 @@ kinds! {
 }
 
 impl Kind {
-    /// The kinds that the first release had a CRD and a schema for. The last is ModelMesh's.
-    pub const DEFINED: [Kind; 7] = [
-        Kind::InferenceService,
-        Kind::InferenceGraph,
-        Kind::TrainedModel,
-        Kind::ServingRuntime,
-        Kind::ClusterServingRuntime,
-        Kind::ClusterStorageContainer,
-        Kind::Predictor,
-    ];
-
     /// What services and graphs own and prune.
     pub const CHILDREN: &[Kind] = &[
         Kind::Service,

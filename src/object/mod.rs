@@ -1,5 +1,6 @@
 //! The words that the rest of the core is written in: kinds, keys, names, shapes and findings.
 
+pub mod claim;
 pub mod container;
 pub mod findings;
 pub(crate) mod gateways;

@@ -45,6 +45,7 @@ struct Metadata<'a> {
     deletion_timestamp: Option<&'a RawValue>,
     finalizers: Option<&'a RawValue>,
     annotations: Option<&'a RawValue>,
+    labels: Option<&'a RawValue>,
     managed_fields: Option<&'a RawValue>,
 }
 
@@ -135,6 +136,7 @@ impl Metadata<'_> {
             ("deletionTimestamp", self.deletion_timestamp),
             ("finalizers", self.finalizers),
             ("annotations", self.annotations),
+            ("labels", self.labels),
         ];
         fields
             .into_iter()

@@ -42,7 +42,8 @@ reasons! {
     IN_USE = "InUse",
     /// Some members of a routing group serve other models, and get none of its requests.
     MEMBER_DIVERGENCE = "MemberDivergence",
-    /// Only in events: two routed LLMInferenceServices of one namespace serve one model name.
+    /// Another LLMInferenceService on the Gateway had the name of its model first, and gets the
+    /// requests that name it.
     MODEL_NAME_COLLISION = "ModelNameCollision",
     /// In `ConfigInUse`: no LLMInferenceService uses the config.
     NOT_IN_USE = "NotInUse",
@@ -57,7 +58,7 @@ reasons! {
     EVICTED = "Evicted",
     /// usher's role lacks the rule that the message names.
     FORBIDDEN = "Forbidden",
-    /// It serves, but another service has one of its hosts.
+    /// Another object had one of its hosts or paths first. It gets that once it is free.
     HOST_SHARED = "HostShared",
     /// A TrainedModel's service does not exist.
     INFERENCE_SERVICE_NOT_FOUND = "InferenceServiceNotFound",
@@ -112,6 +113,12 @@ reasons! {
     PARENT_STATUS_NOT_AVAILABLE = "ParentStatusNotAvailable",
     /// ModelMesh has not taken the model yet.
     PENDING = "Pending",
+    /// A label or an annotation asks for privacy or a guard that its route would not have, so it gets
+    /// no new route.
+    PROTECTION_IGNORED = "ProtectionIgnored",
+    /// An LLMInferenceService's route would take hosts or paths outside its namespace's own, and
+    /// nobody who may create HTTPRoutes has asked for that.
+    ROUTE_FORBIDDEN = "RouteForbidden",
     /// The API server refused a write, for example over a quota, or failed on it.
     RECONCILE_FAILED = "ReconcileFailed",
     /// The pods of the newest version are not ready yet, or its route has not been accepted yet.

@@ -3,7 +3,6 @@
 use super::{
     keys,
     legacy::{LEGACY, Legacy},
-    mode::{Mode, is_private},
     path::FieldPath,
     view::{Container, InferenceService, ModelSpec, Node, PredictorSpec},
 };
@@ -123,17 +122,6 @@ pub fn canaries(service: &Value) -> impl Iterator<Item = Component<'_>> {
         spec: entry.predictor().json(),
         canary: Some(index),
     })
-}
-
-/// The hosts that a service in Standard mode is reached at from outside, by its status.
-pub(crate) fn published_hosts(service: &Value) -> impl Iterator<Item = &str> {
-    let status = InferenceService::of(service).status();
-    let is_public = Mode::recorded(service) == Some(Mode::Standard)
-        && !is_private(InferenceService::of(service).labels().json());
-    let of_components = status.components().iter().map(|(_, one)| one.url());
-    let urls = [status.url()].into_iter().chain(of_components);
-    urls.filter(move |_| is_public)
-        .filter_map(|url| Some(url.text().split_once("://")?.1))
 }
 
 /// The component that requests reach first.
@@ -282,51 +270,24 @@ impl<'a> Component<'a> {
             && spec.storage_uris().is_empty()
     }
 
-    /// Everything in it that is a container, with the way to it from the component.
+    /// Everything in it that is a container, with where it is.
     pub fn containers(&self) -> impl Iterator<Item = (Place, &'a Value)> + use<'a> {
         let spec = self.spec;
-        let servers = self.server_keys().map(move |key| {
-            (
-                Place {
-                    in_worker: false,
-                    key,
-                    index: None,
-                },
-                &spec[key],
-            )
-        });
-        let listed = [(false, spec), (true, self.view().worker_spec().json())]
-            .into_iter()
-            .flat_map(|(in_worker, pod)| {
-                ["containers", "initContainers"]
-                    .into_iter()
-                    .flat_map(move |key| {
-                        let items = pod[key].items().iter().enumerate();
-                        items.map(move |(index, container)| {
-                            (
-                                Place {
-                                    in_worker,
-                                    key,
-                                    index: Some(index),
-                                },
-                                container,
-                            )
-                        })
-                    })
-            });
-        servers.chain(listed)
-    }
-
-    pub fn path_to(&self, place: Place) -> FieldPath {
-        let pod = if place.in_worker {
-            self.path().field("workerSpec")
-        } else {
-            self.path()
+        let place = |in_worker, is_listed| Place {
+            in_worker,
+            is_listed,
         };
-        let path = pod.field(place.key);
-        place
-            .index
-            .map_or_else(|| path.clone(), |index| path.index(index))
+        let servers = self
+            .server_keys()
+            .map(move |key| (place(false, false), &spec[key]));
+        let pods = [(false, spec), (true, self.view().worker_spec().json())];
+        let listed = pods.into_iter().flat_map(move |(in_worker, pod)| {
+            let all = ["containers", "initContainers"].map(|key| pod[key].items());
+            all.into_iter()
+                .flatten()
+                .map(move |container| (place(in_worker, true), container))
+        });
+        servers.chain(listed)
     }
 }
 
@@ -334,6 +295,6 @@ impl<'a> Component<'a> {
 #[derive(Clone, Copy)]
 pub struct Place {
     pub in_worker: bool,
-    pub key: &'static str,
-    pub index: Option<usize>,
+    /// It is in a list of containers, and not under a key such as `model`.
+    pub is_listed: bool,
 }

@@ -1,22 +1,10 @@
 //! Users' words inside our messages.
 
-mod uri;
+mod quote;
 
-pub use uri::{Uri, redact_uris};
+pub use quote::{Uri, quoted, redact_uris};
 
 use serde_json::Value;
-
-pub const LONGEST_QUOTE: usize = 160;
-
-/// A user's text, made safe for one line of a message: quoted, escaped, cut short, and without the
-/// credentials of any URI in it.
-pub fn quoted(text: &str) -> String {
-    let text = redact_uris(text);
-    match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((cut, _)) => format!("{:?}...", &text[..cut]),
-        None => format!("{text:?}"),
-    }
-}
 
 /// The known word that `word` is probably a slip for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use std::{collections::BTreeMap, fs, path::PathBuf};
 use usher::{
     admit,
-    api::{Json, Kind, go},
+    api::{self, Json, Kind},
     offline::Inputs,
 };
 
@@ -232,8 +232,8 @@ fn agrees(held: &Value, child: &Value) -> bool {
     marks
         && data
         && contains(
-            &go::normalized(held["spec"].clone()),
-            &go::normalized(child["spec"].clone()),
+            &api::normalized(held["spec"].clone()),
+            &api::normalized(child["spec"].clone()),
         )
 }
 
@@ -242,6 +242,7 @@ fn defaulted(object: &Value) -> Value {
     let inputs = Inputs::default();
     let kind = Kind::of(object).unwrap();
     admit::mutate(admit::Request {
+        writer: &admit::Administrator,
         kind,
         object,
         old: None,
@@ -298,12 +299,7 @@ fn the_crds_keep_every_field_that_kserves_keep() {
     let theirs = with_kserves_crds();
     let ours = Cluster::start();
     ours.install(free_port(), &[]);
-    [Kind::MutatingHooks, Kind::ValidatingHooks]
-        .iter()
-        .for_each(|kind| ours.delete(*kind, "", "usher.kserve"));
-    crate::support::until("the hooks to be gone", || {
-        store(&ours, &objects::service("a")).is_some()
-    });
+    ours.remove_hooks();
     let defined = ours.list(Kind::Definition, "");
     let mut pending = [cases("admission"), cases("reconcile"), shipped()].concat();
     let mut compared = 0;

@@ -79,7 +79,6 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
     let file_of = |from: &Module, path: Vec<String>| {
         let ups = path.iter().take_while(|name| *name == "super").count();
         let mut target = match path[0].as_str() {
-            "crate" if !all.contains_key(&path[1..2]) => vec!["compat".to_owned()],
             "crate" => path[1..].to_vec(),
             _ => [&from[..from.len().checked_sub(ups)?], &path[ups..]].concat(),
         };
@@ -216,5 +215,23 @@ fn the_generated_pages_are_current() {
             fs::read(&page).unwrap() == fs::read(&stored).unwrap(),
             "{stored:?} is old; run `cargo run -- generate --pages docs`"
         );
+    }
+}
+
+#[test]
+fn each_claim_of_security_names_tests_that_exist() {
+    let mut grep = std::process::Command::new("grep");
+    let found = grep
+        .args(["-rhA1", "#.test.", "src", "tests"])
+        .output()
+        .unwrap();
+    let tests = String::from_utf8(found.stdout).unwrap();
+    let page = fs::read_to_string("SECURITY.md").unwrap();
+    let rows = page.lines().filter(|line| line.starts_with("| "));
+    for row in rows.filter(|row| !row.ends_with("| Test |") && !row.ends_with("--- |")) {
+        let cell = row.rsplit('|').nth(1).unwrap();
+        for name in cell.split(',').map(|name| name.trim_matches([' ', '`'])) {
+            assert!(!name.is_empty() && tests.contains(name), "{row}");
+        }
     }
 }

@@ -7,13 +7,13 @@ use crate::support::{
 };
 use serde_json::{Value, json};
 use usher::{
-    api::{Json, Kind, facts::Given},
+    api::{Given, Json, Kind},
     config::{Config, Site, builtin},
     inject,
 };
 
 fn config(initializer: &Value) -> Value {
-    let mut data = builtin::data(usher::api::service::Mode::Standard);
+    let mut data = builtin::data(usher::api::Mode::Standard);
     let mut section: Value = data["storageInitializer"].text().parse().unwrap();
     section.extend_with(initializer);
     data.set("storageInitializer", section.to_string());
@@ -137,7 +137,7 @@ fn the_modelscope_token_goes_with_its_scheme() {
 
 #[test]
 fn a_cached_model_is_looked_for_where_its_release_put_it() {
-    let data = builtin::data(usher::api::service::Mode::Standard);
+    let data = builtin::data(usher::api::Mode::Standard);
     let config = Config::load(&data, Site::default(), None);
     let folder = |has_namespace_caches: bool| {
         let mut facts = Given::new([], true);

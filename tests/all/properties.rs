@@ -12,12 +12,10 @@ use serde_json::{Value, json};
 use std::sync::{Arc, LazyLock};
 use usher::{
     admit::{self, Request},
-    api::{Json, Kind, Quantity, facts::Given, go, keys, merge, patch, template::Template},
+    api::{self, Context, Given, Json, Kind, Model, Quantity, Template, is_model, keys},
     config::{Config, Site, mesh::MeshSite},
     manifest,
-    mesh::model::{Model, is_model},
     offline::{self, Inputs, report, simulate},
-    render::{Context, drift},
 };
 
 static CONFIG: LazyLock<Config> = LazyLock::new(|| {
@@ -55,6 +53,7 @@ fn seeded() -> ProptestConfig {
 
 fn request(object: &Value, kind: Kind) -> Request<'_> {
     Request {
+        writer: &admit::Administrator,
         kind,
         object,
         old: None,
@@ -237,7 +236,7 @@ pub fn contains(whole: &Value, part: &Value) -> bool {
 
 fn patched(before: &Value, after: &Value) -> Value {
     let mut result = before.clone();
-    let text = patch::between(before, after).unwrap_or(b"[]".into());
+    let text = api::between(before, after).unwrap_or(b"[]".into());
     json_patch::patch(
         &mut result,
         &serde_json::from_slice::<json_patch::Patch>(&text).unwrap(),
@@ -313,7 +312,7 @@ proptest! {
                     facts: &*FACTS,
                 },
             );
-            let ready = usher::status::Verdict::ready(&plan.status);
+            let ready = usher::api::Verdict::ready(&plan.status);
             prop_assert!(ready.is_true() || !ready.message.is_empty(), "{ready:?}");
         }
     }
@@ -327,7 +326,7 @@ proptest! {
         let before = json!({&key: before, "same": [1]});
         let after = json!({&key: after, "same": [1]});
         prop_assert_eq!(&patched(&before, &after), &after);
-        prop_assert_eq!(patch::between(&before, &after).is_none(), before == after);
+        prop_assert_eq!(api::between(&before, &after).is_none(), before == after);
     }
 
     #[test] fn yaml_reads_back_as_it_was_written(value in any_json()) {
@@ -382,7 +381,7 @@ proptest! {
 
     #[test]
     fn gos_encoding_is_json(value in any_json()) {
-        let text = go::encode(&value, &go::Layout::Plain);
+        let text = api::encode(&value, &api::Layout::Plain);
         prop_assert!(!text.contains(['<', '>', '&']));
         prop_assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), value);
     }
@@ -393,7 +392,7 @@ proptest! {
         overlay in variables(),
     ) {
         let mut merged = base.clone();
-        merge::strategic(&mut merged, &overlay);
+        api::strategic(&mut merged, &overlay);
         let (own, inherited): (Vec<_>, Vec<_>) = merged["env"]
             .items()
             .iter()
@@ -427,11 +426,11 @@ proptest! {
             {"manager": "manager", "fieldsV1": {"f:spec": {"f:containers": {}}}},
             {"manager": "kubectl", "fieldsV1": {"f:spec": {"f:paused": {}}}},
         ]);
-        let merged = drift::changed(Kind::Deployment, &live, &wanted).unwrap_or(live);
+        let merged = api::changed(Kind::Deployment, &live, &wanted).unwrap_or(live);
         prop_assert_eq!(
             &merged["spec"],
             &json!({"containers": [after], "paused": true})
         );
-        prop_assert_eq!(drift::changed(Kind::Deployment, &merged, &wanted), None);
+        prop_assert_eq!(api::changed(Kind::Deployment, &merged, &wanted), None);
     }
 }

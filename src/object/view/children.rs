@@ -78,6 +78,7 @@ views! {
 
     pub Matcher(Node) {
         name: Text = "name",
+        r#type: Text = "type",
         value: Text = "value",
     }
 
@@ -89,6 +90,43 @@ views! {
         namespace: Text = "namespace",
         port: Int32 = "port",
         section_name: Text = "sectionName",
+    }
+
+    pub IngressRule(Node) {
+        host: Text = "host",
+        http: IngressPaths = "http",
+    }
+
+    pub IngressPaths(Node) {
+        paths: List<IngressPath> = "paths",
+    }
+
+    pub IngressPath(Node) {
+        path: Text = "path",
+    }
+
+    pub VirtualService(Object) {
+        spec: VirtualServiceSpec = "spec",
+    }
+
+    pub VirtualServiceSpec(Node) {
+        hosts: List<Text> = "hosts",
+        http: List<VirtualRule> = "http",
+    }
+
+    pub VirtualRule(Node) {
+        matches: List<VirtualMatch> = "match",
+    }
+
+    pub VirtualMatch(Node) {
+        authority: StringMatch = "authority",
+        gateways: List<Text> = "gateways",
+        uri: StringMatch = "uri",
+    }
+
+    pub StringMatch(Node) {
+        exact: Text = "exact",
+        regex: Text = "regex",
     }
 
     pub HttpRouteStatus(Node) {
@@ -129,6 +167,26 @@ impl<'a> Deployment<'a> {
     /// Whether it has all its pods, and all of the newest template.
     pub fn is_complete(self) -> bool {
         !self.has_earlier_pods() && self.available() >= self.wanted()
+    }
+}
+
+impl<'a> HttpRoute<'a> {
+    /// Returns the parents that other namespaces may use too: all but the Gateways of its own.
+    pub fn shared_parents(self) -> impl Iterator<Item = RouteTarget<'a>> {
+        self.spec().parent_refs().iter().filter(move |parent| {
+            let is_gateway = parent.kind().filled().is_none_or(|kind| kind == "Gateway");
+            !is_gateway || parent.place(self.namespace()).0 != self.namespace()
+        })
+    }
+}
+
+impl<'a> RouteTarget<'a> {
+    /// Returns its namespace and its name. `namespace` is that of whatever names it.
+    pub fn place(self, namespace: &'a str) -> (&'a str, &'a str) {
+        (
+            self.namespace().filled().unwrap_or(namespace),
+            self.name().text(),
+        )
     }
 }
 

@@ -19,6 +19,7 @@ views! {
     }
 
     pub WebhookClient(Node) {
+        ca_bundle: Text = "caBundle",
         service: WebhookService = "service",
         url: Text = "url",
     }

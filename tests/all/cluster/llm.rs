@@ -13,10 +13,7 @@ use crate::support::{
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
-use usher::{
-    api::{Json, Kind},
-    status::Verdict,
-};
+use usher::api::{Json, Kind, Verdict};
 use x509_parser::pem::parse_x509_pem;
 
 const LLM: Kind = Kind::LlmService;

@@ -12,11 +12,7 @@ use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     time::Duration,
 };
-use usher::{
-    api::{Json, Kind, keys},
-    render::drift::controller_of,
-    status::Verdict,
-};
+use usher::api::{Json, Kind, Verdict, controller_of, keys};
 
 const SERVICES: u64 = 50;
 

@@ -10,12 +10,10 @@ use crate::support::{
     until,
 };
 use serde_json::{Value, json};
-use usher::{
-    api::{
-        Json,
-        Kind::{self, Deployment, DisruptionBudget, InferenceService},
-    },
-    status::Verdict,
+use usher::api::{
+    Json,
+    Kind::{self, Deployment, DisruptionBudget, InferenceService},
+    Verdict,
 };
 
 fn status(cluster: &Cluster) -> Value {

@@ -2,8 +2,9 @@
 
 use crate::support::{
     assert_mentions,
-    control_plane::{Cluster, path_of},
-    manager::{CLUSTER_SCOPE, HOME},
+    control_plane::{Cluster, TEAM, path_of},
+    llm,
+    manager::{CLUSTER_SCOPE, HOME, MUTATING_HOOKS},
     objects::{object, service, templates},
     process::free_port,
 };
@@ -76,6 +77,77 @@ fn what_format_1_stored_runs_on_with_no_restart_and_the_same_ca() {
     assert!(iris["status"]["annotations"]["kserve-usher/version"].is_set());
     assert!(cluster.verdict(Kind::InferenceService, "iris").is_true());
     assert!(cluster.verdict(Kind::InferenceGraph, "pricing").is_true());
+}
+
+#[test]
+fn what_format_2_stored_keeps_its_pods_its_routes_and_its_hooks() {
+    let site = llm::Site::bare(Cluster::start());
+    let cluster = &site.cluster;
+    cluster.delete(Kind::ConfigMap, HOME, "inferenceservice-config");
+    let routes = [Kind::Ingress, Kind::HttpRoute, Kind::VirtualService];
+    let others = [
+        Kind::KnativeService,
+        Kind::ScaledObject,
+        Kind::Gateway,
+        Kind::InferencePool,
+    ];
+    for kind in routes[1..].iter().chain(&others) {
+        cluster.define(*kind);
+    }
+    site.define("v1alpha2");
+    restore(cluster, "tests/fixtures/format-2.jsonl");
+    let essence = || {
+        let routes = routes.iter().flat_map(|kind| cluster.list(*kind, TEAM));
+        let routes = routes.map(|it| [it["metadata"]["uid"].clone(), it["spec"].clone()]);
+        let binding = cluster.get(Kind::ClusterRoleBinding, "", "team-writer-epp-auth-rb");
+        let knative = cluster.appears(Kind::KnativeService, "flowers-predictor");
+        json!({
+            "templates": templates(cluster),
+            "routes": Vec::from_iter(routes),
+            "binding": binding.unwrap()["metadata"]["uid"],
+            "visibility": knative.label("networking.knative.dev/visibility"),
+        })
+    };
+    let before = essence();
+    assert!(
+        before["templates"]["copied-predictor"]
+            .to_string()
+            .contains("Bearer made-up")
+    );
+    let is_as_before = || {
+        let changes = json_patch::diff(&before, &essence());
+        assert!(changes.is_empty(), "{changes:#}");
+    };
+
+    // First only the image is new, and then the whole install.
+    let port = free_port();
+    let manager = cluster.serve(port, MESH);
+    let second = site.spawn(&cluster.url(), &["--llm=only", "--metrics-secure=false"]);
+    for one in [&manager, &second] {
+        one.wait_until_ready();
+        one.comes_to_rest();
+    }
+    is_as_before();
+    drop(manager);
+
+    cluster.install(port, MESH);
+    let hooks = cluster.list(Kind::MutatingHooks, "");
+    assert_eq!(
+        Vec::from_iter(hooks.iter().map(Json::name)),
+        [MUTATING_HOOKS]
+    );
+    assert!(hooks[0]["webhooks"][0]["clientConfig"]["caBundle"].is_set());
+    let manager = cluster.serve(port, MESH);
+    cluster.wait_for_hooks();
+    manager.comes_to_rest();
+    is_as_before();
+    let held = ["copied-predictor", "inherited-predictor"];
+    assert_mentions(&cluster.usher(&["status"]).success(), &held);
+    let released = cluster.usher(&["diff", "--released", "-n", TEAM]).out;
+    assert!(released.contains("(hidden)") && !released.contains("Bearer made-up"));
+    cluster.apply(&service("later"));
+    cluster.becomes_ready(Kind::InferenceService, "later");
+    cluster.appears(Kind::Ingress, "later");
 }
 
 /// Gives a stock runtime the spec that an earlier installer wrote.

@@ -14,10 +14,7 @@ use std::{
     process::Command,
 };
 use tempfile::TempDir;
-use usher::{
-    api::{Json, Kind},
-    status::Verdict,
-};
+use usher::api::{Json, Kind, Verdict};
 
 /// The namespace that the tests' objects are in.
 pub const TEAM: &str = "team";

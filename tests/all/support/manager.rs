@@ -9,11 +9,15 @@ use super::{
 };
 use serde_json::json;
 use std::{path::Path, process::Command};
-use usher::api::{Json, Kind};
+use usher::api::{Json, Kind, keys};
 
 pub const HOME: &str = "kserve";
+pub const MUTATING_HOOKS: &str = "inferenceservice.usher.kserve";
+pub const VALIDATING_HOOKS: &str = "usher.kserve";
 pub const CLUSTER_SCOPE: &[&str] = &[];
 pub const NAMESPACE_SCOPE: &[&str] = &["--watch-namespaces=team"];
+
+const SCRAPERS_TOKEN: &str = "made-up";
 
 pub struct Manager {
     pub process: Process,
@@ -60,13 +64,13 @@ impl Manager {
 
     /// The sum of the series whose line has all of these parts.
     pub fn metric(&self, parts: &[&str]) -> f64 {
-        let text = self.metrics.get("/metrics").1;
-        let lines = text
-            .lines()
-            .filter(|line| !line.starts_with('#') && parts.iter().all(|part| line.contains(part)));
-        lines
-            .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
-            .sum()
+        sum(&self.metrics.get("/metrics").1, parts)
+    }
+
+    /// The same for the series that name namespaces, which need [`Cluster::admit_scraper`].
+    pub fn scraped(&self, parts: &[&str]) -> f64 {
+        let scraper = Http::new(self.metrics_port, None, Some(SCRAPERS_TOKEN));
+        sum(&scraper.get("/metrics").1, parts)
     }
 
     /// Waits until every object has been looked at, and nothing is queued or under way.
@@ -89,21 +93,37 @@ impl Manager {
     }
 }
 
+fn sum(metrics: &str, parts: &[&str]) -> f64 {
+    let lines = metrics
+        .lines()
+        .filter(|line| !line.starts_with('#') && parts.iter().all(|part| line.contains(part)));
+    lines
+        .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+        .sum()
+}
+
 impl Cluster {
-    /// Installs for a manager on this port, and returns what the installer said.
+    /// Installs for a manager on this port, and returns what the installer said. A first install is
+    /// given a domain, so that it publishes its services.
     #[track_caller]
     pub fn install(&self, port: u16, flags: &[&str]) -> String {
-        self.usher(
-            &[
-                &[
-                    "install",
-                    &format!("--webhook-url=https://127.0.0.1:{port}"),
-                ],
-                flags,
-            ]
-            .concat(),
-        )
-        .success()
+        let is_first = self.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP).is_none();
+        let domain = is_first.then_some("--set=config.ingress.ingressDomain=example.com");
+        self.install_with_only(port, &[domain.as_slice(), flags].concat())
+    }
+
+    #[track_caller]
+    pub fn install_with_only(&self, port: u16, flags: &[&str]) -> String {
+        let hooks = format!("--webhook-url=https://127.0.0.1:{port}");
+        self.usher(&[&["install", &hooks], flags].concat())
+            .success()
+    }
+
+    /// Gives the scraper its token, as Kubernetes does in an install with monitoring.
+    pub fn admit_scraper(&self) {
+        let body =
+            json!({"metadata": {"namespace": HOME}, "stringData": {"token": SCRAPERS_TOKEN}});
+        self.apply(&objects::object(Kind::Secret, "usher-metrics", body));
     }
 
     pub fn serve(&self, port: u16, flags: &[&str]) -> Manager {
@@ -131,6 +151,15 @@ impl Cluster {
         self.run_usher_through(&self.url(), flags)
     }
 
+    /// Standard stays the default mode, though the cluster has Knative.
+    pub fn run_usher_beside_knative(&self) -> Manager {
+        for kind in [Kind::KnativeService, Kind::VirtualService, Kind::HttpRoute] {
+            self.define(kind);
+        }
+        self.install(free_port(), &["--set=defaultMode=Standard"]);
+        self.run_usher(CLUSTER_SCOPE)
+    }
+
     pub fn run_usher_through(&self, url: &str, flags: &[&str]) -> Manager {
         let port = free_port();
         self.install(port, flags);
@@ -142,9 +171,8 @@ impl Cluster {
 
     /// So that objects are stored as they are, whether usher runs or not.
     pub fn remove_hooks(&self) {
-        for kind in [Kind::MutatingHooks, Kind::ValidatingHooks] {
-            self.delete(kind, "", &format!("usher.{HOME}"));
-        }
+        self.delete(Kind::MutatingHooks, "", MUTATING_HOOKS);
+        self.delete(Kind::ValidatingHooks, "", VALIDATING_HOOKS);
         let mut faulty = objects::service("probe");
         faulty["spec"]["predictor"]["minReplicas"] = (-1).into();
         until("the hooks to be gone", || {

@@ -49,6 +49,11 @@ pub fn annotated(mut object: Value, key: &str, value: &str) -> Value {
     object
 }
 
+pub fn in_namespace(mut object: Value, namespace: &str) -> Value {
+    object.at("metadata").set("namespace", namespace);
+    object
+}
+
 pub fn service(name: &str) -> Value {
     let model = json!({"modelFormat": {"name": "sklearn"}, "storageUri": "s3://models/iris"});
     object(

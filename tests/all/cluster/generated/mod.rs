@@ -15,10 +15,9 @@ use generator::Generator;
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, env, path::PathBuf, process::Command};
 use usher::{
-    api::{Json, Kind, keys},
+    api::{Context, Json, Kind, keys},
     config::builtin,
     offline::{Inputs, simulate},
-    render::Context,
 };
 
 const NAMESPACES: [&str; 6] = ["team", "team", "team", "team", "baseline", "restricted"];
@@ -62,7 +61,7 @@ fn prepared() -> (Cluster, Vec<Value>) {
 }
 
 fn config_with_gateways() -> Value {
-    let mut data = builtin::data(usher::api::service::Mode::Standard);
+    let mut data = builtin::data(usher::api::Mode::Standard);
     let mut ingress: Value = serde_json::from_str(data["ingress"].text()).unwrap();
     ingress.set("enableGatewayApi", true);
     data.set("ingress", ingress.to_string());

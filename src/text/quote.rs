@@ -1,10 +1,11 @@
-//! Prints URIs without the parts that can hold a password or a signature.
+//! Quotes users' text and URIs, without the parts that can hold a password or a signature.
 //!
 //! Refusals end up in the logs of pipelines, and statuses and events are read by people who may not
 //! see the credentials.
 
 use std::{borrow::Cow, fmt};
 
+const LONGEST_QUOTE: usize = 160;
 const HIDDEN: &str = "***";
 
 /// A user's URI in a message. It prints in quotes, without its user, password, query and fragment.
@@ -37,7 +38,17 @@ impl Uri<'_> {
 
 impl fmt::Display for Uri<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&super::quoted(&self.redacted()))
+        f.write_str(&quoted(&self.redacted()))
+    }
+}
+
+/// A user's text, made safe for one line of a message: quoted, escaped, cut short, and without the
+/// credentials of any URI in it.
+pub fn quoted(text: &str) -> String {
+    let text = redact_uris(text);
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((cut, _)) => format!("{:?}...", &text[..cut]),
+        None => format!("{text:?}"),
     }
 }
 
