@@ -139,8 +139,9 @@ fn an_exposed_graph_waits_for_its_gateway_and_takes_nobodys_host() {
     let mut theirs = service("a");
     theirs["metadata"]["namespace"] = "b-team".into();
     cluster.apply(&theirs);
-    eventually("their pods", || {
-        cluster.get(Deployment, "b-team", "a-predictor")
+    until("their place in line", || {
+        let theirs = cluster.get(InferenceService, "b-team", "a").unwrap();
+        theirs["status"].to_string().contains("a-b-team")
     });
     cluster.apply(&exposed("a-b"));
     cluster.becomes_ready(InferenceGraph, "a-b");
@@ -212,6 +213,7 @@ fn a_latecomer_gets_no_certificate_for_a_host_and_takes_none_away() {
         let stored = cluster.get(InferenceService, "b-team", "a").unwrap();
         stored["status"].to_string().contains("HostShared")
     });
-    assert!(cluster.get(Ingress, "b-team", "a").is_none());
+    let theirs = cluster.get(Ingress, "b-team", "a").unwrap()["spec"].to_string();
+    assert!(theirs.contains("a-predictor-b-team.") && !theirs.contains("a-b-team."));
     assert_eq!(cluster.appears(Ingress, "a-b"), first);
 }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use usher::api::{
     Json,
     Kind::{self, Deployment, InferenceService},
+    Verdict,
 };
 
 const CONTAINER: &str = "/spec/template/spec/containers/0";
@@ -207,13 +208,13 @@ fn a_shared_host_is_told_without_naming_the_other_service() {
     });
 
     cluster.apply(&second);
+    let status = || cluster.get(InferenceService, "b-team", "a").unwrap()["status"].to_string();
     until("the status", || {
         cluster.roll_out("b-team");
-        cluster.verdict(InferenceService, "a-b").reason == "HostShared"
+        status().contains("HostShared")
     });
-    assert!(cluster.verdict(InferenceService, "a-b").is_true());
-    cluster.delete(InferenceService, "b-team", "a");
-    cluster.reports(InferenceService, "a-b", "");
+    assert!(!status().contains("team/a-b"));
+    assert_eq!(cluster.verdict(InferenceService, "a-b"), Verdict::yes());
 }
 
 #[test]

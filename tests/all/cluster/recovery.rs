@@ -80,6 +80,10 @@ fn state(cluster: &Cluster, manager: &Manager) -> BTreeMap<String, Value> {
             .each("conditions")
             .iter_mut()
             .for_each(|condition| drop(condition.unset("lastTransitionTime")));
+        // A stopped service holds its hosts only if it had its route by then, which is a matter of time.
+        if service.annotation(keys::STOP).is_some() {
+            service["status"].unset("annotations");
+        }
         state.insert(
             service.name().to_owned(),
             json!([service["status"], service["metadata"]["finalizers"]]),

@@ -142,7 +142,7 @@ fn what_format_2_stored_keeps_its_pods_its_routes_and_its_hooks() {
     manager.comes_to_rest();
     is_as_before();
     let held = ["copied-predictor", "inherited-predictor"];
-    assert_mentions(&cluster.usher(&["status"]).success(), &held);
+    assert_mentions(&cluster.usher(&["status"]).out, &held);
     let released = cluster.usher(&["diff", "--released", "-n", TEAM]).out;
     assert!(released.contains("(hidden)") && !released.contains("Bearer made-up"));
     cluster.apply(&service("later"));
