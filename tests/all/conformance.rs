@@ -182,14 +182,18 @@ fn render_gives_the_children_that_the_controller_holds() {
     assert!(compared > 100 && wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// Whether a part of the child is meant to differ. The suite itself compares the rest of it.
+/// Whether the child, or a part of it, is meant to differ. The suite itself compares the rest of it.
 fn is_excused(case: &Value, child: &str) -> bool {
-    let start = format!("/{} ~^{child}\\.", case["name"].text());
+    let start = format!("/{} ~^{child}", case["name"].text());
     // One of the suite's own departures: the stable minimum falls only for a canary with traffic.
     let has_canary = |step: &Value| step["apply"]["spec"]["canary"].is_set();
     let is_stable_floor = child == "HorizontalPodAutoscaler/iris-predictor"
         && case["steps"].items().iter().any(has_canary);
-    is_stable_floor || include_str!("../../.ci/conformance-excused").contains(&start)
+    let excused = include_str!("../../.ci/conformance-excused");
+    is_stable_floor
+        || ["\\.", "$"]
+            .iter()
+            .any(|end| excused.contains(&format!("{start}{end}")))
 }
 
 /// As the cases name an object.

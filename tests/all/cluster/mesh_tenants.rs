@@ -4,9 +4,10 @@ use crate::support::{
     control_plane::{Cluster, TEAM, path},
     eventually,
     http::Http,
-    manager::CLUSTER_SCOPE,
+    manager::{CLUSTER_SCOPE, HOME},
     mesh::{Mesh, predictor},
     objects::object,
+    process::free_port,
     until,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -89,8 +90,10 @@ fn usher_does_not_dial_an_etcd_that_a_tenant_names() {
 #[test]
 fn runtimes_times_claims_stay_under_one_budget() {
     let cluster = Cluster::start();
-    let (mut mesh, _manager) = Mesh::start(&cluster, CLUSTER_SCOPE);
-    mesh.stop();
+    let _manager = cluster.run_usher(&["--modelmesh", "--watch-namespaces=team"]);
+    let nowhere = json!({"endpoints": format!("127.0.0.1:{}", free_port())}).to_string();
+    let body = json!({"metadata": {"namespace": HOME}, "stringData": {"etcd_connection": nowhere}});
+    cluster.apply(&object(Kind::Secret, keys::MESH_ETCD_SECRET, body));
     let entry = |number| json!({"type": "pvc", "name": format!("claim-{number}")}).to_string();
     let entries = Value::from_iter((0..900).map(|it| (format!("k{it}"), entry(it))));
     cluster.apply(&object(

@@ -395,4 +395,5 @@ pods:
     initContainerStatuses:
     - name: storage-initializer
       state: {terminated: {exitCode: 1, message: "cannot get https://robot:pw@store/m?sig=pw"}}
-expect: {modelStatus/lastFailureInfo/message: "cannot get https://***@store/m?***"}
+expect:
+  modelStatus/lastFailureInfo/message: "The container storage-initializer of the pod new exited with code 1: cannot get https://***@store/m?***"
