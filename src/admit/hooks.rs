@@ -1,18 +1,15 @@
 //! The admission paths, gathered from the table of kinds.
 
-pub use crate::kinds::{
-    mesh::{MESH_RUNTIME_HOOK, PREDICTOR_HOOK},
-    row::Hook,
-};
-
 use crate::{
     config::features::{Feature, Features, Reach},
-    kinds::{self, graph, local_cache, pod, runtime, service, trained_model},
-    object::Kind,
+    kinds::{
+        self, graph, local_cache, mesh::MESH_RUNTIME_HOOK, pod, row::Hook, runtime, service,
+        trained_model,
+    },
 };
 
 /// The hooks of KServe's manager.
-pub const HOOKS: [Hook; 7] = [
+const HOOKS: [Hook; 7] = [
     service::DEFAULTING,
     pod::INJECTION,
     service::VALIDATION,
@@ -21,24 +18,6 @@ pub const HOOKS: [Hook; 7] = [
     runtime::VALIDATION,
     runtime::CLUSTER_VALIDATION,
 ];
-
-impl Hook {
-    pub fn is_for_mesh(&self) -> bool {
-        [PREDICTOR_HOOK.path, MESH_RUNTIME_HOOK.path].contains(&self.path)
-    }
-
-    /// The kinds that it takes, the usual one first.
-    pub fn kinds(&self) -> [Kind; 2] {
-        [
-            self.kind,
-            if self.path == MESH_RUNTIME_HOOK.path {
-                Kind::ClusterServingRuntime
-            } else {
-                self.kind
-            },
-        ]
-    }
-}
 
 /// The hooks that an install registers.
 pub(crate) fn to_register(reach: Reach, features: Features) -> Vec<Hook> {
@@ -63,14 +42,4 @@ pub(crate) fn to_serve(features: Features) -> Vec<Hook> {
     );
     hooks.extend(features.mesh.then_some(MESH_RUNTIME_HOOK));
     hooks
-}
-
-/// The hooks that an install registers, with or without ModelMesh.
-pub fn registered(cluster_scoped: bool, mesh: bool) -> impl Iterator<Item = Hook> {
-    let reach = if cluster_scoped {
-        Reach::Cluster
-    } else {
-        Reach::Namespaces
-    };
-    to_register(reach, Features::with_mesh(mesh)).into_iter()
 }

@@ -129,13 +129,11 @@ pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
 /// that shrinks or is being deleted.
 pub(crate) fn too_large(excess: Obstacle, severity: Severity) -> Findings {
     let mut out = Findings::default();
-    out.add_as(
-        TOO_LARGE.id,
-        Finding {
-            severity,
-            path: excess.path,
-            message: excess.message,
-        },
-    );
+    out.add(Finding {
+        rule: TOO_LARGE.id,
+        severity,
+        path: excess.path,
+        message: excess.message,
+    });
     out
 }

@@ -1,7 +1,7 @@
 //! The self-signed certificates that an LLMInferenceService's pods show each other.
 
 use super::authority::{CERTIFICATE_FILE, KEY_FILE, dated};
-use crate::{json::Json, kinds::llm::certificate::Order};
+use crate::{json::Json, plan::CertificateOrder};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use jiff::{SignedDuration, Timestamp};
 use rcgen::{CertificateParams, ExtendedKeyUsagePurpose, IsCa, KeyPair, KeyUsagePurpose};
@@ -12,11 +12,8 @@ const YEAR: i64 = 365 * 86_400;
 const LIFETIME: i64 = 12 * YEAR;
 const RENEWED_AFTER: SignedDuration = SignedDuration::from_secs(8 * YEAR);
 
-/// Gives a Secret the key and the certificate that it has an order for.
-pub fn fill(mut secret: Value) -> Result<Value, rcgen::Error> {
-    let Some(order) = Order::take_from(&mut secret) else {
-        return Ok(secret);
-    };
+/// Returns the Secret with the key and the certificate that were ordered for it.
+pub fn fill(mut secret: Value, order: CertificateOrder) -> Result<Value, rcgen::Error> {
     let now = Timestamp::now();
     let params = CertificateParams::new(Vec::from_iter(order.names))?;
     let mut params = dated(params, "KServe self-signed", now.as_second(), LIFETIME);

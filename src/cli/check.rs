@@ -15,7 +15,7 @@ use crate::{
         given::{Given, Over},
     },
     json::Json,
-    object::{Findings, Kind, Mode, Severity, findings::RuleId, keys},
+    object::{Findings, Kind, Mode, Severity, keys, rule::RuleId},
     offline::{self, Input, Inputs, report, rule_book, sarif},
     text::nearest,
 };
@@ -106,10 +106,8 @@ impl Check {
                     .collect()
             }
         };
-        let (rules, diagnostics) = inputs.diagnose_by_rule(checked(&inputs).zip(&findings));
-        let all = rules.into_iter().zip(diagnostics);
-        let (rules, diagnostics): (Vec<_>, Vec<_>) =
-            all.filter(|(rule, _)| !self.allow.contains(rule)).unzip();
+        let mut diagnostics = inputs.diagnose(checked(&inputs).zip(&findings));
+        diagnostics.retain(|diagnostic| !self.allow.contains(&diagnostic.rule));
         let errors = diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.severity == Severity::Refusal)
@@ -121,10 +119,10 @@ impl Check {
                 &inputs.files,
                 wants_colour(&std::io::stdout()),
             ),
-            Format::Json => report::json_by_rule(&rules, &diagnostics, &inputs.files),
+            Format::Json => report::json(&diagnostics, &inputs.files),
             Format::Sarif => {
                 let here = std::env::current_dir().unwrap_or_default();
-                sarif::document(&rules, &diagnostics, &inputs.files, &here)
+                sarif::document(&diagnostics, &inputs.files, &here)
             }
             Format::Github => report::github(&diagnostics, &inputs.files),
         })?;
@@ -160,7 +158,7 @@ impl Check {
             true => Some(self.survey(client, inputs, Features::LLM).await?),
             false => None,
         };
-        let own = &Given::whole(inputs.objects.iter().map(|input| input.object.clone()));
+        let own = &Given::new(inputs.objects.iter().map(|input| input.object.clone()));
         let catalog_of = |it: &Survey| it.cluster.with_facts(|it| it.catalog().under(&own.catalog));
         let main = (&main, catalog_of(&main));
         let llm = llm.as_ref().map(|llm| (llm, catalog_of(llm)));

@@ -14,6 +14,7 @@ use crate::{
     object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
     offline::{Input, mermaid, report, simulate},
     plan::Context,
+    receivers::CANNOT_RENDER,
 };
 use serde_json::Value;
 use std::{
@@ -68,7 +69,8 @@ impl Admitted<'_> {
     }
 
     fn fail(&mut self, obstacle: Obstacle) {
-        self.findings.escalate(obstacle.path, obstacle.message);
+        self.findings
+            .escalate(CANNOT_RENDER.id, obstacle.path, obstacle.message);
     }
 }
 

@@ -13,7 +13,7 @@ use std::{fs, io::Write, net::SocketAddr, os::unix::fs::OpenOptionsExt, path::Pa
 
 /// An empty cluster with the stock runtimes.
 pub fn source(site: Site) -> Source {
-    let facts = Given::whole(offline::stock(site.mesh.is_some()));
+    let facts = Given::new(offline::stock(site.mesh.is_some()));
     Source::Fixed(Arc::new((offline::built_in_config(site), facts)))
 }
 

@@ -10,7 +10,7 @@ use super::{
     store::Store,
 };
 use crate::{
-    facts::{Catalog, Fact, Facts, secret::Secret},
+    facts::{Catalog, Fact, Facts, Services, secret::Secret},
     json::{
         Json,
         size::{Budget, MIB, Size},
@@ -219,12 +219,7 @@ impl Facts for Snapshot<'_> {
         parsed_within_limit(&self.cluster.linked(kind, &link, namespace))
     }
 
-    fn services_for(
-        &self,
-        namespace: &str,
-        runtime: &str,
-        formats: &[&str],
-    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+    fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_> {
         let links = formats.iter().map(|format| Link::Format((*format).into()));
         let linked = |link| {
             self.cluster

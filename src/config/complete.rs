@@ -15,3 +15,10 @@ pub trait Complete: DeserializeOwned + Default {
         Ok(())
     }
 }
+
+/// Fills in a field that the section leaves empty.
+pub fn or_default(field: &mut String, default: &str) {
+    if field.is_empty() {
+        *field = default.to_owned();
+    }
+}

@@ -27,54 +27,8 @@ impl Default for LlmSite {
     }
 }
 
-/// In the section `ingress`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct LlmIngress {
-    #[serde(rename = "enableLLMInferenceServiceTLS")]
-    pub(crate) has_tls: bool,
-    #[serde(rename = "modelBasedRoutingHeaderName")]
-    pub(crate) model_header: String,
-    model_based_routing_mode: String,
-}
-
-/// Whether requests are routed by the header that names their model.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ModelRouting {
-    /// Unless a Gateway declines.
-    Enabled,
-    Forced,
-    Disabled,
-}
-
-impl LlmIngress {
-    pub(crate) fn model_routing(&self) -> ModelRouting {
-        match &*self.model_based_routing_mode.to_lowercase() {
-            "forced" => ModelRouting::Forced,
-            "disabled" => ModelRouting::Disabled,
-            _ => ModelRouting::Enabled,
-        }
-    }
-
-    /// Of the model servers.
-    pub(crate) fn scheme(&self) -> &'static str {
-        if self.has_tls { "https" } else { "http" }
-    }
-}
-
-impl Complete for LlmIngress {
-    fn complete(&mut self, _: Origin) -> Result<(), String> {
-        if self.model_header.is_empty() {
-            self.model_header = "X-Gateway-Model-Name".into();
-        }
-        Ok(())
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LlmCertificates {
     /// Where a Secret says when to renew it. The first is written, and there always is one.
     pub(crate) expiration_annotations: Vec<String>,
@@ -91,7 +45,6 @@ impl Complete for LlmCertificates {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct LlmScaling {
     pub(crate) prometheus: Prometheus,
 }

@@ -3,17 +3,15 @@
 pub mod builtin;
 mod complete;
 pub(crate) mod features;
-mod image_fetch;
+mod ingress;
 mod lenient;
 pub(crate) mod llm;
 pub mod mesh;
-mod paths;
 mod sections;
 mod usher;
 
-pub use image_fetch::ImageFetch;
-pub use llm::{LlmCertificates, LlmIngress, LlmScaling};
-pub use paths::Paths;
+pub use ingress::{Ingress, ModelRouting};
+pub use llm::{LlmCertificates, LlmScaling};
 pub use sections::*;
 pub use usher::Usher;
 
@@ -114,10 +112,7 @@ fn read<T: Complete>(
                     "it is missing".into()
                 },
             };
-            // Two sections may be read from one key.
-            if faults.iter().all(|known| known.key != key) {
-                faults.push(fault.clone());
-            }
+            faults.push(fault.clone());
             Section(
                 last.and_then(|last| last.0.as_ref().ok().cloned())
                     .ok_or(fault),
@@ -163,7 +158,10 @@ macro_rules! config {
             }
 
             pub(crate) fn has_right_types(key: &str, text: &str) -> bool {
-                $((key != $key || lenient::parse::<$section>(text).is_ok()))&&*
+                match key {
+                    $($key => lenient::parse::<$section>(text).is_ok(),)*
+                    _ => true,
+                }
             }
 
             /// Before the ConfigMap has been read: whatever needs a section is held back.
@@ -190,9 +188,7 @@ config! {
     explainers: Explainers = "explainers",
     inference_service: InferenceService = "inferenceService",
     ingress: Ingress = "ingress",
-    paths: Paths = "ingress",
     llm_certificates: LlmCertificates = "scheduler",
-    llm_ingress: LlmIngress = "ingress",
     llm_scaling: LlmScaling = "autoscaling-wva-controller-config",
     local_model: LocalModel = "localModel",
     logger: Logger = "logger",
@@ -202,7 +198,6 @@ config! {
     security: Security = "security",
     service: Service = "service",
     storage: StorageInitializer = "storageInitializer",
-    image_fetch: ImageFetch = "storageInitializer",
     usher: Usher = "usher",
 }
 
@@ -243,8 +238,8 @@ impl Config {
     /// Whether services get their paths on this host, so that none may have the whole of it.
     pub fn is_shared_host(&self, host: &str) -> bool {
         self.ingress.get().is_ok_and(|ingress| {
-            let of_ingress = self.paths.get().is_ok_and(|it| it.of_ingress.is_some());
-            host == ingress.ingress_domain && (ingress.path.is_some() || of_ingress)
+            let has_paths = ingress.path.is_some() || ingress.ingress_path.is_some();
+            host == ingress.ingress_domain && has_paths
         })
     }
 
@@ -305,6 +300,28 @@ mod tests {
                 .mode,
             Some(Mode::Knative)
         );
+    }
+
+    #[test]
+    fn nothing_of_a_bad_section_acts() {
+        let good = load(json!({}), None);
+        let ingress = json!({
+            "ingressGateway": "a/b",
+            "ingressDomain": "new.example.org",
+            "rawDeployment": {"pathMatchType": "Exact"},
+        });
+        let mut storage: Value = builtin::data(Mode::Standard)["storageInitializer"]
+            .text()
+            .parse()
+            .unwrap();
+        storage.extend_with(&json!({"image": "new", "ociInsecureRegistry": "yes"}));
+        let data =
+            json!({"ingress": ingress.to_string(), "storageInitializer": storage.to_string()});
+        let next = load(data, Some(&good));
+        let keys = Vec::from_iter(next.faults.iter().map(|fault| fault.key));
+        assert_eq!(keys, ["ingress", "storageInitializer"]);
+        assert_eq!(next.ingress.get().unwrap().ingress_domain, "example.com");
+        assert_ne!(next.storage.get().unwrap().image, "new");
     }
 
     #[test]

@@ -1,13 +1,10 @@
 //! The sections of the ConfigMap. A field that is skipped in parsing is derived from the others.
 
-use super::{
-    builtin,
-    complete::{Complete, Origin},
-};
+use super::complete::{Complete, Origin, or_default};
 use crate::{
-    go::{Quantity, quantity::NotAQuantity, template::Template},
+    go::{Quantity, quantity::NotAQuantity},
     json::Json,
-    object::{Mode, keys, names},
+    object::{Mode, keys, names::Image},
     text::quoted,
 };
 use serde::Deserialize;
@@ -115,28 +112,6 @@ sections! {
         #[serde(skip)] resources: Value,
     }
 
-    pub struct Ingress {
-        enable_gateway_api: bool,
-        kserve_ingress_gateway: String,
-        ingress_gateway: String,
-        knative_local_gateway_service: String,
-        local_gateway: String,
-        local_gateway_service: String,
-        ingress_domain: String,
-        ingress_class_name: Option<String>,
-        additional_ingress_domains: Vec<String>,
-        domain_template: String,
-        path_template: String,
-        url_scheme: String,
-        disable_istio_virtual_host: bool,
-        disable_ingress_creation: bool,
-        disable_http_route_timeout: bool,
-        /// The domain and the class that an install filled in, and that nobody chose.
-        placeholders: Vec<String>,
-        #[serde(skip)] domain: Template,
-        #[serde(skip)] path: Option<Template>,
-    }
-
     pub struct LocalModel {
         enabled: bool,
     }
@@ -198,6 +173,7 @@ sections! {
         enable_modelcar: bool,
         enable_oci_model_support: bool,
         oci_model_mode: String,
+        oci_insecure_registry: Option<bool>,
         cpu_modelcar: String,
         memory_modelcar: String,
         uid_modelcar: Option<i64>,
@@ -213,12 +189,6 @@ pub enum OciMode {
     Modelcar,
     /// An image volume.
     Native,
-}
-
-fn or_default(field: &mut String, default: &str) {
-    if field.is_empty() {
-        *field = default.to_owned();
-    }
 }
 
 /// What becomes of an amount that is not given.
@@ -359,60 +329,11 @@ impl Complete for InferenceService {
     }
 }
 
-impl Ingress {
-    /// The namespace and name of the Gateway.
-    pub fn gateway(&self) -> (&str, &str) {
-        self.kserve_ingress_gateway
-            .split_once('/')
-            .unwrap_or_default()
-    }
-}
-
-impl Ingress {
-    /// Whether somebody has chosen a domain, a class or a Gateway. Until then only a service that
-    /// asks for a route gets one.
-    pub fn publishes_unasked(&self) -> bool {
-        let mut choices = [&self.ingress_domain]
-            .into_iter()
-            .chain(&self.ingress_class_name);
-        choices.any(|value| !self.placeholders.contains(value))
-            || !self.additional_ingress_domains.is_empty()
-            || self.domain_template != builtin::DOMAIN_TEMPLATE
-            || self.enable_gateway_api
-    }
-}
-
-impl Complete for Ingress {
-    fn complete(&mut self, origin: Origin) -> Result<(), String> {
-        let (namespace, name) = self.gateway();
-        if self.enable_gateway_api && !(names::is_dns_label(namespace) && names::is_dns_label(name))
-        {
-            return Err(
-                "kserveIngressGateway: with enableGatewayApi it must be namespace/name".into(),
-            );
-        }
-        if origin == Origin::Written && self.ingress_gateway.is_empty() {
-            return Err("ingressGateway: it is required".into());
-        }
-        if !self.path_template.is_empty() {
-            if self.ingress_domain.is_empty() {
-                return Err("ingressDomain: it is required with pathTemplate".into());
-            }
-            self.path = Some(
-                Template::parse(&self.path_template)
-                    .map_err(|error| format!("pathTemplate: {error}"))?,
-            );
-        }
-        or_default(
-            &mut self.knative_local_gateway_service,
-            &self.local_gateway_service,
-        );
-        or_default(&mut self.domain_template, builtin::DOMAIN_TEMPLATE);
-        or_default(&mut self.ingress_domain, "example.com");
-        or_default(&mut self.url_scheme, "http");
-        self.domain = Template::parse(&self.domain_template)
-            .map_err(|error| format!("domainTemplate: {error}"))?;
-        Ok(())
+impl StorageInitializer {
+    /// Whether the initializer can fetch a model out of an image, as it can since KServe v0.21.
+    /// With an older one, the mode `fetch` means a modelcar.
+    pub fn can_fetch_images(&self) -> bool {
+        self.oci_insecure_registry.is_some() || Image::of(&self.image).version() >= Some((0, 21))
     }
 }
 

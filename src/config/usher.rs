@@ -5,7 +5,6 @@ use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Usher {
     /// `None` if nobody has decided.
     pub safe_rollouts: Option<bool>,

@@ -9,12 +9,11 @@ use crate::{
     certificates,
     cluster::{ApiError, Target, store::Health},
     json::Json,
-    kinds::llm::certificate::Order,
     object::{
         Kind, reasons,
         view::{Deployment, KeyValues, Object},
     },
-    plan::{ConfigMap, Event, Verdict, drift, missing_api},
+    plan::{CertificateOrder, ConfigMap, Event, Verdict, drift, missing_api},
     text::quoted,
 };
 use serde_json::{Value, json};
@@ -69,20 +68,14 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
     }
 }
 
-/// A Secret that has an order for a certificate, with that filled in on another thread.
-async fn issued(wanted: &Value) -> Result<Option<Value>, ApplyError> {
-    if !Order::is_in(wanted) {
-        return Ok(None);
-    }
-    let secret = wanted.clone();
-    let filled = tokio::task::spawn_blocking(|| certificates::workload::fill(secret)).await;
-    filled
-        .map_err(|_| ApplyError::Later)?
-        .map(Some)
-        .map_err(|error| {
-            let message = format!("No certificate can be made for {}: {error}", wanted.name());
-            ApplyError::Blocked(Verdict::no(reasons::RECONCILE_FAILED, &message))
-        })
+/// Returns the Secret with the certificate that was ordered, which is made on another thread.
+async fn issued(wanted: &Value, order: &CertificateOrder) -> Result<Value, ApplyError> {
+    let (secret, order) = (wanted.clone(), order.clone());
+    let filled = tokio::task::spawn_blocking(|| certificates::workload::fill(secret, order)).await;
+    filled.map_err(|_| ApplyError::Later)?.map_err(|error| {
+        let message = format!("No certificate can be made for {}: {error}", wanted.name());
+        ApplyError::Blocked(Verdict::no(reasons::RECONCILE_FAILED, &message))
+    })
 }
 
 impl Controller<'_> {
@@ -91,13 +84,17 @@ impl Controller<'_> {
         &self,
         kind: Kind,
         wanted: &Value,
+        order: Option<&CertificateOrder>,
         live: Option<&Value>,
         memory: &mut Memory,
     ) -> Result<Option<Value>, ApplyError> {
         let name = wanted.name();
         let fail = |error| failed(kind, wanted.name(), error);
         self.must_be_watched(kind, wanted)?;
-        let issued = issued(wanted).await?;
+        let issued = match order {
+            Some(order) => Some(issued(wanted, order).await?),
+            None => None,
+        };
         let wanted = issued.as_ref().unwrap_or(wanted);
         let found = match live {
             Some(_) => None,

@@ -64,20 +64,24 @@ impl Controller<'_> {
         run.memory.planned = Size::default();
         if let Some(wait) = self.wait_for_turn(&plan, pace, run) {
             let routes = plan.routes_only(&run.observed);
-            if self.apply_all(&routes, &[], run).await.ok_or(Next::Retry)? {
+            if self
+                .apply_all(&routes, &Plan::default(), run)
+                .await
+                .ok_or(Next::Retry)?
+            {
                 plan = replan(run).await;
             }
             run.next = run.next.or_sooner(Next::After(wait));
             return Ok(plan);
         }
-        let mut applied = Vec::new();
+        let mut applied = Plan::default();
         let mut rounds = 0;
         while self
             .apply_all(&plan, &applied, run)
             .await
             .ok_or(Next::Retry)?
         {
-            applied = std::mem::replace(&mut plan, replan(run).await).children;
+            applied = std::mem::replace(&mut plan, replan(run).await);
             rounds += 1;
             // Nothing is pruned on the word of a plan that has not been written.
             if rounds == MOST_ROUNDS {
@@ -144,13 +148,8 @@ impl Controller<'_> {
     }
 
     /// Returns whether anything changed, or `None` if the attempt must be given up for now.
-    /// `applied` are the children of the round before.
-    async fn apply_all(
-        &self,
-        plan: &Plan,
-        applied: &[(Kind, Value)],
-        run: &mut Run<'_>,
-    ) -> Option<bool> {
+    /// `applied` is the plan of the round before.
+    async fn apply_all(&self, plan: &Plan, applied: &Plan, run: &mut Run<'_>) -> Option<bool> {
         let mut changed = false;
         for map in &plan.config_maps {
             if run.config_maps_done.insert(map.object.name().to_owned()) {
@@ -158,15 +157,21 @@ impl Controller<'_> {
                 changed |= run.note((Kind::ConfigMap, map.object.name().to_owned()), outcome)?;
             }
         }
-        for (kind, wanted) in plan
-            .in_writing_order()
-            .into_iter()
-            .filter(|child| !applied.contains(child))
-        {
+        for child @ (kind, wanted) in plan.in_writing_order() {
+            let order = plan.order_for(*kind, wanted);
+            if applied.children.contains(child) && applied.order_for(*kind, wanted) == order {
+                continue;
+            }
             let id = (*kind, wanted.name().to_owned());
             if !run.observed.failures.contains_key(&id) && !run.observed.is_astray(*kind, wanted) {
                 let outcome = self
-                    .apply(*kind, wanted, run.observed.children.get(&id), run.memory)
+                    .apply(
+                        *kind,
+                        wanted,
+                        order,
+                        run.observed.children.get(&id),
+                        run.memory,
+                    )
                     .await;
                 changed |= run.note(id, outcome)?;
             }

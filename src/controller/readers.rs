@@ -4,7 +4,7 @@
 
 use super::{lock::locked, queue::Job};
 use crate::{
-    facts::{Catalog, Fact, Facts, secret::Secret},
+    facts::{Catalog, Fact, Facts, Services, secret::Secret},
     object::{Kind, claim::Claim},
 };
 use serde_json::Value;
@@ -106,6 +106,10 @@ impl Facts for Noting<'_> {
         self.facts.secret(namespace, name)
     }
 
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.object(kind, namespace, name).is_absent()
+    }
+
     fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
         self.readers
             .note(self.job, Reading::object(kind, namespace, name));
@@ -120,5 +124,9 @@ impl Facts for Noting<'_> {
         self.readers
             .note(self.job, Reading::group(kind, namespace, group));
         self.facts.members(kind, namespace, group)
+    }
+
+    fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_> {
+        self.facts.services_for(namespace, runtime, formats)
     }
 }

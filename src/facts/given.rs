@@ -6,13 +6,12 @@ use super::{
     local_cache::LocalCache,
     runtime::Runtime,
     secret::Secret,
-    source::Facts,
+    source::{Facts, Services},
     storage_container::StorageContainer,
 };
 use crate::{
     json::Json,
     object::{Kind, claim::Claim, keys},
-    text::quoted,
 };
 use serde_json::Value;
 use std::{collections::BTreeMap, sync::Arc};
@@ -22,18 +21,12 @@ use std::{collections::BTreeMap, sync::Arc};
 pub struct Given {
     pub catalog: Catalog,
     objects: BTreeMap<(Kind, String, String), Arc<Value>>,
-    /// Whether the set is all there is. If not, an object that is missing from it may still exist.
-    complete: bool,
 }
 
 impl Given {
-    /// For a set that is all there is.
-    pub(crate) fn whole(objects: impl IntoIterator<Item = Arc<Value>>) -> Given {
-        Given::new(objects, true)
-    }
-
-    /// A later object replaces an earlier one of the same kind and name.
-    pub fn new(objects: impl IntoIterator<Item = Arc<Value>>, complete: bool) -> Given {
+    /// Takes the objects as all there are. A later one replaces an earlier one of the same kind and
+    /// name.
+    pub fn new(objects: impl IntoIterator<Item = Arc<Value>>) -> Given {
         let keyed = objects.into_iter().filter_map(|object| {
             let kind = Kind::of(&object)?;
             let namespace = if kind.is_namespaced() {
@@ -49,7 +42,6 @@ impl Given {
         let mut given = Given {
             catalog: Catalog::default(),
             objects: keyed.collect(),
-            complete,
         };
         let skipped = given
             .all(Kind::Namespace)
@@ -103,16 +95,8 @@ impl Facts for Given {
     }
 
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
-        match self
-            .objects
-            .get(&(kind, namespace.to_owned(), name.to_owned()))
-        {
-            Some(object) => Fact::Is(object.clone()),
-            None if self.complete => Fact::Absent,
-            None => Fact::Unknown(
-                format!("{kind} {} is not among the inputs; add it", quoted(name)).into(),
-            ),
-        }
+        let key = (kind, namespace.to_owned(), name.to_owned());
+        self.objects.get(&key).cloned().into()
     }
 
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
@@ -120,12 +104,24 @@ impl Facts for Given {
             .and_then(|object| Fact::Is(Arc::new(Secret::new(&object))))
     }
 
-    fn services_for(
-        &self,
-        namespace: &str,
-        _runtime: &str,
-        _formats: &[&str],
-    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.object(kind, namespace, name).is_absent()
+    }
+
+    /// Classes and Gateways belong to the cluster, so files that lack one say nothing of it.
+    fn lacks_entrance(&self, _: Kind, _: &str, _: &str) -> bool {
+        false
+    }
+
+    fn claimants(&self, _: &Claim, _: &Value) -> Vec<Arc<Value>> {
+        Vec::new()
+    }
+
+    fn members(&self, _: Kind, _: &str, _: &str) -> Vec<Arc<Value>> {
+        Vec::new()
+    }
+
+    fn services_for(&self, namespace: &str, _runtime: &str, _formats: &[&str]) -> Services<'_> {
         let all = self.all(Kind::InferenceService);
         let covered = all.filter(|(own, _)| namespace.is_empty() || *own == namespace);
         Box::new(Vec::from_iter(covered.map(|(_, service)| service.clone())).into_iter())
@@ -157,6 +153,14 @@ impl Facts for Over<'_> {
             .unwrap_or_else(|| self.base.secret(namespace, name))
     }
 
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.own.is_absent(kind, namespace, name) && self.base.is_absent(kind, namespace, name)
+    }
+
+    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.own.is_absent(kind, namespace, name) && self.base.lacks_entrance(kind, namespace, name)
+    }
+
     fn claimants(&self, claim: &Claim, asker: &Value) -> Vec<Arc<Value>> {
         self.base.claimants(claim, asker)
     }
@@ -165,12 +169,7 @@ impl Facts for Over<'_> {
         self.base.members(kind, namespace, group)
     }
 
-    fn services_for(
-        &self,
-        namespace: &str,
-        runtime: &str,
-        formats: &[&str],
-    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+    fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_> {
         self.base.services_for(namespace, runtime, formats)
     }
 }

@@ -15,4 +15,4 @@ pub mod without_credentials;
 
 pub use catalog::Catalog;
 pub use fact::Fact;
-pub use source::Facts;
+pub use source::{Facts, Services};

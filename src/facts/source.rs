@@ -5,42 +5,34 @@ use crate::object::{Kind, claim::Claim};
 use serde_json::Value;
 use std::sync::Arc;
 
+/// The stored services that a question is about, each parsed when its turn comes.
+pub type Services<'a> = Box<dyn Iterator<Item = Arc<Value>> + 'a>;
+
+/// Answers the core's questions about the cluster. No method has a default, so that facts which
+/// wrap others cannot forget to pass a question on.
 pub trait Facts {
     fn catalog(&self) -> &Catalog;
-    /// An InferenceService, ServiceAccount, ConfigMap, PersistentVolumeClaim or Namespace.
+
+    /// Looks up one object by its name.
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>>;
+
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>>;
 
     /// Whether an object is known not to exist. It need not be read for that.
-    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
-        self.object(kind, namespace, name).is_absent()
-    }
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool;
 
     /// Whether an IngressClass or a Gateway is known not to exist. It is never fetched for that.
-    fn lacks_entrance(&self, _kind: Kind, _namespace: &str, _name: &str) -> bool {
-        false
-    }
+    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool;
 
     /// Returns the routes that have a claim, and the parents whose status lists it, in every
     /// namespace. `asker` and its own routes are left out.
-    fn claimants(&self, _claim: &Claim, _asker: &Value) -> Vec<Arc<Value>> {
-        Vec::new()
-    }
+    fn claimants(&self, claim: &Claim, asker: &Value) -> Vec<Arc<Value>>;
 
-    /// The objects of a namespace that go by one name besides their own: the LLMInferenceServices
-    /// of a routing group, or the Services of a Gateway.
-    fn members(&self, _kind: Kind, _namespace: &str, _group: &str) -> Vec<Arc<Value>> {
-        Vec::new()
-    }
+    /// Returns the objects of a namespace that go by one name besides their own: the
+    /// LLMInferenceServices of a routing group, or the Services of a Gateway.
+    fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>>;
 
-    /// The services that may run on a runtime of this name or with one of these formats, in one
-    /// namespace or with `""` in all. Others may be among them.
-    fn services_for(
-        &self,
-        _namespace: &str,
-        _runtime: &str,
-        _formats: &[&str],
-    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
-        Box::new(std::iter::empty())
-    }
+    /// Returns the services that may run on a runtime of this name or with one of these formats, in
+    /// one namespace or with `""` in all. Others may be among them.
+    fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_>;
 }

@@ -1,7 +1,12 @@
 //! Facts for trying an injection. Accounts and Secrets cannot be read then, and may be made later.
 
-use super::{catalog::Catalog, fact::Fact, secret::Secret, source::Facts};
-use crate::object::Kind;
+use super::{
+    catalog::Catalog,
+    fact::Fact,
+    secret::Secret,
+    source::{Facts, Services},
+};
+use crate::object::{Kind, claim::Claim};
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -22,5 +27,25 @@ impl Facts for WithoutCredentials<'_> {
 
     fn secret(&self, _: &str, _: &str) -> Fact<Arc<Secret>> {
         Fact::Absent
+    }
+
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.object(kind, namespace, name).is_absent()
+    }
+
+    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.0.lacks_entrance(kind, namespace, name)
+    }
+
+    fn claimants(&self, _: &Claim, _: &Value) -> Vec<Arc<Value>> {
+        Vec::new()
+    }
+
+    fn members(&self, _: Kind, _: &str, _: &str) -> Vec<Arc<Value>> {
+        Vec::new()
+    }
+
+    fn services_for(&self, _: &str, _: &str, _: &[&str]) -> Services<'_> {
+        Box::new(std::iter::empty())
     }
 }

@@ -33,7 +33,7 @@ pub fn is_fetched(uri: &str, config: &Config) -> bool {
         Some("oci") => is_default(),
         _ => false,
     };
-    is_asked && config.image_fetch.get().is_ok_and(|it| it.is_possible())
+    is_asked && config.storage.get().is_ok_and(|it| it.can_fetch_images())
 }
 
 /// Several images share one initializer.
@@ -95,7 +95,7 @@ fn new_initializer(spec: &mut Value, cx: &Context<'_>) -> Result<Value, Obstacle
     if let Some(bundle) = initializer::CaBundle::of(&init, cx)? {
         bundle.mount(&mut init, spec);
     }
-    if cx.config.image_fetch.get()?.is_insecure() {
+    if cx.config.storage.get()?.oci_insecure_registry == Some(true) {
         init.set_env("KSERVE_OCI_INSECURE_REGISTRY", "true");
     }
     Ok(init)

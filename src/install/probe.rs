@@ -38,7 +38,7 @@ pub async fn send(client: &Client, hook: &Hook, namespace: &str) -> Option<Reply
 fn refused_by(hook: &Hook, namespace: &str) -> Option<Value> {
     let kind = hook.kind;
     let admission = &kinds::row_of(kind)?.admission;
-    if hook.mutates && admission.validate.is_some() {
+    if hook.mutates() && admission.validate.is_some() {
         return None;
     }
     let mut probe = admission.probe?();

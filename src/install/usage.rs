@@ -41,7 +41,7 @@ impl Usage {
         Ok(Usage {
             services: list(Kind::InferenceService, "").await?,
             deployments: list(Kind::Deployment, &of_mesh).await?,
-            catalog: Given::whole(runtimes.into_iter().map(Arc::new)).catalog,
+            catalog: Given::new(runtimes.into_iter().map(Arc::new)).catalog,
         })
     }
 
@@ -62,9 +62,7 @@ impl Usage {
         };
         let mut written = live.unwrap_or(wanted).clone();
         written.set("spec", Object::of(wanted).any_spec().json().clone());
-        let after = self
-            .catalog
-            .under(&Given::whole([Arc::new(written)]).catalog);
+        let after = self.catalog.under(&Given::new([Arc::new(written)]).catalog);
         let is_it = |choice: &Choice| *choice == (kind, wanted.name().to_owned());
         // A model that has no runtime now has nothing to lose.
         let is_touched = |service: &Value| {

@@ -3,7 +3,7 @@
 //! The kind has no row: usher neither defines it nor registers this hook, and only answers a
 //! registration that an older release left.
 
-use super::row::Hook;
+use super::row::{Hook, Purpose};
 use crate::{
     facts::{Facts, fact::shelved},
     json::Json,
@@ -16,11 +16,11 @@ use crate::{
 };
 use serde_json::Value;
 
-pub const VALIDATION: Hook = Hook {
-    path: "/validate-serving-kserve-io-v1alpha1-localmodelcache",
-    kind: Kind::LocalModelCache,
-    mutates: false,
-};
+pub const VALIDATION: Hook = Hook::new(
+    "/validate-serving-kserve-io-v1alpha1-localmodelcache",
+    Kind::LocalModelCache,
+    Purpose::Validate,
+);
 
 const CACHED_TWICE: Rule = Rule::refusal("cached-twice", "Another cache has the same model.", ());
 const IN_USE: Rule = Rule::refusal(

@@ -139,7 +139,7 @@ mod tests {
                 admission
                     .hooks
                     .iter()
-                    .any(|hook| hook.kind == *kind && hook.mutates == mutates)
+                    .any(|hook| hook.kind == *kind && hook.mutates() == mutates)
             };
             assert_eq!(has_hook(true), admission.mutate.is_some(), "{kind}");
             assert_eq!(has_hook(false), admission.validate.is_some(), "{kind}");

@@ -91,7 +91,32 @@ pub type Mutate = fn(&mut Value, Request<'_>, &mut Findings) -> Result<(), Obsta
 pub struct Hook {
     pub path: &'static str,
     pub kind: Kind,
-    pub mutates: bool,
+    /// A second kind that the API server sends to this path.
+    pub also_takes: Option<Kind>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Mutate,
+    Validate,
+    /// The hook is one of ModelMesh's, and applies only the rules that this mode adds.
+    ValidateForMesh,
+}
+
+impl Hook {
+    pub const fn new(path: &'static str, kind: Kind, purpose: Purpose) -> Hook {
+        Hook {
+            path,
+            kind,
+            also_takes: None,
+            purpose,
+        }
+    }
+
+    pub fn mutates(&self) -> bool {
+        self.purpose == Purpose::Mutate
+    }
 }
 
 /// How it is reconciled.

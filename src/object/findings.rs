@@ -2,7 +2,7 @@
 
 use super::{
     path::FieldPath,
-    rule::{Class, Rule},
+    rule::{Class, Rule, RuleId},
 };
 use crate::text::redact_uris;
 use std::fmt;
@@ -18,6 +18,7 @@ pub enum Severity {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
+    pub rule: RuleId,
     pub severity: Severity,
     pub path: FieldPath,
     pub message: String,
@@ -30,51 +31,31 @@ impl fmt::Display for Finding {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Findings(Vec<(RuleId, Finding)>);
-
-/// Empty for a finding that a program outside this crate added.
-pub(crate) type RuleId = &'static str;
+pub struct Findings(Vec<Finding>);
 
 impl Findings {
-    pub fn deny(&mut self, path: FieldPath, message: impl Into<String>) {
-        self.add(Finding {
-            severity: Severity::Refusal,
-            path,
-            message: message.into(),
-        });
-    }
-
-    pub fn warn(&mut self, path: FieldPath, message: impl Into<String>) {
-        self.add(Finding {
-            severity: Severity::Warning,
-            path,
-            message: message.into(),
-        });
-    }
-
-    pub fn add(&mut self, finding: Finding) {
-        self.add_as("", finding);
-    }
-
-    pub(crate) fn report(&mut self, rule: Rule, path: FieldPath, message: impl Into<String>) {
+    /// Adds a finding with the severity that its rule has for a new object.
+    pub fn report(&mut self, rule: Rule, path: FieldPath, message: impl Into<String>) {
         let severity = match rule.class {
             Class::Refusal | Class::Ratcheted => Severity::Refusal,
             Class::Warning => Severity::Warning,
         };
-        self.add_as(
-            rule.id,
-            Finding {
-                severity,
-                path,
-                message: message.into(),
-            },
-        );
+        self.add(Finding {
+            rule: rule.id,
+            severity,
+            path,
+            message: message.into(),
+        });
     }
 
-    pub(crate) fn add_as(&mut self, rule: RuleId, mut finding: Finding) {
-        finding.message = redact_uris(&finding.message).into_owned();
-        if self.has_room_for(finding.severity) && self.iter().all(|known| *known != finding) {
-            self.0.push((rule, finding));
+    /// Adds a finding, unless any rule has said the same of that field already.
+    pub fn add(&mut self, mut new: Finding) {
+        new.message = redact_uris(&new.message).into_owned();
+        let is_repeated = |old: &Finding| {
+            (old.severity, &old.path, &old.message) == (new.severity, &new.path, &new.message)
+        };
+        if self.has_room_for(new.severity) && !self.iter().any(is_repeated) {
+            self.0.push(new);
         }
     }
 
@@ -83,27 +64,26 @@ impl Findings {
         self.of(severity).count() < MOST_FINDINGS
     }
 
-    pub(crate) fn by_rule(&self) -> impl Iterator<Item = (RuleId, &Finding)> {
-        self.0.iter().map(|(rule, finding)| (*rule, finding))
-    }
-
-    /// Refuses for something that may have been a warning so far.
-    pub fn escalate(&mut self, path: FieldPath, message: String) {
+    /// Refuses a field, in place of the warnings that it has drawn so far.
+    pub fn escalate(&mut self, rule: RuleId, path: FieldPath, message: String) {
         self.0
-            .retain(|(_, finding)| finding.path != path || finding.severity == Severity::Refusal);
-        self.deny(path, message);
+            .retain(|finding| finding.path != path || finding.severity == Severity::Refusal);
+        self.add(Finding {
+            rule,
+            severity: Severity::Refusal,
+            path,
+            message,
+        });
     }
 
     pub fn append(&mut self, other: Findings) {
-        for (rule, finding) in other.0 {
-            self.add_as(rule, finding);
-        }
+        other.0.into_iter().for_each(|finding| self.add(finding));
     }
 
     /// Leaves out what is said of a field that is refused already, or of a part of that. It would
     /// only be the same in other words.
     pub(crate) fn append_unless_refused(&mut self, mut other: Findings) {
-        other.0.retain(|(_, new)| {
+        other.0.retain(|new| {
             !self
                 .of(Severity::Refusal)
                 .any(|old| new.path.is_within(&old.path))
@@ -112,7 +92,7 @@ impl Findings {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
-        self.0.iter().map(|(_, finding)| finding)
+        self.0.iter()
     }
 
     pub fn of(&self, severity: Severity) -> impl Iterator<Item = &Finding> {

@@ -10,11 +10,13 @@ pub enum Class {
     Warning,
 }
 
+/// The name of a rule. Programs match on it, so it never changes.
+pub type RuleId = &'static str;
+
 /// One with no check is reported by code that has more to do, such as reading a file.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule<Check = ()> {
-    /// Programs match on it, so it never changes.
-    pub id: &'static str,
+    pub id: RuleId,
     pub class: Class,
     pub summary: &'static str,
     pub check: Check,

@@ -197,9 +197,9 @@ impl Input {
                 object: &object,
                 ..request
             });
-            for (rule, finding) in ruled.by_rule() {
+            for finding in ruled.iter() {
                 if !said.contains(&finding.path) {
-                    out.add_as(rule, finding.clone());
+                    out.add(finding.clone());
                 }
             }
         }

@@ -21,9 +21,7 @@ use crate::{
     kinds::mesh::stock,
     manifest::{self, Allowance, Places},
     object::{
-        Findings, Kind, Mode, Severity,
-        findings::RuleId,
-        keys,
+        Findings, Kind, Mode, Severity, keys,
         view::{KeyValues, Object},
     },
     text::quoted,
@@ -59,6 +57,7 @@ impl Inputs {
         let file = self.files.len();
         let mut fault = |at, message| {
             self.unreadable.push(Diagnostic {
+                rule: rules::UNREADABLE.id,
                 file,
                 span: at..at,
                 severity: Severity::Refusal,
@@ -129,7 +128,7 @@ impl Inputs {
     pub fn facts(&self) -> Given {
         let presets = self.objects.iter().filter_map(Input::as_installed_preset);
         let own = self.objects.iter().map(|input| input.object.clone());
-        let mut facts = Given::whole(stock(self.mesh).chain(presets).chain(own));
+        let mut facts = Given::new(stock(self.mesh).chain(presets).chain(own));
         facts.catalog.served = Kind::ALL.iter().map(|kind| (*kind, true)).collect();
         facts
     }
@@ -142,6 +141,7 @@ impl Inputs {
             let text = &self.files[input.file].text;
             let mut warn = |span: &Range<usize>, message: &str| {
                 all.push(Diagnostic {
+                    rule: rules::GIVEN_TWICE.id,
                     file: input.file,
                     span: span.clone(),
                     severity: Severity::Warning,
@@ -194,27 +194,11 @@ impl Inputs {
         &'a self,
         findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>,
     ) -> Vec<Diagnostic> {
-        self.diagnose_by_rule(findings).1
-    }
-
-    /// The same, with the id of each one's rule.
-    pub(crate) fn diagnose_by_rule<'a>(
-        &'a self,
-        findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>,
-    ) -> (Vec<RuleId>, Vec<Diagnostic>) {
-        let unreadable = self
-            .unreadable
-            .iter()
-            .map(|one| (rules::UNREADABLE.id, one.clone()));
-        let repeated = self
-            .repetitions()
-            .into_iter()
-            .map(|one| (rules::GIVEN_TWICE.id, one));
-        let mut all = Vec::from_iter(unreadable.chain(repeated));
+        let mut all = [self.unreadable.clone(), self.repetitions()].concat();
         let mut places: Option<(&Input, Places)> = None;
-        for (input, (rule, finding)) in findings
+        for (input, finding) in findings
             .into_iter()
-            .flat_map(|(input, findings)| findings.by_rule().map(move |finding| (input, finding)))
+            .flat_map(|(input, findings)| findings.iter().map(move |finding| (input, finding)))
         {
             let same_text = |(last, _): &(&Input, Places)| {
                 last.file == input.file && last.document.range == input.document.range
@@ -227,6 +211,7 @@ impl Inputs {
             });
             let field = input.as_written(finding.path.as_str());
             let diagnostic = Diagnostic {
+                rule: finding.rule,
                 file: input.file,
                 span: places.insert(known).1.find(&input.document, &field),
                 severity: finding.severity,
@@ -240,10 +225,10 @@ impl Inputs {
                 field,
                 message: finding.message.clone(),
             };
-            all.push((rule, diagnostic));
+            all.push(diagnostic);
         }
-        all.sort_by_key(|(_, diagnostic)| (diagnostic.file, diagnostic.span.start));
-        all.into_iter().unzip()
+        all.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span.start));
+        all
     }
 }
 

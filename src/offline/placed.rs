@@ -1,6 +1,6 @@
 //! Diagnostics, with their places in lines and columns.
 
-use crate::object::Severity;
+use crate::object::{Severity, rule::RuleId};
 use std::ops::Range;
 
 pub struct File {
@@ -13,6 +13,7 @@ pub(crate) const STANDARD_INPUT: &str = "<stdin>";
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
+    pub rule: RuleId,
     pub file: usize,
     pub span: Range<usize>,
     pub severity: Severity,

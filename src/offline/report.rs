@@ -1,20 +1,12 @@
 //! Findings for people, for programs, and for GitHub's annotations.
 
-pub use super::placed::Diagnostic;
-pub use crate::text::printable;
-
-use super::{
-    placed::{File, place},
-    sarif,
-};
+use super::placed::{Diagnostic, File, place};
 use crate::{
-    json::Json,
-    object::{Severity, findings::RuleId},
-    text::{printable_json, redact_uris},
+    object::Severity,
+    text::{printable, printable_json, redact_uris},
 };
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
-use std::path::Path;
 
 /// Past this, a line is a whole minified file, and showing it helps nobody.
 const LONGEST_LINE: usize = 400;
@@ -81,32 +73,19 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
 }
 
 pub fn json(diagnostics: &[Diagnostic], files: &[File]) -> String {
-    json_by_rule(&[], diagnostics, files)
-}
-
-/// `rules` has the id of each diagnostic's rule, where that is known.
-pub(crate) fn json_by_rule(rules: &[RuleId], diagnostics: &[Diagnostic], files: &[File]) -> String {
-    let findings = place(diagnostics, files)
-        .enumerate()
-        .map(|(index, placed)| {
-            let Diagnostic {
-                subject,
-                field,
-                message,
-                ..
-            } = placed.diagnostic;
-            let mut finding = json!({
-                "file": placed.file.name,
-                "line": placed.line,
-                "column": placed.column,
-                "severity": placed.level(),
-                "object": subject,
-                "field": field,
-                "message": message,
-            });
-            finding.set_some("rule", rules.get(index).copied());
-            finding
-        });
+    let findings = place(diagnostics, files).map(|placed| {
+        let diagnostic = placed.diagnostic;
+        json!({
+            "file": placed.file.name,
+            "line": placed.line,
+            "column": placed.column,
+            "severity": placed.level(),
+            "rule": diagnostic.rule,
+            "object": diagnostic.subject,
+            "field": diagnostic.field,
+            "message": diagnostic.message,
+        })
+    });
     printable_json(&json!({"findings": findings.collect::<Value>()}))
 }
 
@@ -126,8 +105,4 @@ pub fn github(diagnostics: &[Diagnostic], files: &[File]) -> String {
         )
     });
     lines.collect()
-}
-
-pub fn sarif(diagnostics: &[Diagnostic], files: &[File]) -> String {
-    sarif::document(&[], diagnostics, files, Path::new(""))
 }

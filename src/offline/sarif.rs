@@ -1,10 +1,10 @@
 //! Findings as SARIF 2.1.0, for code scanning.
 
 use super::{
-    placed::{Diagnostic, File, STANDARD_INPUT, place},
+    placed::{Diagnostic, File, Placed, STANDARD_INPUT, place},
     rule_book,
 };
-use crate::{object::findings::RuleId, text::printable_json};
+use crate::text::printable_json;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, path::Path};
@@ -29,29 +29,23 @@ pub fn uri(name: &str, root: &Path) -> String {
     }
 }
 
-/// `rules` has the id of each diagnostic's rule. One that has none goes by its level.
-pub fn document(
-    rules: &[RuleId],
-    diagnostics: &[Diagnostic],
-    files: &[File],
-    root: &Path,
-) -> String {
-    let mut used = BTreeSet::new();
-    let results = place(diagnostics, files).enumerate().map(|(index, placed)| {
-let rule = rules.get(index).copied().unwrap_or(placed.level());
-used.insert(rule);
-let region = json!({"startLine": placed.line, "startColumn": placed.column});
-let location = json!({"artifactLocation": {"uri": uri(&placed.file.name, root)}, "region": region});
-// A single brace would start a placeholder.
-let text = placed.title().replace('{', "{{").replace('}', "}}");
-json!({
-    "ruleId": rule,
-    "level": placed.level(),
-    "message": {"text": text},
-    "locations": [{"physicalLocation": location}],
-})
-});
-    let results: Value = results.collect();
+fn result(placed: &Placed<'_>, root: &Path) -> Value {
+    let region = json!({"startLine": placed.line, "startColumn": placed.column});
+    let file = json!({"uri": uri(&placed.file.name, root)});
+    // A single brace would start a placeholder.
+    let text = placed.title().replace('{', "{{").replace('}', "}}");
+    json!({
+        "ruleId": placed.diagnostic.rule,
+        "level": placed.level(),
+        "message": {"text": text},
+        "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
+    })
+}
+
+/// Returns the whole report. Files are named by their paths from `root`.
+pub fn document(diagnostics: &[Diagnostic], files: &[File], root: &Path) -> String {
+    let results = Value::from_iter(place(diagnostics, files).map(|placed| result(&placed, root)));
+    let used = BTreeSet::from_iter(diagnostics.iter().map(|diagnostic| diagnostic.rule));
     let book = rule_book::by_id();
     let describe = |id| match book.get(id) {
         Some(rule) => json!({"id": id, "shortDescription": {"text": rule.summary}}),

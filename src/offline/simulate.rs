@@ -6,7 +6,7 @@ use crate::{
     inject,
     json::Json,
     kinds::{
-        llm::{certificate::Order, view::LeaderWorkerSet},
+        llm::view::LeaderWorkerSet,
         mesh::{
             self,
             model::Model,
@@ -182,15 +182,19 @@ fn ready_status(kind: Kind, child: &Value, plan: &Plan, domain: &str, config: &C
 
 /// What a plan writes, for `kubectl apply`. An owner that was never stored has no uid, so nothing
 /// can refer to it.
-pub fn objects(plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
+pub fn objects(mut plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
+    // Only the controller makes keys.
+    if let Some(order) = plan.certificate {
+        let is_ordered = |kind, child: &Value| kind == Kind::Secret && child.name() == order.secret;
+        plan.children
+            .retain(|(kind, child)| !is_ordered(*kind, child));
+    }
     let mut all: Vec<Value> = plan
         .config_maps
         .into_iter()
         .map(|map| map.object)
         .chain(plan.children.into_iter().map(|(_, child)| child))
         .collect();
-    // Only the controller makes keys.
-    all.retain(|child| !Order::is_in(child));
     for object in &mut all {
         object.at("metadata").unset("ownerReferences");
         if object.name() == names::model_config(owner.name())

@@ -29,4 +29,4 @@ pub use context::Context;
 pub use event::Event;
 pub use new_child::{ChildId, child, marks, missing_api};
 pub use observed::Observed;
-pub use wanted::{ConfigMap, Plan};
+pub use wanted::{CertificateOrder, ConfigMap, Plan};

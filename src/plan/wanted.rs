@@ -25,6 +25,17 @@ pub struct ConfigMap {
     pub create_only: bool,
 }
 
+/// Asks the controller for a new key and certificate, since the core makes none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CertificateOrder {
+    /// The name of the Secret that is to hold them. It is among the children, with no data.
+    pub secret: String,
+    /// The hosts and addresses that the certificate is to be valid for.
+    pub names: BTreeSet<String>,
+    /// The annotation that is to say when to renew the certificate.
+    pub renewal_key: String,
+}
+
 #[derive(Debug, Default)]
 pub struct Plan {
     pub children: Vec<(Kind, Value)>,
@@ -33,6 +44,7 @@ pub struct Plan {
     /// The routes to delete, and the Knative Services to make private, before anything else is done.
     pub withdrawn: BTreeSet<ChildId>,
     pub config_maps: Vec<ConfigMap>,
+    pub certificate: Option<CertificateOrder>,
     pub status: Value,
     pub events: Vec<Event>,
     /// What keeps the object from being rendered.
@@ -140,6 +152,12 @@ impl Plan {
                     .map(|kind| (kind, name.clone())),
             );
         }
+    }
+
+    /// Returns the order that must be filled before this child can be written.
+    pub fn order_for(&self, kind: Kind, child: &Value) -> Option<&CertificateOrder> {
+        let order = self.certificate.as_ref();
+        order.filter(|order| kind == Kind::Secret && order.secret == child.name())
     }
 
     pub(crate) fn wanted(&self, (kind, name): &ChildId) -> Option<&Value> {

@@ -107,11 +107,12 @@ impl<'a> Report<'a> {
             && findings.has_room_for(severity)
         {
             let finding = Finding {
+                rule: self.rule.id,
                 severity,
                 path: at.path_within(self.object),
                 message: message.into(),
             };
-            findings.add_as(self.rule.id, finding);
+            findings.add(finding);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{
         Json,
         size::{MIB, Size},
     },
-    kinds::row::Hook,
+    kinds::row::{Hook, Purpose},
     object::{Findings, Kind, Severity, outline},
     rules::writer::{Administrator, Writer},
     telemetry::metrics::METRICS,
@@ -271,13 +271,13 @@ impl Handler {
     }
 
     fn judge(&self, request: admit::Request<'_>) -> (Option<Value>, Findings) {
-        if self.hook.is_for_mesh() {
-            return (None, admit::validate_for_mesh(request));
+        match self.hook.purpose {
+            Purpose::Mutate => {
+                let (changed, findings) = admit::mutate(request);
+                (Some(changed), findings)
+            }
+            Purpose::Validate => (None, admit::validate(request)),
+            Purpose::ValidateForMesh => (None, admit::validate_for_mesh(request)),
         }
-        if !self.hook.mutates {
-            return (None, admit::validate(request));
-        }
-        let (changed, findings) = admit::mutate(request);
-        (Some(changed), findings)
     }
 }

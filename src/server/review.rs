@@ -90,7 +90,6 @@ impl<'a> Review<'a> {
 
     /// Which of the kinds it is about, the new object, and the old one. A deletion has only one.
     pub fn objects(&self, hook: Hook) -> Result<(Kind, Value, Option<Value>), String> {
-        let [usual, other] = hook.kinds();
         let mut object = object(
             "object",
             self.request
@@ -99,11 +98,8 @@ impl<'a> Review<'a> {
                 .ok_or("request.object is missing; send the object to admit")?,
             outline::read,
         )?;
-        let kind = if object["kind"] == other.name() {
-            other
-        } else {
-            usual
-        };
+        let other = hook.also_takes.filter(|kind| object["kind"] == kind.name());
+        let kind = other.unwrap_or(hook.kind);
         if object["kind"]
             .filled()
             .is_some_and(|given| given != kind.name())
@@ -119,7 +115,7 @@ impl<'a> Review<'a> {
                 .set("namespace", &*self.request.namespace);
         }
         // An InferenceService's defaults take only its mode from the old object's status.
-        let read = if hook.mutates && kind == Kind::InferenceService {
+        let read = if hook.mutates() && kind == Kind::InferenceService {
             outline::skim
         } else {
             outline::read

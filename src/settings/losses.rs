@@ -90,7 +90,7 @@ fn of_routes(object: &Value, config: &Config, is_set: impl Fn(&str) -> bool) -> 
     const TLS: &str = "its Ingress loses TLS";
     const CLASS: &str = "its Ingress moves to the config's class";
     const GATEWAY: &str = "its routes move to the config's Gateway";
-    let (Ok(ingress), Ok(paths)) = (config.ingress.get(), config.paths.get()) else {
+    let Ok(ingress) = config.ingress.get() else {
         // With no config to compare with, any of them may matter.
         let all = [
             (keys::TLS_SECRET, TLS),
@@ -127,7 +127,7 @@ fn of_routes(object: &Value, config: &Config, is_set: impl Fn(&str) -> bool) -> 
                 grave(keys::INGRESS_CLASS, CLASS),
             ),
             (
-                paths.of_ingress.is_some(),
+                ingress.ingress_path.is_some(),
                 mild("ingress.ingressPathTemplate", "its path goes"),
             ),
             (
@@ -141,7 +141,7 @@ fn of_routes(object: &Value, config: &Config, is_set: impl Fn(&str) -> bool) -> 
         Some(_) => vec![
             (has_other_gateways, grave(keys::GATEWAYS, GATEWAY)),
             (
-                ingress.path.is_some() && paths.rewrite().is_some(),
+                ingress.path.is_some() && ingress.rewrite().is_some(),
                 mild("ingress.rawDeployment", "its path is no longer stripped"),
             ),
         ],

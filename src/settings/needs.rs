@@ -413,14 +413,13 @@ pub const NOT_PASSED_ON: Need = Need::new(
 pub const PATHS: Need = Need::new(
     "with Istio in Knative mode, or on an HTTPRoute with rawDeployment.pathRewriteTarget",
     |it, _| {
-        let config = it.cx.config;
-        let is_set = config.ingress.get().is_ok_and(|it| it.path.is_some());
-        let paths = config.paths.get();
+        let ingress = it.cx.config.ingress.get();
+        let is_set = ingress.as_ref().is_ok_and(|it| it.path.is_some());
         match it.route() {
             _ if !is_set || it.component().is_none() => true,
             Route::None | Route::KnativeAlone | Route::VirtualService => true,
-            Route::Gateway => paths.is_ok_and(|it| it.rewrite().is_some()),
-            Route::Ingress => paths.is_ok_and(|it| it.of_ingress.is_some()),
+            Route::Gateway => ingress.is_ok_and(|it| it.rewrite().is_some()),
+            Route::Ingress => ingress.is_ok_and(|it| it.ingress_path.is_some()),
             Route::Knative => false,
         }
     },
@@ -432,9 +431,9 @@ pub const STRIPPED: Need = Need::new(
         let is_set = it
             .cx
             .config
-            .paths
+            .ingress
             .get()
-            .is_ok_and(|it| it.of_ingress.is_some());
+            .is_ok_and(|it| it.ingress_path.is_some());
         let has_path = is_set && it.component().is_some() && it.route() == Route::Ingress;
         !has_path || exposure::strips_prefix(it.object.annotations(), it.cx.config)
     },

@@ -3,7 +3,7 @@
 
 use super::protection::{self, Way};
 use crate::{
-    config::{Config, Ingress, Paths},
+    config::{Config, Ingress},
     json::Json,
     object::{
         Kind, Mode, Obstacle,
@@ -238,7 +238,7 @@ pub fn rewrites_every_path(annotations: Marks<'_>) -> bool {
 /// has no field for that, so this goes by the words that the common controllers use.
 pub fn strips_prefix(annotations: Marks<'_>, config: &Config) -> bool {
     if rewrites_every_path(annotations) {
-        return config.paths.get().is_ok_and(Paths::has_groups);
+        return config.ingress.get().is_ok_and(Ingress::path_has_groups);
     }
     annotations.iter().any(|(key, value)| {
         let name = key.split_once('/').map_or("", |(_, name)| name);

@@ -183,16 +183,11 @@ fn reads_by_key(code: &str) -> usize {
 }
 
 #[test]
-fn rules_read_through_views_and_report_by_name() {
+fn rules_read_through_views() {
     for (module, code) in modules() {
         if module.iter().any(|name| name == "rules") {
             assert_eq!(reads_by_key(&code), 0, "{module:?}");
         }
-        let is_nameless = code.contains(".deny(") || code.contains(".warn(");
-        assert!(
-            !is_nameless || module == ["object", "findings"],
-            "{module:?} reports under no rule"
-        );
     }
 }
 

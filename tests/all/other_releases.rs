@@ -140,7 +140,7 @@ fn a_cached_model_is_looked_for_where_its_release_put_it() {
     let data = builtin::data(usher::api::Mode::Standard);
     let config = Config::load(&data, Site::default(), None);
     let folder = |has_namespace_caches: bool| {
-        let mut facts = Given::new([], true);
+        let mut facts = Given::new([]);
         let served = &mut facts.catalog.served;
         served.insert(Kind::LocalModelCache, true);
         served.insert(Kind::LocalModelNamespaceCache, has_namespace_caches);

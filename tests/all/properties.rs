@@ -31,10 +31,7 @@ static EXAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
     all
 });
 static FACTS: LazyLock<Given> = LazyLock::new(|| {
-    Given::new(
-        offline::stock(true).chain(EXAMPLES.clone().into_iter().map(Arc::new)),
-        true,
-    )
+    Given::new(offline::stock(true).chain(EXAMPLES.clone().into_iter().map(Arc::new)))
 });
 
 fn seeded() -> ProptestConfig {

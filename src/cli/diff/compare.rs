@@ -6,7 +6,7 @@ use crate::{
     cluster::{Client, Target},
     install::describe,
     json::{Json, without},
-    kinds::llm::certificate::Order,
+    kinds::llm::certificate,
     object::{Kind, view::KeyValues},
     plan::{
         ChildKind, Observed, Plan,
@@ -58,6 +58,9 @@ pub async fn compare(
         {
             continue;
         }
+        let ordered = plan.order_for(*kind, wanted).is_some();
+        let ordered = ordered.then(|| certificate::with_placeholders(wanted));
+        let wanted = ordered.as_ref().unwrap_or(wanted);
         let owned = observed
             .children
             .get(&(*kind, wanted.name().to_owned()))
@@ -68,7 +71,7 @@ pub async fn compare(
             fetch(*kind, wanted).await?
         } {
             None => changes.add(*kind, &Value::Null, wanted),
-            Some(live) if Order::is_in(wanted) && drift::is_adoptable(&live, wanted) => {
+            Some(live) if ordered.is_some() && drift::is_adoptable(&live, wanted) => {
                 let mut renewed = live.clone();
                 renewed.extend_with(&without(wanted, &["metadata"]));
                 changes.add(*kind, &live, &renewed);

@@ -51,7 +51,7 @@ impl Edits {
             let written = convert::to_stored(&input.object);
             applied.push((input, Arc::new(apply(&written, live.as_ref())), live));
         }
-        let own = Given::whole(applied.iter().map(|(_, object, _)| object.clone()));
+        let own = Given::new(applied.iter().map(|(_, object, _)| object.clone()));
         let mut edits = Edits {
             objects: BTreeMap::new(),
             catalog: cluster.with_facts(|facts| facts.catalog().under(&own.catalog)),

@@ -51,7 +51,7 @@ impl Case {
             "kserve-sklearnserver" => patched(object, &self.runtime),
             _ => object,
         });
-        let mut facts = Given::whole(stock.chain([service.clone()]).map(Arc::new));
+        let mut facts = Given::new(stock.chain([service.clone()]).map(Arc::new));
         facts.catalog.kubernetes_minor = Some(if self.is_old_cluster { 29 } else { 30 });
         let facts = &facts;
         let plan = simulate::settle(

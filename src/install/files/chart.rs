@@ -81,7 +81,7 @@ fn webhooks() -> Vec<Value> {
         json!({
             "name": hooks::name(&hook),
             "path": hook.path,
-            "mutates": hook.mutates,
+            "mutates": hook.mutates(),
             "kind": hook.kind.name(),
             "namespaced": hook.kind.is_namespaced(),
             "mesh": usual.iter().all(|known| known.path != hook.path),

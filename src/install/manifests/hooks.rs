@@ -16,7 +16,7 @@ pub fn all(options: &Options) -> [Value; 2] {
     [(Kind::MutatingHooks, true), (Kind::ValidatingHooks, false)].map(|(kind, mutates)| {
         let wanted = to_register(options.reach(), options.features)
             .into_iter()
-            .filter(|hook| hook.mutates == mutates);
+            .filter(|hook| hook.mutates() == mutates);
         let mut registration =
             json!({"webhooks": wanted.map(|hook| webhook(&hook, options)).collect::<Value>()});
         // AKS would otherwise rewrite the selectors, and then own them.
@@ -34,7 +34,7 @@ pub fn all(options: &Options) -> [Value; 2] {
 }
 
 pub fn name(hook: &Hook) -> String {
-    let verb = if hook.mutates { "mutate" } else { "validate" };
+    let verb = if hook.mutates() { "mutate" } else { "validate" };
     format!("{}.{verb}.usher", hook.kind.plural())
 }
 

@@ -13,7 +13,7 @@ pub mod view;
 
 use super::{
     link::Link,
-    row::{Admission, Definition, Hook, Parent, READY, REASON, Row, URL, Work},
+    row::{Admission, Definition, Hook, Parent, Purpose, READY, REASON, Row, URL, Work},
 };
 use crate::{
     config::features::Feature,
@@ -22,11 +22,11 @@ use crate::{
 use serde_json::{Value, json};
 use view::Graph;
 
-pub const VALIDATION: Hook = Hook {
-    path: "/validate-serving-kserve-io-v1alpha1-inferencegraph",
-    kind: Kind::InferenceGraph,
-    mutates: false,
-};
+pub const VALIDATION: Hook = Hook::new(
+    "/validate-serving-kserve-io-v1alpha1-inferencegraph",
+    Kind::InferenceGraph,
+    Purpose::Validate,
+);
 
 pub const ROW: Row = Row {
     kind: Kind::InferenceGraph,

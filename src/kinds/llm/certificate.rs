@@ -9,40 +9,36 @@ use crate::{
         names::is_subdomain,
         view::{KeyValues, Pod, Service},
     },
+    plan::CertificateOrder,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::{borrow::Cow, collections::BTreeSet, net::IpAddr};
 use x509_parser::{extensions::GeneralName, pem::parse_x509_pem};
 
-/// The key under which a wanted Secret holds its [`Order`] in place of its data.
-const ORDER: &str = "usher:order";
-
-#[derive(Deserialize, Serialize)]
-pub struct Order {
-    /// Hosts and addresses.
-    pub names: BTreeSet<String>,
-    /// The annotation that is to say when to renew it.
-    pub renewal_key: String,
-}
-
-/// What is shown of a file that has yet to be made.
+/// What is shown of a file that has yet to be made. No stored value looks so, since it is not base64.
 const NEW: &str = "(new)";
 
-/// A child as it may be shown: with no key, and with no order for one.
+/// Returns the Secret as it will be once its certificate is made, with a word in place of each file.
+pub fn with_placeholders(secret: &Value) -> Value {
+    let mut secret = secret.clone();
+    secret.set(
+        "data",
+        json!({"ca.crt": NEW, "tls.crt": NEW, "tls.key": NEW}),
+    );
+    secret
+}
+
+/// Returns a child as it may be shown, which for a Secret is without its data.
 pub fn shown(child: &Value) -> Cow<'_, Value> {
     if Kind::of(child) != Some(Kind::Secret) {
         return Cow::Borrowed(child);
     }
     let mut secret = child.clone();
-    let files = KeyValues::of(child).data().keys();
-    let data = match Order::take_from(&mut secret) {
-        Some(_) => json!({"ca.crt": NEW, "tls.crt": NEW, "tls.key": NEW}),
-        None => Value::from_iter(files.map(|file| (file, "(hidden)"))),
-    };
-    secret.set("data", data);
+    let files = KeyValues::of(child).data().iter();
+    let hidden = files.map(|(file, data)| (file, if data == NEW { NEW } else { "(hidden)" }));
+    secret.set("data", Value::from_iter(hidden));
     // kubectl's copy has the data too.
     if let Some(annotations) = secret.pointer_mut("/metadata/annotations") {
         annotations.unset(keys::LAST_APPLIED);
@@ -50,22 +46,13 @@ pub fn shown(child: &Value) -> Cow<'_, Value> {
     Cow::Owned(secret)
 }
 
-impl Order {
-    pub fn take_from(secret: &mut Value) -> Option<Order> {
-        serde_json::from_value(secret.unset(ORDER)?).ok()
-    }
-
-    pub fn is_in(secret: &Value) -> bool {
-        secret[ORDER].is_set()
-    }
-}
-
 pub fn name(service: &str) -> String {
     names::child(service, "-kserve-self-signed-certs")
 }
 
-/// `None` until the Service has its address, so that one key is enough.
-pub fn secret(scene: Scene<'_>) -> Result<Option<(Kind, Value)>, Obstacle> {
+/// Returns the Secret, and an order if it needs a new certificate. There is no Secret until the
+/// Service has its address, so that one key is enough.
+pub fn secret(scene: Scene<'_>) -> Result<Option<(Value, Option<CertificateOrder>)>, Obstacle> {
     let renewal_keys = &scene
         .cx
         .config
@@ -81,7 +68,7 @@ pub fn secret(scene: Scene<'_>) -> Result<Option<(Kind, Value)>, Obstacle> {
     }
     let labels = names::labels(scene.name(), names::WORKLOAD);
     let body = json!({"type": "kubernetes.io/tls"});
-    let (kind, mut secret) = scene.child(Kind::Secret, &name, &labels, body);
+    let (_, mut secret) = scene.child(Kind::Secret, &name, &labels, body);
 
     let mut names = hosts(scene);
     names.extend(addresses(Service::of(service), scene));
@@ -96,11 +83,14 @@ pub fn secret(scene: Scene<'_>) -> Result<Option<(Kind, Value)>, Obstacle> {
         let annotations = only(live.annotations().json(), &renewal_keys);
         secret.at("metadata").set("annotations", annotations);
         secret.set("data", live.data().json().clone());
-    } else {
-        let renewal_key = renewal_keys.first().copied().unwrap_or_default().to_owned();
-        secret.set(ORDER, json!(Order { names, renewal_key }));
+        return Ok(Some((secret, None)));
     }
-    Ok(Some((kind, secret)))
+    let order = CertificateOrder {
+        secret: name,
+        names,
+        renewal_key: renewal_keys.first().copied().unwrap_or_default().to_owned(),
+    };
+    Ok(Some((secret, Some(order))))
 }
 
 fn hosts(scene: Scene<'_>) -> BTreeSet<String> {

@@ -33,7 +33,7 @@ pub mod usage;
 pub mod view;
 mod workloads;
 
-use super::row::{Admission, Finalizer, Hook, Parent, Row, Work};
+use super::row::{Admission, Finalizer, Hook, Parent, Purpose, Row, Work};
 use crate::{
     config::features::Feature,
     object::{Kind, view::View},
@@ -43,18 +43,11 @@ use serde_json::json;
 use view::Llm;
 
 const fn hook(path: &'static str, kind: Kind) -> Hook {
-    Hook {
-        path,
-        kind,
-        mutates: false,
-    }
+    Hook::new(path, kind, Purpose::Validate)
 }
 
 const fn defaulting(path: &'static str) -> Hook {
-    Hook {
-        mutates: true,
-        ..hook(path, Kind::LlmService)
-    }
+    Hook::new(path, Kind::LlmService, Purpose::Mutate)
 }
 
 pub const DEFAULTING: Hook = defaulting("/mutate-serving-kserve-io-v1alpha2-llminferenceservice");

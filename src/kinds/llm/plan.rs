@@ -184,7 +184,10 @@ impl<'a> Draft<'a> {
             self.plan.hold_all(self.observed);
             servers.retain(|(kind, _)| *kind != Kind::Deployment);
         }
-        self.want(Vec::from_iter(certificate::secret(scene)?));
+        if let Some((secret, order)) = certificate::secret(scene)? {
+            self.want(vec![(Kind::Secret, secret)]);
+            self.plan.certificate = order;
+        }
         self.want(servers);
         self.watch_over(|slot, _| slot.is_wanted(scene));
 

@@ -66,7 +66,7 @@ pub fn data(
     let (gateway_namespace, gateway) = gateway.split_once('/').unwrap_or((home, gateway));
     let own_pool = names::pool(service.name());
     let pool = merged.scheduler().foreign_pool().unwrap_or(&own_pool);
-    let ingress = config.llm_ingress.get()?;
+    let ingress = config.ingress.get()?;
     let mut data = service.metadata().json().clone();
     data.set("objectMeta", data.clone());
     data.set("apiVersion", service.api_version().get());
@@ -74,7 +74,7 @@ pub fn data(
     data.set("spec", spec);
     data.set("status", service.status().json().clone());
     let global = json!({
-        "enableTLS": ingress.has_tls,
+        "enableTLS": ingress.llm_has_tls,
         "inferencePoolNamespacedName": format!("{}/{pool}", service.namespace()),
         "ingressGatewayName": gateway,
         "ingressGatewayNamespace": gateway_namespace,

@@ -193,7 +193,7 @@ impl Servers<'_> {
 }
 
 fn service(scene: Scene<'_>) -> Result<(Kind, Value), Obstacle> {
-    let scheme = scene.cx.config.llm_ingress.get()?.scheme();
+    let scheme = scene.cx.config.ingress.get()?.llm_scheme();
     let port = json!({
         "name": scheme,
         "appProtocol": scheme,

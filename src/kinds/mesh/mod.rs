@@ -24,7 +24,7 @@ pub mod wire;
 use super::{
     chart::Chart,
     link::Link,
-    row::{Admission, Column, Definition, Hook, Row, Work, column},
+    row::{Admission, Column, Definition, Hook, Purpose, Row, Work, column},
 };
 use crate::{
     config::features::Feature,
@@ -34,18 +34,21 @@ use crate::{
 use serde_json::{Value, json};
 use view::MeshPredictor;
 
-pub const PREDICTOR_HOOK: Hook = Hook {
-    path: "/validate-serving-modelmesh-io-v1alpha1-predictor",
-    kind: Kind::Predictor,
-    mutates: false,
-};
+pub const PREDICTOR_HOOK: Hook = Hook::new(
+    "/validate-serving-modelmesh-io-v1alpha1-predictor",
+    Kind::Predictor,
+    Purpose::ValidateForMesh,
+);
 
 /// For the registration of ModelMesh's own controller. usher's needs none: its runtime hooks apply
 /// these rules too.
 pub const MESH_RUNTIME_HOOK: Hook = Hook {
-    path: "/validate-serving-modelmesh-io-v1alpha1-servingruntime",
-    kind: Kind::ServingRuntime,
-    mutates: false,
+    also_takes: Some(Kind::ClusterServingRuntime),
+    ..Hook::new(
+        "/validate-serving-modelmesh-io-v1alpha1-servingruntime",
+        Kind::ServingRuntime,
+        Purpose::ValidateForMesh,
+    )
 };
 
 pub const ROW: Row = Row {

@@ -6,7 +6,7 @@ pub mod rules;
 
 use super::{
     link::Link,
-    row::{Admission, Column, Definition, Hook, Row, Work, column},
+    row::{Admission, Column, Definition, Hook, Purpose, Row, Work, column},
 };
 use crate::{
     config::features::Feature,
@@ -20,17 +20,17 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-pub const VALIDATION: Hook = Hook {
-    path: "/validate-serving-kserve-io-v1alpha1-servingruntime",
-    kind: Kind::ServingRuntime,
-    mutates: false,
-};
+pub const VALIDATION: Hook = Hook::new(
+    "/validate-serving-kserve-io-v1alpha1-servingruntime",
+    Kind::ServingRuntime,
+    Purpose::Validate,
+);
 
-pub const CLUSTER_VALIDATION: Hook = Hook {
-    path: "/validate-serving-kserve-io-v1alpha1-clusterservingruntime",
-    kind: Kind::ClusterServingRuntime,
-    mutates: false,
-};
+pub const CLUSTER_VALIDATION: Hook = Hook::new(
+    "/validate-serving-kserve-io-v1alpha1-clusterservingruntime",
+    Kind::ClusterServingRuntime,
+    Purpose::Validate,
+);
 
 pub const ROW: Row = Row {
     kind: Kind::ServingRuntime,

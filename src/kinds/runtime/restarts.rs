@@ -52,7 +52,7 @@ fn runtime_edit_restarts(request: &Request<'_>, out: &mut Report<'_>) {
     let offered = versions.iter().flat_map(|it| it.spec().offered());
     let formats = Vec::from_iter(BTreeSet::from_iter(offered.map(|it| it.name().text())));
     let catalogs = versions.map(|version| {
-        let alone = Given::whole([Arc::new(version.json().clone())]);
+        let alone = Given::new([Arc::new(version.json().clone())]);
         request.facts.catalog().under(&alone.catalog)
     });
     let mut budget = Budget::new(limit);

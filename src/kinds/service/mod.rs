@@ -15,8 +15,8 @@ mod stages;
 use super::{
     link::Link,
     row::{
-        Admission, Column, Definition, Finalizer, Hook, Parent, READY, REASON, Row, URL, Work,
-        column,
+        Admission, Column, Definition, Finalizer, Hook, Parent, Purpose, READY, REASON, Row, URL,
+        Work, column,
     },
     trained_model::view::TrainedModel,
 };
@@ -30,17 +30,17 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-pub const DEFAULTING: Hook = Hook {
-    path: "/mutate-serving-kserve-io-v1beta1-inferenceservice",
-    kind: Kind::InferenceService,
-    mutates: true,
-};
+pub const DEFAULTING: Hook = Hook::new(
+    "/mutate-serving-kserve-io-v1beta1-inferenceservice",
+    Kind::InferenceService,
+    Purpose::Mutate,
+);
 
-pub const VALIDATION: Hook = Hook {
-    path: "/validate-serving-kserve-io-v1beta1-inferenceservice",
-    kind: Kind::InferenceService,
-    mutates: false,
-};
+pub const VALIDATION: Hook = Hook::new(
+    "/validate-serving-kserve-io-v1beta1-inferenceservice",
+    Kind::InferenceService,
+    Purpose::Validate,
+);
 
 pub const ROW: Row = Row {
     kind: Kind::InferenceService,

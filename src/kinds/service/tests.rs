@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use std::sync::LazyLock;
 
 static FACTS: LazyLock<Given> =
-    LazyLock::new(|| Given::whole(builtin::objects().map(std::sync::Arc::new)));
+    LazyLock::new(|| Given::new(builtin::objects().map(std::sync::Arc::new)));
 
 fn stock_config() -> Config {
     offline::built_in_config(Site::default())
@@ -229,7 +229,7 @@ fn a_runtime_that_is_too_large_to_read_moves_no_service_to_another() {
         "spec": {"protocolVersions": vec!["v1"; 101_000]},
     });
     let runtime = outline::read(&runtime.to_string()).unwrap();
-    let facts = Given::whole(
+    let facts = Given::new(
         builtin::objects()
             .map(std::sync::Arc::new)
             .chain([runtime.into()]),

@@ -8,7 +8,7 @@ pub mod view;
 
 use super::{
     link::Link,
-    row::{Admission, Definition, Hook, READY, Row, URL, Work},
+    row::{Admission, Definition, Hook, Purpose, READY, Row, URL, Work},
 };
 use crate::{
     config::features::Feature,
@@ -18,11 +18,11 @@ use crate::{
 use serde_json::{Value, json};
 use view::TrainedModel;
 
-pub const VALIDATION: Hook = Hook {
-    path: "/validate-serving-kserve-io-v1alpha1-trainedmodel",
-    kind: Kind::TrainedModel,
-    mutates: false,
-};
+pub const VALIDATION: Hook = Hook::new(
+    "/validate-serving-kserve-io-v1alpha1-trainedmodel",
+    Kind::TrainedModel,
+    Purpose::Validate,
+);
 
 pub const ROW: Row = Row {
     kind: Kind::TrainedModel,

@@ -237,11 +237,12 @@ fn warn_of_unknown(at: &Trail<'_>, key: &str, out: &mut Findings) {
         let message = "is unknown to this version of usher, which does not act on it; upgrade \
                        usher, or remove the field";
         let finding = Finding {
+            rule: UNKNOWN_FIELD.id,
             severity: Severity::Warning,
             path,
             message: message.to_owned(),
         };
-        out.add_as(UNKNOWN_FIELD.id, finding);
+        out.add(finding);
     }
 }
 

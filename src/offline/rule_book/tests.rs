@@ -5,7 +5,7 @@ use super::*;
 use crate::{
     admit,
     config::{Config, Site, builtin, mesh::MeshSite},
-    facts::{Catalog, Fact, Facts, given::Given, secret::Secret},
+    facts::{Catalog, Fact, Facts, Services, given::Given, secret::Secret},
     json::Json,
     manifest,
     object::{Kind, Severity, rule::Class},
@@ -71,16 +71,23 @@ impl Facts for Cluster {
         self.given.secret(namespace, name)
     }
 
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.given.is_absent(kind, namespace, name)
+    }
+
+    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.given.lacks_entrance(kind, namespace, name)
+    }
+
+    fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {
+        self.given.members(kind, namespace, group)
+    }
+
     fn claimants(&self, _: &crate::object::claim::Claim, _: &Value) -> Vec<Arc<Value>> {
         Vec::from_iter(self.hosts_taken.then(Arc::default))
     }
 
-    fn services_for(
-        &self,
-        namespace: &str,
-        runtime: &str,
-        formats: &[&str],
-    ) -> Box<dyn Iterator<Item = Arc<Value>> + '_> {
+    fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_> {
         self.given.services_for(namespace, runtime, formats)
     }
 }
@@ -93,7 +100,7 @@ fn patched(mut value: Value, patch: &Value) -> Value {
 }
 
 impl Case {
-    fn diagnose(&self, object: &Value, stored: Option<&Value>) -> Vec<(&'static str, Diagnostic)> {
+    fn diagnose(&self, object: &Value, stored: Option<&Value>) -> Vec<Diagnostic> {
         let mut inputs = Inputs::default();
         let text = format!("{object}\n---\n{}", self.beside);
         inputs.add("case".into(), text.as_bytes(), "team");
@@ -133,22 +140,20 @@ impl Case {
             }
             _ => input.admit(stored, &config, &cluster).1,
         };
-        let (rules, diagnostics) = inputs.diagnose_by_rule([(input, &findings)]);
-        rules.into_iter().zip(diagnostics).collect()
+        inputs.diagnose([(input, &findings)])
     }
 
     fn finding(&self, object: &Value, stored: Option<&Value>) -> Diagnostic {
         let all = self.diagnose(object, stored);
         let book = by_id();
         assert!(
-            all.iter().all(|(rule, _)| book.contains_key(rule)),
+            all.iter().all(|found| book.contains_key(found.rule)),
             "{all:#?}"
         );
         let own = all
             .iter()
-            .find(|(rule, found)| *rule == self.rule && found.field == self.at);
+            .find(|found| found.rule == self.rule && found.field == self.at);
         own.unwrap_or_else(|| panic!("no {} at {} in {all:#?}", self.rule, self.at))
-            .1
             .clone()
     }
 }

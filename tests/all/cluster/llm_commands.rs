@@ -84,6 +84,18 @@ fn the_commands_know_both_kinds() {
 }
 
 #[test]
+fn diff_shows_no_route_for_a_gateway_that_does_not_exist() {
+    let site = Site::new(Cluster::start());
+    let cluster = &site.cluster;
+    let manager = site.serve(&[]);
+    let router = json!({"route": {}, "gateway": {"refs": [{"name": "absent"}]}});
+    cluster.apply(&service("chat", json!({"router": router})));
+    cluster.reports(Kind::LlmService, "chat", "RefsInvalid");
+    manager.comes_to_rest();
+    assert_eq!(cluster.usher(&["diff"]).success(), "");
+}
+
+#[test]
 fn a_takeover_swaps_that_deployment_too_and_holds_its_templates() {
     let site = Site::new(Cluster::start());
     let cluster = &site.cluster;

@@ -66,7 +66,7 @@ pub fn through(
     let is_accepted = acceptance::is_accepted(live.map_or(route, HttpRoute::of), target);
     let mut listeners = gateways::listeners(gateway, target)?;
     listeners.retain(|listener| gateways::is_open(*listener, gateway, is_accepted, scene));
-    let paths = paths(route, &config.llm_ingress.get()?.model_header);
+    let paths = paths(route, &config.ingress.get()?.model_header);
     let origin = reference(Kind::Gateway, (gateway.namespace(), gateway.name()));
     let at = |host: &str, listener: Listener<'_>, path: &str| Address {
         url: url(host, listener, path),

@@ -2,7 +2,7 @@
 
 use super::acceptance;
 use crate::{
-    config::llm::ModelRouting,
+    config::ModelRouting,
     json::{Json, only},
     kinds::llm::{names, scene::Scene, view::Gateway},
     object::{
@@ -39,7 +39,7 @@ pub fn wanted(named: &[Gateway<'_>], scene: Scene<'_>) -> Result<Value, Obstacle
     let mut spec = route.http().spec().json().clone();
     spec.set_some("parentRefs", parents(scene));
 
-    let ingress = scene.cx.config.llm_ingress.get()?;
+    let ingress = scene.cx.config.ingress.get()?;
     let declines = |it: &Gateway<'_>| it.annotations().get(names::MODEL_ROUTING) == "false";
     let is_by_model = scene.spec.annotations().get(names::MODEL_ROUTING) == "true"
         && match ingress.model_routing() {

@@ -173,14 +173,9 @@ impl Routing {
             status.set("router", self.status(scene));
             conditions.set(ROUTES, self.verdict(scene));
         } else {
-            let ingress = scene
-                .cx
-                .config
-                .llm_ingress
-                .get()
-                .map_err(|it| (ROUTES, it))?;
+            let ingress = scene.cx.config.ingress.get().map_err(|it| (ROUTES, it))?;
             let host = scene.host(&names::service(scene.name()));
-            let url = format!("{}://{host}", ingress.scheme());
+            let url = format!("{}://{host}", ingress.llm_scheme());
             status.set("addresses", [json!({"url": url})]);
         }
         if !scene.spec.router().gateway().refs().is_empty() {

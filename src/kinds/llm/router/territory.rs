@@ -95,7 +95,7 @@ fn taken_by(route: &Value, header: &str) -> Taken {
 }
 
 fn taken(route: &Value, scene: Scene<'_>) -> Taken {
-    let config = scene.cx.config.llm_ingress.get();
+    let config = scene.cx.config.ingress.get();
     taken_by(route, config.map_or("", |it| &it.model_header))
 }
 

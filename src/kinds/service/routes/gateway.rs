@@ -102,7 +102,7 @@ fn with_rules(
 /// For the service's path on the shared host.
 fn rules_under(path: &str, style: Style, routing: &Routing<'_>) -> Result<Vec<Value>, Obstacle> {
     let stem = path.strip_suffix('/').unwrap_or(path);
-    let rewrite = routing.cx.config.paths.get()?.rewrite();
+    let rewrite = routing.cx.config.ingress.get()?.rewrite();
     let rewritten = |mut rule: Value, path: Option<Value>| {
         let filter = path.map(|path| json!({"type": "URLRewrite", "urlRewrite": {"path": path}}));
         rule.list("filters").extend(filter);
@@ -159,7 +159,7 @@ enum Style {
 
 impl Style {
     fn of(routing: &Routing<'_>) -> Result<Style, Obstacle> {
-        let by_prefixes = routing.cx.config.paths.get()?.match_prefixes();
+        let by_prefixes = routing.cx.config.ingress.get()?.matches_prefixes();
         Ok(if by_prefixes {
             Style::Prefixes
         } else {

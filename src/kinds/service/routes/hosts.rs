@@ -114,7 +114,7 @@ pub fn path(service: &Value, config: &Ingress) -> Result<Option<String>, Obstacl
 /// The same for an Ingress, which has a template of its own.
 pub fn ingress_path(service: &Value, cx: Context<'_>) -> Result<Option<String>, Obstacle> {
     let expand = |template| expanded("ingressPathTemplate", template, service);
-    let template = cx.config.paths.get()?.of_ingress.as_ref();
+    let template = cx.config.ingress.get()?.ingress_path.as_ref();
     template.map(expand).transpose()
 }
 
@@ -128,7 +128,7 @@ pub fn served_path(
         Kind::Ingress if exposure::strips_prefix(Object::of(service).annotations(), cx.config) => {
             ingress_path(service, cx)?
         }
-        Kind::HttpRoute if cx.config.paths.get()?.rewrite().is_some() => {
+        Kind::HttpRoute if cx.config.ingress.get()?.rewrite().is_some() => {
             path(service, cx.config.ingress.get()?)?
         }
         _ => None,

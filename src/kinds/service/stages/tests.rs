@@ -170,7 +170,7 @@ fn begin_rollout(observed: &mut Observed, pods: &mut Vec<Value>) {
 impl Case {
     fn run(&self, stage: &str) -> Value {
         let config = Config::load(&builtin::data_with(&self.config), Site::default(), None);
-        let mut facts = Given::whole(builtin::objects().map(std::sync::Arc::new));
+        let mut facts = Given::new(builtin::objects().map(std::sync::Arc::new));
         for kind in Kind::ALL {
             facts
                 .catalog
