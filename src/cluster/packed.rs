@@ -61,6 +61,8 @@ mod tests {
             piece in "[ab{}é]{0,40}",
             times in 0..2000_usize,
         ) {
+            // The samples belong to the process, and the test above needs to be first with this kind.
+            prop_assume!(kind != Kind::Lease);
             let text = piece.repeat(times).into_bytes();
             prop_assert_eq!(Packed::new(kind, &text).text(), text);
         }
