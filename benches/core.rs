@@ -3,10 +3,11 @@
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use serde_json::Value;
-use usher::{
+use usher::api::{
+    Context, Kind, Observed,
     admit::{self, Request},
-    api::{Context, Kind, Observed, plan_service},
-    offline::{Inputs, simulate},
+    offline::Inputs,
+    plan_service, simulate,
 };
 
 fn one_object(criterion: &mut Criterion) {
@@ -15,6 +16,7 @@ fn one_object(criterion: &mut Criterion) {
         "s3.yaml".into(),
         include_bytes!("../examples/s3.yaml"),
         "team",
+        &mut Default::default(),
     );
     let config = &inputs.own_config(None);
     let facts = &inputs.facts();
@@ -29,7 +31,7 @@ fn one_object(criterion: &mut Criterion) {
     let written: &Value = &inputs.objects.last().unwrap().object;
     let service = admit::mutate(request(Kind::InferenceService, written)).0;
     let cx = Context { config, facts };
-    let plan = simulate::settle(Kind::InferenceService, &mut service.clone(), cx);
+    let (plan, _) = simulate::until_ready(Kind::InferenceService, &mut service.clone(), cx);
     let mut pod = plan
         .children
         .iter()
@@ -65,7 +67,12 @@ fn check(criterion: &mut Criterion) {
         group.bench_with_input(BenchmarkId::from_parameter(count), &text, |run, text| {
             run.iter(|| {
                 let mut inputs = Inputs::default();
-                inputs.add("all.yaml".into(), text.as_bytes(), "team");
+                inputs.add(
+                    "all.yaml".into(),
+                    text.as_bytes(),
+                    "team",
+                    &mut Default::default(),
+                );
                 let config = inputs.own_config(None);
                 let facts = inputs.facts();
                 inputs

@@ -2,7 +2,7 @@
 
 // The shell: async, and all I/O.
 mod certificates;
-pub mod cli;
+mod cli;
 mod cluster;
 mod controller;
 mod doctor;
@@ -11,16 +11,16 @@ mod server;
 mod telemetry;
 
 // The core: pure functions of an object, the config and the facts.
-pub mod admit;
-pub mod config;
+mod admit;
+mod config;
 mod facts;
 mod go;
-pub mod inject;
+mod inject;
 mod json;
 mod kinds;
-pub mod manifest;
+mod manifest;
 mod object;
-pub mod offline;
+mod offline;
 mod plan;
 mod receivers;
 mod rules;
@@ -28,7 +28,10 @@ mod settings;
 mod text;
 mod workload;
 
+#[doc(hidden)]
 pub mod api;
+
+pub use cli::run;
 
 /// Property tests try the same inputs at each run.
 #[cfg(test)]

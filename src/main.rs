@@ -2,5 +2,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    usher::cli::run(std::env::args_os().collect())
+    usher::run(std::env::args_os().collect())
 }

@@ -105,8 +105,12 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Tree, Tree, Vec<(u8, Option<Tree>)>)| {
     });
     let wanted = json!({"metadata": {}, "spec": wanted.value()});
 
-    assert_eq!(api::changed(kind, &live, &live), None);
-    let mut merged = api::changed(kind, &live, &wanted).unwrap_or(live);
+    assert_eq!(
+        api::changed(kind, &live, &live, api::TemplateUpdate::Follow),
+        None
+    );
+    let mut merged =
+        api::changed(kind, &live, &wanted, api::TemplateUpdate::Follow).unwrap_or(live);
     assert!(contains(&merged["spec"], &wanted["spec"]));
     let before = merged["spec"].clone();
     api::claim(&mut merged, &wanted);

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 use std::sync::LazyLock;
-use usher::api::{Template, expand_in_container};
+use usher::api::{Budget, Size, Template, expand_in_container};
 
 static DATA: LazyLock<Value> = LazyLock::new(|| {
     json!({
@@ -15,10 +15,8 @@ static DATA: LazyLock<Value> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     let as_text = Template::parse(source).and_then(|template| template.render(&DATA));
-    for output in [as_text, expand_in_container(source, &DATA)]
-        .into_iter()
-        .flatten()
-    {
+    let in_container = expand_in_container(source, &DATA, &mut Budget::new(Size::text(1 << 20)));
+    for output in [as_text, in_container].into_iter().flatten() {
         assert!(output.len() <= (1 << 20) + source.len());
         assert!(source.contains("{{") || output == source);
     }

@@ -2,7 +2,7 @@
 //! back.
 #![no_main]
 
-use usher::manifest::{self, Places};
+use usher::api::manifest::{self, Places};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = manifest::decode(bytes) else {

@@ -26,6 +26,7 @@ pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<
                         place.trim_start_matches('/').to_owned(),
                         text.as_bytes(),
                         "",
+                        &mut Default::default(),
                     );
                 }
             }

@@ -71,7 +71,7 @@ pub fn read<'a>(paths: impl Iterator<Item = &'a PathBuf>, namespace: &str) -> (I
     let mut allowance = Allowance::default();
     for path in found.iter().filter(|path| seen.insert(*path)) {
         match contents(path) {
-            Ok(bytes) => inputs.add_within(name(path), &bytes, namespace, &mut allowance),
+            Ok(bytes) => inputs.add(name(path), &bytes, namespace, &mut allowance),
             Err(error) => complain(path, error),
         }
     }

@@ -13,7 +13,7 @@ use crate::{
     json::{Json, size::Size},
     object::Kind,
     plan::{
-        drift::{Rewrites, Template},
+        drift::{Rewrites, TemplateUpdate},
         hold::Holds,
     },
 };
@@ -63,9 +63,11 @@ pub struct Memory {
 }
 
 impl Memory {
-    fn template(&self, kind: Kind, wanted: &Value) -> Template {
+    fn template(&self, kind: Kind, wanted: &Value) -> TemplateUpdate {
         let holds = self.holds.as_ref();
-        holds.map_or(Template::Follow, |it| it.template(kind, wanted.name()))
+        holds.map_or(TemplateUpdate::Follow, |it| {
+            it.template(kind, wanted.name())
+        })
     }
 
     /// The child as it should be written, if it should be.

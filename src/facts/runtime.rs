@@ -116,10 +116,6 @@ impl Runtime {
         self.view().multi_model().is_on()
     }
 
-    pub fn formats(&self) -> &[Value] {
-        self.view().supported_model_formats().json().items()
-    }
-
     pub fn protocols(&self) -> &[Value] {
         self.view().protocol_versions().json().items()
     }

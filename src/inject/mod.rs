@@ -22,7 +22,6 @@ mod token_service;
 pub(crate) mod volumes;
 
 pub use context::Context;
-pub use volumes::mount;
 
 pub(crate) use credentials::conceal;
 

@@ -14,9 +14,6 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    /// The reason for an obstacle that is usher's own ignorance and no fault of the object.
-    pub const UNKNOWN_FACT: &str = reasons::CLUSTER_UNREADABLE;
-
     pub fn new(reason: &'static str, path: FieldPath, message: impl Into<String>) -> Obstacle {
         Obstacle {
             reason,

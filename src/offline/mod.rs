@@ -41,19 +41,9 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// `namespace` is for the objects that name none.
-    pub fn add(&mut self, name: String, bytes: &[u8], namespace: &str) {
-        self.add_within(name, bytes, namespace, &mut Allowance::default());
-    }
-
-    /// For one of several files that share an allowance.
-    pub(crate) fn add_within(
-        &mut self,
-        name: String,
-        bytes: &[u8],
-        namespace: &str,
-        allowance: &mut Allowance,
-    ) {
+    /// Reads one file. `namespace` is for the objects that name none, and `allowance` bounds what all
+    /// the files of a command may cost.
+    pub fn add(&mut self, name: String, bytes: &[u8], namespace: &str, allowance: &mut Allowance) {
         let file = self.files.len();
         let mut fault = |at, message| {
             self.unreadable.push(Diagnostic {

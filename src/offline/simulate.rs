@@ -2,7 +2,6 @@
 
 use crate::{
     config::Config,
-    facts::Facts,
     inject,
     json::Json,
     kinds::{
@@ -29,14 +28,9 @@ use std::{collections::BTreeSet, sync::Arc};
 /// Workloads, their URLs, the routes to those, and the routes' status.
 const ROUNDS: usize = 4;
 
-/// Plans a service or a graph until nothing more follows, and gives it the status that it would
-/// then have.
-pub fn settle(kind: Kind, object: &mut Value, cx: Context<'_>) -> Plan {
-    until_ready(kind, object, cx).0
-}
-
-/// The same, with the children as they would then be.
-pub(crate) fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (Plan, Observed) {
+/// Plans a parent until nothing more follows, and gives it the status that it would then have.
+/// Returns the last plan, and the children as they would then be.
+pub fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (Plan, Observed) {
     let plan = planner(kind);
     let declared = row_of(kind)
         .and_then(Row::parent)
@@ -209,36 +203,28 @@ pub fn objects(mut plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
     all
 }
 
-/// A workload's pod as it leaves admission. Knative adds its queue proxy before that, which is not
-/// shown.
-pub fn pod(
-    workload: &Value,
-    config: &Config,
-    facts: &dyn Facts,
-) -> Option<Result<Value, Obstacle>> {
-    let template = Deployment::of(workload).spec().template().if_set()?;
-    Some(admitted(template, workload.name(), workload, config, facts))
-}
-
-/// The same for any workload. A LeaderWorkerSet may have two kinds of pod.
-pub(crate) fn pods(workload: &Value, cx: Context<'_>) -> Result<Vec<Value>, Obstacle> {
+/// Returns a workload's pods as they leave admission: one for each of its templates. Knative adds
+/// its queue proxy before that, which is not shown.
+pub fn pods(workload: &Value, cx: Context<'_>) -> Result<Vec<Value>, Obstacle> {
     let group = LeaderWorkerSet::of(workload).spec().templates();
-    let members = [("leader", group.leader()), ("worker", group.worker())].into_iter();
-    let members = members
-        .filter(|(_, template)| template.is_set())
-        .map(|(role, template)| {
-            let name = format!("{}-{role}", workload.name());
-            admitted(template, &name, workload, cx.config, cx.facts)
-        });
-    members.chain(pod(workload, cx.config, cx.facts)).collect()
+    let templates = [
+        ("-leader", group.leader()),
+        ("-worker", group.worker()),
+        ("", Deployment::of(workload).spec().template()),
+    ];
+    let present = templates.into_iter().filter(|(_, it)| it.is_set());
+    present
+        .map(|(suffix, template)| {
+            admitted(template, &[workload.name(), suffix].concat(), workload, cx)
+        })
+        .collect()
 }
 
 fn admitted(
     template: Pod<'_>,
     name: &str,
     workload: &Value,
-    config: &Config,
-    facts: &dyn Facts,
+    cx: Context<'_>,
 ) -> Result<Value, Obstacle> {
     let mut pod = json!({
         "apiVersion": "v1",
@@ -259,5 +245,5 @@ fn admitted(
         .each("containers")
         .iter_mut()
         .for_each(|container| container.set_default("name", "user-container"));
-    inject::pod(&mut pod, workload.namespace(), config, facts).map(|()| pod)
+    inject::pod(&mut pod, workload.namespace(), cx.config, cx.facts).map(|()| pod)
 }

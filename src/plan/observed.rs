@@ -19,9 +19,6 @@ pub struct Observed {
 }
 
 impl Observed {
-    /// The reason for a failure to delete a child that is no longer wanted.
-    pub const NOT_DELETED: &str = reasons::CHILD_NOT_DELETED;
-
     /// Why a child cannot be as wanted, if that is more than a setback.
     pub(crate) fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
         self.failures

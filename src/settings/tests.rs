@@ -185,15 +185,20 @@ fn every_config_key_that_is_read_has_a_row() {
 /// Its children and pods, or `None` if it draws a finding.
 fn outcome(object: &Value, config: &Config) -> Option<Vec<Value>> {
     let mut inputs = Inputs::default();
-    inputs.add("case".into(), object.to_string().as_bytes(), "team");
+    inputs.add(
+        "case".into(),
+        object.to_string().as_bytes(),
+        "team",
+        &mut Default::default(),
+    );
     let facts = &inputs.facts();
     let (mut admitted, findings) = inputs.objects[0].admit(None, config, facts);
-    let plan = simulate::settle(Kind::of(object)?, &mut admitted, Context { config, facts });
+    let (plan, _) =
+        simulate::until_ready(Kind::of(object)?, &mut admitted, Context { config, facts });
     let mut all = simulate::objects(plan, &admitted, &[]);
-    all.extend(Vec::from_iter(
-        all.iter()
-            .filter_map(|child| simulate::pod(child, config, facts)?.ok()),
-    ));
+    all.extend(Vec::from_iter(all.iter().flat_map(|child| {
+        simulate::pods(child, Context { config, facts }).unwrap_or_default()
+    })));
     findings.iter().next().is_none().then_some(all)
 }
 

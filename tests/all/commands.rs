@@ -8,10 +8,7 @@ use crate::support::{
 use serde_json::{Value, json};
 use std::{fs, process::Stdio};
 use tempfile::TempDir;
-use usher::{
-    api::{Kind, keys},
-    manifest::to_yaml,
-};
+use usher::api::{Kind, keys, manifest::to_yaml};
 
 const FAULTY: &str = "examples/faulty/iris.yaml";
 

@@ -11,11 +11,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, fs, path::PathBuf};
-use usher::{
-    admit,
-    api::{self, Json, Kind},
-    offline::Inputs,
-};
+use usher::api::{self, Json, Kind, admit, offline::Inputs};
 
 fn suite() -> PathBuf {
     std::env::var_os("CONFORMANCE")

@@ -6,11 +6,7 @@ use crate::support::{
     process::{Output, run, usher},
 };
 use serde_json::{Value, json};
-use usher::{
-    api::{Given, Json, Kind},
-    config::{Config, Site, builtin},
-    inject,
-};
+use usher::api::{Config, Given, Json, Kind, Site, builtin, inject};
 
 fn config(initializer: &Value) -> Value {
     let mut data = builtin::data(usher::api::Mode::Standard);

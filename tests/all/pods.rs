@@ -11,11 +11,7 @@ use crate::support::{
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::{fs, path::Path};
-use usher::{
-    api::{Json, Kind, only},
-    inject,
-    offline::Inputs,
-};
+use usher::api::{Json, Kind, inject, offline::Inputs, only};
 
 /// The part of an object that is pinned, under its key in a `want` file.
 fn pinned(object: &Value) -> Option<(String, Value)> {
@@ -57,7 +53,12 @@ fn rendered(file: &Path, flags: &[&str]) -> Vec<Value> {
 /// For pods that `render` cannot make, such as those with Knative's proxy in them.
 fn injected(file: &Path) -> Vec<Value> {
     let mut inputs = Inputs::default();
-    inputs.add("pod.yaml".into(), &fs::read(file).unwrap(), "default");
+    inputs.add(
+        "pod.yaml".into(),
+        &fs::read(file).unwrap(),
+        "default",
+        &mut Default::default(),
+    );
     let config = inputs.own_config(None);
     let facts = inputs.facts();
     let mut pods = read([file.to_owned()]);

@@ -10,12 +10,12 @@ use proptest::{
 };
 use serde_json::{Value, json};
 use std::sync::{Arc, LazyLock};
-use usher::{
+use usher::api::{
+    self, Config, Context, Given, Json, Kind, MeshSite, Model, Quantity, Site, Template,
     admit::{self, Request},
-    api::{self, Context, Given, Json, Kind, Model, Quantity, Template, is_model, keys},
-    config::{Config, Site, mesh::MeshSite},
-    manifest,
-    offline::{self, Inputs, report, simulate},
+    is_model, keys, manifest,
+    offline::{self, Inputs},
+    report, simulate,
 };
 
 static CONFIG: LazyLock<Config> = LazyLock::new(|| {
@@ -301,7 +301,7 @@ proptest! {
         }
         // A stored object may never have met a hook.
         if matches!(kind, Kind::InferenceService | Kind::InferenceGraph) {
-            let plan = simulate::settle(
+            let (plan, _) = simulate::until_ready(
                 kind,
                 &mut once,
                 Context {
@@ -341,7 +341,7 @@ proptest! {
             text.insert_str(text.floor_char_boundary(place.index(text.len())), &junk);
         }
         let mut inputs = Inputs::default();
-        inputs.add("file".into(), text.as_bytes(), "team");
+        inputs.add("file".into(), text.as_bytes(), "team", &mut Default::default());
         let findings: Vec<_> = inputs
             .objects
             .iter()
@@ -423,11 +423,11 @@ proptest! {
             {"manager": "manager", "fieldsV1": {"f:spec": {"f:containers": {}}}},
             {"manager": "kubectl", "fieldsV1": {"f:spec": {"f:paused": {}}}},
         ]);
-        let merged = api::changed(Kind::Deployment, &live, &wanted).unwrap_or(live);
+        let merged = api::changed(Kind::Deployment, &live, &wanted, api::TemplateUpdate::Follow).unwrap_or(live);
         prop_assert_eq!(
             &merged["spec"],
             &json!({"containers": [after], "paused": true})
         );
-        prop_assert_eq!(api::changed(Kind::Deployment, &merged, &wanted), None);
+        prop_assert_eq!(api::changed(Kind::Deployment, &merged, &wanted, api::TemplateUpdate::Follow), None);
     }
 }

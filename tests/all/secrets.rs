@@ -6,10 +6,7 @@ use crate::support::{
     process::{run, usher},
 };
 use serde_json::{Value, json};
-use usher::{
-    api::{Json, Kind},
-    manifest::to_yaml,
-};
+use usher::api::{Json, Kind, manifest::to_yaml};
 
 const PRESETS: &str = "tests/fixtures/llm-presets.yaml";
 

@@ -10,7 +10,7 @@ use crate::{
     object::{Kind, view::KeyValues},
     plan::{
         ChildKind, Observed, Plan,
-        drift::{self, Rewrites, Template},
+        drift::{self, Rewrites, TemplateUpdate},
         hold::Holds,
     },
 };
@@ -85,7 +85,7 @@ pub async fn compare(
             }
             Some(live) => {
                 let template = holds.template(*kind, wanted.name());
-                if template == Template::Keep {
+                if template == TemplateUpdate::Keep {
                     changes.held.push(describe(*kind, &live));
                 }
                 if let Some(merged) = rewrites.change(*kind, &live, wanted, template) {

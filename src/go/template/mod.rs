@@ -79,12 +79,7 @@ impl Template {
 /// Expands one string of a runtime's container. KServe runs `html/template` over the container's
 /// JSON text, so the actions are read in their JSON spelling. It takes only back-quoted
 /// strings there, and usher takes quoted ones too.
-pub fn expand_in_container(text: &str, data: &Value) -> Result<String> {
-    expand_within(text, data, &mut Budget::new(ALONE))
-}
-
-/// As [`expand_in_container`], for one of many strings that share a budget.
-pub(crate) fn expand_within(text: &str, data: &Value, budget: &mut Budget) -> Result<String> {
+pub fn expand_in_container(text: &str, data: &Value, budget: &mut Budget) -> Result<String> {
     let mut encoded = String::with_capacity(text.len() + 2);
     go::write_string(text, &mut encoded);
     let nodes = parse::parse(&encoded, WITH_QUOTES)?;
@@ -145,7 +140,7 @@ mod tests {
 
     #[test]
     fn containers_use_the_html_dialect() {
-        let expand = |source| expand_in_container(source, &data());
+        let expand = |source| expand_in_container(source, &data(), &mut Budget::new(ALONE));
         assert_eq!(
             expand("<{{.Labels.team}}{{.Labels.absent}}>\n").unwrap(),
             "<a&lt;b>\n"
@@ -164,7 +159,8 @@ mod tests {
     fn naming_a_large_value_is_free_but_copying_or_comparing_it_is_not() {
         let data = json!({"Name": "n".repeat(200_000)});
         let run = |action: &str, operand: &str| {
-            expand_in_container(&format!("{{{{{action}{}}}}}", operand.repeat(2000)), &data)
+            let source = format!("{{{{{action}{}}}}}", operand.repeat(2000));
+            expand_in_container(&source, &data, &mut Budget::new(ALONE))
         };
         assert_eq!(run("and", " .Name").unwrap().len(), 200_000);
         for (action, operand) in [

@@ -54,7 +54,7 @@ impl Case {
         let mut facts = Given::new(stock.chain([service.clone()]).map(Arc::new));
         facts.catalog.kubernetes_minor = Some(if self.is_old_cluster { 29 } else { 30 });
         let facts = &facts;
-        let plan = simulate::settle(
+        let (plan, _) = simulate::until_ready(
             Kind::InferenceService,
             &mut service,
             Context { config, facts },

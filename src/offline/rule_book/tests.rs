@@ -103,7 +103,12 @@ impl Case {
     fn diagnose(&self, object: &Value, stored: Option<&Value>) -> Vec<Diagnostic> {
         let mut inputs = Inputs::default();
         let text = format!("{object}\n---\n{}", self.beside);
-        inputs.add("case".into(), text.as_bytes(), "team");
+        inputs.add(
+            "case".into(),
+            text.as_bytes(),
+            "team",
+            &mut Default::default(),
+        );
         inputs.mesh |= self.mesh;
         let site = Site {
             mesh: inputs.mesh.then(MeshSite::default),

@@ -16,7 +16,7 @@ use std::borrow::Cow;
 
 /// What becomes of a workload's pod template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Template {
+pub enum TemplateUpdate {
     Follow,
     Keep,
 }
@@ -31,11 +31,12 @@ pub fn essence(template: &Value) -> Value {
 }
 
 /// The live object with the wanted state merged in, or `None` if there is nothing to write.
-pub fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
-    changed_with(kind, live, wanted, Template::Follow)
-}
-
-pub fn changed_with(kind: Kind, live: &Value, wanted: &Value, template: Template) -> Option<Value> {
+pub fn changed(
+    kind: Kind,
+    live: &Value,
+    wanted: &Value,
+    template: TemplateUpdate,
+) -> Option<Value> {
     let owners = Owners::of(live, wanted);
     let revision = knative::Revision::new(&wanted["spec"]["template"]["spec"]);
     let merge = Merge {
@@ -51,7 +52,7 @@ pub fn changed_with(kind: Kind, live: &Value, wanted: &Value, template: Template
         let field = ChildKind::of(kind).template;
         let (old, new) = (&before[field], &after[field]);
         if old != new && ChildKind::of(kind).purpose == Purpose::Workload {
-            if template == Template::Keep || essence(old) == essence(new) {
+            if template == TemplateUpdate::Keep || essence(old) == essence(new) {
                 after.set(field, old.clone());
                 after.set_some("selector", before["selector"].clone());
             } else if kind == Kind::KnativeService {

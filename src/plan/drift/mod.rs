@@ -13,7 +13,7 @@ pub mod ownership;
 pub mod rewrites;
 
 pub use adoption::{controller_of, holder_of, is_adoptable, is_of_mesh};
-pub use change::{Template, essence, needs_remaking, restarts_pods};
+pub use change::{TemplateUpdate, essence, needs_remaking, restarts_pods};
 pub use ownership::{FIELD_MANAGER, Writer, claim, is_claimed, is_scaled_by_hand, was_given_back};
 pub use rewrites::Rewrites;
 

@@ -5,7 +5,7 @@
 //! pods. They are kept in the owner's status, so that a restart of usher does not write again
 //! either.
 
-use super::change::{Template, changed_with};
+use super::change::{TemplateUpdate, changed};
 use crate::{
     json::Json,
     object::{Kind, names},
@@ -58,9 +58,9 @@ impl Rewrites {
         kind: Kind,
         live: &Value,
         wanted: &Value,
-        template: Template,
+        template: TemplateUpdate,
     ) -> Option<Value> {
-        let changed = changed_with(kind, live, wanted, template)?;
+        let changed = changed(kind, live, wanted, template)?;
         let is_futile = self
             .0
             .get(&key(kind, wanted.name()))
@@ -69,9 +69,9 @@ impl Rewrites {
     }
 
     /// Learns from the answer to a write.
-    pub fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value, template: Template) {
+    pub fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value, template: TemplateUpdate) {
         let key = key(kind, wanted.name());
-        match changed_with(kind, stored, wanted, template) {
+        match changed(kind, stored, wanted, template) {
             Some(changed) => self.0.insert(key, fingerprint(stored, &changed)),
             None => self.0.remove(&key),
         };

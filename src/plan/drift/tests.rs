@@ -1,9 +1,13 @@
-use super::{change::changed, *};
+use super::*;
 use crate::{
     json::Json,
     object::{Kind, keys},
 };
 use serde_json::{Value, json};
+
+fn changed(kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
+    change::changed(kind, live, wanted, TemplateUpdate::Follow)
+}
 
 fn entry(manager: &str, fields: Value) -> Value {
     json!({"manager": manager, "operation": "Update", "fieldsV1": fields})

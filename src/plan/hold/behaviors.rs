@@ -6,7 +6,7 @@ use crate::{
     json::Json,
     object::{Kind, names, view::Object},
     plan::{
-        drift::{Rewrites, Template},
+        drift::{Rewrites, TemplateUpdate},
         observed::Observed,
         wanted::Plan,
     },
@@ -35,7 +35,7 @@ impl Holds {
             }
             // With none, its watch may be late.
             if let Some(live) = observed.get(*kind, &name) {
-                let changed = rewrites.change(*kind, live, wanted, Template::Follow);
+                let changed = rewrites.change(*kind, live, wanted, TemplateUpdate::Follow);
                 if changed.is_none_or(|it| it.pointer(at) == live.pointer(at)) {
                     continue;
                 }

@@ -6,7 +6,7 @@ use crate::{
     object::{Kind, keys, names, reasons},
     plan::{
         child_kinds::{ChildKind, Purpose},
-        drift::{self, Rewrites, Template},
+        drift::{self, Rewrites, TemplateUpdate},
         observed::Observed,
         wanted::Plan,
     },
@@ -61,10 +61,10 @@ impl Holds {
         self.sight == Sight::First
     }
 
-    pub fn template(&self, kind: Kind, name: &str) -> Template {
+    pub fn template(&self, kind: Kind, name: &str) -> TemplateUpdate {
         match is_workload(kind) && self.renders.contains_key(name) && !self.due.contains(name) {
-            true => Template::Keep,
-            false => Template::Follow,
+            true => TemplateUpdate::Keep,
+            false => TemplateUpdate::Follow,
         }
     }
 
@@ -141,7 +141,7 @@ impl Workload<'_> {
     /// One that is not there yet may still turn out to.
     fn differs(&self, rewrites: &Rewrites) -> bool {
         self.live.is_none_or(|live| {
-            let changed = rewrites.change(self.kind, live, self.wanted, Template::Follow);
+            let changed = rewrites.change(self.kind, live, self.wanted, TemplateUpdate::Follow);
             changed.is_some_and(|changed| drift::restarts_pods(self.kind, live, &changed))
         })
     }

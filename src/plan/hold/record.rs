@@ -9,7 +9,7 @@ use crate::{
     },
     plan::{
         conditions::{Conditions, State, Verdict},
-        drift::{Template, Writer},
+        drift::{TemplateUpdate, Writer},
         observed::Observed,
         wanted::Plan,
     },
@@ -85,7 +85,7 @@ impl Holds {
     /// The live workloads that are held.
     pub fn names<'a>(&self, observed: &'a Observed) -> Vec<&'a str> {
         let live = observed.children.keys();
-        let held = live.filter(|(kind, name)| self.template(*kind, name) == Template::Keep);
+        let held = live.filter(|(kind, name)| self.template(*kind, name) == TemplateUpdate::Keep);
         held.map(|(_, name)| name.as_str()).collect()
     }
 

@@ -98,7 +98,10 @@ fn every_example_is_admitted_and_so_are_its_children() {
             .filter(|file| !file.ends_with("modelmesh.yaml")),
     );
     cluster
-        .kubectl(&["apply", "-f", "-"], &usher::manifest::to_yaml(&examples))
+        .kubectl(
+            &["apply", "-f", "-"],
+            &usher::api::manifest::to_yaml(&examples),
+        )
         .success();
     for example in examples {
         let only_read = [

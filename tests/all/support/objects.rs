@@ -3,10 +3,7 @@
 use super::control_plane::{Cluster, TEAM};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, fs, path::PathBuf};
-use usher::{
-    api::{Json, Kind},
-    manifest,
-};
+use usher::api::{Json, Kind, manifest};
 
 pub fn parse(text: &str) -> Vec<Value> {
     manifest::parse(text)

@@ -63,7 +63,7 @@ impl<'a> Expander<'a> {
         let data = self
             .data
             .get_or_insert_with(|| data(self.service, self.labels));
-        let expanded = template::expand_within(text, data, self.budget)?;
+        let expanded = template::expand_in_container(text, data, self.budget)?;
         self.has_escaped |= expanded.matches('&').count() > text.matches('&').count();
         Ok(expanded)
     }

@@ -14,11 +14,7 @@ use crate::support::{
 use generator::Generator;
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, env, path::PathBuf, process::Command};
-use usher::{
-    api::{Context, Json, Kind, keys},
-    config::builtin,
-    offline::{Inputs, simulate},
-};
+use usher::api::{Context, Json, Kind, builtin, keys, offline::Inputs, simulate};
 
 const NAMESPACES: [&str; 6] = ["team", "team", "team", "team", "baseline", "restricted"];
 const BATCH: usize = 100;
@@ -84,15 +80,15 @@ fn findings(text: &str) -> BTreeMap<String, Vec<Value>> {
 
 /// Why the API server refuses the first child or pod that it does refuse.
 fn refusal(cluster: &Cluster, mut parent: Value, cx: Context<'_>) -> Option<String> {
-    let plan = simulate::settle(Kind::of(&parent).unwrap(), &mut parent, cx);
+    let (plan, _) = simulate::until_ready(Kind::of(&parent).unwrap(), &mut parent, cx);
     simulate::objects(plan, &parent, &[])
         .iter()
         .find_map(|child| {
             // Knative tries the pod of a revision itself.
-            let pod = simulate::pod(child, cx.config, cx.facts)
-                .filter(|_| Kind::of(child) == Some(Kind::Deployment));
-            let of_pod = || match pod? {
-                Ok(pod) => cluster.try_create(&pod).err(),
+            let pods =
+                (Kind::of(child) == Some(Kind::Deployment)).then(|| simulate::pods(child, cx));
+            let of_pod = || match pods? {
+                Ok(pods) => pods.iter().find_map(|pod| cluster.try_create(pod).err()),
                 Err(obstacle) => Some(obstacle.to_string()),
             };
             // Knative's trial pod does not pass the pod hook, which confines KServe's own
@@ -126,7 +122,12 @@ impl Tally {
         let text = json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string();
         let findings = findings(&text);
         let mut inputs = Inputs::default();
-        inputs.add("generated".into(), text.as_bytes(), "team");
+        inputs.add(
+            "generated".into(),
+            text.as_bytes(),
+            "team",
+            &mut Default::default(),
+        );
         let config = &inputs.own_config(None);
         let facts = &inputs.facts();
         for input in &inputs.objects[given.len()..] {
