@@ -4,7 +4,7 @@ ARG RUN_BASE=gcr.io/distroless/cc-debian13:nonroot
 
 FROM $BUILD_BASE AS build
 WORKDIR /source
-COPY Cargo.toml Cargo.lock build.rs ./
+COPY Cargo.toml Cargo.lock ./
 COPY .cargo .cargo
 COPY benches benches
 COPY src src
