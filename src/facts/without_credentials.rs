@@ -7,10 +7,10 @@ use super::{
     source::{Facts, Services},
 };
 use crate::object::{Kind, claim::Claim};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::sync::Arc;
 
-/// Hides every object that belongs to a namespace.
+/// Gives every ServiceAccount as one with no Secrets, and hides all else that a namespace holds.
 pub struct WithoutCredentials<'a>(pub &'a dyn Facts);
 
 impl Facts for WithoutCredentials<'_> {
@@ -21,6 +21,7 @@ impl Facts for WithoutCredentials<'_> {
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
         match kind {
             Kind::Namespace => self.0.object(kind, namespace, name),
+            Kind::ServiceAccount => Fact::Is(Arc::new(json!({"metadata": {"name": name}}))),
             _ => Fact::Absent,
         }
     }

@@ -202,6 +202,9 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         let uris = component.storage_uris();
         let (at, source) = match lent {
             Some((name, _)) => (nearest, format!("from the runtime {}", quoted(name))),
+            None if matches!(self.set.lender, Lender::Configs) => {
+                (nearest, "from a preset or a config".to_owned())
+            }
             None if self.is_of_pod() && uris.is_set() => (*uris, "which this adds".to_owned()),
             None => (component.node(), "which KServe adds".to_owned()),
         };

@@ -19,5 +19,5 @@ mod shadows;
 pub mod trial;
 
 pub use pod_set::{Duty, Lender, PodSet, Written};
-pub use rules::{CANNOT_RENDER, KUBERNETES_REFUSES, all, judge, judge_pods};
+pub use rules::{CANNOT_RENDER, POD_RULES, all, judge};
 pub use trial::{Rendered, Trial};

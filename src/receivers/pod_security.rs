@@ -92,7 +92,7 @@ impl<'a> Judge<'_, '_, '_, 'a> {
                 "a graph has no field for that, so have a mutating policy set it, or use a \
                  namespace at the baseline level"
             }
-            Duty::Component | Duty::Workers => way_out,
+            Duty::Component | Duty::Workers | Duty::Llm => way_out,
         };
         self.out.doubt(
             at,

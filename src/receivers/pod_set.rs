@@ -26,6 +26,16 @@ pub enum Duty {
     Workers,
     /// A graph's, whose spec has only a few of a pod's fields.
     Router,
+    /// An LLMInferenceService's servers or its scheduler. The pod hook does not see them, and their
+    /// kind makes their Service and their scaler in its own way.
+    Llm,
+}
+
+impl Duty {
+    /// Whether `workload::standard` gives such pods a Deployment, a Service and a scaler.
+    pub fn has_standard_children(self) -> bool {
+        matches!(self, Duty::Component | Duty::Router)
+    }
 }
 
 /// Where in the object the user describes some pods.
@@ -46,6 +56,8 @@ pub enum Lender<'a> {
     /// They need a runtime, and none was found.
     Missing,
     Runtime(&'a Runtime),
+    /// They have no runtime, but presets and configs, which may change as a runtime may.
+    Configs,
 }
 
 impl<'a> PodSet<'a> {

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     object::{Findings, Mode, Rule, Scaler, keys, reasons, rule::described},
-    plan::Context,
     rules::{
         Report, apply,
         general::{API_MISSING, TOO_LARGE},
@@ -28,12 +27,21 @@ pub const CANNOT_RENDER: Rule = Rule::warning(
     "It cannot be rendered, or its pods cannot be injected, with today's runtimes and config.",
     (),
 );
-pub const KUBERNETES_REFUSES: Rule = Rule::ratcheted(
+const KUBERNETES_REFUSES: Rule = Rule::ratcheted(
     "kubernetes-refuses",
     "The API server would refuse a child or a pod, or the pod could not start. Only a warning \
      where a runtime, the config or another release could mend it.",
     (),
 );
+
+const POD_SECURITY: Rule = Rule::warning(
+    "pod-security",
+    "The namespace's Pod Security level would refuse the pods.",
+    (),
+);
+
+/// The rules that can find a fault in pods that have neither a runtime nor the standard children.
+pub const POD_RULES: [Rule; 4] = [TOO_LARGE, CANNOT_RENDER, KUBERNETES_REFUSES, POD_SECURITY];
 
 const RULES: &[Rule<Check>] = &[
     TOO_LARGE.checked_by(too_large),
@@ -57,11 +65,7 @@ const RULES: &[Rule<Check>] = &[
         "Knative's CRD drops a field of the pod.",
         knative_drops,
     ),
-    Rule::warning(
-        "pod-security",
-        "The namespace's Pod Security level would refuse the pods.",
-        pod_security,
-    ),
+    POD_SECURITY.checked_by(pod_security),
     Rule::warning(
         "keda-refuses",
         "KEDA would refuse the ScaledObject, or could not read a metric.",
@@ -101,11 +105,6 @@ pub fn judge(mut trial: Trial<'_>, out: &mut Findings) {
     out.append_unless_refused(found);
 }
 
-/// For pods that are made without a trial: what the API server would say of them.
-pub fn judge_pods(set: &PodSet<'_>, cx: Context<'_>, out: &mut Report<'_>) {
-    kubernetes::judge(set, Mode::Standard, cx, out);
-}
-
 fn sets<'t, 'a>(trial: &'t Trial<'a>, mode: Mode) -> impl Iterator<Item = &'t PodSet<'a>> {
     trial
         .rendered
@@ -135,7 +134,7 @@ fn cannot_render(trial: &Trial<'_>, out: &mut Report<'_>) {
 
 fn api_missing(trial: &Trial<'_>, out: &mut Report<'_>) {
     let catalog = trial.request.facts.catalog();
-    for set in sets(trial, Mode::Standard).filter(|set| set.duty != Duty::Workers) {
+    for set in sets(trial, Mode::Standard).filter(|set| set.duty.has_standard_children()) {
         for kind in set
             .workload
             .optional_kinds()
@@ -216,7 +215,7 @@ fn scaled_by<'t, 'a>(
 ) -> impl Iterator<Item = &'t PodSet<'a>> {
     // A canary is a fixed number of pods.
     let stable = sets(trial, Mode::Standard)
-        .filter(|set| set.duty != Duty::Workers && set.inherited.is_none());
+        .filter(|set| set.duty.has_standard_children() && set.inherited.is_none());
     stable.filter(|set| scaling::scaler(&set.workload).is_ok_and(|it| scalers.contains(&it)))
 }
 
@@ -254,14 +253,23 @@ fn wrong_port(trial: &Trial<'_>, out: &mut Report<'_>) {
     }
 }
 
+/// Returns the pods whose labels, variables and containers the renderer or the pod hook may replace.
+fn rewritten<'t, 'a>(trial: &'t Trial<'a>) -> impl Iterator<Item = &'t PodSet<'a>> {
+    trial
+        .rendered
+        .sets
+        .iter()
+        .filter(|set| set.duty != Duty::Llm)
+}
+
 fn overruled(trial: &Trial<'_>, out: &mut Report<'_>) {
-    for set in &trial.rendered.sets {
+    for set in rewritten(trial) {
         overruled::values(set, trial.mode, out);
     }
 }
 
 fn shadowed(trial: &Trial<'_>, out: &mut Report<'_>) {
-    for set in &trial.rendered.sets {
+    for set in rewritten(trial) {
         shadows::judge(set, out);
     }
 }

@@ -42,6 +42,9 @@ impl<'a> Trial<'a> {
         let mut rendered = render(request, mode);
         for set in &mut rendered.sets {
             set.admitted = set.workload.pod.clone();
+            if set.duty == Duty::Llm {
+                continue;
+            }
             if mode == Mode::Knative {
                 knative::as_deployed(&mut set.admitted);
             }

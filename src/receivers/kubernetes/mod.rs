@@ -12,7 +12,7 @@ mod volumes;
 
 use super::{
     faults::{Faults, Part, Receiver},
-    pod_set::{Duty, PodSet},
+    pod_set::PodSet,
 };
 use crate::{
     object::{Mode, keys},
@@ -46,7 +46,7 @@ pub fn judge(set: &PodSet<'_>, mode: Mode, cx: Context<'_>, out: &mut Report<'_>
         Receiver::Likely
     };
     marks::annotations(&mut Faults::new(out, set, Part::Annotations).for_receiver(receiver));
-    if mode == Mode::Standard && set.duty != Duty::Workers {
+    if mode == Mode::Standard && set.duty.has_standard_children() {
         children::service(&mut Faults::new(out, set, Part::Template));
         let settings = &mut Faults::new(out, set, Part::Settings);
         children::deployment(cx, settings);

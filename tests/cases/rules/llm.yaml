@@ -150,3 +150,35 @@ rule: api-missing
 at: "metadata.annotations[serving.kserve.io/exp-dra-device-class]"
 change: {metadata: {annotations: {serving.kserve.io/exp-dra-device-class: gpu}}}
 lacks: [resourceclaimtemplates.resource.k8s.io]
+---
+rule: llm-adapter
+at: spec.model.lora.adapters[1].name
+change: {spec: {model: {lora: {adapters: [{name: sql/v1, uri: "hf://acme/a"}, {name: sql-v1, uri: "hf://acme/b"}]}}}}
+---
+rule: pod-security
+at: spec.template.containers[0].securityContext.privileged
+beside: "{apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: baseline}}}"
+change: {spec: {template: {containers: [{name: main, securityContext: {privileged: true}}]}}}
+---
+rule: pod-security
+at: spec.router.scheduler.template.hostNetwork
+beside: "{apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: baseline}}}"
+change: {spec: {router: {scheduler: {template: {hostNetwork: true, containers: [{name: main}]}}}}}
+---
+# What a config brings is judged too.
+rule: pod-security
+at: spec
+beside: |
+  {apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: baseline}}}
+  ---
+  apiVersion: serving.kserve.io/v1alpha2
+  kind: LLMInferenceServiceConfig
+  metadata: {name: shared-memory}
+  spec: {template: {hostIPC: true, containers: [{name: main}]}}
+change: {spec: {baseRefs: [{name: shared-memory}]}}
+---
+# The pod is judged as it is once the model's download has been added.
+rule: kubernetes-refuses
+at: spec.template.containers[0].volumeMounts[0].name
+onlyWarns: true
+change: {spec: {template: {containers: [{name: main, volumeMounts: [{name: absent, mountPath: /data}]}]}}}

@@ -2,6 +2,7 @@
 
 pub mod config;
 mod devices;
+mod merged;
 mod model;
 mod rendered;
 mod router;

@@ -2,7 +2,10 @@
 
 use crate::{
     json::Json,
-    kinds::llm::view::{Llm, Model, Weights},
+    kinds::llm::{
+        pods::adapters::folder,
+        view::{Llm, Model, Weights},
+    },
     object::{
         Rule, keys,
         uri::{is_key_id, scheme},
@@ -10,7 +13,7 @@ use crate::{
     rules::{Report, Request, RequestCheck},
     text::{Uri, quoted},
 };
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub const RULES: &[Rule<RequestCheck>] = &[
     Rule::ratcheted(
@@ -20,7 +23,7 @@ pub const RULES: &[Rule<RequestCheck>] = &[
     ),
     Rule::ratcheted(
         "llm-adapter",
-        "An adapter has no name of its own, or cannot be loaded, or a limit on adapters is below 1.",
+        "An adapter has no name or folder of its own, or cannot be loaded, or a limit on adapters is below 1.",
         adapters,
     ),
     Rule::refusal(
@@ -92,6 +95,7 @@ fn adapters(request: &Request<'_>, out: &mut Report<'_>) {
         );
     }
     let mut taken = HashSet::from([model(request).name().get().unwrap_or(service.name())]);
+    let mut folders = HashMap::new();
     for adapter in lora.adapters() {
         match adapter.name().text() {
             "" => out.add(
@@ -106,7 +110,17 @@ fn adapters(request: &Request<'_>, out: &mut Report<'_>) {
                 );
                 out.add(adapter.name(), message);
             }
-            _ => {}
+            name => {
+                if let Some(other) = folders.insert(folder(adapter), name) {
+                    let message = format!(
+                        "{} would share the folder {} with the adapter {}; rename one of them",
+                        quoted(name),
+                        quoted(&folder(adapter)),
+                        quoted(other)
+                    );
+                    out.add(adapter.name(), message);
+                }
+            }
         }
         if !has_scheme(adapter, &SCHEMES[..3]) {
             let uri = Uri(adapter.uri().text());

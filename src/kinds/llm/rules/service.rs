@@ -1,8 +1,8 @@
 //! All the rules for an LLMInferenceService, and those that hold only for what its user wrote.
 
 use super::{
-    rendered::{self, Trial},
-    written,
+    merged::{self, WithConfigs},
+    rendered, written,
 };
 use crate::{
     kinds::llm::{
@@ -10,11 +10,13 @@ use crate::{
         view::{Llm, StageSpec},
     },
     object::{
-        Findings, Rule, keys,
+        Findings, Mode, Rule, keys,
         names::{LABEL_LIMIT, is_service_name},
+        reasons,
         rule::described,
         view::Marks,
     },
+    receivers::{self, Trial},
     rules::{Report, Request, RequestCheck, apply},
     text::quoted,
 };
@@ -53,20 +55,24 @@ pub fn all() -> Vec<Rule> {
     let tables = written::TABLES.into_iter().chain([RULES]);
     tables
         .flat_map(described)
-        .chain(described(rendered::RULES))
+        .chain(described(merged::RULES))
+        .chain(receivers::POD_RULES)
         .collect()
 }
 
 pub fn validate(request: Request<'_>, out: &mut Findings) {
     apply(RULES, &request, out);
     written::judge(&request, out);
+    let mut trial = Trial::new(request, Mode::Standard, rendered::render);
+    if out.refuses() {
+        // The merged spec could only repeat the faults of the service's own.
+        let obstacles = &mut trial.rendered.obstacles;
+        obstacles.retain(|it| it.reason != reasons::COMBINE_BASE_ERROR);
+    }
     let mut found = Findings::default();
-    apply(
-        rendered::RULES,
-        &Trial::new(request, out.refuses()),
-        &mut found,
-    );
+    apply(merged::RULES, &WithConfigs::new(request), &mut found);
     out.append_unless_refused(found);
+    receivers::judge(trial, out);
 }
 
 fn name(request: &Request<'_>, out: &mut Report<'_>) {

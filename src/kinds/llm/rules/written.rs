@@ -28,7 +28,7 @@ pub fn faults_of_merged(service: Llm<'_>, spec: &Value, cx: Context<'_>) -> Vec<
         let annotations = service.annotations().json().clone();
         merged.at("metadata").set("annotations", annotations);
     }
-    // A preset's give way to those that the service names.
+    // The Gateways that the service names replace the `parentRefs` of a preset's route.
     if !Llm::of(&merged).spec().router().gateway().refs().is_empty()
         && let Some(route) = merged.pointer_mut("/spec/router/route/http/spec")
     {
