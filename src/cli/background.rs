@@ -10,7 +10,7 @@ use crate::{
     controller::{
         self,
         lease::{self, Elector},
-        migration::Migration,
+        llm::migration::Migration,
     },
     object::Kind,
 };

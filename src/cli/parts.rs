@@ -13,7 +13,7 @@ use crate::{
         Config,
         features::{Feature, Features},
     },
-    controller::migration::Migration,
+    controller::llm::migration::Migration,
     object::Kind,
     server::{
         conversion,

@@ -1,23 +1,20 @@
 //! The reconcilers: observe from the caches, plan with the core, and write the difference.
 
 mod apply;
-mod configs;
 mod converge;
 pub mod lease;
+pub mod llm;
 mod lock;
 pub mod mesh;
-pub mod migration;
 mod models;
 mod next;
 mod owner;
 mod queue;
 mod rate;
-mod readers;
 mod room;
 mod state;
 mod unknown;
 mod wake;
-mod wake_llm;
 
 pub use owner::{children, observe};
 

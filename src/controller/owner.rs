@@ -2,9 +2,9 @@
 
 use super::{
     converge::{Pace, Run},
+    llm::readers::Noting,
     next::Next,
     queue::{Job, Priority},
-    readers::Noting,
     room::Space,
     state::{Controller, INPUTS, Memory, now},
     unknown,

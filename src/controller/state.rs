@@ -1,10 +1,10 @@
 //! What all reconciles share, and what each job keeps between its runs.
 
 use super::{
+    llm::readers::Readers,
     mesh::site::Meshes,
     queue::{Job, Queue},
     rate::Turns,
-    readers::Readers,
     room::Room,
 };
 use crate::{

@@ -1,9 +1,9 @@
 //! Which jobs a change in the cluster calls for.
 
 use super::{
+    llm::readers::{Readers, Reading},
+    llm::wake::LlmWaker,
     queue::{Job, Priority, Queue},
-    readers::{Readers, Reading},
-    wake_llm::LlmWaker,
 };
 use crate::{
     cluster::{

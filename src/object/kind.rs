@@ -1,6 +1,9 @@
 //! The kinds that usher reads or writes, and where the API serves them.
 
-use super::{keys, names};
+use super::{
+    names,
+    parent_kind::{self, ParentKind},
+};
 use serde_json::Value;
 use std::fmt;
 
@@ -65,7 +68,7 @@ struct Entry {
     name: &'static str,
     plural: &'static str,
     is_namespaced: bool,
-    parent_label: Option<&'static str>,
+    parent: Option<&'static ParentKind>,
 }
 
 impl Api {
@@ -75,7 +78,7 @@ impl Api {
             name,
             plural,
             is_namespaced: true,
-            parent_label: None,
+            parent: None,
         }
     }
 
@@ -88,10 +91,9 @@ impl Api {
 }
 
 impl Entry {
-    /// It owns children, whose pods name it in this label.
-    const fn parent(self, label: &'static str) -> Entry {
+    const fn parent(self, parent: &'static ParentKind) -> Entry {
         Entry {
-            parent_label: Some(label),
+            parent: Some(parent),
             ..self
         }
     }
@@ -113,9 +115,11 @@ macro_rules! kinds {
 }
 
 kinds! {
-    InferenceService =
-        KSERVE_BETA.namespaced("InferenceService", "inferenceservices").parent(keys::SERVICE),
-    InferenceGraph = KSERVE.namespaced("InferenceGraph", "inferencegraphs").parent(keys::GRAPH),
+    InferenceService = KSERVE_BETA
+        .namespaced("InferenceService", "inferenceservices")
+        .parent(&parent_kind::SERVICE),
+    InferenceGraph =
+        KSERVE.namespaced("InferenceGraph", "inferencegraphs").parent(&parent_kind::GRAPH),
     TrainedModel = KSERVE.namespaced("TrainedModel", "trainedmodels"),
     ServingRuntime = KSERVE.namespaced("ServingRuntime", "servingruntimes"),
     ClusterServingRuntime = KSERVE.global("ClusterServingRuntime", "clusterservingruntimes"),
@@ -162,7 +166,9 @@ kinds! {
     Gateway = GATEWAY.namespaced("Gateway", "gateways"),
     OwnAccessReview = AUTHORIZATION.global("SelfSubjectAccessReview", "selfsubjectaccessreviews"),
     TokenReview = AUTHENTICATION.global("TokenReview", "tokenreviews"),
-    LlmService = KSERVE_LLM.namespaced("LLMInferenceService", "llminferenceservices").parent(keys::APP_NAME),
+    LlmService = KSERVE_LLM
+        .namespaced("LLMInferenceService", "llminferenceservices")
+        .parent(&parent_kind::LLM),
     LlmConfig = KSERVE_LLM.namespaced("LLMInferenceServiceConfig", "llminferenceserviceconfigs"),
     LeaderWorkerSet = LEADER_WORKER.namespaced("LeaderWorkerSet", "leaderworkersets"),
     InferencePool = INFERENCE.namespaced("InferencePool", "inferencepools"),
@@ -263,24 +269,32 @@ impl Kind {
         self.entry().api.provider.unwrap_or("its CRD")
     }
 
-    /// For a kind that owns children: the label in which they name their parent.
-    pub(crate) fn parent_label(self) -> Option<&'static str> {
-        self.entry().parent_label
+    /// Returns `None` for a kind that owns no children.
+    pub(crate) fn as_parent(self) -> Option<&'static ParentKind> {
+        self.entry().parent
     }
 
-    /// What selects the labelled children of all parents of this kind.
+    /// Returns the label in which the children of such a parent name it.
+    pub(crate) fn parent_label(self) -> Option<&'static str> {
+        Some(self.as_parent()?.label)
+    }
+
+    /// Returns what selects the labelled children of all parents of this kind.
     pub(crate) fn child_selector(self) -> Option<&'static str> {
-        match self {
-            // Every chart uses its parent label too.
-            Kind::LlmService => Some("app.kubernetes.io/part-of=llminferenceservice"),
-            _ => self.parent_label(),
-        }
+        Some(self.as_parent()?.selector)
     }
 
     /// The name of the parent of this kind that some labels point to.
     pub(crate) fn parent_in(self, labels: &Value) -> Option<&str> {
         let name = labels[self.parent_label()?].as_str()?;
         names::selects(self.child_selector()?, labels).then_some(name)
+    }
+}
+
+impl ParentKind {
+    /// Returns the traits of an object's kind, or of the kind that an owner reference names.
+    pub fn of(object: &Value) -> Option<&'static ParentKind> {
+        Kind::of(object)?.as_parent()
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     json::Json,
     object::{
-        Kind, keys,
+        Kind, ParentKind, keys,
         view::{Deployment, Object},
     },
 };
@@ -84,7 +84,7 @@ pub const CHILD_KINDS: &[ChildKind] = &[
     },
     ChildKind {
         is_labelled: true,
-        fixed: selector_of_llm,
+        fixed: changing_selector,
         is_default: defaults::of_deployment,
         readiness: Some(readiness::deployment),
         pod_label: Some(label_of_deployment),
@@ -181,21 +181,22 @@ const fn labelled(kind: Kind, body: &'static [&'static str]) -> ChildKind {
     }
 }
 
+fn parent_of(child: &Value) -> Option<&'static ParentKind> {
+    ParentKind::of(Object::of(child).controller()?.json())
+}
+
 fn label_of_deployment(live: &Value) -> (&str, &str) {
-    let key = match Kind::LlmService.parent_in(Object::of(live).labels().json()) {
-        Some(_) => keys::APP_COMPONENT,
-        None => keys::APP,
-    };
+    let key = parent_of(live).map_or(keys::APP, |parent| parent.workload_label);
     (key, live.label(key).unwrap_or_default())
 }
 
-/// An LLMInferenceService's pods are selected by all their labels, which their user may change.
-/// No other Deployment is ever replaced.
-fn selector_of_llm(deployment: &Value) -> &Value {
-    let deployment = Deployment::of(deployment);
-    match deployment.controller().and_then(|it| Kind::of(it.json())) {
-        Some(Kind::LlmService) => deployment.spec().selector().json(),
-        _ => &Value::Null,
+/// Returns a Deployment's selector if its parent may want another. No other Deployment is ever
+/// replaced.
+fn changing_selector(deployment: &Value) -> &Value {
+    if parent_of(deployment).is_some_and(|parent| parent.has_changing_selectors) {
+        Deployment::of(deployment).spec().selector().json()
+    } else {
+        &Value::Null
     }
 }
 

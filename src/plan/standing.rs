@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     json::Json,
-    object::{Kind, reasons, view::InferenceService},
+    object::{ParentKind, reasons, view::InferenceService},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -43,9 +43,10 @@ impl Standing {
             let latest = ready.clone();
             return Standing { ready, latest };
         }
-        // An LLMInferenceService has the condition only while it is not true.
+        // A kind that tells its generation has this condition only while it is not true.
         let latest = Verdict::find(status.json(), LATEST);
-        let tells_generation = latest.is_some() || view.is(Kind::LlmService);
+        let tells_generation =
+            latest.is_some() || ParentKind::of(object).is_some_and(|it| it.tells_generation);
         let latest = match latest {
             _ if tells_generation && view.is_unseen() => {
                 let message = "Waiting for the manager to act on the latest edit";

@@ -3,7 +3,7 @@
 use crate::{
     json::Json,
     object::{
-        Kind,
+        Kind, ParentKind,
         claim::{Claim, Claims, Sort},
         view::{
             HttpRoute, HttpRouteRule, IngressRule, Node, RouteMatch, VirtualMatch, VirtualService,
@@ -35,7 +35,7 @@ pub fn of_route(kind: Kind, route: &Value) -> Claims {
             let all = route.spec().http().iter().flat_map(|rule| rule.matches());
             all.filter_map(|one| of_virtual_match(one, route)).collect()
         }
-        Kind::HttpRoute if is_of_llm(route) => {
+        Kind::HttpRoute if claims_by_match(route) => {
             let scopes = scopes(view);
             let mut all = of_llm_hosts(view);
             let matches = view.spec().rules().iter().flat_map(HttpRouteRule::matches);
@@ -84,7 +84,7 @@ pub fn restricted(kind: Kind, route: &Value, lost: &Claims) -> Option<Value> {
             restrict_virtual_service(spec, VirtualService::of(route), lost);
             "http"
         }
-        _ if is_of_llm(route) => {
+        _ if claims_by_match(route) => {
             // With no hosts a route is for all of them, so it goes once it has lost its last.
             if !view.spec().hostnames().is_empty() {
                 let hosts = spec.list("hostnames");
@@ -173,8 +173,10 @@ fn restrict_virtual_service(spec: &mut Value, route: VirtualService<'_>, lost: &
         .retain(|gateway| all().any(|one| stays(one) && one.gateways().contains(gateway.text())));
 }
 
-fn is_of_llm(route: &Value) -> bool {
-    controller_of(route).and_then(Kind::of) == Some(Kind::LlmService)
+fn claims_by_match(route: &Value) -> bool {
+    controller_of(route)
+        .and_then(ParentKind::of)
+        .is_some_and(|parent| parent.claims_by_match)
 }
 
 /// On a Gateway of its own namespace a tenant may name any host, so that takes it from nobody.

@@ -31,8 +31,12 @@ fn http_route(places: &[(String, String)]) -> Value {
 }
 
 fn llm_route(places: &[(String, String)]) -> Value {
-    let (mut route, kind) = (http_route(places), Kind::LlmService);
-    let owner = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "controller": true});
+    let mut route = http_route(places);
+    let owner = json!({
+        "apiVersion": "serving.kserve.io/v1alpha2",
+        "kind": "LLMInferenceService",
+        "controller": true,
+    });
     route.at("metadata").set("ownerReferences", [owner]);
     route
 }

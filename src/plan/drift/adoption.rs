@@ -27,11 +27,13 @@ pub fn is_of_mesh(object: &Value) -> bool {
     }
 }
 
-/// The namespace and the name of the LLMInferenceService that a ClusterRoleBinding was made for. It
+/// The namespace and the name of the parent that a ClusterRoleBinding was made for. Such a binding
 /// can have no owner.
 pub fn holder_of(binding: &Value) -> Option<(&str, &str)> {
     let binding = Binding::of(binding);
-    let name = Kind::LlmService.parent_in(binding.labels().json())?;
+    let binds = |kind: &&Kind| kind.as_parent().is_some_and(|it| it.has_cluster_binding);
+    let mut parents = Kind::ALL.iter().filter(binds);
+    let name = parents.find_map(|kind| kind.parent_in(binding.labels().json()))?;
     Some((binding.subjects().first().namespace().filled()?, name))
 }
 

@@ -4,7 +4,7 @@ use super::holds::{Holds, Sight, is_workload, left_alone};
 use crate::{
     json::Json,
     object::{
-        Kind, Mode, reasons,
+        Mode, ParentKind, reasons,
         view::{Object, Status},
     },
     plan::{
@@ -59,8 +59,8 @@ impl Holds {
         let by_kserve = by_kserve.filter(|_| !is_shared);
         let is_taken_over = by_kserve.is_some() && by_kserve != noticed;
         let is_ushers = *writer == Writer::Usher || by_kserve.is_some();
-        // Only KServe's second controller says truly which generation it has seen.
-        let is_edited = Kind::of(parent) == Some(Kind::LlmService) && stored.is_unseen();
+        let is_edited =
+            ParentKind::of(parent).is_some_and(|it| it.tells_generation) && stored.is_unseen();
         let sight = match () {
             () if is_edited => Sight::Known,
             () if is_taken_over => Sight::First,

@@ -2,8 +2,8 @@
 //!
 //! What an LLMInferenceService reads follows from its configs, so its links cannot tell.
 
-use super::{lock::locked, queue::Job};
 use crate::{
+    controller::{lock::locked, queue::Job},
     facts::{Catalog, Fact, Facts, Services, secret::Secret},
     object::{Kind, claim::Claim},
 };

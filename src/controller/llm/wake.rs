@@ -1,11 +1,11 @@
 //! Which LLMInferenceServices and configs a change calls for, beyond the parent of a child.
 
-use super::{
-    queue::{Job, Priority, Queue},
-    readers::{Readers, Reading},
-};
 use crate::{
     cluster::{Cause, Cluster, entry::Entry, store::Change},
+    controller::{
+        llm::readers::{Readers, Reading},
+        queue::{Job, Priority, Queue},
+    },
     kinds::{Link, llm::presets},
     object::Kind,
 };

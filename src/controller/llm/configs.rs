@@ -1,12 +1,12 @@
 //! One reconcile of an LLMInferenceServiceConfig: its finalizer, and the services that use it.
 
-use super::{
-    next::Next,
-    queue::Job,
-    state::{Controller, Memory, now},
-};
 use crate::{
     cluster::{ApiError, entry::Entry, store::Health},
+    controller::{
+        next::Next,
+        queue::Job,
+        state::{Controller, Memory, now},
+    },
     json::Json,
     kinds::{
         Link,
@@ -25,11 +25,7 @@ const PAUSE: Duration = Duration::from_secs(5);
 const GRACE: Duration = Duration::from_secs(10);
 
 impl Controller<'_> {
-    pub(super) async fn llm_config(
-        &self,
-        job: &Job,
-        memory: &mut Memory,
-    ) -> Result<Next, ApiError> {
+    pub async fn llm_config(&self, job: &Job, memory: &mut Memory) -> Result<Next, ApiError> {
         let (namespace, name) = (&*job.key.0, &*job.key.1);
         let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
             *memory = Memory::default();
