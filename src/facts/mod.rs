@@ -11,6 +11,8 @@ pub mod security_level;
 pub mod source;
 pub mod storage_choice;
 pub mod storage_container;
+#[cfg(test)]
+pub mod tests;
 pub mod without_credentials;
 
 pub use catalog::Catalog;

@@ -136,6 +136,7 @@ fn ready_status(kind: Kind, child: &Value, plan: &Plan, domain: &str, config: &C
             json!({
                 "replicas": count,
                 "updatedReplicas": count,
+                "readyReplicas": count,
                 "availableReplicas": count,
                 "conditions": all_true(&["Available"]),
             })
@@ -145,7 +146,7 @@ fn ready_status(kind: Kind, child: &Value, plan: &Plan, domain: &str, config: &C
                 "parents": [
                     {
                         "parentRef": HttpRoute::of(child).spec().parent_refs().first().json(),
-                        "conditions": all_true(&["Accepted"]),
+                        "conditions": all_true(&["Accepted", "ResolvedRefs"]),
                     },
                 ],
             })

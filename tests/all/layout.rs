@@ -230,3 +230,34 @@ fn each_claim_of_security_names_tests_that_exist() {
         }
     }
 }
+
+#[test]
+fn each_reason_is_named_by_a_test() {
+    let mut all = String::new();
+    let mut folders = vec![Path::new("src").to_owned(), Path::new("tests").to_owned()];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            if path.is_dir() {
+                folders.extend((!path.ends_with("fixtures")).then_some(path));
+                continue;
+            }
+            let text = fs::read_to_string(&path).unwrap_or_default();
+            if path
+                .iter()
+                .any(|part| part == "tests" || part == "tests.rs")
+            {
+                all += &text;
+            } else if let Some((_, tests)) = text.split_once("#[cfg(test)]\nmod tests {") {
+                all += tests;
+            }
+        }
+    }
+    let words = BTreeSet::from_iter(all.split(|c: char| !c.is_alphanumeric()));
+    let table = fs::read_to_string("src/object/reasons.rs").unwrap();
+    let values = table.lines().filter_map(|line| line.split_once(" = \""));
+    let reasons = Vec::from_iter(values.map(|(_, value)| value.trim_end_matches(['"', ','])));
+    assert!(reasons.len() > 60);
+    let untried = Vec::from_iter(reasons.iter().filter(|reason| !words.contains(**reason)));
+    assert!(untried.is_empty(), "add cases for {untried:?}");
+}

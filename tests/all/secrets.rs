@@ -6,7 +6,7 @@ use crate::support::{
     process::{run, usher},
 };
 use serde_json::{Value, json};
-use usher::api::{Json, Kind, manifest::to_yaml};
+use usher::api::{Json, Kind, inject, keys, manifest::to_yaml, offline::Inputs};
 
 const PRESETS: &str = "tests/fixtures/llm-presets.yaml";
 
@@ -101,4 +101,19 @@ fn no_finding_of_any_kind_repeats_a_password_or_a_signature() {
             assert!(!said.contains("hunter2"), "{said}");
         }
     }
+}
+
+#[test]
+fn a_storage_key_that_no_secret_has_is_an_obstacle_of_the_credentials() {
+    let annotations = json!({
+        keys::SOURCE_URI: "<scheme-placeholder>://iris",
+        keys::STORAGE_SPEC: "true",
+        keys::STORAGE_SPEC_KEY: "absent",
+    });
+    let containers = json!([{"name": keys::MODEL_CONTAINER}]);
+    let mut pod =
+        json!({"metadata": {"annotations": annotations}, "spec": {"containers": containers}});
+    let inputs = Inputs::default();
+    let outcome = inject::pod(&mut pod, "team", &inputs.own_config(None), &inputs.facts());
+    assert_eq!(outcome.unwrap_err().reason, "CredentialsUnavailable");
 }

@@ -29,3 +29,31 @@ pub fn check_served(namespace: &str, cx: Context<'_>) -> Result<(), Obstacle> {
         message,
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{config::Site, facts::given::Given, offline::built_in_config};
+    use serde_json::json;
+
+    #[test]
+    fn only_the_home_is_served_without_the_label() {
+        let config = &built_in_config(Site::default());
+        for (name, label, reason) in [
+            ("kserve", None, None),
+            ("kserve", Some("false"), Some("NamespaceNotServed")),
+            ("team", None, Some("NamespaceNotServed")),
+            ("team", Some("true"), None),
+        ] {
+            let metadata = json!({"name": name, "labels": {keys::MESH_ENABLED: label}});
+            let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
+            let facts = &Given::new([namespace.into()]);
+            let outcome = check_served(name, Context { config, facts });
+            assert_eq!(
+                outcome.err().map(|it| it.reason),
+                reason,
+                "{name} {label:?}"
+            );
+        }
+    }
+}

@@ -5,10 +5,10 @@ use super::*;
 use crate::{
     admit,
     config::{Config, Site, builtin, mesh::MeshSite},
-    facts::{Catalog, Fact, Facts, Services, given::Given, secret::Secret},
+    facts::tests::Staged,
     json::Json,
     manifest,
-    object::{Kind, Severity, rule::Class},
+    object::{Severity, rule::Class},
     offline::{Inputs, placed::Diagnostic},
     rules::writer::{Right, Writer},
 };
@@ -53,45 +53,6 @@ impl Writer for Tenant {
     }
 }
 
-struct Cluster {
-    given: Given,
-    hosts_taken: bool,
-}
-
-impl Facts for Cluster {
-    fn catalog(&self) -> &Catalog {
-        self.given.catalog()
-    }
-
-    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
-        self.given.object(kind, namespace, name)
-    }
-
-    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
-        self.given.secret(namespace, name)
-    }
-
-    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
-        self.given.is_absent(kind, namespace, name)
-    }
-
-    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
-        self.given.lacks_entrance(kind, namespace, name)
-    }
-
-    fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>> {
-        self.given.members(kind, namespace, group)
-    }
-
-    fn claimants(&self, _: &crate::object::claim::Claim, _: &Value) -> Vec<Arc<Value>> {
-        Vec::from_iter(self.hosts_taken.then(Arc::default))
-    }
-
-    fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_> {
-        self.given.services_for(namespace, runtime, formats)
-    }
-}
-
 fn patched(mut value: Value, patch: &Value) -> Value {
     if patch.is_set() {
         json_patch::merge(&mut value, patch);
@@ -116,13 +77,9 @@ impl Case {
         };
         let mut config = Config::load(&builtin::data_with(&self.config), site, None);
         config.load_mesh(None, None).unwrap();
-        let mut given = inputs.facts();
-        for (kind, served) in &mut given.catalog.served {
-            *served = !self.lacks.contains(&kind.resource());
-        }
-        let cluster = Cluster {
-            given,
-            hosts_taken: self.hosts_taken,
+        let cluster = Staged {
+            claimants: Vec::from_iter(self.hosts_taken.then(Arc::default)),
+            ..Staged::new(inputs.facts(), &self.lacks)
         };
         let input = &inputs.objects[0];
         let request = |kind| admit::Request {

@@ -250,3 +250,27 @@ fn a_deleted_model_stays_in_no_list() {
     cluster.disappears(Kind::TrainedModel, "tenant-a");
     assert_eq!(listed(), "[]");
 }
+
+#[test]
+fn what_a_policy_keeps_from_being_deleted_or_listed_is_told_until_it_is_allowed() {
+    let cluster = Cluster::start();
+    let _manager = cluster.run_usher(CLUSTER_SCOPE);
+    cluster
+        .kubectl(&["apply", "-f", "examples/trained-model.yaml"], "")
+        .success();
+    cluster.becomes_ready(Kind::TrainedModel, "tenant-a");
+
+    let policy = cluster.forbid("UPDATE", Kind::ConfigMap, "modelconfig-shared-0");
+    let edit = json!({"spec": {"model": {"storageUri": "s3://models/next"}}});
+    cluster.merge(&path(Kind::TrainedModel, TEAM, "tenant-a"), &edit);
+    cluster.reports(Kind::TrainedModel, "tenant-a", "ModelListNotWritten");
+    cluster.allow(&policy);
+    cluster.becomes_ready(Kind::TrainedModel, "tenant-a");
+
+    let policy = cluster.forbid("DELETE", Kind::Autoscaler, "shared-predictor");
+    let edit = json!({"metadata": {"annotations": {"serving.kserve.io/autoscalerClass": "none"}}});
+    cluster.merge(&path(InferenceService, TEAM, "shared"), &edit);
+    cluster.reports(InferenceService, "shared", "ChildNotDeleted");
+    cluster.allow(&policy);
+    cluster.disappears(Kind::Autoscaler, "shared-predictor");
+}

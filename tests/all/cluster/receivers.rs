@@ -135,32 +135,10 @@ fn a_model_that_could_not_go_with_its_service_goes_later() {
         json!({"spec": {"inferenceService": "iris", "model": files}}),
     ));
     cluster.becomes_ready(Kind::InferenceService, "iris");
-    let guard = "apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: keep}
-spec:
-  validations: [{expression: 'false'}]
-  matchConstraints:
-    resourceRules:
-      - {apiGroups: ['*'], apiVersions: ['*'], operations: [DELETE], resources: [trainedmodels]}
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: keep}
-spec: {policyName: keep, validationActions: [Deny]}";
-    cluster.kubectl(&["apply", "--filename=-"], guard).success();
-    let trial = path(Kind::TrainedModel, TEAM, "a") + "?dryRun=All";
-    until("the policy", || {
-        cluster
-            .api
-            .json("DELETE", &trial, "application/json", &Value::Null)
-            .is_err()
-    });
+    let guard = cluster.forbid("DELETE", Kind::TrainedModel, "a");
     cluster.delete(Kind::InferenceService, TEAM, "iris");
     cluster.disappears(Kind::InferenceService, "iris");
     assert!(cluster.get(Kind::TrainedModel, TEAM, "a").is_some());
-    cluster
-        .kubectl(&["delete", "--filename=-"], guard)
-        .success();
+    cluster.allow(&guard);
     cluster.disappears(Kind::TrainedModel, "a");
 }

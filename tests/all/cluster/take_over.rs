@@ -9,7 +9,7 @@ use crate::support::{
     until,
 };
 use serde_json::{Value, json};
-use usher::api::{Json, Kind};
+use usher::api::{Json, Kind, Verdict};
 
 const MANAGER: &str = "kserve-controller-manager";
 
@@ -150,6 +150,9 @@ fn anothers_templates_are_held_shown_and_released_one_by_one() {
         &cluster.usher(&["status"]).success(),
         &["iris-predictor", "Held: 2"],
     );
+    let status = cluster.appears(Kind::InferenceService, "iris")["status"].take();
+    let held = Verdict::find(&status, "TemplateHeld").unwrap();
+    assert_eq!(held.reason, "MadeByAnotherVersion");
     assert_mentions(
         &cluster.usher(&["diff", "--released"]).out,
         &["-        release: older"],

@@ -6,6 +6,7 @@ pub mod llm;
 pub mod manager;
 pub mod mesh;
 pub mod objects;
+pub mod policy;
 pub mod process;
 pub mod relay;
 pub mod tools;

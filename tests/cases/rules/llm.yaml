@@ -157,12 +157,14 @@ change: {spec: {model: {lora: {adapters: [{name: sql/v1, uri: "hf://acme/a"}, {n
 ---
 rule: pod-security
 at: spec.template.containers[0].securityContext.privileged
-beside: "{apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: baseline}}}"
+beside: |
+  {apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: baseline}}}
 change: {spec: {template: {containers: [{name: main, securityContext: {privileged: true}}]}}}
 ---
 rule: pod-security
 at: spec.router.scheduler.template.hostNetwork
-beside: "{apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: baseline}}}"
+beside: |
+  {apiVersion: v1, kind: Namespace, metadata: {name: team, labels: {pod-security.kubernetes.io/enforce: baseline}}}
 change: {spec: {router: {scheduler: {template: {hostNetwork: true, containers: [{name: main}]}}}}}
 ---
 # What a config brings is judged too.

@@ -2,15 +2,15 @@ case: a model names the runtime that was chosen for it
 expect: {runtime: ClusterWide("kserve-sklearnserver"), pods: 1, configMaps: []}
 ---
 case: a custom container has none
-service: {spec: {predictor: {model: null, containers: [{name: kserve-container, image: own}]}}}
+change: {spec: {predictor: {model: null, containers: [{name: kserve-container, image: own}]}}}
 expect: {runtime: None, pods: 1}
 ---
 case: a service that cannot be resolved keeps the runtime that it had
-service: {spec: {predictor: {model: {runtime: absent}}}}
+change: {spec: {predictor: {model: {runtime: absent}}}}
 expect: {runtime: AsBefore, pods: 0, obstacle: RuntimeNotRecognized}
 ---
 case: a service with no model of its own gets a list of models
-service: {spec: {predictor: {model: {storageUri: null}}}}
+change: {spec: {predictor: {model: {storageUri: null}}}}
 expect: {configMaps: [modelconfig-iris-0]}
 ---
 case: a missing CA bundle holds back every pod
@@ -18,10 +18,10 @@ config: {storageInitializer: {caBundleConfigMapName: absent}}
 expect: {pods: 0, obstacle: InvalidConfig}
 ---
 case: disable-auto-update freezes a service that is ready
-service: {metadata: {annotations: {serving.kserve.io/disable-auto-update: "true"}}}
+change: {metadata: {annotations: {serving.kserve.io/disable-auto-update: "true"}}}
 running: true
 expect: {frozen: true, pods: 0, runtime: AsBefore, obstacle: null}
 ---
 case: and not one that has never run
-service: {metadata: {annotations: {serving.kserve.io/disable-auto-update: "true"}}}
+change: {metadata: {annotations: {serving.kserve.io/disable-auto-update: "true"}}}
 expect: {frozen: false, pods: 1}

@@ -2,7 +2,7 @@ case: a component with no Deployment yet is waited for
 expect: {predictor: Unknown NotCreated}
 ---
 case: each component has a verdict of its own
-service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+change: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
 running: true
 children:
   Deployment/iris-transformer: {status: {conditions: [{type: Available, status: "False", reason: Few}]}}
@@ -27,7 +27,7 @@ children:
 expect: {predictor: False RevisionMissing}
 ---
 case: a canary with no pod leaves the predictor ready
-service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 children: {Deployment/iris-next-predictor: {status: null}}
 expect: {predictor: "True", next: False CanariesNotReady}

@@ -240,7 +240,7 @@ expect:
   warnings: [RuntimeUnhealthy]
 ---
 case: a canary is part of its generation
-service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 children: {Deployment/iris-next-predictor: {status: null}}
 pods:
@@ -249,7 +249,7 @@ pods:
 expect: {Ready: True ModelLoadFailed, LatestDeploymentReady: False ModelLoadFailed}
 ---
 case: an edit that cannot be rendered does not serve
-service: {metadata: {generation: 1}}
+change: {metadata: {generation: 1}}
 running: true
 edit: {metadata: {generation: 2}, spec: {predictor: {model: {runtime: absent}}}}
 expect: {Ready: True RuntimeNotRecognized, LatestDeploymentReady: False RuntimeNotRecognized}
@@ -260,14 +260,14 @@ edit: {spec: {predictor: {model: {runtime: absent}}}}
 expect: {LatestDeploymentReady: "True"}
 ---
 case: an edit that is held back does not serve
-service: {metadata: {generation: 1}}
+change: {metadata: {generation: 1}}
 running: true
 edit: {metadata: {generation: 2, annotations: {serving.kserve.io/disable-auto-update: "true"}}}
 expect: {LatestDeploymentReady: False AutoUpdateDisabled}
 ---
 case: an idle service is up to date, though it was never seen loaded
 config: {deploy: {defaultDeploymentMode: Knative}}
-service: {spec: {predictor: {minReplicas: 0}}}
+change: {spec: {predictor: {minReplicas: 0}}}
 running: true
 edit: {status: {modelStatus: null}}
 expect: {modelStatus/transitionStatus: UpToDate}
@@ -279,7 +279,7 @@ expect: {LatestDeploymentReady: "True", modelStatus/transitionStatus: UpToDate}
 ---
 case: Knative's success is not taken for that of a generation that it has not seen
 config: {deploy: {defaultDeploymentMode: Knative}}
-service: {spec: {predictor: {minReplicas: 0}}}
+change: {spec: {predictor: {minReplicas: 0}}}
 running: true
 children: {Knative Service/iris-predictor: {metadata: {generation: 2}, status: {observedGeneration: 1}}}
 expect:
@@ -320,7 +320,7 @@ children:
 expect: {IngressReady: "True", LatestDeploymentReady: Unknown RollingOut}
 ---
 case: KEDA's fault is told
-service:
+change:
   metadata: {annotations: {serving.kserve.io/autoscalerClass: keda}}
   spec:
     predictor:
@@ -331,7 +331,7 @@ children: {ScaledObject/iris-predictor: {status: {conditions: [{type: Ready, sta
 expect: {Ready: True ScalerFailing, LatestDeploymentReady: "True"}
 ---
 case: and with no pod, nothing would serve
-service:
+change:
   metadata: {annotations: {serving.kserve.io/autoscalerClass: keda}}
   spec:
     predictor:
@@ -344,7 +344,7 @@ children:
 expect: {LatestDeploymentReady: False ScalerFailing}
 ---
 case: but not one of an earlier generation
-service:
+change:
   metadata: {annotations: {serving.kserve.io/autoscalerClass: keda}}
   spec:
     predictor:
@@ -358,7 +358,7 @@ children:
 expect: {Ready: "True"}
 ---
 case: a split by replicas reports the share that the pods make
-service:
+change:
   metadata: {annotations: {kserve-usher/canary-split: replicas}}
   spec:
     predictor: {minReplicas: 4}
@@ -368,17 +368,17 @@ expect: {canaryStatuses/0/trafficPercent: 25}
 ---
 case: an HTTPRoute gives the share that was asked for
 config: {ingress: {enableGatewayApi: true}}
-service: {spec: {canary: [{trafficPercent: 10, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 10, predictor: {name: next}}]}}
 running: true
 expect: {canaryStatuses/0/trafficPercent: 10}
 ---
 case: an Ingress gives none
-service: {spec: {canary: [{trafficPercent: 10, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 10, predictor: {name: next}}]}}
 running: true
 expect: {canaryStatuses: [{name: next, ready: true, trafficPercent: 0}]}
 ---
 case: a budget that may not be written is told, and makes nothing unready
-service: {metadata: {annotations: {kserve-usher/max-unavailable: "1"}}}
+change: {metadata: {annotations: {kserve-usher/max-unavailable: "1"}}}
 running: true
 failures: {PodDisruptionBudget/iris-predictor: Forbidden}
 expect:

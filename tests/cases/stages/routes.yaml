@@ -12,7 +12,7 @@ expect: {children: [], verdict: "True", pruned: [Ingress/iris], url: "http://iri
 ---
 case: a ready canary gets its share
 config: {ingress: {enableGatewayApi: true}}
-service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 expect:
   specs/HTTPRoute iris/rules/0/backendRefs/0/weight: 70
@@ -21,14 +21,14 @@ expect:
 ---
 case: a canary with no pod gets none
 config: {ingress: {enableGatewayApi: true}}
-service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 children: {Deployment/iris-next-predictor: {status: null}}
 expect: {specs/HTTPRoute iris/rules/0/backendRefs/1: null, verdict: "True"}
 ---
 case: a removed canary goes once every route is rewritten
 config: {ingress: {enableGatewayApi: true}}
-service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 edit: {spec: {canary: null}}
 expect:
@@ -39,7 +39,7 @@ expect:
 ---
 case: and stays while a held route still sends to it
 config: {ingress: {enableGatewayApi: true}}
-service:
+change:
   spec:
     canary: [{trafficPercent: 30, predictor: {name: next}}]
     explainer: {containers: [{name: kserve-container, image: why}]}
@@ -51,7 +51,7 @@ expect:
   pruned: [HorizontalPodAutoscaler/iris-next-predictor]
 ---
 case: a removed transformer stays while its Ingress cannot be rewritten
-service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+change: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
 running: true
 edit: {spec: {transformer: null}}
 failures: {Ingress/iris: Forbidden}
@@ -80,7 +80,7 @@ expect: {children: [], pruned: [Ingress/iris]}
 ---
 case: a private service gets no path on the shared host
 config: {ingress: {pathTemplate: "/{{ .Name }}"}}
-service:
+change:
   metadata:
     annotations: {serving.kserve.io/deploymentMode: Knative}
     labels: {networking.kserve.io/visibility: cluster-local}
@@ -95,7 +95,7 @@ running: true
 expect: {specs/Ingress iris/rules/2/host: iris-team.other.example}
 ---
 case: children named -default stay, and the routes lead to them
-service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+change: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
 running: true
 renamed: {iris-predictor: iris-predictor-default, iris-transformer: iris-transformer-default}
 expect:
@@ -105,14 +105,14 @@ expect:
   specs/Ingress iris/rules/2/host: iris-predictor-default-team.example.com
 ---
 case: and in Knative mode the suffix is not in the service's own host
-service: {metadata: {annotations: {serving.kserve.io/deploymentMode: Knative}}}
+change: {metadata: {annotations: {serving.kserve.io/deploymentMode: Knative}}}
 running: true
 renamed: {iris-predictor: iris-predictor-default}
 expect: {pruned: [], url: "http://iris.team.example.com"}
 ---
 case: a predictor's name goes into its route's, as in v0.20
 config: {ingress: {enableGatewayApi: true}}
-service: {spec: {predictor: {name: blue}}}
+change: {spec: {predictor: {name: blue}}}
 running: true
 expect: {children: [HTTPRoute/iris-blue-predictor, HTTPRoute/iris]}
 ---
@@ -125,7 +125,7 @@ expect: {held: [HTTPRoute/iris-predictor, HTTPRoute/iris]}
 ---
 case: a tenant's certificate is never for the shared host
 config: {ingress: {ingressPathTemplate: "/{{ .Namespace }}/{{ .Name }}"}}
-service: {metadata: {annotations: {kserve-usher/tls-secret: own}}}
+change: {metadata: {annotations: {kserve-usher/tls-secret: own}}}
 running: true
 expect:
   specs/Ingress iris/tls: [{hosts: [iris-team.example.com, iris-predictor-team.example.com], secretName: own}]
@@ -140,7 +140,7 @@ expect: {url: "http://iris-team.example.com"}
 ---
 case: one that is stripped is, without its groups
 config: {ingress: {ingressPathTemplate: "/{{ .Namespace }}/{{ .Name }}(/|$)(.*)"}}
-service: {metadata: {annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$2}}}
+change: {metadata: {annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$2}}}
 running: true
 expect:
   specs/Ingress iris/rules/2/http/paths/0/pathType: ImplementationSpecific
@@ -152,7 +152,7 @@ config:
     enableGatewayApi: true
     pathTemplate: "/{{ .Namespace }}/{{ .Name }}/"
     rawDeployment: {pathMatchType: PathPrefix, pathRewriteTarget: /}
-service: {spec: {explainer: {containers: [{name: kserve-container, image: why}]}}}
+change: {spec: {explainer: {containers: [{name: kserve-container, image: why}]}}}
 running: true
 expect:
   specs/HTTPRoute iris/rules/1/matches: [{path: {type: PathPrefix, value: /}}]
@@ -164,7 +164,7 @@ expect:
 ---
 case: a component's gateways win, also for the service's route if requests reach it first
 config: {ingress: {enableGatewayApi: true}}
-service:
+change:
   metadata: {annotations: {kserve-usher/gateways: "edge/a,edge/b"}}
   spec:
     predictor: {annotations: {kserve-usher/gateways: edge/inner/https}}
@@ -178,6 +178,6 @@ expect:
 ---
 case: nginx keeps nothing of a path with no groups
 config: {ingress: {ingressPathTemplate: "/{{ .Namespace }}/{{ .Name }}"}}
-service: {metadata: {annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$2}}}
+change: {metadata: {annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$2}}}
 running: true
 expect: {url: "http://iris-team.example.com"}

@@ -13,7 +13,7 @@ edit: {spec: {predictor: {model: {runtime: absent}}}}
 expect: {Ready: True RuntimeNotRecognized, modelStatus/transitionStatus: InvalidSpec}
 ---
 case: one that never could is not ready
-service: {spec: {predictor: {model: {runtime: absent}}}}
+change: {spec: {predictor: {model: {runtime: absent}}}}
 expect: {Ready: False RuntimeNotRecognized, url: null}
 ---
 case: a pod's failure is the most useful reason
@@ -35,7 +35,7 @@ failures: {HorizontalPodAutoscaler/iris-predictor: Forbidden}
 expect: {Ready: False Forbidden, PredictorReady: "True", IngressReady: "True"}
 ---
 case: a canary has its entry, and does not decide Ready
-service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 children: {Deployment/iris-next-predictor: {status: null}}
 expect:
@@ -45,7 +45,7 @@ expect:
 ---
 case: Knative mode sums up its components
 config: {deploy: {defaultDeploymentMode: Knative}}
-service: {spec: {explainer: {containers: [{name: kserve-container, image: why}]}}}
+change: {spec: {explainer: {containers: [{name: kserve-container, image: why}]}}}
 running: true
 expect:
   RoutesReady: "True"
@@ -54,13 +54,13 @@ expect:
   components/predictor/latestRolledoutRevision: iris-predictor-00001
 ---
 case: a removed component leaves the status
-service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+change: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
 running: true
 edit: {spec: {transformer: null}}
 expect: {components/transformer: null, TransformerReady: null, Ready: "True"}
 ---
 case: a headless address names the first port that is not for gRPC
 config: {service: {serviceClusterIPNone: true}}
-service: {spec: {predictor: {model: {ports: [{name: grpc, containerPort: 9000}, {name: http, containerPort: 8000}]}}}}
+change: {spec: {predictor: {model: {ports: [{name: grpc, containerPort: 9000}, {name: http, containerPort: 8000}]}}}}
 running: true
 expect: {address/url: "http://iris-predictor.team.svc.cluster.local:8000"}

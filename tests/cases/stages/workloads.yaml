@@ -7,7 +7,7 @@ expect:
 ---
 case: in Knative mode it gets one Knative Service
 config: {deploy: {defaultDeploymentMode: Knative}}
-service: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
+change: {spec: {transformer: {containers: [{name: kserve-container, image: shape}]}}}
 expect: {children: [Knative Service/iris-predictor, Knative Service/iris-transformer]}
 ---
 case: a Knative share goes against the revision that was rolled out
@@ -20,7 +20,7 @@ expect:
 ---
 case: a canary that takes traffic takes its replicas from the stable predictor
 config: {ingress: {enableGatewayApi: true}}
-service:
+change:
   metadata: {annotations: {serving.kserve.io/autoscalerClass: none}}
   spec:
     predictor: {minReplicas: 10}
@@ -32,18 +32,18 @@ expect:
 ---
 case: but only as many as it has
 config: {ingress: {enableGatewayApi: true}}
-service: {spec: {predictor: {minReplicas: 10}, canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {predictor: {minReplicas: 10}, canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 children: {Deployment/iris-next-predictor: {status: {availableReplicas: 1}}}
 expect: {specs/HorizontalPodAutoscaler iris-predictor/minReplicas: 9}
 ---
 case: one that no route leads to takes none
-service: {spec: {predictor: {minReplicas: 10}, canary: [{trafficPercent: 30, predictor: {name: next}}]}}
+change: {spec: {predictor: {minReplicas: 10}, canary: [{trafficPercent: 30, predictor: {name: next}}]}}
 running: true
 expect: {specs/HorizontalPodAutoscaler iris-predictor/minReplicas: 10}
 ---
 case: a split by replicas widens the stable Service alone
-service:
+change:
   metadata: {annotations: {kserve-usher/canary-split: replicas}}
   spec: {predictor: {minReplicas: 4}, canary: [{trafficPercent: 25, predictor: {name: next}}]}
 running: true
@@ -53,13 +53,13 @@ expect:
   specs/HorizontalPodAutoscaler iris-predictor/minReplicas: 3
 ---
 case: but not to a canary that is to get nothing
-service:
+change:
   metadata: {annotations: {kserve-usher/canary-split: replicas}}
   spec: {canary: [{trafficPercent: 0, predictor: {name: next}}]}
 expect: {specs/Service iris-predictor/selector: {app: isvc.iris-predictor}}
 ---
 case: a component's own deadline and budget win, and a canary follows its predictor
-service:
+change:
   metadata:
     annotations: {kserve-usher/progress-deadline-seconds: "1800", kserve-usher/max-unavailable: 25%}
   spec:
@@ -78,22 +78,22 @@ expect:
   specs/PodDisruptionBudget iris-transformer/selector/matchLabels/component: transformer
 ---
 case: a CRD that keeps a component's podDisruptionBudget has it read
-service: {spec: {predictor: {podDisruptionBudget: {minAvailable: 2}}}}
+change: {spec: {predictor: {podDisruptionBudget: {minAvailable: 2}}}}
 expect:
   specs/PodDisruptionBudget iris-predictor/minAvailable: 2
   specs/Deployment iris-predictor/template/spec/podDisruptionBudget: null
 ---
 case: a stored option that cannot be used is an obstacle
-service: {metadata: {annotations: {kserve-usher/max-unavailable: "0"}}}
+change: {metadata: {annotations: {kserve-usher/max-unavailable: "0"}}}
 expect: {children: [], obstacle: InvalidAnnotation}
 ---
 case: a canary that cannot be resolved is held, and is no obstacle
-service: {spec: {canary: [{trafficPercent: 30, predictor: {name: next, model: {runtime: absent}}}]}}
+change: {spec: {canary: [{trafficPercent: 30, predictor: {name: next, model: {runtime: absent}}}]}}
 expect: {obstacle: null, held/1: Deployment/iris-next-predictor}
 ---
 case: a stopped component gets no children
 config: {deploy: {defaultDeploymentMode: Knative}}
-service:
+change:
   spec:
     transformer:
       annotations: {serving.kserve.io/stop: "true"}
@@ -117,7 +117,7 @@ expect:
   specs/Deployment iris-transformer/template/spec/containers/0/args/3: iris-predictor-default.team
 ---
 case: an annotation's metrics come after those that a field asks for
-service:
+change:
   metadata:
     annotations:
       kserve-usher/hpa-metrics: '[{"type": "Resource", "resource": {"name": "memory", "target": {"type": "AverageValue", "averageValue": "1024Mi"}}}]'

@@ -163,3 +163,10 @@ fn a_failed_edit_leaves_the_old_version_serving() {
         ["pod-1", "2027-01-15T08:00:00Z"]
     );
 }
+
+#[test]
+fn a_loaded_model_stays_ready_while_the_mesh_cannot_be_followed() {
+    let status = json!({"available": true, "lastFailureInfo": {"message": "etcd is away"}});
+    let ready = verdict(&status);
+    assert_eq!((ready.is_true(), &*ready.reason), (true, "StatusMayLag"));
+}

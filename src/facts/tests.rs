@@ -1,0 +1,72 @@
+//! Facts for the YAML cases, which can also answer what only a cluster's indexes know.
+
+use super::{Catalog, Fact, Facts, Services, given::Given, secret::Secret};
+use crate::{
+    json::Json,
+    object::{Kind, claim::Claim},
+};
+use serde_json::Value;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Staged {
+    pub given: Given,
+    /// The routes that have each claim that is asked about.
+    pub claimants: Vec<Arc<Value>>,
+    /// The members of each group that is asked about.
+    pub members: Vec<Arc<Value>>,
+    /// Whether an IngressClass or a Gateway that is not given is known not to exist.
+    pub knows_entrances: bool,
+    /// The kind of which nothing can be read.
+    pub unreadable: Option<Kind>,
+}
+
+impl Staged {
+    /// Serves every kind but the resources in `lacks`.
+    pub fn new(mut given: Given, lacks: &[String]) -> Staged {
+        let is_served = |kind: &Kind| (*kind, !lacks.contains(&kind.resource()));
+        given.catalog.served = Kind::ALL.iter().map(is_served).collect();
+        Staged {
+            given,
+            ..Staged::default()
+        }
+    }
+}
+
+impl Facts for Staged {
+    fn catalog(&self) -> &Catalog {
+        self.given.catalog()
+    }
+
+    fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
+        if self.unreadable == Some(kind) {
+            return Fact::Unknown("the API server is away".into());
+        }
+        self.given.object(kind, namespace, name)
+    }
+
+    fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>> {
+        self.given.secret(namespace, name)
+    }
+
+    fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.object(kind, namespace, name).is_absent()
+    }
+
+    fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.knows_entrances && self.is_absent(kind, namespace, name)
+    }
+
+    fn claimants(&self, _: &Claim, _: &Value) -> Vec<Arc<Value>> {
+        self.claimants.clone()
+    }
+
+    fn members(&self, kind: Kind, namespace: &str, _: &str) -> Vec<Arc<Value>> {
+        let is_asked = |it: &&Arc<Value>| Kind::of(it) == Some(kind) && it.namespace() == namespace;
+        self.members.iter().filter(is_asked).cloned().collect()
+    }
+
+    fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_> {
+        self.given.services_for(namespace, runtime, formats)
+    }
+}
