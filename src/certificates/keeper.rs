@@ -78,7 +78,7 @@ pub async fn keep(
     loop {
         let problem = match keeper.tend().await {
             Ok(()) => String::new(),
-            Err(KeepError::Call(error)) if error.code() == 409 => {
+            Err(KeepError::Call(error)) if error.is_conflict() => {
                 tokio::time::sleep(Duration::from_millis(20)).await;
                 continue;
             }
@@ -181,7 +181,7 @@ impl Keeper {
         // A role knows only the names of its own version, so one refusal is no missing permission.
         for name in registration_names(kind, &self.registered_as) {
             match self.client.read(&Target::new(kind, "", &name).path()).await {
-                Err(error) if [403, 404].contains(&error.code()) => {}
+                Err(error) if error.is_forbidden() || error.is_gone() => {}
                 outcome => found.push(outcome?),
             }
         }

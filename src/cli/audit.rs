@@ -30,7 +30,7 @@ pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<
                     );
                 }
             }
-            Err(error) if error.code() == 404 => {}
+            Err(error) if error.is_gone() => {}
             // Only ModelMesh mode has a use for these.
             Err(_) if kind == Kind::Predictor && !inputs.mesh => {}
             Err(error) => {

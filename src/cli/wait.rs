@@ -85,7 +85,7 @@ impl Wait {
             match timeout(LONGEST_LOOK, look).await {
                 Ok(Ok(Some(now))) => object = now,
                 Ok(Ok(None)) => return Ok(give_up(&subject, "has been deleted")),
-                Ok(Err(error)) if !error.is_passing() => {
+                Ok(Err(error)) if !error.is_transient() => {
                     return Err(error).context(format!("cannot read the {subject}"));
                 }
                 // What was seen last may be over by now.

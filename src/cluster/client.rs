@@ -414,7 +414,7 @@ impl Client {
 
 fn absent_is_none<T>(outcome: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
     outcome.map(Some).or_else(|error| {
-        if error.code() == 404 {
+        if error.is_gone() {
             Ok(None)
         } else {
             Err(error)

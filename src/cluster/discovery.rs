@@ -71,7 +71,9 @@ impl Discovery {
         let mut headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(FORMS))]);
         headers.extend(self.tag.clone().map(|tag| (header::IF_NONE_MATCH, tag)));
         let (headers, body) = match client.read_with("/apis", headers).await {
-            Err(error) if error.code() == 304 => return Ok(self.served.clone()),
+            Err(error) if error.is(http::StatusCode::NOT_MODIFIED) => {
+                return Ok(self.served.clone());
+            }
             outcome => outcome?,
         };
         let answer: Answer = serde_json::from_slice(&body).map_err(garbled)?;
@@ -123,7 +125,7 @@ impl Discovery {
             .iter()
             .filter_map(|kind| match answers.get(kind.api_version()) {
                 Some(Ok(list)) => Some((*kind, list["resources"].named(kind.plural()).is_some())),
-                Some(Err(error)) if error.code() != 404 => None,
+                Some(Err(error)) if !error.is_gone() => None,
                 _ => Some((*kind, false)),
             });
         verdicts.collect()

@@ -1,6 +1,7 @@
 //! Why a call to the API server failed.
 
 use crate::json::Json;
+use http::StatusCode;
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub enum ApiError {
 }
 
 impl ApiError {
+    /// Returns the HTTP status for the log, or 0 if there was no answer.
     pub fn code(&self) -> u16 {
         match self {
             ApiError::Forbidden(_) => 403,
@@ -30,9 +32,41 @@ impl ApiError {
         }
     }
 
+    pub fn is(&self, code: StatusCode) -> bool {
+        self.code() == code.as_u16()
+    }
+
+    /// Whether the object has changed since it was read, or exists already.
+    pub fn is_conflict(&self) -> bool {
+        self.is(StatusCode::CONFLICT)
+    }
+
+    /// Whether the object, its namespace or its kind does not exist.
+    pub fn is_gone(&self) -> bool {
+        self.is(StatusCode::NOT_FOUND)
+    }
+
+    /// Whether a role, a quota or a policy forbids the call.
+    pub fn is_forbidden(&self) -> bool {
+        self.is(StatusCode::FORBIDDEN)
+    }
+
+    /// Whether the API server, or a hook, finds the request itself wrong.
+    pub fn is_invalid(&self) -> bool {
+        self.is(StatusCode::BAD_REQUEST) || self.is(StatusCode::UNPROCESSABLE_ENTITY)
+    }
+
+    /// Whether the API server itself is busy or away, so that no other call would do better.
+    pub fn is_unavailable(&self) -> bool {
+        matches!(self, ApiError::Unreachable(_))
+            || self.is(StatusCode::UNAUTHORIZED)
+            || self.is(StatusCode::TOO_MANY_REQUESTS)
+            || self.is(StatusCode::SERVICE_UNAVAILABLE)
+    }
+
     /// Whether the fault is the cluster's, so that the same call may succeed later.
-    pub fn is_passing(&self) -> bool {
-        matches!(self.code(), 0 | 401 | 429 | 500..)
+    pub fn is_transient(&self) -> bool {
+        self.is_unavailable() || self.code() >= StatusCode::INTERNAL_SERVER_ERROR.as_u16()
     }
 
     pub fn from_status(code: u16, status: &Value) -> ApiError {

@@ -63,9 +63,11 @@ impl List<'_> {
             false => None,
         };
         // 504 says that the cache is behind that version.
-        let (listed, at) = match cached
-            .filter(|outcome| !outcome.as_ref().is_err_and(|error| error.code() == 504))
-        {
+        let (listed, at) = match cached.filter(|outcome| {
+            !outcome
+                .as_ref()
+                .is_err_and(|error| error.is(http::StatusCode::GATEWAY_TIMEOUT))
+        }) {
             Some(outcome) => outcome?,
             None => self.pages("", ETCD_PAGE).await?,
         };

@@ -7,7 +7,6 @@ use super::{
     entry::Entry,
     fetch::{Answer, Fetcher, Found, Need},
     picture::Cluster,
-    store::Store,
 };
 use crate::{
     facts::{Catalog, Fact, Facts, Services, secret::Secret},
@@ -122,9 +121,7 @@ impl Snapshot<'_> {
     }
 
     fn is_cached(&self, kind: Kind, namespace: &str) -> bool {
-        self.cluster
-            .stores(kind)
-            .any(|store| store.covers(namespace) && store.standing().known().is_some())
+        self.cluster.state_of(kind, namespace).is_listed()
     }
 }
 
@@ -150,11 +147,7 @@ impl Facts for Snapshot<'_> {
         // Namespace scope makes no cluster-wide call, and one that is not listed yet is not fetched
         // either.
         if kind == Kind::Namespace {
-            let standing = self
-                .cluster
-                .stores(kind)
-                .next()
-                .map_or(Fact::Absent, Store::standing);
+            let standing = self.cluster.state_everywhere(kind).as_fact(kind);
             return standing.and_then(|()| {
                 self.cluster
                     .get(kind, "", name)

@@ -2,6 +2,7 @@
 //! the core as facts.
 
 mod access;
+mod cache_state;
 mod census;
 pub mod client;
 pub mod discovery;
@@ -27,6 +28,7 @@ pub mod transport;
 pub mod watch;
 pub mod watched;
 
+pub use cache_state::CacheState;
 pub use client::Client;
 pub use entrances::may_list;
 pub use error::ApiError;

@@ -1,6 +1,6 @@
 //! What is parsed when it changes, so that no review has to: the config and the catalog.
 
-use super::{entry::Entry, picture::Cluster, store::Store};
+use super::{entry::Entry, picture::Cluster};
 use crate::{
     config::Config,
     facts::{
@@ -64,7 +64,7 @@ impl Cluster {
         if !self.runs_mesh()
             || self
                 .stores(Kind::ConfigMap)
-                .any(|store| store.standing().known().is_none())
+                .any(|store| !store.state().is_listed())
         {
             return;
         }
@@ -88,7 +88,10 @@ impl Cluster {
     }
 
     fn shelf<T: Any + Send + Sync>(&self, kind: Kind, parse: fn(&Value) -> T) -> Shelf<T> {
-        let standings: Vec<_> = self.stores(kind).map(Store::standing).collect();
+        let standings: Vec<_> = self
+            .stores(kind)
+            .map(|store| store.state().as_fact(kind))
+            .collect();
         // One namespace that may not be read does not hide the others.
         let unknown = standings
             .iter()

@@ -74,13 +74,13 @@ pub fn note<T>(
 ) -> Result<T, ApiError> {
     // A quota or an admission policy answers 403 too, but only the authorizer names the verb.
     let denied = match &outcome {
-        Err(ApiError::Refused {
-            code: 403, message, ..
-        }) => message.contains(&format!("cannot {verb} resource")),
+        Err(error @ ApiError::Refused { message, .. }) if error.is_forbidden() => {
+            message.contains(&format!("cannot {verb} resource"))
+        }
         _ => false,
     };
     let mut missing = MISSING.lock().unwrap_or_else(PoisonError::into_inner);
-    if !denied && (missing.is_empty() || outcome.as_ref().is_err_and(ApiError::is_passing)) {
+    if !denied && (missing.is_empty() || outcome.as_ref().is_err_and(ApiError::is_transient)) {
         return outcome;
     }
     for (rule, _) in missing.extract_if(.., |_, refused| refused.elapsed() > FORGOTTEN_AFTER) {

@@ -1,6 +1,7 @@
 //! All the stores together, and who is told when they change.
 
 use super::{
+    cache_state::CacheState,
     client::Client,
     discovery::Served,
     entry::{Entry, Key, trim, version},
@@ -245,31 +246,21 @@ impl Cluster {
         self.insisting.send_replace(true);
     }
 
-    /// Whether a cache of this kind holds objects that may have changed unseen.
-    pub fn is_stale(&self, kind: Kind, namespace: &str) -> bool {
-        let mut stores = self
-            .stores(kind)
-            .filter(|store| kind == Kind::ConfigMap || store.covers(namespace));
-        stores.any(|store| store.is_listed() && store.trust() != Trust::Current)
+    /// Returns how far the caches of a kind can be believed about one namespace.
+    pub fn state_of(&self, kind: Kind, namespace: &str) -> CacheState {
+        let stores = self.stores(kind).filter(|store| store.covers(namespace));
+        CacheState::of_all(stores.map(Store::state))
+    }
+
+    /// Returns how far the caches of a kind can be believed about all that this install watches.
+    pub fn state_everywhere(&self, kind: Kind) -> CacheState {
+        CacheState::of_all(self.stores(kind).map(Store::state))
     }
 
     /// Whether no cache of these kinds is still being checked.
     pub fn has_checked(&self, kinds: &[Kind]) -> bool {
         self.awake_stores(kinds)
             .all(|store| store.trust() != Trust::Checking)
-    }
-
-    /// The worst health among the kind's watches of a namespace. A watch that is only interrupted
-    /// counts as synced.
-    pub fn health(&self, kind: Kind, namespace: &str) -> Health {
-        let unwell = self
-            .stores(kind)
-            .filter(|store| store.covers(namespace))
-            .find_map(|store| match store.health() {
-                Health::Failing(_) if store.standing().known().is_some() => None,
-                health => Some(health).filter(|health| *health != Health::Synced),
-            });
-        unwell.unwrap_or(Health::Synced)
     }
 
     /// Whether discovery and each of these kinds' watches has had an answer, good or bad.
@@ -286,9 +277,9 @@ impl Cluster {
 
     /// Why the ConfigMap has not been read.
     pub fn config_problem(&self) -> String {
-        match self.health(Kind::ConfigMap, &self.site.home) {
-            Health::Forbidden(why) | Health::Failing(why) => why.to_string(),
-            Health::Synced => format!(
+        match self.state_everywhere(Kind::ConfigMap) {
+            CacheState::Forbidden(why) | CacheState::Failing(why) => why.to_string(),
+            CacheState::Current | CacheState::Stale => format!(
                 "the ConfigMap {}/{} does not exist; create it, or set POD_NAMESPACE to its \
                  namespace",
                 self.site.home,

@@ -1,16 +1,20 @@
 //! The cache of one watch: the objects of one kind, in one namespace or all, that match one
 //! selector.
 
-use super::entry::{Entry, Key};
-use crate::{config::features::Features, facts::Fact, kinds::Link, object::Kind};
+use super::{
+    cache_state::CacheState,
+    entry::{Entry, Key},
+};
+use crate::{config::features::Features, kinds::Link, object::Kind};
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
 };
 
+/// How the last call of a store's watch went.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Health {
-    /// No answer yet.
+pub(super) enum Health {
+    /// The API server has not answered yet.
     #[default]
     Pending,
     Synced,
@@ -21,11 +25,11 @@ pub enum Health {
 
 /// Whether what a store holds may be acted on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Trust {
+pub(super) enum Trust {
     /// It may have missed changes.
     #[default]
     Stale,
-    /// The same, and the call that will tell is under way.
+    /// It may have missed changes, and the list that will tell is under way.
     Checking,
     Current,
 }
@@ -124,42 +128,36 @@ impl Store {
         self.namespace.is_empty() || self.namespace == namespace
     }
 
-    pub fn health(&self) -> Health {
+    pub(super) fn health(&self) -> Health {
         self.read().health.clone()
     }
 
-    /// Whether its contents can be relied on as facts.
-    pub fn standing(&self) -> Fact<()> {
+    pub fn state(&self) -> CacheState {
         let state = self.read();
         match &state.health {
-            _ if state.listed => Fact::Is(()),
-            Health::NotServed => Fact::Absent,
-            Health::Forbidden(why) => Fact::Forbidden(why.clone()),
-            Health::Failing(why) => Fact::Unknown(why.clone()),
-            _ => Fact::Unknown(
-                format!("usher has not read {} yet; try again", self.kind.resource()).into(),
-            ),
+            _ if state.listed && state.trust == Trust::Current => CacheState::Current,
+            _ if state.listed => CacheState::Stale,
+            Health::Pending | Health::Synced => CacheState::Loading,
+            Health::NotServed => CacheState::NotServed,
+            Health::Forbidden(why) => CacheState::Forbidden(why.clone()),
+            Health::Failing(why) => CacheState::Failing(why.clone()),
         }
     }
 
     /// Returns whether that is news.
-    pub fn set_health(&self, health: Health) -> bool {
+    pub(super) fn set_health(&self, health: Health) -> bool {
         let changed = self.read().health != health;
         self.write().health = health;
         changed
     }
 
-    pub fn trust(&self) -> Trust {
+    pub(super) fn trust(&self) -> Trust {
         self.read().trust
     }
 
     /// Returns whether that is news.
-    pub fn set_trust(&self, trust: Trust) -> bool {
+    pub(super) fn set_trust(&self, trust: Trust) -> bool {
         std::mem::replace(&mut self.write().trust, trust) != trust
-    }
-
-    pub fn is_listed(&self) -> bool {
-        self.read().listed
     }
 
     pub fn highest_version(&self) -> u64 {
@@ -266,5 +264,59 @@ impl Store {
 
     pub fn clear(&self) {
         *self.write() = State::default();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{CacheState::*, *};
+
+    #[test]
+    fn every_state_of_a_store_has_one_answer() {
+        let why = || Arc::<str>::from("why");
+        let unlisted = [
+            (Health::Pending, Loading),
+            (Health::Synced, Loading),
+            (Health::NotServed, NotServed),
+            (Health::Forbidden(why()), Forbidden(why())),
+            (Health::Failing(why()), Failing(why())),
+        ];
+        let listed = [
+            (Trust::Stale, Stale),
+            (Trust::Checking, Stale),
+            (Trust::Current, Current),
+        ];
+        for (health, before) in &unlisted {
+            for (trust, after) in &listed {
+                let store = Store::new(Kind::Pod, Features::ALL, "", Vec::new());
+                store.set_health(health.clone());
+                store.set_trust(*trust);
+                assert_eq!(store.state(), *before, "{health:?} {trust:?}");
+                store.replace(BTreeMap::new(), 1, 0);
+                assert_eq!(store.state(), *after, "{health:?} {trust:?}, listed");
+                store.clear();
+                assert_eq!(store.state(), Loading);
+            }
+        }
+    }
+
+    #[test]
+    fn an_absence_counts_only_if_every_cache_of_the_kind_proves_it() {
+        let forbidden = || Forbidden("why".into());
+        for (states, together, is_listed, proves_absence) in [
+            (vec![], NotWatched, false, false),
+            (vec![Current, Current], Current, true, true),
+            (vec![Current, Stale], Stale, true, false),
+            (vec![Current, Loading], Loading, false, false),
+            (vec![Loading, Stale], Stale, true, false),
+            (vec![Current, forbidden()], forbidden(), false, false),
+            (vec![NotServed, NotServed], NotServed, false, true),
+        ] {
+            let state = CacheState::of_all(states.into_iter());
+            assert_eq!(
+                (&state, state.is_listed(), state.proves_absence()),
+                (&together, is_listed, proves_absence)
+            );
+        }
     }
 }

@@ -166,14 +166,14 @@ impl Watch<'_> {
         match error {
             // A restarting API server may deny a CRD once. To take its word would be to see every
             // object deleted.
-            _ if error.code() == 404
+            _ if error.is_gone()
                 && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) =>
             {
                 self.store.clear();
                 self.report(Health::NotServed);
             }
             ApiError::Forbidden(advice) => {
-                if self.store.is_listed() {
+                if self.store.state().is_listed() {
                     if denied_since.get_or_insert_with(Instant::now).elapsed() < DENIAL_GRACE {
                         return self.report(Health::Failing(advice));
                     }
@@ -231,7 +231,7 @@ impl Watch<'_> {
                 .await
             {
                 Ok(()) => continue,
-                Err(error) if error.code() == 410 => {}
+                Err(error) if error.is(http::StatusCode::GONE) => {}
                 Err(error) => self.fail(&error),
             }
             self.store.set_trust(Trust::Stale);

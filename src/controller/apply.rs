@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     certificates,
-    cluster::{ApiError, Target, store::Health},
+    cluster::{ApiError, CacheState, Target},
     json::Json,
     object::{
         Kind, reasons,
@@ -36,33 +36,26 @@ pub enum ApplyError {
 }
 
 fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
+    let code = error.code();
     match error {
         ApiError::Forbidden(advice) => ApplyError::Blocked(Verdict::no(
             reasons::FORBIDDEN,
             &format!("The {kind} {name} cannot be written: {advice}"),
         )),
         // A status would only add to the load of an API server that is busy or away.
-        ApiError::Unreachable(_)
-        | ApiError::Refused {
-            code: 401 | 404 | 409 | 429 | 503,
-            ..
-        } => ApplyError::Later,
-        ApiError::Refused {
-            code: code @ 500..,
-            message,
-            ..
-        } => {
+        _ if error.is_unavailable() || error.is_gone() || error.is_conflict() => ApplyError::Later,
+        _ if error.is_transient() => {
             tracing::warn!(%kind, name, code, "a child could not be written; retrying");
             let message = format!(
-                "The {kind} {name} cannot be written just now, and is tried again: {message}"
+                "The {kind} {name} cannot be written just now, and is tried again: {error}"
             );
             ApplyError::Passing(Verdict::no(reasons::RECONCILE_FAILED, &message))
         }
-        ApiError::Refused { code, message, .. } => {
+        _ => {
             tracing::warn!(%kind, name, code, "a child was refused; its owner's status says why");
             ApplyError::Blocked(Verdict::no(
                 reasons::RECONCILE_FAILED,
-                &format!("The {kind} {name} was refused: {message}"),
+                &format!("The {kind} {name} was refused: {error}"),
             ))
         }
     }
@@ -150,13 +143,15 @@ impl Controller<'_> {
     /// A child that no watch reports would be created again at each run.
     fn must_be_watched(&self, kind: Kind, wanted: &Value) -> Result<(), ApplyError> {
         self.cluster.need(kind);
-        Err(match self.cluster.health(kind, wanted.namespace()) {
-            Health::Synced => return Ok(()),
-            Health::Pending => ApplyError::Later,
-            Health::NotServed => ApplyError::Blocked(missing_api(kind)),
-            Health::Forbidden(advice) => failed(kind, wanted.name(), ApiError::Forbidden(advice)),
-            Health::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => ApplyError::Later,
-            Health::Failing(why) => {
+        Err(match self.cluster.state_of(kind, wanted.namespace()) {
+            CacheState::Current | CacheState::Stale | CacheState::NotWatched => return Ok(()),
+            CacheState::Loading => ApplyError::Later,
+            CacheState::NotServed => ApplyError::Blocked(missing_api(kind)),
+            CacheState::Forbidden(advice) => {
+                failed(kind, wanted.name(), ApiError::Forbidden(advice))
+            }
+            CacheState::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => ApplyError::Later,
+            CacheState::Failing(why) => {
                 ApplyError::Passing(Verdict::no(reasons::RECONCILE_FAILED, &why))
             }
         })
@@ -170,7 +165,7 @@ impl Controller<'_> {
         }
         // What serves is not deleted for a successor that would be refused.
         match self.client.try_create(kind, &successor).await {
-            Err(error) if error.code() != 409 => return Err(error),
+            Err(error) if !error.is_conflict() => return Err(error),
             _ => self.client.delete(kind, live).await?,
         }
         let created = self.client.create(kind, &successor).await?;
@@ -198,7 +193,7 @@ impl Controller<'_> {
                 Ok((created, true))
             }
             // A quota is checked before the name is, and must not hide a child that exists.
-            Err(error) if [403, 409].contains(&error.code()) => Ok((
+            Err(error) if error.is_forbidden() || error.is_conflict() => Ok((
                 self.client.get(target).await.ok().flatten().ok_or(error)?,
                 false,
             )),
@@ -257,7 +252,9 @@ impl Controller<'_> {
             match self.client.replace(kind, &live).await {
                 // Some API servers let only those who may delete an object give it an owner. It
                 // serves as well without.
-                Err(ApiError::Refused { code: 403, .. }) if map.create_only => {
+                Err(error @ ApiError::Refused { .. })
+                    if error.is_forbidden() && map.create_only =>
+                {
                     memory.orphan_list = true;
                     Ok(live)
                 }

@@ -12,7 +12,7 @@ use crate::{
     json::{Json, size::Size},
     object::{Kind, reasons},
     plan::{
-        ChildId, ChildKind, Observed, Plan, State, Verdict, child_kinds::Purpose, drift,
+        ChildId, ChildKind, Failure, Observed, Plan, Verdict, child_kinds::Purpose, drift,
         exposure::keep_inside,
     },
 };
@@ -198,13 +198,13 @@ impl Controller<'_> {
                 Err(error) => {
                     run.next = Next::Retry;
                     has_route |= ChildKind::of(*kind).is_route();
-                    if [400, 403, 422].contains(&error.code()) {
+                    if error.is_invalid() || error.is_forbidden() {
                         let message = format!(
                             "The {kind} {name} is no longer wanted, but cannot be deleted: {error}"
                         );
                         stuck.push((
                             id.clone(),
-                            Verdict::no(reasons::CHILD_NOT_DELETED, &message),
+                            Failure::NotDeleted(Verdict::no(reasons::CHILD_NOT_DELETED, &message)),
                         ));
                     }
                 }
@@ -233,29 +233,24 @@ impl<'a> Run<'a> {
             Ok(None) => return Some(false),
             Ok(Some(live)) => drop(self.observed.children.insert(id, live)),
             Err(ApplyError::Later) => return None,
-            Err(ApplyError::Blocked(verdict)) => self.fail(id, verdict),
+            Err(ApplyError::Blocked(verdict)) => self.fail(id, Failure::Blocked(verdict)),
             // What served goes on serving, but no route may count on a Service that is not there.
             Err(ApplyError::Passing(verdict)) => {
                 let is_harmless = self.serving
                     && (id.0 != Kind::Service || self.observed.children.contains_key(&id));
-                self.fail(
-                    id,
-                    Verdict {
-                        state: if is_harmless {
-                            State::True
-                        } else {
-                            State::False
-                        },
-                        ..verdict
-                    },
-                );
+                let failure = if is_harmless {
+                    Failure::Setback
+                } else {
+                    Failure::Blocked
+                };
+                self.fail(id, failure(verdict));
             }
         }
         Some(true)
     }
 
-    fn fail(&mut self, id: ChildId, verdict: Verdict) {
-        self.observed.failures.insert(id, verdict);
+    fn fail(&mut self, id: ChildId, failure: Failure) {
+        self.observed.failures.insert(id, failure);
         self.next = Next::Retry;
     }
 }

@@ -149,7 +149,10 @@ impl Controller<'_> {
             Ok(Ok(next)) => next,
             Ok(Err(error)) => {
                 // A stale or vanished object is routine, and the watch brings its successor.
-                if ![404, 409].contains(&error.code()) && !matches!(error, ApiError::Forbidden(_)) {
+                if !(error.is_gone()
+                    || error.is_conflict()
+                    || matches!(error, ApiError::Forbidden(_)))
+                {
                     tracing::warn!(
                         kind = %job.kind,
                         namespace = &*job.key.0,

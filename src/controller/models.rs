@@ -7,7 +7,7 @@ use super::{
     state::{Controller, Memory, now},
 };
 use crate::{
-    cluster::{ApiError, Target, store::Health},
+    cluster::{ApiError, CacheState, Target},
     facts::Fact,
     json::Json,
     kinds::{
@@ -56,7 +56,7 @@ impl Controller<'_> {
             return Ok(Next::once_current());
         }
         // To a cache that is not whole, every model is gone.
-        if self.cluster.health(Kind::TrainedModel, namespace) == Health::Synced {
+        if self.cluster.state_of(Kind::TrainedModel, namespace) == CacheState::Current {
             let present = entries.iter().map(|entry| entry.key.1.clone()).collect();
             self.unlist_vanished(namespace, name, &memory.models, &present)
                 .await?;
@@ -117,13 +117,13 @@ impl Controller<'_> {
         if listed
             .as_ref()
             .err()
-            .is_none_or(|error| [403, 404, 422].contains(&error.code()))
+            .is_none_or(|error| error.is_forbidden() || error.is_gone() || error.is_invalid())
         {
             outcome = outcome.and(self.mark(&mut models, &plans, Fate::Leaves).await);
         }
         if let Err(error) = &listed {
             let is_serving = |model: &Value| Verdict::of(model).is_true();
-            if error.code() == 409 || (error.is_passing() && read.iter().any(is_serving)) {
+            if error.is_conflict() || (error.is_transient() && read.iter().any(is_serving)) {
                 return Ok(Next::Retry);
             }
             let list = names::model_config(name);
@@ -162,7 +162,7 @@ impl Controller<'_> {
         };
         let (models, plans): (Vec<_>, Vec<_>) = before.difference(present).map(leaving).unzip();
         match self.list(namespace, parent, &models, &plans).await {
-            Err(error) if error.is_passing() || error.code() == 409 => Err(error),
+            Err(error) if error.is_transient() || error.is_conflict() => Err(error),
             _ => Ok(()),
         }
     }

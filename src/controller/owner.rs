@@ -10,7 +10,7 @@ use super::{
     unknown,
 };
 use crate::{
-    cluster::{ApiError, Cluster, entry::Entry, jitter, lookup::Settled, store::Health},
+    cluster::{ApiError, Cluster, entry::Entry, jitter, lookup::Settled},
     json::{Json, size::Size},
     kinds::{
         Link,
@@ -58,7 +58,7 @@ pub fn observe(cluster: &Cluster, kind: Kind, parent: &Parent, object: &Value) -
     let namespace = object.namespace();
     let link = Link::Parent(kind, object.name().into());
     let mut observed = children(cluster, parent.children, &link, namespace);
-    if cluster.health(Kind::Pod, namespace) == Health::Synced {
+    if cluster.state_of(Kind::Pod, namespace).is_listed() {
         observed.pods = Some(
             cluster
                 .linked(Kind::Pod, &link, namespace)
@@ -291,7 +291,9 @@ impl Controller<'_> {
         finalizers.push(finalizer.name);
         let patch = json!({"finalizers": finalizers});
         match self.patch_metadata(kind, object, patch).await {
-            Err(error) if [0, 404, 409, 429].contains(&error.code()) => Err(error),
+            Err(error) if error.is_unavailable() || error.is_gone() || error.is_conflict() => {
+                Err(error)
+            }
             _ => Ok(()),
         }
     }
@@ -317,7 +319,7 @@ impl Controller<'_> {
                     .client
                     .delete(*dependants, &left)
                     .await
-                    .is_err_and(|error| error.code() != 409)
+                    .is_err_and(|error| !error.is_conflict())
             {
                 memory.left_behind.push(left);
             }
@@ -349,7 +351,7 @@ impl Controller<'_> {
             let dependant = entry.value();
             if (finalizer.parent_of)(&dependant) == object.name() && !dependant.is_terminating() {
                 match self.client.delete(finalizer.dependants, &dependant).await {
-                    Err(error) if error.is_passing() => return Err(error),
+                    Err(error) if error.is_transient() => return Err(error),
                     Err(_) => memory.left_behind.push(dependant),
                     Ok(()) => {}
                 }

@@ -8,7 +8,7 @@ use super::{
     room::Room,
 };
 use crate::{
-    cluster::{Client, Cluster, fetch::Fetcher, lookup::Settled},
+    cluster::{CacheState, Client, Cluster, fetch::Fetcher, lookup::Settled},
     facts::Facts,
     json::{Json, size::Size},
     object::Kind,
@@ -109,8 +109,13 @@ impl Controller<'_> {
 
     /// Whether a job would read a cache that may have missed changes.
     pub(super) fn is_in_doubt(&self, kinds: &[Kind], namespace: &str) -> bool {
-        kinds
-            .iter()
-            .any(|kind| self.cluster.is_stale(*kind, namespace))
+        kinds.iter().any(|kind| {
+            // The only ConfigMaps that are watched are usher's own, and every namespace reads them.
+            let state = match kind {
+                Kind::ConfigMap => self.cluster.state_everywhere(*kind),
+                _ => self.cluster.state_of(*kind, namespace),
+            };
+            state == CacheState::Stale
+        })
     }
 }

@@ -90,8 +90,8 @@ async fn release_one(
             "metadata": {"finalizers": held.finalizers_but(finalizer), "resourceVersion": version},
         });
         match client.merge(Target::of(kind, &object), &patch).await {
-            Err(error) if [404, 409].contains(&error.code()) => {}
-            Err(error) if error.is_passing() && Instant::now() < deadline => {
+            Err(error) if error.is_gone() || error.is_conflict() => {}
+            Err(error) if error.is_transient() && Instant::now() < deadline => {
                 sleep(Duration::from_millis(200)).await
             }
             outcome => return outcome.map(drop).to(&step),

@@ -62,7 +62,7 @@ impl FormerHooks {
             }
             match client.replace(KIND, &live).await {
                 // usher or cert-manager has written it meanwhile.
-                Err(error) if error.code() == 409 => {}
+                Err(error) if error.is_conflict() => {}
                 outcome => return outcome.map(drop).to(step),
             }
         }

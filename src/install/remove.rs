@@ -367,7 +367,7 @@ impl Removal {
             return Ok(None);
         }
         match self.record.store(client, &self.home).await {
-            Err(error) if [403, 404].contains(&error.code()) => Ok(None),
+            Err(error) if error.is_forbidden() || error.is_gone() => Ok(None),
             outcome => outcome.map(Some).to("store the install's record"),
         }
     }

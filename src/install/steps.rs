@@ -250,7 +250,7 @@ async fn write(
     let deadline = Instant::now() + Duration::from_secs(30);
     let mut applied = loop {
         match session.client.apply(kind, object, &options).await {
-            Err(error) if error.code() == 404 && kind.is_custom() && Instant::now() < deadline => {
+            Err(error) if error.is_gone() && kind.is_custom() && Instant::now() < deadline => {
                 sleep(Duration::from_millis(100)).await
             }
             outcome => break outcome.to(format!("apply {name}"))?,
@@ -259,7 +259,7 @@ async fn write(
     if bundle.is_some_and(|bundle| entrust(&mut applied, bundle)) {
         match session.client.replace(kind, &applied).await {
             // usher itself was quicker.
-            Err(error) if error.code() == 409 => {}
+            Err(error) if error.is_conflict() => {}
             outcome => applied = outcome.to(format!("set the caBundle of {name}"))?,
         }
     }

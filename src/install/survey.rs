@@ -127,9 +127,7 @@ pub async fn check_conflicts(session: &Session<'_>, items: &[Item]) -> Result<()
             )
             .await
         {
-            Err(ApiError::Refused {
-                code: 409, causes, ..
-            }) => {
+            Err(ref error @ ApiError::Refused { ref causes, .. }) if error.is_conflict() => {
                 for cause in causes {
                     let owner = cause["message"]
                         .text()

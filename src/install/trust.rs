@@ -51,7 +51,7 @@ pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<Strin
         }
         secret.set("data", material.data());
         match client.replace(Kind::Secret, &secret).await {
-            Err(error) if error.code() == 409 => {}
+            Err(error) if error.is_conflict() => {}
             outcome => return outcome.to("store the CA").map(|_| material.bundle()),
         }
     }

@@ -28,5 +28,5 @@ pub use conditions::{Conditions, State, Verdict};
 pub use context::Context;
 pub use event::Event;
 pub use new_child::{ChildId, child, marks, missing_api};
-pub use observed::Observed;
+pub use observed::{Failure, Observed};
 pub use wanted::{CertificateOrder, ConfigMap, Plan};

@@ -1,9 +1,21 @@
 //! An object's children and pods, as last seen.
 
 use super::{child_kinds::ChildKind, conditions::Verdict, new_child::ChildId};
-use crate::object::{Kind, reasons};
+use crate::object::Kind;
 use serde_json::Value;
 use std::collections::BTreeMap;
+
+/// Why a child is not as the plan wants it.
+#[derive(Debug)]
+pub enum Failure {
+    /// It cannot be written, and that holds its parent back.
+    Blocked(Verdict),
+    /// A transient fault of the cluster's kept it from being written. What served goes on serving,
+    /// so nothing becomes unready.
+    Setback(Verdict),
+    /// It is no longer wanted, and cannot be deleted.
+    NotDeleted(Verdict),
+}
 
 /// What exists of an object's making.
 #[derive(Debug, Default)]
@@ -11,9 +23,7 @@ pub struct Observed {
     pub children: BTreeMap<ChildId, Value>,
     /// The service's pods, or `None` if they cannot be read.
     pub pods: Option<Vec<Value>>,
-    /// The children that could not be written, and why. A verdict that is true is a setback: a
-    /// passing fault of the cluster's, which makes nothing unready.
-    pub failures: BTreeMap<ChildId, Verdict>,
+    pub failures: BTreeMap<ChildId, Failure>,
     /// In RFC 3339.
     pub now: String,
 }
@@ -21,20 +31,24 @@ pub struct Observed {
 impl Observed {
     /// Why a child cannot be as wanted, if that is more than a setback.
     pub(crate) fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
-        self.failures
-            .get(&(kind, name.to_owned()))
-            .filter(|failure| !failure.is_true())
+        match self.failures.get(&(kind, name.to_owned()))? {
+            Failure::Blocked(verdict) | Failure::NotDeleted(verdict) => Some(verdict),
+            Failure::Setback(_) => None,
+        }
     }
 
     pub(super) fn is_set_back(&self) -> bool {
-        self.failures.values().any(Verdict::is_true)
-    }
-
-    /// A fault that belongs in `Ready`, but does not decide it.
-    pub(crate) fn remark(&self) -> Option<&Verdict> {
         self.failures
             .values()
-            .find(|failure| failure.is_true() || failure.reason == reasons::CHILD_NOT_DELETED)
+            .any(|failure| matches!(failure, Failure::Setback(_)))
+    }
+
+    /// Returns a fault that belongs in `Ready`, but does not decide it.
+    pub(crate) fn remark(&self) -> Option<&Verdict> {
+        self.failures.values().find_map(|failure| match failure {
+            Failure::Setback(verdict) | Failure::NotDeleted(verdict) => Some(verdict),
+            Failure::Blocked(_) => None,
+        })
     }
 
     /// Whether a child names a sibling that could not be made. Whatever has that name may be a

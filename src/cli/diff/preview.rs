@@ -3,7 +3,7 @@
 use super::{changes::Changes, compare::compare, edits::Edits};
 use crate::{
     cli::{connect, output::remark},
-    cluster::{self, Client, Cluster, Target, store::Health},
+    cluster::{self, Client, Cluster, Target},
     config::{
         Config,
         features::{Feature, Features},
@@ -50,7 +50,7 @@ pub async fn survey(
         .filter(|it| **it != Kind::Pod && ChildKind::of(**it).used_by.is_none());
     for store in needed.flat_map(|kind| cluster.stores(*kind)) {
         ensure!(
-            store.standing().known().is_some() || store.health() == Health::NotServed,
+            store.state().is_listed() || store.state().proves_absence(),
             "cannot list {} in every namespace, so the comparison would be incomplete",
             store.kind.resource()
         );

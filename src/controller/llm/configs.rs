@@ -1,7 +1,7 @@
 //! One reconcile of an LLMInferenceServiceConfig: its finalizer, and the services that use it.
 
 use crate::{
-    cluster::{ApiError, entry::Entry, store::Health},
+    cluster::{ApiError, entry::Entry},
     controller::{
         next::Next,
         queue::Job,
@@ -36,11 +36,11 @@ impl Controller<'_> {
         }
         memory.turn = None;
         // To a cache that is not whole, no service uses it.
-        let is_whole = self.cluster.stores(Kind::LlmService).all(|store| {
-            store.health() == Health::NotServed
-                || (store.is_listed() && !self.is_in_doubt(&[store.kind], &store.namespace))
-        });
-        if !is_whole {
+        if !self
+            .cluster
+            .state_everywhere(Kind::LlmService)
+            .proves_absence()
+        {
             return Ok(Next::once_current());
         }
         let mut config = entry.value();

@@ -58,7 +58,7 @@ async fn migrate(kind: Kind, client: &Client) -> Result<(), ApiError> {
     let mut outcome = Ok(());
     for object in client.all(kind, "", "").await? {
         match client.merge(Target::of(kind, &object), &json!({})).await {
-            Err(error) if error.code() != 404 => {
+            Err(error) if !error.is_gone() => {
                 let (namespace, name) = (object.namespace(), object.name());
                 tracing::warn!(%kind, namespace, name, code = error.code(), "cannot be rewritten");
                 outcome = Err(error);

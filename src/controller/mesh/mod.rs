@@ -18,7 +18,7 @@ use super::{
     state::{Controller, INPUTS, Memory},
 };
 use crate::{
-    cluster::{Cluster, jitter, store::Health},
+    cluster::{CacheState, Cluster, jitter},
     config::mesh::Mesh,
     facts::Facts,
     kinds::{
@@ -57,10 +57,12 @@ pub fn models(cluster: &Cluster, namespace: &str) -> Vec<Arc<Model>> {
 fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
     kinds
         .iter()
-        .find_map(|kind| match cluster.health(*kind, namespace) {
-            Health::Synced | Health::NotServed => None,
-            Health::Pending => Some(format!("usher has not read {} yet", kind.resource())),
-            Health::Forbidden(why) | Health::Failing(why) => Some(why.to_string()),
+        .find_map(|kind| match cluster.state_of(*kind, namespace) {
+            CacheState::Current | CacheState::NotServed | CacheState::NotWatched => None,
+            CacheState::Loading | CacheState::Stale => {
+                Some(format!("usher has not read {} yet", kind.resource()))
+            }
+            CacheState::Forbidden(why) | CacheState::Failing(why) => Some(why.to_string()),
         })
 }
 
@@ -166,10 +168,7 @@ impl Controller<'_> {
     }
 
     async fn site_unless_deleted(&self, namespace: &Arc<str>) -> Option<Arc<MeshState>> {
-        let are_listed = self
-            .cluster
-            .stores(Kind::Namespace)
-            .any(|store| store.standing().known().is_some());
+        let are_listed = self.cluster.state_everywhere(Kind::Namespace).is_listed();
         if are_listed && self.cluster.get(Kind::Namespace, "", namespace).is_none() {
             let site = locked(&self.meshes).remove(namespace)?;
             site.drop_login().await;

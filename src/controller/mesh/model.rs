@@ -1,7 +1,7 @@
 //! One reconcile of a model: a call to the mesh, and the status that follows from the reply.
 
 use crate::{
-    cluster::{ApiError, store::Health},
+    cluster::{ApiError, CacheState},
     controller::{
         lock::locked,
         next::Next,
@@ -113,7 +113,7 @@ impl Controller<'_> {
             return Next::Rest;
         };
         // To a cache that is not whole, every model is gone.
-        if self.cluster.health(job.kind, &job.key.0) != Health::Synced {
+        if self.cluster.state_of(job.kind, &job.key.0) != CacheState::Current {
             return Next::Retry;
         }
         match site.pods.call::<_, ()>(wire::DELETE, alias(job)).await {

@@ -102,7 +102,7 @@ async fn set(session: &Session<'_>, manager: &Value, to: &Setting<'_>) -> Result
         }
         tries += 1;
         match session.client.replace(Kind::Deployment, &live).await {
-            Err(error) if error.code() == 409 && tries < TRIES => {}
+            Err(error) if error.is_conflict() && tries < TRIES => {}
             outcome => return outcome.map(drop).to(format!("change the image of {name}")),
         }
     }

@@ -4,7 +4,7 @@ use crate::{
     json::Json,
     object::{Kind, Mode, keys, outline, reasons},
     offline,
-    plan::{Context, Observed, Plan, State, Verdict},
+    plan::{Context, Failure, Observed, Plan, State, Verdict},
 };
 use serde_json::{Value, json};
 use std::sync::LazyLock;
@@ -113,7 +113,7 @@ fn nothing_is_made_that_would_act_on_a_stranger() {
     let mut observed = Observed::default();
     observed.failures.insert(
         (Kind::Deployment, "iris-predictor".into()),
-        Verdict::no("NameTaken", "taken"),
+        Failure::Blocked(Verdict::no("NameTaken", "taken")),
     );
     let plan = plan(&iris(), &observed, &stock_config());
     assert_eq!(
@@ -127,10 +127,12 @@ fn nothing_is_made_that_would_act_on_a_stranger() {
 fn a_setback_is_told_but_makes_nothing_unready() {
     let config = stock_config();
     let mut observed = running(&iris(), &config);
-    let setback = Verdict::new(State::True, "ReconcileFailed", "a hook is down");
-    observed
-        .failures
-        .insert((Kind::Deployment, "iris-predictor".into()), setback.clone());
+    let fault = Verdict::no("ReconcileFailed", "a hook is down");
+    let setback = fault.with_state(State::True);
+    observed.failures.insert(
+        (Kind::Deployment, "iris-predictor".into()),
+        Failure::Setback(fault),
+    );
     let status = plan(&iris(), &observed, &config).status;
     assert_eq!(
         (Verdict::ready(&status), &status["observedGeneration"]),

@@ -15,7 +15,7 @@ use crate::{
     manifest,
     object::Kind,
     offline::simulate,
-    plan::{ChildId, Context, Observed, Plan, Verdict, standing::Standing},
+    plan::{ChildId, Context, Failure, Observed, Plan, Verdict, standing::Standing},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -212,7 +212,9 @@ impl Case {
             change(observed.children.get_mut(&id_of(id)).unwrap(), patch);
         }
         for (id, reason) in &self.failures {
-            observed.failures.insert(id_of(id), Verdict::no(reason, ""));
+            observed
+                .failures
+                .insert(id_of(id), Failure::Blocked(Verdict::no(reason, "")));
         }
         observed.pods = Some(pods);
         if self.taken {
