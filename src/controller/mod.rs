@@ -142,7 +142,6 @@ impl Controller<'_> {
         let label = [("controller", queue::controller_name(job.kind))];
         let started = Instant::now();
         let mut memory = locked(&self.memories).remove(&job).unwrap_or_default();
-        METRICS.active_workers.get_or_create(&label).inc();
         let _under_way = UnderWay::begin(queue::controller_name(job.kind));
         let work = self.run_job(&job, priority, &mut memory);
         let next = match AssertUnwindSafe(work).catch_unwind().await {
@@ -168,7 +167,6 @@ impl Controller<'_> {
                 Next::Retry
             }
         };
-        METRICS.active_workers.get_or_create(&label).dec();
         if memory != Memory::default() {
             locked(&self.memories).insert(job.clone(), memory);
         }

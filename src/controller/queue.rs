@@ -232,16 +232,19 @@ impl Queue {
     }
 }
 
+/// The gauge belongs to the process, and the other controller's queue may still have jobs.
 impl Drop for Queue {
     fn drop(&mut self) {
-        METRICS.queue_depth.clear();
-        METRICS.active_workers.clear();
+        for job in locked(&self.state).waiting.keys() {
+            METRICS.queue_depth.get_or_create(&labels(job)).dec();
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::telemetry::work::UnderWay;
 
     const STATUS: Write = (Kind::InferenceService, 7);
 
@@ -308,6 +311,27 @@ mod tests {
             queue.done(job("a"), Next::Rest, Duration::ZERO);
             assert_eq!(take(&queue, Duration::ZERO).is_some(), runs_again);
         }
+    }
+
+    #[test]
+    fn a_lost_lease_takes_only_its_own_jobs_off_the_gauges() {
+        // No other test queues these kinds.
+        let [lost, kept] = [Kind::Predictor, Kind::LlmConfig].map(|kind| Job { kind, ..job("a") });
+        let gauges = |job: &Job| {
+            let name = [("controller", controller_name(job.kind))];
+            let depth = METRICS.queue_depth.get_or_create(&labels(job)).get();
+            (depth, METRICS.active_workers.get_or_create(&name).get())
+        };
+        let [first, second] = [&lost, &kept].map(|job| {
+            let queue = Queue::default();
+            queue.add(job.clone(), Priority::Event);
+            (queue, UnderWay::begin(controller_name(job.kind)))
+        });
+        drop(first);
+        assert_eq!([gauges(&lost), gauges(&kept)], [(0, 0), (1, 1)]);
+        take(&second.0, Duration::ZERO).unwrap();
+        drop(second);
+        assert_eq!(gauges(&kept), (0, 0));
     }
 
     #[test]

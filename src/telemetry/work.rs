@@ -11,7 +11,7 @@ use std::{
 /// When each began, by controller.
 static UNDER_WAY: Mutex<BTreeMap<&str, Vec<Instant>>> = Mutex::new(BTreeMap::new());
 
-/// Counts until it is dropped.
+/// One reconcile, which counts as an active worker until this is dropped.
 pub struct UnderWay {
     controller: &'static str,
     began: Instant,
@@ -20,6 +20,10 @@ pub struct UnderWay {
 impl UnderWay {
     pub fn begin(controller: &'static str) -> UnderWay {
         let began = Instant::now();
+        METRICS
+            .active_workers
+            .get_or_create(&[("controller", controller)])
+            .inc();
         UNDER_WAY
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -32,6 +36,10 @@ impl UnderWay {
 
 impl Drop for UnderWay {
     fn drop(&mut self) {
+        METRICS
+            .active_workers
+            .get_or_create(&[("controller", self.controller)])
+            .dec();
         let mut all = UNDER_WAY.lock().unwrap_or_else(PoisonError::into_inner);
         let running = all.entry(self.controller).or_default();
         if let Some(index) = running.iter().position(|began| *began == self.began) {
