@@ -19,13 +19,13 @@ mod inject;
 mod json;
 mod kinds;
 mod manifest;
+mod no_effect;
 mod object;
 mod offline;
 mod plan;
-mod receivers;
 mod rules;
-mod settings;
 mod text;
+mod trial;
 mod workload;
 
 #[doc(hidden)]

@@ -39,7 +39,7 @@ const KINDS: &[Kind] = &[
     Kind::Deployment,
     Kind::KnativeService,
     Kind::Service,
-    Kind::Autoscaler,
+    Kind::Hpa,
     Kind::Collector,
 ];
 

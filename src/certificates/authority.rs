@@ -30,7 +30,10 @@ pub const SECRET: &str = "usher-certificates";
 pub const HOSTS: &str = "kserve-usher/hosts";
 pub const CERTIFICATE_FILE: &str = "tls.crt";
 pub const KEY_FILE: &str = "tls.key";
-pub const REGISTRATIONS: [Kind; 2] = [Kind::MutatingHooks, Kind::ValidatingHooks];
+pub const REGISTRATIONS: [Kind; 2] = [
+    Kind::MutatingWebhookConfiguration,
+    Kind::ValidatingWebhookConfiguration,
+];
 
 /// In the Secret: the fingerprint of the CA that the installer published.
 const PUBLISHED: &str = "published";

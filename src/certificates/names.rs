@@ -12,7 +12,7 @@ pub fn cluster_name(home: &str) -> String {
 /// The API server calls mutating hooks in the order of these names. The pod hook must come before
 /// the injectors of Istio and Linkerd, whose init containers cut later ones off from the network.
 pub fn registration(kind: Kind, install: &str) -> String {
-    if kind == Kind::MutatingHooks {
+    if kind == Kind::MutatingWebhookConfiguration {
         format!("inferenceservice.{install}")
     } else {
         install.to_owned()

@@ -170,7 +170,7 @@ impl Check {
                 let facts = Over { catalog, own, base };
                 input.admit(old.as_ref(), &survey.config, &facts).1
             };
-            all.push(survey.cluster.settle(admit).await.value);
+            all.push(survey.cluster.with_fetched_facts(admit).await.value);
         }
         Ok(all)
     }

@@ -5,7 +5,7 @@ use super::{
     flags::{self, namespace},
     output::{print, remark, say},
     take_over::{TakeOver, find_managers},
-    values::{Given, Sources},
+    values::{Sources, ValueFlags},
 };
 use crate::{
     config::Site,
@@ -36,7 +36,7 @@ pub struct Install {
     image: Option<String>,
 
     #[command(flatten)]
-    given: Given,
+    given: ValueFlags,
 
     /// Forget the values that an earlier install was given
     #[arg(long, conflicts_with = "take_over")]

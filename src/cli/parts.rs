@@ -1,5 +1,5 @@
 //! The work of each of KServe's two controllers, as one part of `usher serve`. Each part has its
-//! own picture of the cluster, its own hooks and its own lease.
+//! own caches, its own hooks and its own lease.
 
 use super::{
     background::Background,

@@ -14,7 +14,7 @@ use crate::{
     object::{FieldPath, Findings, Kind, Mode, Obstacle, keys},
     offline::{Input, mermaid, report, simulate},
     plan::Context,
-    receivers::CANNOT_RENDER,
+    trial::CANNOT_RENDER,
 };
 use serde_json::Value;
 use std::{

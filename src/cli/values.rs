@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
-pub struct Given {
+pub struct ValueFlags {
     /// A file of values, as the Helm chart takes them. A later file wins
     #[arg(short = 'f', long, value_name = "FILE", conflicts_with = "take_over")]
     values: Vec<PathBuf>,
@@ -35,7 +35,7 @@ pub struct Given {
 
 /// The files, once they have been read.
 pub struct Sources<'a> {
-    given: &'a Given,
+    given: &'a ValueFlags,
     files: Vec<File>,
 }
 
@@ -90,7 +90,7 @@ impl File {
     }
 }
 
-impl Given {
+impl ValueFlags {
     pub fn read(&self) -> anyhow::Result<Sources<'_>> {
         let files = self.values.iter().map(|path| File::read(path));
         Ok(Sources {

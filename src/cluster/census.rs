@@ -1,6 +1,6 @@
 //! The fleet in figures, for the metrics.
 
-use super::picture::Cluster;
+use super::cache::Cluster;
 use crate::{kinds, object::Kind, telemetry::Census};
 use std::collections::BTreeMap;
 

@@ -1,7 +1,7 @@
 //! IngressClasses and Gateways are watched only where the role allows it, which KServe's does not.
 //! Asking first keeps refused calls out of the log, the metrics and the audit trail.
 
-use super::{client::Client, jitter, picture::Cluster};
+use super::{cache::Cluster, client::Client, jitter};
 use crate::object::Kind;
 use serde_json::json;
 use std::{convert::Infallible, time::Duration};

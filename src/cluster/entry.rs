@@ -47,13 +47,13 @@ pub struct Entry {
 
 /// Enough of an object to tell a stranger, without building the rest of it.
 #[derive(Deserialize)]
-pub struct Glance {
-    pub metadata: GlanceMetadata,
+pub struct PartialObject {
+    pub metadata: PartialMetadata,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct GlanceMetadata {
+pub struct PartialMetadata {
     pub name: String,
     pub namespace: String,
     pub resource_version: String,
@@ -69,7 +69,7 @@ struct GlanceLabels {
     gateway: Option<IgnoredAny>,
 }
 
-impl GlanceMetadata {
+impl PartialMetadata {
     pub fn key(&self) -> Key {
         (self.namespace.as_str().into(), self.name.as_str().into())
     }
@@ -225,7 +225,7 @@ impl Entry {
     pub fn read(
         kind: Kind,
         features: Features,
-        metadata: &GlanceMetadata,
+        metadata: &PartialMetadata,
         json: &str,
     ) -> Option<Entry> {
         if metadata.is_stranger(kind, features) {

@@ -2,9 +2,9 @@
 //! no watch on them, so they are read again and again.
 
 use super::{
+    cache::{Cluster, KnativeSettings},
     client::Client,
     fetch::Need,
-    picture::{Cluster, KnativeSettings},
     target::Target,
 };
 use crate::{

@@ -6,7 +6,7 @@
 
 use super::{
     client::Client,
-    entry::{Entry, Glance, Key, version},
+    entry::{Entry, Key, PartialObject, version},
     error::{ApiError, garbled},
     store::{Change, Store},
     target::{Target, escaped},
@@ -98,7 +98,7 @@ impl List<'_> {
     }
 
     fn entry(&self, json: &str) -> Result<Option<Arc<Entry>>, ApiError> {
-        let Glance { metadata } = serde_json::from_str(json).map_err(garbled)?;
+        let PartialObject { metadata } = serde_json::from_str(json).map_err(garbled)?;
         let unchanged = self
             .store
             .get(&metadata.key())

@@ -4,9 +4,9 @@
 //! again.
 
 use super::{
+    cache::Cluster,
     entry::Entry,
     fetch::{Answer, Fetcher, Found, Need},
-    picture::Cluster,
 };
 use crate::{
     facts::{Catalog, Fact, Facts, Services, secret::Secret},
@@ -227,7 +227,7 @@ impl Facts for Snapshot<'_> {
 }
 
 /// What a run of the core gave, and whether it rests on objects that no watch reports changes of.
-pub struct Settled<T> {
+pub struct CoreOutput<T> {
     pub value: T,
     pub unwatched: bool,
 }
@@ -254,28 +254,28 @@ impl Cluster {
 
     /// Runs the core, fetching what it asks for, until it asks for nothing more or the deadline
     /// passes.
-    pub async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
-        self.settle_in_turn(None, work).await
+    pub async fn with_fetched_facts<T>(&self, work: impl Fn(&dyn Facts) -> T) -> CoreOutput<T> {
+        self.with_fetched_facts_in_turn(None, work).await
     }
 
     /// The same, holding one of some `turns` while the core runs, but not while it waits for the
     /// API server.
-    pub async fn settle_in_turn<T>(
+    pub async fn with_fetched_facts_in_turn<T>(
         &self,
         turns: Option<&Semaphore>,
         work: impl Fn(&dyn Facts) -> T,
-    ) -> Settled<T> {
-        self.settle_through(&self.fetcher, turns, work).await
+    ) -> CoreOutput<T> {
+        self.with_facts_fetched_by(&self.fetcher, turns, work).await
     }
 
     /// The reconcilers bring their own fetcher, so that they take none of admission's slots or
     /// connections.
-    pub async fn settle_through<T>(
+    pub async fn with_facts_fetched_by<T>(
         &self,
         fetcher: &Fetcher,
         turns: Option<&Semaphore>,
         work: impl Fn(&dyn Facts) -> T,
-    ) -> Settled<T> {
+    ) -> CoreOutput<T> {
         let mut asked = Asked::new();
         let deadline = Instant::now() + DEADLINE;
         loop {
@@ -283,7 +283,7 @@ impl Cluster {
             let value = self.attempt(Some(fetcher), &mut asked, &work);
             drop(turn);
             if asked.missing.is_empty() || Instant::now() >= deadline {
-                return Settled {
+                return CoreOutput {
                     value,
                     unwatched: !asked.answers.is_empty() || !asked.missing.is_empty(),
                 };

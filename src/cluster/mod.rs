@@ -1,7 +1,8 @@
-//! usher's picture of the cluster: watches, discovery and the config, kept current and offered to
+//! usher's caches of the cluster: watches, discovery and the config, kept current and offered to
 //! the core as facts.
 
 mod access;
+pub mod cache;
 mod cache_state;
 mod census;
 pub mod client;
@@ -18,7 +19,6 @@ pub mod lookup;
 mod packed;
 pub mod parsed;
 pub mod permissions;
-pub mod picture;
 pub mod served;
 pub mod store;
 pub mod tally;
@@ -28,10 +28,10 @@ pub mod transport;
 pub mod watch;
 pub mod watched;
 
+pub use cache::{Cause, Cluster, Listener};
 pub use cache_state::CacheState;
 pub use client::Client;
 pub use entrances::may_list;
 pub use error::ApiError;
-pub use picture::{Cause, Cluster, Listener};
 pub use target::Target;
 pub use watched::{for_admission, for_reconciling};

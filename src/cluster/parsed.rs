@@ -1,6 +1,6 @@
 //! What is parsed when it changes, so that no review has to: the config and the catalog.
 
-use super::{entry::Entry, picture::Cluster};
+use super::{cache::Cluster, entry::Entry};
 use crate::{
     config::Config,
     facts::{
@@ -11,8 +11,8 @@ use crate::{
         storage_container::StorageContainer,
     },
     kinds::Link,
+    no_effect::config_keys::{self, Unknown},
     object::{Kind, keys, view::KeyValues},
-    settings::config_keys::{self, Unknown},
     telemetry::metrics::METRICS,
 };
 use serde_json::Value;

@@ -15,7 +15,7 @@ const MOST_REPORTED: usize = 500;
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(1200);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Rule {
+struct MissingRule {
     kind: Kind,
     subresource: &'static str,
     verb: &'static str,
@@ -24,9 +24,9 @@ struct Rule {
 }
 
 /// With the time of the last refusal.
-static MISSING: Mutex<BTreeMap<Rule, Instant>> = Mutex::new(BTreeMap::new());
+static MISSING: Mutex<BTreeMap<MissingRule, Instant>> = Mutex::new(BTreeMap::new());
 
-impl Rule {
+impl MissingRule {
     fn resource(&self) -> String {
         format!("{}{}", self.kind.resource(), self.subresource)
     }
@@ -40,7 +40,7 @@ impl Rule {
     }
 
     fn advice(&self) -> String {
-        let Rule {
+        let MissingRule {
             kind,
             subresource,
             verb,
@@ -86,7 +86,7 @@ pub fn note<T>(
     for (rule, _) in missing.extract_if(.., |_, refused| refused.elapsed() > FORGOTTEN_AFTER) {
         FORBIDDEN.remove(&rule.labels());
     }
-    let rule = Rule {
+    let rule = MissingRule {
         kind: target.kind,
         subresource,
         verb,

@@ -1,10 +1,10 @@
 //! Keeps asking which custom kinds are served, since CRDs come and go.
 
 use super::{
+    cache::Cluster,
     client::Client,
     discovery::{self, Discovery, Served},
     jitter, knative_settings,
-    picture::Cluster,
     watched::{for_admission, for_reconciling},
 };
 use crate::{facts::Catalog, object::Kind, telemetry::metrics::METRICS};

@@ -13,7 +13,7 @@ use std::{
 
 /// How the last call of a store's watch went.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) enum Health {
+pub(super) enum WatchHealth {
     /// The API server has not answered yet.
     #[default]
     Pending,
@@ -61,7 +61,7 @@ struct State {
     /// The highest version that the API server has told of in any way.
     highest: u64,
     trust: Trust,
-    health: Health,
+    health: WatchHealth,
     /// It has been listed whole, so it can be read, if stale, while the watch is down.
     listed: bool,
 }
@@ -128,7 +128,7 @@ impl Store {
         self.namespace.is_empty() || self.namespace == namespace
     }
 
-    pub(super) fn health(&self) -> Health {
+    pub(super) fn health(&self) -> WatchHealth {
         self.read().health.clone()
     }
 
@@ -137,15 +137,15 @@ impl Store {
         match &state.health {
             _ if state.listed && state.trust == Trust::Current => CacheState::Current,
             _ if state.listed => CacheState::Stale,
-            Health::Pending | Health::Synced => CacheState::Loading,
-            Health::NotServed => CacheState::NotServed,
-            Health::Forbidden(why) => CacheState::Forbidden(why.clone()),
-            Health::Failing(why) => CacheState::Failing(why.clone()),
+            WatchHealth::Pending | WatchHealth::Synced => CacheState::Loading,
+            WatchHealth::NotServed => CacheState::NotServed,
+            WatchHealth::Forbidden(why) => CacheState::Forbidden(why.clone()),
+            WatchHealth::Failing(why) => CacheState::Failing(why.clone()),
         }
     }
 
     /// Returns whether that is news.
-    pub(super) fn set_health(&self, health: Health) -> bool {
+    pub(super) fn set_health(&self, health: WatchHealth) -> bool {
         let changed = self.read().health != health;
         self.write().health = health;
         changed
@@ -275,11 +275,11 @@ mod tests {
     fn every_state_of_a_store_has_one_answer() {
         let why = || Arc::<str>::from("why");
         let unlisted = [
-            (Health::Pending, Loading),
-            (Health::Synced, Loading),
-            (Health::NotServed, NotServed),
-            (Health::Forbidden(why()), Forbidden(why())),
-            (Health::Failing(why()), Failing(why())),
+            (WatchHealth::Pending, Loading),
+            (WatchHealth::Synced, Loading),
+            (WatchHealth::NotServed, NotServed),
+            (WatchHealth::Forbidden(why()), Forbidden(why())),
+            (WatchHealth::Failing(why()), Failing(why())),
         ];
         let listed = [
             (Trust::Stale, Stale),

@@ -5,13 +5,13 @@
 //! object fails no list.
 
 use super::{
+    cache::{Cause, Cluster},
     client::Client,
-    entry::{Entry, Glance, version},
+    entry::{Entry, PartialObject, version},
     error::{ApiError, garbled},
     jitter,
     list::{Freshness, List},
-    picture::{Cause, Cluster},
-    store::{Health, Store, Trust},
+    store::{Store, Trust, WatchHealth},
     target::{Target, escaped},
 };
 use crate::{
@@ -63,9 +63,9 @@ impl Watch<'_> {
             };
             if verdict == Some(false) {
                 self.store.clear();
-                self.report(Health::NotServed);
-            } else if self.store.health() == Health::NotServed {
-                self.report(Health::Pending);
+                self.report(WatchHealth::NotServed);
+            } else if self.store.health() == WatchHealth::NotServed {
+                self.report(WatchHealth::Pending);
             }
             // While discovery has no answer, the list itself will tell.
             let flipped = served.wait_for(|served| {
@@ -87,7 +87,7 @@ impl Watch<'_> {
         }
     }
 
-    fn report(&self, health: Health) {
+    fn report(&self, health: WatchHealth) {
         let resource = self.store.kind.resource();
         let labels = vec![
             ("resource", resource.clone()),
@@ -97,14 +97,14 @@ impl Watch<'_> {
             ),
         ];
         match &health {
-            Health::NotServed | Health::Pending => WATCHING.remove(&labels),
-            _ => WATCHING.set(labels, (health == Health::Synced).into()),
+            WatchHealth::NotServed | WatchHealth::Pending => WATCHING.remove(&labels),
+            _ => WATCHING.set(labels, (health == WatchHealth::Synced).into()),
         }
-        let was_failing = matches!(self.store.health(), Health::Failing(_));
+        let was_failing = matches!(self.store.health(), WatchHealth::Failing(_));
         if self.store.set_health(health.clone()) {
             match health {
-                Health::Failing(why) if !was_failing => tracing::warn!(resource, "{why}"),
-                Health::Synced if was_failing => {
+                WatchHealth::Failing(why) if !was_failing => tracing::warn!(resource, "{why}"),
+                WatchHealth::Synced if was_failing => {
                     tracing::info!(resource, "the watch has recovered")
                 }
                 _ => {}
@@ -114,7 +114,7 @@ impl Watch<'_> {
     }
 
     fn fail(&self, error: &ApiError) {
-        self.report(Health::Failing(
+        self.report(WatchHealth::Failing(
             format!("usher cannot read {}: {error}", self.store.kind.resource()).into(),
         ));
     }
@@ -170,18 +170,18 @@ impl Watch<'_> {
                 && self.cluster.served.borrow().get(&self.store.kind) != Some(&true) =>
             {
                 self.store.clear();
-                self.report(Health::NotServed);
+                self.report(WatchHealth::NotServed);
             }
             ApiError::Forbidden(advice) => {
                 if self.store.state().is_listed() {
                     if denied_since.get_or_insert_with(Instant::now).elapsed() < DENIAL_GRACE {
-                        return self.report(Health::Failing(advice));
+                        return self.report(WatchHealth::Failing(advice));
                     }
                     // What it holds would only grow older.
                     self.store.clear();
                 }
                 self.poll_config().await;
-                self.report(Health::Forbidden(advice));
+                self.report(WatchHealth::Forbidden(advice));
             }
             _ => self.fail(&error),
         }
@@ -222,10 +222,10 @@ impl Watch<'_> {
             let stream = match self.client.stream("watch", list.target(), &query).await {
                 Ok(stream) => stream,
                 // A kind that may only be listed is listed again after each pause.
-                Err(ApiError::Forbidden(_)) => return self.report(Health::Synced),
+                Err(ApiError::Forbidden(_)) => return self.report(WatchHealth::Synced),
                 Err(error) => return self.fail(&error),
             };
-            self.report(Health::Synced);
+            self.report(WatchHealth::Synced);
             match self
                 .read(stream, &mut from, Duration::from_secs(seconds))
                 .await
@@ -285,7 +285,8 @@ impl Watch<'_> {
                 &status,
             ));
         }
-        let Glance { metadata } = serde_json::from_str(event.object.get()).map_err(garbled)?;
+        let PartialObject { metadata } =
+            serde_json::from_str(event.object.get()).map_err(garbled)?;
         let key = metadata.key();
         let at = version(&metadata.resource_version);
         let change = match event.r#type {

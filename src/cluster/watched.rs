@@ -26,7 +26,7 @@ const FOR_LLM_ADMISSION: &[Kind] = &[
     Kind::LlmConfig,
 ];
 
-/// The work of each of KServe's two controllers has a picture of its own, so that neither's role
+/// The work of each of KServe's two controllers has caches of its own, so that neither's role
 /// or lease matters to the other.
 pub fn for_admission(features: Features) -> &'static [Kind] {
     match features.has(Feature::Main) {

@@ -28,11 +28,11 @@ const EVENTS: Rate = Rate {
 
 pub enum ApplyError {
     /// Something moved, or is not known yet. Nothing is to be said in the status.
-    Later,
+    Retry,
     /// The owner is held back. Only some causes end with an event, so it is tried again as well.
     Blocked(Verdict),
     /// The same by a fault of the cluster's, such as another tool's hook that is down.
-    Passing(Verdict),
+    Transient(Verdict),
 }
 
 fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
@@ -43,13 +43,13 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
             &format!("The {kind} {name} cannot be written: {advice}"),
         )),
         // A status would only add to the load of an API server that is busy or away.
-        _ if error.is_unavailable() || error.is_gone() || error.is_conflict() => ApplyError::Later,
+        _ if error.is_unavailable() || error.is_gone() || error.is_conflict() => ApplyError::Retry,
         _ if error.is_transient() => {
             tracing::warn!(%kind, name, code, "a child could not be written; retrying");
             let message = format!(
                 "The {kind} {name} cannot be written just now, and is tried again: {error}"
             );
-            ApplyError::Passing(Verdict::no(reasons::RECONCILE_FAILED, &message))
+            ApplyError::Transient(Verdict::no(reasons::RECONCILE_FAILED, &message))
         }
         _ => {
             tracing::warn!(%kind, name, code, "a child was refused; its owner's status says why");
@@ -65,7 +65,7 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
 async fn issued(wanted: &Value, order: &CertificateOrder) -> Result<Value, ApplyError> {
     let (secret, order) = (wanted.clone(), order.clone());
     let filled = tokio::task::spawn_blocking(|| certificates::workload::fill(secret, order)).await;
-    filled.map_err(|_| ApplyError::Later)?.map_err(|error| {
+    filled.map_err(|_| ApplyError::Retry)?.map_err(|error| {
         let message = format!("No certificate can be made for {}: {error}", wanted.name());
         ApplyError::Blocked(Verdict::no(reasons::RECONCILE_FAILED, &message))
     })
@@ -145,14 +145,14 @@ impl Controller<'_> {
         self.cluster.need(kind);
         Err(match self.cluster.state_of(kind, wanted.namespace()) {
             CacheState::Current | CacheState::Stale | CacheState::NotWatched => return Ok(()),
-            CacheState::Loading => ApplyError::Later,
+            CacheState::Loading => ApplyError::Retry,
             CacheState::NotServed => ApplyError::Blocked(missing_api(kind)),
             CacheState::Forbidden(advice) => {
                 failed(kind, wanted.name(), ApiError::Forbidden(advice))
             }
-            CacheState::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => ApplyError::Later,
+            CacheState::Failing(_) if self.started.elapsed() < LONGEST_WARM_UP => ApplyError::Retry,
             CacheState::Failing(why) => {
-                ApplyError::Passing(Verdict::no(reasons::RECONCILE_FAILED, &why))
+                ApplyError::Transient(Verdict::no(reasons::RECONCILE_FAILED, &why))
             }
         })
     }
@@ -228,7 +228,7 @@ impl Controller<'_> {
                 .all(|(key, value)| KeyValues::of(live).data().get(key).json() == value),
         };
         let kept = self
-            .settle(|facts| facts.object(kind, wanted.namespace(), wanted.name()))
+            .with_fetched_facts(|facts| facts.object(kind, wanted.namespace(), wanted.name()))
             .await
             .value;
         if kept.known().is_some_and(|live| is_as_wanted(live)) {

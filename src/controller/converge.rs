@@ -3,9 +3,9 @@
 use super::{
     apply::ApplyError,
     lock::locked,
+    memory_budget::Permit,
     next::Next,
     rate::Rate,
-    room::Space,
     state::{Controller, Memory},
 };
 use crate::{
@@ -46,7 +46,7 @@ pub struct Run<'a> {
     pub next: Next,
     /// Whether the owner was ready when the run began.
     pub serving: bool,
-    pub space: Space<'a>,
+    pub permit: Permit<'a>,
 }
 
 impl Controller<'_> {
@@ -60,7 +60,8 @@ impl Controller<'_> {
         let mut plan = replan(run).await;
         self.withdraw(&plan, run).await;
         run.memory.planned = plan.children.iter().map(|(_, child)| Size::of(child)).sum();
-        self.room.take(&mut run.space, run.memory.planned)?;
+        self.memory_budget
+            .take(&mut run.permit, run.memory.planned)?;
         run.memory.planned = Size::default();
         if let Some(wait) = self.wait_for_turn(&plan, pace, run) {
             let routes = plan.routes_only(&run.observed);
@@ -224,7 +225,7 @@ impl<'a> Run<'a> {
             config_maps_done: BTreeSet::new(),
             next: Next::Rest,
             serving: false,
-            space: Space::default(),
+            permit: Permit::default(),
         }
     }
 
@@ -232,10 +233,10 @@ impl<'a> Run<'a> {
         match outcome {
             Ok(None) => return Some(false),
             Ok(Some(live)) => drop(self.observed.children.insert(id, live)),
-            Err(ApplyError::Later) => return None,
+            Err(ApplyError::Retry) => return None,
             Err(ApplyError::Blocked(verdict)) => self.fail(id, Failure::Blocked(verdict)),
             // What served goes on serving, but no route may count on a Service that is not there.
-            Err(ApplyError::Passing(verdict)) => {
+            Err(ApplyError::Transient(verdict)) => {
                 let is_harmless = self.serving
                     && (id.0 != Kind::Service || self.observed.children.contains_key(&id));
                 let failure = if is_harmless {

@@ -5,18 +5,18 @@ mod converge;
 pub mod lease;
 pub mod llm;
 mod lock;
+mod memory_budget;
 pub mod mesh;
 mod models;
 mod next;
-mod owner;
+mod parent;
 mod queue;
 mod rate;
-mod room;
 mod state;
 mod unknown;
 mod wake;
 
-pub use owner::{children, observe};
+pub use parent::{children, observe};
 
 use crate::{
     cluster::{self, ApiError, Client, Cluster, fetch::Fetcher, store::Store},
@@ -27,9 +27,9 @@ use crate::{
 };
 use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
 use lock::locked;
+use memory_budget::MemoryBudget;
 use next::Next;
 use queue::{Job, Priority};
-use room::Room;
 use state::{Controller, LONGEST_WARM_UP, Memory};
 use std::{
     convert::Infallible,
@@ -50,7 +50,7 @@ pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
         queue: Arc::default(),
         memories: Mutex::default(),
         roll_outs: Mutex::default(),
-        room: Room::default(),
+        memory_budget: MemoryBudget::default(),
         fetcher: Arc::new(Fetcher::new(client)),
         readers: Arc::default(),
         meshes: Mutex::default(),
@@ -127,7 +127,7 @@ impl Controller<'_> {
             return Ok(self.mesh_namespace(&job.key.1, priority, memory).await);
         }
         match kinds::work_of(job.kind) {
-            Work::Parent(parent) => self.owner(parent, job, priority, memory).await,
+            Work::Parent(parent) => self.reconcile_parent(parent, job, priority, memory).await,
             Work::TrainedModels => self.trained_models(job, memory).await,
             Work::MeshModel => self.predictor(job).await,
             Work::LlmConfig => self.llm_config(job, memory).await,

@@ -1,9 +1,9 @@
 //! One reconcile of all the TrainedModels that a service holds.
 
 use super::{
+    memory_budget::Permit,
     next::Next,
     queue::Job,
-    room::Space,
     state::{Controller, Memory, now},
 };
 use crate::{
@@ -66,9 +66,9 @@ impl Controller<'_> {
             return Ok(Next::Rest);
         }
         let holder = self.cluster.get(Kind::InferenceService, namespace, name);
-        let mut space = Space::default();
-        if let Err(later) = self.room.take(
-            &mut space,
+        let mut permit = Permit::default();
+        if let Err(later) = self.memory_budget.take(
+            &mut permit,
             entries
                 .iter()
                 .chain(&holder)
@@ -80,7 +80,7 @@ impl Controller<'_> {
         let mut read: Vec<Value> = entries.iter().map(|entry| entry.value()).collect();
         read.sort_by(|a, b| created(a).cmp(created(b)));
         let parent = self
-            .settle(|facts| facts.object(Kind::InferenceService, namespace, name))
+            .with_fetched_facts(|facts| facts.object(Kind::InferenceService, namespace, name))
             .await
             .value;
         if matches!(parent, Fact::Unknown(_)) {

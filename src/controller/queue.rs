@@ -63,9 +63,9 @@ pub type Write = (Kind, u64);
 struct Meanwhile {
     added: Option<Priority>,
     /// Writes that call for another run, unless they turn out to be the job's own.
-    heard: Vec<Write>,
+    writes: Vec<Write>,
     /// The same, for those that cut no back-off short.
-    hinted: Vec<Write>,
+    status_writes: Vec<Write>,
 }
 
 #[derive(Default)]
@@ -153,10 +153,10 @@ impl Queue {
     }
 
     /// Adds a job for a write that a watch has reported.
-    pub fn hear(&self, job: Job, write: Write) {
+    pub fn on_write(&self, job: Job, write: Write) {
         let mut state = locked(&self.state);
         if let Some(meanwhile) = state.running.get_mut(&job) {
-            meanwhile.heard.push(write);
+            meanwhile.writes.push(write);
         } else {
             state.add(job, Priority::Event);
             self.stirred.notify_one();
@@ -164,10 +164,10 @@ impl Queue {
     }
 
     /// The same unless it is backing off, for a change that is most likely its own.
-    pub fn hint(&self, job: Job, write: Write) {
+    pub fn on_status_write(&self, job: Job, write: Write) {
         let mut state = locked(&self.state);
         if let Some(meanwhile) = state.running.get_mut(&job) {
-            meanwhile.hinted.push(write);
+            meanwhile.status_writes.push(write);
         } else if !state.failures.contains_key(&job) {
             state.add(job, Priority::Event);
             self.stirred.notify_one();
@@ -175,10 +175,10 @@ impl Queue {
     }
 
     /// A watch usually reports a write before its answer comes. The writer needs no run for that.
-    pub fn discount(&self, job: &Job, own: Write) {
+    pub fn ignore_own_write(&self, job: &Job, own: Write) {
         if let Some(meanwhile) = locked(&self.state).running.get_mut(job) {
-            meanwhile.heard.retain(|write| *write != own);
-            meanwhile.hinted.retain(|write| *write != own);
+            meanwhile.writes.retain(|write| *write != own);
+            meanwhile.status_writes.retain(|write| *write != own);
         }
     }
 
@@ -223,9 +223,9 @@ impl Queue {
             state.add_at(job.clone(), Instant::now() + delay);
         }
         let meanwhile = state.running.remove(&job).unwrap_or_default();
-        let is_hinted = !meanwhile.hinted.is_empty() && next != Next::Retry;
-        let heard = (is_hinted || !meanwhile.heard.is_empty()).then_some(Priority::Event);
-        if let Some(priority) = meanwhile.added.into_iter().chain(heard).min() {
+        let has_new_status = !meanwhile.status_writes.is_empty() && next != Next::Retry;
+        let writes = (has_new_status || !meanwhile.writes.is_empty()).then_some(Priority::Event);
+        if let Some(priority) = meanwhile.added.into_iter().chain(writes).min() {
             state.add(job, priority);
         }
         self.stirred.notify_one();
@@ -284,13 +284,13 @@ mod tests {
     }
 
     #[test]
-    fn a_hint_cuts_no_back_off_short() {
+    fn a_status_write_cuts_no_back_off_short() {
         let queue = Queue::default();
-        queue.hint(job("a"), STATUS);
+        queue.on_status_write(job("a"), STATUS);
         take(&queue, Duration::ZERO).unwrap();
-        queue.hint(job("a"), STATUS);
+        queue.on_status_write(job("a"), STATUS);
         queue.done(job("a"), Next::Retry, Duration::ZERO);
-        queue.hint(job("a"), STATUS);
+        queue.on_status_write(job("a"), STATUS);
         assert!(locked(&queue.state).waiting.is_empty());
     }
 
@@ -305,9 +305,10 @@ mod tests {
             let queue = Queue::default();
             queue.add(job("a"), Priority::Event);
             take(&queue, Duration::ZERO).unwrap();
-            queue.hear(job("a"), child);
-            queue.hint(job("a"), STATUS);
-            own.iter().for_each(|it| queue.discount(&job("a"), *it));
+            queue.on_write(job("a"), child);
+            queue.on_status_write(job("a"), STATUS);
+            own.iter()
+                .for_each(|it| queue.ignore_own_write(&job("a"), *it));
             queue.done(job("a"), Next::Rest, Duration::ZERO);
             assert_eq!(take(&queue, Duration::ZERO).is_some(), runs_again);
         }

@@ -2,13 +2,13 @@
 
 use super::{
     llm::readers::Readers,
+    memory_budget::MemoryBudget,
     mesh::site::Meshes,
     queue::{Job, Queue},
     rate::Turns,
-    room::Room,
 };
 use crate::{
-    cluster::{CacheState, Client, Cluster, fetch::Fetcher, lookup::Settled},
+    cluster::{CacheState, Client, Cluster, fetch::Fetcher, lookup::CoreOutput},
     facts::Facts,
     json::{Json, size::Size},
     object::Kind,
@@ -90,7 +90,7 @@ pub struct Controller<'a> {
     pub(super) queue: Arc<Queue>,
     pub(super) memories: Mutex<HashMap<Job, Memory>>,
     pub(super) roll_outs: Mutex<Turns>,
-    pub(super) room: Room,
+    pub(super) memory_budget: MemoryBudget,
     pub(super) fetcher: Arc<Fetcher>,
     pub(super) readers: Arc<Readers>,
     pub(super) meshes: Meshes,
@@ -103,8 +103,13 @@ pub fn now() -> String {
 }
 
 impl Controller<'_> {
-    pub(super) async fn settle<T>(&self, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
-        self.cluster.settle_through(&self.fetcher, None, work).await
+    pub(super) async fn with_fetched_facts<T>(
+        &self,
+        work: impl Fn(&dyn Facts) -> T,
+    ) -> CoreOutput<T> {
+        self.cluster
+            .with_facts_fetched_by(&self.fetcher, None, work)
+            .await
     }
 
     /// Whether a job would read a cache that may have missed changes.

@@ -64,7 +64,7 @@ impl Waker {
         for job in jobs_of_parents(entry).filter(|job| self.reconciles(job.kind)) {
             match &change.new {
                 Some(new) if priority == Priority::Event => {
-                    self.queue.hear(job, (kind, new.version))
+                    self.queue.on_write(job, (kind, new.version))
                 }
                 _ => self.queue.add(job, priority),
             }
@@ -114,7 +114,8 @@ impl Waker {
         match (&change.old, &change.new) {
             (Some(old), Some(new)) if old.intent == new.intent && priority == Priority::Event => {
                 let key = entry.key.clone();
-                self.queue.hint(Job { kind, key }, (kind, new.version))
+                self.queue
+                    .on_status_write(Job { kind, key }, (kind, new.version))
             }
             _ => self.wake(kind, entry, priority),
         }
@@ -249,7 +250,7 @@ impl Listener for Waker {
     fn was_own_write(&self, kind: Kind, entry: &Entry) {
         let key = entry.key.clone();
         for job in jobs_of_parents(entry).chain([Job { kind, key }]) {
-            self.queue.discount(&job, (kind, entry.version));
+            self.queue.ignore_own_write(&job, (kind, entry.version));
         }
     }
 

@@ -40,7 +40,7 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, maker: Maker) ->
         Kind::ConfigMap if wanted.name() == keys::CONFIG_MAP => {
             return Decision::Leave("it is yours to edit");
         }
-        _ if maker == Maker::Another && (kind == Kind::Definition || is_stock(kind)) => {
+        _ if maker == Maker::Another && (kind == Kind::Crd || is_stock(kind)) => {
             return Decision::Leave("this install did not make it");
         }
         _ if is_stock(kind) && live.annotation(DIGEST) != Some(&digest(&live["spec"])) => {

@@ -66,7 +66,7 @@ impl Scope {
         let name = cluster_name(home);
         let mut roles = marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?;
         roles.retain(|(_, role)| role.name() == name);
-        if let Some(registration) = registrations(client, Kind::MutatingHooks, home)
+        if let Some(registration) = registrations(client, Kind::MutatingWebhookConfiguration, home)
             .await?
             .first()
         {

@@ -43,7 +43,7 @@ pub async fn release_unserved(
 
 /// A manager that runs has its hooks registered.
 async fn registered_managers(client: &Client) -> Result<Vec<Value>, InstallError> {
-    let all = client.all(Kind::MutatingHooks, "", "").await;
+    let all = client.all(Kind::MutatingWebhookConfiguration, "", "").await;
     let mut all = all.to("list the registrations")?;
     all.retain(|it| it.to_string().contains(service::DEFAULTING.path));
     Ok(all)

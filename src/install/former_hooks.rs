@@ -13,7 +13,7 @@ use crate::{
 };
 use serde_json::Value;
 
-const KIND: Kind = Kind::MutatingHooks;
+const KIND: Kind = Kind::MutatingWebhookConfiguration;
 
 pub struct FormerHooks(Value);
 

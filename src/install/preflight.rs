@@ -73,7 +73,7 @@ async fn check_other_installs(
     let others = session
         .client
         .all(
-            Kind::MutatingHooks,
+            Kind::MutatingWebhookConfiguration,
             "",
             &format!("labelSelector={MARK},{MARK}!%3D{}", options.home),
         )
@@ -103,7 +103,7 @@ async fn check_prerequisites(session: &Session<'_>, options: &Options) -> Result
     let needed = [
         (options.cert_manager, Kind::Certificate),
         (options.monitoring, Kind::ServiceMonitor),
-        (options.monitoring, Kind::AlertRules),
+        (options.monitoring, Kind::PrometheusRule),
     ];
     let needed: Vec<Kind> = needed
         .into_iter()
@@ -175,14 +175,14 @@ async fn check_mesh_controller(
         ));
     }
     let hook = Target::new(
-        Kind::ValidatingHooks,
+        Kind::ValidatingWebhookConfiguration,
         "",
         "modelmesh-servingruntime.serving.kserve.io",
     );
     match client.get(hook).await.to("look for ModelMesh's hook")? {
         Some(hook) if !found.is_empty() || options.is_cluster_scoped() => stopped(format!(
             "{} calls ModelMesh's controller; delete it",
-            describe(Kind::ValidatingHooks, &hook)
+            describe(Kind::ValidatingWebhookConfiguration, &hook)
         )),
         _ => Ok(()),
     }

@@ -98,8 +98,11 @@ impl Record {
                     .for_each(|kind| possible.add(kind, &object));
             }
         }
-        for name in registration_names(Kind::MutatingHooks, &cluster_name(home)) {
-            possible.add(Kind::MutatingHooks, &json!({"metadata": {"name": name}}));
+        for name in registration_names(Kind::MutatingWebhookConfiguration, &cluster_name(home)) {
+            possible.add(
+                Kind::MutatingWebhookConfiguration,
+                &json!({"metadata": {"name": name}}),
+            );
         }
         let mut record = Record {
             scope,

@@ -77,10 +77,10 @@ impl Removal {
                         "nothing is purged, since KServe runs the models again".to_owned()
                     }),
                 );
-                let farewell = take_over::foresee(client, &manager).await?;
-                removal.left.extend(farewell.lines);
+                let losses = take_over::foresee(client, &manager).await?;
+                removal.left.extend(losses.lines);
                 return Ok(Removal {
-                    needs_force: farewell.is_grave,
+                    needs_force: losses.is_grave,
                     taken: Some(manager),
                     ..removal
                 });
@@ -150,7 +150,7 @@ impl Removal {
                 )));
             }
             let is_config = kind == Kind::ConfigMap && object.name() == keys::CONFIG_MAP;
-            let outlives_uninstall = is_config || is_stock(kind) || kind == Kind::Definition;
+            let outlives_uninstall = is_config || is_stock(kind) || kind == Kind::Crd;
             match kind {
                 _ if outlives_uninstall && (!self.purge || others.foreign.is_some()) => {}
                 _ if is_config && let Some(reader) = &others.of_llm => {
@@ -172,7 +172,7 @@ impl Removal {
                         "{name} is left: this install no longer serves the models that may use it"
                     ));
                 }
-                Kind::Definition => self.definitions.push(object),
+                Kind::Crd => self.definitions.push(object),
                 Kind::Deployment | Kind::ClusterRoleBinding | Kind::RoleBinding => {
                     self.running.push((kind, object))
                 }
@@ -254,9 +254,9 @@ impl Removal {
             )
             .chain(self.rest.iter().map(deleted))
             .chain(
-                self.definitions.iter().map(|object| {
-                    format!("{} would be deleted", describe(Kind::Definition, object))
-                }),
+                self.definitions
+                    .iter()
+                    .map(|object| format!("{} would be deleted", describe(Kind::Crd, object))),
             )
             .collect()
     }
@@ -346,7 +346,7 @@ impl Removal {
             }
         }
         for definition in &self.definitions {
-            session.delete(Kind::Definition, definition).await?;
+            session.delete(Kind::Crd, definition).await?;
         }
         self.running
             .iter()

@@ -105,7 +105,7 @@ pub async fn install(
     let bundle = trust::ca_bundle(session, options).await?;
     let former = FormerHooks::find(session, &options.home).await?;
     for item in hooks {
-        if let (Some(former), Kind::MutatingHooks) = (&former, item.kind) {
+        if let (Some(former), Kind::MutatingWebhookConfiguration) = (&former, item.kind) {
             former.prepare(session, &item.wanted).await?;
         }
         write(session, item, Some(&bundle)).await?;
@@ -189,7 +189,7 @@ async fn remove_switched_off(
             continue;
         };
         let stays = is_stock(kind)
-            || [Kind::Definition, Kind::Role, Kind::RoleBinding].contains(&kind)
+            || [Kind::Crd, Kind::Role, Kind::RoleBinding].contains(&kind)
             || by_default.contains(&(Some(kind), object.name()));
         if stays || is_among(items, kind, &object) || !record.has(kind, &object) {
             continue;
@@ -278,7 +278,7 @@ async fn write(
         }
     });
     (session.say)(&format!("{name} {outcome}"));
-    if kind == Kind::Definition {
+    if kind == Kind::Crd {
         await_definition(session, object).await?;
     }
     Ok(())
@@ -288,7 +288,7 @@ async fn await_definition(session: &Session<'_>, definition: &Value) -> Result<(
     let look = async || {
         let live = session
             .client
-            .get(Target::of(Kind::Definition, definition))
+            .get(Target::of(Kind::Crd, definition))
             .await?;
         let live = live.unwrap_or_default();
         let established = Verdict::find(Object::of(&live).status().json(), "Established");

@@ -3,7 +3,7 @@
 //! The kind has no row: usher neither defines it nor registers this hook, and only answers a
 //! registration that an older release left.
 
-use super::row::{Hook, Purpose};
+use super::row::{Hook, HookPurpose};
 use crate::{
     facts::{Facts, fact::shelved},
     json::Json,
@@ -19,7 +19,7 @@ use serde_json::Value;
 pub const VALIDATION: Hook = Hook::new(
     "/validate-serving-kserve-io-v1alpha1-localmodelcache",
     Kind::LocalModelCache,
-    Purpose::Validate,
+    HookPurpose::Validate,
 );
 
 const CACHED_TWICE: Rule = Rule::refusal("cached-twice", "Another cache has the same model.", ());

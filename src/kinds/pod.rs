@@ -1,6 +1,6 @@
 //! A model's pod, which `inject` completes at admission.
 
-use super::row::{Admission, Hook, Purpose, Row, Work};
+use super::row::{Admission, Hook, HookPurpose, Row, Work};
 use crate::{
     config::features::Feature,
     inject,
@@ -13,7 +13,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-pub const INJECTION: Hook = Hook::new("/mutate-pods", Kind::Pod, Purpose::Mutate);
+pub const INJECTION: Hook = Hook::new("/mutate-pods", Kind::Pod, HookPurpose::Mutate);
 
 pub const CANNOT_INJECT: Rule = Rule::refusal(
     "cannot-inject",

@@ -93,11 +93,11 @@ pub struct Hook {
     pub kind: Kind,
     /// A second kind that the API server sends to this path.
     pub also_takes: Option<Kind>,
-    pub purpose: Purpose,
+    pub purpose: HookPurpose,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum HookPurpose {
     Mutate,
     Validate,
     /// The hook is one of ModelMesh's, and applies only the rules that this mode adds.
@@ -105,7 +105,7 @@ pub enum Purpose {
 }
 
 impl Hook {
-    pub const fn new(path: &'static str, kind: Kind, purpose: Purpose) -> Hook {
+    pub const fn new(path: &'static str, kind: Kind, purpose: HookPurpose) -> Hook {
         Hook {
             path,
             kind,
@@ -115,7 +115,7 @@ impl Hook {
     }
 
     pub fn mutates(&self) -> bool {
-        self.purpose == Purpose::Mutate
+        self.purpose == HookPurpose::Mutate
     }
 }
 

@@ -128,7 +128,7 @@ kinds! {
     LocalModelNamespaceCache =
         KSERVE.namespaced("LocalModelNamespaceCache", "localmodelnamespacecaches"),
     Predictor = KSERVE.namespaced("Predictor", "predictors"),
-    Claim = CORE.namespaced("PersistentVolumeClaim", "persistentvolumeclaims"),
+    Pvc = CORE.namespaced("PersistentVolumeClaim", "persistentvolumeclaims"),
     ConfigMap = CORE.namespaced("ConfigMap", "configmaps"),
     Endpoints = CORE.namespaced("Endpoints", "endpoints"),
     Event = CORE.namespaced("Event", "events"),
@@ -138,7 +138,7 @@ kinds! {
     Service = CORE.namespaced("Service", "services"),
     ServiceAccount = CORE.namespaced("ServiceAccount", "serviceaccounts"),
     Deployment = APPS.namespaced("Deployment", "deployments"),
-    Autoscaler = AUTOSCALING.namespaced("HorizontalPodAutoscaler", "horizontalpodautoscalers"),
+    Hpa = AUTOSCALING.namespaced("HorizontalPodAutoscaler", "horizontalpodautoscalers"),
     Ingress = NETWORKING.namespaced("Ingress", "ingresses"),
     Lease = COORDINATION.namespaced("Lease", "leases"),
     HttpRoute = GATEWAY.namespaced("HTTPRoute", "httproutes"),
@@ -146,22 +146,22 @@ kinds! {
     VirtualService = ISTIO.namespaced("VirtualService", "virtualservices"),
     ScaledObject = KEDA.namespaced("ScaledObject", "scaledobjects"),
     Collector = OPENTELEMETRY.namespaced("OpenTelemetryCollector", "opentelemetrycollectors"),
-    Definition = EXTENSIONS.global("CustomResourceDefinition", "customresourcedefinitions"),
+    Crd = EXTENSIONS.global("CustomResourceDefinition", "customresourcedefinitions"),
     ClusterRole = RBAC.global("ClusterRole", "clusterroles"),
     ClusterRoleBinding = RBAC.global("ClusterRoleBinding", "clusterrolebindings"),
     Role = RBAC.namespaced("Role", "roles"),
     RoleBinding = RBAC.namespaced("RoleBinding", "rolebindings"),
     AccessReview = AUTHORIZATION.global("SubjectAccessReview", "subjectaccessreviews"),
-    MutatingHooks =
+    MutatingWebhookConfiguration =
         ADMISSION.global("MutatingWebhookConfiguration", "mutatingwebhookconfigurations"),
-    ValidatingHooks =
+    ValidatingWebhookConfiguration =
         ADMISSION.global("ValidatingWebhookConfiguration", "validatingwebhookconfigurations"),
     DisruptionBudget = POLICY.namespaced("PodDisruptionBudget", "poddisruptionbudgets"),
     NetworkPolicy = NETWORKING.namespaced("NetworkPolicy", "networkpolicies"),
     Certificate = CERT_MANAGER.namespaced("Certificate", "certificates"),
     Issuer = CERT_MANAGER.namespaced("Issuer", "issuers"),
     ServiceMonitor = PROMETHEUS.namespaced("ServiceMonitor", "servicemonitors"),
-    AlertRules = PROMETHEUS.namespaced("PrometheusRule", "prometheusrules"),
+    PrometheusRule = PROMETHEUS.namespaced("PrometheusRule", "prometheusrules"),
     IngressClass = NETWORKING.global("IngressClass", "ingressclasses"),
     Gateway = GATEWAY.namespaced("Gateway", "gateways"),
     OwnAccessReview = AUTHORIZATION.global("SelfSubjectAccessReview", "selfsubjectaccessreviews"),
@@ -183,7 +183,7 @@ impl Kind {
     pub const CHILDREN: &[Kind] = &[
         Kind::Service,
         Kind::Deployment,
-        Kind::Autoscaler,
+        Kind::Hpa,
         Kind::Ingress,
         Kind::HttpRoute,
         Kind::KnativeService,
@@ -200,7 +200,7 @@ impl Kind {
     pub const MESH_CHILDREN: &[Kind] = &[
         Kind::Service,
         Kind::Deployment,
-        Kind::Autoscaler,
+        Kind::Hpa,
         Kind::ServiceMonitor,
     ];
 

@@ -6,7 +6,7 @@ use super::{
     obstacle::Obstacle,
     reasons,
     service::{self, Component},
-    view::{Marks, Object, Text},
+    view::{Object, StringMap, Text},
 };
 use crate::{go::Quantity, text::quoted};
 use serde_json::Value;
@@ -203,7 +203,7 @@ pub fn fault(key: &str, text: &str) -> Option<String> {
 pub struct Options<'a> {
     object: &'a Value,
     /// The first that has a key wins.
-    layers: [Marks<'a>; 3],
+    layers: [StringMap<'a>; 3],
 }
 
 impl<'a> Options<'a> {

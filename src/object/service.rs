@@ -271,9 +271,9 @@ impl<'a> Component<'a> {
     }
 
     /// Everything in it that is a container, with where it is.
-    pub fn containers(&self) -> impl Iterator<Item = (Place, &'a Value)> + use<'a> {
+    pub fn containers(&self) -> impl Iterator<Item = (ContainerPlace, &'a Value)> + use<'a> {
         let spec = self.spec;
-        let place = |in_worker, is_listed| Place {
+        let place = |in_worker, is_listed| ContainerPlace {
             in_worker,
             is_listed,
         };
@@ -293,7 +293,7 @@ impl<'a> Component<'a> {
 
 /// Where a container is within its component.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct ContainerPlace {
     pub in_worker: bool,
     /// It is in a list of containers, and not under a key such as `model`.
     pub is_listed: bool,

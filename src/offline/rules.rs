@@ -7,13 +7,13 @@ use crate::{
         mesh::{Mesh, MeshSite, USER_KEY},
     },
     json::Json,
+    no_effect::{
+        NO_EFFECT,
+        config_keys::{self, Unknown},
+    },
     object::{
         FieldPath, Findings, Kind, Mode, Rule, names,
         view::{KeyValues, Object},
-    },
-    settings::{
-        NO_EFFECT,
-        config_keys::{self, Unknown},
     },
     text::quoted,
 };

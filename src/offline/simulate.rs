@@ -114,7 +114,7 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
 
 /// How many pods a Deployment has at rest.
 fn replicas(deployment: &Value, plan: &Plan) -> i64 {
-    let scaler = plan.wanted(&(Kind::Autoscaler, deployment.name().to_owned()));
+    let scaler = plan.wanted(&(Kind::Hpa, deployment.name().to_owned()));
     let least = scaler.and_then(|hpa| {
         ComponentSpec::of(Object::of(hpa).any_spec().json())
             .min_replicas()

@@ -94,7 +94,7 @@ pub const CHILD_KINDS: &[ChildKind] = &[
         is_labelled: true,
         is_default: defaults::of_autoscaler,
         names: Some((Kind::Deployment, references::scaled)),
-        ..plain(Kind::Autoscaler, Purpose::Scaler)
+        ..plain(Kind::Hpa, Purpose::Scaler)
     },
     ChildKind {
         names: Some((Kind::Service, references::behind_ingress)),

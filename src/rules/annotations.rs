@@ -4,7 +4,7 @@ use super::{report::Report, request::Request};
 use crate::{
     object::{
         Rule, keys,
-        view::{Marks, Object},
+        view::{Object, StringMap},
     },
     text::nearest,
 };
@@ -22,13 +22,13 @@ const MOST_COMPARED: usize = 500;
 /// In the object's own annotations, and in those of its `parts`.
 pub fn misspelt_annotation<'a>(
     request: &Request<'a>,
-    parts: impl IntoIterator<Item = Marks<'a>>,
+    parts: impl IntoIterator<Item = StringMap<'a>>,
     out: &mut Report<'_>,
 ) {
     let credentials = request.config.credentials.get();
     let configured = credentials.map_or("", |config| &config.storage_secret_name_annotation);
     let own = Object::of(request.object).annotations();
-    let all = [own].into_iter().chain(parts).flat_map(Marks::iter);
+    let all = [own].into_iter().chain(parts).flat_map(StringMap::iter);
     let unknown = all.filter(|(key, _)| {
         !keys::PUBLIC.contains(key) && ![configured, keys::OLDER_SECRET_NAME].contains(key)
     });

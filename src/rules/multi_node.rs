@@ -7,7 +7,7 @@ use crate::{
         Rule,
         container::gpu_resources,
         keys,
-        view::{Container, Marks, WorkerSpec},
+        view::{Container, StringMap, WorkerSpec},
     },
 };
 use std::collections::HashSet;
@@ -67,7 +67,7 @@ pub fn parallel_variables(head: Container<'_>, out: &mut Report<'_>) {
 
 pub fn unknown_gpu(
     container: Container<'_>,
-    annotations: Marks<'_>,
+    annotations: StringMap<'_>,
     config: &Config,
     out: &mut Report<'_>,
 ) {

@@ -3,7 +3,7 @@
 use super::{report::Report, request::Request};
 use crate::object::{
     Rule, keys, options,
-    view::{Marks, Object},
+    view::{Object, StringMap},
 };
 
 pub const INVALID_OPTION: Rule = Rule::ratcheted(
@@ -22,11 +22,11 @@ pub const OPTION_RESTARTS: Rule = Rule::warning(
 /// In the object's own annotations, and in those of its `parts`.
 pub fn invalid_option<'a>(
     request: &Request<'a>,
-    parts: impl IntoIterator<Item = Marks<'a>>,
+    parts: impl IntoIterator<Item = StringMap<'a>>,
     out: &mut Report<'_>,
 ) {
     let own = Object::of(request.object).annotations();
-    for (key, value) in [own].into_iter().chain(parts).flat_map(Marks::iter) {
+    for (key, value) in [own].into_iter().chain(parts).flat_map(StringMap::iter) {
         if let Some(message) = options::fault(key, value.text()) {
             out.add(value, message);
         }
@@ -36,7 +36,7 @@ pub fn invalid_option<'a>(
 /// `parts` are the annotations of each part, as stored and as they are to be.
 pub fn option_restarts<'a>(
     request: &Request<'a>,
-    parts: impl IntoIterator<Item = (Marks<'a>, Marks<'a>)>,
+    parts: impl IntoIterator<Item = (StringMap<'a>, StringMap<'a>)>,
     out: &mut Report<'_>,
 ) {
     let Some((old, config)) = request.old.zip(request.config.inference_service.get().ok()) else {

@@ -1,6 +1,6 @@
 //! Reads a request's body within limits of size, time and total memory.
 
-use super::seats::{Seat, Seats};
+use super::evicting_budget::{EvictingBudget, Share};
 use axum::body::{Body, HttpBody};
 use http::StatusCode;
 use http_body_util::BodyExt;
@@ -22,7 +22,7 @@ const MOST_DISCARDED: usize = 128 << 20;
 
 static BUDGET: Semaphore = Semaphore::const_new(4 * LARGEST);
 /// For the first part of each body, and for what a request holds besides.
-static UNDER_WAY: LazyLock<Arc<Seats>> = LazyLock::new(|| Seats::new(20 << 20));
+static UNDER_WAY: LazyLock<Arc<EvictingBudget>> = LazyLock::new(|| EvictingBudget::new(20 << 20));
 const OVERHEAD: usize = 20 << 10;
 
 pub struct Received {
@@ -32,7 +32,7 @@ pub struct Received {
     /// Cancelled when the request has to make room for newer ones.
     pub evicted: CancellationToken,
     held: Option<SemaphorePermit<'static>>,
-    _seat: Seat,
+    _seat: Share,
 }
 
 pub const EVICTED: (StatusCode, &str) = (
@@ -89,13 +89,13 @@ pub async fn read(mut body: Body) -> Received {
         .and_then(|length| usize::try_from(length).ok());
     let expected = declared.unwrap_or(FREE).min(FREE);
     let evicted = CancellationToken::new();
-    let seat = UNDER_WAY.take(OVERHEAD + expected, &evicted);
+    let share = UNDER_WAY.take(OVERHEAD + expected, &evicted);
     let mut received = Received {
         bytes: Vec::new(),
         fault: None,
         evicted: evicted.clone(),
         held: None,
-        _seat: seat,
+        _seat: share,
     };
     let mut total = 0;
     let whole = tokio::time::timeout(DEADLINE, async {

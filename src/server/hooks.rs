@@ -14,7 +14,7 @@ use crate::{
         Json,
         size::{MIB, Size},
     },
-    kinds::row::{Hook, Purpose},
+    kinds::row::{Hook, HookPurpose},
     object::{Findings, Kind, Severity, outline},
     rules::writer::{Administrator, Writer},
     telemetry::metrics::METRICS,
@@ -173,7 +173,9 @@ impl Handler {
                     self.decide(&review, &cluster.config.load(), facts, &Administrator)
                 };
                 // Boxed, or every other review would carry this large future around.
-                Box::pin(cluster.settle_in_turn(turns, decide)).await.value
+                Box::pin(cluster.with_fetched_facts_in_turn(turns, decide))
+                    .await
+                    .value
             }
             Source::Cluster(cluster) => self.decide_for_writer(&review, cluster, turns).await,
             Source::Fixed(fixed) => {
@@ -272,12 +274,12 @@ impl Handler {
 
     fn judge(&self, request: admit::Request<'_>) -> (Option<Value>, Findings) {
         match self.hook.purpose {
-            Purpose::Mutate => {
+            HookPurpose::Mutate => {
                 let (changed, findings) = admit::mutate(request);
                 (Some(changed), findings)
             }
-            Purpose::Validate => (None, admit::validate(request)),
-            Purpose::ValidateForMesh => (None, admit::validate_for_mesh(request)),
+            HookPurpose::Validate => (None, admit::validate(request)),
+            HookPurpose::ValidateForMesh => (None, admit::validate_for_mesh(request)),
         }
     }
 }

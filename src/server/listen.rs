@@ -1,8 +1,8 @@
 //! Accepts connections within a port's budget, drops idle ones, and drains the rest on shutdown.
 
 use super::{
+    evicting_budget::{EvictingBudget, Share},
     gather,
-    seats::{Seat, Seats},
 };
 use crate::json::size::MIB;
 use axum::{Router, body::Body};
@@ -104,9 +104,9 @@ struct Port {
     routes: Router,
     shutdown: Shutdown,
     streams: u32,
-    handshakes: Arc<Seats>,
-    connections: Arc<Seats>,
-    unread: Arc<Seats>,
+    handshakes: Arc<EvictingBudget>,
+    connections: Arc<EvictingBudget>,
+    unread: Arc<EvictingBudget>,
 }
 
 /// Returns once the shutdown has reached its second step and the requests under way are answered.
@@ -122,9 +122,9 @@ pub async fn serve(
         routes,
         shutdown,
         streams: limits.streams,
-        handshakes: Seats::new(limits.handshakes),
-        connections: Seats::new(limits.connections),
-        unread: Seats::new(limits.unread),
+        handshakes: EvictingBudget::new(limits.handshakes),
+        connections: EvictingBudget::new(limits.connections),
+        unread: EvictingBudget::new(limits.unread),
     });
     let tasks = TaskTracker::new();
     while let Some(accepted) = port
@@ -141,7 +141,7 @@ pub async fn serve(
         };
         let _ = stream.set_nodelay(true);
         let evicted = CancellationToken::new();
-        let seat = if port.tls.is_some() {
+        let share = if port.tls.is_some() {
             &port.handshakes
         } else {
             &port.connections
@@ -150,7 +150,7 @@ pub async fn serve(
         tasks.spawn(evicted.clone().run_until_cancelled_owned(greet(
             port.clone(),
             stream,
-            seat,
+            share,
             evicted,
         )));
     }
@@ -159,28 +159,28 @@ pub async fn serve(
     let _ = timeout(DRAIN, tasks.wait()).await;
 }
 
-async fn greet(port: Arc<Port>, stream: TcpStream, seat: Seat, evicted: CancellationToken) {
+async fn greet(port: Arc<Port>, stream: TcpStream, share: Share, evicted: CancellationToken) {
     let Some(tls) = &port.tls else {
-        return converse(&port, Box::new(stream), &Mutex::new(seat), &evicted).await;
+        return converse(&port, Box::new(stream), &Mutex::new(share), &evicted).await;
     };
     let stream = match timeout(HANDSHAKE, tls.accept(stream)).await {
         Ok(Ok(stream)) => stream,
         Ok(Err(error)) => return tracing::debug!(%error, "a TLS handshake failed"),
         Err(_) => return,
     };
-    drop(seat);
-    let seat = Mutex::new(port.connections.take(1, &evicted));
+    drop(share);
+    let share = Mutex::new(port.connections.take(1, &evicted));
     if stream.get_ref().1.alpn_protocol() == Some(b"h2") {
-        gather::through_pipe(stream, |it| converse(&port, Box::new(it), &seat, &evicted)).await
+        gather::through_pipe(stream, |it| converse(&port, Box::new(it), &share, &evicted)).await
     } else {
-        converse(&port, Box::new(stream), &seat, &evicted).await
+        converse(&port, Box::new(stream), &share, &evicted).await
     }
 }
 
-/// An answer's text, which keeps its seat until the last byte has been sent.
+/// An answer's text, which keeps its share of the budget until the last byte has been sent.
 struct Unread {
     text: Bytes,
-    _seat: Seat,
+    _seat: Share,
 }
 
 impl AsRef<[u8]> for Unread {
@@ -191,15 +191,18 @@ impl AsRef<[u8]> for Unread {
 
 async fn seated(
     answer: Response<Body>,
-    unread: &Arc<Seats>,
+    unread: &Arc<EvictingBudget>,
     evicted: &CancellationToken,
 ) -> Response<Body> {
     let (head, body) = answer.into_parts();
     let text = axum::body::to_bytes(body, usize::MAX)
         .await
         .unwrap_or_default();
-    let seat = unread.take(text.len() + ANSWER_OVERHEAD, evicted);
-    Response::from_parts(head, Bytes::from_owner(Unread { text, _seat: seat }).into())
+    let share = unread.take(text.len() + ANSWER_OVERHEAD, evicted);
+    Response::from_parts(
+        head,
+        Bytes::from_owner(Unread { text, _seat: share }).into(),
+    )
 }
 
 /// One type for all connections, so that the program holds one copy of the HTTP server.
@@ -210,7 +213,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
 async fn converse(
     port: &Port,
     stream: Box<dyn Stream>,
-    seat: &Mutex<Seat>,
+    share: &Mutex<Share>,
     evicted: &CancellationToken,
 ) {
     let used = AtomicBool::new(false);
@@ -222,7 +225,8 @@ async fn converse(
         } else {
             HTTP_2_WEIGHT
         };
-        seat.lock()
+        share
+            .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .renew(weight);
         // HTTP/1 has no way to close that cannot cross a request, except to say so in an answer.

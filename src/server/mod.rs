@@ -2,13 +2,13 @@
 
 mod body;
 pub mod conversion;
+mod evicting_budget;
 mod gather;
 pub mod guard;
 pub mod hooks;
 pub mod listen;
 mod review;
 pub mod scraper;
-mod seats;
 pub mod tls;
 mod writer;
 

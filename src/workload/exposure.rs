@@ -10,7 +10,7 @@ use crate::{
         gateways::Gateway,
         is_private,
         options::{EXPOSE, GATEWAYS, INGRESS_CLASS, Options, TLS_SECRET},
-        view::{IngressRule, Marks, Object, Service},
+        view::{IngressRule, Object, Service, StringMap},
     },
     plan::{
         Context, Observed, Verdict, child, exposure::is_public, hold::SEEN_BY, marks,
@@ -156,7 +156,7 @@ pub fn ingress_class(options: Options<'_>, config: &Ingress) -> Result<Option<St
 }
 
 /// One rule of an Ingress.
-pub struct Rule {
+pub struct HostRule {
     pub host: String,
     pub path: String,
     /// A Service, on its port 80.
@@ -164,7 +164,7 @@ pub struct Rule {
 }
 
 /// It has yet to be guarded.
-pub fn ingress(rules: &[Rule], owner: &Value) -> Value {
+pub fn ingress(rules: &[HostRule], owner: &Value) -> Value {
     let mut ingress = child(
         Kind::Ingress,
         owner.name(),
@@ -174,7 +174,7 @@ pub fn ingress(rules: &[Rule], owner: &Value) -> Value {
     );
     ingress
         .at("spec")
-        .set("rules", Value::from_iter(rules.iter().map(Rule::json)));
+        .set("rules", Value::from_iter(rules.iter().map(HostRule::json)));
     ingress
 }
 
@@ -214,7 +214,7 @@ pub fn guard(
     Ok(())
 }
 
-impl Rule {
+impl HostRule {
     fn json(&self) -> Value {
         // Groups are for a controller that rewrites by regular expression.
         let kind = match self.path.contains('(') {
@@ -228,7 +228,7 @@ impl Rule {
 }
 
 /// ingress-nginx replaces the whole path of every rule, and keeps only what a group has matched.
-pub fn rewrites_every_path(annotations: Marks<'_>) -> bool {
+pub fn rewrites_every_path(annotations: StringMap<'_>) -> bool {
     annotations
         .get("nginx.ingress.kubernetes.io/rewrite-target")
         .is_set()
@@ -236,7 +236,7 @@ pub fn rewrites_every_path(annotations: Marks<'_>) -> bool {
 
 /// Whether the annotations of an Ingress have its controller take a prefix off the path. Kubernetes
 /// has no field for that, so this goes by the words that the common controllers use.
-pub fn strips_prefix(annotations: Marks<'_>, config: &Config) -> bool {
+pub fn strips_prefix(annotations: StringMap<'_>, config: &Config) -> bool {
     if rewrites_every_path(annotations) {
         return config.ingress.get().is_ok_and(Ingress::path_has_groups);
     }

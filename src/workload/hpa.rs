@@ -7,7 +7,7 @@ use crate::{
     object::{
         Obstacle, keys,
         options::{HPA_METRICS, Options},
-        view::{Marks, Metric, ResourceSource},
+        view::{Metric, ResourceSource, StringMap},
     },
     plan::Context,
 };
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 pub const DEFAULT_CPU_UTILIZATION: i64 = 80;
 
 /// The target that an annotation gives, which counts where no field does.
-pub fn annotated_target(annotations: Marks<'_>) -> Option<i64> {
+pub fn annotated_target(annotations: StringMap<'_>) -> Option<i64> {
     let written = annotations.get(keys::AUTOSCALER_TARGET).get()?;
     written
         .parse::<i32>()

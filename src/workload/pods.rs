@@ -1,6 +1,6 @@
-//! One set of pods, before it is dressed as a Deployment or a Knative Service.
+//! One set of pods, before it becomes a Deployment or a Knative Service.
 
-use crate::object::view::{ComponentSpec, Marks, Node, PodSpec};
+use crate::object::view::{ComponentSpec, Node, PodSpec, StringMap};
 use serde_json::Value;
 
 /// The fields of a component that its Deployment, Service and autoscaler are made from.
@@ -18,7 +18,7 @@ pub const SETTINGS: &[&str] = &[
     "timeout",
 ];
 
-/// One set of pods, before it is dressed as a Deployment or a Knative Service.
+/// One set of pods, before it becomes a Deployment or a Knative Service.
 #[derive(Debug, Default)]
 pub struct Workload {
     pub name: String,
@@ -41,11 +41,11 @@ impl Workload {
         (min, max)
     }
 
-    pub(crate) fn labels(&self) -> Marks<'_> {
+    pub(crate) fn labels(&self) -> StringMap<'_> {
         Node::of(&self.labels).view()
     }
 
-    pub(crate) fn annotations(&self) -> Marks<'_> {
+    pub(crate) fn annotations(&self) -> StringMap<'_> {
         Node::of(&self.annotations).view()
     }
 

@@ -5,7 +5,7 @@
 use crate::{
     object::{
         FieldPath, Obstacle, keys, reasons,
-        view::{Marks, Text},
+        view::{StringMap, Text},
     },
     plan::{State, Verdict},
     text::{nearest, quoted},
@@ -204,14 +204,14 @@ impl Ignored<'_> {
 
 /// Returns the marks that ask for protection in vain.
 pub fn ignored<'a>(
-    labels: Marks<'a>,
-    annotations: Marks<'a>,
+    labels: StringMap<'a>,
+    annotations: StringMap<'a>,
     bearer: Bearer,
     way: Way,
 ) -> impl Iterator<Item = Ignored<'a>> {
     /// More than anyone reads. Finding the path of each takes a walk of the object.
     const MOST: usize = 20;
-    let each = move |marks: Marks<'a>, is_label| {
+    let each = move |marks: StringMap<'a>, is_label| {
         marks.iter().map(move |(key, value)| Mark {
             key,
             value,

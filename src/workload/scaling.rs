@@ -42,8 +42,8 @@ pub fn replicas(workload: &Workload, scaler: Scaler, observed: &Observed) -> Opt
             let idle = observed
                 .get(Kind::Deployment, &workload.name)
                 .filter(|live| Deployment::of(live).is_scaled_to_zero())?;
-            let is_paused = observed.get(Kind::Autoscaler, &workload.name).is_some()
-                && drift::is_scaled_by_hand(idle);
+            let is_paused =
+                observed.get(Kind::Hpa, &workload.name).is_some() && drift::is_scaled_by_hand(idle);
             (!is_paused).then(|| workload.bounds(1).0)
         }
         Scaler::Keda | Scaler::External => None,
@@ -59,7 +59,7 @@ pub fn autoscaler(
 ) -> Result<Option<(Kind, Value)>, Obstacle> {
     let owner = options.object();
     let (kind, spec) = match scaler {
-        Scaler::Hpa => (Kind::Autoscaler, hpa::spec(workload, options, cx)?),
+        Scaler::Hpa => (Kind::Hpa, hpa::spec(workload, options, cx)?),
         Scaler::Keda => (
             Kind::ScaledObject,
             keda::spec(workload, owner.namespace(), cx)?,

@@ -300,7 +300,7 @@ fn the_crds_keep_every_field_that_kserves_keep() {
     let ours = Cluster::start();
     ours.install(free_port(), &[]);
     ours.remove_hooks();
-    let defined = ours.list(Kind::Definition, "");
+    let defined = ours.list(Kind::Crd, "");
     let mut pending = [cases("admission"), cases("reconcile"), shipped()].concat();
     let mut compared = 0;
     let mut wrong = Vec::new();

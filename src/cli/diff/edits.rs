@@ -2,7 +2,7 @@
 
 use crate::{
     admit,
-    cluster::{Client, Cluster, Target, lookup::Settled},
+    cluster::{Client, Cluster, Target, lookup::CoreOutput},
     config::{Config, features::Feature},
     facts::{
         Catalog, Facts,
@@ -60,7 +60,7 @@ impl Edits {
         for (input, object, live) in applied.iter().filter(|(input, ..)| is_judged(input)) {
             let old = live.as_ref();
             let findings = edits
-                .settle(cluster, |facts| input.admit(old, config, facts).1)
+                .with_fetched_facts(cluster, |facts| input.admit(old, config, facts).1)
                 .await;
             if let Some(refusal) = findings.value.of(Severity::Refusal).next() {
                 let file = &inputs.files[input.file].name;
@@ -83,7 +83,7 @@ impl Edits {
                 })
                 .0
             };
-            let mut stored = edits.settle(cluster, default).await.value;
+            let mut stored = edits.with_fetched_facts(cluster, default).await.value;
             let spec = |object| Object::of(object).any_spec().json();
             let generation = old.map_or(Some(1), |old| {
                 Some(Object::of(old).generation()? + i64::from(spec(old) != spec(&stored)))
@@ -101,10 +101,14 @@ impl Edits {
     }
 
     /// Runs the core on the cluster's facts, with the edits over them.
-    pub async fn settle<T>(&self, cluster: &Cluster, work: impl Fn(&dyn Facts) -> T) -> Settled<T> {
+    pub async fn with_fetched_facts<T>(
+        &self,
+        cluster: &Cluster,
+        work: impl Fn(&dyn Facts) -> T,
+    ) -> CoreOutput<T> {
         let (catalog, own) = (&self.catalog, &self.own);
         cluster
-            .settle(|base| work(&Over { catalog, own, base }))
+            .with_fetched_facts(|base| work(&Over { catalog, own, base }))
             .await
     }
 }

@@ -134,10 +134,13 @@ impl Preview<'_> {
             (plan.children, maps, plan.obstacle)
         };
         let stored = self.cluster.config.load();
-        let before = self.cluster.settle(|facts| plan(&stored, facts)).await;
+        let before = self
+            .cluster
+            .with_fetched_facts(|facts| plan(&stored, facts))
+            .await;
         let after = self
             .edits
-            .settle(self.cluster, |facts| plan(self.config, facts));
+            .with_fetched_facts(self.cluster, |facts| plan(self.config, facts));
         before.value != after.await.value
     }
 
@@ -148,7 +151,11 @@ impl Preview<'_> {
         let config = self.config;
         let observed = observe(self.cluster, kind, parent, owner);
         let plan = |facts: &dyn Facts| (parent.plan)(owner, &observed, Context { config, facts });
-        let mut plan = self.edits.settle(self.cluster, plan).await.value;
+        let mut plan = self
+            .edits
+            .with_fetched_facts(self.cluster, plan)
+            .await
+            .value;
         let mut rewrites = Rewrites::default();
         rewrites.recall(Object::of(owner).status().json());
         let mut holds = self.holds(kind, parent, owner, &observed, &rewrites).await;
@@ -183,7 +190,7 @@ impl Preview<'_> {
         let stored = entry.value();
         let config = &self.cluster.config.load();
         let plan = |facts: &dyn Facts| (parent.plan)(&stored, observed, Context { config, facts });
-        let mut plan = self.cluster.settle(plan).await.value;
+        let mut plan = self.cluster.with_fetched_facts(plan).await.value;
         let mut holds = Holds::recall(&stored, &entry.writer);
         holds.keep_behaviors(&mut plan, observed, rewrites);
         holds.review(&plan, observed, rewrites);
@@ -206,7 +213,7 @@ impl Preview<'_> {
             expired: &BTreeSet::new(),
         };
         let planned = edits
-            .settle(cluster, |facts| {
+            .with_fetched_facts(cluster, |facts| {
                 namespace::plan(namespace, &demand, &observed, Context { config, facts })
             })
             .await

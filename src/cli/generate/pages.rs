@@ -4,13 +4,13 @@ use super::permissions;
 use crate::{
     install::manifests::{config, options::Options},
     json::Json,
-    object::{Rule, reasons},
-    offline::rule_book::{self, Chapter},
-    settings::{
+    no_effect::{
         meanings,
         setting::{Place, Setting},
         table,
     },
+    object::{Rule, reasons},
+    offline::rule_book::{self, Chapter},
 };
 use std::collections::BTreeMap;
 

@@ -42,10 +42,7 @@ impl Migration {
 
 async fn migrate(kind: Kind, client: &Client) -> Result<(), ApiError> {
     let resource = kind.resource();
-    let Some(mut definition) = client
-        .get(Target::new(Kind::Definition, "", &resource))
-        .await?
-    else {
+    let Some(mut definition) = client.get(Target::new(Kind::Crd, "", &resource)).await? else {
         return Ok(());
     };
     let mut versions = definition["spec"]["versions"].items().iter();
@@ -68,7 +65,7 @@ async fn migrate(kind: Kind, client: &Client) -> Result<(), ApiError> {
     }
     outcome?;
     definition.at("status").set("storedVersions", stored);
-    client.replace_status(Kind::Definition, &definition).await?;
+    client.replace_status(Kind::Crd, &definition).await?;
     tracing::info!(resource, "every object is stored in the newest version");
     Ok(())
 }

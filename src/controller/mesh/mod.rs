@@ -13,7 +13,7 @@ use super::{
     converge::{Pace, Run},
     lock::locked,
     next::Next,
-    owner::children,
+    parent::children,
     queue::{Job, Priority},
     state::{Controller, INPUTS, Memory},
 };
@@ -131,7 +131,7 @@ impl Controller<'_> {
                 };
                 mesh::namespace::plan(namespace, &demand, &run.observed, cx)
             };
-            planned = self.settle(plan).await.value;
+            planned = self.with_fetched_facts(plan).await.value;
             // What the pods mount comes before them, and goes before the Service that shows that
             // usher was here.
             if let (None, None, Ok(mesh)) = (&shared, &planned.plan.obstacle, config.mesh()) {

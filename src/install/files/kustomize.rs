@@ -25,9 +25,7 @@ const MENTIONS: [&str; 4] = ["usher.@.svc", "@/usher", "namespace='@'", "usher i
 pub fn files() -> Vec<(String, String)> {
     let options = Options::default();
     let base = manifests::all(&options);
-    let others = base
-        .iter()
-        .filter(|it| Kind::of(it) != Some(Kind::Definition));
+    let others = base.iter().filter(|it| Kind::of(it) != Some(Kind::Crd));
     let images =
         json!({"images": [{"kind": "ClusterStorageContainer", "path": "spec/container/image"}]});
     let mut files = vec![

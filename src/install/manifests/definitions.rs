@@ -78,11 +78,7 @@ fn definition(kind: Kind, own: &Definition, options: &Options) -> Value {
     };
     let spec =
         json!({"group": kind.group(), "names": names, "scope": scope, "versions": [version]});
-    options.object(
-        Kind::Definition,
-        &kind.resource(),
-        kept(json!({"spec": spec})),
-    )
+    options.object(Kind::Crd, &kind.resource(), kept(json!({"spec": spec})))
 }
 
 /// `path` is dotted, with no index.

@@ -183,7 +183,7 @@ const FOR_MESH: [Grant; 6] = [
         OWN,
         "To have the mesh's metrics scraped",
     ),
-    rule(Kind::Claim, &["get"], "To mount only claims that exist"),
+    rule(Kind::Pvc, &["get"], "To mount only claims that exist"),
     rule(Kind::Secret, &["create"], ETCD_COPY),
     rule(Kind::Secret, &["update", "delete"], ETCD_COPY).named(keys::MESH_ETCD_SECRET),
     rule(

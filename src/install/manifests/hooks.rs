@@ -13,7 +13,11 @@ use crate::{
 use serde_json::{Value, json};
 
 pub fn all(options: &Options) -> [Value; 2] {
-    [(Kind::MutatingHooks, true), (Kind::ValidatingHooks, false)].map(|(kind, mutates)| {
+    [
+        (Kind::MutatingWebhookConfiguration, true),
+        (Kind::ValidatingWebhookConfiguration, false),
+    ]
+    .map(|(kind, mutates)| {
         let wanted = to_register(options.reach(), options.features)
             .into_iter()
             .filter(|hook| hook.mutates() == mutates);

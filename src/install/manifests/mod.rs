@@ -19,8 +19,8 @@ use serde_json::{Value, json};
 /// Every kind that an install makes but its namespace, in an order of removal that leaves nothing
 /// stuck.
 pub const KINDS: &[Kind] = &[
-    Kind::MutatingHooks,
-    Kind::ValidatingHooks,
+    Kind::MutatingWebhookConfiguration,
+    Kind::ValidatingWebhookConfiguration,
     Kind::Deployment,
     Kind::ClusterRoleBinding,
     Kind::RoleBinding,
@@ -28,7 +28,7 @@ pub const KINDS: &[Kind] = &[
     Kind::DisruptionBudget,
     Kind::NetworkPolicy,
     Kind::ServiceMonitor,
-    Kind::AlertRules,
+    Kind::PrometheusRule,
     Kind::Certificate,
     Kind::Issuer,
     Kind::Secret,
@@ -39,7 +39,7 @@ pub const KINDS: &[Kind] = &[
     Kind::ServingRuntime,
     Kind::ClusterServingRuntime,
     Kind::ClusterStorageContainer,
-    Kind::Definition,
+    Kind::Crd,
 ];
 
 pub fn all(options: &Options) -> Vec<Value> {

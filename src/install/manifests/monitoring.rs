@@ -209,7 +209,7 @@ pub fn all(options: &Options) -> [Value; 5] {
         options.object(Kind::Secret, METRICS_SECRET, token),
         options.object(Kind::ServiceMonitor, NAME, json!({"spec": scrape})),
         options.object(
-            Kind::AlertRules,
+            Kind::PrometheusRule,
             NAME,
             json!({"spec": {"groups": [{"name": NAME, "rules": alerts}]}}),
         ),

@@ -3,7 +3,7 @@
 
 mod arrival;
 mod controller;
-mod farewell;
+mod going_back;
 mod manager;
 mod registrations;
 mod release;
@@ -11,7 +11,7 @@ mod swap;
 
 pub use arrival::await_usher;
 pub use controller::Controller;
-pub use farewell::foresee;
+pub use going_back::foresee;
 pub use manager::{
     MANAGER, deployments, elects, find, find_marked, image, is_taken, managers, mesh_controllers,
     previous_image,

@@ -30,7 +30,7 @@ impl Release {
             return Ok(Release::Minor(minor));
         }
         let name = Kind::InferenceService.resource();
-        let definition = client.get(Target::new(Kind::Definition, "", &name)).await;
+        let definition = client.get(Target::new(Kind::Crd, "", &name)).await;
         let definition = definition.to("read KServe's CRD")?.unwrap_or_default();
         let version = definition["spec"]["versions"].named(Kind::InferenceService.version());
         let fields = "/schema/openAPIV3Schema/properties/spec/properties/predictor/properties";

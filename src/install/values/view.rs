@@ -3,14 +3,14 @@
 use crate::{
     config::Config,
     json::Json,
+    no_effect::table::CONFIG,
     object::{
         schema::{Field, Shape},
         view::{
-            Affinity, Flag, Int32, List, Marks, Node, PullSecret, Resources, Text, Toleration,
+            Affinity, Flag, Int32, List, Node, PullSecret, Resources, StringMap, Text, Toleration,
             views,
         },
     },
-    settings::table::CONFIG,
 };
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
@@ -42,10 +42,10 @@ views! {
         model_mesh: Flag = "modelMesh",
         monitoring: Flag = "monitoring",
         network_policy: Flag = "networkPolicy",
-        node_selector: Marks = "nodeSelector",
+        node_selector: StringMap = "nodeSelector",
         open_shift: Flag = "openShift",
-        pod_annotations: Marks = "podAnnotations",
-        pod_labels: Marks = "podLabels",
+        pod_annotations: StringMap = "podAnnotations",
+        pod_labels: StringMap = "podLabels",
         priority_class_name: Text = "priorityClassName",
         probe_port: Int32 = "probePort" => between(1024, 65_535),
         registry: Text = "registry",

@@ -13,7 +13,7 @@ pub mod view;
 
 use super::{
     link::Link,
-    row::{Admission, Definition, Hook, Parent, Purpose, READY, REASON, Row, URL, Work},
+    row::{Admission, Definition, Hook, HookPurpose, Parent, READY, REASON, Row, URL, Work},
 };
 use crate::{
     config::features::Feature,
@@ -25,7 +25,7 @@ use view::Graph;
 pub const VALIDATION: Hook = Hook::new(
     "/validate-serving-kserve-io-v1alpha1-inferencegraph",
     Kind::InferenceGraph,
-    Purpose::Validate,
+    HookPurpose::Validate,
 );
 
 pub const ROW: Row = Row {

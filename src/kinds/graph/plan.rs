@@ -241,7 +241,7 @@ fn standard_children(
     cx: Context<'_>,
 ) -> Result<Vec<(Kind, Value)>, Obstacle> {
     let mut router = router::workload(graph, cx)?;
-    router::dress(&mut router, Mode::Standard, cx)?;
+    router::add_metadata(&mut router, Mode::Standard, cx)?;
     standard::children(&router, Options::of(graph), observed, cx)
 }
 
@@ -255,7 +255,7 @@ fn knative_service(graph: &Value, mode: Mode, cx: Context<'_>) -> Result<Value, 
         ));
     }
     let mut router = router::workload(graph, cx)?;
-    router::dress(&mut router, mode, cx)?;
+    router::add_metadata(&mut router, mode, cx)?;
     let mut service = knative::service(
         &router,
         &[keys::KNATIVE_PASSTHROUGH],

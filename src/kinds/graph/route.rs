@@ -19,7 +19,7 @@ use crate::{
         readiness,
     },
     workload::{
-        exposure::{self, Exposure, Rule},
+        exposure::{self, Exposure, HostRule},
         host,
         protection::{self, Bearer},
     },
@@ -98,7 +98,7 @@ pub fn plan(
     let mut all = vec![host.clone()];
     all.extend(hosts::additional(&host, [&*config.ingress_domain], config));
     let (mut wanted, verdict) = if kind == Kind::Ingress {
-        let rules = all.into_iter().map(|host| Rule {
+        let rules = all.into_iter().map(|host| HostRule {
             host,
             path: "/".to_owned(),
             backend: name.to_owned(),

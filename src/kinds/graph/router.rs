@@ -9,8 +9,8 @@ use crate::{
     json::{Json, only},
     object::{Mode, Obstacle, container::variable, keys, options},
     plan::Context,
-    receivers::{Duty, PodSet, Rendered, Written},
     rules::Request,
+    trial::{PodRole, PodSet, Rendered, Written},
     workload::{SETTINGS, Workload, knative},
 };
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ pub fn on_trial(request: Request<'_>, mode: Mode) -> Rendered<'_> {
     let spec = graph.spec();
     let cx = request.context();
     let router = with_spec(graph, &encoding::normalized(spec.json()), cx)
-        .and_then(|mut router| dress(&mut router, mode, cx).map(|()| router));
+        .and_then(|mut router| add_metadata(&mut router, mode, cx).map(|()| router));
     let written = Written {
         object: *graph,
         component: spec.view(),
@@ -38,7 +38,7 @@ pub fn on_trial(request: Request<'_>, mode: Mode) -> Rendered<'_> {
     };
     match router {
         Ok(router) => Rendered {
-            sets: vec![PodSet::new(router, written, Duty::Router)],
+            sets: vec![PodSet::new(router, written, PodRole::Router)],
             ..Rendered::default()
         },
         Err(obstacle) => Rendered {
@@ -49,7 +49,7 @@ pub fn on_trial(request: Request<'_>, mode: Mode) -> Rendered<'_> {
 }
 
 /// Adds what differs by mode.
-pub fn dress(router: &mut Workload, mode: Mode, cx: Context<'_>) -> Result<(), Obstacle> {
+pub fn add_metadata(router: &mut Workload, mode: Mode, cx: Context<'_>) -> Result<(), Obstacle> {
     if mode != Mode::Standard {
         return knative::check_initial_scale(&mut router.annotations, cx);
     }

@@ -5,12 +5,12 @@ use super::{
     view::{Graph, GraphStep, ROOT},
 };
 use crate::{
+    no_effect::{self, Holder, NO_EFFECT, Situation},
     object::{
         Findings, Kind, Mode, Rule,
         rule::described,
         view::{Object, Text},
     },
-    receivers::{self, Trial},
     rules::{
         Report, Request, RequestCheck, Subject,
         annotations::{self, MISSPELT_ANNOTATION},
@@ -21,8 +21,8 @@ use crate::{
         names::{self, INVALID_NAME, NAME_TOO_LONG},
         options::{self, INVALID_OPTION, OPTION_RESTARTS},
     },
-    settings::{self, Holder, NO_EFFECT, Situation},
     text::{nearest, quoted},
+    trial::{self, Trial},
 };
 use serde_json::Value;
 use std::collections::HashSet;
@@ -89,7 +89,7 @@ pub fn all() -> Vec<Rule> {
         described(WIRING),
         described(RULES),
         described(DOUBTS),
-        receivers::all(),
+        trial::all(),
     ]
     .concat()
 }
@@ -101,7 +101,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     apply(DOUBTS, &request, &mut doubts);
     out.append_unless_refused(doubts);
     if let Some(mode) = mode_of(&request) {
-        receivers::judge(Trial::new(request, mode, router::on_trial), out);
+        trial::judge(Trial::new(request, mode, router::on_trial), out);
     }
 }
 
@@ -262,7 +262,7 @@ fn no_effect(request: &Request<'_>, out: &mut Report<'_>) {
             mode,
             cx: request.context(),
         };
-        settings::judge::settings(&[situation], out);
+        no_effect::judge::settings(&[situation], out);
     }
     for (_, node) in Graph::of(request.object).spec().nodes().iter() {
         let router = node.router_type().text();

@@ -1,8 +1,8 @@
 //! The ServiceAccounts that a service's pods run as, and what those may read.
 
 use super::{
+    input::{Children, PlanInput},
     names,
-    scene::{Children, Scene},
     stage::Stage,
     view::StageSpec,
 };
@@ -27,8 +27,8 @@ pub struct Account {
 
 impl Account {
     /// One that a pod names.
-    pub fn named(name: &str, scene: Scene<'_>) -> Result<Account, Obstacle> {
-        let object = find(name, scene)?.ok_or_else(|| {
+    pub fn named(name: &str, input: PlanInput<'_>) -> Result<Account, Obstacle> {
+        let object = find(name, input)?.ok_or_else(|| {
             let message = format!(
                 "names the ServiceAccount {}, which does not exist; create it",
                 quoted(name)
@@ -39,8 +39,8 @@ impl Account {
     }
 
     /// A new namespace gets it a moment later, with no Secrets.
-    pub fn usual(scene: Scene<'_>) -> Result<Account, Obstacle> {
-        let found = find("default", scene)?;
+    pub fn usual(input: PlanInput<'_>) -> Result<Account, Obstacle> {
+        let found = find("default", input)?;
         let blank = || json!({"metadata": {"name": "default"}});
         Ok(Account::foreign(found.unwrap_or_else(blank)))
     }
@@ -53,9 +53,9 @@ impl Account {
     }
 
     /// With the Secrets of another.
-    pub fn own(name: &str, labels: &Value, like: &Value, scene: Scene<'_>) -> Account {
-        let (_, mut object) = scene.child(Kind::ServiceAccount, name, labels, Value::Null);
-        let live = scene.live(Kind::ServiceAccount, name);
+    pub fn own(name: &str, labels: &Value, like: &Value, input: PlanInput<'_>) -> Account {
+        let (_, mut object) = input.child(Kind::ServiceAccount, name, labels, Value::Null);
+        let live = input.live(Kind::ServiceAccount, name);
         // OpenShift gives every account one of these, and would put it back.
         let registry = format!("{name}-dockercfg-");
         let pulled = ServiceAccount::of(live).image_pull_secrets().iter();
@@ -79,15 +79,15 @@ impl Account {
         named: Option<&str>,
         own: &str,
         labels: &Value,
-        scene: Scene<'_>,
+        input: PlanInput<'_>,
     ) -> Result<Account, Obstacle> {
         match named.filter(|name| *name != own) {
-            Some(name) => Account::named(name, scene),
+            Some(name) => Account::named(name, input),
             None => Ok(Account::own(
                 own,
                 labels,
-                &Account::usual(scene)?.object,
-                scene,
+                &Account::usual(input)?.object,
+                input,
             )),
         }
     }
@@ -102,29 +102,35 @@ impl Account {
     }
 
     /// The body of a binding to a Role or a ClusterRole.
-    pub fn bound_to(&self, kind: Kind, role: &str, scene: Scene<'_>) -> Value {
+    pub fn bound_to(&self, kind: Kind, role: &str, input: PlanInput<'_>) -> Value {
         let subject = Kind::ServiceAccount.name();
         json!({
-            "subjects": [{"kind": subject, "name": self.name(), "namespace": scene.namespace()}],
+            "subjects": [{"kind": subject, "name": self.name(), "namespace": input.namespace()}],
             "roleRef": {"apiGroup": kind.group(), "kind": kind.name(), "name": role},
         })
     }
 
     /// A Role and its binding, whose names start with the service's and `stem`.
-    pub fn grant(&self, stem: &str, rules: Value, labels: &Value, scene: Scene<'_>) -> Children {
+    pub fn grant(
+        &self,
+        stem: &str,
+        rules: Value,
+        labels: &Value,
+        input: PlanInput<'_>,
+    ) -> Children {
         let [role, binding] =
-            ["-role", "-rb"].map(|end| names::child(scene.name(), &[stem, end].concat()));
-        let bound = self.bound_to(Kind::Role, &role, scene);
+            ["-role", "-rb"].map(|end| names::child(input.name(), &[stem, end].concat()));
+        let bound = self.bound_to(Kind::Role, &role, input);
         vec![
-            scene.child(Kind::Role, &role, labels, json!({"rules": rules})),
-            scene.child(Kind::RoleBinding, &binding, labels, bound),
+            input.child(Kind::Role, &role, labels, json!({"rules": rules})),
+            input.child(Kind::RoleBinding, &binding, labels, bound),
         ]
     }
 }
 
-pub fn find(name: &str, scene: Scene<'_>) -> Result<Option<Value>, Obstacle> {
-    let facts = scene.cx.facts;
-    let found = facts.object(Kind::ServiceAccount, scene.namespace(), name);
+pub fn find(name: &str, input: PlanInput<'_>) -> Result<Option<Value>, Obstacle> {
+    let facts = input.cx.facts;
+    let found = facts.object(Kind::ServiceAccount, input.namespace(), name);
     Ok(found.certain()?.map(|it| Value::clone(it)))
 }
 
@@ -147,39 +153,43 @@ fn sidecar_rules() -> Value {
 pub fn of_deployment(
     stage: Stage,
     pod: PodSpec<'_>,
-    scene: Scene<'_>,
+    input: PlanInput<'_>,
 ) -> Result<Account, Obstacle> {
     let named = pod.service_account_name().filled();
     match named {
         _ if stage == Stage::Main && has_sidecar(pod) => {
-            let labels = names::labels(scene.name(), names::WORKLOAD);
-            Account::choose(named, &stage.deployment(scene.name()), &labels, scene)
+            let labels = names::labels(input.name(), names::WORKLOAD);
+            Account::choose(named, &stage.deployment(input.name()), &labels, input)
         }
-        Some(name) => Account::named(name, scene),
-        None => Account::usual(scene),
+        Some(name) => Account::named(name, input),
+        None => Account::usual(input),
     }
 }
 
 /// For a stage that is a LeaderWorkerSet. A leader and its workers share it.
-pub fn of_group(stage: Stage, spec: StageSpec<'_>, scene: Scene<'_>) -> Result<Account, Obstacle> {
+pub fn of_group(
+    stage: Stage,
+    spec: StageSpec<'_>,
+    input: PlanInput<'_>,
+) -> Result<Account, Obstacle> {
     let mut pods = [spec.template(), spec.worker()].into_iter();
     let named = pods.find_map(|pod| pod.service_account_name().filled());
-    let labels = names::family(scene.name());
-    Account::choose(named, &stage.group(scene.name()), &labels, scene)
+    let labels = names::family(input.name());
+    Account::choose(named, &stage.group(input.name()), &labels, input)
 }
 
 /// Those of the model servers, with their roles. KServe makes some that no pod uses, and would
 /// make them again.
-pub fn children(scene: Scene<'_>) -> Result<Children, Obstacle> {
-    let main = *scene.spec;
+pub fn children(input: PlanInput<'_>) -> Result<Children, Obstacle> {
+    let main = *input.spec;
     let mut all = Children::new();
     if has_sidecar(main.template()) {
-        let account = of_deployment(Stage::Main, main.template(), scene)?;
-        let labels = names::labels(scene.name(), names::WORKLOAD);
+        let account = of_deployment(Stage::Main, main.template(), input)?;
+        let labels = names::labels(input.name(), names::WORKLOAD);
         all.extend(account.as_child());
-        all.extend(account.grant("-kserve", sidecar_rules(), &labels, scene));
+        all.extend(account.grant("-kserve", sidecar_rules(), &labels, input));
     }
-    for (stage, spec) in Stage::all_in(scene.spec) {
+    for (stage, spec) in Stage::all_in(input.spec) {
         let routes = stage == Stage::Main
             && [spec.template(), spec.worker()]
                 .map(has_sidecar)
@@ -187,14 +197,14 @@ pub fn children(scene: Scene<'_>) -> Result<Children, Obstacle> {
         if !routes && spec.worker().is_missing() {
             continue;
         }
-        let account = of_group(stage, spec, scene)?;
+        let account = of_group(stage, spec, input)?;
         if account.is_own && spec.worker().is_missing() {
             continue;
         }
         all.extend(account.as_child());
         if routes {
-            let labels = names::family(scene.name());
-            all.extend(account.grant("-kserve-mn", sidecar_rules(), &labels, scene));
+            let labels = names::family(input.name());
+            all.extend(account.grant("-kserve-mn", sidecar_rules(), &labels, input));
         }
     }
     Ok(all)

@@ -1,7 +1,7 @@
 //! The Secret with a service's self-signed certificate. The core makes no keys: it says which names
 //! need one, and the controller fills that in.
 
-use super::{names, scene::Scene, view::InferencePool};
+use super::{input::PlanInput, names, view::InferencePool};
 use crate::{
     json::{Json, only},
     object::{
@@ -52,27 +52,27 @@ pub fn name(service: &str) -> String {
 
 /// Returns the Secret, and an order if it needs a new certificate. There is no Secret until the
 /// Service has its address, so that one key is enough.
-pub fn secret(scene: Scene<'_>) -> Result<Option<(Value, Option<CertificateOrder>)>, Obstacle> {
-    let renewal_keys = &scene
+pub fn secret(input: PlanInput<'_>) -> Result<Option<(Value, Option<CertificateOrder>)>, Obstacle> {
+    let renewal_keys = &input
         .cx
         .config
         .llm_certificates
         .get()?
         .expiration_annotations;
     let renewal_keys = Vec::from_iter(renewal_keys.iter().map(String::as_str));
-    let name = name(scene.name());
-    let live = KeyValues::of(scene.live(Kind::Secret, &name));
-    let service = scene.live(Kind::Service, &names::service(scene.name()));
+    let name = name(input.name());
+    let live = KeyValues::of(input.live(Kind::Secret, &name));
+    let service = input.live(Kind::Service, &names::service(input.name()));
     if service.is_null() && live.is_missing() {
         return Ok(None);
     }
-    let labels = names::labels(scene.name(), names::WORKLOAD);
+    let labels = names::labels(input.name(), names::WORKLOAD);
     let body = json!({"type": "kubernetes.io/tls"});
-    let (_, mut secret) = scene.child(Kind::Secret, &name, &labels, body);
+    let (_, mut secret) = input.child(Kind::Secret, &name, &labels, body);
 
-    let mut names = hosts(scene);
-    names.extend(addresses(Service::of(service), scene));
-    let now = scene.observed.now.parse().unwrap_or(Timestamp::MIN);
+    let mut names = hosts(input);
+    names.extend(addresses(Service::of(service), input));
+    let now = input.observed.now.parse().unwrap_or(Timestamp::MIN);
     let renewal = renewal_keys
         .iter()
         .find_map(|key| live.json().annotation(key));
@@ -93,32 +93,32 @@ pub fn secret(scene: Scene<'_>) -> Result<Option<(Value, Option<CertificateOrder
     Ok(Some((secret, Some(order))))
 }
 
-fn hosts(scene: Scene<'_>) -> BTreeSet<String> {
-    let scheduler = scene.spec.scheduler();
+fn hosts(input: PlanInput<'_>) -> BTreeSet<String> {
+    let scheduler = input.spec.scheduler();
     let foreign = scheduler.foreign_pool().map(|name| {
-        let facts = scene.cx.facts;
-        facts.object(Kind::InferencePool, scene.namespace(), name)
+        let facts = input.cx.facts;
+        facts.object(Kind::InferencePool, input.namespace(), name)
     });
     let pool = match foreign.as_ref().and_then(|pool| pool.known()) {
         Some(pool) => InferencePool::of(pool).spec(),
         None => scheduler.pool().spec(),
     };
-    let own = names::service(scene.name());
+    let own = names::service(input.name());
     let picker = pool.picker().name().get().filter(|it| is_subdomain(it));
     // The routing sidecar calls its own pod's server.
     let mut all = BTreeSet::from(["localhost".to_owned()]);
     for service in picker.into_iter().chain([&*own]) {
-        all.insert(format!("{service}.{}.svc", scene.namespace()));
-        all.insert(scene.host(service));
+        all.insert(format!("{service}.{}.svc", input.namespace()));
+        all.insert(input.host(service));
     }
     all
 }
 
 /// A pod that has none yet, as when it waits for a GPU, needs none.
-fn addresses(service: Service<'_>, scene: Scene<'_>) -> Vec<String> {
+fn addresses(service: Service<'_>, input: PlanInput<'_>) -> Vec<String> {
     let mut all = vec!["127.0.0.1", service.spec().cluster_ip().text()];
     all.extend(service.spec().cluster_ips().texts());
-    let pods = scene.observed.pods.iter().flatten();
+    let pods = input.observed.pods.iter().flatten();
     for pod in pods.filter(|pod| pod.label(keys::APP_COMPONENT) != Some(names::SCHEDULER)) {
         let status = Pod::of(pod).status();
         all.push(status.pod_ip().text());

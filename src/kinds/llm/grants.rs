@@ -1,6 +1,6 @@
 //! Asks at admission whether the writer of a service may do what its route and its scheduler need.
 
-use super::{convert, merge, rights::Rights, router::territory, scene::Scene, view::Llm};
+use super::{convert, input::PlanInput, merge, rights::Rights, router::territory, view::Llm};
 use crate::{
     json::Json,
     object::keys,
@@ -63,7 +63,12 @@ fn decide(service: Llm<'_>, before: Rights, request: Request<'_>) -> Rights {
         rights.binding = Some(request.writer.may(Right::DelegateAuth));
     }
     let observed = Observed::default();
-    let taken = territory::asked(Scene::new(service, &merged, &observed, request.context()));
+    let taken = territory::asked(PlanInput::new(
+        service,
+        &merged,
+        &observed,
+        request.context(),
+    ));
     if taken.is_empty() {
         rights.route = None;
     } else if request.writer.may(Right::CreateRoutes) {

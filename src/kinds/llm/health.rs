@@ -2,8 +2,8 @@
 
 use super::{
     conditions::{MAIN, MAIN_GROUP, PREFILL, PREFILL_GROUP, SCHEDULER},
+    input::PlanInput,
     names,
-    scene::Scene,
     stage::Stage,
     view::LeaderWorkerSet,
 };
@@ -28,7 +28,7 @@ pub struct Slot {
     components: Vec<String>,
 }
 
-pub struct Health {
+pub struct WorkloadHealth {
     /// Whether any version serves.
     pub ready: Verdict,
     /// Whether the newest does.
@@ -65,15 +65,15 @@ pub fn slots(service: &str) -> Vec<Slot> {
 }
 
 impl Slot {
-    pub fn is_wanted(&self, scene: Scene<'_>) -> bool {
-        let mut stages = Stage::all_in(scene.spec);
+    pub fn is_wanted(&self, input: PlanInput<'_>) -> bool {
+        let mut stages = Stage::all_in(input.spec);
         match self.condition {
-            SCHEDULER => scene.spec.scheduler().is_own(),
-            _ => stages.any(|(stage, spec)| stage.workload(scene.name(), spec) == self.id),
+            SCHEDULER => input.spec.scheduler().is_own(),
+            _ => stages.any(|(stage, spec)| stage.workload(input.name(), spec) == self.id),
         }
     }
 
-    pub fn health(&self, observed: &Observed) -> Health {
+    pub fn health(&self, observed: &Observed) -> WorkloadHealth {
         let (kind, name) = &self.id;
         let live = observed.children.get(&self.id);
         let of = |component: &String| rollout::labelled(observed, keys::APP_COMPONENT, component);
@@ -105,7 +105,7 @@ impl Slot {
         } else if latest.is_false() {
             ready = latest.clone();
         }
-        Health { ready, latest }
+        WorkloadHealth { ready, latest }
     }
 
     fn ready_replicas(&self, observed: &Observed) -> i64 {

@@ -14,6 +14,7 @@ mod finder;
 mod go_types;
 mod grants;
 mod health;
+mod input;
 mod layer;
 mod merge;
 mod merged;
@@ -25,7 +26,6 @@ mod rights;
 mod router;
 mod rules;
 mod scaling;
-mod scene;
 mod scheduler;
 mod stage;
 mod templates;
@@ -33,7 +33,7 @@ pub mod usage;
 pub mod view;
 mod workloads;
 
-use super::row::{Admission, Finalizer, Hook, Parent, Purpose, Row, Work};
+use super::row::{Admission, Finalizer, Hook, HookPurpose, Parent, Row, Work};
 use crate::{
     config::features::Feature,
     object::{Kind, view::View},
@@ -43,11 +43,11 @@ use serde_json::json;
 use view::Llm;
 
 const fn hook(path: &'static str, kind: Kind) -> Hook {
-    Hook::new(path, kind, Purpose::Validate)
+    Hook::new(path, kind, HookPurpose::Validate)
 }
 
 const fn defaulting(path: &'static str) -> Hook {
-    Hook::new(path, Kind::LlmService, Purpose::Mutate)
+    Hook::new(path, Kind::LlmService, HookPurpose::Mutate)
 }
 
 pub const DEFAULTING: Hook = defaulting("/mutate-serving-kserve-io-v1alpha2-llminferenceservice");
@@ -70,7 +70,7 @@ const CHILDREN: &[Kind] = &[
     Kind::AlphaInferencePool,
     Kind::HttpRoute,
     Kind::VariantAutoscaling,
-    Kind::Autoscaler,
+    Kind::Hpa,
     Kind::ScaledObject,
 ];
 
@@ -107,7 +107,7 @@ pub const ROW: Row = Row {
             is_needed: |_, _| true,
             dependants: Kind::ClusterRoleBinding,
             parent_of: |binding| holder_of(binding).map_or("", |(_, name)| name),
-            waits: Some(router::group::farewell),
+            waits: Some(router::group::deletion_blocker),
         }),
         plan: plan::plan,
     }),

@@ -4,7 +4,9 @@
 use super::{
     certificate,
     conditions::{self, COMBINED, ROUTER, SCHEDULER, WORKLOADS},
-    convert, health, merge,
+    convert, health,
+    input::{Children, PlanInput},
+    merge,
     merged::Merged,
     names, presets,
     router::{
@@ -12,7 +14,6 @@ use super::{
         routing::{Fault, Routing},
     },
     scaling,
-    scene::{Children, Scene},
     scheduler::{self, children::Binding},
     stage::Stage,
     view::Llm,
@@ -123,8 +124,8 @@ impl<'a> Draft<'a> {
                 (spec, false) => (Merged::partly(spec), Knowledge::Partial),
             },
         };
-        let scene = Scene::new(self.service, &merged, self.observed, self.cx);
-        held::follow(&mut self.plan, scene, knowledge);
+        let input = PlanInput::new(self.service, &merged, self.observed, self.cx);
+        held::follow(&mut self.plan, input, knowledge);
     }
 
     fn run(&mut self, merged: &Result<Merged, Vec<Obstacle>>) -> Result<(), Fault> {
@@ -133,27 +134,27 @@ impl<'a> Draft<'a> {
         let merged = merged
             .as_ref()
             .map_err(|all| (COMBINED, joined(all.clone())))?;
-        let scene = Scene::new(self.service, merged, self.observed, self.cx);
-        let settings = scheduler::settings::given(scene).map_err(|it| (COMBINED, it))?;
+        let input = PlanInput::new(self.service, merged, self.observed, self.cx);
+        let settings = scheduler::settings::given(input).map_err(|it| (COMBINED, it))?;
         self.note_configs(merged);
-        self.serve(scene).map_err(|it| (WORKLOADS, it))?;
+        self.serve(input).map_err(|it| (WORKLOADS, it))?;
 
-        let routing = Routing::of(scene)?;
+        let routing = Routing::of(input)?;
         self.remark = routing.lack();
         self.loss = routing.loss();
         let binding = Binding::of(self.service, merged, self.cx.config);
-        if binding == Binding::Withheld && scene.spec.scheduler().is_own() {
+        if binding == Binding::Withheld && input.spec.scheduler().is_own() {
             let live = self.observed.children.keys();
             self.plan
                 .held
                 .extend(live.filter(|id| id.0 == Kind::ClusterRoleBinding).cloned());
         }
-        let scheduler = scheduler::children::all(settings.as_deref(), binding, scene);
+        let scheduler = scheduler::children::all(settings.as_deref(), binding, input);
         self.want(scheduler.map_err(|it| (SCHEDULER, it))?);
         self.want(Vec::from_iter(
             routing.own.clone().map(|it| (Kind::HttpRoute, it)),
         ));
-        routing.report(&mut self.plan.status, &mut self.conditions, scene)?;
+        routing.report(&mut self.plan.status, &mut self.conditions, input)?;
         if let Some(loss) = &self.loss
             && !self.service.is_observed()
         {
@@ -161,11 +162,11 @@ impl<'a> Draft<'a> {
                 .events
                 .push(Event::warning(&loss.reason, &loss.message));
         }
-        let service = json!({"kind": Kind::Service.name(), "name": names::service(scene.name())});
+        let service = json!({"kind": Kind::Service.name(), "name": names::service(input.name())});
         let mut workloads = json!({"service": service});
-        for slot in health::slots(scene.name())
+        for slot in health::slots(input.name())
             .iter()
-            .filter(|it| it.is_wanted(scene))
+            .filter(|it| it.is_wanted(input))
         {
             slot.add_to(&mut workloads, self.observed);
         }
@@ -174,32 +175,32 @@ impl<'a> Draft<'a> {
     }
 
     /// The model servers, and all that they need.
-    fn serve(&mut self, scene: Scene<'_>) -> Result<(), Obstacle> {
+    fn serve(&mut self, input: PlanInput<'_>) -> Result<(), Obstacle> {
         self.plan
             .config_maps
-            .extend(ca_bundle::copy_for(scene.namespace(), self.cx)?);
-        let mut servers = workloads::children(scene)?;
+            .extend(ca_bundle::copy_for(input.namespace(), self.cx)?);
+        let mut servers = workloads::children(input)?;
         // What serves is not given up for pods that could not be made, or not get their devices.
         if servers.iter().any(|it| self.cx.facts.catalog().lacks(it.0)) {
             self.plan.hold_all(self.observed);
             servers.retain(|(kind, _)| *kind != Kind::Deployment);
         }
-        if let Some((secret, order)) = certificate::secret(scene)? {
+        if let Some((secret, order)) = certificate::secret(input)? {
             self.want(vec![(Kind::Secret, secret)]);
             self.plan.certificate = order;
         }
         self.want(servers);
-        self.watch_over(|slot, _| slot.is_wanted(scene));
+        self.watch_over(|slot, _| slot.is_wanted(input));
 
         let scalers = [conditions::MAIN_SCALING, conditions::PREFILL_SCALING];
         scalers.iter().for_each(|it| self.conditions.unset(it));
-        for ((stage, spec), condition) in Stage::all_in(scene.spec).zip(scalers) {
-            if let Some(verdict) = scaling::verdict(stage, spec, scene) {
+        for ((stage, spec), condition) in Stage::all_in(input.spec).zip(scalers) {
+            if let Some(verdict) = scaling::verdict(stage, spec, input) {
                 self.conditions.set(condition, verdict);
             }
         }
         let mut children = Children::new();
-        let outcome = scaling::add_children(&mut children, scene);
+        let outcome = scaling::add_children(&mut children, input);
         self.want(children);
         outcome
     }

@@ -2,8 +2,8 @@
 //! metric. An HPA or KEDA acts on it.
 
 use super::{
+    input::{Children, PlanInput},
     names,
-    scene::{Children, Scene},
     stage::Stage,
     view::{Scaling, StageSpec},
 };
@@ -28,7 +28,7 @@ const KEDA_SETTINGS: &[&str] = &[
 /// The child that acts on the metric, if the stage scales.
 fn actuator(stage: Stage, scaling: Scaling<'_>, service: &str) -> Option<ChildId> {
     if scaling.wva().hpa().is_set() {
-        Some((Kind::Autoscaler, stage.scaler(service, "hpa")))
+        Some((Kind::Hpa, stage.scaler(service, "hpa")))
     } else if scaling.wva().keda().is_set() {
         Some((Kind::ScaledObject, stage.scaler(service, "keda")))
     } else {
@@ -37,23 +37,23 @@ fn actuator(stage: Stage, scaling: Scaling<'_>, service: &str) -> Option<ChildId
 }
 
 /// Adds as many as can be made.
-pub fn add_children(all: &mut Children, scene: Scene<'_>) -> Result<(), Obstacle> {
-    let labels = names::labels(scene.name(), names::WORKLOAD);
-    for (stage, spec) in Stage::all_in(scene.spec) {
-        let Some((kind, name)) = actuator(stage, spec.scaling(), scene.name()) else {
+pub fn add_children(all: &mut Children, input: PlanInput<'_>) -> Result<(), Obstacle> {
+    let labels = names::labels(input.name(), names::WORKLOAD);
+    for (stage, spec) in Stage::all_in(input.spec) {
+        let Some((kind, name)) = actuator(stage, spec.scaling(), input.name()) else {
             continue;
         };
-        let variant = stage.scaler(scene.name(), "va");
-        let (target, workload) = stage.workload(scene.name(), spec);
+        let variant = stage.scaler(input.name(), "va");
+        let (target, workload) = stage.workload(input.name(), spec);
         let target =
             json!({"apiVersion": target.api_version(), "kind": target.name(), "name": workload});
-        all.push(variant_autoscaling(&variant, &target, spec, scene));
+        all.push(variant_autoscaling(&variant, &target, spec, input));
         let mut body = match kind {
-            Kind::Autoscaler => hpa(&variant, spec.scaling()),
-            _ => scaled_object(&variant, spec.scaling(), scene)?,
+            Kind::Hpa => hpa(&variant, spec.scaling()),
+            _ => scaled_object(&variant, spec.scaling(), input)?,
         };
         body.set("scaleTargetRef", target);
-        all.push(scene.labelled(kind, &name, &labels, body));
+        all.push(input.labelled(kind, &name, &labels, body));
     }
     Ok(())
 }
@@ -67,17 +67,17 @@ fn variant_autoscaling(
     name: &str,
     target: &Value,
     spec: StageSpec<'_>,
-    scene: Scene<'_>,
+    input: PlanInput<'_>,
 ) -> (Kind, Value) {
-    let model = scene.spec.model();
-    let mut labels = names::labels(scene.name(), names::WORKLOAD);
+    let model = input.spec.model();
+    let mut labels = names::labels(input.name(), names::WORKLOAD);
     let accelerator = spec.labels().get(ACCELERATOR).filled();
     labels.set(ACCELERATOR, accelerator.unwrap_or("unknown"));
     let mut body = bounds(spec.scaling(), ["minReplicas", "maxReplicas"]);
     body.set("scaleTargetRef", target.clone());
     body.set("modelID", model.name().get().unwrap_or(model.uri().text()));
     body.set_some("variantCost", spec.scaling().wva().variant_cost().filled());
-    scene.labelled(Kind::VariantAutoscaling, name, &labels, body)
+    input.labelled(Kind::VariantAutoscaling, name, &labels, body)
 }
 
 fn hpa(variant: &str, scaling: Scaling<'_>) -> Value {
@@ -94,8 +94,12 @@ fn hpa(variant: &str, scaling: Scaling<'_>) -> Value {
     body
 }
 
-fn scaled_object(variant: &str, scaling: Scaling<'_>, scene: Scene<'_>) -> Result<Value, Obstacle> {
-    let source = &scene.cx.config.llm_scaling.get()?.prometheus;
+fn scaled_object(
+    variant: &str,
+    scaling: Scaling<'_>,
+    input: PlanInput<'_>,
+) -> Result<Value, Obstacle> {
+    let source = &input.cx.config.llm_scaling.get()?.prometheus;
     let filled = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
     if source.url.is_empty() || source.auth_modes.is_empty() != source.trigger_auth_name.is_empty()
     {
@@ -111,7 +115,7 @@ fn scaled_object(variant: &str, scaling: Scaling<'_>, scene: Scene<'_>) -> Resul
             message,
         ));
     }
-    let namespace = scene.namespace();
+    let namespace = input.namespace();
     let query = format!(r#"{METRIC}{{variant_name="{variant}",exported_namespace="{namespace}"}}"#);
     let mut trigger = json!({
         "type": "prometheus",
@@ -140,13 +144,13 @@ fn scaled_object(variant: &str, scaling: Scaling<'_>, scene: Scene<'_>) -> Resul
 }
 
 /// What the stage's autoscaler says of itself, if it has one.
-pub fn verdict(stage: Stage, spec: StageSpec<'_>, scene: Scene<'_>) -> Option<Verdict> {
-    let (kind, name) = actuator(stage, spec.scaling(), scene.name())?;
-    let Some(live) = scene.observed.get(kind, &name) else {
+pub fn verdict(stage: Stage, spec: StageSpec<'_>, input: PlanInput<'_>) -> Option<Verdict> {
+    let (kind, name) = actuator(stage, spec.scaling(), input.name())?;
+    let Some(live) = input.observed.get(kind, &name) else {
         return Some(readiness::not_created(&format!("the {kind} {name}")));
     };
     let types: &[&str] = match kind {
-        Kind::Autoscaler => &["AbleToScale", "ScalingActive"],
+        Kind::Hpa => &["AbleToScale", "ScalingActive"],
         _ => &["Ready"],
     };
     let status = Object::of(live).status().json();

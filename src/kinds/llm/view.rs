@@ -1,8 +1,8 @@
 //! An LLMInferenceService and a config for one, as of KServe v0.20.0. Both have the same spec.
 
 use crate::object::view::{
-    Amount, Flag, GatewayStatus, HttpRouteSpec, Int32, List, Marks, Node, Object, Pod, PodSpec,
-    Reference, RouteTarget, Status, Text, views,
+    Amount, Flag, GatewayStatus, HttpRouteSpec, Int32, List, Node, Object, Pod, PodSpec, Reference,
+    RouteTarget, Status, StringMap, Text, views,
 };
 
 views! {
@@ -13,9 +13,9 @@ views! {
 
     /// One stage of serving: the main one, which decodes, or the one that prefills.
     pub StageSpec(Node) {
-        annotations: Marks = "annotations",
+        annotations: StringMap = "annotations",
         cache: Cache = "kvCacheOffloading",
-        labels: Marks = "labels",
+        labels: StringMap = "labels",
         parallelism: Parallelism = "parallelism",
         replicas: Int32 = "replicas",
         scaling: Scaling = "scaling",
@@ -125,7 +125,7 @@ views! {
     pub KedaAdvanced(Node) {
         hpa: NamedHpa = "horizontalPodAutoscalerConfig",
         restore: Flag = "restoreToOriginalReplicaCount",
-        scaling_modifiers: Marks = "scalingModifiers",
+        scaling_modifiers: StringMap = "scalingModifiers",
     }
 
     pub NamedHpa(Hpa) {
@@ -162,9 +162,9 @@ views! {
     }
 
     pub Scheduler(Node) {
-        annotations: Marks = "annotations",
+        annotations: StringMap = "annotations",
         config: SchedulerConfig = "config",
-        labels: Marks = "labels",
+        labels: StringMap = "labels",
         pool: Pool = "pool",
         replicas: Int32 = "replicas",
         template: PodSpec = "template",
@@ -213,12 +213,12 @@ views! {
     /// In v1alpha1 of a service, and in the pool's first API group.
     pub AlphaPoolSpec(Node) {
         picker: Picker = "extensionRef",
-        selector: Marks = "selector",
+        selector: StringMap = "selector",
         target_port: Int32 = "targetPortNumber",
     }
 
     pub PoolSelector(Node) {
-        match_labels: Marks = "matchLabels",
+        match_labels: StringMap = "matchLabels",
     }
 
     pub Picker(Reference) {

@@ -2,13 +2,14 @@
 
 use super::{
     accounts::{self, Account},
-    devices, names,
+    devices,
+    input::{Children, PlanInput},
+    names,
     pods::{
         cache_tiers,
         model::{Loader, Reader},
         tracing,
     },
-    scene::{Children, Scene},
     stage::Stage,
     view::{LeaderWorkerSet, StageSpec},
 };
@@ -18,7 +19,7 @@ use crate::{
         FieldPath, Kind, Obstacle,
         container::variable,
         keys, reasons,
-        view::{Deployment, Marks, PodSpec},
+        view::{Deployment, PodSpec, StringMap},
     },
     plan::marks,
 };
@@ -35,21 +36,21 @@ const PASSED_ANNOTATIONS: [&str; 4] = [
 const PASSED_TO_GROUPS: &str = "leaderworkerset.sigs.k8s.io";
 
 /// Each after those that its pods need.
-pub fn children(scene: Scene<'_>) -> Result<Children, Obstacle> {
-    let mut all = accounts::children(scene)?;
-    all.extend(devices::claim_template(scene.service));
-    for (stage, spec) in Stage::all_in(scene.spec) {
-        let servers = Servers { stage, spec, scene };
+pub fn children(input: PlanInput<'_>) -> Result<Children, Obstacle> {
+    let mut all = accounts::children(input)?;
+    all.extend(devices::claim_template(input.service));
+    for (stage, spec) in Stage::all_in(input.spec) {
+        let servers = Servers { stage, spec, input };
         all.push(match spec.worker().is_set() {
             true => servers.group()?,
             false => servers.deployment()?,
         });
     }
-    all.push(service(scene)?);
+    all.push(service(input)?);
     Ok(all)
 }
 
-fn passed(marks: Marks<'_>, prefixes: &[&str]) -> Value {
+fn passed(marks: StringMap<'_>, prefixes: &[&str]) -> Value {
     let is_passed = |key: &str| prefixes.iter().any(|prefix| key.starts_with(prefix));
     let all = marks.iter().filter(|(key, _)| is_passed(key));
     all.map(|(key, value)| (key, value.text())).collect()
@@ -81,12 +82,12 @@ pub fn selector(labels: &Value, live: Deployment<'_>) -> Value {
 struct Servers<'a> {
     stage: Stage,
     spec: StageSpec<'a>,
-    scene: Scene<'a>,
+    input: PlanInput<'a>,
 }
 
 impl Servers<'_> {
     fn role(self) -> &'static str {
-        match self.scene.spec.prefill().is_set() {
+        match self.input.spec.prefill().is_set() {
             true => self.stage.role(),
             false => "both",
         }
@@ -94,13 +95,13 @@ impl Servers<'_> {
 
     /// Only pods that take requests have a `role`.
     fn labels(self, part: &str, role: Option<&str>) -> Value {
-        let name = self.scene.name();
+        let name = self.input.name();
         let mut own = names::labels(name, &self.stage.component(part));
         if let Some(role) = role {
             own.extend_with(&names::serving(name));
             own.set(names::ROLE, role);
         }
-        let passed = passed(self.scene.service.labels(), &PASSED_LABELS);
+        let passed = passed(self.input.service.labels(), &PASSED_LABELS);
         union(&[&own, &passed, self.spec.labels().json()])
     }
 
@@ -110,7 +111,7 @@ impl Servers<'_> {
         live: PodSpec<'_>,
         account: &Account,
     ) -> Result<Value, Obstacle> {
-        let Servers { stage, spec, scene } = self;
+        let Servers { stage, spec, input } = self;
         if given.containers().is_empty() {
             let message = "has a pod with no container, since no preset fits it; give its \
                            parallelism in the service or in one of its configs";
@@ -124,46 +125,46 @@ impl Servers<'_> {
         }
         if let Some(sidecar) = pod.named_mut("initContainers", accounts::SIDECAR)
             && routes
-            && scene.spec.router().is_set()
+            && input.spec.router().is_set()
         {
-            let pool = variable("INFERENCE_POOL_NAME", &scene.pool());
+            let pool = variable("INFERENCE_POOL_NAME", &input.pool());
             sidecar.list("env").push(pool);
         }
         let loader = Loader {
             reader: Reader::Server,
             account: &account.object,
             live,
-            scene,
+            input,
         };
         loader.add_to(&mut pod)?;
         cache_tiers::mount(&mut pod, spec.cache());
-        tracing::add_to_server(&mut pod, stage, scene);
+        tracing::add_to_server(&mut pod, stage, input);
         Ok(pod)
     }
 
     fn deployment(self) -> Result<(Kind, Value), Obstacle> {
-        let Servers { stage, spec, scene } = self;
-        let name = stage.deployment(scene.name());
-        let live = Deployment::of(scene.live(Kind::Deployment, &name));
-        let account = accounts::of_deployment(stage, spec.template(), scene)?;
+        let Servers { stage, spec, input } = self;
+        let name = stage.deployment(input.name());
+        let live = Deployment::of(input.live(Kind::Deployment, &name));
+        let account = accounts::of_deployment(stage, spec.template(), input)?;
         let pod = self.pod(spec.template(), live.pod(), &account)?;
         let labels = self.labels("", Some(self.role()));
-        let passed = passed(scene.service.annotations(), &PASSED_ANNOTATIONS);
+        let passed = passed(input.service.annotations(), &PASSED_ANNOTATIONS);
         let annotations = union(&[&passed, &annotations_of(spec)]);
         let mut body = json!({"selector": selector(&labels, live)});
         body.set("template", template(&labels, &annotations, pod));
         body.set_some("replicas", spec.replicas().get());
-        Ok(scene.marked(Kind::Deployment, &name, [&labels, &passed], body))
+        Ok(input.marked(Kind::Deployment, &name, [&labels, &passed], body))
     }
 
     fn group(self) -> Result<(Kind, Value), Obstacle> {
-        let Servers { stage, spec, scene } = self;
-        let name = stage.group(scene.name());
-        let live = LeaderWorkerSet::of(scene.live(Kind::LeaderWorkerSet, &name));
+        let Servers { stage, spec, input } = self;
+        let name = stage.group(input.name());
+        let live = LeaderWorkerSet::of(input.live(Kind::LeaderWorkerSet, &name));
         let live = live.spec().templates();
-        let account = accounts::of_group(stage, spec, scene)?;
+        let account = accounts::of_group(stage, spec, input)?;
         let prefixes = [&PASSED_ANNOTATIONS[..], &[PASSED_TO_GROUPS]].concat();
-        let passed = passed(scene.service.annotations(), &prefixes);
+        let passed = passed(input.service.annotations(), &prefixes);
         let annotations = union(&[&passed, &annotations_of(spec)]);
 
         let mut templates = json!({"restartPolicy": "RecreateGroupOnPodRestart"});
@@ -188,12 +189,12 @@ impl Servers<'_> {
         });
         body.set("leaderWorkerTemplate", templates);
         body.set_some("replicas", spec.replicas().get());
-        Ok(scene.marked(Kind::LeaderWorkerSet, &name, [&labels, &passed], body))
+        Ok(input.marked(Kind::LeaderWorkerSet, &name, [&labels, &passed], body))
     }
 }
 
-fn service(scene: Scene<'_>) -> Result<(Kind, Value), Obstacle> {
-    let scheme = scene.cx.config.ingress.get()?.llm_scheme();
+fn service(input: PlanInput<'_>) -> Result<(Kind, Value), Obstacle> {
+    let scheme = input.cx.config.ingress.get()?.llm_scheme();
     let port = json!({
         "name": scheme,
         "appProtocol": scheme,
@@ -201,12 +202,12 @@ fn service(scene: Scene<'_>) -> Result<(Kind, Value), Obstacle> {
         "port": names::PORT,
         "targetPort": names::PORT,
     });
-    let selector = names::serving(scene.name());
+    let selector = names::serving(input.name());
     let body = json!({"type": "ClusterIP", "selector": selector, "ports": [port]});
-    let own = names::labels(scene.name(), names::WORKLOAD);
+    let own = names::labels(input.name(), names::WORKLOAD);
     let marks = [
-        &union(&[&own, scene.spec.labels().json()]),
-        &annotations_of(*scene.spec),
+        &union(&[&own, input.spec.labels().json()]),
+        &annotations_of(*input.spec),
     ];
-    Ok(scene.marked(Kind::Service, &names::service(scene.name()), marks, body))
+    Ok(input.marked(Kind::Service, &names::service(input.name()), marks, body))
 }

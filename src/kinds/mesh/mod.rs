@@ -24,7 +24,7 @@ pub mod wire;
 use super::{
     chart::Chart,
     link::Link,
-    row::{Admission, Column, Definition, Hook, Purpose, Row, Work, column},
+    row::{Admission, Column, Definition, Hook, HookPurpose, Row, Work, column},
 };
 use crate::{
     config::features::Feature,
@@ -37,7 +37,7 @@ use view::MeshPredictor;
 pub const PREDICTOR_HOOK: Hook = Hook::new(
     "/validate-serving-modelmesh-io-v1alpha1-predictor",
     Kind::Predictor,
-    Purpose::ValidateForMesh,
+    HookPurpose::ValidateForMesh,
 );
 
 /// For the registration of ModelMesh's own controller. usher's needs none: its runtime hooks apply
@@ -47,7 +47,7 @@ pub const MESH_RUNTIME_HOOK: Hook = Hook {
     ..Hook::new(
         "/validate-serving-modelmesh-io-v1alpha1-servingruntime",
         Kind::ServingRuntime,
-        Purpose::ValidateForMesh,
+        HookPurpose::ValidateForMesh,
     )
 };
 

@@ -15,7 +15,7 @@ use crate::{
     json::{Json, only},
     object::{
         FieldPath, Kind, Mode, Obstacle, keys, names, reasons,
-        view::{Framework, InferenceService, Marks, Node, Object, Text},
+        view::{Framework, InferenceService, Node, Object, StringMap, Text},
     },
     text::quoted,
 };
@@ -265,7 +265,7 @@ fn of_service(service: InferenceService<'_>, faults: &mut Vec<Obstacle>) -> (Val
     (spec, at.field(key))
 }
 
-fn storage(server: Framework<'_>, annotations: Marks<'_>) -> Result<Value, String> {
+fn storage(server: Framework<'_>, annotations: StringMap<'_>) -> Result<Value, String> {
     let mut storage = only(
         server.storage().json(),
         &["path", "schemaPath", "parameters", "key"],

@@ -274,7 +274,7 @@ impl Planner<'_> {
         let mut trouble = fault(runtime, mesh).or(lacks_tls.then(|| missing(&mesh.tls_secret)));
         trouble = trouble.or_else(|| self.pay_for(runtime, &claims).err());
         if trouble.is_some() {
-            let held = [Kind::Deployment, Kind::Autoscaler].map(|kind| (kind, deployment.clone()));
+            let held = [Kind::Deployment, Kind::Hpa].map(|kind| (kind, deployment.clone()));
             self.result.plan.held.extend(held);
         } else {
             trouble = self.workload(
@@ -331,7 +331,7 @@ impl Planner<'_> {
             .filter(|_| self.mesh.any_claim)
             .collect();
         // Ask for all before judging any, so that the shell can fetch them together.
-        let ask = |claim: &&str| self.cx.facts.object(Kind::Claim, self.namespace, claim);
+        let ask = |claim: &&str| self.cx.facts.object(Kind::Pvc, self.namespace, claim);
         let answers: Vec<_> = asked.iter().map(ask).collect();
         for (claim, found) in asked.into_iter().zip(answers) {
             claims.extend(found.certain()?.map(|_| claim));
@@ -371,7 +371,7 @@ impl Planner<'_> {
         let mut trouble = self.want(Kind::Deployment, self.deployment(name, pod, replicas));
         if let Some(scaling) = scaling {
             let autoscaler = self.autoscaler(name, runtime, &scaling);
-            trouble = trouble.or(self.want(Kind::Autoscaler, autoscaler));
+            trouble = trouble.or(self.want(Kind::Hpa, autoscaler));
         }
         let refused = live
             .and_then(|live| Verdict::find(Object::of(live).status().json(), "ReplicaFailure"))
@@ -427,7 +427,7 @@ impl Planner<'_> {
             runtime.metadata().annotations().json(),
             &[keys::LAST_APPLIED],
         );
-        let mut autoscaler = self.object(Kind::Autoscaler, name, &labels, Some(as_owner(runtime)));
+        let mut autoscaler = self.object(Kind::Hpa, name, &labels, Some(as_owner(runtime)));
         marks(autoscaler.at("metadata"), &labels, &annotations);
         let spec = json!({
             "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name},

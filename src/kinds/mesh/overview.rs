@@ -26,7 +26,7 @@ pub struct Offer {
 }
 
 impl Overview {
-    /// For work that must not go ahead on half a picture.
+    /// Returns an overview that says only why the namespace could not be read.
     pub fn unknown(why: &str) -> Overview {
         Overview {
             obstacle: Some(Obstacle::new(

@@ -6,7 +6,7 @@ pub mod rules;
 
 use super::{
     link::Link,
-    row::{Admission, Column, Definition, Hook, Purpose, Row, Work, column},
+    row::{Admission, Column, Definition, Hook, HookPurpose, Row, Work, column},
 };
 use crate::{
     config::features::Feature,
@@ -23,13 +23,13 @@ use serde_json::{Value, json};
 pub const VALIDATION: Hook = Hook::new(
     "/validate-serving-kserve-io-v1alpha1-servingruntime",
     Kind::ServingRuntime,
-    Purpose::Validate,
+    HookPurpose::Validate,
 );
 
 pub const CLUSTER_VALIDATION: Hook = Hook::new(
     "/validate-serving-kserve-io-v1alpha1-clusterservingruntime",
     Kind::ClusterServingRuntime,
-    Purpose::Validate,
+    HookPurpose::Validate,
 );
 
 pub const ROW: Row = Row {

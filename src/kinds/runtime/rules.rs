@@ -7,6 +7,7 @@ use crate::{
         runtime::{Runtime, claim},
     },
     json::Json,
+    no_effect::{self, Holder, NO_EFFECT, Situation},
     object::{
         Findings, Kind, Mode, Rule, keys,
         view::{NamedContainer, Object, RuntimeSpec, ServingRuntime, SupportedFormat},
@@ -16,7 +17,6 @@ use crate::{
         containers::{self, PYTHON_PATH},
         multi_node::{self, PARALLEL_SIZE, UNKNOWN_GPU, WORKER_CONTAINERS},
     },
-    settings::{self, Holder, NO_EFFECT, Situation},
     text::quoted,
 };
 use serde_json::Value;
@@ -259,5 +259,5 @@ fn no_effect(runtime: &Candidate<'_>, out: &mut Report<'_>) {
         mode: Mode::Standard,
         cx: request.context(),
     };
-    settings::judge::settings(&[situation], out);
+    no_effect::judge::settings(&[situation], out);
 }

@@ -15,8 +15,8 @@ mod stages;
 use super::{
     link::Link,
     row::{
-        Admission, Column, Definition, Finalizer, Hook, Parent, Purpose, READY, REASON, Row, URL,
-        Work, column,
+        Admission, Column, Definition, Finalizer, Hook, HookPurpose, Parent, READY, REASON, Row,
+        URL, Work, column,
     },
     trained_model::view::TrainedModel,
 };
@@ -33,13 +33,13 @@ use serde_json::{Value, json};
 pub const DEFAULTING: Hook = Hook::new(
     "/mutate-serving-kserve-io-v1beta1-inferenceservice",
     Kind::InferenceService,
-    Purpose::Mutate,
+    HookPurpose::Mutate,
 );
 
 pub const VALIDATION: Hook = Hook::new(
     "/validate-serving-kserve-io-v1beta1-inferenceservice",
     Kind::InferenceService,
-    Purpose::Validate,
+    HookPurpose::Validate,
 );
 
 pub const ROW: Row = Row {

@@ -1,8 +1,9 @@
 //! The plan for an InferenceService: its stages, put together.
 
 use super::stages::{
-    basis, health, routes,
-    scene::Scene,
+    health,
+    input::PlanInput,
+    resolution, routes,
     status::{self, Summary},
     workloads,
 };
@@ -40,31 +41,31 @@ fn by_state(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
         return Plan::unread(service, obstacle, observed);
     }
     let mode = cx.config.mode_of(service);
-    let scene = Scene::new(
+    let input = PlanInput::new(
         service,
         mode.clone().unwrap_or(Mode::Standard),
         observed,
         cx,
     );
     match mode {
-        Err(obstacle) => without_mode(scene, obstacle),
-        Ok(mode) if is_left_to_mesh(service, mode) => left_to_mesh(scene),
-        Ok(_) if scene.is_stopped() => stopped(scene),
+        Err(obstacle) => without_mode(input, obstacle),
+        Ok(mode) if is_left_to_mesh(service, mode) => left_to_mesh(input),
+        Ok(_) if input.is_stopped() => stopped(input),
         Ok(Mode::Knative) if cx.facts.catalog().lacks(Kind::KnativeService) => {
-            without_knative(scene)
+            without_knative(input)
         }
-        Ok(_) => running(scene),
+        Ok(_) => running(input),
     }
 }
 
-fn running(scene: Scene<'_>) -> Plan {
-    let basis = basis::of(scene);
-    let workloads = workloads::plan(scene, &basis);
-    let health = health::of(scene, &workloads);
-    let routes = routes::plan(scene, &basis, &workloads, &health);
-    let summary = status::of(scene, &basis, &workloads, &health, &routes);
+fn running(input: PlanInput<'_>) -> Plan {
+    let resolution = resolution::of(input);
+    let workloads = workloads::plan(input, &resolution);
+    let health = health::of(input, &workloads);
+    let routes = routes::plan(input, &resolution, &workloads, &health);
+    let summary = status::of(input, &resolution, &workloads, &health, &routes);
 
-    let was_refused = scene.stored(BUDGET_READY).is_false();
+    let was_refused = input.stored(BUDGET_READY).is_false();
     let refusal = workloads.budget_fault().filter(|_| !was_refused);
     let refusal = refusal.map(|fault| Event::warning(&fault.reason, &fault.message));
 
@@ -72,60 +73,60 @@ fn running(scene: Scene<'_>) -> Plan {
     plan.children.extend(routes.wanted.children);
     plan.held.extend(routes.wanted.held);
     plan.withdrawn.extend(routes.wanted.withdrawn);
-    plan.config_maps = basis.config_maps;
+    plan.config_maps = resolution.config_maps;
     plan.obstacle = workloads.obstacle.or(routes.obstacle);
     plan.events.extend(routes.event.into_iter().chain(refusal));
-    if basis.is_frozen || plan.obstacle.is_some() {
-        plan.hold_all(scene.observed);
+    if resolution.is_frozen || plan.obstacle.is_some() {
+        plan.hold_all(input.observed);
     }
     let stopped = workloads
         .components
         .iter()
         .filter(|work| matches!(work.outcome, workloads::Outcome::Stopped));
     plan.hold_backends(
-        scene.observed,
+        input.observed,
         &Vec::from_iter(stopped.map(|work| work.name.as_str())),
     );
-    finish(scene, plan, summary, workloads.failure.or(routes.failure))
+    finish(input, plan, summary, workloads.failure.or(routes.failure))
 }
 
-fn stopped(scene: Scene<'_>) -> Plan {
-    let basis = basis::of(scene);
-    let summary = status::stopped(scene, &basis);
+fn stopped(input: PlanInput<'_>) -> Plan {
+    let resolution = resolution::of(input);
+    let summary = status::stopped(input, &resolution);
     let plan = Plan {
-        config_maps: basis.config_maps,
+        config_maps: resolution.config_maps,
         ..Plan::default()
     };
-    finish(scene, plan, summary, basis.failure)
+    finish(input, plan, summary, resolution.failure)
 }
 
-fn without_mode(scene: Scene<'_>, obstacle: Obstacle) -> Plan {
-    let mut plan = Plan::unchanged(scene.service.json(), scene.observed);
+fn without_mode(input: PlanInput<'_>, obstacle: Obstacle) -> Plan {
+    let mut plan = Plan::unchanged(input.service.json(), input.observed);
     let summary = Summary {
         status: plan.status.take(),
         conditions: Conditions::default(),
     };
-    let summary = summary.halt(scene, &Verdict::from(&obstacle));
+    let summary = summary.halt(input, &Verdict::from(&obstacle));
     plan.obstacle = Some(obstacle);
-    finish(scene, plan, summary, None)
+    finish(input, plan, summary, None)
 }
 
-fn without_knative(scene: Scene<'_>) -> Plan {
-    let plan = Plan::unchanged(scene.service.json(), scene.observed);
-    let summary = Summary::begin(scene).halt(scene, &missing_api(Kind::KnativeService));
-    finish(scene, plan, summary, None)
+fn without_knative(input: PlanInput<'_>) -> Plan {
+    let plan = Plan::unchanged(input.service.json(), input.observed);
+    let summary = Summary::begin(input).halt(input, &missing_api(Kind::KnativeService));
+    finish(input, plan, summary, None)
 }
 
 /// The mesh's controller writes the status. Until it has, the object says who is awaited.
-fn left_to_mesh(scene: Scene<'_>) -> Plan {
+fn left_to_mesh(input: PlanInput<'_>) -> Plan {
     let Summary {
         mut status,
         mut conditions,
-    } = Summary::begin(scene);
+    } = Summary::begin(input);
     if Verdict::find(&status, "Ready").is_none() {
         let message = "Waiting for the ModelMesh controller";
         conditions.set("Ready", Verdict::waiting(reasons::MODEL_MESH, message));
-        conditions.write(&mut status, &scene.observed.now);
+        conditions.write(&mut status, &input.observed.now);
     }
     Plan {
         status,
@@ -135,12 +136,17 @@ fn left_to_mesh(scene: Scene<'_>) -> Plan {
 
 /// Gives the plan its status, and the events that follow from that. `failure` is a child that could
 /// not be written.
-fn finish(scene: Scene<'_>, mut plan: Plan, summary: Summary, failure: Option<Verdict>) -> Plan {
+fn finish(
+    input: PlanInput<'_>,
+    mut plan: Plan,
+    summary: Summary,
+    failure: Option<Verdict>,
+) -> Plan {
     let Summary {
         mut status,
         mut conditions,
     } = summary;
-    let remark = scene.observed.remark();
+    let remark = input.observed.remark();
     if let Some(remark) = remark {
         conditions.set("Ready", remark.with_state(conditions.get("Ready").state));
     }
@@ -148,14 +154,14 @@ fn finish(scene: Scene<'_>, mut plan: Plan, summary: Summary, failure: Option<Ve
     let kind = Kind::InferenceService.name();
     plan.events.extend(events(
         kind,
-        &scene.stored("Ready"),
+        &input.stored("Ready"),
         &conditions.get("Ready"),
         hindered,
     ));
-    conditions.write(&mut status, &scene.observed.now);
-    event::add_failure(&mut plan.events, scene.service.status().json(), &status);
-    exposure::note_inherited(&mut status, scene.service.json(), scene.observed);
+    conditions.write(&mut status, &input.observed.now);
+    event::add_failure(&mut plan.events, input.service.status().json(), &status);
+    exposure::note_inherited(&mut status, input.service.json(), input.observed);
     plan.status = status;
-    plan.acknowledge(scene.service.json(), scene.observed);
+    plan.acknowledge(input.service.json(), input.observed);
     plan
 }

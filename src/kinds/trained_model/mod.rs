@@ -8,7 +8,7 @@ pub mod view;
 
 use super::{
     link::Link,
-    row::{Admission, Definition, Hook, Purpose, READY, Row, URL, Work},
+    row::{Admission, Definition, Hook, HookPurpose, READY, Row, URL, Work},
 };
 use crate::{
     config::features::Feature,
@@ -21,7 +21,7 @@ use view::TrainedModel;
 pub const VALIDATION: Hook = Hook::new(
     "/validate-serving-kserve-io-v1alpha1-trainedmodel",
     Kind::TrainedModel,
-    Purpose::Validate,
+    HookPurpose::Validate,
 );
 
 pub const ROW: Row = Row {

@@ -2,7 +2,7 @@
 
 use super::{
     declare::views,
-    leaves::{Flag, Int32, Int64, List, Marks, Text},
+    leaves::{Flag, Int32, Int64, List, StringMap, Text},
     meta::{Object, ServingStatus, Status},
     node::Node,
     pod::{LabelSelector, Pod, PodSpec},
@@ -34,7 +34,7 @@ views! {
         cluster_ip: Text = "clusterIP",
         cluster_ips: List<Text> = "clusterIPs",
         ports: List<ServicePort> = "ports",
-        selector: Marks = "selector",
+        selector: StringMap = "selector",
     }
 
     pub ServicePort(Node) {

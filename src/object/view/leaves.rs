@@ -176,9 +176,9 @@ impl<'a, T: View<'a>> Map<'a, T> {
 }
 
 /// Labels or annotations.
-pub type Marks<'a> = Map<'a, Text<'a>>;
+pub type StringMap<'a> = Map<'a, Text<'a>>;
 
-impl Marks<'_> {
+impl StringMap<'_> {
     pub fn to_map(self) -> BTreeMap<String, String> {
         self.iter()
             .map(|(key, value)| (key.to_owned(), value.text().to_owned()))

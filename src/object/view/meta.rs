@@ -2,7 +2,7 @@
 
 use super::{
     declare::views,
-    leaves::{Flag, Int64, List, Marks, Text},
+    leaves::{Flag, Int64, List, StringMap, Text},
     node::Node,
 };
 use crate::object::kind::Kind;
@@ -16,13 +16,13 @@ views! {
     }
 
     pub Metadata(Node) as "ObjectMeta" {
-        annotations: Marks = "annotations",
+        annotations: StringMap = "annotations",
         creation_timestamp: Text = "creationTimestamp",
         deletion_timestamp: Text = "deletionTimestamp",
         finalizers: List<Text> = "finalizers",
         generate_name: Text = "generateName",
         generation: Int64 = "generation",
-        labels: Marks = "labels",
+        labels: StringMap = "labels",
         name: Text = "name",
         namespace: Text = "namespace",
         owner_references: List<OwnerReference> = "ownerReferences",
@@ -38,7 +38,7 @@ views! {
     }
 
     pub Status(Node) {
-        annotations: Marks = "annotations",
+        annotations: StringMap = "annotations",
         conditions: List<Condition> = "conditions",
         observed_generation: Int64 = "observedGeneration",
     }
@@ -64,9 +64,9 @@ views! {
 
     /// A ConfigMap or a Secret.
     pub KeyValues(Object) {
-        data: Marks = "data",
-        binary_data: Marks = "binaryData",
-        string_data: Marks = "stringData",
+        data: StringMap = "data",
+        binary_data: StringMap = "binaryData",
+        string_data: StringMap = "stringData",
     }
 }
 
@@ -85,11 +85,11 @@ impl<'a> Object<'a> {
         self.metadata().namespace().text()
     }
 
-    pub fn labels(self) -> Marks<'a> {
+    pub fn labels(self) -> StringMap<'a> {
         self.metadata().labels()
     }
 
-    pub fn annotations(self) -> Marks<'a> {
+    pub fn annotations(self) -> StringMap<'a> {
         self.metadata().annotations()
     }
 

@@ -3,7 +3,7 @@
 use super::{
     container::{Container, Reference, VariableSource},
     declare::views,
-    leaves::{Amount, Flag, Int32, Int64, List, Map, Marks, Text},
+    leaves::{Amount, Flag, Int32, Int64, List, Map, StringMap, Text},
     meta::{Metadata, Object, Status},
     node::Node,
     security::PodSecurity,
@@ -29,7 +29,7 @@ views! {
         image_pull_secrets: List<Reference> = "imagePullSecrets",
         init_containers: List<Container> = "initContainers",
         node_name: Text = "nodeName",
-        node_selector: Marks = "nodeSelector",
+        node_selector: StringMap = "nodeSelector",
         overhead: Node = "overhead",
         preemption_policy: Text = "preemptionPolicy",
         priority: Int32 = "priority",
@@ -114,7 +114,7 @@ views! {
     /// The fields of a pod that graphs and runtimes have too.
     pub Scheduling(Node) {
         affinity: Affinity = "affinity",
-        node_selector: Marks = "nodeSelector",
+        node_selector: StringMap = "nodeSelector",
         tolerations: List<Toleration> = "tolerations",
     }
 
@@ -142,7 +142,7 @@ views! {
 
     pub LabelSelector(Node) {
         match_expressions: List<Requirement> = "matchExpressions",
-        match_labels: Marks = "matchLabels",
+        match_labels: StringMap = "matchLabels",
     }
 
     pub Spread(Node) {

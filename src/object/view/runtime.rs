@@ -3,7 +3,7 @@
 use super::{
     container::{NamedContainer, Variable},
     declare::views,
-    leaves::{Flag, Int32, Int64, List, Marks, Text},
+    leaves::{Flag, Int32, Int64, List, StringMap, Text},
     meta::{Metadata, Object},
     node::Node,
     pod::{PodClaim, PullSecret, Scheduling, Volume},
@@ -17,11 +17,11 @@ views! {
     }
 
     pub RuntimePod(Scheduling) {
-        annotations: Marks = "annotations",
+        annotations: StringMap = "annotations",
         containers: List<NamedContainer> = "containers" => required(),
         host_ipc: Flag = "hostIPC",
         image_pull_secrets: List<PullSecret> = "imagePullSecrets",
-        labels: Marks = "labels",
+        labels: StringMap = "labels",
         /// Since v0.21.
         resource_claims: List<PodClaim> = "resourceClaims",
         scheduler_name: Text = "schedulerName",

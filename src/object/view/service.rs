@@ -3,7 +3,7 @@
 use super::{
     container::Container,
     declare::views,
-    leaves::{Flag, Int32, Int64, List, Map, Marks, Text},
+    leaves::{Flag, Int32, Int64, List, Map, StringMap, Text},
     meta::{Object, ServingStatus},
     node::Node,
     pod::PodSpec,
@@ -30,13 +30,13 @@ views! {
     }
 
     pub ComponentSpec(PodSpec) {
-        annotations: Marks = "annotations",
+        annotations: StringMap = "annotations",
         auto_scaling: AutoScaling = "autoScaling",
         batcher: Batcher = "batcher",
         canary_traffic_percent: Int64 = "canaryTrafficPercent",
         container_concurrency: Int64 = "containerConcurrency",
         deployment_strategy: Strategy = "deploymentStrategy",
-        labels: Marks = "labels",
+        labels: StringMap = "labels",
         logger: LoggerSpec = "logger",
         max_replicas: Int32 = "maxReplicas",
         min_replicas: Int32 = "minReplicas",
@@ -82,7 +82,7 @@ views! {
     }
 
     pub Art(ServerSpec) {
-        config: Marks = "config",
+        config: StringMap = "config",
         r#type: Text = "type",
     }
 
@@ -98,7 +98,7 @@ views! {
 
     pub Storage(Node) {
         key: Text = "key",
-        parameters: Marks = "parameters",
+        parameters: StringMap = "parameters",
         path: Text = "path",
     }
 

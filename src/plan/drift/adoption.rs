@@ -4,7 +4,7 @@ use crate::{
     json::Json,
     object::{
         Kind, keys,
-        view::{Binding, Deployment, Marks, Matcher, Object, RouteTarget},
+        view::{Binding, Deployment, Matcher, Object, RouteTarget, StringMap},
     },
     plan::child_kinds::ChildKind,
 };
@@ -59,7 +59,7 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
         return false;
     }
     let parent = Kind::ALL.iter().find(|kind| owner.kind() == kind.name());
-    let is_among = |labels: &[Marks<'_>]| {
+    let is_among = |labels: &[StringMap<'_>]| {
         let mut names = labels.iter().filter_map(|it| parent?.parent_in(it.json()));
         names.any(|name| owner.name() == name)
     };

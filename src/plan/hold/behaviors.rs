@@ -1,7 +1,7 @@
 //! The `behavior` of an autoscaler that another manager made. KServe ignores most of that field, so
 //! what a service has stored there may never have been tried.
 
-use super::holds::{Holds, Sight};
+use super::holds::{Holds, MadeBy};
 use crate::{
     json::Json,
     object::{Kind, names, view::Object},
@@ -18,7 +18,7 @@ impl Holds {
     /// Puts the live behaviour into a plan, until that wants anything else of the autoscaler. It
     /// comes before [`Holds::review`], which ends the first sight.
     pub fn keep_behaviors(&mut self, plan: &mut Plan, observed: &Observed, rewrites: &Rewrites) {
-        if self.sight != Sight::First && self.behaviors.is_empty() {
+        if self.made_by != MadeBy::Another && self.behaviors.is_empty() {
             return;
         }
         let mut before = std::mem::take(&mut self.behaviors);
@@ -30,7 +30,7 @@ impl Holds {
             let is_asked = wanted
                 .pointer(at)
                 .is_some_and(|it| it.entries().next().is_some());
-            if !is_asked || !(is_unchanged || self.sight == Sight::First) {
+            if !is_asked || !(is_unchanged || self.made_by == MadeBy::Another) {
                 continue;
             }
             // With none, its watch may be late.
@@ -52,7 +52,7 @@ impl Holds {
 
 fn place_in(kind: Kind) -> Option<&'static str> {
     match kind {
-        Kind::Autoscaler => Some("/spec/behavior"),
+        Kind::Hpa => Some("/spec/behavior"),
         Kind::ScaledObject => Some("/spec/advanced/horizontalPodAutoscalerConfig/behavior"),
         _ => None,
     }

@@ -25,23 +25,23 @@ pub struct Holds {
     pub(super) due: BTreeSet<String>,
     /// The fingerprints of the autoscalers whose behaviour is held, by name.
     pub(super) behaviors: BTreeMap<String, String>,
-    pub(super) sight: Sight,
+    pub(super) made_by: MadeBy,
     /// When KServe's manager last wrote the status, so that each such write is noticed once.
     pub(super) taken_over: Option<String>,
 }
 
 /// Whose work the live templates are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Sight {
+pub(super) enum MadeBy {
     /// This version's, or else they are held already.
     #[default]
-    Known,
+    ThisVersion,
     /// Another manager's, or another version's.
-    First,
+    Another,
     /// No status tells. Those that usher has written are taken for this version's.
-    Blank,
+    Unrecorded,
     /// The status cannot tell. Only those that KServe has written since usher are another's.
-    Shared,
+    Either,
 }
 
 /// Obstacles that end with no change to the service, its runtime or the config.
@@ -58,7 +58,7 @@ struct Workload<'a> {
 impl Holds {
     /// Whether the stored status is another's, so that its `observedGeneration` tells nothing.
     pub fn is_first_sight(&self) -> bool {
-        self.sight == Sight::First
+        self.made_by == MadeBy::Another
     }
 
     pub fn template(&self, kind: Kind, name: &str) -> TemplateUpdate {
@@ -71,7 +71,7 @@ impl Holds {
     /// Holds and releases by a new plan, before any of that is written.
     pub fn review(&mut self, plan: &Plan, observed: &Observed, rewrites: &Rewrites) {
         let waited = std::mem::take(&mut self.due);
-        if self.sight == Sight::Known && self.renders.is_empty() {
+        if self.made_by == MadeBy::ThisVersion && self.renders.is_empty() {
             return;
         }
         let mut before = std::mem::take(&mut self.renders);
@@ -101,10 +101,10 @@ impl Holds {
         self.renders.extend(before);
 
         let obstacle = plan.obstacle.as_ref();
-        if self.sight == Sight::Shared
+        if self.made_by == MadeBy::Either
             || !obstacle.is_some_and(|obstacle| PASSING.contains(&obstacle.reason))
         {
-            self.sight = Sight::Known;
+            self.made_by = MadeBy::ThisVersion;
         }
     }
 
@@ -126,12 +126,12 @@ impl Holds {
     }
 
     fn is_inherited(&self, workload: &Workload<'_>) -> bool {
-        match (self.sight, workload.live) {
-            (Sight::Known, _) | (Sight::Blank | Sight::Shared, None) => false,
+        match (self.made_by, workload.live) {
+            (MadeBy::ThisVersion, _) | (MadeBy::Unrecorded | MadeBy::Either, None) => false,
             // Its watch may be late.
-            (Sight::First, None) => true,
-            (Sight::Blank, Some(live)) if drift::is_claimed(live) => false,
-            (Sight::Shared, Some(live)) if !drift::was_given_back(live, workload.wanted) => false,
+            (MadeBy::Another, None) => true,
+            (MadeBy::Unrecorded, Some(live)) if drift::is_claimed(live) => false,
+            (MadeBy::Either, Some(live)) if !drift::was_given_back(live, workload.wanted) => false,
             (_, Some(live)) => !exceptions::is_outdated(live, workload.wanted),
         }
     }

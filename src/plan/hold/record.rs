@@ -1,6 +1,6 @@
 //! How holds are kept in a parent's status. No child is marked, since that could restart it.
 
-use super::holds::{Holds, Sight, is_workload, left_alone};
+use super::holds::{Holds, MadeBy, is_workload, left_alone};
 use crate::{
     json::Json,
     object::{
@@ -61,15 +61,15 @@ impl Holds {
         let is_ushers = *writer == Writer::Usher || by_kserve.is_some();
         let is_edited =
             ParentKind::of(parent).is_some_and(|it| it.tells_generation) && stored.is_unseen();
-        let sight = match () {
-            () if is_edited => Sight::Known,
-            () if is_taken_over => Sight::First,
-            () if marks.get(SEEN_BY) == VERSION && is_shared => Sight::Shared,
-            () if marks.get(SEEN_BY) == VERSION => Sight::Known,
-            () if stored.status().is_missing() => Sight::Blank,
+        let made_by = match () {
+            () if is_edited => MadeBy::ThisVersion,
+            () if is_taken_over => MadeBy::Another,
+            () if marks.get(SEEN_BY) == VERSION && is_shared => MadeBy::Either,
+            () if marks.get(SEEN_BY) == VERSION => MadeBy::ThisVersion,
+            () if stored.status().is_missing() => MadeBy::Unrecorded,
             // An edit is waiting, and must not be lost in a hold.
-            () if is_ushers && stored.is_unseen() => Sight::Known,
-            () => Sight::First,
+            () if is_ushers && stored.is_unseen() => MadeBy::ThisVersion,
+            () => MadeBy::Another,
         };
         let due = due(stored.status()).filter(|_| !is_taken_over);
         let own = |(name, render): (&str, &str)| (name.to_owned(), render.to_owned());
@@ -77,7 +77,7 @@ impl Holds {
             renders: renders(stored.status(), HELD).map(own).collect(),
             behaviors: renders(stored.status(), HELD_BEHAVIOR).map(own).collect(),
             due: due.map(str::to_owned).collect(),
-            sight,
+            made_by,
             taken_over: by_kserve.or(noticed).map(str::to_owned),
         }
     }
@@ -105,7 +105,7 @@ impl Holds {
         }
         // The status of a parent with no pods of its own may be another controller's to write.
         if has_workloads {
-            let version = (self.sight == Sight::Known).then_some(VERSION);
+            let version = (self.made_by == MadeBy::ThisVersion).then_some(VERSION);
             for (key, value) in [(SEEN_BY, version), (TAKEN_OVER, self.taken_over.as_deref())] {
                 if let Some(value) = value {
                     status.at("annotations").set(key, value);

@@ -63,7 +63,7 @@ fn the_doctor_sees_a_bundle_that_does_not_fit() {
     let cluster = Cluster::start();
     let _manager = cluster.run_usher(NAMESPACE_SCOPE);
     let mut registration = cluster
-        .get(Kind::ValidatingHooks, "", "usher.kserve")
+        .get(Kind::ValidatingWebhookConfiguration, "", "usher.kserve")
         .unwrap();
     let foreign = STANDARD.encode(crate::support::http::issue(
         &cluster.directory.path().join("foreign"),
@@ -73,7 +73,7 @@ fn the_doctor_sees_a_bundle_that_does_not_fit() {
         .iter_mut()
         .for_each(|hook| hook["clientConfig"]["caBundle"] = foreign.as_str().into());
     cluster.merge(
-        &path(Kind::ValidatingHooks, "", "usher.kserve"),
+        &path(Kind::ValidatingWebhookConfiguration, "", "usher.kserve"),
         &json!({"webhooks": registration["webhooks"]}),
     );
     until("the doctor to fail", || {

@@ -198,7 +198,7 @@ fn in_namespace_scope_usher_signs_with_the_charts_ca_which_an_upgrade_keeps() {
     assert!(before["tls.crt"].is_set());
     install();
     let hooks = cluster
-        .get(Kind::MutatingHooks, "", MUTATING_HOOKS)
+        .get(Kind::MutatingWebhookConfiguration, "", MUTATING_HOOKS)
         .unwrap();
     assert_eq!(
         hooks["webhooks"][0]["clientConfig"]["caBundle"],
@@ -220,7 +220,7 @@ fn an_upgrade_renames_the_registration_with_its_ca() {
             "clientConfig": {"url": "https://127.0.0.1:1"},
         });
         let mut hooks = object(
-            Kind::MutatingHooks,
+            Kind::MutatingWebhookConfiguration,
             "usher.kserve",
             json!({"webhooks": [hook]}),
         );
@@ -246,7 +246,7 @@ fn an_upgrade_renames_the_registration_with_its_ca() {
         cluster.wait_for_definitions();
 
         helm(&["upgrade", "usher", CHART]);
-        let all = cluster.list(Kind::MutatingHooks, "");
+        let all = cluster.list(Kind::MutatingWebhookConfiguration, "");
         assert_eq!(Vec::from_iter(all.iter().map(Json::name)), [MUTATING_HOOKS]);
         for hook in all[0]["webhooks"].items() {
             assert_eq!(hook["clientConfig"]["caBundle"], "Y2E=");

@@ -40,8 +40,8 @@ fn life_cycle(cluster: &Cluster, scope: &[&str], options: &[&str]) {
         [] as [Value; 0]
     );
     for kind in [
-        Kind::MutatingHooks,
-        Kind::ValidatingHooks,
+        Kind::MutatingWebhookConfiguration,
+        Kind::ValidatingWebhookConfiguration,
         Kind::ClusterRole,
         Kind::Role,
         Kind::Secret,
@@ -67,11 +67,7 @@ fn in_namespace_scope() {
     let cluster = Cluster::start();
     life_cycle(&cluster, NAMESPACE_SCOPE, &[]);
     assert_eq!(
-        cluster.get(
-            Kind::Definition,
-            "",
-            &Kind::ClusterServingRuntime.resource()
-        ),
+        cluster.get(Kind::Crd, "", &Kind::ClusterServingRuntime.resource()),
         None
     );
 }
@@ -123,7 +119,7 @@ fn a_conflict_stops_it_before_anything_is_written() {
             "--force-conflicts",
         ],
     );
-    assert!(cluster.list(Kind::Definition, "").is_empty());
+    assert!(cluster.list(Kind::Crd, "").is_empty());
     cluster
         .usher(&["install", "--kubeflow", "--wait=false", "--force-conflicts"])
         .success();
@@ -141,7 +137,7 @@ fn hooks_wait_for_the_pods_which_fit_the_restricted_profile() {
     let cluster = Cluster::start();
     [
         Kind::ServiceMonitor,
-        Kind::AlertRules,
+        Kind::PrometheusRule,
         Kind::Certificate,
         Kind::Issuer,
     ]
@@ -165,7 +161,11 @@ fn hooks_wait_for_the_pods_which_fit_the_restricted_profile() {
                 .get(Kind::ConfigMap, HOME, "usher-dashboard")
                 .is_some()
         });
-        assert!(cluster.list(Kind::MutatingHooks, "").is_empty());
+        assert!(
+            cluster
+                .list(Kind::MutatingWebhookConfiguration, "")
+                .is_empty()
+        );
         let mut pod = objects::pod_of(&cluster.get(Kind::Deployment, HOME, "usher").unwrap());
         pod["metadata"]["namespace"] = HOME.into();
         cluster.try_create(&pod).unwrap();
@@ -177,7 +177,10 @@ fn hooks_wait_for_the_pods_which_fit_the_restricted_profile() {
             &["--timeout", "to reach the hooks", "webhookPort"],
         );
     });
-    assert_eq!(cluster.list(Kind::MutatingHooks, "").len(), 1);
+    assert_eq!(
+        cluster.list(Kind::MutatingWebhookConfiguration, "").len(),
+        1
+    );
 }
 
 #[test]
@@ -185,7 +188,7 @@ fn what_is_the_users_is_left_alone_until_a_purge() {
     let cluster = Cluster::start();
     cluster.define(Kind::TrainedModel);
     let theirs = cluster
-        .get(Kind::Definition, "", &Kind::TrainedModel.resource())
+        .get(Kind::Crd, "", &Kind::TrainedModel.resource())
         .unwrap();
     let manager = cluster.run_usher(CLUSTER_SCOPE);
     let config = cluster.merge(
@@ -209,16 +212,13 @@ fn what_is_the_users_is_left_alone_until_a_purge() {
     cluster.apply(&service("iris"));
     cluster.becomes_ready(Kind::InferenceService, "iris");
     // As an uninstall that was cut short would leave it.
-    cluster.delete(Kind::MutatingHooks, "", MUTATING_HOOKS);
+    cluster.delete(Kind::MutatingWebhookConfiguration, "", MUTATING_HOOKS);
     drop(manager);
     cluster.usher(&["uninstall", "--purge"]).success();
     until("only the user's CRD to be left", || {
-        cluster.list(Kind::Definition, "").len() == 1
+        cluster.list(Kind::Crd, "").len() == 1
     });
-    assert_eq!(
-        cluster.list(Kind::Definition, "")[0]["spec"],
-        theirs["spec"]
-    );
+    assert_eq!(cluster.list(Kind::Crd, "")[0]["spec"], theirs["spec"]);
     assert_eq!(cluster.get(Kind::InferenceService, TEAM, "iris"), None);
 }
 

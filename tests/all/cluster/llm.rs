@@ -107,7 +107,7 @@ fn what_is_stored_in_the_old_version_is_rewritten_despite_failures() {
     cluster.api.post(old, &chat).unwrap();
     site.define("v1alpha2");
     let stored = |kind: Kind| {
-        let definition = cluster.get(Kind::Definition, "", &kind.resource());
+        let definition = cluster.get(Kind::Crd, "", &kind.resource());
         definition.unwrap()["status"]["storedVersions"].take()
     };
 

@@ -61,9 +61,7 @@ fn a_models_status_and_its_pods_follow_the_runtimes() {
     cluster.predictor_says("old", r#""available":true"#);
     let name = "modelmesh-serving-caffe";
     let replicas = |name| cluster.appears(Deployment, name)["spec"]["replicas"].take();
-    assert!(
-        cluster.appears(Kind::Autoscaler, name)["spec"]["maxReplicas"] == 5 && replicas(name) == 3
-    );
+    assert!(cluster.appears(Kind::Hpa, name)["spec"]["maxReplicas"] == 5 && replicas(name) == 3);
 
     cluster.merge(
         &path(Deployment, TEAM, name),
@@ -88,7 +86,7 @@ fn a_models_status_and_its_pods_follow_the_runtimes() {
         &path(ServingRuntime, TEAM, "caffe"),
         &json!({"spec": {"disabled": true}}),
     );
-    [Deployment, Kind::Autoscaler]
+    [Deployment, Kind::Hpa]
         .into_iter()
         .for_each(|kind| cluster.disappears(kind, name));
     cluster.predictor_says("old", "NoSupportingRuntime");

@@ -11,7 +11,7 @@ use crate::support::{
 use serde_json::{Value, json};
 use usher::api::{
     Json,
-    Kind::{self, Autoscaler, Deployment, HttpRoute, InferenceGraph, InferenceService, Ingress},
+    Kind::{self, Deployment, Hpa, HttpRoute, InferenceGraph, InferenceService, Ingress},
 };
 
 fn annotate(cluster: &Cluster, kind: Kind, name: &str, annotations: &Value) {
@@ -80,10 +80,7 @@ fn settings_come_and_go_and_restart_nothing() {
         let spec = cluster.appears(Ingress, name)["spec"].take();
         assert_eq!(spec["ingressClassName"], "inner");
         assert!(spec["tls"][0]["secretName"] == "own" && spec["tls"][0]["hosts"][0] == host);
-        assert_eq!(
-            cluster.appears(Autoscaler, workload)["spec"]["metrics"],
-            metrics
-        );
+        assert_eq!(cluster.appears(Hpa, workload)["spec"]["metrics"], metrics);
     }
     manager.comes_to_rest();
 
@@ -98,7 +95,7 @@ fn settings_come_and_go_and_restart_nothing() {
     );
     cluster.disappears(Ingress, "chain");
     assert!(cluster.appears(Ingress, "iris")["spec"]["tls"].is_null());
-    let stored = cluster.appears(Autoscaler, "iris-predictor");
+    let stored = cluster.appears(Hpa, "iris-predictor");
     assert_eq!(stored["spec"]["metrics"].items().len(), 1);
     assert_eq!(pods(), before);
 }

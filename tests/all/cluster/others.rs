@@ -177,8 +177,7 @@ fn a_strangers_deployment_gets_no_autoscaler_and_no_service() {
     cluster.apply(&service("iris"));
     cluster.reports(InferenceService, "iris", "NameTaken");
     assert!(
-        cluster.list(Kind::Autoscaler, TEAM).is_empty()
-            && cluster.list(Kind::Service, TEAM).is_empty()
+        cluster.list(Kind::Hpa, TEAM).is_empty() && cluster.list(Kind::Service, TEAM).is_empty()
     );
     assert_eq!(
         manager.metric(&["rest_client_requests_total", "DELETE"]),
@@ -267,10 +266,10 @@ fn what_a_policy_keeps_from_being_deleted_or_listed_is_told_until_it_is_allowed(
     cluster.allow(&policy);
     cluster.becomes_ready(Kind::TrainedModel, "tenant-a");
 
-    let policy = cluster.forbid("DELETE", Kind::Autoscaler, "shared-predictor");
+    let policy = cluster.forbid("DELETE", Kind::Hpa, "shared-predictor");
     let edit = json!({"metadata": {"annotations": {"serving.kserve.io/autoscalerClass": "none"}}});
     cluster.merge(&path(InferenceService, TEAM, "shared"), &edit);
     cluster.reports(InferenceService, "shared", "ChildNotDeleted");
     cluster.allow(&policy);
-    cluster.disappears(Kind::Autoscaler, "shared-predictor");
+    cluster.disappears(Kind::Hpa, "shared-predictor");
 }

@@ -56,7 +56,7 @@ fn diff_and_check_show_what_would_happen() {
     );
 
     let before = cluster.merge(
-        &path(Kind::Autoscaler, TEAM, "iris-predictor"),
+        &path(Kind::Hpa, TEAM, "iris-predictor"),
         &json!({"spec": {"maxReplicas": 9}}),
     );
     let drifted = cluster.usher(&["diff"]);
@@ -64,7 +64,7 @@ fn diff_and_check_show_what_would_happen() {
         &(drifted.out + &drifted.err),
         &["-  maxReplicas: 9", "1 object would change; 0 workloads"],
     );
-    assert_eq!(cluster.appears(Kind::Autoscaler, "iris-predictor"), before);
+    assert_eq!(cluster.appears(Kind::Hpa, "iris-predictor"), before);
     assert_eq!(cluster.usher(&["diff", "--context=absent"]).code, 2);
 }
 

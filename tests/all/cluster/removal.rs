@@ -213,9 +213,7 @@ fn on_a_terminal_a_purge_lists_and_asks() {
     assert!(!done && current(&cluster, &iris).is_some());
 
     assert!(purge(&[], "y\n").0);
-    until("the CRDs to go", || {
-        cluster.list(Kind::Definition, "").is_empty()
-    });
+    until("the CRDs to go", || cluster.list(Kind::Crd, "").is_empty());
     assert!(cluster.list(Kind::ConfigMap, HOME).is_empty());
     install(&cluster, CLUSTER_SCOPE);
     assert_eq!(purge(&["--yes"], "n\n"), (true, String::new()));
@@ -268,12 +266,7 @@ fn a_purge_leaves_no_child_of_a_kind_that_is_gone() {
     cluster.apply(&objects::deployment("web", TEAM, &container));
     drop(manager);
     cluster.usher(&["uninstall", "--purge"]).success();
-    let kinds = [
-        Kind::Deployment,
-        Kind::Service,
-        Kind::Autoscaler,
-        Kind::Ingress,
-    ];
+    let kinds = [Kind::Deployment, Kind::Service, Kind::Hpa, Kind::Ingress];
     let left = kinds.into_iter().flat_map(|kind| cluster.list(kind, TEAM));
     assert_eq!(Vec::from_iter(left.map(|it| it.name().to_owned())), ["web"]);
 }

@@ -189,8 +189,7 @@ fn a_split_by_replicas_comes_and_goes_with_its_canary() {
     cluster.apply(&iris);
     cluster.becomes_ready(InferenceService, "iris");
     let selector = || cluster.appears(Kind::Service, "iris-predictor")["spec"]["selector"].take();
-    let least =
-        || cluster.appears(Kind::Autoscaler, "iris-predictor")["spec"]["minReplicas"].take();
+    let least = || cluster.appears(Kind::Hpa, "iris-predictor")["spec"]["minReplicas"].take();
     let narrow = selector();
 
     let next = json!({"name": "next", "model": iris["spec"]["predictor"]["model"]});

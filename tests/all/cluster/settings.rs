@@ -75,11 +75,11 @@ fn a_repeat_keeps_the_values_the_edits_and_the_tuning() {
         .success();
     let selector = json!({"matchExpressions": [{"key": "managedby", "operator": "DoesNotExist"}]});
     let mut hooks = cluster
-        .get(Kind::MutatingHooks, "", MUTATING_HOOKS)
+        .get(Kind::MutatingWebhookConfiguration, "", MUTATING_HOOKS)
         .unwrap();
     hooks["webhooks"][1].set("namespaceSelector", selector);
-    let enforced =
-        path(Kind::MutatingHooks, "", MUTATING_HOOKS) + "?fieldManager=admissionsenforcer";
+    let enforced = path(Kind::MutatingWebhookConfiguration, "", MUTATING_HOOKS)
+        + "?fieldManager=admissionsenforcer";
     cluster.merge(&enforced, &json!({"webhooks": hooks["webhooks"]}));
 
     install(&["--set=image.tag=2,config.ingress.disableIngressCreation=true"]);
@@ -193,7 +193,7 @@ fn moved_by_kustomize_it_finds_its_registrations_and_names_its_service() {
     let _manager = Manager::spawn(serve, free_port(), cluster.directory.path());
     until("the CA to be published", || {
         let hooks = cluster
-            .get(Kind::ValidatingHooks, "", "usher.kserve")
+            .get(Kind::ValidatingWebhookConfiguration, "", "usher.kserve")
             .unwrap();
         hooks["webhooks"][0]["clientConfig"]["caBundle"].is_set()
     });

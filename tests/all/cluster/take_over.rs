@@ -47,7 +47,7 @@ fn a_takeover_changes_only_the_image_and_can_be_undone() {
         theirs["spec"]["template"]["spec"]["containers"][0]["image"] = image.into();
         assert_eq!(current()["spec"], theirs["spec"]);
     }
-    assert!(cluster.list(Kind::Definition, "").is_empty());
+    assert!(cluster.list(Kind::Crd, "").is_empty());
     cluster.usher(&["uninstall", "--namespace=other"]).success();
     assert_eq!(current()["spec"], theirs["spec"]);
     cluster.usher(&["uninstall"]).success();
@@ -137,7 +137,7 @@ fn anothers_templates_are_held_shown_and_released_one_by_one() {
     let iris = path(Kind::InferenceService, TEAM, "iris");
     cluster.merge(&iris, &json!({"spec": {"predictor": {"maxReplicas": 6}}}));
     until("the new maximum", || {
-        cluster.appears(Kind::Autoscaler, "iris-predictor")["spec"]["maxReplicas"] == 6
+        cluster.appears(Kind::Hpa, "iris-predictor")["spec"]["maxReplicas"] == 6
     });
     manager.comes_to_rest();
     assert_eq!(templates(&cluster), before);
@@ -222,11 +222,11 @@ fn the_preflight_stops_before_any_write() {
         ),
     ];
     cluster.apply(&object(
-        Kind::ValidatingHooks,
+        Kind::ValidatingWebhookConfiguration,
         "more",
         json!({"webhooks": hooks}),
     ));
-    let mut stale = cluster.appears(Kind::Autoscaler, "iris-predictor");
+    let mut stale = cluster.appears(Kind::Hpa, "iris-predictor");
     stale["metadata"] = json!({
         "name": "stale",
         "namespace": TEAM,
@@ -336,12 +336,12 @@ fn a_behavior_that_kserve_ignored_waits_for_an_edit() {
     let behavior = json!({"scaleDown": {"stabilizationWindowSeconds": 900}});
     iris["spec"]["predictor"]["autoScaling"] = json!({"behavior": behavior});
     let port = leave_to_kserve(&cluster, &[iris]);
-    let scaler = path(Kind::Autoscaler, TEAM, "iris-predictor");
+    let scaler = path(Kind::Hpa, TEAM, "iris-predictor");
     let ignored =
         json!({"spec": {"behavior": {"scaleDown": {"stabilizationWindowSeconds": null}}}});
     cluster.merge(&(scaler + "?fieldManager=manager"), &ignored);
     let window = || {
-        let mut scaler = cluster.appears(Kind::Autoscaler, "iris-predictor");
+        let mut scaler = cluster.appears(Kind::Hpa, "iris-predictor");
         scaler["spec"]["behavior"]["scaleDown"]["stabilizationWindowSeconds"].take()
     };
     let is_told = || {

@@ -29,7 +29,7 @@ fn restore(cluster: &Cluster, fixture: &str) {
         let stored = cluster.apply(&object);
         uids.insert(old_uid, stored["metadata"]["uid"].clone());
         let kind = Kind::of(&object).unwrap();
-        if kind == Kind::Definition {
+        if kind == Kind::Crd {
             cluster.wait_for_definitions();
         } else if object["status"]["conditions"].is_set() {
             let status = json!({"status": object["status"]});
@@ -131,7 +131,7 @@ fn what_format_2_stored_keeps_its_pods_its_routes_and_its_hooks() {
     drop(manager);
 
     cluster.install(port, MESH);
-    let hooks = cluster.list(Kind::MutatingHooks, "");
+    let hooks = cluster.list(Kind::MutatingWebhookConfiguration, "");
     assert_eq!(
         Vec::from_iter(hooks.iter().map(Json::name)),
         [MUTATING_HOOKS]

@@ -287,7 +287,7 @@ impl Cluster {
             "subresources": {"status": {}},
         });
         self.apply(&json!({
-            "apiVersion": Kind::Definition.api_version(), "kind": Kind::Definition.name(),
+            "apiVersion": Kind::Crd.api_version(), "kind": Kind::Crd.name(),
             "metadata": {
                 "name": kind.resource(),
                 "annotations": {"api-approved.kubernetes.io": "unapproved, for a test"},
@@ -308,7 +308,7 @@ impl Cluster {
                 .is_some_and(|verdict| verdict.is_true())
         };
         until("the CRDs to be established", || {
-            self.list(Kind::Definition, "").iter().all(established)
+            self.list(Kind::Crd, "").iter().all(established)
         });
     }
 

@@ -154,7 +154,7 @@ impl Site {
                 "versions": versions,
                 "conversion": {"strategy": "Webhook", "webhook": hook},
             });
-            let definition = object(Kind::Definition, &kind.resource(), json!({"spec": spec}));
+            let definition = object(Kind::Crd, &kind.resource(), json!({"spec": spec}));
             self.cluster.apply(&definition);
         }
         self.cluster.wait_for_definitions();
@@ -179,8 +179,8 @@ impl Site {
         let mutating = json!({"webhooks": [hook("mutate", Kind::LlmService)]});
         let validating = json!({"webhooks": KINDS.map(|kind| hook("validate", kind))});
         for (kind, body) in [
-            (Kind::MutatingHooks, mutating),
-            (Kind::ValidatingHooks, validating),
+            (Kind::MutatingWebhookConfiguration, mutating),
+            (Kind::ValidatingWebhookConfiguration, validating),
         ] {
             self.cluster.apply(&object(kind, CONTROLLER, body));
         }

@@ -171,8 +171,8 @@ impl Cluster {
 
     /// So that objects are stored as they are, whether usher runs or not.
     pub fn remove_hooks(&self) {
-        self.delete(Kind::MutatingHooks, "", MUTATING_HOOKS);
-        self.delete(Kind::ValidatingHooks, "", VALIDATING_HOOKS);
+        self.delete(Kind::MutatingWebhookConfiguration, "", MUTATING_HOOKS);
+        self.delete(Kind::ValidatingWebhookConfiguration, "", VALIDATING_HOOKS);
         let mut faulty = objects::service("probe");
         faulty["spec"]["predictor"]["minReplicas"] = (-1).into();
         until("the hooks to be gone", || {

@@ -263,7 +263,7 @@ impl Hook {
             ],
         });
         cluster.apply(&object(
-            Kind::MutatingHooks,
+            Kind::MutatingWebhookConfiguration,
             "other",
             json!({"webhooks": [hook]}),
         ));

@@ -3,7 +3,7 @@
 use crate::{
     go::{self, Layout},
     json::Json,
-    kinds::llm::{names, scene::Scene, view::Weights},
+    kinds::llm::{input::PlanInput, names, view::Weights},
     object::{
         names::{is_dns_label, short_hash},
         view::Container,
@@ -36,8 +36,8 @@ fn lists_its_own(server: Container<'_>) -> bool {
 }
 
 /// Each is served under its own name, and under the one that it is published by.
-pub fn announce(server: &mut Value, scene: Scene<'_>) {
-    let model = scene.spec.model();
+pub fn announce(server: &mut Value, input: PlanInput<'_>) {
+    let model = input.spec.model();
     let lora = model.lora();
     if lora.adapters().is_empty() || lists_its_own(Container::of(server)) {
         return;
@@ -54,7 +54,7 @@ pub fn announce(server: &mut Value, scene: Scene<'_>) {
     flags.push(FLAG.to_owned());
     for adapter in model.adapters_by_name() {
         let own = adapter.name().text();
-        for name in [own, &names::published(scene.namespace(), own)] {
+        for name in [own, &names::published(input.namespace(), own)] {
             let module = json!({"name": name, "path": folder(adapter)});
             // The presets pass their arguments through a shell's eval.
             let text = go::encode(&module, &Layout::Plain).replace('\'', r"\u0027");

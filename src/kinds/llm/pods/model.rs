@@ -11,7 +11,7 @@ use crate::{
         volumes::{Access, DOWNLOAD_VOLUME, Source, empty_dir, share, unusable},
     },
     json::{Json, without},
-    kinds::llm::{names, scene::Scene, view::Weights},
+    kinds::llm::{input::PlanInput, names, view::Weights},
     object::{
         FieldPath, Obstacle,
         container::ContainerJson,
@@ -59,12 +59,12 @@ pub struct Loader<'a> {
     pub account: &'a Value,
     /// The pod as it runs, if it does.
     pub live: PodSpec<'a>,
-    pub scene: Scene<'a>,
+    pub input: PlanInput<'a>,
 }
 
 impl<'a> Loader<'a> {
     fn context(self) -> inject::Context<'a> {
-        let Scene { service, cx, .. } = self.scene;
+        let PlanInput { service, cx, .. } = self.input;
         inject::Context {
             namespace: service.namespace(),
             labels: service.labels().json(),
@@ -75,8 +75,8 @@ impl<'a> Loader<'a> {
     }
 
     pub fn add_to(self, pod: &mut Value) -> Result<(), Obstacle> {
-        let model = self.scene.spec.model();
-        if !self.scene.spec.downloads() {
+        let model = self.input.spec.model();
+        if !self.input.spec.downloads() {
             return Ok(());
         }
         let cached = cached_copy(model.uri().text(), &self.context())?;
@@ -111,7 +111,7 @@ impl<'a> Loader<'a> {
         if let Some(server) = pod.named_mut("containers", names::MAIN)
             && self.reader == Reader::Server
         {
-            adapters::announce(server, self.scene);
+            adapters::announce(server, self.input);
         }
         Ok(())
     }
@@ -165,7 +165,7 @@ impl<'a> Loader<'a> {
         init.set_some("image", running.and_then(|it| it.image().filled()));
         let pairs = all.iter().flat_map(|(uri, folder)| [*uri, folder]);
         init.set("args", pairs.collect::<Value>());
-        let confidential = self.scene.spec.model().confidential();
+        let confidential = self.input.spec.model().confidential();
         if is_model_alone && confidential.enabled().is_on() {
             initializer::decrypt(&mut init, confidential.resource_id().filled());
         }

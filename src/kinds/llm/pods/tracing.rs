@@ -2,7 +2,7 @@
 
 use crate::{
     json::Json,
-    kinds::llm::{names, scene::Scene, stage::Stage},
+    kinds::llm::{input::PlanInput, names, stage::Stage},
     object::{container::ContainerJson, view::Container},
 };
 use serde_json::{Value, json};
@@ -12,8 +12,8 @@ fn is_given(container: &Value, flag: &str) -> bool {
     arguments.any(|argument| argument.split('=').next() == Some(flag))
 }
 
-pub fn add_to_server(pod: &mut Value, stage: Stage, scene: Scene<'_>) {
-    let endpoint = scene.spec.tracing().exporter_endpoint().filled();
+pub fn add_to_server(pod: &mut Value, stage: Stage, input: PlanInput<'_>) {
+    let endpoint = input.spec.tracing().exporter_endpoint().filled();
     let Some((server, endpoint)) = pod.named_mut("containers", names::MAIN).zip(endpoint) else {
         return;
     };
@@ -25,23 +25,23 @@ pub fn add_to_server(pod: &mut Value, stage: Stage, scene: Scene<'_>) {
             server.list("args").extend(pair.map(Value::from));
         }
     }
-    add_variables(server, &format!("inference-server-{}", stage.role()), scene);
+    add_variables(server, &format!("inference-server-{}", stage.role()), input);
 }
 
-pub fn add_to_scheduler(container: &mut Value, scene: Scene<'_>) {
-    if scene.spec.tracing().is_missing() {
+pub fn add_to_scheduler(container: &mut Value, input: PlanInput<'_>) {
+    if input.spec.tracing().is_missing() {
         return;
     }
     if !is_given(container, "--tracing") && !is_given(container, "-tracing") {
         container.list("args").push("--tracing=true".into());
     }
-    add_variables(container, "inference-scheduler", scene);
+    add_variables(container, "inference-scheduler", input);
 }
 
-fn add_variables(container: &mut Value, source: &str, scene: Scene<'_>) {
+fn add_variables(container: &mut Value, source: &str, input: PlanInput<'_>) {
     const NODE: &str = "OTEL_RESOURCE_ATTRIBUTES_NODE_NAME";
     const POD: &str = "OTEL_RESOURCE_ATTRIBUTES_POD_NAME";
-    let tracing = scene.spec.tracing();
+    let tracing = input.spec.tracing();
     container.default_env("OTEL_SERVICE_NAME", source);
     for (name, value) in [
         ("OTEL_EXPORTER_OTLP_ENDPOINT", tracing.exporter_endpoint()),
@@ -57,8 +57,8 @@ fn add_variables(container: &mut Value, source: &str, scene: Scene<'_>) {
     }
     let attributes = format!(
         "k8s.namespace.name={},k8s.node.name=$({NODE}),k8s.pod.name=$({POD}),llmisvc.name={}",
-        scene.namespace(),
-        scene.name()
+        input.namespace(),
+        input.name()
     );
     container.default_env("OTEL_RESOURCE_ATTRIBUTES", &attributes);
 }

@@ -1,6 +1,6 @@
 //! What the Gateways say of a route and of a pool.
 
-use super::gateways::Place;
+use super::gateways::GatewayId;
 use crate::{
     kinds::llm::view::{Gateway, InferencePool},
     object::{
@@ -71,7 +71,7 @@ pub fn of_route(route: HttpRoute<'_>) -> Verdict {
 }
 
 /// By the Gateways of the service's routes.
-pub fn of_pool(pool: InferencePool<'_>, gateways: &[Place<'_>]) -> Verdict {
+pub fn of_pool(pool: InferencePool<'_>, gateways: &[GatewayId<'_>]) -> Verdict {
     let waiting = |message: String| Verdict::waiting(reasons::WAITING_FOR_GATEWAY, &message);
     let name = pool.name();
     if gateways.is_empty() {
@@ -81,7 +81,7 @@ pub fn of_pool(pool: InferencePool<'_>, gateways: &[Place<'_>]) -> Verdict {
         );
         return Verdict::no(reasons::WAITING_FOR_GATEWAY, &message);
     }
-    let by = |gateway: &Place<'_>| {
+    let by = |gateway: &GatewayId<'_>| {
         let all = pool
             .status()
             .parents()

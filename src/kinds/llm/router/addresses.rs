@@ -4,8 +4,8 @@ use super::{acceptance, gateways, route::is_by_model};
 use crate::{
     json::{Json, size::Size},
     kinds::llm::{
+        input::PlanInput,
         names,
-        scene::Scene,
         view::{Gateway, Listener},
     },
     object::{
@@ -50,7 +50,7 @@ impl Reach {
     }
 }
 
-pub fn reference(kind: Kind, (namespace, name): gateways::Place<'_>) -> Value {
+pub fn reference(kind: Kind, (namespace, name): gateways::GatewayId<'_>) -> Value {
     json!({"group": kind.group(), "kind": kind.name(), "name": name, "namespace": namespace})
 }
 
@@ -59,13 +59,13 @@ pub fn through(
     gateway: Gateway<'_>,
     target: RouteTarget<'_>,
     route: HttpRoute<'_>,
-    scene: Scene<'_>,
+    input: PlanInput<'_>,
 ) -> Result<Vec<Address>, Obstacle> {
-    let config = scene.cx.config;
-    let live = scene.observed.get(Kind::HttpRoute, route.name());
+    let config = input.cx.config;
+    let live = input.observed.get(Kind::HttpRoute, route.name());
     let is_accepted = acceptance::is_accepted(live.map_or(route, HttpRoute::of), target);
     let mut listeners = gateways::listeners(gateway, target)?;
-    listeners.retain(|listener| gateways::is_open(*listener, gateway, is_accepted, scene));
+    listeners.retain(|listener| gateways::is_open(*listener, gateway, is_accepted, input));
     let paths = paths(route, &config.ingress.get()?.model_header);
     let origin = reference(Kind::Gateway, (gateway.namespace(), gateway.name()));
     let at = |host: &str, listener: Listener<'_>, path: &str| Address {
@@ -78,12 +78,12 @@ pub fn through(
     for listener in &listeners {
         let hosts = hosts(gateway, *listener, route, &config.llm.wildcard_host);
         // One more is for the Gateway's Service.
-        scene.spend(size_of_entry(scene) * paths.len() * (hosts.len() + 1))?;
+        input.spend(size_of_entry(input) * paths.len() * (hosts.len() + 1))?;
         for host in hosts {
             all.extend(paths.iter().map(|path| at(&host, *listener, path)));
         }
     }
-    let Some(service) = service_of(gateway, scene) else {
+    let Some(service) = service_of(gateway, input) else {
         return Ok(all);
     };
     let ports = Service::of(&service).spec().ports();
@@ -105,8 +105,8 @@ pub fn through(
 }
 
 /// The one by which it is reached inside the cluster.
-fn service_of(gateway: Gateway<'_>, scene: Scene<'_>) -> Option<Arc<Value>> {
-    let facts = scene.cx.facts;
+fn service_of(gateway: Gateway<'_>, input: PlanInput<'_>) -> Option<Arc<Value>> {
+    let facts = input.cx.facts;
     let (namespace, name) = (gateway.namespace(), gateway.name());
     let labelled = facts
         .members(Kind::Service, namespace, name)
@@ -196,10 +196,10 @@ fn paths<'a>(route: HttpRoute<'a>, header: &str) -> Vec<&'a str> {
 }
 
 /// Sets `addresses`, and `url` to the best of them.
-pub fn write(mut all: Vec<Address>, status: &mut Value, scene: Scene<'_>) {
+pub fn write(mut all: Vec<Address>, status: &mut Value, input: PlanInput<'_>) {
     all.sort_by(|one, other| one.url.cmp(&other.url));
-    let own = format!("/{}/{}", scene.namespace(), scene.name());
-    let usual = scene
+    let own = format!("/{}/{}", input.namespace(), input.name());
+    let usual = input
         .cx
         .config
         .ingress
@@ -214,18 +214,18 @@ pub fn write(mut all: Vec<Address>, status: &mut Value, scene: Scene<'_>) {
     });
     status.set_some("url", best.map(|address| address.url.as_str()));
     for address in all {
-        status.list("addresses").push(entry(address, scene));
+        status.list("addresses").push(entry(address, input));
     }
 }
 
 /// Returns about the size of one entry in the status, which lists each model twice.
-fn size_of_entry(scene: Scene<'_>) -> Size {
+fn size_of_entry(input: PlanInput<'_>) -> Size {
     let of_model = |name: &str| Size {
         values: 2,
         maps: 1,
         bytes: name.len(),
     };
-    let models: Size = scene.spec.model().names(scene.name()).map(of_model).sum();
+    let models: Size = input.spec.model().names(input.name()).map(of_model).sum();
     models * 2
         + Size {
             values: 10,
@@ -234,7 +234,7 @@ fn size_of_entry(scene: Scene<'_>) -> Size {
         }
 }
 
-fn entry(address: Address, scene: Scene<'_>) -> Value {
+fn entry(address: Address, input: PlanInput<'_>) -> Value {
     let is_by_header = ["", "/"].contains(&&*address.path);
     let reach = match address.reach {
         Reach::Public => "gateway-external",
@@ -243,8 +243,8 @@ fn entry(address: Address, scene: Scene<'_>) -> Value {
     };
     let name = [reach, if is_by_header { "-model-routing" } else { "" }].concat();
     let mut models = Vec::new();
-    for model in scene.spec.model().names(scene.name()) {
-        models.push(json!({"name": names::published(scene.namespace(), model)}));
+    for model in input.spec.model().names(input.name()) {
+        models.push(json!({"name": names::published(input.namespace(), model)}));
         models.extend((!is_by_header).then(|| json!({"name": model})));
     }
     json!({"name": name, "url": address.url, "origin": address.origin, "models": models})

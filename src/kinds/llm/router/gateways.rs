@@ -2,7 +2,7 @@
 
 use crate::{
     kinds::llm::{
-        scene::Scene,
+        input::PlanInput,
         view::{Gateway, Listener},
     },
     object::{FieldPath, Kind, Obstacle, reasons, view::RouteTarget},
@@ -13,7 +13,7 @@ use serde_json::Value;
 use std::sync::Arc;
 
 /// The namespace and the name of a Gateway.
-pub type Place<'a> = (&'a str, &'a str);
+pub type GatewayId<'a> = (&'a str, &'a str);
 
 pub fn invalid(message: String) -> Obstacle {
     Obstacle::new(
@@ -24,9 +24,9 @@ pub fn invalid(message: String) -> Obstacle {
 }
 
 /// `None` where only files are read, and it is not among them.
-pub fn find(target: RouteTarget<'_>, scene: Scene<'_>) -> Result<Option<Arc<Value>>, Obstacle> {
-    let facts = scene.cx.facts;
-    let (namespace, name) = target.place(scene.namespace());
+pub fn find(target: RouteTarget<'_>, input: PlanInput<'_>) -> Result<Option<Arc<Value>>, Obstacle> {
+    let facts = input.cx.facts;
+    let (namespace, name) = target.place(input.namespace());
     if facts.catalog().lacks(Kind::Gateway) {
         let message = missing_api(Kind::Gateway).message;
         return Err(Obstacle::new(
@@ -47,12 +47,12 @@ pub fn find(target: RouteTarget<'_>, scene: Scene<'_>) -> Result<Option<Arc<Valu
 }
 
 /// Those that its user has made.
-pub fn foreign_routes(scene: Scene<'_>) -> Result<Vec<Arc<Value>>, Obstacle> {
+pub fn foreign_routes(input: PlanInput<'_>) -> Result<Vec<Arc<Value>>, Obstacle> {
     let find = |name: &str| {
-        let found = scene
+        let found = input
             .cx
             .facts
-            .object(Kind::HttpRoute, scene.namespace(), name);
+            .object(Kind::HttpRoute, input.namespace(), name);
         let missing = || {
             invalid(format!(
                 "the HTTPRoute {} does not exist; create it",
@@ -61,12 +61,12 @@ pub fn foreign_routes(scene: Scene<'_>) -> Result<Vec<Arc<Value>>, Obstacle> {
         };
         found.certain()?.cloned().ok_or_else(missing)
     };
-    let references = scene.spec.router().route().http().refs().iter();
+    let references = input.spec.router().route().http().refs().iter();
     references.map(|it| find(it.name().text())).collect()
 }
 
-pub fn must_have_class(gateway: Gateway<'_>, scene: Scene<'_>) -> Result<(), Obstacle> {
-    let (facts, class) = (scene.cx.facts, gateway.spec().class().text());
+pub fn must_have_class(gateway: Gateway<'_>, input: PlanInput<'_>) -> Result<(), Obstacle> {
+    let (facts, class) = (input.cx.facts, gateway.spec().class().text());
     if facts.lacks_entrance(Kind::GatewayClass, "", class) {
         return Err(invalid(format!(
             "the class of the Gateway {} does not exist; ask the cluster's administrator to \
@@ -91,16 +91,16 @@ pub fn is_open(
     listener: Listener<'_>,
     gateway: Gateway<'_>,
     is_accepted: bool,
-    scene: Scene<'_>,
+    input: PlanInput<'_>,
 ) -> bool {
-    let config = scene.cx.config.ingress.get();
+    let config = input.cx.config.ingress.get();
     let is_usual = config.is_ok_and(|it| it.gateway() == (gateway.namespace(), gateway.name()));
     let takes_all = |it: Listener<'_>| it.allowed_routes().namespaces().from() == "All";
     let may_take =
         |it: Listener<'_>| takes_all(it) || it.allowed_routes().namespaces().from() == "Selector";
     // A Gateway accepts a route as a whole, though some of its listeners may be closed to it.
     let may_be_the_one = may_take(listener) || !gateway.spec().listeners().iter().any(may_take);
-    gateway.namespace() == scene.namespace()
+    gateway.namespace() == input.namespace()
         || takes_all(listener)
         || ((is_accepted || is_usual) && may_be_the_one)
 }

@@ -5,8 +5,8 @@ use crate::{
     json::{Json, only, size::Size},
     kinds::llm::{
         conditions::GROUP,
+        input::PlanInput,
         names,
-        scene::Scene,
         view::{Llm, Replicas},
     },
     object::{
@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
 /// A member that cannot be reconciled must not keep another from being deleted.
-const LONGEST_FAREWELL: SignedDuration = SignedDuration::from_mins(2);
+const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(2);
 
 pub struct Group {
     name: String,
@@ -78,22 +78,22 @@ fn backend(member: Llm<'_>) -> Value {
 }
 
 impl Group {
-    pub fn of(scene: Scene<'_>) -> Option<Group> {
-        let name = scene.spec.router().route().group().get()?;
-        let mut all = scene
+    pub fn of(input: PlanInput<'_>) -> Option<Group> {
+        let name = input.spec.router().route().group().get()?;
+        let mut all = input
             .cx
             .facts
-            .members(Kind::LlmService, scene.namespace(), name);
-        all.retain(|other| other.name() != scene.name() && !other.is_terminating());
+            .members(Kind::LlmService, input.namespace(), name);
+        all.retain(|other| other.name() != input.name() && !other.is_terminating());
         let others = all.iter().map(|other| Llm::of(other));
         let others = others.filter(|other| other.is_stopped() || is_routable(*other));
-        let served = BTreeSet::from_iter(scene.spec.model().names(scene.name()));
+        let served = BTreeSet::from_iter(input.spec.model().names(input.name()));
         let (mut alike, unlike): (Vec<_>, Vec<_>) = others.partition(|it| models(*it) == served);
-        alike.push(scene.service);
+        alike.push(input.service);
         alike.sort_by_key(|member| member.name());
         let member = |one: Llm<'_>| {
-            let spec = if one.name() == scene.name() {
-                scene.spec
+            let spec = if one.name() == input.name() {
+                input.spec
             } else {
                 one.spec()
             };
@@ -112,10 +112,10 @@ impl Group {
     }
 
     /// The paths under the service's own name stay its own.
-    pub fn share(&self, route: &mut Value, scene: Scene<'_>) -> Result<(), Obstacle> {
+    pub fn share(&self, route: &mut Value, input: PlanInput<'_>) -> Result<(), Obstacle> {
         let shares = Value::from_iter(self.members.iter().map(Member::share));
-        let own_path = format!("/{}/{}/", scene.namespace(), scene.name());
-        let (pool, service) = (scene.pool(), names::service(scene.name()));
+        let own_path = format!("/{}/{}/", input.namespace(), input.name());
+        let (pool, service) = (input.pool(), names::service(input.name()));
         let is_own_backend = |it: RouteTarget<'_>| match is_pool(it) {
             true => it.name() == &pool,
             false => it.name() == &service,
@@ -125,7 +125,7 @@ impl Group {
             let mut paths = given.matches().iter().map(|it| it.path().value().text());
             let is_own = paths.any(|path| format!("{path}/").starts_with(&own_path));
             if !is_own && given.backend_refs().iter().any(is_own_backend) {
-                scene.spend(Size::of(&shares))?;
+                input.spend(Size::of(&shares))?;
                 rule.set("backendRefs", shares.clone());
             }
         }
@@ -158,7 +158,7 @@ impl Member {
 
 /// What keeps a deleted service from going: a member whose route still sends it requests.
 /// With the status that says so.
-pub fn farewell(service: &Value, now: &str, cx: Context<'_>) -> Option<Value> {
+pub fn deletion_blocker(service: &Value, now: &str, cx: Context<'_>) -> Option<Value> {
     let service = Llm::of(service);
     let namespace = service.namespace();
     let since: Timestamp = service
@@ -169,7 +169,7 @@ pub fn farewell(service: &Value, now: &str, cx: Context<'_>) -> Option<Value> {
         .ok()?;
     now.parse::<Timestamp>()
         .ok()
-        .filter(|now| now.duration_since(since) < LONGEST_FAREWELL)?;
+        .filter(|now| now.duration_since(since) < LONGEST_WAIT)?;
     let own = [names::pool(service.name()), names::service(service.name())];
     let sends = |other: &Value| {
         let route = cx

@@ -4,7 +4,7 @@
 use super::{route, territory};
 use crate::{
     json::Json,
-    kinds::llm::{names, scene::Scene},
+    kinds::llm::{input::PlanInput, names},
     object::Kind,
     plan::{Plan, exposure::as_it_runs, notes::annotate},
 };
@@ -22,30 +22,30 @@ pub enum Knowledge {
     Partial,
 }
 
-pub fn follow(plan: &mut Plan, scene: Scene<'_>, knowledge: Knowledge) {
-    let is_in_spec = scene.service.spec().router().route().is_set();
-    let was_in_spec = scene.service.status().annotations().get(IN_SPEC).is_set();
-    let id = (Kind::HttpRoute, names::route(scene.name()));
-    let live = scene.observed.children.get(&id);
+pub fn follow(plan: &mut Plan, input: PlanInput<'_>, knowledge: Knowledge) {
+    let is_in_spec = input.service.spec().router().route().is_set();
+    let was_in_spec = input.service.status().annotations().get(IN_SPEC).is_set();
+    let id = (Kind::HttpRoute, names::route(input.name()));
+    let live = input.observed.children.get(&id);
     let note = is_in_spec || (was_in_spec && live.is_some() && knowledge == Knowledge::Partial);
     annotate(&mut plan.status, IN_SPEC, note.then(|| "true".to_owned()));
     let Some(live) = live.filter(|_| plan.wanted(&id).is_none()) else {
         return;
     };
-    let router = scene.spec.router();
+    let router = input.spec.router();
     if router.route().is_missing() || !router.route().http().refs().is_empty() {
         if knowledge != Knowledge::Partial || was_in_spec || router.route().is_set() {
             plan.withdraw(id);
         }
         return;
     }
-    let parents = route::parents(scene);
+    let parents = route::parents(input);
     let is_known = knowledge == Knowledge::Merged
         || !(router.gateway().refs().is_empty() || parents.to_string().contains("{{"));
     if is_known && parents.is_set() && plan.held.contains(&id) {
         let mut moved = as_it_runs(live);
         moved.at("spec").set("parentRefs", parents);
-        if territory::check(&moved, scene).is_ok() {
+        if territory::check(&moved, input).is_ok() {
             plan.children.push((Kind::HttpRoute, moved));
         }
     }

@@ -4,7 +4,7 @@ use super::acceptance;
 use crate::{
     config::ModelRouting,
     json::{Json, only},
-    kinds::llm::{names, scene::Scene, view::Gateway},
+    kinds::llm::{input::PlanInput, names, view::Gateway},
     object::{
         Kind, Obstacle, keys,
         view::{HttpRoute, HttpRouteRule, HttpRouteSpec, Matcher, RouteMatch, RouteTarget},
@@ -17,8 +17,8 @@ use serde_json::{Value, json};
 const MIGRATED: &str = "serving.kserve.io/inference-pool-migrated";
 
 /// The Gateways that the route is to name.
-pub fn parents(scene: Scene<'_>) -> Value {
-    let router = scene.spec.router();
+pub fn parents(input: PlanInput<'_>) -> Value {
+    let router = input.spec.router();
     if router.gateway().refs().is_empty() {
         return router.route().http().spec().parent_refs().json().clone();
     }
@@ -33,38 +33,38 @@ pub fn parents(scene: Scene<'_>) -> Value {
 }
 
 /// `named` are the Gateways in `gateway.refs`.
-pub fn wanted(named: &[Gateway<'_>], scene: Scene<'_>) -> Result<Value, Obstacle> {
-    let name = names::route(scene.name());
-    let route = scene.spec.router().route();
+pub fn wanted(named: &[Gateway<'_>], input: PlanInput<'_>) -> Result<Value, Obstacle> {
+    let name = names::route(input.name());
+    let route = input.spec.router().route();
     let mut spec = route.http().spec().json().clone();
-    spec.set_some("parentRefs", parents(scene));
+    spec.set_some("parentRefs", parents(input));
 
-    let ingress = scene.cx.config.ingress.get()?;
+    let ingress = input.cx.config.ingress.get()?;
     let declines = |it: &Gateway<'_>| it.annotations().get(names::MODEL_ROUTING) == "false";
-    let is_by_model = scene.spec.annotations().get(names::MODEL_ROUTING) == "true"
+    let is_by_model = input.spec.annotations().get(names::MODEL_ROUTING) == "true"
         && match ingress.model_routing() {
             ModelRouting::Enabled => !named.iter().any(declines),
             ModelRouting::Forced => true,
             ModelRouting::Disabled => false,
         };
     match is_by_model {
-        true => match_adapters(&mut spec, &ingress.model_header, scene),
+        true => match_adapters(&mut spec, &ingress.model_header, input),
         false => drop_model_matches(&mut spec, &ingress.model_header),
     }
 
-    let scheduler = scene.spec.scheduler();
+    let scheduler = input.spec.scheduler();
     let has_own_pool = scheduler.is_set() && scheduler.foreign_pool().is_none();
     let is_migrated =
-        has_own_pool && is_migrated(HttpRoute::of(scene.live(Kind::HttpRoute, &name)));
+        has_own_pool && is_migrated(HttpRoute::of(input.live(Kind::HttpRoute, &name)));
     let backend = match () {
         () if scheduler.is_missing() => {
-            json!({"group": "", "kind": "Service", "name": names::service(scene.name())})
+            json!({"group": "", "kind": "Service", "name": names::service(input.name())})
         }
-        () if !has_own_pool => json!({"name": scene.pool()}),
+        () if !has_own_pool => json!({"name": input.pool()}),
         () if is_migrated => json!({"group": Kind::InferencePool.group()}),
         () => json!({"group": Kind::AlphaInferencePool.group()}),
     };
-    let usual_pool = names::pool(scene.name());
+    let usual_pool = names::pool(input.name());
     for given in spec
         .each("rules")
         .iter_mut()
@@ -74,10 +74,10 @@ pub fn wanted(named: &[Gateway<'_>], scene: Scene<'_>) -> Result<Value, Obstacle
             given.extend_with(&backend);
         }
     }
-    let mut labels = names::labels(scene.name(), names::ROUTER);
+    let mut labels = names::labels(input.name(), names::ROUTER);
     labels.set_some(keys::ROUTING_GROUP, route.group().get());
     let annotations = Value::from(is_migrated.then(|| json!({MIGRATED: "v1"})));
-    Ok(scene
+    Ok(input
         .marked(Kind::HttpRoute, &name, [&labels, &annotations], spec)
         .1)
 }
@@ -109,15 +109,15 @@ pub fn is_by_model(one: RouteMatch<'_>, header: &str) -> bool {
 }
 
 /// Each match on the model's name gets a copy for each adapter.
-fn match_adapters(spec: &mut Value, header: &str, scene: Scene<'_>) {
-    let adapters = scene.spec.model().adapters_by_name();
+fn match_adapters(spec: &mut Value, header: &str, input: PlanInput<'_>) {
+    let adapters = input.spec.model().adapters_by_name();
     for rule in spec.each("rules") {
         let all = HttpRouteRule::of(rule).matches().iter();
         let mut copies = Vec::new();
         for one in all.filter(|one| is_by_model(*one, header)) {
             for adapter in &adapters {
                 let mut copy = one.json().clone();
-                let name = names::published(scene.namespace(), adapter.name().text());
+                let name = names::published(input.namespace(), adapter.name().text());
                 let headers = copy.each("headers").iter_mut();
                 for matcher in headers.filter(|it| Matcher::of(it).name() == header) {
                     matcher.set("value", &*name);

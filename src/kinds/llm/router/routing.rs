@@ -3,7 +3,7 @@
 use super::{
     acceptance,
     addresses::{self, Address},
-    gateways::{self, Place},
+    gateways::{self, GatewayId},
     group::Group,
     marks, route, territory,
 };
@@ -11,8 +11,8 @@ use crate::{
     json::Json,
     kinds::llm::{
         conditions::{GATEWAYS, GROUP, GROUP_DEGRADED, POOL, ROUTES},
+        input::PlanInput,
         names,
-        scene::Scene,
         view::{Gateway, InferencePool},
     },
     object::{
@@ -56,21 +56,21 @@ pub struct Routing {
 
 impl Routing {
     /// Fails if anything that the spec names does not exist.
-    pub fn of(scene: Scene<'_>) -> Result<Routing, Fault> {
-        let router = scene.spec.router();
-        if scene.cx.facts.catalog().lacks(Kind::HttpRoute) {
+    pub fn of(input: PlanInput<'_>) -> Result<Routing, Fault> {
+        let router = input.spec.router();
+        if input.cx.facts.catalog().lacks(Kind::HttpRoute) {
             return Ok(Routing {
                 lacks_api: router.route().is_set(),
                 ..Routing::default()
             });
         }
-        let named = find_all(router.gateway().refs(), scene).map_err(|it| (GATEWAYS, it))?;
+        let named = find_all(router.gateway().refs(), input).map_err(|it| (GATEWAYS, it))?;
         let named = Vec::from_iter(named.iter().map(|gateway| Gateway::of(gateway)));
-        Routing::through(&named, scene).map_err(|obstacle| (ROUTES, obstacle))
+        Routing::through(&named, input).map_err(|obstacle| (ROUTES, obstacle))
     }
 
-    fn through(named: &[Gateway<'_>], scene: Scene<'_>) -> Result<Routing, Obstacle> {
-        let foreign = gateways::foreign_routes(scene)?;
+    fn through(named: &[Gateway<'_>], input: PlanInput<'_>) -> Result<Routing, Obstacle> {
+        let foreign = gateways::foreign_routes(input)?;
         for route in foreign.iter().map(|route| HttpRoute::of(route)) {
             if route.spec().parent_refs().is_empty() {
                 return Err(gateways::invalid(format!(
@@ -78,28 +78,28 @@ impl Routing {
                     quoted(route.name())
                 )));
             }
-            find_all(route.spec().parent_refs(), scene)?;
+            find_all(route.spec().parent_refs(), input)?;
         }
         let mut routing = Routing {
             foreign,
-            group: Group::of(scene),
+            group: Group::of(input),
             ..Routing::default()
         };
-        if scene.spec.router().route().http().spec().is_set() {
-            find_all(Node::of(&route::parents(scene)).view(), scene)?;
-            routing.add_own(route::wanted(named, scene)?, scene)?;
+        if input.spec.router().route().http().spec().is_set() {
+            find_all(Node::of(&route::parents(input)).view(), input)?;
+            routing.add_own(route::wanted(named, input)?, input)?;
         }
         Ok(routing)
     }
 
     /// Takes as much of the wanted route as the service may have.
-    fn add_own(&mut self, mut route: Value, scene: Scene<'_>) -> Result<(), Obstacle> {
+    fn add_own(&mut self, mut route: Value, input: PlanInput<'_>) -> Result<(), Obstacle> {
         const KIND: Kind = Kind::HttpRoute;
-        self.ignored = marks::ignored(scene.service, scene.spec).into_iter().next();
-        if self.ignored.is_some() && scene.live(KIND, route.name()).is_null() {
+        self.ignored = marks::ignored(input.service, input.spec).into_iter().next();
+        if self.ignored.is_some() && input.live(KIND, route.name()).is_null() {
             return Ok(());
         }
-        self.granted = territory::check(&route, scene)?;
+        self.granted = territory::check(&route, input)?;
         if claims::of_route(KIND, &route).len() >= MOST_CLAIMS {
             let message = format!(
                 "has {MOST_CLAIMS} or more paths and models, counted for each Gateway and host; use fewer"
@@ -111,11 +111,11 @@ impl Routing {
             ));
         }
         if let Some(group) = &self.group {
-            group.share(&mut route, scene)?;
+            group.share(&mut route, input)?;
         }
-        let service = scene.service.json();
+        let service = input.service.json();
         self.contest =
-            Contest::new(service, [(KIND, &route)], scene.observed, scene.cx).only_waiting();
+            Contest::new(service, [(KIND, &route)], input.observed, input.cx).only_waiting();
         let lost = &self.contest.lost;
         self.own = if lost.is_empty() {
             Some(route)
@@ -154,13 +154,13 @@ impl Routing {
         &self,
         status: &mut Value,
         conditions: &mut Conditions,
-        scene: Scene<'_>,
+        input: PlanInput<'_>,
     ) -> Result<(), Fault> {
         self.contest.write(status);
         annotate(status, territory::GRANTED, self.granted.clone());
         let mut addresses = Vec::new();
         let programmed = self
-            .survey(&mut addresses, scene)
+            .survey(&mut addresses, input)
             .map_err(|it| (ROUTES, it))?;
         for key in ["addresses", "router", "url"] {
             status.unset(key);
@@ -168,45 +168,49 @@ impl Routing {
         for part in [GATEWAYS, ROUTES, POOL, GROUP, GROUP_DEGRADED] {
             conditions.unset(part);
         }
-        if scene.spec.router().route().is_set() && (self.own.is_some() || self.lack().is_none()) {
-            addresses::write(addresses, status, scene);
-            status.set("router", self.status(scene));
-            conditions.set(ROUTES, self.verdict(scene));
+        if input.spec.router().route().is_set() && (self.own.is_some() || self.lack().is_none()) {
+            addresses::write(addresses, status, input);
+            status.set("router", self.status(input));
+            conditions.set(ROUTES, self.verdict(input));
         } else {
-            let ingress = scene.cx.config.ingress.get().map_err(|it| (ROUTES, it))?;
-            let host = scene.host(&names::service(scene.name()));
+            let ingress = input.cx.config.ingress.get().map_err(|it| (ROUTES, it))?;
+            let host = input.host(&names::service(input.name()));
             let url = format!("{}://{host}", ingress.llm_scheme());
             status.set("addresses", [json!({"url": url})]);
         }
-        if !scene.spec.router().gateway().refs().is_empty() {
+        if !input.spec.router().gateway().refs().is_empty() {
             conditions.set(GATEWAYS, programmed);
         }
         if let Some(group) = &self.group {
             tell_of(group, conditions);
         }
-        if scene.spec.scheduler().is_set() {
-            conditions.set(POOL, self.pool_verdict(scene).map_err(|it| (POOL, it))?);
+        if input.spec.scheduler().is_set() {
+            conditions.set(POOL, self.pool_verdict(input).map_err(|it| (POOL, it))?);
         }
         Ok(())
     }
 
     /// Gathers the addresses, and returns whether the Gateways are programmed.
-    fn survey(&self, addresses: &mut Vec<Address>, scene: Scene<'_>) -> Result<Verdict, Obstacle> {
+    fn survey(
+        &self,
+        addresses: &mut Vec<Address>,
+        input: PlanInput<'_>,
+    ) -> Result<Verdict, Obstacle> {
         let mut verdicts = Vec::new();
         for (route, target) in self.links() {
-            if let Some(gateway) = gateways::find(target, scene)? {
+            if let Some(gateway) = gateways::find(target, input)? {
                 let gateway = Gateway::of(&gateway);
-                gateways::must_have_class(gateway, scene)?;
-                addresses.extend(addresses::through(gateway, target, route, scene)?);
+                gateways::must_have_class(gateway, input)?;
+                addresses.extend(addresses::through(gateway, target, route, input)?);
                 verdicts.push(acceptance::of_gateway(gateway));
             }
         }
         Ok(Verdict::worst(verdicts))
     }
 
-    fn verdict(&self, scene: Scene<'_>) -> Verdict {
+    fn verdict(&self, input: PlanInput<'_>) -> Verdict {
         let own = self.own.as_ref().map(|wanted| {
-            match scene.observed.get(Kind::HttpRoute, wanted.name()) {
+            match input.observed.get(Kind::HttpRoute, wanted.name()) {
                 Some(live) => acceptance::of_route(HttpRoute::of(live)),
                 None => readiness::not_created(&format!("the HTTPRoute {}", wanted.name())),
             }
@@ -218,16 +222,16 @@ impl Routing {
         Verdict::worst(foreign.chain(own))
     }
 
-    fn pool_verdict(&self, scene: Scene<'_>) -> Result<Verdict, Obstacle> {
+    fn pool_verdict(&self, input: PlanInput<'_>) -> Result<Verdict, Obstacle> {
         let links = self.links();
-        let gateways = Vec::from_iter(links.map(|(_, it)| it.place(scene.namespace())));
+        let gateways = Vec::from_iter(links.map(|(_, it)| it.place(input.namespace())));
         let verdict = |pool: &Value| acceptance::of_pool(InferencePool::of(pool), &gateways);
-        let name = scene.pool();
-        if scene.spec.scheduler().foreign_pool().is_some() {
-            let pool = scene
+        let name = input.pool();
+        if input.spec.scheduler().foreign_pool().is_some() {
+            let pool = input
                 .cx
                 .facts
-                .object(Kind::InferencePool, scene.namespace(), &name);
+                .object(Kind::InferencePool, input.namespace(), &name);
             let missing = format!(
                 "the InferencePool {} does not exist; create it",
                 quoted(&name)
@@ -236,15 +240,15 @@ impl Routing {
         }
         // The last of the best, so that the second API group is the one that is told of.
         let own = [Kind::AlphaInferencePool, Kind::InferencePool].into_iter();
-        let own = own.filter_map(|kind| scene.observed.get(kind, &name));
+        let own = own.filter_map(|kind| input.observed.get(kind, &name));
         let best = own.map(verdict).max_by_key(Verdict::is_true);
         Ok(best.unwrap_or_else(|| readiness::not_created(&format!("the InferencePool {name}"))))
     }
 
-    fn status(&self, scene: Scene<'_>) -> Value {
-        let mut uses: BTreeMap<Place<'_>, [BTreeSet<&str>; 2]> = BTreeMap::new();
+    fn status(&self, input: PlanInput<'_>) -> Value {
+        let mut uses: BTreeMap<GatewayId<'_>, [BTreeSet<&str>; 2]> = BTreeMap::new();
         for (route, target) in self.links() {
-            let place = target.place(scene.namespace());
+            let place = target.place(input.namespace());
             let [routes, listeners] = uses.entry(place).or_default();
             routes.insert(route.name());
             listeners.extend(target.section_name().get());
@@ -252,7 +256,7 @@ impl Routing {
         let mut status = json!({});
         for (place, [routes, listeners]) in uses {
             let mut gateway = addresses::reference(Kind::Gateway, place);
-            let route = |name| addresses::reference(Kind::HttpRoute, (scene.namespace(), name));
+            let route = |name| addresses::reference(Kind::HttpRoute, (input.namespace(), name));
             gateway.set(
                 "httpRoutes",
                 Value::from_iter(routes.into_iter().map(route)),
@@ -263,10 +267,10 @@ impl Routing {
             );
             status.list("gateways").push(gateway);
         }
-        if scene.spec.scheduler().is_set() {
+        if input.spec.scheduler().is_set() {
             let own = |kind: Kind, name| json!({"group": kind.group(), "kind": kind.name(), "name": name});
-            let pool = own(Kind::InferencePool, scene.pool());
-            let service = own(Kind::Service, scene.picker());
+            let pool = own(Kind::InferencePool, input.pool());
+            let service = own(Kind::Service, input.picker());
             status.set(
                 "scheduler",
                 json!({"inferencePool": pool, "service": service}),
@@ -279,9 +283,9 @@ impl Routing {
 
 fn find_all(
     targets: List<'_, RouteTarget<'_>>,
-    scene: Scene<'_>,
+    input: PlanInput<'_>,
 ) -> Result<Vec<Arc<Value>>, Obstacle> {
-    let all = targets.iter().map(|target| gateways::find(target, scene));
+    let all = targets.iter().map(|target| gateways::find(target, input));
     all.filter_map(Result::transpose).collect()
 }
 

@@ -6,7 +6,7 @@
 
 use super::route;
 use crate::{
-    kinds::llm::{merge, names, rights::Rights, scene::Scene, view::Spec},
+    kinds::llm::{input::PlanInput, merge, names, rights::Rights, view::Spec},
     object::{
         FieldPath, Kind, Obstacle, keys,
         names::short_hash,
@@ -94,18 +94,18 @@ fn taken_by(route: &Value, header: &str) -> Taken {
     all.into_iter().map(|what| (what, scope.clone())).collect()
 }
 
-fn taken(route: &Value, scene: Scene<'_>) -> Taken {
-    let config = scene.cx.config.ingress.get();
+fn taken(route: &Value, input: PlanInput<'_>) -> Taken {
+    let config = input.cx.config.ingress.get();
     taken_by(route, config.map_or("", |it| &it.model_header))
 }
 
 /// Returns what the merged spec asks to take, whatever its Gateways say of themselves.
-pub fn asked(scene: Scene<'_>) -> Taken {
-    let is_described = scene.spec.router().route().http().spec().is_set();
+pub fn asked(input: PlanInput<'_>) -> Taken {
+    let is_described = input.spec.router().route().http().spec().is_set();
     let route = is_described
-        .then(|| route::wanted(&[], scene).ok())
+        .then(|| route::wanted(&[], input).ok())
         .flatten();
-    route.map(|route| taken(&route, scene)).unwrap_or_default()
+    route.map(|route| taken(&route, input)).unwrap_or_default()
 }
 
 pub fn digest(taken: &Taken) -> String {
@@ -113,11 +113,11 @@ pub fn digest(taken: &Taken) -> String {
 }
 
 /// Returns those of `wanted` that nobody has allowed.
-pub fn ungranted(mut wanted: Taken, scene: Scene<'_>) -> Taken {
+pub fn ungranted(mut wanted: Taken, input: PlanInput<'_>) -> Taken {
     if wanted.is_empty() {
         return wanted;
     }
-    let service = scene.service;
+    let service = input.service;
     let granted = Rights::of(service).route;
     let is_granted = |all: &Taken| {
         let digest = digest(all);
@@ -126,15 +126,15 @@ pub fn ungranted(mut wanted: Taken, scene: Scene<'_>) -> Taken {
     if is_granted(&wanted) {
         return Taken::new();
     }
-    let mut allowed = Some(asked(scene)).filter(is_granted).unwrap_or_default();
+    let mut allowed = Some(asked(input)).filter(is_granted).unwrap_or_default();
     allowed.extend(taken(
-        scene.live(Kind::HttpRoute, &names::route(scene.name())),
-        scene,
+        input.live(Kind::HttpRoute, &names::route(input.name())),
+        input,
     ));
-    if let Some(spec) = merge::of_administrators(service, scene.cx) {
-        allowed.extend(asked(Scene {
+    if let Some(spec) = merge::of_administrators(service, input.cx) {
+        allowed.extend(asked(PlanInput {
             spec: Spec::of(&spec),
-            ..scene
+            ..input
         }));
     }
     wanted.retain(|one| !allowed.contains(one));
@@ -143,10 +143,10 @@ pub fn ungranted(mut wanted: Taken, scene: Scene<'_>) -> Taken {
 
 /// Fails if the route takes anything that nobody has allowed. Otherwise it returns the value for
 /// [`GRANTED`].
-pub fn check(route: &Value, scene: Scene<'_>) -> Result<Option<String>, Obstacle> {
-    let all = taken(route, scene);
-    match ungranted(all.clone(), scene).first() {
-        Some((what, _)) => Err(forbidden(what, scene.namespace())),
+pub fn check(route: &Value, input: PlanInput<'_>) -> Result<Option<String>, Obstacle> {
+    let all = taken(route, input);
+    match ungranted(all.clone(), input).first() {
+        Some((what, _)) => Err(forbidden(what, input.namespace())),
         None => Ok((!all.is_empty()).then(|| digest(&all))),
     }
 }

@@ -2,11 +2,12 @@
 
 use crate::{
     kinds::llm::{
-        convert, devices, merge,
+        convert, devices,
+        input::PlanInput,
+        merge,
         merged::Merged,
         names,
         router::{marks, territory},
-        scene::Scene,
         scheduler::children::Binding,
         view::{Llm, Spec},
     },
@@ -94,14 +95,14 @@ fn route_forbidden(subject: &WithConfigs<'_>, out: &mut Report<'_>) {
         convert::to_stored(subject.request.object),
         Observed::default(),
     );
-    let scene = Scene::new(
+    let input = PlanInput::new(
         Llm::of(&stored),
         merged,
         &observed,
         subject.request.context(),
     );
-    for taken in territory::ungranted(territory::asked(scene), scene) {
-        let obstacle = territory::forbidden(&taken.0, scene.namespace());
+    for taken in territory::ungranted(territory::asked(input), input) {
+        let obstacle = territory::forbidden(&taken.0, input.namespace());
         out.add_as(taken, obstacle.path, obstacle.message);
     }
 }

@@ -6,8 +6,9 @@ use crate::{
     inject::volumes::unusable,
     json::Json,
     kinds::llm::{
-        convert, merge, names,
-        scene::{Children, Scene},
+        convert,
+        input::{Children, PlanInput},
+        merge, names,
         scheduler::{self, children::Binding},
         stage::Stage,
         view::{LeaderWorkerSet, Llm, StageSpec},
@@ -18,8 +19,8 @@ use crate::{
         view::{Container, Deployment, Pod, PodSpec},
     },
     plan::{ChildId, Context, Observed},
-    receivers::{Duty, Lender, PodSet, Rendered, Written},
     rules::Request,
+    trial::{PodRole, PodSet, Rendered, RuntimeChoice, Written},
     workload::Workload,
 };
 use serde_json::Value;
@@ -41,13 +42,13 @@ pub fn render(request: Request<'_>, _: Mode) -> Rendered<'_> {
         facts: &WithoutCredentials(request.facts),
     };
     let observed = &Observed::default();
-    let scene = Scene::new(service, &merged, observed, cx);
-    let whole = check_model(scene).and_then(|()| children(scene));
+    let input = PlanInput::new(service, &merged, observed, cx);
+    let whole = check_model(input).and_then(|()| children(input));
     let children = whole.or_else(|obstacle| {
         rendered.obstacles.push(obstacle);
         // Pods that cannot get their model may have other faults too.
         merged.spec.at("storageInitializer").set("enabled", false);
-        children(Scene::new(service, &merged, observed, cx))
+        children(PlanInput::new(service, &merged, observed, cx))
     });
     if let Ok(children) = children {
         rendered.sets = pod_sets(Llm::of(request.object), &children);
@@ -55,12 +56,12 @@ pub fn render(request: Request<'_>, _: Mode) -> Rendered<'_> {
     rendered
 }
 
-fn check_model(scene: Scene<'_>) -> Result<(), Obstacle> {
-    let model = scene.spec.model();
+fn check_model(input: PlanInput<'_>) -> Result<(), Obstacle> {
+    let model = input.spec.model();
     let fault = if model.uri().filled().is_none() {
         Some("is empty, and none of its configs gives one; name the model".to_owned())
-    } else if scene.spec.downloads() {
-        unloadable(scene.service, model)
+    } else if input.spec.downloads() {
+        unloadable(input.service, model)
     } else {
         None
     };
@@ -69,9 +70,9 @@ fn check_model(scene: Scene<'_>) -> Result<(), Obstacle> {
     })
 }
 
-fn children(scene: Scene<'_>) -> Result<Children, Obstacle> {
-    let mut all = workloads::children(scene)?;
-    all.extend(scheduler::children::all(None, Binding::Withheld, scene)?);
+fn children(input: PlanInput<'_>) -> Result<Children, Obstacle> {
+    let mut all = workloads::children(input)?;
+    all.extend(scheduler::children::all(None, Binding::Withheld, input)?);
     Ok(all)
 }
 
@@ -138,7 +139,7 @@ fn pod_set<'a>(
         server: Container::of(&Value::Null),
     };
     PodSet {
-        lender: Lender::Configs,
-        ..PodSet::new(workload, written, Duty::Llm)
+        runtime_choice: RuntimeChoice::Configs,
+        ..PodSet::new(workload, written, PodRole::Llm)
     }
 }

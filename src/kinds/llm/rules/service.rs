@@ -14,11 +14,11 @@ use crate::{
         names::{LABEL_LIMIT, is_service_name},
         reasons,
         rule::described,
-        view::Marks,
+        view::StringMap,
     },
-    receivers::{self, Trial},
     rules::{Report, Request, RequestCheck, apply},
     text::quoted,
+    trial::{self, Trial},
 };
 
 const RULES: &[Rule<RequestCheck>] = &[
@@ -56,7 +56,7 @@ pub fn all() -> Vec<Rule> {
     tables
         .flat_map(described)
         .chain(described(merged::RULES))
-        .chain(receivers::POD_RULES)
+        .chain(trial::POD_RULES)
         .collect()
 }
 
@@ -72,7 +72,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     let mut found = Findings::default();
     apply(merged::RULES, &WithConfigs::new(request), &mut found);
     out.append_unless_refused(found);
-    receivers::judge(trial, out);
+    trial::judge(trial, out);
 }
 
 fn name(request: &Request<'_>, out: &mut Report<'_>) {
@@ -155,7 +155,7 @@ fn replaces_pods(request: &Request<'_>, out: &mut Report<'_>) {
         return;
     };
     let after = Llm::of(request.object).spec();
-    let loses_any = |old: Marks<'_>, new: Marks<'_>| {
+    let loses_any = |old: StringMap<'_>, new: StringMap<'_>| {
         old.iter()
             .any(|(key, value)| new.json()[key] != *value.json())
     };

@@ -7,6 +7,7 @@ use crate::{
     kinds::llm::{
         accounts::{self, Account, READ, rule},
         convert,
+        input::{Children, PlanInput},
         merged::Merged,
         names,
         pods::{
@@ -14,7 +15,6 @@ use crate::{
             tracing,
         },
         rights::Rights,
-        scene::{Children, Scene},
         view::Llm,
         workloads,
     },
@@ -64,40 +64,44 @@ impl Binding {
 }
 
 /// `config` is the text that the spec gives it.
-pub fn all(config: Option<&str>, binding: Binding, scene: Scene<'_>) -> Result<Children, Obstacle> {
-    if !scene.spec.scheduler().is_own() {
+pub fn all(
+    config: Option<&str>,
+    binding: Binding,
+    input: PlanInput<'_>,
+) -> Result<Children, Obstacle> {
+    if !input.spec.scheduler().is_own() {
         return Ok(Children::new());
     }
-    let labels = names::labels(scene.name(), names::SCHEDULER);
-    let account = account(&labels, scene)?;
+    let labels = names::labels(input.name(), names::SCHEDULER);
+    let account = account(&labels, input)?;
     let mut all = Children::from_iter(account.as_child());
-    all.extend(account.grant("-epp", rules(), &labels, scene));
+    all.extend(account.grant("-epp", rules(), &labels, input));
     if binding == Binding::Granted {
-        all.push(delegation(&account, &labels, scene));
+        all.push(delegation(&account, &labels, input));
     }
-    all.push(deployment(config, &account, &labels, scene)?);
-    all.push(service(&labels, scene));
-    all.extend(pools(&labels, scene));
+    all.push(deployment(config, &account, &labels, input)?);
+    all.push(service(&labels, input));
+    all.extend(pools(&labels, input));
     Ok(all)
 }
 
 /// Its own gets the credentials of the model servers', for the tokenizer's download.
-fn account(labels: &Value, scene: Scene<'_>) -> Result<Account, Obstacle> {
-    let own = names::scheduler_account(scene.name());
-    let named = scene.spec.scheduler().template().service_account_name();
+fn account(labels: &Value, input: PlanInput<'_>) -> Result<Account, Obstacle> {
+    let own = names::scheduler_account(input.name());
+    let named = input.spec.scheduler().template().service_account_name();
     if named != &own {
-        return Account::named(named.text(), scene);
+        return Account::named(named.text(), input);
     }
-    let Some(of_servers) = scene.spec.template().service_account_name().filled() else {
+    let Some(of_servers) = input.spec.template().service_account_name().filled() else {
         return Ok(Account::own(
             &own,
             labels,
-            &Account::usual(scene)?.object,
-            scene,
+            &Account::usual(input)?.object,
+            input,
         ));
     };
-    let like = accounts::find(of_servers, scene)?.unwrap_or_default();
-    let mut account = Account::own(&own, labels, &like, scene);
+    let like = accounts::find(of_servers, input)?.unwrap_or_default();
+    let mut account = Account::own(&own, labels, &like, input);
     let annotations = Object::of(&like).annotations().json();
     marks(account.object.at("metadata"), labels, annotations);
     Ok(account)
@@ -129,21 +133,21 @@ fn rules() -> Value {
 }
 
 /// Lets it check who asks for its metrics.
-fn delegation(account: &Account, labels: &Value, scene: Scene<'_>) -> (Kind, Value) {
+fn delegation(account: &Account, labels: &Value, input: PlanInput<'_>) -> (Kind, Value) {
     let kind = Kind::ClusterRoleBinding;
-    let (namespace, service) = (scene.namespace(), scene.name());
+    let (namespace, service) = (input.namespace(), input.name());
     // KServe's name is the same for a-b/c and a/b-c, so the second of them gets another.
     let usual = names::child(namespace, &format!("-{service}-epp-auth-rb"));
     let hash = short_hash(&Sha256::digest(format!("{namespace}/{service}")), 4);
     let other = format!("{usual}-{hash}");
-    let failure = scene.observed.failure(kind, &usual);
+    let failure = input.observed.failure(kind, &usual);
     let is_taken = failure.is_some_and(|it| it.reason == reasons::NAME_TAKEN);
-    let name = if is_taken || scene.live(kind, &other).is_set() {
+    let name = if is_taken || input.live(kind, &other).is_set() {
         other
     } else {
         usual
     };
-    let mut binding = account.bound_to(Kind::ClusterRole, AUTH_DELEGATOR, scene);
+    let mut binding = account.bound_to(Kind::ClusterRole, AUTH_DELEGATOR, input);
     binding.set("apiVersion", kind.api_version());
     binding.set("kind", kind.name());
     binding.set("metadata", json!({"name": name, "labels": labels}));
@@ -159,30 +163,30 @@ fn deployment(
     config: Option<&str>,
     account: &Account,
     labels: &Value,
-    scene: Scene<'_>,
+    input: PlanInput<'_>,
 ) -> Result<(Kind, Value), Obstacle> {
     const ELECT: &str = "--ha-enable-leader-election";
-    let scheduler = scene.spec.scheduler();
-    let name = names::scheduler(scene.name());
-    let live = Deployment::of(scene.live(Kind::Deployment, &name));
+    let scheduler = input.spec.scheduler();
+    let name = names::scheduler(input.name());
+    let live = Deployment::of(input.live(Kind::Deployment, &name));
     let mut pod = scheduler.template().json().clone();
     if let Some(main) = pod.named_mut("containers", names::MAIN) {
         let given = Container::of(main).args();
         let elects = given.contains(ELECT) || given.contains(&ELECT[1..]);
-        let mut arguments = settings::arguments(config, live.pod(), scene);
+        let mut arguments = settings::arguments(config, live.pod(), input);
         if scheduler.replicas().get() > Some(1) && !elects {
             arguments.insert(0, ELECT.to_owned());
         }
         main.list("args")
             .extend(arguments.into_iter().map(Value::from));
-        tracing::add_to_scheduler(main, scene);
+        tracing::add_to_scheduler(main, input);
     }
     if scheduler.template().containers().named(TOKENIZER).is_some() {
         let loader = Loader {
             reader: Reader::Tokenizer,
             account: &account.object,
             live: live.pod(),
-            scene,
+            input,
         };
         loader.add_to(&mut pod)?;
     }
@@ -208,11 +212,11 @@ fn deployment(
         workloads::template(&labels, scheduler.annotations().json(), pod),
     );
     body.set_some("replicas", scheduler.replicas().get());
-    Ok(scene.labelled(Kind::Deployment, &name, &labels, body))
+    Ok(input.labelled(Kind::Deployment, &name, &labels, body))
 }
 
-fn service(labels: &Value, scene: Scene<'_>) -> (Kind, Value) {
-    let containers = scene.spec.scheduler().template().containers();
+fn service(labels: &Value, input: PlanInput<'_>) -> (Kind, Value) {
+    let containers = input.spec.scheduler().template().containers();
     let offered = |name: &'static str| {
         let mut all = containers.iter().flat_map(Container::ports);
         let port = all.rfind(|port| port.name() == name)?;
@@ -221,15 +225,15 @@ fn service(labels: &Value, scene: Scene<'_>) -> (Kind, Value) {
     };
     let ports = ["grpc", "grpc-health", "metrics", "zmq"].into_iter();
     let body = json!({"selector": labels, "ports": Value::from_iter(ports.filter_map(offered))});
-    scene.labelled(Kind::Service, &scene.picker(), labels, body)
+    input.labelled(Kind::Service, &input.picker(), labels, body)
 }
 
 /// Gateways know one of the pool's two API groups, or both. So one that is served is enough.
-fn pools(labels: &Value, scene: Scene<'_>) -> Children {
-    let spec = scene.spec.scheduler().pool().spec();
-    let catalog = scene.cx.facts.catalog();
+fn pools(labels: &Value, input: PlanInput<'_>) -> Children {
+    let spec = input.spec.scheduler().pool().spec();
+    let catalog = input.cx.facts.catalog();
     let mut all = Children::new();
-    let mut add = |kind, spec| all.push(scene.labelled(kind, &scene.pool(), labels, spec));
+    let mut add = |kind, spec| all.push(input.labelled(kind, &input.pool(), labels, spec));
     let has_alpha = !catalog.lacks(Kind::AlphaInferencePool);
     if !has_alpha || !catalog.lacks(Kind::InferencePool) {
         add(Kind::InferencePool, spec.json().clone());

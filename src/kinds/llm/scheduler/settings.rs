@@ -3,7 +3,7 @@
 use super::plugins;
 use crate::{
     go::{self, Layout},
-    kinds::llm::{names, scene::Scene},
+    kinds::llm::{input::PlanInput, names},
     object::{
         FieldPath, Kind, Obstacle, reasons,
         view::{KeyValues, PodSpec},
@@ -31,8 +31,8 @@ pub fn is_text_flag(argument: &str) -> bool {
 }
 
 /// The text that the spec gives, by itself or through a ConfigMap.
-pub fn given(scene: Scene<'_>) -> Result<Option<String>, Obstacle> {
-    let config = scene.spec.scheduler().config();
+pub fn given(input: PlanInput<'_>) -> Result<Option<String>, Obstacle> {
+    let config = input.spec.scheduler().config();
     let Some(reference) = config.map().if_set() else {
         let inline = config.inline().if_set();
         return Ok(inline.map(|inline| go::encode(inline.json(), &Layout::Plain)));
@@ -41,10 +41,10 @@ pub fn given(scene: Scene<'_>) -> Result<Option<String>, Obstacle> {
     let key = reference.key().filled().unwrap_or("epp");
     let home = name
         .starts_with(SHARED)
-        .then_some(&*scene.cx.config.site.home);
+        .then_some(&*input.cx.config.site.home);
     let mut fault = "does not exist; create it".to_owned();
-    for namespace in [scene.namespace()].into_iter().chain(home) {
-        let map = scene.cx.facts.object(Kind::ConfigMap, namespace, name);
+    for namespace in [input.namespace()].into_iter().chain(home) {
+        let map = input.cx.facts.object(Kind::ConfigMap, namespace, name);
         if let Some(map) = map.certain()? {
             if let Some(text) = KeyValues::of(map).data().get(key).get() {
                 return Ok(Some(text.to_owned()));
@@ -70,11 +70,11 @@ fn passed_in(pod: PodSpec<'_>) -> Option<Vec<String>> {
 
 /// What is to be added to the scheduler's arguments. One that runs keeps its config unless the
 /// spec gives one, so that a new default changes no routing.
-pub fn arguments(given: Option<&str>, live: PodSpec<'_>, scene: Scene<'_>) -> Vec<String> {
+pub fn arguments(given: Option<&str>, live: PodSpec<'_>, input: PlanInput<'_>) -> Vec<String> {
     let as_text = |text: String| vec![AS_TEXT[0].to_owned(), text];
     match given {
         Some(text) => as_text(text.to_owned()),
-        None if passed_in(scene.spec.scheduler().template()).is_some() => Vec::new(),
-        None => passed_in(live).unwrap_or_else(|| as_text(plugins::default_text(scene.spec))),
+        None if passed_in(input.spec.scheduler().template()).is_some() => Vec::new(),
+        None => passed_in(live).unwrap_or_else(|| as_text(plugins::default_text(input.spec))),
     }
 }

@@ -9,7 +9,7 @@ use crate::{
         FieldPath, Mode, Obstacle, Scaler, keys, names, reasons,
         service::{Component, Role},
         uri::SCHEME_PLACEHOLDER,
-        view::{Batcher, InferenceService, Int64, List, LoggerSpec, Marks, Text},
+        view::{Batcher, InferenceService, Int64, List, LoggerSpec, StringMap, Text},
     },
     plan::Context,
     text::quoted,
@@ -52,7 +52,7 @@ pub fn shared_annotations(
     Ok(all)
 }
 
-pub fn passed_on(annotations: Marks<'_>, cx: Context<'_>) -> Result<Value, Obstacle> {
+pub fn passed_on(annotations: StringMap<'_>, cx: Context<'_>) -> Result<Value, Obstacle> {
     let config = cx.config.inference_service.get()?;
     Ok(without(
         annotations.json(),
@@ -154,7 +154,7 @@ impl Resolver<'_> {
 
     /// Names a pod and gives it its marks: the runtime's, under the service's, under the
     /// component's.
-    pub fn dress(
+    pub fn add_metadata(
         &mut self,
         component: Component<'_>,
         pod: Value,

@@ -47,7 +47,8 @@ impl<'a> Resolver<'a> {
         if component.role == Role::Transformer {
             container.set_env("INFERENCE_SERVICE_NAME", directions.service);
         }
-        let mut workload = self.dress(component, pod, &annotations, &Value::Null, &Value::Null)?;
+        let mut workload =
+            self.add_metadata(component, pod, &annotations, &Value::Null, &Value::Null)?;
         self.finish(component, &mut workload)?;
         Ok(workload)
     }

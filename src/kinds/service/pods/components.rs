@@ -240,7 +240,7 @@ impl Resolver<'_> {
 
         let inherited = runtime.map_or(RuntimeSpec::of(&Value::Null), Runtime::view);
         let passed_on = passed_on(inherited.annotations(), self.cx)?;
-        let mut workload = self.dress(
+        let mut workload = self.add_metadata(
             completed,
             pod,
             &annotations,
@@ -250,7 +250,8 @@ impl Resolver<'_> {
         if completed.view().worker_spec().is_set() && !is_stand_in {
             let labels = inherited.worker_spec().labels().json();
             let marks = inherited.worker_spec().annotations().json();
-            let mut workers = self.dress(completed, Value::Null, &annotations, labels, marks)?;
+            let mut workers =
+                self.add_metadata(completed, Value::Null, &annotations, labels, marks)?;
             let split = multinode::split(self, completed, runtime, &mut workload, &mut workers);
             if self.pass(split)?.is_some() {
                 self.finish(completed, &mut workers)?;

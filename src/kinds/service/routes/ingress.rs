@@ -7,7 +7,7 @@ use crate::{
         Obstacle,
         service::Role::{Explainer, Predictor, Transformer},
     },
-    workload::exposure::{self, Rule},
+    workload::exposure::{self, HostRule},
 };
 use serde_json::Value;
 
@@ -36,7 +36,7 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         let host = routing.host(&name)?;
         let domains = role.is_none().then_some(config.ingress_domain.as_str());
         let further = hosts::additional(&host, domains, config);
-        let rule = |host| Rule {
+        let rule = |host| HostRule {
             host,
             path: "/".to_owned(),
             backend: routing.backend(*backend),
@@ -45,10 +45,12 @@ pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
         later.extend(further.into_iter().map(rule));
     }
     all.extend(later);
-    all.extend(hosts::ingress_path(service, routing.cx)?.map(|path| Rule {
-        host: config.ingress_domain.clone(),
-        path,
-        backend: routing.backend(routing.entry()),
-    }));
+    all.extend(
+        hosts::ingress_path(service, routing.cx)?.map(|path| HostRule {
+            host: config.ingress_domain.clone(),
+            path,
+            backend: routing.backend(routing.entry()),
+        }),
+    );
     Ok(exposure::ingress(&all, service))
 }

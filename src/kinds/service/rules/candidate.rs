@@ -6,8 +6,8 @@ use crate::{
         service::{self, Component, Role},
         view::InferenceService,
     },
-    receivers::PodSet,
     rules::{Report, Request, Subject},
+    trial::PodSet,
     workload::Workload,
 };
 use serde_json::Value;

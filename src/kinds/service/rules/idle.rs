@@ -2,9 +2,9 @@
 
 use super::candidate::{Candidate, Check};
 use crate::{
+    no_effect::{self, Holder, NO_EFFECT, Situation},
     object::{Kind, Mode, Rule},
     rules::Report,
-    settings::{self, Holder, NO_EFFECT, Situation},
 };
 
 pub const RULES: &[Rule<Check>] = &[
@@ -27,7 +27,7 @@ fn no_effect(service: &Candidate<'_>, out: &mut Report<'_>) {
         mode,
         cx: service.request.context(),
     });
-    settings::judge::settings(&Vec::from_iter(situations), out);
+    no_effect::judge::settings(&Vec::from_iter(situations), out);
     let spec = service.view.spec();
     if mode == Mode::ModelMesh && spec.transformer().is_missing() && spec.explainer().is_set() {
         out.add(

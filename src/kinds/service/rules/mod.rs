@@ -19,8 +19,8 @@ mod storage;
 use super::{defaults::LEGACY_FRAMEWORK, pods::oddities};
 use crate::{
     object::{Findings, Mode, Rule, rule::described},
-    receivers::{self, Trial},
     rules::{Request, apply},
+    trial::{self, Trial},
 };
 use candidate::{Candidate, Check};
 
@@ -48,7 +48,7 @@ pub fn all() -> Vec<Rule> {
         .chain([&protection::RULES, &idle::RULES])
         .chain(OUTSIDE_THE_MESH);
     let mut all: Vec<Rule> = tables.flat_map(|table| described(table)).collect();
-    all.extend(receivers::all());
+    all.extend(trial::all());
     all.extend(oddities::ALL);
     all.push(LEGACY_FRAMEWORK);
     all
@@ -71,6 +71,6 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     }
     out.append_unless_refused(doubts);
     if let Some(trial) = trial {
-        receivers::judge(trial, out);
+        trial::judge(trial, out);
     }
 }

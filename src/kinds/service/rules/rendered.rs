@@ -7,8 +7,8 @@ use crate::{
         service::{self, Component},
         view::{Container, Object},
     },
-    receivers::{Duty, Lender, PodSet, Rendered, Written},
     rules::Request,
+    trial::{PodRole, PodSet, Rendered, RuntimeChoice, Written},
 };
 use serde_json::Value;
 
@@ -47,17 +47,17 @@ pub fn render(request: Request<'_>, mode: Mode) -> Rendered<'_> {
             .runtimes
             .get(&component.canary)
             .filter(|_| component.role == service::Role::Predictor);
-        let lender = match runtime {
-            Some(runtime) => Lender::Runtime(runtime),
-            None if component.view().model().is_set() => Lender::Missing,
-            None => Lender::None,
+        let runtime_choice = match runtime {
+            Some(runtime) => RuntimeChoice::Runtime(runtime),
+            None if component.view().model().is_set() => RuntimeChoice::Missing,
+            None => RuntimeChoice::None,
         };
         let workers = workload.workers.take().filter(|_| mode == Mode::Standard);
         let own = written(object, component);
         rendered.sets.push(PodSet {
             inherited,
-            lender,
-            ..PodSet::new(workload, own, Duty::Component)
+            runtime_choice,
+            ..PodSet::new(workload, own, PodRole::Component)
         });
         if let Some(workers) = workers {
             let pod = *component.view().worker_spec();
@@ -67,8 +67,8 @@ pub fn render(request: Request<'_>, mode: Mode) -> Rendered<'_> {
                 ..own
             };
             rendered.sets.push(PodSet {
-                lender,
-                ..PodSet::new(*workers, own, Duty::Workers)
+                runtime_choice,
+                ..PodSet::new(*workers, own, PodRole::Workers)
             });
         }
     }

@@ -1,7 +1,7 @@
 //! Whether each component and canary can take requests, by what its children say.
 
 use super::{
-    scene::Scene,
+    input::PlanInput,
     shares,
     workloads::{CanaryWork, ComponentWork, Outcome, Workloads},
 };
@@ -53,11 +53,11 @@ pub struct CanaryHealth {
     pub latest: Verdict,
 }
 
-pub fn of<'a>(scene: Scene<'a>, workloads: &Workloads) -> Health<'a> {
+pub fn of<'a>(input: PlanInput<'a>, workloads: &Workloads) -> Health<'a> {
     let components = workloads.components.iter().map(|work| {
         (
             work.role,
-            component(scene, work, workloads.obstacle.as_ref()),
+            component(input, work, workloads.obstacle.as_ref()),
         )
     });
     Health {
@@ -65,28 +65,28 @@ pub fn of<'a>(scene: Scene<'a>, workloads: &Workloads) -> Health<'a> {
         canaries: workloads
             .canaries
             .iter()
-            .map(|work| canary(scene, work))
+            .map(|work| canary(input, work))
             .collect(),
     }
 }
 
 fn component<'a>(
-    scene: Scene<'a>,
+    input: PlanInput<'a>,
     work: &ComponentWork,
     obstacle: Option<&Obstacle>,
 ) -> ComponentHealth<'a> {
     let mut record = work.record.clone();
-    let (running, knative) = match (&work.outcome, scene.mode) {
-        (Outcome::OnMesh, _) => (scene.stored("PredictorReady"), None),
+    let (running, knative) = match (&work.outcome, input.mode) {
+        (Outcome::OnMesh, _) => (input.stored("PredictorReady"), None),
         (Outcome::Stopped, _) => (Verdict::stopped(), None),
         (_, Mode::Standard) => {
             let each = |name: &String| {
-                readiness::deployment(name, scene.observed.get(Kind::Deployment, name))
+                readiness::deployment(name, input.observed.get(Kind::Deployment, name))
             };
             (Verdict::worst(work.deployments().map(each)), None)
         }
         (_, Mode::Knative | Mode::ModelMesh) => {
-            let live = scene.observed.get(Kind::KnativeService, &work.name);
+            let live = input.observed.get(Kind::KnativeService, &work.name);
             let says = |condition| readiness::knative(&work.name, live, condition);
             (
                 says("Ready"),
@@ -100,16 +100,16 @@ fn component<'a>(
     let fault = match &work.outcome {
         Outcome::Wanted { host, failure } => {
             if let Some(host) = host.as_ref().filter(|_| running.is_true()) {
-                record.set("url", format!("{}://{host}", scheme(scene)));
+                record.set("url", format!("{}://{host}", scheme(input)));
             }
             failure.clone()
         }
         Outcome::Failed => obstacle.map(Verdict::from),
         Outcome::OnMesh | Outcome::Stopped | Outcome::Untouched => None,
     };
-    let scaler = scene.observed.get(Kind::ScaledObject, &work.name);
+    let scaler = input.observed.get(Kind::ScaledObject, &work.name);
     ComponentHealth {
-        rollout: newest_version(scene, work, &running),
+        rollout: newest_version(input, work, &running),
         scaler_fault: scaler.and_then(readiness::scaler_fault),
         verdict: fault.unwrap_or(running),
         record,
@@ -117,15 +117,19 @@ fn component<'a>(
     }
 }
 
-fn newest_version<'a>(scene: Scene<'a>, work: &ComponentWork, running: &Verdict) -> Rollout<'a> {
-    match (&work.outcome, scene.mode) {
+fn newest_version<'a>(
+    input: PlanInput<'a>,
+    work: &ComponentWork,
+    running: &Verdict,
+) -> Rollout<'a> {
+    match (&work.outcome, input.mode) {
         (Outcome::OnMesh, _) => {
-            let model = scene.service.status().model_status();
+            let model = input.service.status().model_status();
             Rollout::without_pods(rollout::model(model, running))
         }
         (Outcome::Stopped, _) => Rollout::without_pods(Verdict::stopped()),
         (_, Mode::Standard) => {
-            let of = |name: &String| Rollout::of_deployment(name, scene.observed);
+            let of = |name: &String| Rollout::of_deployment(name, input.observed);
             let mut head = of(&work.name);
             if let Some(workers) = work.workers.as_ref().map(of) {
                 head.verdict = Verdict::worst([head.verdict, workers.verdict]);
@@ -134,14 +138,14 @@ fn newest_version<'a>(scene: Scene<'a>, work: &ComponentWork, running: &Verdict)
             head
         }
         (_, Mode::Knative | Mode::ModelMesh) => {
-            Rollout::of_knative_service(&work.name, scene.observed)
+            Rollout::of_knative_service(&work.name, input.observed)
         }
     }
 }
 
-fn canary(scene: Scene<'_>, work: &CanaryWork) -> CanaryHealth {
+fn canary(input: PlanInput<'_>, work: &CanaryWork) -> CanaryHealth {
     let name = work.name.clone();
-    let live = scene.observed.get(Kind::Deployment, &name);
+    let live = input.observed.get(Kind::Deployment, &name);
     let is_ready = live.is_some_and(|live| Deployment::of(live).available() > 0);
     let verdict = match &work.fault {
         Some(fault) => fault.clone(),
@@ -151,10 +155,10 @@ fn canary(scene: Scene<'_>, work: &CanaryWork) -> CanaryHealth {
             &format!("The Deployment {name} has no available pod"),
         ),
     };
-    let rolled_out = || Rollout::of_deployment(&name, scene.observed).verdict;
+    let rolled_out = || Rollout::of_deployment(&name, input.observed).verdict;
     CanaryHealth {
         latest: work.fault.clone().unwrap_or_else(rolled_out),
-        real_share: shares::real(scene, &name, work.share),
+        real_share: shares::real(input, &name, work.share),
         label: work.label.clone(),
         name,
         share: work.share,
@@ -175,10 +179,10 @@ impl Health<'_> {
 }
 
 /// Of a component's own host. KServe does not apply the config's scheme to those.
-fn scheme(scene: Scene<'_>) -> &'static str {
-    let config = scene.cx.config.ingress.get().ok();
-    let route = config.and_then(|it| exposure::route_kind(scene.service.labels().json(), it));
-    match exposure::has_tls(route, Options::of_entry(scene.service.json())) {
+fn scheme(input: PlanInput<'_>) -> &'static str {
+    let config = input.cx.config.ingress.get().ok();
+    let route = config.and_then(|it| exposure::route_kind(input.service.labels().json(), it));
+    match exposure::has_tls(route, Options::of_entry(input.service.json())) {
         true => "https",
         false => "http",
     }

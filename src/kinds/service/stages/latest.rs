@@ -1,14 +1,16 @@
 //! Whether this generation of a service serves, from all of its parts.
 
-use super::{basis::Basis, health::Health, routes::Routes, scene::Scene, workloads::Workloads};
+use super::{
+    health::Health, input::PlanInput, resolution::Resolution, routes::Routes, workloads::Workloads,
+};
 use crate::{
     object::{Kind, keys, reasons, service::Role, view::Deployment},
     plan::{State, Verdict, readiness, rollout},
 };
 
 pub fn of(
-    scene: Scene<'_>,
-    basis: &Basis,
+    input: PlanInput<'_>,
+    resolution: &Resolution,
     workloads: &Workloads,
     health: &Health<'_>,
     routes: &Routes,
@@ -25,10 +27,10 @@ pub fn of(
     let of_components = components.map(|(_, one)| one.rollout.verdict.clone());
     let of_canaries = health.canaries.iter().map(|canary| canary.latest.clone());
     let pods = Verdict::worst(of_components.chain(of_canaries));
-    let has_served = pods.is_true() && rollout::has_served(*scene.service);
+    let has_served = pods.is_true() && rollout::has_served(*input.service);
     match workloads.obstacle.as_ref().or(routes.obstacle.as_ref()) {
         Some(obstacle) if !has_served => rollout::hindered(obstacle),
-        None if basis.is_frozen && is_edit_held(scene) => {
+        None if resolution.is_frozen && is_edit_held(input) => {
             let message = format!(
                 "The annotation {} holds back the latest edit; remove it to roll the edit out",
                 keys::DISABLE_AUTO_UPDATE
@@ -36,33 +38,33 @@ pub fn of(
             Verdict::no(reasons::AUTO_UPDATE_DISABLED, &message)
         }
         _ if !pods.is_true() => pods,
-        _ => asleep(scene, workloads, health).unwrap_or_else(|| routed(scene, &routes.verdict)),
+        _ => asleep(input, workloads, health).unwrap_or_else(|| routed(input, &routes.verdict)),
     }
 }
 
-fn is_edit_held(scene: Scene<'_>) -> bool {
-    let stored = Verdict::find(scene.service.status().json(), rollout::LATEST);
-    stored.is_some_and(|it| it.reason == reasons::AUTO_UPDATE_DISABLED || scene.service.is_unseen())
+fn is_edit_held(input: PlanInput<'_>) -> bool {
+    let stored = Verdict::find(input.service.status().json(), rollout::LATEST);
+    stored.is_some_and(|it| it.reason == reasons::AUTO_UPDATE_DISABLED || input.service.is_unseen())
 }
 
 /// A component with no pod, whose scaler cannot wake it.
-fn asleep(scene: Scene<'_>, workloads: &Workloads, health: &Health<'_>) -> Option<Verdict> {
+fn asleep(input: PlanInput<'_>, workloads: &Workloads, health: &Health<'_>) -> Option<Verdict> {
     workloads.components.iter().find_map(|work| {
-        let live = scene.observed.get(Kind::Deployment, &work.name)?;
+        let live = input.observed.get(Kind::Deployment, &work.name)?;
         let fault = health.components.get(&work.role)?.scaler_fault.clone();
         fault.filter(|_| Deployment::of(live).is_scaled_to_zero())
     })
 }
 
 /// `ready` is `IngressReady`.
-fn routed(scene: Scene<'_>, ready: &Verdict) -> Verdict {
+fn routed(input: PlanInput<'_>, ready: &Verdict) -> Verdict {
     if ready.reason == reasons::PARENT_STATUS_NOT_AVAILABLE {
         return ready.with_state(State::Unknown);
     }
     if !ready.is_true() {
         return ready.clone();
     }
-    let mut children = scene.observed.children.iter();
+    let mut children = input.observed.children.iter();
     let unseen = children
         .find(|((kind, _), live)| *kind == Kind::HttpRoute && readiness::is_route_unseen(live));
     unseen.map_or_else(Verdict::yes, |((_, name), _)| {

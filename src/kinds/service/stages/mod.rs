@@ -1,13 +1,13 @@
 //! The stages of a service's plan. Each returns a value, and reads only those of the stages before
 //! it.
 //!
-//! `basis` comes first, then `workloads`, `health`, `routes` and `status`.
+//! `resolution` comes first, then `workloads`, `health`, `routes` and `status`.
 
-pub mod basis;
 pub mod health;
+pub mod input;
 mod latest;
+pub mod resolution;
 pub mod routes;
-pub mod scene;
 mod shares;
 pub mod status;
 pub mod workloads;

@@ -1,6 +1,6 @@
 //! The traffic that each canary really gets, by the live children, and the replicas that follow it.
 
-use super::scene::Scene;
+use super::input::PlanInput;
 use crate::{
     json::Json,
     kinds::service::pods::Resolved,
@@ -12,28 +12,28 @@ use crate::{
     plan::references::behind_http_route,
 };
 
-fn available(scene: Scene<'_>, name: &str) -> i64 {
-    let live = scene.observed.get(Kind::Deployment, name);
+fn available(input: PlanInput<'_>, name: &str) -> i64 {
+    let live = input.observed.get(Kind::Deployment, name);
     live.map_or(0, |live| Deployment::of(live).available())
 }
 
 /// Of the requests to the service, in percent. `asked` is its `trafficPercent`.
-pub fn real(scene: Scene<'_>, canary: &str, asked: i64) -> i64 {
-    let own = available(scene, canary);
+pub fn real(input: PlanInput<'_>, canary: &str, asked: i64) -> i64 {
+    let own = available(input, canary);
     if own <= 0 {
         return 0;
     }
-    let service = scene.service;
-    let stable = scene.predictor_name();
-    let address = scene.observed.get(Kind::Service, &stable).map(Service::of);
+    let service = input.service;
+    let stable = input.predictor_name();
+    let address = input.observed.get(Kind::Service, &stable).map(Service::of);
     if address.is_some_and(|it| it.spec().selector().get(keys::COMPONENT).is_set()) {
         let canaries = service::canaries(service.json()).map(|it| it.workload_name(service.name()));
-        let counts = canaries.chain([stable]).map(|name| available(scene, &name));
+        let counts = canaries.chain([stable]).map(|name| available(input, &name));
         let all = counts.sum::<i64>().max(own);
         // Rounded, but never to nothing.
         return ((own * 100 + all / 2) / all).max(1);
     }
-    let route = scene.observed.get(Kind::HttpRoute, service.name());
+    let route = input.observed.get(Kind::HttpRoute, service.name());
     match route.is_some_and(|route| behind_http_route(route).contains(&canary)) {
         true => asked,
         false => 0,
@@ -41,13 +41,13 @@ pub fn real(scene: Scene<'_>, canary: &str, asked: i64) -> i64 {
 }
 
 /// Lowers the stable predictor's minimum by the canaries' pods that take traffic in its place.
-pub fn lend_replicas(scene: Scene<'_>, resolved: &mut Resolved) {
-    let spec = scene.service.spec();
+pub fn lend_replicas(input: PlanInput<'_>, resolved: &mut Resolved) {
+    let spec = input.service.spec();
     let canaries = spec.canary().iter().zip(&resolved.canaries);
     let working = canaries.filter_map(|(entry, pods)| {
         let pods = pods.as_ref().ok()?;
-        let share = real(scene, &pods.name, entry.traffic_percent().get()?);
-        (share > 0).then(|| available(scene, &pods.name).min(pods.bounds(0).0))
+        let share = real(input, &pods.name, entry.traffic_percent().get()?);
+        (share > 0).then(|| available(input, &pods.name).min(pods.bounds(0).0))
     });
     let lent = working.fold(0, i64::saturating_add);
     let mut components = resolved.components.iter_mut();

@@ -1,11 +1,11 @@
 //! A service's status, from the stages before it. `Ready` gets the most useful reason there is.
 
 use super::{
-    basis::{Basis, RuntimeInUse},
     health::{CanaryHealth, ComponentHealth, Health},
+    input::PlanInput,
     latest,
+    resolution::{Resolution, RuntimeInUse},
     routes::Routes,
-    scene::Scene,
     workloads::Workloads,
 };
 use crate::{
@@ -32,17 +32,17 @@ pub struct Summary {
 }
 
 pub fn of(
-    scene: Scene<'_>,
-    basis: &Basis,
+    input: PlanInput<'_>,
+    resolution: &Resolution,
     workloads: &Workloads,
     health: &Health<'_>,
     routes: &Routes,
 ) -> Summary {
-    let mut summary = Summary::begin(scene);
-    summary.name_runtime(&basis.runtime);
-    summary.add_components(scene, health);
+    let mut summary = Summary::begin(input);
+    summary.name_runtime(&resolution.runtime);
+    summary.add_components(input, health);
     summary.add_canaries(&health.canaries);
-    summary.add_routes(scene, routes);
+    summary.add_routes(input, routes);
     if let Some(budget) = &workloads.budget {
         summary.conditions.set(BUDGET_READY, budget.clone());
     }
@@ -50,7 +50,7 @@ pub fn of(
     let obstacle = workloads.obstacle.as_ref().or(routes.obstacle.as_ref());
     let essential = ["PredictorReady", "IngressReady"].map(|kind| summary.conditions.get(kind));
     let essential = Verdict::worst(essential);
-    let latest = latest::of(scene, basis, workloads, health, routes);
+    let latest = latest::of(input, resolution, workloads, health, routes);
     let ready = match (
         workloads.failure.as_ref().or(routes.failure.as_ref()),
         obstacle,
@@ -65,11 +65,11 @@ pub fn of(
         (None, None) if essential.is_true() => serving(workloads, health, routes, &latest),
         (None, None) => trouble(health).unwrap_or(essential),
     };
-    if scene.mode != Mode::ModelMesh {
-        let mut model = scene.service.status().model_status().json().clone();
-        match obstacle.filter(|_| basis.resolved.components.is_empty()) {
+    if input.mode != Mode::ModelMesh {
+        let mut model = input.service.status().model_status().json().clone();
+        match obstacle.filter(|_| resolution.resolved.components.is_empty()) {
             Some(obstacle) => model_status::invalid(&mut model, obstacle),
-            None => follow_predictor(&mut model, scene, health, &ready),
+            None => follow_predictor(&mut model, input, health, &ready),
         }
         summary.status.set_some("modelStatus", model);
     }
@@ -79,24 +79,24 @@ pub fn of(
 }
 
 /// For a service that its user has stopped.
-pub fn stopped(scene: Scene<'_>, basis: &Basis) -> Summary {
-    let mut summary = Summary::begin(scene);
-    if scene.mode != Mode::ModelMesh {
+pub fn stopped(input: PlanInput<'_>, resolution: &Resolution) -> Summary {
+    let mut summary = Summary::begin(input);
+    if input.mode != Mode::ModelMesh {
         summary.status = only(&summary.status, &["deploymentMode", "conditions"]);
     }
-    if basis.exposure.is_wanted {
-        Contest::stored(scene.service.json()).write(&mut summary.status);
+    if resolution.exposure.is_wanted {
+        Contest::stored(input.service.json()).write(&mut summary.status);
     }
-    summary.name_runtime(&basis.runtime);
+    summary.name_runtime(&resolution.runtime);
     summary.conditions.set("Stopped", Verdict::yes());
-    summary.halt(scene, &Verdict::stopped())
+    summary.halt(input, &Verdict::stopped())
 }
 
 impl Summary {
     /// The stored status, with the mode.
-    pub fn begin(scene: Scene<'_>) -> Summary {
-        let mut status = scene.service.status().json().clone();
-        status.set("deploymentMode", scene.mode.as_str());
+    pub fn begin(input: PlanInput<'_>) -> Summary {
+        let mut status = input.service.status().json().clone();
+        status.set("deploymentMode", input.mode.as_str());
         Summary {
             status,
             conditions: Conditions::default(),
@@ -104,11 +104,11 @@ impl Summary {
     }
 
     /// Nothing runs, for one reason.
-    pub fn halt(mut self, scene: Scene<'_>, verdict: &Verdict) -> Summary {
-        for Component { role, .. } in service::components(scene.service.json()) {
-            let is_meshed = scene.mode == Mode::ModelMesh && role == Role::Predictor;
+    pub fn halt(mut self, input: PlanInput<'_>, verdict: &Verdict) -> Summary {
+        for Component { role, .. } in service::components(input.service.json()) {
+            let is_meshed = input.mode == Mode::ModelMesh && role == Role::Predictor;
             let own = if is_meshed {
-                scene.stored("PredictorReady")
+                input.stored("PredictorReady")
             } else {
                 verdict.clone()
             };
@@ -136,7 +136,7 @@ impl Summary {
         }
     }
 
-    fn add_components(&mut self, scene: Scene<'_>, health: &Health<'_>) {
+    fn add_components(&mut self, input: PlanInput<'_>, health: &Health<'_>) {
         self.status.unset("components");
         for (role, component) in &health.components {
             let names = ConditionsOf::role(*role);
@@ -150,7 +150,7 @@ impl Summary {
                 .at("components")
                 .set(role.as_str(), component.record.clone());
         }
-        if scene.mode == Mode::Knative {
+        if input.mode == Mode::Knative {
             let names = health.components.keys().copied().map(ConditionsOf::role);
             let routes = Verdict::worst(names.map(|names| self.conditions.get(names.routes)));
             self.conditions.set("RoutesReady", routes);
@@ -178,14 +178,14 @@ impl Summary {
             .set("CanaryPredictorReady", Verdict::worst(verdicts));
     }
 
-    fn add_routes(&mut self, scene: Scene<'_>, routes: &Routes) {
+    fn add_routes(&mut self, input: PlanInput<'_>, routes: &Routes) {
         self.conditions.set("IngressReady", routes.verdict.clone());
         routes.contest.write(&mut self.status);
         let Some(urls) = &routes.urls else { return };
         self.status.set("url", urls.public.as_str());
         self.status.set("address", json!({"url": urls.address}));
         if let Some(url) = &urls.entry {
-            let entry = service::entry(scene.service.json()).role;
+            let entry = service::entry(input.service.json()).role;
             self.status
                 .at("components")
                 .at(entry.as_str())
@@ -266,7 +266,7 @@ fn trouble(health: &Health<'_>) -> Option<Verdict> {
     verdict.or(unready.next().map(|one| &one.verdict)).cloned()
 }
 
-fn follow_predictor(model: &mut Value, scene: Scene<'_>, health: &Health<'_>, ready: &Verdict) {
+fn follow_predictor(model: &mut Value, input: PlanInput<'_>, health: &Health<'_>, ready: &Verdict) {
     let Some(ComponentHealth {
         rollout, record, ..
     }) = health.components.get(&Role::Predictor)
@@ -275,9 +275,9 @@ fn follow_predictor(model: &mut Value, scene: Scene<'_>, health: &Health<'_>, re
     };
     let record = ComponentStatus::of(record);
     let is_latest = record.latest_created_revision().get() == record.latest_ready_revision().get();
-    let name = scene.predictor_name();
-    let knative = scene.observed.get(Kind::KnativeService, &name);
-    let deployment = scene.observed.get(Kind::Deployment, &name);
+    let name = input.predictor_name();
+    let knative = input.observed.get(Kind::KnativeService, &name);
+    let deployment = input.observed.get(Kind::Deployment, &name);
     let template = |live| Deployment::of(live).spec().template();
     let may_idle = |live| template(live).annotations().get(keys::KNATIVE_MIN_SCALE) == "0";
     let has_failed = |live: Object<'_>| {
@@ -285,7 +285,7 @@ fn follow_predictor(model: &mut Value, scene: Scene<'_>, health: &Health<'_>, re
         !live.is_unseen() && conditions.any(|condition| condition.status() == "False")
     };
     let predictor = model_status::Predictor {
-        pods: scene.observed.pods.as_ref().map(|_| rollout.pods.clone()),
+        pods: input.observed.pods.as_ref().map(|_| rollout.pods.clone()),
         serving: ready.is_true() && is_latest && rollout.verdict.is_true(),
         may_idle: knative.is_some_and(may_idle)
             || deployment.is_some_and(|live| Deployment::of(live).is_scaled_to_zero()),

@@ -1,7 +1,7 @@
 //! Runs `tests/cases/stages`. Each file is named for a stage, and each case changes a service
 //! named iris with one sklearn model, and says what that stage returns.
 
-use super::{basis, health, routes, scene::Scene, status, workloads};
+use super::{health, input::PlanInput, resolution, routes, status, workloads};
 use crate::{
     json::Json,
     kinds::{
@@ -14,22 +14,22 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 /// What one stage returns, in few words.
-fn outline(stage: &str, scene: Scene<'_>) -> Value {
-    let basis = basis::of(scene);
-    let workloads = workloads::plan(scene, &basis);
-    let health = health::of(scene, &workloads);
-    let routes = routes::plan(scene, &basis, &workloads, &health);
-    let summary = status::of(scene, &basis, &workloads, &health, &routes);
+fn outline(stage: &str, input: PlanInput<'_>) -> Value {
+    let resolution = resolution::of(input);
+    let workloads = workloads::plan(input, &resolution);
+    let health = health::of(input, &workloads);
+    let routes = routes::plan(input, &resolution, &workloads, &health);
+    let summary = status::of(input, &resolution, &workloads, &health, &routes);
     let reason = |obstacle: &Option<Obstacle>| obstacle.as_ref().map(|one| one.reason);
     match stage {
-        "basis" => {
-            let maps = basis.config_maps.iter().map(|map| map.object.name());
+        "resolution" => {
+            let maps = resolution.config_maps.iter().map(|map| map.object.name());
             json!({
-                "runtime": format!("{:?}", basis.runtime),
-                "frozen": basis.is_frozen,
-                "pods": basis.resolved.components.len(),
+                "runtime": format!("{:?}", resolution.runtime),
+                "frozen": resolution.is_frozen,
+                "pods": resolution.resolved.components.len(),
                 "configMaps": maps.collect::<Value>(),
-                "obstacle": reason(&basis.resolved.obstacle),
+                "obstacle": reason(&resolution.resolved.obstacle),
             })
         }
         "workloads" => {
@@ -50,9 +50,9 @@ fn outline(stage: &str, scene: Scene<'_>) -> Value {
             components.chain(canaries).collect()
         }
         "routes" => {
-            let whole = plan(scene.service.json(), scene.observed, scene.cx);
+            let whole = plan(input.service.json(), input.observed, input.cx);
             let pruned = whole
-                .unwanted(scene.observed)
+                .unwanted(input.observed)
                 .map(|((kind, name), _)| format!("{kind}/{name}"));
             let mut outline = wanted(&routes.wanted);
             outline.set("verdict", said(&routes.verdict));
@@ -62,7 +62,7 @@ fn outline(stage: &str, scene: Scene<'_>) -> Value {
         }
         // What the status says of a roll-out has a file of its own.
         "status" | "rollouts" => {
-            let events = plan(scene.service.json(), scene.observed, scene.cx).events;
+            let events = plan(input.service.json(), input.observed, input.cx).events;
             let warnings = events.iter().filter(|event| event.warning);
             let mut outline = summary.status;
             outline.set("warnings", Value::from_iter(warnings.map(|it| &*it.reason)));
@@ -76,7 +76,7 @@ fn outline(stage: &str, scene: Scene<'_>) -> Value {
 #[test]
 fn each_stage_returns_what_its_cases_say() {
     for stage in [
-        "basis",
+        "resolution",
         "workloads",
         "health",
         "routes",
@@ -95,7 +95,7 @@ fn each_stage_returns_what_its_cases_say() {
             let mode = world.cx.config.mode_of(world.object).unwrap();
             outline(
                 stage,
-                Scene::new(world.object, mode, world.observed, world.cx),
+                PlanInput::new(world.object, mode, world.observed, world.cx),
             )
         });
     }

@@ -1,6 +1,6 @@
 //! The children that run a service's components and canaries.
 
-use super::{basis::Basis, scene::Scene};
+use super::{input::PlanInput, resolution::Resolution};
 use crate::{
     json::Json,
     kinds::service::{budget, pods::components::MOST_CANARIES, split},
@@ -67,38 +67,38 @@ pub struct CanaryWork {
     pub fault: Option<Verdict>,
 }
 
-pub fn plan(scene: Scene<'_>, basis: &Basis) -> Workloads {
+pub fn plan(input: PlanInput<'_>, resolution: &Resolution) -> Workloads {
     let mut workloads = Workloads {
         wanted: Plan::default(),
         components: Vec::new(),
         canaries: Vec::new(),
-        obstacle: basis.resolved.obstacle.clone(),
-        failure: basis.failure.clone(),
+        obstacle: resolution.resolved.obstacle.clone(),
+        failure: resolution.failure.clone(),
         budget: None,
     };
-    for component in service::components(scene.service.json()) {
-        workloads.add_component(scene, basis, component);
+    for component in service::components(input.service.json()) {
+        workloads.add_component(input, resolution, component);
     }
-    let mut children = scene.observed.children.keys();
-    if basis.resolved.components.is_empty() {
-        workloads.budget = Verdict::find(scene.service.status().json(), BUDGET_READY);
+    let mut children = input.observed.children.keys();
+    if resolution.resolved.components.is_empty() {
+        workloads.budget = Verdict::find(input.service.status().json(), BUDGET_READY);
     } else if children.any(|(kind, _)| *kind == Kind::DisruptionBudget) {
         workloads.budget.get_or_insert_with(Verdict::yes);
     }
-    if scene.mode == Mode::Standard {
-        let canaries = scene
+    if input.mode == Mode::Standard {
+        let canaries = input
             .service
             .spec()
             .canary()
             .iter()
-            .zip(service::canaries(scene.service.json()));
+            .zip(service::canaries(input.service.json()));
         for (index, (entry, canary)) in canaries.take(MOST_CANARIES).enumerate() {
-            let name = canary.workload_name(scene.service.name());
-            let fault = basis
+            let name = canary.workload_name(input.service.name());
+            let fault = resolution
                 .resolved
                 .canaries
                 .get(index)
-                .and_then(|pods| workloads.want_canary(scene, canary, pods));
+                .and_then(|pods| workloads.want_canary(input, canary, pods));
             workloads.canaries.push(CanaryWork {
                 label: canary.view().name().text().to_owned(),
                 name,
@@ -122,27 +122,32 @@ impl Workloads {
         self.budget.as_ref().filter(|budget| budget.is_false())
     }
 
-    fn add_component(&mut self, scene: Scene<'_>, basis: &Basis, component: Component<'_>) {
-        let service = scene.service;
-        let pods = basis.resolved.pods_of(component);
+    fn add_component(
+        &mut self,
+        input: PlanInput<'_>,
+        resolution: &Resolution,
+        component: Component<'_>,
+    ) {
+        let service = input.service;
+        let pods = resolution.resolved.pods_of(component);
         let role = component.role;
         let stored = service.status().components().get(role.as_str()).if_set();
         let workers = || names::worker(&format!("{}-predictor", service.name()));
         let mut work = ComponentWork {
             role,
-            name: scene.name_of(component),
+            name: input.name_of(component),
             workers: component.view().worker_spec().is_set().then(workers),
             record: stored.map_or_else(|| json!({}), |record| record.json().clone()),
             outcome: Outcome::Untouched,
         };
-        let outcome = match (scene.mode, pods) {
+        let outcome = match (input.mode, pods) {
             (Mode::ModelMesh, _) if role == Role::Predictor => Ok(Outcome::OnMesh),
             (_, Some(pods)) if is_stopped(&pods.annotations) => Ok(Outcome::Stopped),
-            (Mode::Standard, Some(pods)) => standard_children(scene, basis, component, pods)
-                .and_then(|children| self.want_standard(scene, &work, pods, children)),
+            (Mode::Standard, Some(pods)) => standard_children(input, resolution, component, pods)
+                .and_then(|children| self.want_standard(input, &work, pods, children)),
             (Mode::Standard, None) => Ok(Outcome::Untouched),
             (Mode::Knative | Mode::ModelMesh, _) => {
-                self.want_knative(scene, &mut work, pods, basis.hides(scene, component))
+                self.want_knative(input, &mut work, pods, resolution.hides(input, component))
             }
         };
         work.outcome = outcome.unwrap_or_else(|obstacle| {
@@ -153,10 +158,10 @@ impl Workloads {
     }
 
     /// Returns why the child cannot exist, if there is a reason.
-    fn want(&mut self, scene: Scene<'_>, kind: Kind, child: Value) -> Option<Verdict> {
+    fn want(&mut self, input: PlanInput<'_>, kind: Kind, child: Value) -> Option<Verdict> {
         let failure = self
             .wanted
-            .want(vec![(kind, child)], scene.observed, scene.cx);
+            .want(vec![(kind, child)], input.observed, input.cx);
         if self.failure.is_none() {
             self.failure.clone_from(&failure);
         }
@@ -165,17 +170,17 @@ impl Workloads {
 
     fn want_standard(
         &mut self,
-        scene: Scene<'_>,
+        input: PlanInput<'_>,
         work: &ComponentWork,
         pods: &Workload,
         children: Vec<(Kind, Value)>,
     ) -> Result<Outcome, Obstacle> {
-        let Scene {
+        let PlanInput {
             service,
             observed,
             cx,
             ..
-        } = scene;
+        } = input;
         let config = cx.config.ingress.get()?;
         let host = valid_host(
             &work.name,
@@ -191,7 +196,7 @@ impl Workloads {
                 self.budget = Some(Verdict::worst(self.budget.take().into_iter().chain(fault)));
                 continue;
             }
-            let own = self.want(scene, kind, child);
+            let own = self.want(input, kind, child);
             // Pods that nothing scales still serve, so they get their routes.
             if !ChildKind::of(kind).is_auxiliary() {
                 failure = failure.or(own);
@@ -218,12 +223,12 @@ impl Workloads {
 
     fn want_knative(
         &mut self,
-        scene: Scene<'_>,
+        input: PlanInput<'_>,
         work: &mut ComponentWork,
         pods: Option<&Workload>,
         is_hidden: bool,
     ) -> Result<Outcome, Obstacle> {
-        if let Some(live) = scene.observed.get(Kind::KnativeService, &work.name) {
+        if let Some(live) = input.observed.get(Kind::KnativeService, &work.name) {
             if is_hidden && is_public(Kind::KnativeService, live) {
                 self.wanted
                     .withdraw((Kind::KnativeService, work.name.clone()));
@@ -235,28 +240,28 @@ impl Workloads {
         };
         let rolled_out = ComponentStatus::of(&work.record).latest_rolled_out_revision();
         let mut child =
-            knative::component(pods, rolled_out.filled(), scene.service.json(), scene.cx)?;
+            knative::component(pods, rolled_out.filled(), input.service.json(), input.cx)?;
         if is_hidden {
             keep_inside(&mut child);
         }
         Ok(Outcome::Wanted {
             host: None,
-            failure: self.want(scene, Kind::KnativeService, child),
+            failure: self.want(input, Kind::KnativeService, child),
         })
     }
 
     /// Returns its fault, which is its own: it does not make the service unready.
     fn want_canary(
         &mut self,
-        scene: Scene<'_>,
+        input: PlanInput<'_>,
         canary: Component<'_>,
         pods: &Result<Workload, Obstacle>,
     ) -> Option<Verdict> {
         let pods = pods.as_ref().map_err(Clone::clone);
-        match pods.and_then(|pods| own_children(scene, canary, pods)) {
-            Ok(children) => self.wanted.want(children, scene.observed, scene.cx),
+        match pods.and_then(|pods| own_children(input, canary, pods)) {
+            Ok(children) => self.wanted.want(children, input.observed, input.cx),
             Err(obstacle) => {
-                let name = canary.workload_name(scene.service.name());
+                let name = canary.workload_name(input.service.name());
                 let all = Kind::CHILDREN.iter().map(|kind| (*kind, name.clone()));
                 self.wanted.held.extend(all);
                 Some(Verdict::from(&obstacle))
@@ -267,40 +272,40 @@ impl Workloads {
 
 /// Those that a canary has too.
 fn own_children(
-    scene: Scene<'_>,
+    input: PlanInput<'_>,
     component: Component<'_>,
     pods: &Workload,
 ) -> Result<Vec<(Kind, Value)>, Obstacle> {
-    let options = Options::of_component(scene.service.json(), component);
-    standard::children(pods, options, scene.observed, scene.cx)
+    let options = Options::of_component(input.service.json(), component);
+    standard::children(pods, options, input.observed, input.cx)
 }
 
 fn standard_children(
-    scene: Scene<'_>,
-    basis: &Basis,
+    input: PlanInput<'_>,
+    resolution: &Resolution,
     component: Component<'_>,
     pods: &Workload,
 ) -> Result<Vec<(Kind, Value)>, Obstacle> {
-    let mut children = own_children(scene, component, pods)?;
-    if component.role == Role::Predictor && splits_by_replicas(scene, basis)? {
-        let selector = budget::selector(scene.service.name(), Role::Predictor);
+    let mut children = own_children(input, component, pods)?;
+    if component.role == Role::Predictor && splits_by_replicas(input, resolution)? {
+        let selector = budget::selector(input.service.name(), Role::Predictor);
         let address = children.iter_mut().find(|(kind, _)| *kind == Kind::Service);
         if let Some((_, address)) = address {
             address.at("spec").set("selector", selector);
         }
     }
-    let budget = budget::child_for(scene.service.json(), component, pods)?;
+    let budget = budget::child_for(input.service.json(), component, pods)?;
     children.extend(budget.map(|budget| (Kind::DisruptionBudget, budget)));
     Ok(children)
 }
 
 /// Admission refuses a split that cannot be made. One that has become so is left out.
-fn splits_by_replicas(scene: Scene<'_>, basis: &Basis) -> Result<bool, Obstacle> {
-    let service = scene.service;
+fn splits_by_replicas(input: PlanInput<'_>, resolution: &Resolution) -> Result<bool, Obstacle> {
+    let service = input.service;
     let options = Options::of_component(service.json(), service::predictor(service.json()));
     options.get(&CANARY_SPLIT)?;
     Ok(options.written(&CANARY_SPLIT).is_some_and(|asked| {
         !service.spec().canary().is_empty()
-            && split::conflicts(service, *asked, scene.cx.config, &basis.resolved).is_empty()
+            && split::conflicts(service, *asked, input.cx.config, &resolution.resolved).is_empty()
     }))
 }

@@ -61,7 +61,7 @@ impl Router<'_> {
             let path = path.filter(|path| {
                 public.entry && !lost.contains(&Claim::path(&config.ingress_domain, path))
             });
-            let is_inside = self.basis.hides(self.scene, service::entry(service));
+            let is_inside = self.resolution.hides(self.input, service::entry(service));
             let own_host = own_host
                 .filter(|host| (public.entry || is_inside) && !lost.contains(&Claim::host(host)));
             let location = path
@@ -96,12 +96,13 @@ impl Router<'_> {
             service, observed, ..
         } = self.routing;
         let is_public = |role| {
-            service::component(service, role).is_some_and(|it| !self.basis.hides(self.scene, it))
+            service::component(service, role)
+                .is_some_and(|it| !self.resolution.hides(self.input, it))
         };
         let live = observed.get(Kind::VirtualService, service.name());
         Public {
             entry: is_public(self.routing.entry())
-                && self.basis.exposure.allows(Kind::VirtualService, live),
+                && self.resolution.exposure.allows(Kind::VirtualService, live),
             explainer: is_public(Role::Explainer),
         }
     }

@@ -6,7 +6,7 @@ mod standard;
 
 pub use router::Routes;
 
-use super::{basis::Basis, health::Health, scene::Scene, workloads::Workloads};
+use super::{health::Health, input::PlanInput, resolution::Resolution, workloads::Workloads};
 use crate::{
     kinds::service::routes::routing::Routing,
     object::{Mode, reasons},
@@ -14,26 +14,31 @@ use crate::{
 };
 use router::Router;
 
-pub fn plan(scene: Scene<'_>, basis: &Basis, workloads: &Workloads, health: &Health<'_>) -> Routes {
-    let before = scene.stored("IngressReady");
+pub fn plan(
+    input: PlanInput<'_>,
+    resolution: &Resolution,
+    workloads: &Workloads,
+    health: &Health<'_>,
+) -> Routes {
+    let before = input.stored("IngressReady");
     let ready = health.canaries.iter().filter(|canary| canary.is_ready);
     let routing = Routing {
-        service: scene.service.json(),
-        mode: scene.mode,
-        naming: scene.naming,
-        labels: &basis.resolved.labels,
+        service: input.service.json(),
+        mode: input.mode,
+        naming: input.naming,
+        labels: &resolution.resolved.labels,
         canaries: ready
             .map(|canary| (canary.name.clone(), canary.share))
             .collect(),
-        observed: scene.observed,
-        cx: scene.cx,
+        observed: input.observed,
+        cx: input.cx,
     };
     let mut router = Router {
-        scene,
-        basis,
+        input,
+        resolution,
         routing,
         health,
-        is_paused: basis.is_frozen || workloads.obstacle.is_some(),
+        is_paused: resolution.is_frozen || workloads.obstacle.is_some(),
         routes: Routes {
             wanted: Plan::default(),
             verdict: before.clone(),
@@ -41,17 +46,20 @@ pub fn plan(scene: Scene<'_>, basis: &Basis, workloads: &Workloads, health: &Hea
             obstacle: None,
             urls: None,
             event: None,
-            contest: Contest::stored(scene.service.json()),
+            contest: Contest::stored(input.service.json()),
             remark: None,
         },
     };
-    let outcome = match scene.mode {
+    let outcome = match input.mode {
         Mode::Standard => router.standard(),
         Mode::Knative | Mode::ModelMesh => router.knative(),
     };
     let mut routes = router.routes;
-    routes.wanted.give_up(&routes.contest.lost, scene.observed);
-    routes.remark = basis.exposure.remark().or_else(|| routes.contest.remark());
+    routes.wanted.give_up(&routes.contest.lost, input.observed);
+    routes.remark = resolution
+        .exposure
+        .remark()
+        .or_else(|| routes.contest.remark());
     match outcome {
         _ if router.is_paused => {}
         Ok(verdict) => routes.verdict = routes.failure.clone().unwrap_or(verdict),

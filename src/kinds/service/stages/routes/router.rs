@@ -1,6 +1,6 @@
 //! What the routes of both modes are planned with, and what comes of that.
 
-use super::super::{basis::Basis, health::Health, scene::Scene};
+use super::super::{health::Health, input::PlanInput, resolution::Resolution};
 use crate::{
     kinds::service::routes::routing::Routing,
     object::{Kind, Obstacle},
@@ -36,8 +36,8 @@ pub struct Urls {
 }
 
 pub struct Router<'a> {
-    pub scene: Scene<'a>,
-    pub basis: &'a Basis,
+    pub input: PlanInput<'a>,
+    pub resolution: &'a Resolution,
     pub routing: Routing<'a>,
     pub health: &'a Health<'a>,
     /// The pods are left as they run, so no request may be sent to other ones than now.

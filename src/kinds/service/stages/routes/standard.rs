@@ -37,10 +37,10 @@ impl Router<'_> {
             ..
         } = self.routing;
         let kind = exposure::route_kind(self.routing.labels, config);
-        let Some(kind) = kind.filter(|_| self.basis.exposure.is_wanted) else {
+        let Some(kind) = kind.filter(|_| self.resolution.exposure.is_wanted) else {
             self.routes.wanted.withdraw_all(observed);
             self.routes.contest = Contest::default();
-            if !self.is_paused || self.scene.service.status().url().is_set() {
+            if !self.is_paused || self.input.service.status().url().is_set() {
                 self.set_urls(None);
             }
             return Ok(Verdict::yes());
@@ -57,7 +57,7 @@ impl Router<'_> {
         let verdict = entrance::explained(verdict?, options, config, cx);
         if !self.is_paused && self.routes.failure.as_ref().unwrap_or(&verdict).is_true() {
             let is_routed = self
-                .basis
+                .resolution
                 .exposure
                 .allows(kind, observed.get(kind, service.name()));
             let public = if is_routed {
@@ -143,7 +143,7 @@ impl Router<'_> {
         }
         all.retain(|it| {
             let name = it.route.name().trim_end_matches(PATH_ROUTE_SUFFIX);
-            self.basis
+            self.resolution
                 .exposure
                 .allows(kind, routing.observed.get(kind, name))
         });
@@ -225,7 +225,7 @@ impl Router<'_> {
         let role = roles.find(|role| gateway::name(routing, *role) == route.name());
         let options = routing.options(role.unwrap_or(routing.entry()));
         let annotations = match Kind::of(route) {
-            Some(Kind::Ingress) => self.scene.service.annotations().json().clone(),
+            Some(Kind::Ingress) => self.input.service.annotations().json().clone(),
             _ => routing.annotations()?,
         };
         exposure::guard(route, &annotations, options, routing.config()?)

@@ -1,0 +1,111 @@
+//! What every part of a service's plan is made from.
+
+use super::{
+    merged::Merged,
+    names,
+    view::{Llm, Spec},
+};
+use crate::{
+    json::{
+        Json,
+        size::{Budget, Size},
+    },
+    object::{Kind, Obstacle},
+    plan::{Context, Observed, child},
+};
+use serde_json::Value;
+use std::cell::Cell;
+
+pub type Children = Vec<(Kind, Value)>;
+
+#[derive(Clone, Copy)]
+pub struct PlanInput<'a> {
+    /// As it is stored.
+    pub service: Llm<'a>,
+    /// Merged with its configs.
+    pub spec: Spec<'a>,
+    pub observed: &'a Observed,
+    pub cx: Context<'a>,
+    /// What is left of the service's budget, for all that its children and its status multiply.
+    pub budget: &'a Cell<Budget>,
+}
+
+impl<'a> PlanInput<'a> {
+    pub fn new(
+        service: Llm<'a>,
+        merged: &'a Merged,
+        observed: &'a Observed,
+        cx: Context<'a>,
+    ) -> PlanInput<'a> {
+        PlanInput {
+            service,
+            spec: Spec::of(&merged.spec),
+            observed,
+            cx,
+            budget: &merged.budget,
+        }
+    }
+
+    /// Call this before making something of that size.
+    pub fn spend(self, size: Size) -> Result<(), Obstacle> {
+        let mut budget = self.budget.get();
+        let outcome = budget.spend(size);
+        self.budget.set(budget);
+        Ok(outcome?)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.service.name()
+    }
+
+    pub fn namespace(self) -> &'a str {
+        self.service.namespace()
+    }
+
+    /// Null if there is none.
+    pub fn live(self, kind: Kind, name: &str) -> &'a Value {
+        self.observed.get(kind, name).unwrap_or(&Value::Null)
+    }
+
+    /// `body` has its fields beside the metadata.
+    pub fn child(self, kind: Kind, name: &str, labels: &Value, body: Value) -> (Kind, Value) {
+        let mut child = child(kind, name, self.service.json(), labels, &Value::Null);
+        if let Value::Object(fields) = body {
+            fields
+                .into_iter()
+                .for_each(|(key, value)| child.set_some(&key, value));
+        }
+        (kind, child)
+    }
+
+    /// With its labels and annotations, and its `spec`.
+    pub fn marked(self, kind: Kind, name: &str, marks: [&Value; 2], spec: Value) -> (Kind, Value) {
+        let mut child = child(kind, name, self.service.json(), marks[0], marks[1]);
+        child.set("spec", spec);
+        (kind, child)
+    }
+
+    /// With its labels and its `spec`.
+    pub fn labelled(self, kind: Kind, name: &str, labels: &Value, spec: Value) -> (Kind, Value) {
+        self.marked(kind, name, [labels, &Value::Null], spec)
+    }
+
+    /// The pool that the route sends requests to, if it has a scheduler.
+    pub fn pool(self) -> String {
+        let foreign = self.spec.scheduler().foreign_pool();
+        foreign.map_or_else(|| names::pool(self.name()), str::to_owned)
+    }
+
+    /// The Service of the scheduler.
+    pub fn picker(self) -> String {
+        let scheduler = self.spec.scheduler();
+        let named = scheduler.pool().spec().picker().name().filled();
+        let named = named.filter(|_| scheduler.foreign_pool().is_none());
+        named.map_or_else(|| names::child(self.name(), "-epp-service"), str::to_owned)
+    }
+
+    /// Of a Service in its namespace.
+    pub fn host(self, service: &str) -> String {
+        self.cx.config.site.service_host(service, self.namespace())
+    }
+}
