@@ -77,7 +77,9 @@ fn by_rules(request: Request<'_>, rows: &[Row]) -> Findings {
     let features = request.config.site.features();
     for row in rows.iter().filter(|row| features.has(row.feature)) {
         let judges = row.kind == request.kind || row.admission.also_judges.contains(&request.kind);
-        if let Some(validate) = row.admission.validate.filter(|_| judges) {
+        if let Some(validate) = row.admission.validate
+            && judges
+        {
             validate(request, &mut out);
         }
     }
@@ -116,7 +118,9 @@ fn misshapen(request: Request<'_>) -> Option<Findings> {
 pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     let mut out = Findings::default();
     let validate = admission(kind).and_then(|admission| admission.validate_elsewhere);
-    if let Some(validate) = validate.filter(|_| !object.is_terminating()) {
+    if let Some(validate) = validate
+        && !object.is_terminating()
+    {
         validate(object, &mut out);
     }
     let message = "this install of usher does not watch it, and will not run the object; add it \

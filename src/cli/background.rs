@@ -90,9 +90,10 @@ impl Background {
                     self.cluster.until_served(Kind::LlmService).await;
                 }
                 needed.cancel();
-                match self.elect {
-                    true => lease::during_terms(terms, || self.reconcile(&client)).await,
-                    false => self.reconcile(&client).await,
+                if self.elect {
+                    lease::during_terms(terms, || self.reconcile(&client)).await
+                } else {
+                    self.reconcile(&client).await
                 }
             };
             let reconciling = async {

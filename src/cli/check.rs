@@ -93,7 +93,9 @@ impl Check {
                 .as_ref()
                 .map_or("default", |(_, namespace)| namespace),
         );
-        if let Some((client, _)) = connected.as_ref().filter(|_| !self.files.are_given()) {
+        if let Some((client, _)) = connected.as_ref()
+            && !self.files.are_given()
+        {
             whole = audit::add_stored(&mut inputs, client, self.files.namespace.as_deref()).await;
         }
         let findings = match &connected {
@@ -154,9 +156,10 @@ impl Check {
         if !main.cluster.has_config() && inputs.map(keys::CONFIG_MAP).is_none() {
             remark("usher: the cluster's config cannot be read, so the built-in one is used");
         }
-        let llm = match checked(inputs).any(Input::is_of_llm) {
-            true => Some(self.survey(client, inputs, Features::LLM).await?),
-            false => None,
+        let llm = if checked(inputs).any(Input::is_of_llm) {
+            Some(self.survey(client, inputs, Features::LLM).await?)
+        } else {
+            None
         };
         let own = &Given::new(inputs.objects.iter().map(|input| input.object.clone()));
         let catalog_of = |it: &Survey| it.cluster.with_facts(|it| it.catalog().under(&own.catalog));
@@ -165,7 +168,10 @@ impl Check {
         let mut all = Vec::new();
         for input in checked(inputs) {
             let old = self.stored(client, input).await?;
-            let (survey, catalog) = llm.as_ref().filter(|_| input.is_of_llm()).unwrap_or(&main);
+            let (survey, catalog) = match &llm {
+                Some(llm) if input.is_of_llm() => llm,
+                _ => &main,
+            };
             let admit = |base: &dyn Facts| {
                 let facts = Over { catalog, own, base };
                 input.admit(old.as_ref(), &survey.config, &facts).1
@@ -183,9 +189,10 @@ impl Check {
     ) -> anyhow::Result<Survey> {
         let kinds = cluster::for_admission(features);
         let cluster = connect::survey(client, None, features, kinds).await?;
-        let base = match cluster.has_config() {
-            true => (**cluster.config.load()).clone(),
-            false => offline::built_in_config(cluster.site.clone()),
+        let base = if cluster.has_config() {
+            (**cluster.config.load()).clone()
+        } else {
+            offline::built_in_config(cluster.site.clone())
         };
         let config = inputs.config(base, self.mode);
         Ok(Survey { cluster, config })

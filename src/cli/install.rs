@@ -151,9 +151,10 @@ impl Install {
             client: &client,
             say: &say,
         };
-        match self.take_over {
-            true => self.take_over(&session).await?,
-            false => self.install(&session, &sources).await?,
+        if self.take_over {
+            self.take_over(&session).await?
+        } else {
+            self.install(&session, &sources).await?
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -85,9 +85,10 @@ pub fn all(flags: &Serve, joined: Option<&Joined>) -> Vec<Part> {
 impl Part {
     pub fn routes(&self) -> Router {
         let routes = hooks::routes(&self.source, self.features);
-        match self.features.has(Feature::Llm) {
-            true => routes.merge(conversion::routes()),
-            false => routes,
+        if self.features.has(Feature::Llm) {
+            routes.merge(conversion::routes())
+        } else {
+            routes
         }
     }
 
@@ -140,9 +141,10 @@ impl Part {
             let _ = self.warm.set(());
             return None;
         }
-        Some(match kinds.contains(&Kind::LlmConfig) {
-            true => "reading the configs of LLMInferenceServices".into(),
-            false => "reading the runtimes and storage containers".into(),
+        Some(if kinds.contains(&Kind::LlmConfig) {
+            "reading the configs of LLMInferenceServices".into()
+        } else {
+            "reading the runtimes and storage containers".into()
         })
     }
 }

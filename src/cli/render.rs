@@ -63,8 +63,10 @@ impl Admitted<'_> {
     }
 
     fn links(&self) -> Vec<Link> {
+        if self.findings.refuses() {
+            return Vec::new();
+        }
         let row = self.input.kind.and_then(kinds::row_of);
-        let row = row.filter(|_| !self.findings.refuses());
         row.map_or(Vec::new(), |row| (row.depends_on)(&self.input.object))
     }
 
@@ -151,11 +153,13 @@ impl Render {
             (admitted.is(Kind::Predictor) || admitted.is(Kind::InferenceService))
                 && is_model(&admitted.object)
         });
-        for model in models.filter(|_| cx.config.site.mesh.is_some()) {
-            namespaces
-                .entry(model.object.namespace().into())
-                .or_default()
-                .push(model);
+        if cx.config.site.mesh.is_some() {
+            for model in models {
+                namespaces
+                    .entry(model.object.namespace().into())
+                    .or_default()
+                    .push(model);
+            }
         }
         let mut objects = Vec::new();
         for (namespace, mut models) in namespaces {

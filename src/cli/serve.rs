@@ -86,9 +86,10 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     let limits = Limits::for_admission(rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024));
 
     let directory = certificate_directory(&flags);
-    let joined = match flags.standalone {
-        true => standalone::ensure_certificate(&directory).map(|()| None)?,
-        false => Some(join_cluster(&flags, &certificate).await?),
+    let joined = if flags.standalone {
+        standalone::ensure_certificate(&directory).map(|()| None)?
+    } else {
+        Some(join_cluster(&flags, &certificate).await?)
     };
     let parts = parts::all(&flags, joined.as_ref());
     let started = parts
@@ -216,11 +217,13 @@ fn readiness(
     certificate: Arc<Certificate>,
     shutdown: Shutdown,
 ) -> impl Fn() -> Option<String> {
-    move || match () {
-        () if shutdown.begun.is_cancelled() => Some("shutting down".into()),
-        () if !certificate.is_loaded() => {
+    move || {
+        if shutdown.begun.is_cancelled() {
+            Some("shutting down".into())
+        } else if !certificate.is_loaded() {
             Some("there is no usable certificate; see the log".into())
+        } else {
+            parts.iter().find_map(Part::unready)
         }
-        () => parts.iter().find_map(Part::unready),
     }
 }

@@ -46,9 +46,10 @@ pub struct Status {
 impl Status {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (client, current) = self.connection.open().await?;
-        let namespace = match self.all_namespaces {
-            true => String::new(),
-            false => self.namespace.unwrap_or(current),
+        let namespace = if self.all_namespaces {
+            String::new()
+        } else {
+            self.namespace.unwrap_or(current)
         };
         let fleet = Fleet::read(&client, &namespace).await?;
         for kind in &fleet.hidden {

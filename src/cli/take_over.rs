@@ -35,17 +35,18 @@ pub async fn find_managers(
     llm: bool,
 ) -> anyhow::Result<Vec<Value>> {
     let main = take_over::find(session.client, Controller::Main, namespace).await?;
-    let (needed, subject, way_out) = match llm {
-        true => (
+    let (needed, subject, way_out) = if llm {
+        (
             take_over::find(session.client, Controller::Llm, namespace).await?,
             "KServe's controller for LLMInferenceService",
             "install it from KServe's release, or run this without --llm",
-        ),
-        false => (
+        )
+    } else {
+        (
             main.clone(),
             "KServe's manager",
             "run this without --take-over",
-        ),
+        )
     };
     let needed = needed.with_context(|| match namespace {
         Some(namespace) => format!(
@@ -53,7 +54,10 @@ pub async fn find_managers(
         ),
         None => format!("{subject} is not installed; {way_out}"),
     })?;
-    Ok(main.filter(|_| llm).into_iter().chain([needed]).collect())
+    Ok(match main {
+        Some(main) if llm => vec![main, needed],
+        _ => vec![needed],
+    })
 }
 
 impl TakeOver<'_> {
@@ -73,8 +77,10 @@ impl TakeOver<'_> {
         for risk in abridged(risks) {
             (session.say)(&format!("warning: {risk}"));
         }
-        for manager in managers.iter().filter(|_| !self.only_looks) {
-            self.swap(manager, image).await?;
+        if !self.only_looks {
+            for manager in managers {
+                self.swap(manager, image).await?;
+            }
         }
         Ok(())
     }
@@ -135,11 +141,12 @@ impl TakeOver<'_> {
                 "usher does not serve {}, where {} is sent",
                 hook.path, hook.name
             );
-            match hook.blocks {
-                true => risks.push(format!(
+            if hook.blocks {
+                risks.push(format!(
                     "a hook would fail: {fault}; delete its registration"
-                )),
-                false => say(&format!("warning: a hook would be passed over: {fault}")),
+                ))
+            } else {
+                say(&format!("warning: a hook would be passed over: {fault}"))
             }
         }
         match diff::of_cluster(client, home, controller.work()).await {

@@ -54,9 +54,10 @@ impl Wait {
         loop {
             let standing = standing(&object);
             let stage = standing.stage();
-            let verdict = match standing.latest.is_true() {
-                true => &standing.ready,
-                false => &standing.latest,
+            let verdict = if standing.latest.is_true() {
+                &standing.ready
+            } else {
+                &standing.latest
             };
             let state = format!("{}: {}", verdict.reason, verdict.message).replace('\n', " ");
             failing_since =

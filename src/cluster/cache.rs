@@ -113,7 +113,7 @@ impl Cluster {
             config_read: AtomicBool::new(false),
             discovered: AtomicBool::new(false),
             insisting: Default::default(),
-            dormant: tokio::sync::watch::Sender::new(on_demand(features).collect()),
+            dormant: tokio::sync::watch::Sender::new(BTreeSet::from_iter(on_demand(features))),
             fetcher: Fetcher::new(client),
             knative_settings: ArcSwap::default(),
             listener: ArcSwapOption::empty(),

@@ -157,9 +157,10 @@ pub async fn served(client: &Client, kinds: &[Kind]) -> Result<Served, ApiError>
 /// not.
 pub async fn features(client: &Client, mesh: bool) -> Features {
     let served = served(client, &[Kind::LlmService]).await;
-    let llm = match served.is_ok_and(|it| it.get(&Kind::LlmService) == Some(&true)) {
-        true => Llm::Too,
-        false => Llm::Off,
+    let llm = if served.is_ok_and(|it| it.get(&Kind::LlmService) == Some(&true)) {
+        Llm::Too
+    } else {
+        Llm::Off
     };
     Features { mesh, llm }
 }

@@ -24,10 +24,10 @@ pub async fn may_list(client: &Client, kind: Kind) -> Option<bool> {
 impl Cluster {
     pub async fn watch_entrances_if_allowed(&self, client: &Client) {
         // Namespace scope makes no cluster-wide call.
-        for kind in Kind::ENTRANCES
-            .into_iter()
-            .filter(|_| self.namespaces.is_empty())
-        {
+        if !self.namespaces.is_empty() {
+            return;
+        }
+        for kind in Kind::ENTRANCES {
             let is_dormant = self.dormant.borrow().contains(&kind);
             if is_dormant && may_list(client, kind).await == Some(true) {
                 self.need(kind);

@@ -98,7 +98,10 @@ pub fn version(text: &str) -> u64 {
 }
 
 fn owner_link(owner: &Value) -> Option<Link> {
-    match Kind::of(owner).filter(|_| OwnerReference::of(owner).controller().is_on())? {
+    if !OwnerReference::of(owner).controller().is_on() {
+        return None;
+    }
+    match Kind::of(owner)? {
         Kind::ServingRuntime | Kind::ClusterServingRuntime => Some(Link::Mesh),
         kind => kind
             .parent_label()
@@ -141,9 +144,11 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
         ),
         _ if is_of_mesh(object) => vec![Link::Mesh],
         _ => {
-            let gateway = object
-                .label(keys::GATEWAY_NAME)
-                .filter(|_| kind == Kind::Service);
+            let gateway = if kind == Kind::Service {
+                object.label(keys::GATEWAY_NAME)
+            } else {
+                None
+            };
             let owner = controller_of(object).and_then(owner_link);
             owner
                 .into_iter()

@@ -52,15 +52,16 @@ impl List<'_> {
         let is_restored = freshness == Freshness::Cached
             && known > 0
             && version(&self.current_version().await?) < known;
-        let cached = match freshness == Freshness::Cached && !is_restored {
-            true => Some(
+        let cached = if freshness == Freshness::Cached && !is_restored {
+            Some(
                 self.pages(
                     &format!("&resourceVersion={known}&resourceVersionMatch=NotOlderThan"),
                     CACHED_PAGE,
                 )
                 .await,
-            ),
-            false => None,
+            )
+        } else {
+            None
         };
         // 504 says that the cache is behind that version.
         let (listed, at) = match cached.filter(|outcome| {

@@ -185,9 +185,10 @@ impl Facts for Snapshot<'_> {
     }
 
     fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {
-        match self.is_cached(kind, namespace) {
-            true => self.cluster.get(kind, namespace, name).is_none(),
-            false => self.object(kind, namespace, name).is_absent(),
+        if self.is_cached(kind, namespace) {
+            self.cluster.get(kind, namespace, name).is_none()
+        } else {
+            self.object(kind, namespace, name).is_absent()
         }
     }
 

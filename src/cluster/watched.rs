@@ -29,9 +29,10 @@ const FOR_LLM_ADMISSION: &[Kind] = &[
 /// The work of each of KServe's two controllers has caches of its own, so that neither's role
 /// or lease matters to the other.
 pub fn for_admission(features: Features) -> &'static [Kind] {
-    match features.has(Feature::Main) {
-        true => FOR_ADMISSION,
-        false => FOR_LLM_ADMISSION,
+    if features.has(Feature::Main) {
+        FOR_ADMISSION
+    } else {
+        FOR_LLM_ADMISSION
     }
 }
 
@@ -40,9 +41,10 @@ pub fn for_reconciling(features: Features) -> Vec<Kind> {
     let mut all = kinds::children(features);
     all.extend(kinds::reconciled(features).filter(|it| !for_admission(features).contains(it)));
     all.push(Kind::Pod);
-    all.extend(match features.has(Feature::Main) {
-        true => Kind::ENTRANCES,
-        false => [Kind::Gateway, Kind::GatewayClass],
+    all.extend(if features.has(Feature::Main) {
+        Kind::ENTRANCES
+    } else {
+        [Kind::Gateway, Kind::GatewayClass]
     });
     if features.mesh {
         all.extend([Kind::Endpoints, Kind::ServiceMonitor]);
@@ -51,10 +53,12 @@ pub fn for_reconciling(features: Features) -> Vec<Kind> {
 }
 
 /// What the leader watches only once it is used, or allowed.
-pub fn on_demand(features: Features) -> impl Iterator<Item = Kind> {
+pub fn on_demand(features: Features) -> Vec<Kind> {
+    if !features.has(Feature::Main) {
+        return Vec::new();
+    }
     let rows = CHILD_KINDS.iter().filter(|row| row.used_by.is_some());
-    let all = rows.map(|row| row.kind).chain(Kind::ENTRANCES);
-    all.filter(move |_| features.has(Feature::Main))
+    rows.map(|row| row.kind).chain(Kind::ENTRANCES).collect()
 }
 
 /// The label selectors of a kind's watches. Kinds whose children may carry no label have none.

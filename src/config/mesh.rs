@@ -201,9 +201,10 @@ impl Settings {
             .entries()
             .map(|(key, value)| Some((key, scalar(value)?)))
             .collect();
-        pairs
-            .filter(|_| self.raw(path).is_object() || self.raw(path).is_null())
-            .ok_or_else(|| format!("{path}: it must be a map of strings"))
+        match pairs {
+            Some(pairs) if self.raw(path).is_object() || self.raw(path).is_null() => Ok(pairs),
+            _ => Err(format!("{path}: it must be a map of strings")),
+        }
     }
 
     /// A list of maps that each have a name, and perhaps a value.

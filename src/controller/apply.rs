@@ -218,14 +218,17 @@ impl Controller<'_> {
         let owner = owners.first();
         let data = KeyValues::of(wanted).data().json();
         let stays_orphan = memory.orphan_list;
-        let is_as_wanted = |live: &Value| match map.create_only {
-            true if stays_orphan => true,
-            true => Object::of(live)
-                .controller()
-                .is_some_and(|current| current.uid().matches(owner.uid())),
-            false => data
-                .entries()
-                .all(|(key, value)| KeyValues::of(live).data().get(key).json() == value),
+        let is_as_wanted = |live: &Value| {
+            let live = KeyValues::of(live);
+            if map.create_only {
+                stays_orphan
+                    || live
+                        .controller()
+                        .is_some_and(|current| current.uid().matches(owner.uid()))
+            } else {
+                data.entries()
+                    .all(|(key, value)| live.data().get(key).json() == value)
+            }
         };
         let kept = self
             .with_fetched_facts(|facts| facts.object(kind, wanted.namespace(), wanted.name()))
@@ -243,11 +246,11 @@ impl Controller<'_> {
             if is_as_wanted(&live) || (map.create_only && foreign) {
                 return Ok(live);
             }
-            match map.create_only {
-                true => live
-                    .at("metadata")
-                    .set("ownerReferences", owners.json().clone()),
-                false => live.at("data").extend_with(data),
+            if map.create_only {
+                live.at("metadata")
+                    .set("ownerReferences", owners.json().clone())
+            } else {
+                live.at("data").extend_with(data)
             }
             match self.client.replace(kind, &live).await {
                 // Some API servers let only those who may delete an object give it an owner. It
@@ -265,7 +268,9 @@ impl Controller<'_> {
             .await
             .map_err(|error| failed(kind, wanted.name(), error))?;
         // A list that was made anew is empty until its models are put back.
-        if let Some(parent) = owner.name().filled().filter(|_| kept.is_absent()) {
+        if let Some(parent) = owner.name().filled()
+            && kept.is_absent()
+        {
             self.queue.add(
                 Job {
                     kind: Kind::TrainedModel,

@@ -128,16 +128,13 @@ impl Controller<'_> {
     /// How long to wait before restarting pods for a change that the object's user did not make.
     fn wait_for_turn(&self, plan: &Plan, pace: Pace, run: &mut Run<'_>) -> Option<Duration> {
         let restarts = |(kind, wanted): &(Kind, Value)| {
-            let live = run
-                .observed
-                .children
-                .get(&(*kind, wanted.name().to_owned()))
-                .filter(|_| ChildKind::of(*kind).purpose == Purpose::Workload);
-            live.is_some_and(|live| {
-                run.memory
-                    .change(*kind, live, wanted)
-                    .is_some_and(|changed| drift::restarts_pods(*kind, live, &changed))
-            })
+            let live = run.observed.get(*kind, wanted.name());
+            ChildKind::of(*kind).purpose == Purpose::Workload
+                && live.is_some_and(|live| {
+                    run.memory
+                        .change(*kind, live, wanted)
+                        .is_some_and(|changed| drift::restarts_pods(*kind, live, &changed))
+                })
         };
         let paced = pace == Pace::InTurn && plan.children.iter().any(restarts);
         let now = Instant::now();

@@ -167,7 +167,7 @@ impl Elector {
             let started = Instant::now();
             match self.attempt().await {
                 Ok(true) => return started,
-                Err(error) if !reported && !(error.is_forbidden() || error.is_conflict()) => {
+                Err(error) if !(reported || error.is_forbidden() || error.is_conflict()) => {
                     tracing::warn!(%error, "cannot take part in the election; retrying");
                     reported = true;
                 }

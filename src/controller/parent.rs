@@ -247,9 +247,10 @@ impl Controller<'_> {
             })
         });
         let output = output.await;
-        match needs_polling.get() {
-            true => (output, Next::After(jitter::up_to(POLL))),
-            false => (output, Next::Rest),
+        if needs_polling.get() {
+            (output, Next::After(jitter::up_to(POLL)))
+        } else {
+            (output, Next::Rest)
         }
     }
 

@@ -63,7 +63,8 @@ mod tests {
     fn a_turn_that_was_refused_delays_no_later_one() {
         let mut turns = Turns::default();
         let now = Instant::now();
-        assert_eq!((0..100).filter(|_| turns.take(RATE, now)).count(), 20);
+        let granted = (0..100).map(|_| usize::from(turns.take(RATE, now)));
+        assert_eq!(granted.sum::<usize>(), 20);
         assert!(turns.take(RATE, now + RATE.interval));
     }
 }

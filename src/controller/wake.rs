@@ -33,9 +33,9 @@ pub struct Waker {
 
 fn jobs_of_parents(entry: &Entry) -> impl Iterator<Item = Job> {
     entry.parents().map(|(kind, name)| {
-        let key = match name.split_once('/').filter(|_| entry.key.0.is_empty()) {
-            Some((namespace, name)) => (namespace.into(), name.into()),
-            None => (entry.key.0.clone(), name.clone()),
+        let key = match name.split_once('/') {
+            Some((namespace, name)) if entry.key.0.is_empty() => (namespace.into(), name.into()),
+            _ => (entry.key.0.clone(), name.clone()),
         };
         Job { kind, key }
     })

@@ -160,7 +160,11 @@ fn line(kind: Kind, object: &Value) -> Line {
         namespace: object.namespace().to_owned(),
         kind: kind.name(),
         name: object.name().to_owned(),
-        mode: mode(object).filter(|_| !kind.is_of_llm()).map(Mode::as_str),
+        mode: if kind.is_of_llm() {
+            None
+        } else {
+            mode(object).map(Mode::as_str)
+        },
         runtime: runtime.map(str::to_owned),
         replicas: None,
         ready: standing.ready.is_true(),

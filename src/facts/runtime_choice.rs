@@ -94,8 +94,8 @@ impl Catalog {
                         .collect(),
                 ),
             };
-            if let Some(meant) =
-                nearest(written, choices.iter().copied()).filter(|_| !choices.contains(&written))
+            if let Some(meant) = nearest(written, choices.iter().copied())
+                && !choices.contains(&written)
             {
                 obstacle.message += &format!(". Did you mean {}?", quoted(meant));
             }

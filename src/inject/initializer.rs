@@ -45,10 +45,12 @@ pub fn resize(init: &mut Value, cx: &Context<'_>) {
         // An inherited amount never contradicts one that was asked for.
         let least = request.clone().or_else(|| present("requests"));
         let most = limit.or_else(|| present("limits"));
-        let (least, most) = match least > most && most.is_some() {
-            true if request.is_some() => (least.clone(), least),
-            true => (most.clone(), most),
-            false => (least, most),
+        let (least, most) = if most.is_none() || least <= most {
+            (least, most)
+        } else if request.is_some() {
+            (least.clone(), least)
+        } else {
+            (most.clone(), most)
         };
         for (bound, amount) in [("requests", least), ("limits", most)] {
             if let Some(amount) = amount {

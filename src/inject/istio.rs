@@ -34,7 +34,10 @@ pub fn share_proxy_user(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstac
 fn proxy_user(spec: PodSpec<'_>, cx: &Context<'_>) -> Result<Option<i64>, Obstacle> {
     let by_cni = spec.init_containers().named("istio-init").is_none()
         && cx.annotation("sidecar.istio.io/interceptionMode") == Some("REDIRECT");
-    let Some(status) = cx.annotation(STATUS).filter(|_| by_cni) else {
+    if !by_cni {
+        return Ok(None);
+    }
+    let Some(status) = cx.annotation(STATUS) else {
         return Ok(None);
     };
     let status: Value = serde_json::from_str(status).map_err(|error| {

@@ -28,7 +28,10 @@ pub fn is_image(uri: &str) -> bool {
 
 /// The image that a URI names and the way to attach it, if its scheme or the config gives one.
 pub fn image<'a>(uri: &'a str, config: &Config) -> Result<Option<(&'a str, OciMode)>, Obstacle> {
-    Ok(match uri.split_once("://").filter(|_| is_image(uri)) {
+    if !is_image(uri) {
+        return Ok(None);
+    }
+    Ok(match uri.split_once("://") {
         None => None,
         Some(("oci", image)) => config.storage.get()?.oci_mode.map(|mode| (image, mode)),
         Some(("oci+native", image)) => Some((image, OciMode::Native)),

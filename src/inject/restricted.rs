@@ -27,7 +27,9 @@ pub fn confine(spec: &mut Value, cx: &Context<'_>) {
             context.set_default("capabilities", json!({"drop": ["ALL"]}));
             context.set_default("runAsNonRoot", true);
             context.set_default("seccompProfile", json!({"type": "RuntimeDefault"}));
-            if let Some(user) = modelcar_user.filter(|_| is_modelcar) {
+            if let Some(user) = modelcar_user
+                && is_modelcar
+            {
                 context.set_default("runAsUser", user);
             }
         }

@@ -24,7 +24,10 @@ const OLDEST_MINOR: u32 = 30;
 
 pub fn add(spec: &mut Value, cx: &Context<'_>) {
     let workload = names::workload_of_app(cx.label(keys::APP));
-    let Some(workload) = workload.filter(|_| cx.label(keys::KNATIVE_REVISION).is_empty()) else {
+    if !cx.label(keys::KNATIVE_REVISION).is_empty() {
+        return;
+    }
+    let Some(workload) = workload else {
         return;
     };
     let service = LazyCell::new(|| {
@@ -36,12 +39,13 @@ pub fn add(spec: &mut Value, cx: &Context<'_>) {
         return;
     }
     let server = PodSpec::of(spec).containers().named(keys::MODEL_CONTAINER);
+    let port = server.and_then(port_to_ask);
     // The probe of a multi-model server would fail for any one of its models.
-    let port = server
-        .filter(|_| cx.annotation(keys::AGENT).is_none())
-        .and_then(port_to_ask)
-        .filter(|_| !written().is_some_and(|it| has_written_probe(it, cx)));
-    if let Some((port, server)) = port.zip(spec.named_mut("containers", keys::MODEL_CONTAINER)) {
+    if let Some(port) = port
+        && cx.annotation(keys::AGENT).is_none()
+        && !written().is_some_and(|it| has_written_probe(it, cx))
+        && let Some(server) = spec.named_mut("containers", keys::MODEL_CONTAINER)
+    {
         server.set("readinessProbe", probe(port));
     }
     if cx.facts.catalog().kubernetes_minor >= Some(OLDEST_MINOR) {

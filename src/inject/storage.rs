@@ -101,10 +101,10 @@ pub fn several(
     storage_spec: Option<&StorageSpec>,
     cx: &Context<'_>,
 ) -> Result<(), Obstacle> {
-    let Some(first) = sources
-        .first()
-        .filter(|_| cx.annotation(keys::AGENT).is_none())
-    else {
+    if cx.annotation(keys::AGENT).is_some() {
+        return Ok(());
+    }
+    let Some(first) = sources.first() else {
         return Ok(());
     };
     let container = cx
@@ -158,9 +158,10 @@ pub fn several(
 
 /// Checks that something can load a URI.
 pub(crate) fn can_load(uri: &str, config: &Config, catalog: &Catalog) -> Result<(), Obstacle> {
-    match oci_fetch::is_fetched(uri, config) {
-        true => Ok(()),
-        false => catalog.can_load(uri),
+    if oci_fetch::is_fetched(uri, config) {
+        Ok(())
+    } else {
+        catalog.can_load(uri)
     }
 }
 
@@ -202,9 +203,10 @@ pub(crate) fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>,
         )
     })?;
     let source = cx.annotations[keys::LOCAL_MODEL_SOURCE].text();
-    let folder = match cx.facts.catalog().names_cache_folders() {
-        true => cache.text().to_owned(),
-        false => names::short_hash(&Sha256::digest(source), 8),
+    let folder = if cx.facts.catalog().names_cache_folders() {
+        cache.text().to_owned()
+    } else {
+        names::short_hash(&Sha256::digest(source), 8)
     };
     let below = uri.strip_prefix(source).unwrap_or(uri);
     Ok(Some(format!(

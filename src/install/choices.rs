@@ -68,7 +68,11 @@ pub async fn look_around(client: &Client, options: &mut Options) -> Result<(), I
     let default = classes
         .iter()
         .find(|class| class.annotation(DEFAULT_CLASS) == Some("true"));
-    let only = classes.first().filter(|_| classes.len() == 1);
+    let only = if classes.len() == 1 {
+        classes.first()
+    } else {
+        None
+    };
     options.surroundings = Surroundings {
         has_knative: served.to("reach the cluster")?.get(&Kind::KnativeService) == Some(&true),
         is_open_shift: client.read("/apis/security.openshift.io/v1").await.is_ok(),

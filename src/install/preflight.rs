@@ -20,14 +20,15 @@ pub async fn check_cluster(
 ) -> Result<(), InstallError> {
     if let Some(manager) = take_over::managers(session.client, "").await?.first() {
         let name = describe(Kind::Deployment, manager);
-        return match take_over::is_taken(manager) {
-            true => stopped(format!(
+        return if take_over::is_taken(manager) {
+            stopped(format!(
                 "usher has taken over {name}; to change its image, run this with --take-over"
-            )),
-            false => stopped(format!(
+            ))
+        } else {
+            stopped(format!(
                 "KServe's manager is installed as {name}; --take-over replaces its image, and \
                  nothing else"
-            )),
+            ))
         };
     }
     check_scope(options, record)?;

@@ -25,11 +25,14 @@ pub async fn send(client: &Client, hook: &Hook, namespace: &str) -> Option<Reply
         return Some(Reply::NotCalled);
     };
     let message = error.to_string();
-    Some(match () {
-        () if message.contains("denied the request") => Reply::Answered,
-        () if message.contains("x509") || message.contains("tls:") => Reply::Untrusted(message),
-        () if message.contains("failed calling webhook") => Reply::Unreached(message),
-        () => Reply::Untried(message),
+    Some(if message.contains("denied the request") {
+        Reply::Answered
+    } else if message.contains("x509") || message.contains("tls:") {
+        Reply::Untrusted(message)
+    } else if message.contains("failed calling webhook") {
+        Reply::Unreached(message)
+    } else {
+        Reply::Untried(message)
     })
 }
 

@@ -118,16 +118,15 @@ pub async fn served(
         for kind in kinds::reconciled(scope.features).rev() {
             add(kind, namespace, "").await?;
         }
-        for kind in [
-            Kind::Deployment,
-            Kind::Service,
-            Kind::ConfigMap,
-            Kind::Secret,
-        ]
-        .into_iter()
-        .filter(|_| scope.features.mesh)
-        {
-            add(kind, namespace, &of_mesh).await?;
+        if scope.features.mesh {
+            for kind in [
+                Kind::Deployment,
+                Kind::Service,
+                Kind::ConfigMap,
+                Kind::Secret,
+            ] {
+                add(kind, namespace, &of_mesh).await?;
+            }
         }
     }
     Ok(all)

@@ -205,11 +205,12 @@ impl Removal {
                           served; run usher install with the earlier options, and then purge";
             self.left.push(advice.to_owned());
         } else if !self.definitions.is_empty() {
-            let user = match others.exist() {
-                true => Some("another install of usher".to_owned()),
-                false => purge::survivor(client, &self.rest)
+            let user = if others.exist() {
+                Some("another install of usher".to_owned())
+            } else {
+                purge::survivor(client, &self.rest)
                     .await?
-                    .map(|object| format!("the {object}")),
+                    .map(|object| format!("the {object}"))
             };
             if let Some(user) = user {
                 self.keep_definitions(&user);

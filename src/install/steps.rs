@@ -96,7 +96,11 @@ pub async fn install(
             trust::ca_bundle(session, options).await?;
         }
     }
-    let patience = manner.patience.filter(|_| options.webhook_url.is_none());
+    let patience = if options.webhook_url.is_none() {
+        manner.patience
+    } else {
+        None
+    };
     let deadline = patience.map(progress::after);
     // A hook that is registered before it answers refuses everything meanwhile.
     if let Some(deadline) = deadline {

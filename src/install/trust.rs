@@ -22,7 +22,10 @@ pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<Strin
             .get(Target::new(Kind::Secret, &options.home, SECRET))
             .await
             .to("read the certificates")?;
-        let Some(mut secret) = secret.filter(|_| !options.cert_manager) else {
+        if options.cert_manager {
+            return Ok(String::new());
+        }
+        let Some(mut secret) = secret else {
             return Ok(String::new());
         };
         let mut material = Material::of(&secret);

@@ -97,9 +97,10 @@ fn choice(catalog: &Catalog, service: &Value, part: Component<'_>) -> Option<Cho
         on_namespaced: false,
     };
     let runtime = catalog.select_runtime(&wanted).ok()?;
-    let kind = match runtime.cluster_wide {
-        true => Kind::ClusterServingRuntime,
-        false => Kind::ServingRuntime,
+    let kind = if runtime.cluster_wide {
+        Kind::ClusterServingRuntime
+    } else {
+        Kind::ServingRuntime
     };
     Some((kind, runtime.name.clone()))
 }

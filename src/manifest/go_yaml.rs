@@ -89,9 +89,10 @@ impl Page {
             }
             self.put(":");
             let below = if field.is_array() { indent } else { indent + 2 };
-            match is_nested(field) {
-                true => self.start_line(below),
-                false => self.put(" "),
+            if is_nested(field) {
+                self.start_line(below)
+            } else {
+                self.put(" ")
             }
             self.value(field, below);
         }
@@ -130,14 +131,14 @@ impl Page {
             let is_inner = !before.is_empty() && !before.ends_with(' ') && !after.is_empty();
             let is_lone = !after.starts_with(' ');
             let folds = c == ' ' && is_inner && (is_lone || style == Style::Double);
-            match (indent.filter(|_| folds && self.column > WIDTH), style) {
-                (Some(indent), _) => {
+            match (indent, style) {
+                (Some(indent), _) if folds && self.column > WIDTH => {
                     self.start_line(indent);
                     self.put(if is_lone { "" } else { "\\" });
                 }
-                (None, Style::Single) if c == '\'' => self.put("''"),
-                (None, Style::Double) => self.put(&escaped(c)),
-                (None, _) => self.put(c.encode_utf8(&mut [0; 4])),
+                (_, Style::Single) if c == '\'' => self.put("''"),
+                (_, Style::Double) => self.put(&escaped(c)),
+                _ => self.put(c.encode_utf8(&mut [0; 4])),
             }
         }
         self.put(quote);
@@ -181,9 +182,10 @@ fn style(text: &str) -> Style {
     }
     if text.contains('\n') {
         let has_trailing_space = text.ends_with(' ') || text.contains(" \n");
-        return match has_trailing_space {
-            true => Style::Double,
-            false => Style::Block,
+        return if has_trailing_space {
+            Style::Double
+        } else {
+            Style::Block
         };
     }
     let looks_like_syntax = text.starts_with(|c| " #,[]{}&*!|>'\"%@`".contains(c))

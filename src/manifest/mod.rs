@@ -31,9 +31,10 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
         let (pairs, rest) = bytes.as_chunks();
         let text =
             char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-        text.ok()
-            .filter(|_| rest.is_empty())
-            .ok_or_else(|| "the file is not valid UTF-16; save it as UTF-8".to_owned())
+        match text {
+            Ok(text) if rest.is_empty() => Ok(text),
+            _ => Err("the file is not valid UTF-16; save it as UTF-8".to_owned()),
+        }
     };
     let text = match bytes {
         _ if bytes.len() > LARGEST_FILE => {

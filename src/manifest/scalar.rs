@@ -31,9 +31,8 @@ fn number(text: &str) -> Option<Value> {
         [b'0', _, ..] => (8, unsigned),
         _ => (10, unsigned),
     };
-    if let Some(whole) = i64::from_str_radix(digits, radix)
-        .ok()
-        .filter(|_| !digits.starts_with(['+', '-']))
+    if let Ok(whole) = i64::from_str_radix(digits, radix)
+        && !digits.starts_with(['+', '-'])
     {
         return Some(
             if plain.starts_with('-') {
@@ -125,9 +124,10 @@ pub fn write(value: &Value, indent: usize, out: &mut String) {
             for (index, (key, field)) in entries.into_iter().enumerate() {
                 out.extend([if index == 0 { "" } else { &margin }, &string(key), ":"]);
                 let below = if field.is_array() { indent } else { indent + 2 };
-                match field.entries().next().is_some() || !field.items().is_empty() {
-                    true => out.extend(["\n", &" ".repeat(below)]),
-                    false => out.push(' '),
+                if field.entries().next().is_some() || !field.items().is_empty() {
+                    out.extend(["\n", &" ".repeat(below)])
+                } else {
+                    out.push(' ')
                 }
                 write(field, below, out);
             }

@@ -54,7 +54,10 @@ pub fn unknown<'a>(data: StringMap<'a>) -> Vec<Unknown<'a>> {
 
 fn within(stem: &str, value: &Value, messages: &mut Vec<String>) {
     let names = below(stem);
-    for (key, inner) in value.entries().take(MOST).filter(|_| !names.is_empty()) {
+    if names.is_empty() {
+        return;
+    }
+    for (key, inner) in value.entries().take(MOST) {
         // Go reads a key in any letter case.
         match names.iter().find(|name| name.eq_ignore_ascii_case(key)) {
             Some(name) => within(&format!("{stem}{name}."), inner, messages),

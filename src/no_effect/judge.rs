@@ -151,10 +151,8 @@ fn marks(all: &[Situation<'_>], place: Place, marks: StringMap<'_>, out: &mut Re
             continue;
         };
         let mut reasons = all.iter().map(|situation| unmet(row, situation, given));
-        if let Some(need) = reasons
-            .next()
-            .flatten()
-            .filter(|_| reasons.all(|need| need.is_some()))
+        if let Some(need) = reasons.next().flatten()
+            && reasons.all(|need| need.is_some())
         {
             out.add(value, message(need));
         } else if let Some(message) = all.first().and_then(|it| misnamed_secret(it, key)) {

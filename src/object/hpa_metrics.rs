@@ -123,9 +123,10 @@ impl TryFrom<String> for Segment {
     type Error = &'static str;
 
     fn try_from(name: String) -> Result<Segment, &'static str> {
-        match ["", ".", ".."].contains(&name.as_str()) || name.contains(['/', '%']) {
-            true => Err("a name or a kind must not be empty, or have / or % in it"),
-            false => Ok(Segment(name)),
+        if ["", ".", ".."].contains(&name.as_str()) || name.contains(['/', '%']) {
+            Err("a name or a kind must not be empty, or have / or % in it")
+        } else {
+            Ok(Segment(name))
         }
     }
 }

@@ -26,9 +26,10 @@ impl Naming {
 
     pub fn workload(self, component: Component<'_>, service: &str) -> String {
         let usual = component.workload_name(service);
-        match component.canary.is_none() && self.0[component.role as usize] {
-            true => usual + OLD_SUFFIX,
-            false => usual,
+        if component.canary.is_none() && self.0[component.role as usize] {
+            usual + OLD_SUFFIX
+        } else {
+            usual
         }
     }
 }

@@ -165,9 +165,10 @@ const fn memory(key: &'static str) -> Choice<Quantity> {
 }
 
 fn name(text: &str, expected: &str) -> Result<String, String> {
-    match names::is_subdomain(text) {
-        true => Ok(text.to_owned()),
-        false => Err(is_not(text, expected)),
+    if names::is_subdomain(text) {
+        Ok(text.to_owned())
+    } else {
+        Err(is_not(text, expected))
     }
 }
 

@@ -247,9 +247,11 @@ impl<'a> Component<'a> {
             return model.protocol_version().get().or(default).unwrap_or("v1");
         }
         let containers = self.view().containers();
-        let collocated = containers
-            .named(keys::TRANSFORMER_CONTAINER)
-            .filter(|_| self.role == Role::Predictor);
+        let collocated = if self.role == Role::Predictor {
+            containers.named(keys::TRANSFORMER_CONTAINER)
+        } else {
+            None
+        };
         collocated
             .unwrap_or(containers.first())
             .variable("PROTOCOL")

@@ -52,8 +52,8 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
                 .floor_char_boundary(diagnostic.span.end.saturating_sub(placed.line_start))
                 .max(start);
             let [start, end] = [start, end].map(|at| printable(&line[..at]).len());
-            let subject = Some(format!("in {}", printable(&diagnostic.subject)))
-                .filter(|_| !diagnostic.subject.is_empty());
+            let subject = (!diagnostic.subject.is_empty())
+                .then(|| format!("in {}", printable(&diagnostic.subject)));
             group.element(
                 Snippet::source(printable(line))
                     .path(name)

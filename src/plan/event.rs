@@ -43,7 +43,9 @@ fn failure_in(status: &Value) -> Option<Verdict> {
 /// Adds one Warning for a failure that is new in the status, unless another event tells of it.
 pub fn add_failure(events: &mut Vec<Event>, stored: &Value, status: &Value) {
     let is_told = failure_in(stored).is_some() || events.iter().any(|event| event.warning);
-    if let Some(failure) = failure_in(status).filter(|_| !is_told) {
+    if let Some(failure) = failure_in(status)
+        && !is_told
+    {
         events.push(Event::warning(&failure.reason, &failure.message));
     }
 }

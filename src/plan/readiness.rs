@@ -47,7 +47,11 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     let too_few = condition(live, "Available", State::False).map(|fault| fault_of(name, &fault));
     // A stall is then about pods that are still to come.
     let serves_meanwhile = too_few.is_none() && live.available() > 0 && !live.is_complete();
-    let stall = stall(name, live).filter(|_| !serves_meanwhile);
+    let stall = if serves_meanwhile {
+        None
+    } else {
+        stall(name, live)
+    };
     let rolled_out = condition(live, "Progressing", State::True)
         .filter(|progress| progress.reason == ROLLED_OUT);
     let ready = rolled_out.or(condition(live, "Available", State::True));

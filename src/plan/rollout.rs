@@ -95,7 +95,9 @@ impl<'a> Rollout<'a> {
 
     /// A pod's trouble says more than its workload can.
     fn explained(mut self) -> Rollout<'a> {
-        if let Some(trouble) = self.trouble.as_ref().filter(|_| !self.verdict.is_true()) {
+        if let Some(trouble) = self.trouble.as_ref()
+            && !self.verdict.is_true()
+        {
             self.verdict = trouble.verdict.clone();
         }
         self
@@ -123,7 +125,11 @@ fn of_newest_template<'a>(deployment: Deployment<'_>, pods: &[&'a Value]) -> Vec
         return Vec::new();
     }
     let hash_of = |pod: &'a Value| pod.label(keys::POD_TEMPLATE_HASH);
-    let named = progressing_hash(deployment).filter(|_| is_mixed);
+    let named = if is_mixed {
+        progressing_hash(deployment)
+    } else {
+        None
+    };
     let hash = named.or_else(|| hash_of(pods.last()?));
     let all = pods.iter().copied();
     all.filter(|pod| hash_of(pod) == hash).collect()
@@ -156,9 +162,10 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     }
     readiness::stall(name, deployment).unwrap_or_else(|| {
         let (updated, wanted) = (deployment.updated(), deployment.wanted());
-        let earlier = match deployment.has_earlier_pods() {
-            true => ", and earlier ones still run",
-            false => "",
+        let earlier = if deployment.has_earlier_pods() {
+            ", and earlier ones still run"
+        } else {
+            ""
         };
         under_way(&format!(
             "the Deployment {name}: {updated} of {wanted} pods are of the new version{earlier}"

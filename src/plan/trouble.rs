@@ -56,7 +56,9 @@ impl Trouble {
         let mut successor = None;
         for pod in pods.iter().rev() {
             let is_history = has_ended(pod) && !is_being_replaced(pod, successor, now);
-            if let Some(trouble) = Trouble::of(pod).filter(|_| !is_history) {
+            if let Some(trouble) = Trouble::of(pod)
+                && !is_history
+            {
                 return Some(trouble);
             }
             successor = Some(pod);
@@ -88,7 +90,10 @@ fn is_being_replaced(ended: &Value, successor: Option<&Value>, now: &str) -> boo
 
 fn ended_by_node(pod: Pod<'_>) -> Option<Trouble> {
     let status = pod.status();
-    let reason = status.reason().filled().filter(|_| has_ended(pod.json()))?;
+    if !has_ended(pod.json()) {
+        return None;
+    }
+    let reason = status.reason().filled()?;
     let fate = match reason {
         reasons::EVICTED => "was evicted",
         _ => "was ended by its node",
@@ -144,7 +149,11 @@ fn last_exit<'a>(pod: Pod<'a>, container: ContainerStatus<'a>) -> Option<StateDe
     let is_retrying = state.running().is_set() && !container.ready().is_on() && !was_ready_since;
     let is_waiting = state.waiting().reason() == "CrashLoopBackOff";
     let earlier = container.last_state().terminated().if_set();
-    earlier.filter(|_| is_retrying || is_waiting)
+    if is_retrying || is_waiting {
+        earlier
+    } else {
+        None
+    }
 }
 
 fn exited(name: &str, place: &str, exit: StateDetails<'_>) -> Trouble {

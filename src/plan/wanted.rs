@@ -133,9 +133,11 @@ impl Plan {
         };
         let mut backends = BTreeSet::new();
         for (id, live) in observed.children.iter().filter(stays) {
-            let rewritten = self
-                .wanted(id)
-                .filter(|_| !observed.failures.contains_key(id));
+            let rewritten = if observed.failures.contains_key(id) {
+                None
+            } else {
+                self.wanted(id)
+            };
             backends.extend(
                 ChildKind::of(id.0)
                     .targets(rewritten.unwrap_or(live))

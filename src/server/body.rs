@@ -99,7 +99,9 @@ pub async fn read(mut body: Body) -> Received {
     };
     let mut total = 0;
     let whole = tokio::time::timeout(DEADLINE, async {
-        while let Some(frame) = body.frame().await.filter(|_| total < MOST_DISCARDED) {
+        while let Some(frame) = body.frame().await
+            && total < MOST_DISCARDED
+        {
             let Ok(frame) = frame else { return false };
             let data = frame.into_data().unwrap_or_default();
             total += data.len();

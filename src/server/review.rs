@@ -90,11 +90,16 @@ impl<'a> Review<'a> {
 
     /// Which of the kinds it is about, the new object, and the old one. A deletion has only one.
     pub fn objects(&self, hook: Hook) -> Result<(Kind, Value, Option<Value>), String> {
+        let deleted = if self.is_deletion() {
+            self.request.old_object
+        } else {
+            None
+        };
         let mut object = object(
             "object",
             self.request
                 .object
-                .or(self.request.old_object.filter(|_| self.is_deletion()))
+                .or(deleted)
                 .ok_or("request.object is missing; send the object to admit")?,
             outline::read,
         )?;

@@ -83,16 +83,12 @@ fn external<'a>(source: ExternalSource<'a>, out: &mut Faults<'_, '_, 'a>) {
 
 fn from_pods<'a>(source: PodSource<'a>, out: &mut Faults<'_, '_, 'a>) {
     let metric = source.metric();
-    let needed = [*metric.query(), *source.target().value()];
+    let mut needed = vec![*metric.query(), *source.target().value()];
     // With an address of its own, something else may be gathering the metric.
-    let gathered = [*metric.backend(), *metric.metric_names()]
-        .into_iter()
-        .filter(|_| metric.server_address().is_missing());
-    for field in needed
-        .into_iter()
-        .chain(gathered)
-        .filter(|field| field.is_missing())
-    {
+    if metric.server_address().is_missing() {
+        needed.extend([*metric.backend(), *metric.metric_names()]);
+    }
+    for field in needed.into_iter().filter(|field| field.is_missing()) {
         out.warn(field, "the metric would not reach KEDA without it; add it");
     }
 }

@@ -47,7 +47,10 @@ pub fn judge(mode: Mode, out: &mut Faults<'_, '_, '_>) {
             ),
         );
     }
-    for container in pod.containers().iter().filter(|_| mode == Mode::Standard) {
+    if mode != Mode::Standard {
+        return;
+    }
+    for container in pod.containers() {
         for port in container
             .probes()
             .flat_map(|probe| probe.sockets())

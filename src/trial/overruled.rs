@@ -17,10 +17,11 @@ pub fn values(set: &PodSet<'_>, mode: Mode, out: &mut Report<'_>) {
     labels(set, mode, out);
     let written = set.written;
     let admitted = set.admitted();
-    let server = written
-        .server
-        .if_set()
-        .filter(|_| set.role != PodRole::Router);
+    let server = if set.role != PodRole::Router {
+        written.server.if_set()
+    } else {
+        None
+    };
     let others = written
         .pod
         .containers()

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     facts::security_level::SecurityLevel,
+    json::Json,
     object::view::{Container, Node, PodSpec, Security, View},
 };
 
@@ -145,7 +146,7 @@ impl<'a> Judge<'_, '_, '_, 'a> {
         }
         let linux = security.se_linux_options();
         let unusual =
-            Some(*linux.r#type()).filter(|_| !SE_LINUX_TYPES.contains(&linux.r#type().text()));
+            Some(*linux.r#type()).filter(|it| !SE_LINUX_TYPES.contains(&it.json().text()));
         self.forbid([*linux.user(), *linux.role()].into_iter().chain(unusual));
         if self.level == SecurityLevel::Restricted {
             if security.run_as_user().get() == Some(0) {

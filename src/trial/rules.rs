@@ -106,11 +106,11 @@ pub fn judge(mut trial: Trial<'_>, out: &mut Findings) {
 }
 
 fn sets<'t, 'a>(trial: &'t Trial<'a>, mode: Mode) -> impl Iterator<Item = &'t PodSet<'a>> {
-    trial
-        .rendered
-        .sets
-        .iter()
-        .filter(move |_| trial.mode == mode)
+    if trial.mode == mode {
+        trial.rendered.sets.iter()
+    } else {
+        [].iter()
+    }
 }
 
 /// A stored object that is over the limit may be shrunk in steps.

@@ -22,10 +22,12 @@ use serde_json::{Value, json};
 /// The kind of route that an object with these labels gets, if any.
 pub fn route_kind(labels: &Value, config: &Ingress) -> Option<Kind> {
     let is_local = is_private(labels) || config.ingress_domain == "svc.cluster.local";
-    match config.enable_gateway_api {
-        _ if is_local || config.disable_ingress_creation => None,
-        true => Some(Kind::HttpRoute),
-        false => Some(Kind::Ingress),
+    if is_local || config.disable_ingress_creation {
+        None
+    } else if config.enable_gateway_api {
+        Some(Kind::HttpRoute)
+    } else {
+        Some(Kind::Ingress)
     }
 }
 
@@ -48,10 +50,8 @@ impl Exposure {
 
     /// What the status says of the mark.
     pub fn remark(&self) -> Option<Verdict> {
-        self.ignored
-            .as_ref()
-            .filter(|_| self.is_wanted)
-            .map(protection::remark)
+        let ignored = self.ignored.as_ref()?;
+        self.is_wanted.then(|| protection::remark(ignored))
     }
 }
 
@@ -217,9 +217,10 @@ pub fn guard(
 impl HostRule {
     fn json(&self) -> Value {
         // Groups are for a controller that rewrites by regular expression.
-        let kind = match self.path.contains('(') {
-            true => "ImplementationSpecific",
-            false => "Prefix",
+        let kind = if self.path.contains('(') {
+            "ImplementationSpecific"
+        } else {
+            "Prefix"
         };
         let backend = json!({"service": {"name": self.backend, "port": {"number": 80}}});
         let path = json!({"path": self.path, "pathType": kind, "backend": backend});

@@ -261,3 +261,16 @@ fn each_reason_is_named_by_a_test() {
     let untried = Vec::from_iter(reasons.iter().filter(|reason| !words.contains(**reason)));
     assert!(untried.is_empty(), "add cases for {untried:?}");
 }
+
+/// Clippy has `match_bool`, and no lint for these two.
+#[test]
+fn a_condition_is_written_as_an_if() {
+    for (module, code) in modules() {
+        for riddle in [".filter(|_|", ".filter(move |_|", "match () {"] {
+            assert!(
+                !code.contains(riddle),
+                "{module:?} has `{riddle}`; write an `if`"
+            );
+        }
+    }
+}

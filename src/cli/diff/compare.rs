@@ -9,7 +9,7 @@ use crate::{
     kinds::llm::certificate,
     object::{Kind, view::KeyValues},
     plan::{
-        ChildKind, Observed, Plan,
+        ChildKind, ConfigMap, Observed, Plan,
         drift::{self, Rewrites, TemplateUpdate},
         hold::Holds,
     },
@@ -17,6 +17,30 @@ use crate::{
 use anyhow::Context;
 use serde_json::Value;
 
+async fn fetch(client: &Client, kind: Kind, wanted: &Value) -> anyhow::Result<Option<Value>> {
+    let live = client.get(Target::of(kind, wanted)).await;
+    live.with_context(|| format!("cannot read {}", describe(kind, wanted)))
+}
+
+async fn compare_config_map(
+    client: &Client,
+    map: &ConfigMap,
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
+    let data = KeyValues::of(&map.object).data().json();
+    match fetch(client, Kind::ConfigMap, &map.object).await? {
+        None => changes.add(Kind::ConfigMap, &Value::Null, &map.object),
+        Some(live) if !map.create_only && KeyValues::of(&live).data().json() != data => {
+            let mut after = live.clone();
+            after.set("data", data.clone());
+            changes.add(Kind::ConfigMap, &live, &after);
+        }
+        Some(_) => {}
+    }
+    Ok(())
+}
+
+/// Adds to `changes` all that the controller would write or delete for this plan.
 pub async fn compare(
     client: &Client,
     subject: &str,
@@ -31,23 +55,8 @@ pub async fn compare(
             "{subject} cannot be rendered, and would be left as it is: {obstacle}"
         ));
     }
-    let fetch = async |kind: Kind, wanted: &Value| {
-        client
-            .get(Target::of(kind, wanted))
-            .await
-            .with_context(|| format!("cannot read {}", describe(kind, wanted)))
-    };
     for map in &plan.config_maps {
-        let data = KeyValues::of(&map.object).data().json();
-        match fetch(Kind::ConfigMap, &map.object).await? {
-            None => changes.add(Kind::ConfigMap, &Value::Null, &map.object),
-            Some(live) if !map.create_only && KeyValues::of(&live).data().json() != data => {
-                let mut after = live.clone();
-                after.set("data", data.clone());
-                changes.add(Kind::ConfigMap, &live, &after);
-            }
-            Some(_) => {}
-        }
+        compare_config_map(client, map, changes).await?;
     }
     let mut strangers = Vec::new();
     for (kind, wanted) in plan.in_writing_order() {
@@ -68,7 +77,7 @@ pub async fn compare(
         match if owned.is_some() {
             owned
         } else {
-            fetch(*kind, wanted).await?
+            fetch(client, *kind, wanted).await?
         } {
             None => changes.add(*kind, &Value::Null, wanted),
             Some(live) if ordered.is_some() && drift::is_adoptable(&live, wanted) => {

@@ -17,10 +17,14 @@ pub fn previewed(
 ) -> anyhow::Result<Config> {
     let current = cluster.config.load();
     let own = inputs.map(keys::CONFIG_MAP);
-    let of_mesh = inputs
-        .map(keys::MESH_CONFIG_MAP)
-        .filter(|_| cluster.runs_mesh());
-    if let Some(path) = named.filter(|_| own.or(of_mesh).is_none()) {
+    let of_mesh = if cluster.runs_mesh() {
+        inputs.map(keys::MESH_CONFIG_MAP)
+    } else {
+        None
+    };
+    if let Some(path) = named
+        && own.or(of_mesh).is_none()
+    {
         bail!(
             "{} holds no ConfigMap named {}",
             path.display(),

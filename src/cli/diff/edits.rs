@@ -38,15 +38,12 @@ impl Edits {
         let is_llm = cluster.features.has(Feature::Llm);
         let is_judged = |input: &Input| input.is_checked() && input.is_of_llm() == is_llm;
         for input in &inputs.objects {
-            let live = match input
-                .kind
-                .filter(|_| is_judged(input) && !input.object.name().is_empty())
-            {
-                Some(kind) => {
+            let live = match input.kind {
+                Some(kind) if is_judged(input) && !input.object.name().is_empty() => {
                     let live = client.get(Target::of(kind, &input.object)).await;
                     live.with_context(|| format!("cannot read {}", describe(kind, &input.object)))?
                 }
-                None => None,
+                _ => None,
             };
             let written = convert::to_stored(&input.object);
             applied.push((input, Arc::new(apply(&written, live.as_ref())), live));

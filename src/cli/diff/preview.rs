@@ -85,11 +85,13 @@ pub async fn answer(
         changes,
     };
     let is_covered = |namespace: &str| question.namespace.is_none_or(|it| it == namespace);
-    for kind in kinds::written(cluster.features).filter(|_| !question.only_edits) {
-        for entry in cluster.all(kind).filter(|entry| is_covered(&entry.key.0)) {
-            let object = entry.value();
-            for field in kinds::unknown_fields(kind, &object) {
-                remark(&format!("warning: {}: {field}", describe(kind, &object)));
+    if !question.only_edits {
+        for kind in kinds::written(cluster.features) {
+            for entry in cluster.all(kind).filter(|entry| is_covered(&entry.key.0)) {
+                let object = entry.value();
+                for field in kinds::unknown_fields(kind, &object) {
+                    remark(&format!("warning: {}: {field}", describe(kind, &object)));
+                }
             }
         }
     }
@@ -184,7 +186,10 @@ impl Preview<'_> {
         rewrites: &Rewrites,
     ) -> Holds {
         let entry = self.cluster.get(kind, owner.namespace(), owner.name());
-        let Some(entry) = entry.filter(|_| !self.question.released) else {
+        if self.question.released {
+            return Holds::default();
+        }
+        let Some(entry) = entry else {
             return Holds::default();
         };
         let stored = entry.value();

@@ -40,9 +40,10 @@ impl LlmWaker<'_> {
         for entry in change.entries() {
             let waits = is_config && change.old.is_none() && presets::is_preset(&entry.key.1, site);
             for job in self.readers_of(kind, entry) {
-                match waits {
-                    true => self.queue.add_after(job, GRACE),
-                    false => self.queue.add(job, priority),
+                if waits {
+                    self.queue.add_after(job, GRACE)
+                } else {
+                    self.queue.add(job, priority)
                 }
             }
         }

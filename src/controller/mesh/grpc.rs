@@ -42,11 +42,11 @@ impl ServerCertVerifier for Trust {
         stapled: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        match self.given.iter().any(|given| given == leaf) {
-            true => Ok(ServerCertVerified::assertion()),
-            false => self
-                .chains
-                .verify_server_cert(leaf, chain, name, stapled, now),
+        if self.given.iter().any(|given| given == leaf) {
+            Ok(ServerCertVerified::assertion())
+        } else {
+            self.chains
+                .verify_server_cert(leaf, chain, name, stapled, now)
         }
     }
 

@@ -102,19 +102,21 @@ impl Controller<'_> {
             return Next::Rest;
         };
         let config = cluster.config.load_full();
-        let unread = doubt(cluster, &holders, namespace);
+
         // Where the models decide the pods' volumes, not knowing all of them would restart the
         // pods.
-        let needed = unread
-            .clone()
-            .filter(|_| config.mesh().is_ok_and(|mesh| mesh.any_claim));
-        if let Some(why) = doubt(cluster, &[Kind::ServingRuntime], namespace).or(needed) {
+        let mut needed = vec![Kind::ServingRuntime];
+        if config.mesh().is_ok_and(|mesh| mesh.any_claim) {
+            needed.extend(holders);
+        }
+        if let Some(why) = doubt(cluster, &needed, namespace) {
             self.publish_view(namespace, &site, Overview::unknown(&why), Presence::Same);
             return Next::After(RECHECK_IN_TROUBLE);
         }
 
+        let knows_all = doubt(cluster, &holders, namespace).is_none();
         let (expired, grace) =
-            site.expire(&models, config.mesh().ok().filter(|_| unread.is_none()));
+            site.expire(&models, knows_all.then(|| config.mesh().ok()).flatten());
         let observed = children(cluster, Kind::MESH_CHILDREN, &Link::Mesh, namespace);
         let mut run = Run::new(memory, observed);
         let demand = Demand {
@@ -140,10 +142,9 @@ impl Controller<'_> {
             }
             std::mem::take(&mut planned.plan)
         };
-        let pace = if priority == Priority::Edit {
-            Pace::AtOnce
-        } else {
-            Pace::InTurn
+        let pace = match priority {
+            Priority::Edit => Pace::AtOnce,
+            Priority::Event | Priority::Backlog => Pace::InTurn,
         };
         // The models are served even if a write has to wait.
         let converged = self.converge(pace, &mut run, replan).await.is_ok();
@@ -242,10 +243,8 @@ impl Controller<'_> {
             .obstacle
             .as_ref()
             .is_some_and(|obstacle| obstacle.reason == reasons::CLUSTER_UNREADABLE);
-        let since = locked(&site.unknown_since)
-            .take()
-            .filter(|_| unknown)
-            .or(unknown.then(Instant::now));
+        let earlier = locked(&site.unknown_since).take();
+        let since = unknown.then(|| earlier.unwrap_or_else(Instant::now));
         *locked(&site.unknown_since) = since;
         if since.is_some_and(|since| since.elapsed() < RECHECK_IN_TROUBLE) {
             return;

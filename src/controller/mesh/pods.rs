@@ -88,11 +88,12 @@ impl Pods {
                 state.down.clone(),
             )
         };
-        let _probe = down
-            .filter(|_| !channels.is_empty())
-            .map(|(why, _)| self.probe.try_lock().or(Err(why)))
-            .transpose()
-            .map_err(Outcome::Failed)?;
+        let _probe = match down {
+            Some((why, _)) if !channels.is_empty() => {
+                Some(self.probe.try_lock().or(Err(Outcome::Failed(why)))?)
+            }
+            _ => None,
+        };
         let mut silence = None;
         for channel in channels {
             match grpc::unary(channel, method, tonic::Request::new(request.clone())).await {

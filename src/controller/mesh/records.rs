@@ -230,7 +230,10 @@ impl Session<'_> {
                     &record.value,
                 );
             }
-            let Some(last) = page.records.last().filter(|_| page.more) else {
+            if !page.more {
+                return Ok(revision);
+            }
+            let Some(last) = page.records.last() else {
                 return Ok(revision);
             };
             range = etcd::Range {

@@ -16,9 +16,10 @@ use serde_json::Value;
 
 impl Doctor<'_> {
     pub async fn hooks(&mut self, manager: &Manager) -> Result<(), InstallError> {
-        let (check, to_register) = match manager.features.has(Feature::Main) {
-            true => ("hooks", "run usher install"),
-            false => ("llm-hooks", "apply the registrations from KServe's release"),
+        let (check, to_register) = if manager.features.has(Feature::Main) {
+            ("hooks", "run usher install")
+        } else {
+            ("llm-hooks", "apply the registrations from KServe's release")
         };
         let mut registered = Vec::new();
         for kind in REGISTRATIONS {

@@ -77,9 +77,10 @@ impl Doctor<'_> {
         let mut missing = Vec::from_iter(presets::shipped(site));
         missing.retain(|name| configs.iter().all(|config| config.name() != name));
         if !missing.is_empty() {
-            let outcome = match configs.is_empty() {
-                true => Outcome::Fail,
-                false => Outcome::Warn,
+            let outcome = if configs.is_empty() {
+                Outcome::Fail
+            } else {
+                Outcome::Warn
             };
             let problem = format!("{home} lacks the presets {}", missing.join(", "));
             let fix = "usher carries none; apply those of KServe's release";

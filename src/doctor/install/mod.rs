@@ -32,9 +32,10 @@ pub async fn examine(client: &Client, home: &str) -> Result<Vec<Check>, InstallE
         report: Report::default(),
     };
     let serves_llm = doctor.served.get(&Kind::LlmService) == Some(&true);
-    let second = match serves_llm {
-        true => doctor.llm_deployment(home).await?,
-        false => None,
+    let second = if serves_llm {
+        doctor.llm_deployment(home).await?
+    } else {
+        None
     };
     let manager = match &second {
         // KServe's second controller may be installed without the first.

@@ -20,17 +20,18 @@ impl Doctor<'_> {
         } else {
             &manager.namespaces
         };
-        let (check, mut serving, at_home) = match manager.features.has(Feature::Main) {
-            true => (
+        let (check, mut serving, at_home) = if manager.features.has(Feature::Main) {
+            (
                 "permissions",
                 grants::for_serving(manager.reach()),
                 grants::AT_HOME,
-            ),
-            false => (
+            )
+        } else {
+            (
                 "llm-role",
                 grants::for_llm(),
                 grants::at_home(lease::LLM_NAME),
-            ),
+            )
         };
         serving.extend(
             manager
@@ -45,7 +46,7 @@ impl Doctor<'_> {
             .flat_map(|scope| serving.iter().map(move |rule| (scope, rule)));
         for (scope, rule) in rules.chain(at_home.iter().map(|rule| (&manager.home, rule))) {
             // A service that needs an optional rule says so in its status.
-            if self.lacks(rule.kind) || on_demand(manager.features).any(|kind| kind == rule.kind) {
+            if self.lacks(rule.kind) || on_demand(manager.features).contains(&rule.kind) {
                 continue;
             }
             let group = rule.kind.group();

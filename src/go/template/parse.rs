@@ -194,9 +194,10 @@ impl<'a> Parser<'a> {
         let (variables, reassigns) = self.targets();
         let commands = self.commands(depth)?;
         for name in &variables {
-            match reassigns {
-                true => self.must_be_declared(name)?,
-                false => self.variables.push(name),
+            if reassigns {
+                self.must_be_declared(name)?
+            } else {
+                self.variables.push(name)
             }
         }
         Ok(Pipeline {
@@ -243,9 +244,10 @@ impl<'a> Parser<'a> {
             if !self.eat(")") {
                 return fail("a parenthesis is not closed");
             }
-            let chain = match self.rest.starts_with('.') {
-                true => self.peek_word(),
-                false => "",
+            let chain = if self.rest.starts_with('.') {
+                self.peek_word()
+            } else {
+                ""
             };
             self.eat(chain);
             let names = names(chain);

@@ -82,9 +82,10 @@ impl<'a, 'b> Run<'a, 'b> {
                 }
                 Node::Action(pipeline) => {
                     let value = self.pipeline(pipeline, dot)?;
-                    match pipeline.variables.is_empty() {
-                        true => self.print(&value)?,
-                        false => self.bind(pipeline, [value])?,
+                    if pipeline.variables.is_empty() {
+                        self.print(&value)?
+                    } else {
+                        self.bind(pipeline, [value])?
                     }
                 }
                 Node::Block(block) => {

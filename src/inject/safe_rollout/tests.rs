@@ -74,9 +74,11 @@ impl Case {
     fn outcome(&self) -> (Option<i64>, Option<i64>) {
         let server = &self.pod()["containers"][0];
         let get = &server["readinessProbe"]["httpGet"];
-        let port = get["port"]
-            .as_i64()
-            .filter(|_| get["path"] == "/v2/health/ready");
+        let port = if get["path"] == "/v2/health/ready" {
+            get["port"].as_i64()
+        } else {
+            None
+        };
         (
             port,
             server["lifecycle"]["preStop"]["sleep"]["seconds"].as_i64(),

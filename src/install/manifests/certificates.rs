@@ -18,9 +18,10 @@ const AUTHORITY: &str = "usher-ca";
 pub const ISSUED: [(&str, &str); 2] = [(NAME, ISSUED_SECRET), (AUTHORITY, AUTHORITY)];
 
 pub fn all(options: &Options) -> Vec<Value> {
-    match options.cert_manager {
-        true => by_cert_manager(options),
-        false => vec![own(options)],
+    if options.cert_manager {
+        by_cert_manager(options)
+    } else {
+        vec![own(options)]
     }
 }
 

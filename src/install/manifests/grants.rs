@@ -78,7 +78,9 @@ pub fn for_serving(reach: Reach) -> Vec<Grant> {
     let why =
         "To say in a service's status that the config names one that does not exist. Optional";
     let entrances = Kind::ENTRANCES.map(|kind| rule(kind, WATCH, why));
-    all.extend(entrances.into_iter().filter(|_| reach == Reach::Cluster));
+    if reach == Reach::Cluster {
+        all.extend(entrances);
+    }
     all.retain(|rule| reach.covers(rule.kind));
     all
 }
@@ -118,15 +120,14 @@ fn rows(feature: Feature) -> impl Iterator<Item = &'static Row> {
 }
 
 fn for_kind(row: &Row) -> Vec<Grant> {
-    let why = match () {
-        () if row.verbs.contains(&"delete") => {
-            "To reconcile it, to keep its finalizer and labels, and to delete it with its service"
-        }
-        () if row.verbs.contains(&"patch") => {
-            "To reconcile it, and to add and release its finalizer"
-        }
-        () if row.is_reconciled() => "To reconcile it",
-        () => "To make pods from it",
+    let why = if row.verbs.contains(&"delete") {
+        "To reconcile it, to keep its finalizer and labels, and to delete it with its service"
+    } else if row.verbs.contains(&"patch") {
+        "To reconcile it, and to add and release its finalizer"
+    } else if row.is_reconciled() {
+        "To reconcile it"
+    } else {
+        "To make pods from it"
     };
     let status = rule(row.kind, &["update"], "To write its status").on("status");
     let blocking = "Some API servers ask for it before an owner reference may block a deletion";

@@ -96,9 +96,10 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         );
         webhook.set("reinvocationPolicy", "IfNeeded");
     }
-    let of_stock = match options.is_cluster_scoped() {
-        true => Kind::ClusterServingRuntime,
-        false => Kind::ServingRuntime,
+    let of_stock = if options.is_cluster_scoped() {
+        Kind::ClusterServingRuntime
+    } else {
+        Kind::ServingRuntime
     };
     if kind == of_stock {
         // Helm and Argo CD would send the stock runtimes to a hook that is not up yet, also in the

@@ -52,9 +52,8 @@ fn fit(spec: &mut Value, options: &Options) {
     let fit_container = |container: &mut Value| {
         let image = options.mirrored(Container::of(container).image().text());
         container.set("image", image);
-        if let Some(security) = container
-            .get_mut("securityContext")
-            .filter(|_| options.is_open_shift())
+        if let Some(security) = container.get_mut("securityContext")
+            && options.is_open_shift()
         {
             security.unset("runAsUser");
         }

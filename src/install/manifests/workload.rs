@@ -99,9 +99,10 @@ pub fn all(options: &Options) -> Vec<Value> {
 
 /// A flag that has its default is left out.
 fn arguments(options: &Options) -> Vec<String> {
-    let certificates = match options.cert_manager {
-        true => "--cert-dir=/certs",
-        false => "--own-certificates",
+    let certificates = if options.cert_manager {
+        "--cert-dir=/certs"
+    } else {
+        "--own-certificates"
     };
     let mut all = Vec::from(["--leader-elect", certificates].map(str::to_owned));
     if !options.is_cluster_scoped() {

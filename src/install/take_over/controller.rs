@@ -18,9 +18,10 @@ pub enum Controller {
 impl Controller {
     pub fn of(deployment: &Value) -> Controller {
         let name = Controller::Llm.name();
-        match deployment.name() == name || deployment.label("control-plane") == Some(name) {
-            true => Controller::Llm,
-            false => Controller::Main,
+        if deployment.name() == name || deployment.label("control-plane") == Some(name) {
+            Controller::Llm
+        } else {
+            Controller::Main
         }
     }
 

@@ -21,9 +21,10 @@ struct Setting<'a> {
 }
 
 pub async fn take(session: &Session<'_>, manager: &Value, own: &str) -> Result<(), InstallError> {
-    let previous = match is_taken(manager) {
-        true => previous_image(manager),
-        false => image(manager),
+    let previous = if is_taken(manager) {
+        previous_image(manager)
+    } else {
+        image(manager)
     };
     if let Some(earlier) = manager
         .annotation(PREVIOUS_IMAGE)

@@ -103,10 +103,11 @@ impl Reader<'_> {
     }
 
     fn typed(&self, word: String) -> Value {
-        let number = word
-            .parse::<i64>()
-            .ok()
-            .filter(|_| word == "0" || !word.starts_with('0'));
+        let number = if word == "0" || !word.starts_with('0') {
+            word.parse::<i64>().ok()
+        } else {
+            None
+        };
         match word.to_lowercase().as_str() {
             _ if self.typing == Typing::Text => word.into(),
             "true" => true.into(),

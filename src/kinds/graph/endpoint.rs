@@ -98,7 +98,7 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
                 .map(Json::text)
                 .find(|protocol| ["v1", "v2"].contains(protocol));
             protocol = over_http
-                .or(Some(protocol).filter(|_| spoken.is_empty()))
+                .or(spoken.is_empty().then_some(protocol))
                 .ok_or_else(|| {
                     unusable(
                         reasons::SERVICE_NOT_READY,

@@ -131,9 +131,10 @@ fn run(
             route::guard_what_is_held(plan, graph, observed, cx);
             let obstacle = &*plan.obstacle.insert(obstacle);
             let has_served = latest.is_true() && rollout::has_served(Object::of(graph));
-            let state = match running.is_true() {
-                true => State::True,
-                false => State::False,
+            let state = if running.is_true() {
+                State::True
+            } else {
+                State::False
             };
             let latest = match obstacle.reason {
                 _ if has_served => latest,
@@ -184,17 +185,12 @@ fn running(
     }
     let verdict = readiness::knative(name, live, "Ready");
     status.unset("url");
-    status.set_some(
-        "url",
-        live.filter(|_| verdict.is_true()).map(|live| {
-            Object::of(live)
-                .status()
-                .view::<ServingStatus<'_>>()
-                .url()
-                .json()
-                .clone()
-        }),
-    );
+    if let Some(live) = live
+        && verdict.is_true()
+    {
+        let served = Object::of(live).status().view::<ServingStatus<'_>>();
+        status.set_some("url", served.url().json().clone());
+    }
     verdict
 }
 

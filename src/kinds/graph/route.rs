@@ -37,7 +37,10 @@ pub struct Route {
 /// Returns the marks that ask for protection in vain.
 pub fn ignored_marks(graph: &Value, mode: Mode, config: &Config) -> Vec<Obstacle> {
     let is_routed = mode != Mode::Standard || Options::of(graph).is_on(&EXPOSE);
-    let Some(way) = exposure::way_in(graph, mode, config).filter(|_| is_routed) else {
+    if !is_routed {
+        return Vec::new();
+    }
+    let Some(way) = exposure::way_in(graph, mode, config) else {
         return Vec::new();
     };
     let view = Graph::of(graph);

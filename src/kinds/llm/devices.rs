@@ -44,7 +44,10 @@ fn template_name(service: Llm<'_>) -> String {
 /// Adds the claim to the servers of a merged spec.
 pub fn claim_in(spec: &mut Value, service: Llm<'_>) {
     let wanted = container(service).filter(|name| !name.is_empty());
-    for place in SERVER_PODS.iter().filter(|_| class(service).is_some()) {
+    if class(service).is_none() {
+        return;
+    }
+    for place in SERVER_PODS {
         let Some(pod) = spec.pointer_mut(place) else {
             continue;
         };

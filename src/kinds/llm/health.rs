@@ -85,7 +85,11 @@ impl Slot {
             ),
             _ => {
                 let ready = readiness::leader_worker_set(name, live);
-                let trouble = Trouble::among(&pods, &observed.now).filter(|_| !ready.is_true());
+                let trouble = if ready.is_true() {
+                    None
+                } else {
+                    Trouble::among(&pods, &observed.now)
+                };
                 (
                     ready.clone(),
                     trouble.map_or_else(|| group_rollout(ready, live), |it| it.verdict),

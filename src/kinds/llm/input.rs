@@ -99,9 +99,10 @@ impl<'a> PlanInput<'a> {
     /// The Service of the scheduler.
     pub fn picker(self) -> String {
         let scheduler = self.spec.scheduler();
-        let named = scheduler.pool().spec().picker().name().filled();
-        let named = named.filter(|_| scheduler.foreign_pool().is_none());
-        named.map_or_else(|| names::child(self.name(), "-epp-service"), str::to_owned)
+        match scheduler.pool().spec().picker().name().filled() {
+            Some(named) if scheduler.foreign_pool().is_none() => named.to_owned(),
+            _ => names::child(self.name(), "-epp-service"),
+        }
     }
 
     /// Of a Service in its namespace.

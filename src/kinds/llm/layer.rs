@@ -25,9 +25,10 @@ const BY_VALUE: [(&str, &str); 8] = [
 ];
 
 pub fn of(spec: &Value) -> Value {
-    let mut spec = match spec.is_object() {
-        true => spec.clone(),
-        false => json!({}),
+    let mut spec = if spec.is_object() {
+        spec.clone()
+    } else {
+        json!({})
     };
     for (holder, key) in BY_VALUE {
         if let Some(fields) = spec.pointer_mut(holder)

@@ -40,7 +40,10 @@ pub fn is_preset(config: &str, site: &LlmSite) -> bool {
 
 /// Notes today's presets in a status, so that those of a later release do not reach its pods.
 pub fn pin(status: &mut Value, site: &LlmSite) {
-    for end in SHIPPED.iter().filter(|_| site.pins_presets) {
+    if !site.pins_presets {
+        return;
+    }
+    for end in SHIPPED {
         let pinned = status.at("annotations").at(&format!("{PIN}{end}"));
         if pinned.filled().is_none() {
             *pinned = name(end, site).into();
@@ -52,9 +55,10 @@ pub fn pin(status: &mut Value, site: &LlmSite) {
 pub fn chosen(service: Llm<'_>, spec: Spec<'_>, site: &LlmSite) -> Vec<String> {
     let pinned = |end: &str| {
         let pins = service.status().annotations().json();
-        let pin = pins[format!("{PIN}{end}")].filled();
-        let pin = pin.filter(|_| site.pins_presets);
-        pin.map_or_else(|| name(end, site), str::to_owned)
+        match pins[format!("{PIN}{end}")].filled() {
+            Some(pin) if site.pins_presets => pin.to_owned(),
+            _ => name(end, site),
+        }
     };
     let scheduler = spec.scheduler();
     let route = spec.router().route();

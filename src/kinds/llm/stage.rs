@@ -45,9 +45,10 @@ impl Stage {
 
     /// The child that runs its pods.
     pub fn workload(self, parent: &str, spec: StageSpec<'_>) -> ChildId {
-        match spec.worker().is_set() {
-            true => (Kind::LeaderWorkerSet, self.group(parent)),
-            false => (Kind::Deployment, self.deployment(parent)),
+        if spec.worker().is_set() {
+            (Kind::LeaderWorkerSet, self.group(parent))
+        } else {
+            (Kind::Deployment, self.deployment(parent))
         }
     }
 

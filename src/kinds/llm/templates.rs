@@ -45,9 +45,10 @@ pub struct Fault {
 
 impl Fault {
     pub fn message(&self) -> String {
-        let hint = match self.is_of_syntax {
-            true => "; write a literal {{ as {{`{{`}}, or put the text in a ConfigMap",
-            false => "",
+        let hint = if self.is_of_syntax {
+            "; write a literal {{ as {{`{{`}}, or put the text in a ConfigMap"
+        } else {
+            ""
         };
         format!("is read as a Go template, and fails: {}{hint}", self.error)
     }
@@ -93,9 +94,10 @@ pub fn expand(field: &str, value: &Value, data: Option<&Value>) -> Result<Value,
         faults: Vec::new(),
     };
     let expanded = expander.value(value, &Trail::Field(&Trail::Root, field));
-    match expander.faults.is_empty() {
-        true => Ok(expanded),
-        false => Err(expander.faults),
+    if expander.faults.is_empty() {
+        Ok(expanded)
+    } else {
+        Err(expander.faults)
     }
 }
 

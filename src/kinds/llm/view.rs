@@ -383,7 +383,11 @@ impl Parallelism<'_> {
         if self.is_of_data() {
             return Some((at_least_one(self.data()) / at_least_one(self.data_local())).max(1));
         }
-        self.pipeline().get().filter(|_| self.is_of_pipeline())
+        if self.is_of_pipeline() {
+            self.pipeline().get()
+        } else {
+            None
+        }
     }
 }
 

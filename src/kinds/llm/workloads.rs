@@ -41,9 +41,10 @@ pub fn children(input: PlanInput<'_>) -> Result<Children, Obstacle> {
     all.extend(devices::claim_template(input.service));
     for (stage, spec) in Stage::all_in(input.spec) {
         let servers = Servers { stage, spec, input };
-        all.push(match spec.worker().is_set() {
-            true => servers.group()?,
-            false => servers.deployment()?,
+        all.push(if spec.worker().is_set() {
+            servers.group()?
+        } else {
+            servers.deployment()?
         });
     }
     all.push(service(input)?);
@@ -72,9 +73,10 @@ pub fn template(labels: &Value, annotations: &Value, pod: Value) -> Value {
 pub fn selector(labels: &Value, live: Deployment<'_>) -> Value {
     let selector = live.spec().selector();
     let mut terms = selector.match_labels().iter();
-    match selector.is_set() && terms.all(|(key, value)| labels[key] == *value.json()) {
-        true => selector.json().clone(),
-        false => json!({"matchLabels": labels}),
+    if selector.is_set() && terms.all(|(key, value)| labels[key] == *value.json()) {
+        selector.json().clone()
+    } else {
+        json!({"matchLabels": labels})
     }
 }
 
@@ -87,9 +89,10 @@ struct Servers<'a> {
 
 impl Servers<'_> {
     fn role(self) -> &'static str {
-        match self.input.spec.prefill().is_set() {
-            true => self.stage.role(),
-            false => "both",
+        if self.input.spec.prefill().is_set() {
+            self.stage.role()
+        } else {
+            "both"
         }
     }
 

@@ -106,15 +106,16 @@ impl Model {
     /// For an object of which [`is_model`] holds.
     pub fn new(object: &Value) -> Model {
         let mut faults = Vec::new();
-        let (kind, (mut spec, at)) = match Object::of(object).is(Kind::Predictor) {
-            true => (
+        let (kind, (mut spec, at)) = if Object::of(object).is(Kind::Predictor) {
+            (
                 Kind::Predictor,
                 of_predictor(MeshPredictor::of(object).spec(), &mut faults),
-            ),
-            false => (
+            )
+        } else {
+            (
                 Kind::InferenceService,
                 of_service(InferenceService::of(object), &mut faults),
-            ),
+            )
         };
         spec.set_default("path", "");
         let model_type = model_type(MeshSpec::of(&spec));
@@ -136,10 +137,10 @@ impl Model {
 
     pub fn claim(&self) -> Option<&str> {
         let parameters = MeshSpec::of(&self.spec).storage().parameters();
-        parameters
-            .get("name")
-            .filled()
-            .filter(|_| parameters.get("type") == "pvc")
+        if parameters.get("type") != "pvc" {
+            return None;
+        }
+        parameters.get("name").filled()
     }
 
     pub fn request(&self, load_now: bool) -> SetAlias {
@@ -226,9 +227,9 @@ fn of_service(service: InferenceService<'_>, faults: &mut Vec<Obstacle>) -> (Val
     let model = predictor.model();
     let under = |key| predictor.field::<Framework<'_>>(key);
     let framework = FRAMEWORKS.into_iter().find(|key| under(key).is_set());
-    let (key, format, runtime) = match framework.filter(|_| model.is_missing()) {
-        Some(key) => (key, json!({"name": key}), annotated_runtime),
-        None => (
+    let (key, format, runtime) = match framework {
+        Some(key) if model.is_missing() => (key, json!({"name": key}), annotated_runtime),
+        _ => (
             "model",
             only(model.model_format().json(), &["name", "version"]),
             model.runtime(),
@@ -246,7 +247,9 @@ fn of_service(service: InferenceService<'_>, faults: &mut Vec<Obstacle>) -> (Val
         ));
         return (spec, at);
     }
-    if let Some(other) = framework.filter(|_| key == "model") {
+    if let Some(other) = framework
+        && key == "model"
+    {
         faults.push(invalid(
             at.field(other),
             "cannot be given beside model; remove it",

@@ -193,7 +193,9 @@ impl Planner<'_> {
             .set_some("clusterIP", mesh.headless.then_some("None"));
         self.result.view.trouble = self.want(Kind::Service, service);
 
-        if let Some(live) = live.filter(|_| mesh.monitored) {
+        if let Some(live) = live
+            && mesh.monitored
+        {
             self.monitor(live, &labels, &selector);
         }
     }
@@ -234,9 +236,11 @@ impl Planner<'_> {
         let secrets =
             [&mesh.storage_secret, &mesh.tls_secret].map(|name| facts.secret(self.namespace, name));
         let storage = secrets[0].certain()?;
-        let tls = secrets[1]
-            .certain()?
-            .filter(|_| !mesh.tls_secret.is_empty());
+        let tls = if mesh.tls_secret.is_empty() {
+            None
+        } else {
+            secrets[1].certain()?
+        };
         let storage = storage.map(|secret| &**secret);
         let tls = tls.map(|secret| &**secret);
         for runtime in runtimes {
@@ -325,11 +329,10 @@ impl Planner<'_> {
         storage: Option<&'c Secret>,
     ) -> Result<BTreeSet<&'c str>, Obstacle> {
         let mut claims: BTreeSet<&str> = storage.into_iter().flat_map(Secret::claims).collect();
-        let asked: BTreeSet<&str> = models
-            .iter()
-            .filter_map(|model| model.claim())
-            .filter(|_| self.mesh.any_claim)
-            .collect();
+        let mut asked = BTreeSet::new();
+        if self.mesh.any_claim {
+            asked.extend(models.iter().filter_map(|model| model.claim()));
+        }
         // Ask for all before judging any, so that the shell can fetch them together.
         let ask = |claim: &&str| self.cx.facts.object(Kind::Pvc, self.namespace, claim);
         let answers: Vec<_> = asked.iter().map(ask).collect();
@@ -362,7 +365,11 @@ impl Planner<'_> {
         } else {
             0
         };
-        let scaling = Scaling::of(runtime.metadata().annotations().json()).filter(|_| fixed > 0);
+        let scaling = if fixed > 0 {
+            Scaling::of(runtime.metadata().annotations().json())
+        } else {
+            None
+        };
         let replicas = match &scaling {
             Some(scaling) => (!running).then_some(scaling.min),
             None => Some(fixed),

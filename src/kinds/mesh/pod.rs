@@ -352,12 +352,11 @@ impl MeshPod<'_> {
             Access::Writable.mount(keys::MESH_CONSTRAINTS_MAP, CONSTRAINTS_FOLDER),
             Access::ReadOnly.mount("etcd-config", &format!("{MESH_FOLDER}/etcd")),
         ];
-        container.list("volumeMounts").extend(
-            self.any_socket()
-                .filter(|_| !spared)
-                .into_iter()
-                .chain(files),
-        );
+        let mounts = container.list("volumeMounts");
+        if !spared {
+            mounts.extend(self.any_socket());
+        }
+        mounts.extend(files);
         self.secured(container)
     }
 

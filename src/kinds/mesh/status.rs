@@ -154,7 +154,11 @@ impl Reading<'_> {
             let current = FailureInfo::of(failure);
             let is_same = earlier.reason().matches(current.reason())
                 && earlier.message().matches(current.message());
-            let since = earlier.time().filled().filter(|_| is_same);
+            let since = if is_same {
+                earlier.time().filled()
+            } else {
+                None
+            };
             failure.set_default("time", since.unwrap_or(self.now));
         }
         status.unset("lastFailureInfo");
@@ -300,7 +304,11 @@ impl Reading<'_> {
         status.set_some(STATES[0], active_state);
         status.set(
             STATES[1],
-            target_state.filter(|_| !is_switched).unwrap_or_default(),
+            if is_switched {
+                ""
+            } else {
+                target_state.unwrap_or_default()
+            },
         );
         let is_placed = |failure: &Option<Failure>| {
             failure
@@ -320,16 +328,14 @@ impl Reading<'_> {
                 Transition::Defined | Transition::NotFound => "UpToDate",
             },
         );
-        let counted = [
-            reply.active.as_ref().filter(|_| is_placed(&active_failure)),
-            target.filter(|_| !is_switched && is_placed(&failure)),
-        ];
-        let copies = || counted.iter().flatten().flat_map(|version| &version.copies);
-        status.set(COPIES[0], copies().count());
-        status.set(
-            COPIES[1],
-            copies().filter(|copy| copy.load() == Load::Failed).count(),
-        );
+        let mut counted = Vec::new();
+        if is_placed(&active_failure) {
+            counted.extend(&reply.active);
+        }
+        if !is_switched && is_placed(&failure) {
+            counted.extend(target);
+        }
+        count_copies(&counted, status);
 
         let is_load_failure = failure.as_ref()?.reason == reasons::MODEL_LOAD_FAILED;
         let mut failure = self.describe(failure?);
@@ -337,11 +343,20 @@ impl Reading<'_> {
             .copies
             .iter()
             .find(|copy| copy.load() == Load::Failed);
-        if let Some(copy) = failed_copy.filter(|_| is_load_failure) {
+        if let Some(copy) = failed_copy
+            && is_load_failure
+        {
             locate(&mut failure, copy);
         }
         Some(failure)
     }
+}
+
+fn count_copies(versions: &[&ModelStatus], status: &mut Value) {
+    let copies = || versions.iter().flat_map(|version| &version.copies);
+    let failed = copies().filter(|copy| copy.load() == Load::Failed);
+    status.set(COPIES[0], copies().count());
+    status.set(COPIES[1], failed.count());
 }
 
 /// Adds where and when a copy failed to load.
@@ -349,7 +364,9 @@ fn locate(failure: &mut Value, copy: &ModelCopy) {
     let seconds = i64::try_from(copy.milliseconds / 1000).ok();
     let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
     failure.set("location", copy.location.as_str());
-    if let Some(time) = time.filter(|_| copy.milliseconds > 0) {
+    if let Some(time) = time
+        && copy.milliseconds > 0
+    {
         failure.set("time", time.to_string());
     }
 }
@@ -384,10 +401,11 @@ pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>
     own.extend_with(&json!({"states": only(model, &STATES), "copies": only(model, &COPIES)}));
     status.set("modelStatus", own);
     status.at("components").unset("predictor");
-    let url = MeshStatus::of(model)
-        .grpc_endpoint()
-        .filled()
-        .filter(|_| ready.is_true());
+    let url = if ready.is_true() {
+        MeshStatus::of(model).grpc_endpoint().filled()
+    } else {
+        None
+    };
     let mut urls = json!({});
     for (key, url) in [
         ("url", url),

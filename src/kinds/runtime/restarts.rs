@@ -112,9 +112,10 @@ fn templates(service: &Value, cx: Context<'_>, budget: &mut Budget) -> Option<Ve
         .obstacle
         .as_ref()
         .is_some_and(|it| it.reason == reasons::TOO_LARGE);
-    let cost = match is_too_large {
-        true => Size::RENDERED,
-        false => all.iter().map(Size::of).sum(),
+    let cost = if is_too_large {
+        Size::RENDERED
+    } else {
+        all.iter().map(Size::of).sum()
     };
     // The budget keeps what is over, and ends the count at the next service.
     let _ = budget.spend(cost);

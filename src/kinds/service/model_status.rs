@@ -92,10 +92,12 @@ pub fn follow(
     }
     let Some(newest) = newest.filter(|pod| !has_ended(pod)) else {
         let needs_no_pod = predictor.may_idle || predictor.pods.is_none();
-        return match () {
-            () if predictor.failed => set_target(model, "FailedToLoad"),
-            () if predictor.serving && needs_no_pod => set_target(model, "Loaded"),
-            () => set_target(model, "Pending"),
+        return if predictor.failed {
+            set_target(model, "FailedToLoad")
+        } else if predictor.serving && needs_no_pod {
+            set_target(model, "Loaded")
+        } else {
+            set_target(model, "Pending")
         };
     };
     let status = Pod::of(newest).status();

@@ -66,7 +66,11 @@ fn running(input: PlanInput<'_>) -> Plan {
     let summary = status::of(input, &resolution, &workloads, &health, &routes);
 
     let was_refused = input.stored(BUDGET_READY).is_false();
-    let refusal = workloads.budget_fault().filter(|_| !was_refused);
+    let refusal = if was_refused {
+        None
+    } else {
+        workloads.budget_fault()
+    };
     let refusal = refusal.map(|fault| Event::warning(&fault.reason, &fault.message));
 
     let mut plan = workloads.wanted;

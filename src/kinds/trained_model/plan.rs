@@ -151,7 +151,9 @@ impl Planner<'_> {
             }
             _ => ready,
         };
-        if let Some(parent) = self.parent.filter(|_| ready.is_true()) {
+        if let Some(parent) = self.parent
+            && ready.is_true()
+        {
             publish(model, parent, &mut status);
         }
         let listed = ready.is_true().then_some(true);

@@ -201,8 +201,7 @@ fn walk_fields(
                         && matches!(&field.shape, Shape::Object(inner) if inner.contains_key(key))
                 };
                 let home = fields.iter().find(holds).map(|(name, _)| name);
-                let guess =
-                    nearest(key, fields.keys().map(String::as_str)).filter(|_| home.is_none());
+                let guess = nearest(key, fields.keys().map(String::as_str));
                 let hint = match (home, guess) {
                     (Some(home), _) => format!("indent it to put it under {home}"),
                     (None, Some(key)) => format!("did you mean {key}?"),

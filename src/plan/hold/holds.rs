@@ -62,9 +62,10 @@ impl Holds {
     }
 
     pub fn template(&self, kind: Kind, name: &str) -> TemplateUpdate {
-        match is_workload(kind) && self.renders.contains_key(name) && !self.due.contains(name) {
-            true => TemplateUpdate::Keep,
-            false => TemplateUpdate::Follow,
+        if is_workload(kind) && self.renders.contains_key(name) && !self.due.contains(name) {
+            TemplateUpdate::Keep
+        } else {
+            TemplateUpdate::Follow
         }
     }
 
@@ -89,7 +90,9 @@ impl Holds {
                 let is_new = !waited.contains(name) && self.is_inherited(one);
                 let old = before.remove(name);
                 let noted = if is_new { Some(render.clone()) } else { old };
-                if let Some(noted) = noted.filter(|_| one.differs(rewrites)) {
+                if let Some(noted) = noted
+                    && one.differs(rewrites)
+                {
                     self.due
                         .extend((!may_hold || noted != render).then(|| name.to_owned()));
                     self.renders.insert(name.to_owned(), noted);

@@ -15,6 +15,7 @@ use crate::{
     },
 };
 use serde_json::Value;
+use std::collections::BTreeSet;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -56,27 +57,36 @@ impl Holds {
         };
         // ModelMesh's controller writes under the same name, and at any time.
         let is_shared = Mode::recorded(parent) == Some(Mode::ModelMesh);
-        let by_kserve = by_kserve.filter(|_| !is_shared);
+        let by_kserve = if is_shared { None } else { by_kserve };
         let is_taken_over = by_kserve.is_some() && by_kserve != noticed;
         let is_ushers = *writer == Writer::Usher || by_kserve.is_some();
         let is_edited =
             ParentKind::of(parent).is_some_and(|it| it.tells_generation) && stored.is_unseen();
-        let made_by = match () {
-            () if is_edited => MadeBy::ThisVersion,
-            () if is_taken_over => MadeBy::Another,
-            () if marks.get(SEEN_BY) == VERSION && is_shared => MadeBy::Either,
-            () if marks.get(SEEN_BY) == VERSION => MadeBy::ThisVersion,
-            () if stored.status().is_missing() => MadeBy::Unrecorded,
+        let made_by = if is_edited {
+            MadeBy::ThisVersion
+        } else if is_taken_over {
+            MadeBy::Another
+        } else if marks.get(SEEN_BY) == VERSION && is_shared {
+            MadeBy::Either
+        } else if marks.get(SEEN_BY) == VERSION {
+            MadeBy::ThisVersion
+        } else if stored.status().is_missing() {
+            MadeBy::Unrecorded
+        } else if is_ushers && stored.is_unseen() {
             // An edit is waiting, and must not be lost in a hold.
-            () if is_ushers && stored.is_unseen() => MadeBy::ThisVersion,
-            () => MadeBy::Another,
+            MadeBy::ThisVersion
+        } else {
+            MadeBy::Another
         };
-        let due = due(stored.status()).filter(|_| !is_taken_over);
+        let mut waiting = BTreeSet::new();
+        if !is_taken_over {
+            waiting.extend(due(stored.status()).map(str::to_owned));
+        }
         let own = |(name, render): (&str, &str)| (name.to_owned(), render.to_owned());
         Holds {
             renders: renders(stored.status(), HELD).map(own).collect(),
             behaviors: renders(stored.status(), HELD_BEHAVIOR).map(own).collect(),
-            due: due.map(str::to_owned).collect(),
+            due: waiting,
             made_by,
             taken_over: by_kserve.or(noticed).map(str::to_owned),
         }

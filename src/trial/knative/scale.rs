@@ -86,11 +86,8 @@ pub fn fields(out: &mut Faults<'_, '_, '_>) {
             "Knative needs a target above 0; raise it, or remove it",
         );
     }
-    if let Some(fault) = settings
-        .scale_metric()
-        .get()
-        .filter(|_| is_kpa(workload))
-        .and_then(not_for_kpa)
+    if is_kpa(workload)
+        && let Some(fault) = settings.scale_metric().get().and_then(not_for_kpa)
     {
         out.refuse_unless_runtime_may_supply(settings.scale_metric(), fault);
     }

@@ -88,10 +88,10 @@ fn strategy_faults(strategy: Strategy<'_>) -> Vec<(Node<'_>, &'static str)> {
     }
     let percent = |value: &Value| {
         let digits = value.text().strip_suffix('%')?;
-        digits
-            .parse::<u32>()
-            .ok()
-            .filter(|_| !digits.starts_with('+'))
+        if digits.starts_with('+') {
+            return None;
+        }
+        digits.parse::<u32>().ok()
     };
     let count = |value: &Value| value.as_u64().or(percent(value).map(u64::from));
     let [surge, unavailable] = [rolling.max_surge(), rolling.max_unavailable()];

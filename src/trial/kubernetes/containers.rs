@@ -228,17 +228,15 @@ fn privileges<'a>(pod: PodSpec<'a>, container: Container<'a>, out: &mut Faults<'
         .iter()
         .find(|name| *name == "CAP_SYS_ADMIN");
     let privileged = Some(own.privileged()).filter(|it| it.is_on()).map(|it| *it);
-    for power in privileged
-        .into_iter()
-        .chain(admin.map(|it| *it))
-        .filter(|_| escalation.is_off())
-    {
-        out.clash(
-            power,
-            escalation,
-            "a container with this power cannot have allowPrivilegeEscalation: false; set that \
+    if escalation.is_off() {
+        for power in privileged.into_iter().chain(admin.map(|it| *it)) {
+            out.clash(
+                power,
+                escalation,
+                "a container with this power cannot have allowPrivilegeEscalation: false; set that \
              to true, or do without",
-        );
+            );
+        }
     }
     if own.proc_mount() == "Unmasked" && !pod.host_users().is_off() {
         out.warn(

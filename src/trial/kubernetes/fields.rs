@@ -277,12 +277,14 @@ fn walk<'a>(holder: Node<'a>, fields: &[Field], out: &mut Faults<'_, '_, 'a>) {
             May(own, form) | Must(own, form) if own == key => Some(form),
             _ => None,
         });
-        for item in inner.each().filter(|_| inner.json() != "") {
-            if let Some(fault) = form.and_then(|form| form.fault(item.json())) {
-                out.refuse(item, fault);
-            }
-            if item.json().is_object() {
-                walk(item, fields_of(key, inner.json()), out);
+        if inner.json() != "" {
+            for item in inner.each() {
+                if let Some(fault) = form.and_then(|form| form.fault(item.json())) {
+                    out.refuse(item, fault);
+                }
+                if item.json().is_object() {
+                    walk(item, fields_of(key, inner.json()), out);
+                }
             }
         }
     }

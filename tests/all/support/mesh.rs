@@ -96,7 +96,11 @@ impl State {
         }));
         let active = Some(ModelStatus {
             load: load.into(),
-            errors: Vec::from_iter(error.filter(|_| load == Load::Failed)),
+            errors: if load == Load::Failed {
+                Vec::from_iter(error)
+            } else {
+                Vec::new()
+            },
             copies,
         });
         let active_id = request.target_id.clone();

@@ -123,7 +123,9 @@ impl<'a> Loader<'a> {
     }
 
     fn mount_claim(self, pod: &mut Value, uri: &str, volume: &str, folder: &str) {
-        if let Some((claim, below)) = claim_of(uri).filter(|_| self.lacks(pod, volume)) {
+        if let Some((claim, below)) = claim_of(uri)
+            && self.lacks(pod, volume)
+        {
             let mut mount = Access::ReadOnly.mount(volume, folder);
             mount.set_some("subPath", Some(below).filter(|it| !it.is_empty()));
             share(

@@ -42,10 +42,12 @@ impl Reach {
                 Some("local" | "localhost" | "internal")
             ),
         };
-        match () {
-            () if host.ends_with(cluster_domain) => Reach::Cluster,
-            () if is_private => Reach::Private,
-            () => Reach::Public,
+        if host.ends_with(cluster_domain) {
+            Reach::Cluster
+        } else if is_private {
+            Reach::Private
+        } else {
+            Reach::Public
         }
     }
 }
@@ -94,10 +96,12 @@ pub fn through(
         let is_offered = ports
             .iter()
             .any(|it| it.port().get() == listener.port().get());
-        for path in paths.iter().filter(|_| is_offered || ports.is_empty()) {
-            let inner = at(&host, listener, path);
-            if all.iter().all(|known| known.url != inner.url) {
-                all.push(inner);
+        if is_offered || ports.is_empty() {
+            for path in &paths {
+                let inner = at(&host, listener, path);
+                if all.iter().all(|known| known.url != inner.url) {
+                    all.push(inner);
+                }
             }
         }
     }
@@ -151,9 +155,10 @@ fn url(host: &str, listener: Listener<'_>, path: &str) -> String {
         ("http", Some(80)) | ("https", Some(443)) | (_, None) => String::new(),
         (_, Some(port)) => format!(":{port}"),
     };
-    match host.contains(':') {
-        true => format!("{scheme}://[{host}]{port}{path}"),
-        false => format!("{scheme}://{host}{port}{path}"),
+    if host.contains(':') {
+        format!("{scheme}://[{host}]{port}{path}")
+    } else {
+        format!("{scheme}://{host}{port}{path}")
     }
 }
 
@@ -173,11 +178,14 @@ fn paths<'a>(route: HttpRoute<'a>, header: &str) -> Vec<&'a str> {
         let is_direct = kinds.any(|kind| kind.is_none_or(|kind| kind == "Service"));
         for one in rule.matches() {
             let path = one.path().value().get().unwrap_or("/");
-            let way = match one.headers().is_empty() {
-                true if path.starts_with("/publishers/") => Way::Publisher,
-                true => Way::Service,
-                false if is_by_model(one, header) => Way::Header,
-                false => continue,
+            let way = if is_by_model(one, header) {
+                Way::Header
+            } else if !one.headers().is_empty() {
+                continue;
+            } else if path.starts_with("/publishers/") {
+                Way::Publisher
+            } else {
+                Way::Service
             };
             all.push((way, is_direct, path));
         }

@@ -46,9 +46,10 @@ fn models(member: Llm<'_>) -> BTreeSet<&str> {
         .flat_map(|it| it.models());
     let plain = served.map(|it| it.name().text());
     let served = BTreeSet::from_iter(plain.map(|it| it.strip_prefix(&prefix).unwrap_or(it)));
-    match served.is_empty() {
-        true => member.spec().model().names(member.name()).collect(),
-        false => served,
+    if served.is_empty() {
+        member.spec().model().names(member.name()).collect()
+    } else {
+        served
     }
 }
 
@@ -116,9 +117,12 @@ impl Group {
         let shares = Value::from_iter(self.members.iter().map(Member::share));
         let own_path = format!("/{}/{}/", input.namespace(), input.name());
         let (pool, service) = (input.pool(), names::service(input.name()));
-        let is_own_backend = |it: RouteTarget<'_>| match is_pool(it) {
-            true => it.name() == &pool,
-            false => it.name() == &service,
+        let is_own_backend = |it: RouteTarget<'_>| {
+            if is_pool(it) {
+                it.name() == &pool
+            } else {
+                it.name() == &service
+            }
         };
         for rule in route.at("spec").each("rules") {
             let given = HttpRouteRule::of(rule);

@@ -29,7 +29,10 @@ pub fn follow(plan: &mut Plan, input: PlanInput<'_>, knowledge: Knowledge) {
     let live = input.observed.children.get(&id);
     let note = is_in_spec || (was_in_spec && live.is_some() && knowledge == Knowledge::Partial);
     annotate(&mut plan.status, IN_SPEC, note.then(|| "true".to_owned()));
-    let Some(live) = live.filter(|_| plan.wanted(&id).is_none()) else {
+    if plan.wanted(&id).is_some() {
+        return;
+    }
+    let Some(live) = live else {
         return;
     };
     let router = input.spec.router();

@@ -47,22 +47,24 @@ pub fn wanted(named: &[Gateway<'_>], input: PlanInput<'_>) -> Result<Value, Obst
             ModelRouting::Forced => true,
             ModelRouting::Disabled => false,
         };
-    match is_by_model {
-        true => match_adapters(&mut spec, &ingress.model_header, input),
-        false => drop_model_matches(&mut spec, &ingress.model_header),
+    if is_by_model {
+        match_adapters(&mut spec, &ingress.model_header, input)
+    } else {
+        drop_model_matches(&mut spec, &ingress.model_header)
     }
 
     let scheduler = input.spec.scheduler();
     let has_own_pool = scheduler.is_set() && scheduler.foreign_pool().is_none();
     let is_migrated =
         has_own_pool && is_migrated(HttpRoute::of(input.live(Kind::HttpRoute, &name)));
-    let backend = match () {
-        () if scheduler.is_missing() => {
-            json!({"group": "", "kind": "Service", "name": names::service(input.name())})
-        }
-        () if !has_own_pool => json!({"name": input.pool()}),
-        () if is_migrated => json!({"group": Kind::InferencePool.group()}),
-        () => json!({"group": Kind::AlphaInferencePool.group()}),
+    let backend = if scheduler.is_missing() {
+        json!({"group": "", "kind": "Service", "name": names::service(input.name())})
+    } else if !has_own_pool {
+        json!({"name": input.pool()})
+    } else if is_migrated {
+        json!({"group": Kind::InferencePool.group()})
+    } else {
+        json!({"group": Kind::AlphaInferencePool.group()})
     };
     let usual_pool = names::pool(input.name());
     for given in spec

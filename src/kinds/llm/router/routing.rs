@@ -128,7 +128,13 @@ impl Routing {
     /// Why it has no route, or one without the protection that it asks for.
     pub fn lack(&self) -> Option<Verdict> {
         let of_api = self.lacks_api.then(|| missing_api(Kind::HttpRoute));
-        let of_claims = || self.loss().filter(|_| self.own.is_none());
+        let of_claims = || {
+            if self.own.is_none() {
+                self.loss()
+            } else {
+                None
+            }
+        };
         of_api
             .or(self.ignored.as_ref().map(protection::remark))
             .or_else(of_claims)

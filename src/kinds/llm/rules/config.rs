@@ -45,9 +45,10 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
 pub fn validate_deletion(request: Request<'_>, out: &mut Findings) {
     let (site, name) = (&request.config.llm, request.object.name());
     if presets::is_shipped(name, site) && request.object.namespace() == request.config.site.home {
-        let rule = match site.guards_presets {
-            true => PRESET_DELETED,
-            false => Rule::warning(PRESET_DELETED.id, PRESET_DELETED.summary, ()),
+        let rule = if site.guards_presets {
+            PRESET_DELETED
+        } else {
+            Rule::warning(PRESET_DELETED.id, PRESET_DELETED.summary, ())
         };
         let message = format!(
             "{name} is a preset that services are made from; leave it, unless you are \

@@ -71,7 +71,9 @@ fn model_uri(request: &Request<'_>, out: &mut Report<'_>) {
                 Uri(text)
             ),
         );
-    } else if let Some(fault) = unloadable(service, model(request)).filter(|_| insists) {
+    } else if let Some(fault) = unloadable(service, model(request))
+        && insists
+    {
         out.add(uri, fault);
     }
 }

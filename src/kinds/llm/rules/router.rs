@@ -64,9 +64,10 @@ fn route_conflict(request: &Request<'_>, out: &mut Report<'_>) {
     let parents = http.spec().parent_refs();
     if !parents.is_empty() && !gateway.refs().is_empty() {
         let message = "is made from router.gateway.refs; remove one of the two";
-        match sorted(parents) == sorted(gateway.refs()) && !Llm::of(request.object).is_v1alpha1() {
-            true => out.tolerate(parents, message),
-            false => out.add(parents, message),
+        if sorted(parents) == sorted(gateway.refs()) && !Llm::of(request.object).is_v1alpha1() {
+            out.tolerate(parents, message)
+        } else {
+            out.add(parents, message)
         }
     }
 }

@@ -103,20 +103,19 @@ fn other_version(request: &Request<'_>, out: &mut Report<'_>) {
     let service = Llm::of(request.object);
     let model = service.spec().model();
     let all_weights = [*model].into_iter().chain(model.lora().adapters());
-    let (strays, version): (Vec<_>, _) = match service.is_v1alpha1() {
-        true => {
-            let caches = service.spec().stages().map(|stage| *stage.cache());
-            (
-                caches
-                    .chain(all_weights.map(|it| **it.confidential()))
-                    .collect(),
-                "v1alpha2",
-            )
-        }
-        false => (
+    let (strays, version): (Vec<_>, _) = if service.is_v1alpha1() {
+        let caches = service.spec().stages().map(|stage| *stage.cache());
+        (
+            caches
+                .chain(all_weights.map(|it| **it.confidential()))
+                .collect(),
+            "v1alpha2",
+        )
+    } else {
+        (
             all_weights.map(|it| *it.criticality()).collect(),
             "v1alpha1",
-        ),
+        )
     };
     for field in strays.into_iter().filter(|field| field.is_set()) {
         out.add(

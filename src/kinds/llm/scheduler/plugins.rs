@@ -60,9 +60,10 @@ const TWO_STAGES: (&[&str], &[Profile]) = (
 );
 
 pub fn default_text(spec: Spec<'_>) -> String {
-    let (plugins, profiles) = match spec.prefill().is_set() {
-        true => TWO_STAGES,
-        false => ONE_STAGE,
+    let (plugins, profiles) = if spec.prefill().is_set() {
+        TWO_STAGES
+    } else {
+        ONE_STAGE
     };
     let adapter = (!spec.model().lora().adapters().is_empty()).then_some((ADAPTER, 4));
     let mut text = "\napiVersion: inference.networking.x-k8s.io/v1alpha1\n".to_owned();

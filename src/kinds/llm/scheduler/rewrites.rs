@@ -160,7 +160,9 @@ fn up_to_0_7(config: &mut Value, metrics: &Map<String, Value>) {
             .plugins()
             .iter()
             .position(|it| it.r#type() == SPLIT_HANDLER);
-        if let Some(place) = place.filter(|_| !given.has(Plugin::of(&decider).r#type().text())) {
+        if let Some(place) = place
+            && !given.has(Plugin::of(&decider).r#type().text())
+        {
             config.list("plugins").insert(place, decider);
         }
     }

@@ -95,7 +95,9 @@ impl<'a> Resolver<'a> {
                     "--http_port 8080 is always added after these; remove yours and listen on 8080";
                 self.out.oddities.report(FLAG_REPEATED, at, message);
             }
-            if let Some(value) = value.filter(|_| !given || forced) {
+            if let Some(value) = value
+                && (!given || forced)
+            {
                 container.list("args").extend([flag.into(), value.into()]);
             }
         }
@@ -107,7 +109,8 @@ impl<'a> Resolver<'a> {
         directions: &Directions<'_>,
     ) -> Result<Value, Obstacle> {
         let art = Art::of(component.server());
-        let unless_given = |flag, value: Option<_>| (flag, value.filter(|_| !art.has_flag(flag)));
+        let unless_given =
+            |flag, value: Option<_>| (flag, if art.has_flag(flag) { None } else { value });
         let flags = [
             ("--model_name", Some(directions.service)),
             ("--http_port", Some("8080")),

@@ -133,11 +133,10 @@ impl Resolver<'_> {
             modernize(&mut spec);
         }
         let stable = self.predictor(&mut spec, None)?;
-        let canaries = written
-            .canary()
-            .iter()
-            .filter(|_| self.mode == Mode::Standard);
-        let canaries = Vec::from_iter(canaries.take(MOST_CANARIES + 1));
+        let mut canaries = Vec::new();
+        if self.mode == Mode::Standard {
+            canaries.extend(written.canary().iter().take(MOST_CANARIES + 1));
+        }
         if canaries.len() > MOST_CANARIES {
             let message = format!("has more than {MOST_CANARIES} entries; remove some");
             return Err(Obstacle::new(

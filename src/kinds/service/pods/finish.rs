@@ -63,10 +63,11 @@ impl Resolver<'_> {
             _ => service::predictor(self.service.json()),
         };
         let storage = predictor.model().storage();
-        let key = storage
-            .key()
-            .get()
-            .filter(|_| storage.parameters().is_set() && credentials == Credentials::Attached);
+        let key = if storage.parameters().is_set() && credentials == Credentials::Attached {
+            storage.key().get()
+        } else {
+            None
+        };
         let spec = key.map(|key| StorageSpec {
             key: key.to_owned(),
             parameters: storage.parameters().to_map(),

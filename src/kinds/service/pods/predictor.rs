@@ -131,9 +131,8 @@ pub fn merged_container(inherited: &Value, own: &Value) -> Value {
             .chain(own.args().texts());
         merged.set("args", args.collect::<Value>());
     }
-    if let Some(resources) = merged
-        .get_mut("resources")
-        .filter(|_| own.resources().is_set())
+    if let Some(resources) = merged.get_mut("resources")
+        && own.resources().is_set()
     {
         container::yield_to(own.resources().json(), resources);
     }
@@ -164,8 +163,8 @@ pub fn pod(
         );
         invalid(at.field("runtime"), message)
     })?;
-    if let Some(flag) =
-        repeated_flag(*server, model.view()).filter(|_| !lets_the_last_flag_win(runtime))
+    if let Some(flag) = repeated_flag(*server, model.view())
+        && !lets_the_last_flag_win(runtime)
     {
         let message = format!(
             "{} is passed by the runtime {} too, so the server gets it twice, yours last; remove \

@@ -25,16 +25,15 @@ impl<'a> Entrance<'a> {
         if config.disable_ingress_creation || config.ingress_domain == "svc.cluster.local" {
             return None;
         }
-        let (kind, (namespace, name), key) = match config.enable_gateway_api {
-            true => (
+        let (kind, (namespace, name), key) = if config.enable_gateway_api {
+            (
                 Kind::Gateway,
                 config.gateway(),
                 "ingress.kserveIngressGateway",
-            ),
-            false => {
-                let class = config.ingress_class_name.as_deref()?;
-                (Kind::IngressClass, ("", class), "ingress.ingressClassName")
-            }
+            )
+        } else {
+            let class = config.ingress_class_name.as_deref()?;
+            (Kind::IngressClass, ("", class), "ingress.ingressClassName")
         };
         Some(Entrance {
             kind,

@@ -56,7 +56,10 @@ pub fn ignored<'a>(
         let on_part = protection::ignored(spec.labels(), spec.annotations(), bearer, way);
         found.own.extend(on_part.map(|it| it.within(service)));
 
-        let Some(pods) = pods_of(part).filter(|_| part.canary.is_none()) else {
+        if part.canary.is_some() {
+            continue;
+        }
+        let Some(pods) = pods_of(part) else {
             continue;
         };
         let written = [

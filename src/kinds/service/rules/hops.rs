@@ -73,12 +73,13 @@ impl Hop<'_> {
         let first = ports.next().unwrap_or(keys::HTTP_PORT);
         let is_further = is_standard && ports.any(|port| port == self.port);
         let is_headless = is_standard && config.is_ok_and(|config| config.service_cluster_ip_none);
-        let (open, why) = match is_headless {
-            true => (
+        let (open, why) = if is_headless {
+            (
                 first,
                 "a headless Service maps no port (serviceClusterIPNone)",
-            ),
-            false => (80, "its Service has no such port"),
+            )
+        } else {
+            (80, "its Service has no such port")
         };
         if self.port != open && !is_further && (is_headless || self.port == first) {
             let host = quoted(&format!("{}:{open}", self.backend));

@@ -65,11 +65,11 @@ fn scaled_by<'a>(
     // service's.
     let is_knative = service.mode() == Some(Mode::Knative);
     let of_part = move |spec: &PredictorSpec<'_>| {
-        let class = spec
-            .annotations()
-            .get(keys::KNATIVE_CLASS)
-            .get()
-            .filter(|_| is_knative);
+        let class = if is_knative {
+            spec.annotations().get(keys::KNATIVE_CLASS).get()
+        } else {
+            None
+        };
         match (class, spec.scale_metric().text()) {
             (Some(keys::KNATIVE_HPA), "cpu" | "memory") => Some(Autoscaler::Hpa),
             (Some(keys::KNATIVE_KPA), "concurrency" | "rps") => Some(Autoscaler::Knative),

@@ -66,8 +66,10 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     let service = Candidate { sets, ..service };
     apply(protection::RULES, &service, out);
     apply(idle::RULES, &service, &mut doubts);
-    for table in OUTSIDE_THE_MESH.iter().filter(|_| mode.is_some()) {
-        apply(table, &service, &mut doubts);
+    if mode.is_some() {
+        for table in OUTSIDE_THE_MESH {
+            apply(table, &service, &mut doubts);
+        }
     }
     out.append_unless_refused(doubts);
     if let Some(trial) = trial {

@@ -43,23 +43,26 @@ pub fn render(request: Request<'_>, mode: Mode) -> Rendered<'_> {
         let inherited = component
             .canary
             .map(|_| written(object, service::predictor(object)));
-        let runtime = survey
-            .runtimes
-            .get(&component.canary)
-            .filter(|_| component.role == service::Role::Predictor);
+        let runtime = if component.role == service::Role::Predictor {
+            survey.runtimes.get(&component.canary)
+        } else {
+            None
+        };
         let runtime_choice = match runtime {
             Some(runtime) => RuntimeChoice::Runtime(runtime),
             None if component.view().model().is_set() => RuntimeChoice::Missing,
             None => RuntimeChoice::None,
         };
-        let workers = workload.workers.take().filter(|_| mode == Mode::Standard);
+        let workers = workload.workers.take();
         let own = written(object, component);
         rendered.sets.push(PodSet {
             inherited,
             runtime_choice,
             ..PodSet::new(workload, own, PodRole::Component)
         });
-        if let Some(workers) = workers {
+        if let Some(workers) = workers
+            && mode == Mode::Standard
+        {
             let pod = *component.view().worker_spec();
             let own = Written {
                 pod,

@@ -41,13 +41,7 @@ pub const RULES: &[Rule<Check>] = &[
 /// The config for routes, if the service is in Standard mode and that section can be used.
 fn ingress<'a>(service: &Candidate<'a>) -> Option<&'a Ingress> {
     let is_standard = service.mode() == Some(Mode::Standard);
-    service
-        .request
-        .config
-        .ingress
-        .get()
-        .ok()
-        .filter(|_| is_standard)
+    is_standard.then_some(service.request.config.ingress.get().ok()?)
 }
 
 fn route_kind(service: &Candidate<'_>, config: &Ingress) -> Option<Kind> {

@@ -99,7 +99,9 @@ fn component<'a>(
     };
     let fault = match &work.outcome {
         Outcome::Wanted { host, failure } => {
-            if let Some(host) = host.as_ref().filter(|_| running.is_true()) {
+            if let Some(host) = host.as_ref()
+                && running.is_true()
+            {
                 record.set("url", format!("{}://{host}", scheme(input)));
             }
             failure.clone()
@@ -182,8 +184,9 @@ impl Health<'_> {
 fn scheme(input: PlanInput<'_>) -> &'static str {
     let config = input.cx.config.ingress.get().ok();
     let route = config.and_then(|it| exposure::route_kind(input.service.labels().json(), it));
-    match exposure::has_tls(route, Options::of_entry(input.service.json())) {
-        true => "https",
-        false => "http",
+    if exposure::has_tls(route, Options::of_entry(input.service.json())) {
+        "https"
+    } else {
+        "http"
     }
 }

@@ -52,7 +52,7 @@ fn asleep(input: PlanInput<'_>, workloads: &Workloads, health: &Health<'_>) -> O
     workloads.components.iter().find_map(|work| {
         let live = input.observed.get(Kind::Deployment, &work.name)?;
         let fault = health.components.get(&work.role)?.scaler_fault.clone();
-        fault.filter(|_| Deployment::of(live).is_scaled_to_zero())
+        Deployment::of(live).is_scaled_to_zero().then_some(fault?)
     })
 }
 

@@ -34,9 +34,10 @@ pub fn real(input: PlanInput<'_>, canary: &str, asked: i64) -> i64 {
         return ((own * 100 + all / 2) / all).max(1);
     }
     let route = input.observed.get(Kind::HttpRoute, service.name());
-    match route.is_some_and(|route| behind_http_route(route).contains(&canary)) {
-        true => asked,
-        false => 0,
+    if route.is_some_and(|route| behind_http_route(route).contains(&canary)) {
+        asked
+    } else {
+        0
     }
 }
 

@@ -67,9 +67,11 @@ pub fn of(
     };
     if input.mode != Mode::ModelMesh {
         let mut model = input.service.status().model_status().json().clone();
-        match obstacle.filter(|_| resolution.resolved.components.is_empty()) {
-            Some(obstacle) => model_status::invalid(&mut model, obstacle),
-            None => follow_predictor(&mut model, input, health, &ready),
+        match obstacle {
+            Some(obstacle) if resolution.resolved.components.is_empty() => {
+                model_status::invalid(&mut model, obstacle)
+            }
+            _ => follow_predictor(&mut model, input, health, &ready),
         }
         summary.status.set_some("modelStatus", model);
     }

@@ -34,10 +34,10 @@ impl Router<'_> {
         let stem = naming::usual(&backend)
             .strip_suffix(&format!("-{entry}"))
             .unwrap_or(&backend);
-        let own_host = published
-            .as_ref()
-            .filter(|_| has_own_host)
-            .map(|host| host.replacen(&backend, stem, 1));
+        let own_host = match &published {
+            Some(host) if has_own_host => Some(host.replacen(&backend, stem, 1)),
+            _ => None,
+        };
         let public = self.public_components();
         self.routes.contest = Contest::default();
         if has_own_host {

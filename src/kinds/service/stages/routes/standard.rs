@@ -36,8 +36,12 @@ impl Router<'_> {
             cx,
             ..
         } = self.routing;
-        let kind = exposure::route_kind(self.routing.labels, config);
-        let Some(kind) = kind.filter(|_| self.resolution.exposure.is_wanted) else {
+        let kind = if self.resolution.exposure.is_wanted {
+            exposure::route_kind(self.routing.labels, config)
+        } else {
+            None
+        };
+        let Some(kind) = kind else {
             self.routes.wanted.withdraw_all(observed);
             self.routes.contest = Contest::default();
             if !self.is_paused || self.input.service.status().url().is_set() {
@@ -94,7 +98,11 @@ impl Router<'_> {
         let host =
             Some(self.routing.host(service.name())?).filter(|it| !lost.contains(&Claim::host(it)));
         let has_lost_path = lost.iter().any(|claim| claim.0 == Sort::Path);
-        let path = hosts::served_path(service, route, cx)?.filter(|_| !has_lost_path);
+        let path = if has_lost_path {
+            None
+        } else {
+            hosts::served_path(service, route, cx)?
+        };
         let is_only_way =
             path.is_some() && exposure::rewrites_every_path(Object::of(service).annotations());
         let has_tls = exposure::has_tls(Some(route), self.routing.options(self.routing.entry()));
