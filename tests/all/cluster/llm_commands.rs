@@ -85,7 +85,10 @@ fn the_commands_know_both_kinds() {
 
 #[test]
 fn diff_shows_no_route_for_a_gateway_that_does_not_exist() {
-    let site = Site::new(Cluster::start());
+    let cluster = Cluster::start();
+    cluster.define(Kind::HttpRoute);
+    cluster.define(Kind::Gateway);
+    let site = Site::new(cluster);
     let cluster = &site.cluster;
     let manager = site.serve(&[]);
     let router = json!({"route": {}, "gateway": {"refs": [{"name": "absent"}]}});
