@@ -14,7 +14,7 @@ use usher::api::{Json, Kind, keys};
 
 const CHART: &str = "deploy/helm/usher";
 
-fn helm(cluster: &Cluster, program: &Path, arguments: &[&str]) -> Output {
+pub fn helm(cluster: &Cluster, program: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new(program);
     command.args(arguments).args(["--namespace", HOME]);
     command.env("HELM_CACHE_HOME", cluster.directory.path().join("helm"));
@@ -147,7 +147,7 @@ fn upgrades_and_uninstalls(program: &Path) {
 }
 
 /// A copy of the chart that registers no hook.
-fn without_hooks(cluster: &Cluster) -> String {
+pub fn without_hooks(cluster: &Cluster) -> String {
     let copy = cluster.directory.path().join("usher");
     let mut command = Command::new("cp");
     command.args(["-R", CHART]).arg(cluster.directory.path());

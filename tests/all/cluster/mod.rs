@@ -28,3 +28,4 @@ mod take_over;
 mod tenants;
 mod trial;
 mod upgrade;
+mod upgrade_cases;
