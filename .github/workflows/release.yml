@@ -24,9 +24,13 @@ jobs:
     needs: check
     strategy:
       matrix:
-        # The older Ubuntu, so that the binary runs with an older glibc.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15]
+        # An older Debian, so that the binary runs with an older glibc.
+        include:
+          - {runner: ubuntu-24.04, container: "rust:1.95-bullseye"}
+          - {runner: ubuntu-24.04-arm, container: "rust:1.95-bullseye"}
+          - {runner: macos-15, container: ""}
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -34,7 +38,7 @@ jobs:
       - run: rustup default 1.95
       - run: cargo build --release --locked
       - run: .ci/release pack-binary
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: dist/
@@ -72,11 +76,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           environment-name: release
           create-args: cosign=3 kubernetes-helm=4 syft
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

@@ -1,8 +1,7 @@
 //! Every test that uses usher from outside. Those under `cluster::` start etcd and kube-apiserver
-//! on loopback.
+//! on loopback, and those under `with_tools::` run other programs.
 #![cfg(test)]
 
-mod alerts;
 mod cases;
 mod cluster;
 mod commands;
@@ -15,3 +14,4 @@ mod properties;
 mod secrets;
 mod server;
 mod support;
+mod with_tools;
