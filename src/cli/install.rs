@@ -8,10 +8,12 @@ use super::{
     values::{Sources, ValueFlags},
 };
 use crate::{
+    cluster::discovery,
     config::Site,
     install::{
         self, Session,
         choices::{self, Earlier},
+        kubernetes_version,
         manifests::options::Options,
         take_over,
     },
@@ -147,6 +149,7 @@ impl Install {
             return print(&to_yaml(&install::printable(&options)?)).map(|()| ExitCode::SUCCESS);
         }
         let (client, _) = self.connection.open().await?;
+        kubernetes_version::check(discovery::kubernetes_minor(&client).await)?;
         let session = Session {
             client: &client,
             say: &say,

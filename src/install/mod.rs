@@ -6,6 +6,7 @@ pub mod existing;
 pub mod files;
 pub mod finalizers;
 mod former_hooks;
+pub mod kubernetes_version;
 pub mod manifests;
 mod preflight;
 pub mod probe;
