@@ -6,16 +6,17 @@ use std::{collections::BTreeSet, sync::Arc};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Sort {
-    /// Every request for a host.
+    /// The route takes every request for a host.
     Host,
-    /// Some paths of a host, whose others may be taken in the same way.
+    /// The route takes some paths of a host. Other routes may take other paths in the same way.
     PartOfHost,
     Path,
-    /// The requests on a Gateway that name a model in their header.
+    /// The route takes the requests on a Gateway that name a model in their header.
     Model,
 }
 
-/// Its text is a host, which a path or a model follows. A Gateway may come before those.
+/// A host, a path or a model's name that a route takes. The text is the host, followed by the path
+/// or the model if there is one. A Gateway's namespace and name may come before the host.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Claim(pub Sort, pub Arc<str>);
 

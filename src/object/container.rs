@@ -27,11 +27,11 @@ pub fn from_secret(name: &str, secret: &str, key: &str) -> Value {
 }
 
 pub trait ContainerJson {
-    /// The variable's literal value, which is empty if it comes from elsewhere.
+    /// Returns the literal value of an environment variable, or `""` if it uses `valueFrom`.
     fn env(&self, name: &str) -> Option<&str>;
     /// Replaces the variable's value in place, or appends it.
     fn set_env(&mut self, name: &str, value: &str);
-    /// Appends the variable unless it is there.
+    /// Appends the environment variable, unless the container already has one of that name.
     fn default_env(&mut self, name: &str, value: &str);
     /// Whether any argument starts with the flag.
     fn has_flag(&self, flag: &str) -> bool;
@@ -67,7 +67,7 @@ impl ContainerJson for Value {
     }
 }
 
-/// The names of the resources whose limit is below their request.
+/// Returns the names of the resources whose limit is below their request.
 pub fn starved(resources: &Value) -> Vec<String> {
     Resources::of(resources)
         .starved()
@@ -75,8 +75,8 @@ pub fn starved(resources: &Value) -> Vec<String> {
         .collect()
 }
 
-/// Lets what the user wrote win over what was inherited: a limit is raised to their request, a
-/// request capped at their limit.
+/// Mends each limit that is below its request, so that what the user wrote (`own`) wins: an
+/// inherited limit is raised to their request, and an inherited request is capped at their limit.
 pub fn yield_to(own: &Value, resources: &mut Value) {
     for name in starved(resources) {
         let own = Resources::of(own);
@@ -95,8 +95,8 @@ pub fn yield_to(own: &Value, resources: &mut Value) {
     }
 }
 
-/// The resource names that count as GPUs: the usual ones, the config's and the annotation's.
-/// `None` if the annotation is not a JSON list of names.
+/// Returns the resource names that count as GPUs: the usual ones, the config's, and those in the
+/// `gpu-resource-types` annotation. Returns `None` if that annotation is not a JSON list of names.
 pub fn gpu_resources(configured: &[String], annotations: &Value) -> Option<Vec<String>> {
     let mut names: Vec<String> = GPU_RESOURCES
         .map(str::to_owned)

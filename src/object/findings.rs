@@ -7,7 +7,8 @@ use super::{
 use crate::text::redact_uris;
 use std::fmt;
 
-/// More than anyone reads, and a bound on the size of an answer.
+/// The most findings that are kept of each severity. This is more than anyone reads, and bounds the
+/// size of an answer.
 pub const MOST_FINDINGS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,8 @@ impl Findings {
         }
     }
 
-    /// Each severity has its own allowance, so that no number of warnings can crowd out a refusal.
+    /// Whether another finding of this severity fits. Each severity has its own allowance, so that
+    /// no number of warnings can crowd out a refusal.
     pub(crate) fn has_room_for(&self, severity: Severity) -> bool {
         self.of(severity).count() < MOST_FINDINGS
     }
@@ -80,8 +82,8 @@ impl Findings {
         other.0.into_iter().for_each(|finding| self.add(finding));
     }
 
-    /// Leaves out what is said of a field that is refused already, or of a part of that. It would
-    /// only be the same in other words.
+    /// Appends the findings of `other`, except those about a field that is refused already, or
+    /// about a part of such a field. They would only repeat the refusal in other words.
     pub(crate) fn append_unless_refused(&mut self, mut other: Findings) {
         other.0.retain(|new| {
             !self

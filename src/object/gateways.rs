@@ -12,7 +12,7 @@ const EXAMPLE: &str =
 pub struct Gateway {
     pub namespace: String,
     pub name: String,
-    /// With none, every listener that allows the route.
+    /// The listener to attach to. Without one, the route attaches to every listener that allows it.
     pub listener: Option<String>,
 }
 

@@ -87,7 +87,7 @@ pub const METRICS_PATH: &str = "prometheus.kserve.io/path";
 pub const METRICS_PORT: &str = "prometheus.kserve.io/port";
 pub const MODEL_FORMAT: &str = "modelFormat";
 pub const NODE_ROLE: &str = "multinode/role";
-/// What KServe's Helm chart calls [`STORAGE_SECRET_NAME`].
+/// The name that KServe's Helm chart gives to the annotation [`STORAGE_SECRET_NAME`].
 pub const OLDER_SECRET_NAME: &str = "serving.kserve.io/secretName";
 pub const PARENT: &str = "inferenceservice";
 pub const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
@@ -144,7 +144,8 @@ pub const KNATIVE_HPA: &str = "hpa.autoscaling.knative.dev";
 pub const KNATIVE_KPA: &str = "kpa.autoscaling.knative.dev";
 
 pub const CONFIG_MAP: &str = "inferenceservice-config";
-/// The Secret whose key `token` lets a scrape see namespaces, and the account that fills it.
+/// The name of the Secret whose key `token` lets a metrics scrape see namespaces, and of the
+/// ServiceAccount whose token that is.
 pub const METRICS_SECRET: &str = "usher-metrics";
 pub const MESH_CONFIG_MAP: &str = "model-serving-config";
 pub const MESH_DEFAULTS_MAP: &str = "model-serving-config-defaults";

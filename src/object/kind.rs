@@ -11,7 +11,7 @@ use std::fmt;
 #[derive(Clone, Copy)]
 struct Api {
     version: &'static str,
-    /// What to install to have it served. `None` if it is part of Kubernetes.
+    /// What to install to have this API served, or `None` if every Kubernetes serves it.
     provider: Option<&'static str>,
 }
 
@@ -179,7 +179,7 @@ kinds! {
 }
 
 impl Kind {
-    /// What services and graphs own and prune.
+    /// The kinds that InferenceServices and InferenceGraphs own and prune.
     pub const CHILDREN: &[Kind] = &[
         Kind::Service,
         Kind::Deployment,
@@ -193,10 +193,10 @@ impl Kind {
         Kind::DisruptionBudget,
     ];
 
-    /// What a route names as the way into the cluster.
+    /// The kinds that a route names as its way into the cluster.
     pub(crate) const ENTRANCES: [Kind; 2] = [Kind::IngressClass, Kind::Gateway];
 
-    /// What ModelMesh mode keeps in a namespace, and prunes.
+    /// The kinds that ModelMesh mode keeps in a namespace, and prunes.
     pub const MESH_CHILDREN: &[Kind] = &[
         Kind::Service,
         Kind::Deployment,
@@ -204,7 +204,7 @@ impl Kind {
         Kind::ServiceMonitor,
     ];
 
-    /// The kind of an object, or of an owner reference.
+    /// Returns the kind of an object, or of an owner reference.
     pub fn of(object: &Value) -> Option<Kind> {
         let name = object["kind"].as_str()?;
         let version = object["apiVersion"].as_str()?;
@@ -216,7 +216,7 @@ impl Kind {
         self.entry().api.version
     }
 
-    /// The one that usher asks for, and then any older one that users may still write.
+    /// Returns the API version that usher asks for, then any older one that users may still write.
     pub(crate) fn api_versions(self) -> impl Iterator<Item = &'static str> {
         let older = self.is_of_llm().then_some(KSERVE.version);
         [self.api_version()].into_iter().chain(older)
@@ -226,7 +226,7 @@ impl Kind {
         matches!(self, Kind::LlmService | Kind::LlmConfig)
     }
 
-    /// The `kind` field of such an object.
+    /// Returns the name that objects of this kind have in their `kind` field.
     pub fn name(self) -> &'static str {
         self.entry().name
     }
@@ -251,7 +251,7 @@ impl Kind {
             .map_or(self.api_version(), |(_, version)| version)
     }
 
-    /// `deployments.apps`, as kubectl and roles spell it.
+    /// Returns the resource's name as kubectl and roles spell it, such as `deployments.apps`.
     pub fn resource(self) -> String {
         match self.group() {
             "" => self.plural().to_owned(),
@@ -259,32 +259,32 @@ impl Kind {
         }
     }
 
-    /// Whether a CRD provides the kind, so that it may come and go.
+    /// Whether a cluster may lack the kind, so that it may come and go. Most such kinds are CRDs.
     pub fn is_custom(self) -> bool {
         self.entry().api.provider.is_some()
     }
 
-    /// What to install to have this kind served.
+    /// Returns what to install to have this kind served, worded for a message.
     pub fn provider(self) -> &'static str {
         self.entry().api.provider.unwrap_or("its CRD")
     }
 
-    /// Returns `None` for a kind that owns no children.
+    /// Returns the kind's traits as a parent, or `None` if it owns no children.
     pub(crate) fn as_parent(self) -> Option<&'static ParentKind> {
         self.entry().parent
     }
 
-    /// Returns the label in which the children of such a parent name it.
+    /// Returns the key of the label that holds the parent's name on the children of this kind.
     pub(crate) fn parent_label(self) -> Option<&'static str> {
         Some(self.as_parent()?.label)
     }
 
-    /// Returns what selects the labelled children of all parents of this kind.
+    /// Returns the label selector that matches the children of all parents of this kind.
     pub(crate) fn child_selector(self) -> Option<&'static str> {
         Some(self.as_parent()?.selector)
     }
 
-    /// The name of the parent of this kind that some labels point to.
+    /// Returns the name of the parent of this kind that a child's labels point to.
     pub(crate) fn parent_in(self, labels: &Value) -> Option<&str> {
         let name = labels[self.parent_label()?].as_str()?;
         names::selects(self.child_selector()?, labels).then_some(name)

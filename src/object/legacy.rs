@@ -7,9 +7,9 @@ use serde_json::Value;
 pub struct Legacy {
     pub key: &'static str,
     pub default_protocol: Option<&'static str>,
-    /// Its `storage` spec is limited to the backends that KServe knows.
+    /// Whether the framework's `storage` spec is limited to the backends that KServe knows.
     pub checks_storage: bool,
-    /// Its `runtimeVersion` must say `-gpu` exactly when it asks for one.
+    /// Whether the framework's `runtimeVersion` must say `-gpu` exactly when it asks for a GPU.
     pub tags_gpu: bool,
 }
 

@@ -36,7 +36,7 @@ impl Mode {
             .and_then(Mode::parse)
     }
 
-    /// The mode that the object already runs in.
+    /// Returns the mode that the object already runs in, as its status records it.
     pub fn recorded(object: &Value) -> Option<Mode> {
         Mode::parse(
             InferenceService::of(object)
@@ -65,7 +65,8 @@ pub enum Scaler {
 impl Scaler {
     pub const CHOICES: &str = "hpa, keda, external or none";
 
-    /// From a map of annotations. An unknown class is returned as the error.
+    /// Returns the scaler that the `autoscalerClass` annotation names, by default the HPA. An
+    /// unknown class is returned as the error.
     pub fn of(annotations: &Value) -> Result<Scaler, &str> {
         match annotations[keys::AUTOSCALER_CLASS].as_str() {
             Some("hpa") | None => Ok(Scaler::Hpa),

@@ -2,10 +2,10 @@
 
 /// The longest DNS label, Service name or label value.
 pub const LABEL_LIMIT: usize = 63;
-/// For all the keys and values of one object together.
+/// The API server's limit on the keys and values of all of one object's annotations together.
 pub const MOST_ANNOTATION_BYTES: usize = 256 << 10;
 
-/// The first bytes of a digest, in lower-case hex.
+/// Returns the first bytes of a digest, in lower-case hex.
 pub(crate) fn short_hash(digest: &[u8], bytes: usize) -> String {
     digest
         .iter()
@@ -22,7 +22,8 @@ fn has_label_shape(text: impl AsRef<[u8]>) -> bool {
             .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
-/// RFC 1035 spelling, as Service names need. Length is not checked.
+/// Whether the text is spelled as an RFC 1035 label, as Service names must be. Length is not
+/// checked.
 pub fn is_service_name(text: &str) -> bool {
     has_label_shape(text) && text.starts_with(|first: char| first.is_ascii_lowercase())
 }
@@ -31,7 +32,7 @@ pub fn is_dns_label(text: &str) -> bool {
     text.len() <= LABEL_LIMIT && has_label_shape(text)
 }
 
-/// RFC 1123 subdomain: the name of most objects.
+/// Whether the text is an RFC 1123 subdomain, as the names of most objects must be.
 pub fn is_subdomain(text: &str) -> bool {
     text.len() <= 253
         && text
@@ -45,7 +46,7 @@ pub fn is_host(text: &str) -> bool {
     text.len() <= 253 && text.contains('.') && text.split('.').all(is_dns_label)
 }
 
-/// The value of the `app` label that selects a workload's pods.
+/// Returns the value of the `app` label that selects a workload's pods.
 pub fn app(workload: &str) -> String {
     ["isvc.", workload].concat()
 }
@@ -58,7 +59,8 @@ pub fn worker(predictor: &str) -> String {
     format!("{predictor}-worker")
 }
 
-/// The headless Service of one generation of a multi-node predictor. `part` is `head` or `workers`.
+/// Returns the name of the headless Service for one generation of a multi-node predictor. `part` is
+/// `head` or `workers`.
 pub fn node_service(predictor: &str, part: &str, generation: i64) -> String {
     format!(
         "{}-{part}-{generation}",
@@ -66,12 +68,12 @@ pub fn node_service(predictor: &str, part: &str, generation: i64) -> String {
     )
 }
 
-/// The ConfigMap that lists a multi-model service's models.
+/// Returns the name of the ConfigMap that lists a multi-model service's models.
 pub fn model_config(service: &str) -> String {
     format!("modelconfig-{service}-0")
 }
 
-/// The path at which a model answers, for the protocols that have one.
+/// Returns the URL path at which a model answers, or `""` for a protocol that has none.
 pub fn predict_path(model: &str, protocol: &str) -> String {
     match protocol {
         "v1" => format!("/v1/models/{model}:predict"),
@@ -80,7 +82,7 @@ pub fn predict_path(model: &str, protocol: &str) -> String {
     }
 }
 
-/// It may be empty.
+/// Whether the text is a valid label value. The empty string is one.
 pub fn is_label_value(text: &str) -> bool {
     let bytes = text.as_bytes();
     let is_spelt_well = bytes
@@ -100,13 +102,13 @@ pub(crate) fn selects(term: &str, labels: &serde_json::Value) -> bool {
     }
 }
 
-/// The key of a label, or the name of a resource.
+/// Whether the text is a qualified name, as label keys and resource names must be.
 pub fn is_qualified(text: &str) -> bool {
     let (prefix, name) = text.split_once('/').unwrap_or(("a", text));
     is_subdomain(prefix) && !name.is_empty() && is_label_value(name)
 }
 
-/// RFC 6335, as a container's ports need.
+/// Whether the text is an RFC 6335 service name, as the names of a container's ports must be.
 pub fn is_port_name(text: &str) -> bool {
     text.len() <= 15
         && has_label_shape(text)
@@ -114,7 +116,7 @@ pub fn is_port_name(text: &str) -> bool {
         && text.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
-/// `[registry/]repository[:tag][@digest]`, taken apart.
+/// An image reference, `[registry/]repository[:tag][@digest]`, split into its parts.
 pub struct Image<'a> {
     registry: Option<&'a str>,
     pub repository: &'a str,
@@ -143,7 +145,7 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// The major and the minor number in its tag.
+    /// Returns the major and the minor version in the image's tag.
     pub(crate) fn version(&self) -> Option<(u32, u32)> {
         let mut parts = self.tag?.trim_start_matches('v').split(['.', '-']);
         let mut number = || parts.next()?.parse().ok();

@@ -7,12 +7,14 @@ use serde_json::Value;
 
 const OLD_SUFFIX: &str = "-default";
 
-/// Which components of one service keep the old name. A new one would mean new pods and new hosts.
+/// Which components of one service keep the `-default` suffix in their workload's name. A new name
+/// would mean new pods and new hosts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Naming([bool; Role::ALL.len()]);
 
 impl Naming {
-    /// `exists` tells whether the service has a workload or a Service of some name.
+    /// Finds the components that exist only under their `-default` name. `exists` tells whether the
+    /// service has a workload or a Service of a given name.
     pub fn of(service: &Value, exists: impl Fn(&str) -> bool) -> Naming {
         Naming(Role::ALL.map(|role| {
             service::component(service, role).is_some_and(|component| {
@@ -34,7 +36,7 @@ impl Naming {
     }
 }
 
-/// A workload's name as it would be today.
+/// Returns a workload's name without the `-default` suffix.
 pub fn usual(workload: &str) -> &str {
     workload.strip_suffix(OLD_SUFFIX).unwrap_or(workload)
 }

@@ -7,7 +7,7 @@ use std::fmt;
 /// Why an object cannot be injected or rendered as things stand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Obstacle {
-    /// A condition reason.
+    /// The reason that the status condition gets, from `object::reasons`.
     pub reason: &'static str,
     pub path: FieldPath,
     pub message: String,
@@ -33,7 +33,7 @@ impl fmt::Display for Obstacle {
     }
 }
 
-/// For the budget of rendering.
+/// Turns an exceeded rendering budget into an obstacle at `spec`.
 impl From<Excess> for Obstacle {
     fn from(excess: Excess) -> Obstacle {
         let message = format!(

@@ -14,11 +14,11 @@ use serde_json::Value;
 /// An annotation, and how to read it.
 pub struct Choice<T> {
     pub key: &'static str,
-    /// An error says what is wrong, and gives an example.
+    /// Parses the annotation's value. An error says what is wrong, and gives an example.
     parse: fn(&str) -> Result<T, String>,
 }
 
-/// The one way to split that can be asked for.
+/// The only value of `kserve-usher/canary-split`: a canary's share of traffic is its share of pods.
 pub struct ByReplicas;
 
 /// How many of a component's pods may be down.
@@ -50,7 +50,7 @@ pub const CANARY_SPLIT: Choice<ByReplicas> = Choice {
     },
 };
 
-// With 0, no node that has such a pod could ever be drained.
+// 0 is refused, since no node that has such a pod could ever be drained.
 pub const MAX_UNAVAILABLE: Choice<Allowance> = Choice {
     key: keys::MAX_UNAVAILABLE,
     parse: |text| {
@@ -86,7 +86,8 @@ pub const INGRESS_CLASS: Choice<String> = Choice {
     },
 };
 
-// Some controllers would follow NAMESPACE/NAME to another tenant's Secret.
+// Only a bare name is taken: some controllers would follow NAMESPACE/NAME to another tenant's
+// Secret.
 pub const TLS_SECRET: Choice<String> = Choice {
     key: keys::TLS_SECRET,
     parse: |text| {
@@ -97,7 +98,7 @@ pub const TLS_SECRET: Choice<String> = Choice {
     },
 };
 
-/// The request and the limit of one resource of the storage initializer.
+/// The annotations that set the storage initializer's request and limit for one resource.
 pub struct Amounts {
     pub resource: &'static str,
     pub request: Choice<Quantity>,
@@ -117,7 +118,8 @@ pub const INITIALIZER: [Amounts; 2] = [
     },
 ];
 
-/// Those that need not reach a pod.
+/// The keys of usher's annotations that need not reach a pod. The built-in config keeps them off
+/// the pods, so that setting one restarts nothing.
 pub const KEYS: [&str; 9] = [
     CANARY_SPLIT.key,
     EXPOSE.key,
@@ -154,7 +156,7 @@ const fn memory(key: &'static str) -> Choice<Quantity> {
     Choice {
         key,
         parse: |text| {
-            // Less is a slip in the unit: 500m is half a byte.
+            // Less than 1Mi is a slip in the unit: 500m is half a byte.
             let amount = text
                 .parse()
                 .ok()
@@ -180,7 +182,8 @@ fn positive(text: &str) -> Option<i32> {
     text.parse().ok().filter(|number| *number > 0)
 }
 
-/// What is wrong with the value of an annotation, if it is one of these.
+/// Returns what is wrong with an annotation's value, or `None` if it is valid or the key is not one
+/// of usher's options.
 pub fn fault(key: &str, text: &str) -> Option<String> {
     match key {
         keys::CANARY_SPLIT => CANARY_SPLIT.read(text).err(),
@@ -203,7 +206,7 @@ pub fn fault(key: &str, text: &str) -> Option<String> {
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     object: &'a Value,
-    /// The first that has a key wins.
+    /// The maps of annotations to search. The first map that has a key wins.
     layers: [StringMap<'a>; 3],
 }
 
@@ -213,13 +216,14 @@ impl<'a> Options<'a> {
         Options { object, layers }
     }
 
-    /// As if it had no annotations.
+    /// Returns options that read as if the object had no annotations.
     pub fn none(object: &'a Value) -> Options<'a> {
         let layers = [Object::of(&Value::Null).annotations(); 3];
         Options { object, layers }
     }
 
-    /// A canary has those of the stable predictor too.
+    /// Returns a component's options: its own annotations, then the service's. A canary also has
+    /// the stable predictor's, between the two.
     pub fn of_component(service: &'a Value, component: Component<'a>) -> Options<'a> {
         let inherited = match component.canary {
             Some(_) => service::predictor(service),
@@ -236,7 +240,8 @@ impl<'a> Options<'a> {
         }
     }
 
-    /// For what a service has only one of: the component that requests reach first speaks for it.
+    /// Returns the options of the component that requests reach first. They decide whatever a
+    /// service has only one of, such as its route.
     pub fn of_entry(object: &'a Value) -> Options<'a> {
         Options::of_component(object, service::entry(object))
     }
@@ -272,7 +277,7 @@ impl<T> Choice<T> {
 }
 
 impl Allowance {
-    /// Kubernetes rounds a percentage up.
+    /// Returns how many of `pods` may be down. A percentage is rounded up, as Kubernetes does.
     pub fn of(self, pods: i64) -> i64 {
         match self {
             Allowance::Pods(count) => count.into(),

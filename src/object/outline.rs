@@ -12,10 +12,11 @@ use std::borrow::Cow;
 /// The key under which an outline says which limit its object is over. No schema keeps it, so no
 /// user can set it.
 const EXCESS: &str = "usher:excess";
-/// Shorter text cannot hold enough values or maps to matter.
+/// The length below which JSON text is parsed without being measured. Such text cannot hold enough
+/// values or maps to matter.
 const SHORT: usize = 100_000;
-/// For the status, and for each field of an outline. It has room for all the annotations that the
-/// API server takes.
+/// The size limit for the status, and for each field of an outline. All the annotations that the
+/// API server takes fit within it.
 const PART: Size = Size {
     values: 20_000,
     maps: 2_000,
@@ -49,13 +50,14 @@ struct Metadata<'a> {
     managed_fields: Option<&'a RawValue>,
 }
 
-/// The object, or its outline. A long one comes without its `managedFields`, and without a status
-/// that is absurd.
+/// Parses an object, or only its outline if it is over the size limit. A long object loses its
+/// `managedFields`, and also its status if that is over `PART`.
 pub fn read(json: &str) -> serde_json::Result<Value> {
     read_within(json, Size::OBJECT)
 }
 
-/// For where only the metadata and the status matter: the outline of any long object.
+/// Parses a short object whole, and only the outline of a long one. This is for callers that need
+/// only the metadata and the status.
 pub fn skim(json: &str) -> serde_json::Result<Value> {
     read_within(json, Size::default())
 }
@@ -79,13 +81,14 @@ fn read_within(json: &str, limit: Size) -> serde_json::Result<Value> {
     Ok(object)
 }
 
-/// The size that counts towards the limit.
+/// Returns the size that counts towards the limit: all but the status and `managedFields`.
 pub fn size(json: &str) -> serde_json::Result<Size> {
     let parts: Parts<'_> = serde_json::from_str(json)?;
     Ok(Size::of_json(parts.written(json).as_bytes()))
 }
 
-/// Why there is only an outline of this object, if that is what it is.
+/// Returns the obstacle that names the exceeded limit if the object is only an outline, or `None`
+/// if it is whole.
 pub fn obstacle(object: &Value) -> Option<Obstacle> {
     let message = format!("holds {}; make it smaller", object[EXCESS].as_str()?);
     Some(Obstacle::new(
@@ -105,7 +108,8 @@ fn part(raw: Option<&RawValue>) -> Value {
 }
 
 impl Parts<'_> {
-    /// The text that these parts were borrowed from, less what the object's user did not write.
+    /// Returns `json` with the status and `managedFields`, which the user did not write, replaced
+    /// by null. `json` must be the text that these parts were borrowed from.
     fn written<'j>(&self, json: &'j str) -> Cow<'j, str> {
         let mut cuts: Vec<&str> = self
             .metadata

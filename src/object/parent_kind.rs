@@ -3,20 +3,23 @@
 use super::keys;
 
 pub struct ParentKind {
-    /// The label in which its children and their pods name it.
+    /// The key of the label that holds the parent's name on its children and their pods.
     pub label: &'static str,
-    /// Selects the labelled children of all objects of the kind.
+    /// The label selector that matches the children of all parents of this kind.
     pub selector: &'static str,
-    /// The label that tells the pods of one of its Deployments from those of another.
+    /// The key of the label that tells the pods of one of a parent's Deployments from another's.
     pub workload_label: &'static str,
-    /// Its Deployments select their pods by labels that its user may change. A selector cannot
-    /// change, so such a Deployment must then be replaced.
+    /// Whether the parent's Deployments select their pods by labels that the user may change. A
+    /// selector is immutable, so such a Deployment must then be replaced.
     pub has_changing_selectors: bool,
-    /// Its `observedGeneration` is true whichever manager wrote the status.
+    /// Whether the parent's `observedGeneration` can be trusted, whichever manager wrote the
+    /// status.
     pub tells_generation: bool,
-    /// Its user writes the matches of its HTTPRoute, so each match claims a path or a model.
+    /// Whether the user writes the matches of the parent's HTTPRoute, so that each match claims a
+    /// path or a model.
     pub claims_by_match: bool,
-    /// It has a ClusterRoleBinding, which can have no owner and is known by its labels.
+    /// Whether the parent has a ClusterRoleBinding, which can have no owner and is found by its
+    /// labels.
     pub has_cluster_binding: bool,
 }
 
@@ -36,7 +39,7 @@ pub const SERVICE: ParentKind = labelled(keys::SERVICE);
 pub const GRAPH: ParentKind = labelled(keys::GRAPH);
 pub const LLM: ParentKind = ParentKind {
     label: keys::APP_NAME,
-    // Every chart sets the label above too.
+    // Every Helm chart sets `app.kubernetes.io/name` too, so that label cannot be the selector.
     selector: "app.kubernetes.io/part-of=llminferenceservice",
     workload_label: keys::APP_COMPONENT,
     has_changing_selectors: true,

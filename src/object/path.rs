@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 pub struct FieldPath(String);
 
 impl FieldPath {
-    /// From a dotted path of plain field names.
+    /// Makes a path from plain field names joined by dots, such as `spec.predictor`.
     pub fn new(path: &str) -> FieldPath {
         FieldPath(path.to_owned())
     }
@@ -41,7 +41,7 @@ impl FieldPath {
         FieldPath(path)
     }
 
-    /// Whether it is the other field, or a part of that.
+    /// Whether this path is `other`, or lies below it.
     pub(crate) fn is_within(&self, other: &FieldPath) -> bool {
         self.0
             .strip_prefix(&other.0)
@@ -63,7 +63,8 @@ impl fmt::Display for FieldPath {
     }
 }
 
-/// The way to a value. It becomes a [`FieldPath`] only if there is something to say.
+/// The steps that a walk has taken to a value. They become a [`FieldPath`] only if there is
+/// something to report.
 pub enum Trail<'a> {
     Root,
     Field(&'a Trail<'a>, &'a str),

@@ -2,10 +2,10 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    /// What KServe, or the API server, refuses too.
+    /// The fault is refused, as KServe or the API server would refuse it too.
     Refusal,
-    /// What KServe admits and then cannot run. A stored object may have the fault, so an update
-    /// that keeps it is only warned.
+    /// The fault is refused, though KServe admits it and then cannot run the object. A stored
+    /// object may have the fault, so an update that keeps it is only warned.
     Ratcheted,
     Warning,
 }
@@ -13,7 +13,8 @@ pub enum Class {
 /// The name of a rule. Programs match on it, so it never changes.
 pub type RuleId = &'static str;
 
-/// One with no check is reported by code that has more to do, such as reading a file.
+/// A named rule, with its strictness and its check. A rule whose check is `()` is reported by code
+/// that has more to do, such as reading a file.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule<Check = ()> {
     pub id: RuleId,
@@ -50,7 +51,8 @@ impl<Check> Rule<Check> {
         }
     }
 
-    /// For a rule that several kinds have, each with its own way to check it.
+    /// Returns this rule with another check, so that several kinds can each check it in their own
+    /// way.
     pub const fn checked_by<Other>(&self, check: Other) -> Rule<Other> {
         Rule {
             id: self.id,
@@ -61,7 +63,7 @@ impl<Check> Rule<Check> {
     }
 }
 
-/// Some rules without their checks, so that those of all kinds fit one list.
+/// Returns the rules without their checks, so that the rules of all kinds fit one list.
 pub fn described<Check>(rules: &[Rule<Check>]) -> Vec<Rule> {
     rules.iter().map(|rule| rule.checked_by(())).collect()
 }

@@ -48,8 +48,8 @@ pub const MODEL_FIELDS: &[&str] = &[
     "type",
 ];
 
-/// The fields of a component, or of `workerSpec`, that are not a pod's. The legacy keys come on
-/// top.
+/// The fields of a component, or of `workerSpec`, that are not a pod's. The legacy framework keys
+/// are not a pod's either, but are listed in [`LEGACY`].
 pub const COMPONENT_FIELDS: &[&str] = &[
     "annotations",
     "art",
@@ -81,7 +81,7 @@ pub const COMPONENT_FIELDS: &[&str] = &[
 pub struct Component<'a> {
     pub role: Role,
     pub spec: &'a Value,
-    /// Its index in `spec.canary`.
+    /// The component's index in `spec.canary`, if it is a canary.
     pub canary: Option<usize>,
 }
 
@@ -124,18 +124,19 @@ pub fn canaries(service: &Value) -> impl Iterator<Item = Component<'_>> {
     })
 }
 
-/// The component that requests reach first.
+/// Returns the component that requests reach first: the transformer, or else the predictor.
 pub fn entry(service: &Value) -> Component<'_> {
     component(service, Role::Transformer).unwrap_or_else(|| predictor(service))
 }
 
 impl<'a> Component<'a> {
-    /// With the fields that only a predictor has, which in another role are missing.
+    /// Returns the component's spec, viewed as a predictor's. In a transformer or an explainer, the
+    /// fields that only a predictor has read as missing.
     pub(crate) fn view(&self) -> PredictorSpec<'a> {
         PredictorSpec::of(self.spec)
     }
 
-    /// Its [`server`](Component::server), whichever key that is under.
+    /// Returns the component's [`server`](Component::server) as a model, whichever key it is under.
     pub(crate) fn model(&self) -> ModelSpec<'a> {
         ModelSpec::of(self.server())
     }
@@ -149,7 +150,7 @@ impl<'a> Component<'a> {
         }
     }
 
-    /// The name of its Deployment and Service.
+    /// Returns the name of the component's Deployment and Service.
     pub fn workload_name(&self, service: &str) -> String {
         match self.view().name().filled() {
             Some(own) if self.role == Role::Predictor => format!("{service}-{own}-predictor"),
@@ -167,7 +168,8 @@ impl<'a> Component<'a> {
             .filter(move |legacy| spec[legacy.key].is_set())
     }
 
-    /// The keys that describe a server in place of a container: legacy keys, `model` and `art`.
+    /// Returns the component's keys that describe a server in place of a container: legacy keys,
+    /// `model` and `art`.
     pub fn server_keys(&self) -> impl Iterator<Item = &'static str> + use<'a> {
         let modern = match self.role {
             Role::Predictor => Some("model"),
@@ -179,7 +181,7 @@ impl<'a> Component<'a> {
             .chain(modern.filter(|key| lookup(self.spec, key).is_some_and(Json::is_set)))
     }
 
-    /// Every key that claims to implement the component. A sound component has one.
+    /// Returns every key that claims to implement the component. A valid component has exactly one.
     pub fn implementations(&self) -> Vec<&'static str> {
         let mut keys: Vec<_> = self.server_keys().collect();
         let containers = self.view().containers();
@@ -195,14 +197,15 @@ impl<'a> Component<'a> {
         keys
     }
 
-    /// The value under its first server key, or null for a custom one.
+    /// Returns the value under the component's first server key, such as `model`, or null if the
+    /// component has only custom containers.
     pub fn server(&self) -> &'a Value {
         let key = self.server_keys().next();
         key.and_then(|key| lookup(self.spec, key))
             .unwrap_or(&Value::Null)
     }
 
-    /// The index of the custom container that serves requests.
+    /// Returns the index in `containers` of the custom container that serves requests.
     pub fn custom_index(&self) -> Option<usize> {
         let serves = |container: Container<'_>| {
             self.role != Role::Predictor || container.name() == keys::MODEL_CONTAINER
@@ -210,7 +213,7 @@ impl<'a> Component<'a> {
         self.view().containers().iter().position(serves)
     }
 
-    /// The container that serves requests, as the user wrote it.
+    /// Returns the container that serves requests, as the user wrote it.
     pub fn main_container(&self) -> &'a Value {
         let custom = || self.view().containers().iter().nth(self.custom_index()?);
         match self.server() {
@@ -272,7 +275,8 @@ impl<'a> Component<'a> {
             && spec.storage_uris().is_empty()
     }
 
-    /// Everything in it that is a container, with where it is.
+    /// Returns every container of the component with its place: servers such as `model`, containers
+    /// and init containers, including those of `workerSpec`.
     pub fn containers(&self) -> impl Iterator<Item = (ContainerPlace, &'a Value)> + use<'a> {
         let spec = self.spec;
         let place = |in_worker, is_listed| ContainerPlace {
@@ -297,6 +301,6 @@ impl<'a> Component<'a> {
 #[derive(Clone, Copy)]
 pub struct ContainerPlace {
     pub in_worker: bool,
-    /// It is in a list of containers, and not under a key such as `model`.
+    /// Whether the container is in a list of containers, and not under a key such as `model`.
     pub is_listed: bool,
 }

@@ -1,6 +1,6 @@
 //! Storage URIs, and the folders that models appear in.
 
-/// What KServe's own initializer, a volume or a sidecar can load.
+/// The URI schemes that KServe's own initializer, a volume or a sidecar can load.
 pub const BUILT_IN_SCHEMES: &[&str] = &[
     "gs",
     "s3",
@@ -25,7 +25,7 @@ pub fn scheme(uri: &str) -> Option<&str> {
     uri.split_once("://").map(|(scheme, _)| scheme)
 }
 
-/// The deepest folder that holds every path.
+/// Returns the deepest folder that holds every path. A single path is returned as it is.
 pub fn common_parent(paths: &[&str]) -> String {
     let [first, rest @ ..] = paths else {
         return String::new();
@@ -52,7 +52,7 @@ pub fn parent_folder(path: &str) -> &str {
     }
 }
 
-/// Whether it can name a model's key at a key broker.
+/// Whether the id can name a model's key at a key broker: `kbs:///` followed by three segments.
 pub(crate) fn is_key_id(id: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
     let is_part = |part: &str| !part.is_empty() && part.bytes().all(is_allowed);

@@ -41,7 +41,7 @@ impl Field {
         }
     }
 
-    /// For a status, which no user writes.
+    /// Lets the field hold any value. This is for a status, which no user writes.
     pub(crate) fn unchecked(self) -> Field {
         self.shaped(Shape::Any)
     }
@@ -52,7 +52,7 @@ impl Field {
 }
 
 impl Shape {
-    /// An object with these fields too.
+    /// Returns an object shape with this shape's fields and `more`.
     pub(crate) fn with(self, more: impl IntoIterator<Item = (&'static str, Field)>) -> Shape {
         let mut fields = match self {
             Shape::Object(fields) => fields,
@@ -63,7 +63,8 @@ impl Shape {
         Shape::Object(fields)
     }
 
-    /// The whole of a type of which this shape is a part.
+    /// Returns the whole shape of the Kubernetes type `name`. Debug builds assert that this shape
+    /// is a part of it.
     pub(crate) fn completed_from(self, name: &str) -> Shape {
         let whole = builtin::shape(name);
         debug_assert!(

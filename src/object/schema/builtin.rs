@@ -25,7 +25,8 @@ pub const INT64: Shape = Shape::Integer {
     max: i64::MAX,
 };
 
-/// `name` is the last part of the type's name, such as `Container`.
+/// Returns the shape of a Kubernetes type, or `Shape::Any` if it is unknown. `name` is the last
+/// part of the type's name, such as `Container`.
 pub fn shape(name: &str) -> Shape {
     static ALL: LazyLock<Builtin> = LazyLock::new(Builtin::load);
     ALL.get(name)

@@ -16,7 +16,7 @@ use std::{
     sync::Arc,
 };
 
-/// For schemas that others check.
+/// The regular expression for a quantity, in the schemas that usher writes for others to check.
 pub const QUANTITY_PATTERN: &str =
     r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
 
@@ -43,9 +43,10 @@ pub struct Field {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
-    /// Only what cannot be read at all. Behind an API server, the rest is its business.
+    /// Checks only for values that cannot be read at all. In a hook, the API server checks the
+    /// rest.
     Types,
-    /// Also unknown and missing fields, choices and ranges.
+    /// Checks types, and also unknown and missing fields, choices and ranges.
     Schema,
 }
 
@@ -53,7 +54,8 @@ pub enum Strictness {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Search {
     Faults(Strictness),
-    /// Wrong types, and as warnings the fields of the spec that only the cluster's CRD has.
+    /// The walk refuses wrong types, and warns of fields in the spec that only the cluster's CRD
+    /// has.
     Admitted,
 }
 
@@ -80,7 +82,8 @@ impl Shape {
         self.walk(value, &Trail::Root, Search::Faults(strictness), out);
     }
 
-    /// For an object that has passed its CRD, which may be a later release's.
+    /// Checks an object that has passed its CRD, which may be a later release's. Wrong types are
+    /// refused, and unknown fields in the spec draw warnings.
     pub(crate) fn check_admitted(&self, value: &Value, out: &mut Findings) {
         self.walk(value, &Trail::Root, Search::Admitted, out);
     }
@@ -138,8 +141,8 @@ impl Shape {
         }
     }
 
-    /// Strings are not quoted unless the field is a choice or a quantity: the value may be a
-    /// credential.
+    /// Returns why a single value does not fit this shape, if it does not. A string may be a
+    /// credential, so the message shows it only if the field is a choice or a quantity.
     fn fault(&self, value: &Value, search: Search) -> Option<String> {
         let strict = search.is_strict();
         let wanted = match (self, value) {
@@ -229,7 +232,7 @@ fn walk_fields(
 }
 
 fn warn_of_unknown(at: &Trail<'_>, key: &str, out: &mut Findings) {
-    // It is in no release's CRD yet, and acts wherever one has it.
+    // No KServe release's CRD has this field yet, but usher acts on it wherever a CRD keeps it.
     const READ_AHEAD: &str = "podDisruptionBudget";
     let path = at.path().field(key);
     if key != READ_AHEAD && path.is_within(&FieldPath::new("spec")) {
@@ -245,7 +248,7 @@ fn warn_of_unknown(at: &Trail<'_>, key: &str, out: &mut Findings) {
     }
 }
 
-/// The fields that tell the items of a list apart, where the CRDs allow no two alike.
+/// Returns the fields that identify an item of the named list, if the CRDs allow no two alike.
 pub fn list_keys(list: &str) -> Option<&'static [&'static str]> {
     match list {
         "env" => Some(&["name"]),

@@ -82,7 +82,7 @@ views! {
         value: Text = "value",
     }
 
-    /// A Gateway, or a backend.
+    /// A route's reference to a Gateway or to a backend.
     pub RouteTarget(Node) {
         group: Text = "group",
         kind: Text = "kind",
@@ -154,24 +154,25 @@ impl<'a> Deployment<'a> {
         self.spec().replicas().get().unwrap_or(1)
     }
 
-    /// Of the newest template.
+    /// Returns how many pods have the Deployment's newest template.
     pub fn updated(self) -> i64 {
         self.status().updated_replicas().get().unwrap_or(0)
     }
 
-    /// Those that are ending do not count.
+    /// Whether pods of an earlier template remain. Terminating pods do not count.
     pub fn has_earlier_pods(self) -> bool {
         self.status().replicas().get().unwrap_or(0) > self.updated()
     }
 
-    /// Whether it has all its pods, and all of the newest template.
+    /// Whether all the wanted pods are available, and no pod of an earlier template remains.
     pub fn is_complete(self) -> bool {
         !self.has_earlier_pods() && self.available() >= self.wanted()
     }
 }
 
 impl<'a> HttpRoute<'a> {
-    /// Returns the parents that other namespaces may use too: all but the Gateways of its own.
+    /// Returns the route's `parentRefs` that other namespaces may use too: all but the Gateways in
+    /// the route's own namespace.
     pub fn shared_parents(self) -> impl Iterator<Item = RouteTarget<'a>> {
         self.spec().parent_refs().iter().filter(move |parent| {
             let is_gateway = parent.kind().filled().is_none_or(|kind| kind == "Gateway");
@@ -181,7 +182,8 @@ impl<'a> HttpRoute<'a> {
 }
 
 impl<'a> RouteTarget<'a> {
-    /// Returns its namespace and its name. `namespace` is that of whatever names it.
+    /// Returns the target's namespace and name. `namespace` is that of the object that refers to
+    /// the target, and is the default.
     pub fn place(self, namespace: &'a str) -> (&'a str, &'a str) {
         (
             self.namespace().filled().unwrap_or(namespace),

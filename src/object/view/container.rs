@@ -77,7 +77,7 @@ views! {
 
     pub Socket(Node) {
         host: Text = "host",
-        /// A number, or the name of a port.
+        /// The port, as a number or as the name of one of the container's ports.
         port: Node = "port",
     }
 
@@ -114,7 +114,7 @@ views! {
         sub_path_expr: Text = "subPathExpr",
     }
 
-    /// Anything that is known by its name.
+    /// Any item of which only the `name` field is read.
     pub Reference(Node) {
         name: Text = "name",
     }
@@ -129,7 +129,7 @@ impl<'a> Handler<'a> {
 }
 
 impl<'a> Probe<'a> {
-    /// The ways to probe that it has. A sound one has one.
+    /// Returns the probe's handlers that are set. A valid probe has exactly one.
     pub fn handlers(self) -> impl Iterator<Item = Node<'a>> {
         let all = [
             self.exec(),
@@ -142,14 +142,15 @@ impl<'a> Probe<'a> {
 }
 
 impl<'a> ContainerPort<'a> {
-    /// What no two ports of a Service, or of a node, may share.
+    /// Returns the port's protocol, by default TCP. No two ports of a Service, or of a node, may
+    /// share both a number and a protocol.
     pub fn transport(self) -> &'a str {
         self.protocol().filled().unwrap_or("TCP")
     }
 }
 
 impl<'a> Container<'a> {
-    /// The variable's literal value, which is empty if it comes from elsewhere.
+    /// Returns the literal value of an environment variable, or `""` if it uses `valueFrom`.
     pub fn variable(self, name: &str) -> Option<&'a str> {
         self.env()
             .named(name)
@@ -161,7 +162,7 @@ impl<'a> Container<'a> {
         self.args().texts().any(|arg| arg.starts_with(flag))
     }
 
-    /// The last value that a flag is given, after a space or after `=`.
+    /// Returns the last value that `args` gives a flag, as the next argument or after `=`.
     pub fn flag(self, flag: &str) -> Option<&'a str> {
         let args = self.args().json().items();
         args.iter().enumerate().rev().find_map(|(index, arg)| {
@@ -199,7 +200,7 @@ impl<'a> Container<'a> {
 }
 
 impl<'a> Resources<'a> {
-    /// The names of the resources whose limit is below their request.
+    /// Returns the names of the resources whose limit is below their request.
     pub fn starved(self) -> impl Iterator<Item = &'a str> {
         self.requests().iter().filter_map(move |(name, request)| {
             (self.limits().get(name).get()? < request.get()?).then_some(name)

@@ -1,6 +1,7 @@
 //! The macro that declares a type once, for reading it and for checking its shape.
 
-/// Each type names the one whose fields it has too, or `Node`:
+/// Declares views: each type gets an accessor for each field, and a shape. In parentheses a type
+/// names the view whose fields it inherits, or `Node`:
 ///
 /// ```text
 /// pub Logger(Node) {

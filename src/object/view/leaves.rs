@@ -50,7 +50,7 @@ leaves! {
     /// A quantity, such as `500m` or `2Gi`.
     Amount = Shape::Quantity;
     List<T> = Shape::List(Arc::new(T::shape()));
-    /// Its keys are the user's.
+    /// A map whose keys the user chooses, such as labels or resource limits.
     Map<T> = Shape::Map(Arc::new(T::shape()));
 }
 
@@ -59,17 +59,17 @@ impl<'a> Text<'a> {
         self.json().as_str()
     }
 
-    /// The string, or `""`.
+    /// Returns the string, or `""` if there is none.
     pub fn text(self) -> &'a str {
         self.json().text()
     }
 
-    /// The string, unless it is empty. Go cannot tell an empty string from a missing one.
+    /// Returns the string, unless it is empty. Go cannot tell an empty string from a missing one.
     pub fn filled(self) -> Option<&'a str> {
         self.json().filled()
     }
 
-    /// Whether both are there, and the same.
+    /// Whether both strings are set and equal.
     pub fn matches(self, other: Text<'_>) -> bool {
         self.get().is_some_and(|own| other == own)
     }
@@ -90,7 +90,7 @@ impl Flag<'_> {
         self.get() == Some(true)
     }
 
-    /// Whether it says false, which is not the same as being missing.
+    /// Whether the flag is explicitly false, which is not the same as being missing.
     pub fn is_off(self) -> bool {
         self.get() == Some(false)
     }
@@ -127,12 +127,12 @@ impl<'a, T: View<'a>> List<'a, T> {
         self.len() == 0
     }
 
-    /// Missing if the list is empty.
+    /// Returns the first item, which reads as missing if the list is empty.
     pub fn first(self) -> T {
         self.iter().next().unwrap_or_else(|| self.field("0"))
     }
 
-    /// The first item with this `name`.
+    /// Returns the first item with this `name`.
     pub fn named(self, name: &str) -> Option<T> {
         self.json().named(name).map(|item| Node::of(item).view())
     }
@@ -175,7 +175,7 @@ impl<'a, T: View<'a>> Map<'a, T> {
     }
 }
 
-/// Labels or annotations.
+/// A map of strings to strings, such as labels or annotations.
 pub type StringMap<'a> = Map<'a, Text<'a>>;
 
 impl StringMap<'_> {

@@ -101,18 +101,18 @@ impl<'a> Object<'a> {
         self.kind() == kind.name()
     }
 
-    /// Whether its status is that of its latest spec.
+    /// Whether the object's status describes its latest spec, going by `observedGeneration`.
     pub fn is_observed(self) -> bool {
         self.status().observed_generation().get() == self.generation()
     }
 
-    /// Whether a status, or a condition in it, is known to be about an earlier spec. Not every
-    /// controller says which one it has seen.
+    /// Whether the object's generation is later than `seen`, the `observedGeneration` of a status
+    /// or a condition. Not every controller sets that, so a missing one gives false.
     pub fn is_newer_than(self, seen: Int64<'_>) -> bool {
         seen.get().is_some() && seen.get() < self.generation()
     }
 
-    /// Whether its status is known to be about an earlier spec.
+    /// Whether the object's status is known to be about an earlier spec.
     pub fn is_unseen(self) -> bool {
         self.is_newer_than(self.status().observed_generation())
     }
@@ -129,7 +129,7 @@ impl<'a> Object<'a> {
             .collect()
     }
 
-    /// The owner that controls it.
+    /// Returns the owner reference that has `controller: true`.
     pub fn controller(self) -> Option<OwnerReference<'a>> {
         self.metadata()
             .owner_references()
@@ -137,7 +137,7 @@ impl<'a> Object<'a> {
             .find(|owner| owner.controller().is_on())
     }
 
-    /// The spec, whatever its type.
+    /// Returns the object's `spec` as an untyped node, whatever the kind.
     pub fn any_spec(self) -> Node<'a> {
         self.field("spec")
     }

@@ -13,12 +13,14 @@ pub trait View<'a>: Copy {
     fn shape() -> Shape;
 }
 
-/// Its path is not kept, but looked up when there is something to say of it.
+/// A place in an object, which may hold no value. The path to it is not kept, but looked up when
+/// there is something to report.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    /// The value, or else the nearest one above that exists.
+    /// The value at this place, or else its nearest ancestor that exists.
     found: &'a Value,
-    /// The keys from there to here. A path ends after the third.
+    /// The keys that lead from `found` to this place, if it is missing. Only the first three are
+    /// kept, so a reported path ends there.
     missing: [Option<&'a str>; 3],
 }
 
@@ -44,7 +46,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Null if there is no value.
+    /// Returns the value at this place, or null if there is none.
     pub fn json(self) -> &'a Value {
         if self.missing[0].is_none() {
             self.found
@@ -61,7 +63,7 @@ impl<'a> Node<'a> {
         self.json().is_null()
     }
 
-    /// The same place, read as another type.
+    /// Returns this place, read as another type of view.
     pub fn view<V: View<'a>>(self) -> V {
         V::at(self)
     }
@@ -76,13 +78,13 @@ impl<'a> Node<'a> {
         self.view()
     }
 
-    /// Those that are set, if it is a map.
+    /// Returns the map's fields that are not null, or nothing if the value is not a map.
     pub fn fields(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
         let set = self.json().entries().filter(|(_, value)| value.is_set());
         set.map(|(key, value)| (key, Node::of(value)))
     }
 
-    /// The items of a list, or else the one value.
+    /// Returns the items of a list, or else the single value. Null gives nothing.
     pub fn each(self) -> impl Iterator<Item = Node<'a>> {
         let all = match self.json() {
             Value::Null => &[],
@@ -92,7 +94,8 @@ impl<'a> Node<'a> {
         all.iter().map(Node::of)
     }
 
-    /// This walks the object, so it is only for what will be shown.
+    /// Returns the steps from the root of `object` to this place. This searches the whole object,
+    /// so call it only for what will be shown.
     pub fn steps_within(self, object: &'a Value) -> Vec<Step<'a>> {
         let mut steps = steps_back(object, self.found).unwrap_or_default();
         steps.reverse();
@@ -113,7 +116,7 @@ impl<'a> Node<'a> {
 #[derive(Clone, Copy)]
 pub enum Step<'a> {
     Key(&'a str),
-    /// With its index.
+    /// An item of a list, with its index.
     Item(usize, &'a Value),
 }
 

@@ -38,7 +38,7 @@ views! {
         runtime_class_name: Text = "runtimeClassName",
         scheduling_gates: List<Reference> = "schedulingGates",
         security_context: PodSecurity = "securityContext",
-        /// The older name of the next field.
+        /// The deprecated alias of `serviceAccountName`.
         service_account: Text = "serviceAccount",
         service_account_name: Text = "serviceAccountName",
         share_process_namespace: Flag = "shareProcessNamespace",
@@ -196,14 +196,15 @@ views! {
 }
 
 impl<'a> PodSpec<'a> {
-    /// With the init containers.
+    /// Returns the pod's containers, followed by its init containers.
     pub fn all_containers(self) -> impl Iterator<Item = Container<'a>> + Clone {
         self.containers().iter().chain(self.init_containers())
     }
 }
 
 impl<'a> Volume<'a> {
-    /// Each with its key. A sound volume has at most one.
+    /// Returns the volume's sources, each with its key, such as `emptyDir`. A valid volume has at
+    /// most one.
     pub fn sources(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
         self.fields().filter(|(key, _)| *key != "name")
     }

@@ -11,7 +11,7 @@ use super::{
 };
 
 views! {
-    /// In a namespace, or for the whole cluster.
+    /// A ServingRuntime or a ClusterServingRuntime.
     pub ServingRuntime(Object) {
         spec: RuntimeSpec = "spec",
     }
@@ -22,7 +22,7 @@ views! {
         host_ipc: Flag = "hostIPC",
         image_pull_secrets: List<PullSecret> = "imagePullSecrets",
         labels: StringMap = "labels",
-        /// Since v0.21.
+        /// The pod's resource claims, which runtimes have from KServe v0.21 on.
         resource_claims: List<PodClaim> = "resourceClaims",
         scheduler_name: Text = "schedulerName",
         volumes: List<Volume> = "volumes",
@@ -97,7 +97,7 @@ views! {
 }
 
 impl<'a> RuntimeSpec<'a> {
-    /// The formats that it may be selected for unasked.
+    /// Returns the model formats for which the runtime may be selected without being named.
     pub fn offered(self) -> impl Iterator<Item = SupportedFormat<'a>> + Clone {
         self.supported_model_formats()
             .iter()

@@ -7,7 +7,7 @@ use super::{
 };
 
 views! {
-    /// What both can set.
+    /// The fields that a pod's security context and a container's both have.
     pub Security(Node) {
         app_armor_profile: Profile = "appArmorProfile",
         run_as_non_root: Flag = "runAsNonRoot",

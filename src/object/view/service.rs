@@ -137,7 +137,7 @@ views! {
         r#type: Text = "type",
     }
 
-    /// Each is a number or a percentage.
+    /// The limits of a rolling update. Each is a number of pods or a percentage.
     pub RollingUpdate(Node) {
         max_surge: Node = "maxSurge",
         max_unavailable: Node = "maxUnavailable",
