@@ -12,26 +12,27 @@ use crate::{
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// For one part of one set of pods. Placing each takes a walk.
+/// The most faults that are reported for one part of one set of pods. Finding the field behind each
+/// fault takes a walk of the rendered JSON.
 const MOST: usize = 50;
 
-/// What is being judged.
+/// The part of a rendered set of pods that is being judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
-    /// The pod's spec as it is in the child.
+    /// The pod's spec as it is in the child, before the pod hook.
     Template,
-    /// The same, once it has left the pod hook.
+    /// The pod's spec once it has left the pod hook.
     Pod,
     Settings,
     Labels,
     Annotations,
 }
 
-/// Whether the receiver is sure to get the child.
+/// Whether the receiver, which is the API server or Knative, is sure to get the child.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Receiver {
     Certain,
-    /// Only under today's config.
+    /// The receiver gets the child only under today's config, so its faults are only warnings.
     Likely,
 }
 
@@ -58,7 +59,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         Faults { receiver, ..self }
     }
 
-    /// The value is wrong whatever stands around it, or it is missing.
+    /// Reports a value that is missing, or is wrong whatever stands around it. This refuses the
+    /// object only if the field is the user's own, and warns otherwise.
     pub fn refuse(&mut self, at: impl View<'a>, message: impl Into<String>) {
         if at.node().is_missing() && self.is_of_pod() {
             return self.refuse_unless_runtime_may_supply(at, message);
@@ -66,7 +68,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         self.report(at.node(), message.into(), |_| true);
     }
 
-    /// A runtime could supply what it lacks.
+    /// Reports a fault that a runtime could mend by supplying what is lacking. This can refuse only
+    /// if the pods use no runtime or configs, and says nothing if their runtime was not found.
     pub fn refuse_unless_runtime_may_supply(
         &mut self,
         at: impl View<'a>,
@@ -80,7 +83,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         }
     }
 
-    /// Two values cannot stand together. It is told of one that the user wrote.
+    /// Reports two values that cannot stand together, at the one that the user wrote. This can
+    /// refuse only if the user wrote both.
     pub fn clash(&mut self, at: impl View<'a>, other: impl View<'a>, message: impl Into<String>) {
         if self.placed >= MOST {
             return;
@@ -94,7 +98,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         }
     }
 
-    /// It rests on a setting or a release of the receiver, so it never refuses.
+    /// Reports a fault that depends on a setting or a release of the receiver, and so never
+    /// refuses.
     pub fn warn(&mut self, at: impl View<'a>, message: impl Into<String>) {
         self.report(at.node(), message.into(), |_| false);
     }
@@ -110,7 +115,7 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         }
     }
 
-    /// For the two parts that are a pod's spec.
+    /// Returns the pod's spec that is being judged. The part must be `Template` or `Pod`.
     pub fn pod(&self) -> PodSpec<'a> {
         PodSpec::of(self.rendered())
     }
@@ -119,7 +124,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         matches!(self.part, Part::Template | Part::Pod)
     }
 
-    /// The places where the steps may have been written, the strongest first.
+    /// Returns the places in the user's object where the rendered value at `steps` may have been
+    /// written, in order of precedence.
     fn origins(&self, steps: &[Step<'a>]) -> Vec<Origin<'a>> {
         let of_layer = |layer: Written<'a>| match (self.part, steps) {
             (
@@ -144,7 +150,7 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
             .collect()
     }
 
-    /// The field that holds this very value.
+    /// Returns the field of the user's object that holds this very rendered value, if any does.
     fn written_as(&self, at: Node<'a>) -> Option<Node<'a>> {
         let origins = self.origins(&at.steps_within(self.rendered()));
         origins
@@ -153,7 +159,9 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
             .map(|origin| origin.reached)
     }
 
-    /// `is_certain` is asked only of a field that the user alone wrote.
+    /// Reports a fault at the user's field that is nearest to the rendered value `at`. `is_certain`
+    /// decides between a refusal and a warning, and is asked only of a field that the user alone
+    /// wrote.
     fn report(&mut self, at: Node<'a>, message: String, is_certain: impl Fn(Node<'a>) -> bool) {
         if self.placed >= MOST {
             return;
@@ -185,7 +193,7 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         }
     }
 
-    /// The field of the object that holds the value, or that the user could add.
+    /// Returns the field of the user's object that holds the value, or that the user could add.
     fn open_field(&self, at: Node<'a>, reached: Node<'a>, left: &[Step<'a>]) -> Option<Node<'a>> {
         if !left.is_empty() && (at.is_set() || self.set.role == PodRole::Router) {
             return None;
@@ -220,7 +228,7 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
     }
 }
 
-/// Each item that has the key of an earlier one, with that one.
+/// Returns each item that repeats the key of an earlier item, as the pair `(later, earlier)`.
 pub fn repeats<T: Copy, K: Ord>(
     items: impl Iterator<Item = T>,
     key: impl Fn(T) -> Option<K>,

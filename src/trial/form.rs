@@ -21,19 +21,21 @@ pub enum Form {
     LabelValue,
     PortName,
     PortOrName,
-    /// Of a ConfigMap or a Secret.
+    /// A key in the data of a ConfigMap or a Secret.
     DataKey,
     VariableName,
     HeaderName,
     RelativePath,
-    /// Within a volume that the kubelet fills, which keeps names with two dots for itself.
+    /// A relative path in a volume that the kubelet fills. The kubelet keeps names that start with
+    /// two dots for itself.
     FileName,
     AbsolutePath,
     SearchDomain,
     Sysctl,
     IpAddress,
     Amount,
-    /// The forms that follow are those of annotations, which are always text.
+    /// A whole number of at least this value, written as text. This form and the ones after it are
+    /// for annotations, which are always text.
     Integer(i64),
     Decimal(f64, f64),
     Seconds(f64, f64),

@@ -9,7 +9,7 @@ use crate::{
     text::quoted,
 };
 
-/// KEDA names its HPA with this before the ScaledObject's name.
+/// The prefix that KEDA puts before a ScaledObject's name to name its HPA.
 const HPA_PREFIX: &str = "keda-hpa-";
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
@@ -84,7 +84,7 @@ fn external<'a>(source: ExternalSource<'a>, out: &mut Faults<'_, '_, 'a>) {
 fn from_pods<'a>(source: PodSource<'a>, out: &mut Faults<'_, '_, 'a>) {
     let metric = source.metric();
     let mut needed = vec![*metric.query(), *source.target().value()];
-    // With an address of its own, something else may be gathering the metric.
+    // If the metric has its own `serverAddress`, something else may be gathering it.
     if metric.server_address().is_missing() {
         needed.extend([*metric.backend(), *metric.metric_names()]);
     }

@@ -7,7 +7,7 @@ use crate::{
     workload::standard,
 };
 
-/// KServe's Python servers listen here too, unless they are told otherwise.
+/// The port on which KServe's Python servers also listen, for gRPC, unless `--grpc_port` is given.
 const GRPC_PORT: &str = "8081";
 
 pub fn judge(mode: Mode, out: &mut Faults<'_, '_, '_>) {

@@ -9,7 +9,7 @@ use crate::{
 use serde_json::Value;
 use std::{cmp::Reverse, fmt::Write};
 
-/// How far some steps could be followed in what was written.
+/// How far the path of a rendered value could be followed in what the user wrote.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
     pub reached: Node<'a>,
@@ -17,7 +17,8 @@ pub struct Origin<'a> {
 }
 
 impl Origin<'_> {
-    /// Whether the rendered value is just what was written there.
+    /// Whether the rendered value is just what the user wrote at this origin, apart from Go's
+    /// encoding.
     pub fn gave(self, rendered: &Value) -> bool {
         let written = self.reached.json();
         let is_same_amount =
@@ -51,7 +52,8 @@ pub fn follow<'a>(mut reached: Node<'a>, steps: &[Step<'a>]) -> Origin<'a> {
     }
 }
 
-/// Merging moves items, so one is known by its merge key.
+/// Returns the written list item that a rendered item came from. Merging moves items, so an item is
+/// matched by its merge key.
 fn counterpart<'a>(written: &'a [Value], index: usize, item: &Value) -> Option<Node<'a>> {
     let key = identity(item);
     let is_same = |other: &&Value| match key {
@@ -63,7 +65,7 @@ fn counterpart<'a>(written: &'a [Value], index: usize, item: &Value) -> Option<N
         .into_iter()
         .chain(written)
         .filter(is_same);
-    // Of several with one key, it is the first that is most like it.
+    // Among several items with one key, take the first that is most like the rendered item.
     let shared = |other: &Value| {
         other
             .entries()
@@ -80,7 +82,7 @@ fn identity(item: &Value) -> Option<(&'static str, &Value)> {
         .find(|(_, value)| value.is_set())
 }
 
-/// As a path, with each item under the name that it is known by.
+/// Spells the steps as a path for a message, with each list item under its name if it has one.
 pub fn describe(steps: &[Step<'_>]) -> String {
     let mut text = String::new();
     for step in steps {

@@ -10,7 +10,8 @@ use crate::{
     text::quoted,
 };
 
-/// Of containers, and of the variables of each. Each is looked for in a whole list.
+/// The most containers that are checked, and the most variables in each. Each one costs a search of
+/// a whole list.
 const MOST: usize = 100;
 
 pub fn values(set: &PodSet<'_>, mode: Mode, out: &mut Report<'_>) {
@@ -86,7 +87,8 @@ pub fn values(set: &PodSet<'_>, mode: Mode, out: &mut Report<'_>) {
     }
 }
 
-/// A component's own label is meant to replace the object's, so only the stronger one counts.
+/// Returns a label from the first layer that has it. A component's own label is meant to replace
+/// the object's, so only the stronger one counts.
 fn strongest<'a>(layers: [StringMap<'a>; 2], key: &'a str) -> Option<Text<'a>> {
     layers
         .into_iter()
@@ -127,7 +129,7 @@ fn variables(own: Container<'_>, rendered: Container<'_>, uri: &str, out: &mut R
             let found = container.env().iter().rfind(|it| it.name() == name);
             found.map(|it| it.value().text().to_owned())
         };
-        // Turning these into the model's folder and expanding templates is what they are for.
+        // `STORAGE_URI` is meant to become the model's folder, and a template to be expanded.
         let is_meant = (name == "STORAGE_URI" && variable.value() == uri)
             || variable.value().text().contains("{{");
         if !is_meant && last(rendered).is_some() && last(own) != last(rendered) {

@@ -62,7 +62,7 @@ const RESTRICTED_VOLUMES: [&str; 9] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Defaults {
     Nobody,
-    /// Knative's `secure-pod-defaults: AllowRootBounded`.
+    /// Knative fills in all but `runAsNonRoot`, under `secure-pod-defaults: AllowRootBounded`.
     AllButTheUser,
     All,
 }
@@ -134,7 +134,7 @@ impl<'a> Judge<'_, '_, '_, 'a> {
         self.either(*pod.security_context());
     }
 
-    /// What holds for a pod's context and for a container's.
+    /// Judges the fields that a pod's security context and a container's both have.
     fn either(&mut self, security: Security<'a>) {
         let profiles = [security.seccomp_profile(), security.app_armor_profile()];
         for unconfined in profiles
@@ -190,7 +190,7 @@ impl<'a> Judge<'_, '_, '_, 'a> {
         );
     }
 
-    /// What the restricted level needs to have been said.
+    /// Judges the security settings that the restricted level requires a container to have set.
     fn confinement(&mut self, pod: PodSpec<'a>, container: Container<'a>, defaults: Defaults) {
         let own = container.security_context();
         let shared = pod.security_context();

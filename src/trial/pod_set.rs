@@ -10,7 +10,7 @@ use serde_json::Value;
 pub struct PodSet<'a> {
     pub workload: Workload,
     pub written: Written<'a>,
-    /// The stable predictor's, for a canary.
+    /// Where the user describes the stable predictor, if these pods are a canary's.
     pub inherited: Option<Written<'a>>,
     pub runtime_choice: RuntimeChoice<'a>,
     pub role: PodRole,
@@ -22,9 +22,9 @@ pub struct PodSet<'a> {
 pub enum PodRole {
     /// A component or a canary of a service.
     Component,
-    /// They have no Service or autoscaler of their own.
+    /// The workers of a multi-node predictor, which have no Service or autoscaler of their own.
     Workers,
-    /// A graph's, whose spec has only a few of a pod's fields.
+    /// The router of an InferenceGraph, whose spec has only a few of a pod's fields.
     Router,
     /// An LLMInferenceService's servers or its scheduler. The pod hook does not see them, and their
     /// kind makes their Service and their scaler in its own way.
@@ -42,21 +42,22 @@ impl PodRole {
 #[derive(Clone, Copy)]
 pub struct Written<'a> {
     pub object: Object<'a>,
-    /// For a graph, its spec.
+    /// The spec of the component, or for an InferenceGraph the graph's own spec.
     pub component: PredictorSpec<'a>,
     pub pod: PodSpec<'a>,
-    /// The first container, where that is not written in the list of containers.
+    /// The first container, if the user describes it outside the list of containers, as under
+    /// `model`.
     pub server: Container<'a>,
 }
 
-/// What the pods take from a runtime.
+/// The runtime that a set of pods takes its defaults from, or why it has none.
 #[derive(Clone, Copy)]
 pub enum RuntimeChoice<'a> {
     None,
-    /// They need a runtime, and none was found.
+    /// The pods need a runtime, and none was found.
     Missing,
     Runtime(&'a Runtime),
-    /// They have no runtime, but presets and configs, which may change as a runtime may.
+    /// The pods have no runtime, but presets and configs, which may change as a runtime may.
     Configs,
 }
 
@@ -76,7 +77,7 @@ impl<'a> PodSet<'a> {
         PodSpec::of(&self.admitted)
     }
 
-    /// The runtime's part of the pod.
+    /// Returns the runtime's name and its part of the pod, which for workers is its `workerSpec`.
     pub fn runtime_pod(&self) -> Option<(&'a str, Node<'a>)> {
         let RuntimeChoice::Runtime(runtime) = self.runtime_choice else {
             return None;

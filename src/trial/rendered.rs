@@ -17,13 +17,13 @@ use crate::{
 };
 use serde_json::Value;
 
-/// What a kind makes of an object.
+/// The sets of pods that a kind renders from an object, and what went wrong in rendering them.
 #[derive(Default)]
 pub struct Rendered<'a> {
     pub sets: Vec<PodSet<'a>>,
-    /// Every independent reason why it cannot be rendered.
+    /// Every independent reason why the object cannot be rendered.
     pub obstacles: Vec<Obstacle>,
-    /// Output that runs but is probably not what was meant.
+    /// Findings about output that runs, but is probably not what was meant.
     pub oddities: Findings,
 }
 
@@ -49,10 +49,10 @@ impl<'a> Trial<'a> {
                 knative::as_deployed(&mut set.admitted);
             }
             rendered.obstacles.extend(admit(set, request).err());
-            // Only a bad section can keep a workload from having its children.
+            // Only a bad section of the config can keep a workload from having its children.
             if mode == Mode::Standard && !request.config.faults.is_empty() {
                 let observed = Observed::default();
-                // A rule of their own judges the annotations.
+                // usher's own annotations are left out, since another rule judges them.
                 let options = Options::none(request.object);
                 let children =
                     standard::children(&set.workload, options, &observed, request.context());
@@ -69,7 +69,8 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Whether the object itself settles its mode. If not, another default would put it in another.
+    /// Whether the object's annotation or its stored status settles its mode. If not, a change of
+    /// the cluster's default would change the mode.
     pub fn states_its_mode(&self) -> bool {
         Mode::annotated(self.request.object)
             .or(self.request.old.and_then(Mode::recorded))
@@ -92,7 +93,7 @@ fn admit(set: &mut PodSet<'_>, request: Request<'_>) -> Result<(), Obstacle> {
         return Ok(());
     }
     let annotations = &set.workload.annotations;
-    // A storage spec is nothing but credentials.
+    // A storage spec is nothing but credentials, which a trial does not read, so it is left out.
     let without_spec = set
         .workload
         .annotations()

@@ -113,7 +113,8 @@ fn sets<'t, 'a>(trial: &'t Trial<'a>, mode: Mode) -> impl Iterator<Item = &'t Po
     }
 }
 
-/// A stored object that is over the limit may be shrunk in steps.
+/// Refuses an object that renders to more than the limit. A stored object that is over the limit is
+/// only warned, so that it may be shrunk in steps.
 fn too_large(trial: &Trial<'_>, out: &mut Report<'_>) {
     let mut all = trial.rendered.obstacles.iter();
     if let Some(obstacle) = all.find(|it| it.reason == reasons::TOO_LARGE) {
@@ -213,7 +214,7 @@ fn scaled_by<'t, 'a>(
     trial: &'t Trial<'a>,
     scalers: &'t [Scaler],
 ) -> impl Iterator<Item = &'t PodSet<'a>> {
-    // A canary is a fixed number of pods.
+    // A canary has a fixed number of pods, and so no scaler.
     let stable = sets(trial, Mode::Standard)
         .filter(|set| set.role.has_standard_children() && set.inherited.is_none());
     stable.filter(|set| scaling::scaler(&set.workload).is_ok_and(|it| scalers.contains(&it)))
@@ -253,7 +254,8 @@ fn wrong_port(trial: &Trial<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// Returns the pods whose labels, variables and containers the renderer or the pod hook may replace.
+/// Returns the pods whose labels, variables and containers the renderer or the pod hook may
+/// replace.
 fn rewritten<'t, 'a>(trial: &'t Trial<'a>) -> impl Iterator<Item = &'t PodSet<'a>> {
     trial
         .rendered

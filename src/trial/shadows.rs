@@ -87,7 +87,8 @@ pub fn judge(set: &PodSet<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// The API server takes these pods, and the server then finds no model.
+/// Warns of a mount that hides the model, or moves it out of `/mnt/models`. The API server takes
+/// such a pod, and the model server then finds no model.
 fn hidden_model(set: &PodSet<'_>, uri: &str, out: &mut Report<'_>) {
     let server = set
         .workload

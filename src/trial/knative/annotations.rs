@@ -13,7 +13,8 @@ pub const AUTOSCALING: &str = "autoscaling.knative.dev/";
 const HOUR: f64 = 3600.0;
 const ANY_TIME: Form = WholeSeconds(0.0, f64::INFINITY);
 
-/// By its name below [`AUTOSCALING`], in the newer and the older spelling.
+/// Returns the form that an autoscaling annotation's value must take. `name` is the key without
+/// [`AUTOSCALING`], in the newer or the older spelling.
 fn of_autoscaler(name: &str) -> Option<Form> {
     Some(match name {
         "activation-scale" => Integer(2),
@@ -54,7 +55,8 @@ const NETWORKING: [&str; 9] = [
     "ingress.class",
 ];
 
-/// The annotation under the first of its spellings that is set.
+/// Returns the autoscaling annotation under the first of `names` that is set. The names are its
+/// spellings, without [`AUTOSCALING`].
 pub fn spelt<'a>(annotations: StringMap<'a>, names: &[&str]) -> Option<Text<'a>> {
     let below = || {
         annotations
@@ -73,7 +75,8 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
     for (key, value) in workload.annotations().iter() {
         let (prefix, name) = key.split_once('/').unwrap_or((key, ""));
         let form = match (prefix, name) {
-            // A field takes the place of these.
+            // `scaleTarget` and `maxReplicas` replace these two annotations, which then go
+            // unchecked.
             ("autoscaling.knative.dev", "target") if settings.scale_target().is_set() => None,
             ("autoscaling.knative.dev", "max-scale" | "maxScale")
                 if settings.max_replicas().get().is_some_and(|it| it != 0) =>
@@ -88,7 +91,7 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
             ("autoscaling.knative.dev", _) => of_autoscaler(name),
             ("queue.sidecar.serving.knative.dev", _) => of_proxy(name),
             ("serving.knative.dev", "progress-deadline") => value.filled().map(|_| ANY_TIME),
-            // A graph's stays on its revisions, where nothing reads it.
+            // On a graph this annotation stays on the revisions, where nothing reads it.
             ("serving.knative.dev", "rollout-duration") if out.set.role != PodRole::Router => {
                 value.filled().map(|_| ANY_TIME)
             }

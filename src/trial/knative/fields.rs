@@ -14,10 +14,10 @@ use serde_json::Value;
 #[derive(Clone, Copy)]
 pub enum Fate {
     Taken,
-    /// It is taken, and so is each field of it that this place takes.
+    /// Knative takes the field, and judges the fields inside it as those of the given place.
     Within(FieldPlace),
     Flagged(Feature),
-    /// Knative's schema does not have it.
+    /// Knative's schema does not have the field.
     Unknown,
 }
 
@@ -40,7 +40,8 @@ pub enum FieldPlace {
 }
 
 impl FieldPlace {
-    /// It holds one of several sources, and is nothing without that.
+    /// Whether this place holds one of several sources, and is incomplete if that source is
+    /// dropped.
     fn is_a_choice(self) -> bool {
         matches!(
             self,
@@ -111,7 +112,7 @@ fn in_volume(key: &str) -> Fate {
             return Fate::Flagged(Feature::shipped_on("kubernetes.podspec-volumes-emptydir"));
         }
         "csi" => "kubernetes.podspec-volumes-csi",
-        // Only releases after 1.21 have this flag.
+        // Only Knative releases after 1.21 have this flag.
         "ephemeral" => "kubernetes.podspec-volumes-ephemeral",
         "hostPath" => "kubernetes.podspec-volumes-hostpath",
         "image" => "kubernetes.podspec-volumes-image",
@@ -168,7 +169,8 @@ pub fn fate(place: FieldPlace, key: &str) -> Fate {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Loss {
     Dropped,
-    /// The CRD keeps it, or what is left is incomplete, and so Knative's hook refuses it.
+    /// Knative's webhook refuses the pod, because the CRD keeps the field, or because what is left
+    /// without the field is incomplete.
     Refused,
 }
 
@@ -223,7 +225,7 @@ pub fn flags(settings: Settings<'_>, out: &mut Faults<'_, '_, '_>) {
     );
 }
 
-/// What Knative's secure defaults would set anyway needs no flag.
+/// Whether the field needs no feature flag, because Knative's secure defaults would set it anyway.
 fn is_free(feature: Feature, field: Node<'_>, settings: Settings<'_>) -> bool {
     let is_usual = match feature.key {
         key if key == CAPABILITIES.key => {
@@ -247,7 +249,7 @@ pub fn losses(wanted: Loss, out: &mut Faults<'_, '_, '_>) {
         FieldPlace::Pod,
         Loss::Dropped,
         &mut |field, fate| {
-            // Later releases may come to take it, so this refuses nothing.
+            // A later Knative release may take the field, so this only warns.
             if fate.err() == Some(wanted) {
                 out.warn(field, message);
             }
@@ -268,7 +270,7 @@ pub fn as_deployed(pod: &mut Value) {
                 .first_port()
                 .filter(|port| *port != 0)
                 .unwrap_or(keys::HTTP_PORT);
-            // The proxy makes this probe.
+            // Knative's queue-proxy runs the readiness probe, unless it is an `exec` probe.
             if view.readiness_probe().exec().is_missing() {
                 container.unset("readinessProbe");
             }

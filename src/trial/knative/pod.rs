@@ -197,7 +197,8 @@ fn server<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
     }
 }
 
-/// Knative fills in neither the handler nor the port of its probes.
+/// Judges the readiness probe of a container that has no port. Knative fills in neither the handler
+/// nor the port of such a probe.
 fn sidecar<'a>(container: Container<'a>, out: &mut Faults<'_, '_, 'a>) {
     let Some(probe) = container.readiness_probe().if_set() else {
         return;
@@ -251,7 +252,7 @@ fn volumes<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
     }
 }
 
-/// As Go's `path.Clean`, for an absolute path.
+/// Splits an absolute path into its folders, resolving `.` and `..` as Go's `path.Clean` does.
 fn folders(path: &str) -> Vec<&str> {
     let mut folders = Vec::new();
     for part in path.split('/') {
@@ -309,7 +310,7 @@ fn read_only<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
         )
     };
     let claims = names(|volume| volume.claim().read_only().is_on());
-    // In the other containers, Knative makes such a mount read-only itself.
+    // Outside init containers, Knative itself makes the mounts of these volumes read-only.
     let in_init = names(|volume| volume.empty_dir().is_missing() && volume.claim().is_missing());
     let of_init = pod
         .init_containers()

@@ -10,7 +10,7 @@ use crate::{
 
 const ALGORITHMS: [&str; 4] = ["", "linear", "weighted-exponential", "weightedExponential"];
 
-/// The fewest and the most replicas. A most of 0 means no limit.
+/// Returns the minimum and the maximum number of replicas. A maximum of 0 means no limit.
 fn bounds(workload: &Workload) -> (i64, i64) {
     let settings = workload.settings();
     let annotated = || {
@@ -49,7 +49,7 @@ fn not_for_kpa(metric: &str) -> Option<String> {
     })
 }
 
-/// Judges the settings.
+/// Judges a workload's replicas, concurrency, timeout, scale target and metric, and canary share.
 pub fn fields(out: &mut Faults<'_, '_, '_>) {
     let workload = &out.set.workload;
     let settings = workload.settings();
@@ -100,7 +100,7 @@ pub fn fields(out: &mut Faults<'_, '_, '_>) {
     }
 }
 
-/// Judges the annotations.
+/// Judges the autoscaling annotations: the class, the metric, the algorithm and the bounds.
 pub fn annotations(out: &mut Faults<'_, '_, '_>) {
     let workload = &out.set.workload;
     let all = workload.annotations();
@@ -160,7 +160,8 @@ pub fn annotations(out: &mut Faults<'_, '_, '_>) {
     }
 }
 
-/// Judges the settings by Knative's ConfigMaps.
+/// Judges a workload's timeout, concurrency and `maxReplicas` by the limits in Knative's
+/// ConfigMaps, and the length of a component's tagged host.
 pub fn limits(knative: Settings<'_>, out: &mut Faults<'_, '_, '_>) {
     let workload = &out.set.workload;
     let settings = workload.settings();
@@ -213,7 +214,8 @@ pub fn limits(knative: Settings<'_>, out: &mut Faults<'_, '_, '_>) {
     }
 }
 
-/// Knative puts a tag before the name in one label of a host.
+/// Warns if a traffic tag would make a host's label too long. Knative puts the tag before the
+/// workload's name, in one DNS label.
 fn tags(out: &mut Faults<'_, '_, '_>) {
     let workload = &out.set.workload;
     let share = workload.settings().canary_traffic_percent();
@@ -238,7 +240,7 @@ fn tags(out: &mut Faults<'_, '_, '_>) {
     }
 }
 
-/// Judges the annotations by Knative's ConfigMaps.
+/// Judges the `max-scale` annotation by `max-scale-limit` in Knative's `config-autoscaler`.
 pub fn annotated_limit(knative: Settings<'_>, out: &mut Faults<'_, '_, '_>) {
     const KEY: &str = "max-scale-limit";
     let workload = &out.set.workload;

@@ -9,12 +9,12 @@ use crate::{
     trial::pod_security::Defaults,
 };
 
-/// A flag in `config-features`.
+/// A feature flag in Knative's `config-features` ConfigMap.
 #[derive(Clone, Copy)]
 pub struct Feature {
     pub key: &'static str,
     pub is_on_by_default: bool,
-    /// Knative takes `allowed` for some flags, and only `enabled` for the others.
+    /// Whether the value `allowed` turns the flag on. For some flags, only `enabled` does.
     pub is_on_if_allowed: bool,
 }
 
@@ -55,7 +55,8 @@ impl Feature {
 pub struct Settings<'a>(pub Context<'a>);
 
 impl Settings<'_> {
-    /// In lower case, and empty if it is not set. `None` if that is not known.
+    /// Returns a key's value in one of Knative's ConfigMaps, in lower case, or `""` if it is not
+    /// set. Returns `None` if the ConfigMap cannot be read.
     fn read(self, map: &str, key: &str) -> Option<String> {
         let site = &self.0.config.site;
         let namespace = if map == keys::KNATIVE_AUTOSCALER_MAP {

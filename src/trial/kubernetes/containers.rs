@@ -10,10 +10,11 @@ use crate::{
     trial::faults::{Faults, repeats},
 };
 
-/// Linux starts no program with a longer one.
+/// The longest argument, in bytes, with which Linux starts a program.
 const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
 const DEFAULT_GRACE_SECONDS: i64 = 30;
-/// No rule ties these to each other.
+/// The common fields of a volume mount. No rule ties them to each other, so a mount with no others
+/// skips those checks.
 const USUAL_IN_A_MOUNT: [&str; 3] = ["mountPath", "name", "readOnly"];
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {
@@ -37,7 +38,8 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
     }
 }
 
-/// `shared` is the pod's security context, which holds where the container's is silent.
+/// Judges what must hold in every container, init containers included. `shared` is the pod's
+/// security context, which applies where the container's sets nothing.
 fn any<'a>(
     pod: PodSpec<'a>,
     container: Container<'a>,
@@ -45,7 +47,7 @@ fn any<'a>(
     out: &mut Faults<'_, '_, 'a>,
 ) {
     image(container, out);
-    // A container sets few of its fields, so they lead to their checks.
+    // A container sets few of its fields, so only the checks of those fields are run.
     for (key, _) in container.fields() {
         match key {
             "args" => arguments(container, out),

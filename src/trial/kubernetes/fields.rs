@@ -16,7 +16,7 @@ use serde_json::Value;
 enum Field {
     May(&'static str, Form),
     Must(&'static str, Form),
-    /// Just one of these is set.
+    /// Exactly one of these fields must be set.
     Choose(&'static [&'static str]),
 }
 

@@ -15,7 +15,7 @@ pub fn labels(out: &mut Faults<'_, '_, '_>) {
 }
 
 pub fn as_labels<'a>(marks: StringMap<'a>, out: &mut Faults<'_, '_, 'a>) {
-    // These hold the object's name, which has rules of its own.
+    // The skipped labels hold the object's name, which has rules of its own.
     for (key, value) in marks
         .iter()
         .filter(|(key, _)| ![keys::SERVICE, keys::GRAPH].contains(key))
@@ -34,7 +34,7 @@ pub fn annotations(out: &mut Faults<'_, '_, '_>) {
     let containers =
         LazyCell::new(|| BTreeSet::from_iter(pod.all_containers().map(|it| it.name().text())));
     for (key, value) in all.iter() {
-        // Unlike a label's, its domain may have capitals.
+        // Unlike a label's key, an annotation's key may have capitals in its domain.
         if !names::is_qualified(key) && !names::is_qualified(&key.to_lowercase()) {
             out.refuse(value, bad_key(key));
         }

@@ -29,7 +29,7 @@ pub fn judge(set: &PodSet<'_>, mode: Mode, cx: Context<'_>, out: &mut Report<'_>
     volumes::judge(pod);
     let template = &mut Faults::new(out, set, Part::Template);
     volumes::references(template);
-    // Beside a modelcar the hook replaces values that the child still holds.
+    // Beside a modelcar, the pod hook replaces values that the child's template still holds.
     if set
         .admitted()
         .containers()

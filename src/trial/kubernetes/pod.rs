@@ -205,7 +205,8 @@ fn profiles<'a>(security: Security<'a>, out: &mut Faults<'_, '_, 'a>) {
     }
 }
 
-/// One in a namespace that the pod shares with its node would change the node.
+/// Refuses a sysctl that is set twice, or that is in a kernel namespace which the pod shares with
+/// its node, since that would change the node.
 fn sysctls<'a>(pod: PodSpec<'a>, out: &mut Faults<'_, '_, 'a>) {
     let names = pod
         .security_context()

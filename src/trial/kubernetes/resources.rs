@@ -44,7 +44,8 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
     }
 }
 
-/// It comes from a device plugin or an operator, and cannot be shared.
+/// Whether the name is that of an extended resource, which comes from a device plugin or an
+/// operator, and cannot be shared.
 fn is_extended(name: &str) -> bool {
     name.contains('/') && !name.contains("kubernetes.io/")
 }

@@ -47,7 +47,7 @@ fn toleration<'a>(toleration: Toleration<'a>, out: &mut Faults<'_, '_, 'a>) {
     }
 }
 
-/// Finds them at any depth.
+/// Judges every selector and selector term below `holder`, at any depth.
 fn selectors<'a>(holder: Node<'a>, out: &mut Faults<'_, '_, 'a>) {
     for (key, inner) in holder.fields() {
         match key {
@@ -91,7 +91,7 @@ fn requirement<'a>(term: Requirement<'a>, out: &mut Faults<'_, '_, 'a>) {
         _ => {}
     }
     for value in values {
-        // Which selectors are held to this differs by release.
+        // Which selectors must hold valid label values differs by Kubernetes release.
         if let Some(fault) = Form::LabelValue.fault(value.json()) {
             out.warn(value, fault);
         }

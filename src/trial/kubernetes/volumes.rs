@@ -54,7 +54,8 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
     }
 }
 
-/// The pod hook adds volumes of its own, but only after the template has been checked.
+/// Judges whether each volume mount and device names a volume of the template. The pod hook adds
+/// volumes of its own, but only after the API server has checked the template.
 pub fn references(out: &mut Faults<'_, '_, '_>) {
     let pod = out.set.workload.pod();
     let volumes = LazyCell::new(|| {
