@@ -10,10 +10,10 @@ const UNITS: [(&str, f64); 8] = [
     ("m", 60.0),
     ("h", 3600.0),
 ];
-/// Go counts nanoseconds in 64 bits.
+/// The longest duration in seconds, since Go counts nanoseconds in 64 bits.
 const LONGEST: f64 = 9_223_372_036.0;
 
-/// In seconds.
+/// Parses a Go duration, such as `1h30m`, into seconds.
 pub fn parse(text: &str) -> Option<f64> {
     let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
     if rest == "0" {

@@ -17,8 +17,8 @@ const FREE_MAPS: &[&str] = &[
     "parameters",
     "volumeAttributes",
 ];
-/// Fields held by value, so that Go cannot tell zero from unset. Other fields are pointers, and
-/// keep their zero.
+/// The boolean fields that Go holds by value, so that it cannot tell false from unset. Other flags
+/// are pointers, and keep their false. [`PLAIN_NUMBERS`] lists the numbers that are held by value.
 const PLAIN_FLAGS: &[&str] = &[
     "hostIPC",
     "hostNetwork",
@@ -37,7 +37,7 @@ const PLAIN_NUMBERS: &[&str] = &[
     "timeoutSeconds",
 ];
 
-/// Whether a flag or a number of a pod is held by value.
+/// Whether Go holds this flag or number of a pod by value, and so cannot tell zero from unset.
 pub(crate) fn is_plain(key: &str) -> bool {
     PLAIN_FLAGS.contains(&key) || PLAIN_NUMBERS.contains(&key)
 }
@@ -73,7 +73,8 @@ fn is_omitted(parent: &str, key: &str, value: &Value) -> bool {
     }
 }
 
-/// A spec with its zero values dropped and its quantities in canonical form.
+/// Returns the spec as Go's types would leave it: zero values dropped, and quantities in canonical
+/// form.
 pub fn normalized(mut spec: Value) -> Value {
     normalize("", &mut spec);
     spec
@@ -112,7 +113,7 @@ pub fn canonicalize(quantity: &mut Value) {
 
 /// The order in which Go writes the fields of a struct, and what is in them.
 pub enum Layout {
-    /// Scalars, and maps, whose keys Go sorts.
+    /// The value is a scalar, or a map, whose keys Go sorts.
     Plain,
     Struct(&'static [(&'static str, Layout)]),
     MapOf(&'static Layout),
@@ -188,7 +189,7 @@ pub fn write_string(text: &str, out: &mut String) {
     out.push('"');
 }
 
-/// `strconv.ParseBool`.
+/// Parses a boolean as Go's `strconv.ParseBool` does.
 pub fn parse_bool(text: &str) -> Option<bool> {
     match text {
         "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),

@@ -5,7 +5,8 @@ use crate::json::Json;
 use serde_json::Value;
 use std::collections::HashMap;
 
-/// The field that identifies an item, for the lists of a container or pod that merge item by item.
+/// Returns the field that identifies an item, if the named list of a container or a pod merges item
+/// by item.
 fn merge_key(list: &str) -> Option<&'static str> {
     match list {
         "env" | "volumes" | "imagePullSecrets" | "resourceClaims" => Some("name"),
@@ -16,7 +17,8 @@ fn merge_key(list: &str) -> Option<&'static str> {
     }
 }
 
-/// The same with the lists that only a merge of whole pods goes into.
+/// Returns the field that identifies an item in a merge of whole pods. This adds lists such as
+/// `containers` to those of [`merge_key`].
 fn merge_key_in_pod(list: &str) -> Option<&'static str> {
     match list {
         "containers" | "initContainers" | "ephemeralContainers" | "schedulingGates" => Some("name"),
@@ -28,12 +30,13 @@ fn merge_key_in_pod(list: &str) -> Option<&'static str> {
 
 type MergeKey = fn(&str) -> Option<&'static str>;
 
-/// Kubernetes' strategic merge, for containers and pod specs.
+/// Lays `overlay` over a container or a pod spec, as Kubernetes' strategic merge does.
 pub fn strategic(base: &mut Value, overlay: &Value) {
     by_keys(base, overlay, merge_key);
 }
 
-/// The same for something that holds whole pods, whose containers merge too.
+/// Lays `overlay` over a value that holds whole pods, by a strategic merge in which the pods'
+/// containers also merge by name.
 pub(crate) fn with_pods(base: &mut Value, overlay: &Value) {
     by_keys(base, overlay, merge_key_in_pod);
 }
@@ -52,8 +55,8 @@ fn by_keys(base: &mut Value, overlay: &Value, merge_key: MergeKey) {
     }
 }
 
-/// The overlay's items keep their order. An item of the base alone goes before one only if it did
-/// so in the base.
+/// Merges two lists item by item, matching on the field `id`. The overlay's items keep their order.
+/// An item that only the base has goes before one of them only if it did so in the base.
 fn keyed(base: &[Value], overlay: &[Value], id: &str, merge_key: MergeKey) -> Vec<Value> {
     let in_base = first_by(base, id);
     let mut above: Vec<(Option<usize>, Value)> = Vec::new();
@@ -86,7 +89,7 @@ fn keyed(base: &[Value], overlay: &[Value], id: &str, merge_key: MergeKey) -> Ve
     merged
 }
 
-/// The index of the first item with each value of a field.
+/// Maps each value of the field `id` to the index of the first item that has it.
 fn first_by<'a>(items: &'a [Value], id: &str) -> HashMap<&'a Value, usize> {
     items
         .iter()
@@ -96,8 +99,8 @@ fn first_by<'a>(items: &'a [Value], id: &str) -> HashMap<&'a Value, usize> {
         .collect()
 }
 
-/// A container over another. A variable ends up with a `value` or a `valueFrom`, whichever the
-/// overlay gave.
+/// Lays one container over another. An environment variable ends up with a `value` or a
+/// `valueFrom`, whichever the overlay gave.
 pub fn containers(base: &mut Value, overlay: &Value) {
     strategic(base, overlay);
     let given = overlay["env"].items();
@@ -116,7 +119,7 @@ pub fn containers(base: &mut Value, overlay: &Value) {
     }
 }
 
-/// A canary over the stable predictor: maps merge, lists replace, and an empty value overrides
+/// Lays a canary over the stable predictor: maps merge, lists replace, and an empty value overrides
 /// nothing.
 pub fn inherit(stable: &mut Value, canary: &Value) {
     for (key, value) in canary.entries() {

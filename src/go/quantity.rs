@@ -47,7 +47,7 @@ impl Quantity {
         }
     }
 
-    /// A whole number that prints with a binary unit where it can.
+    /// Makes a whole quantity that prints with a binary unit, such as `Mi`, where it can.
     pub fn bytes(count: i64) -> Quantity {
         Quantity {
             format: Format::Binary,
@@ -55,7 +55,7 @@ impl Quantity {
         }
     }
 
-    /// The value, rounded up to a whole number.
+    /// Returns the value, rounded up to a whole number.
     pub fn units(&self) -> i64 {
         let units = self.nanos.saturating_add(NANO - 1).div_euclid(NANO);
         units.clamp(i64::MIN.into(), i64::MAX.into()) as i64
@@ -75,7 +75,7 @@ impl Quantity {
     }
 }
 
-/// The format, the power of ten and the power of 1024 that a suffix stands for.
+/// Returns the format, the power of ten and the power of 1024 that a suffix stands for.
 fn unit(suffix: &str) -> Option<(Format, i32, u32)> {
     if let Some(index) = DECIMAL.iter().position(|known| *known == suffix) {
         return Some((Format::Decimal, index as i32 * 3 - 9, 0));
@@ -87,7 +87,7 @@ fn unit(suffix: &str) -> Option<(Format, i32, u32)> {
     Some((Format::Exponent, exponent.into(), 0))
 }
 
-/// `digits × 10^shift`, rounded up.
+/// Returns `digits × 10^shift`, rounded up, or `None` on overflow.
 fn shifted(digits: i128, shift: i32) -> Option<i128> {
     match (10_i128.checked_pow(shift.unsigned_abs()), shift >= 0) {
         _ if digits == 0 => Some(0),

@@ -4,26 +4,26 @@
 use serde_json::{Map, Value, json};
 
 pub trait Json {
-    /// The string, or `""`.
+    /// Returns the string, or `""` if the value is not one.
     fn text(&self) -> &str;
-    /// The string, unless it is empty. Go cannot tell an empty string from a missing one.
+    /// Returns the string, unless it is empty. Go cannot tell an empty string from a missing one.
     fn filled(&self) -> Option<&str>;
     fn is_set(&self) -> bool;
     fn items(&self) -> &[Value];
     fn entries(&self) -> impl Iterator<Item = (&str, &Value)>;
-    /// The first list item with this `name`.
+    /// Returns the first list item with this `name`.
     fn named(&self, name: &str) -> Option<&Value>;
 
-    /// The field, created as null if it is missing.
+    /// Returns the field, and creates it as null if it is missing.
     fn at(&mut self, key: &str) -> &mut Value;
     fn set(&mut self, key: &str, value: impl Into<Value>);
     fn set_default(&mut self, key: &str, value: impl Into<Value>);
     /// Sets the field, unless the value is null.
     fn set_some(&mut self, key: &str, value: impl Into<Value>);
     fn unset(&mut self, key: &str) -> Option<Value>;
-    /// The list in this field, created if it is missing.
+    /// Returns the list in this field, and creates it if it is missing.
     fn list(&mut self, key: &str) -> &mut Vec<Value>;
-    /// The items of the list in this field. Nothing is created.
+    /// Returns the items of the list in this field, without creating the list if it is missing.
     fn each(&mut self, key: &str) -> &mut [Value];
     fn named_mut(&mut self, list: &str, name: &str) -> Option<&mut Value>;
     /// Appends to the list in this field, unless it holds an item of the same `name`.
@@ -38,7 +38,7 @@ pub trait Json {
     fn is_terminating(&self) -> bool;
 }
 
-/// The field, if the value is a map that has it.
+/// Returns the field, if the value is a map that has it.
 ///
 /// Most keys that a rule asks for are absent. Among a few keys, passing over those of another
 /// length takes half the time of the map's own search, which compares the text of each.
@@ -53,7 +53,8 @@ pub(crate) fn lookup<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
         .map(|(_, field)| field)
 }
 
-/// `==` calls `memcmp`, which for a short key costs more than comparing its two ends.
+/// Whether two keys are equal. `==` calls `memcmp`, which for a short key costs more than comparing
+/// its two ends.
 fn is_same(one: &[u8], other: &[u8]) -> bool {
     fn by_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
         one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()
@@ -66,7 +67,7 @@ fn is_same(one: &[u8], other: &[u8]) -> bool {
     }
 }
 
-/// Null if the path leads nowhere.
+/// Returns the value at a path of keys, or null if the path leads nowhere.
 fn below<'a, const N: usize>(value: &'a Value, path: [&str; N]) -> &'a Value {
     path.into_iter()
         .try_fold(value, lookup)
@@ -189,7 +190,7 @@ impl Json for Value {
     }
 }
 
-/// The object's fields, less those named.
+/// Returns a copy of the object without the named fields.
 pub fn without<S: AsRef<str>>(object: &Value, keys: &[S]) -> Value {
     let kept = object
         .entries()
@@ -200,7 +201,7 @@ pub fn without<S: AsRef<str>>(object: &Value, keys: &[S]) -> Value {
     )
 }
 
-/// The named fields of the object, where they are set.
+/// Returns a copy of the object with only the named fields, where they are set.
 pub fn only(object: &Value, keys: &[&str]) -> Value {
     let kept = object
         .entries()
@@ -211,7 +212,7 @@ pub fn only(object: &Value, keys: &[&str]) -> Value {
     )
 }
 
-/// Later maps win.
+/// Returns one map with the fields of all the maps. Where they share a key, the later map wins.
 pub fn union(maps: &[&Value]) -> Value {
     let mut all = json!({});
     maps.iter().for_each(|map| all.extend_with(map));

@@ -14,12 +14,12 @@ pub const MIB: usize = 1 << 20;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Size {
     pub values: usize,
-    /// Those that are not empty.
+    /// The number of maps that are not empty.
     pub maps: usize,
     pub bytes: usize,
 }
 
-/// The limit that a size is over. It reads as the end of a sentence.
+/// The limit that a size is over. Its message reads as the end of a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Excess {
     #[error("more than {0} values")]
@@ -37,8 +37,8 @@ impl Size {
         maps: 40_000,
         bytes: 8 * MIB,
     };
-    /// All that is made for one object: its pods, their labels and annotations, and what its
-    /// templates print or compare.
+    /// The limit on all that is rendered for one object: its pods, their labels and annotations,
+    /// and what its templates print or compare.
     pub const RENDERED: Size = Size {
         values: 50_000,
         maps: 20_000,
@@ -75,8 +75,8 @@ impl Size {
         }
     }
 
-    /// Of JSON that is still text. An empty map or list counts as two values, and punctuation as
-    /// text.
+    /// Measures JSON text without parsing it. An empty map or list counts as two values, and
+    /// punctuation counts as text.
     pub fn of_json(json: &[u8]) -> Size {
         let mut size = Size {
             values: 1,
@@ -112,7 +112,7 @@ impl Size {
         }
     }
 
-    /// About how many bytes one parsed copy takes.
+    /// Returns about how many bytes of memory one parsed copy takes.
     pub fn footprint(self) -> usize {
         self.values * 64 + self.maps * 640 + self.bytes
     }

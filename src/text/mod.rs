@@ -6,7 +6,7 @@ pub use quote::{Uri, quoted, redact_uris};
 
 use serde_json::Value;
 
-/// The known word that `word` is probably a slip for.
+/// Returns the known word that `word` is probably a typo of.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if word.len() > 100 {
         return None;
@@ -28,7 +28,8 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .map(|(_, known)| known)
 }
 
-/// Text that cannot move the cursor or change the colours of a terminal.
+/// Replaces control characters other than newline and tab, so that the text cannot move the cursor
+/// or change the colours of a terminal.
 pub fn printable(text: &str) -> String {
     text.chars()
         .map(|c| {
@@ -41,8 +42,8 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
-/// Indented JSON. The control characters that JSON may leave bare are escaped too, for the sake of
-/// terminals.
+/// Returns the value as indented JSON. The control characters that JSON may leave bare are escaped
+/// too, for the sake of terminals.
 pub(crate) fn printable_json(value: &Value) -> String {
     let mut text = String::new();
     for c in format!("{value:#}\n").chars() {

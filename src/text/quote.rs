@@ -42,8 +42,8 @@ impl fmt::Display for Uri<'_> {
     }
 }
 
-/// A user's text, made safe for one line of a message: quoted, escaped, cut short, and without the
-/// credentials of any URI in it.
+/// Returns a user's text, made safe for one line of a message: quoted, escaped, cut short, and
+/// without the credentials of any URI in it.
 pub fn quoted(text: &str) -> String {
     let text = redact_uris(text);
     match text.char_indices().nth(LONGEST_QUOTE) {
@@ -87,7 +87,8 @@ pub fn redact_uris(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-/// HTTP clients also report a path with its query, and the kubelet an image with its password.
+/// Whether a word should be redacted as a URI. A scheme is not needed: HTTP clients also report a
+/// bare path with its query, and the kubelet an image with its password.
 fn is_uri(word: &str) -> bool {
     let has_query = word
         .split_once('?')

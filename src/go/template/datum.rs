@@ -1,4 +1,4 @@
-//! The values that a template works with: JSON, and where it matters the Go type that it stands for.
+//! The values that a template works with: JSON, with the Go type behind it where that matters.
 
 use super::error::{Result, fail};
 use crate::{
@@ -8,12 +8,13 @@ use crate::{
 use serde_json::Value;
 use std::borrow::Cow;
 
-/// What JSON does not tell of a Go value: the names of its fields, and what a missing one reads as.
+/// A Go type, as far as JSON does not tell it: the names of its fields, and what a missing field
+/// reads as.
 pub trait Described {
     fn form(&self) -> Form;
-    /// A struct's field by its Go name, with its value within `of`.
+    /// Looks up a struct's field by its Go name, and returns its value within `of` and its type.
     fn field<'a>(&'a self, of: &'a Value, name: &str) -> Option<(&'a Value, Type<'a>)>;
-    /// The type of a list's or a map's items.
+    /// Returns the type of a list's or a map's items.
     fn item(&self) -> Type<'_>;
 }
 
@@ -25,7 +26,7 @@ pub enum Form {
     List,
     Map,
     Struct,
-    /// Whatever the JSON is.
+    /// The Go type is not fixed, so the value is whatever its JSON is.
     Open,
 }
 
@@ -35,7 +36,8 @@ pub struct Type<'a> {
     pub is_pointer: bool,
 }
 
-/// It is borrowed wherever it can be, so that naming a large one costs no more than a small one.
+/// A value in a template, with its Go type if that is known. The value is borrowed wherever it can
+/// be, so that naming a large one costs no more than naming a small one.
 #[derive(Clone, Default)]
 pub struct Datum<'a> {
     pub value: Cow<'a, Value>,
@@ -65,7 +67,8 @@ impl<'a> Datum<'a> {
         Datum { value, r#type }
     }
 
-    /// Nothing is copied, or looked up, in a value that a function has made.
+    /// Returns the value if it is borrowed, or else null. Nothing is copied, or looked up, in a
+    /// value that a function has made.
     fn borrowed(&self) -> &'a Value {
         match self.value {
             Cow::Borrowed(value) => value,
@@ -73,7 +76,7 @@ impl<'a> Datum<'a> {
         }
     }
 
-    /// What a clone of it copies.
+    /// Returns the size that a clone of this datum copies, which is zero for a borrowed value.
     pub fn copied(&self) -> Size {
         match &self.value {
             Cow::Borrowed(_) => Size::default(),
@@ -104,7 +107,8 @@ impl<'a> Datum<'a> {
         }
     }
 
-    /// `root` is the one untyped value that stands for a struct. Those below it are maps.
+    /// Evaluates `.name` on this value. `root` is the only untyped value that stands for a struct,
+    /// so an unknown field of it is an error. The untyped values below it are maps.
     pub fn field(&self, name: &str, root: &Value) -> Result<Datum<'a>> {
         let of = self.borrowed();
         let found = match self.r#type {
@@ -132,7 +136,8 @@ impl<'a> Datum<'a> {
         Datum::new(value, self.r#type.map(|it| it.described.item()))
     }
 
-    /// A key that a map lacks reads as the zero of its items.
+    /// Returns the item of a list or a map, as Go's `index` does. A key that a map lacks reads as
+    /// the zero value of its items.
     pub fn index(&self, key: &Value) -> Option<Datum<'a>> {
         match (&self.value, key) {
             (Cow::Owned(Value::Array(items)), _) => {
@@ -154,7 +159,7 @@ impl<'a> Datum<'a> {
         }
     }
 
-    /// What `range` goes through: each key, with its item.
+    /// Returns what `range` goes through: each key or index, with its item.
     pub fn members(&self) -> Result<Box<dyn Iterator<Item = (Value, Datum<'a>)> + '_>> {
         let at = move |key: Value| Some((key.clone(), self.index(&key)?));
         Ok(match &*self.value {

@@ -9,7 +9,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use std::cmp::Ordering;
 
-/// `and` and `or` are in `run`, since they may leave an argument unread.
+/// The names of the supported built-in functions. `and` and `or` are evaluated in `run`, since they
+/// may leave an argument unread.
 pub const BUILT_IN: &[&str] = &[
     "and", "eq", "ge", "gt", "html", "index", "le", "len", "lt", "ne", "not", "or", "print",
     "printf", "println", "slice", "urlquery",
@@ -24,7 +25,7 @@ pub fn call<'a>(name: &str, arguments: &[Datum<'a>], budget: &mut Budget) -> Res
             keys.try_fold(first.clone(), |found, key| found.index(&key.value))
         }
         _ => {
-            // The others read the whole of each argument.
+            // The other functions read the whole of each argument, so the budget pays for that.
             for argument in arguments {
                 let size = Size::of(&argument.value);
                 budget.spend(Size::text(size.values + size.bytes))?;
@@ -41,7 +42,7 @@ pub fn call<'a>(name: &str, arguments: &[Datum<'a>], budget: &mut Budget) -> Res
 
 fn of_values(name: &str, arguments: &[Datum<'_>]) -> Result<Option<Value>> {
     let values = Vec::from_iter(arguments.iter().map(|one| &*one.value));
-    // Go would compare or print its address.
+    // Go would compare or print a pointer's address, so a pointer may only be tested for nil.
     let is_nil_test = ["eq", "ne"].contains(&name) && values.contains(&&Value::Null);
     if arguments.iter().any(Datum::is_pointer) && !is_nil_test {
         return fail(format!(

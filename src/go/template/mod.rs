@@ -23,7 +23,8 @@ use run::{Call, Dialect, Run};
 use serde_json::Value;
 use tree::Node;
 
-/// For a template that is expanded by itself. What it prints and what it compares both count.
+/// The budget of a template that is expanded by itself. What it prints and what it compares both
+/// count.
 const ALONE: Size = Size::text(MIB);
 
 const WITH_QUOTES: Extras = Extras {
@@ -34,7 +35,7 @@ const WITH_QUOTES: Extras = Extras {
 #[derive(Clone, Debug, Default)]
 pub struct Template(Vec<Node>);
 
-/// A caller's own functions.
+/// The functions that a caller adds to the built-in ones.
 #[derive(Clone, Copy)]
 pub(crate) struct Functions {
     pub names: &'static [&'static str],
@@ -46,14 +47,14 @@ impl Template {
         parse::parse(source, WITH_QUOTES).map(Template)
     }
 
-    /// The fields of `data` stand for a struct's, so naming another is an error. The objects below
-    /// them are maps.
+    /// Expands the template over `data`, as Go's `text/template` does. The fields of `data` stand
+    /// for a struct's, so naming another is an error. The objects below them are maps.
     pub fn render(&self, data: &Value) -> Result<String> {
         let budget = &mut Budget::new(ALONE);
         Run::new(Datum::new(data, None), Dialect::Text, budget).through(&self.0)
     }
 
-    /// A value's JSON text as a template.
+    /// Encodes a value as JSON, as Go does, and parses that text as a template.
     pub(crate) fn of_json(value: &Value, functions: Functions) -> Result<Template> {
         let extras = Extras {
             functions: functions.names,
@@ -62,7 +63,7 @@ impl Template {
         parse::parse(&go::encode(value, &go::Layout::Plain), extras).map(Template)
     }
 
-    /// For a template of JSON text, over data of a known Go type.
+    /// Expands a template of JSON text over data of a known Go type, and parses the result as JSON.
     pub(crate) fn render_json(
         &self,
         (data, r#type): (&Value, Type<'_>),

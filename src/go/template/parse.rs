@@ -9,14 +9,15 @@ use crate::text::quoted;
 use serde_json::Value;
 
 const DEEPEST: usize = 32;
-/// Actions and operands in one string. Each takes a hundred times the memory of its text.
+/// The most actions and operands in one string. Each takes a hundred times the memory of its text.
 const MOST_PARTS: usize = 10_000;
 
 /// What a template may use besides Go's own language.
 #[derive(Clone, Copy, Default)]
 pub struct Extras {
     pub functions: &'static [&'static str],
-    /// Strings in quotes, as they are spelt inside a string of JSON. Go takes none.
+    /// Whether a string may be in escaped double quotes, as it is spelled inside a JSON string. Go
+    /// refuses that.
     pub escaped_quotes: bool,
 }
 
@@ -32,9 +33,9 @@ struct Parser<'a> {
     rest: &'a str,
     parts: usize,
     extras: Extras,
-    /// Those that are declared at this point.
+    /// The variables that are in scope at this point.
     variables: Vec<&'a str>,
-    /// How many are open.
+    /// How many `range` blocks are open at this point.
     ranges: usize,
 }
 
@@ -163,7 +164,8 @@ impl<'a> Parser<'a> {
         }))
     }
 
-    /// The variables before `:=` or `=`, if there are any, and whether it is the latter.
+    /// Consumes the variables before `:=` or `=`, if there are any. Returns them, and whether the
+    /// sign was `=`.
     fn targets(&mut self) -> (Vec<&'a str>, bool) {
         let start = self.rest;
         let mut names = Vec::new();

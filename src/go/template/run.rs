@@ -20,7 +20,8 @@ pub enum Dialect {
     Html,
 }
 
-/// Calls one of a caller's own functions. `None` if the arguments do not fit.
+/// A callback that runs one of the caller's own functions by name. The result is `None` if the
+/// arguments do not fit.
 pub type Call = fn(&str, &[&Value]) -> Option<String>;
 
 /// How a run of nodes ended.
@@ -36,7 +37,7 @@ pub struct Run<'a, 'b> {
     dialect: Dialect,
     call: Call,
     variables: Vec<(&'a str, Datum<'a>)>,
-    /// How many are open.
+    /// How many `range` loops are running.
     loops: usize,
     out: String,
     budget: &'b mut Budget,
@@ -64,7 +65,8 @@ impl<'a, 'b> Run<'a, 'b> {
         Ok(self.out)
     }
 
-    /// Outside a loop, the size of the template bounds the work.
+    /// Charges `bytes` to the budget, but only inside a loop. Outside a loop, the size of the
+    /// template bounds the work.
     fn repeat(&mut self, bytes: usize) -> Result<()> {
         if self.loops > 0 {
             self.budget.spend(Size::text(bytes))?;
@@ -135,7 +137,8 @@ impl<'a, 'b> Run<'a, 'b> {
         Ok(Flow::Onward)
     }
 
-    /// The last variable gets the last value.
+    /// Gives the values to a pipeline's variables, matched from the end, so that a lone variable of
+    /// a `range` gets the item and not the key.
     fn bind<const N: usize>(&mut self, to: &'a Pipeline, values: [Datum<'a>; N]) -> Result<()> {
         if to.variables.len() > N {
             return fail("only range declares two variables");

@@ -5,7 +5,7 @@ use serde_json::Value;
 #[derive(Clone, Debug)]
 pub enum Node {
     Text(String),
-    /// It prints its value, unless it gives that to a variable.
+    /// An action, which prints its value unless it gives that to a variable.
     Action(Pipeline),
     Block(Block),
     Break,
@@ -29,11 +29,11 @@ pub enum Keyword {
 
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
-    /// Those that get its value.
+    /// The variables that get the pipeline's value.
     pub variables: Vec<String>,
-    /// With `=`: the variables exist already.
+    /// Whether the pipeline assigns with `=` to variables that exist, and does not declare them.
     pub reassigns: bool,
-    /// Joined by `|`, each a list of operands.
+    /// The commands that `|` joins, each a list of operands.
     pub commands: Vec<Vec<Operand>>,
 }
 
@@ -48,7 +48,7 @@ pub enum Operand {
 #[derive(Clone, Debug)]
 pub enum Start {
     Dot,
-    /// With its `$`.
+    /// A variable, by its name with the `$`.
     Variable(String),
     Group(Pipeline),
 }
