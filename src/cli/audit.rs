@@ -10,8 +10,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Adds each as a file of its own, so that a finding is shown with its line. Returns whether every
-/// kind could be listed.
+/// Adds each stored object to `inputs` as a file of its own, so that a finding is shown with its
+/// line. Returns whether every kind that matters could be listed.
 pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<&str>) -> bool {
     let mut whole = true;
     let in_scope = |kind: &Kind| namespace.is_none() || kind.is_namespaced();
@@ -31,11 +31,11 @@ pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<
                 }
             }
             Err(error) if error.is_gone() => {}
-            // Only ModelMesh mode has a use for these.
+            // Only ModelMesh mode has a use for Predictors.
             Err(_) if kind == Kind::Predictor && !inputs.mesh => {}
             Err(error) => {
                 remark(&format!("usher: cannot list {}: {error}", kind.resource()));
-                // Another team may run those.
+                // Another team may run the LLM kinds, so the audit is complete without them.
                 whole &= kind.is_of_llm();
             }
         }
@@ -43,7 +43,8 @@ pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<
     whole
 }
 
-/// Without what the cluster added, and with the mode that it runs in, whatever the default is now.
+/// Returns a stored object without what the cluster added. Unless an annotation names a mode, the
+/// one that it runs in is added, since the default may have changed.
 fn as_written(kind: Kind, mut object: Value) -> Value {
     let mode = Mode::recorded(&object);
     object.unset("status");

@@ -35,13 +35,14 @@ pub struct Background {
     /// answered.
     pub stop: CancellationToken,
     pub migration: Option<Migration>,
-    /// Given if the role may turn out to be the other controller's alone. It says when it is.
+    /// The flag that is set while usher's role allows only the work on LLMInferenceServices.
+    /// Without a flag, the role is not checked.
     pub stands_aside: Option<Arc<AtomicBool>>,
 }
 
 impl Background {
-    /// The receiver ends once the reconciling has ended and the lease is handed over, whether on
-    /// `stop` or by a fault.
+    /// Starts the threads. The returned receiver resolves once the reconciling has ended and the
+    /// lease is handed over, whether on `stop` or by a fault.
     pub fn start(self) -> anyhow::Result<oneshot::Receiver<()>> {
         let (finished, receiver) = oneshot::channel();
         let (announcer, terms) = watch::channel(None);
@@ -115,8 +116,9 @@ impl Background {
         tokio::join!(controller::run(&self.cluster, client), migrating).0
     }
 
-    /// The second controller's role may take any lease. With the main one, usher would keep the
-    /// manager that can do that work from doing it.
+    /// Waits for as long as usher has only the role of KServe's LLM controller. That role may take
+    /// any lease, and by holding the main one usher would lock out the manager that can do the
+    /// work.
     async fn until_allowed(&self, client: &Client) {
         let Some(stands_aside) = &self.stands_aside else {
             return;

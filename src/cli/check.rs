@@ -147,8 +147,9 @@ impl Check {
         }))
     }
 
-    /// A file whose object is stored already is checked as an update. An audit checks each as new,
-    /// so that what could never run is an error.
+    /// Returns the findings of each checked input, judged against a cluster. A file whose object is
+    /// stored already is checked as an update. An audit checks each object as new, so that what
+    /// could never run is an error.
     async fn against(&self, client: &Client, inputs: &Inputs) -> anyhow::Result<Vec<Findings>> {
         let main = self
             .survey(client, inputs, Features::with_mesh(inputs.mesh))

@@ -25,7 +25,8 @@ use std::{
 /// Where ModelMesh's own Deployment mounts the defaults of its config.
 const MESH_DEFAULTS: &str = "/etc/model-serving/config/default";
 
-/// The given file, else `KUBECONFIG`, else the pod's own account, else `~/.kube/config`.
+/// Returns the connection settings from the given kubeconfig, else `KUBECONFIG`, else the pod's own
+/// account, else `~/.kube/config`.
 pub async fn locate(
     kubeconfig: Option<&Path>,
     context: Option<String>,
@@ -41,7 +42,7 @@ pub async fn locate(
     let file = match kubeconfig {
         Some(path) => Kubeconfig::read_from(path),
         None if listed.is_empty() => Kubeconfig::read(),
-        // As kubectl does, it passes over a listed file that does not exist.
+        // A listed file that does not exist is skipped, as kubectl skips it.
         None => listed.iter().try_fold(Kubeconfig::default(), |all, path| {
             all.merge(Kubeconfig::read_from(path)?)
         }),
@@ -100,7 +101,7 @@ fn is_loopback(url: &http::Uri) -> bool {
             .is_ok_and(|address| address.is_loopback())
 }
 
-/// Must be called on the runtime that is to drive the connections.
+/// Creates a client. Call it on the Tokio runtime that is to drive the client's connections.
 pub fn client(config: kube::Config) -> anyhow::Result<Client> {
     Client::new(config).map_err(|error| {
         if !format!("{error:?}").contains("UnsupportedCertVersion") {
@@ -117,12 +118,13 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The config before its ConfigMap is read: what the environment says. `home` overrules that.
+/// Returns the config as the environment gives it, before its ConfigMap is read. `home` overrules
+/// the environment's namespace.
 pub fn unread(features: Features, home: Option<String>) -> Config {
     let mut site = site(features);
     site.home = home.unwrap_or(site.home);
     let usual = LlmSite::default();
-    // KServe takes any other word for false.
+    // KServe takes any text that does not spell true for false.
     let is_on = |name| variable(name).is_none_or(|text| go::parse_bool(&text) == Some(true));
     let mut config = Config::unread(site);
     config.llm = Arc::new(LlmSite {
@@ -134,7 +136,8 @@ pub fn unread(features: Features, home: Option<String>) -> Config {
     config
 }
 
-/// From the variables that KServe's manager reads.
+/// Returns the settings of the place where usher runs, from the environment variables and the files
+/// that KServe's manager reads.
 pub fn site(features: Features) -> Site {
     let default = Site::default();
     let mesh = features.mesh.then(|| MeshSite {
@@ -176,7 +179,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// A client, and the context's namespace.
+    /// Connects to the cluster, and returns a client and the context's namespace.
     pub async fn open(&self) -> anyhow::Result<(Client, String)> {
         let config = locate(self.kubeconfig.as_deref(), self.context.clone()).await?;
         let namespace = config.default_namespace.clone();
@@ -197,7 +200,8 @@ impl Connection {
     }
 }
 
-/// Reads a cluster as `usher serve` does, once. `home` is looked for if it is not given.
+/// Reads a cluster once, as `usher serve` does. Without `home`, the config is taken from the only
+/// namespace that has one, else from the default home.
 pub async fn survey(
     client: &Client,
     home: Option<&str>,

@@ -17,7 +17,7 @@ pub struct Files {
     #[arg(value_name = "FILE", required_unless_present = "filename")]
     paths: Vec<PathBuf>,
 
-    /// The same, as kubectl spells it
+    /// Files, folders, or - for standard input, as kubectl takes them
     #[arg(short, long, value_name = "FILE")]
     filename: Vec<PathBuf>,
 
@@ -47,8 +47,8 @@ impl Files {
     }
 }
 
-/// Also returns whether every file could be opened. One that cannot is reported, and hides no
-/// other.
+/// Reads the manifests in files and folders, and returns them with whether every file could be
+/// opened. A file that cannot is reported, and the others are still read.
 pub fn read<'a>(paths: impl Iterator<Item = &'a PathBuf>, namespace: &str) -> (Inputs, bool) {
     let mut inputs = Inputs::default();
     let mut whole = true;
@@ -86,7 +86,8 @@ pub fn name(path: &Path) -> String {
     }
 }
 
-/// One byte past the limit is enough to refuse a file, even an endless one.
+/// Reads a file, or standard input for `-`. It stops one byte past the size limit, which is enough
+/// to refuse even an endless file.
 pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin())
@@ -100,7 +101,8 @@ pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
         .map(|_| bytes)
 }
 
-/// Below a folder, hidden entries and links to folders are passed over.
+/// Adds a file, or every manifest below a folder, to `found`. Below a folder, hidden entries and
+/// links to folders are skipped.
 fn expand(path: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
     if !path.is_dir() {
         found.push(path.to_owned());

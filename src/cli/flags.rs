@@ -22,12 +22,12 @@ pub enum MissingKnative {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum LlmWork {
-    /// Beside the rest, unless the role allows only this
+    /// Do the LLM work beside the rest, or alone if the role allows nothing else
     Too,
     Only,
 }
 
-/// A host, which may be empty, and a port. `None` switches the listener off.
+/// The address of a listener: a host, which may be empty, and a port. `None` switches it off.
 #[derive(Clone)]
 pub struct Address(pub Option<(String, u16)>);
 
@@ -54,7 +54,8 @@ pub struct Serve {
     #[arg(long, conflicts_with_all = ["standalone", "cert_dir"])]
     pub own_certificates: bool,
 
-    /// The name of the webhook configurations that are to trust those [default: usher.NAMESPACE]
+    /// The name of the webhook configurations that are to trust usher's own certificates [default:
+    /// usher.NAMESPACE]
     #[arg(long, env = "USHER_REGISTRATION", value_name = "NAME")]
     pub registration: Option<String>,
 
@@ -167,7 +168,8 @@ pub struct Serve {
 }
 
 impl Serve {
-    /// KServe's Deployment for that work names the port, and relies on its program's default.
+    /// Whether `/metrics` needs HTTPS and an authorized token. The default goes by the port too,
+    /// since KServe's LLM Deployment only names port 8443 and relies on its program's default.
     pub fn guards_metrics(&self) -> bool {
         let is_on_its_port = matches!(self.metrics_addr, Address(Some((_, 8443))));
         let usual = self.llm == Some(LlmWork::Only) || (self.llm.is_some() && is_on_its_port);
@@ -215,7 +217,8 @@ fn level(text: &str) -> Result<Level, &'static str> {
     }
 }
 
-/// Under the name `manager` the program serves, and `serve` takes `-flag` for `--flag`.
+/// Rewrites a command line of KServe's manager for clap: under the name `manager` the command
+/// defaults to `serve`, and `serve` takes Go's `-flag` for `--flag`.
 pub fn as_go_reads(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let is_manager = arguments.first().is_some_and(|program| {
         Path::new(program)

@@ -166,7 +166,8 @@ impl Install {
         self.namespace.clone().unwrap_or(Site::default().home)
     }
 
-    /// Lays what is given now over `values`. The flags come last.
+    /// Lays this command's values over `values`, and returns the checked options. The dedicated
+    /// flags win over the files and `--set`.
     fn options(&self, sources: &Sources<'_>, values: &mut Value) -> anyhow::Result<Options> {
         sources.lay_over(values)?;
         values.set_some("image", self.image.clone());

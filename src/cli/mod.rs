@@ -73,7 +73,7 @@ enum Command {
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    // The commands whose 1 is an answer fail with 2.
+    // A command whose exit code 1 is an answer exits with 2 when it fails.
     let (outcome, failure) = match Cli::parse_from(flags::as_go_reads(arguments)).command {
         Command::Serve(flags) => (serve::run(flags), 1),
         Command::Check(flags) => (block_on(flags.run()), 2),

@@ -9,7 +9,7 @@ pub enum Format {
     Json,
 }
 
-/// A reader that has had enough, such as `head`, is no error.
+/// Writes to standard output. A reader that closes the pipe early, such as `head`, is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
@@ -20,7 +20,7 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
-/// A line on standard error.
+/// Writes a line to standard error.
 pub fn remark(text: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(text));
 }
@@ -33,7 +33,8 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A line on standard output, about work that goes on whether or not it is read.
+/// Writes a line of progress to standard output. Errors are ignored, since the work goes on whether
+/// or not the line is read.
 pub fn say(line: &str) {
     let _ = print(&format!("{}\n", printable(line)));
 }

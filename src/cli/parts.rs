@@ -37,21 +37,22 @@ const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
 pub struct Part {
     features: Features,
     pub source: Source,
-    /// The role is the other part's alone.
+    /// Whether this part is idle because usher's role allows only the other part's work.
     stands_aside: Arc<AtomicBool>,
     started: Instant,
     warm: OnceLock<()>,
 }
 
-/// The way to the cluster.
+/// The connection to the cluster, and the namespaces to serve there.
 pub struct Joined {
     pub config: kube::Config,
-    /// For admission's threads.
+    /// The client that admission's threads use.
     pub client: Client,
     pub namespaces: Vec<String>,
 }
 
-/// With no cluster, on the built-in config.
+/// Returns a part for each controller's work that the flags ask for. Without `joined` there is no
+/// cluster, and the parts run on the built-in config.
 pub fn all(flags: &Serve, joined: Option<&Joined>) -> Vec<Part> {
     let main = Features::with_mesh(flags.modelmesh);
     let wanted = match flags.llm {
@@ -92,7 +93,7 @@ impl Part {
         }
     }
 
-    /// Starts its threads. See [`Background::start`].
+    /// Starts the part's threads, unless it has no cluster. See [`Background::start`].
     pub fn start(
         &self,
         flags: &Serve,
@@ -122,7 +123,7 @@ impl Part {
         Some(background.start())
     }
 
-    /// Why its hooks would not answer correctly yet.
+    /// Returns why the part's hooks would not answer correctly yet, or `None` if it is ready.
     pub fn unready(&self) -> Option<String> {
         let Source::Cluster(cluster) = &self.source else {
             return None;

@@ -44,15 +44,15 @@ pub struct Render {
     #[arg(long, value_parser = flags::mode)]
     mode: Option<Mode>,
 
-    /// mermaid draws the path of a request
+    /// How to print the result; mermaid draws the path of a request
     #[arg(long, short = 'o', alias = "output", default_value = "yaml")]
     format: Format,
 }
 
 struct Admitted<'a> {
     input: &'a Input,
-    /// Null for a parent with pods of its own. There may be thousands, so each gets its defaults
-    /// again when its turn comes.
+    /// The object with its defaults, or null for a parent with pods of its own. There may be
+    /// thousands of those, so each gets its defaults again when it is rendered.
     object: Value,
     findings: Findings,
 }
@@ -145,8 +145,8 @@ impl Render {
         Ok(ExitCode::from(if whole { u8::from(refused) } else { 2 }))
     }
 
-    /// What ModelMesh would keep in each namespace that has a model. The runtimes that none of them
-    /// needs are left out.
+    /// Returns the objects that ModelMesh would keep in each namespace that has a model. Runtimes
+    /// that no model needs are left out.
     fn meshes(&self, all: &mut [Admitted<'_>], cx: Context<'_>) -> Vec<Value> {
         let mut namespaces: BTreeMap<String, Vec<&mut Admitted<'_>>> = BTreeMap::new();
         let models = all.iter_mut().filter(|admitted| {
@@ -184,7 +184,7 @@ impl Render {
         objects
     }
 
-    /// What is printed for a child: itself, or with `--pods` its pods, if it has any.
+    /// Returns what to print for a child: the child itself, or with `--pods` its pods, if any.
     fn shown(&self, child: Value, cx: Context<'_>) -> Result<Vec<Value>, Obstacle> {
         if self.pods {
             simulate::pods(&child, cx)
@@ -193,7 +193,8 @@ impl Render {
         }
     }
 
-    /// The services first, since a graph needs their addresses.
+    /// Prints the children of every admitted object. Services come before graphs, since a graph
+    /// needs their addresses.
     fn list(
         &self,
         all: &mut [Admitted<'_>],
@@ -237,7 +238,7 @@ impl Render {
     }
 }
 
-/// By the namespace and the name of their service.
+/// Returns the admitted TrainedModels, by the namespace and the name of their service.
 fn trained_models(all: &[Admitted<'_>]) -> BTreeMap<(String, String), Vec<Value>> {
     let mut models = BTreeMap::<_, Vec<_>>::new();
     for Admitted { object, .. } in all.iter().filter(|it| it.is(Kind::TrainedModel)) {

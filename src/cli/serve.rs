@@ -82,7 +82,7 @@ async fn serve(flags: Serve) -> anyhow::Result<()> {
     let host = flags.webhook_host.as_deref().unwrap_or_default();
     let listener = bind("--webhook-port", host, flags.webhook_port, &flags).await?;
     let address = listener.local_addr()?;
-    // The soft limit is often 1,024, for the sake of programs that use select().
+    // The soft limit on open files is often only 1,024, for the sake of programs that use select().
     let limits = Limits::for_admission(rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024));
 
     let directory = certificate_directory(&flags);
@@ -191,7 +191,7 @@ async fn serve_metrics(
     serve_beside("--metrics-addr", &flags.metrics_addr, routes, tls, flags).await
 }
 
-/// On a port beside admission's, unless its flag switches that off.
+/// Serves `routes` on a port beside admission's, unless `address` switches that listener off.
 async fn serve_beside(
     flag: &str,
     address: &Address,

@@ -11,7 +11,7 @@ use crate::{
 use anyhow::Context;
 use std::{fs, io::Write, net::SocketAddr, os::unix::fs::OpenOptionsExt, path::Path, sync::Arc};
 
-/// An empty cluster with the stock runtimes.
+/// Returns the config and the facts of an empty cluster that has the stock runtimes.
 pub fn source(site: Site) -> Source {
     let facts = Given::new(offline::stock(site.mesh.is_some()));
     Source::Fixed(Arc::new((offline::built_in_config(site), facts)))
@@ -83,7 +83,7 @@ pub fn greet(address: SocketAddr, directory: &Path) {
             .display()
             .to_string()
             .replace('\'', r"'\''");
-        // In the line itself, since an installed usher has no project folder.
+        // The review goes into the command itself, since an installed usher has no project folder.
         let body = String::from_iter(review.lines().map(str::trim));
         text +=
             &format!("\n# {what}\ncurl -sS --cacert '{trust}' -d '{body}' https://{host}{path}\n");

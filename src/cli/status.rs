@@ -99,7 +99,7 @@ fn cells(line: &Line) -> [String; 10] {
     all.map(word)
 }
 
-/// So that a script can split a row at its spaces.
+/// Returns a cell's text as one word, so that a script can split a row at its spaces.
 fn word(text: &str) -> String {
     match text {
         "" => "-".to_owned(),

@@ -15,20 +15,21 @@ use anyhow::{Context, bail};
 use serde_json::Value;
 use std::time::Duration;
 
-/// For each list in the preflight.
+/// The most lines that the preflight prints of each list.
 const MOST_SHOWN: usize = 20;
 
 pub struct TakeOver<'a> {
     pub session: &'a Session<'a>,
-    /// Goes on whatever the preflight finds.
+    /// Whether to go on whatever the preflight finds.
     pub forces: bool,
-    /// Ends after the preflight.
+    /// Whether to stop after the preflight, and change nothing.
     pub only_looks: bool,
-    /// `None` does not wait.
+    /// How long to wait for usher before the old image is put back. `None` does not wait.
     pub patience: Option<Duration>,
 }
 
-/// KServe's manager, and with `llm` its second controller. That may be there alone.
+/// Returns the Deployments to take over: KServe's manager, and with `llm` its controller for
+/// LLMInferenceService, which may be installed without the manager.
 pub async fn find_managers(
     session: &Session<'_>,
     namespace: Option<&str>,
@@ -61,7 +62,7 @@ pub async fn find_managers(
 }
 
 impl TakeOver<'_> {
-    /// Looks at all of them before it changes any.
+    /// Puts `image` into each manager's Deployment, once the preflight has looked at them all.
     pub async fn run(&self, managers: &[Value], image: &str) -> anyhow::Result<()> {
         let session = self.session;
         let mut risks = Vec::new();
@@ -108,7 +109,7 @@ impl TakeOver<'_> {
         Ok(())
     }
 
-    /// Says what it finds, and returns what speaks against going on.
+    /// Prints what taking over a manager would change, and returns the risks of going on.
     async fn preflight(&self, manager: &Value) -> anyhow::Result<Vec<String>> {
         let Session { client, say } = *self.session;
         let home = manager.namespace();

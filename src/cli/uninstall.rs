@@ -83,7 +83,7 @@ fn is_confirmed() -> io::Result<bool> {
 
 #[derive(clap::Args)]
 pub struct Release {
-    /// Only in these [default: all]
+    /// Only in these namespaces [default: all]
     #[arg(value_parser = namespace)]
     namespaces: Vec<String>,
 

@@ -28,12 +28,12 @@ pub struct ValueFlags {
     #[arg(long, value_name = "KEY=VALUE", conflicts_with = "take_over")]
     set: Vec<String>,
 
-    /// The same, for text that looks like a number or a boolean
+    /// A value as for --set, but kept as text even if it looks like a number or a boolean
     #[arg(long, value_name = "KEY=VALUE", conflicts_with = "take_over")]
     set_string: Vec<String>,
 }
 
-/// The files, once they have been read.
+/// The value flags, with the files of `--values` read and parsed.
 pub struct Sources<'a> {
     given: &'a ValueFlags,
     files: Vec<File>,
@@ -77,7 +77,7 @@ impl File {
         )
     }
 
-    /// Where it has a field.
+    /// Returns the `FILE:LINE` at which this file sets the field at `path`, if it does.
     fn locate(&self, path: &str) -> Option<String> {
         let plain = path.split('[').next().unwrap_or_default();
         let pointer = format!("/{}", plain.replace('.', "/"));
@@ -105,7 +105,8 @@ impl Sources<'_> {
         for document in self.files.iter().flat_map(|file| &file.documents) {
             values::overlay(all, &document.object);
         }
-        // An index is into the list that is there, so only the image is a layer of its own.
+        // An index in --set refers to the list that is there, so --set edits the values in place.
+        // Only the image is taken out first, and merged as a layer of its own.
         let image = all.unset("image");
         for (flag, assignments, typing) in [
             ("--set", &self.given.set, Typing::Guessed),

@@ -17,7 +17,7 @@ use std::{process::ExitCode, time::Duration};
 use tokio::time::{Instant, sleep, timeout};
 
 const PERIOD: Duration = Duration::from_millis(500);
-/// For one look, so that a silent API server cannot hold the command far past its time.
+/// The timeout of one read, so that a silent API server cannot hold the command far past --timeout.
 const LONGEST_LOOK: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Wait {
     /// An InferenceService, an LLMInferenceService, a graph or a Predictor
     name: String,
 
-    /// Its namespace [default: the context's]
+    /// The object's namespace [default: the context's]
     #[arg(short, long, value_parser = flags::namespace)]
     namespace: Option<String>,
 
@@ -89,7 +89,7 @@ impl Wait {
                 Ok(Err(error)) if !error.is_transient() => {
                     return Err(error).context(format!("cannot read the {subject}"));
                 }
-                // What was seen last may be over by now.
+                // The failure that was seen last may be over by now.
                 Ok(Err(_)) | Err(_) => failing_since = None,
             }
         }

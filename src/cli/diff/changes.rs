@@ -9,7 +9,7 @@ use serde_json::Value;
 #[derive(Default)]
 pub struct Changes {
     pub text: String,
-    /// A line for each that would change.
+    /// A line for each object that would be created, updated or deleted.
     pub objects: Vec<String>,
     pub restarts: Vec<String>,
     /// The children that would go, apart from workloads, which are among the restarts.
@@ -19,7 +19,8 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// `before` is null for a new child, and `after` for one that would be deleted.
+    /// Records a child's change, and any restart or deletion that it means. `before` is null for a
+    /// new child, and `after` for one that would be deleted.
     pub fn add(&mut self, kind: Kind, before: &Value, after: &Value) {
         if before.is_set() && drift::restarts_pods(kind, before, after) {
             let fate = if after.is_set() {
@@ -36,8 +37,8 @@ impl Changes {
         self.show(kind, before, after);
     }
 
-    /// Only the API server knows all its defaults and hooks, so it is asked before a restart is
-    /// claimed.
+    /// Records the update of a live child. Only the API server knows all its defaults and hooks, so
+    /// a dry run is sent before a restart is reported.
     pub async fn update(&mut self, client: &Client, kind: Kind, live: &Value, merged: &Value) {
         if drift::needs_remaking(kind, live, merged) && drift::restarts_pods(kind, live, merged) {
             let name = describe(kind, live);

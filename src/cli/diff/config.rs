@@ -9,7 +9,8 @@ use crate::{
 use anyhow::{anyhow, bail, ensure};
 use std::path::Path;
 
-/// `named` is the file of `--config`, which must hold one.
+/// Returns the cluster's config with any config in `inputs` laid over it. `named` is the file of
+/// `--config`, which must hold a config.
 pub fn previewed(
     cluster: &Cluster,
     inputs: &Inputs,

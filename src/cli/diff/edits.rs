@@ -19,14 +19,14 @@ use serde_json::{Value, json};
 use std::{collections::BTreeMap, sync::Arc};
 
 pub struct Edits {
-    /// By kind, namespace and name. Services and graphs have their defaults.
+    /// The services and graphs in the files, with their defaults, by kind, namespace and name.
     pub objects: BTreeMap<(Kind, String, String), Arc<Value>>,
     own: Given,
     catalog: Catalog,
 }
 
 impl Edits {
-    /// Fails if admission would refuse one of them.
+    /// Works out what applying `inputs` would store. Fails if admission would refuse any object.
     pub async fn of(
         inputs: &Inputs,
         cluster: &Cluster,
@@ -34,7 +34,7 @@ impl Edits {
         config: &Config,
     ) -> anyhow::Result<Edits> {
         let mut applied = Vec::new();
-        // Each of KServe's two controllers judges its own.
+        // Each of KServe's two controllers judges only its own kinds.
         let is_llm = cluster.features.has(Feature::Llm);
         let is_judged = |input: &Input| input.is_checked() && input.is_of_llm() == is_llm;
         for input in &inputs.objects {
@@ -110,8 +110,8 @@ impl Edits {
     }
 }
 
-/// What the last apply set and this one does not is removed. With no record of the last, that is
-/// taken to have set the spec and nothing else.
+/// Returns `live` as `kubectl apply` of `written` would leave it: what the last apply set and this
+/// one does not is removed. An unrecorded last apply is taken to have set only the spec.
 fn apply(written: &Value, live: Option<&Value>) -> Value {
     let Some(live) = live else {
         return written.clone();

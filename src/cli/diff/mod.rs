@@ -32,7 +32,8 @@ pub struct Diff {
     #[arg(short, long, value_parser = flags::namespace)]
     namespace: Option<String>,
 
-    /// Preview applying these runtimes, configs, services and graphs, and show only what follows from them
+    /// Preview applying these runtimes, configs, services and graphs, and show only what follows
+    /// from them
     #[arg(short, long, value_name = "FILE")]
     filename: Vec<PathBuf>,
 
@@ -77,7 +78,7 @@ impl Diff {
             .iter()
             .map(config_of)
             .collect::<Result<Vec<_>, _>>()?;
-        // The file of --config may hold other objects, which are not meant.
+        // The file of --config may hold other objects, which are not to be previewed.
         if self.filename.is_empty() {
             inputs.objects.clear();
         }
@@ -123,7 +124,8 @@ impl Diff {
     }
 }
 
-/// Nothing else of theirs is read where there are none.
+/// Whether the cluster may hold an LLMInferenceService; a failed list counts as yes. Where there is
+/// none, the diff reads nothing else for that kind.
 async fn has_llm_services(client: &Client) -> bool {
     if !discovery::features(client, false).await.has(Feature::Llm) {
         return false;
@@ -132,7 +134,8 @@ async fn has_llm_services(client: &Client) -> bool {
     !first.is_ok_and(|all| all.is_empty())
 }
 
-/// What usher would change if it did some work on this cluster now. Its config is in `home`.
+/// Returns what usher would change if it took on `work` in this cluster, with the config that is in
+/// the namespace `home`.
 pub async fn of_cluster(client: &Client, home: &str, work: Features) -> anyhow::Result<Changes> {
     let mut changes = Changes::default();
     let cluster = &survey(client, Some(home), work).await?;

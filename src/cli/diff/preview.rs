@@ -41,10 +41,12 @@ pub async fn survey(
         &cluster::for_reconciling(features),
     ]
     .concat();
-    // They only show in a status, but for the Gateways of LLMInferenceServices.
+    // IngressClasses and Gateways only affect a status, except for LLMInferenceServices, whose
+    // plans need the Gateways.
     kinds.retain(|kind| features.has(Feature::Llm) || !Kind::ENTRANCES.contains(kind));
     let cluster = connect::survey(client, home, features, &kinds).await?;
-    // An optional child that is wanted is fetched by its name. Pods only tell what is broken.
+    // Two sorts of list may be missing: an optional child that is wanted is fetched by its name,
+    // and pods only tell what is broken.
     let needed = kinds
         .iter()
         .filter(|it| **it != Kind::Pod && ChildKind::of(**it).used_by.is_none());
@@ -60,11 +62,11 @@ pub async fn survey(
 
 #[derive(Clone, Copy, Default)]
 pub struct Question<'a> {
-    /// `None` for all.
+    /// The one namespace to compare, or `None` for all.
     pub namespace: Option<&'a str>,
-    /// Leaves out what would change without the edits too.
+    /// Whether to leave out the objects whose plans the edits do not affect.
     pub only_edits: bool,
-    /// As if no template were held.
+    /// Whether to compare as if no pod template were held.
     pub released: bool,
 }
 
@@ -176,7 +178,8 @@ impl Preview<'_> {
         .await
     }
 
-    /// What usher holds, or would hold at first sight, before any of the edits.
+    /// Returns the pod templates that usher holds for a parent before any of the edits, or would
+    /// hold on first seeing it.
     async fn holds(
         &self,
         kind: Kind,

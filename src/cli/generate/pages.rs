@@ -176,7 +176,7 @@ fn config_page() -> String {
 
 fn conditions(row: &Setting) -> String {
     let all = row.needs.iter().map(|need| {
-        // What follows is for the warning: it says what happens otherwise.
+        // The text after ", so " says what happens otherwise, which only the warning needs.
         let when = need.when.split(", so ").next().unwrap_or_default();
         if need.warns() {
             format!("only {when}")
