@@ -19,7 +19,8 @@ const DEFAULT_CLASS: &str = "ingressclass.kubernetes.io/is-default-class";
 /// The values of the install that is there.
 pub struct Earlier {
     pub given: Value,
-    /// Its image, and what others have tuned. `None` if it has no Deployment.
+    /// Two sets of values read from usher's Deployment, if there is one: its image, and what others
+    /// have tuned.
     running: Option<[Value; 2]>,
 }
 
@@ -36,7 +37,8 @@ impl Earlier {
         })
     }
 
-    /// To start from. The Deployment knows best which image runs.
+    /// Returns the values for a new install to start from. The Deployment's image wins, since that
+    /// is the one that runs.
     pub fn values(&self) -> Value {
         let [image, mut all] = self.running.clone().unwrap_or([json!({}), json!({})]);
         overlay(&mut all, &self.given);
@@ -44,7 +46,8 @@ impl Earlier {
         all
     }
 
-    /// What is to be remembered: `all` without what was only found in the Deployment.
+    /// Returns the values to record: `all` without the image, and without what was only found in
+    /// the Deployment.
     pub fn given_among(&self, all: &Value) -> Value {
         let tuned = self
             .running

@@ -11,9 +11,9 @@ use crate::{
 use serde_json::Value;
 
 pub enum Decision {
-    /// With the fields to claim.
+    /// Apply the object. The value holds the fields to claim.
     Apply(Value),
-    /// With the reason.
+    /// Leave the object as it is. The text is the reason.
     Leave(&'static str),
 }
 
@@ -54,10 +54,11 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, maker: Maker) ->
     claim(kind, wanted.clone(), live, maker)
 }
 
-/// For an object that exists, and is to be written.
+/// Decides which fields to apply to an object that exists. If another made it, the install's label
+/// is left out, and so are a ClusterRole's rules if the live ones are aggregated or suffice.
 pub fn claim(kind: Kind, mut claimed: Value, live: &Value, maker: Maker) -> Decision {
     if maker == Maker::Another {
-        // The mark would have it deleted with the install.
+        // The install's label would have the object deleted with the install.
         claimed.at("metadata").at("labels").unset(MARK);
         // Rules that an earlier run put there would go if this one left them out.
         let mut applied = live["metadata"]["managedFields"]
@@ -73,7 +74,7 @@ pub fn claim(kind: Kind, mut claimed: Value, live: &Value, maker: Maker) -> Deci
     Decision::Apply(claimed)
 }
 
-/// Whether some rules allow all that others do.
+/// Whether the RBAC rules in `granted` allow all that those in `needed` do.
 fn covers(granted: &Value, needed: &Value) -> bool {
     let allows = |rule: &Value, asked: [(&str, &Value); 3]| {
         rule["resourceNames"].is_null()

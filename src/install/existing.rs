@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 /// What an install serves.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Scope {
-    /// With `""` for all. Empty if there is no install.
+    /// The served namespaces, where `""` stands for all. The set is empty if there is no install.
     pub namespaces: BTreeSet<String>,
     #[serde(flatten)]
     pub features: Features,
@@ -55,13 +55,13 @@ impl Scope {
         }
     }
 
-    /// `""` stands for what belongs to no namespace.
+    /// Whether the install serves a namespace. Pass `""` for a cluster-scoped object.
     pub fn covers(&self, namespace: &str) -> bool {
         self.namespaces.contains("") || self.namespaces.contains(namespace)
     }
 
-    /// Where the install has its role. A role may have been copied, so its registration must agree,
-    /// if that is still there.
+    /// Works out an install's scope from where it has its role. A role may have been copied, so the
+    /// install's registration must agree, if that is still there.
     pub async fn by_roles(client: &Client, home: &str) -> Result<Scope, InstallError> {
         let name = cluster_name(home);
         let mut roles = marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?;
@@ -83,7 +83,7 @@ impl Scope {
     }
 }
 
-/// An install's registrations of one kind, under any of their names.
+/// Returns an install's webhook registrations of one kind, under any of their names.
 pub async fn registrations(
     client: &Client,
     kind: Kind,
@@ -97,7 +97,7 @@ pub async fn registrations(
     Ok(all)
 }
 
-/// Those that a registration of usher's is limited to. None in cluster scope.
+/// Returns the namespaces that a registration of usher's is limited to: none in cluster scope.
 pub fn selected_namespaces(registration: &Value) -> Vec<&str> {
     let terms = registration["webhooks"][0]["namespaceSelector"]["matchExpressions"]
         .items()
@@ -109,7 +109,8 @@ pub fn selected_namespaces(registration: &Value) -> Vec<&str> {
         .collect()
 }
 
-/// usher's own Deployment, as values: its image, and apart from that what others have tuned.
+/// Reads usher's own Deployment, if there is one, as two sets of values: its image, and the
+/// replicas and resources that others have tuned.
 pub async fn running(client: &Client, home: &str) -> Result<Option<[Value; 2]>, InstallError> {
     let own = client.get(Target::new(Kind::Deployment, home, NAME)).await;
     let Some(own) = own.to("read usher's Deployment")? else {

@@ -15,10 +15,11 @@ use serde_json::{Value, json};
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
-/// The API server goes on calling a hook for a moment after its registration has changed.
+/// How long a failed patch is retried. The API server goes on calling a hook for a moment after its
+/// registration has changed.
 const PATIENCE: Duration = Duration::from_secs(15);
 
-/// In one namespace, or with `""` in all.
+/// Takes usher's finalizers off the objects in one namespace, or with `""` in all.
 pub async fn release(client: &Client, namespace: &str) -> Result<(), InstallError> {
     release_outside(client, namespace, &[]).await
 }
@@ -41,7 +42,8 @@ pub async fn release_unserved(
     Ok(managers.iter().map(|it| it.name().to_owned()).collect())
 }
 
-/// A manager that runs has its hooks registered.
+/// Returns the mutating registration of each manager, usher or KServe. A manager that runs has its
+/// hooks registered.
 async fn registered_managers(client: &Client) -> Result<Vec<Value>, InstallError> {
     let all = client.all(Kind::MutatingWebhookConfiguration, "", "").await;
     let mut all = all.to("list the registrations")?;

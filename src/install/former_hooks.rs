@@ -1,5 +1,5 @@
-//! Moves the mutating hooks from the registration of version 0.1 to today's, whose name sorts before
-//! Istio's. At every moment one of the two is in force, and neither is without its CA.
+//! Moves the mutating hooks from the registration of version 0.1 to today's, whose name sorts
+//! before Istio's. At every moment one of the two is in force, and neither is without its CA.
 
 use super::{
     record::Record,

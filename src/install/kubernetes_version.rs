@@ -2,10 +2,11 @@
 
 use super::session::{InstallError, stopped};
 
-/// Safe roll-outs need its `preStop` sleep. The chart's `kubeVersion` and the README name it too.
+/// The oldest minor version of Kubernetes 1.x that usher accepts. Safe roll-outs need its `preStop`
+/// sleep. The chart's `kubeVersion` and the README name it too.
 const OLDEST_MINOR: u32 = 30;
 
-/// Stops an install on an older cluster. One that does not tell its version passes.
+/// Stops an install on a cluster that is too old. A cluster that does not tell its version passes.
 pub fn check(minor: Option<u32>) -> Result<(), InstallError> {
     match minor {
         Some(minor) if minor < OLDEST_MINOR => stopped(format!(

@@ -39,7 +39,8 @@ pub async fn check_cluster(
     check_prerequisites(session, options).await
 }
 
-/// A flag that was only forgotten must not widen the install or switch its mesh off.
+/// Stops an install that would change between cluster and namespace scope, or switch ModelMesh off,
+/// since a flag may only have been forgotten.
 fn check_scope(options: &Options, record: &Record) -> Result<(), InstallError> {
     let installed = if record.removed {
         Scope::default()
@@ -99,7 +100,7 @@ async fn check_other_installs(
     Ok(())
 }
 
-/// The APIs and the namespaces that the options call for.
+/// Stops an install if an API or a namespace that the options call for is missing.
 async fn check_prerequisites(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
     let needed = [
         (options.cert_manager, Kind::Certificate),
@@ -142,7 +143,8 @@ async fn check_prerequisites(session: &Session<'_>, options: &Options) -> Result
     Ok(())
 }
 
-/// Two controllers would fight, and the hook of one that is stopped would refuse every runtime.
+/// Stops an install while ModelMesh's own controller is in the way. Two controllers would fight,
+/// and the hook of a stopped one would refuse every runtime.
 async fn check_mesh_controller(
     session: &Session<'_>,
     options: &Options,

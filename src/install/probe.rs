@@ -14,11 +14,12 @@ pub enum Reply {
     NotCalled,
     Untrusted(String),
     Unreached(String),
-    /// It did not get as far as the hook.
+    /// The request failed before it got as far as the hook.
     Untried(String),
 }
 
-/// `None` for a hook that is tried along with another.
+/// Dry-runs the creation of an object that the hook refuses, and returns what happened. Returns
+/// `None` for a hook that has no probe, or is tried along with another.
 pub async fn send(client: &Client, hook: &Hook, namespace: &str) -> Option<Reply> {
     let probe = refused_by(hook, namespace)?;
     let Err(error) = client.try_create(hook.kind, &probe).await else {
@@ -36,8 +37,8 @@ pub async fn send(client: &Client, hook: &Hook, namespace: &str) -> Option<Reply
     })
 }
 
-/// An object that fits the schema and that the hook refuses. Defaulting is tried along with
-/// validation.
+/// Returns an object that fits the schema and that the hook refuses. A defaulting hook has none,
+/// since it is tried along with validation.
 fn refused_by(hook: &Hook, namespace: &str) -> Option<Value> {
     let kind = hook.kind;
     let admission = &kinds::row_of(kind)?.admission;

@@ -17,10 +17,11 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
-/// What is still awaited, or `None`.
+/// The result of one poll: what is still awaited, or `None` once nothing is.
 pub type Missing = Result<Option<String>, ApiError>;
 
-/// Says each thing that it waits for. The error is the last of them.
+/// Polls `look` until nothing is missing, and prints each thing that it waits for. At the deadline,
+/// the error is the last of them.
 pub async fn wait(
     session: &Session<'_>,
     deadline: Instant,
@@ -45,12 +46,13 @@ pub async fn wait(
     timeout_at(deadline, watch).await.map_err(|_| awaited)
 }
 
-/// An instant that far ahead, or as far as makes no difference.
+/// Returns the deadline that is `patience` from now, but at most a year ahead.
 pub fn after(patience: Duration) -> Instant {
     Instant::now() + patience.min(Duration::from_hours(24 * 365))
 }
 
-/// How the roll-out of a manager's Deployment stands. It is false if it has failed or is stuck.
+/// Returns how the roll-out of a manager's Deployment stands. The verdict is false if the roll-out
+/// has failed or is stuck.
 pub async fn rollout(client: &Client, live: &Value) -> Verdict {
     if is_rolled_out(live) && Deployment::of(live).available() > 0 {
         return Verdict::yes();
@@ -83,7 +85,7 @@ pub async fn pods_missing(client: &Client, live: &Value) -> Option<String> {
     (!verdict.is_true()).then(|| format!("usher's pods. {}", verdict.message))
 }
 
-/// `namespace` is one that usher serves.
+/// Probes the validating hook of InferenceServices. `namespace` must be one that usher serves.
 pub async fn try_hooks(client: &Client, namespace: &str) -> Reply {
     let reply = probe::send(client, &service::VALIDATION, namespace).await;
     reply.unwrap_or(Reply::NotCalled)

@@ -25,9 +25,11 @@ use std::collections::HashSet;
 
 /// Who else runs KServe's kinds in the cluster.
 pub struct Others {
-    /// A manager that is not usher, and may use anything.
+    /// The description of a manager's Deployment that is no install of usher's, and may use
+    /// anything.
     pub foreign: Option<String>,
-    /// KServe's controller for LLMInferenceServices, which reads the config and nothing else of ours.
+    /// The description of KServe's controller for LLMInferenceServices, which reads the config and
+    /// nothing else of this install's.
     pub of_llm: Option<String>,
     installs: Vec<Scope>,
 }
@@ -69,7 +71,7 @@ impl Others {
         self.foreign.is_some() || !self.installs.is_empty()
     }
 
-    /// An install whose scope cannot be told may serve any namespace.
+    /// Whether another manager may serve a namespace. An install of unknown scope may serve any.
     pub fn serve(&self, namespace: &str) -> bool {
         self.foreign.is_some()
             || self
@@ -79,8 +81,8 @@ impl Others {
     }
 }
 
-/// The users' objects in a scope, and what ModelMesh mode made there that no garbage collector
-/// would remove.
+/// Returns the users' objects in a scope, and what ModelMesh mode made there that no garbage
+/// collector would remove.
 pub async fn served(
     client: &Client,
     home: &str,
@@ -94,7 +96,7 @@ pub async fn served(
             .to(format!("list {}", kind.resource()))?;
         let is_meant = |object: &Value| match kind {
             Kind::ConfigMap => object.name() == keys::MESH_CONSTRAINTS_MAP,
-            // The one at home is the user's.
+            // The etcd Secret in the home namespace is the user's own, and not a copy.
             Kind::Secret => {
                 KeyValues::of(object).data().get(etcd::KEY).is_set() && object.namespace() != home
             }
@@ -132,7 +134,8 @@ pub async fn served(
     Ok(all)
 }
 
-/// The Secrets that cert-manager made for the install's Certificates, and leaves when those go.
+/// Returns the Secrets that cert-manager made for the install's Certificates, and would leave
+/// behind when those are deleted.
 pub async fn issued_secrets(
     client: &Client,
     home: &str,
@@ -152,7 +155,8 @@ fn uid(object: &Value) -> &str {
     Object::of(object).metadata().uid().text()
 }
 
-/// An object that deleting the CRDs would take along, apart from those that are to go anyway.
+/// Describes an object that deleting the CRDs would take along, if there is one that is neither in
+/// `doomed` nor being deleted already.
 pub async fn survivor(
     client: &Client,
     doomed: &[(Kind, Value)],
@@ -173,8 +177,8 @@ pub async fn survivor(
     Ok(None)
 }
 
-/// The children whose parents' CRDs are among `definitions`. The garbage collector may not have got
-/// to them yet, and once a CRD is gone it never will.
+/// Returns the children whose parents' CRDs are among `definitions`. The garbage collector may not
+/// have got to them yet, and once a CRD is gone it never will.
 pub async fn orphans(
     client: &Client,
     definitions: &[Value],

@@ -23,15 +23,16 @@ const FORMAT: u32 = 1;
 #[derive(Default, Deserialize, Serialize)]
 pub struct Record {
     format: u32,
-    /// The record outlives an uninstall, for a later purge.
+    /// Whether usher has been uninstalled. The record outlives that, for a later purge.
     pub removed: bool,
     pub scope: Scope,
-    /// Those that it was given, apart from the image.
+    /// The values that the install was given, apart from the image.
     #[serde(default)]
     pub values: Value,
-    /// Names, by resource and then by namespace.
+    /// The names of the objects that the install made, by resource and then by namespace.
     made: BTreeMap<String, BTreeMap<String, BTreeSet<String>>>,
-    /// It was not stored, but worked out from what is there.
+    /// Whether the record was worked out from the cluster's objects, and not read from its
+    /// ConfigMap.
     #[serde(skip)]
     pub inferred: bool,
 }
@@ -41,8 +42,8 @@ pub fn is_record(kind: Kind, object: &Value, home: &str) -> bool {
 }
 
 impl Record {
-    /// Where none is stored, as after an install by a release without records or by another tool,
-    /// the narrowest that is sure.
+    /// Returns the record of the install in `home`. Where none is stored, as after an install by
+    /// another tool or a release without records, it infers the narrowest record that is sure.
     pub async fn of(client: &Client, home: &str) -> Result<Record, InstallError> {
         match Record::stored(client, home).await? {
             Some(record) if !record.removed => Ok(record),
@@ -78,7 +79,8 @@ impl Record {
         )))
     }
 
-    /// What carries the mark, under a name and in a place that an install of this scope uses.
+    /// Builds a record of the objects that carry the install's label, under a name and in a
+    /// namespace that an install of this scope uses.
     async fn infer(client: &Client, home: &str, scope: Scope) -> Result<Record, InstallError> {
         let mut possible = Record::default();
         for cert_manager in [false, true] {

@@ -23,7 +23,7 @@ use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
-    /// The models stay, and so do the CRDs, the config and the runtimes.
+    /// Only the manager goes. The models, the CRDs, the config and the runtimes stay.
     Manager,
     Purge,
 }
@@ -35,24 +35,25 @@ pub struct Removal {
     record: Record,
     /// KServe's Deployment, if usher runs in that. Nothing else is done then.
     taken: Option<Value>,
-    /// That of its second controller, which usher may run in beside any install.
+    /// The Deployment of KServe's LLM controller, if usher runs in that, as it may beside any
+    /// install.
     taken_llm: Option<Value>,
-    /// Under KServe a service would lose TLS, or be reached by another way.
+    /// Whether a service would lose TLS, or be reached by another way, once KServe runs again.
     pub needs_force: bool,
-    /// These go before the finalizers are released, so that a replica that is still draining cannot
-    /// put them back.
+    /// The registrations, the Deployment and the bindings. They go before the finalizers are
+    /// released, so that a replica that is still draining cannot put those back.
     running: Vec<(Kind, Value)>,
     released: BTreeSet<String>,
     /// Roles that were there before, in which the installer set some fields.
     shared_roles: Vec<&'static str>,
     rest: Vec<(Kind, Value)>,
     definitions: Vec<Value>,
-    /// What the user may not expect: what stays and why, or what KServe would drop.
+    /// Notes on what the user may not expect: what stays and why, or what KServe would drop.
     left: Vec<String>,
 }
 
 impl Removal {
-    /// Writes nothing.
+    /// Works out what an uninstall would remove, and writes nothing.
     pub async fn plan(
         client: &Client,
         namespace: Option<&str>,
@@ -120,7 +121,8 @@ impl Removal {
         Ok(removal)
     }
 
-    /// They come after their Certificates, or cert-manager would make them again.
+    /// Adds the Secrets that cert-manager issued to what is deleted. They come after their
+    /// Certificates, or cert-manager would make them again.
     async fn add_issued_secrets(&mut self, client: &Client) -> Result<(), InstallError> {
         if !self.record.is_blank() {
             self.rest
@@ -129,7 +131,7 @@ impl Removal {
         Ok(())
     }
 
-    /// Decides for each object that carries the mark.
+    /// Decides for each object with the install's label whether it is deleted, and in which phase.
     fn sort_out(
         &mut self,
         marked: Vec<(Kind, Value)>,
@@ -225,7 +227,7 @@ impl Removal {
             .push(format!("the CRDs were kept, since {user} needs them"));
     }
 
-    /// One line for each thing that would be done.
+    /// Returns one line for each thing that the removal would do.
     pub fn actions(&self) -> Vec<String> {
         let deleted = |(kind, object): &(Kind, Value)| {
             format!("{} would be deleted", describe(*kind, object))
@@ -262,7 +264,7 @@ impl Removal {
             .collect()
     }
 
-    /// What it says besides.
+    /// Returns the lines to print besides the actions, such as what is left and why.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.left.clone();
         if self.record.inferred && !self.record.is_blank() && self.taken.is_none() {
@@ -362,7 +364,8 @@ impl Removal {
         }
     }
 
-    /// A home namespace that is gone, or going, can hold none.
+    /// Stores the record, and returns its ConfigMap. Returns `None` if the record is blank, or if
+    /// the home namespace is gone or going, and so can hold none.
     async fn store_record(&mut self, client: &Client) -> Result<Option<Value>, InstallError> {
         if self.record.is_blank() {
             return Ok(None);

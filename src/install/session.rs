@@ -7,8 +7,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// On everything that the installer created. Its value is the home namespace, which tells installs
-/// apart.
+/// The label on everything that the installer created. Its value is the home namespace, which tells
+/// installs apart.
 pub const MARK: &str = "kserve-usher/install";
 
 pub const FIELD_MANAGER: &str = "usher-install";
@@ -57,7 +57,7 @@ impl Session<'_> {
     }
 }
 
-/// `Deployment kserve/usher`.
+/// Returns an object's name for messages, such as `Deployment kserve/usher`.
 pub fn describe(kind: Kind, object: &Value) -> String {
     match object.namespace() {
         "" => format!("{kind} {}", object.name()),

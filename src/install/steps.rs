@@ -33,16 +33,16 @@ use serde_json::Value;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
-/// For a CRD to be established.
+/// How long to wait for a CRD to be established.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-/// How to install, as against what.
+/// How to carry out an install. What is installed is in [`Options`].
 pub struct Manner {
-    /// Takes fields from their other managers.
+    /// Whether to take conflicting fields from their other field managers.
     pub forces: bool,
-    /// For the pods and the hooks together. `None` does not wait.
+    /// How long to wait for the pods and the hooks together. `None` does not wait.
     pub patience: Option<Duration>,
-    /// Changes the stock objects that are in use too.
+    /// Whether to change the stock objects that are in use too.
     pub updates_runtimes: bool,
     /// The values for a later install to start from.
     pub remembered: Value,
@@ -67,7 +67,8 @@ pub async fn install(
     for namespace in home {
         write(session, namespace, None).await?;
     }
-    // Recorded before it is made, so that an install that is cut short can be removed.
+    // Each object is recorded before it is made, so that an install that is cut short can be
+    // removed.
     items
         .iter()
         .filter(|item| item.maker == Maker::ThisInstall)
@@ -185,7 +186,8 @@ async fn remove_switched_off(
     items: &[&Item],
     record: &mut Record,
 ) -> Result<(), InstallError> {
-    // A manager outside the cluster has no Deployment, and that is no value.
+    // What every default install has stays: --webhook-url leaves the Deployment out too, but it is
+    // no value, and switches nothing off.
     let by_default = manifests::all(&Options::new(&earlier.home, &Value::Null));
     let by_default = Vec::from_iter(by_default.iter().map(|it| (Kind::of(it), it.name())));
     for object in manifests::all(earlier) {
@@ -208,8 +210,8 @@ async fn remove_switched_off(
     Ok(())
 }
 
-/// Takes the grants out of each namespace that is no longer watched, and releases what is held
-/// there.
+/// Deletes usher's Role and RoleBinding in each namespace that is no longer watched, and takes its
+/// finalizers off the objects there.
 async fn leave_dropped_namespaces(
     session: &Session<'_>,
     home: &str,
@@ -220,8 +222,8 @@ async fn leave_dropped_namespaces(
         if is_among(items, kind, &grant) || !record.has(kind, &grant) {
             continue;
         }
-        // With its binding gone usher cannot put a finalizer back, and while its role is there a
-        // second run comes here again.
+        // Finalizers are released after the binding is deleted, so that usher cannot put one back,
+        // and before the Role is, so that a run that is cut short comes here again.
         if kind == Kind::Role {
             finalizers::release(session.client, grant.namespace()).await?;
         }
@@ -249,7 +251,8 @@ async fn write(
             return Ok(());
         }
     };
-    // The conflicts have been seen to. A new CRD takes a moment to be served by every API server.
+    // The apply is forced, since conflicts were checked for earlier. It is retried, since a new CRD
+    // takes a moment to be served by every API server.
     let options = format!("fieldManager={FIELD_MANAGER}&force=true");
     let deadline = Instant::now() + Duration::from_secs(30);
     let mut applied = loop {
@@ -262,7 +265,7 @@ async fn write(
     };
     if bundle.is_some_and(|bundle| entrust(&mut applied, bundle)) {
         match session.client.replace(kind, &applied).await {
-            // usher itself was quicker.
+            // The running usher has written the CA bundle first.
             Err(error) if error.is_conflict() => {}
             outcome => applied = outcome.to(format!("set the caBundle of {name}"))?,
         }
@@ -299,7 +302,7 @@ async fn await_definition(session: &Session<'_>, definition: &Value) -> Result<(
         let is_done = established.is_some_and(|verdict| verdict.is_true());
         Ok((!is_done).then(|| format!("the CRD {} to be established", definition.name())))
     };
-    // It takes a moment, which is not worth a line.
+    // The wait is too short to be worth a line of output.
     let quiet = Session {
         client: session.client,
         say: &|_| {},
@@ -310,7 +313,8 @@ async fn await_definition(session: &Session<'_>, definition: &Value) -> Result<(
     })
 }
 
-/// The manifests for another tool to apply. In namespace scope they hold a new CA, with its key.
+/// Returns the manifests for another tool to apply. In namespace scope without cert-manager they
+/// hold a new CA, with its key.
 pub fn printable(options: &Options) -> Result<Vec<Value>, InstallError> {
     let mut all = manifests::all(options);
     if !options.is_cluster_scoped() && !options.cert_manager {

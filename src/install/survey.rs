@@ -15,7 +15,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// AKS's, which adds terms to a registration's selectors and can add them again.
+/// The field manager with which AKS adds terms to a registration's selectors. A conflict with it is
+/// ignored, since it can add them again.
 const ENFORCER: &str = "admissionsenforcer";
 
 pub struct Item {

@@ -13,7 +13,8 @@ use crate::{
     object::Kind,
 };
 
-/// What the registrations are to trust, as far as it is known.
+/// Returns the CA bundle that the registrations are to trust, which is empty if it is not known. In
+/// namespace scope a missing or broken CA is made and stored first.
 pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<String, InstallError> {
     let client = session.client;
     let now = jiff::Timestamp::now().as_second();
@@ -43,7 +44,8 @@ pub async fn ca_bundle(session: &Session<'_>, options: &Options) -> Result<Strin
                 registered.push((kind, live));
             }
         }
-        // Trusted first: the replicas sign with a CA as soon as they see it.
+        // The registrations trust the CA before it is stored, since the replicas sign with it as
+        // soon as they see it.
         for (kind, mut registration) in registered {
             if entrust(&mut registration, &material.bundle()) {
                 client

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub struct Usage {
     services: Vec<Value>,
-    /// ModelMesh's, each of which a runtime owns.
+    /// ModelMesh's Deployments, each of which a runtime owns.
     deployments: Vec<Value>,
     catalog: Catalog,
 }
@@ -49,7 +49,8 @@ impl Usage {
     pub fn restarts(&self, kind: Kind, wanted: &Value, live: Option<&Value>) -> bool {
         let services = self.services.iter();
         if kind == Kind::ClusterStorageContainer {
-            // For a single URI it is only read as a pod starts.
+            // The storage container of a single storage URI is only read as a pod starts. Only
+            // `storageUris` puts it into the pod template.
             let is_in_template = |part: Component<'_>| !part.view().storage_uris().is_empty();
             return live.is_some() && services.flat_map(parts).any(is_in_template);
         }

@@ -23,7 +23,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Where a template puts the release's namespace.
+/// The placeholder that the chart's templates replace with the release's namespace.
 const NAMESPACE: &str = "RELEASE-NAMESPACE";
 
 pub fn files() -> Vec<(String, String)> {

@@ -9,7 +9,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Each component, with the value that it switches on.
+/// The name of each kustomize component, with the value that it switches on.
 const SWITCHES: [(&str, &str); 6] = [
     ("cert-manager", "certManager"),
     ("kubeflow", "kubeflow"),
@@ -19,7 +19,7 @@ const SWITCHES: [(&str, &str); 6] = [
     ("openshift", "openShift"),
 ];
 
-/// The text around usher's namespace, wherever that is only part of a string.
+/// The patterns in which usher's namespace is only part of a string. `@` stands for the namespace.
 const MENTIONS: [&str; 4] = ["usher.@.svc", "@/usher", "namespace='@'", "usher in @"];
 
 pub fn files() -> Vec<(String, String)> {
@@ -133,7 +133,8 @@ fn patch(before: &Value, after: Option<&Value>) -> Option<Value> {
     Some(json!({"target": target, "patch": format!("{patch:#}")}))
 }
 
-/// Another component may have made the list shorter.
+/// Makes a JSON Patch `add` at a list index append instead, since another component may have made
+/// the list shorter.
 fn append_anywhere(operation: &mut Value) {
     let last = operation["path"].text().rsplit_once('/');
     if let Some((list, _)) = last.filter(|(_, index)| index.parse::<usize>().is_ok())

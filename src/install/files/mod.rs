@@ -13,12 +13,12 @@ use super::{
 use crate::json::Json;
 use std::collections::BTreeMap;
 
-/// The text of each file, by its path below `deploy/`.
+/// Returns the text of each generated file, by its path below `deploy/`.
 pub fn all() -> BTreeMap<String, String> {
     let options = Options::default();
     let budgets = roles::for_budgets(take_over::MANAGER, &options.home);
     let mut teams = team_roles::all(&options);
-    // No install made them, so no uninstall is to look for one.
+    // No install makes these roles, so they lose the label by which an uninstall finds its own.
     for role in &mut teams {
         role.at("metadata").at("labels").unset(MARK);
     }

@@ -9,7 +9,7 @@ pub fn yaml<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
     HEADER.to_owned() + &to_yaml(objects)
 }
 
-/// One line each: spelled out as YAML, the schemas would be most of the repository.
+/// Returns the CRDs as one line of JSON each. As YAML, the schemas would be most of the repository.
 pub fn compact(definitions: &[Value]) -> String {
     let lines = definitions
         .iter()

@@ -11,10 +11,10 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Where cert-manager puts the key pair.
+/// The Secret in which cert-manager puts the key pair that usher serves.
 pub const ISSUED_SECRET: &str = "usher-issued-certificate";
 const AUTHORITY: &str = "usher-ca";
-/// Each Certificate, with its Secret.
+/// The name of each cert-manager Certificate, with that of its Secret.
 pub const ISSUED: [(&str, &str); 2] = [(NAME, ISSUED_SECRET), (AUTHORITY, AUTHORITY)];
 
 pub fn all(options: &Options) -> Vec<Value> {
@@ -25,8 +25,9 @@ pub fn all(options: &Options) -> Vec<Value> {
     }
 }
 
-/// It is made here so that usher's role can be limited to that one name. It names no Service, since
-/// kustomize may move that to another namespace.
+/// Returns the empty Secret that usher fills with its certificates. The install makes it, so that
+/// usher's role can be limited to that one name. It names no Service, since kustomize may move that
+/// to another namespace.
 fn own(options: &Options) -> Value {
     let mut secret = json!({});
     if let Some(host) = options.webhook_url.as_ref().and_then(http::Uri::host) {
@@ -36,8 +37,8 @@ fn own(options: &Options) -> Value {
     options.object(Kind::Secret, authority::SECRET, secret)
 }
 
-/// A renewed leaf reaches the pods a minute or more after the registrations. So those trust a CA
-/// that outlasts it, and keeps its key.
+/// Returns the Issuers and Certificates of a CA and a leaf. A renewed leaf reaches the pods a
+/// minute or more after the registrations, so those trust a CA that outlasts it and keeps its key.
 fn by_cert_manager(options: &Options) -> Vec<Value> {
     let authority = json!({
         "isCA": true,

@@ -15,7 +15,7 @@ const GIVEN: &str = "kserve-usher/given";
 /// Giving one of these keys of `ingress` publishes every service, even if it has the default value.
 const CHOICES: [&str; 2] = ["ingressDomain", "ingressClassName"];
 
-/// By section, and parsed.
+/// Returns the config of a new install, as parsed JSON by section.
 pub fn defaults(options: &Options) -> Value {
     let has_knative = options.surroundings.has_knative;
     let mut all = builtin::sections(if has_knative {
@@ -37,7 +37,7 @@ pub fn defaults(options: &Options) -> Value {
     all
 }
 
-/// What the values say, in the same form.
+/// Returns the config keys that the install's values set, as parsed JSON by section.
 fn given(options: &Options) -> Value {
     let mut all = json!({});
     if options.values().registry().filled().is_some() {
@@ -70,7 +70,8 @@ pub fn fresh(options: &Options) -> Value {
     config_map(options, builtin::as_data(&all))
 }
 
-/// `None` if there is nothing to change. The error is the name of a section that is not JSON.
+/// Returns the live ConfigMap with the install's values applied, or `None` if nothing would change.
+/// The error is the name of a section that is not JSON.
 pub fn updated(options: &Options, live: &Value) -> Result<Option<Value>, String> {
     let earlier = live.annotation(GIVEN).and_then(|text| text.parse().ok());
     let earlier: Value = earlier.unwrap_or(json!({}));

@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 
 const AGE: Column = column("Age", "date", ".metadata.creationTimestamp");
 
-/// Fields that mean the same in every kind.
+/// The descriptions of the fields that mean the same in every kind.
 #[rustfmt::skip]
 const SHARED: Descriptions = &[
     ("status", "What usher has found. Ready means that some version serves, and LatestDeploymentReady that the latest edit does."),
@@ -81,7 +81,8 @@ fn definition(kind: Kind, own: &Definition, options: &Options) -> Value {
     options.object(Kind::Crd, &kind.resource(), kept(json!({"spec": spec})))
 }
 
-/// `path` is dotted, with no index.
+/// Adds descriptions to the schema of the field at `path`, and to all below it. `path` is dotted,
+/// with no index.
 fn describe(schema: &mut Value, own: Descriptions, path: &str) {
     let fits = |end: &str| {
         path.strip_suffix(end)
@@ -103,8 +104,8 @@ fn describe(schema: &mut Value, own: Descriptions, path: &str) {
     }
 }
 
-/// `at` is the name of the field. The bulkiest types are stored without a schema, which keeps a CRD
-/// small enough for `kubectl apply`; the hooks check their types all the same.
+/// Returns the OpenAPI schema of the field named `at`. The bulkiest types are stored without one,
+/// which keeps a CRD small enough for `kubectl apply`; the hooks check their types all the same.
 fn schema(at: &str, shape: &Shape) -> Value {
     let bulky = ["affinity", "ephemeralContainers", "volumes"].contains(&at)
         || LEGACY.iter().any(|legacy| legacy.key == at);

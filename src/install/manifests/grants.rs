@@ -18,7 +18,7 @@ pub struct Grant {
     pub kind: Kind,
     pub subresource: &'static str,
     pub verbs: &'static [&'static str],
-    /// The one object that it is limited to, if any.
+    /// The name of the one object that the grant is limited to. It is empty for no limit.
     pub name: &'static str,
     pub why: &'static str,
 }
@@ -45,7 +45,7 @@ impl Grant {
         Grant { name, ..self }
     }
 
-    /// As a role spells it.
+    /// Returns the resource as a role spells it, such as `inferenceservices/status`.
     pub fn resource(&self) -> String {
         let resource = [self.kind.plural(), self.subresource].join("/");
         resource.trim_end_matches('/').to_owned()
@@ -65,7 +65,7 @@ impl Grant {
     }
 }
 
-/// In each namespace that is served, or cluster-wide.
+/// Returns the grants that usher needs in each namespace that it serves, or cluster-wide.
 pub fn for_serving(reach: Reach) -> Vec<Grant> {
     let defined = rows(Feature::Main).filter(|row| row.definition.is_some());
     let mut all = Vec::from_iter(defined.flat_map(for_kind));
@@ -85,7 +85,7 @@ pub fn for_serving(reach: Reach) -> Vec<Grant> {
     all
 }
 
-/// What ModelMesh mode adds to those.
+/// Returns the grants that ModelMesh mode adds to those of [`for_serving`].
 pub fn for_mesh() -> Vec<Grant> {
     rows(Feature::Mesh)
         .flat_map(for_kind)
@@ -93,7 +93,7 @@ pub fn for_mesh() -> Vec<Grant> {
         .collect()
 }
 
-/// What the work on LLMInferenceServices takes. KServe's role for it allows all of this.
+/// Returns the grants for the work on LLMInferenceServices. KServe's role for that allows them all.
 pub fn for_llm() -> Vec<Grant> {
     let read = [Kind::Pod, Kind::Gateway, Kind::GatewayClass];
     let mut all = Vec::from_iter(rows(Feature::Llm).flat_map(for_kind));
@@ -202,7 +202,7 @@ pub fn grants_mesh(role: &Value) -> bool {
         .contains(&rule(Kind::Predictor, WATCH, "").written())
 }
 
-/// In usher's own namespace, as are the next three.
+/// The grants that every install needs in usher's own namespace.
 pub const AT_HOME: [Grant; 3] = at_home(lease::NAME);
 
 pub const fn at_home(lease: &'static str) -> [Grant; 3] {
@@ -235,7 +235,7 @@ pub const FOR_MESH_IN_NAMESPACE_SCOPE: Grant = rule(
     "To read the etcd and TLS Secrets, whose names the config chooses",
 );
 
-/// Cluster-wide. An install limits them to its own two.
+/// Returns the cluster-wide grants on webhook registrations. An install limits them to its own two.
 pub fn for_registrations() -> [Grant; 2] {
     let why = "To publish its CA. Limited to its own, by name";
     authority::REGISTRATIONS.map(|kind| rule(kind, &["get", "update"], why))

@@ -102,8 +102,9 @@ fn webhook(hook: &Hook, options: &Options) -> Value {
         Kind::ServingRuntime
     };
     if kind == of_stock {
-        // Helm and Argo CD would send the stock runtimes to a hook that is not up yet, also in the
-        // upgrade that is to mend it. A copy of one keeps the label, but not the name.
+        // The stock runtimes skip this hook. Helm and Argo CD would send them to it before it is
+        // up, even in the upgrade that is to mend it. A copy of one keeps the label, but not the
+        // name.
         let runtimes = offline::stock(options.features.mesh)
             .filter(|object| Kind::of(object) == Some(Kind::ClusterServingRuntime));
         let names: Vec<String> = runtimes

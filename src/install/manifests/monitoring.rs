@@ -7,9 +7,9 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Name, condition, duration and summary. `JOB` stands for the selector of this install's series.
-/// Prometheus gives each series usher's own `namespace`, and renames a service's to
-/// `exported_namespace`.
+/// The name, condition, duration and summary of each alert. `JOB` stands for the selector of this
+/// install's series. Prometheus gives each series usher's own `namespace`, and renames a service's
+/// to `exported_namespace`.
 const ALERTS: [(&str, &str, &str, &str); 11] = [
     (
         "UsherDown",
@@ -83,7 +83,7 @@ const ALERTS: [(&str, &str, &str, &str); 11] = [
     ),
 ];
 
-/// Title, unit and query.
+/// The title, unit and query of each panel of the dashboard.
 const PANELS: [(&str, &str, &str); 12] = [
     (
         "Services",

@@ -12,7 +12,7 @@ use crate::{
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-/// What the cluster has, for the values that were not given.
+/// What was found in the cluster, which stands in for values that were not given.
 #[derive(Clone, Default)]
 pub struct Surroundings {
     pub has_knative: bool,
@@ -23,7 +23,7 @@ pub struct Surroundings {
 #[derive(Clone)]
 pub struct Options {
     pub home: String,
-    /// Empty for cluster scope.
+    /// The namespaces to serve. The list is empty in cluster scope.
     pub namespaces: Vec<String>,
     pub kubeflow: bool,
     pub features: Features,
@@ -33,7 +33,7 @@ pub struct Options {
     /// Where a manager outside the cluster listens.
     pub webhook_url: Option<http::Uri>,
     pub surroundings: Surroundings,
-    /// Complete. The fields above are read from them.
+    /// All the values, with their defaults. The namespaces and the switches are read from them.
     values: Value,
 }
 
@@ -71,7 +71,7 @@ impl Options {
         values::image::reference(values.image().json(), values.registry().text())
     }
 
-    /// A stock image, where the cluster can pull it.
+    /// Returns the reference of a stock image, moved to the `registry` value if that is set.
     pub fn mirrored(&self, image: &str) -> String {
         values::image::mirrored(image, self.values().registry().text())
     }
@@ -80,7 +80,7 @@ impl Options {
         Mode::parse(self.values().default_mode().text())
     }
 
-    /// There a pod may not choose its user.
+    /// Whether the install is for OpenShift, where a pod may not choose its user.
     pub fn is_open_shift(&self) -> bool {
         let given = self.values().open_shift().get();
         given.unwrap_or(self.surroundings.is_open_shift)
@@ -94,8 +94,8 @@ impl Options {
         self.namespaces.is_empty()
     }
 
-    /// An object of this install, with `body` beside its metadata. A namespaced one is in the home
-    /// namespace.
+    /// Returns an object of this install: `body` with its type, its name and the install's label. A
+    /// namespaced object goes in the home namespace, unless `body` names another.
     pub(super) fn object(&self, kind: Kind, name: &str, mut body: Value) -> Value {
         body.extend_with(&json!({"apiVersion": kind.api_version(), "kind": kind.name()}));
         let metadata = body.at("metadata");

@@ -56,7 +56,8 @@ fn at_home(options: &Options) -> Vec<Value> {
     all.iter().map(Grant::written).collect()
 }
 
-/// ModelMesh's rules come last, so that kustomize can add them whatever else it has changed.
+/// Returns the rules of the role that usher serves with. ModelMesh's come last, so that kustomize
+/// can add them whatever else it has changed.
 fn serving(options: &Options) -> Vec<Value> {
     let mut all = Vec::from_iter(
         grants::for_serving(options.reach())
@@ -77,7 +78,8 @@ fn serving(options: &Options) -> Vec<Value> {
     all
 }
 
-/// What a manager that runs in KServe's Deployment needs for disruption budgets.
+/// Returns the ClusterRole and the binding that let usher manage PodDisruptionBudgets when it runs
+/// in KServe's Deployment.
 pub fn for_budgets(account: &str, home: &str) -> [Value; 2] {
     let name = "usher-disruption-budgets";
     let object = |kind: Kind, mut body: Value| {

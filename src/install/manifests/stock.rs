@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
 
-/// On a stock runtime: what its spec was when it was installed, which tells whether someone has
-/// edited it.
+/// The annotation with the digest of a stock object's spec as it was installed, which tells whether
+/// someone has edited it.
 pub const DIGEST: &str = "kserve-usher/installed-spec";
 
 pub fn digest(spec: &Value) -> String {
@@ -67,7 +67,7 @@ fn fit(spec: &mut Value, options: &Options) {
     }
 }
 
-/// The containers that go beside a ModelMesh runtime's own.
+/// Returns the ModelMesh config that names the images of the containers beside a runtime's own.
 pub fn mesh_images(options: &Options) -> Value {
     let built_in = mesh::built_in();
     let image = |of: &Value| json!({"name": options.mirrored(of["name"].text())});

@@ -23,7 +23,8 @@ pub fn all(options: &Options) -> Vec<Value> {
     all
 }
 
-/// They cover Predictors whether or not ModelMesh is on, so that each option stands alone.
+/// Returns the rules that allow `verbs` on KServe's namespaced kinds. They cover Predictors whether
+/// or not ModelMesh is on, so that each option stands alone.
 fn rules(verbs: &[&str]) -> Value {
     let namespaced = kinds::defined(Features::INSTALLED).filter(|kind| kind.is_namespaced());
     let resources: BTreeSet<&str> = namespaced.map(Kind::plural).collect();
@@ -64,7 +65,8 @@ fn built_in(options: &Options) -> [Value; 2] {
     })
 }
 
-/// They carry only the labels that have them collected, since others may own the rest.
+/// Returns Kubeflow's three roles. They carry only the labels that have them aggregated, since
+/// others may own the rest.
 fn kubeflow(options: &Options) -> [Value; 3] {
     let into = |role: &str| format!("rbac.authorization.kubeflow.org/aggregate-to-kubeflow-{role}");
     let collected =

@@ -97,7 +97,7 @@ pub fn all(options: &Options) -> Vec<Value> {
     all
 }
 
-/// A flag that has its default is left out.
+/// Returns the arguments of usher's container. A flag that has its default is left out.
 fn arguments(options: &Options) -> Vec<String> {
     let certificates = if options.cert_manager {
         "--cert-dir=/certs"
@@ -148,7 +148,7 @@ fn pod(options: &Options) -> Value {
                 "name": "POD_NAMESPACE",
                 "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}},
             },
-            // kustomize's namespace does not change it.
+            // The name is passed in, since kustomize's `namespace` does not rename a registration.
             {"name": "USHER_REGISTRATION", "value": cluster_name(&options.home)},
         ],
         "ports": ports(values).map(|(name, port)| json!({"name": name, "containerPort": port})),

@@ -15,7 +15,8 @@ use crate::{
 use serde_json::Value;
 use std::time::Duration;
 
-/// The error is what it was still waiting for.
+/// Waits until usher runs, leads and answers in a manager's Deployment. On a timeout, the error is
+/// what was still awaited.
 pub async fn await_usher(
     session: &Session<'_>,
     manager: &Value,
@@ -26,7 +27,8 @@ pub async fn await_usher(
     progress::wait(session, progress::after(patience), look).await
 }
 
-/// `earlier` is the first of usher's records that was seen in the lease.
+/// Returns what a takeover still waits for. `earlier` keeps the first of usher's records that was
+/// seen in the lease, so that a later call can tell whether it is renewed.
 async fn still_missing(client: &Client, manager: &Value, earlier: &mut Option<Holder>) -> Missing {
     let live = client.get(Target::of(Kind::Deployment, manager)).await?;
     let live = live.unwrap_or_default();
@@ -59,7 +61,7 @@ async fn still_missing(client: &Client, manager: &Value, earlier: &mut Option<Ho
     Ok(match reply.unwrap_or(Reply::NotCalled) {
         Reply::Untrusted(why) | Reply::Unreached(why) => Some(format!("the hooks: {why}")),
         Reply::Answered => None,
-        // With neither a lease nor a hook, nothing shows that it is usher that runs.
+        // Only a lease, ready pods or a hook's answer can show that usher runs.
         _ => (!elects(manager) && !has_pods).then(|| "usher to answer a hook".to_owned()),
     })
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Controller {
     Main,
-    /// For LLMInferenceService.
+    /// The controller for LLMInferenceService.
     Llm,
 }
 
@@ -25,7 +25,8 @@ impl Controller {
         }
     }
 
-    /// That of its Deployment, or else the value of that one's label `control-plane`.
+    /// Returns the name by which the controller's Deployment is found: as its own name, or as the
+    /// value of its label `control-plane`.
     pub const fn name(self) -> &'static str {
         match self {
             Controller::Main => "kserve-controller-manager",
@@ -40,7 +41,8 @@ impl Controller {
         }
     }
 
-    /// What tells usher to do that work. KServe's program would not start with it.
+    /// Returns the flag that tells usher to do this controller's work, if one is needed. KServe's
+    /// program would not start with it.
     pub fn flag(self) -> Option<&'static str> {
         (self == Controller::Llm).then_some("--llm=only")
     }
@@ -52,7 +54,7 @@ impl Controller {
         }
     }
 
-    /// The Service in front of its hooks.
+    /// Returns the name of the Service in front of the controller's hooks.
     pub fn service(self) -> &'static str {
         match self {
             Controller::Main => "kserve-webhook-server-service",
@@ -60,7 +62,7 @@ impl Controller {
         }
     }
 
-    /// The hooks that default and validate its services.
+    /// Returns the hooks that default and validate the controller's services.
     pub fn hooks(self) -> [Hook; 2] {
         match self {
             Controller::Main => [service::DEFAULTING, service::VALIDATION],

@@ -13,9 +13,9 @@ use serde_json::Value;
 
 #[derive(Default)]
 pub struct Losses {
-    /// One for each setting of each object.
+    /// A line for each setting that each object would lose.
     pub lines: Vec<String>,
-    /// Some would lose TLS, or be reached by another way.
+    /// Whether some service would lose TLS, or be reached by another way.
     pub is_grave: bool,
 }
 

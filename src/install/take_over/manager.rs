@@ -14,12 +14,12 @@ pub const PREVIOUS_IMAGE: &str = "kserve-usher/previous-image";
 pub const OWN_IMAGE: &str = "kserve-usher/image";
 pub const MANAGER: &str = Controller::Main.name();
 
-/// The Deployments of KServe's manager, in one namespace or with `""` in all.
+/// Returns the Deployments of KServe's manager, in one namespace or with `""` in all.
 pub async fn managers(client: &Client, namespace: &str) -> Result<Vec<Value>, InstallError> {
     deployments(client, Controller::Main, namespace).await
 }
 
-/// The same for either controller.
+/// Returns the Deployments of one of KServe's controllers, in one namespace or with `""` in all.
 pub async fn deployments(
     client: &Client,
     controller: Controller,
@@ -47,14 +47,15 @@ pub async fn deployments(
     Ok(found)
 }
 
-/// The Deployments of ModelMesh's own controller, in every namespace.
+/// Returns the Deployments of ModelMesh's own controller, in every namespace.
 pub async fn mesh_controllers(client: &Client) -> Result<Vec<Value>, InstallError> {
     let query = format!("fieldSelector=metadata.name%3D{}", keys::MESH_CONTROLLER);
     let found = client.all(Kind::Deployment, "", &query).await;
     found.to("look for ModelMesh's controller")
 }
 
-/// With no namespace named, that is the only one, or else the one in the default namespace.
+/// Picks the only Deployment, or among several the one in the default home namespace. Fails if
+/// there are several and none is there.
 fn choose(mut candidates: Vec<Value>) -> Result<Option<Value>, InstallError> {
     if candidates.len() < 2 {
         return Ok(candidates.pop());
@@ -71,7 +72,8 @@ fn choose(mut candidates: Vec<Value>) -> Result<Option<Value>, InstallError> {
     }
 }
 
-/// The manager that is meant: the one in the namespace that was named, or else wherever it is.
+/// Returns a controller's Deployment: the one in the named namespace, or with none named, wherever
+/// it is.
 pub async fn find(
     client: &Client,
     controller: Controller,
@@ -80,7 +82,8 @@ pub async fn find(
     choose(deployments(client, controller, namespace.unwrap_or_default()).await?)
 }
 
-/// The same among those that a takeover has marked.
+/// Finds a controller's Deployment as [`find`] does, but only among those on which a takeover has
+/// recorded the previous image.
 pub async fn find_marked(
     client: &Client,
     controller: Controller,
@@ -99,15 +102,16 @@ pub fn image(deployment: &Value) -> &str {
         .map_or("", |manager| manager.image().text())
 }
 
-/// Whether its pods take the lease before they reconcile.
+/// Whether a Deployment's pods take the lease before they reconcile.
 pub fn elects(deployment: &Value) -> bool {
     let containers = Deployment::of(deployment).pod().containers().iter();
     let mut words = containers.flat_map(|it| it.command().texts().chain(it.args().texts()));
     words.any(|word| ["leader-elect", "leader-elect=true"].contains(&word.trim_start_matches('-')))
 }
 
-/// Whether it runs usher: the image that was put there, or another version of it. An upgrade of
-/// KServe puts its own image back, under whatever name, and leaves the record.
+/// Whether a Deployment of KServe's runs usher: the image that a takeover put there, or another
+/// version of it. An upgrade of KServe puts its own image back, under whatever name, and leaves the
+/// takeover's annotations.
 pub fn is_taken(deployment: &Value) -> bool {
     let repository = |image: &str| {
         image

@@ -12,7 +12,7 @@ use crate::{
 pub struct Unserved {
     pub name: String,
     pub path: String,
-    /// The API server refuses what it cannot send there.
+    /// Whether the API server refuses a request when it cannot call this hook.
     pub blocks: bool,
 }
 
@@ -35,8 +35,8 @@ fn address(hook: Webhook<'_>) -> (Server<'_>, &str) {
     (Server::Host(host), path)
 }
 
-/// KServe's other controllers serve their hooks themselves, so only those count that go where this
-/// one's services go.
+/// Returns the hooks that are sent to a controller, and that usher would not answer. KServe's other
+/// controllers serve their own, so only hooks count that go to the same server as this one's.
 pub async fn unserved_hooks(
     client: &Client,
     controller: Controller,

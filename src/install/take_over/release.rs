@@ -8,16 +8,16 @@ use crate::{
 };
 use std::fmt;
 
-/// The first that reads the modes as usher spells them.
+/// The first minor version of KServe that reads the modes as usher spells them.
 const FIRST_WITH_WAY_BACK: u32 = 16;
 const OLDEST_TRIED: u32 = 15;
 const NEWEST_TRIED: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Release {
-    /// By the image's tag.
+    /// KServe v0.N, as the image's tag tells.
     Minor(u32),
-    /// By the CRD, where the tag does not tell.
+    /// A release before v0.16, as the CRD tells where the tag does not.
     BeforeV16,
     SinceV16,
     Unknown,

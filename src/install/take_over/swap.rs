@@ -49,7 +49,7 @@ pub async fn take(session: &Session<'_>, manager: &Value, own: &str) -> Result<(
     Ok(())
 }
 
-/// Undoes [`take`]. `before` is what that was given.
+/// Undoes [`take`]. `before` is the Deployment as it was passed to that.
 pub async fn restore(session: &Session<'_>, before: &Value) -> Result<(), InstallError> {
     let setting = Setting {
         image: image(before),
@@ -74,7 +74,7 @@ pub async fn give_back(session: &Session<'_>, manager: Value) -> Result<(), Inst
 }
 
 async fn set(session: &Session<'_>, manager: &Value, to: &Setting<'_>) -> Result<(), InstallError> {
-    // Its status changes often while it rolls out.
+    // Conflicts are likely, since a Deployment's status changes often while it rolls out.
     const TRIES: usize = 5;
     let name = describe(Kind::Deployment, manager);
     let mut tries = 0;

@@ -9,12 +9,12 @@ const HIGHEST_INDEX: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Typing {
-    /// `true`, `false`, `null` and whole numbers are what they look like.
+    /// `true`, `false`, `null` and whole numbers get their JSON types, and the rest is text.
     Guessed,
     Text,
 }
 
-/// The error never quotes a value.
+/// Applies the assignments of one `--set` to `values`. The error never quotes a value.
 pub fn apply(values: &mut Value, text: &str, typing: Typing) -> Result<(), String> {
     let mut reader = Reader { rest: text, typing };
     while !reader.rest.is_empty() {
@@ -30,7 +30,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The text up to one of some characters, and which it was.
+    /// Consumes the text up to the first unescaped character of `ends`, and returns both.
     fn until(&mut self, ends: &[char]) -> (String, Option<char>) {
         let mut characters = self.rest.chars();
         let mut word = String::new();

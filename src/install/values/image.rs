@@ -15,12 +15,12 @@ views! {
     pub ImageParts(Node) {
         digest: Text = "digest",
         repository: Text = "repository",
-        /// A string, or a whole number.
+        /// The image's tag, as a string or a whole number.
         tag: Node = "tag",
     }
 }
 
-/// The reference that the value `image` stands for.
+/// Returns the image reference that the value `image` stands for.
 pub fn reference(image: &Value, registry: &str) -> String {
     if let Some(whole) = image.filled() {
         return whole.to_owned();
@@ -40,8 +40,8 @@ pub fn reference(image: &Value, registry: &str) -> String {
     }
 }
 
-/// An image as its parts, for those of `other` to be laid over. A tag and a
-/// digest go together, so one that is new replaces both.
+/// Splits `image` into its parts, for the parts in `other` to be laid over. A tag and a digest go
+/// together, so if `other` has either, both are dropped.
 pub fn parts_under(image: &Value, other: &Value) -> Value {
     let mut parts = image.as_str().map_or_else(|| image.clone(), split);
     let other = ImageParts::of(other);
@@ -60,7 +60,7 @@ fn split(reference: &str) -> Value {
     json!({"repository": repository.unwrap_or(tagged), "tag": tag, "digest": digest})
 }
 
-/// The registry takes the place of the image's own.
+/// Returns an image's reference with `registry` in place of its own, unless `registry` is empty.
 pub fn mirrored(image: &str, registry: &str) -> String {
     if registry.is_empty() {
         return image.to_owned();

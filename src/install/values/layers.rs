@@ -4,7 +4,8 @@ use super::{image, view::defaults};
 use crate::json::Json;
 use serde_json::Value;
 
-/// Maps merge, and anything else replaces. A null is kept, since it is to remove a default.
+/// Lays the values `above` over `below`: maps merge, and anything else replaces. A null is kept,
+/// since it is to remove a default.
 pub fn overlay(below: &mut Value, above: &Value) {
     if let Some((old, new)) = below.get_mut("image").zip(above.get("image"))
         && new.is_object()
@@ -23,7 +24,8 @@ fn lay(below: &mut Value, above: &Value) {
     }
 }
 
-/// With the defaults, and no nulls. A whole value that is null has its default again.
+/// Returns the given values over the defaults, with no nulls. A null inside a value removes that
+/// part of its default, and a top-level null brings the whole default back.
 pub fn complete(given: &Value) -> Value {
     let mut all = defaults();
     let set = given.entries().filter(|(_, value)| value.is_set());

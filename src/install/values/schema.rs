@@ -16,10 +16,10 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// It is the Deployment's selector.
+/// The label that the Deployment's selector uses, which `podLabels` therefore may not set.
 const OWN_LABEL: &str = "app.kubernetes.io/name";
 
-/// `values` are complete.
+/// Returns the faults in an install's values, which must have their defaults already.
 pub fn check(values: &Value) -> Findings {
     let mut out = Findings::default();
     let mut shape = Values::shape();
@@ -101,7 +101,7 @@ pub fn json_schema() -> Value {
     root
 }
 
-/// Anything may be null, which is how Helm unsets a value.
+/// Returns the JSON Schema of a shape. Anything may be null, which is how Helm unsets a value.
 fn schema_of(shape: &Shape) -> Value {
     let of_type = |name: &str| json!({"type": [name, "null"]});
     let with = |name: &str, more: Value| {

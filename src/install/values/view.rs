@@ -28,12 +28,12 @@ views! {
         affinity: Affinity = "affinity",
         cert_manager: Flag = "certManager",
         default_mode: Text = "defaultMode" => one_of(MODES),
-        /// Helm gives this and `global` to a chart that another one depends on.
+        /// A value that Helm gives, as it does `global`, to a chart that another one depends on.
         enabled: Flag = "enabled",
         extra_args: List<Text> = "extraArgs",
         global: Node = "global",
         host_network: Flag = "hostNetwork",
-        /// A reference, or its parts.
+        /// usher's image, as a whole reference or as a map of its parts.
         image: Node = "image",
         image_pull_secrets: List<PullSecret> = "imagePullSecrets",
         kubeflow: Flag = "kubeflow",
@@ -65,7 +65,7 @@ impl<'a> Values<'a> {
     }
 }
 
-/// Those that are more than off or empty.
+/// Returns the defaults of the values whose default is not simply off or empty.
 pub fn defaults() -> Value {
     json!({
         "logLevel": "info",
@@ -77,7 +77,8 @@ pub fn defaults() -> Value {
     })
 }
 
-/// Of the config, or of one of its keys. The table of settings has the names.
+/// Returns the shape of the `config` value, or of its key at `path`. The names come from the
+/// `no_effect` table.
 fn config_shape(path: &[&'static str]) -> Shape {
     let keys = CONFIG.iter().flat_map(|row| row.keys);
     let paths = keys.map(|key| Vec::from_iter(key.split('.')));
@@ -90,7 +91,7 @@ fn config_shape(path: &[&'static str]) -> Shape {
     Shape::Any.with(names.into_iter().map(field))
 }
 
-/// The sections' types decide, so the shape is that of the one sample that they take.
+/// Returns the shape of one config key: that of the only sample value that its section can parse.
 fn leaf_shape(path: &[&str]) -> Shape {
     let texts = || Shape::List(Arc::new(Shape::Text));
     let whole = Shape::Integer {
@@ -115,7 +116,7 @@ fn leaf_shape(path: &[&str]) -> Shape {
     });
     match (taken.next(), taken.next()) {
         (Some((_, shape)), None) => shape,
-        // Another controller reads it.
+        // No one type stands out, as for a key that only another controller reads.
         _ => Shape::Any,
     }
 }
