@@ -27,7 +27,7 @@ pub struct Line {
     pub name: String,
     pub mode: Option<&'static str>,
     pub runtime: Option<String>,
-    /// `None` if it has no Deployment, or those may not be listed.
+    /// The object's replica counts, or `None` if it has no workload or those may not be listed.
     pub replicas: Option<Replicas>,
     pub ready: bool,
     pub rollout: Stage,
@@ -39,7 +39,7 @@ pub struct Line {
     pub is_broken: bool,
 }
 
-/// Of all its workloads together. A LeaderWorkerSet counts its groups.
+/// The replicas of all of an object's workloads together. A LeaderWorkerSet counts its groups.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Replicas {
     pub available: i64,
@@ -47,14 +47,14 @@ pub struct Replicas {
 }
 
 pub struct Fleet {
-    /// The broken ones first.
+    /// A line for each object, the broken ones first.
     pub lines: Vec<Line>,
     /// The kinds that the user may not list.
     pub hidden: Vec<Kind>,
 }
 
 impl Fleet {
-    /// In one namespace, or with `""` in all.
+    /// Reads the services and graphs in one namespace, or with `""` in all.
     pub async fn read(client: &Client, namespace: &str) -> Result<Fleet, InstallError> {
         let mut lines = Vec::new();
         let mut hidden = Vec::new();
@@ -76,7 +76,7 @@ impl Fleet {
                 lines.push(line);
             }
         }
-        // A config is no news until it is kept from being deleted.
+        // An LLMInferenceServiceConfig is only listed while its deletion is held up.
         if features.has(Feature::Llm) {
             let configs = visible(client, Kind::LlmConfig, namespace, "").await?;
             let held = configs.iter().filter(|config| config.is_terminating());
@@ -102,8 +102,8 @@ impl Fleet {
     }
 }
 
-/// A whole cluster is read from the API server's cache. Some would otherwise decode it all from
-/// etcd, which takes several times as long.
+/// Returns the query that lists a whole cluster from the API server's cache. Some API servers would
+/// otherwise decode it all from etcd, which takes several times as long.
 fn freshness(namespace: &str) -> &'static str {
     match namespace {
         "" => "resourceVersion=0",
@@ -111,7 +111,8 @@ fn freshness(namespace: &str) -> &'static str {
     }
 }
 
-/// By the namespace and the name of their parent. Knative's Deployments have its label too.
+/// Sums the replicas of workloads, by the namespace and the name of their parent. Knative's
+/// Deployments count, since they have the parent's label too.
 async fn replicas(
     client: &Client,
     kind: Kind,
@@ -176,7 +177,8 @@ fn line(kind: Kind, object: &Value) -> Line {
     }
 }
 
-/// A graph's status records no mode, but has Knative's conditions only in that mode.
+/// Returns the mode that a service or a graph runs in. A graph's status records no mode, but has
+/// Knative's conditions only in that mode.
 fn mode(object: &Value) -> Option<Mode> {
     let status = InferenceService::of(object).status();
     let by_conditions = || match status.condition("RoutesReady") {

@@ -38,7 +38,7 @@ impl Report {
         });
     }
 
-    /// Says that all is well, unless this check has said otherwise.
+    /// Reports that a check passed, unless it has reported anything already.
     pub fn conclude(&mut self, check: &'static str, message: String) {
         if self.0.iter().all(|earlier| earlier.check != check) {
             self.note(check, Outcome::Ok, message, "");

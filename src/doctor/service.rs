@@ -33,10 +33,10 @@ use serde_json::Value;
 pub struct Node {
     pub kind: String,
     pub name: String,
-    /// Left out for a kind that has no notion of it.
+    /// Whether the object is ready. It is left out for a kind that has no notion of readiness.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ready: Option<bool>,
-    /// Only for the object itself.
+    /// The stage of the roll-out, which only the root of the tree has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rollout: Option<Stage>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -65,7 +65,8 @@ fn node(kind: Kind, name: &str, verdict: Option<Verdict>, children: Vec<Node>) -
     }
 }
 
-/// The first object of this name among the kinds that run pods, or else such a config.
+/// Returns the first object of this name among the kinds that run pods, or else an
+/// LLMInferenceServiceConfig, with the row of its kind.
 pub async fn find(
     client: &Client,
     namespace: &str,
@@ -117,14 +118,15 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
     })
 }
 
-/// The services that keep a config from being deleted.
+/// Returns a node for each service that keeps an LLMInferenceServiceConfig from being deleted.
 fn users(config: &Value) -> Vec<Node> {
     let all = Llm::of(config).status().referenced_by().iter();
     let names = all.map(|user| format!("{}/{}", user.namespace().text(), user.name().text()));
     Vec::from_iter(names.map(|name| node(Kind::LlmService, &name, None, Vec::new())))
 }
 
-/// A Predictor has no conditions.
+/// Returns whether an object serves, and whether its latest edit does. A Predictor has no
+/// conditions, so its model's status tells.
 pub fn standing(object: &Value) -> Standing {
     let status = MeshPredictor::of(object).status();
     if status.available().is_missing() || object.is_terminating() {
@@ -135,7 +137,8 @@ pub fn standing(object: &Value) -> Standing {
     Standing { ready, latest }
 }
 
-/// What the user may not list is left out, since the rest may still say why.
+/// Lists the objects of a kind, or none if the user may not list them, since the other kinds may
+/// still show what is wrong.
 pub async fn visible(
     client: &Client,
     kind: Kind,
@@ -145,7 +148,7 @@ pub async fn visible(
     empty_if_hidden(kind, client.all(kind, namespace, query).await)
 }
 
-/// A kind that the user may not list shows nothing.
+/// Returns the result of a list call, which is empty if the user may not list the kind.
 pub fn empty_if_hidden<T: Default>(
     kind: Kind,
     listed: Result<T, ApiError>,
@@ -178,7 +181,7 @@ async fn children(
     let mut nodes = Vec::new();
     let ownable = parent.children.iter().filter(|kind| kind.is_namespaced());
     for row in ownable.copied().map(ChildKind::of) {
-        // So that no Secret is read but its own.
+        // Secrets are listed by label, so that none is read but the owner's.
         let query = if row.kind == Kind::Secret { &query } else { "" };
         let all = visible(client, row.kind, owner.namespace(), query).await?;
         for child in all.iter().filter(is_owned) {
@@ -207,7 +210,7 @@ fn pod_nodes(pods: &[Value], key: &str, value: &str) -> Vec<Node> {
         .collect()
 }
 
-/// The mesh's Deployments whose pods may take a model.
+/// Returns a node for each of the mesh's Deployments whose pods may take the model in `object`.
 async fn runtimes(client: &Client, object: &Value) -> Result<Vec<Node>, InstallError> {
     let namespace = object.namespace();
     let query = format!("labelSelector={}", keys::MESH_SERVICE);

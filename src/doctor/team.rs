@@ -15,8 +15,8 @@ use crate::{
 
 const MOST_NAMED: usize = 20;
 
-/// Where the install is, if that is not in this namespace. With no install anywhere, the user
-/// evidently looks for one here.
+/// Returns where the install is, if it is not in `namespace`. With no install anywhere it returns
+/// `None` too, since the user evidently looks for one in `namespace`.
 pub async fn home_elsewhere(
     client: &Client,
     namespace: &str,

@@ -11,17 +11,19 @@ use std::{
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
-/// An update carries two objects, and the API server takes 3 MiB for each.
+/// The most bytes that a body may have. An update carries two objects, and the API server takes 3
+/// MiB for each.
 pub const LARGEST: usize = 8 << 20;
 const DEADLINE: Duration = Duration::from_secs(10);
-/// Ordinary reviews are below this and need no part of the budget, so large ones cannot crowd them
-/// out.
+/// The size up to which a body needs no part of `BUDGET`. Ordinary reviews are smaller, so large
+/// ones cannot crowd them out.
 const FREE: usize = 64 << 10;
-/// An oversized body is read to its end, up to here, or its sender would not get to see the answer.
+/// The most bytes that are read of an oversized body. Unless it is read to its end, its sender does
+/// not get to see the answer.
 const MOST_DISCARDED: usize = 128 << 20;
 
 static BUDGET: Semaphore = Semaphore::const_new(4 * LARGEST);
-/// For the first part of each body, and for what a request holds besides.
+/// The memory budget for the first `FREE` bytes of each body, and for each request's `OVERHEAD`.
 static UNDER_WAY: LazyLock<Arc<EvictingBudget>> = LazyLock::new(|| EvictingBudget::new(20 << 20));
 const OVERHEAD: usize = 20 << 10;
 
@@ -29,7 +31,7 @@ pub struct Received {
     /// The whole body, or after a fault its beginning.
     pub bytes: Vec<u8>,
     pub fault: Option<(StatusCode, &'static str)>,
-    /// Cancelled when the request has to make room for newer ones.
+    /// The token that is cancelled when the request has to make room for newer ones.
     pub evicted: CancellationToken,
     held: Option<SemaphorePermit<'static>>,
     _seat: Share,
@@ -45,12 +47,13 @@ const BUSY: (StatusCode, &str) = (
 );
 
 impl Received {
-    /// `declared` is the length that the sender has announced, if any.
+    /// Appends a chunk of the body, or records a fault if there is no room for it. `declared` is
+    /// the length that the sender has announced, if any.
     fn push(&mut self, data: &[u8], declared: Option<usize>) {
         let length = self.bytes.len() + data.len();
         if self.fault.is_none() && length > self.bytes.capacity() {
-            // All at once where that can be, since growing in steps leaves each earlier copy with
-            // the allocator.
+            // The declared length is reserved at once where possible, since growing in steps leaves
+            // each earlier copy with the allocator.
             let most = if length > FREE { LARGEST } else { FREE };
             self.fault = self
                 .make_room(declared.unwrap_or(2 * length).min(most).max(length))

@@ -18,7 +18,8 @@ use serde_json::{
     value::{RawValue, to_raw_value},
 };
 
-/// For one object with its `managedFields`. None that etcd takes is refused for its text.
+/// The size limit of one object with its `managedFields`. No object that etcd takes is over the
+/// limit on bytes.
 const LARGEST: Size = Size {
     values: 500_000,
     maps: 200_000,
@@ -38,7 +39,7 @@ struct Request<'a> {
     uid: String,
     #[serde(rename = "desiredAPIVersion")]
     version: String,
-    /// A list may come whole, so only one is parsed at a time.
+    /// The objects to convert, still as text. A whole list may come, so they are parsed one by one.
     #[serde(borrow)]
     objects: Vec<&'a RawValue>,
 }

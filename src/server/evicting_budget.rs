@@ -16,7 +16,7 @@ pub struct EvictingBudget {
 
 #[derive(Default)]
 struct State {
-    /// By ticket, so the oldest is first.
+    /// The holders by their tickets, so that the oldest is first.
     taken: BTreeMap<u64, Holder>,
     used: usize,
     last_ticket: u64,
@@ -27,7 +27,7 @@ struct Holder {
     evicted: CancellationToken,
 }
 
-/// Given up when it is dropped.
+/// A part of an [`EvictingBudget`], which is given back when this is dropped.
 pub struct Share {
     budget: Arc<EvictingBudget>,
     ticket: u64,
@@ -66,8 +66,9 @@ impl EvictingBudget {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `evicted` is cancelled if the share is taken away, and its holder must then let go of what it
-    /// weighs.
+    /// Takes a share of `weight`, and evicts the oldest holders until it fits. `evicted` is
+    /// cancelled if this share is evicted in turn, and its holder must then free what it stands
+    /// for.
     pub fn take(self: &Arc<Self>, weight: usize, evicted: &CancellationToken) -> Share {
         let ticket = self.state().enter(
             Holder {
@@ -88,7 +89,7 @@ impl EvictingBudget {
 }
 
 impl Share {
-    /// Makes its holder the newest, with a new weight.
+    /// Gives the share a new weight and makes it the newest, so that it is the last to be evicted.
     pub fn renew(&mut self, weight: usize) {
         let mut state = self.budget.state();
         if let Some(holder) = state.leave(self.ticket) {

@@ -10,10 +10,10 @@ use tokio::{
 };
 
 const ROOM: usize = 32 << 10;
-/// For what is still to be sent once the conversation is over.
+/// How long the remaining output may take to be sent once the conversation is over.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
-/// Runs `converse` on `stream`, with a pipe in the way of what it writes.
+/// Runs `converse` on `stream`, with its writes passed through a pipe that batches them.
 pub async fn through_pipe<S, F>(
     stream: S,
     converse: impl FnOnce(Join<ReadHalf<S>, DuplexStream>) -> F,

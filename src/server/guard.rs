@@ -16,7 +16,8 @@ use serde_json::json;
 use std::sync::Arc;
 use tokio::sync::Semaphore;
 
-/// Each scrape costs two calls, and anyone who reaches the port can ask for one.
+/// The most scrapes that are handled at once. Each costs two calls to the API server, and anyone
+/// who reaches the port can ask for one.
 const AT_ONCE: usize = 2;
 
 pub fn around(routes: Router, client: Client) -> Router {

@@ -32,10 +32,10 @@ use serde_json::Value;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
 use tokio::sync::Semaphore;
 
-/// A review takes several times the footprint of its text. Those above this are judged one at a
-/// time.
+/// The parsed size above which reviews are judged one at a time, since judging one takes several
+/// times that much memory.
 const LARGE: usize = MIB;
-/// No shorter text has such a footprint.
+/// The body length up to which a review cannot parse to more than `LARGE`, and is not measured.
 const SURELY_SMALL: usize = 8 << 10;
 static LARGE_REVIEWS: Semaphore = Semaphore::const_new(1);
 
@@ -59,7 +59,8 @@ struct Decision {
     refused: Option<Refused>,
 }
 
-/// What is logged of a refusal. Only the paths: a message may quote the object.
+/// What is logged of a refusal. It has only the fields' paths, since a message may quote the
+/// object.
 struct Refused {
     kind: Kind,
     namespace: String,
@@ -172,7 +173,7 @@ impl Handler {
                 let decide = |facts: &dyn Facts| {
                     self.decide(&review, &cluster.config.load(), facts, &Administrator)
                 };
-                // Boxed, or every other review would carry this large future around.
+                // The future is large, so it is boxed, or every other review would carry it around.
                 Box::pin(cluster.with_fetched_facts_in_turn(turns, decide))
                     .await
                     .value
@@ -220,8 +221,8 @@ impl Handler {
         }
     }
 
-    /// The objects are parsed for each attempt, so that a review that waits for a Secret holds only
-    /// its text.
+    /// Runs the core on a review once, and returns the answer. The objects are parsed for each
+    /// attempt, so that a review that waits for a Secret holds only its text.
     fn decide(
         &self,
         review: &Review<'_>,

@@ -33,14 +33,14 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 const LARGEST_HEAD: usize = 16 << 10;
-/// An HTTP/2 connection counts as so many, since it keeps room for all of its streams.
+/// How many connections an HTTP/2 connection counts as, since it keeps room for all of its streams.
 const HTTP_2_WEIGHT: usize = 12;
-/// What an answer holds besides its text.
+/// The bytes that an unread answer is charged besides its text.
 const ANSWER_OVERHEAD: usize = 2 << 10;
 const HANDSHAKE: Duration = Duration::from_secs(5);
 const FIRST_REQUEST: Duration = Duration::from_secs(10);
-/// Longer than the 90 seconds for which the API server keeps an idle connection, so that it is the
-/// one to close.
+/// How long a connection may be idle. It is longer than the API server's 90 seconds, so that the
+/// API server is the one to close.
 const IDLE: Duration = Duration::from_secs(120);
 const DRAIN: Duration = Duration::from_secs(20);
 
@@ -48,17 +48,18 @@ const DRAIN: Duration = Duration::from_secs(20);
 /// longest is closed.
 #[derive(Clone, Copy)]
 pub struct Limits {
-    /// Apart from the connections, so that those who never speak cannot push out those who do.
+    /// The most TLS handshakes at once. They are counted apart from the connections, so that
+    /// clients who never speak cannot push out those who do.
     handshakes: usize,
     connections: usize,
-    /// Requests at once on one HTTP/2 connection.
+    /// The most requests at once on one HTTP/2 connection.
     streams: u32,
-    /// Bytes of answers that their clients have not read.
+    /// The most bytes of answers that their clients have not read.
     unread: usize,
 }
 
 impl Limits {
-    /// For the probes, and for the metrics.
+    /// The limits of the probes' port, and of the metrics' port.
     pub const PLAIN: Limits = Limits {
         handshakes: 0,
         connections: 128,
@@ -66,7 +67,8 @@ impl Limits {
         unread: 2 * MIB,
     };
 
-    /// It leaves descriptors for the other ports and for the API server.
+    /// Returns the limits of the admission port, given the limit on open files. They leave
+    /// descriptors for the other ports and for calls to the API server.
     pub fn for_admission(descriptors: u64) -> Limits {
         let share = |divisor: u64| usize::try_from(descriptors / divisor).unwrap_or(usize::MAX);
         Limits {
@@ -109,7 +111,8 @@ struct Port {
     unread: Arc<EvictingBudget>,
 }
 
-/// Returns once the shutdown has reached its second step and the requests under way are answered.
+/// Serves `routes` on a port. Returns once the shutdown has reached its second step and the
+/// requests under way are answered.
 pub async fn serve(
     listener: TcpListener,
     tls: Option<TlsAcceptor>,
@@ -134,7 +137,7 @@ pub async fn serve(
         .await
     {
         let Ok((stream, _)) = accepted else {
-            // Out of descriptors, most likely.
+            // The process is most likely out of file descriptors.
             port.connections.evict_oldest();
             sleep(Duration::from_millis(10)).await;
             continue;

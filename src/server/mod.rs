@@ -18,7 +18,8 @@ use hooks::Source;
 use http::{StatusCode, header};
 use std::sync::Arc;
 
-/// `/readyz` means that admission answers correctly, and nothing more.
+/// Returns the routes of `/healthz` and `/readyz`. Ready means that admission answers correctly,
+/// and nothing more.
 pub fn probes(unready: impl Fn() -> Option<String> + Send + Sync + 'static) -> Router {
     let unready = Arc::new(unready);
     let ready = get(async move || {

@@ -39,7 +39,7 @@ pub struct Request<'a> {
     old_object: Option<&'a RawValue>,
 }
 
-/// Whom an answer is for.
+/// The API version and the uid of a review, which its answer must repeat.
 #[derive(Clone, Copy)]
 pub struct Envelope<'a> {
     version: &'a str,
@@ -47,7 +47,8 @@ pub struct Envelope<'a> {
 }
 
 impl<'a> Review<'a> {
-    /// The parser's own message is left out of the error, since it may quote the object.
+    /// Parses a review's envelope. The error omits the parser's message, which may quote the
+    /// object.
     pub fn parse(body: &'a [u8]) -> Result<Review<'a>, String> {
         let review: Review<'a> = serde_json::from_slice(body).map_err(|error| {
             let fault = if error.is_data() {
@@ -88,7 +89,8 @@ impl<'a> Review<'a> {
         self.request.operation == "DELETE"
     }
 
-    /// Which of the kinds it is about, the new object, and the old one. A deletion has only one.
+    /// Returns the kind, the new object and the old one. A deletion has only the old object, which
+    /// then stands for both.
     pub fn objects(&self, hook: Hook) -> Result<(Kind, Value, Option<Value>), String> {
         let deleted = if self.is_deletion() {
             self.request.old_object
@@ -136,7 +138,8 @@ impl<'a> Review<'a> {
     }
 }
 
-/// An object that is over the limit comes as its outline.
+/// Parses the object in one field of the request. An object over the size limit comes as its
+/// outline: little more than its metadata and status.
 fn object(
     field: &str,
     raw: &RawValue,
@@ -178,7 +181,8 @@ struct Answer<'a> {
 }
 
 impl<'a> Envelope<'a> {
-    /// From a body that cannot be parsed. The API server writes the request's uid before any other.
+    /// Recovers the envelope from the start of a body that cannot be parsed. The API server writes
+    /// the request's uid before any other.
     pub fn salvage(body: &'a [u8]) -> Option<Envelope<'a>> {
         let start = body[..body.len().min(4096)].utf8_chunks().next()?.valid();
         let value = start
@@ -217,7 +221,7 @@ impl<'a> Envelope<'a> {
         })
     }
 
-    /// For a request that could not be judged.
+    /// Returns the answer that refuses a request which could not be judged.
     pub fn fail(self, code: u16, message: &str) -> Vec<u8> {
         self.wrap(Response {
             status: Some(json!({"status": "Failure", "code": code, "message": message})),
@@ -256,8 +260,8 @@ impl<'a> Envelope<'a> {
     }
 }
 
-/// Never 422: kubectl and Flux take that for an immutable field, and with `force` they delete the
-/// object.
+/// Returns the Status of a refusal. Its code is never 422: kubectl and Flux take that for an
+/// immutable field, and with `force` they delete the object.
 fn refusal(kind: Kind, object: &Value, findings: &Findings) -> Value {
     let faults = || findings.of(Severity::Refusal);
     let causes = faults().map(|fault| {

@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 use std::{sync::Arc, time::Duration};
 use tokio::{sync::Mutex, time::Instant};
 
-/// Anyone who reaches the port can make usher read the Secret, so it does that only this often.
+/// How long the token is cached, since anyone who reaches the port can make usher read the Secret.
 const KEPT_FOR: Duration = Duration::from_secs(5);
 
 struct Scraper {

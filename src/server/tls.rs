@@ -21,12 +21,12 @@ pub enum TlsVersion {
     V13,
 }
 
-/// The name that IANA and Go give a suite.
+/// Returns the name that IANA and Go give a cipher suite.
 fn name(suite: &SupportedCipherSuite) -> String {
     format!("{:?}", suite.suite()).replace("TLS13_", "TLS_")
 }
 
-/// As in Go, a list of suites restricts TLS 1.2 only.
+/// Returns the TLS acceptor for these settings. As in Go, a list of suites restricts TLS 1.2 only.
 pub fn acceptor(
     certificate: Arc<Certificate>,
     oldest: TlsVersion,

@@ -13,7 +13,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-/// Far above a real user with all their groups.
+/// The most bytes of `userInfo` that are parsed, which is far above a real user with all groups.
 const LONGEST_USER: usize = 256 << 10;
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Answers {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns a right that the core has asked about in vain.
+    /// Returns a right that the core has asked about, and that the API server has not yet answered.
     pub fn open_question(&self) -> Option<Right> {
         self.all()
             .iter()
@@ -38,7 +38,8 @@ impl Answers {
             .map(|(right, _)| *right)
     }
 
-    /// A right that the API server does not confirm counts as missing.
+    /// Asks the API server whether `user` has a right, and stores the answer. A right that it does
+    /// not confirm counts as missing.
     pub async fn ask(
         &self,
         right: Right,
@@ -60,7 +61,7 @@ impl Answers {
     }
 }
 
-/// The calls that a right stands for, as the `resourceAttributes` of an access review.
+/// Returns the calls that a right stands for, as the `resourceAttributes` of an access review.
 fn calls(right: Right, namespace: &str) -> Vec<Value> {
     let call = |verb: &str, kind: Kind, namespace: &str, name: &str| json!({"verb": verb, "group": kind.group(), "resource": kind.plural(), "namespace": namespace, "name": name});
     match right {

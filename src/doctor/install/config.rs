@@ -76,7 +76,8 @@ impl Doctor<'_> {
         }
     }
 
-    /// `edit` is the command that opens the config.
+    /// Checks that the cluster has the APIs that the default mode and the routes need. `edit` is
+    /// the command that opens the config.
     fn mode(&mut self, config: &Config, edit: &str) {
         let Ok(mode) = config.mode_of(&Value::Null) else {
             return;

@@ -11,7 +11,7 @@ use crate::{
 pub struct Manager {
     pub home: String,
     pub account: String,
-    /// Empty in cluster scope.
+    /// The namespaces that the manager serves. The list is empty in cluster scope.
     pub namespaces: Vec<String>,
     pub features: Features,
 }

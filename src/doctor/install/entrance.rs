@@ -38,7 +38,8 @@ impl Doctor<'_> {
             "set {} in the config, or with --set config.{0}=NAME",
             entrance.key
         );
-        // With none at all, the cluster may be meant to be reached only from inside.
+        // A cluster with no IngressClass or Gateway at all may be meant to be reached only from
+        // inside, so that only warns.
         let is_used = config
             .mode_of(&Value::Null)
             .is_ok_and(|mode| mode == Mode::Standard);

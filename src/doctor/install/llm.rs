@@ -19,13 +19,15 @@ use crate::{
 use serde_json::Value;
 
 impl Doctor<'_> {
-    /// The Deployment of KServe's controller for it, whichever program runs in that.
+    /// Returns the Deployment of KServe's controller for LLMInferenceService, whichever program
+    /// runs in it. A Deployment in `home` is preferred.
     pub async fn llm_deployment(&self, home: &str) -> Result<Option<Value>, InstallError> {
         let all = take_over::deployments(self.client, Controller::Llm, "").await?;
         Ok(all.into_iter().min_by_key(|it| it.namespace() != home))
     }
 
-    /// `main` is the manager for the other kinds, which may do this work too.
+    /// Checks the work on LLMInferenceServices. `own` is the Deployment of KServe's controller for
+    /// them, and `main` the manager for the other kinds, which may do this work too.
     pub async fn llm(&mut self, own: Option<&Value>, main: &Manager) -> Result<(), InstallError> {
         let home = own.map_or(&*main.home, Json::namespace);
         let leader = Holder::read(self.client, home, lease::LLM_NAME).await;

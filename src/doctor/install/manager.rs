@@ -131,7 +131,7 @@ impl Doctor<'_> {
     }
 
     pub async fn leader(&mut self, check: &'static str, home: &str, controller: Controller) {
-        // Far more than a lease lasts, since this host's clock may be off.
+        // Two minutes is far more than a lease lasts, since this host's clock may be off.
         let long_ago = Timestamp::now() - SignedDuration::from_mins(2);
         let (problem, fix) = match Holder::read(self.client, home, controller.lease()).await {
             Ok(Some(holder)) if holder.renewed > Some(long_ago) && holder.is_usher => {
@@ -164,7 +164,8 @@ impl Doctor<'_> {
         needed.retain(|kind| manager.reach().covers(*kind));
         needed.sort_by_key(|kind| !kind.is_namespaced());
         for kind in needed {
-            // Namespaces can bring their own runtimes and storage.
+            // A missing cluster-scoped kind only warns, since namespaces can bring their own
+            // runtimes and storage.
             let status = if kind.is_namespaced() {
                 Outcome::Fail
             } else {
@@ -184,7 +185,7 @@ impl Doctor<'_> {
     }
 }
 
-/// The namespaces that a manager's pod watches, and whether it runs the mesh, by its flags.
+/// Returns the namespaces that a manager's pod watches, and whether it runs the mesh, by its flags.
 fn scope_of(pod: PodSpec<'_>) -> (Vec<String>, Features) {
     let containers = pod.containers().iter();
     let mut arguments = containers.flat_map(|container| container.args().texts());
