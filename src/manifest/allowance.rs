@@ -3,14 +3,15 @@
 
 use crate::json::size::{Budget, MIB, Size};
 
-/// For all the files of one command. In YAML a key counts as a value too.
+/// The limit on what all the files of one command may hold together. In YAML a key counts as a
+/// value too.
 const ALL_FILES: Size = Size {
     values: 3_000_000,
     maps: 400_000,
     bytes: 256 * MIB,
 };
-/// Values, and hundreds of bytes of text, that the aliases of any file may copy. A longer file may
-/// copy more.
+/// How many values the aliases of any file may copy, with each 100 bytes of text counted as one
+/// more. A longer file may copy more.
 const COPIED: usize = 200_000;
 
 pub struct Allowance {

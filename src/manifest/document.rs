@@ -7,7 +7,7 @@ use std::ops::Range;
 /// Why part of a file cannot be read.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Unreadable {
-    /// In bytes of the decoded text.
+    /// The offset of the fault, in bytes of the decoded text.
     pub at: usize,
     pub message: String,
 }
@@ -16,10 +16,12 @@ pub struct Unreadable {
 #[derive(Debug)]
 pub struct Document {
     pub object: Value,
-    /// The text that it came from, which for an item of a `List` is the whole list.
+    /// The byte range of the text that the object came from. For an item of a `List`, that is the
+    /// whole list.
     pub range: Range<usize>,
-    /// The way to it within that text.
+    /// The path to the object within `range`, such as `items[2]`. It is empty outside a list.
     pub(super) prefix: FieldPath,
-    /// Where that text gives a key for the second time. Only its first object has these.
+    /// The byte ranges of keys that a map gives for the second time. If several objects share a
+    /// text, only the first has these.
     pub repeated: Vec<Range<usize>>,
 }

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
 
-/// A line is folded at the first lone space after this column.
+/// The column after which a line is folded, at the first lone space.
 const WIDTH: usize = 80;
 
 pub(crate) fn write(value: &Value) -> String {
@@ -52,7 +52,7 @@ impl Page {
         self.put(&" ".repeat(indent));
     }
 
-    /// It starts where the page has got to, and its further lines start at `indent`.
+    /// Writes a value at the current position. Its further lines start at `indent`.
     fn value(&mut self, value: &Value, indent: usize) {
         match value {
             Value::Object(_) if is_nested(value) => self.map(value, indent),
@@ -118,7 +118,7 @@ impl Page {
         }
     }
 
-    /// With no `indent` it is not folded.
+    /// Writes a string in plain or quoted style. Long lines are folded only if `indent` is given.
     fn flowing(&mut self, text: &str, style: Style, indent: Option<usize>) {
         let quote = match style {
             Style::Single => "'",
@@ -161,7 +161,7 @@ fn escaped(c: char) -> String {
     }
 }
 
-/// Whether YAML 1.1 would read it as something else than a string.
+/// Whether YAML 1.1 would read the unquoted text as something other than a string.
 fn is_ambiguous(text: &str) -> bool {
     static OTHERS: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let base_sixty = r"[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?";
@@ -205,7 +205,8 @@ fn style(text: &str) -> Style {
     }
 }
 
-/// In Go's `%g`, after a trip through JSON that makes a whole number of one that is whole.
+/// Formats a float as Go's `%g` does, after a trip through JSON that turns a whole float into an
+/// integer.
 fn fraction(number: f64) -> String {
     let scientific = format!("{number:e}");
     let (digits, exponent) = scientific.split_once('e').unwrap_or_default();
@@ -216,7 +217,8 @@ fn fraction(number: f64) -> String {
     format!("{digits}e{exponent:+03}")
 }
 
-/// Keys sort with other marks first, then runs of digits by their value, and then letters.
+/// A part of a map's key, for sorting. Punctuation and other symbols sort first, then runs of
+/// digits by their value, and then letters.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Piece {
     Mark(char),

@@ -22,10 +22,12 @@ use serde_json::Value;
 use std::ops::Range;
 
 pub const LARGEST_FILE: usize = 64 << 20;
-/// Above the 3 MiB that the API server takes for one object, and enough for a long `List`.
+/// The most bytes in one document. This is above the 3 MiB that the API server takes for one
+/// object, and enough for a long `List`.
 const LARGEST_DOCUMENT: usize = 32 << 20;
 
-/// A file's text: without a byte order mark, from UTF-8 or UTF-16, with `\n` for every line break.
+/// Decodes a file from UTF-8 or UTF-16. The text has no byte order mark, and `\n` for every line
+/// break.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, rest) = bytes.as_chunks();
@@ -54,7 +56,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
             format!("line {line} is not valid UTF-8; save the file as UTF-8")
         })?,
     };
-    // Files that were joined carry a mark in the middle too.
+    // Files that were concatenated have a byte order mark in the middle too.
     let text = text
         .trim_start_matches('\u{feff}')
         .replace("\r\n", "\n")
@@ -63,8 +65,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.trim_end_matches('\u{1a}').to_owned())
 }
 
-/// The parts between `---` lines. kubectl splits first too, so a fault in one document hides no
-/// other.
+/// Returns the byte ranges between `---` lines. kubectl also splits before it parses, so a fault in
+/// one document hides no other.
 fn split(text: &str) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
     let mut start = 0;
@@ -90,7 +92,7 @@ fn split(text: &str) -> Vec<Range<usize>> {
     parts
 }
 
-/// Where the text starts, after any comments, if that looks like JSON.
+/// Returns the offset after any leading comments and blank lines, if the rest of the text is JSON.
 fn json_start(text: &str) -> Option<usize> {
     let is_preamble = |line: &&str| {
         line.trim_start()
@@ -111,7 +113,8 @@ fn json_start(text: &str) -> Option<usize> {
     is_json.then_some(skipped)
 }
 
-/// A run of JSON values, as `jq` prints them.
+/// Parses a run of JSON values, as `jq` prints them, from the offset `skipped`. Each value comes
+/// with its byte range.
 fn json_stream(text: &str, skipped: usize) -> Result<Vec<(Value, Range<usize>)>, Unreadable> {
     let mut stream = serde_json::Deserializer::from_str(&text[skipped..]).into_iter::<Value>();
     let mut values = Vec::new();
@@ -132,7 +135,7 @@ pub fn parse(text: &str) -> Vec<Result<Document, Unreadable>> {
     parse_within(text, &mut Allowance::default())
 }
 
-/// For one of several files that share an allowance.
+/// Parses one of several files that share an allowance, and returns its documents.
 pub(crate) fn parse_within(
     text: &str,
     allowance: &mut Allowance,
@@ -229,7 +232,7 @@ fn unpack(
     }
 }
 
-/// As YAML that kubectl reads back unchanged.
+/// Returns the objects as YAML that kubectl reads back unchanged.
 pub fn to_yaml<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
     let mut text = String::new();
     for object in objects {

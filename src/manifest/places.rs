@@ -3,7 +3,8 @@
 use super::{document::Document, trail::Trail, yaml};
 use std::{collections::HashMap, hash::Hasher, ops::Range};
 
-/// It is made only when there is something to point at.
+/// The byte range of each field in a document's text. This index is built only when there is a
+/// finding to point at.
 pub struct Places {
     start: usize,
     fields: HashMap<u64, Range<usize>>,
@@ -21,7 +22,8 @@ impl Places {
         }
     }
 
-    /// The field, or the nearest one above it that was written.
+    /// Returns the byte range of the field at `path`, or else of its nearest ancestor that was
+    /// written.
     pub fn find(&self, document: &Document, path: &str) -> Range<usize> {
         let joint = if document.prefix.as_str().is_empty() || path.starts_with('[') {
             ""

@@ -3,7 +3,7 @@
 use crate::json::Json;
 use serde_json::Value;
 
-/// The value of a scalar that is not in quotes.
+/// Returns the value of a scalar that is not in quotes.
 pub fn resolve(text: &str) -> Value {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
@@ -53,7 +53,7 @@ fn number(text: &str) -> Option<Value> {
     Some(with_whole_numbers(fraction.into()))
 }
 
-/// On its way through kubectl, 2.0 becomes 2.
+/// Turns each whole float in the value into an integer, as kubectl turns 2.0 into 2.
 pub fn with_whole_numbers(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(with_whole_numbers).collect(),

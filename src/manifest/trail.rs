@@ -1,9 +1,9 @@
-//! The way to a value, as a hash. Whole paths would cost their depth for every value.
+//! The path to a value, as a hash. Keeping whole paths would cost their depth for every value.
 
 use crate::object::FieldPath;
 use std::hash::{DefaultHasher, Hasher};
 
-/// The way to a value, hashed as its [`FieldPath`] is spelled.
+/// The path to a value, hashed as its [`FieldPath`] is spelled.
 #[derive(Clone, Default)]
 pub(super) struct Trail {
     pub(super) hasher: DefaultHasher,

@@ -12,7 +12,7 @@ use std::{
 
 const DEEPEST: usize = 100;
 
-/// Told where each value starts.
+/// A callback that gets each value's path and place. The place of a map's field is that of its key.
 type Surveyor<'a> = &'a mut dyn FnMut(&Trail, Range<usize>);
 
 struct Reader<'a> {
@@ -20,12 +20,13 @@ struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Value>,
     allowance: &'a mut Allowance,
-    /// With one, no collection is kept.
+    /// The callback for places. While it is set, lists and maps are dropped once they are read.
     surveyor: Option<Surveyor<'a>>,
     repeated: Vec<Range<usize>>,
 }
 
-/// Also returns where a key stands that its map has already.
+/// Parses one YAML document. Returns its value, and the byte range of each key that repeats an
+/// earlier one in its map.
 pub fn read(
     text: &str,
     allowance: &mut Allowance,
@@ -34,7 +35,7 @@ pub fn read(
     Ok((reader.document()?, reader.repeated))
 }
 
-/// Walks a document as far as it can be read.
+/// Walks a document as far as it can be read, and tells `surveyor` where each value is.
 pub fn survey(text: &str, surveyor: Surveyor<'_>) {
     let mut allowance = Allowance::default();
     allowance.begin_file(text);
@@ -100,7 +101,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The parser knows where it gave up. What is on that line usually says why.
+    /// Returns the error for a fault at the offset `at`. The parser knows only where it gave up, so
+    /// this looks at that line for the likely cause, and falls back on `said`.
     fn fault(&self, at: usize, said: &str) -> Unreadable {
         let at = self.text.floor_char_boundary(at);
         let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
@@ -219,7 +221,7 @@ impl<'a> Reader<'a> {
             Event::MappingStart(_, anchor, _) => (self.mapping(path, depth)?, anchor),
             _ => return Err(self.fault(bytes(span).start, "an alias has no anchor")),
         };
-        // What is inside it has been counted.
+        // A collection's members have been counted already, so only the node itself counts here.
         let own = Size {
             values: 1,
             maps: usize::from(value.entries().next().is_some()),
@@ -239,7 +241,7 @@ impl<'a> Reader<'a> {
         self.copy(anchor, span, depth)
     }
 
-    /// The next node of a collection, or `None` at its end.
+    /// Returns the next node of a collection, or `None` at its end.
     fn member(&mut self) -> Result<Option<(Event<'a>, Span)>, Unreadable> {
         loop {
             match self.next()? {
@@ -266,7 +268,8 @@ impl<'a> Reader<'a> {
         Ok(items.into())
     }
 
-    /// As in Go, the last of two equal keys wins, and a merge overrides only what stands before it.
+    /// Reads a map. As in Go, the last of two equal keys wins, and a `<<` merge overrides only the
+    /// keys before it.
     fn mapping(&mut self, path: &Trail, depth: usize) -> Result<Value, Unreadable> {
         let mut fields = Map::new();
         let mut written = HashSet::new();

@@ -13,7 +13,7 @@ const MOST: usize = 50;
 /// A key that nothing reads.
 pub struct Unknown<'a> {
     pub section: &'a str,
-    /// It quotes the key, and never a value.
+    /// The warning's text, which may quote the key but never a value.
     pub message: String,
 }
 
@@ -21,13 +21,14 @@ fn known() -> impl Iterator<Item = &'static str> {
     CONFIG.iter().flat_map(|row| row.keys).copied()
 }
 
-/// The names that may follow a dotted path.
+/// Returns the known keys directly under `stem`, which is empty or a path that ends in a dot.
 fn below(stem: &str) -> Vec<&'static str> {
     let rests = known().filter_map(|key| key.strip_prefix(stem));
     rests.filter_map(|rest| rest.split('.').next()).collect()
 }
 
-/// Distributions add sections of their own, so only a near miss of a section counts.
+/// Returns the config's keys that nothing reads. Distributions add sections of their own, so an
+/// unknown section counts only if it looks like a misspelling of a known one.
 pub fn unknown<'a>(data: StringMap<'a>) -> Vec<Unknown<'a>> {
     let sections = below("");
     let mut all = Vec::new();

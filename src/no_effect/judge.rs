@@ -25,10 +25,12 @@ pub const NO_EFFECT: Rule = Rule::warning(
     (),
 );
 
-/// For each map. A near miss is slow to look for.
+/// The most annotations or labels that are judged in one map, since looking for a misspelling is
+/// slow.
 const MOST_MARKS: usize = 500;
 
-/// `all` are the object's components, or the one situation of an object that has none.
+/// Warns of each field, annotation, label and config key that has no effect on an object. `all` has
+/// one situation for each component, or a single one if the object has no components.
 pub fn settings(all: &[Situation<'_>], out: &mut Report<'_>) {
     for situation in all {
         let place = match situation.holder {
@@ -87,7 +89,8 @@ fn message(need: &Need) -> String {
     )
 }
 
-/// Clients that are written in Go send these for fields that were not set.
+/// Whether the value is an empty string or list, which Go clients send for fields that were not
+/// set.
 fn is_blank(value: &Value) -> bool {
     value == "" || (value.is_array() && value.items().is_empty())
 }
@@ -117,7 +120,7 @@ fn fields(
         match unmet(row, situation, WrittenSetting { value, siblings }) {
             Some(_) if is_kubernetes && is_empty => {}
             Some(need) => out.add(value, message(need)),
-            // The keys of these are the user's.
+            // The keys inside these fields are the user's own, so the table does not list them.
             None if is_kubernetes || ["annotations", "labels", "nodes"].contains(&key) => {}
             None => {
                 if LEGACY.iter().any(|legacy| legacy.key == path) {
@@ -134,7 +137,8 @@ fn fields(
     }
 }
 
-/// One that several components get is idle only if it is so for each.
+/// Warns of each annotation or label that has no effect. If several components get it, it draws a
+/// warning only if it has no effect on any of them.
 fn marks(all: &[Situation<'_>], place: Place, marks: StringMap<'_>, out: &mut Report<'_>) {
     for (key, value) in marks.iter().take(MOST_MARKS) {
         let given = WrittenSetting {
@@ -161,7 +165,8 @@ fn marks(all: &[Situation<'_>], place: Place, marks: StringMap<'_>, out: &mut Re
     }
 }
 
-/// For a mark that has no row, and is evidently meant for KServe or Knative.
+/// Returns the warning for an annotation or a label that the table lacks, if it is evidently meant
+/// for KServe or Knative.
 fn unlisted(
     situation: &Situation<'_>,
     place: Place,
@@ -188,7 +193,7 @@ fn unlisted(
             prefix.contains("kserve") && table::find(Place::Annotation, key).is_some();
         is_annotation.then_some("has no effect as a label; move it to annotations")
     } else {
-        // A near miss has a rule of its own.
+        // A misspelling of a known annotation is reported by another rule.
         let is_unknown = prefix == "serving.kserve.io"
             && configured.is_ok_and(|it| it != key)
             && meant(key).is_none();
@@ -198,7 +203,8 @@ fn unlisted(
     }
 }
 
-/// The config says which annotation names the Secret.
+/// Returns a warning if `key` names the storage Secret, but is not the annotation that the config's
+/// `storageSecretNameAnnotation` chooses for that.
 fn misnamed_secret(situation: &Situation<'_>, key: &str) -> Option<String> {
     let configured = &situation
         .cx

@@ -1,4 +1,5 @@
-//! What a service or a graph would lose under KServe's manager, which reads none of usher's settings.
+//! What a service or a graph would lose under KServe's manager, which reads none of usher's
+//! settings.
 
 use crate::{
     config::Config,
@@ -16,9 +17,9 @@ use serde_json::Value;
 #[derive(Debug, PartialEq, Eq)]
 pub struct Loss {
     pub setting: &'static str,
-    /// What happens without it.
+    /// What happens once the setting is ignored.
     pub effect: &'static str,
-    /// Requests would come in unencrypted, or by another way.
+    /// Whether requests would then come in unencrypted, or by another route.
     pub is_grave: bool,
 }
 
@@ -60,7 +61,7 @@ pub fn of(object: &Value, config: &Config) -> Vec<Loss> {
         ));
     }
     if config.mode_of(object).unwrap_or(Mode::Standard) != Mode::Standard {
-        // Here KServe reads only Knative's label.
+        // Outside Standard mode, KServe reads only Knative's visibility label.
         let own = parts.iter().map(|part| part.view().labels());
         let whole = Object::of(object).labels();
         let is_read =
@@ -91,7 +92,7 @@ fn of_routes(object: &Value, config: &Config, is_set: impl Fn(&str) -> bool) -> 
     const CLASS: &str = "its Ingress moves to the config's class";
     const GATEWAY: &str = "its routes move to the config's Gateway";
     let Ok(ingress) = config.ingress.get() else {
-        // With no config to compare with, any of them may matter.
+        // The ingress config is unusable, so any of these annotations may differ from it.
         let all = [
             (keys::TLS_SECRET, TLS),
             (keys::INGRESS_CLASS, CLASS),
@@ -111,7 +112,7 @@ fn of_routes(object: &Value, config: &Config, is_set: impl Fn(&str) -> bool) -> 
     });
     let candidates = match route {
         None => {
-            // In Standard mode KServe reads only its own label.
+            // In Standard mode, KServe reads only its own visibility label.
             let read = only(Object::of(object).labels().json(), &[keys::VISIBILITY]);
             let is_published = exposure::route_kind(&read, ingress).is_some();
             let effect = "it gets a public route; add the label networking.kserve.io/visibility";

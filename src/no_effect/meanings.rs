@@ -1,6 +1,7 @@
 //! What each annotation, label and config key is for, in the words of the reference pages.
 
-/// A key, and its meaning. A `*` at the start, or else at the end, stands for any text, and the first that fits counts.
+/// Pairs of a key pattern and its meaning. A `*` at the start, or else at the end, stands for any
+/// text. The first pattern that matches counts.
 type Meanings = &'static [(&'static str, &'static str)];
 
 pub fn of_mark(key: &str) -> Option<&'static str> {

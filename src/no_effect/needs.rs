@@ -141,7 +141,7 @@ pub const ANNOTATED_METRIC: Need = Need::new(
 )
 .or("use scaleMetric and scaleTarget");
 pub const WORKERS_OR_STANDARD: Need = Need::new("in Standard mode", |it, _| {
-    // A multi-node predictor is refused without it.
+    // A multi-node predictor is refused without the autoscaler class annotation.
     it.mode == Mode::Standard || it.spec().worker_spec().is_set()
 })
 .or("use autoscaling.knative.dev/class");
@@ -286,7 +286,7 @@ pub const HAS_WORKERS: Need = Need::new("with a workerSpec", |it, _| {
 });
 pub const NO_IMAGE: Need = Need::new("with no image beside it", |it, given| {
     let art: Art<'_> = given.siblings.view();
-    // The defaults fill this one in.
+    // The mutating hook fills in the config's default version, so that draws no warning.
     let is_default = it
         .cx
         .config
@@ -372,7 +372,7 @@ pub const LOCAL_MODELS: Need = Need::new("where the config's localModel is enabl
 pub const CLUSTER_LOCAL: Need = Need::new(
     "as cluster-local, so the service is published",
     |_, given| {
-        // OpenShift's KServe takes this for the opposite.
+        // OpenShift's KServe takes `exposed` for the opposite of `cluster-local`.
         ["exposed", "", keys::CLUSTER_LOCAL].contains(&given.value.json().text())
     },
 )

@@ -5,11 +5,11 @@ use crate::object::view::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
-    /// A predictor, a transformer, an explainer, or a canary's predictor.
+    /// The spec of a predictor, a transformer, an explainer, or a canary's predictor.
     Component,
     Graph,
     Runtime,
-    /// The other kinds, and the top of a service's spec.
+    /// The spec of any other kind, or the top level of an InferenceService's spec.
     Other,
     Annotation,
     Label,
@@ -18,11 +18,12 @@ pub enum Place {
 
 pub struct Setting {
     pub place: Place,
-    /// Dotted paths with no index. A last part of `*` stands for the fields that are not named.
+    /// The keys that this row covers. A field's key is a dotted path with no list index. A last
+    /// part of `*` stands for the keys at that level that no row names.
     pub keys: &'static [&'static str],
-    /// It acts where all of these hold.
+    /// The conditions that must all hold for the setting to have an effect.
     pub needs: &'static [Need],
-    /// Whether it acts for a model that ModelMesh runs.
+    /// Whether the setting has an effect on a model that ModelMesh runs.
     pub is_for_mesh: bool,
 }
 
@@ -30,13 +31,13 @@ pub struct Setting {
 #[derive(Clone, Copy)]
 pub struct WrittenSetting<'a> {
     pub value: Node<'a>,
-    /// The map that it is in.
+    /// The map that holds the setting and its sibling keys.
     pub siblings: Node<'a>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Need {
-    /// Completes "It acts only".
+    /// The condition in words, which completes "It acts only" in warnings and reference pages.
     pub when: &'static str,
     pub holds: fn(&Situation<'_>, WrittenSetting<'_>) -> bool,
     pub way_out: &'static str,
@@ -54,12 +55,14 @@ impl Need {
         }
     }
 
-    /// For a setting that belongs to something else than what it is written on.
+    /// Returns a condition that never holds, for a setting that belongs somewhere other than where
+    /// it is written.
     pub const fn never(when: &'static str) -> Need {
         Need::new(when, |_, _| false)
     }
 
-    /// For one that is not warned of, since every install has it, or KServe requires it.
+    /// Returns a condition that is documented but draws no warning, for a setting that every
+    /// install has or that KServe requires.
     pub const fn noted(when: &'static str) -> Need {
         Need::new(when, |_, _| true).or("")
     }
@@ -68,7 +71,8 @@ impl Need {
         !self.way_out.is_empty()
     }
 
-    /// A graph's own rule warns of it, since that knows the step's node.
+    /// Returns a condition on a graph's step, which always holds here. A rule of the graph's own
+    /// gives the warning, since that rule knows the step's node.
     pub const fn of_a_step(when: &'static str) -> Need {
         Need::new(when, |_, _| true)
     }

@@ -25,9 +25,9 @@ pub enum Route {
     Ingress,
     Gateway,
     VirtualService,
-    /// Knative's own, with no host for the service as a whole.
+    /// Only Knative's routes to the components, with no host for the service as a whole.
     Knative,
-    /// Knative's own for a graph, which has no components to tell apart.
+    /// Knative's route to a graph, which has no components to tell apart.
     KnativeAlone,
 }
 
@@ -35,7 +35,7 @@ pub enum Route {
 pub struct Situation<'a> {
     pub object: Object<'a>,
     pub holder: Holder<'a>,
-    /// With what its runtime adds.
+    /// The component's rendered workload, if there is one. This includes what its runtime adds.
     pub rendered: Option<&'a Workload>,
     pub mode: Mode,
     pub cx: Context<'a>,
@@ -68,7 +68,7 @@ impl<'a> Situation<'a> {
         self.mode == Mode::ModelMesh && self.is(Role::Predictor)
     }
 
-    /// The component's own, or else the object's.
+    /// Returns the component's annotation with this key, or else the object's.
     pub fn annotation(&self, key: &'a str) -> Text<'a> {
         let own = self.spec().annotations().get(key);
         if own.is_set() {
@@ -78,7 +78,7 @@ impl<'a> Situation<'a> {
         }
     }
 
-    /// `None` outside Standard mode.
+    /// Returns the autoscaler class in effect, or `None` outside Standard mode.
     pub fn scaler(&self) -> Option<Scaler> {
         let own = self.spec().annotations();
         let marks = if own.get(keys::AUTOSCALER_CLASS).is_set() {
@@ -114,7 +114,8 @@ impl<'a> Situation<'a> {
         }
     }
 
-    /// Those that it loads a model from. A storage spec's is empty.
+    /// Returns the URIs that the component loads a model from. A model that is given by
+    /// `storage.path` counts as an empty URI.
     pub fn uris(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let single = self.component().and_then(|component| {
             let by_spec = component.model().storage().path().get().map(|_| "");

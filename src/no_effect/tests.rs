@@ -29,7 +29,8 @@ fn fields_of(shape: &Shape) -> BTreeMap<String, Shape> {
     }
 }
 
-/// Kubernetes' own types reach a child whole.
+/// Whether these are the fields of one of Kubernetes' own types. Such a value reaches a child
+/// whole, so its fields need no rows.
 fn is_of_kubernetes(fields: &BTreeMap<String, Shape>) -> bool {
     let names = [
         "Affinity",
@@ -104,7 +105,7 @@ fn every_public_annotation_has_a_row() {
     }
 }
 
-/// Notes the path of each field that a section reads.
+/// A deserializer that records the path of each field that a config section reads.
 struct Spy<'a>(String, &'a RefCell<Vec<String>>);
 
 impl<'de> de::IntoDeserializer<'de> for Spy<'_> {
@@ -182,7 +183,7 @@ fn every_config_key_that_is_read_has_a_row() {
     }
 }
 
-/// Its children and pods, or `None` if it draws a finding.
+/// Returns the object's children and pods, or `None` if the object draws a finding.
 fn outcome(object: &Value, config: &Config) -> Option<Vec<Value>> {
     let mut inputs = Inputs::default();
     inputs.add(
@@ -215,7 +216,7 @@ fn leaves(value: &Value, pointer: String, all: &mut Vec<String>) {
     }
 }
 
-/// Each object in the file is sound, and sets all that it can.
+/// Each object in `all.yaml` draws no finding, and sets every field that it can.
 #[test]
 fn a_change_to_any_setting_reaches_a_child_or_draws_a_finding() {
     let data = builtin::data_with(&json!({"ingress": {"enableGatewayApi": true}}));
@@ -226,7 +227,7 @@ fn a_change_to_any_setting_reaches_a_child_or_draws_a_finding() {
         assert!(before.is_some(), "{} is not sound", object.name());
         let mut pointers = Vec::new();
         leaves(&object["spec"], "/spec".to_owned(), &mut pointers);
-        // The table says why this one is not warned of.
+        // The logger's storage key has no effect, but KServe requires it, so it draws no warning.
         pointers.retain(|pointer| !pointer.ends_with("/logger/storage/key"));
         for pointer in pointers {
             let mut changed = object.clone();

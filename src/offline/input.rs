@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub struct Input {
     pub file: usize,
     pub kind: Option<Kind>,
-    /// As the API server would hand it to a hook.
+    /// The object as the API server would hand it to a hook.
     pub object: Arc<Value>,
     pub(super) document: Document,
     names_namespace: bool,
@@ -45,7 +45,7 @@ fn as_received(kind: Kind, object: &mut Value, namespace: &str) {
 }
 
 impl Input {
-    /// `namespace` is for an object that names none.
+    /// Makes an input of a document. A namespaced object that names no namespace gets `namespace`.
     pub(super) fn new(file: usize, mut document: Document, namespace: &str) -> Input {
         let kind = Kind::of(&document.object);
         let mut object = document.object.take();
@@ -61,7 +61,8 @@ impl Input {
         }
     }
 
-    /// KServe's files of presets name no namespace, and its install puts them in its own.
+    /// Returns a copy in the install's namespace, if this is an LLM preset that names no namespace.
+    /// KServe's preset files name none, and its install puts them in its own.
     pub(super) fn as_installed_preset(&self) -> Option<Arc<Value>> {
         let is_preset = self.kind == Some(Kind::LlmConfig)
             && presets::is_preset(self.object.name(), &LlmSite::default());
@@ -72,7 +73,7 @@ impl Input {
         })
     }
 
-    /// Whether it is for KServe's second controller.
+    /// Whether the object belongs to KServe's second controller, that of LLMInferenceServices.
     pub(crate) fn is_of_llm(&self) -> bool {
         self.kind.is_some_and(Kind::is_of_llm)
     }
@@ -81,7 +82,8 @@ impl Input {
         self.kind == Some(Kind::ConfigMap) && self.object.name() == name
     }
 
-    /// Whether it is one of KServe's objects, its config, or a model's pod. Any other is skipped.
+    /// Whether the object is checked: one of KServe's objects, KServe's config, or a model's pod.
+    /// Any other object is skipped.
     pub fn is_checked(&self) -> bool {
         match self.kind {
             Some(Kind::Pod) => self.object.label(keys::SERVICE).is_some(),
@@ -94,7 +96,8 @@ impl Input {
         }
     }
 
-    /// The rules see `model` where the file has a legacy key.
+    /// Returns a finding's path as the file spells it. The rules see `model` where the file has a
+    /// legacy key, such as `sklearn`.
     pub(super) fn as_written(&self, path: &str) -> String {
         let predictor = service::predictor(&self.object);
         match (
@@ -108,8 +111,8 @@ impl Input {
         }
     }
 
-    /// An object that is evidently meant as one of KServe's, and would otherwise be skipped in
-    /// silence.
+    /// Returns the field at fault and a message, if the object is evidently meant as one of
+    /// KServe's but has a wrong `apiVersion` or `kind`. It would otherwise be skipped in silence.
     fn misnamed(&self) -> Option<(&'static str, String)> {
         let version = Object::of(&self.object).api_version().text();
         let kind = Object::of(&self.object).kind().text();
@@ -150,7 +153,8 @@ impl Input {
         }
     }
 
-    /// The object as it would be stored, and all that the API server and the hooks would say of it.
+    /// Returns the object as it would be stored, and all that the API server and the hooks would
+    /// say of it.
     pub fn admit(
         &self,
         old: Option<&Value>,
@@ -188,7 +192,7 @@ impl Input {
         let refused = defaulting.refuses();
         out.append(defaulting);
         if !refused && kind != Kind::Pod && spec.is_set() {
-            // What the schema has said of a field is not said again in a rule's words.
+            // A field that is already refused gets no second finding from the rules.
             let said: Vec<FieldPath> = out
                 .of(Severity::Refusal)
                 .map(|finding| finding.path.clone())

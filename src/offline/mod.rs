@@ -34,15 +34,16 @@ use std::{collections::HashSet, ops::Range, sync::Arc};
 pub struct Inputs {
     pub files: Vec<File>,
     pub objects: Vec<Input>,
-    /// What could not be read as objects.
+    /// The errors for text that could not be read as objects.
     pub unreadable: Vec<Diagnostic>,
-    /// Whether ModelMesh mode is on. A Predictor or its config among the inputs switches it on.
+    /// Whether ModelMesh mode is on. A Predictor or ModelMesh's ConfigMap among the inputs switches
+    /// it on.
     pub mesh: bool,
 }
 
 impl Inputs {
-    /// Reads one file. `namespace` is for the objects that name none, and `allowance` bounds what all
-    /// the files of a command may cost.
+    /// Reads one file's objects. Those that name no namespace get `namespace`. `allowance` bounds
+    /// the memory that all the files of a command may take.
     pub fn add(&mut self, name: String, bytes: &[u8], namespace: &str, allowance: &mut Allowance) {
         let file = self.files.len();
         let mut fault = |at, message| {
@@ -74,7 +75,7 @@ impl Inputs {
         self.files.push(File { name, text });
     }
 
-    /// The last ConfigMap of this name.
+    /// Returns the last ConfigMap of this name among the inputs.
     pub fn map(&self, name: &str) -> Option<&Value> {
         self.objects
             .iter()
@@ -82,7 +83,7 @@ impl Inputs {
             .map(|input| &*input.object)
     }
 
-    /// The config of a cluster that has only the inputs.
+    /// Returns the config of a cluster that has only the inputs.
     pub fn own_config(&self, mode: Option<Mode>) -> Config {
         self.config(
             built_in_config(Site {
@@ -93,8 +94,8 @@ impl Inputs {
         )
     }
 
-    /// The inputs' config over `base`, which also stands in for a section that is bad or cannot be
-    /// left out.
+    /// Returns the config among the inputs, or `base` if they have none. `base` also stands in for
+    /// a section that is invalid, or is required and missing.
     pub fn config(&self, base: Config, mode: Option<Mode>) -> Config {
         let mut config = match self.map(keys::CONFIG_MAP) {
             Some(map) => Config::load(
@@ -114,7 +115,8 @@ impl Inputs {
         config
     }
 
-    /// An otherwise empty cluster that has every optional API, the stock runtimes, and the inputs.
+    /// Returns the facts of an otherwise empty cluster that has every optional API, the stock
+    /// runtimes, and the inputs.
     pub fn facts(&self) -> Given {
         let presets = self.objects.iter().filter_map(Input::as_installed_preset);
         let own = self.objects.iter().map(|input| input.object.clone());
@@ -123,7 +125,8 @@ impl Inputs {
         facts
     }
 
-    /// Keys and objects that are given twice. kubectl keeps the last of each without a word.
+    /// Returns a warning for each key or object that is given twice. kubectl silently keeps the
+    /// last of each.
     fn repetitions(&self) -> Vec<Diagnostic> {
         let mut all = Vec::new();
         let mut seen = HashSet::new();
@@ -179,7 +182,8 @@ impl Inputs {
         all
     }
 
-    /// Places the findings of each object in its file.
+    /// Returns each finding with its place in its file, along with the diagnostics for unreadable
+    /// text and for repetitions, in the order of the files.
     pub fn diagnose<'a>(
         &'a self,
         findings: impl IntoIterator<Item = (&'a Input, &'a Findings)>,
@@ -228,7 +232,7 @@ pub fn built_in_config(site: Site) -> Config {
     config
 }
 
-/// The runtimes and the storage container of a fresh install.
+/// Returns the runtimes and the storage container of a fresh install.
 pub fn stock(mesh: bool) -> impl Iterator<Item = Arc<Value>> {
     builtin::objects()
         .chain(mesh.then(stock::runtimes).into_iter().flatten())

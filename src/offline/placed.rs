@@ -8,7 +8,7 @@ pub struct File {
     pub text: String,
 }
 
-/// Its name as a file.
+/// The file name under which standard input is reported.
 pub(crate) const STANDARD_INPUT: &str = "<stdin>";
 
 #[derive(Clone, Debug)]
@@ -51,7 +51,8 @@ impl Placed<'_> {
     }
 }
 
-/// `diagnostics` are in the order of their files, so each file is walked once.
+/// Gives each diagnostic its line and column. `diagnostics` come sorted by file and offset, so each
+/// file is walked once.
 pub fn place<'a>(
     diagnostics: &'a [Diagnostic],
     files: &'a [File],

@@ -8,10 +8,12 @@ use crate::{
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
-/// Past this, a line is a whole minified file, and showing it helps nobody.
+/// The length in bytes past which a source line is not shown. Such a line is a whole minified file,
+/// and showing it helps nobody.
 const LONGEST_LINE: usize = 400;
 
-/// By the word alone, since the text may be too broken to tell more.
+/// Whether the file may hold a Secret. This looks only for telltale words, since the text may be
+/// too broken to parse.
 fn may_hold_secret(file: &File) -> bool {
     file.text
         .split(|c: char| !c.is_ascii_alphabetic())
@@ -40,8 +42,8 @@ pub fn text(diagnostics: &[Diagnostic], files: &[File], colour: bool) -> String 
             .next()
             .unwrap_or_default();
         let start = line.floor_char_boundary(diagnostic.span.start - placed.line_start);
-        // A line is known to be one object's only if the text could be read, and no other can begin
-        // or end on it.
+        // The line may hold part of another object, such as a Secret, if the text could not be read
+        // or if a brace could begin or end an object on it.
         let is_doubtful = diagnostic.subject.is_empty() || line.contains(['{', '}']);
         let shown = !line.is_empty()
             && line.len() < LONGEST_LINE - 4
@@ -89,7 +91,7 @@ pub fn json(diagnostics: &[Diagnostic], files: &[File]) -> String {
     printable_json(&json!({"findings": findings.collect::<Value>()}))
 }
 
-/// GitHub Actions' workflow commands.
+/// Returns the diagnostics as GitHub Actions' workflow commands.
 pub fn github(diagnostics: &[Diagnostic], files: &[File]) -> String {
     let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");

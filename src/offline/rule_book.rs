@@ -9,7 +9,7 @@ use crate::{
 };
 use std::collections::{BTreeMap, HashSet};
 
-/// Some rules, and what they apply to.
+/// A group of rules, under a title that says what they apply to.
 pub struct Chapter {
     pub title: String,
     pub rules: Vec<Rule>,

@@ -75,7 +75,7 @@ pub fn metadata(object: Object<'_>, out: &mut Findings) {
         );
         out.report(INVALID_METADATA, at.field("namespace"), message);
     }
-    // A service's and a graph's own rule for names is stricter.
+    // Services and graphs have a stricter rule of their own for names.
     let name = object.metadata().name();
     let has_own_rule = Kind::of(object.json()).is_some_and(|kind| kind.parent_label().is_some());
     if !has_own_rule && !names::is_subdomain(name.text()) {
@@ -133,7 +133,8 @@ pub fn metadata(object: Object<'_>, out: &mut Findings) {
     }
 }
 
-/// A runtime's own templates never name these.
+/// Warns of each string with an unrendered Helm template. This looks for `.Values`, `.Release` and
+/// `.Chart`, which a runtime's own templates never name.
 pub fn helm_actions(value: &Value, at: &dyn Fn() -> FieldPath, out: &mut Findings) {
     let action = value.text().split_once("{{").unwrap_or_default().1;
     if [".Values", ".Release", ".Chart"]

@@ -9,8 +9,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, path::Path};
 
-/// Code scanning matches a finding to a file by its path from the `root` of the checkout. Standard
-/// input has no URI, and SARIF wants one all the same.
+/// Returns a file's URI, relative to the checkout's `root` if the file is under it, since code
+/// scanning matches findings to files by that path. Standard input has no URI, but SARIF requires
+/// one, so it gets `stdin`.
 pub fn uri(name: &str, root: &Path) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
         .remove(b'/')

@@ -25,7 +25,8 @@ use crate::{
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
 
-/// Workloads, their URLs, the routes to those, and the routes' status.
+/// How many times a parent is planned: once each for its workloads, their URLs, the routes to
+/// those, and the routes' status.
 const ROUNDS: usize = 4;
 
 /// Plans a parent until nothing more follows, and gives it the status that it would then have.
@@ -35,7 +36,7 @@ pub fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (Plan, Ob
     let declared = row_of(kind)
         .and_then(Row::parent)
         .map_or(&[][..], |parent| parent.children);
-    // Knative's domain is the one that has no selector.
+    // Knative's default domain is the entry of `config-domain` that has no selector.
     let domains = cx.facts.object(
         Kind::ConfigMap,
         &cx.config.site.knative_namespace,
@@ -74,8 +75,8 @@ pub fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (Plan, Ob
     (last, observed)
 }
 
-/// The children of a namespace with these models, each of which gets the address that it would have
-/// once loaded.
+/// Returns the objects that ModelMesh mode makes in a namespace with these models. Each model gets
+/// the status, with its address, that it would have once loaded.
 pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> Vec<Value> {
     let models: Vec<_> = objects
         .iter()
@@ -86,7 +87,7 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
         expired: &BTreeSet::new(),
     };
     let mut observed = Observed::default();
-    // The monitor follows the Service.
+    // The ServiceMonitor is planned only once the Service exists, so this plans twice.
     let first = namespace::plan(namespace, &demand, &observed, cx)
         .plan
         .children;
@@ -112,7 +113,7 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
     constraints.into_iter().chain(all).collect()
 }
 
-/// How many pods a Deployment has at rest.
+/// Returns how many pods a Deployment has at rest: its HPA's minimum, or else its own replicas.
 fn replicas(deployment: &Value, plan: &Plan) -> i64 {
     let scaler = plan.wanted(&(Kind::Hpa, deployment.name().to_owned()));
     let least = scaler.and_then(|hpa| {
@@ -160,8 +161,8 @@ fn ready_status(kind: Kind, child: &Value, plan: &Plan, domain: &str, config: &C
             } else {
                 format!("{name}.{namespace}.{domain}")
             };
-            // Knative names the revision. A first one takes all the traffic, whatever share is
-            // asked for later ones.
+            // Knative names the revision. The first revision takes all the traffic, whatever share
+            // is asked for later ones.
             let revision = format!("{name}-00001");
             json!({
                 "url": format!("http://{host}"),
@@ -175,10 +176,10 @@ fn ready_status(kind: Kind, child: &Value, plan: &Plan, domain: &str, config: &C
     }
 }
 
-/// What a plan writes, for `kubectl apply`. An owner that was never stored has no uid, so nothing
-/// can refer to it.
+/// Returns the objects that a plan writes, ready for `kubectl apply`. They have no owner
+/// references, since an owner that was never stored has no uid.
 pub fn objects(mut plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
-    // Only the controller makes keys.
+    // Only the controller generates private keys, so the certificate's Secret is left out.
     if let Some(order) = plan.certificate {
         let is_ordered = |kind, child: &Value| kind == Kind::Secret && child.name() == order.secret;
         plan.children

@@ -1,6 +1,6 @@
 //! When each field, annotation, label and config key acts. The reference pages are made from this.
 //!
-//! In Knative mode a pod's own fields are held to `receivers::knative::fields` too.
+//! In Knative mode a pod's own fields are held to `trial::knative::fields` too.
 
 mod config;
 mod fields;
@@ -25,7 +25,7 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
         .flatten()
 }
 
-/// The row of a key, or else that of the `*` beside it.
+/// Returns the table's row for a key, or else the `*` row at the key's level.
 pub fn find(place: Place, key: &str) -> Option<&'static Setting> {
     static INDEX: LazyLock<BTreeMap<Place, HashMap<&str, &Setting>>> = LazyLock::new(|| {
         let mut index = BTreeMap::<_, HashMap<_, _>>::new();

@@ -30,18 +30,18 @@ struct Case {
     stored: Option<Value>,
     /// Text to add to the file, such as further objects.
     beside: String,
-    /// Patches on the sections of the built-in config, or their whole text.
+    /// The changes to the built-in config: for each section, a patch or its whole text.
     config: Value,
     /// The resources that the cluster does not serve.
     lacks: Vec<String>,
     mesh: bool,
-    /// The rule warns here, whatever its class.
+    /// Whether the rule only warns in this case, whatever its class.
     only_warns: bool,
     unwatched: bool,
     deleted: bool,
     /// Whether another service has every host.
     hosts_taken: bool,
-    /// Whether its writer may write KServe's kinds and nothing else.
+    /// Whether the user who writes the object may write KServe's kinds and nothing else.
     tenant: bool,
 }
 
@@ -128,7 +128,7 @@ fn read(file: &Path) -> (Value, Vec<Case>) {
     let (cases, mut objects): (Vec<_>, Vec<_>) = all.partition(|one| one.get("rule").is_some());
     let sound = objects.remove(0);
     let mut cases: Vec<Case> = serde_json::from_value(cases.into()).unwrap();
-    // This one names no rule, and is to find nothing.
+    // The first case is the unchanged object. It names no rule, and must draw no finding.
     cases.insert(0, Case::default());
     for case in &mut cases {
         case.beside += &manifest::to_yaml(&objects);
