@@ -69,7 +69,7 @@ impl Tree {
     }
 }
 
-/// The field set of a manager that wrote this value.
+/// Returns the `managedFields` field set of a manager that wrote this value.
 fn fields(value: &Value) -> Value {
     let named = value.items().iter().filter(|item| item["name"].is_set());
     let items = named.map(|item| (format!("k:{}", json!({"name": item["name"]})), fields(item)));

@@ -32,7 +32,7 @@ fn cases(topic: &str) -> Vec<Value> {
         .collect()
 }
 
-/// KServe's config, runtimes and storage container.
+/// Returns the config, the runtimes and the storage container that KServe ships.
 fn shipped() -> Vec<Value> {
     objects::read(
         ["inferenceservice-config", "runtimes", "storage-containers"]
@@ -40,7 +40,7 @@ fn shipped() -> Vec<Value> {
     )
 }
 
-/// Runs a command on what the cluster of a case holds, and the objects.
+/// Runs an offline command on the objects that a case's cluster holds, followed by `objects`.
 fn offline(arguments: &[&str], shipped: &[Value], case: &Value, objects: &[&Value]) -> Output {
     let mut all = shipped.to_vec();
     let data = all[0].at("data");
@@ -178,10 +178,12 @@ fn render_gives_the_children_that_the_controller_holds() {
     assert!(compared > 100 && wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// Whether the child, or a part of it, is meant to differ. The suite itself compares the rest of it.
+/// Whether the child, or a part of it, is meant to differ from KServe's. The suite itself compares
+/// the rest of the child.
 fn is_excused(case: &Value, child: &str) -> bool {
     let start = format!("/{} ~^{child}", case["name"].text());
-    // One of the suite's own departures: the stable minimum falls only for a canary with traffic.
+    // The suite itself lists this difference: the stable predictor's minimum falls only for a
+    // canary with traffic.
     let has_canary = |step: &Value| step["apply"]["spec"]["canary"].is_set();
     let is_stable_floor = child == "HorizontalPodAutoscaler/iris-predictor"
         && case["steps"].items().iter().any(has_canary);
@@ -192,13 +194,13 @@ fn is_excused(case: &Value, child: &str) -> bool {
             .any(|end| excused.contains(&format!("{start}{end}")))
 }
 
-/// As the cases name an object.
+/// Returns `Kind/name`, which is how the cases name an object.
 fn id(child: &Value) -> String {
     let kind = Kind::of(child).unwrap().to_string().replace(' ', "");
     format!("{kind}/{}", child.name())
 }
 
-/// What an edit leads to depends on what was there before.
+/// Whether a step's outcome depends on what was in the cluster before, as an edit's does.
 fn depends_on_history(case: &Value, step: &Value) -> bool {
     let is_edited = |given: &Value| {
         given["kind"] == step["apply"]["kind"] && given.name() == step["apply"].name()
@@ -237,7 +239,8 @@ fn agrees(held: &Value, child: &Value) -> bool {
         )
 }
 
-/// The API server checks the schema after the defaults, which the suite holds to that.
+/// Returns the object with the mutating hook's defaults, since the API server checks the schema
+/// only after those.
 fn defaulted(object: &Value) -> Value {
     let inputs = Inputs::default();
     let kind = Kind::of(object).unwrap();
@@ -281,7 +284,7 @@ fn create(cluster: &Cluster, object: &Value, options: &str) -> Result<Value, Str
     )
 }
 
-/// What the CRD keeps of an object, unless it refuses it.
+/// Returns what the CRD keeps of an object, less its metadata, or `None` if the object is refused.
 fn store(cluster: &Cluster, object: &Value) -> Option<Value> {
     let mut stored = create(cluster, object, "fieldValidation=Ignore").ok()?;
     stored.unset("metadata");

@@ -12,10 +12,10 @@ use std::{
 };
 use tempfile::TempDir;
 
-/// The names on the way from the crate's root.
+/// A module's path from the crate's root.
 type Module = Vec<String>;
 
-/// The text of each module, without its unit tests.
+/// Returns the text of each module, without its unit tests.
 fn modules() -> BTreeMap<Module, String> {
     fn walk(folder: &Path, parent: &[String], all: &mut BTreeMap<Module, String>) {
         for entry in fs::read_dir(folder).unwrap() {
@@ -40,7 +40,8 @@ fn modules() -> BTreeMap<Module, String> {
     all
 }
 
-/// Every path in some code. Each branch of a `use` tree counts as one, after `prefix`.
+/// Adds every path in the code to `all`. Each branch of a `use` tree counts as one path, after
+/// `prefix`.
 fn paths(code: TokenStream, prefix: &[String], all: &mut Vec<Vec<String>>) {
     let mut path = prefix.to_vec();
     let mut colons = 2;
@@ -73,7 +74,7 @@ fn paths(code: TokenStream, prefix: &[String], all: &mut Vec<Vec<String>>) {
     all.extend((path.len() > prefix.len().max(1)).then_some(path));
 }
 
-/// The other files that each one names.
+/// Returns, for each module, the other modules that it names.
 fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
     let all = modules();
     let file_of = |from: &Module, path: Vec<String>| {
@@ -100,7 +101,7 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
         .collect()
 }
 
-/// The top modules, in the order of the first column of the map.
+/// Returns the top modules, in the order of the map in ARCHITECTURE.md.
 fn documented_order() -> Vec<String> {
     let page = fs::read_to_string("ARCHITECTURE.md").unwrap();
     let map = page
@@ -139,7 +140,8 @@ fn imports_point_down_the_map() {
 #[test]
 fn no_files_import_each_other() {
     let mut rest = imports();
-    // What is left once no file can be taken off either end is a circle.
+    // Files that import nothing, or that nothing imports, are dropped. Any that remain form a
+    // cycle.
     loop {
         let before = rest.clone();
         let is_imported = |file: &Module| before.values().any(|targets| targets.contains(file));
@@ -172,7 +174,7 @@ fn only_the_tables_and_the_kinds_know_of_graphs() {
     }
 }
 
-/// How often some code indexes by a string, as `spec["name"]` does.
+/// Counts how often the code indexes by a string, as `spec["name"]` does.
 fn reads_by_key(code: &str) -> usize {
     let indexes = |before: &str| {
         before.ends_with(|last: char| last.is_alphanumeric() || "])?".contains(last))
@@ -262,7 +264,8 @@ fn each_reason_is_named_by_a_test() {
     assert!(untried.is_empty(), "add cases for {untried:?}");
 }
 
-/// Clippy has `match_bool`, and no lint for these two.
+/// Clippy's `match_bool` catches a `match` on a bool. No lint catches a `filter` that ignores its
+/// argument, or `match ()`.
 #[test]
 fn a_condition_is_written_as_an_if() {
     for (module, code) in modules() {

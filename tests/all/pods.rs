@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use std::{fs, path::Path};
 use usher::api::{Json, Kind, inject, offline::Inputs, only};
 
-/// The part of an object that is pinned, under its key in a `want` file.
+/// Returns an object's key in a `want` file, and the part of the object that is pinned there.
 fn pinned(object: &Value) -> Option<(String, Value)> {
     let (kind, part) = match Kind::of(object)? {
         Kind::Deployment => ("Deployment", object["spec"]["template"].clone()),
@@ -33,8 +33,8 @@ fn pinned(object: &Value) -> Option<(String, Value)> {
     Some((format!("{kind}/{}", object.name()), part))
 }
 
-/// The pod hook keeps a role's token exchange away from the S3 endpoint, which KServe's does not.
-/// That is in no template, so it restarts nothing.
+/// Removes `AWS_ENDPOINT_URL_STS`, by which usher's pod hook, unlike KServe's, keeps a role's token
+/// exchange away from the S3 endpoint. The variable is in no template, so it restarts nothing.
 fn as_kserve_admits(mut pod: Value) -> Value {
     for container in pod.at("spec").each("initContainers") {
         if let Some(Value::Array(all)) = container.get_mut("env") {
@@ -50,7 +50,8 @@ fn rendered(file: &Path, flags: &[&str]) -> Vec<Value> {
     list["items"].items().to_vec()
 }
 
-/// For pods that `render` cannot make, such as those with Knative's proxy in them.
+/// Returns the file's pods after injection. This serves for pods that `render` cannot make, such as
+/// those with Knative's proxy in them.
 fn injected(file: &Path) -> Vec<Value> {
     let mut inputs = Inputs::default();
     inputs.add(

@@ -106,7 +106,7 @@ fn pointers(value: &Value, at: &str, out: &mut Vec<String>) {
     }
 }
 
-/// An example with up to three of its values replaced by anything at all.
+/// Generates an example with up to two of its values replaced by anything at all.
 fn damaged_example() -> impl Strategy<Value = (Kind, Value)> {
     (
         select(&EXAMPLES[..]),

@@ -10,7 +10,8 @@ use usher::api::{Json, Kind, inject, keys, manifest::to_yaml, offline::Inputs};
 
 const PRESETS: &str = "tests/fixtures/llm-presets.yaml";
 
-/// An account whose Secrets have the word `hunter2` in each value that a download uses.
+/// Returns a ServiceAccount and its Secrets, which have the word `hunter2` in each value that a
+/// download uses.
 fn credentials() -> [Value; 3] {
     let web = json!({"https-host": "store.example.com", "headers": r#"{"token": "hunter2"}"#});
     let mut bucket = json!({});

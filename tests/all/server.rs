@@ -254,7 +254,7 @@ fn ends_cleanly_on_sigterm() {
     assert!(manager.process.terminate().success());
 }
 
-/// Connections that send something, and then neither read nor close.
+/// Opens connections that send `sent`, and then neither read nor close.
 fn hold(port: u16, count: usize, sent: &[u8]) -> Vec<TcpStream> {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let connect = |_| {

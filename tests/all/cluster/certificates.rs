@@ -20,7 +20,8 @@ fn stored(cluster: &Cluster) -> Value {
         .take()
 }
 
-/// Admits without a pause until there have been so many leaves and CAs.
+/// Checks that admission never fails while the certificates rotate, until this many leaf
+/// certificates and CAs have been seen.
 fn rotates(scope: &[&str], leaves: usize, authorities: usize) {
     let cluster = Cluster::start();
     let port = free_port();
@@ -33,8 +34,8 @@ fn rotates(scope: &[&str], leaves: usize, authorities: usize) {
         (0..20).for_each(|_| assert_eq!(cluster.try_create(&service("iris")).err(), None));
         let data = stored(&cluster);
         seen[1].insert(data["ca.crt"].text().to_owned());
-        // An open connection would go on whatever the certificate, so each new leaf is met with a
-        // handshake.
+        // An open connection outlives its certificate, so a restart forces a handshake with each
+        // new leaf.
         if seen[0].insert(data["tls.crt"].text().to_owned()) {
             replicas[0].process.restart();
             replicas[0].wait_until_ready();

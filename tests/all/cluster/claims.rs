@@ -13,10 +13,10 @@ use usher::api::{
     keys,
 };
 
-/// The host of `a-b` in the namespace `team` is that of `a` in this one.
+/// A second namespace, in which the service `a` has the same host as `a-b` in `team`.
 const RIVAL: &str = "b-team";
 
-/// The namespaces that have a route with this text in it.
+/// Rolls out both namespaces, and returns the namespace of each route with this string in its spec.
 fn holders(cluster: &Cluster, text: &str) -> Vec<String> {
     cluster.roll_out(TEAM);
     cluster.roll_out(RIVAL);
@@ -45,7 +45,8 @@ fn waits_in_line(cluster: &Cluster, manager: &Manager, object: &Value) {
     manager.comes_to_rest();
 }
 
-/// No garbage collector runs here.
+/// Deletes an object and all the team's Ingresses and HTTPRoutes, since no garbage collector runs
+/// here.
 fn delete_with_routes(cluster: &Cluster, kind: Kind, name: &str) {
     cluster.delete(kind, TEAM, name);
     cluster.disappears(kind, name);

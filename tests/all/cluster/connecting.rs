@@ -14,7 +14,7 @@ use std::{
     sync::mpsc,
 };
 
-/// X.509 version 1, as `openssl x509 -req` makes it when it is given no extension.
+/// An X.509 version 1 certificate, as `openssl x509 -req` makes when it is given no extension.
 const OLD_CERTIFICATE: &str = "\
 -----BEGIN CERTIFICATE-----
 MIIBFTCBvQIUXVOFzb+Gr4Zeoc+H5iL5o+26ddAwCgYIKoZIzj0EAwIwDjEMMAoG
@@ -42,8 +42,8 @@ fn connect(cluster: &Cluster, edit: impl FnOnce(&mut Value), proxy: &str) -> Out
     )
 }
 
-/// An HTTP proxy that leads only to the test's API server. It reports the first line of each
-/// request.
+/// Starts an HTTP proxy that leads only to the test's API server. Returns its port, and a channel
+/// with the first line of each request.
 fn tunnel(cluster: &Cluster) -> (u16, mpsc::Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let target = cluster.port;

@@ -21,7 +21,8 @@ pub fn helm(cluster: &Cluster, program: &Path, arguments: &[&str]) -> Output {
     cluster.as_admin(command, "")
 }
 
-/// The first release's chart, less its workload and hooks: no pod would answer those here.
+/// Writes the first release's chart and returns its folder. The chart lacks its workload and its
+/// hooks, which no pod would answer here.
 fn first_chart(cluster: &Cluster) -> String {
     let folder = cluster.directory.path().join("first");
     let about = "{apiVersion: v2, name: usher, version: 0.1.0}";
@@ -55,7 +56,8 @@ fn first_chart(cluster: &Cluster) -> String {
     folder.display().to_string()
 }
 
-/// The first release, with an edited config, an edited runtime and one that is in use.
+/// Starts a cluster with the first release installed, an edited config, an edited runtime, and a
+/// runtime that is in use.
 fn lived_in(program: &Path) -> Cluster {
     let cluster = Cluster::start();
     cluster
@@ -146,7 +148,7 @@ fn upgrades_and_uninstalls(program: &Path) {
     cluster.disappears(Kind::InferenceService, "iris");
 }
 
-/// A copy of the chart that registers no hook.
+/// Makes a copy of the chart that registers no hook, and returns its folder.
 pub fn without_hooks(cluster: &Cluster) -> String {
     let copy = cluster.directory.path().join("usher");
     let mut command = Command::new("cp");

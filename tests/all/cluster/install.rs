@@ -211,7 +211,7 @@ fn what_is_the_users_is_left_alone_until_a_purge() {
 
     cluster.apply(&service("iris"));
     cluster.becomes_ready(Kind::InferenceService, "iris");
-    // As an uninstall that was cut short would leave it.
+    // An uninstall that was cut short would leave the mutating hooks deleted.
     cluster.delete(Kind::MutatingWebhookConfiguration, "", MUTATING_HOOKS);
     drop(manager);
     cluster.usher(&["uninstall", "--purge"]).success();

@@ -127,7 +127,7 @@ fn what_is_stored_in_the_old_version_is_rewritten_despite_failures() {
         KINDS.map(stored) == [json!(["v1alpha2"]), json!(["v1alpha2"])]
     });
     assert_mentions(&cluster.api.get(old).1, &[r#""criticality":"Critical""#]);
-    // Only what is stored as v1alpha2 can be read so with no one to convert it.
+    // Once the conversion hook is down, only an object stored as v1alpha2 can be read as v1alpha2.
     drop(manager);
     assert!(cluster.appears(LLM, "chat")["spec"]["model"]["criticality"].is_null());
 }
@@ -171,7 +171,7 @@ fn a_failing_call_a_lost_right_or_a_broken_config_stops_nothing_else() {
     assert_eq!(templates(cluster)["chat-kserve"], before["chat-kserve"]);
 }
 
-/// The bytes of the one PEM block in a file of the service's Secret, and its label.
+/// Returns the label and the bytes of the one PEM block in a file of the service's Secret.
 fn block(cluster: &Cluster, file: &str) -> (String, Vec<u8>) {
     let secret = cluster.appears(Kind::Secret, "chat-kserve-self-signed-certs");
     let text = STANDARD.decode(secret["data"][file].text()).unwrap();
@@ -225,7 +225,7 @@ fn a_key_is_made_only_when_a_certificate_is_missing_short_of_a_name_or_due() {
     );
 }
 
-/// What LeaderWorkerSet's own hook adds.
+/// Returns a JSON Patch with the defaults that LeaderWorkerSet's own hook adds.
 fn group_defaults(group: &Value) -> Value {
     let mut filled = group.clone();
     let spec = filled.at("spec");
@@ -268,7 +268,8 @@ fn children_settle_beside_a_defaulting_hook_and_go_with_their_service() {
     let group = cluster.appears(Kind::LeaderWorkerSet, "wide-kserve-mn");
     assert_eq!(group["spec"]["networkConfig"]["subdomainPolicy"], "Shared");
 
-    // Kubernetes collects what has an owner, and usher the one that cannot have.
+    // Kubernetes collects the children that have an owner. The ClusterRoleBinding cannot have one,
+    // so usher deletes it.
     for kind in [
         Kind::Deployment,
         Kind::InferencePool,

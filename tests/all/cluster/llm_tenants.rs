@@ -16,7 +16,7 @@ use usher::api::{
     keys,
 };
 
-/// Its listener takes routes from its own namespace alone.
+/// Adds a Gateway with an address, whose listener takes routes from its own namespace alone.
 fn add_gateway(cluster: &Cluster, namespace: &str, name: &str, host: &str) {
     let listener = json!({"name": "http", "port": 80, "protocol": "HTTP", "hostname": host});
     let body = json!({"spec": {"gatewayClassName": "shared", "listeners": [listener]}});
@@ -25,7 +25,8 @@ fn add_gateway(cluster: &Cluster, namespace: &str, name: &str, host: &str) {
     cluster.merge(&format!("{}/status", path_of(&gateway)), &status);
 }
 
-/// The tenant may write KServe's kinds in the team's namespace, and nothing else.
+/// Starts a cluster with a Gateway and the user `tenant`, who may write KServe's kinds in the
+/// team's namespace and nothing else.
 fn site() -> Site {
     let cluster = Cluster::start();
     for kind in [HttpRoute, Kind::Gateway, Kind::InferencePool] {
@@ -108,7 +109,7 @@ fn a_tenants_route_keeps_to_its_namespace_by_its_spec_and_by_its_config() {
     });
     as_tenant(cluster, &config("/other/chat")).success();
     says(cluster, "chat", "RouteForbidden");
-    // An administrator's tool that only scales it grants nothing.
+    // An administrator's tool that only scales the service grants it no rights.
     site.edit("chat", json!({"spec": {"replicas": 2}}));
     until("the edit to be seen", || {
         cluster.appears(Kind::Deployment, "chat-kserve")["spec"]["replicas"] == 2

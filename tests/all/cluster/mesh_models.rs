@@ -183,7 +183,8 @@ fn no_change_is_lost_to_a_restart_or_a_compaction() {
 
     manager.process.kill();
     cluster.delete(Predictor, TEAM, "deleted");
-    // More than a page of records whose objects are long gone, listed before the one that matters.
+    // These records of objects that are long gone fill more than a page, and are listed before the
+    // record that matters.
     (0..520).for_each(|number| {
         drop(
             mesh.store()
@@ -279,7 +280,7 @@ fn etcd_is_reached_with_a_client_certificate_and_a_password() {
             "client_key_file": "key.pem",
         });
         mesh.set_connection(&cluster, &settings, &json!({"key.pem": key}));
-        // An edit has the Secret read at once.
+        // Editing the Predictor makes usher read the Secret at once.
         cluster.merge(
             &path(Predictor, TEAM, "iris"),
             &json!({"metadata": {"labels": {"tried": password.len().to_string()}}}),

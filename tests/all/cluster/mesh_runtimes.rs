@@ -16,7 +16,7 @@ use usher::api::{
     keys,
 };
 
-/// An etcd that is not there.
+/// Returns the connection settings of an etcd that is not there.
 fn nowhere() -> String {
     json!({"endpoints": format!("127.0.0.1:{}", free_port())}).to_string()
 }

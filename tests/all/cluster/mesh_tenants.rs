@@ -113,7 +113,7 @@ fn runtimes_times_claims_stay_under_one_budget() {
     model["spec"]["modelType"].set("name", "wide");
     cluster.apply(&model);
     cluster.predictor_says("iris", "use fewer runtimes or claims");
-    // It may have been made before usher had read the Secret.
+    // The Deployment may exist, if it was made before usher had read the Secret.
     let wide = cluster.get(Kind::Deployment, TEAM, "modelmesh-serving-wide");
     assert!(!json!(wide).to_string().contains("claim-0"));
 }

@@ -131,7 +131,7 @@ fn an_exposed_graph_waits_for_its_gateway_and_takes_nobodys_host() {
         "http://chain-team.example.com",
     );
 
-    // Both spell a-b-team.
+    // The service `a` in `b-team` and the graph `a-b` in `team` both get the host `a-b-team`.
     cluster.add_namespace("b-team");
     let mut theirs = service("a");
     theirs["metadata"]["namespace"] = "b-team".into();

@@ -21,7 +21,7 @@ fn template(cluster: &Cluster) -> Value {
     cluster.appears(Deployment, "iris-predictor")["spec"]["template"].take()
 }
 
-/// Points the image at a mirror.
+/// Returns a JSON Patch that points the Deployment's image at a mirror.
 fn mirror(deployment: &Value) -> Value {
     let image = deployment.pointer(CONTAINER).unwrap()["image"].text();
     let patch = json!({
@@ -87,7 +87,7 @@ fn diff_claims_no_restart_that_a_dry_run_does_not_show() {
     cluster.becomes_ready(InferenceService, "iris");
     manager.comes_to_rest();
     manager.process.kill();
-    // As KServe would have left it.
+    // KServe would have left the status without usher's annotations.
     cluster.merge(
         &format!("{}/status", path(InferenceService, TEAM, "iris")),
         &json!({"status": {"annotations": null}}),
@@ -244,7 +244,7 @@ fn a_deleted_model_stays_in_no_list() {
     });
     assert_mentions(&listed(), &["tenant-a"]);
 
-    // No garbage collector runs, so the list outlives its parent as an orphan would.
+    // No garbage collector runs, so the ConfigMap of models outlives its parent as an orphan would.
     cluster.delete(InferenceService, TEAM, "shared");
     cluster.disappears(Kind::TrainedModel, "tenant-a");
     assert_eq!(listed(), "[]");

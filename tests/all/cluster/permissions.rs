@@ -10,7 +10,8 @@ use crate::support::{
 use serde_json::{Value, json};
 use usher::api::{Json, Kind};
 
-/// Returns once the API server enforces the new rules.
+/// Replaces a role's rules, and waits until the API server's verdict on the rule `probe` is
+/// `allowed`.
 pub fn set_rules(cluster: &Cluster, role: &Value, rules: &[Value], probe: &Value, allowed: bool) {
     cluster.merge(&path_of(role), &json!({"rules": rules}));
     let resource = probe["resources"][0].text();
@@ -44,7 +45,7 @@ fn survives_the_loss_of_each_rule(scope: &[&str]) {
         .into_iter()
         .flat_map(|kind| cluster.list(kind, ""));
     let mut tried = 0;
-    // The other roles of that name are for people.
+    // Only these two roles are the manager's. The others with usher's name are for people.
     for role in roles.filter(|role| ["usher", "usher.kserve"].contains(&role.name())) {
         let all = role["rules"].items();
         for rule in all {

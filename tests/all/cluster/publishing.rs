@@ -42,7 +42,8 @@ fn start(cluster: &Cluster, objects: &[Value]) {
     }
 }
 
-/// The names of the routes and Knative Services by which a request from outside could come in.
+/// Returns the names of the routes and Knative Services by which a request from outside could come
+/// in.
 fn ways_in(cluster: &Cluster) -> Vec<String> {
     let mut all = Vec::new();
     for kind in [Ingress, HttpRoute, VirtualService, KnativeService] {
@@ -90,7 +91,8 @@ fn a_new_install_publishes_only_what_asks_until_it_is_given_a_domain() {
     assert_eq!(templates(&cluster), before);
 }
 
-/// Each object is kept from its pods: by a runtime that is gone, a freeze, or a step with no service.
+/// Each object's pods are kept from an update: by a runtime that is gone, by `disable-auto-update`,
+/// or by a step with no service.
 #[test]
 fn a_route_is_guarded_and_withdrawn_whatever_its_pods_wait_for() {
     let cluster = Cluster::start();

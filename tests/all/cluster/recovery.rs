@@ -16,7 +16,7 @@ use usher::api::{Json, Kind, Verdict, controller_of, keys};
 
 const SERVICES: u64 = 50;
 
-/// The same for every run.
+/// Returns a pseudo-random number below `sides`. A given `throw` has the same result in every run.
 fn dice(throw: u64, sides: u64) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(throw) % sides
 }
@@ -56,7 +56,8 @@ fn play(cluster: &Cluster, mut disturb: impl FnMut(u64)) {
     }
 }
 
-/// Everything but times, addresses, and the children that a garbage collector would remove.
+/// Waits for the services to settle, and returns their state and their children's. This leaves out
+/// times, cluster IPs, and the children that a garbage collector would remove.
 fn state(cluster: &Cluster, manager: &Manager) -> BTreeMap<String, Value> {
     until("every service to settle", || {
         cluster.roll_out(TEAM);
@@ -80,7 +81,8 @@ fn state(cluster: &Cluster, manager: &Manager) -> BTreeMap<String, Value> {
             .each("conditions")
             .iter_mut()
             .for_each(|condition| drop(condition.unset("lastTransitionTime")));
-        // A stopped service holds its hosts only if it had its route by then, which is a matter of time.
+        // A stopped service holds its hosts only if it had its route before it was stopped, which
+        // depends on timing.
         if service.annotation(keys::STOP).is_some() {
             service["status"].unset("annotations");
         }

@@ -18,7 +18,7 @@ const OTHER: &str = "other";
 const BOTH: &[&str] = &["--watch-namespaces=team,other"];
 const MANAGER: &str = "kserve-controller-manager";
 
-/// No manager runs, so the hooks are taken out again.
+/// Installs usher and removes its hooks again, since no manager runs to answer them.
 fn install(cluster: &Cluster, flags: &[&str]) {
     cluster.add_namespace(OTHER);
     cluster.install(free_port(), flags);
@@ -255,7 +255,7 @@ fn a_takeover_keeps_to_the_named_namespace_and_undoes_no_upgrade() {
     assert_eq!(current(&cluster, &meant), Some(upgraded));
 }
 
-/// No garbage collector runs here, as if it were late.
+/// No garbage collector runs here, which stands for one that is late.
 #[test]
 fn a_purge_leaves_no_child_of_a_kind_that_is_gone() {
     let cluster = Cluster::start();

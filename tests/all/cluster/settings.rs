@@ -18,7 +18,7 @@ impl Cluster {
         map["data"][section].text().parse().unwrap()
     }
 
-    /// As a person would.
+    /// Edits a section of the config under the field manager of `kubectl edit`, as a person would.
     pub fn edit_config(&self, name: &str, changes: &Value) {
         let mut section = self.config(name);
         section.extend_with(changes);

@@ -176,7 +176,8 @@ fn stock_runtimes_that_are_in_use_change_only_when_asked() {
             spec["containers"][0].set("image", "server:old")
         });
     }
-    // So that the boosted model has another runtime, which today's would outrank.
+    // The boosted model gets a runtime of its own, which the stock `kserve-xgbserver` would
+    // outrank.
     cluster.delete(Kind::ClusterServingRuntime, "", "kserve-xgbserver");
     let formats = json!([{"name": "xgboost", "autoSelect": true}]);
     let containers = json!([{"name": "kserve-container", "image": "own:1"}]);

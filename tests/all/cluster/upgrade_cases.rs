@@ -75,7 +75,8 @@ impl RuntimeCase {
     }
 }
 
-/// `install` installs or upgrades with exactly the values of a `--set`.
+/// Runs the table of upgrades, and checks each outcome. `install` must install or upgrade with
+/// exactly the values of the `--set` flag that it is given.
 fn upgrades_as_the_table_says(install: impl Fn(&Cluster, &str)) {
     let text = fs::read_to_string("tests/cases/upgrades/runtimes-and-config.yaml").unwrap();
     let table: Table = serde_json::from_value(parse(&text).remove(0)).unwrap();
@@ -117,7 +118,7 @@ fn by_the_installer() {
     upgrades_as_the_table_says(|cluster, values| {
         let arguments = ["install", "--wait=false", "--reset-values", values];
         cluster.usher(&arguments).success();
-        // No pod would answer them here.
+        // No pod would answer the hooks here.
         cluster.remove_hooks();
     });
 }

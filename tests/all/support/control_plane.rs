@@ -82,7 +82,7 @@ impl Cluster {
         Cluster::start_with(&[])
     }
 
-    /// With further flags for the API server.
+    /// Starts etcd and an API server, which gets these further flags.
     pub fn start_with(flags: &[&str]) -> Cluster {
         let directory = TempDir::new().unwrap();
         let port = free_port();
@@ -154,7 +154,7 @@ impl Cluster {
         }));
     }
 
-    /// A client that adds no credentials.
+    /// Returns a client that sends no credentials.
     pub fn anonymous(&self) -> kube::Client {
         Http::new(self.port, Some(&self.authority), None).0
     }
@@ -167,7 +167,8 @@ impl Cluster {
         self.kubeconfig_for(&self.url(), name, token)
     }
 
-    /// `url` may be that of a relay.
+    /// Writes a kubeconfig for this token, and returns its path. `url` is that of the API server,
+    /// or of a relay.
     pub fn kubeconfig_for(&self, url: &str, name: &str, token: &str) -> PathBuf {
         let server =
             json!({"server": url, "certificate-authority-data": STANDARD.encode(&self.authority)});
@@ -244,7 +245,7 @@ impl Cluster {
         self.apply_as("test", object).unwrap()
     }
 
-    /// What would be stored, or why not.
+    /// Creates the object in a dry run. Returns what would be stored, or why it is refused.
     pub fn try_create(&self, object: &Value) -> Result<Value, String> {
         self.api.post(
             &format!(
@@ -274,7 +275,7 @@ impl Cluster {
             .unwrap();
     }
 
-    /// A CRD that takes any fields.
+    /// Creates a CRD for the kind that takes any fields, and waits until it is served.
     pub fn define(&self, kind: Kind) {
         let schema = json!({
             "openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
@@ -312,7 +313,7 @@ impl Cluster {
         });
     }
 
-    /// Stands in for the controllers of Deployments and Knative Services.
+    /// Marks the namespace's Deployments and Knative Services as ready, as their controllers would.
     pub fn roll_out(&self, namespace: &str) {
         let all_true = |kinds: &[&str]| {
             kinds
@@ -350,7 +351,7 @@ impl Cluster {
                 workload["metadata"]["generation"].clone(),
             );
             if workload["status"]["observedGeneration"] != status["observedGeneration"] {
-                // It may have been deleted since it was listed.
+                // The workload may have been deleted since it was listed.
                 let _ = self.api.json(
                     "PATCH",
                     &format!("{}/status", path_of(&workload)),
@@ -373,7 +374,7 @@ impl Cluster {
         });
     }
 
-    /// The message that comes with the reason.
+    /// Waits until the object reports this reason, and returns the message that comes with it.
     #[track_caller]
     pub fn reports(&self, kind: Kind, name: &str, reason: &str) -> String {
         let verdict = || Some(self.verdict(kind, name)).filter(|verdict| verdict.reason == reason);

@@ -18,7 +18,7 @@ pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 pub struct Http(pub kube::Client);
 
 impl Http {
-    /// With no CA, the server speaks plain HTTP.
+    /// Returns a client for a port on loopback. It speaks plain HTTP if no CA is given.
     pub fn new(port: u16, authority: Option<&str>, token: Option<&str>) -> Http {
         let scheme = if authority.is_some() { "https" } else { "http" };
         let mut config = kube::Config::new(format!("{scheme}://127.0.0.1:{port}").parse().unwrap());
@@ -34,7 +34,8 @@ impl Http {
         Http(config.try_into().unwrap())
     }
 
-    /// The status is 0 if there was no answer, and the text then says why.
+    /// Sends a request, and returns the status and the body. The status is 0 if there was no
+    /// answer, and the text then says why.
     pub fn send(
         &self,
         method: &str,

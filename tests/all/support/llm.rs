@@ -12,7 +12,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 use usher::api::{Json, Kind};
 
-/// That of the account, its role and its Deployment.
+/// The name of the second controller's ServiceAccount, role and Deployment.
 pub const CONTROLLER: &str = "llmisvc-controller-manager";
 pub const LEASE: &str = "llminferenceservice-kserve-controller-manager";
 pub const KINDS: [Kind; 2] = [Kind::LlmService, Kind::LlmConfig];
@@ -37,7 +37,8 @@ pub fn settings(image: &str) -> Value {
     object(Kind::ConfigMap, "inferenceservice-config", body)
 }
 
-/// It has no right to the other controller's kinds, nor to the resources in `without`.
+/// Returns the second controller's ClusterRole. It grants no right to the main controller's kinds,
+/// nor to the resources in `without`.
 pub fn role(without: &[&str]) -> Value {
     let (read, all) = (
         "get list watch",
@@ -90,13 +91,13 @@ pub fn role(without: &[&str]) -> Value {
 
 pub struct Site {
     pub cluster: Cluster,
-    /// Of the hooks.
+    /// The port that the hooks are served on.
     pub port: u16,
     pub authority: String,
 }
 
 impl Site {
-    /// With no hook, CRD or preset yet.
+    /// Sets up the controller's account, role and config, with no hook, CRD or preset yet.
     pub fn bare(cluster: Cluster) -> Site {
         cluster.add_namespace(HOME);
         let home = json!({"metadata": {"namespace": HOME}});
@@ -130,7 +131,7 @@ impl Site {
         json!({"url": url, "caBundle": STANDARD.encode(&self.authority)})
     }
 
-    /// Both CRDs, which take any fields.
+    /// Applies both LLM CRDs, which take any fields, with `stored` as their storage version.
     pub fn define(&self, stored: &str) {
         let versions = ["v1alpha1", "v1alpha2"].map(|name| {
             json!({
@@ -192,7 +193,8 @@ impl Site {
         granted.unwrap()["status"]["token"].text().to_owned()
     }
 
-    /// Returns at once. `url` is that of the API server, or of a relay.
+    /// Starts `usher serve` as the second controller, and does not wait for it to be ready. `url`
+    /// is that of the API server, or of a relay.
     pub fn spawn(&self, url: &str, flags: &[&str]) -> Manager {
         let directory = self.cluster.directory.path();
         let token = self.token(HOME, CONTROLLER);

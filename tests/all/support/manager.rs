@@ -29,7 +29,7 @@ pub struct Manager {
 }
 
 impl Manager {
-    /// Returns at once.
+    /// Starts the manager with its hooks on `port`, and does not wait for it to be ready.
     pub fn spawn(mut command: Command, port: u16, directory: &Path) -> Manager {
         let probes = free_port();
         let metrics = free_port();
@@ -62,12 +62,13 @@ impl Manager {
         until("usher to be ready", || self.readiness().0 == 200);
     }
 
-    /// The sum of the series whose line has all of these parts.
+    /// Returns the sum of the metric series whose line has all of these parts.
     pub fn metric(&self, parts: &[&str]) -> f64 {
         sum(&self.metrics.get("/metrics").1, parts)
     }
 
-    /// The same for the series that name namespaces, which need [`Cluster::admit_scraper`].
+    /// Returns the sum of the matching series as the scraper sees them. The series that name
+    /// namespaces need this, after [`Cluster::admit_scraper`].
     pub fn scraped(&self, parts: &[&str]) -> f64 {
         let scraper = Http::new(self.metrics_port, None, Some(SCRAPERS_TOKEN));
         sum(&scraper.get("/metrics").1, parts)
@@ -86,7 +87,8 @@ impl Manager {
         });
     }
 
-    /// A leader's two questions about its own rights do not count.
+    /// Returns how many writes the manager has sent to the API server. A leader's two reviews of
+    /// its own rights do not count.
     pub fn writes(&self) -> f64 {
         let calls = |method| self.metric(&["rest_client_requests_total", method]);
         (calls("POST") - 2.0).max(0.0) + calls("PUT") + calls("PATCH") + calls("DELETE")
@@ -130,7 +132,8 @@ impl Cluster {
         self.serve_through(&self.url(), port, flags)
     }
 
-    /// Reaches the API server at the address of a relay.
+    /// Starts `usher serve` under its own ServiceAccount. It reaches the API server at `url`, which
+    /// may be a relay's.
     pub fn serve_through(&self, url: &str, port: u16, flags: &[&str]) -> Manager {
         let request = format!("{}/token", path(Kind::ServiceAccount, HOME, "usher"));
         let granted = self.api.post(&request, &json!({"spec": {}})).unwrap();
@@ -151,7 +154,8 @@ impl Cluster {
         self.run_usher_through(&self.url(), flags)
     }
 
-    /// Standard stays the default mode, though the cluster has Knative.
+    /// Defines the CRDs of Knative, Istio and HTTPRoutes, then installs and serves. Standard stays
+    /// the default mode, though the cluster has Knative.
     pub fn run_usher_beside_knative(&self) -> Manager {
         for kind in [Kind::KnativeService, Kind::VirtualService, Kind::HttpRoute] {
             self.define(kind);
@@ -169,7 +173,7 @@ impl Cluster {
         manager
     }
 
-    /// So that objects are stored as they are, whether usher runs or not.
+    /// Removes usher's hooks, so that objects are stored as they are, whether usher runs or not.
     pub fn remove_hooks(&self) {
         self.delete(Kind::MutatingWebhookConfiguration, "", MUTATING_HOOKS);
         self.delete(Kind::ValidatingWebhookConfiguration, "", VALIDATING_HOOKS);

@@ -29,7 +29,7 @@ use usher::api::{
 
 const PREFIX: &str = "root/mm_ns/team/mm/modelmesh-serving";
 
-/// Writes to etcd through its JSON gateway.
+/// A client that writes to etcd through its JSON gateway.
 pub struct Store(Http);
 
 impl Store {
@@ -54,8 +54,8 @@ struct State {
 }
 
 impl State {
-    /// A load ends by the second call, with no record of that. It fails if the path starts with
-    /// `FAIL_`.
+    /// Answers the mesh's call that sets a model's alias. A load ends by the second call, with no
+    /// record of that in etcd. The load fails if the model's path starts with `FAIL_`.
     fn set(&self, request: SetAlias) -> Result<Vec<u8>, Code> {
         let mut models = self.models.lock().unwrap();
         let name = request.name.clone();
@@ -194,7 +194,8 @@ impl Mesh {
         ));
     }
 
-    /// An Endpoints object may not name loopback, so the address is given in the config.
+    /// Writes ModelMesh's config, with `more` appended. The config gives the mesh's address, since
+    /// an Endpoints object may not name loopback.
     pub fn configure(&self, cluster: &Cluster, more: &str) {
         let text = format!(
             "modelMeshEndpoint: 127.0.0.1:{}\nscaleToZero: {{gracePeriodSeconds: 1}}\n{more}",
@@ -224,7 +225,8 @@ impl Mesh {
             .map(|(request, _)| request.clone())
     }
 
-    /// Puts a model aside, as when room is needed. Only etcd tells of that. Returns the revision.
+    /// Unloads a model, as the mesh does when it needs memory. Only etcd tells of that. Returns
+    /// etcd's revision.
     pub fn evict(&self, name: &str) -> Value {
         let mut models = self.state.models.lock().unwrap();
         let (request, load) = models.get_mut(name).unwrap();

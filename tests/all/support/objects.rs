@@ -12,7 +12,7 @@ pub fn parse(text: &str) -> Vec<Value> {
         .collect()
 }
 
-/// The files directly in a folder that have this extension.
+/// Returns the files directly in a folder that have this extension.
 pub fn files(folder: impl Into<PathBuf>, extension: &str) -> Vec<PathBuf> {
     let all = fs::read_dir(folder.into())
         .unwrap()
@@ -69,7 +69,7 @@ pub fn graph(name: &str, service: &str) -> Value {
     )
 }
 
-/// As a Deployment's controller would make it.
+/// Returns a pod made from the Deployment's template, as its controller would make it.
 pub fn pod_of(deployment: &Value) -> Value {
     object(
         Kind::Pod,
@@ -89,7 +89,7 @@ pub fn deployment(name: &str, namespace: &str, container: &Value) -> Value {
     )
 }
 
-/// The uid and the pod template of each of the team's workloads, by name.
+/// Returns the uid and the pod template of each of the team's workloads, by name.
 pub fn templates(cluster: &Cluster) -> BTreeMap<String, [Value; 2]> {
     let kinds = [Kind::Deployment, Kind::KnativeService].into_iter();
     let all = kinds.flat_map(|kind| cluster.list(kind, TEAM));

@@ -54,8 +54,8 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
     }
 }
 
-/// Below the range that outgoing connections take theirs from, so that it stays free while its
-/// server restarts.
+/// Returns a free port below the range that outgoing connections take theirs from, so that the port
+/// stays free while its server restarts.
 pub fn free_port() -> u16 {
     static GIVEN: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
     let first = 10_000 + (std::process::id() % 40) as u16 * 500;

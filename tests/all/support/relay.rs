@@ -20,7 +20,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use usher::api::Kind;
 
-/// Accepts connections until it is dropped.
+/// A listener that accepts connections until it is dropped.
 struct Server {
     port: u16,
     _task: AbortOnDropHandle<()>,
@@ -87,7 +87,7 @@ impl Wire {
         self.server.port
     }
 
-    /// The open connections stay open and carry nothing. New ones work.
+    /// Makes the open connections carry nothing, though they stay open. New connections work.
     pub fn silence(&self) {
         std::mem::take(&mut *self.epoch.lock().unwrap()).cancel();
     }
@@ -96,7 +96,7 @@ impl Wire {
 #[derive(Clone, Copy)]
 pub enum Fault {
     Status(u16),
-    /// 429, with a `Retry-After` of so many seconds.
+    /// A 429 response, with a `Retry-After` of this many seconds.
     Pause(u32),
     NoAnswer,
 }
@@ -167,7 +167,7 @@ impl Proxy {
         format!("http://127.0.0.1:{}", self.port())
     }
 
-    /// From now on, each call whose text has all of these parts meets the fault.
+    /// Makes each later call whose method and URI have all of these parts meet the fault.
     pub fn fail(&self, parts: &'static [&str], fault: Fault) {
         let rule = move |call: &str| {
             parts
@@ -197,13 +197,13 @@ pub struct Hook {
 }
 
 impl Hook {
-    /// For Deployments.
+    /// Serves and registers a mutating hook for Deployments.
     pub fn register(cluster: &Cluster, patch: fn(&Value) -> Value) -> Hook {
         let probe = deployment("probe", "default", &json!({"name": "a", "image": "a"}));
         Hook::register_for(cluster, &probe, patch)
     }
 
-    /// For the kind of `probe`, which is any valid object.
+    /// Serves and registers a mutating hook for the kind of `probe`, which is any valid object.
     pub fn register_for(cluster: &Cluster, probe: &Value, patch: fn(&Value) -> Value) -> Hook {
         let kind = Kind::of(probe).unwrap();
         let folder = cluster.directory.path().join("hook");

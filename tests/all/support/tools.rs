@@ -8,7 +8,7 @@ use std::{
 };
 use tempfile::TempDir;
 
-/// One of `etcd`, `kube-apiserver` and `kubectl`.
+/// Returns the path of `etcd`, `kube-apiserver` or `kubectl`, and installs them if need be.
 pub fn control_plane(program: &str) -> PathBuf {
     if let Some(assets) = env::var_os("KUBEBUILDER_ASSETS").filter(|assets| !assets.is_empty()) {
         return Path::new(&assets).join(program);
@@ -48,7 +48,7 @@ pub fn kustomize() -> PathBuf {
     cached("kustomize", Source::CondaForge(&["kustomize"]), &archive, 0).join("kustomize")
 }
 
-/// conda-forge's Prometheus comes without it.
+/// Returns the path of promtool. It comes from Debian, since conda-forge's Prometheus lacks it.
 pub fn promtool() -> PathBuf {
     let release = "https://github.com/prometheus/prometheus/releases/download/v3.5.0";
     let archive = format!("{release}/prometheus-3.5.0.{}.tar.gz", platform("-"));
@@ -69,7 +69,8 @@ fn from_conda(installer: &str, packages: &[&str], prefix: &Path) -> bool {
     succeeds(create.arg(prefix).args(packages))
 }
 
-/// Only unpacks it, with package lists of its own, so it needs no rights.
+/// Unpacks a Debian package into `prefix`, and returns whether that worked. This installs nothing
+/// and keeps package lists of its own, so it needs no root.
 fn from_debian(package: &str, prefix: &Path) -> bool {
     let scratch = TempDir::new().unwrap();
     let folder = scratch.path();
@@ -80,7 +81,8 @@ fn from_debian(package: &str, prefix: &Path) -> bool {
         apt.arg(format!("-oDir::Cache={}", folder.display()));
         succeeds(apt.current_dir(folder).arg("-qq").args(arguments))
     };
-    // One repository that is out of reach makes this fail, and need not be the one that counts.
+    // The update fails if any repository is out of reach, even one that is not needed, so its
+    // result is ignored.
     apt(&["update"]);
     let unpack = |file: &PathBuf| {
         succeeds(Command::new("dpkg-deb").arg("-x").arg(file).arg(prefix))
@@ -104,8 +106,8 @@ fn succeeds(command: &mut Command) -> bool {
     command.status().is_ok_and(|status| status.success())
 }
 
-/// The folder of the programs: from their source if something here can install from it, else from
-/// their makers' archive.
+/// Returns the cached folder of the programs. They are installed from `source` if something here
+/// can do that, or else from their makers' archive.
 fn cached(name: &str, source: Source<'_>, archive: &str, folders: u8) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);

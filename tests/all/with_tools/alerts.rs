@@ -19,7 +19,7 @@ fn alerts() -> Value {
     installed(|object| object["kind"] == "PrometheusRule")["spec"].take()
 }
 
-/// Runs promtool on the last of some files.
+/// Writes the files to a folder, and checks that promtool succeeds on the last of them.
 fn promtool(command: [&str; 2], files: &[(&str, String)]) {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {

@@ -13,7 +13,7 @@ use std::{fs, path::Path, process::Command};
 use tempfile::TempDir;
 use usher::api::Json;
 
-/// A component, and the value for it.
+/// Each kustomize component, with the install value that switches the same thing on.
 const SWITCHES: [(&str, &str); 6] = [
     ("modelmesh", "modelMesh"),
     ("cert-manager", "certManager"),
@@ -27,7 +27,7 @@ fn built(folder: &Path) -> Objects {
     printed(Command::new(tools::kustomize()).arg("build").arg(folder))
 }
 
-/// An overlay of the base, as a user would write it.
+/// Builds an overlay of the base, as a user would write it, and returns its objects.
 fn overlay(components: &[&str], mut fields: Value) -> Objects {
     let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let root = "../".repeat(folder.path().canonicalize().unwrap().components().count() - 1);

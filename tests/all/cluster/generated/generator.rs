@@ -11,7 +11,7 @@ pub struct Generator {
     rng: Rng,
     /// The chance of a wrong value at each choice, in the object under way.
     slips: f64,
-    /// The chance of each seldom key.
+    /// The chance of including each rare key, which the grammar marks with a single `?`.
     extras: f64,
 }
 
@@ -90,13 +90,14 @@ impl Generator {
     }
 }
 
-/// Mounts and volumes are chosen apart, so most components would have one without the other.
+/// Makes most components' volumes agree with their mounts. The two are chosen apart, so most
+/// components would otherwise have one without the other.
 fn mend_references(spec: &mut Value, rng: &mut Rng) {
     for role in ["predictor", "transformer", "explainer"] {
         let Some(component) = spec.get_mut(role) else {
             continue;
         };
-        // An admission plugin would do this, which the tests leave off.
+        // The ServiceAccount admission plugin would set this, but the tests leave it off.
         if component.to_string().contains("serviceAccountToken") {
             component.set_default("serviceAccountName", "default");
         }

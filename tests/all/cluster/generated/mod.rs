@@ -18,7 +18,7 @@ use usher::api::{Context, Json, Kind, builtin, keys, offline::Inputs, simulate};
 
 const NAMESPACES: [&str; 6] = ["team", "team", "team", "team", "baseline", "restricted"];
 const BATCH: usize = 100;
-/// Their findings do not say that a child would be refused, so they excuse nothing here.
+/// The rules whose findings do not say that a child would be refused, and so excuse no refusal.
 const HARMLESS: [&str; 9] = [
     "cannot-scale",
     "canary-without-traffic",
@@ -36,7 +36,8 @@ fn number(variable: &str, default: usize) -> usize {
     env::var(variable).map_or(default, |text| text.parse().unwrap())
 }
 
-/// With the namespaces and the classes that the grammar names.
+/// Starts a cluster with the PriorityClass and the RuntimeClass that the grammar names, and a
+/// namespace for each of two Pod Security levels. Returns those namespaces too.
 fn prepared() -> (Cluster, Vec<Value>) {
     let cluster = Cluster::start();
     let namespaces = ["baseline", "restricted"].map(|level| {
@@ -64,7 +65,7 @@ fn config_with_gateways() -> Value {
     object(Kind::ConfigMap, keys::CONFIG_MAP, json!({"data": data}))
 }
 
-/// The findings of `usher check`, by the object's name.
+/// Returns the findings of `usher check`, by the object's name.
 fn findings(text: &str) -> BTreeMap<String, Vec<Value>> {
     let output = run(&mut usher(&["check", "--output=json", "-"]), text);
     let report: Value = serde_json::from_str(&output.out).unwrap();
@@ -78,13 +79,14 @@ fn findings(text: &str) -> BTreeMap<String, Vec<Value>> {
     all
 }
 
-/// Why the API server refuses the first child or pod that it does refuse.
+/// Returns why the API server refuses the first of the parent's children or pods that it refuses.
 fn refusal(cluster: &Cluster, mut parent: Value, cx: Context<'_>) -> Option<String> {
     let (plan, _) = simulate::until_ready(Kind::of(&parent).unwrap(), &mut parent, cx);
     simulate::objects(plan, &parent, &[])
         .iter()
         .find_map(|child| {
-            // Knative tries the pod of a revision itself.
+            // Only a Deployment's pods are tried here, since Knative dry-runs a revision's pod
+            // itself.
             let pods =
                 (Kind::of(child) == Some(Kind::Deployment)).then(|| simulate::pods(child, cx));
             let of_pod = || match pods? {
