@@ -21,12 +21,12 @@ pub const READ: [&str; 3] = ["get", "list", "watch"];
 
 pub struct Account {
     pub object: Value,
-    /// It is a child of the service.
+    /// Whether the ServiceAccount is a child of the service.
     is_own: bool,
 }
 
 impl Account {
-    /// One that a pod names.
+    /// Returns the ServiceAccount that a pod names, or fails if it does not exist.
     pub fn named(name: &str, input: PlanInput<'_>) -> Result<Account, Obstacle> {
         let object = find(name, input)?.ok_or_else(|| {
             let message = format!(
@@ -38,7 +38,8 @@ impl Account {
         Ok(Account::foreign(object))
     }
 
-    /// A new namespace gets it a moment later, with no Secrets.
+    /// Returns the namespace's `default` ServiceAccount. If it is missing, a blank one stands in,
+    /// since a new namespace gets it a moment later, with no Secrets.
     pub fn usual(input: PlanInput<'_>) -> Result<Account, Obstacle> {
         let found = find("default", input)?;
         let blank = || json!({"metadata": {"name": "default"}});
@@ -52,11 +53,11 @@ impl Account {
         }
     }
 
-    /// With the Secrets of another.
+    /// Builds a ServiceAccount of the service's own, with the Secrets and pull Secrets of `like`.
     pub fn own(name: &str, labels: &Value, like: &Value, input: PlanInput<'_>) -> Account {
         let (_, mut object) = input.child(Kind::ServiceAccount, name, labels, Value::Null);
         let live = input.live(Kind::ServiceAccount, name);
-        // OpenShift gives every account one of these, and would put it back.
+        // OpenShift gives every account a pull Secret with this prefix, and would put it back.
         let registry = format!("{name}-dockercfg-");
         let pulled = ServiceAccount::of(live).image_pull_secrets().iter();
         let added = pulled.filter(|secret| secret.name().text().starts_with(&registry));
@@ -74,7 +75,8 @@ impl Account {
         }
     }
 
-    /// The one that is named, unless that is the service's `own`.
+    /// Returns the ServiceAccount that is `named`. If none is, or the name is `own`, builds the
+    /// service's own with the Secrets of `default`.
     fn choose(
         named: Option<&str>,
         own: &str,
@@ -101,7 +103,7 @@ impl Account {
         self.is_own.then_some(child)
     }
 
-    /// The body of a binding to a Role or a ClusterRole.
+    /// Returns the `subjects` and `roleRef` that bind this account to a Role or a ClusterRole.
     pub fn bound_to(&self, kind: Kind, role: &str, input: PlanInput<'_>) -> Value {
         let subject = Kind::ServiceAccount.name();
         json!({
@@ -110,7 +112,8 @@ impl Account {
         })
     }
 
-    /// A Role and its binding, whose names start with the service's and `stem`.
+    /// Builds a Role with `rules`, and its binding to this account. Their names start with the
+    /// service's name and `stem`.
     pub fn grant(
         &self,
         stem: &str,
@@ -142,14 +145,16 @@ pub fn has_sidecar(pod: PodSpec<'_>) -> bool {
     pod.init_containers().named(SIDECAR).is_some()
 }
 
-/// The routing sidecar forwards only to pods of the pool, so it reads those.
+/// Returns the RBAC rules of the routing sidecar. It forwards only to pods of the pool, so it reads
+/// pods and InferencePools.
 fn sidecar_rules() -> Value {
     let groups = [Kind::AlphaInferencePool, Kind::InferencePool].map(Kind::group);
     let pools = rule(&groups, &["inferencepools"], &READ);
     json!([rule(&[""], &["pods"], &READ), pools])
 }
 
-/// For a stage that is one Deployment. Only a main pod with the sidecar gets one of its own.
+/// Returns the ServiceAccount of a stage that runs as a Deployment. One is made only for a main
+/// stage whose pod has the routing sidecar.
 pub fn of_deployment(
     stage: Stage,
     pod: PodSpec<'_>,
@@ -166,7 +171,8 @@ pub fn of_deployment(
     }
 }
 
-/// For a stage that is a LeaderWorkerSet. A leader and its workers share it.
+/// Returns the ServiceAccount of a stage that runs as a LeaderWorkerSet. The leader and its workers
+/// share it.
 pub fn of_group(
     stage: Stage,
     spec: StageSpec<'_>,
@@ -178,8 +184,8 @@ pub fn of_group(
     Account::choose(named, &stage.group(input.name()), &labels, input)
 }
 
-/// Those of the model servers, with their roles. KServe makes some that no pod uses, and would
-/// make them again.
+/// Returns the model servers' ServiceAccounts, Roles and RoleBindings. Some that no pod uses are
+/// among them, since KServe makes those and would make them again.
 pub fn children(input: PlanInput<'_>) -> Result<Children, Obstacle> {
     let main = *input.spec;
     let mut all = Children::new();

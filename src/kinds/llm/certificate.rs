@@ -17,10 +17,11 @@ use serde_json::{Value, json};
 use std::{borrow::Cow, collections::BTreeSet, net::IpAddr};
 use x509_parser::{extensions::GeneralName, pem::parse_x509_pem};
 
-/// What is shown of a file that has yet to be made. No stored value looks so, since it is not base64.
+/// The placeholder for a file of the Secret that has yet to be made. No stored value can equal it,
+/// since it is not base64.
 const NEW: &str = "(new)";
 
-/// Returns the Secret as it will be once its certificate is made, with a word in place of each file.
+/// Returns the Secret as it will be once its certificate is made, with a placeholder for each file.
 pub fn with_placeholders(secret: &Value) -> Value {
     let mut secret = secret.clone();
     secret.set(
@@ -51,7 +52,7 @@ pub fn name(service: &str) -> String {
 }
 
 /// Returns the Secret, and an order if it needs a new certificate. There is no Secret until the
-/// Service has its address, so that one key is enough.
+/// Service exists, so that the first certificate can already name its cluster IP.
 pub fn secret(input: PlanInput<'_>) -> Result<Option<(Value, Option<CertificateOrder>)>, Obstacle> {
     let renewal_keys = &input
         .cx
@@ -114,7 +115,8 @@ fn hosts(input: PlanInput<'_>) -> BTreeSet<String> {
     all
 }
 
-/// A pod that has none yet, as when it waits for a GPU, needs none.
+/// Returns the IP addresses that the certificate must name: loopback, the Service's and the model
+/// servers'. A pod that has no address yet, as when it waits for a GPU, adds none.
 fn addresses(service: Service<'_>, input: PlanInput<'_>) -> Vec<String> {
     let mut all = vec!["127.0.0.1", service.spec().cluster_ip().text()];
     all.extend(service.spec().cluster_ips().texts());
@@ -128,7 +130,8 @@ fn addresses(service: Service<'_>, input: PlanInput<'_>) -> Vec<String> {
     parsed.map(|address| address.to_string()).collect()
 }
 
-/// The names in a Secret's certificate, if KServe's controller would go on using that too.
+/// Returns the hosts and IP addresses in a Secret's certificate, or `None` if KServe's controller
+/// would replace it: it has expired, or it or its key cannot be read.
 fn certified(secret: KeyValues<'_>, now: Timestamp) -> Option<BTreeSet<String>> {
     let pem = |key: &'static str| {
         let bytes = STANDARD.decode(secret.data().get(key).text()).ok()?;

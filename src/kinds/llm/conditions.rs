@@ -30,10 +30,11 @@ pub const OF_WORKLOADS: [&str; 6] = [
     MAIN_SCALING,
     PREFILL_SCALING,
 ];
-/// A pool is accepted last, and for want of any of the others.
+/// The conditions that add up to `RouterReady`. The pool's comes last, since a pool is accepted
+/// last, and a failure of any of the others makes it fail too.
 pub const OF_ROUTER: [&str; 4] = [GATEWAYS, SCHEDULER, ROUTES, POOL];
 
-/// `None` if it has none of the parts.
+/// Returns the worst of the conditions whose types are `parts`, or `None` if none of them is set.
 pub fn worst(conditions: &Conditions, parts: &[&str]) -> Option<Verdict> {
     let present = parts.iter().filter_map(|part| conditions.find(part));
     present.min_by_key(|verdict| verdict.state)

@@ -10,9 +10,10 @@ use serde_json::{Map, Value, json};
 use std::borrow::Cow;
 
 const CRITICALITY: &str = "internal.serving.kserve.io/model-criticality";
-/// A JSON object, by the index of the adapter.
+/// The annotation that keeps the adapters' criticalities, as a JSON object keyed by their index.
 const ADAPTER_CRITICALITIES: &str = "internal.serving.kserve.io/lora-criticalities";
-/// A JSON object of what only v1alpha2 has, by JSON pointer. An adapter is known by its name.
+/// The annotation that keeps the fields that only v1alpha2 has, as a JSON object keyed by JSON
+/// pointer. In a pointer, an adapter's name stands in place of its index.
 const NEWER_FIELDS: &str = "kserve-usher/v1alpha2-fields";
 
 const ADAPTERS: &str = "/spec/model/lora/adapters";
@@ -24,7 +25,8 @@ const NEWER: [(&str, &str); 3] = [
 ];
 pub const PICKER_PORT: i64 = 9002;
 
-/// Anything that is not converted stays as it is, unknown fields included.
+/// Converts a service or a config to the `apiVersion` given as `version`. Whatever needs no
+/// conversion stays as it is, unknown fields included.
 pub fn to(version: &str, mut object: Value) -> Result<Value, String> {
     let kind = Kind::of(&object).filter(|kind| kind.is_of_llm());
     let Some(kind) = kind.filter(|kind| kind.api_versions().any(|known| known == version)) else {
@@ -46,7 +48,8 @@ pub fn to(version: &str, mut object: Value) -> Result<Value, String> {
     Ok(object)
 }
 
-/// An object of either version, in the stored one. That of another kind stays as it is.
+/// Returns a service or a config in the stored version, v1alpha2. An object of another kind is
+/// returned as it is.
 pub fn to_stored(object: &Value) -> Cow<'_, Value> {
     let older = Some(object).filter(|object| Llm::of(object).is_v1alpha1());
     let converted = older.and_then(|it| to(Kind::LlmService.api_version(), it.clone()).ok());
@@ -70,7 +73,7 @@ fn take_annotation(object: &mut Value, key: &str) -> Option<String> {
     Some(text)
 }
 
-/// Null if it cannot be read.
+/// Removes an annotation and returns its value as JSON, or null if it is missing or malformed.
 fn take_json(object: &mut Value, key: &str) -> Value {
     let text = take_annotation(object, key).unwrap_or_default();
     serde_json::from_str(&text).unwrap_or_default()
@@ -157,7 +160,7 @@ fn down(object: &mut Value) {
     }
     take_annotation(object, NEWER_FIELDS);
     keep_json(object, NEWER_FIELDS, newer);
-    // The controller writes these anew whenever they are missing.
+    // v1alpha1 lacks these fields, and the controller writes them anew whenever they are missing.
     if let Some(status) = object.get_mut("status") {
         for key in ["appliedConfigs", "referencedBy", "router", "workloads"] {
             status.unset(key);
@@ -169,7 +172,8 @@ fn down(object: &mut Value) {
     }
 }
 
-/// What both versions of a pool spell alike in the reference to its scheduler.
+/// Returns the fields of a pool's reference to its scheduler that both versions spell alike, with
+/// their defaults.
 fn picker(reference: &Value) -> Value {
     let mut picker = only(reference, &["failureMode", "group", "kind", "name"]);
     picker.set_default("failureMode", "FailClose");
@@ -213,7 +217,7 @@ mod tests {
     const OLD: &str = "serving.kserve.io/v1alpha1";
     const NEW: &str = "serving.kserve.io/v1alpha2";
 
-    /// With any choice of these patches on its spec.
+    /// Generates services whose specs are patched with any subset of `parts`.
     fn service(version: &'static str, parts: Vec<Value>) -> impl Strategy<Value = Value> {
         let count = parts.len();
         subsequence(parts, 0..=count).prop_map(move |parts| {

@@ -12,7 +12,7 @@ use serde_json::Value;
 pub fn apply(object: &mut Value, request: Request<'_>, _: &mut Findings) -> Result<(), Obstacle> {
     let given = Llm::of(request.object);
     let model = object.at("spec").at("model");
-    // The schema requires it, though a config may give the real one.
+    // The schema requires `uri`, though a config may give the real one.
     model.set_default("uri", "");
     if given.spec().model().name().filled().is_none() {
         model.set("name", given.name());

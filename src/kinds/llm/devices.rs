@@ -23,7 +23,8 @@ pub fn container(service: Llm<'_>) -> Option<&str> {
     setting(service, names::DEVICE_CONTAINER)
 }
 
-/// `None` if the annotation is no count.
+/// Returns how many devices each server claims, 1 by default, or `None` if the annotation is not a
+/// positive whole number.
 pub fn count(service: Llm<'_>) -> Option<i64> {
     match setting(service, names::DEVICE_COUNT) {
         None | Some("") => Some(1),
@@ -31,7 +32,7 @@ pub fn count(service: Llm<'_>) -> Option<i64> {
     }
 }
 
-/// In CEL, one to a line.
+/// Returns the CEL expressions that select devices. The annotation has one on each line.
 pub fn selectors(service: Llm<'_>) -> impl Iterator<Item = &str> {
     let text = setting(service, names::DEVICE_SELECTORS).unwrap_or_default();
     text.lines().map(str::trim).filter(|line| !line.is_empty())

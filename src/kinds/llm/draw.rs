@@ -8,7 +8,8 @@ use super::{
 use crate::{kinds::chart::Chart, object::Kind};
 use serde_json::Value;
 
-/// By its status where it has one, since that knows what its configs add.
+/// Adds a service and its workloads to the chart. Workloads are taken from its status where that
+/// lists them, since it includes what the configs add.
 pub fn draw(service: &Value, chart: &mut Chart) {
     let service = Llm::of(service);
     let (namespace, name) = (service.namespace(), service.name());

@@ -10,14 +10,14 @@ use crate::{
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-/// For one service. Each is read and merged at every reconcile.
+/// The most `baseRefs` that one service may have. Each is read and merged at every reconcile.
 pub const MOST_BASE_REFS: usize = 64;
 
 pub struct Found {
     pub spec: Value,
-    /// Its entry in the status.
+    /// The config's entry in the service's `status.appliedConfigs`.
     pub reference: Value,
-    /// Whether it is in usher's own namespace, where only administrators write.
+    /// Whether the config is in usher's own namespace, where only administrators write.
     pub is_at_home: bool,
 }
 
@@ -26,7 +26,8 @@ pub struct Finder<'a> {
     pub cx: Context<'a>,
     /// Whether to pass over the configs in the service's own namespace.
     pub only_at_home: bool,
-    /// Each config is paid for before it is copied, since a service may name one many times.
+    /// The service's size budget. Each config is paid for before it is copied, since a service may
+    /// name one many times.
     pub budget: Budget,
 }
 
@@ -40,7 +41,8 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// The service's own namespace comes first, so a team can put its own in a preset's place.
+    /// Looks up a config in the service's namespace, and then in usher's. That order lets a team
+    /// put a config of its own in a preset's place.
     fn find(&mut self, name: &str, source: &str) -> Result<Option<Found>, Obstacle> {
         self.budget.check()?;
         let home = &*self.cx.config.site.home;

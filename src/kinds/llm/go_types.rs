@@ -17,7 +17,8 @@ use serde_json::Value;
 use std::sync::LazyLock;
 
 views! {
-    /// The metadata is embedded, so its fields are at the top too.
+    /// The data that a template sees as `.`. Go embeds the metadata, so its fields are at the top
+    /// level too.
     pub TemplateData(Metadata) {
         api_version: Text = "apiVersion",
         global_config: GlobalConfig = "globalConfig",
@@ -76,7 +77,7 @@ const OPTIONAL_TEXTS: &[&str] = &[
     "sectionName",
 ];
 
-/// That of [`TemplateData`].
+/// Returns the Go type of [`TemplateData`].
 pub fn root() -> Type<'static> {
     static SHAPE: LazyLock<Shape> = LazyLock::new(TemplateData::shape);
     by_value(&SHAPE)

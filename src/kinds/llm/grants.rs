@@ -9,10 +9,12 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Writes the answers into the annotation of `object`, which has its other defaults.
+/// Records what the writer may do in the [`keys::RIGHTS`] annotation of `object`, which must
+/// already have its other defaults.
 ///
-/// Only an edit of the router, the configs or the annotation itself asks anew. Otherwise a tool with
-/// wide rights would grant them just by scaling a service or adding a finalizer.
+/// On an update, the writer's rights are checked again only if the router, `baseRefs` or the
+/// annotation itself changes. Otherwise a tool with wide rights would grant them just by scaling a
+/// service or adding a finalizer.
 pub fn record(object: &mut Value, request: Request<'_>) {
     let stored = convert::to_stored(object);
     let service = Llm::of(&stored);
@@ -51,7 +53,7 @@ fn decide(service: Llm<'_>, before: Rights, request: Request<'_>) -> Rights {
         route: before.route,
         binding: None,
     };
-    // A config that it names may gain a scheduler later.
+    // A config that the service names may gain a scheduler later.
     let may_have_scheduler = own.scheduler().is_set() || !own.base_refs().is_empty();
     if may_have_scheduler && !request.writer.may(Right::DelegateAuth) {
         rights.binding = Some(false);

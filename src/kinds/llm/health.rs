@@ -22,16 +22,16 @@ use serde_json::{Value, json};
 pub struct Slot {
     pub id: ChildId,
     pub condition: &'static str,
-    /// Its place in `status.workloads`.
+    /// The workload's key in `status.workloads`.
     field: &'static str,
-    /// The label `component` of its pods.
+    /// The values of the `component` label on the workload's pods.
     components: Vec<String>,
 }
 
 pub struct WorkloadHealth {
-    /// Whether any version serves.
+    /// Whether any version of the workload serves.
     pub ready: Verdict,
-    /// Whether the newest does.
+    /// Whether the newest version of the workload serves.
     pub latest: Verdict,
 }
 
@@ -132,7 +132,7 @@ impl Slot {
     }
 }
 
-/// For a LeaderWorkerSet none of whose pods is in trouble.
+/// Returns how the roll-out of a LeaderWorkerSet stands, given that none of its pods is in trouble.
 fn group_rollout(ready: Verdict, live: Option<&Value>) -> Verdict {
     let group = LeaderWorkerSet::of(live.unwrap_or(&Value::Null));
     let updating = Verdict::find(group.status().json(), "UpdateInProgress");

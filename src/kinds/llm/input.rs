@@ -20,13 +20,14 @@ pub type Children = Vec<(Kind, Value)>;
 
 #[derive(Clone, Copy)]
 pub struct PlanInput<'a> {
-    /// As it is stored.
+    /// The service as it is stored, without its configs.
     pub service: Llm<'a>,
-    /// Merged with its configs.
+    /// The service's spec, merged with its presets and configs.
     pub spec: Spec<'a>,
     pub observed: &'a Observed,
     pub cx: Context<'a>,
-    /// What is left of the service's budget, for all that its children and its status multiply.
+    /// What is left of the service's size budget. Whatever its children and its status hold many
+    /// copies of is paid for from this.
     pub budget: &'a Cell<Budget>,
 }
 
@@ -46,7 +47,8 @@ impl<'a> PlanInput<'a> {
         }
     }
 
-    /// Call this before making something of that size.
+    /// Takes `size` from the service's budget, or fails if too little is left. Call this before
+    /// making something of that size.
     pub fn spend(self, size: Size) -> Result<(), Obstacle> {
         let mut budget = self.budget.get();
         let outcome = budget.spend(size);
@@ -62,12 +64,12 @@ impl<'a> PlanInput<'a> {
         self.service.namespace()
     }
 
-    /// Null if there is none.
+    /// Returns the live child of this kind and name, or null if there is none.
     pub fn live(self, kind: Kind, name: &str) -> &'a Value {
         self.observed.get(kind, name).unwrap_or(&Value::Null)
     }
 
-    /// `body` has its fields beside the metadata.
+    /// Builds a child of the service. `body` holds its top-level fields other than the metadata.
     pub fn child(self, kind: Kind, name: &str, labels: &Value, body: Value) -> (Kind, Value) {
         let mut child = child(kind, name, self.service.json(), labels, &Value::Null);
         if let Value::Object(fields) = body {
@@ -78,25 +80,26 @@ impl<'a> PlanInput<'a> {
         (kind, child)
     }
 
-    /// With its labels and annotations, and its `spec`.
+    /// Builds a child of the service with a `spec`. `marks` are its labels and its annotations.
     pub fn marked(self, kind: Kind, name: &str, marks: [&Value; 2], spec: Value) -> (Kind, Value) {
         let mut child = child(kind, name, self.service.json(), marks[0], marks[1]);
         child.set("spec", spec);
         (kind, child)
     }
 
-    /// With its labels and its `spec`.
+    /// Builds a child of the service with labels and a `spec`, and no annotations.
     pub fn labelled(self, kind: Kind, name: &str, labels: &Value, spec: Value) -> (Kind, Value) {
         self.marked(kind, name, [labels, &Value::Null], spec)
     }
 
-    /// The pool that the route sends requests to, if it has a scheduler.
+    /// Returns the name of the InferencePool that the route sends requests to, if the service has a
+    /// scheduler.
     pub fn pool(self) -> String {
         let foreign = self.spec.scheduler().foreign_pool();
         foreign.map_or_else(|| names::pool(self.name()), str::to_owned)
     }
 
-    /// The Service of the scheduler.
+    /// Returns the name of the scheduler's Service.
     pub fn picker(self) -> String {
         let scheduler = self.spec.scheduler();
         match scheduler.pool().spec().picker().name().filled() {
@@ -105,7 +108,7 @@ impl<'a> PlanInput<'a> {
         }
     }
 
-    /// Of a Service in its namespace.
+    /// Returns the cluster-local host name of a Service in the LLMInferenceService's namespace.
     pub fn host(self, service: &str) -> String {
         self.cx.config.site.service_host(service, self.namespace())
     }

@@ -12,7 +12,8 @@ pub const SERVER_PODS: [&str; 4] = [
 ];
 const SCHEDULER_POD: &str = "/router/scheduler/template";
 
-/// They unset nothing below them, so they are left out where they are empty or false.
+/// The fields that Go holds by value, each as its parent's JSON pointer and its key. An empty or
+/// false one overrides nothing in a merge, so it is left out.
 const BY_VALUE: [(&str, &str); 8] = [
     ("", "baseRefs"),
     ("/model", "uri"),
@@ -54,7 +55,8 @@ pub fn normalize_pods(spec: &mut Value) {
     }
 }
 
-/// As Go writes a URL that it has parsed.
+/// Rewrites the model's `uri` as Go prints a parsed URL: the scheme in lower case, and the path
+/// escaped.
 fn respell_uri(model: &mut Value) {
     const ESCAPED: &AsciiSet = &CONTROLS
         .add(b' ')

@@ -22,14 +22,15 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Of Gateways or of routes, in one list. An HTTPRoute takes no more parents.
+/// The most Gateways or routes that one list may name. An HTTPRoute takes no more parents.
 const MOST_ROUTER_REFS: usize = 32;
 
-/// Fails with every independent obstacle, and at least one.
+/// Merges a service with its presets and configs, and runs the templates in the result. The error
+/// lists every independent obstacle, and is never empty.
 pub fn resolve(service: Llm<'_>, cx: Context<'_>) -> Result<Merged, Vec<Obstacle>> {
     let mut finder = Finder::new(service, cx);
     let bases = all_or_obstacles(finder.bases()?)?;
-    // Here the configs lie over the service, so one of them may name the model.
+    // In this first merge the configs override the service, so one of them may name the model.
     let mut own = layer::of(service.spec().json());
     let asked = over(own.clone(), &bases);
     let asked = Spec::of(&asked);
@@ -68,7 +69,8 @@ pub fn resolve(service: Llm<'_>, cx: Context<'_>) -> Result<Merged, Vec<Obstacle
     })
 }
 
-/// Returns what a service and those of its configs that exist ask for, and whether all do.
+/// Returns a service's spec merged with those of its `baseRefs` that exist, and whether all of them
+/// do. No presets are added, and no templates are run.
 pub fn asked(service: Llm<'_>, cx: Context<'_>) -> (Value, bool) {
     let bases = Finder::new(service, cx).bases();
     let is_whole = bases
@@ -142,7 +144,8 @@ fn spend_on_copies(spec: Spec<'_>, budget: &mut Budget) -> Result<(), Obstacle> 
     )?)
 }
 
-/// Templates see the service's `own` spec, and not the merged one.
+/// Runs the templates in the merged `spec`. They see the service's `own` spec, and not the merged
+/// one.
 fn expand(
     service: Llm<'_>,
     own: Value,
@@ -152,7 +155,7 @@ fn expand(
     let merged = Spec::of(spec);
     let mut data = templates::data(service, own, merged, cx.config).map_err(|one| vec![one])?;
     let outcome = templates::expand("spec", spec, Some(&data)).or_else(|_| {
-        // KServe's presets for groups read a parallelism, which only a config may have given.
+        // KServe's presets for workers read `parallelism`, which perhaps only a config has given.
         let own = data.at("spec");
         own.set_default("parallelism", merged.parallelism().json().clone());
         if let Some(prefill) = merged.prefill().parallelism().if_set() {

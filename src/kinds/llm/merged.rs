@@ -6,16 +6,17 @@ use std::cell::Cell;
 
 pub struct Merged {
     pub spec: Value,
-    /// For the status: the configs that went into it, the weakest first.
+    /// The configs that went into the spec, the weakest first, as `status.appliedConfigs` lists
+    /// them.
     pub applied: Vec<Value>,
     /// Whether only a config of the service's own namespace asks for its scheduler.
     pub has_local_scheduler: bool,
-    /// What the merge has left of the service's one budget.
+    /// What the merge has left of the size budget, which the rest of the service's plan shares.
     pub budget: Cell<Budget>,
 }
 
 impl Merged {
-    /// For a spec that could be merged only in part.
+    /// Wraps a spec that could be merged only in part, with no applied configs and a full budget.
     pub fn partly(spec: Value) -> Merged {
         Merged {
             spec,

@@ -13,11 +13,11 @@ pub const DEVICE_COUNT: &str = "serving.kserve.io/exp-dra-device-count";
 pub const DEVICE_SELECTORS: &str = "serving.kserve.io/exp-dra-cel-selector";
 pub const MODEL_ROUTING: &str = "serving.kserve.io/model-based-routing-enabled";
 
-/// The label of the pods that take requests.
+/// The key of the label that marks the pods that take requests.
 pub const SERVING: &str = "kserve.io/component";
 pub const ROLE: &str = "llm-d.ai/role";
 
-/// The container of a model server, and of a scheduler.
+/// The name of the main container, in a model server's pod and in a scheduler's.
 pub const MAIN: &str = "main";
 pub const PORT: i64 = 8000;
 
@@ -25,7 +25,8 @@ pub const WORKLOAD: &str = "llminferenceservice-workload";
 pub const ROUTER: &str = "llminferenceservice-router";
 pub const SCHEDULER: &str = "llminferenceservice-router-scheduler";
 
-/// Knative's way to keep a derived name within a DNS label: a hash stands for what is cut.
+/// Joins `parent` and `suffix` into a name no longer than a DNS label. As in Knative, a hash stands
+/// for what is cut.
 pub fn child(parent: &str, suffix: &str) -> String {
     const HASH: usize = 32;
     const ROOM: usize = LABEL_LIMIT - HASH;
@@ -64,12 +65,12 @@ pub fn scheduler_account(parent: &str) -> String {
     child(parent, "-epp-sa")
 }
 
-/// What a client calls a model at a Gateway that many namespaces share.
+/// Returns the name by which clients ask for a model at a Gateway that many namespaces share.
 pub fn published(namespace: &str, model: &str) -> String {
     format!("publishers/{namespace}/models/{model}")
 }
 
-/// Those that every labelled child has.
+/// Returns the labels that all of a service's labelled children have.
 pub fn family(parent: &str) -> Value {
     json!({keys::APP_NAME: parent, keys::APP_PART_OF: "llminferenceservice"})
 }
@@ -80,7 +81,7 @@ pub fn labels(parent: &str, component: &str) -> Value {
     labels
 }
 
-/// Selects the pods that take requests.
+/// Returns the labels that select the pods that take requests.
 pub fn serving(parent: &str) -> Value {
     let mut labels = family(parent);
     labels[SERVING] = "workload".into();

@@ -53,7 +53,8 @@ pub fn plan(service: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     draft.finish()
 }
 
-/// It starts from the stored status, since that holds the pins, and what cannot be told anew.
+/// A service's plan while it is being made. It starts from the stored status, since that holds the
+/// pinned presets, and whatever this reconcile cannot work out anew.
 struct Draft<'a> {
     service: Llm<'a>,
     observed: &'a Observed,
@@ -62,11 +63,11 @@ struct Draft<'a> {
     conditions: Conditions,
     /// The first thing that usher could not do.
     hindrance: Option<Verdict>,
-    /// What it serves without.
+    /// Why the service serves without a route, or without the protection that it asks for.
     remark: Option<Verdict>,
-    /// What another's route had first.
+    /// The remark on the claims that the service has lost to routes that had them first.
     loss: Option<Verdict>,
-    /// Of each workload.
+    /// How the roll-out of each workload stands.
     rollouts: Vec<Verdict>,
 }
 
@@ -102,7 +103,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Nothing that is missing may keep a service from giving back its GPUs.
+    /// Plans a stopped service, which has no children. `merged` is optional, since nothing that is
+    /// missing may keep a service from giving back its GPUs.
     fn stop(&mut self, merged: Option<Merged>) {
         self.conditions = Conditions::default();
         for condition in ["Ready", LATEST, WORKLOADS, ROUTER] {
@@ -174,13 +176,14 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// The model servers, and all that they need.
+    /// Plans the model servers and all that they need, and sets their conditions.
     fn serve(&mut self, input: PlanInput<'_>) -> Result<(), Obstacle> {
         self.plan
             .config_maps
             .extend(ca_bundle::copy_for(input.namespace(), self.cx)?);
         let mut servers = workloads::children(input)?;
-        // What serves is not given up for pods that could not be made, or not get their devices.
+        // If the cluster lacks a kind that the new pods need, to be made or to get their devices,
+        // the workloads that serve are held.
         if servers.iter().any(|it| self.cx.facts.catalog().lacks(it.0)) {
             self.plan.hold_all(self.observed);
             servers.retain(|(kind, _)| *kind != Kind::Deployment);
@@ -210,7 +213,8 @@ impl<'a> Draft<'a> {
         self.hindrance = self.hindrance.take().or(failure);
     }
 
-    /// Sets the conditions of the workloads that count, and takes away the others'.
+    /// Sets the condition of each workload for which `counts` holds, and removes the other
+    /// workloads' conditions.
     fn watch_over(&mut self, counts: impl Fn(&health::Slot, &Observed) -> bool) {
         self.rollouts.clear();
         for slot in health::slots(self.service.name()) {
@@ -239,11 +243,11 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Whatever runs stays as it is.
+    /// Records the obstacle that stopped the plan, and holds every live child as it is.
     fn hinder(&mut self, condition: &'static str, obstacle: Obstacle) {
         self.plan.hold_all(self.observed);
         let verdict = rollout::hindered(&obstacle);
-        // What usher has yet to read is no news of the service.
+        // A fact that usher has yet to read says nothing of the service, so it sets no condition.
         if verdict.is_false() && condition != WORKLOADS {
             self.conditions.set(condition, verdict.clone());
         }
@@ -317,7 +321,7 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// The first, which tells of the others too.
+/// Returns the first obstacle, with the others appended to its message.
 fn joined(all: Vec<Obstacle>) -> Obstacle {
     let together = all.into_iter().reduce(|mut first, next| {
         first.message += &format!(". Also {next}");

@@ -4,10 +4,11 @@ use super::view::{Llm, Spec, StageSpec};
 use crate::{config::llm::LlmSite, json::Json};
 use serde_json::Value;
 
-/// In `status.annotations`, before the end of a preset's name.
+/// The prefix of the keys in `status.annotations` that pin presets. The end of a preset's name
+/// follows it.
 pub const PIN: &str = "serving.kserve.io/config-llm-";
 
-/// Those that KServe ships, by the ends of their names.
+/// The presets that KServe ships, by the ends of their names.
 const SHIPPED: [&str; 10] = [
     "decode-template",
     "decode-worker-data-parallel",
@@ -33,12 +34,13 @@ pub fn is_shipped(config: &str, site: &LlmSite) -> bool {
     shipped(site).any(|name| name == config)
 }
 
-/// Whether it has the name of a preset, be that one of KServe's or not.
+/// Whether a config is named like a preset, even if KServe ships none of that name.
 pub fn is_preset(config: &str, site: &LlmSite) -> bool {
     config.starts_with(&name("", site))
 }
 
-/// Notes today's presets in a status, so that those of a later release do not reach its pods.
+/// Records the names of the current presets in a service's status, so that the presets of a later
+/// release do not reach its pods.
 pub fn pin(status: &mut Value, site: &LlmSite) {
     if !site.pins_presets {
         return;
@@ -51,7 +53,8 @@ pub fn pin(status: &mut Value, site: &LlmSite) {
     }
 }
 
-/// Their names, the weakest first. `spec` says what the service asks for.
+/// Returns the names of the presets that a service needs, the weakest first. `spec` says what the
+/// service asks for.
 pub fn chosen(service: Llm<'_>, spec: Spec<'_>, site: &LlmSite) -> Vec<String> {
     let pinned = |end: &str| {
         let pins = service.status().annotations().json();
@@ -73,7 +76,7 @@ pub fn chosen(service: Llm<'_>, spec: Spec<'_>, site: &LlmSite) -> Vec<String> {
     {
         all.push(pinned("scheduler-latency-predictor"));
     }
-    // It makes no pod, so it always follows the release.
+    // The route's preset makes no pod, so it ignores the pin and always follows the release.
     if route.is_set() && route.http().refs().is_empty() {
         all.push(name("router-route", site));
     }

@@ -1,6 +1,6 @@
 //! What the writer of a service was found to be allowed, as admission notes it for the reconciler.
 //!
-//! Admission writes the annotation anew whenever it is touched, so nobody can give it to themselves.
+//! Admission rewrites the annotation whenever it is touched, so nobody can give it to themselves.
 
 use super::view::Llm;
 use crate::object::keys;
@@ -8,10 +8,11 @@ use std::fmt;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rights {
-    /// The digest of the hosts and paths outside its namespace's own that its route may take.
+    /// The digest of the hosts and paths that the service's route may take beyond those that its
+    /// namespace owns.
     pub route: Option<String>,
-    /// Whether its scheduler gets a cluster-wide binding. `None` leaves that to where the scheduler
-    /// is asked for.
+    /// Whether the service's scheduler gets a ClusterRoleBinding. With `None` it does, unless only
+    /// a config of the service's own namespace asks for the scheduler.
     pub binding: Option<bool>,
 }
 

@@ -25,7 +25,7 @@ const KEDA_SETTINGS: &[&str] = &[
     "pollingInterval",
 ];
 
-/// The child that acts on the metric, if the stage scales.
+/// Returns the HPA or the ScaledObject that acts on the metric, if the stage scales.
 fn actuator(stage: Stage, scaling: Scaling<'_>, service: &str) -> Option<ChildId> {
     if scaling.wva().hpa().is_set() {
         Some((Kind::Hpa, stage.scaler(service, "hpa")))
@@ -36,7 +36,8 @@ fn actuator(stage: Stage, scaling: Scaling<'_>, service: &str) -> Option<ChildId
     }
 }
 
-/// Adds as many as can be made.
+/// Adds each scaled stage's VariantAutoscaling, and its HPA or ScaledObject. On an error, the
+/// children that were already added stay in `all`.
 pub fn add_children(all: &mut Children, input: PlanInput<'_>) -> Result<(), Obstacle> {
     let labels = names::labels(input.name(), names::WORKLOAD);
     for (stage, spec) in Stage::all_in(input.spec) {
@@ -135,7 +136,7 @@ fn scaled_object(
     }
     let mut body = bounds(scaling, ["minReplicaCount", "maxReplicaCount"]);
     body.extend_with(&only(scaling.wva().keda().json(), KEDA_SETTINGS));
-    // KServe's types always write it.
+    // KServe's Go types always write `scalingModifiers`, even when it is empty.
     if let Some(advanced) = body.get_mut("advanced") {
         advanced.set_default("scalingModifiers", json!({}));
     }
@@ -143,7 +144,8 @@ fn scaled_object(
     Ok(body)
 }
 
-/// What the stage's autoscaler says of itself, if it has one.
+/// Returns how the stage's HPA or ScaledObject is doing, by its own conditions, or `None` if the
+/// stage does not scale.
 pub fn verdict(stage: Stage, spec: StageSpec<'_>, input: PlanInput<'_>) -> Option<Verdict> {
     let (kind, name) = actuator(stage, spec.scaling(), input.name())?;
     let Some(live) = input.observed.get(kind, &name) else {

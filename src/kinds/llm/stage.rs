@@ -8,7 +8,7 @@ use crate::{object::Kind, plan::ChildId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
-    /// It decodes, and prefills too unless the other stage does.
+    /// The stage that decodes. It prefills too, unless the service has a prefill stage.
     Main,
     Prefill,
 }
@@ -16,12 +16,12 @@ pub enum Stage {
 impl Stage {
     pub const ALL: [Stage; 2] = [Stage::Main, Stage::Prefill];
 
-    /// Those that a spec has, each with its part of it.
+    /// Returns the stages that a spec has, each with its part of the spec.
     pub fn all_in(spec: Spec<'_>) -> impl Iterator<Item = (Stage, StageSpec<'_>)> {
         Stage::ALL.into_iter().zip(spec.stages())
     }
 
-    /// For names and labels.
+    /// Returns the suffix that marks this stage in names and labels.
     pub fn suffix(self) -> &'static str {
         match self {
             Stage::Main => "",
@@ -33,17 +33,19 @@ impl Stage {
         names::child(parent, &format!("-kserve{}", self.suffix()))
     }
 
-    /// The LeaderWorkerSet, and the account of its pods.
+    /// Returns the name of the stage's LeaderWorkerSet, and of the ServiceAccount made for its
+    /// pods.
     pub fn group(self, parent: &str) -> String {
         names::child(parent, &format!("-kserve-mn{}", self.suffix()))
     }
 
-    /// `part` is `va`, `hpa` or `keda`.
+    /// Returns the name of one of the stage's autoscaling children. `part` is `va`, `hpa` or
+    /// `keda`.
     pub fn scaler(self, parent: &str, part: &str) -> String {
         names::child(parent, &format!("-kserve{}-{part}", self.suffix()))
     }
 
-    /// The child that runs its pods.
+    /// Returns the kind and the name of the child that runs the stage's pods.
     pub fn workload(self, parent: &str, spec: StageSpec<'_>) -> ChildId {
         if spec.worker().is_set() {
             (Kind::LeaderWorkerSet, self.group(parent))
@@ -52,12 +54,12 @@ impl Stage {
         }
     }
 
-    /// The label `component` of its pods. `part` is empty, `-leader` or `-worker`.
+    /// Returns the `component` label of the stage's pods. `part` is empty, `-leader` or `-worker`.
     pub fn component(self, part: &str) -> String {
         [names::WORKLOAD, part, self.suffix()].concat()
     }
 
-    /// What it does where both stages run.
+    /// Returns the stage's role in a service that has both stages.
     pub fn role(self) -> &'static str {
         match self {
             Stage::Main => "decode",

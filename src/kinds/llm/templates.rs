@@ -39,7 +39,7 @@ fn call(name: &str, arguments: &[&Value]) -> Option<String> {
 pub struct Fault {
     pub path: FieldPath,
     pub error: TemplateError,
-    /// It is no template at all, whatever the data.
+    /// Whether the text does not parse as a template, and so fails whatever the data.
     pub is_of_syntax: bool,
 }
 
@@ -54,8 +54,8 @@ impl Fault {
     }
 }
 
-/// What templates see: a service with the given `spec`, and `GlobalConfig`. The pool is that of
-/// the `merged` spec.
+/// Returns what templates see: the service with the given `spec`, and `GlobalConfig`. The pool's
+/// name is taken from the `merged` spec.
 pub fn data(
     service: Llm<'_>,
     spec: Value,
@@ -86,7 +86,8 @@ pub fn data(
     Ok(data)
 }
 
-/// `field` is the name of `value` in its object. With no `data`, only the syntax is checked.
+/// Runs every string and key in `value` as a template. `field` is the name of `value` in its
+/// object, and starts each fault's path. With no `data`, only the syntax is checked.
 pub fn expand(field: &str, value: &Value, data: Option<&Value>) -> Result<Value, Vec<Fault>> {
     let mut expander = Expander {
         data,

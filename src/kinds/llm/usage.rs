@@ -10,7 +10,7 @@ use crate::{
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-/// A service's configs, and its routing group.
+/// Returns a link to each of a service's configs, and to its routing group.
 pub fn links(service: &Value) -> Vec<Link> {
     let service = Llm::of(service);
     let applied = service.status().applied_configs();
@@ -18,7 +18,7 @@ pub fn links(service: &Value) -> Vec<Link> {
         .iter()
         .map(|it| Link::config(it.namespace().text(), it.name().text()));
     let mut all = BTreeSet::from_iter(found);
-    // Until they have been found, any of these names may be meant.
+    // Until the status lists the applied configs, any pinned or named config may be in use.
     if applied.is_empty() {
         let marks = service.status().annotations().iter();
         let pins = marks
@@ -31,7 +31,7 @@ pub fn links(service: &Value) -> Vec<Link> {
     all.into_iter().collect()
 }
 
-/// `users` are namespaces and names.
+/// Returns a config's status. `users` are the namespaces and names of the services that use it.
 pub fn status(config: &Value, users: &BTreeSet<(&str, &str)>, now: &str) -> Value {
     let count = users.len();
     let in_use = match (count, config.is_terminating()) {

@@ -36,10 +36,10 @@ views! {
         enabled: Flag = "enabled",
     }
 
-    /// A model, or an adapter of one.
+    /// A model, or one of its LoRA adapters.
     pub Weights(Node) {
         confidential: Confidential = "confidential",
-        /// Only in v1alpha1.
+        /// The model's criticality, which only v1alpha1 has.
         criticality: Text = "criticality" => one_of(&["Critical", "Standard", "Sheddable"]),
         name: Text = "name",
         uri: Text = "uri",
@@ -180,7 +180,7 @@ views! {
         optional: Flag = "optional",
     }
 
-    /// The scheduler's own config.
+    /// The scheduler's own config, an EndpointPickerConfig.
     pub Plugins(Node) {
         kind: Text = "kind",
         plugins: List<Plugin> = "plugins",
@@ -210,7 +210,8 @@ views! {
         target_ports: List<Port> = "targetPorts",
     }
 
-    /// In v1alpha1 of a service, and in the pool's first API group.
+    /// An InferencePool's spec as a v1alpha1 service has it, and as the pool's alpha API group
+    /// does.
     pub AlphaPoolSpec(Node) {
         picker: Picker = "extensionRef",
         selector: StringMap = "selector",
@@ -234,7 +235,7 @@ views! {
     pub LlmStatus(Status) {
         addresses: List<LlmAddress> = "addresses",
         applied_configs: List<RouteTarget> = "appliedConfigs",
-        /// Of a config.
+        /// The services that use a config. Only a config's status has this field.
         referenced_by: List<RouteTarget> = "referencedBy",
         router: RouterStatus = "router",
         workloads: Workloads = "workloads",
@@ -330,14 +331,14 @@ impl<'a> Llm<'a> {
         crate::object::is_stopped(self.annotations().json())
     }
 
-    /// By its own spec.
+    /// Returns the routing group that the service's own spec names, whatever its configs say.
     pub fn group(self) -> Option<&'a str> {
         self.spec().router().route().group().get()
     }
 }
 
 impl<'a> Spec<'a> {
-    /// The main one first.
+    /// Returns the main stage, and then the prefill stage if there is one.
     pub fn stages(self) -> impl Iterator<Item = StageSpec<'a>> {
         [*self].into_iter().chain(self.prefill().if_set())
     }
@@ -352,7 +353,8 @@ impl<'a> Spec<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// Its own first, and then its adapters'. `service` stands in for its own.
+    /// Returns the model's name, and then its adapters' names. A model with no name goes by
+    /// `service`.
     pub fn names(self, service: &'a str) -> impl Iterator<Item = &'a str> {
         let adapters = self.lora().adapters().iter();
         let own = self.name().get().unwrap_or(service);
@@ -377,7 +379,8 @@ impl Parallelism<'_> {
         self.pipeline().get() > Some(0)
     }
 
-    /// How many pods one group has.
+    /// Returns how many pods one LeaderWorkerSet group has, or `None` with neither data nor
+    /// pipeline parallelism.
     pub fn size(self) -> Option<i64> {
         let at_least_one = |count: Int32<'_>| count.get().unwrap_or(1).max(1);
         if self.is_of_data() {
@@ -392,12 +395,12 @@ impl Parallelism<'_> {
 }
 
 impl<'a> Scheduler<'a> {
-    /// The pool that someone else runs, scheduler and all.
+    /// Returns the name in `pool.ref`: an InferencePool that someone else runs, with its scheduler.
     pub fn foreign_pool(self) -> Option<&'a str> {
         self.pool().existing().name().filled()
     }
 
-    /// Whether the service runs one of its own.
+    /// Whether the service runs a scheduler of its own.
     pub fn is_own(self) -> bool {
         self.template().is_set() && self.foreign_pool().is_none()
     }

@@ -1,4 +1,4 @@
-//! The model servers: a Deployment or a LeaderWorkerSet for each stage, and the Service of them all.
+//! The model servers: a Deployment or a LeaderWorkerSet for each stage, and their one Service.
 
 use super::{
     accounts::{self, Account},
@@ -25,7 +25,8 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Of the service's own metadata, only keys that start with these reach its pods.
+/// The key prefixes of those labels in the service's metadata that reach its pods.
+/// [`PASSED_ANNOTATIONS`] lists the prefixes for annotations.
 const PASSED_LABELS: [&str; 2] = ["kueue.x-k8s.io", keys::LOCAL_MODEL];
 const PASSED_ANNOTATIONS: [&str; 4] = [
     "k8s.v1.cni.cncf.io",
@@ -35,7 +36,7 @@ const PASSED_ANNOTATIONS: [&str; 4] = [
 ];
 const PASSED_TO_GROUPS: &str = "leaderworkerset.sigs.k8s.io";
 
-/// Each after those that its pods need.
+/// Returns the model servers' children. Each workload comes after the children that its pods need.
 pub fn children(input: PlanInput<'_>) -> Result<Children, Obstacle> {
     let mut all = accounts::children(input)?;
     all.extend(devices::claim_template(input.service));
@@ -57,7 +58,8 @@ fn passed(marks: StringMap<'_>, prefixes: &[&str]) -> Value {
     all.map(|(key, value)| (key, value.text())).collect()
 }
 
-/// The key that the presets set there is only for the route.
+/// Returns a stage's annotations without the one for model-based routing, which the presets set
+/// there only for the route.
 fn annotations_of(spec: StageSpec<'_>) -> Value {
     without(spec.annotations().json(), &[names::MODEL_ROUTING])
 }
@@ -69,7 +71,8 @@ pub fn template(labels: &Value, annotations: &Value, pod: Value) -> Value {
     template
 }
 
-/// A selector cannot change, so the live one stays for as long as it selects the new pods.
+/// Returns the selector of a Deployment whose pods have `labels`. A selector cannot change, so the
+/// live one stays for as long as it selects the new pods.
 pub fn selector(labels: &Value, live: Deployment<'_>) -> Value {
     let selector = live.spec().selector();
     let mut terms = selector.match_labels().iter();
@@ -96,7 +99,8 @@ impl Servers<'_> {
         }
     }
 
-    /// Only pods that take requests have a `role`.
+    /// Returns the labels of the stage's pods. `part` is empty, `-leader` or `-worker`, and only
+    /// pods that take requests have a `role`.
     fn labels(self, part: &str, role: Option<&str>) -> Value {
         let name = self.input.name();
         let mut own = names::labels(name, &self.stage.component(part));
@@ -176,7 +180,7 @@ impl Servers<'_> {
             let labels = self.labels("-leader", Some(self.role()));
             templates.set("leaderTemplate", template(&labels, &annotations, pod));
         }
-        // With no template of its own, the leader is made from the workers'.
+        // A leader that has no template of its own is made from the workers' template.
         let role = spec.template().is_missing().then(|| stage.role());
         let labels = self.labels("-worker", role);
         let pod = self.pod(spec.worker(), live.worker().spec(), &account)?;

@@ -20,7 +20,8 @@ pub fn folder(adapter: Weights<'_>) -> String {
     format!("/mnt/lora/{name}")
 }
 
-/// For one on a claim. KServe uses the adapter's name even where no volume can have it.
+/// Returns the name of the volume for an adapter on a PersistentVolumeClaim. KServe uses the
+/// adapter's name even where no volume can have it, and there a hash stands in.
 pub fn volume(adapter: Weights<'_>) -> String {
     const STEM: &str = "lora-pvc-";
     let name = adapter.name().text();
@@ -35,7 +36,8 @@ fn lists_its_own(server: Container<'_>) -> bool {
     all.any(|text| text.contains(FLAG))
 }
 
-/// Each is served under its own name, and under the one that it is published by.
+/// Adds vLLM's flags for the adapters to a server that does not list its own. Each adapter is
+/// served under its own name, and under its published one.
 pub fn announce(server: &mut Value, input: PlanInput<'_>) {
     let model = input.spec.model();
     let lora = model.lora();

@@ -10,7 +10,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Each with its index among all tiers.
+/// Returns the tiers that are on a file system, each with its index among all secondary tiers.
 fn on_disk(cache: Cache<'_>) -> impl Iterator<Item = (usize, FileSystem<'_>)> {
     let all = cache.secondary().iter().enumerate();
     all.filter_map(|(index, tier)| Some((index, tier.file_system().if_set()?)))
@@ -20,7 +20,8 @@ fn folder(index: usize) -> String {
     format!("/mnt/kv-cache-{index}")
 }
 
-/// vLLM's flag, as a template prints it: its quotes are escaped for JSON, and then for a shell.
+/// Returns vLLM's `--kv-transfer-config` flag as a template prints it: its quotes are escaped for
+/// JSON, and then for a shell.
 pub fn flag(cache: Cache<'_>) -> String {
     let Some(cpu) = cache.cpu().get() else {
         return String::new();

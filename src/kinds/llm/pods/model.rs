@@ -32,7 +32,7 @@ const TOKENIZER_FILES: &str = concat!(
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reader {
     Server,
-    /// Beside the scheduler. It needs neither the weights nor the adapters.
+    /// The tokenizer in the scheduler's pod. It needs neither the weights nor the adapters.
     Tokenizer,
 }
 
@@ -55,9 +55,9 @@ impl Reader {
 #[derive(Clone, Copy)]
 pub struct Loader<'a> {
     pub reader: Reader,
-    /// Whose Secrets a download uses.
+    /// The ServiceAccount whose Secrets a download uses.
     pub account: &'a Value,
-    /// The pod as it runs, if it does.
+    /// The pod spec of the live workload, if there is one.
     pub live: PodSpec<'a>,
     pub input: PlanInput<'a>,
 }
@@ -116,7 +116,8 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// Whether the reader is there, and has not mounted a volume of this name by itself.
+    /// Whether the pod has the container that reads the model, and that container mounts no volume
+    /// of this name yet.
     fn lacks(self, pod: &Value, volume: &str) -> bool {
         let reader = PodSpec::of(pod).containers().named(self.reader.container());
         reader.is_some_and(|reader| reader.volume_mounts().named(volume).is_none())
@@ -152,7 +153,7 @@ impl<'a> Loader<'a> {
         oci::several(pod, &[Source { uri, path }], &[reader], &cx)
     }
 
-    /// One initializer fetches each URI into its folder.
+    /// Adds one storage initializer, which fetches each URI in `all` into its folder.
     fn download(self, pod: &mut Value, all: &[(&str, String)]) -> Result<(), Obstacle> {
         let cx = self.context();
         let folders = Vec::from_iter(all.iter().map(|(_, folder)| folder.as_str()));
@@ -210,14 +211,16 @@ impl<'a> Loader<'a> {
     }
 }
 
-/// One that an older release made has none, and does not get them.
+/// Whether a live initializer has any `HF_` variable. One that an older release made has none, and
+/// does not get them.
 fn has_hub_settings(init: Container<'_>) -> bool {
     init.env()
         .iter()
         .any(|it| it.name().text().starts_with("HF_"))
 }
 
-/// Removes what the spec says of the initializer. That is never a whole container.
+/// Removes and returns the pod's own entry for the storage initializer. That entry holds only
+/// overrides, and is never a whole container.
 fn take_initializer(pod: &mut Value) -> Option<Value> {
     let all = pod.get_mut("initContainers")?.as_array_mut()?;
     let is_it = |one: &Value| Container::of(one).name() == keys::INITIALIZER_CONTAINER;

@@ -10,7 +10,7 @@ use crate::{
     plan::{Verdict, rollout},
 };
 
-/// A route's entries from the Gateway that it names as `target`.
+/// Returns the entries of a route's `status.parents` for the Gateway that it names as `target`.
 pub fn answers<'a>(
     route: HttpRoute<'a>,
     target: RouteTarget<'a>,
@@ -29,7 +29,8 @@ pub fn is_accepted(route: HttpRoute<'_>, target: RouteTarget<'_>) -> bool {
         .any(|answer| Verdict::find(answer.json(), "Accepted").is_some_and(|it| it.is_true()))
 }
 
-/// One condition of a Gateway's answer. `None` if it has not said.
+/// Returns one condition of a Gateway's `answer` about a route or a pool, or `None` if the answer
+/// lacks it.
 fn said(about: Object<'_>, answer: GatewayStatus<'_>, r#type: &str) -> Option<Verdict> {
     let condition = answer.condition(r#type)?;
     let subject = format!("{} {}", about.kind().text(), about.name());
@@ -70,7 +71,7 @@ pub fn of_route(route: HttpRoute<'_>) -> Verdict {
     Verdict::worst(route.spec().parent_refs().iter().map(by))
 }
 
-/// By the Gateways of the service's routes.
+/// Returns whether all `gateways`, which the service's routes name, have accepted the pool.
 pub fn of_pool(pool: InferencePool<'_>, gateways: &[GatewayId<'_>]) -> Verdict {
     let waiting = |message: String| Verdict::waiting(reasons::WAITING_FOR_GATEWAY, &message);
     let name = pool.name();

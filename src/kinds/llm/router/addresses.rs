@@ -20,7 +20,7 @@ pub struct Address {
     url: String,
     path: String,
     reach: Reach,
-    /// The Gateway.
+    /// A reference to the Gateway that has this address.
     origin: Value,
 }
 
@@ -56,7 +56,7 @@ pub fn reference(kind: Kind, (namespace, name): gateways::GatewayId<'_>) -> Valu
     json!({"group": kind.group(), "kind": kind.name(), "name": name, "namespace": namespace})
 }
 
-/// Those of one route through one Gateway.
+/// Returns the addresses of one route through one Gateway.
 pub fn through(
     gateway: Gateway<'_>,
     target: RouteTarget<'_>,
@@ -79,7 +79,7 @@ pub fn through(
     let mut all = Vec::new();
     for listener in &listeners {
         let hosts = hosts(gateway, *listener, route, &config.llm.wildcard_host);
-        // One more is for the Gateway's Service.
+        // The extra host is that of the Gateway's Service.
         input.spend(size_of_entry(input) * paths.len() * (hosts.len() + 1))?;
         for host in hosts {
             all.extend(paths.iter().map(|path| at(&host, *listener, path)));
@@ -108,7 +108,7 @@ pub fn through(
     Ok(all)
 }
 
-/// The one by which it is reached inside the cluster.
+/// Returns the Service by which a Gateway is reached inside the cluster.
 fn service_of(gateway: Gateway<'_>, input: PlanInput<'_>) -> Option<Arc<Value>> {
     let facts = input.cx.facts;
     let (namespace, name) = (gateway.namespace(), gateway.name());
@@ -124,7 +124,8 @@ fn service_of(gateway: Gateway<'_>, input: PlanInput<'_>) -> Option<Arc<Value>> 
     })
 }
 
-/// None until the Gateway has an address.
+/// Returns the hosts at which a listener serves a route. There are none until the Gateway has an
+/// address.
 fn hosts(
     gateway: Gateway<'_>,
     listener: Listener<'_>,
@@ -170,7 +171,8 @@ enum Way {
     Header,
 }
 
-/// The shortest of each way in. One that ends at a Service takes any request, so it comes first.
+/// Returns the route's shortest path for each [`Way`]. A path whose backend is a Service takes any
+/// request, so it is preferred.
 fn paths<'a>(route: HttpRoute<'a>, header: &str) -> Vec<&'a str> {
     let mut all = Vec::new();
     for rule in route.spec().rules() {
@@ -203,7 +205,7 @@ fn paths<'a>(route: HttpRoute<'a>, header: &str) -> Vec<&'a str> {
     }
 }
 
-/// Sets `addresses`, and `url` to the best of them.
+/// Sets `status.addresses`, and sets `status.url` to the best of them.
 pub fn write(mut all: Vec<Address>, status: &mut Value, input: PlanInput<'_>) {
     all.sort_by(|one, other| one.url.cmp(&other.url));
     let own = format!("/{}/{}", input.namespace(), input.name());

@@ -23,7 +23,8 @@ pub fn invalid(message: String) -> Obstacle {
     )
 }
 
-/// `None` where only files are read, and it is not among them.
+/// Returns the Gateway that `target` names, or fails if the cluster lacks it. Returns `None` where
+/// only files are read and the Gateway is not among them.
 pub fn find(target: RouteTarget<'_>, input: PlanInput<'_>) -> Result<Option<Arc<Value>>, Obstacle> {
     let facts = input.cx.facts;
     let (namespace, name) = target.place(input.namespace());
@@ -46,7 +47,7 @@ pub fn find(target: RouteTarget<'_>, input: PlanInput<'_>) -> Result<Option<Arc<
     Ok(found.certain()?.cloned())
 }
 
-/// Those that its user has made.
+/// Returns the user's own HTTPRoutes, which `route.http.refs` names. Fails if one does not exist.
 pub fn foreign_routes(input: PlanInput<'_>) -> Result<Vec<Arc<Value>>, Obstacle> {
     let find = |name: &str| {
         let found = input
@@ -105,7 +106,8 @@ pub fn is_open(
         || ((is_accepted || is_usual) && may_be_the_one)
 }
 
-/// Those by which a route that names `target` is reached.
+/// Returns the Gateway's listeners by which a route that names `target` is reached. Fails if there
+/// is none.
 pub fn listeners<'a>(
     gateway: Gateway<'a>,
     target: RouteTarget<'_>,

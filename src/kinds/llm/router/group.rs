@@ -19,13 +19,14 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-/// A member that cannot be reconciled must not keep another from being deleted.
+/// How long a deletion waits for the other members' routes. A member that cannot be reconciled must
+/// not keep another from being deleted.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(2);
 
 pub struct Group {
     name: String,
     members: Vec<Member>,
-    /// Those that serve other models.
+    /// The names of the group's services that serve other models, and so get no share.
     pub outsiders: Vec<String>,
 }
 
@@ -36,7 +37,8 @@ struct Member {
     backend: Value,
 }
 
-/// Without the prefix that they are published under.
+/// Returns the names of the models that a member serves, without the prefix that they are published
+/// under.
 fn models(member: Llm<'_>) -> BTreeSet<&str> {
     let prefix = names::published(member.namespace(), "");
     let served = member
@@ -53,7 +55,8 @@ fn models(member: Llm<'_>) -> BTreeSet<&str> {
     }
 }
 
-/// One whose Gateway has yet to see an edit stays so, or the members would keep dropping each other.
+/// Whether a member can take requests. It still can while its Gateway has yet to see an edit, or
+/// the members would keep dropping each other.
 fn is_routable(member: Llm<'_>) -> bool {
     let router = Verdict::find(member.status().json(), "RouterReady").unwrap_or_default();
     let workloads = member.status().workloads();
@@ -112,7 +115,8 @@ impl Group {
         })
     }
 
-    /// The paths under the service's own name stay its own.
+    /// Points the route's rules for the service's own backend at all members, by weight. Rules for
+    /// paths under the service's own name are left as they are.
     pub fn share(&self, route: &mut Value, input: PlanInput<'_>) -> Result<(), Obstacle> {
         let shares = Value::from_iter(self.members.iter().map(Member::share));
         let own_path = format!("/{}/{}/", input.namespace(), input.name());
@@ -160,8 +164,8 @@ impl Member {
     }
 }
 
-/// What keeps a deleted service from going: a member whose route still sends it requests.
-/// With the status that says so.
+/// Returns the status to write while a service's deletion must wait for a member whose route still
+/// sends it requests, or `None` once the deletion may go on.
 pub fn deletion_blocker(service: &Value, now: &str, cx: Context<'_>) -> Option<Value> {
     let service = Llm::of(service);
     let namespace = service.namespace();

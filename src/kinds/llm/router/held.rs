@@ -9,16 +9,17 @@ use crate::{
     plan::{Plan, exposure::as_it_runs, notes::annotate},
 };
 
-/// In `status.annotations`: the service's own spec has asked for its route, and no config.
+/// The key in `status.annotations` which records that the service's own spec has asked for its
+/// route, as opposed to a config.
 const IN_SPEC: &str = "kserve-usher/route-in-spec";
 
 /// How much is known of a service's spec.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Knowledge {
     Merged,
-    /// It lacks its presets, and its templates have not been run.
+    /// The spec has its configs but not its presets, and its templates have not been run.
     Asked,
-    /// It also lacks a config that it names, which might ask for a route.
+    /// The spec lacks its presets, and also a config that it names, which might ask for a route.
     Partial,
 }
 

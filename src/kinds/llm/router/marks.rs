@@ -1,5 +1,5 @@
-//! The marks of a service and its configs that ask for protection in vain. Its route is only what
-//! its spec describes, so it honours none.
+//! The labels and annotations of a service and its configs that ask for protection in vain. The
+//! service's route is only what its spec describes, so it honours none of them.
 
 use crate::{
     kinds::llm::view::{Llm, Spec},
@@ -7,7 +7,8 @@ use crate::{
     workload::protection::{self, Bearer, Way},
 };
 
-/// `merged` is the service's spec with its configs, or else its own.
+/// Returns an obstacle for each label or annotation that asks for protection that the service's
+/// route would not give. `merged` is its spec with its configs, or else its own spec.
 pub fn ignored(service: Llm<'_>, merged: Spec<'_>) -> Vec<Obstacle> {
     let route = merged.router().route();
     if route.is_missing() || !route.http().refs().is_empty() {
@@ -27,7 +28,8 @@ pub fn ignored(service: Llm<'_>, merged: Spec<'_>) -> Vec<Obstacle> {
     all
 }
 
-/// Returns those in the metadata of a service or a config.
+/// Returns an obstacle for each label or annotation in the metadata of a service or a config that
+/// asks for protection that the route would not give.
 pub fn of_object(object: Llm<'_>) -> Vec<Obstacle> {
     let found = protection::ignored(
         object.labels(),

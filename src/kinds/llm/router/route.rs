@@ -13,10 +13,11 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// On a route that names the pool's second API group, and will never name the first again.
+/// The annotation on a route that names its InferencePool in the v1 API group, and will never name
+/// the alpha group again.
 const MIGRATED: &str = "serving.kserve.io/inference-pool-migrated";
 
-/// The Gateways that the route is to name.
+/// Returns the route's `parentRefs`: the Gateways in `gateway.refs`, or else those in its own spec.
 pub fn parents(input: PlanInput<'_>) -> Value {
     let router = input.spec.router();
     if router.gateway().refs().is_empty() {
@@ -32,7 +33,7 @@ pub fn parents(input: PlanInput<'_>) -> Value {
     router.gateway().refs().iter().map(parent).collect()
 }
 
-/// `named` are the Gateways in `gateway.refs`.
+/// Builds the HTTPRoute that the merged spec describes. `named` are the Gateways in `gateway.refs`.
 pub fn wanted(named: &[Gateway<'_>], input: PlanInput<'_>) -> Result<Value, Obstacle> {
     let name = names::route(input.name());
     let route = input.spec.router().route();
@@ -88,8 +89,8 @@ pub fn is_pool(backend: RouteTarget<'_>) -> bool {
     backend.kind() == Kind::InferencePool.name()
 }
 
-/// A route starts on the pool's first API group. It moves once the Gateways refuse that one, or
-/// one of them takes the second.
+/// Whether the route is to name its InferencePool in the v1 API group. A route starts on the alpha
+/// group, and moves once the Gateways refuse that, or one of them takes v1.
 fn is_migrated(live: HttpRoute<'_>) -> bool {
     let names = |kind: Kind| {
         let rules = live.spec().rules().iter();
@@ -110,7 +111,8 @@ pub fn is_by_model(one: RouteMatch<'_>, header: &str) -> bool {
     one.headers().named(header).is_some()
 }
 
-/// Each match on the model's name gets a copy for each adapter.
+/// Copies each match on the model's header once for each adapter, with the adapter's published
+/// name.
 fn match_adapters(spec: &mut Value, header: &str, input: PlanInput<'_>) {
     let adapters = input.spec.model().adapters_by_name();
     for rule in spec.each("rules") {
@@ -133,7 +135,7 @@ fn match_adapters(spec: &mut Value, header: &str, input: PlanInput<'_>) {
     }
 }
 
-/// A rule that has no other goes too.
+/// Removes the matches on the model's header, and each rule that is left with no match.
 fn drop_model_matches(spec: &mut Value, header: &str) {
     if HttpRouteSpec::of(spec).rules().is_empty() {
         return;

@@ -35,27 +35,29 @@ use std::{
     sync::Arc,
 };
 
-/// With the type of the condition that tells of it.
+/// An obstacle, with the type of the condition that reports it.
 pub type Fault = (&'static str, Obstacle);
 
 #[derive(Default)]
 pub struct Routing {
-    /// The one that is to be written.
+    /// The service's own HTTPRoute, as it is to be written.
     pub own: Option<Value>,
     foreign: Vec<Arc<Value>>,
     group: Option<Group>,
-    /// It asks for a route in a cluster that has none, so it is reached only from inside.
+    /// Whether the service asks for a route in a cluster that serves no HTTPRoutes. It is then
+    /// reached only from inside.
     lacks_api: bool,
-    /// A mark that asks for protection in vain.
+    /// A label or an annotation that asks for protection that the route would not give.
     ignored: Option<Obstacle>,
-    /// What other routes had first.
+    /// The route's claims, and which of them other routes had first.
     contest: Contest,
-    /// The digest of what its route takes outside its namespace's own.
+    /// The digest of what the route takes beyond what its namespace owns.
     granted: Option<String>,
 }
 
 impl Routing {
-    /// Fails if anything that the spec names does not exist.
+    /// Works out a service's routes. Fails if a Gateway or an HTTPRoute that the spec names does
+    /// not exist.
     pub fn of(input: PlanInput<'_>) -> Result<Routing, Fault> {
         let router = input.spec.router();
         if input.cx.facts.catalog().lacks(Kind::HttpRoute) {
@@ -92,7 +94,7 @@ impl Routing {
         Ok(routing)
     }
 
-    /// Takes as much of the wanted route as the service may have.
+    /// Keeps as much of the wanted `route` as the service may have, as its own route.
     fn add_own(&mut self, mut route: Value, input: PlanInput<'_>) -> Result<(), Obstacle> {
         const KIND: Kind = Kind::HttpRoute;
         self.ignored = marks::ignored(input.service, input.spec).into_iter().next();
@@ -125,7 +127,7 @@ impl Routing {
         Ok(())
     }
 
-    /// Why it has no route, or one without the protection that it asks for.
+    /// Returns why the service has no route, or has one without the protection that it asks for.
     pub fn lack(&self) -> Option<Verdict> {
         let of_api = self.lacks_api.then(|| missing_api(Kind::HttpRoute));
         let of_claims = || {
@@ -140,7 +142,7 @@ impl Routing {
             .or_else(of_claims)
     }
 
-    /// What another's route had first.
+    /// Returns a remark on the claims that the service has lost to routes that had them first.
     pub fn loss(&self) -> Option<Verdict> {
         self.contest.remark()
     }
@@ -150,7 +152,7 @@ impl Routing {
         foreign.chain(&self.own).map(HttpRoute::of)
     }
 
-    /// Each Gateway that a route names, with that route.
+    /// Returns each of the service's routes paired with each Gateway that it names.
     fn links(&self) -> impl Iterator<Item = (HttpRoute<'_>, RouteTarget<'_>)> {
         let routes = self.routes();
         routes.flat_map(|route| route.spec().parent_refs().iter().map(move |it| (route, it)))
@@ -244,7 +246,7 @@ impl Routing {
             );
             return Ok(verdict(pool.certain()?.ok_or(gateways::invalid(missing))?));
         }
-        // The last of the best, so that the second API group is the one that is told of.
+        // On a tie `max_by_key` takes the last, so the v1 pool is reported and not the alpha one.
         let own = [Kind::AlphaInferencePool, Kind::InferencePool].into_iter();
         let own = own.filter_map(|kind| input.observed.get(kind, &name));
         let best = own.map(verdict).max_by_key(Verdict::is_true);

@@ -19,14 +19,16 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 
-/// In `status.annotations`: the digest of what the route has been let to take. It lets a service
-/// that had its route before anybody was asked get that again after a stop.
+/// The key in `status.annotations` for the digest of what the route has been allowed to take. With
+/// it, a service whose route predates the check of its writer's rights gets that route again after
+/// a stop.
 pub const GRANTED: &str = "kserve-usher/route-granted";
 
 /// The first parts of paths that every namespace's routes share.
 const COMMON_ROOTS: [&str; 2] = ["publishers", "v1"];
 
-/// Each is a description, with a digest of the Gateways and hosts under which it is taken.
+/// What a route takes beyond what its namespace owns. Each entry is a description, with a digest of
+/// the Gateways and hosts under which it is taken.
 pub type Taken = BTreeSet<(String, String)>;
 
 fn is_exact(matcher: Matcher<'_>) -> bool {
@@ -35,7 +37,7 @@ fn is_exact(matcher: Matcher<'_>) -> bool {
 
 fn is_own(one: RouteMatch<'_>, namespace: &str, header: &str) -> bool {
     let published = format!("publishers/{namespace}/");
-    // Of several matches on one header, a Gateway reads the first.
+    // A Gateway reads only the first of several matches on one header.
     let model = one
         .headers()
         .iter()
@@ -68,7 +70,8 @@ fn describe(one: RouteMatch<'_>) -> String {
     text
 }
 
-/// `header` is the one that names a request's model.
+/// Returns what a route takes on shared Gateways beyond what its namespace owns. `header` is the
+/// HTTP header that names a request's model.
 fn taken_by(route: &Value, header: &str) -> Taken {
     let route = HttpRoute::of(route);
     let (namespace, spec) = (route.namespace(), route.spec());
@@ -112,7 +115,7 @@ pub fn digest(taken: &Taken) -> String {
     short_hash(&Sha256::digest(format!("{taken:?}")), 16)
 }
 
-/// Returns those of `wanted` that nobody has allowed.
+/// Returns the entries of `wanted` that nobody has allowed.
 pub fn ungranted(mut wanted: Taken, input: PlanInput<'_>) -> Taken {
     if wanted.is_empty() {
         return wanted;

@@ -58,7 +58,8 @@ pub fn validate_deletion(request: Request<'_>, out: &mut Findings) {
     }
 }
 
-/// Nothing of a config's own metadata reaches a service.
+/// Reports each label or annotation of a config that asks for protection, since nothing of a
+/// config's own metadata reaches a service.
 fn protection_ignored(request: &Request<'_>, out: &mut Report<'_>) {
     let all = marks::of_object(Llm::of(request.object));
     all.iter().for_each(|mark| out.obstacle(mark));
@@ -96,7 +97,7 @@ fn template(request: &Request<'_>, out: &mut Report<'_>) {
         config.spec(),
         request.config,
     );
-    // KServe runs these too. kubectl's copy of the spec would only repeat a fault.
+    // KServe runs annotations as templates too. kubectl's copy of the spec would repeat a fault.
     let mut metadata = only(config.metadata().json(), &["annotations"]);
     metadata.at("annotations").unset(keys::LAST_APPLIED);
     for (field, value) in [("spec", config.spec().json()), ("metadata", &metadata)] {
@@ -107,7 +108,8 @@ fn template(request: &Request<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// It has the same fields set as the one that KServe tries a config on.
+/// Returns the service that a config's templates are tried on. It has the same fields set as
+/// KServe's sample.
 fn sample() -> Value {
     let amounts = json!({"cpu": "1", "memory": "1Gi", "nvidia.com/gpu": "1"});
     let container = json!({

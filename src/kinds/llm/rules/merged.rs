@@ -47,7 +47,7 @@ pub const RULES: &[Rule<Check>] = &[
 /// A service under review, with what today's presets and configs make of its spec.
 pub struct WithConfigs<'a> {
     request: Request<'a>,
-    /// `None` if they cannot be merged. The trial says why.
+    /// The merged spec, or `None` if the merge fails. The trial reports why.
     merged: Option<Merged>,
 }
 

@@ -44,7 +44,7 @@ fn has_scheme(weights: Weights<'_>, known: &[&str]) -> bool {
     known.iter().any(|known| known.eq_ignore_ascii_case(given))
 }
 
-/// Why the initializer cannot load a service's `model`.
+/// Returns why the storage initializer cannot load a service's `model`, or `None` if it can.
 pub fn unloadable(service: Llm<'_>, model: Model<'_>) -> Option<String> {
     let is_cached = service.json().label(keys::LOCAL_MODEL).is_some();
     (!is_cached && !has_scheme(*model, &SCHEMES)).then(|| {

@@ -98,7 +98,8 @@ fn template_syntax(request: &Request<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// Behind an API server, its schema has dropped these already.
+/// Reports the fields that only the other API version has. Behind an API server, the CRD's schema
+/// has dropped them already.
 fn other_version(request: &Request<'_>, out: &mut Report<'_>) {
     let service = Llm::of(request.object);
     let model = service.spec().model();

@@ -39,13 +39,14 @@ const VERSION: &str = "app.kubernetes.io/version";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Binding {
     Granted,
-    /// None is made, and one that exists stays as it is.
+    /// No binding is made, and one that exists stays as it is.
     Withheld,
 }
 
 impl Binding {
-    /// A tenant can edit a config of its namespace with no review of the services that use it. So a
-    /// scheduler that comes from there needs an explicit grant.
+    /// Decides whether a service's scheduler gets the binding. A tenant can edit a config of its
+    /// namespace with no review of the services that use it, so a scheduler that comes from there
+    /// needs an explicit grant.
     pub fn of(service: Llm<'_>, merged: &Merged, config: &Config) -> Binding {
         let is_for_all = config
             .usher
@@ -63,7 +64,8 @@ impl Binding {
     }
 }
 
-/// `config` is the text that the spec gives it.
+/// Returns the children of the service's own scheduler, if it has one. `config` is the text of the
+/// scheduler's config, if the spec gives one.
 pub fn all(
     config: Option<&str>,
     binding: Binding,
@@ -85,7 +87,8 @@ pub fn all(
     Ok(all)
 }
 
-/// Its own gets the credentials of the model servers', for the tokenizer's download.
+/// Returns the scheduler's ServiceAccount. One that usher makes gets the credentials of the model
+/// servers' account, for the tokenizer's download.
 fn account(labels: &Value, input: PlanInput<'_>) -> Result<Account, Obstacle> {
     let own = names::scheduler_account(input.name());
     let named = input.spec.scheduler().template().service_account_name();
@@ -132,7 +135,7 @@ fn rules() -> Value {
     ])
 }
 
-/// Lets it check who asks for its metrics.
+/// Builds the ClusterRoleBinding that lets the scheduler check who asks for its metrics.
 fn delegation(account: &Account, labels: &Value, input: PlanInput<'_>) -> (Kind, Value) {
     let kind = Kind::ClusterRoleBinding;
     let (namespace, service) = (input.namespace(), input.name());
@@ -228,7 +231,8 @@ fn service(labels: &Value, input: PlanInput<'_>) -> (Kind, Value) {
     input.labelled(Kind::Service, &input.picker(), labels, body)
 }
 
-/// Gateways know one of the pool's two API groups, or both. So one that is served is enough.
+/// Builds the InferencePool in each of its two API groups that the cluster serves. Gateways know
+/// one group or both, so one that is served is enough.
 fn pools(labels: &Value, input: PlanInput<'_>) -> Children {
     let spec = input.spec.scheduler().pool().spec();
     let catalog = input.cx.facts.catalog();

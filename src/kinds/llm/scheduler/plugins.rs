@@ -19,7 +19,7 @@ const QUEUE: &str = "queue-scorer";
 struct Profile {
     name: &'static str,
     filter: Option<&'static str>,
-    /// Each with its weight.
+    /// The scorer plugins, each with its weight.
     scorers: &'static [(&'static str, u8)],
 }
 

@@ -19,7 +19,7 @@ use semver::Version;
 use serde_json::{Map, Value, json};
 
 const PRECISE_PREFIX: &str = "precise-prefix-cache-scorer";
-/// Before 0.8, and since.
+/// The name of the metrics extractor plugin before the scheduler's version 0.8, and from 0.8 on.
 const EXTRACTOR: [&str; 2] = ["model-server-protocol-metrics", "core-metrics-extractor"];
 
 /// The flags that 0.7 dropped, each with the extractor's setting that took its place.
@@ -31,7 +31,8 @@ const METRIC_FLAGS: [(&str, &str); 5] = [
     ("total-running-requests-metric", "runningRequestsSpec"),
 ];
 
-/// The error says why the pod cannot be brought up to its version.
+/// Rewrites the flags and the config in a scheduler's pod to what `version` reads. The error says
+/// why that cannot be done.
 pub fn apply(pod: &mut Value, version: &Version) -> Result<(), &'static str> {
     let is_from = |minor| *version >= Version::new(0, minor, 0);
     if PodSpec::of(pod).containers().named(TOKENIZER).is_some() {
@@ -66,7 +67,8 @@ pub fn apply(pod: &mut Value, version: &Version) -> Result<(), &'static str> {
     Ok(())
 }
 
-/// Returns how many configs are passed as text. One that cannot be read is left as it is.
+/// Applies `edit` to each config that the scheduler is passed as text, and returns how many there
+/// are. A config that cannot be read is left as it is.
 fn edit_configs(pod: &mut Value, mut edit: impl FnMut(&mut Value)) -> usize {
     let scheduler = pod.named_mut("containers", names::MAIN);
     let mut count = 0;
@@ -129,7 +131,8 @@ fn rename(config: &mut Value, old: &str, new: &str) {
     }
 }
 
-/// By the name of the extractor's setting.
+/// Removes the flags in [`METRIC_FLAGS`] from a pod, and returns their values by the name of the
+/// extractor's setting.
 fn take_metric_flags(pod: &mut Value) -> Map<String, Value> {
     let mut taken = Map::new();
     for container in pod.each("containers") {

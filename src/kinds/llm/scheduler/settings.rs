@@ -23,14 +23,14 @@ const AS_FILE: [&str; 4] = [
     "--configFile",
     "-configFile",
 ];
-/// A ConfigMap whose name starts with this may be in KServe's namespace, for every team to use.
+/// The prefix of the names of ConfigMaps that may be in KServe's namespace, for every team to use.
 const SHARED: &str = "config-scheduler-";
 
 pub fn is_text_flag(argument: &str) -> bool {
     AS_TEXT.contains(&argument)
 }
 
-/// The text that the spec gives, by itself or through a ConfigMap.
+/// Returns the text of the scheduler's config, if the spec gives one inline or through a ConfigMap.
 pub fn given(input: PlanInput<'_>) -> Result<Option<String>, Obstacle> {
     let config = input.spec.scheduler().config();
     let Some(reference) = config.map().if_set() else {
@@ -60,7 +60,7 @@ pub fn given(input: PlanInput<'_>) -> Result<Option<String>, Obstacle> {
     ))
 }
 
-/// The flag by which a pod's scheduler gets its config, and that flag's value.
+/// Returns the flag by which a pod's scheduler gets its config, and that flag's value.
 fn passed_in(pod: PodSpec<'_>) -> Option<Vec<String>> {
     let arguments = Vec::from_iter(pod.containers().named(names::MAIN)?.args().texts());
     let is_config = |pair: &&[&str]| is_text_flag(pair[0]) || AS_FILE.contains(&pair[0]);
@@ -68,8 +68,8 @@ fn passed_in(pod: PodSpec<'_>) -> Option<Vec<String>> {
     Some(pair.iter().map(|word| (*word).to_owned()).collect())
 }
 
-/// What is to be added to the scheduler's arguments. One that runs keeps its config unless the
-/// spec gives one, so that a new default changes no routing.
+/// Returns the arguments to add so that the scheduler gets its config. A live scheduler keeps its
+/// config unless the spec gives one, so that a new default changes no routing.
 pub fn arguments(given: Option<&str>, live: PodSpec<'_>, input: PlanInput<'_>) -> Vec<String> {
     let as_text = |text: String| vec![AS_TEXT[0].to_owned(), text];
     match given {
