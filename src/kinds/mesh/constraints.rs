@@ -5,10 +5,12 @@ use crate::json::Json;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
-/// No pod has this label, so a model of a type that is not listed is placed nowhere.
+/// The label that a model of an unlisted type requires. No pod has it, so such a model is placed
+/// nowhere.
 pub const NO_RUNTIME: &str = "_no_runtime";
 
-/// Which pods may take which type of model, and where in a request the mesh finds the model's name.
+/// Returns the `binaryData` of `tc-config`, which says which pods may take which type of model, and
+/// where in a request the mesh finds the model's name.
 pub fn documents(offers: &[Offer]) -> Value {
     let mut types = json!({"_default": {"required": [NO_RUNTIME]}});
     for Offer { labels, .. } in offers {

@@ -11,8 +11,8 @@ pub fn ips_of(pod: &Value) -> Vec<String> {
     all.map(|it| it.ip().text().to_owned()).collect()
 }
 
-/// The ready addresses of the Service's Endpoints, with their gRPC port. A tenant may be able to
-/// write those, so only the addresses `of_pods` count.
+/// Returns the ready addresses in the Service's Endpoints, each with its gRPC port. A tenant may be
+/// able to write Endpoints, so only the addresses in `of_pods` count.
 pub fn addresses(endpoints: &Value, of_pods: &BTreeSet<String>) -> Vec<String> {
     let mut all = Vec::new();
     for subset in Endpoints::of(endpoints).subsets() {

@@ -12,18 +12,18 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
 pub const KEY: &str = "etcd_connection";
-/// Below a namespace's root.
+/// The prefix of the mesh's keys in etcd, below a namespace's root.
 pub const PREFIX: &str = "mm";
 const PEM_FIELDS: [&str; 3] = ["certificate", "client_certificate", "client_key"];
 
-/// As PEM text.
+/// The TLS settings of a connection. Certificates and keys are PEM text.
 #[derive(Clone, Default, PartialEq)]
 pub struct Tls {
-    /// Beside the system's.
+    /// The certificates to trust besides the system's.
     pub trusted: String,
-    /// A certificate and its key.
+    /// The client certificate and its key.
     pub identity: Option<(String, String)>,
-    /// The name to expect, if not the address's.
+    /// The name to expect in the server's certificate, if not the host of its address.
     pub authority: Option<String>,
 }
 
@@ -36,15 +36,16 @@ pub struct Connection {
     pub root: String,
 }
 
-/// A login that reaches only the records of one namespace. Its user is named for their root.
+/// An etcd login that reaches only the records of one namespace. Its user's name is the root prefix
+/// of those records.
 #[derive(Clone, PartialEq)]
 pub struct OwnLogin {
     pub password: String,
-    /// Whether etcd demands a client certificate besides.
+    /// Whether etcd demands a client certificate besides the password.
     pub needs_certificate: bool,
 }
 
-/// One key of a Secret.
+/// Returns the text under one key of a Secret, from `stringData` or else from `data`.
 pub fn entry(secret: &Value, key: &str) -> Option<String> {
     let stored = || {
         String::from_utf8(
@@ -135,7 +136,7 @@ impl Connection {
     }
 }
 
-/// The host and port of a target, without a scheme such as `https://` or `dns:///`.
+/// Returns the host and port of a target, without a scheme such as `https://` or `dns:///`.
 pub fn address(target: &str) -> String {
     target
         .split_once("://")
@@ -145,8 +146,8 @@ pub fn address(target: &str) -> String {
         .to_owned()
 }
 
-/// The Secret for another namespace, whose records go below a root of their own. With `login`, it
-/// holds that in place of the source's.
+/// Returns the copy of the etcd Secret for another namespace, whose records go below a root of
+/// their own. If `login` is given, the copy holds that in place of the source's login.
 pub fn copy(source: &Value, namespace: &str, login: Option<&OwnLogin>) -> Result<Value, String> {
     let mut settings = settings(source)?;
     let root = format!("{}/mm_ns/{namespace}", settings["root_prefix"].text());

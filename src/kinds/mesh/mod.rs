@@ -40,8 +40,8 @@ pub const PREDICTOR_HOOK: Hook = Hook::new(
     HookPurpose::ValidateForMesh,
 );
 
-/// For the registration of ModelMesh's own controller. usher's needs none: its runtime hooks apply
-/// these rules too.
+/// The runtime hook that the webhook registration of ModelMesh's own controller calls. usher's
+/// registration does not need it, since its runtime hooks apply these rules too.
 pub const MESH_RUNTIME_HOOK: Hook = Hook {
     also_takes: Some(Kind::ClusterServingRuntime),
     ..Hook::new(

@@ -25,7 +25,7 @@ use sha1::{Digest, Sha1};
 
 /// The kinds of model, and the owner by which the mesh knows each.
 pub const OWNERS: [(Kind, &str); 2] = [(Kind::Predictor, "ksp"), (Kind::InferenceService, "isvc")];
-/// The first that is present counts.
+/// The keys under which a predictor may name its framework. The first that is present counts.
 const FRAMEWORKS: [&str; 8] = [
     "xgboost",
     "lightgbm",
@@ -65,13 +65,13 @@ const KEY: Layout = Struct(&[
 pub struct Model {
     pub name: String,
     pub owner: &'static str,
-    /// The runtime labels that it needs, joined by `|`.
+    /// The runtime labels that the model needs, joined by `|`.
     pub model_type: String,
-    /// Why it can never load.
+    /// The faults in the spec for which the model can never load.
     pub faults: Vec<Obstacle>,
-    /// Where its type is written.
+    /// The field in which the model's type is written.
     pub at: FieldPath,
-    /// In a Predictor's form.
+    /// The model's spec in a Predictor's form, even if it comes from an InferenceService.
     spec: Value,
 }
 
@@ -103,7 +103,7 @@ fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
 }
 
 impl Model {
-    /// For an object of which [`is_model`] holds.
+    /// Reads the model from an object for which [`is_model`] holds.
     pub fn new(object: &Value) -> Model {
         let mut faults = Vec::new();
         let (kind, (mut spec, at)) = if Object::of(object).is(Kind::Predictor) {
@@ -129,7 +129,7 @@ impl Model {
         }
     }
 
-    /// The id of this version of it.
+    /// Returns the id by which the mesh knows this version of the model.
     pub fn id(&self) -> String {
         let hash = names::short_hash(&Sha1::digest(go::encode(&self.spec, &SPEC)), 5);
         format!("{}__{}-{hash}", self.name, self.owner)
@@ -295,7 +295,7 @@ fn storage(server: Framework<'_>, annotations: StringMap<'_>) -> Result<Value, S
     Ok(storage)
 }
 
-/// A URI's path, and the parameters that the rest of it stands for.
+/// Splits a storage URI into its path and the storage parameters that the rest of it stands for.
 fn split(uri: &str) -> Result<(String, Value), String> {
     let (scheme, rest) = uri.split_once("://").unwrap_or_default();
     let (place, tail) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));

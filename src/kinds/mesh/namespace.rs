@@ -42,7 +42,8 @@ pub struct Demand<'a> {
 pub struct NamespacePlan {
     pub plan: Plan,
     pub view: Overview,
-    /// `tc-config`. It and the copy of the etcd secret exist while there is a runtime.
+    /// The ConfigMap `tc-config`. It and the copy of the etcd Secret exist while the namespace has
+    /// a runtime.
     pub constraints: Option<Value>,
 }
 
@@ -104,7 +105,8 @@ fn common_labels() -> Value {
 }
 
 impl Planner<'_> {
-    /// `owner` is a kind, a name and a uid. It blocks no deletion, which would need more rights.
+    /// Builds an object with only its type and metadata. `owner` is a kind, a name and a uid. The
+    /// reference does not set `blockOwnerDeletion`, which would need more rights.
     fn object(
         &self,
         kind: Kind,
@@ -150,7 +152,8 @@ impl Planner<'_> {
             rest.unwrap_or_default(),
         );
 
-        // An address cannot be changed, so the Service is pruned and then made anew.
+        // `clusterIP` cannot change, so to become or stop being headless the Service is pruned and
+        // then made anew.
         let live = self.observed.get(Kind::Service, &mesh.service);
         if live.is_some_and(|live| {
             Service::of(live)
@@ -219,7 +222,7 @@ impl Planner<'_> {
             "endpoints": [endpoint],
         });
         monitor.set("spec", spec);
-        // Models run as well without it.
+        // A failure is ignored, since models run as well without the ServiceMonitor.
         self.want(Kind::ServiceMonitor, monitor);
     }
 
@@ -301,7 +304,8 @@ impl Planner<'_> {
         })
     }
 
-    /// The runtimes of a namespace share one budget, since each container of each mounts every claim.
+    /// Takes the size of a runtime's pod template from the budget. The runtimes of a namespace
+    /// share one budget, since each container of each mounts every claim.
     fn pay_for(&mut self, runtime: &Runtime, claims: &BTreeSet<&str>) -> Result<(), String> {
         const MOUNT: Size = Size {
             values: 4,
@@ -320,8 +324,8 @@ impl Planner<'_> {
         })
     }
 
-    /// The claims that a runtime's pods mount: the storage secret's, and where that is allowed the
-    /// models' own.
+    /// Returns the PersistentVolumeClaims that a runtime's pods mount: those that the storage
+    /// Secret names, and the models' own where the config allows any claim.
     fn claims<'c>(
         &self,
         runtime: &Runtime,
@@ -348,7 +352,8 @@ impl Planner<'_> {
         Ok(claims)
     }
 
-    /// Returns what keeps the Deployment from having pods.
+    /// Plans a runtime's Deployment and HPA, and returns what keeps the Deployment from having
+    /// pods.
     fn workload(&mut self, name: &str, pod: &MeshPod<'_>, models: &[&Model]) -> Option<String> {
         let runtime = pod.runtime;
         let live = self.observed.get(Kind::Deployment, name);

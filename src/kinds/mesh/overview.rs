@@ -7,12 +7,12 @@ use std::{collections::BTreeSet, sync::Arc};
 /// What a model needs to know of its namespace.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overview {
-    /// Why nothing can run here, or why usher cannot tell.
+    /// Why nothing can run in the namespace, or why usher cannot tell.
     pub obstacle: Option<Obstacle>,
     pub runtimes: Vec<Offer>,
     /// What keeps every runtime from serving.
     pub trouble: Option<String>,
-    /// For gRPC, and for REST if the proxy is on.
+    /// The mesh's gRPC URL and its REST URL. The second is empty if the REST proxy is off.
     pub urls: (String, String),
 }
 
@@ -21,7 +21,7 @@ pub struct Offer {
     pub name: String,
     pub deployment: String,
     pub labels: Labels,
-    /// What keeps it from having pods.
+    /// What keeps the runtime from having pods.
     pub trouble: Option<String>,
 }
 

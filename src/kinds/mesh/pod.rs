@@ -34,7 +34,7 @@ pub struct MeshPod<'a> {
     pub tls: Option<&'a Secret>,
 }
 
-/// Whether its pods download models, and so mount the storage secret.
+/// Whether a runtime's pods download models, and so mount the storage Secret.
 pub fn downloads(spec: RuntimeSpec<'_>) -> bool {
     spec.built_in_adapter().is_set() || !spec.storage_helper().disabled().is_on()
 }
@@ -51,7 +51,8 @@ fn unprivileged() -> Value {
     json!({"capabilities": {"drop": ["ALL"]}})
 }
 
-/// A container that may stop only after the mesh has moved its models elsewhere.
+/// Makes a container stop only after the mesh has moved its models elsewhere. It also drops all
+/// capabilities, unless the container has its own `securityContext`.
 fn outlast_mesh(container: &mut Value) {
     container.set(
         "lifecycle",
@@ -244,7 +245,7 @@ impl MeshPod<'_> {
         adapter
     }
 
-    /// The runtime's own settings for its adapter, which win over usher's.
+    /// Applies the runtime's own settings to its adapter's variables. They win over usher's.
     fn tune(&self, adapter: &mut Value) {
         for (name, annotation) in [
             ("LOADING_CONCURRENCY", "maxLoadingConcurrency"),
@@ -342,7 +343,8 @@ impl MeshPod<'_> {
                 .iter()
                 .map(|(port, _)| json!({"name": "prometheus", "containerPort": port})),
         );
-        // With its data on a port, only the puller talks to the socket.
+        // If requests go to a port, only the puller talks to the socket, so the mesh needs no
+        // mount.
         let spared = self.has_puller()
             && matches!(
                 Endpoint::parse(spec.grpc_data_endpoint().json()),
@@ -395,7 +397,7 @@ impl MeshPod<'_> {
         self.mesh_settings(container);
     }
 
-    /// Where the mesh sends requests, and where it manages models.
+    /// Sets the variables that tell the mesh where to send requests, and where to manage models.
     fn runtime_endpoints(&self, container: &mut Value) {
         let spec = self.runtime.view();
         let puller = PULLER_PORT.to_string();

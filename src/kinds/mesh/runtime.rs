@@ -18,8 +18,8 @@ pub const RESERVED_MOUNTS: [&str; 4] = [
     keys::MESH_CONSTRAINTS_MAP,
 ];
 
-/// The enabled multi-model runtimes of a namespace. Any of its own hides the cluster's of that
-/// name.
+/// Returns the enabled multi-model runtimes of a namespace. A ServingRuntime hides the
+/// ClusterServingRuntime of the same name.
 pub fn in_namespace<'a>(catalog: &'a Catalog, namespace: &str) -> Vec<&'a Runtime> {
     let all = shelved(&catalog.cluster_runtimes, "")
         .iter()
@@ -33,7 +33,8 @@ pub fn in_namespace<'a>(catalog: &'a Catalog, namespace: &str) -> Vec<&'a Runtim
         .collect()
 }
 
-/// What a runtime's pods say of themselves, and what the mesh places models by.
+/// The labels that a runtime's pods announce to the mesh, which places models by them: `rt:` for
+/// the runtime, `mt:` for a model type and `pv:` for a protocol.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Labels(pub BTreeSet<String>);
 
@@ -71,7 +72,7 @@ impl Labels {
     }
 }
 
-/// The reason and the message for a model that no runtime takes.
+/// Returns the reason and the message for a model that no runtime takes.
 pub fn nothing_takes(model_type: &str) -> (&'static str, String) {
     match model_type.strip_prefix("rt:") {
         Some(name) => (
@@ -111,7 +112,7 @@ impl<'a> Endpoint<'a> {
         }
     }
 
-    /// The folder of a socket.
+    /// Returns the folder of a `unix:` endpoint's socket, or `None` for any other endpoint.
     pub fn folder(written: &'a Value) -> Option<&'a str> {
         let Endpoint::Socket(path) = Endpoint::parse(written)? else {
             return None;
@@ -125,7 +126,7 @@ pub fn is_reserved_volume(name: &str) -> bool {
     RESERVED_MOUNTS.contains(&name) || name == "models-dir" || name.starts_with("mm-")
 }
 
-/// The bounds, the metric and the target of its HPA, if it asks for one.
+/// The bounds, the metric and the target of the HPA that a runtime's annotations ask for.
 pub struct Scaling<'a> {
     pub min: i64,
     pub max: i64,

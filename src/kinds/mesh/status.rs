@@ -37,23 +37,23 @@ const COPIES: [&str; 2] = ["totalCopies", "failedCopies"];
 pub enum Outcome {
     Reply(Box<AliasStatus>),
     NoPods,
-    /// The other kind of model has this name.
+    /// A model of the other kind, Predictor or InferenceService, already has this name.
     NameTaken,
     Failed(String),
 }
 
-/// What one reconcile knows.
+/// What one reconcile knows of a model and its namespace, from which the model's status follows.
 pub struct Reading<'a> {
     pub model: &'a Model,
     pub view: &'a Overview,
-    /// Why changes in the mesh go unnoticed.
+    /// Why usher cannot follow the mesh's records in etcd, so that changes there go unnoticed.
     pub blind: Option<&'a str>,
     pub now: &'a str,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Version {
-    /// The one that the spec describes.
+    /// The version of the model that the spec describes.
     Wanted,
     Other,
 }
@@ -63,7 +63,7 @@ struct Failure {
     message: String,
 }
 
-/// The stored status of a Predictor or a service.
+/// Returns the stored status of a Predictor or an InferenceService, in a Predictor's form.
 pub fn stored(object: &Value) -> Value {
     let status = InferenceService::of(object).status();
     let mut stored = json!({
@@ -108,8 +108,8 @@ fn rename(object: Option<&mut Value>, from: &str, to: &str) {
     }
 }
 
-/// Whether the mesh is to load it without waiting for a request. One that it has put aside stays
-/// there.
+/// Whether the mesh is to load the model without waiting for a request. A model that the mesh has
+/// put on standby stays there.
 pub fn wants_loading(status: &Value) -> bool {
     let status = MeshStatus::of(status);
     ["", "Pending", "FailedToLoad"].contains(&status.active_model_state().text())
@@ -117,8 +117,8 @@ pub fn wants_loading(status: &Value) -> bool {
         || status.last_failure_info().reason() == reasons::RUNTIME_UNHEALTHY
 }
 
-/// When to ask again. The end of a load leaves no trace in etcd, and neither does a pod that has
-/// started.
+/// Returns how soon to ask the mesh again, if it must be polled. The end of a load leaves no trace
+/// in etcd, and neither does a pod that has started.
 pub fn poll(status: &Value) -> Option<Duration> {
     let status = MeshStatus::of(status);
     if status.last_failure_info().reason() == reasons::RUNTIME_UNHEALTHY {
@@ -130,7 +130,8 @@ pub fn poll(status: &Value) -> Option<Duration> {
 }
 
 impl Reading<'_> {
-    /// The status that follows `before`. There is no outcome if the mesh was not asked.
+    /// Returns the model's status that follows `before`. `outcome` is `None` if the mesh was not
+    /// asked.
     pub fn status(&self, before: &Value, outcome: Option<&Outcome>) -> Value {
         let mut status = before.clone();
         let mut failure = match (outcome, &self.view.obstacle) {
@@ -206,7 +207,8 @@ impl Reading<'_> {
         self.describe(failure)
     }
 
-    /// Why no pod takes the model. usher knows of a runtime long before the mesh's pods do.
+    /// Returns why no pod takes the model. This goes by usher's overview, since usher knows of a
+    /// runtime long before the mesh's pods do.
     fn homeless(&self) -> Failure {
         if let Some(obstacle) = &self.view.obstacle {
             return Failure {
@@ -234,7 +236,8 @@ impl Reading<'_> {
         }
     }
 
-    /// The state of one version, unless the mesh does not know it.
+    /// Returns the state of one version of the model, and its failure if it has one. There is no
+    /// state if the mesh does not know the version.
     fn decode(
         &self,
         version: Option<&ModelStatus>,
@@ -279,7 +282,7 @@ impl Reading<'_> {
         }
     }
 
-    /// Returns the failure of the target version.
+    /// Writes the mesh's reply into `status`, and returns the failure of the target version.
     fn follow(&self, reply: &AliasStatus, status: &mut Value) -> Option<Value> {
         let is_switched = reply.active_id == reply.target_id;
         let target_is = if self.model.faults.is_empty() {
@@ -371,7 +374,7 @@ fn locate(failure: &mut Value, copy: &ModelCopy) {
     }
 }
 
-/// A model's status as a condition.
+/// Returns a model's status as the verdict of a readiness condition.
 pub fn verdict(status: &Value) -> Verdict {
     let status = MeshStatus::of(status);
     let failure = status.last_failure_info();
@@ -387,7 +390,7 @@ pub fn verdict(status: &Value) -> Verdict {
     }
 }
 
-/// The plan for a service whose predictor has this status.
+/// Returns the plan for an InferenceService whose predictor has the status `model`.
 pub fn plan(service: &Value, model: &Value, observed: &Observed, cx: Context<'_>) -> Plan {
     let mut seen = service.clone();
     let ready = verdict(model);

@@ -6,8 +6,8 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// `ports` are those for managing models and for requests. A format is `name:version`, with `?` if
-/// it must be asked for.
+/// Builds a stock ClusterServingRuntime. `ports` are the server's for managing models and for
+/// requests. Each word of `formats` is `name:version`, with `?` if it is not auto-selected.
 fn runtime(
     name: &str,
     ports: [u16; 2],
@@ -66,7 +66,7 @@ fn mlserver() -> Value {
         ("GRPC_PORT", "8001"),
         ("HTTP_PORT", "8002"),
         ("LOAD_MODELS_AT_STARTUP", "false"),
-        // It does not start without one.
+        // MLServer does not start without a model name.
         ("MODEL_NAME", "unused"),
         ("HOST", "127.0.0.1"),
         ("GRPC_MAX_MESSAGE_LENGTH", "-1"),

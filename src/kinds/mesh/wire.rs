@@ -7,8 +7,8 @@ pub const SET: &str = "/mmesh.ModelMesh/setVModel";
 pub const DELETE: &str = "/mmesh.ModelMesh/deleteVModel";
 pub const STATUS: &str = "/mmesh.ModelMesh/getVModelStatus";
 
-/// A name that stands for one version of a model at a time. It is all that `DELETE` and `STATUS`
-/// take.
+/// A vmodel: a name that stands for one version of a model at a time. It is the whole request of
+/// `DELETE` and `STATUS`.
 #[derive(Clone, PartialEq, Message)]
 pub struct Alias {
     #[prost(string, tag = "1")]

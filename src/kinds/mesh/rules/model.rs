@@ -31,7 +31,7 @@ pub const RULES: &[Rule<RequestCheck>] = &[
 ];
 
 fn mesh_cannot_load(request: &Request<'_>, out: &mut Report<'_>) {
-    // The stored version may have been no model.
+    // This rule is also run on the stored object, which may not have been in ModelMesh mode.
     if is_model(request.object) {
         for fault in Model::new(request.object).faults {
             out.obstacle(&fault);

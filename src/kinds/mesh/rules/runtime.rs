@@ -19,14 +19,14 @@ use std::ops::RangeInclusive;
 type ScalingCheck = fn(&ServingRuntime<'_>, &mut Report<'_>);
 type Check = fn(&Meshed<'_>, &mut Report<'_>);
 
-/// Those of upstream's webhook.
+/// The rules that upstream's webhook has too, on a runtime's autoscaler annotations.
 pub const SCALING: &[Rule<ScalingCheck>] = &[Rule::refusal(
     "mesh-autoscaler",
     "A multi-model runtime's autoscaler annotations cannot be used.",
     mesh_autoscaler,
 )];
 
-/// No Deployment can be made of a runtime that breaks one of these.
+/// The rules that a runtime must keep for a Deployment to be made of it.
 pub const SPEC: &[Rule<Check>] = &[
     Rule::ratcheted(
         "mesh-endpoint",
@@ -75,7 +75,7 @@ impl Subject for Meshed<'_> {
         self.runtime.json()
     }
 
-    /// One that was not multi-model was held to none of these rules.
+    /// Returns the stored runtime if it was multi-model. Any other was held to none of these rules.
     fn stored(&self) -> Option<Self> {
         let runtime = ServingRuntime::of(self.old?);
         runtime.spec().multi_model().is_on().then_some(Meshed {
@@ -105,7 +105,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     }
 }
 
-/// What keeps a Deployment from being made of a runtime's spec.
+/// Reports what keeps a Deployment from being made of a runtime's spec.
 pub fn check_spec(spec: &Value, mesh: &Mesh, out: &mut Findings) {
     let object = json!({"spec": spec});
     apply(

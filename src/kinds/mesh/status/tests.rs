@@ -58,7 +58,8 @@ fn status(format: &str, outcome: &Outcome) -> Value {
     first
 }
 
-/// A format, what the mesh says of it, and the state, reason and availability that follow.
+/// Returns the cases: a format, what the mesh says of it, and the state, reason and availability
+/// that follow.
 fn replies() -> Vec<(&'static str, Outcome, &'static str, &'static str, bool)> {
     let stale = format!("{NOWHERE} of type a [{NO_RUNTIME}]");
     let podless = format!("{NOWHERE} of type a [a]");
