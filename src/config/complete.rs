@@ -9,7 +9,7 @@ pub enum Origin {
     Defaulted,
 }
 
-/// The checks and derived values that follow parsing.
+/// A config section, with the checks and derived values that follow its parsing.
 pub trait Complete: DeserializeOwned + Default {
     fn complete(&mut self, _: Origin) -> Result<(), String> {
         Ok(())

@@ -12,7 +12,7 @@ pub enum Feature {
     Llm,
 }
 
-/// Whether the work of KServe's second controller, for LLMInferenceService, is done.
+/// Whether usher does the work of KServe's second controller, the one for LLMInferenceService.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Llm {
     #[default]
@@ -25,7 +25,7 @@ pub enum Llm {
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub struct Features {
     pub mesh: bool,
-    /// No install of usher's own has it.
+    /// Whether LLMInferenceServices are served. `usher install` never switches this on.
     #[serde(skip)]
     pub llm: Llm,
 }
@@ -35,7 +35,7 @@ impl Features {
         mesh: true,
         llm: Llm::Too,
     };
-    /// All that `usher install` can set up.
+    /// All the features that `usher install` can set up.
     pub const INSTALLED: Features = Features::with_mesh(true);
     pub const LLM: Features = Features {
         mesh: false,
@@ -61,12 +61,13 @@ impl Features {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     Cluster,
-    /// Only some namespaces, and no kind that belongs to none.
+    /// The manager serves only some namespaces, and no cluster-scoped kind.
     Namespaces,
 }
 
 impl Reach {
-    /// From the namespaces that a manager is limited to.
+    /// Returns the reach of a manager that is limited to `namespaces`. An empty list means the
+    /// whole cluster.
     pub fn of(namespaces: &[String]) -> Reach {
         if namespaces.is_empty() {
             Reach::Cluster

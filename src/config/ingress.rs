@@ -25,7 +25,7 @@ pub struct Ingress {
     pub disable_istio_virtual_host: bool,
     pub disable_ingress_creation: bool,
     pub disable_http_route_timeout: bool,
-    /// The domain and the class that an install filled in, and that nobody chose.
+    /// The domain and the ingress class that an install filled in, and that nobody chose.
     pub placeholders: Vec<String>,
     ingress_path_template: String,
     raw_deployment: HttpRoutes,
@@ -36,13 +36,13 @@ pub struct Ingress {
     #[serde(rename = "modelBasedRoutingHeaderName")]
     pub model_header: String,
     model_based_routing_mode: String,
-    /// `domainTemplate`, parsed.
+    /// The parsed `domainTemplate`.
     #[serde(skip)]
     pub domain: Template,
-    /// `pathTemplate`, parsed. It gives services paths on an HTTPRoute or a VirtualService.
+    /// The parsed `pathTemplate`, which gives services paths on an HTTPRoute or a VirtualService.
     #[serde(skip)]
     pub path: Option<Template>,
-    /// `ingressPathTemplate`, parsed. It gives services paths on an Ingress.
+    /// The parsed `ingressPathTemplate`, which gives services paths on an Ingress.
     #[serde(skip)]
     pub ingress_path: Option<Template>,
 }
@@ -57,7 +57,7 @@ struct HttpRoutes {
 /// Whether requests are routed by the header that names their model.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ModelRouting {
-    /// They are, unless a Gateway declines.
+    /// Requests are routed by the model header, unless a Gateway declines.
     Enabled,
     Forced,
     Disabled,

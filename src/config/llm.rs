@@ -5,14 +5,15 @@ use serde::Deserialize;
 
 pub const PREFIX_VARIABLE: &str = "LLM_INFERENCE_SERVICE_CONFIG_PREFIX";
 
-/// From the environment variables of KServe's LLMInferenceService controller.
+/// The settings that come from the environment variables of KServe's LLMInferenceService
+/// controller.
 #[derive(Clone, Debug)]
 pub(crate) struct LlmSite {
     pub preset_prefix: String,
-    /// A service keeps to the presets that it started with.
+    /// Whether an LLMInferenceService keeps to the presets that it started with.
     pub pins_presets: bool,
     pub guards_presets: bool,
-    /// What stands for the `*` of a listener's host in an address.
+    /// The DNS label that replaces the `*` of a Gateway listener's host in a service's address.
     pub wildcard_host: String,
 }
 
@@ -30,7 +31,8 @@ impl Default for LlmSite {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct LlmCertificates {
-    /// Where a Secret says when to renew it. The first is written, and there always is one.
+    /// The annotations in which a Secret says when to renew its certificate. usher writes the
+    /// first, and the list is never empty.
     pub(crate) expiration_annotations: Vec<String>,
 }
 
@@ -49,7 +51,7 @@ pub struct LlmScaling {
     pub(crate) prometheus: Prometheus,
 }
 
-/// Where KEDA reads what the variant autoscaler has decided.
+/// The Prometheus server from which KEDA reads what the variant autoscaler has decided.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Prometheus {

@@ -17,11 +17,11 @@ use serde_json::{Value, json};
 pub const USER_KEY: &str = "config.yaml";
 pub const DEFAULTS_KEY: &str = "config-defaults.yaml";
 
-/// What does not change while usher runs.
+/// The ModelMesh settings that do not change while usher runs.
 #[derive(Clone, Debug)]
 pub struct MeshSite {
     pub etcd_secret: String,
-    /// The text of the mounted defaults, which stands in for their ConfigMap.
+    /// The text of the mounted defaults file, which is used if the ConfigMap of defaults is absent.
     pub defaults: String,
 }
 
@@ -34,7 +34,7 @@ impl Default for MeshSite {
     }
 }
 
-/// One of the containers that go beside a runtime's own.
+/// The settings of a container that ModelMesh mode adds beside a runtime's own.
 #[derive(Clone, Debug)]
 pub struct Helper {
     pub image: String,
@@ -47,16 +47,16 @@ pub struct Mesh {
     pub service: String,
     pub port: i64,
     pub headless: bool,
-    /// A fixed address to call, in place of the Service's pods.
+    /// A fixed address at which to call ModelMesh, in place of its Service's pods.
     pub endpoint: String,
-    /// `None` if the REST proxy is off.
+    /// The port of the REST proxy, or `None` if the proxy is off.
     pub rest_port: Option<i64>,
     pub rest_skips_verify: bool,
-    /// The port and the scheme, unless metrics are off.
+    /// The port and the scheme of the metrics endpoint, or `None` if metrics are off.
     pub metrics: Option<(i64, String)>,
     pub monitored: bool,
     pub replicas: i64,
-    /// How long an unused runtime keeps its pods, or `None` for ever.
+    /// How long an unused runtime keeps its pods, or `None` if it never scales to zero.
     pub grace_seconds: Option<i64>,
     pub mesh: Helper,
     pub proxy: Helper,
@@ -152,7 +152,7 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-/// The merged layers. A setting is named by its dotted path.
+/// The layers of ModelMesh's config, merged. A setting is named by its dotted path.
 struct Settings(Value);
 
 type Read<T> = Result<T, String>;
@@ -207,7 +207,7 @@ impl Settings {
         }
     }
 
-    /// A list of maps that each have a name, and perhaps a value.
+    /// Reads a list of maps that each have a `name`, and perhaps a `value`.
     fn named(&self, path: &str) -> Read<Vec<Value>> {
         let read = |item: &Value| {
             let mut fields = Value::Null;
@@ -316,7 +316,8 @@ impl Settings {
 }
 
 impl Mesh {
-    /// From the two ConfigMaps, either of which may not exist.
+    /// Builds ModelMesh's config from the ConfigMap of defaults and the user's ConfigMap, either of
+    /// which may not exist.
     pub fn load(
         site: &MeshSite,
         defaults: Option<&Value>,

@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 const UNREAD: &str = "the ConfigMap has not been read";
 
-/// Where usher runs. It comes from the environment and never changes.
+/// The settings that describe where usher runs. They come from the environment and never change.
 #[derive(Clone, Debug)]
 pub struct Site {
     /// The namespace of the ConfigMap and the lease.
@@ -35,9 +35,9 @@ pub struct Site {
     pub knative_namespace: String,
     /// The namespace of Knative's `config-autoscaler`.
     pub autoscaler_namespace: String,
-    /// Admit Knative-mode objects, with a warning, while Knative Serving is absent.
+    /// Whether to admit Knative-mode objects, with a warning, while Knative Serving is absent.
     pub tolerate_missing_knative: bool,
-    /// Set when usher runs ModelMesh mode too.
+    /// The fixed settings of ModelMesh mode, if usher runs that mode too.
     pub mesh: Option<MeshSite>,
 }
 
@@ -55,7 +55,8 @@ impl Default for Site {
 }
 
 impl Site {
-    /// What the core judges and renders. Which kinds reach it is for the shell to decide.
+    /// Returns the features that the core judges and renders. The shell decides which kinds reach
+    /// the core.
     pub(crate) fn features(&self) -> Features {
         Features {
             mesh: self.mesh.is_some(),
@@ -79,7 +80,7 @@ pub struct Fault {
 pub struct Section<T>(Result<Arc<T>, Fault>);
 
 impl<T> Section<T> {
-    /// Fails only if the section has never been good.
+    /// Returns the section's last good value. Fails only if the section has never been good.
     pub fn get(&self) -> Result<&T, Obstacle> {
         self.0.as_deref().map_err(|Fault { key, problem }| {
             let message = format!(
@@ -133,22 +134,22 @@ macro_rules! config {
         pub struct Config {
             pub site: Site,
             $(pub $field: Section<$section>,)*
-            /// The sections that were bad in the latest version, whether or not an earlier value
-            /// stands in.
+            /// The sections that were bad in the latest version of the ConfigMap, whether or not an
+            /// earlier value stands in.
             pub faults: Vec<Fault>,
-            /// From ConfigMaps of its own.
+            /// ModelMesh's config, which comes from ConfigMaps of its own.
             mesh: Result<Arc<Mesh>, String>,
             pub(crate) llm: Arc<LlmSite>,
         }
 
-        /// For tests: calls a generic function with the type and the key of each section.
+        /// Calls a generic function with the type and the key of each section, for tests.
         #[cfg(test)]
         pub(crate) fn each_section<F: ForSection>() -> Vec<F::Output> {
             vec![$(F::call::<$section>($key)),*]
         }
 
         impl Config {
-            /// From the ConfigMap's `data`. A bad section keeps its value from `last`.
+            /// Parses the ConfigMap's `data`. A bad section keeps its value from `last`.
             pub fn load(data: &Value, site: Site, last: Option<&Config>) -> Config {
                 let mut faults = Vec::new();
                 $(let $field = read($key, data, last.map(|last| &last.$field), &mut faults);)*
@@ -164,7 +165,8 @@ macro_rules! config {
                 }
             }
 
-            /// Before the ConfigMap has been read: whatever needs a section is held back.
+            /// Returns the config to use until the ConfigMap has been read. Every section fails, so
+            /// whatever needs one is held back.
             pub fn unread(site: Site) -> Config {
                 let fault = |key| Fault { key, problem: UNREAD.into() };
                 Config {
@@ -223,7 +225,7 @@ impl Config {
         loaded.map(drop)
     }
 
-    /// Fails only if it has never been good.
+    /// Returns ModelMesh's last good config. Fails only if that config has never been good.
     pub fn mesh(&self) -> Result<&Mesh, Obstacle> {
         self.mesh.as_deref().map_err(|problem| {
             let message = format!(
@@ -235,7 +237,8 @@ impl Config {
         })
     }
 
-    /// Whether services get their paths on this host, so that none may have the whole of it.
+    /// Whether `host` is the one on which services get their paths, so that no service may have the
+    /// whole host.
     pub fn is_shared_host(&self, host: &str) -> bool {
         self.ingress.get().is_ok_and(|ingress| {
             let has_paths = ingress.path.is_some() || ingress.ingress_path.is_some();
@@ -251,8 +254,8 @@ impl Config {
         })));
     }
 
-    /// The mode of a service or graph: the one it runs in, else the one it asks for, else the
-    /// cluster's default.
+    /// Returns the mode of a service or graph: the one it runs in, else the one it asks for, else
+    /// the cluster's default.
     pub fn mode_of(&self, object: &Value) -> Result<Mode, Obstacle> {
         match Mode::recorded(object).or_else(|| Mode::annotated(object)) {
             Some(mode) => Ok(mode),
@@ -260,7 +263,8 @@ impl Config {
         }
     }
 
-    /// The mode that a graph runs in. Only Standard is special: any other makes a Knative Service.
+    /// Returns the mode that a graph runs in. Any mode but Standard counts as Knative, and makes a
+    /// Knative Service.
     pub fn graph_mode_of(&self, graph: &Value) -> Result<Mode, Obstacle> {
         let mode = self.mode_of(graph)?;
         Ok(if mode == Mode::Standard {

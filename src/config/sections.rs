@@ -185,21 +185,21 @@ sections! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OciMode {
-    /// A sidecar that shares its file system.
+    /// The model's image runs as a sidecar that shares its file system with the server.
     Modelcar,
-    /// An image volume.
+    /// The model's image is mounted as an image volume.
     Native,
 }
 
-/// What becomes of an amount that is not given.
+/// What happens when a CPU or memory amount is left empty.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Blank {
     Refused,
     Omitted,
 }
 
-/// A container's `resources`, from the keys `cpuLimit`, `cpuRequest`, `memoryLimit` and
-/// `memoryRequest` in that order.
+/// Builds a container's `resources`. `amounts` holds the values of `cpuLimit`, `cpuRequest`,
+/// `memoryLimit` and `memoryRequest`, in that order.
 fn resources(amounts: [&str; 4], blank: Blank) -> Result<Value, String> {
     let places = [
         ("cpuLimit", "limits", "cpu"),
@@ -309,8 +309,8 @@ impl Complete for Deploy {
 
 impl Complete for InferenceService {
     fn complete(&mut self, origin: Origin) -> Result<(), String> {
-        // KServe filters nothing when the key is missing, and the pods of such clusters carry these
-        // annotations.
+        // KServe filters nothing when this section is missing, so the pods of such clusters carry
+        // these annotations.
         if origin == Origin::Written {
             let always = [
                 keys::KNATIVE_MIN_SCALE,

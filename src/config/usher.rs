@@ -6,9 +6,10 @@ use serde::Deserialize;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Usher {
-    /// `None` if nobody has decided.
+    /// Whether safe roll-outs are on by default, or `None` if nobody has decided.
     pub safe_rollouts: Option<bool>,
-    /// Whether every scheduler gets its cluster-wide binding, whatever its writer may do.
+    /// Whether every LLMInferenceService's scheduler gets its ClusterRoleBinding, whatever the user
+    /// who wrote the service is allowed to do.
     pub scheduler_auth_delegation: bool,
 }
 

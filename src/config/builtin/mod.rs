@@ -31,8 +31,8 @@ fn helper(name: &str, mut settings: Value) -> Value {
     settings
 }
 
-/// The ConfigMap's `data`. It has every key that KServe's own manager needs, so a cluster can be
-/// handed back.
+/// Returns the `data` of the built-in ConfigMap. It has every key that KServe's own manager needs,
+/// so a cluster can be handed back.
 pub fn data(default_mode: Mode) -> Value {
     as_data(&sections(default_mode))
 }
@@ -64,7 +64,7 @@ pub(crate) fn sections(default_mode: Mode) -> Value {
         },
         "inferenceService": {
             "resource": amounts(["1", "1"], ["2Gi", "2Gi"]),
-            // So that setting one restarts nothing.
+            // usher's own annotations are kept off the pods, so that setting one restarts nothing.
             "serviceAnnotationDisallowedList": options::KEYS,
         },
         "ingress": {
@@ -125,12 +125,13 @@ pub fn storage_container() -> Value {
     })
 }
 
-/// The stock runtimes and the default storage container.
+/// Returns the stock runtimes and the default storage container.
 pub fn objects() -> impl Iterator<Item = Value> {
     runtimes().into_iter().chain([storage_container()])
 }
 
-/// For tests: the built-in config, with a patch on some sections, or their whole text.
+/// Returns the built-in `data` with `changes` applied, for tests. Each change is a merge patch on a
+/// section or, if it is a string, the section's whole text.
 #[cfg(test)]
 pub(crate) fn data_with(changes: &Value) -> Value {
     let mut data = data(Mode::Standard);

@@ -45,7 +45,7 @@ impl Stock {
         Stock(runtime)
     }
 
-    /// One of KServe's own Python servers.
+    /// Starts a runtime for one of KServe's own Python servers.
     fn python(server: &str, flags: &[&str]) -> Stock {
         let args = [
             &[NAME_FLAG, "--model_dir=/mnt/models", "--http_port=8080"],
@@ -112,7 +112,7 @@ impl Stock {
         })
     }
 
-    /// A format that it loads only for a service that names this runtime.
+    /// Adds a format that the runtime loads only for a service that names this runtime.
     fn on_request(self, format: &str, version: &str) -> Stock {
         let entry = json!({"name": format, "version": version, "priority": 3, "autoSelect": false});
         self.spec(|spec| spec.list("supportedModelFormats").push(entry))
@@ -268,7 +268,8 @@ fn shell_check(script: &str) -> Value {
     json!({"exec": {"command": ["bash", "-c", script]}})
 }
 
-/// The container of a head or a worker. `alive` and `started` are the scripts of its probes.
+/// Returns the container of a Ray head or worker. `alive` and `started` are the scripts of its
+/// liveness and startup probes.
 fn ray_node(name: &str, script: &str, alive: &str, started: &str) -> Value {
     let field = |name: &str, path: &str| {
         json!({
@@ -295,8 +296,8 @@ fn gpu_image() -> String {
     format!("{}-gpu", image("huggingfaceserver"))
 }
 
-/// The Hugging Face server over Ray: the head starts the cluster and serves, and the workers join
-/// it.
+/// Returns the runtime of the Hugging Face server over Ray: the head starts the Ray cluster and
+/// serves, and the workers join it.
 fn multi_node() -> Stock {
     let local = "--health_check_url http://localhost:8080 --probe_name head";
     let healthy = format!("{HEALTH_CHECK} registered_node_and_runtime_health {local}");
