@@ -13,7 +13,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// The labels that all the pods of a component have, whatever their Deployment.
+/// Returns the labels that all the pods of a component have, whatever their Deployment.
 pub fn selector(service: &str, role: Role) -> Value {
     json!({keys::SERVICE: service, keys::COMPONENT: role.as_str()})
 }

@@ -33,8 +33,8 @@ pub fn service(
             .protocol_version()
             .is_set();
         model(object, out);
-        // For a model that the cluster's default sends to the mesh, a protocol would rule out
-        // runtimes.
+        // The cluster's default has sent this model to ModelMesh, where a defaulted protocol would
+        // rule out runtimes.
         if Mode::annotated(object) == Some(Mode::ModelMesh)
             && !had_protocol
             && let Some(model) = object.pointer_mut("/spec/predictor/model")
@@ -197,8 +197,8 @@ enum Within {
     Canary,
 }
 
-/// The API server checks the schema after the patch. These are the things that users leave out or
-/// spell otherwise, and that KServe's trip through Go happens to mend.
+/// Mends what users leave out or spell otherwise than the schema wants, and what KServe's round
+/// trip through Go types happens to mend. The API server checks the schema after the hook's patch.
 fn fit_schema(at: &str, value: &mut Value, within: Within) {
     if let Value::Array(items) = value {
         return items

@@ -110,7 +110,7 @@ const COLUMNS: &[Column] = &[
         ".status.components.predictor.traffic[?(@.latestRevision==true)].revisionName",
     ),
     REASON,
-    // The status has one of the two.
+    // The status has only one of these two fields.
     column(
         "Runtime",
         "string",

@@ -13,7 +13,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// The values that the CRD allows in `lastFailureInfo.reason`, of those that an obstacle can have.
+/// The reasons of an obstacle that the CRD allows in `lastFailureInfo.reason`.
 const SPEC_FAILURES: &[&str] = &[
     reasons::INVALID_PREDICTOR_SPEC,
     reasons::NO_SUPPORTING_RUNTIME,
@@ -21,15 +21,15 @@ const SPEC_FAILURES: &[&str] = &[
     reasons::RUNTIME_NOT_RECOGNIZED,
 ];
 
-/// What the predictor's pods are judged against.
+/// The state of the predictor, from which `status.modelStatus` is derived.
 pub struct Predictor<'a> {
-    /// Oldest first, or `None` if they cannot be read.
+    /// The predictor's pods, oldest first, or `None` if they cannot be read.
     pub pods: Option<Vec<&'a Value>>,
-    /// The service is ready, on its newest version.
+    /// Whether the service is ready, on its newest version.
     pub serving: bool,
-    /// Having no pod is normal: it scales to zero.
+    /// Whether the predictor scales to zero, so that having no pod is normal.
     pub may_idle: bool,
-    /// Knative reports a failure.
+    /// Whether the predictor's Knative Service reports a failure.
     pub failed: bool,
 }
 
@@ -73,7 +73,8 @@ fn failed(model: &mut Value, trouble: &Trouble) {
     model.set("lastFailureInfo", failure);
 }
 
-/// `newest` is the newest pod of the newest version, and `trouble` is that version's.
+/// Updates `modelStatus` from the predictor's pods. `newest` is the newest pod of the newest
+/// version, and `trouble` is what keeps that version from serving.
 pub fn follow(
     model: &mut Value,
     predictor: &Predictor<'_>,
@@ -114,7 +115,7 @@ pub fn follow(
     }
 }
 
-/// What keeps a pod from serving, if it is more than time.
+/// Returns what keeps a pod from serving, unless the pod only needs more time.
 pub fn trouble(pod: &Value) -> Option<Verdict> {
     Trouble::of(pod).map(|trouble| trouble.verdict)
 }

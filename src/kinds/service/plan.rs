@@ -19,7 +19,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Whether another controller does all the work for this service.
+/// Whether the ModelMesh controller does all the work for this service, as it does in ModelMesh
+/// mode when there is no transformer.
 pub fn is_left_to_mesh(service: &Value, mode: Mode) -> bool {
     mode == Mode::ModelMesh
         && InferenceService::of(service)
@@ -121,7 +122,8 @@ fn without_knative(input: PlanInput<'_>) -> Plan {
     finish(input, plan, summary, None)
 }
 
-/// The mesh's controller writes the status. Until it has, the object says who is awaited.
+/// Plans a service whose status the ModelMesh controller writes. Until that has happened, `Ready`
+/// says that the service waits for that controller.
 fn left_to_mesh(input: PlanInput<'_>) -> Plan {
     let Summary {
         mut status,
@@ -138,8 +140,8 @@ fn left_to_mesh(input: PlanInput<'_>) -> Plan {
     }
 }
 
-/// Gives the plan its status, and the events that follow from that. `failure` is a child that could
-/// not be written.
+/// Gives the plan its status, and the events that follow from that. `failure` says why a child
+/// could not be written.
 fn finish(
     input: PlanInput<'_>,
     mut plan: Plan,

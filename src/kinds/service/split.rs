@@ -1,4 +1,4 @@
-//! A canary split with no Gateway API: the stable predictor's Service selects the canaries' pods too.
+//! A canary split with no Gateway API: the stable predictor's Service selects canary pods too.
 
 use super::pods::Resolved;
 use crate::{
@@ -11,7 +11,8 @@ use crate::{
 };
 use std::collections::BTreeSet;
 
-/// Why a split by replicas cannot be made, with the field at fault. `asked` is its annotation.
+/// Returns each reason why a split by replicas cannot be made, with the field at fault. `asked` is
+/// the annotation that asks for the split.
 pub fn conflicts<'a>(
     service: InferenceService<'a>,
     asked: Node<'a>,

@@ -43,7 +43,7 @@ fn plan(service: &Value, observed: &Observed, config: &Config) -> Plan {
     )
 }
 
-/// The children of a service once all are ready.
+/// Returns the children of a service as they are once all are ready.
 fn running(service: &Value, config: &Config) -> Observed {
     let cx = Context {
         config,

@@ -17,7 +17,7 @@ use crate::{
 };
 use serde_json::Value;
 
-/// The host at which ModelMesh serves the predictor, and the protocol that it speaks there.
+/// Returns the host at which ModelMesh serves the predictor, and the protocol that it speaks there.
 pub fn mesh_address(service: InferenceService<'_>) -> Result<(String, &'static str), Obstacle> {
     let url = service.status().components().get("predictor").url().text();
     let (scheme, rest) = url.split_once("://").unwrap_or_default();
@@ -33,7 +33,7 @@ pub fn mesh_address(service: InferenceService<'_>) -> Result<(String, &'static s
     }
 }
 
-/// The annotations that a service passes on to its routes and its components.
+/// Returns the annotations that a service passes on to its routes and its components.
 pub fn shared_annotations(
     service: InferenceService<'_>,
     mode: Mode,
@@ -126,12 +126,13 @@ fn for_model(predictor: Component<'_>, service: &str, all: &mut Value) -> Result
 }
 
 impl Resolver<'_> {
-    /// The service's annotations, and those that tell the pod hook what the component needs.
+    /// Returns the annotations that the service passes on, with those that tell the pod hook what
+    /// the component needs.
     pub fn annotations(&mut self, component: Component<'_>) -> Result<Value, Obstacle> {
         let shared = shared_annotations(self.service, self.mode, self.cx);
         let mut all = self.pass(shared)?.unwrap_or_default();
         if component.role == Role::Transformer && self.mode == Mode::ModelMesh {
-            // KServe adds these only after it has made the transformer's marks.
+            // KServe adds these only after it has made the transformer's annotations.
             all = without(&all, &[keys::PREDICTOR_HOST, keys::PREDICTOR_PROTOCOL]);
         }
         let spec = component.view();
@@ -152,8 +153,8 @@ impl Resolver<'_> {
         Ok(all)
     }
 
-    /// Names a pod and gives it its marks: the runtime's, under the service's, under the
-    /// component's.
+    /// Makes a named workload of a pod spec, with labels and annotations. The component's override
+    /// the service's, which override the runtime's.
     pub fn add_metadata(
         &mut self,
         component: Component<'_>,
@@ -180,7 +181,7 @@ impl Resolver<'_> {
             self.pass::<()>(Err(Obstacle::new(reasons::INVALID_ANNOTATION, at, message)))?;
         }
         let mut settings = only(component.spec, SETTINGS);
-        // It gets no agent for that, so its Service must not lead to one.
+        // An explainer gets no agent for a batcher, so its Service must not lead to the agent.
         if component.role == Role::Explainer {
             settings.unset("batcher");
         }

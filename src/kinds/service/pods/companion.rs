@@ -18,7 +18,7 @@ use crate::{
 };
 use serde_json::Value;
 
-/// What it is told.
+/// The values that a transformer or an explainer gets as flags, such as the predictor's host.
 struct Directions<'a> {
     service: &'a str,
     host: String,

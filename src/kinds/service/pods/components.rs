@@ -31,7 +31,7 @@ use std::sync::LazyLock;
 
 pub const MOST_CANARIES: usize = 100;
 
-/// Stands in for a runtime that is missing, so that what the user wrote can still be judged.
+/// A stand-in for a runtime that is missing, so that what the user wrote can still be judged.
 static NO_RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     let server = json!({"name": keys::MODEL_CONTAINER, "image": "unknown"});
     Runtime::new(&json!({"spec": {"containers": [server]}}))
@@ -41,7 +41,8 @@ pub fn resolve(naming: Naming, service: &Value, mode: Mode, cx: Context<'_>) -> 
     run(naming, service, mode, cx, None).out
 }
 
-/// Resolves all that can be, whatever obstacles it meets.
+/// Resolves as many of a service's pods as it can, and collects the obstacles instead of stopping
+/// at the first.
 pub fn survey<'a>(service: &'a Value, mode: Mode, cx: Context<'a>) -> (Resolved, Survey<'a>) {
     let resolver = run(
         Naming::default(),
@@ -78,7 +79,7 @@ fn run<'a>(
         survey,
     };
     resolver.out.obstacle = resolver.all().err();
-    // The budget is the whole object's, so no part of an object that is over it is made.
+    // The size budget covers the whole service, so none of its pods are made once it is exceeded.
     if let Err(excess) = resolver.budget.check() {
         resolver.out.components.clear();
         resolver.out.canaries.clear();
@@ -87,7 +88,8 @@ fn run<'a>(
     resolver
 }
 
-/// Its own count, or else its share of the stable predictor's, rounded up.
+/// Returns a canary's own `minReplicas`, or else its traffic share of the stable predictor's
+/// `minReplicas`, rounded up.
 fn replicas_of_canary(stable: PredictorSpec<'_>, canary: Canary<'_>) -> i64 {
     let percent = canary.traffic_percent().get().unwrap_or(0);
     let share = stable
@@ -128,7 +130,7 @@ impl Resolver<'_> {
     fn predictors(&mut self) -> Result<(), Obstacle> {
         let written = self.service.spec();
         let mut spec = go::normalized(written.predictor().json().clone());
-        // An object that was stored while no hook was registered.
+        // A service that was stored while no hook was registered may still use a legacy key.
         if written.predictor().model().is_missing() {
             modernize(&mut spec);
         }
@@ -147,7 +149,8 @@ impl Resolver<'_> {
         }
         for (index, canary) in canaries.iter().enumerate() {
             let replicas = replicas_of_canary(written.predictor(), *canary);
-            // It starts as a copy of the stable predictor, whatever it keeps of that.
+            // A canary starts as a copy of the stable predictor, so it costs that much even if it
+            // keeps little.
             self.budget.spend(Size::of(&spec))?;
             let workload = self.canary(&spec, *canary, index);
             self.budget.check()?;
@@ -161,7 +164,8 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// A canary inherits the stable predictor as it was resolved, its runtime included.
+    /// Resolves a canary's pods. A canary inherits the stable predictor as it was resolved, its
+    /// runtime included.
     fn canary(
         &mut self,
         stable: &Value,
@@ -208,7 +212,7 @@ impl Resolver<'_> {
                 }
                 Some(runtime)
             }
-            // A canary has a second try.
+            // The caller gives a canary a second try, so the obstacle is not noted here.
             Some(Err(obstacle)) if canary.is_some() => return Err(obstacle),
             Some(Err(obstacle)) => Some(self.pass(Err(obstacle))?.unwrap_or(&*NO_RUNTIME)),
         };

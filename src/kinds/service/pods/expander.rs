@@ -11,7 +11,7 @@ pub struct Expander<'a> {
     service: InferenceService<'a>,
     labels: &'a Value,
     budget: &'a mut Budget,
-    /// What templates may refer to. It is built for the first that needs it.
+    /// The values that templates may refer to. They are built when the first template needs them.
     data: Option<Value>,
     /// Whether a value came out with an HTML entity in it.
     pub has_escaped: bool,
@@ -52,7 +52,7 @@ impl<'a> Expander<'a> {
     }
 
     fn expanded(&mut self, text: &str) -> Result<String, TemplateError> {
-        // The one template that nearly every runtime has needs no parser.
+        // Nearly every runtime has the template `{{.Name}}`, which needs no parser.
         let name = self.service.name();
         if let Some(flag) = text.strip_suffix("{{.Name}}")
             && !flag.contains('{')
@@ -69,7 +69,7 @@ impl<'a> Expander<'a> {
     }
 }
 
-/// The service's metadata, under the names of Go's `ObjectMeta`.
+/// Returns the service's metadata, under the field names of Go's `ObjectMeta`.
 fn data(service: InferenceService<'_>, labels: &Value) -> Value {
     let metadata = service.metadata();
     json!({

@@ -12,8 +12,8 @@ use crate::{
     workload::Workload,
 };
 
-/// A workload's labels and annotations go on its Deployment, its pods, its Service and its
-/// autoscaler.
+/// How many copies are made of a workload's labels and annotations: they go on its Deployment, its
+/// pods, its Service and its autoscaler.
 const COPIES_OF_MARKS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,8 +30,8 @@ impl Resolver<'_> {
     ) -> Result<(), Obstacle> {
         let mut attached = self.attach_storage(component, workload, Credentials::Attached);
         if attached.is_err() && self.survey.is_some() {
-            // The hooks can read no account, and that must not hide what the download adds to the
-            // pod.
+            // The hooks cannot read ServiceAccounts, and that must not hide what the download adds
+            // to the pod.
             self.pass(attached)?;
             let bare = self.attach_storage(component, workload, Credentials::Omitted);
             attached = self.pass(bare).map(drop);

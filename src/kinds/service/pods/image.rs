@@ -11,7 +11,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Returns the field of the model that the result goes against, and what to say of it.
+/// Adjusts the server's image to `runtimeVersion` or the hardware. If the result goes against a
+/// field of the model, returns that field's name and a warning.
 pub fn choose(
     container: &mut Value,
     model: ModelSpec<'_>,

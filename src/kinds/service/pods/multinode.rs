@@ -27,8 +27,8 @@ struct Layout {
     worker_gpus: i64,
 }
 
-/// Spreads `total` GPUs over Ray nodes. A count of zero means that the user asked for none in
-/// particular.
+/// Spreads `total` GPUs over Ray nodes. `head` and `worker` are the GPUs requested for each such
+/// node, and zero means that the user asked for no particular number.
 fn ray_layout(total: i64, head: i64, worker: i64) -> Layout {
     if worker <= 0 {
         let head = head.max(1);
@@ -57,7 +57,7 @@ fn ray_layout(total: i64, head: i64, worker: i64) -> Layout {
     }
 }
 
-/// Into how many stages, of how many GPUs each, the model is cut.
+/// How a model is cut up: into `pipeline` stages, of `tensor` GPUs each.
 #[derive(Clone, Copy)]
 struct Parallelism {
     pipeline: i64,
@@ -219,7 +219,8 @@ impl Parallelism {
     }
 }
 
-/// Sets the count on the kind of GPU that the container already asks for, or else on NVIDIA's.
+/// Sets a container's GPU request and limit to `count`, on the kind of GPU that it already asks
+/// for, or else on NVIDIA's.
 fn claim_gpus(
     container: &mut Value,
     count: i64,

@@ -25,7 +25,7 @@ use crate::{
 use serde_json::Value;
 use std::{cell::LazyCell, collections::HashSet};
 
-/// What a runtime contributes to a pod besides containers.
+/// The fields that a runtime contributes to a pod, besides its containers.
 const POD_FIELDS: &[&str] = &[
     "affinity",
     "imagePullSecrets",
@@ -71,7 +71,8 @@ pub fn select<'a>(
     Ok(runtime)
 }
 
-/// Some servers are set up through variables and labels that their runtime's container refers to.
+/// Adds the protocol, variables, flags and labels that MLServer, TorchServe and Triton need. Their
+/// runtimes' containers are set up through those variables and labels.
 fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value) {
     let written = ModelSpec::of(model);
     let has_storage = written.storage_uri().is_set() || written.storage().is_set();
@@ -119,7 +120,8 @@ fn complete(model: &mut Value, server: Server, service: &str, labels: &mut Value
     }
 }
 
-/// The user's container over the runtime's. Arguments add up; everything else merges.
+/// Returns the user's container merged over the runtime's. The user's `args` are appended to the
+/// runtime's; everything else merges.
 pub fn merged_container(inherited: &Value, own: &Value) -> Value {
     let mut merged = inherited.clone();
     merge::containers(&mut merged, own);
@@ -139,7 +141,7 @@ pub fn merged_container(inherited: &Value, own: &Value) -> Value {
     merged
 }
 
-/// The user's pod fields over the runtime's.
+/// Returns the user's pod fields merged over the runtime's.
 pub fn merged_pod(inherited: &Value, own: &Value) -> Value {
     let mut pod = only(inherited, POD_FIELDS);
     merge::strategic(&mut pod, &pod_of(own));
@@ -251,8 +253,8 @@ fn expand_all(
     Ok(())
 }
 
-/// The stock servers do, and repeating a flag is the documented way to change one. Triton alone
-/// adds some of them up.
+/// Whether the runtime's server takes the last value of a repeated flag. The stock servers do, and
+/// repeating a flag is the documented way to change one. Triton alone adds some flags up.
 fn lets_the_last_flag_win(runtime: &Runtime) -> bool {
     match runtime.server {
         Server::Triton => false,

@@ -27,7 +27,7 @@ pub struct Resolved {
     pub components: Vec<(Role, Workload)>,
     pub obstacle: Option<Obstacle>,
     pub canaries: Vec<Result<Workload, Obstacle>>,
-    /// Output that runs but is probably not what was meant.
+    /// The warnings about output that runs but is probably not what was meant.
     pub oddities: Findings,
 }
 
@@ -38,14 +38,15 @@ pub struct Resolver<'a> {
     pub cx: Context<'a>,
     pub out: Resolved,
     pub budget: Budget,
-    /// Set at admission, where the work goes on past an obstacle so that the next is found too.
+    /// The record of obstacles and runtimes. It is set at admission, where the work goes on past an
+    /// obstacle so that the next is found too.
     pub survey: Option<Survey<'a>>,
 }
 
 #[derive(Default)]
 pub struct Survey<'a> {
     pub obstacles: Vec<Obstacle>,
-    /// The runtime of the stable predictor, and of each canary by its index.
+    /// The runtime of the stable predictor, under `None`, and of each canary, under its index.
     pub runtimes: BTreeMap<Option<usize>, &'a Runtime>,
 }
 
@@ -61,7 +62,8 @@ impl Resolved {
 }
 
 impl Resolver<'_> {
-    /// In a survey, notes an obstacle and gives `None`. Otherwise the obstacle ends the work.
+    /// Passes a step's value on. In a survey, an obstacle other than `TOO_LARGE` is noted and gives
+    /// `Ok(None)`; otherwise the obstacle is returned, which ends the work.
     pub fn pass<T>(&mut self, outcome: Result<T, Obstacle>) -> Result<Option<T>, Obstacle> {
         match (outcome, &mut self.survey) {
             (Ok(value), _) => Ok(Some(value)),
@@ -78,7 +80,7 @@ pub(super) fn invalid(path: FieldPath, message: impl Into<String>) -> Obstacle {
     Obstacle::new(reasons::INVALID_PREDICTOR_SPEC, path, message)
 }
 
-/// The part of a component, or of its `workerSpec`, that is a pod's spec.
+/// Returns the fields of a component, or of its `workerSpec`, that belong to a pod's spec.
 pub(super) fn pod_of(component: &Value) -> Value {
     let is_of_pod = |key: &str| {
         !COMPONENT_FIELDS.contains(&key) && LEGACY.iter().all(|legacy| legacy.key != key)

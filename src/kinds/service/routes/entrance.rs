@@ -15,12 +15,13 @@ pub struct Entrance<'a> {
     pub kind: Kind,
     pub namespace: &'a str,
     pub name: &'a str,
-    /// The config key or the annotation that names it.
+    /// The config key or the annotation that names this IngressClass or Gateway.
     pub key: &'static str,
 }
 
 impl<'a> Entrance<'a> {
-    /// In Standard mode. There is none if no route is made, or an Ingress gets the default class.
+    /// Returns the IngressClass or the Gateway that the config names for Standard mode. There is
+    /// none if no route is made, or if an Ingress gets the cluster's default class.
     pub fn of(config: &'a Ingress) -> Option<Entrance<'a>> {
         if config.disable_ingress_creation || config.ingress_domain == "svc.cluster.local" {
             return None;
@@ -43,7 +44,7 @@ impl<'a> Entrance<'a> {
         })
     }
 
-    /// What follows if it is not there.
+    /// Returns the message that says that this entrance does not exist, and what follows from that.
     pub fn absence(&self) -> String {
         let place = [self.namespace, self.name].join("/");
         let name = quoted(place.trim_start_matches('/'));
@@ -54,8 +55,9 @@ impl<'a> Entrance<'a> {
     }
 }
 
-/// A route's verdict, with the cause if its entrance is missing. An Ingress tells nothing of itself,
-/// and the service still answers inside the cluster, so that stays ready.
+/// Returns a route's verdict, with the cause added if its IngressClass or Gateway is missing. An
+/// Ingress reports no readiness of its own, and the service still answers inside the cluster, so a
+/// missing class leaves the verdict true.
 pub fn explained(
     verdict: Verdict,
     options: Options<'_>,

@@ -18,10 +18,10 @@ use serde_json::{Value, json};
 
 pub const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
 
-/// The name of a component's route, which is also the start of its host.
+/// Returns the name of a component's HTTPRoute, which is also the start of its host.
 ///
-/// After v0.20 KServe leaves `predictor.name` out of both. No field tells of that, so it is done
-/// where the live route shows that it was.
+/// After v0.20 KServe leaves `predictor.name` out of both. No field records which way was used, so
+/// usher leaves it out only where the live route does.
 pub fn name(routing: &Routing<'_>, role: Role) -> String {
     let plain = format!("{}-{role}", routing.service.name());
     let live = routing.observed.get(Kind::HttpRoute, &plain);
@@ -33,7 +33,7 @@ pub fn name(routing: &Routing<'_>, role: Role) -> String {
     }
 }
 
-/// The route of one component, or with no role that of the service.
+/// Returns the HTTPRoute of one component, or of the whole service if `role` is `None`.
 pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Value, Obstacle> {
     let service = routing.service;
     let config = routing.config()?;
@@ -60,8 +60,9 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
     with_rules(routing, name, hostnames, rules)
 }
 
-/// The route for the service's path, if the config gives it one. The rules of a route hold for all
-/// its hosts, so on the shared host the service's own route would take every other path too.
+/// Returns the HTTPRoute for the service's path, if the config gives it one. A route's rules hold
+/// for all its hosts, so on the shared host the service's own route would take every other path
+/// too.
 pub fn path_route(routing: &Routing<'_>) -> Result<Option<Value>, Obstacle> {
     let config = routing.config()?;
     let Some(path) = hosts::path(routing.service, config)? else {
@@ -99,7 +100,7 @@ fn with_rules(
     Ok(route)
 }
 
-/// For the service's path on the shared host.
+/// Returns the HTTPRoute rules for the service's path on the shared host.
 fn rules_under(path: &str, style: Style, routing: &Routing<'_>) -> Result<Vec<Value>, Obstacle> {
     let stem = path.strip_suffix('/').unwrap_or(path);
     let rewrite = routing.cx.config.ingress.get()?.rewrite();
@@ -125,7 +126,8 @@ fn rules_under(path: &str, style: Style, routing: &Routing<'_>) -> Result<Vec<Va
     Ok(rules)
 }
 
-/// gRPC calls go to a port of their own, if the component has one.
+/// Returns the rules that send all requests to one component. gRPC calls go to a port of their own,
+/// if the component has one.
 fn rules_by_protocol(
     routing: &Routing<'_>,
     role: Role,
@@ -175,7 +177,7 @@ impl Style {
     }
 }
 
-/// `stem` has no slash at its end.
+/// Returns a `PathPrefix` match for `stem`, which has no slash at its end.
 fn prefix(stem: &str) -> Value {
     json!({"type": "PathPrefix", "value": if stem.is_empty() { "/" } else { stem }})
 }
@@ -188,7 +190,7 @@ fn explain_path(routing: &Routing<'_>) -> String {
     format!("/v1/models/{}:explain", routing.service.name())
 }
 
-/// The ports of a component's Service, if it has one of each protocol.
+/// Returns the REST port and the gRPC port of a component's live Service, if it has both.
 fn rest_and_grpc_ports(routing: &Routing<'_>, role: Role) -> Option<(i64, i64)> {
     let live = routing
         .observed

@@ -18,8 +18,8 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Says so if a service in Standard mode would be routed at a host that another had first. The other
-/// is not named, since it may be in another namespace.
+/// Returns a warning if a service in Standard mode would be routed at a host that another object
+/// had first. That object is not named, since it may be in another namespace.
 pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     let config = cx.config.ingress.get().ok()?;
     let (name, namespace) = (service.name(), service.namespace());
@@ -41,8 +41,8 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     ))
 }
 
-/// The usual template joins a name and a namespace with a hyphen, so another pair may spell the
-/// same.
+/// Whether another published service or graph gets the same host as `stem`. The default domain
+/// template joins a name and a namespace with a hyphen, so two pairs may spell one host.
 fn has_twin(stem: &str, owner: &Value, cx: Context<'_>) -> bool {
     let own = (owner.name(), owner.namespace());
     let label = [stem, "-", owner.namespace()].concat();
@@ -79,7 +79,8 @@ fn has_twin(stem: &str, owner: &Value, cx: Context<'_>) -> bool {
     })
 }
 
-/// The host under each additional domain, if it lies under one of `domains`.
+/// Returns `host` moved under each of the config's additional domains, or nothing if it does not
+/// lie under one of `domains`.
 pub fn additional<'a>(
     host: &str,
     domains: impl IntoIterator<Item = &'a str>,
@@ -105,20 +106,22 @@ pub fn additional<'a>(
     hosts
 }
 
-/// The service's path on the shared host, if the config has a template for one.
+/// Returns the service's path on the shared host, if the config has a `pathTemplate`.
 pub fn path(service: &Value, config: &Ingress) -> Result<Option<String>, Obstacle> {
     let expand = |template| expanded("pathTemplate", template, service);
     config.path.as_ref().map(expand).transpose()
 }
 
-/// The same for an Ingress, which has a template of its own.
+/// Returns the service's path on the shared host of an Ingress, if the config has an
+/// `ingressPathTemplate`.
 pub fn ingress_path(service: &Value, cx: Context<'_>) -> Result<Option<String>, Obstacle> {
     let expand = |template| expanded("ingressPathTemplate", template, service);
     let template = cx.config.ingress.get()?.ingress_path.as_ref();
     template.map(expand).transpose()
 }
 
-/// That path, if the route takes it off again, as a model server needs.
+/// Returns the service's path on the shared host, but only if the route strips that prefix from
+/// requests, as a model server needs.
 pub fn served_path(
     service: &Value,
     route: Kind,

@@ -11,7 +11,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// It has yet to be guarded.
+/// Returns the service's Ingress without its annotations, class and certificate, which
+/// `exposure::guard` adds.
 pub fn ingress(routing: &Routing<'_>) -> Result<Value, Obstacle> {
     // Each rule is a host (a component's, or the service's own) and a backend. With a transformer,
     // KServe sends the transformer's host to the explainer and the predictor; callers may depend on

@@ -14,7 +14,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// The ExternalName Service that makes the service's name resolve inside the cluster.
+/// Returns the ExternalName Service that makes the service's name resolve inside the cluster.
 pub fn alias(service: &Value, config: &Ingress) -> Value {
     let mut alias = child(
         Kind::Service,
@@ -34,8 +34,8 @@ fn authority(host: &str) -> Value {
     json!({"regex": format!(r"^{}(?::\d{{1,5}})?$", host.replace('.', r"\."))})
 }
 
-/// The host under the additional domains. Knative's own domain tells where the part to replace
-/// begins.
+/// Returns `host` moved under each of the config's additional domains. Knative's `config-domain`
+/// tells which part of the host is the domain to replace.
 fn additional_hosts(routing: &Routing<'_>, host: &str) -> Result<Vec<String>, Obstacle> {
     let config = routing.config()?;
     if config.additional_ingress_domains.is_empty() {
@@ -68,7 +68,8 @@ fn matcher(host: &str, gateways: &[&str], uri: Value) -> Value {
     matcher
 }
 
-/// Hands the matching requests to Knative's gateway, under the host of a component.
+/// Returns a rule that hands the matching requests to Knative's local gateway, under the host of a
+/// component.
 fn rule(routing: &Routing<'_>, role: Role, matchers: Vec<Value>) -> Result<Value, Obstacle> {
     let service = routing.service;
     let site = &routing.cx.config.site;
@@ -93,7 +94,7 @@ pub struct Public {
     pub explainer: bool,
 }
 
-/// The rules for the service's path on the shared host.
+/// Returns the VirtualService's rules for the service's path on the shared host.
 fn path_rules(routing: &Routing<'_>, path: &str, public: Public) -> Result<Vec<Value>, Obstacle> {
     let config = routing.config()?;
     let path = path.strip_suffix('/').unwrap_or(path);

@@ -1,4 +1,5 @@
-//! The marks of a service, its components and its runtime that ask for protection in vain.
+//! The labels and annotations of a service, its components and its runtime that ask for protection
+//! which no route would give.
 
 use crate::{
     config::Config,
@@ -16,12 +17,13 @@ use serde_json::Value;
 
 #[derive(Default)]
 pub struct IgnoredMarks {
-    /// Those that are written in the service.
+    /// The obstacles for the labels and annotations that are written in the service itself.
     pub own: Vec<Obstacle>,
     pub of_runtime: Vec<Obstacle>,
 }
 
-/// `pods_of` gives a component as it is rendered, with what its runtime adds.
+/// Returns an obstacle for each label or annotation that asks for protection which the service's
+/// routes would not give. `pods_of` gives a component as it is rendered, with its runtime's part.
 pub fn ignored<'a>(
     service: &'a Value,
     mode: Mode,

@@ -40,8 +40,8 @@ impl<'a> Routing<'a> {
         service::component(self.service, role).is_some()
     }
 
-    /// Whether the service's own HTTPRoutes lead to an explainer. They do not if that has asked for
-    /// other Gateways than theirs.
+    /// Whether the service's own HTTPRoutes lead to an explainer. They do not if the explainer
+    /// names its own Gateways, and leaves out one that those routes use.
     pub fn explains(&self) -> bool {
         let gateways = |role| self.options(role).get(&GATEWAYS).unwrap_or_default();
         self.has(Role::Explainer)
@@ -54,7 +54,7 @@ impl<'a> Routing<'a> {
             })
     }
 
-    /// The annotations that hold for a component's route.
+    /// Returns the options that annotations set for a component's route.
     pub fn options(&self, role: Role) -> Options<'a> {
         match service::component(self.service, role) {
             Some(component) => Options::of_component(self.service, component),
@@ -62,7 +62,7 @@ impl<'a> Routing<'a> {
         }
     }
 
-    /// The name of a component's Service.
+    /// Returns the name of a component's Service.
     pub fn backend(&self, role: Role) -> String {
         service::component(self.service, role)
             .map(|component| self.naming.workload(component, self.service.name()))

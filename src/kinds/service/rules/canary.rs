@@ -94,7 +94,8 @@ fn canary_share(service: &Candidate<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// A canary runs on one node, with a fixed part of the stable predictor's replicas.
+/// Refuses a canary that has scaling settings, workers, or more replicas than the stable predictor.
+/// A canary's pods each run on one node, and are a fixed part of the stable predictor's replicas.
 fn canary_scaling(service: &Candidate<'_>, out: &mut Report<'_>) {
     for canary in service.canaries().map(|canary| canary.view()) {
         let max = (canary.max_replicas().get() != Some(0)).then_some(*canary.max_replicas());

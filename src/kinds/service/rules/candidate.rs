@@ -18,25 +18,25 @@ pub type Check = fn(&Candidate<'_>, &mut Report<'_>);
 pub struct Candidate<'a> {
     pub request: Request<'a>,
     pub view: InferenceService<'a>,
-    /// The mode that it runs in, or would.
+    /// The mode that the service runs in, or would run in.
     pub effective_mode: Result<Mode, Obstacle>,
-    /// The mode that it names or already runs in. KServe holds a service with neither to Knative's
-    /// rules.
+    /// The mode that the service's annotation names, or that it already runs in. KServe holds a
+    /// service with neither to Knative's rules.
     pub stated_mode: Option<Mode>,
     /// The predictor, the transformer and the explainer, and then the canaries.
     pub parts: Vec<Part<'a>>,
-    /// Its pods. Only the rules that run after the trial are given them.
+    /// The service's rendered pods. This is empty for the rules that run before they are rendered.
     pub sets: &'a [PodSet<'a>],
 }
 
 pub struct Part<'a> {
     component: Component<'a>,
-    /// The keys that claim to implement it.
+    /// The keys that say what the component runs, such as `model` or `containers`.
     pub implemented_by: Vec<&'static str>,
 }
 
 impl Part<'_> {
-    /// Whether containers of the user's own are all that it runs.
+    /// Whether the component runs only containers of the user's own.
     pub fn is_custom(&self) -> bool {
         self.implemented_by == ["containers"]
     }
@@ -73,7 +73,7 @@ impl<'a> Candidate<'a> {
         self.effective_mode.as_ref().ok().copied()
     }
 
-    /// What a component was rendered as, if it could be.
+    /// Returns the workload that a component was rendered as, if it could be rendered.
     pub fn workload(&self, component: Component<'_>) -> Option<&'a Workload> {
         let is_its = |set: &&PodSet<'_>| std::ptr::eq(set.written.component.json(), component.spec);
         self.sets.iter().find(is_its).map(|set| &set.workload)
@@ -83,12 +83,13 @@ impl<'a> Candidate<'a> {
         service::predictor(self.request.object)
     }
 
-    /// The parts that are no canary.
+    /// Returns the predictor, the transformer and the explainer, without the canaries.
     pub fn stable(&self) -> impl Iterator<Item = &Part<'a>> {
         self.parts.iter().take_while(|part| part.canary.is_none())
     }
 
-    /// The parts that get pods of their own. In ModelMesh mode that takes a transformer.
+    /// Returns the parts that get pods of their own. In ModelMesh mode the predictor never does,
+    /// and the others do only if there is a transformer.
     pub fn with_pods(&self) -> impl Iterator<Item = &Part<'a>> {
         let is_meshed = self.mode() == Some(Mode::ModelMesh);
         let has_transformer = self.view.spec().transformer().is_set();

@@ -41,15 +41,15 @@ enum Autoscaler {
     Knative,
 }
 
-/// The components that KServe holds to the rules of this autoscaler.
+/// Returns the components that KServe holds to the rules of the `wanted` autoscaler.
 fn scaled_by<'a>(
     service: &Candidate<'a>,
     wanted: Autoscaler,
 ) -> impl Iterator<Item = PredictorSpec<'a>> {
     let annotations = service.view.annotations();
     let autoscaler = if service.stated_mode == Some(Mode::Standard) {
-        // One that only its status puts there was admitted under other rules, and must stay
-        // editable.
+        // A service that is in Standard mode only by its status was admitted under other rules, and
+        // must stay editable.
         let is_annotated = Mode::annotated(service.request.object).is_some();
         match annotations.get(keys::AUTOSCALER_CLASS).text() {
             "hpa" if is_annotated => Some(Autoscaler::Hpa),
@@ -61,8 +61,8 @@ fn scaled_by<'a>(
     } else {
         Some(Autoscaler::Knative)
     };
-    // A component's own class reaches its revisions, though KServe's rules look only at the
-    // service's.
+    // A component's own autoscaler class reaches its Knative revisions, though KServe's rules look
+    // only at the service's class.
     let is_knative = service.mode() == Some(Mode::Knative);
     let of_part = move |spec: &PredictorSpec<'_>| {
         let class = if is_knative {
@@ -103,7 +103,7 @@ fn percentage(field: Int32<'_>, out: &mut Report<'_>) {
 fn hpa_metric(service: &Candidate<'_>, out: &mut Report<'_>) {
     for spec in scaled_by(service, Autoscaler::Hpa) {
         one_of(spec.scale_metric(), ["cpu", "memory"], "an HPA", out);
-        // Knative reads a target for memory in MiB, and takes one for cpu above the request.
+        // Knative reads a memory target in MiB, and allows a cpu target above 100 percent.
         if service.mode() != Some(Mode::Knative) {
             percentage(spec.scale_target(), out);
         }

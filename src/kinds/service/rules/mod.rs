@@ -33,7 +33,8 @@ const ALWAYS: &[&[Rule<Check>]] = &[
     canary::RULES,
 ];
 
-/// About the service's own pods and routes. ModelMesh has its own.
+/// The rules about a service's own pods and routes. They are skipped in ModelMesh mode, which has
+/// rules of its own.
 const OUTSIDE_THE_MESH: &[&[Rule<Check>]] = &[
     advice::RULES,
     rollouts::RULES,

@@ -33,7 +33,7 @@ fn workers<'a>(service: &Candidate<'a>) -> WorkerSpec<'a> {
     service.view.spec().predictor().worker_spec()
 }
 
-/// The model of a predictor that has workers.
+/// Returns the predictor's `model`, if the predictor has a `workerSpec`.
 fn head<'a>(service: &Candidate<'a>) -> Option<ModelSpec<'a>> {
     workers(service).if_set()?;
     service.view.spec().predictor().model().if_set()

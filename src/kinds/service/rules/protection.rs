@@ -22,7 +22,7 @@ fn protection_ignored(service: &Candidate<'_>, out: &mut Report<'_>) {
     );
     found.own.iter().for_each(|mark| out.obstacle(mark));
     for mark in found.of_runtime {
-        // The runtime may have gained the mark since the service was stored.
+        // The runtime may have gained the label or annotation since the service was stored.
         if request.old.is_some() {
             out.tolerate(mark.path, mark.message);
         } else {

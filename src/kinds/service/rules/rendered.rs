@@ -30,7 +30,7 @@ pub fn render(request: Request<'_>, mode: Mode) -> Rendered<'_> {
     for (canary, outcome) in service::canaries(object).zip(resolved.canaries) {
         match outcome {
             Ok(workload) => all.push((canary, workload)),
-            // It may only have inherited it.
+            // The canary may only have inherited this obstacle, which is reported already.
             Err(obstacle)
                 if rendered
                     .obstacles

@@ -39,7 +39,8 @@ fn options<'a>(service: &Candidate<'a>, component: Component<'a>) -> Option<Opti
     (service.mode() == Some(Mode::Standard)).then_some(options)
 }
 
-/// Whether the stable predictor's Service is to reach the canaries.
+/// Whether an annotation asks for a split by replicas, in which the stable predictor's Service
+/// reaches the canaries too.
 pub fn is_split_asked(service: &Candidate<'_>) -> bool {
     options(service, service.predictor()).is_some_and(|it| it.written(&CANARY_SPLIT).is_some())
 }
@@ -49,7 +50,8 @@ fn split_impossible(service: &Candidate<'_>, out: &mut Report<'_>) {
     let Some(asked) = options.and_then(|it| it.written(&CANARY_SPLIT)) else {
         return;
     };
-    // The ratchet runs this on the stored version too, which has had no trial.
+    // The pods are resolved here because the ratchet runs this rule on the stored version too,
+    // which has had no trial.
     let request = service.request;
     let (resolved, _) = survey(request.object, Mode::Standard, request.context());
     for (at, message) in split::conflicts(service.view, *asked, request.config, &resolved) {

@@ -38,7 +38,8 @@ pub const RULES: &[Rule<Check>] = &[
     ),
 ];
 
-/// The config for routes, if the service is in Standard mode and that section can be used.
+/// Returns the config's `ingress` section, if the service is in Standard mode and that section can
+/// be used.
 fn ingress<'a>(service: &Candidate<'a>) -> Option<&'a Ingress> {
     let is_standard = service.mode() == Some(Mode::Standard);
     is_standard.then_some(service.request.config.ingress.get().ok()?)

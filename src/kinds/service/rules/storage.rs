@@ -55,7 +55,7 @@ pub const RULES: &[Rule<Check>] = &[
     ),
 ];
 
-/// The parts that run `art`, or a legacy key that was not turned into `model`.
+/// Returns the parts that run `art`, or a legacy framework key that was not turned into `model`.
 fn with_older_server<'c, 'a>(
     service: &'c Candidate<'a>,
 ) -> impl Iterator<Item = (&'c Part<'a>, Option<&'static Legacy>)> {

@@ -23,14 +23,14 @@ pub struct Health<'a> {
 }
 
 pub struct ComponentHealth<'a> {
-    /// Whether any version of it serves.
+    /// Whether any version of the component serves.
     pub verdict: Verdict,
     pub rollout: Rollout<'a>,
-    /// Why KEDA cannot scale it.
+    /// Why KEDA cannot scale the component.
     pub scaler_fault: Option<Verdict>,
-    /// Its entry in `status.components`.
+    /// The component's entry in `status.components`.
     pub record: Value,
-    /// If a Knative Service runs it.
+    /// The conditions of the component's Knative Service, if it runs as one.
     pub knative: Option<KnativeHealth>,
 }
 
@@ -40,16 +40,16 @@ pub struct KnativeHealth {
 }
 
 pub struct CanaryHealth {
-    /// As the user named it.
+    /// The canary's name as the user wrote it, in its `predictor.name`.
     pub label: String,
     pub name: String,
-    /// What its user asks for.
+    /// The percentage of requests that the user asks for, in `trafficPercent`.
     pub share: i64,
     pub real_share: i64,
-    /// It has an available pod, and so can take its share.
+    /// Whether the canary has an available pod, and so can take its share.
     pub is_ready: bool,
     pub verdict: Verdict,
-    /// Whether its newest version serves.
+    /// Whether the canary's newest version serves.
     pub latest: Verdict,
 }
 
@@ -170,8 +170,8 @@ fn canary(input: PlanInput<'_>, work: &CanaryWork) -> CanaryHealth {
 }
 
 impl Health<'_> {
-    /// The verdict of the first of these components that exists and is not ready. A route to it
-    /// would drop requests.
+    /// Returns the verdict of the first component in `roles` that exists and is not ready. A route
+    /// to that component would drop requests.
     pub fn awaited(&self, roles: &[Role]) -> Option<Verdict> {
         let all = roles.iter().filter_map(|role| self.components.get(role));
         all.map(|one| &one.verdict)
@@ -180,7 +180,8 @@ impl Health<'_> {
     }
 }
 
-/// Of a component's own host. KServe does not apply the config's scheme to those.
+/// Returns the URL scheme of a component's own host. KServe does not apply the config's `urlScheme`
+/// to those hosts.
 fn scheme(input: PlanInput<'_>) -> &'static str {
     let config = input.cx.config.ingress.get().ok();
     let route = config.and_then(|it| exposure::route_kind(input.service.labels().json(), it));

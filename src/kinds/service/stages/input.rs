@@ -41,7 +41,7 @@ impl<'a> PlanInput<'a> {
         is_stopped(self.service.annotations().json())
     }
 
-    /// A condition as the stored status has it.
+    /// Returns a condition as the service's stored status has it.
     pub fn stored(self, condition: &str) -> Verdict {
         Verdict::find(self.service.status().json(), condition).unwrap_or_default()
     }

@@ -18,7 +18,7 @@ pub fn of(
     if let Some(failure) = workloads.failure.as_ref().or(routes.failure.as_ref()) {
         return failure.clone();
     }
-    // A component that its user has stopped holds nothing back, unless it is the model.
+    // A component that its user has stopped holds nothing back, unless it is the predictor.
     let counts = |role: &Role, verdict: &Verdict| {
         *role == Role::Predictor || verdict.reason != reasons::STOPPED
     };
@@ -47,7 +47,7 @@ fn is_edit_held(input: PlanInput<'_>) -> bool {
     stored.is_some_and(|it| it.reason == reasons::AUTO_UPDATE_DISABLED || input.service.is_unseen())
 }
 
-/// A component with no pod, whose scaler cannot wake it.
+/// Returns the scaler's fault for a component that is scaled to zero and that KEDA cannot wake.
 fn asleep(input: PlanInput<'_>, workloads: &Workloads, health: &Health<'_>) -> Option<Verdict> {
     workloads.components.iter().find_map(|work| {
         let live = input.observed.get(Kind::Deployment, &work.name)?;
@@ -56,7 +56,8 @@ fn asleep(input: PlanInput<'_>, workloads: &Workloads, health: &Health<'_>) -> O
     })
 }
 
-/// `ready` is `IngressReady`.
+/// Returns whether the routes serve the service's current generation. `ready` is the verdict of
+/// `IngressReady`.
 fn routed(input: PlanInput<'_>, ready: &Verdict) -> Verdict {
     if ready.reason == reasons::PARENT_STATUS_NOT_AVAILABLE {
         return ready.with_state(State::Unknown);

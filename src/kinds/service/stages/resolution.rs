@@ -22,18 +22,19 @@ use crate::{
 use serde_json::{Value, json};
 
 pub struct Resolution {
-    /// Without pods if the service is frozen, or its ConfigMaps cannot be made.
+    /// The service's resolved pods. There are none if the service is frozen, or if its ConfigMaps
+    /// cannot be made.
     pub resolved: Resolved,
     pub runtime: RuntimeInUse,
     pub config_maps: Vec<ConfigMap>,
-    /// Why one of them could not be written.
+    /// Why one of the ConfigMaps could not be written.
     pub failure: Option<Verdict>,
-    /// It is left as it runs.
+    /// Whether `disable-auto-update` leaves the service as it runs.
     pub is_frozen: bool,
     pub exposure: Exposure,
 }
 
-/// What the status is to say.
+/// The runtime that the service's status is to name.
 #[derive(Debug)]
 pub enum RuntimeInUse {
     AsBefore,
@@ -109,9 +110,9 @@ fn drop_pods(resolved: &mut Resolved, obstacle: Option<Obstacle>) {
     resolved.obstacle = obstacle;
 }
 
-/// With `disable-auto-update`, a service that has been ready is left as it runs. A pod that fails
-/// for a moment does not lift that, or the update would arrive at the worst time; editing the
-/// unready service does.
+/// Whether `disable-auto-update` leaves the service as it runs, as it does once the service has
+/// been ready. A pod that fails for a moment does not lift that, or the update would arrive at the
+/// worst time; editing the unready service does.
 fn is_frozen(input: PlanInput<'_>) -> bool {
     let service = input.service;
     if service.annotations().get(keys::DISABLE_AUTO_UPDATE) != "true" {
@@ -134,7 +135,7 @@ fn config_maps(input: PlanInput<'_>) -> Result<Vec<ConfigMap>, Obstacle> {
         .collect())
 }
 
-/// Where the TrainedModels of a multi-model service are listed.
+/// Returns the ConfigMap that lists the TrainedModels of a multi-model service.
 fn model_list(input: PlanInput<'_>) -> Option<ConfigMap> {
     let owner = input.service;
     let predictor = service::predictor(owner.json());

@@ -17,7 +17,8 @@ fn available(input: PlanInput<'_>, name: &str) -> i64 {
     live.map_or(0, |live| Deployment::of(live).available())
 }
 
-/// Of the requests to the service, in percent. `asked` is its `trafficPercent`.
+/// Returns the percentage of the service's requests that a canary really gets. `asked` is the
+/// canary's `trafficPercent`.
 pub fn real(input: PlanInput<'_>, canary: &str, asked: i64) -> i64 {
     let own = available(input, canary);
     if own <= 0 {
@@ -30,7 +31,7 @@ pub fn real(input: PlanInput<'_>, canary: &str, asked: i64) -> i64 {
         let canaries = service::canaries(service.json()).map(|it| it.workload_name(service.name()));
         let counts = canaries.chain([stable]).map(|name| available(input, &name));
         let all = counts.sum::<i64>().max(own);
-        // Rounded, but never to nothing.
+        // The share is rounded to the nearest percent, but never down to zero.
         return ((own * 100 + all / 2) / all).max(1);
     }
     let route = input.observed.get(Kind::HttpRoute, service.name());
@@ -41,7 +42,8 @@ pub fn real(input: PlanInput<'_>, canary: &str, asked: i64) -> i64 {
     }
 }
 
-/// Lowers the stable predictor's minimum by the canaries' pods that take traffic in its place.
+/// Lowers the stable predictor's `minReplicas` by the number of canary pods that take traffic in
+/// its place.
 pub fn lend_replicas(input: PlanInput<'_>, resolved: &mut Resolved) {
     let spec = input.service.spec();
     let canaries = spec.canary().iter().zip(&resolved.canaries);

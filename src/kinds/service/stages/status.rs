@@ -80,7 +80,7 @@ pub fn of(
     summary
 }
 
-/// For a service that its user has stopped.
+/// Returns the status of a service that its user has stopped.
 pub fn stopped(input: PlanInput<'_>, resolution: &Resolution) -> Summary {
     let mut summary = Summary::begin(input);
     if input.mode != Mode::ModelMesh {
@@ -95,7 +95,7 @@ pub fn stopped(input: PlanInput<'_>, resolution: &Resolution) -> Summary {
 }
 
 impl Summary {
-    /// The stored status, with the mode.
+    /// Starts a summary from the stored status, with `deploymentMode` set.
     pub fn begin(input: PlanInput<'_>) -> Summary {
         let mut status = input.service.status().json().clone();
         status.set("deploymentMode", input.mode.as_str());
@@ -105,7 +105,8 @@ impl Summary {
         }
     }
 
-    /// Nothing runs, for one reason.
+    /// Sets the conditions of a service of which nothing runs, all to one verdict. A predictor on
+    /// ModelMesh keeps its stored condition.
     pub fn halt(mut self, input: PlanInput<'_>, verdict: &Verdict) -> Summary {
         for Component { role, .. } in service::components(input.service.json()) {
             let is_meshed = input.mode == Mode::ModelMesh && role == Role::Predictor;
@@ -216,7 +217,7 @@ impl ConditionsOf {
                 "TransformerRouteReady",
                 "TransformerConfigurationReady",
             ],
-            // KServe spells this one in the plural.
+            // KServe spells the explainer's route condition in the plural.
             Role::Explainer => [
                 "ExplainerReady",
                 "ExplainerRoutesReady",
@@ -231,7 +232,8 @@ impl ConditionsOf {
     }
 }
 
-/// `Ready` for a service that serves, with what is most worth knowing besides.
+/// Returns `Ready` for a service that serves, with the fault or remark that is most worth knowing
+/// as its reason.
 fn serving(
     workloads: &Workloads,
     health: &Health<'_>,
@@ -259,7 +261,8 @@ fn serving(
     }
 }
 
-/// What the pods of an unready component say, or else that component.
+/// Returns what is wrong with the pods of an unready component, or else the verdict of the first
+/// unready component.
 fn trouble(health: &Health<'_>) -> Option<Verdict> {
     let all = health.components.values();
     let mut unready = all.filter(|one| !one.verdict.is_true());

@@ -13,7 +13,7 @@ use crate::{
 use serde_json::{Value, json};
 use std::path::Path;
 
-/// What one stage returns, in few words.
+/// Returns a short JSON outline of one stage's result.
 fn outline(stage: &str, input: PlanInput<'_>) -> Value {
     let resolution = resolution::of(input);
     let workloads = workloads::plan(input, &resolution);
@@ -60,7 +60,7 @@ fn outline(stage: &str, input: PlanInput<'_>) -> Value {
             outline.set("pruned", pruned.collect::<Value>());
             outline
         }
-        // What the status says of a roll-out has a file of its own.
+        // The cases for what the status says of a roll-out have a file of their own.
         "status" | "rollouts" => {
             let events = plan(input.service.json(), input.observed, input.cx).events;
             let warnings = events.iter().filter(|event| event.warning);

@@ -21,46 +21,47 @@ use crate::{
 use serde_json::{Value, json};
 
 pub struct Workloads {
-    /// Only its children, and those that it holds.
+    /// A partial plan, with only the children that this stage wants, holds or withdraws.
     pub wanted: Plan,
     pub components: Vec<ComponentWork>,
     pub canaries: Vec<CanaryWork>,
     /// The first reason why something could not be rendered.
     pub obstacle: Option<Obstacle>,
-    /// The first child that could not be written.
+    /// The failure of the first child that could not be written.
     pub failure: Option<Verdict>,
-    /// Whether its disruption budgets exist, if it wants or has any. It serves without them.
+    /// Whether the service's PodDisruptionBudgets exist, if it wants or has any. The service serves
+    /// without them.
     pub budget: Option<Verdict>,
 }
 
 pub struct ComponentWork {
     pub role: Role,
     pub name: String,
-    /// The Deployment of its workers, if it spans nodes.
+    /// The name of the workers' Deployment, if the component spans nodes.
     pub workers: Option<String>,
-    /// Its entry in `status.components`, moved along with Knative's revisions.
+    /// The component's entry in `status.components`, updated to follow Knative's revisions.
     pub record: Value,
     pub outcome: Outcome,
 }
 
 pub enum Outcome {
-    /// ModelMesh runs it.
+    /// ModelMesh runs the component.
     OnMesh,
     Stopped,
-    /// Nothing was rendered for it, so whatever runs stays as it is.
+    /// Nothing was rendered for the component, so whatever runs stays as it is.
     Untouched,
-    /// Its pods were resolved, but no children can be made of them.
+    /// The component's pods were resolved, but no children can be made of them.
     Failed,
     Wanted {
-        /// In Standard mode.
+        /// The component's own host. It is set only in Standard mode.
         host: Option<String>,
-        /// Why a child that it cannot serve without could not be written.
+        /// Why a child that the component needs in order to serve could not be written.
         failure: Option<Verdict>,
     },
 }
 
 pub struct CanaryWork {
-    /// As the user named it.
+    /// The canary's name as the user wrote it, in its `predictor.name`.
     pub label: String,
     pub name: String,
     pub share: i64,
@@ -111,7 +112,7 @@ pub fn plan(input: PlanInput<'_>, resolution: &Resolution) -> Workloads {
 }
 
 impl ComponentWork {
-    /// In Standard mode.
+    /// Returns the names of the component's Deployments in Standard mode: its own and its workers'.
     pub fn deployments(&self) -> impl Iterator<Item = &String> {
         [&self.name].into_iter().chain(&self.workers)
     }
@@ -157,7 +158,7 @@ impl Workloads {
         self.components.push(work);
     }
 
-    /// Returns why the child cannot exist, if there is a reason.
+    /// Adds a child to the plan, and returns why it cannot exist, if there is a reason.
     fn want(&mut self, input: PlanInput<'_>, kind: Kind, child: Value) -> Option<Verdict> {
         let failure = self
             .wanted
@@ -197,7 +198,7 @@ impl Workloads {
                 continue;
             }
             let own = self.want(input, kind, child);
-            // Pods that nothing scales still serve, so they get their routes.
+            // Pods still serve without their autoscaler, so its failure holds back no route.
             if !ChildKind::of(kind).is_auxiliary() {
                 failure = failure.or(own);
             }
@@ -208,7 +209,8 @@ impl Workloads {
                 .is_some_and(readiness::is_rolled_out)
         };
         if work.workers.is_some() && !work.deployments().all(is_rolled_out) {
-            // The nodes of the generation before still find each other by their own Services.
+            // The previous generation's head and workers still find each other by their own
+            // Services.
             let earlier = observed
                 .children
                 .iter()
@@ -250,7 +252,8 @@ impl Workloads {
         })
     }
 
-    /// Returns its fault, which is its own: it does not make the service unready.
+    /// Adds a canary's children to the plan, and returns the canary's fault if it has one. That
+    /// fault does not make the service unready.
     fn want_canary(
         &mut self,
         input: PlanInput<'_>,
@@ -270,7 +273,8 @@ impl Workloads {
     }
 }
 
-/// Those that a canary has too.
+/// Returns the children that both a component and a canary get, such as the Deployment and the
+/// Service.
 fn own_children(
     input: PlanInput<'_>,
     component: Component<'_>,
@@ -299,7 +303,8 @@ fn standard_children(
     Ok(children)
 }
 
-/// Admission refuses a split that cannot be made. One that has become so is left out.
+/// Whether the stable predictor's Service is to select the canaries' pods too. Admission refuses a
+/// split that cannot be made, and one that has become impossible since is left out.
 fn splits_by_replicas(input: PlanInput<'_>, resolution: &Resolution) -> Result<bool, Obstacle> {
     let service = input.service;
     let options = Options::of_component(service.json(), service::predictor(service.json()));

@@ -107,7 +107,8 @@ impl Router<'_> {
         }
     }
 
-    /// `host` is the service's own, once Knative has published a component.
+    /// Adds the VirtualService to the plan, or holds the live one while it is not safe to change.
+    /// `host` is the service's own host, which is known once Knative has published a component.
     fn virtual_service(&mut self, host: Option<&str>, public: Public) -> Result<(), Obstacle> {
         const KIND: Kind = Kind::VirtualService;
         let Routing {
@@ -126,7 +127,7 @@ impl Router<'_> {
             _ if public.entry => Contest::stored(service),
             _ => Contest::default(),
         };
-        // With the same backends as before, it only changes who may reach them.
+        // An update that keeps the live backends only changes who may reach them, so it is safe.
         let is_safe = |route: &Value| {
             is_due || live.is_some_and(|live| backends(KIND, live) == backends(KIND, route))
         };
@@ -147,7 +148,7 @@ impl Router<'_> {
         Ok(())
     }
 
-    /// Where Knative publishes a component.
+    /// Returns the host at which Knative publishes a component.
     fn published_host(&self, role: Role) -> Option<String> {
         let record = ComponentStatus::of(&self.health.components.get(&role)?.record);
         Some(record.url().text().split_once("://")?.1.to_owned())

@@ -10,28 +10,28 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 
 pub struct Routes {
-    /// Only its children, and those that it holds or withdraws.
+    /// A partial plan, with only the children that this stage wants, holds or withdraws.
     pub wanted: Plan,
-    /// `IngressReady`.
+    /// The verdict of the `IngressReady` condition.
     pub verdict: Verdict,
-    /// A route that could not be written.
+    /// Why a route could not be written.
     pub failure: Option<Verdict>,
     pub obstacle: Option<Obstacle>,
-    /// `None` leaves those in the status as they are.
+    /// The URLs for the status, or `None` to leave the stored ones as they are.
     pub urls: Option<Urls>,
     pub event: Option<Event>,
-    /// Which of its hosts and paths it gets.
+    /// Which of its hosts and paths the service gets, and which it loses to others.
     pub contest: Contest,
-    /// Why it is published less widely than it would be.
+    /// Why the service is published less widely than it otherwise would be.
     pub remark: Option<Verdict>,
 }
 
 pub struct Urls {
-    /// The address, where there is no route.
+    /// The URL for `status.url`. Where there is no route, it is the address inside the cluster.
     pub public: String,
-    /// From inside the cluster.
+    /// The URL at which the service is called from inside the cluster.
     pub address: String,
-    /// Of the component that requests reach first, where Knative publishes it.
+    /// The URL at which Knative publishes the component that requests reach first.
     pub entry: Option<String>,
 }
 
@@ -40,7 +40,7 @@ pub struct Router<'a> {
     pub resolution: &'a Resolution,
     pub routing: Routing<'a>,
     pub health: &'a Health<'a>,
-    /// The pods are left as they run, so no request may be sent to other ones than now.
+    /// Whether the pods are left as they run, so that no route may be pointed at other backends.
     pub is_paused: bool,
     pub routes: Routes,
 }

@@ -23,7 +23,7 @@ use serde_json::Value;
 /// A route as it is to be once its backends are ready.
 struct Rendered {
     route: Value,
-    /// The first of those that is not.
+    /// The verdict of the route's first backend that is not ready.
     awaited: Option<Verdict>,
 }
 
@@ -90,7 +90,8 @@ impl Router<'_> {
         });
     }
 
-    /// `None` if both its host and its path are another's.
+    /// Returns the URL at which the service is reached from outside, or `None` if other objects
+    /// have taken both its host and its path.
     fn public_url(&self, route: Kind) -> Result<Option<String>, Obstacle> {
         let Routing { service, cx, .. } = self.routing;
         let config = self.routing.config()?;
@@ -143,7 +144,8 @@ impl Router<'_> {
                     &[*role],
                 );
             }
-            // This one comes first, since an earlier version's main route still has the shared host.
+            // The path's route comes first, since a main route that an earlier version made still
+            // has the shared host.
             gateway::path_route(routing)?
                 .into_iter()
                 .for_each(|route| add(route, &Role::ALL));
@@ -158,7 +160,7 @@ impl Router<'_> {
         Ok(all)
     }
 
-    /// Wants each route whose backends are ready, and holds the others.
+    /// Adds each route whose backends are ready to the plan, and holds the others.
     fn publish(&mut self, kind: Kind) -> Result<Verdict, Obstacle> {
         let Routing {
             service,
@@ -202,8 +204,8 @@ impl Router<'_> {
         Ok(verdict)
     }
 
-    /// Whether this is a new route for the service's path, to the backends that its main route has
-    /// on the shared host.
+    /// Whether `route` is a new route for the service's path, and leads only to backends that the
+    /// live main route already serves on the shared host.
     fn replaces_shared_host(&self, route: &Value) -> bool {
         let Routing {
             service,
@@ -239,7 +241,8 @@ impl Router<'_> {
         exposure::guard(route, &annotations, options, routing.config()?)
     }
 
-    /// A route that is held keeps its backends, and still gets every change of who may reach them.
+    /// Adds each held route to the plan with its live backends and an up-to-date guard, so that a
+    /// change of who may reach them still takes effect.
     fn guard_what_is_held(&mut self) -> Result<(), Obstacle> {
         let Routing { observed, cx, .. } = self.routing;
         for (id, live) in observed.routes() {
