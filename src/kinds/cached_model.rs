@@ -3,13 +3,14 @@
 use crate::{facts::fact::shelved, json::Json, object::keys, rules::Request};
 use serde_json::Value;
 
-/// Marks a service whose model is cached on the nodes, and unmarks one whose model no longer is.
+/// Labels and annotates a service whose model is cached on the nodes, and removes those labels and
+/// annotations once the model is no longer cached.
 pub fn mark(object: &mut Value, uri: &str, request: Request<'_>) {
     let catalog = request.facts.catalog();
     let namespace = object.namespace().to_owned();
     let mut marks = [None, None, None, None];
-    // A cache only saves a download, so neither a bad section nor unreadable caches refuse
-    // anything.
+    // A cache only saves a download, so neither a bad config section nor unreadable caches make the
+    // hook refuse the service.
     let Ok(config) = request.config.local_model.get() else {
         return;
     };

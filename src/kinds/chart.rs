@@ -3,14 +3,15 @@
 use crate::object::Kind;
 use std::{collections::BTreeMap, fmt::Write};
 
-/// Nodes are numbered, so that no name from a manifest is ever Mermaid syntax.
+/// A Mermaid flowchart under construction. Nodes are numbered, so that no name from a manifest is
+/// ever Mermaid syntax.
 #[derive(Default)]
 pub struct Chart {
     ids: BTreeMap<Vec<String>, usize>,
     text: String,
 }
 
-/// The marks around a node's text, which give it its shape.
+/// The brackets around a node's text, which give the node its shape.
 pub type Brackets = (&'static str, &'static str);
 
 pub const BOX: Brackets = ("[", "]");

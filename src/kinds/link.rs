@@ -3,28 +3,33 @@
 use crate::object::{Kind, claim::Claim};
 use std::sync::Arc;
 
-/// What an object depends on or belongs to, within its namespace. The caches are indexed by it.
+/// Something that an object depends on or belongs to, within its namespace. The caches are indexed
+/// by these links.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Link {
-    /// An object of a kind that owns children, by its name.
+    /// The kind and the name of a parent, which is an object that owns children.
     Parent(Kind, Arc<str>),
     Runtime(Arc<str>),
     Format(Arc<str>),
-    /// What a route has, or its parent holds or waits for. This link holds across namespaces.
+    /// A claim that a route has, or that a parent holds or waits for. This link holds across
+    /// namespaces.
     Claim(Claim),
-    /// What `Facts::members` finds it by.
+    /// The name by which `Facts::members` finds the object: an LLMInferenceService's routing group,
+    /// or the Gateway that a Service belongs to.
     Group(Arc<str>),
     /// An LLMInferenceServiceConfig, by its namespace and name. The namespace is empty until the
     /// config has been found. This link holds across namespaces.
     Config(Box<(Box<str>, Box<str>)>),
-    /// A model or a child of the mesh, or a Namespace that says whether it wants one.
+    /// The link of ModelMesh's models and children, and of a Namespace whose label says whether it
+    /// wants a mesh.
     Mesh,
-    /// A Namespace whose pods the hook is not called for.
+    /// The link of a Namespace with the control-plane label, whose pods the pod hook skips.
     ControlPlane,
 }
 
 impl Link {
-    /// For a child that is in no namespace.
+    /// Returns the link from a cluster-scoped child to its parent, which includes the parent's
+    /// namespace.
     pub fn distant_parent(kind: Kind, namespace: &str, name: &str) -> Link {
         Link::Parent(kind, format!("{namespace}/{name}").into())
     }

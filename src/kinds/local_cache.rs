@@ -43,7 +43,8 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     }
 }
 
-/// The cache's status may still list a service that has gone, or that has moved on.
+/// Refuses to delete a cache that a service runs on. Each service's own label is checked, since the
+/// cache's status may still list one that is gone or no longer uses the cache.
 pub fn validate_deletion(cache: &Value, facts: &dyn Facts, out: &mut Findings) {
     let runs_on_it = |user: &Metadata<'_>| {
         let (namespace, name) = (user.namespace().text(), user.name().text());

@@ -26,7 +26,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 pub use link::Link;
 
-/// A kind comes after those that it builds on.
+/// The row of every kind. A kind comes after the kinds that it builds on.
 pub const ROWS: &[Row] = &[
     service::ROW,
     graph::ROW,
@@ -52,14 +52,14 @@ pub fn enabled(features: Features) -> impl DoubleEndedIterator<Item = &'static R
     ROWS.iter().filter(move |row| features.has(row.feature))
 }
 
-/// The kinds that usher has a CRD for.
+/// Returns the kinds that usher has a CRD for.
 pub fn defined(features: Features) -> impl Iterator<Item = Kind> {
     enabled(features)
         .filter(|row| row.definition.is_some())
         .map(|row| row.kind)
 }
 
-/// The kinds of KServe's that users write.
+/// Returns KServe's custom kinds, which users write.
 pub fn written(features: Features) -> impl Iterator<Item = Kind> {
     let all = enabled(features).map(|row| row.kind);
     all.filter(|kind| kind.is_custom())
@@ -75,7 +75,7 @@ pub fn parents(features: Features) -> impl Iterator<Item = (Kind, &'static Paren
     enabled(features).filter_map(|row| Some((row.kind, row.parent()?)))
 }
 
-/// Each kind that a parent may own, once.
+/// Returns each kind that a parent may own, without repeats.
 pub fn children(features: Features) -> Vec<Kind> {
     let mut all = Vec::new();
     for kind in parents(features).flat_map(|(_, parent)| parent.children) {
@@ -86,26 +86,29 @@ pub fn children(features: Features) -> Vec<Kind> {
     all
 }
 
-/// Whether any of these parents may own this kind.
+/// Whether any parent kind that `features` enables may own children of `kind`.
 pub fn is_child(kind: Kind, features: Features) -> bool {
     parents(features).any(|(_, parent)| parent.children.contains(&kind))
 }
 
-/// The shape of a whole object. A kind that usher does not admit may hold anything.
+/// Returns the shape of a whole object of this kind. A kind that usher does not admit may hold
+/// anything.
 pub fn shape_of(kind: Kind) -> &'static Shape {
     static SHAPES: LazyLock<BTreeMap<Kind, Shape>> =
         LazyLock::new(|| ROWS.iter().map(|row| (row.kind, (row.shape)())).collect());
     SHAPES.get(&kind).unwrap_or(&Shape::Any)
 }
 
-/// The fields of a stored object that usher does not know, and so does not act on.
+/// Returns a warning for each field of a stored object that usher does not know, and so does not
+/// act on.
 pub fn unknown_fields(kind: Kind, object: &Value) -> Vec<Finding> {
     let mut all = Findings::default();
     shape_of(kind).check_admitted(object, &mut all);
     all.of(Severity::Warning).cloned().collect()
 }
 
-/// The function that plans a parent. For any other kind it changes nothing.
+/// Returns the function that plans a parent of this kind. If the kind is no parent, that function's
+/// plan changes nothing.
 pub fn planner(kind: Kind) -> fn(&Value, &Observed, Context<'_>) -> Plan {
     match row_of(kind).and_then(Row::parent) {
         Some(parent) => parent.plan,

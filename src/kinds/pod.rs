@@ -52,7 +52,7 @@ fn inject(pod: &mut Value, request: Request<'_>, _: &mut Findings) -> Result<(),
     )
 }
 
-/// It has a model, and no server to give it to.
+/// Returns a pod that the hook refuses: it has a model, and no server container to give it to.
 fn probe() -> Value {
     json!({
         "metadata": {

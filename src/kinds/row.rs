@@ -13,29 +13,30 @@ pub struct Row {
     pub kind: Kind,
     pub feature: Feature,
     pub shape: fn() -> Shape,
-    /// `None` for a kind that Kubernetes or KServe must define.
+    /// The details of the kind's CRD, or `None` for a kind that Kubernetes or KServe must define.
     pub definition: Option<Definition>,
     pub admission: Admission,
-    /// What usher's role may do to it. Its status and its finalizers follow from the other fields.
+    /// The verbs that usher's RBAC role has on the kind. The verbs on its `status` and `finalizers`
+    /// subresources follow from `work`.
     pub verbs: &'static [&'static str],
     pub work: Work,
-    /// A change to any of these wakes it.
+    /// Returns the links to what an object depends on. A change to any of those wakes the object.
     pub depends_on: fn(&Value) -> Vec<Link>,
-    /// Its part in the path of a request.
+    /// Adds an object's part in the path of a request to a flowchart.
     pub draw: Option<fn(&Value, &mut Chart)>,
 }
 
-/// What its CRD says besides its shape.
+/// What a kind's CRD says besides the schema.
 pub struct Definition {
     pub short_name: Option<&'static str>,
     pub has_status: bool,
-    /// For `kubectl get`. Its age comes after them.
+    /// The columns that `kubectl get` prints, before the object's age.
     pub columns: &'static [Column],
     pub descriptions: Descriptions,
 }
 
-/// For `kubectl explain`, by the end of a field's path. The first that fits counts, and `""` is the
-/// kind itself.
+/// The texts for `kubectl explain`, each keyed by the end of a field's path. The first key that
+/// fits counts, and `""` is the kind itself.
 pub type Descriptions = &'static [(&'static str, &'static str)];
 
 pub struct Column {
@@ -67,26 +68,28 @@ pub const REASON: Column = column(
 
 pub struct Admission {
     pub hooks: &'static [Hook],
-    /// Gives it its defaults, or what is injected.
+    /// Gives an object its defaults, or a pod what is injected into it.
     pub mutate: Option<Mutate>,
     pub validate: Option<fn(Request<'_>, &mut Findings)>,
     pub validate_deletion: Option<fn(Request<'_>, &mut Findings)>,
-    /// Every rule that `mutate` and `validate` report under.
+    /// Returns every rule that `mutate` and `validate` report under.
     pub rules: fn() -> Vec<Rule>,
-    /// Other kinds that `validate` has rules for.
+    /// The other kinds that `validate` has rules for.
     pub also_judges: &'static [Kind],
-    /// The rules that hold even in a namespace that this install does not watch.
+    /// Applies the rules that hold even in a namespace that this install does not watch.
     pub validate_elsewhere: Option<fn(&Value, &mut Findings)>,
-    /// It stays in use while it is being deleted, so an edit of its spec is still judged then.
+    /// Whether an object stays in use while it is being deleted, so that an edit of its spec is
+    /// still validated then.
     pub is_used_while_terminating: bool,
-    /// The fields of an object that fits the schema and that the hook refuses. `usher doctor` sends
-    /// it.
+    /// Returns the fields of an object that fits the schema and that the hook refuses. `usher
+    /// doctor` sends that object to test the hook.
     pub probe: Option<fn() -> Value>,
 }
 
 pub type Mutate = fn(&mut Value, Request<'_>, &mut Findings) -> Result<(), Obstacle>;
 
-/// An admission path. They are KServe's, so that its registrations keep working.
+/// An admission webhook that usher serves. The paths are KServe's, so that KServe's registrations
+/// keep working.
 #[derive(Clone, Copy)]
 pub struct Hook {
     pub path: &'static str,
@@ -119,37 +122,38 @@ impl Hook {
     }
 }
 
-/// How it is reconciled.
+/// How the objects of a kind are reconciled.
 #[derive(Clone, Copy)]
 pub enum Work {
-    /// It is only read.
+    /// The objects are only read, and never reconciled.
     None,
     Parent(&'static Parent),
-    /// All those of one service together.
+    /// All the TrainedModels of one service are reconciled together.
     TrainedModels,
-    /// By a call to ModelMesh.
+    /// The object is reconciled by a call to ModelMesh.
     MeshModel,
-    /// It is held while a service uses it.
+    /// A finalizer keeps the LLMInferenceServiceConfig from being deleted while a service uses it.
     LlmConfig,
 }
 
 /// A kind whose plan is a set of children and a status.
 pub struct Parent {
     pub children: &'static [Kind],
-    /// Its status tells of its pods, so they are watched.
+    /// Whether the parent's status reports on its pods, so that they must be watched.
     pub follows_pods: bool,
     pub finalizer: Option<Finalizer>,
     pub plan: fn(&Value, &Observed, Context<'_>) -> Plan,
 }
 
-/// Holds up a parent's deletion until its dependants have been deleted.
+/// A finalizer that holds up a parent's deletion until its dependants have been deleted.
 pub struct Finalizer {
     pub name: &'static str,
     pub is_needed: fn(&Value, &Config) -> bool,
     pub dependants: Kind,
-    /// The name of the parent that a dependant asks for.
+    /// Returns the name of the parent that a dependant asks for.
     pub parent_of: fn(&Value) -> &str,
-    /// Given the time: the parent's status, for as long as something else must come first.
+    /// Takes the parent and the current time. Returns the status to write while the deletion must
+    /// wait, or `None` once it may go on.
     pub waits: Option<Waits>,
 }
 
@@ -167,7 +171,7 @@ impl Row {
         }
     }
 
-    /// The finalizer that usher puts on it.
+    /// Returns the finalizer that usher puts on objects of this kind, if there is one.
     pub fn finalizer(&self) -> Option<&'static str> {
         match self.work {
             Work::Parent(parent) => parent.finalizer.as_ref().map(|finalizer| finalizer.name),

@@ -3,15 +3,16 @@
 use super::view::{Graph, GraphStep, ROOT};
 use std::collections::{BTreeMap, HashSet};
 
-/// The steps that each node takes whatever the request, with the nodes that they lead to.
+/// The steps without a condition, by the name of their node, each with the node that it leads to.
 type Edges<'a> = BTreeMap<&'a str, Vec<(GraphStep<'a>, &'a str)>>;
 
 const MOST_CYCLES: usize = 100;
 
 pub struct Cycle<'a> {
-    /// The step that closes it.
+    /// The step that closes the cycle.
     pub step: GraphStep<'a>,
-    /// The first of its nodes by name, which is the same wherever the walk enters it.
+    /// The name of the cycle's node that sorts first. This identifies the cycle wherever the walk
+    /// enters it.
     pub least: &'a str,
 }
 
@@ -28,7 +29,8 @@ fn unconditional(graph: Graph<'_>) -> Edges<'_> {
     edges
 }
 
-/// The walk keeps its own stack, since a graph may be a very long chain.
+/// Returns the cycles in which no step has a condition, up to `MOST_CYCLES`. The walk keeps its own
+/// stack, since a graph may be a very long chain.
 pub fn find(graph: Graph<'_>) -> Vec<Cycle<'_>> {
     let edges = unconditional(graph);
     let mut cycles = Vec::new();

@@ -94,14 +94,15 @@ const SPEC: Layout = Struct(&[
     ("serviceAccountName", Plain),
 ]);
 
-/// The spec with Go's zero values dropped.
+/// Returns a graph's spec with Go's zero values dropped.
 pub fn normalized(spec: &Value) -> Value {
     let mut all = go::normalized(without(spec, &["nodes"]));
     all.set_default("resources", json!({}));
     if all["maxReplicas"] == 0 {
         all.unset("maxReplicas");
     }
-    // One node at a time: their names are the user's, and must not be taken for fields.
+    // Nodes are normalized one at a time: their names are the user's, and must not be taken for
+    // fields.
     for (name, node) in spec["nodes"].entries() {
         let mut node = go::normalized(node.clone());
         for step in node

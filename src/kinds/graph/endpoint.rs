@@ -114,7 +114,7 @@ fn endpoint(name: &str, namespace: &str, cx: Context<'_>) -> Result<String, Obst
     ))
 }
 
-/// The name under which the service's entry serves its model.
+/// Returns the model name that callers of the service must put in the request path.
 fn model_name(service: &Value) -> &str {
     let spec = InferenceService::of(service).spec();
     let model: Container<'_> = spec.predictor().model().view();

@@ -77,9 +77,9 @@ fn with_status(graph: &Value, exposure: &Exposure, observed: &Observed, cx: Cont
 
 struct Outcome {
     ready: Verdict,
-    /// Whether this generation serves.
+    /// Whether the graph's current generation serves.
     latest: Verdict,
-    /// There is something that usher could not do.
+    /// Whether there is a child that usher could not render or write.
     is_hindered: bool,
 }
 
@@ -138,7 +138,7 @@ fn run(
             };
             let latest = match obstacle.reason {
                 _ if has_served => latest,
-                // Its services are often made at the same time.
+                // A graph's services are often created together with it, so this is no failure yet.
                 reasons::SERVICE_NOT_READY => Verdict::from(obstacle).with_state(State::Unknown),
                 _ => rollout::hindered(obstacle),
             };
@@ -152,8 +152,8 @@ fn run(
     }
 }
 
-/// A graph's status records no mode, so its router does: a change of the cluster's default moves no
-/// running graph.
+/// Returns the mode that a graph runs in. Its status records none, so without an annotation the
+/// kind of its live router decides: a change of the cluster's default moves no running graph.
 fn mode(graph: &Value, observed: &Observed, cx: Context<'_>) -> Result<Mode, Obstacle> {
     let has = |kind| Mode::annotated(graph).is_none() && observed.get(kind, graph.name()).is_some();
     match (has(Kind::Deployment), has(Kind::KnativeService)) {
@@ -194,7 +194,8 @@ fn running(
     verdict
 }
 
-/// Returns why a child cannot exist, if there is a reason, and the verdict of the route.
+/// Adds the graph's children to the plan. Returns why a child cannot exist, if there is a reason,
+/// and the verdict of the route.
 fn want_children(
     graph: &Value,
     mode: Mode,
@@ -278,8 +279,8 @@ fn knative_service(graph: &Value, mode: Mode, cx: Context<'_>) -> Result<Value, 
     Ok(service)
 }
 
-/// Other tools, such as those for DNS, read their annotations on the Knative Service and not on its
-/// revisions. By Kubernetes' convention their keys have a prefix.
+/// Whether an annotation is meant for another tool, such as one for DNS. Such tools read the
+/// Knative Service and not its revisions, and by Kubernetes' convention their keys have a prefix.
 fn is_for_a_tool(key: &str) -> bool {
     let is_foreign =
         |(prefix, _): (&str, &str)| !prefix.ends_with("kserve.io") && !prefix.contains("knative.");

@@ -29,12 +29,13 @@ use serde_json::{Value, json};
 pub struct Route {
     pub child: Option<(Kind, Value)>,
     pub verdict: Verdict,
-    /// The router's own address, until a route answers.
+    /// The graph's URL. This is the router's address inside the cluster until a route answers.
     pub url: String,
     pub contest: Contest,
 }
 
-/// Returns the marks that ask for protection in vain.
+/// Returns an obstacle for each label or annotation of the graph that asks for protection which its
+/// route would not give.
 pub fn ignored_marks(graph: &Value, mode: Mode, config: &Config) -> Vec<Obstacle> {
     let is_routed = mode != Mode::Standard || Options::of(graph).is_on(&EXPOSE);
     if !is_routed {
@@ -143,7 +144,8 @@ fn guard(route: &mut Value, graph: &Value, cx: Context<'_>) -> Result<(), Obstac
     )
 }
 
-/// Gives the routes that a plan holds every change of who may reach them.
+/// Adds each held route to the plan with its live backends and an up-to-date guard, so that a
+/// change of who may reach the graph still takes effect.
 pub fn guard_what_is_held(plan: &mut Plan, graph: &Value, observed: &Observed, cx: Context<'_>) {
     for (id, live) in observed.routes() {
         let mut route = as_it_runs(live);

@@ -23,7 +23,8 @@ pub fn workload(graph: &Value, cx: Context<'_>) -> Result<Workload, Obstacle> {
     with_spec(graph, &spec, cx)
 }
 
-/// The router without the URLs of the graph's services, which need not exist yet.
+/// Renders the router for the trial at admission. The URLs of the graph's services are left out,
+/// since those services need not exist yet.
 pub fn on_trial(request: Request<'_>, mode: Mode) -> Rendered<'_> {
     let graph = Graph::of(request.object);
     let spec = graph.spec();
@@ -48,7 +49,8 @@ pub fn on_trial(request: Request<'_>, mode: Mode) -> Rendered<'_> {
     }
 }
 
-/// Adds what differs by mode.
+/// Completes the router for its mode. Standard mode gets the graph's label and a container name.
+/// The other modes lose an initial scale that Knative would refuse.
 pub fn add_metadata(router: &mut Workload, mode: Mode, cx: Context<'_>) -> Result<(), Obstacle> {
     if mode != Mode::Standard {
         return knative::check_initial_scale(&mut router.annotations, cx);
@@ -129,7 +131,8 @@ fn with_spec(graph: Graph<'_>, spec: &Value, cx: Context<'_>) -> Result<Workload
     })
 }
 
-/// KServe gives the router every annotation. Only usher's own are kept back, if the config lists them.
+/// Returns the graph's annotations that go on the router. KServe passes on all of them, so only
+/// usher's own are kept back, and only if the config's disallowed list has them.
 fn passed_on(graph: Graph<'_>, cx: Context<'_>) -> Value {
     let mut all = graph.annotations().json().clone();
     let config = cx.config.inference_service.get();

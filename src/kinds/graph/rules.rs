@@ -29,7 +29,8 @@ use std::collections::HashSet;
 
 type WiringCheck = fn(&Graph<'_>, &mut Report<'_>);
 
-/// These rest on no config or fact, and no manager accepts a graph that breaks them.
+/// The rules for a graph's nodes and steps that need no config or fact. No manager accepts a graph
+/// that breaks them.
 const WIRING: &[Rule<WiringCheck>] = &[
     Rule::refusal(
         "graph-without-root",
@@ -81,7 +82,7 @@ const RULES: &[Rule<RequestCheck>] = &[
     ),
 ];
 
-/// These are left out for a field that is refused.
+/// The warnings that are left out for a field that another rule refuses.
 const DOUBTS: &[Rule<RequestCheck>] = &[NO_EFFECT.checked_by(no_effect)];
 
 pub fn all() -> Vec<Rule> {
@@ -193,7 +194,7 @@ fn limit_below_request(request: &Request<'_>, out: &mut Report<'_>) {
 }
 
 fn unknown_node(request: &Request<'_>, out: &mut Report<'_>) {
-    /// Each guess compares the name with many others.
+    /// How many unknown nodes get a "did you mean". Each guess compares a name with many others.
     const MOST_GUESSES: usize = 20;
     let graph = Graph::of(request.object);
     let nodes = graph.spec().nodes();

@@ -48,11 +48,11 @@ views! {
     }
 }
 
-/// Where requests enter.
+/// The name of the node at which requests enter a graph.
 pub const ROOT: &str = "root";
 
 impl<'a> Graph<'a> {
-    /// Each with the name of its node.
+    /// Returns every step of the graph, each with the name of its node.
     pub fn steps(self) -> impl Iterator<Item = (&'a str, GraphStep<'a>)> {
         self.spec()
             .nodes()

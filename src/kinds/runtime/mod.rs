@@ -74,7 +74,8 @@ const COLUMNS: &[Column] = &[
     column("Containers", "string", ".spec.containers[*].name"),
 ];
 
-/// The links of the services that may run on it.
+/// Returns the links that a runtime shares with the services that may run on it: its formats and
+/// its name.
 fn offers(runtime: &Value) -> Vec<Link> {
     let formats = ServingRuntime::of(runtime).spec().offered();
     formats

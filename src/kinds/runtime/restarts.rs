@@ -1,4 +1,4 @@
-//! How many services an edit of a runtime restarts. Each is rendered with it and without.
+//! How many services an edit of a runtime restarts. Each service is rendered before and after it.
 
 use crate::{
     facts::given::{Given, Over},
@@ -24,13 +24,15 @@ pub const RULES: &[Rule<RequestCheck>] = &[Rule::warning(
     runtime_edit_restarts,
 )];
 
-/// All that is read and rendered for one review: some 1,000 ordinary services.
+/// The limit on all that is read and rendered to review one ServingRuntime. It is enough for some
+/// 1,000 ordinary services.
 const FOR_A_NAMESPACE: Size = Size {
     values: 300_000,
     maps: 100_000,
     bytes: 8 * MIB,
 };
-/// Only an administrator can ask for this much work.
+/// How many times higher the limit is for a ClusterServingRuntime. Only an administrator can ask
+/// for this much work.
 const TIMES_FOR_THE_CLUSTER: usize = 10;
 
 fn runtime_edit_restarts(request: &Request<'_>, out: &mut Report<'_>) {
@@ -45,7 +47,7 @@ fn runtime_edit_restarts(request: &Request<'_>, out: &mut Report<'_>) {
         Kind::ServingRuntime => (request.object.namespace(), FOR_A_NAMESPACE),
         _ => ("", FOR_A_NAMESPACE * TIMES_FOR_THE_CLUSTER),
     };
-    // With no namespace, every other one would be counted.
+    // An empty scope means all namespaces, so the services of other namespaces would be counted.
     if request.kind == Kind::ServingRuntime && scope.is_empty() {
         return;
     }
@@ -91,7 +93,8 @@ fn runtime_edit_restarts(request: &Request<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// What its pod templates are made of. `None` if it would be left as it is.
+/// Returns the labels, annotations and pod spec of each of a service's pod templates, or `None` if
+/// the controller would leave the service as it is.
 fn templates(service: &Value, cx: Context<'_>, budget: &mut Budget) -> Option<Vec<Value>> {
     let mode = cx.config.mode_of(service).ok()?;
     let is_frozen = service.annotation(keys::DISABLE_AUTO_UPDATE) == Some("true")
@@ -117,9 +120,9 @@ fn templates(service: &Value, cx: Context<'_>, budget: &mut Budget) -> Option<Ve
     } else {
         all.iter().map(Size::of).sum()
     };
-    // The budget keeps what is over, and ends the count at the next service.
+    // The budget remembers an overrun, which ends the count at the next service.
     let _ = budget.spend(cost);
-    // A hook cannot read credentials, which the controller can.
+    // The hook cannot read credentials but the controller can, so that obstacle does not count.
     let mut obstacles = survey.obstacles.iter().chain(&resolved.obstacle);
     obstacles
         .all(|it| it.reason == reasons::CLUSTER_UNREADABLE)

@@ -59,7 +59,8 @@ pub const RULES: &[Rule<Check>] = &[
 pub struct Candidate<'a> {
     request: Request<'a>,
     spec: RuntimeSpec<'a>,
-    /// The runtimes of its scope, in order of name. Its stored version may be among them.
+    /// The runtimes in the same scope as the one under review, in order of name. Its own stored
+    /// version may be among them.
     peers: &'a [Arc<Runtime>],
 }
 
@@ -87,7 +88,7 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
             out,
         );
     }
-    // Disabling one moves services too.
+    // Disabling a runtime moves services too, so restarts are counted for a disabled one as well.
     if !out.refuses() {
         apply(restarts::RULES, &request, out);
     }
@@ -102,7 +103,7 @@ impl<'a> Candidate<'a> {
         index.ok().map(|index| &*self.peers[index])
     }
 
-    /// The servers, if it has workers.
+    /// Returns the runtime's `kserve-container` containers if it has a `workerSpec`, else nothing.
     fn heads(&self) -> impl Iterator<Item = NamedContainer<'a>> {
         let has_workers = self.spec.worker_spec().is_set();
         self.spec
@@ -112,7 +113,8 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// KServe checks this only when the runtime is not the first in its scope.
+/// Reports versions of one format that have different priorities. KServe does not check the first
+/// runtime in a scope, so creating that one only warns.
 fn priorities_differ(runtime: &Candidate<'_>, out: &mut Report<'_>) {
     let is_alone = runtime.peers.len() == usize::from(runtime.cached().is_some());
     let mut seen = BTreeMap::new();
@@ -135,7 +137,8 @@ fn priorities_differ(runtime: &Candidate<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// Selection must have one answer.
+/// Reports a format that another runtime offers at the same priority, since the selection of a
+/// runtime must have one answer.
 fn priority_tied(runtime: &Candidate<'_>, out: &mut Report<'_>) {
     const MOST_RIVALS: usize = 10;
     let spec = runtime.spec;

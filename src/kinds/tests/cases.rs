@@ -23,7 +23,7 @@ use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 
 const NOW: &str = "2027-01-01T00:00:00Z";
 
-/// The fields that change an object are JSON merge patches.
+/// One test case from a YAML file. The fields that change an object are JSON merge patches.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Case {
@@ -33,34 +33,36 @@ pub struct Case {
     lacks: Vec<String>,
     /// The minor version of Kubernetes.
     kubernetes: Option<u32>,
-    /// The kind of which nothing can be read.
+    /// A kind of which no object can be read.
     unreadable: Option<String>,
-    /// Changes the other objects, by `Kind/name`. Null removes one.
+    /// The patches for the file's other objects, by `Kind/name`. Null removes an object.
     others: BTreeMap<String, Value>,
-    /// Further objects. They are members of each group, so a service among them uses each config.
+    /// Further objects in the cluster. They count as members of every group, so a service among
+    /// them uses every LLMInferenceServiceConfig.
     beside: Vec<Value>,
-    /// The other members of its group. Each changes a copy of the object, which is then brought to
-    /// Ready.
+    /// The other members of the object's routing group. Each is a patch on a copy of the object,
+    /// which is then brought to Ready.
     members: Vec<Value>,
     /// Whether an older route has every host, path and model.
     taken: bool,
-    /// Changes the object.
+    /// A patch on the object, applied before its children are made.
     change: Value,
-    /// Whether its children exist and are ready, and it has the status that says so.
+    /// Whether the object's children exist and are ready, and its status says so.
     running: bool,
-    /// Text to replace in those children and that status, as if another release had named them.
+    /// The text to replace in the running object and its children, as if another release had named
+    /// them.
     renamed: BTreeMap<String, String>,
-    /// Changes the object after that.
+    /// A patch on the object, applied after its children are made.
     edit: Value,
     /// Whether the predictor's Deployment has one pod of a new template beside an old one that
     /// serves. The names of their ReplicaSets end in `new` and `old`.
     rolling: bool,
-    /// Changes its children, by `Kind/name`.
+    /// The patches for the object's live children, by `Kind/name`.
     children: BTreeMap<String, Value>,
     /// Why children could not be written, by `Kind/name`.
     failures: BTreeMap<String, String>,
     pods: Vec<Value>,
-    /// What the outline must hold, by JSON pointer.
+    /// The values that the outline of the result must hold, by JSON pointer.
     expect: BTreeMap<String, Value>,
 }
 

@@ -1,5 +1,5 @@
-//! The marks of a TrainedModel that ask for protection in vain. It is reached through the route of
-//! its service, and has none of its own.
+//! The labels and annotations of a TrainedModel that ask for protection which it would not get. It
+//! is reached through the route of its service, and has none of its own.
 
 use crate::{
     object::{Obstacle, is_private, view::Object},
@@ -7,7 +7,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// A mark is honoured if the service is private, or has the same annotation.
+/// Returns an obstacle for each label or annotation of the model that asks for protection in vain.
+/// Such a request is honoured if the service is private, or has the same annotation.
 pub fn ignored(model: &Value, service: Option<&Value>) -> Vec<Obstacle> {
     let (view, service) = (
         Object::of(model),

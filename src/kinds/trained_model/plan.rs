@@ -35,14 +35,15 @@ const ENTRY: Layout = Struct(&[
 pub struct ModelPlan {
     /// The wanted `labels` and `finalizers`.
     pub metadata: Value,
-    /// Null for a model that is leaving.
+    /// The wanted status. It is null for a model that is being deleted or moved to another parent.
     pub status: Value,
-    /// Its entry in the parent's list is to be put in or taken out. `None` leaves it as it is.
+    /// Whether the model is to be put in the parent's `models.json` or taken out. `None` leaves its
+    /// entry as it is.
     pub listed: Option<bool>,
 }
 
-/// The parent whose list may hold the model. After `spec.inferenceService` is edited it is still
-/// the old one, which lets go first.
+/// Returns the name of the parent whose `models.json` may list the model. After an edit of
+/// `spec.inferenceService` this is still the old parent, until that has let the model go.
 pub fn holder(model: &Value) -> &str {
     let asked = TrainedModel::of(model).spec().inference_service();
     model.label(keys::PARENT).unwrap_or(asked.text())
@@ -52,8 +53,8 @@ fn is_leaving(model: &Value) -> bool {
     model.is_terminating() || TrainedModel::of(model).spec().inference_service() != holder(model)
 }
 
-/// One plan for each of `models`, which are those of one holder, oldest first. `trouble` is why the
-/// list cannot be written.
+/// Returns one plan for each of `models`, which must have the same holder and come oldest first.
+/// `trouble` is why the parent's `models.json` cannot be written.
 pub fn plan(
     models: &[Value],
     parent: Option<&Value>,
@@ -85,7 +86,7 @@ fn is_allocated(model: &Value) -> bool {
     model.label(keys::TRAINED_MODEL_ALLOCATED).is_some()
 }
 
-/// The part of its metadata that a plan decides.
+/// Returns the part of a model's metadata that a plan decides: its labels and finalizers.
 fn own_metadata(model: &Value) -> Value {
     only(
         Object::of(model).metadata().json(),
@@ -172,7 +173,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Ties a model to its parent, and gives it its memory if there is enough.
+    /// Ties a model to its parent, and gives the model its memory if the parent has enough left.
     fn allocate(
         &mut self,
         model: &Value,
@@ -261,8 +262,8 @@ fn judge(parent: &Value, needed: &Quantity) -> [(&'static str, Verdict); 3] {
     ]
 }
 
-/// The parent's `models.json` after the plans, or `None` if it says the same already. Entries that
-/// belong to no model stay.
+/// Returns the parent's `models.json` after the plans, or `None` if they do not change it. Entries
+/// that belong to no model stay.
 pub fn listing(current: &str, models: &[Value], plans: &[ModelPlan]) -> Option<String> {
     let parsed: Value = serde_json::from_str(current).unwrap_or_default();
     let before: BTreeMap<&str, Value> = parsed

@@ -24,7 +24,7 @@ pub const RULES: &[Rule<RequestCheck>] = &[
     ),
 ];
 
-/// What the agent can download.
+/// The URI schemes that the agent can download from.
 const SCHEMES: [&str; 4] = ["s3", "gs", "https", "http"];
 
 fn invalid_name(request: &Request<'_>, out: &mut Report<'_>) {
@@ -81,7 +81,8 @@ fn protection_ignored(request: &Request<'_>, out: &mut Report<'_>) {
         .facts
         .object(Kind::InferenceService, model.namespace(), parent);
     for mark in marks::ignored(request.object, service.known().map(|it| &**it)) {
-        // Both are often applied together, and the model is not loaded into a public service.
+        // A model and its service are often applied together, so a service that is not known only
+        // warns. The controller still does not load the model into a public service.
         match service {
             Fact::Is(_) => out.obstacle(&mark),
             _ => out.tolerate(mark.path, mark.message),
