@@ -15,45 +15,49 @@ use crate::{
 };
 use serde_json::Value;
 
+/// The job that a kind of child does for its parent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// It runs pods, which a new template restarts.
+    /// The child runs pods, which a new template restarts.
     Workload,
-    /// It gives a workload's pods an address.
+    /// The child gives a workload's pods an address.
     Address,
     Scaler,
-    /// It gathers what a scaler scales on.
+    /// The child gathers the metrics that an autoscaler scales on.
     ScalerInput,
-    /// It limits evictions.
+    /// The child limits the evictions of a workload's pods.
     Budget,
     Route,
     Other,
 }
 
+/// The row of one kind of child: what it is for, what is compared, and when it is ready.
 pub struct ChildKind {
     pub kind: Kind,
     pub purpose: Purpose,
-    /// The fields beside `metadata` that are kept as wanted.
+    /// The top-level fields, besides `metadata`, that usher keeps as the plan wants them.
     pub body: &'static [&'static str],
-    /// For a workload: the field of its spec that the pods are made from.
+    /// The field of a workload's spec that its pods are made from.
     pub template: &'static str,
-    /// The part of it that the API server lets nobody change, so that a new one must replace it.
+    /// Returns the part of a child that the API server lets nobody change. To change that part, a
+    /// new child must replace the old one.
     pub fixed: fn(&Value) -> &Value,
-    /// It always carries its parent's label, so a watch can select by that.
+    /// Whether every child of this kind carries its parent's label, so that a watch can select by
+    /// it.
     pub is_labelled: bool,
-    /// For a kind that is watched only once it is used, since KServe's role does not cover it: the
-    /// condition by which a parent's status tells that it has such a child.
+    /// The condition by which a parent's status tells that it has a child of this kind. Only a kind
+    /// that KServe's role does not cover has one, since it is watched only once it is used.
     pub used_by: Option<&'static str>,
-    /// Whether a field would come back if it were removed.
+    /// Whether a live field is a default, which would come back if it were removed.
     pub is_default: fn(Leftover<'_>) -> bool,
-    /// The kind of the siblings that it acts on, and their names.
+    /// The kind of the siblings that a child acts on, and the function that reads their names.
     names: Option<(Kind, Names)>,
     pub readiness: Option<Readiness>,
-    /// The label that its pods have, with its value.
+    /// Returns the key and the value of the label that a workload's pods have.
     pub pod_label: Option<PodLabel>,
 }
 
-/// From the name of a child, and the child if it exists.
+/// A function that says whether a child is ready, given its name and the live child if it exists.
 type Readiness = fn(&str, Option<&Value>) -> Verdict;
 type PodLabel = fn(&Value) -> (&str, &str);
 type Names = fn(&Value) -> Vec<&str>;
@@ -106,7 +110,7 @@ pub const CHILD_KINDS: &[ChildKind] = &[
         readiness: Some(readiness::http_route),
         ..plain(Kind::HttpRoute, Purpose::Route)
     },
-    // Its defaults depend on the whole pod, and are in `drift::knative`.
+    // A Knative Service's defaults depend on the whole pod, and are in `drift::knative`.
     ChildKind {
         readiness: Some(|name, live| readiness::knative(name, live, "Ready")),
         pod_label: Some(|live| (keys::KNATIVE_SERVICE, live.name())),
@@ -201,8 +205,8 @@ fn changing_selector(deployment: &Value) -> &Value {
 }
 
 impl ChildKind {
-    /// A kind with no row is taken to have only a `spec`. A test keeps parents from owning such a
-    /// kind.
+    /// Returns the row of a kind. A kind with no row is taken to have only a `spec`, and a test
+    /// keeps parents from owning such a kind.
     pub fn of(kind: Kind) -> &'static ChildKind {
         const UNLISTED: ChildKind = plain(Kind::Pod, Purpose::Other);
         CHILD_KINDS
@@ -211,6 +215,7 @@ impl ChildKind {
             .unwrap_or(&UNLISTED)
     }
 
+    /// Returns the kinds of child that are routes.
     pub fn routes() -> impl Iterator<Item = Kind> {
         CHILD_KINDS
             .iter()
@@ -218,7 +223,8 @@ impl ChildKind {
             .map(|row| row.kind)
     }
 
-    /// The Deployment that a child scales or selects, or the Services that it sends requests to.
+    /// Returns the siblings that a child acts on: the Deployment that it scales or selects, or the
+    /// Services that it sends requests to.
     pub fn targets(&self, child: &Value) -> Vec<ChildId> {
         let Some((kind, names)) = self.names else {
             return Vec::new();
@@ -229,12 +235,13 @@ impl ChildKind {
             .collect()
     }
 
-    /// For a workload.
+    /// Returns the part of a workload's spec that its pods are made from.
     pub fn template_of<'a>(&self, child: &'a Value) -> &'a Value {
         &Object::of(child).any_spec().json()[self.template]
     }
 
-    /// A child is written after its targets, and deleted before them.
+    /// Returns this kind's place in the order of writing, lowest first. A child is written after
+    /// its targets, and deleted before them.
     pub fn rank(&self) -> u8 {
         match self.purpose {
             Purpose::Workload | Purpose::ScalerInput | Purpose::Other => 0,
@@ -247,7 +254,7 @@ impl ChildKind {
         self.purpose == Purpose::Route
     }
 
-    /// Whether requests are served as well without it.
+    /// Whether requests are served just as well without a child of this kind.
     pub fn is_auxiliary(&self) -> bool {
         [Purpose::Scaler, Purpose::ScalerInput, Purpose::Budget].contains(&self.purpose)
     }

@@ -26,7 +26,7 @@ const ESSENTIAL: &[&str] = &[
     "WorkloadsReady",
 ];
 
-/// From worst to best.
+/// The status of a condition, ordered from worst to best.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
     False,
@@ -35,6 +35,7 @@ pub enum State {
     True,
 }
 
+/// What a condition says: its state, reason and message, without its type and time.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     pub state: State,
@@ -43,7 +44,8 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// The message may quote other programs, so it is cut short and its URIs are redacted.
+    /// Makes a verdict. The message may quote other programs, so it is cut short and its URIs are
+    /// redacted.
     pub fn new(state: State, reason: &str, message: &str) -> Verdict {
         Verdict {
             state,
@@ -64,6 +66,7 @@ impl Verdict {
         Verdict::new(State::Unknown, reason, message)
     }
 
+    /// Returns the false verdict of an object that the stop annotation has stopped.
     pub fn stopped() -> Verdict {
         Verdict::no(
             reasons::STOPPED,
@@ -71,11 +74,12 @@ impl Verdict {
         )
     }
 
-    /// The condition of this type in an object's status.
+    /// Returns the verdict of the condition of type `kind` in a status, if it has one.
     pub fn find(status: &Value, kind: &str) -> Option<Verdict> {
         Some(Verdict::read(Status::of(status).condition(kind)?.json()))
     }
 
+    /// Returns the verdict that one condition states.
     pub fn read(condition: &Value) -> Verdict {
         let condition = Condition::of(condition);
         let state = match condition.status().text() {
@@ -86,11 +90,12 @@ impl Verdict {
         Verdict::new(state, condition.reason().text(), condition.message().text())
     }
 
+    /// Returns the verdict of a status's `Ready` condition, which is unknown if there is none.
     pub fn ready(status: &Value) -> Verdict {
         Verdict::find(status, "Ready").unwrap_or_default()
     }
 
-    /// The `Ready` condition of an object.
+    /// Returns the verdict of an object's `Ready` condition, which is unknown if there is none.
     pub(crate) fn of(object: &Value) -> Verdict {
         Verdict::ready(Object::of(object).status().json())
     }
@@ -103,7 +108,7 @@ impl Verdict {
         self.state == State::False
     }
 
-    /// The same reason and message, in another state.
+    /// Returns a verdict with this one's reason and message, in another state.
     pub(crate) fn with_state(&self, state: State) -> Verdict {
         Verdict {
             state,
@@ -111,7 +116,7 @@ impl Verdict {
         }
     }
 
-    /// The first of the worst, or true if there is none.
+    /// Returns the first verdict that has the worst state, or a true one if there are none.
     pub fn worst(verdicts: impl IntoIterator<Item = Verdict>) -> Verdict {
         verdicts
             .into_iter()
@@ -126,10 +131,12 @@ impl From<&Obstacle> for Verdict {
     }
 }
 
+/// The conditions of one status, by type.
 #[derive(Debug, Default)]
 pub struct Conditions(BTreeMap<String, Verdict>);
 
 impl Conditions {
+    /// Reads the conditions that a status already has.
     pub(crate) fn stored(status: &Value) -> Conditions {
         let all = Status::of(status).conditions().iter();
         let read = |one: Condition<'_>| (one.r#type().text().to_owned(), Verdict::read(one.json()));
@@ -147,11 +154,13 @@ impl Conditions {
         self.0.get(kind).cloned()
     }
 
+    /// Returns the verdict of the condition of type `kind`, which is unknown if there is none.
     pub fn get(&self, kind: &str) -> Verdict {
         self.0.get(kind).cloned().unwrap_or_default()
     }
 
-    /// Replaces the status's conditions. One whose state is unchanged keeps its time.
+    /// Replaces the status's conditions. A condition whose state is unchanged keeps its
+    /// `lastTransitionTime`.
     pub fn write(&self, status: &mut Value, now: &str) {
         let written = self.0.iter().map(|(kind, verdict)| {
             let state = format!("{:?}", verdict.state);

@@ -10,7 +10,7 @@ use crate::{
 };
 use serde_json::Value;
 
-/// The event that a change of status deserves.
+/// A Kubernetes Event that a change of status deserves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     pub warning: bool,
@@ -28,7 +28,8 @@ impl Event {
     }
 }
 
-/// What a status says has failed: its newest version, or one more pod of that.
+/// Returns the failure that a status reports, if any: that of the newest version, or else that of a
+/// further pod of that version.
 fn failure_in(status: &Value) -> Option<Verdict> {
     let model = InferenceStatus::of(status).model_status();
     let info = model.last_failure_info();
@@ -50,9 +51,9 @@ pub fn add_failure(events: &mut Vec<Event>, stored: &Value, status: &Value) {
     }
 }
 
-/// The events for a move of the `Ready` condition. They follow from the stored status, so a restart
-/// repeats none.
-/// `hindered` says that the new verdict reports something usher could not do.
+/// Returns the events for a change of the `Ready` condition. They follow from the stored status, so
+/// a restart repeats none. `hindered` says that the new verdict reports something that usher could
+/// not do.
 pub fn events(kind: &str, before: &Verdict, after: &Verdict, hindered: bool) -> Vec<Event> {
     let mut events = Vec::new();
     if after.reason == reasons::SERVERLESS_MODE_REJECTED

@@ -33,7 +33,7 @@ pub fn is_public(kind: Kind, live: &Value) -> bool {
     }
 }
 
-/// Has Knative keep one of its Services inside the cluster. That makes no new revision.
+/// Labels a Knative Service so that it stays inside the cluster. That makes no new revision.
 pub fn keep_inside(service: &mut Value) {
     let labels = service.at("metadata").at("labels");
     labels.set(keys::KNATIVE_VISIBILITY, keys::CLUSTER_LOCAL);
@@ -51,6 +51,8 @@ impl Plan {
         }
     }
 
+    /// Marks a route to be deleted, or a Knative Service to be made private, before any other
+    /// write.
     pub fn withdraw(&mut self, id: ChildId) {
         if ChildKind::of(id.0).is_route() {
             self.children
@@ -59,7 +61,8 @@ impl Plan {
         self.withdrawn.insert(id);
     }
 
-    /// Takes what is `lost` out of the routes that are wanted or held.
+    /// Takes the `lost` claims out of the routes that are wanted or held, and withdraws a route
+    /// that has nothing left.
     pub fn give_up(&mut self, lost: &Claims, observed: &Observed) {
         if lost.is_empty() {
             return;

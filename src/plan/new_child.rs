@@ -7,9 +7,10 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// A child's kind and name. It lives in its owner's namespace.
+/// A child's kind and name. The child lives in its owner's namespace.
 pub type ChildId = (Kind, String);
 
+/// Returns the verdict for a child whose kind the cluster does not serve.
 pub fn missing_api(kind: Kind) -> Verdict {
     if kind == Kind::KnativeService {
         let message = "Knative Serving is not installed; install it, or create this object anew \
@@ -26,7 +27,8 @@ pub fn missing_api(kind: Kind) -> Verdict {
     )
 }
 
-/// A child with its owner and no spec yet. Empty labels and annotations are left out.
+/// Returns a new child with its owner reference and no spec yet. Empty labels and annotations are
+/// left out.
 pub fn child(kind: Kind, name: &str, owner: &Value, labels: &Value, annotations: &Value) -> Value {
     let mut metadata = json!({"name": name, "namespace": owner.namespace()});
     metadata.set("ownerReferences", [owner_reference(owner)]);
@@ -36,6 +38,7 @@ pub fn child(kind: Kind, name: &str, owner: &Value, labels: &Value, annotations:
     child
 }
 
+/// Sets the labels and the annotations in `metadata`, each unless it is empty.
 pub fn marks(metadata: &mut Value, labels: &Value, annotations: &Value) {
     for (key, map) in [("labels", labels), ("annotations", annotations)] {
         if map.entries().next().is_some() {
@@ -44,6 +47,7 @@ pub fn marks(metadata: &mut Value, labels: &Value, annotations: &Value) {
     }
 }
 
+/// Returns the owner reference that makes `owner` a child's controller.
 pub fn owner_reference(owner: &Value) -> Value {
     let owner = Object::of(owner);
     json!({

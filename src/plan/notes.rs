@@ -3,7 +3,7 @@
 use crate::json::Json;
 use serde_json::Value;
 
-/// Sets one note, or with `None` takes it away.
+/// Sets one key of `status.annotations`, or removes it if `text` is `None`.
 pub fn annotate(status: &mut Value, key: &str, text: Option<String>) {
     let mut all = status.unset("annotations").unwrap_or_default();
     all.unset(key);

@@ -8,28 +8,28 @@ use std::collections::BTreeMap;
 /// Why a child is not as the plan wants it.
 #[derive(Debug)]
 pub enum Failure {
-    /// It cannot be written, and that holds its parent back.
+    /// The child cannot be written, and that holds its parent back.
     Blocked(Verdict),
-    /// A transient fault of the cluster's kept it from being written. What served goes on serving,
-    /// so nothing becomes unready.
+    /// A transient fault of the cluster kept the child from being written. What served goes on
+    /// serving, so nothing becomes unready.
     Setback(Verdict),
-    /// It is no longer wanted, and cannot be deleted.
+    /// The child is no longer wanted, and cannot be deleted.
     NotDeleted(Verdict),
 }
 
-/// What exists of an object's making.
+/// A parent's live children and pods as last seen, and the writes to them that failed.
 #[derive(Debug, Default)]
 pub struct Observed {
     pub children: BTreeMap<ChildId, Value>,
     /// The service's pods, or `None` if they cannot be read.
     pub pods: Option<Vec<Value>>,
     pub failures: BTreeMap<ChildId, Failure>,
-    /// In RFC 3339.
+    /// The present time, in RFC 3339 form.
     pub now: String,
 }
 
 impl Observed {
-    /// Why a child cannot be as wanted, if that is more than a setback.
+    /// Returns the reason why a child cannot be as wanted, unless that is only a transient fault.
     pub(crate) fn failure(&self, kind: Kind, name: &str) -> Option<&Verdict> {
         match self.failures.get(&(kind, name.to_owned()))? {
             Failure::Blocked(verdict) | Failure::NotDeleted(verdict) => Some(verdict),
@@ -37,13 +37,15 @@ impl Observed {
         }
     }
 
+    /// Whether a transient fault kept any child from being written.
     pub(super) fn is_set_back(&self) -> bool {
         self.failures
             .values()
             .any(|failure| matches!(failure, Failure::Setback(_)))
     }
 
-    /// Returns a fault that belongs in `Ready`, but does not decide it.
+    /// Returns a fault that `Ready` should mention, though it does not decide that condition's
+    /// state.
     pub(crate) fn remark(&self) -> Option<&Verdict> {
         self.failures.values().find_map(|failure| match failure {
             Failure::Setback(verdict) | Failure::NotDeleted(verdict) => Some(verdict),

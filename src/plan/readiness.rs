@@ -13,6 +13,7 @@ use crate::{
 };
 use serde_json::Value;
 
+/// Returns the verdict that waits for a child to be created. `what` names the child.
 pub fn not_created(what: &str) -> Verdict {
     Verdict::waiting(
         reasons::NOT_CREATED,
@@ -20,7 +21,7 @@ pub fn not_created(what: &str) -> Verdict {
     )
 }
 
-/// The reason of a Deployment's `Progressing` once a roll-out has ended.
+/// The reason that a Deployment's `Progressing` condition has once a roll-out has ended.
 pub(super) const ROLLED_OUT: &str = "NewReplicaSetAvailable";
 
 fn condition(deployment: Deployment<'_>, kind: &str, state: State) -> Option<Verdict> {
@@ -32,7 +33,7 @@ fn fault_of(name: &str, fault: &Verdict) -> Verdict {
     Verdict::no(&fault.reason, &message)
 }
 
-/// Why a Deployment does not get the pods that it wants.
+/// Returns the reason why a Deployment does not get the pods that it wants, if it reports one.
 pub(super) fn stall(name: &str, deployment: Deployment<'_>) -> Option<Verdict> {
     let late = condition(deployment, "Progressing", State::False);
     let fault = condition(deployment, "ReplicaFailure", State::True)
@@ -40,12 +41,13 @@ pub(super) fn stall(name: &str, deployment: Deployment<'_>) -> Option<Verdict> {
     Some(fault_of(name, &fault))
 }
 
+/// Returns the verdict on whether any version of a Deployment serves, by its own status.
 pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     let Some(live) = live.map(Deployment::of) else {
         return not_created(&format!("the Deployment {name}"));
     };
     let too_few = condition(live, "Available", State::False).map(|fault| fault_of(name, &fault));
-    // A stall is then about pods that are still to come.
+    // While enough pods serve during a roll-out, a stall concerns only pods that are still to come.
     let serves_meanwhile = too_few.is_none() && live.available() > 0 && !live.is_complete();
     let stall = if serves_meanwhile {
         None
@@ -65,6 +67,7 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     }
 }
 
+/// Returns the verdict on whether a LeaderWorkerSet is available, by its own status.
 pub(crate) fn leader_worker_set(name: &str, live: Option<&Value>) -> Verdict {
     let Some(live) = live else {
         return not_created(&format!("the LeaderWorkerSet {name}"));
@@ -78,7 +81,7 @@ pub(crate) fn leader_worker_set(name: &str, live: Option<&Value>) -> Verdict {
     }
 }
 
-/// Why KEDA cannot scale, if it has said so of the present spec.
+/// Returns the reason why KEDA cannot scale, if it has given one for a ScaledObject's present spec.
 pub(crate) fn scaler_fault(live: &Value) -> Option<Verdict> {
     let scaler = Object::of(live);
     let ready = scaler.status().condition("Ready")?;
@@ -90,18 +93,19 @@ pub(crate) fn scaler_fault(live: &Value) -> Option<Verdict> {
     })
 }
 
-/// Whether no pod of an earlier template is left.
+/// Whether a Deployment has seen its latest spec, and has no pod of an earlier template left.
 pub fn is_rolled_out(live: &Value) -> bool {
     let status = Deployment::of(live).status();
     Object::of(live).is_observed() && status.updated_replicas().get() == status.replicas().get()
 }
 
-/// One of a Knative Service's conditions.
+/// Returns the verdict of a Knative Service's condition of type `kind`.
 pub fn knative(name: &str, live: Option<&Value>, kind: &str) -> Verdict {
     let Some(live) = live else {
         return not_created(&format!("the Knative Service {name}"));
     };
-    // What served goes on serving, but an edit may have mended a fault.
+    // If the status is for an earlier spec, only a true condition counts: what served goes on
+    // serving, but the edit may have mended a fault.
     let said = Verdict::find(Object::of(live).status().json(), kind)
         .filter(|verdict| verdict.is_true() || !Object::of(live).is_unseen());
     match said.unwrap_or_default() {
@@ -121,7 +125,8 @@ pub fn knative(name: &str, live: Option<&Value>, kind: &str) -> Verdict {
     }
 }
 
-/// Moves a component's revisions, traffic and URLs along with its Knative Service's status.
+/// Updates the revisions, traffic and URLs in a component's status from its Knative Service's
+/// status.
 pub fn follow_revisions(component: &mut Value, knative: &Value) {
     let knative = KnativeStatus::of(knative);
     let ready = knative.latest_ready_revision_name().get();
@@ -166,7 +171,8 @@ pub fn follow_revisions(component: &mut Value, knative: &Value) {
     }
 }
 
-/// The conditions from the Gateways that a route names. An entry for another may stay for ever.
+/// Returns the conditions from the Gateways that a route names. The entry of a Gateway that it no
+/// longer names may stay in its status for ever.
 fn answers(route: HttpRoute<'_>) -> impl Iterator<Item = Condition<'_>> {
     let namespace = move |target: RouteTarget<'_>| {
         let own = target.namespace().filled();
@@ -189,6 +195,7 @@ pub(crate) fn is_route_unseen(live: &Value) -> bool {
     accepted.any(|answer| route.is_newer_than(answer.observed_generation()))
 }
 
+/// Returns the verdict on whether a Gateway has accepted an HTTPRoute, and none reports a fault.
 pub fn http_route(name: &str, live: Option<&Value>) -> Verdict {
     let Some(route) = live.map(HttpRoute::of) else {
         return not_created(&format!("the HTTPRoute {name}"));

@@ -18,13 +18,14 @@ use serde_json::Value;
 /// The condition that means "this generation serves".
 pub const LATEST: &str = "LatestDeploymentReady";
 
-/// One workload's way to its newest version.
+/// The progress of one workload towards its newest version.
 pub struct Rollout<'a> {
-    /// Unknown while it is under way, and false if it is stuck or has failed.
+    /// Whether the newest version serves. It is unknown while the roll-out is under way, and false
+    /// if that is stuck or has failed.
     pub verdict: Verdict,
     /// The pods of every version that are not being deleted, oldest first.
     pub pods: Vec<&'a Value>,
-    /// Those of the newest version.
+    /// The pods of the newest version.
     pub newest: Vec<&'a Value>,
     pub trouble: Option<Trouble>,
 }
@@ -39,18 +40,20 @@ impl<'a> Rollout<'a> {
         }
     }
 
+    /// Returns the roll-out of a Deployment whose pods are found by their `app` label.
     pub fn of_deployment(name: &str, observed: &'a Observed) -> Rollout<'a> {
         let pods = labelled(observed, keys::APP, &names::app(name));
         Rollout::of_deployment_with(name, pods, observed)
     }
 
-    /// `all` are its pods, oldest first.
+    /// Returns the roll-out of a Deployment whose pods are `all`, oldest first.
     pub fn of_deployment_with(name: &str, all: Vec<&'a Value>, observed: &Observed) -> Rollout<'a> {
         let live = observed.get(Kind::Deployment, name);
         let (leaving, pods): (Vec<_>, _) = all.into_iter().partition(|pod| pod.is_terminating());
         let newest = of_newest_template(Deployment::of(live.unwrap_or(&Value::Null)), &pods);
         let mut rollout = Rollout::new(deployment(name, live), pods, newest, observed);
-        // The pod that is leaving may be about to make room.
+        // An unschedulable pod is no trouble while another is terminating, which may make room for
+        // it.
         rollout
             .trouble
             .take_if(|it| it.verdict.reason == reasons::UNSCHEDULABLE && !leaving.is_empty());
@@ -78,7 +81,7 @@ impl<'a> Rollout<'a> {
         mut newest: Vec<&'a Value>,
         observed: &Observed,
     ) -> Rollout<'a> {
-        // Once a version serves, only its newest pod is news.
+        // Once a version serves, only the trouble of its newest pod is reported.
         let trouble = if verdict.is_true() {
             newest.retain(|pod| !has_ended(pod));
             newest.last().and_then(|pod| Trouble::of(pod))
@@ -93,7 +96,8 @@ impl<'a> Rollout<'a> {
         }
     }
 
-    /// A pod's trouble says more than its workload can.
+    /// Replaces a verdict that is not true with a pod's trouble, which says more than the
+    /// workload's status can.
     fn explained(mut self) -> Rollout<'a> {
         if let Some(trouble) = self.trouble.as_ref()
             && !self.verdict.is_true()
@@ -104,11 +108,12 @@ impl<'a> Rollout<'a> {
     }
 }
 
+/// Returns the verdict of a roll-out that is still waiting for `awaited`.
 pub fn under_way(awaited: &str) -> Verdict {
     Verdict::waiting(reasons::ROLLING_OUT, &format!("Waiting for {awaited}"))
 }
 
-/// Oldest first.
+/// Returns the observed pods that have this label, oldest first.
 pub fn labelled<'a>(observed: &'a Observed, key: &str, value: &str) -> Vec<&'a Value> {
     let all = observed.pods.iter().flatten();
     let mut pods = Vec::from_iter(all.filter(|pod| pod.label(key) == Some(value)));
@@ -135,15 +140,16 @@ fn of_newest_template<'a>(deployment: Deployment<'_>, pods: &[&'a Value]) -> Vec
     all.filter(|pod| hash_of(pod) == hash).collect()
 }
 
-/// KServe's role may not read ReplicaSets, but a Deployment quotes the name of its newest. That
-/// matters when an earlier one has made the newest pod, to replace one that was lost.
+/// Returns the template hash of a Deployment's newest ReplicaSet, whose name its `Progressing`
+/// condition quotes. KServe's role may not read ReplicaSets, and the newest pod may be an earlier
+/// ReplicaSet's replacement for a lost one.
 fn progressing_hash(deployment: Deployment<'_>) -> Option<&str> {
     let message = deployment.status().condition("Progressing")?.message();
     let quoted = message.text().split('"').nth(1)?;
     quoted.strip_prefix(deployment.name())?.strip_prefix('-')
 }
 
-/// By what a Deployment says of itself.
+/// Returns the verdict on whether a Deployment's newest version serves, by its own status alone.
 pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     let Some(deployment) = live.map(Deployment::of) else {
         return readiness::deployment(name, None);
@@ -151,7 +157,7 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     if deployment.is_unseen() {
         return under_way(&format!("the Deployment {name} to start its roll-out"));
     }
-    // Pods that are added later are no roll-out.
+    // Pods that are added after a roll-out has ended do not start another.
     let progress = deployment.status().condition("Progressing");
     let was_complete = progress.is_some_and(|it| it.reason() == readiness::ROLLED_OUT)
         && !deployment.has_earlier_pods()
@@ -173,7 +179,8 @@ pub fn deployment(name: &str, live: Option<&Value>) -> Verdict {
     })
 }
 
-/// By `modelStatus`, for a model whose pods are not its own. `ready` is whether any version serves.
+/// Returns the verdict on whether the newest version of a model serves, by its `modelStatus`. This
+/// is for a model with no pods of its own. `ready` says whether any version serves.
 pub fn model(progress: ModelProgress<'_>, ready: &Verdict) -> Verdict {
     let transition = progress.transition_status().text();
     let failure = progress.last_failure_info();
@@ -192,7 +199,8 @@ pub fn model(progress: ModelProgress<'_>, ready: &Verdict) -> Verdict {
     }
 }
 
-/// For a generation that cannot be rendered. What usher has yet to read may come at any moment.
+/// Returns the verdict for a generation that cannot be rendered. It is false, or unknown if usher
+/// has yet to read something, since that may come at any moment.
 pub fn hindered(obstacle: &Obstacle) -> Verdict {
     let state = match obstacle.reason {
         reasons::CLUSTER_UNREADABLE => State::Unknown,
@@ -201,7 +209,7 @@ pub fn hindered(obstacle: &Obstacle) -> Verdict {
     Verdict::from(obstacle).with_state(state)
 }
 
-/// `Ready` for an object that serves, though its newest version does not.
+/// Returns the `Ready` verdict for an object that serves, though its newest version does not.
 pub fn serving_meanwhile(latest: &Verdict) -> Verdict {
     let lead = match latest.state {
         State::False => "Serving, but the newest version has failed.",

@@ -11,14 +11,15 @@ use crate::{
 use serde::Serialize;
 use serde_json::Value;
 
+/// How a stored service or graph is doing, by its status alone.
 pub struct Standing {
     /// Whether any version serves.
     pub ready: Verdict,
-    /// Whether this generation does.
+    /// Whether the latest generation serves.
     pub latest: Verdict,
 }
 
-/// From worst to best.
+/// How far an object's latest generation has come, ordered from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Stage {
     Failed,
@@ -43,7 +44,8 @@ impl Standing {
             let latest = ready.clone();
             return Standing { ready, latest };
         }
-        // A kind that tells its generation has this condition only while it is not true.
+        // A kind whose `observedGeneration` can always be trusted has this condition only while the
+        // condition is not true.
         let latest = Verdict::find(status.json(), LATEST);
         let tells_generation =
             latest.is_some() || ParentKind::of(object).is_some_and(|it| it.tells_generation);
@@ -72,12 +74,13 @@ impl Standing {
         }
     }
 
-    /// Whether something is wrong that its owner did not ask for.
+    /// Whether the object is unready or its latest generation has failed, though its owner did not
+    /// stop it.
     pub fn is_broken(&self) -> bool {
         self.stage() != Stage::Stopped && (!self.ready.is_true() || self.latest.is_false())
     }
 
-    /// The verdict that says most.
+    /// Returns whichever of the two verdicts says more about the object.
     pub fn headline(&self) -> &Verdict {
         let has_remark = !self.ready.reason.is_empty() && !self.latest.is_false();
         if self.latest.is_true() || (has_remark && self.latest.reason != reasons::NOT_RECONCILED) {

@@ -14,10 +14,11 @@ use serde_json::Value;
 /// A pod that is made within this time of another's end is taken for its replacement.
 const REPLACED_WITHIN: SignedDuration = SignedDuration::from_secs(60);
 
+/// A fault that keeps a pod from serving, as opposed to a start that only takes time.
 #[derive(Clone, Debug)]
 pub struct Trouble {
     pub verdict: Verdict,
-    /// If a container ran and ended.
+    /// The container's exit code, if the trouble is that a container ran and ended.
     pub exit_code: Option<i64>,
 }
 
@@ -36,6 +37,7 @@ impl Trouble {
         }
     }
 
+    /// Returns a pod's trouble, if it has any. A pod that is ready or terminating has none.
     pub fn of(pod: &Value) -> Option<Trouble> {
         let pod = Pod::of(pod);
         if is_ready(pod.json()) || pod.json().is_terminating() {
@@ -51,7 +53,8 @@ impl Trouble {
         })
     }
 
-    /// That of the newest pod that has any. `pods` are of one version, and oldest first.
+    /// Returns the trouble of the newest pod that has any. A pod that has ended counts only while
+    /// it is being replaced. `pods` are of one version, and oldest first.
     pub fn among(pods: &[&Value], now: &str) -> Option<Trouble> {
         let mut successor = None;
         for pod in pods.iter().rev() {
@@ -71,7 +74,8 @@ pub fn is_ready(pod: &Value) -> bool {
     Pod::of(pod).status().phase() == "Running" && Verdict::of(pod).is_true()
 }
 
-/// Such a pod stays, for days, beside the one that has replaced it.
+/// Whether a pod has failed or succeeded. Such a pod stays, for days, beside the one that has
+/// replaced it.
 pub fn has_ended(pod: &Value) -> bool {
     let phase = Pod::of(pod).status().phase();
     phase == "Failed" || phase == "Succeeded"
@@ -105,7 +109,7 @@ fn ended_by_node(pod: Pod<'_>) -> Option<Trouble> {
 
 fn unplaced(pod: Pod<'_>) -> Option<Trouble> {
     let scheduled = Verdict::find(pod.status().json(), "PodScheduled")?;
-    // A gate is somebody's wish that it should wait.
+    // A scheduling gate is no fault: somebody wants the pod to wait.
     (scheduled.is_false() && scheduled.reason != "SchedulingGated").then(|| {
         let message = format!("The pod {} has no node: {}", pod.name(), scheduled.message);
         Trouble::new(reasons::UNSCHEDULABLE, &message)
@@ -135,7 +139,8 @@ fn in_container(
     ))
 }
 
-/// A further attempt is no news: an exit stands until the container has become ready.
+/// Returns a container's last exit, if that still counts. A further attempt changes nothing: an
+/// exit stands until the container has become ready.
 fn last_exit<'a>(pod: Pod<'a>, container: ContainerStatus<'a>) -> Option<StateDetails<'a>> {
     let state = container.state();
     if state.terminated().is_set() {

@@ -17,18 +17,20 @@ use crate::{
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// A ConfigMap is written by name and never pruned, since the role allows no watch on them.
+/// A ConfigMap that a plan wants. It is written by name and never pruned, since the role allows no
+/// watch on ConfigMaps.
 #[derive(Debug)]
 pub struct ConfigMap {
     pub object: Value,
-    /// Only its existence is wanted: the TrainedModels decide its data.
+    /// Whether only the ConfigMap's existence is wanted, because the TrainedModels decide its data.
     pub create_only: bool,
 }
 
-/// Asks the controller for a new key and certificate, since the core makes none.
+/// A request to the controller for a new key and certificate, since the core makes none.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CertificateOrder {
-    /// The name of the Secret that is to hold them. It is among the children, with no data.
+    /// The name of the Secret that is to hold the key and the certificate. The Secret is among the
+    /// plan's children, with no data.
     pub secret: String,
     /// The hosts and addresses that the certificate is to be valid for.
     pub names: BTreeSet<String>,
@@ -36,10 +38,11 @@ pub struct CertificateOrder {
     pub renewal_key: String,
 }
 
+/// What should exist for one parent: its children, its status, and the events to send.
 #[derive(Debug, Default)]
 pub struct Plan {
     pub children: Vec<(Kind, Value)>,
-    /// Children to leave as they are. Any other that is owned and not wanted is pruned.
+    /// The children to leave as they are. Any other child that is owned and not wanted is pruned.
     pub held: Vec<ChildId>,
     /// The routes to delete, and the Knative Services to make private, before anything else is done.
     pub withdrawn: BTreeSet<ChildId>,
@@ -73,7 +76,7 @@ impl Plan {
         failure
     }
 
-    /// Leaves the object's status and its children as they are.
+    /// Returns a plan that leaves the object's status and its children as they are.
     pub(crate) fn unchanged(object: &Value, observed: &Observed) -> Plan {
         let mut plan = Plan {
             status: Object::of(object).status().json().clone(),
@@ -83,7 +86,8 @@ impl Plan {
         plan
     }
 
-    /// For an object that is too large to read. Whatever runs for it stays as it is.
+    /// Returns the plan for an object that is too large to read. Its status tells of the obstacle,
+    /// and whatever runs for it stays as it is.
     pub(crate) fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
         let mut plan = Plan::unchanged(object, observed);
         let mut conditions = Conditions::stored(&plan.status);
@@ -101,8 +105,8 @@ impl Plan {
         plan
     }
 
-    /// Says that the status is this generation's. After a setback it is not: the edit has yet to
-    /// reach the children.
+    /// Sets the status's `observedGeneration`, unless a transient fault kept a child from being
+    /// written: the edit has then yet to reach the children.
     pub(crate) fn acknowledge(&mut self, object: &Value, observed: &Observed) {
         if !observed.is_set_back() {
             self.status
@@ -110,11 +114,12 @@ impl Plan {
         }
     }
 
+    /// Holds every live child, so that none is pruned.
     pub fn hold_all(&mut self, observed: &Observed) {
         self.held.extend(observed.children.keys().cloned());
     }
 
-    /// Each child after those that it names.
+    /// Returns the wanted children, each after the siblings that it names.
     pub(crate) fn in_writing_order(&self) -> Vec<&(Kind, Value)> {
         let mut all: Vec<_> = self.children.iter().collect();
         all.sort_by_key(|(kind, _)| ChildKind::of(*kind).rank());
@@ -156,12 +161,13 @@ impl Plan {
         }
     }
 
-    /// Returns the order that must be filled before this child can be written.
+    /// Returns the certificate order that must be filled before this child can be written, if any.
     pub fn order_for(&self, kind: Kind, child: &Value) -> Option<&CertificateOrder> {
         let order = self.certificate.as_ref();
         order.filter(|order| kind == Kind::Secret && order.secret == child.name())
     }
 
+    /// Returns the child of this kind and name as the plan wants it, if the plan has it.
     pub(crate) fn wanted(&self, (kind, name): &ChildId) -> Option<&Value> {
         self.children
             .iter()
@@ -169,9 +175,10 @@ impl Plan {
             .map(|(_, child)| child)
     }
 
-    /// The observed children that the plan has no place for. One stays while it may be serving in
-    /// place of what could not be written. An autoscaler never does: KEDA refuses to start beside
-    /// one. Nor do the mesh's children, which are independent of each other.
+    /// Returns the live children that the plan has no place for, which are to be deleted. A child
+    /// stays while it may be serving in place of one that could not be written. An autoscaler never
+    /// stays for that reason, since KEDA refuses to start beside one. Nor do the mesh's children,
+    /// which are independent of each other.
     pub fn unwanted<'a>(
         &'a self,
         observed: &'a Observed,

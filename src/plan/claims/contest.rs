@@ -20,21 +20,22 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-// In `status.annotations`, each as a JSON list.
+// These keys of `status.annotations` each hold a JSON list of claims.
 const HELD: &str = "kserve-usher/claims-held";
 const WANTED: &str = "kserve-usher/claims-wanted";
 
 /// How firmly a claim is held, the firmest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Tenure {
-    /// A live route has it.
+    /// A live route has the claim.
     Routed,
-    /// A route has had it. A service that is stopped must not find its requests going to another.
+    /// A route has had the claim. A stopped service must not find its requests going to another.
     Held,
     Wanted,
 }
 
-/// A place in line. Among equals the older object comes first, as it does for a Gateway.
+/// A claimant's place in line for a claim, lowest first. Among equals the older object comes first,
+/// as it does for a Gateway.
 type Rank<'a> = (Tenure, bool, &'a str, &'a str, &'a str);
 
 fn rank(tenure: Tenure, object: &Value) -> Rank<'_> {
@@ -61,7 +62,7 @@ pub fn recorded(parent: &Value) -> impl Iterator<Item = Claim> {
         .chain(listed(parent, WANTED))
 }
 
-/// `claimant` is a route or a parent.
+/// Returns the place in line that `claimant`, a route or a parent, has for a claim.
 fn rank_of<'a>(claimant: &'a Value, claim: &Claim) -> Rank<'a> {
     let tenure = if Kind::of(claimant).is_some_and(|kind| ChildKind::of(kind).is_route()) {
         Tenure::Routed
@@ -73,18 +74,19 @@ fn rank_of<'a>(claimant: &'a Value, claim: &Claim) -> Rank<'a> {
     rank(tenure, claimant)
 }
 
-/// The outcome for one object.
+/// The outcome of one object's claims: which it holds, which it waits for, and which it has lost.
 #[derive(Default)]
 pub struct Contest {
     held: Claims,
-    /// Those that it has no route for yet, whether they are free or not.
+    /// The claims that the object has no route for yet, whether they are free or not.
     wanted: Claims,
-    /// Those that another has.
+    /// The claims that another object has, or that would take the whole of the shared host.
     pub lost: Claims,
 }
 
 impl Contest {
-    /// `routes` are those that the object would have if all its pods were ready.
+    /// Decides which claims a parent gets. `routes` are the routes that it would have if all its
+    /// pods were ready.
     pub fn new<'a>(
         parent: &Value,
         routes: impl IntoIterator<Item = (Kind, &'a Value)>,
@@ -131,7 +133,8 @@ impl Contest {
         contest
     }
 
-    /// The record as it is stored, for an object whose routes cannot be told just now.
+    /// Returns the claims as the parent's status records them. This serves while its routes cannot
+    /// be worked out.
     pub fn stored(parent: &Value) -> Contest {
         Contest {
             held: listed(parent, HELD),
@@ -140,7 +143,8 @@ impl Contest {
         }
     }
 
-    /// For an object that holds a claim only while its route has it.
+    /// Keeps only the lost claims, as wanted ones. This suits an object that holds a claim only
+    /// while its route has it.
     pub fn only_waiting(self) -> Contest {
         Contest {
             held: Claims::new(),
@@ -149,6 +153,7 @@ impl Contest {
         }
     }
 
+    /// Records the held and the wanted claims in the annotations of a status.
     pub fn write(&self, status: &mut Value) {
         for (key, claims) in [(HELD, &self.held), (WANTED, &self.wanted)] {
             let text = (!claims.is_empty()).then(|| json!(claims).to_string());
@@ -156,7 +161,8 @@ impl Contest {
         }
     }
 
-    /// Tells of one claim that is lost. Its holder is not named, as it may be in another namespace.
+    /// Returns a verdict that tells of one lost claim, if there is any. The holder is not named, as
+    /// it may be in another namespace.
     pub fn remark(&self) -> Option<Verdict> {
         let first = self
             .lost

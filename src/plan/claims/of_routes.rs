@@ -13,14 +13,15 @@ use crate::{
 };
 use serde_json::Value;
 
-/// For one route. Its Gateways, hosts and matches multiply.
+/// The most claims that are read from one route, whose Gateways, hosts and matches multiply.
 pub const MOST_CLAIMS: usize = 1024;
 
-/// Ends the name of the HTTPRoute for a service's path on the shared host. No service's name has a
-/// dot.
+/// The suffix of the name of the HTTPRoute for a service's path on the shared host. No service's
+/// name has a dot, so the name cannot clash.
 pub const PATH_ROUTE_SUFFIX: &str = ".path";
 
-/// Returns nothing for an object that is no route, and stops at [`MOST_CLAIMS`].
+/// Returns the claims that a route makes, or none for an object that is no route. Where each match
+/// makes claims, it stops at [`MOST_CLAIMS`].
 pub fn of_route(kind: Kind, route: &Value) -> Claims {
     let view = HttpRoute::of(route);
     match kind {
@@ -85,7 +86,7 @@ pub fn restricted(kind: Kind, route: &Value, lost: &Claims) -> Option<Value> {
             "http"
         }
         _ if claims_by_match(route) => {
-            // With no hosts a route is for all of them, so it goes once it has lost its last.
+            // A route with no hosts is for all of them, so it goes once it has lost its last.
             if !view.spec().hostnames().is_empty() {
                 let hosts = spec.list("hostnames");
                 hosts.retain(|host| !lost.contains(&Claim(Sort::PartOfHost, host.text().into())));
@@ -108,7 +109,8 @@ pub fn restricted(kind: Kind, route: &Value, lost: &Claims) -> Option<Value> {
     Some(rest)
 }
 
-/// A rule that loses its last match goes too, since it would then match everything.
+/// Keeps only the matches that `stays` accepts. A rule that loses its last match goes too, since it
+/// would then match everything.
 fn retain_matches(rules: &mut Vec<Value>, key: &str, stays: impl Fn(&Value) -> bool) {
     rules.retain_mut(|rule| {
         if rule.each(key).is_empty() {
@@ -126,7 +128,7 @@ fn of_ingress_rule(rule: IngressRule<'_>) -> Claim {
     }
 }
 
-/// For the HTTPRoute of an InferenceService or a graph.
+/// Returns the claim that one hostname makes in the HTTPRoute of an InferenceService or a graph.
 fn of_hostname(host: &str, route: HttpRoute<'_>) -> Claim {
     let last_rule = route.spec().rules().iter().next_back();
     match last_rule {
@@ -137,7 +139,8 @@ fn of_hostname(host: &str, route: HttpRoute<'_>) -> Claim {
     }
 }
 
-/// The host that a match is for. Its regular expression is that host, with any port.
+/// Returns the host that a VirtualService's match is for. The match's regular expression is that
+/// host, with any port.
 fn host_of(one: VirtualMatch<'_>) -> String {
     let pattern = one.authority().regex().text().trim_start_matches('^');
     pattern
@@ -147,7 +150,8 @@ fn host_of(one: VirtualMatch<'_>) -> String {
         .replace('\\', "")
 }
 
-/// The first host of a VirtualService is the service's name in the cluster, which nobody contests.
+/// Returns the claim that a VirtualService's match makes, if any. The first host is the service's
+/// name in the cluster, which nobody contests.
 fn of_virtual_match(one: VirtualMatch<'_>, route: VirtualService<'_>) -> Option<Claim> {
     let host = host_of(one);
     match one.uri().exact().get() {
@@ -157,7 +161,8 @@ fn of_virtual_match(one: VirtualMatch<'_>, route: VirtualService<'_>) -> Option<
     }
 }
 
-/// A service has either the whole of a host or one path on it, so a loss ends all its matches there.
+/// Takes the `lost` claims out of a VirtualService's spec. A service has either the whole of a host
+/// or one path on it, so a loss ends all its matches for that host.
 fn restrict_virtual_service(spec: &mut Value, route: VirtualService<'_>, lost: &Claims) {
     let all = || route.spec().http().iter().flat_map(|rule| rule.matches());
     let is_lost =
@@ -179,7 +184,9 @@ fn claims_by_match(route: &Value) -> bool {
         .is_some_and(|parent| parent.claims_by_match)
 }
 
-/// On a Gateway of its own namespace a tenant may name any host, so that takes it from nobody.
+/// Returns the claims on the hosts of an LLMInferenceService's route. A route that uses only
+/// Gateways of its own namespace makes none: there a tenant may name any host, and takes it from
+/// nobody.
 fn of_llm_hosts(route: HttpRoute<'_>) -> Claims {
     if route.shared_parents().next().is_none() {
         return Claims::new();
@@ -190,7 +197,7 @@ fn of_llm_hosts(route: HttpRoute<'_>) -> Claims {
         .collect()
 }
 
-/// Each pair of a Gateway and a host under which the route's matches count.
+/// Returns each pair of a Gateway and a host under which the route's matches count.
 fn scopes(route: HttpRoute<'_>) -> Vec<String> {
     let hosts = route.spec().hostnames();
     let hosts = hosts.texts().chain(hosts.is_empty().then_some("*"));
@@ -207,7 +214,8 @@ fn scopes(route: HttpRoute<'_>) -> Vec<String> {
     pairs.take(MOST_CLAIMS).collect()
 }
 
-/// A match with further conditions takes only some of a path's requests, and claims none.
+/// Returns the claims of one match of an LLMInferenceService's route: its model or its path, in
+/// each scope. A path with further conditions takes only some requests, and is not claimed.
 fn of_llm_match<'a>(one: RouteMatch<'a>, scopes: &'a [String]) -> impl Iterator<Item = Claim> + 'a {
     let mut values = one.headers().iter().map(|header| header.value().text());
     let model = values.find(|value| value.starts_with("publishers/"));

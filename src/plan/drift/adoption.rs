@@ -11,6 +11,7 @@ use crate::{
 use serde_json::Value;
 use std::collections::BTreeSet;
 
+/// Returns the owner reference that names an object's controller, if it has one.
 pub fn controller_of(object: &Value) -> Option<&Value> {
     Object::of(object).controller().map(|owner| owner.json())
 }
@@ -27,8 +28,8 @@ pub fn is_of_mesh(object: &Value) -> bool {
     }
 }
 
-/// The namespace and the name of the parent that a ClusterRoleBinding was made for. Such a binding
-/// can have no owner.
+/// Returns the namespace and the name of the parent that a ClusterRoleBinding was made for. Such a
+/// binding can have no owner reference.
 pub fn holder_of(binding: &Value) -> Option<(&str, &str)> {
     let binding = Binding::of(binding);
     let binds = |kind: &&Kind| kind.as_parent().is_some_and(|it| it.has_cluster_binding);
@@ -37,8 +38,8 @@ pub fn holder_of(binding: &Value) -> Option<(&str, &str)> {
     Some((binding.subjects().first().namespace().filled()?, name))
 }
 
-/// Whether an object of a wanted name may be taken: it is this owner's, or it has no owner and was
-/// evidently made for it.
+/// Whether a live object with a wanted child's name may be taken: it has the wanted owner, or it
+/// has no owner and was evidently made for that one.
 pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     // A child of the mesh changes hands when a namespace's runtime hides the cluster's.
     if is_of_mesh(wanted) && is_of_mesh(live) {
@@ -84,7 +85,8 @@ fn has_only_our_entrances(live: Object<'_>, wanted: Object<'_>) -> bool {
     has_hosts(&theirs) == has_hosts(&ours) && chosen.all(|entrance| ours.contains(entrance))
 }
 
-/// Every value in a route that decides which requests reach it, each with the name of its field.
+/// Returns every value in a route that decides which requests reach it, each with the name of its
+/// field.
 fn entrances(route: Object<'_>) -> BTreeSet<(&str, String)> {
     fn gather<'a>(
         value: &'a Value,
@@ -126,7 +128,8 @@ fn shares_a_target(live: Object<'_>, wanted: Object<'_>) -> bool {
     ours.iter().any(|target| theirs.contains(target))
 }
 
-/// What a child that carries no label sends its traffic or its metrics to.
+/// Collects the names of what a spec sends traffic or metrics to. They identify a child that
+/// carries no label.
 fn targets<'a>(value: &'a Value, parent: &str, found: &mut Vec<&'a Value>) {
     value
         .items()

@@ -14,15 +14,15 @@ use crate::{
 use serde_json::{Map, Value};
 use std::borrow::Cow;
 
-/// What becomes of a workload's pod template.
+/// Whether a workload's pod template follows the plan, or is kept as it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TemplateUpdate {
     Follow,
     Keep,
 }
 
-/// A pod template without the annotations that mean nothing to a pod. Defaulting adds or respells
-/// them at any edit of a service that an older release admitted.
+/// Returns a pod template without the annotations that mean nothing to a pod. Defaulting adds or
+/// respells them at any edit of a service that an older release admitted.
 pub fn essence(template: &Value) -> Value {
     let mut template = template.clone();
     let annotations = template.at("metadata").at("annotations");
@@ -30,7 +30,7 @@ pub fn essence(template: &Value) -> Value {
     template
 }
 
-/// The live object with the wanted state merged in, or `None` if there is nothing to write.
+/// Returns the live object with the wanted state merged in, or `None` if there is nothing to write.
 pub fn changed(
     kind: Kind,
     live: &Value,
@@ -99,7 +99,8 @@ pub fn restarts_pods(kind: Kind, before: &Value, after: &Value) -> bool {
     row.purpose == Purpose::Workload && row.template_of(before) != row.template_of(after)
 }
 
-/// Whether the API server would refuse that as an update, so that a new child must replace it.
+/// Whether the API server would refuse to update `before` to `after`, so that a new child must
+/// replace the old one.
 pub fn needs_remaking(kind: Kind, before: &Value, after: &Value) -> bool {
     let fixed = ChildKind::of(kind).fixed;
     fixed(before).is_set() && fixed(before) != fixed(after)

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 pub const PROBE_HANDLERS: [&str; 4] = ["exec", "grpc", "httpGet", "tcpSocket"];
 
-/// Fields that cannot change once the API server has chosen them.
+/// Whether a field is one that cannot change once the API server has chosen its value.
 pub fn is_allocated(kind: Kind, at: &str, key: &str) -> bool {
     kind == Kind::Service
         && at == "spec"
@@ -17,18 +17,20 @@ pub fn is_allocated(kind: Kind, at: &str, key: &str) -> bool {
 /// A field that is live but not wanted.
 #[derive(Clone, Copy)]
 pub struct Leftover<'a> {
-    /// The name of the field, or of the list, that it is in.
+    /// The name of the field or of the list that holds this field.
     pub at: &'a str,
     pub key: &'a str,
     pub value: &'a Value,
-    /// What is wanted beside it.
+    /// The wanted object at the same place, which holds the fields that are wanted beside this one.
     pub siblings: &'a Value,
 }
 
+/// Takes no field for a default. This is the test for a kind with no known defaults.
 pub fn none(_: Leftover<'_>) -> bool {
     false
 }
 
+/// Whether a field of a Service is one that the API server fills in or allocates.
 pub fn of_service(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
     let defaults = [
         ("type", "ClusterIP"),
@@ -40,9 +42,10 @@ pub fn of_service(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
         || (at == "spec" && defaults.contains(&(key, value.text())))
 }
 
+/// Whether a field of a Deployment is a default of the API server, or the replica count.
 pub fn of_deployment(field: Leftover<'_>) -> bool {
     match (field.at, field.key) {
-        // An autoscaler's choice, or a person's.
+        // A replica count that usher does not want is an autoscaler's choice, or a person's.
         ("spec", "replicas") => true,
         ("spec", "strategy") => {
             let steps = json!({"maxSurge": "25%", "maxUnavailable": "25%"});
@@ -54,7 +57,8 @@ pub fn of_deployment(field: Leftover<'_>) -> bool {
     }
 }
 
-/// Those of its CRD and of its hook. Its pod templates get hardly any.
+/// Whether a field of a LeaderWorkerSet is a default of its CRD or of its hook. Its pod templates
+/// get hardly any defaults.
 pub fn of_leader_worker_set(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
     match (at, key) {
         ("spec", "replicas" | "networkConfig") => true,
@@ -69,6 +73,7 @@ pub fn of_leader_worker_set(Leftover { at, key, value, .. }: Leftover<'_>) -> bo
     }
 }
 
+/// Whether a field of an HTTPRoute is a default of its CRD.
 pub fn of_http_route(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
     match (at, key) {
         ("parentRefs", "group") => value == Kind::Gateway.group(),
@@ -80,6 +85,7 @@ pub fn of_http_route(Leftover { at, key, value, .. }: Leftover<'_>) -> bool {
     }
 }
 
+/// Whether a field of an InferencePool is a default of its CRD.
 pub fn of_pool(Leftover { key, value, .. }: Leftover<'_>) -> bool {
     let defaults = [
         ("appProtocol", "http"),
@@ -90,6 +96,7 @@ pub fn of_pool(Leftover { key, value, .. }: Leftover<'_>) -> bool {
     value.is_string() && defaults.contains(&(key, value.text()))
 }
 
+/// Whether a field of a ResourceClaimTemplate is a default of the API server.
 pub fn of_device_claim(Leftover { key, value, .. }: Leftover<'_>) -> bool {
     match key {
         "allocationMode" => value == "ExactCount",
@@ -99,6 +106,7 @@ pub fn of_device_claim(Leftover { key, value, .. }: Leftover<'_>) -> bool {
     }
 }
 
+/// Whether a field of an HPA is a part of the API server's default `behavior`.
 pub fn of_autoscaler(field: Leftover<'_>) -> bool {
     match field.at {
         "behavior" => *field.value == behavior(field.key),
@@ -107,12 +115,14 @@ pub fn of_autoscaler(field: Leftover<'_>) -> bool {
     }
 }
 
-/// The operator's hook and the CRD fill in many fields that usher never sets, and they differ by
-/// version.
+/// Whether a field of an OpenTelemetryCollector counts as a default, as all but resources and
+/// annotations do. The operator's hook and the CRD fill in many fields that usher never sets, and
+/// they differ by version.
 pub fn of_collector(field: Leftover<'_>) -> bool {
     !["limits", "requests", "resources", "annotations"].contains(&field.at)
 }
 
+/// Whether a value is an object with no fields.
 pub fn is_empty(value: &Value) -> bool {
     value.as_object().is_some_and(serde_json::Map::is_empty)
 }

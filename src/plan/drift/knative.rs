@@ -8,16 +8,17 @@ use crate::json::Json;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
-/// What the defaults need to know of the wanted pod.
+/// What must be known of the wanted pod to tell Knative's defaults.
 #[derive(Default)]
 pub struct Revision<'a> {
     has_sidecars: bool,
-    /// Knative mounts every other volume read-only.
+    /// The names of the volumes that may be written to. Knative mounts every other volume
+    /// read-only.
     writable: HashSet<&'a str>,
 }
 
-/// Defaults that no edit makes wrong. Knative sets `enableServiceLinks` only on a create, so it
-/// would not come back.
+/// Whether a field is a default of Knative's that no edit makes wrong. Knative sets
+/// `enableServiceLinks` only on a create, so it would not come back.
 pub fn is_lasting_default(at: &str, key: &str, value: &Value) -> bool {
     match (at, key) {
         ("metadata", "creationTimestamp") => true,
@@ -27,8 +28,8 @@ pub fn is_lasting_default(at: &str, key: &str, value: &Value) -> bool {
     }
 }
 
-/// Fields whose default comes from Knative's `config-defaults`, and may not fit beside a new
-/// timeout.
+/// Whether a field's default comes from Knative's `config-defaults`. Such a default may not fit
+/// beside a new timeout.
 pub fn is_configured(at: &str, key: &str) -> bool {
     at == "spec"
         && [

@@ -13,21 +13,24 @@ use std::collections::{HashMap, VecDeque};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Defaults {
     Keep,
-    /// For a Knative template that changes anyway. Knative then chooses the defaults that fit the
-    /// new one.
+    /// The value is removed. This is for a Knative template that changes anyway: Knative then
+    /// chooses the defaults that fit the new one.
     Drop,
 }
 
+/// The settings of the three-way merge of one child.
 #[derive(Clone, Copy)]
 pub struct Merge<'a> {
     pub kind: Kind,
-    /// For a Knative Service, whose defaults depend on all of its wanted pod.
+    /// What is known of the wanted pod. Only a Knative Service needs it, since its defaults depend
+    /// on the whole pod.
     pub revision: &'a knative::Revision<'a>,
     pub defaults: Defaults,
 }
 
 impl Merge<'_> {
-    /// `at` is the name of the field, or for a list's item the name of the list.
+    /// Returns the live value with the wanted one merged in. `at` is the name of the field, or for
+    /// a list's item the name of the list.
     pub fn value(self, at: &str, live: &Value, wanted: &Value, owners: &Owners<'_>) -> Value {
         match (live, wanted) {
             (Value::Object(present), Value::Object(_)) => self.map(at, present, wanted, owners),
@@ -91,14 +94,15 @@ impl Merge<'_> {
         }
     }
 
-    /// What stays of a field that is not wanted: the parts of it that others set.
+    /// Returns what stays of a field that is not wanted: the parts of it that other writers set.
     fn leftover(self, at: &str, live: &Value, owners: &Owners<'_>) -> Option<Value> {
         if !owners.is_ours() {
             return Some(live.clone());
         }
         let nothing = match live {
             _ if !owners.is_shared() => return None,
-            // Half of a probe or of a volume's source would be invalid. These are mere collections.
+            // Only plain collections are kept in part. Half of a probe or of a volume's source
+            // would be invalid.
             Value::Object(_)
                 if ["annotations", "labels", "limits", "requests", "resources"].contains(&at) =>
             {
@@ -171,8 +175,7 @@ impl Merge<'_> {
     }
 }
 
-/// Whether a field cannot stand beside the wanted ones, whoever set it: they are members of one
-/// choice.
+/// Whether a live field must go, whoever set it, because it and a wanted field exclude each other.
 fn is_displaced(at: &str, key: &str, wanted: &Value) -> bool {
     let one_of = |members: &[&str]| {
         members.contains(&key) && members.iter().any(|member| wanted[member].is_set())

@@ -12,7 +12,9 @@ fn is_ushers(entry: &Value) -> bool {
     entry["subresource"].is_null() && entry["manager"] == FIELD_MANAGER
 }
 
-/// The name is no proof. KServe made the object, or set something that usher wants too.
+/// Whether an entry of `managedFields` is KServe's. The manager's name is no proof, so the entry
+/// must also have made the object, or set a part of its spec. Once usher has claimed the object,
+/// that part must be one that usher wants too.
 fn is_kserves(entry: &Value, live: &Value, wanted: &Value) -> bool {
     if entry["manager"] != COMMON_NAME
         || entry["subresource"].is_set()
@@ -30,12 +32,14 @@ fn entries(object: &Value) -> &[Value] {
     object["metadata"]["managedFields"].items()
 }
 
+/// Whether usher is among the field managers of an object, its status aside.
 pub fn is_claimed(live: &Value) -> bool {
     entries(live).iter().any(is_ushers)
 }
 
-/// Whether KServe has written since usher did. Its fields are told from a namesake's only while
-/// they are still wanted, so they must be claimed before the next edit.
+/// Whether KServe has written a child since usher did. KServe's fields are told from those of
+/// another `manager` only while they are still wanted, so they must be claimed before the next
+/// edit.
 pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
     is_claimed(live)
         && entries(live)
@@ -47,12 +51,13 @@ pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Writer {
     Usher,
-    /// With the time. Times are in whole seconds, and this one has a tie.
+    /// KServe, with the time of its write. Times are whole seconds, so KServe wins a tie.
     KServe(Box<str>),
     Unknown,
 }
 
 impl Writer {
+    /// Returns the last writer of an object's status, by the times in its `managedFields`.
     pub fn of(object: &Value) -> Writer {
         let time_of = |manager: &str| {
             let all = entries(object).iter();
@@ -82,16 +87,17 @@ pub fn is_scaled_by_hand(deployment: &Value) -> bool {
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Grain {
-    /// The field sets tell.
+    /// Only the field sets can tell whether this place is owned as a whole or in parts.
     #[default]
     Unknown,
-    /// Inside a value that is only ever replaced as a whole.
+    /// This place is inside a value that is only ever replaced as a whole.
     Atomic,
     /// Each key has its own owners, or none.
     ByKey,
 }
 
-/// The parts of each manager's field set at one place in the object.
+/// Who owns one place in an object: the part of each manager's field set that lies there. usher's
+/// and KServe's are `ours`.
 #[derive(Default)]
 pub struct Owners<'a> {
     ours: Vec<&'a Value>,
@@ -100,6 +106,7 @@ pub struct Owners<'a> {
 }
 
 impl<'a> Owners<'a> {
+    /// Returns the owners of a whole live object, from its `managedFields`.
     pub fn of(live: &'a Value, wanted: &Value) -> Owners<'a> {
         let mut owners = Owners::default();
         for entry in entries(live) {
@@ -114,6 +121,7 @@ impl<'a> Owners<'a> {
         owners
     }
 
+    /// Returns the owners of a place inside an atomic value, all of which counts as usher's.
     pub fn whole() -> Owners<'a> {
         Owners {
             grain: Grain::Atomic,
@@ -125,6 +133,7 @@ impl<'a> Owners<'a> {
         self.ours.iter().chain(&self.theirs).copied()
     }
 
+    /// Returns the owners of one field below this place.
     pub fn field(&self, key: &str) -> Owners<'a> {
         if self.is_atomic() {
             return Owners::whole();
@@ -145,7 +154,7 @@ impl<'a> Owners<'a> {
         }
     }
 
-    /// Someone owns this place, and nobody a part of it.
+    /// Whether this place is owned as a whole: someone owns it, and nobody a part of it.
     fn is_atomic(&self) -> bool {
         match self.grain {
             Grain::Unknown => {
@@ -155,12 +164,12 @@ impl<'a> Owners<'a> {
         }
     }
 
-    /// The fields that identify this list's items, unless it is owned as a whole.
+    /// Returns the fields that identify this list's items, unless the list is owned as a whole.
     pub fn list_keys(&self) -> Option<ListKeys> {
         self.all().find_map(ListKeys::of)
     }
 
-    /// The owners of each item of this list.
+    /// Returns the owners of each item of this list.
     pub fn items(&self, keys: &ListKeys) -> HashMap<Identity, Owners<'a>> {
         let mut items: HashMap<Identity, Owners<'a>> = HashMap::new();
         let members = |set: &&'a Value| {
@@ -176,10 +185,12 @@ impl<'a> Owners<'a> {
         items
     }
 
+    /// Whether usher or KServe set this place, or it lies inside an atomic value.
     pub fn is_ours(&self) -> bool {
         self.grain == Grain::Atomic || !self.ours.is_empty()
     }
 
+    /// Whether a writer other than usher and KServe set this place, or a part of it.
     pub fn is_theirs(&self) -> bool {
         !self.theirs.is_empty()
     }
@@ -197,7 +208,7 @@ impl<'a> Owners<'a> {
 /// The names of the fields that tell a list's items apart.
 pub struct ListKeys(Vec<String>);
 
-/// One item's values for those fields.
+/// The values that one item of a list has for the list's [`ListKeys`].
 pub type Identity = Vec<Value>;
 
 fn item_key(member: &str) -> Option<Map<String, Value>> {
@@ -210,6 +221,7 @@ impl ListKeys {
         Some(ListKeys(key.into_iter().map(|(field, _)| field).collect()))
     }
 
+    /// Returns the identity of a list's item. A missing `protocol` counts as TCP.
     pub fn identify(&self, item: &Value) -> Identity {
         let value = |key: &String| match &item[key] {
             Value::Null if key == "protocol" => "TCP".into(),
@@ -223,8 +235,8 @@ impl ListKeys {
     }
 }
 
-/// The members of a field set that name a part of a value: each with the set below it, and that
-/// part.
+/// Returns the members of a field set that name a part of `value`, each with the set below it and
+/// that part.
 fn parts<'a>(set: &'a Value, value: &'a Value) -> Vec<(&'a str, &'a Value, &'a Value)> {
     let keys = ListKeys::of(set);
     let items: HashMap<Identity, &Value> = keys
@@ -292,7 +304,7 @@ fn unite(into: &mut Value, set: &Value) {
     }
 }
 
-/// Adds only what lies within a value.
+/// Adds to `into` only the members of a field set that name a part of `within`.
 fn unite_within(into: &mut Value, set: &Value, within: &Value) {
     into.set_some(".", set["."].clone());
     for (member, below, part) in parts(set, within) {

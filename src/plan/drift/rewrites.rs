@@ -15,10 +15,10 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 
-/// In `status.annotations`, before a child's resource and name.
+/// The prefix of the keys in `status.annotations`. A child's resource and name follow it.
 const PREFIX: &str = "kserve-usher/rewritten/";
 
-/// The fingerprint of the last such difference of each child.
+/// The fingerprint, for each child, of the last difference that writing the child did not remove.
 #[derive(Default, PartialEq)]
 pub struct Rewrites(BTreeMap<String, String>);
 
@@ -26,8 +26,8 @@ fn key(kind: Kind, name: &str) -> String {
     format!("{PREFIX}{}/{name}", kind.resource())
 }
 
-/// Identifies what a write would change: each place, with its value before and after. What others
-/// do to the rest of the child leaves it the same.
+/// Returns a hash of what a write would change: each place, with its value before and after. What
+/// others do to the rest of the child leaves the hash the same.
 fn fingerprint(live: &Value, changed: &Value) -> String {
     let both_ways = [
         json_patch::diff(live, changed),
@@ -40,7 +40,7 @@ fn fingerprint(live: &Value, changed: &Value) -> String {
 }
 
 impl Rewrites {
-    /// Adds those that a status holds.
+    /// Adds the fingerprints that a status records, for the children that have none yet.
     pub fn recall(&mut self, status: &Value) {
         for (key, fingerprint) in status["annotations"]
             .entries()
@@ -52,7 +52,8 @@ impl Rewrites {
         }
     }
 
-    /// The child as it should be written, unless there is no need or no use.
+    /// Returns the child as it should be written, or `None` if nothing differs, or if writing is
+    /// known not to remove the difference.
     pub fn change(
         &self,
         kind: Kind,
@@ -68,7 +69,8 @@ impl Rewrites {
         (!is_futile).then_some(changed)
     }
 
-    /// Learns from the answer to a write.
+    /// Notes the difference that remains in `stored`, the API server's answer to a write, or that
+    /// none remains.
     pub fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value, template: TemplateUpdate) {
         let key = key(kind, wanted.name());
         match changed(kind, stored, wanted, template) {
@@ -77,7 +79,7 @@ impl Rewrites {
         };
     }
 
-    /// Forgets the children that are gone, and writes the rest into a status.
+    /// Forgets the children that are gone, and writes the other fingerprints into a status.
     pub fn store(&mut self, status: &mut Value, observed: &Observed) {
         self.0.retain(|known, _| {
             observed

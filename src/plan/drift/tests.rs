@@ -26,7 +26,7 @@ fn managed(mut live: Value, entries: &[Value]) -> Value {
     live
 }
 
-/// The pod that is written to a Knative Service, or `None` if there is no write.
+/// Returns the pod that is written to a Knative Service, or `None` if there is no write.
 fn revision(live: Value, wanted: Value) -> Option<Value> {
     let live = managed(
         workload(live),

@@ -15,8 +15,9 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 impl Holds {
-    /// Puts the live behaviour into a plan, until that wants anything else of the autoscaler. It
-    /// comes before [`Holds::review`], which ends the first sight.
+    /// Puts an autoscaler's live `behavior` into a plan, until the plan wants any other change to
+    /// that autoscaler. Call it before [`Holds::review`], which forgets that another manager made
+    /// the children.
     pub fn keep_behaviors(&mut self, plan: &mut Plan, observed: &Observed, rewrites: &Rewrites) {
         if self.made_by != MadeBy::Another && self.behaviors.is_empty() {
             return;
@@ -33,7 +34,7 @@ impl Holds {
             if !is_asked || !(is_unchanged || self.made_by == MadeBy::Another) {
                 continue;
             }
-            // With none, its watch may be late.
+            // An autoscaler that is not seen is held too, since its watch may be late.
             if let Some(live) = observed.get(*kind, &name) {
                 let changed = rewrites.change(*kind, live, wanted, TemplateUpdate::Follow);
                 if changed.is_none_or(|it| it.pointer(at) == live.pointer(at)) {

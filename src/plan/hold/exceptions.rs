@@ -10,7 +10,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Its pods fail, or would get no requests. usher's template can only do better.
+/// Whether the pods of a live workload fail, or would get no requests. usher's template can then
+/// only do better.
 pub fn is_broken(
     kind: Kind,
     live: &Value,
@@ -21,7 +22,8 @@ pub fn is_broken(
     has_failed(kind, live, observed) || is_cut_off(live, wanted, plan)
 }
 
-/// One pod's trouble does not count while others of the same template serve. Nor does a node's.
+/// Whether a workload's newest template has failed. One pod's trouble does not count while others
+/// of the same template serve, and a node's trouble never does.
 fn has_failed(kind: Kind, live: &Value, observed: &Observed) -> bool {
     let name = live.name();
     let (serves, rollout) = if kind == Kind::KnativeService {
@@ -39,7 +41,8 @@ fn has_failed(kind: Kind, live: &Value, observed: &Observed) -> bool {
     !serves && rollout.verdict.is_false() && !is_of_node
 }
 
-/// Services are not held, and one of them may select a label that the live template lacks.
+/// Whether a wanted Service selects the wanted template's pods but not the live one's. Services are
+/// not held, so one may select a label that the live template lacks.
 fn is_cut_off(live: &Value, wanted: &Value, plan: &Plan) -> bool {
     let selects = |service: &Value, workload: &Value| {
         let labels = Deployment::of(workload).spec().template().labels();
@@ -50,8 +53,8 @@ fn is_cut_off(live: &Value, wanted: &Value, plan: &Plan) -> bool {
     services.any(|(_, service)| selects(service, wanted) && !selects(service, live))
 }
 
-/// Whether a template is plainly from before an edit that no manager has acted on. Every release
-/// names the model in the same way.
+/// Whether a live template is plainly from before an edit that no manager has acted on: its owner
+/// or its model differs. Every release names the model in the same way.
 pub fn is_outdated(live: &Value, wanted: &Value) -> bool {
     let owner = |child| Object::of(child).controller().map(|it| it.uid().text());
     let model = |child| {

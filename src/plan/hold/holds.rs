@@ -15,10 +15,11 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What is held of one parent.
+/// The pod templates and autoscaler behaviours of one parent that stay as another manager or
+/// version made them.
 #[derive(Debug, Default, PartialEq)]
 pub struct Holds {
-    /// The fingerprints, by the name of the workload.
+    /// The fingerprint of what usher rendered when each hold began, by the name of the workload.
     pub(super) renders: BTreeMap<String, String>,
     /// The workloads whose new template is waiting to be written. They keep their fingerprints, in
     /// case the change is taken back, and a later version does not hold them.
@@ -30,21 +31,23 @@ pub struct Holds {
     pub(super) taken_over: Option<String>,
 }
 
-/// Whose work the live templates are.
+/// Who made a parent's live pod templates.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum MadeBy {
-    /// This version's, or else they are held already.
+    /// This version of usher made the templates, or else they are held already.
     #[default]
     ThisVersion,
-    /// Another manager's, or another version's.
+    /// Another manager, or another version of usher, made the templates.
     Another,
-    /// No status tells. Those that usher has written are taken for this version's.
+    /// The parent has no status to tell. The templates that usher has written are taken for this
+    /// version's.
     Unrecorded,
-    /// The status cannot tell. Only those that KServe has written since usher are another's.
+    /// The status cannot tell, as in ModelMesh mode. Only the templates that KServe has written
+    /// since usher did are taken for another manager's.
     Either,
 }
 
-/// Obstacles that end with no change to the service, its runtime or the config.
+/// The reasons of the obstacles that end with no change to the service, its runtime or the config.
 const PASSING: [&str; 2] = [reasons::CLUSTER_UNREADABLE, reasons::SERVICE_NOT_READY];
 
 /// A workload that a plan wants.
@@ -56,11 +59,13 @@ struct Workload<'a> {
 }
 
 impl Holds {
-    /// Whether the stored status is another's, so that its `observedGeneration` tells nothing.
+    /// Whether another manager or version wrote the stored status, so that its `observedGeneration`
+    /// tells nothing.
     pub fn is_first_sight(&self) -> bool {
         self.made_by == MadeBy::Another
     }
 
+    /// Returns whether a child's pod template is kept as it runs, or follows the plan.
     pub fn template(&self, kind: Kind, name: &str) -> TemplateUpdate {
         if is_workload(kind) && self.renders.contains_key(name) && !self.due.contains(name) {
             TemplateUpdate::Keep
@@ -69,7 +74,8 @@ impl Holds {
         }
     }
 
-    /// Holds and releases by a new plan, before any of that is written.
+    /// Decides which templates to hold and which to release for a new plan, before any of that plan
+    /// is written.
     pub fn review(&mut self, plan: &Plan, observed: &Observed, rewrites: &Rewrites) {
         let waited = std::mem::take(&mut self.due);
         if self.made_by == MadeBy::ThisVersion && self.renders.is_empty() {
@@ -99,7 +105,7 @@ impl Holds {
                 }
             }
         }
-        // Nothing was rendered for these, so nothing has changed for them.
+        // Nothing was rendered for the workloads that the plan leaves alone, so their holds stay.
         before.retain(|name, _| left_alone(plan, observed).any(|held| held == name));
         self.renders.extend(before);
 
@@ -111,7 +117,8 @@ impl Holds {
         }
     }
 
-    /// For a plan that has to wait for its turn.
+    /// Notes as due each workload whose pods a plan would restart, while that plan has to wait for
+    /// its turn.
     pub fn note_waiting(&mut self, plan: &Plan, observed: &Observed, rewrites: &Rewrites) {
         for one in groups(plan, observed).into_iter().flatten() {
             let name = one.wanted.name();
@@ -121,7 +128,7 @@ impl Holds {
         }
     }
 
-    /// For a child that usher has just created.
+    /// Ends the hold on a child that usher has just created.
     pub fn forget(&mut self, kind: Kind, name: &str) {
         if is_workload(kind) {
             self.renders.remove(name);
@@ -131,7 +138,7 @@ impl Holds {
     fn is_inherited(&self, workload: &Workload<'_>) -> bool {
         match (self.made_by, workload.live) {
             (MadeBy::ThisVersion, _) | (MadeBy::Unrecorded | MadeBy::Either, None) => false,
-            // Its watch may be late.
+            // The workload may exist all the same, since its watch may be late.
             (MadeBy::Another, None) => true,
             (MadeBy::Unrecorded, Some(live)) if drift::is_claimed(live) => false,
             (MadeBy::Either, Some(live)) if !drift::was_given_back(live, workload.wanted) => false,
@@ -141,7 +148,8 @@ impl Holds {
 }
 
 impl Workload<'_> {
-    /// One that is not there yet may still turn out to.
+    /// Whether writing the wanted workload would restart its pods. A workload that is not seen yet
+    /// counts, since it may still turn out to differ.
     fn differs(&self, rewrites: &Rewrites) -> bool {
         self.live.is_none_or(|live| {
             let changed = rewrites.change(self.kind, live, self.wanted, TemplateUpdate::Follow);
@@ -154,7 +162,7 @@ pub(super) fn is_workload(kind: Kind) -> bool {
     ChildKind::of(kind).purpose == Purpose::Workload
 }
 
-/// The names of the live workloads that a plan neither writes nor prunes.
+/// Returns the names of the live workloads that a plan neither writes nor prunes.
 pub(super) fn left_alone<'a>(
     plan: &'a Plan,
     observed: &Observed,
@@ -164,7 +172,8 @@ pub(super) fn left_alone<'a>(
     live.map(|(_, name)| name)
 }
 
-/// A head and its workers can only run together. Any other workload is alone in its group.
+/// Returns the wanted workloads in the groups that are released together. A head and its workers
+/// can only run together, and any other workload is alone in its group.
 fn groups<'a>(plan: &'a Plan, observed: &'a Observed) -> Vec<Vec<Workload<'a>>> {
     let children = plan.children.iter().filter(|(kind, _)| is_workload(*kind));
     let all = children.map(|(kind, wanted)| Workload {

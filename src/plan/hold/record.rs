@@ -21,14 +21,14 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const CONDITION: &str = "TemplateHeld";
 const BEHAVIOR_CONDITION: &str = "BehaviorHeld";
-// In `status.annotations`.
+// These are keys, or prefixes of keys, in `status.annotations`.
 pub const SEEN_BY: &str = "kserve-usher/version";
 const TAKEN_OVER: &str = "kserve-usher/taken-over";
 const HELD: &str = "kserve-usher/held.";
 const HELD_BEHAVIOR: &str = "kserve-usher/held-behavior.";
 const DUE: &str = "kserve-usher/due";
 
-/// The names of the workloads whose templates a parent's status says are held.
+/// Returns the names of the workloads whose templates a parent's status says are held.
 pub fn held_in(parent: &Value) -> impl Iterator<Item = &str> {
     let status = Object::of(parent).status();
     let holds_any = status.condition(CONDITION).is_some();
@@ -46,7 +46,8 @@ fn renders<'a>(status: Status<'a>, prefix: &'a str) -> impl Iterator<Item = (&'a
 }
 
 impl Holds {
-    /// `writer` is the last to have written the parent's status.
+    /// Reads the holds from a parent's status, and works out who made its templates. `writer` is
+    /// the last to have written that status.
     pub fn recall(parent: &Value, writer: &Writer) -> Holds {
         let stored = Object::of(parent);
         let marks = stored.status().annotations();
@@ -92,14 +93,15 @@ impl Holds {
         }
     }
 
-    /// The live workloads that are held.
+    /// Returns the names of the live workloads whose templates are held.
     pub fn names<'a>(&self, observed: &'a Observed) -> Vec<&'a str> {
         let live = observed.children.keys();
         let held = live.filter(|(kind, name)| self.template(*kind, name) == TemplateUpdate::Keep);
         held.map(|(_, name)| name.as_str()).collect()
     }
 
-    /// Writes them into the status of the plan that was reviewed last.
+    /// Writes the holds and their conditions into the status of `plan`, which must be the plan that
+    /// was reviewed last.
     pub fn store(&self, plan: &mut Plan, parent: &Value, observed: &Observed) {
         let has_workloads = plan.children.iter().any(|(kind, _)| is_workload(*kind))
             || left_alone(plan, observed).next().is_some();
@@ -151,7 +153,7 @@ impl Holds {
     }
 }
 
-/// Sets a condition, or with no message takes it away.
+/// Sets a condition in a status, or removes it if there is no message.
 fn tell(
     condition: &'static str,
     message: Option<String>,
@@ -167,7 +169,7 @@ fn tell(
     let mut conditions = Conditions::stored(status);
     let verdict = Verdict::new(State::True, reasons::MADE_BY_ANOTHER_VERSION, &message);
     conditions.set(condition, verdict);
-    // So that it keeps its time.
+    // The stored condition is put back first, so that the new one keeps its transition time.
     let earlier = Object::of(parent).status().condition(condition);
     let all = status.list("conditions");
     all.extend(earlier.map(|condition| condition.json().clone()));

@@ -55,7 +55,7 @@ impl World {
         World::left_by_kserve(Kind::Deployment, &[live])
     }
 
-    /// Returns the names of what restarts.
+    /// Carries out a plan, and returns the names of the workloads whose pods restart.
     fn carry_out(&mut self, mut plan: Plan) -> Vec<String> {
         let rewrites = Rewrites::default();
         let mut holds = Holds::recall(&self.parent, &self.writer);
@@ -91,7 +91,7 @@ impl World {
         !self.render(&[workload(NAME, image)]).is_empty()
     }
 
-    /// A change that has to wait for its turn.
+    /// Plans a change of image that has to wait for its turn, and so is not written.
     fn postpone(&mut self, image: &str) {
         let mut plan = Plan::unchanged(&self.parent, &Observed::default());
         plan.children
