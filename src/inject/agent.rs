@@ -113,7 +113,7 @@ pub fn add(spec: &mut Value, pod_name: &str, cx: &Context<'_>) -> Result<(), Obs
     }
 }
 
-/// The config's logger settings under those of the service's predictor.
+/// Returns the config's logger settings, overridden by those of the service's predictor.
 fn logger_settings(cx: &Context<'_>) -> Result<Logger, Obstacle> {
     let mut settings = cx.config.logger.get()?.clone();
     let service = cx.facts.object(
@@ -184,8 +184,8 @@ fn log_arguments(args: &mut Args, logger: &Logger, pod_name: &str, cx: &Context<
     );
 }
 
-/// The agent stands in front of the server: behind Knative's queue proxy, or else taking over the
-/// readiness probe.
+/// Returns the agent's container, which stands in front of the server. It goes behind Knative's
+/// queue proxy if there is one, and otherwise takes over the readiness probe.
 fn container(spec: &mut Value, mut args: Args, cx: &Context<'_>) -> Result<Value, Obstacle> {
     let config = cx.config.agent.get()?;
     let containers = PodSpec::of(spec).containers();

@@ -7,7 +7,7 @@ use crate::{
 };
 use serde_json::Value;
 
-/// What the steps know besides the pod's spec.
+/// What the steps of injection know besides the pod's spec.
 pub struct Context<'a> {
     pub namespace: &'a str,
     pub labels: &'a Value,
@@ -17,7 +17,7 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Empty if it is missing.
+    /// Returns the value of one of the pod's labels, or `""` if it is missing.
     pub(super) fn label(&self, key: &str) -> &str {
         lookup(self.labels, key).map_or("", Json::text)
     }

@@ -35,10 +35,12 @@ const AZURE: [(&str, &str); 9] = [
 
 const MODELSCOPE_TOKEN: &str = "MODELSCOPE_API_TOKEN";
 
-/// Each is a call to the API server, for every pod.
+/// The most Secrets that a ServiceAccount may list. Each is a call to the API server, for every
+/// pod.
 const MOST_SECRETS: usize = 256;
 
-/// The initializer reads the HTTP headers for a host from the variable `HOST-headers`.
+/// The suffix of the variable `HOST-headers`, from which the initializer reads the HTTP headers for
+/// a host.
 const HEADERS_SUFFIX: &str = "-headers";
 
 /// Hides the headers that KServe copied from a Secret into a live workload, before that is shown.
@@ -70,8 +72,8 @@ pub fn lacking(message: String) -> Obstacle {
     )
 }
 
-/// From the Secret that the annotation names, or else from all that the ServiceAccount lists.
-/// The account is the pod's own unless another is given.
+/// Gives a container credentials from the Secret that the pod's annotation names, or else from all
+/// that the ServiceAccount lists. The account is the pod's own unless another is given.
 pub fn from_account(
     container: &mut Value,
     pod: &mut Value,
@@ -90,7 +92,8 @@ pub fn from_account(
     }
 }
 
-/// The same for an account that is at hand, and may not exist yet.
+/// Gives a container credentials as [`from_account`] does, but from a ServiceAccount that is at
+/// hand and may not exist in the cluster yet.
 pub fn from_this_account(
     container: &mut Value,
     pod: &mut Value,
@@ -146,7 +149,8 @@ pub fn from_this_account(
     Ok(())
 }
 
-/// A Secret's keys tell which kind of storage it is for.
+/// Gives a container the variables or the mount for one Secret, whose keys tell which kind of
+/// storage it is for.
 fn attach(
     container: &mut Value,
     pod: &mut Value,
@@ -202,7 +206,8 @@ fn attach(
     Ok(())
 }
 
-/// KServe passes the token only since v0.21, whose storage container takes the scheme.
+/// Whether the container downloads from ModelScope, or a storage container takes that scheme.
+/// KServe passes the token only since v0.21, whose storage container does.
 fn knows_modelscope(container: &Value, cx: &Context<'_>) -> bool {
     const SCHEME: &str = "modelscope://";
     let mut arguments = Container::of(container).args().texts();

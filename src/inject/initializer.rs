@@ -26,8 +26,8 @@ pub fn bare(cx: &Context<'_>) -> Result<Value, Obstacle> {
     }))
 }
 
-/// Applies the pod's annotations for its resources. A bad one is passed over, since the service may
-/// have run with it under KServe.
+/// Sets the initializer's resources from the pod's annotations. A bad annotation is passed over,
+/// since the service may have run with it under KServe.
 pub fn resize(init: &mut Value, cx: &Context<'_>) {
     for Amounts {
         resource,
@@ -66,7 +66,7 @@ pub fn speed_up_hugging_face(init: &mut Value) {
     init.default_env("HF_XET_NUM_CONCURRENT_RANGE_GETS", "8");
 }
 
-/// `key` names the model's key at the key broker.
+/// Has the initializer decrypt the model. `key` names the model's key at the key broker.
 pub fn decrypt(init: &mut Value, key: Option<&str>) {
     init.set_env("CONFIDENTIAL_ENABLED", "true");
     if let Some(key) = key {
@@ -80,7 +80,8 @@ pub struct CaBundle {
 }
 
 impl CaBundle {
-    /// The credentials' own, or else the cluster's.
+    /// Returns the CA bundle that the initializer's credentials name, or else the cluster's, if
+    /// there is one.
     pub fn of(init: &Value, cx: &Context<'_>) -> Result<Option<CaBundle>, Obstacle> {
         let config = cx.config.storage.get()?;
         let config_map = match init.env("AWS_CA_BUNDLE_CONFIGMAP") {

@@ -1,4 +1,4 @@
-//! With Istio's CNI plugin, an init container reaches the network only as the proxy's user.
+//! Under Istio's CNI plugin, an init container reaches the network only as the proxy's user.
 
 use super::context::Context;
 use crate::{

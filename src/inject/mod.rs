@@ -66,7 +66,7 @@ pub fn pod(
     Ok(())
 }
 
-/// All that changes the pod's spec in a way that could be refused.
+/// Runs every step of injection that changes the pod's spec in a way that could be refused.
 pub(crate) fn all_steps(
     spec: &mut Value,
     pod_name: &str,

@@ -26,7 +26,8 @@ pub fn is_image(uri: &str) -> bool {
     scheme(uri).is_some_and(|scheme| scheme == "oci" || scheme.starts_with("oci+"))
 }
 
-/// The image that a URI names and the way to attach it, if its scheme or the config gives one.
+/// Returns the image that a URI names and the way to attach it, if the scheme or the config gives a
+/// way.
 pub fn image<'a>(uri: &'a str, config: &Config) -> Result<Option<(&'a str, OciMode)>, Obstacle> {
     if !is_image(uri) {
         return Ok(None);
@@ -152,8 +153,8 @@ fn modelcar(
     let sidecar = numbered(keys::MODELCAR_CONTAINER);
     let mount = Access::Writable.mount(&volume, parent_folder(path));
     share(spec, readers, empty_dir(&volume), &mount);
-    // The link leads through /proc, which the server may follow only into a process of its own
-    // user.
+    // The link to the model leads through /proc, which the server may follow only into a process of
+    // its own user.
     let as_shared_user = |container: &mut Value| {
         if let Some(user) = config.uid_modelcar {
             container.at("securityContext").set("runAsUser", user);
@@ -190,7 +191,8 @@ fn modelcar(
     Ok(())
 }
 
-// Both scripts end up in pod templates, where any other spelling would restart running models.
+// The two scripts below end up in pod templates, where any other spelling would restart running
+// models.
 
 fn link_script(path: &str) -> String {
     let link = format!(

@@ -36,7 +36,8 @@ pub fn is_fetched(uri: &str, config: &Config) -> bool {
     is_asked && config.storage.get().is_ok_and(|it| it.can_fetch_images())
 }
 
-/// Several images share one initializer.
+/// Has the storage initializer pull the model out of an image into `path`, and mounts that in the
+/// `readers`. Several images share one initializer.
 pub fn add(
     spec: &mut Value,
     image: &str,
@@ -67,7 +68,8 @@ pub fn add(
     Ok(())
 }
 
-/// It logs in to the registry with the pod's first pull secret.
+/// Returns a storage initializer for images, which logs in to the registry with the pod's first
+/// pull secret.
 fn new_initializer(spec: &mut Value, cx: &Context<'_>) -> Result<Value, Obstacle> {
     let mut init = initializer::bare(cx)?;
     initializer::resize(&mut init, cx);

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 pub const PROBE_VARIABLE: &str = "SERVING_READINESS_PROBE";
 
-/// The agent answers this with success once its own probe of the server has passed.
+/// Returns the `httpGet` of a probe of the agent, which succeeds once the agent's own probe of the
+/// server has passed.
 pub fn probe_of_agent(path: &str) -> Value {
     json!({
         "path": path,
@@ -18,7 +19,8 @@ pub fn probe_of_agent(path: &str) -> Value {
     })
 }
 
-/// The proxy probes the agent too, or it would take requests before the agent listens.
+/// Has Knative's queue proxy forward to the agent. The proxy probes the agent too, or it would take
+/// requests before the agent listens.
 pub fn forward_to_agent(proxy: &mut Value) {
     if proxy.env("USER_PORT").is_none() {
         return;
@@ -27,7 +29,7 @@ pub fn forward_to_agent(proxy: &mut Value) {
     let mut http_get = probe_of_agent("/");
     http_get.set("host", "127.0.0.1");
     let probes = match proxy.env(PROBE_VARIABLE).map(serde_json::from_str) {
-        // With Knative's multi-container-probing.
+        // The variable holds a list when Knative's multi-container-probing is on.
         Some(Ok(Value::Array(mut all))) => {
             all.push(json!({"httpGet": http_get, "successThreshold": 1}));
             all.into()

@@ -8,7 +8,8 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Elsewhere they stay as KServe makes them, since an image of the user's choice may need root.
+/// Fits the initializer, the agent and modelcars to the restricted level, if the namespace enforces
+/// it. Elsewhere they stay as KServe makes them, since an image of the user's choice may need root.
 pub fn confine(spec: &mut Value, cx: &Context<'_>) {
     if SecurityLevel::of(cx.namespace, cx.facts) != Some(SecurityLevel::Restricted) {
         return;

@@ -25,7 +25,8 @@ const USE_HTTPS: &str = "serving.kserve.io/s3-usehttps";
 const VERIFY_SSL: &str = "serving.kserve.io/s3-verifyssl";
 const VIRTUAL_BUCKET: &str = "serving.kserve.io/s3-usevirtualbucket";
 
-/// With several Secrets, the first one's keys are used and the last one's settings.
+/// Gives a container the S3 keys and settings of a Secret. With several Secrets, the first one's
+/// keys are used and the last one's settings.
 pub fn attach(container: &mut Value, secret: &Secret, config: &S3) {
     container.add_named(
         "env",
@@ -54,9 +55,9 @@ pub fn attach(container: &mut Value, secret: &Secret, config: &S3) {
 /// Where the value of one variable comes from.
 #[derive(Clone, Copy)]
 enum Source<'a> {
-    /// An annotation or the config.
+    /// The value itself, from an annotation or the config.
     Plain(&'a str),
-    /// The key of the variable's name in this Secret.
+    /// The value is in this Secret, under a key with the variable's name.
     Key(&'a Secret),
 }
 
@@ -71,7 +72,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Returns the value, for one of the few keys that usher keeps of a Secret.
+    /// Returns the value. In a Secret, only the few keys whose values usher keeps can be read.
     fn text(self, name: &str) -> &'a str {
         match self {
             Source::Plain(value) => value,
@@ -114,8 +115,8 @@ pub fn settings<'a>(
     ] {
         all.extend(source(name, annotation, configured).variable(name));
     }
-    // These become a mount path and the name of a volume's ConfigMap, which Kubernetes cannot take
-    // from a Secret.
+    // These two values are copied: they become a mount path and the name of a volume's ConfigMap,
+    // which Kubernetes cannot take from a Secret.
     for (name, annotation, configured) in [
         ("AWS_CA_BUNDLE", CA_BUNDLE, &config.s3_ca_bundle),
         (
@@ -130,7 +131,7 @@ pub fn settings<'a>(
     all
 }
 
-/// The variables that say where the store is. A scheme in the endpoint overrules `https`.
+/// Returns the variables that say where the store is. A scheme in the endpoint overrules `https`.
 fn address(endpoint: Source<'_>, https: Source<'_>) -> Vec<Value> {
     let written = endpoint.text(ENDPOINT_VARIABLE).trim();
     if written.is_empty() {

@@ -16,10 +16,11 @@ use crate::{
 use serde_json::{Value, json};
 use std::{cell::LazyCell, sync::Arc};
 
-/// For kube-proxy and the gateways to learn that a pod is ending.
+/// The longest pause before a container stops, in which kube-proxy and the gateways learn that the
+/// pod is ending.
 const LONGEST_PAUSE_SECONDS: i64 = 10;
 const DEFAULT_GRACE_SECONDS: i64 = 30;
-/// The first Kubernetes whose `sleep` action is on by default.
+/// The first minor version of Kubernetes in which the `sleep` action is on by default.
 const OLDEST_MINOR: u32 = 30;
 
 pub fn add(spec: &mut Value, cx: &Context<'_>) {
@@ -85,8 +86,9 @@ fn is_wanted<'a>(written: impl Fn() -> Option<Written<'a>>, cx: &Context<'_>) ->
     own.or_else(|| cx.config.usher.get().ok()?.safe_rollouts) == Some(true)
 }
 
-/// Only where the probe is the one that every template gets, on the very port that the server has
-/// for HTTP. A pod that works passes that probe, so the server is sure to be there.
+/// Returns the port for an HTTP readiness probe, but only if the server has the probe that every
+/// template gets, on the very port that it has for HTTP. A pod that works passes that probe, so the
+/// server is sure to be there.
 fn port_to_ask(server: Container<'_>) -> Option<i64> {
     let port = servers::ready_port(server)?;
     let default = json!({
@@ -101,7 +103,8 @@ fn port_to_ask(server: Container<'_>) -> Option<i64> {
     (is_default && server.first_port().unwrap_or(keys::HTTP_PORT) == port).then_some(port)
 }
 
-/// The pod cannot tell the default probe from an equal one that somebody wrote.
+/// Whether the service or its runtime gives the server a readiness probe. In the pod, the default
+/// probe cannot be told from an equal one that somebody wrote.
 fn has_written_probe((service, component): Written<'_>, cx: &Context<'_>) -> bool {
     let inherited = component.canary.map(|_| service::predictor(service));
     inherited.into_iter().chain([component]).any(|component| {
@@ -134,7 +137,8 @@ fn probe(port: i64) -> Value {
     })
 }
 
-/// Every container waits, since a request may pass through any of them.
+/// Adds a `preStop` sleep to every container that has no such hook, since a request may pass
+/// through any of them.
 fn pause(spec: &mut Value) {
     let grace = PodSpec::of(spec).termination_grace_period_seconds().get();
     // The rest of the grace period is for the requests under way.

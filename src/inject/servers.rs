@@ -4,10 +4,11 @@
 
 use crate::object::{keys, names::Image, view::Container};
 
-/// Not the path of the model itself: the model's files may give it another name.
+/// The path at which a server says that it is ready. The model's own path is not used, since the
+/// model's files may give it another name.
 pub const READY_PATH: &str = "/v2/health/ready";
 
-/// They share KServe's `ModelServer`.
+/// The images of the servers that are built on KServe's `ModelServer`.
 const PYTHON_SERVERS: [&str; 7] = [
     "kserve/autogluonserver",
     "kserve/lgbserver",
@@ -19,7 +20,8 @@ const PYTHON_SERVERS: [&str; 7] = [
 ];
 const MLSERVER: &str = "seldonio/mlserver";
 
-/// The port on which a known server answers at [`READY_PATH`].
+/// Returns the port on which a known server answers at [`READY_PATH`], or `None` for any other
+/// server.
 pub fn ready_port(server: Container<'_>) -> Option<i64> {
     let image = Image::of(server.image().text());
     // A mirror may put folders before the name.

@@ -31,7 +31,7 @@ use sha2::{Digest, Sha256};
 
 pub(crate) const CLAIM_VOLUME: &str = "kserve-pvc-source";
 
-/// The single model that the pod's annotation names.
+/// Mounts or downloads the single model that the pod's annotation names.
 pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), Obstacle> {
     let Some(uri) = cx.annotation(keys::SOURCE_URI) else {
         return Ok(());
@@ -92,8 +92,8 @@ pub(super) fn from_annotation(spec: &mut Value, cx: &Context<'_>) -> Result<(), 
     Ok(())
 }
 
-/// A component's `storageUris`. These go into the pod template, so the reconciler calls this, not
-/// the pod hook.
+/// Mounts or downloads the models of a component's `storageUris`. The result goes into the pod
+/// template, so the reconciler calls this, not the pod hook.
 pub fn several(
     spec: &mut Value,
     sources: &[Source<'_>],
@@ -176,7 +176,7 @@ fn model_access(cx: &Context<'_>) -> Access {
     }
 }
 
-/// The claim and the folder in it that a `pvc://` URI names.
+/// Returns the PersistentVolumeClaim that a `pvc://` URI names, and the folder in it.
 pub fn claim_of(uri: &str) -> Option<(&str, &str)> {
     let rest = uri.strip_prefix("pvc://")?;
     Some(rest.split_once('/').unwrap_or((rest, "")))
@@ -190,7 +190,8 @@ fn folder_of(sources: &[Source<'_>]) -> String {
     common_parent(&sources.iter().map(|source| source.path).collect::<Vec<_>>())
 }
 
-/// Where the node's cache holds the model, if the service was matched to one.
+/// Returns the `pvc://` URI at which the node's cache holds the model, if the service was matched
+/// to a cache.
 pub(crate) fn cached_copy(uri: &str, cx: &Context<'_>) -> Result<Option<String>, Obstacle> {
     let cache = &cx.labels[keys::LOCAL_MODEL];
     if cache.is_null() {

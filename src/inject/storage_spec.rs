@@ -24,14 +24,15 @@ pub struct StorageSpec {
     pub parameters: BTreeMap<String, String>,
 }
 
-/// The entry that a spec stands for.
+/// The entry of the storage secret that a storage spec stands for.
 struct Wanted<'a> {
     spec: &'a StorageSpec,
     secret: &'a str,
     key: String,
 }
 
-/// The entry also supplies the scheme and bucket of a `storage.path`.
+/// Gives the initializer the credentials of a storage spec's entry in the storage secret. The entry
+/// also supplies the scheme and the bucket of a `storage.path`.
 pub fn attach(init: &mut Value, spec: &StorageSpec, cx: &Context<'_>) -> Result<(), Obstacle> {
     let config = cx.config.credentials.get()?;
     let annotated = cx.annotation(&config.storage_secret_name_annotation);
@@ -95,7 +96,8 @@ impl<'a> Wanted<'a> {
         )
     }
 
-    /// A spec that names no key can do without one.
+    /// Returns the wanted entry of the Secret. A missing entry is an error, unless the spec names
+    /// no key.
     fn entry(&self, secret: Option<&Secret>) -> Result<Option<StorageEntry>, Obstacle> {
         let problem = match secret.and_then(|secret| secret.storage_entry(&self.key)) {
             None if self.spec.key.is_empty() => return Ok(None),
@@ -107,7 +109,7 @@ impl<'a> Wanted<'a> {
                 "{} does not exist; add it, or correct storage.key",
                 self.place()
             ),
-            // With a type among the parameters, only the initializer reads the entry.
+            // If the parameters give a type, only the initializer reads the entry.
             Some(_) if self.spec.parameter("type").is_some() => {
                 return Ok(Some(StorageEntry::default()));
             }
@@ -123,7 +125,8 @@ impl<'a> Wanted<'a> {
         Err(lacking(problem))
     }
 
-    /// Only a word of our own is said. Whatever else is in the field stays in the Secret.
+    /// Returns the message for an entry of an unsupported type. It names the type only if usher
+    /// knows that word, so that whatever else is in the field stays in the Secret.
     fn unsupported(&self, backend: &str) -> String {
         let known = OTHER_BACKENDS.into_iter().find(|known| *known == backend);
         format!(
@@ -134,7 +137,8 @@ impl<'a> Wanted<'a> {
         )
     }
 
-    /// A parameter of the spec, or else what the entry stores.
+    /// Returns a parameter of the spec, or else the value that the entry stores. Having neither is
+    /// an error.
     fn setting(&self, field: &str, stored: Option<&'a str>) -> Result<&'a str, Obstacle> {
         let value = self.spec.parameter(field).or(stored);
         value.filter(|value| !value.is_empty()).ok_or_else(|| {

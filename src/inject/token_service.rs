@@ -37,7 +37,8 @@ fn lacks_keys(container: &Value) -> bool {
     container.env("AWS_ENDPOINT_URL").is_some() && container.env("AWS_ACCESS_KEY_ID").is_none()
 }
 
-/// `None` for a role of another provider, such as MinIO or Ceph, whose one endpoint serves both.
+/// Returns the URL of AWS's token service for a role. A role of another provider, such as MinIO or
+/// Ceph, has none, since one endpoint serves both tokens and S3 there.
 fn url(role: &str, region: Option<&str>) -> Option<String> {
     let (partition, rest) = role.strip_prefix("arn:")?.split_once(":iam::")?;
     let (account, _) = rest.split_once(':')?;

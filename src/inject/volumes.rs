@@ -10,8 +10,8 @@ use crate::{
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
-/// The containers that read the model: the server, or a worker in its place, and a collocated
-/// transformer.
+/// Returns the names of the containers that read the model: the server, or a worker in its place,
+/// and a collocated transformer.
 pub fn readers(spec: &Value) -> Result<Vec<&'static str>, Obstacle> {
     let present = |name: &&str| PodSpec::of(spec).containers().named(name).is_some();
     let server = [keys::MODEL_CONTAINER, keys::WORKER_CONTAINER]
@@ -71,7 +71,8 @@ pub fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mou
     add_all_named(spec, "volumes", volumes);
 }
 
-/// As `add_named` for each item, in one pass.
+/// Appends each item to a list unless that holds one of the same name, as `add_named` does, but in
+/// one pass.
 pub fn add_all_named(holder: &mut Value, list: &str, items: Vec<Value>) {
     let name = |item: &Value| Named::of(item).name().text().to_owned();
 
@@ -85,7 +86,7 @@ pub fn empty_dir(name: &str) -> Value {
     json!({"name": name, "emptyDir": {}})
 }
 
-/// `/mnt/models` gives `mnt-models`.
+/// Returns the name of the volume for a mount path: `/mnt/models` gives `mnt-models`.
 pub fn volume_for(path: &str) -> String {
     path.trim_matches('/').replace('/', "-")
 }

@@ -12,8 +12,8 @@ use std::ops::RangeInclusive;
 
 const WINDOWS: RangeInclusive<i64> = 0..=3600;
 
-/// Null if the API server would refuse it. KServe ignores the field, so a service may have been
-/// running with any value in it.
+/// Returns a workload's `autoScaling.behavior`, or null if the API server would refuse it. KServe
+/// ignores the field, so a service may have been running with any value in it.
 pub fn usable(workload: &Workload) -> Value {
     let behavior = workload.settings().auto_scaling().behavior();
     if !faults(behavior).is_empty() {
@@ -29,7 +29,8 @@ pub fn usable(workload: &Workload) -> Value {
     usable
 }
 
-/// With the config's windows, where the service gives none.
+/// Returns the `behavior` of a workload's HPA, with the config's stabilization windows where the
+/// service gives none.
 pub fn of_hpa(workload: &Workload, config: &Config) -> Value {
     let mut behavior = union(&[&usable(workload)]);
     for (direction, seconds) in windows_of_hpa(config) {
@@ -40,7 +41,8 @@ pub fn of_hpa(workload: &Workload, config: &Config) -> Value {
     behavior
 }
 
-/// Those of the config that an HPA can take, and does not have anyway.
+/// Returns the config's stabilization windows, by direction, that an HPA accepts and does not have
+/// by default.
 pub fn windows_of_hpa(config: &Config) -> impl Iterator<Item = (&'static str, i64)> {
     let all = config.autoscaler.get().into_iter().flat_map(|it| {
         [
@@ -58,7 +60,7 @@ pub fn windows_of_hpa(config: &Config) -> impl Iterator<Item = (&'static str, i6
     })
 }
 
-/// Each field that the API server would refuse, with what it takes there.
+/// Returns each field that the API server would refuse, with the values that it accepts there.
 pub fn faults(behavior: Behavior<'_>) -> Vec<(Node<'_>, &'static str)> {
     let directions = [behavior.scale_up(), behavior.scale_down()];
     let written = directions.into_iter().filter_map(ScalingRules::if_set);

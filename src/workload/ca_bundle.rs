@@ -7,11 +7,11 @@ use crate::{
 };
 use serde_json::json;
 
-/// The namespace's copy of the cluster's CA bundle, if the config names one.
+/// Returns the namespace's copy of the cluster's CA bundle, if the config names one.
 pub fn copy_for(namespace: &str, cx: Context<'_>) -> Result<Option<ConfigMap>, Obstacle> {
     const KEY: &str = "cabundle.crt";
     let config = cx.config;
-    // A service that downloads nothing can do without the section.
+    // A service that downloads nothing can do without the config's storage section.
     let source = config
         .storage
         .get()

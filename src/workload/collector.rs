@@ -50,7 +50,7 @@ pub fn child_for(
     Ok(Some((Kind::Collector, collector)))
 }
 
-/// Scrapes the server, and sends the named metrics on to KEDA.
+/// Returns the collector's config, which scrapes the server and sends the named metrics on to KEDA.
 pub fn pipeline(workload: &Workload, names: &[&str], config: &Collector) -> Value {
     let target = format!(
         "localhost:{}",
@@ -96,7 +96,7 @@ pub fn pipeline(workload: &Workload, names: &[&str], config: &Collector) -> Valu
     })
 }
 
-/// The metrics that it must scrape from the pod.
+/// Returns the names of the metrics that the collector must scrape from a workload's pods.
 pub fn collected_metrics(workload: &Workload) -> Vec<&str> {
     let metrics = workload.settings().auto_scaling().metrics().iter();
     let queries = metrics

@@ -19,7 +19,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// The kind of route that an object with these labels gets, if any.
+/// Returns the kind of route that an object with these labels gets, if any.
 pub fn route_kind(labels: &Value, config: &Ingress) -> Option<Kind> {
     let is_local = is_private(labels) || config.ingress_domain == "svc.cluster.local";
     if is_local || config.disable_ingress_creation {
@@ -31,14 +31,15 @@ pub fn route_kind(labels: &Value, config: &Ingress) -> Option<Kind> {
     }
 }
 
-/// In `status.annotations`, on an object that was published before it had to ask for that.
+/// The key in `status.annotations` that marks an object which was published before it had to ask
+/// for that.
 const INHERITED: &str = "kserve-usher/inherited-route";
 
 /// Whether an object may be published.
 pub struct Exposure {
-    /// It is not private, and somebody has asked for a route.
+    /// Whether the object is not private, and somebody has asked for a route.
     pub is_wanted: bool,
-    /// Its first mark that asks for protection in vain.
+    /// The object's first label or annotation that asks for a protection which it would not get.
     pub ignored: Option<Obstacle>,
 }
 
@@ -48,7 +49,7 @@ impl Exposure {
         self.is_wanted && (self.ignored.is_none() || live.is_some_and(|live| is_public(kind, live)))
     }
 
-    /// What the status says of the mark.
+    /// Returns what the status says of an ignored request for protection, if a route is wanted.
     pub fn remark(&self) -> Option<Verdict> {
         let ignored = self.ignored.as_ref()?;
         self.is_wanted.then(|| protection::remark(ignored))
@@ -81,7 +82,8 @@ pub fn is_asked(options: Options<'_>, observed: &Observed, config: &Config) -> b
         || is_inherited(options.object(), observed)
 }
 
-/// Argo CD and Flux replace the whole config at an upgrade, and that must withdraw no route.
+/// Whether an object was published before it had to ask for that. Argo CD and Flux replace the
+/// whole config at an upgrade, and that must withdraw no route.
 fn is_inherited(object: &Value, observed: &Observed) -> bool {
     let status = Object::of(object).status();
     let is_earlier = status.is_set()
@@ -104,7 +106,7 @@ pub fn note_inherited(status: &mut Value, object: &Value, observed: &Observed) {
     );
 }
 
-/// The URL of a Service inside the cluster.
+/// Returns the URL of a Service inside the cluster.
 pub fn address(name: &str, namespace: &str, observed: &Observed, cx: Context<'_>) -> String {
     let host = cx.config.site.service_host(name, namespace);
     let live = observed.get(Kind::Service, name);
@@ -133,7 +135,8 @@ pub fn default_gateway(config: &Ingress) -> Gateway {
     }
 }
 
-/// An HTTPRoute's `parentRefs`. Each Gateway's `allowedRoutes` decides whether it attaches.
+/// Returns an HTTPRoute's `parentRefs`. Each Gateway's `allowedRoutes` decides whether the route
+/// attaches.
 fn parents(options: Options<'_>, config: &Ingress) -> Result<Vec<Value>, Obstacle> {
     let all = options.get(&GATEWAYS)?;
     let reference = |gateway: Gateway| {
@@ -159,11 +162,12 @@ pub fn ingress_class(options: Options<'_>, config: &Ingress) -> Result<Option<St
 pub struct HostRule {
     pub host: String,
     pub path: String,
-    /// A Service, on its port 80.
+    /// The name of the Service that gets the requests, on its port 80.
     pub backend: String,
 }
 
-/// It has yet to be guarded.
+/// Returns an Ingress with these rules. [`guard`] has yet to give it its annotations, class and
+/// certificate.
 pub fn ingress(rules: &[HostRule], owner: &Value) -> Value {
     let mut ingress = child(
         Kind::Ingress,
@@ -216,7 +220,7 @@ pub fn guard(
 
 impl HostRule {
     fn json(&self) -> Value {
-        // Groups are for a controller that rewrites by regular expression.
+        // A path with groups is for a controller that rewrites by regular expression.
         let kind = if self.path.contains('(') {
             "ImplementationSpecific"
         } else {
@@ -228,7 +232,8 @@ impl HostRule {
     }
 }
 
-/// ingress-nginx replaces the whole path of every rule, and keeps only what a group has matched.
+/// Whether an Ingress has ingress-nginx's `rewrite-target`. That replaces the whole path of every
+/// rule, and keeps only what a group has matched.
 pub fn rewrites_every_path(annotations: StringMap<'_>) -> bool {
     annotations
         .get("nginx.ingress.kubernetes.io/rewrite-target")

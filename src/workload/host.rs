@@ -16,7 +16,7 @@ pub fn unpublishable(message: String) -> Obstacle {
     )
 }
 
-/// What the domain template makes of a name. It may be no valid host.
+/// Returns what the config's domain template makes of a name. The result may be no valid host.
 pub fn public_host(
     name: &str,
     namespace: &str,
@@ -24,7 +24,8 @@ pub fn public_host(
     annotations: &Value,
     config: &Ingress,
 ) -> Result<String, Obstacle> {
-    // Nearly every cluster keeps this one, and each review asks for several hosts.
+    // This is a fast path: nearly every cluster keeps the default template, and each review asks
+    // for several hosts.
     if config.domain_template == DOMAIN_TEMPLATE {
         return Ok([name, "-", namespace, ".", &config.ingress_domain].concat());
     }

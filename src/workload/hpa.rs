@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 pub const DEFAULT_CPU_UTILIZATION: i64 = 80;
 
-/// The target that an annotation gives, which counts where no field does.
+/// Returns the target utilization that an annotation gives, which counts where no field gives one.
 pub fn annotated_target(annotations: StringMap<'_>) -> Option<i64> {
     let written = annotations.get(keys::AUTOSCALER_TARGET).get()?;
     written
@@ -55,7 +55,7 @@ pub fn spec(workload: &Workload, options: Options<'_>, cx: Context<'_>) -> Resul
     }))
 }
 
-/// Those that KServe's fields and annotations ask for.
+/// Returns the HPA metrics that KServe's fields and annotations ask for.
 fn own_metrics(workload: &Workload) -> Vec<Value> {
     let settings = workload.settings();
     let annotations = workload.annotations();

@@ -38,7 +38,7 @@ pub fn spec(workload: &Workload, namespace: &str, cx: Context<'_>) -> Result<Val
         ("scaleUp", &config.scale_up_stabilization_window_seconds),
     ];
     for (direction, configured) in windows {
-        // A window counts even where the rest of the behaviour cannot.
+        // A stabilization window counts even where the rest of the behaviour is unusable.
         let own = scaling
             .behavior()
             .field::<ScalingRules<'_>>(direction)
@@ -60,7 +60,7 @@ pub fn spec(workload: &Workload, namespace: &str, cx: Context<'_>) -> Result<Val
     Ok(spec)
 }
 
-/// A target as the user spelled it: KEDA reads `0.5`, but not the canonical `500m`.
+/// Returns a target as the user spelled it: KEDA reads `0.5`, but not the canonical `500m`.
 fn spelled(amount: &Node<'_>) -> String {
     match amount.json() {
         Value::Null => "0".to_owned(),

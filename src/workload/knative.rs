@@ -47,7 +47,8 @@ pub fn check_initial_scale(annotations: &mut Value, cx: Context<'_>) -> Result<(
     Ok(())
 }
 
-/// `lifted` are the annotations that belong on the Service and not on its revisions.
+/// Returns the Knative Service that runs a workload. `lifted` are the annotations that belong on
+/// the Service and not on its revisions.
 pub fn service<S: AsRef<str>>(
     workload: &Workload,
     lifted: &[&str],
@@ -92,7 +93,8 @@ pub fn service<S: AsRef<str>>(
     service
 }
 
-/// `rolled_out` is the last revision that had all the traffic.
+/// Returns the Knative Service of a component, with its split of traffic. `rolled_out` is the last
+/// revision that had all the traffic.
 pub fn component(
     workload: &Workload,
     rolled_out: Option<&str>,

@@ -34,7 +34,7 @@ impl Workload {
         ComponentSpec::of(&self.settings)
     }
 
-    /// The fewest and the most replicas, for a scaler that cannot go below `floor`.
+    /// Returns the fewest and the most replicas, for a scaler that cannot go below `floor`.
     pub(crate) fn bounds(&self, floor: i64) -> (i64, i64) {
         let min = self.settings().min_replicas().get().unwrap_or(1).max(floor);
         let max = self.settings().max_replicas().get().unwrap_or(0).max(min);

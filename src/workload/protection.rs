@@ -24,7 +24,7 @@ pub enum Way {
     Parent,
 }
 
-/// What some labels and annotations are written on.
+/// The object, or the part of one, that some labels and annotations are written on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bearer {
     Object,
@@ -47,12 +47,12 @@ enum Wish {
     Unknown,
 }
 
-/// Parts of the prefixes that Ingress controllers use.
+/// Parts of the annotation prefixes that Ingress controllers use.
 const CONTROLLERS: [&str; 8] = [
     "apisix", "contour", "haproxy", "ingress", "konghq", "nginx", "pomerium", "traefik",
 ];
 
-/// Parts of the names under which they restrict callers, or demand TLS.
+/// Parts of the annotation names under which Ingress controllers restrict callers, or demand TLS.
 const GUARDS: [&str; 26] = [
     "allow-list",
     "allowed",
@@ -177,7 +177,7 @@ fn advice(wish: Wish, way: Way) -> String {
     }
 }
 
-/// A mark that would not be honoured.
+/// A label or an annotation that asks for protection, and would not be honoured.
 pub struct Ignored<'a> {
     pub key: &'a str,
     pub value: Text<'a>,
@@ -185,12 +185,13 @@ pub struct Ignored<'a> {
 }
 
 impl Ignored<'_> {
-    /// `object` is the one that the mark is in.
+    /// Returns the obstacle for a label or an annotation that is written in `object` itself.
     pub fn within(&self, object: &Value) -> Obstacle {
         self.at(self.value.path_within(object))
     }
 
-    /// For a mark that comes from a runtime or a config, which `path` names.
+    /// Returns the obstacle for a label or an annotation that comes from a runtime or a config.
+    /// `path` is the field that names that source.
     pub fn through(&self, path: FieldPath) -> Obstacle {
         let mut obstacle = self.at(path);
         obstacle.message = format!("brings {}, which {}", quoted(self.key), self.message);
@@ -202,14 +203,15 @@ impl Ignored<'_> {
     }
 }
 
-/// Returns the marks that ask for protection in vain.
+/// Returns the labels and annotations that ask for a protection which they would not get.
 pub fn ignored<'a>(
     labels: StringMap<'a>,
     annotations: StringMap<'a>,
     bearer: Bearer,
     way: Way,
 ) -> impl Iterator<Item = Ignored<'a>> {
-    /// More than anyone reads. Finding the path of each takes a walk of the object.
+    /// The most that are returned, which is more than anyone reads. Finding the path of each takes
+    /// a walk of the object.
     const MOST: usize = 20;
     let each = move |marks: StringMap<'a>, is_label| {
         marks.iter().map(move |(key, value)| Mark {
@@ -231,7 +233,7 @@ pub fn ignored<'a>(
     ignored.take(MOST)
 }
 
-/// What the status of a stored object says of such a mark.
+/// Returns what the status of a stored object says of an ignored request for protection.
 pub fn remark(ignored: &Obstacle) -> Verdict {
     let message = format!("No new route is made, because {ignored}");
     Verdict::new(State::True, ignored.reason, &message)

@@ -32,7 +32,8 @@ pub fn scaler(workload: &Workload) -> Result<Scaler, Obstacle> {
     }
 }
 
-/// The count to set on the Deployment, where that is not left to an autoscaler.
+/// Returns the replica count to set on the Deployment, or `None` if that is left to an autoscaler
+/// or a person.
 pub fn replicas(workload: &Workload, scaler: Scaler, observed: &Observed) -> Option<i64> {
     match scaler {
         Scaler::None => Some(workload.settings().min_replicas().get().unwrap_or(1)),
@@ -72,7 +73,7 @@ pub fn autoscaler(
 }
 
 impl Workload {
-    /// The optional kinds that it needs in Standard mode.
+    /// Returns the optional kinds that the workload needs in Standard mode.
     pub fn optional_kinds(&self) -> impl Iterator<Item = Kind> {
         let keda =
             (Scaler::of(&self.annotations) == Ok(Scaler::Keda)).then_some(Kind::ScaledObject);

@@ -121,7 +121,7 @@ fn deployment(
     deployment
 }
 
-/// The defaults in which KServe differs from Kubernetes.
+/// Returns a pod spec with the defaults in which KServe differs from Kubernetes.
 fn pod(mut pod: Value) -> Value {
     for container in pod.each("containers") {
         container.set_default("imagePullPolicy", "IfNotPresent");
@@ -205,7 +205,7 @@ fn service(
     Ok(service)
 }
 
-/// The container whose ports the Service exposes.
+/// Returns the container whose ports the workload's Service exposes.
 pub fn front(pod: PodSpec<'_>) -> Container<'_> {
     let containers = pod.containers();
     let transformer = containers.named(keys::TRANSFORMER_CONTAINER);
@@ -230,7 +230,8 @@ fn service_port(port: ContainerPort<'_>) -> Value {
     exposed
 }
 
-/// A headless Service by which the nodes of one generation find each other before they are ready.
+/// Returns a headless Service by which the head and the workers of one generation find each other
+/// before they are ready.
 fn node_service(
     head: &Workload,
     labels: &Value,

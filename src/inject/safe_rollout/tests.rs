@@ -10,7 +10,7 @@ use crate::{
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-/// Each is a JSON merge patch.
+/// One test case. Each of its JSON values is a merge patch on the usual object.
 #[derive(Default)]
 struct Case {
     config: Value,
@@ -35,7 +35,8 @@ fn with_model(model: Value) -> Case {
 }
 
 impl Case {
-    /// The spec of the predictor's pod, which a second injection must leave as it is.
+    /// Returns the spec of the predictor's pod, and checks that a second injection leaves it as it
+    /// is.
     fn pod(&self) -> Value {
         let changes = patched(json!({"usher": {"safeRollouts": true}}), &self.config);
         let config = &Config::load(&builtin::data_with(&changes), Site::default(), None);
@@ -70,7 +71,8 @@ impl Case {
         pod["spec"].take()
     }
 
-    /// The port on which its server is asked, and its pause.
+    /// Returns the port of the server's HTTP readiness probe, and the seconds of its `preStop`
+    /// sleep.
     fn outcome(&self) -> (Option<i64>, Option<i64>) {
         let server = &self.pod()["containers"][0];
         let get = &server["readinessProbe"]["httpGet"];
