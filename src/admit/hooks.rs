@@ -19,20 +19,20 @@ const HOOKS: [Hook; 7] = [
     runtime::CLUSTER_VALIDATION,
 ];
 
-/// The hooks that an install registers.
+/// Returns the hooks that an install registers.
 pub(crate) fn to_register(reach: Reach, features: Features) -> Vec<Hook> {
     let all = kinds::enabled(features).flat_map(|row| row.admission.hooks);
     let mut hooks: Vec<Hook> = all
         .copied()
         .filter(|hook| reach.covers(hook.kind))
         .collect();
-    // People patch a registration by the index of a hook, so these keep their places.
+    // People patch a registration by the index of a hook, so KServe's hooks keep their places.
     let place = |hook: &Hook| HOOKS.iter().position(|known| known.path == hook.path);
     hooks.sort_by_key(|hook| place(hook).unwrap_or(HOOKS.len()));
     hooks
 }
 
-/// The hooks that a manager answers.
+/// Returns the hooks that a manager answers.
 pub(crate) fn to_serve(features: Features) -> Vec<Hook> {
     let mut hooks = to_register(Reach::Cluster, features);
     hooks.extend(

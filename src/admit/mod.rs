@@ -22,8 +22,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// The object with its defaults, or for a pod with what is injected. If the findings refuse, it is
-/// to be ignored.
+/// Returns the object with its defaults, or a pod with what is injected, and the findings. If the
+/// findings refuse, the returned object is to be ignored.
 pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     let mut object = request.object.clone();
     let mut out = Findings::default();
@@ -46,12 +46,12 @@ pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     (object, out)
 }
 
-/// Every fault and doubt in an object that has its defaults.
+/// Returns every refusal and warning for an object that already has its defaults.
 pub fn validate(request: Request<'_>) -> Findings {
     by_rules(request, kinds::ROWS)
 }
 
-/// Only what ModelMesh mode adds, for the hooks that are its own.
+/// Returns only the findings of the rules that ModelMesh mode adds, for that mode's own hooks.
 pub fn validate_for_mesh(request: Request<'_>) -> Findings {
     by_rules(request, &[mesh::ROW])
 }
@@ -92,7 +92,7 @@ pub(crate) fn guards_deletion(kind: Kind) -> bool {
         || admission(kind).is_some_and(|it| it.validate_deletion.is_some())
 }
 
-/// For such a kind.
+/// Judges the deletion of an object whose kind `guards_deletion` accepts.
 pub(crate) fn deletion(request: Request<'_>) -> Findings {
     let mut out = Findings::default();
     match admission(request.kind).and_then(|it| it.validate_deletion) {
@@ -112,9 +112,9 @@ fn misshapen(request: Request<'_>) -> Option<Findings> {
     out.refuses().then_some(out)
 }
 
-/// For an object in a namespace that this install does not watch. It is not changed, and nothing
-/// that rests on this install's config or facts is held against it. That leaves the wiring of a
-/// graph, which no manager accepts broken.
+/// Judges an object in a namespace that this install does not watch. The object is not changed, and
+/// nothing that rests on this install's config or facts is held against it. That leaves the wiring
+/// of a graph, which no manager accepts broken.
 pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     let mut out = Findings::default();
     let validate = admission(kind).and_then(|admission| admission.validate_elsewhere);
@@ -129,8 +129,8 @@ pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     out
 }
 
-/// For an object that is too large to read. Nothing is made for it, so a warning is enough for one
-/// that shrinks or is being deleted.
+/// Returns the finding for an object that is too large to read. Nothing is made for such an object,
+/// so a warning is enough if it shrinks or is being deleted.
 pub(crate) fn too_large(excess: Obstacle, severity: Severity) -> Findings {
     let mut out = Findings::default();
     out.add(Finding {

@@ -29,8 +29,8 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// With the runtimes and storage containers of another catalog added, or replacing those of the
-    /// same name.
+    /// Returns this catalog with the runtimes and storage containers of `other` added. They replace
+    /// any of the same name.
     pub fn under(&self, other: &Catalog) -> Catalog {
         Catalog {
             runtimes: stacked(&self.runtimes, &other.runtimes, |runtime| &runtime.name),

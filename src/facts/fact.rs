@@ -8,9 +8,9 @@ pub enum Fact<T> {
     Is(T),
     #[default]
     Absent,
-    /// The role does not allow reading it. The text names the rule to add.
+    /// usher's role does not allow reading the object. The text names the rule to add.
     Forbidden(Arc<str>),
-    /// It has not been read yet, or reading it failed. The text says which.
+    /// The object has not been read yet, or reading it failed. The text says which.
     Unknown(Arc<str>),
 }
 
@@ -35,7 +35,8 @@ impl<T> Fact<T> {
         }
     }
 
-    /// For work that must not guess: not knowing is an obstacle.
+    /// Returns the value, or `None` if it is absent. A forbidden or unknown fact is an obstacle, so
+    /// that the caller never guesses.
     pub fn certain(&self) -> Result<Option<&T>, Obstacle> {
         match self {
             Fact::Is(value) => Ok(Some(value)),
@@ -58,7 +59,7 @@ impl<T> From<Option<T>> for Fact<T> {
 /// Objects of one kind by namespace (empty for cluster-scoped ones), each list in order of name.
 pub type Shelf<T> = Fact<Arc<BTreeMap<String, Vec<Arc<T>>>>>;
 
-/// The items that a shelf is known to hold in one namespace.
+/// Returns the items that a shelf is known to hold in one namespace.
 pub fn shelved<'a, T>(shelf: &'a Shelf<T>, namespace: &str) -> &'a [Arc<T>] {
     shelf
         .known()

@@ -24,8 +24,8 @@ pub struct Given {
 }
 
 impl Given {
-    /// Takes the objects as all there are. A later one replaces an earlier one of the same kind and
-    /// name.
+    /// Makes facts in which these objects are all that exist. A later object replaces an earlier
+    /// one of the same kind and name.
     pub fn new(objects: impl IntoIterator<Item = Arc<Value>>) -> Given {
         let keyed = objects.into_iter().filter_map(|object| {
             let kind = Kind::of(&object)?;
@@ -62,7 +62,7 @@ impl Given {
         given
     }
 
-    /// For an object that is looked up by name. The catalog does not change.
+    /// Adds or replaces an object that is looked up by name. The catalog does not change.
     pub fn replace(&mut self, kind: Kind, object: Arc<Value>) {
         self.objects.insert(
             (
@@ -108,7 +108,8 @@ impl Facts for Given {
         self.object(kind, namespace, name).is_absent()
     }
 
-    /// Classes and Gateways belong to the cluster, so files that lack one say nothing of it.
+    /// Returns false: IngressClasses and Gateways belong to the cluster, so files that lack one say
+    /// nothing of it.
     fn lacks_entrance(&self, _: Kind, _: &str, _: &str) -> bool {
         false
     }
@@ -128,7 +129,7 @@ impl Facts for Given {
     }
 }
 
-/// Some objects that are about to be applied, over the facts of a cluster.
+/// Facts in which some objects that are about to be applied lie over those of a cluster.
 pub struct Over<'a> {
     /// The cluster's catalog [`under`](Catalog::under) that of `own`.
     pub catalog: &'a Catalog,

@@ -21,7 +21,8 @@ impl LocalCache {
         }
     }
 
-    /// The claim that holds this URI on the node group, or on the cache's first group.
+    /// Returns the name of the PersistentVolumeClaim that holds a URI on `node_group`, or with no
+    /// group given on the cache's first. It is `None` if the cache lacks the URI or the group.
     pub fn claim(&self, uri: &str, node_group: Option<&str>) -> Option<String> {
         let below = uri.strip_prefix(self.source.strip_suffix('/').unwrap_or(&self.source))?;
         let group = self

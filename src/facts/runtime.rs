@@ -38,18 +38,21 @@ pub struct Runtime {
     pub cluster_wide: bool,
     pub server: Server,
     pub spec: Value,
-    /// Kept only for a multi-model runtime, which has children of its own.
+    /// The runtime's UID, labels and annotations. They are kept only for a multi-model runtime,
+    /// which has children of its own.
     pub metadata: Value,
     pub(super) created: String,
-    /// The formats that it may be selected for unasked. Most runtimes are ruled out by this alone.
+    /// The formats for which the runtime may be selected automatically. Most runtimes are ruled out
+    /// by this list alone.
     pub(super) offered: Vec<String>,
-    /// The [`claim`] of each of those that has a priority, in order.
+    /// The [`claim`] of each offered format that has a priority, sorted.
     pub(super) claims: Vec<u64>,
-    /// It is over the limit of size, so nothing is known of its spec.
+    /// Whether the runtime is over the size limit, so that nothing is known of its spec.
     pub(super) is_unread: bool,
 }
 
-/// Identifies an offer of a format at a priority. Two runtimes with the same one tie.
+/// Returns a hash of a format's name, version and priority, if it has a priority. Two runtimes with
+/// the same hash tie.
 pub(crate) fn claim(format: SupportedFormat<'_>) -> Option<u64> {
     let name = format.name().text().to_ascii_lowercase();
     let offer = (name, format.version().text(), format.priority().get()?);
@@ -120,7 +123,7 @@ impl Runtime {
         self.view().protocol_versions().json().items()
     }
 
-    /// The earliest protocol that it speaks, in the order v1, v2, grpc-v1, grpc-v2.
+    /// Returns the earliest protocol that the runtime lists, in the order v1, v2, grpc-v1, grpc-v2.
     pub fn first_protocol(&self) -> Option<&'static str> {
         PROTOCOLS
             .into_iter()
@@ -133,7 +136,7 @@ impl Runtime {
             || self.protocols().iter().any(|spoken| spoken == protocol)
     }
 
-    /// The entries of its list of formats that fit the wanted one.
+    /// Returns the entries of the runtime's `supportedModelFormats` that fit the wanted format.
     pub(super) fn fitting<'a>(
         &'a self,
         wanted: ModelFormat<'a>,
@@ -147,8 +150,8 @@ impl Runtime {
             })
     }
 
-    /// Higher is better: priority, then the earlier protocol, then the newer runtime, then the
-    /// earlier name.
+    /// Returns the runtime's rank for a format, where higher is better. Priority decides first,
+    /// then the earlier protocol, then the newer runtime, then the earlier name.
     pub(super) fn rank(&self, format: &str) -> impl Ord + '_ {
         let priority = self
             .view()

@@ -20,8 +20,8 @@ pub struct Wanted<'a> {
     pub model: &'a Value,
     pub at: &'a FieldPath,
     pub multi_node: bool,
-    /// The service runs on a ServingRuntime now, so a cluster runtime is no safe stand-in for one
-    /// that is unreadable.
+    /// Whether the service already runs on a namespace's ServingRuntime. If those cannot be read, a
+    /// cluster runtime is then no safe stand-in.
     pub on_namespaced: bool,
 }
 
@@ -32,21 +32,21 @@ impl<'a> Wanted<'a> {
 }
 
 impl Catalog {
-    /// A namespace's own runtimes, and then the cluster's.
+    /// Returns a namespace's own runtimes, and then the cluster's.
     fn runtimes_for(&self, namespace: &str) -> impl Iterator<Item = &Runtime> {
         let all = shelved(&self.runtimes, namespace)
             .iter()
             .chain(shelved(&self.cluster_runtimes, ""));
         all.map(|runtime| &**runtime)
     }
-    /// The runtime of this name. A namespace's own hides the cluster's.
+    /// Returns the runtime of this name. A namespace's own runtime hides the cluster's.
     pub fn runtime(&self, namespace: &str, name: &str) -> Option<&Runtime> {
         self.runtimes_for(namespace)
             .find(|runtime| runtime.name == name)
     }
 
-    /// A runtime that could not be read is not one that is gone: models may be running on it. With
-    /// no name, any counts.
+    /// Fails if the named runtime, or with no name any runtime, was too large to read. Such a
+    /// runtime is not gone: models may be running on it.
     pub(crate) fn check_read(&self, namespace: &str, name: Option<&str>) -> Result<(), Obstacle> {
         let mut all = self.runtimes_for(namespace);
         let Some(unread) =

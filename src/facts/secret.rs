@@ -25,12 +25,12 @@ pub struct StorageEntry {
     pub backend: Option<String>,
     pub bucket: Option<String>,
     pub ca_bundle: Option<String>,
-    /// Of a claim.
+    /// The name of the PersistentVolumeClaim, in an entry of type `pvc`.
     pub name: Option<String>,
 }
 
-/// Where an entry stops being a JSON object of strings. The parser's own message may quote the
-/// data.
+/// The place where an entry stops being a JSON object of strings. Only this is kept, since the
+/// parser's own message may quote the data.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
     pub line: usize,
@@ -45,7 +45,8 @@ struct Key {
 
 pub struct Secret {
     pub name: String,
-    /// Only the S3 settings: `last-applied-configuration` repeats the data.
+    /// The Secret's S3 annotations. No others are kept, since `last-applied-configuration` repeats
+    /// the data.
     pub annotations: Value,
     keys: BTreeMap<String, Key>,
 }
@@ -85,7 +86,7 @@ impl Secret {
         }
     }
 
-    /// Returns the size of what is kept of it.
+    /// Returns the size of the annotations and settings that are kept of the Secret.
     pub(crate) fn size(&self) -> Size {
         let settings = SETTINGS.iter().filter_map(|key| self.setting(key));
         Size::of(&self.annotations) + Size::text(settings.map(str::len).sum())
@@ -95,7 +96,7 @@ impl Secret {
         self.keys.contains_key(key)
     }
 
-    /// Whether it has the key, with a value that is not empty.
+    /// Whether the Secret has the key, with a value that is not empty.
     pub fn is_filled(&self, key: &str) -> bool {
         self.keys.get(key).is_some_and(|key| !key.is_empty)
     }
@@ -104,7 +105,7 @@ impl Secret {
         self.keys.get(key)?.setting.as_deref()
     }
 
-    /// The PersistentVolumeClaims that its entries name.
+    /// Returns the names of the PersistentVolumeClaims that the Secret's entries name.
     pub fn claims(&self) -> impl Iterator<Item = &str> {
         let entries = self.keys.values().filter_map(|key| key.entry.as_ref().ok());
         entries

@@ -13,7 +13,8 @@ pub enum SecurityLevel {
 }
 
 impl SecurityLevel {
-    /// `None` if the namespace's labels ask for neither, or are not known.
+    /// Returns the level that a namespace enforces, or `None` if its labels ask for neither level
+    /// or are not known.
     pub fn of(namespace: &str, facts: &dyn Facts) -> Option<SecurityLevel> {
         let found = facts.object(Kind::Namespace, "", namespace);
         match found.known()?.label(keys::POD_SECURITY)? {

@@ -18,21 +18,21 @@ pub trait Facts {
 
     fn secret(&self, namespace: &str, name: &str) -> Fact<Arc<Secret>>;
 
-    /// Whether an object is known not to exist. It need not be read for that.
+    /// Whether an object is known not to exist. The object need not be read to answer.
     fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool;
 
-    /// Whether an IngressClass or a Gateway is known not to exist. It is never fetched for that.
+    /// Whether an IngressClass or a Gateway is known not to exist. It is never fetched to answer.
     fn lacks_entrance(&self, kind: Kind, namespace: &str, name: &str) -> bool;
 
     /// Returns the routes that have a claim, and the parents whose status lists it, in every
     /// namespace. `asker` and its own routes are left out.
     fn claimants(&self, claim: &Claim, asker: &Value) -> Vec<Arc<Value>>;
 
-    /// Returns the objects of a namespace that go by one name besides their own: the
-    /// LLMInferenceServices of a routing group, or the Services of a Gateway.
+    /// Returns the objects of a namespace that belong to `group`: the LLMInferenceServices of a
+    /// routing group, or the Services of a Gateway.
     fn members(&self, kind: Kind, namespace: &str, group: &str) -> Vec<Arc<Value>>;
 
     /// Returns the services that may run on a runtime of this name or with one of these formats, in
-    /// one namespace or with `""` in all. Others may be among them.
+    /// one namespace or with `""` in all. The result may include other services too.
     fn services_for(&self, namespace: &str, runtime: &str, formats: &[&str]) -> Services<'_>;
 }

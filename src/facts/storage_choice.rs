@@ -14,13 +14,15 @@ use crate::{
 };
 
 impl Catalog {
-    /// The storage container that downloads a URI: the one named, or else the first that takes it.
+    /// Returns the storage container that downloads a URI: the one named, or else the first that
+    /// takes the URI, if any does.
     pub fn storage_container(
         &self,
         uri: &str,
         name: Option<&str>,
     ) -> Result<Option<&StorageContainer>, Obstacle> {
-        // Without the permission, the configured initializer still serves the schemes it knows.
+        // Without the permission to read storage containers, the configured initializer still
+        // serves the schemes that it knows.
         if !(matches!(self.storage_containers, Fact::Forbidden(_))
             && name.is_none()
             && is_built_in(uri))

@@ -66,8 +66,8 @@ impl StorageContainer {
         }
     }
 
-    /// Whether it takes the URI. If it does not but has a pattern that cannot be compiled, that
-    /// pattern.
+    /// Whether the storage container takes the URI. If no format matches and one has a pattern that
+    /// cannot be compiled, the error is that pattern.
     pub(super) fn takes(&self, uri: &str) -> Result<bool, &str> {
         let mut verdict = Ok(false);
         for format in &self.formats {

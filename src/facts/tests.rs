@@ -11,9 +11,9 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Staged {
     pub given: Given,
-    /// The routes that have each claim that is asked about.
+    /// The routes that are returned as the claimants of any claim.
     pub claimants: Vec<Arc<Value>>,
-    /// The members of each group that is asked about.
+    /// The objects that are returned as the members of any group, by kind and namespace.
     pub members: Vec<Arc<Value>>,
     /// Whether an IngressClass or a Gateway that is not given is known not to exist.
     pub knows_entrances: bool,
@@ -22,7 +22,7 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Serves every kind but the resources in `lacks`.
+    /// Makes facts in which the cluster serves every kind but the resources in `lacks`.
     pub fn new(mut given: Given, lacks: &[String]) -> Staged {
         let is_served = |kind: &Kind| (*kind, !lacks.contains(&kind.resource()));
         given.catalog.served = Kind::ALL.iter().map(is_served).collect();

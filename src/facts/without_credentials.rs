@@ -10,7 +10,8 @@ use crate::object::{Kind, claim::Claim};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-/// Gives every ServiceAccount as one with no Secrets, and hides all else that a namespace holds.
+/// Facts in which every ServiceAccount exists with no Secrets, and all else that a namespace holds
+/// is absent.
 pub struct WithoutCredentials<'a>(pub &'a dyn Facts);
 
 impl Facts for WithoutCredentials<'_> {

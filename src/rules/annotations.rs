@@ -16,10 +16,11 @@ pub const MISSPELT_ANNOTATION: Rule = Rule::warning(
 );
 
 const PREFIX: &str = "serving.kserve.io";
-/// For the whole object, since each comparison is slow.
+/// The most annotations that are compared in one whole object, since each comparison is slow.
 const MOST_COMPARED: usize = 500;
 
-/// In the object's own annotations, and in those of its `parts`.
+/// Reports each near miss of one of KServe's annotations, among the object's own and those of its
+/// `parts`.
 pub fn misspelt_annotation<'a>(
     request: &Request<'a>,
     parts: impl IntoIterator<Item = StringMap<'a>>,

@@ -17,7 +17,8 @@ pub const PYTHON_PATH: Rule = Rule::refusal(
 pub const LIMIT_BELOW_REQUEST: Rule =
     Rule::ratcheted("limit-below-request", "A limit is below its request.", ());
 
-/// It lets whoever writes the spec run code in the server's interpreter.
+/// Reports a container that sets `PYTHONPATH`, which lets whoever writes the spec run code in the
+/// server's interpreter.
 pub fn python_path(container: Container<'_>, out: &mut Report<'_>) {
     if let Some(variable) = container.env().named("PYTHONPATH") {
         out.add(
@@ -27,12 +28,13 @@ pub fn python_path(container: Container<'_>, out: &mut Report<'_>) {
     }
 }
 
-/// A container that `python_path` refuses.
+/// Returns a container that `python_path` refuses.
 pub fn refused_container() -> Value {
     json!({"name": "probe", "image": "probe", "env": [{"name": "PYTHONPATH"}]})
 }
 
-/// `holder` tells this container from the object's others, whatever their order.
+/// Reports each limit that is below its request. `holder` tells this container from the object's
+/// others, whatever their order.
 pub fn limit_below_request<H: Hash>(
     resources: Resources<'_>,
     holder: impl Fn() -> H,

@@ -39,7 +39,7 @@ fn annotation<'a>(request: &Request<'a>) -> Text<'a> {
         .get(keys::DEPLOYMENT_MODE)
 }
 
-/// What the annotation says, if that is no mode.
+/// Returns the value of the `deploymentMode` annotation, if it names no mode.
 fn miswritten<'a>(request: &Request<'a>) -> Option<&'a str> {
     annotation(request)
         .get()

@@ -41,7 +41,7 @@ pub struct Derived {
     pub name: String,
 }
 
-/// The names of a workload that may be over the limit of one DNS label.
+/// Returns the names that are made from a workload's name, and may be too long for one DNS label.
 pub fn derived_names(workload: String, mode: Option<Mode>, request: &Request<'_>) -> Vec<Derived> {
     let mut derived = Vec::with_capacity(3);
     if mode == Some(Mode::Standard) {
@@ -91,8 +91,8 @@ pub fn name_too_long(object: Object<'_>, derived: &[Derived], out: &mut Report<'
         longest.purpose,
         quoted(&longest.name)
     );
-    // One message for all, but a separate identity for each name, so that a new one is refused even
-    // beside an old one.
+    // The names share one message, but each has its own identity, so that a new name is refused
+    // even beside an old one.
     for one in too_long() {
         out.add_as(&one.name, FieldPath::new("metadata.name"), &message);
     }

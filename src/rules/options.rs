@@ -19,7 +19,8 @@ pub const OPTION_RESTARTS: Rule = Rule::warning(
     (),
 );
 
-/// In the object's own annotations, and in those of its `parts`.
+/// Reports each of usher's annotations that has an unusable value, among the object's own and those
+/// of its `parts`.
 pub fn invalid_option<'a>(
     request: &Request<'a>,
     parts: impl IntoIterator<Item = StringMap<'a>>,
@@ -33,6 +34,7 @@ pub fn invalid_option<'a>(
     }
 }
 
+/// Reports each change to one of usher's annotations that reaches the pods, and so restarts them.
 /// `parts` are the annotations of each part, as stored and as they are to be.
 pub fn option_restarts<'a>(
     request: &Request<'a>,

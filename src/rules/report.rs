@@ -28,14 +28,15 @@ impl<'a, V: View<'a>> At for V {
     }
 }
 
-/// Tells one fault of a rule from another, in two versions of an object.
+/// A hash that tells one fault of a rule from another, across two versions of an object.
 pub type Identity = u64;
 
 pub struct Report<'a> {
     rule: Rule,
     object: &'a Value,
     sink: Sink<'a>,
-    /// How often a path has been looked up, which takes a walk of the object.
+    /// How many paths have been looked up. Each takes a walk of the object, so the count is
+    /// limited.
     placed: usize,
 }
 
@@ -45,7 +46,7 @@ pub enum Sink<'a> {
         /// Whether the stored object has this fault too.
         is_inherited: &'a dyn Fn(Identity) -> bool,
     },
-    /// For the stored object.
+    /// Collects only the identities of the ratcheted faults, when the stored object is checked.
     Identities(&'a mut HashSet<Identity>),
 }
 
@@ -59,7 +60,8 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// The message says what is wrong with the field, and the way out.
+    /// Reports a fault, as a refusal or a warning by the rule's class. The message says what is
+    /// wrong with the field, and the way out.
     pub fn add(&mut self, at: impl At, message: impl Into<String>) {
         match self.rule.class {
             Class::Refusal => self.keep(Severity::Refusal, at, message),
@@ -74,13 +76,14 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// For a ratcheted fault whose path or message may change with an edit that leaves the fault as
-    /// it is.
+    /// Reports a ratcheted fault under an identity of the caller's choice. Use it where an edit may
+    /// change the path or the message, yet leave the fault as it is.
     pub fn add_as(&mut self, identity: impl Hash, at: impl At, message: impl Into<String>) {
         self.add_ratcheted(identify(identity), at, message);
     }
 
-    /// Only warns, whatever the class, because of something that the check knows.
+    /// Reports a warning whatever the rule's class, for a case that the check knows to be
+    /// tolerable.
     pub fn tolerate(&mut self, at: impl At, message: impl Into<String>) {
         self.keep(Severity::Warning, at, message);
     }

@@ -4,7 +4,7 @@ use super::writer::Writer;
 use crate::{config::Config, facts::Facts, json::Json, object::Kind, plan::Context};
 use serde_json::Value;
 
-/// An object on its way in.
+/// An object under review, with all that is needed to judge it.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub kind: Kind,
@@ -24,7 +24,8 @@ impl<'a> Request<'a> {
         }
     }
 
-    /// Nothing may hold up a deletion.
+    /// Whether this is an update of an object that is being deleted. Nothing may hold up a
+    /// deletion.
     pub(crate) fn is_exempt(&self) -> bool {
         self.old.is_some() && self.object.is_terminating()
     }

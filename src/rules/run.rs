@@ -13,8 +13,8 @@ use std::{cell::LazyCell, collections::HashSet};
 pub trait Subject: Sized {
     fn object(&self) -> &Value;
 
-    /// The same for the stored version, on an update. It is asked for only when a ratcheted rule
-    /// finds a fault.
+    /// Returns the subject for the stored version of the object, on an update. It is asked for only
+    /// when a ratcheted rule finds a fault.
     fn stored(&self) -> Option<Self> {
         None
     }

@@ -12,11 +12,12 @@ pub enum Right {
 pub const AUTH_DELEGATOR: &str = "system:auth-delegator";
 
 pub trait Writer {
-    /// Answering can take a call to the API server, so ask only when it matters.
+    /// Whether the writer of the object has a right. Answering can take a call to the API server,
+    /// so ask only when it matters.
     fn may(&self, right: Right) -> bool;
 }
 
-/// Stands for the writer where there is no cluster to ask, as in `usher check`.
+/// A writer with every right, who stands in where there is no cluster to ask, as in `usher check`.
 pub struct Administrator;
 
 impl Writer for Administrator {
