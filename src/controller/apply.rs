@@ -20,18 +20,22 @@ use serde_json::{Value, json};
 use std::time::Duration;
 use tokio::time::Instant;
 
-/// For each object, as in client-go.
+/// The limit on the rate of events about each object, as in client-go.
 const EVENTS: Rate = Rate {
     burst: 25,
     interval: Duration::from_secs(300),
 };
 
+/// Why a child was not written, and what that means for its parent.
 pub enum ApplyError {
-    /// Something moved, or is not known yet. Nothing is to be said in the status.
+    /// The cluster changed meanwhile, or its state is not known yet. The job is tried again, and
+    /// the status says nothing of it.
     Retry,
-    /// The owner is held back. Only some causes end with an event, so it is tried again as well.
+    /// The child cannot be written, which holds its parent back. A watch reports the end of only
+    /// some causes, so the job is also tried again.
     Blocked(Verdict),
-    /// The same by a fault of the cluster's, such as another tool's hook that is down.
+    /// A fault of the cluster's kept the child from being written, such as another tool's hook that
+    /// is down. The status says so, and the job is tried again.
     Transient(Verdict),
 }
 
@@ -72,7 +76,8 @@ async fn issued(wanted: &Value, order: &CertificateOrder) -> Result<Value, Apply
 }
 
 impl Controller<'_> {
-    /// Brings one child to its wanted state. Returns it if it is not `live` any more.
+    /// Brings one child to its wanted state. Returns the child as stored, or `None` if `live` is
+    /// still accurate.
     pub(super) async fn apply(
         &self,
         kind: Kind,
@@ -140,7 +145,8 @@ impl Controller<'_> {
         Ok(Some(self.written(kind, replaced, wanted, memory)))
     }
 
-    /// A child that no watch reports would be created again at each run.
+    /// Starts the watch of a child's kind if need be, and fails until that kind has been listed. A
+    /// child that no watch reports would be created again at each run.
     fn must_be_watched(&self, kind: Kind, wanted: &Value) -> Result<(), ApplyError> {
         self.cluster.need(kind);
         Err(match self.cluster.state_of(kind, wanted.namespace()) {
@@ -157,13 +163,14 @@ impl Controller<'_> {
         })
     }
 
-    /// For a change that the API server allows to no live object.
+    /// Deletes a child and creates it anew, for a change that the API server refuses as an update.
     async fn remake(&self, kind: Kind, live: &Value, wanted: &Value) -> Result<Value, ApiError> {
         let mut successor = wanted.clone();
         if let Some(replicas) = Deployment::of(live).spec().replicas().get() {
             successor.at("spec").set_default("replicas", replicas);
         }
-        // What serves is not deleted for a successor that would be refused.
+        // A dry run comes first, so that a live child is not deleted for a successor that would be
+        // refused.
         match self.client.try_create(kind, &successor).await {
             Err(error) if !error.is_conflict() => return Err(error),
             _ => self.client.delete(kind, live).await?,
@@ -173,8 +180,9 @@ impl Controller<'_> {
         Ok(created)
     }
 
-    /// The caches hold only owned children, so creating is how an ownerless one or a stranger is
-    /// found. True if created.
+    /// Creates a child or finds the object that has its name, and returns it with `true` if it was
+    /// created. The caches hold only owned children, so creating is how an orphan or a stranger is
+    /// found.
     async fn create_or_find(
         &self,
         kind: Kind,
@@ -207,6 +215,8 @@ impl Controller<'_> {
         object
     }
 
+    /// Creates a planned ConfigMap or updates its keys. If the plan wants it only to exist, a live
+    /// ConfigMap gets just its owner.
     pub(super) async fn apply_config_map(
         &self,
         map: &ConfigMap,
@@ -253,8 +263,8 @@ impl Controller<'_> {
                 live.at("data").extend_with(data)
             }
             match self.client.replace(kind, &live).await {
-                // Some API servers let only those who may delete an object give it an owner. It
-                // serves as well without.
+                // Some API servers let only those who may delete an object give it an owner. The
+                // ConfigMap works as well without an owner.
                 Err(error @ ApiError::Refused { .. })
                     if error.is_forbidden() && map.create_only =>
                 {
@@ -267,7 +277,7 @@ impl Controller<'_> {
         write
             .await
             .map_err(|error| failed(kind, wanted.name(), error))?;
-        // A list that was made anew is empty until its models are put back.
+        // A ConfigMap of models that was made anew is empty until the TrainedModels' job fills it.
         if let Some(parent) = owner.name().filled()
             && kept.is_absent()
         {
@@ -304,7 +314,7 @@ impl Controller<'_> {
         Ok(())
     }
 
-    /// Returns whether there was anything to write.
+    /// Writes an object's status if it differs from the stored status, and returns whether it did.
     pub(super) async fn write_status(
         &self,
         kind: Kind,
@@ -320,8 +330,8 @@ impl Controller<'_> {
         Ok(true)
     }
 
-    /// In the core group, which is all that KServe's role allows. An event that is lost is not
-    /// tried again.
+    /// Creates an Event about an object, in the core API group, which is all that KServe's role
+    /// allows. An event that is lost is not tried again.
     pub(super) async fn publish(&self, about: &Value, event: &Event, memory: &mut Memory) {
         if !memory.events.take(EVENTS, Instant::now()) {
             return;

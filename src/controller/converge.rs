@@ -20,9 +20,10 @@ use serde_json::Value;
 use std::{cmp::Reverse, collections::BTreeSet, time::Duration};
 use tokio::time::Instant;
 
-/// A workload's children, then the routes that read them, then the status that reads those.
+/// The most rounds of writing and planning again in one reconcile. A workload's children come
+/// first, then the routes that read them, then the status that reads the routes.
 const MOST_ROUNDS: usize = 4;
-/// Spaces out the roll-outs that one change of config or runtime causes, so that not every model
+/// The rate of the roll-outs that one change of config or runtime causes, so that not every model
 /// reloads at once.
 const ROLL_OUTS: Rate = Rate {
     burst: 20,
@@ -32,7 +33,7 @@ const ROLL_OUTS: Rate = Rate {
 /// When a change that restarts pods is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pace {
-    /// The object's user asked for it.
+    /// The change is written at once, because the object's user asked for it.
     AtOnce,
     InTurn,
 }
@@ -44,13 +45,14 @@ pub struct Run<'a> {
 
     config_maps_done: BTreeSet<String>,
     pub next: Next,
-    /// Whether the owner was ready when the run began.
+    /// Whether the parent was ready when the run began.
     pub serving: bool,
     pub permit: Permit<'a>,
 }
 
 impl Controller<'_> {
-    /// Returns the last plan, or when to try again if the attempt must be given up for now.
+    /// Writes the planned children and plans again until nothing differs, then prunes. Returns the
+    /// last plan, or when to try again if the attempt must be given up for now.
     pub(super) async fn converge<'a>(
         &'a self,
         pace: Pace,
@@ -84,7 +86,7 @@ impl Controller<'_> {
         {
             applied = std::mem::replace(&mut plan, replan(run).await);
             rounds += 1;
-            // Nothing is pruned on the word of a plan that has not been written.
+            // A plan that has not been written is no safe basis for pruning.
             if rounds == MOST_ROUNDS {
                 run.next = Next::Retry;
                 return Ok(plan);
@@ -97,7 +99,8 @@ impl Controller<'_> {
         Ok(plan)
     }
 
-    /// What fails here is left to the rest of the run, which tries again and says why.
+    /// Deletes the plan's withdrawn routes, and makes its withdrawn Knative Services cluster-local.
+    /// A failure is left to the rest of the run, which tries again and says why.
     async fn withdraw(&self, plan: &Plan, run: &mut Run<'_>) {
         for id @ (kind, name) in &plan.withdrawn {
             let Some(live) = run.observed.children.get(id) else {
@@ -125,7 +128,8 @@ impl Controller<'_> {
         }
     }
 
-    /// How long to wait before restarting pods for a change that the object's user did not make.
+    /// Returns how long to wait before restarting pods for a change that the object's user did not
+    /// make, and books a turn for that roll-out.
     fn wait_for_turn(&self, plan: &Plan, pace: Pace, run: &mut Run<'_>) -> Option<Duration> {
         let restarts = |(kind, wanted): &(Kind, Value)| {
             let live = run.observed.get(*kind, wanted.name());
@@ -145,8 +149,8 @@ impl Controller<'_> {
         run.memory.turn.map(|turn| turn - now)
     }
 
-    /// Returns whether anything changed, or `None` if the attempt must be given up for now.
-    /// `applied` is the plan of the round before.
+    /// Writes the plan's ConfigMaps and children. Returns whether anything changed, or `None` if
+    /// the attempt must be given up for now. `applied` is the plan of the round before.
     async fn apply_all(&self, plan: &Plan, applied: &Plan, run: &mut Run<'_>) -> Option<bool> {
         let mut changed = false;
         for map in &plan.config_maps {
@@ -177,7 +181,8 @@ impl Controller<'_> {
         Some(changed)
     }
 
-    /// Returns whether a child could not be deleted, for a reason that belongs in the status.
+    /// Deletes the children that the plan does not want. Returns whether a deletion failed for a
+    /// reason that belongs in the status.
     async fn prune(&self, plan: &Plan, run: &mut Run<'_>) -> bool {
         let mut stuck = Vec::new();
         let mut unwanted: Vec<_> = plan.unwanted(&run.observed).collect();
@@ -232,7 +237,7 @@ impl<'a> Run<'a> {
             Ok(Some(live)) => drop(self.observed.children.insert(id, live)),
             Err(ApplyError::Retry) => return None,
             Err(ApplyError::Blocked(verdict)) => self.fail(id, Failure::Blocked(verdict)),
-            // What served goes on serving, but no route may count on a Service that is not there.
+            // A ready parent stays ready, but no route may count on a Service that does not exist.
             Err(ApplyError::Transient(verdict)) => {
                 let is_harmless = self.serving
                     && (id.0 != Kind::Service || self.observed.children.contains_key(&id));

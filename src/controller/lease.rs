@@ -22,12 +22,13 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 pub const NAME: &str = "kserve-controller-manager-leader-lock";
-/// That of the controller for LLMInferenceService.
+/// The name of the Lease of KServe's controller for LLMInferenceServices.
 pub const LLM_NAME: &str = "llminferenceservice-kserve-controller-manager";
-/// The leader's version and identity. Other holders leave it as it is.
+/// The Lease's annotation that holds the leader's version and identity. A holder that does not
+/// write it, such as KServe's manager, leaves it as it is.
 const SIGNATURE: &str = "kserve-usher/leader";
 const DURATION: Duration = Duration::from_secs(15);
-/// A leader that has not renewed for this long stops, well before another may start.
+/// How long a leader goes on without a renewal. It stops well before another replica may start.
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 const PERIOD: Duration = Duration::from_secs(2);
 
@@ -35,11 +36,11 @@ const PERIOD: Duration = Duration::from_secs(2);
 #[derive(Clone, Copy)]
 pub struct Term {
     began: Instant,
-    /// The work ends then by its own clock, even if the elector is held up.
+    /// The time at which the work stops by its own clock, even if the elector is held up.
     until: Instant,
 }
 
-/// Runs `work` during each term, and drops it the moment that is in doubt.
+/// Runs `work` during each term as the leader, and drops it the moment the term is in doubt.
 pub async fn during_terms<F>(
     mut terms: watch::Receiver<Option<Term>>,
     work: impl Fn() -> F,
@@ -74,17 +75,18 @@ where
     std::future::pending().await
 }
 
-/// Who holds the lease, by its record.
+/// The holder of the lease, as the Lease records it.
 #[derive(PartialEq)]
 pub struct Holder {
     pub pod: String,
     pub is_usher: bool,
-    /// The first release did not say.
+    /// The holder's version of usher, if the Lease records it. usher's first release does not.
     pub version: Option<String>,
     pub renewed: Option<jiff::Timestamp>,
 }
 
 impl Holder {
+    /// Reads a Lease and returns its holder, or `None` if the Lease does not exist or is free.
     pub async fn read(
         client: &Client,
         namespace: &str,
@@ -106,7 +108,7 @@ impl Holder {
         let signature = signature.filter(|(_, signer)| *signer == identity);
         Some(Holder {
             pod: pod.to_owned(),
-            // KServe's manager has a UUID there.
+            // usher's identity ends in 16 hex digits, where that of KServe's manager has a UUID.
             is_usher: unique.len() == 16 && unique.bytes().all(|it| it.is_ascii_hexdigit()),
             version: signature.map(|(version, _)| version.to_owned()),
             renewed: spec["renewTime"].text().parse().ok(),
@@ -114,12 +116,13 @@ impl Holder {
     }
 }
 
+/// One replica's part in the leader election: it acquires, renews and releases the lease.
 pub struct Elector {
     client: Client,
     namespace: String,
     name: &'static str,
     identity: String,
-    /// The record as last read, and since when it has been so.
+    /// The Lease's `spec` as last read, and the time since which it has not changed.
     seen: Option<(Value, Instant)>,
 }
 
@@ -177,7 +180,8 @@ impl Elector {
         }
     }
 
-    /// Returns when the lease is another's, or has not been renewed in time.
+    /// Renews the lease and announces the term, until another replica holds the lease or a renewal
+    /// comes too late.
     async fn keep(&mut self, began: Instant, terms: &watch::Sender<Option<Term>>) {
         let mut renewed = began;
         loop {
@@ -205,7 +209,7 @@ impl Elector {
             .await
     }
 
-    /// Takes or renews the lease. False if another holds it.
+    /// Takes or renews the lease. Returns `false` if another replica holds it.
     async fn attempt(&mut self) -> Result<bool, ApiError> {
         let stored = self.read().await?;
         let blank = || {

@@ -9,16 +9,18 @@ use crate::{
 use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-/// The footprint up to which a job needs no room. A service with three components has about half of
-/// it.
+/// The footprint up to which a job needs no permit. A service with three components takes about
+/// half of this.
 const FREE: usize = MIB;
-/// A job that is larger than all of this runs alone.
+/// The bytes that all large jobs share. A job that needs more than this runs with no other large
+/// job.
 const SHARED: usize = 8 * MIB;
 const PAUSE: Duration = Duration::from_millis(500);
 
+/// A limit on the memory that the reconciles of large objects take together.
 pub struct MemoryBudget(Semaphore);
 
-/// Held for as long as the job runs.
+/// A job's share of the memory budget, kept for as long as the job runs.
 #[derive(Default)]
 pub struct Permit<'a>(Option<SemaphorePermit<'a>>);
 
@@ -29,7 +31,7 @@ impl Default for MemoryBudget {
 }
 
 impl MemoryBudget {
-    /// Grows a job's space to fit this size, or says when to try again.
+    /// Grows a job's permit to fit this size, or returns when to try again.
     pub fn take<'a>(&'a self, permit: &mut Permit<'a>, size: Size) -> Result<(), Next> {
         let needed = size.footprint().min(SHARED);
         if needed <= FREE.max(permit.0.as_ref().map_or(0, SemaphorePermit::num_permits)) {

@@ -41,7 +41,8 @@ use tokio::time::Instant;
 
 const WORKERS: usize = 16;
 
-/// Reconciles until it is dropped, which also cancels every call under way.
+/// Runs the leader's watches and reconcilers until the future is dropped, which also cancels every
+/// call under way.
 pub async fn run(cluster: &Cluster, client: &Client) -> Infallible {
     let controller = Controller {
         cluster,
@@ -136,8 +137,8 @@ impl Controller<'_> {
     }
 
     async fn reconcile(&self, job: Job, priority: Priority) {
-        // A run that finds nothing to do never waits, and a long row of them would keep the watches
-        // waiting.
+        // A run that finds nothing to do never awaits, so a long series of such runs would starve
+        // the watches.
         tokio::task::yield_now().await;
         let label = [("controller", queue::controller_name(job.kind))];
         let started = Instant::now();
@@ -147,7 +148,7 @@ impl Controller<'_> {
         let next = match AssertUnwindSafe(work).catch_unwind().await {
             Ok(Ok(next)) => next,
             Ok(Err(error)) => {
-                // A stale or vanished object is routine, and the watch brings its successor.
+                // A stale or vanished object is routine, and the watch brings its latest state.
                 if !(error.is_gone()
                     || error.is_conflict()
                     || matches!(error, ApiError::Forbidden(_)))

@@ -42,6 +42,7 @@ fn fate(plan: &ModelPlan) -> Fate {
 }
 
 impl Controller<'_> {
+    /// Reconciles all the TrainedModels of the service that the job names.
     pub(super) async fn trained_models(
         &self,
         job: &Job,
@@ -55,7 +56,7 @@ impl Controller<'_> {
         if self.is_in_doubt(&[Kind::InferenceService], namespace) {
             return Ok(Next::once_current());
         }
-        // To a cache that is not whole, every model is gone.
+        // A cache that is not current may lack models that still exist.
         if self.cluster.state_of(Kind::TrainedModel, namespace) == CacheState::Current {
             let present = entries.iter().map(|entry| entry.key.1.clone()).collect();
             self.unlist_vanished(namespace, name, &memory.models, &present)
@@ -94,7 +95,8 @@ impl Controller<'_> {
             .await
     }
 
-    /// `unreadable` says why nothing is known of the parent.
+    /// Writes the models' labels, finalizers and statuses, and the ConfigMap that lists them.
+    /// `unreadable` says why nothing is known of their InferenceService.
     async fn write_models(
         &self,
         job: &Job,
@@ -105,15 +107,17 @@ impl Controller<'_> {
         let (namespace, name) = &job.key;
         let mut models = read.to_vec();
         let mut plans = plan::plan(read, parent, unreadable, &now());
-        // A model is held before it is listed, and unlisted before it is let go.
+        // A model gets its finalizer before it enters the ConfigMap, and leaves the ConfigMap
+        // before it loses its finalizer.
         let mut outcome = self.mark(&mut models, &plans, Fate::Stays).await;
         for (model, plan) in models.iter().zip(&mut plans) {
             let is_held = Object::of(model).has_finalizer(keys::TRAINED_MODEL_FINALIZER);
             plan.listed = plan.listed.filter(|listed| !listed || is_held);
         }
-        // A list may outlive its parent, as an orphan that the next one adopts.
+        // The ConfigMap may outlive its parent, as an orphan that the next parent of that name
+        // adopts.
         let listed = self.list(namespace, name, &models, &plans).await;
-        // Only a passing fault may delay a deletion.
+        // Only a transient fault may delay a deletion.
         if listed
             .as_ref()
             .err()
@@ -129,8 +133,8 @@ impl Controller<'_> {
             let list = names::model_config(name);
             let message = format!("The ConfigMap {list} cannot be written: {error}");
             let trouble = Verdict::no(reasons::MODEL_LIST_NOT_WRITTEN, &message);
-            // The models as they were read, since one that has just left is still in this parent's
-            // list of them.
+            // Plan from the models as they were read, since a model that has just left is still in
+            // this parent's ConfigMap.
             plans = plan::plan(read, parent, Some(&trouble), &now());
         }
         for (model, plan) in models.iter_mut().zip(plans) {
@@ -143,8 +147,9 @@ impl Controller<'_> {
         Ok(unreadable.map_or(Next::Rest, |_| Next::Retry))
     }
 
-    /// A finalizer is not enough: a deletion that began before it was added goes through, and
-    /// people remove it by hand.
+    /// Removes from the parent's ConfigMap the models that have vanished since the last run. A
+    /// finalizer is not enough: a deletion that began before it was added goes through, and people
+    /// remove it by hand.
     async fn unlist_vanished(
         &self,
         namespace: &str,
@@ -167,8 +172,8 @@ impl Controller<'_> {
         }
     }
 
-    /// Writes the labels and finalizers of the models that stay, or of those that leave. One
-    /// failure stops no other.
+    /// Writes the labels and finalizers of the models that stay, or of those that leave. A failure
+    /// for one model does not stop the others.
     async fn mark(
         &self,
         models: &mut [Value],

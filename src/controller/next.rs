@@ -6,7 +6,7 @@ use std::time::Duration;
 /// What to do about a job next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Next {
-    /// Nothing, until something changes.
+    /// Do nothing until something changes.
     Rest,
     After(Duration),
     /// Try again, later each time.
@@ -14,12 +14,13 @@ pub enum Next {
 }
 
 impl Next {
-    /// For a job that waits for a cache. It is woken when that is current, but only if its object
-    /// still exists.
+    /// Returns the delay for a job that waits for a stale cache. The job is also woken once the
+    /// cache is current, but only if its object still exists.
     pub(super) fn once_current() -> Next {
         Next::After(jitter::up_to(Duration::from_secs(30)))
     }
 
+    /// Combines two outcomes: a retry wins over a delay, and the shortest delay wins over rest.
     pub(super) fn or_sooner(self, other: Next) -> Next {
         match (self, other) {
             (Next::After(one), Next::After(another)) => Next::After(one.min(another)),

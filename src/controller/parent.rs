@@ -23,10 +23,12 @@ use crate::{
 use serde_json::{Value, json};
 use std::{cell::Cell, sync::Arc, time::Duration};
 
-/// For an object that rests on Secrets or ConfigMaps, which no watch reports changes of.
+/// How often a parent is reconciled if it depends on Secrets or ConfigMaps, whose changes no watch
+/// reports.
 const RECHECK: Duration = Duration::from_secs(300);
 
-/// For a job that has read a ConfigMap of its user's, who expects an edit of it to act.
+/// How often a job runs while its parent's deletion waits, or if it has read a ConfigMap of its
+/// user's, who expects an edit of that ConfigMap to take effect.
 const POLL: Duration = Duration::from_secs(10);
 
 fn owned(cluster: &Cluster, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
@@ -38,6 +40,7 @@ fn owned(cluster: &Cluster, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc
     }
 }
 
+/// Returns the cached objects of these kinds that have this link, as the children in an `Observed`.
 pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str) -> Observed {
     let mut observed = Observed {
         now: now(),
@@ -53,7 +56,7 @@ pub fn children(cluster: &Cluster, kinds: &[Kind], link: &Link, namespace: &str)
     observed
 }
 
-/// An object's children and pods, from the caches.
+/// Returns a parent's children and pods, from the caches.
 pub fn observe(cluster: &Cluster, kind: Kind, parent: &Parent, object: &Value) -> Observed {
     let namespace = object.namespace();
     let link = Link::Parent(kind, object.name().into());
@@ -96,10 +99,10 @@ impl Controller<'_> {
                 None => Ok(Next::Rest),
             };
         }
-        // They belong to this new one now.
+        // Any dependants that a deleted parent of this name left behind belong to this parent.
         memory.left_behind.clear();
-        // With no config every object would be reported as broken, though nothing has changed for
-        // it.
+        // Until the config is read, every parent would be reported as broken, though nothing has
+        // changed for it.
         if !self.cluster.has_config() {
             return Ok(Next::Rest);
         }
@@ -113,7 +116,7 @@ impl Controller<'_> {
         }
         let (model, poll) = self.load_model(job, &object).await;
         if model.is_none() && self.cluster.runs_mesh() && is_model_of(job.kind, &object) {
-            // Its namespace has not been looked at yet, and will wake it.
+            // The namespace's mesh has not been reconciled yet. That job will wake this model.
             return Ok(Next::Rest);
         }
         let stored = Object::of(&object);
@@ -124,7 +127,8 @@ impl Controller<'_> {
         let mut run = Run::new(memory, observe(self.cluster, job.kind, parent, &object));
         run.serving = Verdict::of(&object).is_true();
         run.permit = permit;
-        // KServe puts a Deployment's generation in the status, so there a difference is no edit.
+        // KServe puts a Deployment's generation in `observedGeneration`, so in a status that KServe
+        // wrote a mismatch does not mean an edit.
         let is_edited = priority == Priority::Edit || !(stored.is_observed() || is_first_sight);
         let pace = if is_edited && stored.status().is_set() {
             Pace::AtOnce
@@ -183,7 +187,8 @@ impl Controller<'_> {
         Ok(())
     }
 
-    /// So that a child that is no longer wanted is found, even if no other object has one.
+    /// Starts the on-demand watches of the child kinds that a parent's status mentions, so that an
+    /// unwanted child is found even if no other parent uses its kind.
     fn watch_what_it_has(&self, parent: Object<'_>) {
         for row in CHILD_KINDS {
             if row
@@ -195,7 +200,8 @@ impl Controller<'_> {
         }
     }
 
-    /// `model` is the status of its predictor, if the mesh runs that.
+    /// Plans a parent, and notes in `run` when to plan it again. `model` is the status of the
+    /// parent's predictor, if ModelMesh runs that predictor.
     async fn plan(
         &self,
         parent: &Parent,
@@ -227,7 +233,8 @@ impl Controller<'_> {
         plan
     }
 
-    /// Runs the core for a job, and says when to do so again for what no watch reports.
+    /// Runs the core for a job. Also returns when to run it again, if it read a user's ConfigMap,
+    /// which no watch covers.
     async fn run_core<T>(
         &self,
         job: &Job,
@@ -254,7 +261,7 @@ impl Controller<'_> {
         }
     }
 
-    /// For a parent that is being deleted.
+    /// Finalizes a parent that is being deleted, or writes its status while the deletion must wait.
     async fn let_go(
         &self,
         finalizer: &Finalizer,
@@ -277,7 +284,8 @@ impl Controller<'_> {
         Ok(Next::Rest)
     }
 
-    /// Adds the finalizer. The object runs as well without, so a refusal stops nothing.
+    /// Adds the finalizer if the parent needs it. The parent works without it, so a refusal does
+    /// not stop the reconcile.
     async fn hold_deletion(
         &self,
         kind: Kind,
@@ -299,7 +307,9 @@ impl Controller<'_> {
         }
     }
 
-    /// A refusal to delete a dependant does not hold up its parent, so it is tried again here.
+    /// Cleans up after a parent that is gone: unloads its model, and tries again to delete the
+    /// dependants left behind. A refusal to delete a dependant does not hold up its parent's
+    /// deletion.
     async fn after_deletion(&self, parent: &Parent, job: &Job, memory: &mut Memory) -> Next {
         let left_behind = std::mem::take(memory).left_behind;
         let next = self.unload_model(job).await;
@@ -332,7 +342,8 @@ impl Controller<'_> {
         }
     }
 
-    /// Needs no config, and no permission but the one to release the finalizer.
+    /// Deletes a parent's dependants and removes its finalizer. This needs no config, and no
+    /// permission except to remove the finalizer.
     async fn finalize(
         &self,
         kind: Kind,

@@ -17,8 +17,8 @@ use tokio::{sync::Notify, time::Instant};
 const FIRST_RETRY: Duration = Duration::from_millis(200);
 const LONGEST_RETRY: Duration = Duration::from_secs(20);
 
-/// One object. For the kind TrainedModel it is all those of the service with this key, and for a
-/// Namespace the mesh in it.
+/// A unit of work, usually one object. A TrainedModel job covers all the models of the service with
+/// this key, and a Namespace job covers the ModelMesh in that namespace.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Job {
     pub kind: Kind,
@@ -26,6 +26,7 @@ pub struct Job {
 }
 
 impl Job {
+    /// Returns the job that reconciles the ModelMesh of a namespace.
     pub fn mesh(namespace: &str) -> Job {
         Job {
             kind: Kind::Namespace,
@@ -34,16 +35,18 @@ impl Job {
     }
 }
 
+/// Why a job was queued, which decides how soon it runs. The most urgent comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
-    /// Its user changed it.
+    /// A user edited the object.
     Edit,
-    /// It is new, or a child changed.
+    /// The object is new, or one of its children changed.
     Event,
-    /// A start, a retry, or a change that many objects share.
+    /// The job comes from the controller's start, a retry, or a change that many objects share.
     Backlog,
 }
 
+/// Returns the value of the `controller` label in a kind's metrics.
 pub fn controller_name(kind: Kind) -> &'static str {
     kind.plural().strip_suffix('s').unwrap_or_default()
 }
@@ -55,7 +58,8 @@ fn labels(job: &Job) -> [(&'static str, &'static str); 2] {
     ]
 }
 
-/// One version of one object. A version is used only once in a kind.
+/// A write, identified by the object's kind and its new `resourceVersion`. A version is used only
+/// once in a kind.
 pub type Write = (Kind, u64);
 
 /// What happened to a job while it ran.
@@ -64,14 +68,15 @@ struct Meanwhile {
     added: Option<Priority>,
     /// Writes that call for another run, unless they turn out to be the job's own.
     writes: Vec<Write>,
-    /// The same, for those that cut no back-off short.
+    /// Status writes that call for another run, unless they turn out to be the job's own. They do
+    /// not cut a back-off short.
     status_writes: Vec<Write>,
 }
 
 #[derive(Default)]
 struct State {
-    /// One for each priority. A job that was promoted leaves a stale entry behind, which `waiting`
-    /// exposes.
+    /// The waiting jobs, in one lane for each priority. A promoted job leaves a stale entry in its
+    /// old lane, which is skipped if the job is not in `waiting`.
     lanes: [VecDeque<Job>; 3],
     waiting: HashMap<Job, (Priority, Instant)>,
     running: HashMap<Job, Meanwhile>,
@@ -98,7 +103,7 @@ impl State {
         self.lanes[priority as usize].push_back(job);
     }
 
-    /// Unless it is due sooner.
+    /// Schedules a job for a given time, unless the job is already due sooner.
     fn add_at(&mut self, job: Job, at: Instant) {
         let earlier = self.due.remove(&job);
         if let Some(earlier) = earlier {
@@ -134,6 +139,7 @@ impl State {
     }
 }
 
+/// The work queue, which orders jobs by priority and never runs a job twice at the same time.
 #[derive(Default)]
 pub struct Queue {
     state: Mutex<State>,
@@ -146,7 +152,7 @@ impl Queue {
         self.stirred.notify_one();
     }
 
-    /// A run that begins before then takes its place.
+    /// Adds a job after a delay. A run of the job that begins before then cancels the delayed run.
     pub fn add_after(&self, job: Job, delay: Duration) {
         locked(&self.state).add_at(job, Instant::now() + delay);
         self.stirred.notify_one();
@@ -163,7 +169,8 @@ impl Queue {
         }
     }
 
-    /// The same unless it is backing off, for a change that is most likely its own.
+    /// Adds a job for a status write that a watch has reported, unless the job is backing off. Such
+    /// a write is most likely the job's own.
     pub fn on_status_write(&self, job: Job, write: Write) {
         let mut state = locked(&self.state);
         if let Some(meanwhile) = state.running.get_mut(&job) {
@@ -174,7 +181,8 @@ impl Queue {
         }
     }
 
-    /// A watch usually reports a write before its answer comes. The writer needs no run for that.
+    /// Keeps a running job's own write from causing another run. A watch usually reports a write
+    /// before the writer has its answer.
     pub fn ignore_own_write(&self, job: &Job, own: Write) {
         if let Some(meanwhile) = locked(&self.state).running.get_mut(job) {
             meanwhile.writes.retain(|write| *write != own);
@@ -182,7 +190,8 @@ impl Queue {
         }
     }
 
-    /// For one consumer. Dropping the future loses no job.
+    /// Waits for the next job and marks it as running. Only one task may call this. Dropping the
+    /// future loses no job.
     pub async fn next(&self) -> (Job, Priority) {
         loop {
             let wake = {
@@ -199,6 +208,8 @@ impl Queue {
         }
     }
 
+    /// Ends a job's run, and queues the job again if `next` or a change during the run calls for
+    /// that.
     pub fn done(&self, job: Job, next: Next, took: Duration) {
         METRICS
             .work_seconds
@@ -232,7 +243,8 @@ impl Queue {
     }
 }
 
-/// The gauge belongs to the process, and the other controller's queue may still have jobs.
+/// Takes only this queue's jobs off the depth gauge. The gauge belongs to the process, and the
+/// other controller's queue may still have jobs.
 impl Drop for Queue {
     fn drop(&mut self) {
         for job in locked(&self.state).waiting.keys() {

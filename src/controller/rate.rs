@@ -3,21 +3,22 @@
 use std::time::Duration;
 use tokio::time::Instant;
 
+/// A rate limit: `burst` turns at once, and then one turn in each `interval`.
 #[derive(Clone, Copy)]
 pub struct Rate {
     pub burst: u32,
-    /// Between two turns, once the burst is used.
+    /// The time between two turns, once the burst is used up.
     pub interval: Duration,
 }
 
-/// The turns that have been given out.
+/// The state of a rate limiter: how far ahead its turns have been given out.
 #[derive(Default, PartialEq)]
 pub struct Turns {
     booked_until: Option<Instant>,
 }
 
 impl Turns {
-    /// When the next turn is.
+    /// Returns the time of the next free turn.
     fn next(&self, rate: Rate, now: Instant) -> Instant {
         let backlog = self
             .booked_until
@@ -33,7 +34,7 @@ impl Turns {
         turn
     }
 
-    /// Takes a turn only if there is one now.
+    /// Takes a turn if one is free at once, and returns whether it did.
     pub fn take(&mut self, rate: Rate, now: Instant) -> bool {
         self.next(rate, now) == now && self.book(rate, now) == now
     }

@@ -28,8 +28,8 @@ use tokio::time::Instant;
 /// How long a slow list may keep the other kinds from being reconciled.
 pub const LONGEST_WARM_UP: Duration = Duration::from_secs(60);
 
-/// What rendering reads besides the object. An old version of one of them would roll running pods
-/// back.
+/// The kinds that rendering reads besides the parent. Rendering from a stale cache of one of them
+/// would roll running pods back.
 pub const INPUTS: &[Kind] = &[
     Kind::ConfigMap,
     Kind::ServingRuntime,
@@ -43,22 +43,26 @@ pub const INPUTS: &[Kind] = &[
 #[derive(Default, PartialEq)]
 pub struct Memory {
     pub(super) rewrites: Rewrites,
-    /// Until the status has them.
+    /// The parent's held pod templates, kept here until they have been written to its status.
     pub(super) holds: Option<Holds>,
     pub(super) events: Turns,
-    /// Of a plan that found no room, so that it is not made again until there is some.
+    /// The size of a plan that did not fit the memory budget, so that the plan is not made again
+    /// until it fits.
     pub(super) planned: Size,
-    /// When its paced roll-out may start, or for a config when it may be written again.
+    /// The time when a parent's paced roll-out may start, or when the status of an
+    /// LLMInferenceServiceConfig may be written again.
     pub(super) turn: Option<Instant>,
-    /// Of a config: until when the services that have dropped it count as its users.
+    /// The time until which the services that have dropped an LLMInferenceServiceConfig still count
+    /// as its users.
     pub(super) grace: Option<Instant>,
-    /// A child's name was taken, so look before creating.
+    /// Whether a stranger had a child's name. If so, each child is looked up before it is created.
     pub(super) contested: bool,
-    /// Its list of models may not be given an owner, so that is not tried again.
+    /// Whether usher was forbidden to give the service's ConfigMap of models an owner, so that this
+    /// is not tried again.
     pub(super) orphan_list: bool,
-    /// The TrainedModels that it had at its last run.
+    /// The names of the TrainedModels that the service had at the job's last run.
     pub(super) models: BTreeSet<Arc<str>>,
-    /// The dependants that were to go with it, and that could not be deleted.
+    /// The dependants that were to be deleted with the parent, but whose deletion was refused.
     pub(super) left_behind: Vec<Value>,
 }
 
@@ -70,19 +74,21 @@ impl Memory {
         })
     }
 
-    /// The child as it should be written, if it should be.
+    /// Returns the live child as it should be written, or `None` if it needs no write.
     pub(super) fn change(&self, kind: Kind, live: &Value, wanted: &Value) -> Option<Value> {
         let template = self.template(kind, wanted);
         self.rewrites.change(kind, live, wanted, template)
     }
 
-    /// Learns from the answer to a write.
+    /// Notes how a child that was just written still differs from `wanted`, so that a difference
+    /// that the API server or a hook puts back causes no further write.
     pub(super) fn learn(&mut self, kind: Kind, stored: &Value, wanted: &Value) {
         let template = self.template(kind, wanted);
         self.rewrites.learn(kind, stored, wanted, template);
     }
 }
 
+/// The state that all reconciles share during one term as the leader.
 pub struct Controller<'a> {
     pub(super) cluster: &'a Cluster,
     pub(super) client: &'a Client,
@@ -96,6 +102,7 @@ pub struct Controller<'a> {
     pub(super) meshes: Meshes,
 }
 
+/// Returns the current time as a Kubernetes timestamp, in whole seconds.
 pub fn now() -> String {
     jiff::Timestamp::now()
         .strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -103,6 +110,7 @@ pub fn now() -> String {
 }
 
 impl Controller<'_> {
+    /// Runs the core, and fetches the objects that it asks for with the reconcilers' own fetcher.
     pub(super) async fn with_fetched_facts<T>(
         &self,
         work: impl Fn(&dyn Facts) -> T,

@@ -9,7 +9,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// For the parent, and for the runtime that `status` names.
+/// Returns warning events about the unknown fields of the parent, and of the runtime that `status`
+/// names.
 pub fn events(cluster: &Cluster, kind: Kind, parent: &Value, status: &Value) -> Vec<Event> {
     let status = InferenceStatus::of(status);
     let runtimes = [

@@ -23,10 +23,11 @@ use crate::{
 };
 use std::sync::Arc;
 
+/// The listener that turns changes in the caches into jobs on the queue.
 pub struct Waker {
     pub queue: Arc<Queue>,
     pub readers: Arc<Readers>,
-    /// The reconcilers'.
+    /// The reconcilers' fetcher, whose copy of a stranger is dropped when the stranger changes.
     pub fetcher: Arc<Fetcher>,
     pub features: Features,
 }
@@ -44,7 +45,7 @@ fn jobs_of_parents(entry: &Entry) -> impl Iterator<Item = Job> {
 impl Waker {
     fn wake(&self, kind: Kind, entry: &Entry, priority: Priority) {
         match work_of(kind) {
-            // Their job goes by the name of their service.
+            // The job of a TrainedModel is keyed by the name of its service.
             Work::TrainedModels => {
                 for (_, name) in entry.parents() {
                     let key = (entry.key.0.clone(), name.clone());
@@ -59,7 +60,7 @@ impl Waker {
         }
     }
 
-    /// Wakes what a child or a pod belongs to.
+    /// Wakes the parents that a child or a pod belongs to.
     fn wake_parents(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
         for job in jobs_of_parents(entry).filter(|job| self.reconciles(job.kind)) {
             match &change.new {
@@ -89,7 +90,7 @@ impl Waker {
             Kind::Namespace if is_meshed || *entry.key.1 == cluster.site.home => {
                 [entry.key.1.clone()].into()
             }
-            // A model's status asks nothing new of its namespace.
+            // A change of only a model's status needs no reconcile of its namespace.
             Kind::Predictor | Kind::InferenceService
                 if !edited && change.entries().count() == 2 =>
             {
@@ -121,12 +122,13 @@ impl Waker {
         }
     }
 
-    /// The caches also hold the routes of the other controller's parents.
+    /// Whether this controller reconciles a kind. The caches also hold the routes of the other
+    /// controller's parents.
     fn reconciles(&self, kind: Kind) -> bool {
         kinds::reconciled(self.features).any(|own| own == kind)
     }
 
-    /// Wakes the others who want a claim that a route or a parent has gained or given up.
+    /// Wakes the other parents that want a claim that a route or a parent has gained or given up.
     fn wake_rivals(&self, cluster: &Cluster, kind: Kind, change: &Change) {
         let Some(entry) = change.entries().next() else {
             return;
@@ -147,7 +149,7 @@ impl Waker {
                 changed.extend(route.claims().cloned());
             }
         } else if change.is_edit() {
-            // It may have joined a routing group, or left one.
+            // The edited object may have joined or left a routing group.
             changed.extend(after);
         }
         for rival in changed.iter().flat_map(Claim::rivals) {
@@ -169,7 +171,7 @@ impl Waker {
         }
     }
 
-    /// Wakes the parents that may run on a runtime, and what depends on those.
+    /// Wakes the parents that may run on a runtime, and their dependants.
     fn wake_users(&self, cluster: &Cluster, runtime: &Entry) {
         for (kind, _) in kinds::parents(cluster.features) {
             let users = |link| cluster.linked(kind, link, &runtime.key.0);
@@ -214,7 +216,8 @@ impl Listener for Waker {
                         self.wake_itself(kind, entry, change, own_priority);
                     }
                 }
-                // A model that was handed to another parent is that one's job now.
+                // A model that was handed to another parent needs that parent's job, even if the
+                // write was usher's own.
                 (Work::TrainedModels, _) if edited => self.wake(kind, entry, own_priority),
                 _ if cause == Cause::Written => {}
                 (Work::TrainedModels | Work::MeshModel | Work::LlmConfig, _) => {
@@ -236,7 +239,7 @@ impl Listener for Waker {
                 (Work::None, Kind::ClusterStorageContainer) => {
                     return self.everything_changed(cluster);
                 }
-                // Only whether it exists matters.
+                // Only the creation or deletion of an IngressClass or a Gateway matters.
                 (Work::None, Kind::IngressClass | Kind::Gateway)
                     if change.entries().count() == 1 && cluster.features.has(Feature::Main) =>
                 {

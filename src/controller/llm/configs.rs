@@ -18,13 +18,15 @@ use serde_json::{Value, json};
 use std::{collections::HashSet, sync::Arc, time::Duration};
 use tokio::time::Instant;
 
-/// Between two writes of a shared config's status. It is large, and lists every service.
+/// The least time between two writes of the status of a config in usher's namespace. That status is
+/// large, and lists every service.
 const PAUSE: Duration = Duration::from_secs(5);
 /// How long a service that has dropped a config still counts as its user, so that an edit that is
 /// rolled back at once finds the config again.
 const GRACE: Duration = Duration::from_secs(10);
 
 impl Controller<'_> {
+    /// Reconciles an LLMInferenceServiceConfig's finalizer, and the list of users in its status.
     pub async fn llm_config(&self, job: &Job, memory: &mut Memory) -> Result<Next, ApiError> {
         let (namespace, name) = (&*job.key.0, &*job.key.1);
         let Some(entry) = self.cluster.get(job.kind, namespace, name) else {
@@ -35,7 +37,7 @@ impl Controller<'_> {
             return Ok(Next::After(turn - Instant::now()));
         }
         memory.turn = None;
-        // To a cache that is not whole, no service uses it.
+        // A cache that is not current may lack the services that use this config.
         if !self
             .cluster
             .state_everywhere(Kind::LlmService)
@@ -64,7 +66,8 @@ impl Controller<'_> {
         Ok(next)
     }
 
-    /// Says when they will no longer count.
+    /// Adds to `users` the services that dropped the config within the grace period, and returns
+    /// when that period ends.
     fn add_recent_users(
         &self,
         config: &Value,
@@ -89,7 +92,8 @@ impl Controller<'_> {
         Next::After(until - Instant::now())
     }
 
-    /// Any service may come to need a preset at its next edit.
+    /// Returns the services that use a config. A shipped preset counts every service in its reach,
+    /// since any of them may come to need it at its next edit.
     fn users_of(&self, namespace: &str, name: &str) -> Vec<Arc<Entry>> {
         let scope = if namespace == self.cluster.site.home {
             ""

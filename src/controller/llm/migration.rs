@@ -9,15 +9,17 @@ use serde_json::json;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
+/// The time limits of the storage migration of LLMInferenceServices and their configs.
 #[derive(Clone, Copy)]
 pub struct Migration {
     pub timeout: Duration,
-    /// The longest between two attempts.
+    /// The longest pause between two attempts.
     pub pause: Duration,
 }
 
 impl Migration {
-    /// Nothing else waits for it, and a failure stops nothing.
+    /// Rewrites both LLM kinds in their storage version, and retries until the timeout. Nothing
+    /// else waits for the migration, and its failure stops nothing.
     pub async fn run(self, client: &Client) {
         let started = Instant::now();
         for kind in [Kind::LlmService, Kind::LlmConfig] {
@@ -51,7 +53,7 @@ async fn migrate(kind: Kind, client: &Client) -> Result<(), ApiError> {
     if definition["status"]["storedVersions"] == stored {
         return Ok(());
     }
-    // One that is refused keeps no other from being rewritten.
+    // An object whose write is refused does not keep the others from being rewritten.
     let mut outcome = Ok(());
     for object in client.all(kind, "", "").await? {
         match client.merge(Target::of(kind, &object), &json!({})).await {

@@ -15,7 +15,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-/// A hash of what was asked for. Two that collide cost a needless run.
+/// A hash of the object or group that a job asked for. A collision costs only a needless run.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reading(u64);
 
@@ -33,6 +33,7 @@ impl Reading {
     }
 }
 
+/// An index of which jobs read which objects at their last run.
 #[derive(Default)]
 pub struct Readers(Mutex<Index>);
 
@@ -43,6 +44,7 @@ struct Index {
 }
 
 impl Readers {
+    /// Returns the jobs that read this object or group at their last run.
     pub fn of(&self, reading: Reading) -> Vec<Job> {
         let index = locked(&self.0);
         index
@@ -66,7 +68,8 @@ impl Readers {
         }
     }
 
-    /// For a job that is about to read all anew, or whose object has gone.
+    /// Forgets what a job has read, because it is about to read everything anew or its object is
+    /// gone.
     pub fn forget(&self, job: &Job) {
         let mut index = locked(&self.0);
         for reading in index.by_job.remove(job).into_iter().flatten() {
@@ -79,12 +82,14 @@ impl Readers {
     }
 }
 
-/// Facts that note each question before they answer it, so that no change falls between the two.
+/// A wrapper of `Facts` that records each of a job's questions before it answers, so that no change
+/// is missed between the two.
 pub struct Noting<'a> {
     pub facts: &'a dyn Facts,
     pub readers: &'a Readers,
     pub job: &'a Job,
-    /// Set if it reads a ConfigMap of its user's, since those are not watched.
+    /// Whether the job has read a ConfigMap in its own namespace. Users' ConfigMaps are not
+    /// watched.
     pub needs_polling: &'a Cell<bool>,
 }
 

@@ -11,9 +11,11 @@ use crate::{
 };
 use std::time::Duration;
 
-/// Presets are applied as a set, and no model should load on a part of one.
+/// How long a new preset waits before it wakes its services. Presets are applied as a set, and no
+/// model should load on part of a set.
 const GRACE: Duration = Duration::from_secs(10);
 
+/// The part of the waker that queues LLMInferenceServices and their configs.
 pub struct LlmWaker<'a> {
     pub cluster: &'a Cluster,
     pub queue: &'a Queue,
@@ -21,17 +23,19 @@ pub struct LlmWaker<'a> {
 }
 
 impl LlmWaker<'_> {
+    /// Wakes the jobs that have read the changed object, and the configs that a changed service has
+    /// taken up or dropped.
     pub fn changed(&self, kind: Kind, change: &Change, cause: Cause) {
         if kind == Kind::LlmService {
             self.wake_configs(change);
         }
         let site = &self.cluster.config.load().llm;
         let is_config = kind == Kind::LlmConfig;
-        // A config's status is nothing to its services.
+        // A change of only a config's status does not affect its services.
         if is_config && !change.is_edit() && change.entries().count() == 2 {
             return;
         }
-        // Hundreds may have read a config or a Gateway.
+        // Hundreds of services may have read one config or Gateway.
         let priority = match kind {
             Kind::LlmConfig | Kind::Gateway | Kind::GatewayClass => Priority::Backlog,
             _ if cause == Cause::Listed => Priority::Backlog,
@@ -49,7 +53,7 @@ impl LlmWaker<'_> {
         }
     }
 
-    /// The jobs that have read an object, by its name or as a member of a group.
+    /// Returns the jobs that have read an object, by its name or as a member of a group.
     fn readers_of(&self, kind: Kind, entry: &Entry) -> Vec<Job> {
         let groups = entry.links.iter().filter_map(|link| match link {
             Link::Group(group) => Some(Reading::group(kind, &entry.key.0, group)),

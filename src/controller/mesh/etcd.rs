@@ -2,13 +2,15 @@
 
 use prost::Message;
 
+/// etcd's `AuthenticateResponse`.
 #[derive(Message)]
 pub struct Granted {
     #[prost(string, tag = "2")]
     pub token: String,
 }
 
-/// For a watch, the third field is the revision to start at. For a list it is the limit.
+/// A range of keys, as in etcd's `RangeRequest` and `WatchCreateRequest`. `number` is the limit of
+/// a list, or the revision at which a watch starts.
 #[derive(Message)]
 pub struct Range {
     #[prost(bytes, tag = "1")]
@@ -19,6 +21,7 @@ pub struct Range {
     pub number: i64,
 }
 
+/// etcd's `RangeResponse`.
 #[derive(Message)]
 pub struct Page {
     #[prost(message, required, tag = "1")]
@@ -29,12 +32,14 @@ pub struct Page {
     pub more: bool,
 }
 
+/// etcd's `ResponseHeader`.
 #[derive(Message)]
 pub struct Header {
     #[prost(int64, tag = "3")]
     pub revision: i64,
 }
 
+/// etcd's `KeyValue`.
 #[derive(Message)]
 pub struct Record {
     #[prost(bytes, tag = "1")]
@@ -43,12 +48,14 @@ pub struct Record {
     pub value: Vec<u8>,
 }
 
+/// etcd's `WatchRequest`.
 #[derive(Message)]
 pub struct Watch {
     #[prost(message, required, tag = "1")]
     pub create: Range,
 }
 
+/// etcd's `WatchResponse`.
 #[derive(Message)]
 pub struct News {
     #[prost(bool, tag = "4")]
@@ -57,6 +64,7 @@ pub struct News {
     pub events: Vec<Event>,
 }
 
+/// A put or a deletion that an etcd watch reports.
 #[derive(Message)]
 pub struct Event {
     #[prost(int32, tag = "1")]
@@ -65,8 +73,8 @@ pub struct Event {
     pub record: Record,
 }
 
-/// Names a user or a role, and may give a password or a role. The calls that manage logins all
-/// number their fields in this way.
+/// A request that names an etcd user or role, with a password or a role in `detail` if the call
+/// needs one. The calls that manage logins all number their fields in this way.
 #[derive(Message)]
 pub struct Account {
     #[prost(string, tag = "1")]
@@ -75,6 +83,7 @@ pub struct Account {
     pub detail: String,
 }
 
+/// etcd's `AuthRoleGrantPermissionRequest`.
 #[derive(Message)]
 pub struct Grant {
     #[prost(string, tag = "1")]
@@ -83,9 +92,10 @@ pub struct Grant {
     pub permission: Permission,
 }
 
+/// An etcd role's access to a range of keys.
 #[derive(Message)]
 pub struct Permission {
-    /// 2 allows reading and writing.
+    /// The type of access, where 2 allows reading and writing.
     #[prost(int32, tag = "1")]
     pub access: i32,
     #[prost(bytes, tag = "2")]

@@ -22,11 +22,12 @@ use tonic_prost::ProstCodec;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 const CONNECT: Duration = Duration::from_secs(3);
-/// Only while a call is open, which is how a watch on a dead connection ends.
+/// The interval of HTTP/2 pings, which are sent only while a call is open. They end a watch whose
+/// connection is dead.
 const PING: Duration = Duration::from_secs(30);
 
-/// Like Go, it takes a server that shows one of the trusted certificates itself, even if that is a
-/// CA's or has no chain.
+/// A certificate verifier that, like Go's, also accepts a server that presents one of the trusted
+/// certificates itself, even if that is a CA's or has no chain.
 #[derive(Debug)]
 struct Trust {
     given: Vec<CertificateDer<'static>>,
@@ -73,7 +74,7 @@ impl ServerCertVerifier for Trust {
     }
 }
 
-/// It connects on first use, and again after a break.
+/// Returns a channel that connects on first use, and again after a break.
 pub fn open(address: &str, tls: Option<&Tls>) -> Result<Channel, String> {
     let uri = |host: &str| {
         format!("http{}://{host}", if tls.is_some() { "s" } else { "" })
@@ -106,6 +107,7 @@ pub fn open(address: &str, tls: Option<&Tls>) -> Result<Channel, String> {
     Ok(endpoint.connect_lazy())
 }
 
+/// Returns a gRPC client once the channel can take a call.
 pub async fn ready(channel: Channel) -> Result<Grpc<Channel>, Status> {
     let mut client = Grpc::new(channel);
     client
@@ -115,12 +117,14 @@ pub async fn ready(channel: Channel) -> Result<Grpc<Channel>, Status> {
     Ok(client)
 }
 
+/// Awaits a call, and fails it with `DeadlineExceeded` after `DEADLINE`.
 pub async fn in_time<T>(call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
     tokio::time::timeout(DEADLINE, call)
         .await
         .unwrap_or_else(|_| Err(Status::deadline_exceeded("no reply in 10 s")))
 }
 
+/// Makes a gRPC call with one request and one reply, under the deadline.
 pub async fn unary<Q: Message + 'static, A: Message + Default + 'static>(
     channel: Channel,
     method: &'static str,
@@ -139,11 +143,13 @@ pub async fn unary<Q: Message + 'static, A: Message + Default + 'static>(
     in_time(call).await.map(tonic::Response::into_inner)
 }
 
+/// Whether a call failed because the server was unreachable, unavailable or too slow.
 pub fn is_unanswered(status: &Status) -> bool {
     status.source().is_some() || matches!(status.code(), Code::Unavailable | Code::DeadlineExceeded)
 }
 
-/// The innermost cause, up to where a certificate error would quote the host.
+/// Returns the innermost cause of a failed call, cut off where a certificate error would quote the
+/// host.
 pub fn cause(status: &Status) -> String {
     match std::iter::successors(status.source(), |error| (*error).source()).last() {
         Some(cause) => cause

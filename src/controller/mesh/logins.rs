@@ -13,7 +13,7 @@ use prost::Message;
 use rustls::crypto::aws_lc_rs;
 use tonic::{Code, Request, Status};
 
-/// Returns the token, or `None` if etcd asks for no login.
+/// Logs in to etcd and returns the token, or `None` if etcd asks for no login.
 pub async fn log_in(
     channel: &Channel,
     name: &str,
@@ -81,7 +81,8 @@ async fn ensure_at(
                 .await?
         }
     }
-    // A client certificate may stand for a user too, so it is left out if etcd does without.
+    // A client certificate may stand for an etcd user too, so the namespace gets it only if etcd
+    // refuses a login without it.
     let mut needs_certificate = false;
     if let Some(tls) = connection.tls.as_ref().filter(|tls| tls.identity.is_some()) {
         let anonymous = Tls {
@@ -97,8 +98,8 @@ async fn ensure_at(
     }))
 }
 
-/// Deletes the login for `connection.root`. One that cannot be deleted gets a new password when a
-/// namespace of that name is next served.
+/// Deletes the etcd user and role for `connection.root`. A user that cannot be deleted gets a new
+/// password when a namespace of that name is next served.
 pub async fn remove(connection: &Connection) {
     for address in &connection.addresses {
         if let Ok(channel) = grpc::open(address, connection.tls.as_ref())
@@ -117,7 +118,7 @@ pub async fn remove(connection: &Connection) {
     }
 }
 
-/// A session with the login, or the client certificate, of usher's own Secret.
+/// An etcd session that uses the login, or the client certificate, of usher's own Secret.
 struct Administrator {
     channel: Channel,
     token: Option<String>,
@@ -151,7 +152,8 @@ impl Administrator {
         }
     }
 
-    /// The password is set last, so a login that works has all its rights.
+    /// Creates an etcd user and a role that may read and write the keys below `name`. The password
+    /// is set last, so a login that works has all its rights.
     async fn make(&self, name: &str, password: &str) -> Result<(), Status> {
         // `0` is the character after `/`.
         let [from, until] = ['/', '0'].map(|end| format!("{name}{end}").into_bytes());

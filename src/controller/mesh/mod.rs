@@ -38,11 +38,12 @@ use site::{Etcd, MeshState};
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use tokio::time::Instant;
 
-/// Secrets and `tc-config` are not watched. They are read this often, and whenever a model is
-/// edited.
+/// How often a namespace's Secrets and `tc-config` are read, since they are not watched. They are
+/// also read whenever a model is edited.
 const RECHECK: Duration = Duration::from_secs(30);
 const RECHECK_IN_TROUBLE: Duration = Duration::from_secs(5);
 
+/// Returns the cached Predictors and InferenceServices of a namespace that are ModelMesh models.
 pub fn models(cluster: &Cluster, namespace: &str) -> Vec<Arc<Model>> {
     let entries = OWNERS
         .iter()
@@ -52,8 +53,8 @@ pub fn models(cluster: &Cluster, namespace: &str) -> Vec<Arc<Model>> {
         .collect()
 }
 
-/// Why the caches cannot be trusted to hold every object of these kinds. Absence would be taken for
-/// deletion.
+/// Returns why the caches cannot be trusted to hold every object of these kinds, if that is so. An
+/// absence from them would be taken for a deletion.
 fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
     kinds
         .iter()
@@ -66,7 +67,8 @@ fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
         })
 }
 
-/// When to look at a namespace again. One that the mesh does not serve is left at rest.
+/// Returns when to reconcile a namespace again. A namespace that the mesh does not serve is left at
+/// rest.
 fn recheck(view: &Overview, models: &[Arc<Model>]) -> Next {
     let obstacle = view.obstacle.as_ref();
     let is_doubtful =
@@ -85,6 +87,7 @@ impl Controller<'_> {
         locked(&self.meshes).get(namespace).cloned()
     }
 
+    /// Reconciles the ModelMesh of one namespace, and leaves an `Overview` for its models' jobs.
     pub(super) async fn mesh_namespace(
         &self,
         namespace: &Arc<str>,
@@ -134,8 +137,8 @@ impl Controller<'_> {
                 mesh::namespace::plan(namespace, &demand, &run.observed, cx)
             };
             planned = self.with_fetched_facts(plan).await.value;
-            // What the pods mount comes before them, and goes before the Service that shows that
-            // usher was here.
+            // The ConfigMap and Secret that the pods mount are created before the pods, and deleted
+            // before the Service that shows that usher was here.
             if let (None, None, Ok(mesh)) = (&shared, &planned.plan.obstacle, config.mesh()) {
                 let constraints = planned.constraints.as_ref();
                 shared = Some(self.share(namespace, &site, mesh, constraints).await);
@@ -184,7 +187,8 @@ impl Controller<'_> {
         )
     }
 
-    /// Follows etcd and the pods.
+    /// Updates the etcd watch and the connections to the mesh's pods. Returns the overview with any
+    /// trouble added, and whether pods have come or gone.
     async fn connect(
         &self,
         namespace: &str,
@@ -201,7 +205,7 @@ impl Controller<'_> {
         }
     }
 
-    /// Points the calls at the pods.
+    /// Finds the addresses of the mesh's pods, and directs later gRPC calls to them.
     async fn find_pods(
         &self,
         namespace: &str,

@@ -19,7 +19,8 @@ use crate::{
 use serde_json::Value;
 use std::time::Duration;
 
-/// While etcd cannot be watched, nothing else would tell of a change.
+/// How often the mesh is asked about a model while etcd cannot be watched, since nothing else would
+/// tell of a change.
 const BLIND_POLL: Duration = Duration::from_secs(30);
 
 fn alias(job: &Job) -> Alias {
@@ -30,6 +31,8 @@ fn alias(job: &Job) -> Alias {
 }
 
 impl Controller<'_> {
+    /// Reconciles a Predictor: loads its model and writes its status, or unloads the model if the
+    /// Predictor is gone.
     pub(in crate::controller) async fn predictor(&self, job: &Job) -> Result<Next, ApiError> {
         let Some(mut object) = self
             .cluster
@@ -45,8 +48,9 @@ impl Controller<'_> {
         Ok(next)
     }
 
-    /// The model's status in a Predictor's form. There is none if it is no model, or its namespace
-    /// is still to be looked at.
+    /// Registers a model with the mesh, and returns its status in a Predictor's form and when to
+    /// ask again. There is no status if the object is not a ModelMesh model, or its namespace has
+    /// not been reconciled yet.
     pub(in crate::controller) async fn load_model(
         &self,
         job: &Job,
@@ -112,7 +116,7 @@ impl Controller<'_> {
         let Some(site) = self.site(&job.key.0).filter(|site| site.records.holds(job)) else {
             return Next::Rest;
         };
-        // To a cache that is not whole, every model is gone.
+        // A cache that is not current may lack models that still exist.
         if self.cluster.state_of(job.kind, &job.key.0) != CacheState::Current {
             return Next::Retry;
         }

@@ -17,27 +17,30 @@ struct State {
     tls: Option<Tls>,
     channels: Vec<(String, Channel)>,
     turn: usize,
-    /// Why no pod answers, and since when.
+    /// The reason why no pod answers, and the time when the silence began.
     down: Option<(String, Instant)>,
 }
 
+/// The gRPC connections to the ModelMesh pods of one namespace.
 #[derive(Default)]
 pub struct Pods {
     state: Mutex<State>,
-    /// While the mesh is down only one call waits for it, so that the workers stay free for other
-    /// objects.
+    /// A lock that lets only one call wait for a mesh that is down, so that the workers stay free
+    /// for other objects.
     probe: tokio::sync::Mutex<()>,
 }
 
-/// What a new set of addresses means for the models.
+/// Whether a new set of addresses took the mesh from no pods to some, or from some to none.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Presence {
     Same,
-    /// There are pods now and were none, or the other way round.
+    /// The mesh has gained its first pod, or lost its last.
     Changed,
 }
 
 impl Pods {
+    /// Replaces the pods' addresses, and keeps each connection whose address and TLS settings are
+    /// unchanged.
     pub fn set_addresses(
         &self,
         addresses: Vec<String>,
@@ -67,7 +70,8 @@ impl Pods {
         Ok(presence)
     }
 
-    /// The calls are idempotent, so one that a pod does not take goes to the next.
+    /// Calls a gRPC method on the next pod in turn. The calls are idempotent, so a call that gets
+    /// no answer is tried on one more pod.
     pub async fn call<Q: Message + Clone + 'static, A: Message + Default + 'static>(
         &self,
         method: &'static str,
@@ -120,7 +124,8 @@ impl Pods {
         Err(Outcome::Failed(why))
     }
 
-    /// Whether the silence may still be no more than a pod that is being replaced.
+    /// Whether the pods stopped answering so recently that the cause may be just a pod being
+    /// replaced.
     pub fn has_just_fallen_silent(&self) -> bool {
         locked(&self.state)
             .down

@@ -29,10 +29,11 @@ use tonic::{Request, Status, transport::Channel};
 use tonic_prost::ProstCodec;
 
 const PAGE: i64 = 500;
-/// A shorter outage is not worth a write to every model's status.
+/// How long etcd may go unwatched before that is reported. A shorter outage is not worth a write to
+/// every model's status.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// What the mesh of one namespace may hold.
+/// The models that the mesh of one namespace may hold, each known by its job.
 pub struct Records {
     namespace: Arc<str>,
     queue: Arc<Queue>,
@@ -50,24 +51,30 @@ impl Records {
         }
     }
 
+    /// Notes that the mesh may hold this job's model, so that the model is unloaded once its object
+    /// is gone.
     pub fn hold(&self, job: &Job) {
         locked(&self.held).insert(job.clone());
     }
 
+    /// Whether the mesh may hold this job's model.
     pub fn holds(&self, job: &Job) -> bool {
         locked(&self.held).contains(job)
     }
 
+    /// Notes that this job's model has been removed from the mesh.
     pub fn release(&self, job: &Job) {
         locked(&self.held).remove(job);
     }
 
+    /// Queues the job of every model that the mesh may hold.
     pub fn wake_all(&self) {
         locked(&self.held)
             .iter()
             .for_each(|job| self.queue.add(job.clone(), Priority::Backlog));
     }
 
+    /// Records why etcd cannot be watched. A new reason is logged, and wakes every model.
     pub fn lose_sight(&self, why: &str) {
         let trouble = format!("etcd cannot be watched, so this status may lag: {why}");
         if locked(&self.trouble).replace(trouble.clone()) != Some(trouble) {
@@ -80,7 +87,7 @@ impl Records {
         }
     }
 
-    /// Why etcd is not being watched.
+    /// Returns why etcd is not being watched, or `None` if there is no such trouble.
     pub fn trouble(&self) -> Option<String> {
         locked(&self.trouble).clone()
     }
@@ -93,14 +100,16 @@ impl Records {
         })
     }
 
-    /// The job for a record of an alias, which names its owner unless that is the default one.
+    /// Returns the job for the etcd record of an alias (a vmodel), and notes that the mesh holds
+    /// it. The record names its owner unless that is the default owner.
     fn holder(&self, name: &str, value: &[u8]) -> Option<Job> {
         let record: serde_json::Value = serde_json::from_slice(value).ok()?;
         self.job(name, record["o"].filled().unwrap_or(OWNERS[0].1))
             .inspect(|job| self.hold(job))
     }
 
-    /// `key` is below the service's prefix. A deleted record has no value.
+    /// Wakes the jobs that a changed etcd record concerns. `key` is relative to the Service's
+    /// prefix, and a deleted record has no value.
     fn changed(&self, key: &str, value: Option<&[u8]>) {
         let jobs = match (key.split_once('/').unwrap_or_default(), value) {
             (("vmodels", name), Some(value)) => Vec::from_iter(self.holder(name, value)),
@@ -119,9 +128,9 @@ impl Records {
     }
 }
 
-/// The watch, which ends when this is dropped.
+/// The task that watches one namespace's records in etcd. The watch ends when this is dropped.
 pub struct Follower {
-    /// Where the records are, and the name of the Service that they are kept under.
+    /// The etcd that holds the records, and the name of the Service that they are kept under.
     pub target: (Connection, String),
     _task: AbortOnDropHandle<Infallible>,
 }
@@ -165,7 +174,8 @@ async fn follow(connection: &Connection, prefix: &str, records: &Records) -> Inf
         } else {
             last_good
         };
-        // With several addresses the causes may differ, so only this watch's first is told.
+        // Each address may fail for another reason, so only the first reason of an outage is
+        // reported.
         reported &= !session.watched;
         if last_good.elapsed() > PATIENCE && !std::mem::replace(&mut reported, true) {
             records.lose_sight(&why);
@@ -197,7 +207,8 @@ impl Session<'_> {
         request
     }
 
-    /// Every key below a folder: `0` is the character after `/`.
+    /// Returns the range of every key below a folder. The range ends at `0`, the character after
+    /// `/`.
     fn range(&self, folder: &str, number: i64) -> etcd::Range {
         let bound = |end: char| format!("{}{folder}{end}", self.prefix).into_bytes();
         etcd::Range {
@@ -212,7 +223,8 @@ impl Session<'_> {
             .into_owned()
     }
 
-    /// Returns the revision of the first page.
+    /// Lists the aliases in etcd and notes each as a model that the mesh holds. Returns the
+    /// revision of the first page.
     async fn list(&self, channel: &Channel) -> Result<i64, Status> {
         let mut range = self.range("vmodels", PAGE);
         let mut revision = None;

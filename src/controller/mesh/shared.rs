@@ -16,7 +16,8 @@ fn is_ours(object: &Value) -> bool {
     object.label(keys::MANAGED_BY) == Some(keys::MESH_CONTROLLER)
 }
 
-/// The API server's words may quote the data.
+/// Returns the message for a failed call. It leaves out the API server's own words, which may quote
+/// a Secret's data.
 fn failed(target: Target<'_>, error: &ApiError) -> String {
     let why = if let ApiError::Refused { code, .. } = error {
         format!("HTTP status {code}")
@@ -31,8 +32,8 @@ fn failed(target: Target<'_>, error: &ApiError) -> String {
 }
 
 impl Controller<'_> {
-    /// Keeps `tc-config` and the etcd secret, or with no constraints removes them. Returns what usher
-    /// is to watch.
+    /// Writes a namespace's `tc-config` and etcd Secret, or removes them if there are no
+    /// `constraints`. Returns the etcd that usher is to watch.
     pub(super) async fn share(
         &self,
         namespace: &str,
@@ -68,7 +69,9 @@ impl Controller<'_> {
         Ok(etcd)
     }
 
-    /// usher connects only to the etcd of its own Secret, since a tenant can write the namespace's.
+    /// Copies usher's etcd Secret into a namespace, with that namespace's own login if it can have
+    /// one. usher connects only to the etcd of its own Secret, since a tenant can write the
+    /// namespace's Secret.
     async fn copy_secret(
         &self,
         namespace: &str,
@@ -116,7 +119,8 @@ impl Controller<'_> {
         Ok(Etcd::Ours(connection))
     }
 
-    /// Returns the object that is there in the end. One that is somebody else's is left as it is.
+    /// Creates an object or updates its `field`, or deletes it if nothing is `wanted`, and returns
+    /// what is there in the end. An object that is somebody else's is left as it is.
     async fn keep(
         &self,
         target: Target<'_>,
@@ -157,7 +161,8 @@ impl Controller<'_> {
         })
     }
 
-    /// The mesh's pods and usher show each other the same certificate.
+    /// Returns the TLS settings for calls to the mesh's pods, or `None` if TLS is off. The pods and
+    /// usher present the same certificate to each other.
     pub(super) async fn client_identity(
         &self,
         namespace: &str,

@@ -21,15 +21,17 @@ use std::{
 };
 use tokio::time::Instant;
 
+/// The state of each namespace's mesh, by namespace.
 pub type Meshes = Mutex<HashMap<Arc<str>, Arc<MeshState>>>;
 
-/// etcd may have been restored, so a login is tried again after this long.
+/// How long a namespace's etcd login is trusted before it is tried again, since etcd may have been
+/// restored.
 const LOGIN_TRUSTED_FOR: Duration = Duration::from_secs(600);
 
 /// The etcd that the mesh of a namespace uses.
 pub enum Etcd {
     Unused,
-    /// That of usher's own Secret.
+    /// The mesh uses the etcd that usher's own Secret names.
     Ours(Connection),
     /// The namespace has a Secret of its own.
     Foreign,
@@ -37,7 +39,7 @@ pub enum Etcd {
     Unknown(String),
 }
 
-/// What came of making a namespace's login.
+/// The result of making a namespace's etcd login, with the connection and the time.
 #[derive(Clone)]
 struct Made {
     connection: Connection,
@@ -45,9 +47,10 @@ struct Made {
     at: Instant,
 }
 
-/// The mesh of one namespace.
+/// What is kept of one namespace's mesh between its reconciles.
 pub struct MeshState {
-    /// `None` until the namespace has been reconciled once.
+    /// The overview that the namespace's models read, or `None` until the namespace has been
+    /// reconciled once.
     pub(super) view: Mutex<Option<Arc<Overview>>>,
     pub(super) unknown_since: Mutex<Option<Instant>>,
     pub(super) pods: Pods,
@@ -71,8 +74,8 @@ impl MeshState {
         }
     }
 
-    /// The runtimes whose grace period is over, and when the next one's is. With no config, none
-    /// is.
+    /// Returns the unused runtimes whose scale-to-zero grace period is over, and when the next such
+    /// period ends. With no `mesh` config, no runtime expires.
     pub(super) fn expire(
         &self,
         models: &[Arc<Model>],
@@ -123,8 +126,8 @@ impl MeshState {
         )
     }
 
-    /// Returns the namespace's own login, if etcd lets usher make one. `password` is the one that its
-    /// pods have.
+    /// Returns the namespace's own etcd login, if etcd lets usher make one. `password` is the
+    /// password that the namespace's pods have.
     pub(super) async fn login(
         &self,
         connection: &Connection,
@@ -145,6 +148,7 @@ impl MeshState {
         Ok(login)
     }
 
+    /// Deletes the namespace's etcd user and role, if this process has made or checked them.
     pub(super) async fn drop_login(&self) {
         let made = locked(&self.made).take();
         if let Some(made) = made.filter(|it| it.login.is_some()) {
@@ -152,7 +156,8 @@ impl MeshState {
         }
     }
 
-    /// A watch that is under way outlives a fault in reading its Secret.
+    /// Starts, replaces or stops the watch of the namespace's records in etcd. A running watch
+    /// outlives a failure to read usher's Secret.
     pub(super) fn follow(&self, etcd: Etcd, mesh: &Mesh) {
         let connection = match etcd {
             Etcd::Ours(connection) => Some(connection),
