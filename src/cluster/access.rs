@@ -14,7 +14,8 @@ impl Client {
         Ok(self.create(kind, &question).await?.at("status").take())
     }
 
-    /// `user` is a UserInfo, and `field` is the one of a SubjectAccessReview that holds the `call`.
+    /// Asks by SubjectAccessReview whether a user may make a call. `user` is a UserInfo, and
+    /// `field` names the field of the review's spec that holds `call`.
     pub async fn allows(&self, user: &Value, field: &str, call: Value) -> Result<bool, ApiError> {
         let mut spec = only(user, &["extra", "groups", "uid"]);
         spec.set("user", user["username"].clone());

@@ -27,33 +27,36 @@ use std::{
     },
 };
 
+/// How a cache learned of a change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
     Listed,
     Watched,
-    /// usher's own write.
+    /// The change is the API server's answer to usher's own write.
     Written,
 }
 
-/// Told of changes after the caches, the catalog and the config show them.
+/// A receiver of changes, which is told after the caches, the catalog and the config show them.
 pub trait Listener: Send + Sync {
     fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause);
-    /// A change that a watch has reported turns out to be usher's.
+    /// Reports that a change that a watch has already delivered was usher's own write.
     fn was_own_write(&self, kind: Kind, entry: &Entry);
-    /// An object changed that no cache keeps.
+    /// Reports a change to an object that no cache keeps.
     fn stranger_changed(&self, kind: Kind, key: &Key);
-    /// Something changed that any object may depend on.
+    /// Reports a change that any object may depend on.
     fn everything_changed(&self, cluster: &Cluster);
 }
 
-/// Knative's ConfigMaps. One that could never be read has no entry.
+/// The latest copies of Knative's ConfigMaps. A ConfigMap that could never be read has no entry.
 pub type KnativeSettings = HashMap<Need, Fact<Arc<Value>>>;
 
+/// All that one controller knows of the cluster: its caches, the served kinds, the catalog and the
+/// config.
 pub struct Cluster {
     pub site: Site,
-    /// The work whose kinds these caches hold.
+    /// The enabled features, which decide the kinds that these caches hold.
     pub features: Features,
-    /// Empty in cluster scope.
+    /// The watched namespaces. The list is empty in cluster scope.
     pub(super) namespaces: Vec<String>,
     pub(super) stores: Vec<Store>,
     pub(super) served: tokio::sync::watch::Sender<Served>,
@@ -61,10 +64,10 @@ pub struct Cluster {
     pub config: ArcSwap<Config>,
     pub(super) config_read: AtomicBool,
     pub(super) discovered: AtomicBool,
-    /// Whether even a first list must be current. Each time that it is set, every watch lists
-    /// again.
+    /// Whether even a watch's first list must be current, and not from the API server's cache. Each
+    /// time that this is set, every watch lists again.
     pub(super) insisting: tokio::sync::watch::Sender<bool>,
-    /// The kinds that are watched only once they are used, and that have not been yet.
+    /// The kinds that are watched only once they are used, and that have not been used yet.
     pub(super) dormant: tokio::sync::watch::Sender<BTreeSet<Kind>>,
     pub(super) fetcher: Fetcher,
     pub(super) knative_settings: ArcSwap<KnativeSettings>,
@@ -72,8 +75,8 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// `client` is for the objects that are fetched by name.
-    /// `unread` is the config until the ConfigMap has been read.
+    /// Makes the empty caches. `client` is for the objects that are fetched by name, and `unread`
+    /// is the config until the ConfigMap has been read.
     pub fn new(
         unread: Config,
         features: Features,
@@ -124,11 +127,13 @@ impl Cluster {
         cluster
     }
 
+    /// Whether a namespace is in this install's scope.
     pub fn watches(&self, namespace: &str) -> bool {
         self.namespaces.is_empty() || self.namespaces.iter().any(|watched| watched == namespace)
     }
 
-    /// Whether such an object is this install's to judge. Its presets are, wherever it watches.
+    /// Whether this install judges objects of this kind in this namespace. It always judges the
+    /// presets in its home namespace, whichever namespaces it watches.
     pub fn serves(&self, kind: Kind, namespace: &str) -> bool {
         let is_preset = kind == Kind::LlmConfig && namespace == self.site.home;
         !kind.is_namespaced() || is_preset || self.watches(namespace)
@@ -151,11 +156,12 @@ impl Cluster {
         self.fetcher.allows(user, call, namespace).await
     }
 
+    /// Whether ModelMesh mode is on.
     pub fn runs_mesh(&self) -> bool {
         self.site.mesh.is_some()
     }
 
-    /// The namespaces where the mesh may be wanted, or may have left something.
+    /// Returns the namespaces where the mesh may be wanted, or may have left something.
     pub fn mesh_namespaces(&self) -> BTreeSet<Arc<str>> {
         if !self.runs_mesh() {
             return BTreeSet::new();
@@ -182,10 +188,12 @@ impl Cluster {
         named.chain(labelled).chain(used).collect()
     }
 
+    /// Returns the stores of a kind: one for each watched scope and label selector.
     pub fn stores(&self, kind: Kind) -> impl Iterator<Item = &Store> {
         self.stores.iter().filter(move |store| store.kind == kind)
     }
 
+    /// Returns an object from the caches, with no call to the API server.
     pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<Arc<Entry>> {
         let key = (namespace.into(), name.into());
         self.stores(kind)
@@ -193,15 +201,19 @@ impl Cluster {
             .find_map(|store| store.get(&key))
     }
 
+    /// Returns every cached object of a kind.
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = Arc<Entry>> {
         self.stores(kind).flat_map(Store::all)
     }
 
-    /// In one namespace, or with `""` in all.
+    /// Returns the cached objects of a kind that have this link, in one namespace or with `""` in
+    /// all.
     pub fn linked(&self, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
         self.some_linked(kind, link, namespace, usize::MAX)
     }
 
+    /// Returns up to `most` cached objects of a kind that have this link, in one namespace or with
+    /// `""` in all.
     pub fn some_linked(
         &self,
         kind: Kind,
@@ -237,8 +249,8 @@ impl Cluster {
         all
     }
 
-    /// Trusts no cache until it has been listed anew. A silent connection may have kept it behind
-    /// another leader's.
+    /// Marks every cache as untrusted until it has been listed anew. A silent connection may have
+    /// hidden another leader's writes from it.
     pub fn insist_on_current(&self) {
         for store in &self.stores {
             store.set_trust(Trust::Checking);
@@ -271,11 +283,12 @@ impl Cluster {
                 .all(|store| store.health() != WatchHealth::Pending)
     }
 
+    /// Whether the config has been read from its ConfigMap at least once.
     pub fn has_config(&self) -> bool {
         self.config_read.load(Ordering::Relaxed)
     }
 
-    /// Why the ConfigMap has not been read.
+    /// Returns why the config's ConfigMap has not been read.
     pub fn config_problem(&self) -> String {
         match self.state_everywhere(Kind::ConfigMap) {
             CacheState::Forbidden(why) | CacheState::Failing(why) => why.to_string(),
@@ -293,7 +306,8 @@ impl Cluster {
         }
     }
 
-    /// Puts an object that a call returned into the cache. It is trimmed as the cache holds it.
+    /// Puts an object that a call returned into the cache, and trims `object` to what the cache
+    /// keeps.
     pub fn record(&self, kind: Kind, object: &mut Value) {
         let selects = |term: &String| names::selects(term, Object::of(object).labels().json());
         let holds =
@@ -311,12 +325,15 @@ impl Cluster {
         self.changed(kind, change.as_slice(), Cause::Written);
     }
 
+    /// Calls the listener, if there is one. Only the leader has a listener.
     pub(super) fn tell(&self, news: impl FnOnce(&dyn Listener)) {
         if let Some(listener) = &*self.listener.load() {
             news(&***listener);
         }
     }
 
+    /// Refreshes what depends on the state of a store, and tells the listener that anything may
+    /// have changed.
     pub(super) fn health_changed(&self, store: &Store) {
         self.refresh_catalog(store.kind);
         if store.kind == Kind::ConfigMap {
@@ -331,6 +348,7 @@ impl Cluster {
         self.tell(|listener| listener.everything_changed(self));
     }
 
+    /// Refreshes the catalog and the config after changes to a store, and then tells the listener.
     pub(super) fn changed(&self, kind: Kind, changes: &[Change], cause: Cause) {
         if changes.is_empty() {
             return;

@@ -3,15 +3,16 @@
 use crate::{facts::Fact, object::Kind};
 use std::sync::Arc;
 
+/// How far a cache can be believed about the objects that it holds and lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CacheState {
-    /// It has every object. Only in this state may usher act on an absence.
+    /// The cache has every object. Only in this state may usher act on an absence.
     Current,
-    /// It has been listed, and can be read, but it may have missed changes since.
+    /// The cache has been listed and can be read, but it may have missed changes since.
     Stale,
-    /// It has not been listed yet.
+    /// The cache has not been listed yet.
     Loading,
-    /// It has not been listed, and the last attempt failed for this reason.
+    /// The cache has not been listed, and the last attempt failed for this reason.
     Failing(Arc<str>),
     /// usher's role lacks the rule that the text names.
     Forbidden(Arc<str>),
@@ -43,7 +44,7 @@ impl CacheState {
         matches!(self, CacheState::Current | CacheState::NotServed)
     }
 
-    /// Returns what the core is told when it asks for objects of such a cache.
+    /// Returns what the core is told when it asks for objects of a cache in this state.
     pub fn as_fact(&self, kind: Kind) -> Fact<()> {
         match self {
             CacheState::Current | CacheState::Stale => Fact::Is(()),

@@ -5,7 +5,8 @@ use crate::{kinds, object::Kind, telemetry::Census};
 use std::collections::BTreeMap;
 
 impl Cluster {
-    /// Only the leader counts, so that the sum over all replicas is right.
+    /// Adds the counts of services and of held pod templates to a scrape's census. Only the leader
+    /// counts, so that the sum over all replicas is right.
     pub fn count_into(&self, census: &mut Census) {
         if self.listener.load().is_none() {
             return;

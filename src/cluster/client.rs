@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 use std::{sync::Arc, time::Duration};
 use tokio::time::Instant;
 
-/// One request.
+/// One HTTP request to the API server.
 struct Call {
     method: Method,
     path: String,
@@ -61,18 +61,19 @@ impl Call {
     }
 }
 
+/// A client of the API server that speaks JSON, and puts a deadline on each call.
 #[derive(Clone)]
 pub struct Client {
     transport: Arc<Transport>,
     throttle: Arc<Throttle>,
     deadline: Duration,
-    /// Whether it sits out a `Retry-After` that fits its deadline. Otherwise a call fails at once
-    /// while one lasts.
+    /// Whether a call waits out a `Retry-After` that fits its deadline. Otherwise a call fails at
+    /// once while such a pause lasts.
     patient: bool,
 }
 
 impl Client {
-    /// Must be called on the runtime that is to drive the connections.
+    /// Makes a client. This must be called on the Tokio runtime that is to drive the connections.
     pub fn new(config: kube::Config) -> Result<Client, kube::Error> {
         let transport = Arc::new(Transport::new(config)?);
         Ok(Client {
@@ -83,6 +84,7 @@ impl Client {
         })
     }
 
+    /// Returns a client that shares these connections, with another deadline for each call.
     pub fn within(&self, deadline: Duration) -> Client {
         Client {
             deadline,
@@ -90,7 +92,7 @@ impl Client {
         }
     }
 
-    /// For a caller with no back-off of its own.
+    /// Returns a client that waits out a `Retry-After`, for a caller with no back-off of its own.
     pub fn patient(&self) -> Client {
         Client {
             patient: true,
@@ -98,7 +100,7 @@ impl Client {
         }
     }
 
-    /// With connections of its own, if they can be had.
+    /// Returns a client with connections of its own, or with these if no new pool can be made.
     pub fn apart(&self) -> Client {
         Client {
             transport: self
@@ -109,6 +111,7 @@ impl Client {
         }
     }
 
+    /// Whether the last answer came over HTTP/2, whose pings reveal a dead connection.
     pub fn notices_silence(&self) -> bool {
         self.transport.is_pinged()
     }
@@ -147,8 +150,8 @@ impl Client {
             if status == StatusCode::UNAUTHORIZED {
                 self.transport.renew();
             }
-            // A list from the future gets 504 and a pause, but is not made again: another takes its
-            // place.
+            // A list at a version that the API server has not reached gets 504 with `Retry-After`.
+            // It is not repeated, since the caller makes a list with no version instead.
             let paused = status != StatusCode::GATEWAY_TIMEOUT
                 && self.throttle.note(call.lane, response.headers());
             if !(paused && self.patient) {
@@ -183,7 +186,8 @@ impl Client {
             .await
     }
 
-    /// A path that is no resource, such as discovery's.
+    /// Gets the JSON at any path, such as discovery's. A 403 is not reported as a missing
+    /// permission.
     pub async fn read(&self, path: &str) -> Result<Value, ApiError> {
         parsed(
             &self
@@ -192,7 +196,7 @@ impl Client {
         )
     }
 
-    /// The same with headers, both ways.
+    /// Gets a path with these request headers, and returns the response's headers and body.
     pub async fn read_with(
         &self,
         path: &str,
@@ -209,8 +213,8 @@ impl Client {
         .await
     }
 
-    /// A list or a watch, to be read with [`Client::next_bytes`]. The deadline covers only its
-    /// start.
+    /// Opens a list or a watch, to be read with [`Client::next_bytes`]. The deadline covers only
+    /// its start.
     pub async fn stream(
         &self,
         verb: &'static str,
@@ -229,7 +233,7 @@ impl Client {
         )
     }
 
-    /// `None` at the end of the stream.
+    /// Returns the next bytes of a list or a watch, or `None` at the end of the stream.
     pub async fn next_bytes(&self, stream: &mut Body) -> Result<Option<Bytes>, ApiError> {
         let frame = self
             .timed(async {
@@ -262,14 +266,15 @@ impl Client {
                 .of_type("application/merge-patch+json"),
         };
         let answer = permissions::note(verb, target, subresource, self.send(call).await)?;
-        // The answer to a status or to a finalizer is the whole object, however large.
+        // The answer to a status update or a finalizer patch is the whole object, however large.
         if subresource.is_empty() && verb != "patch" {
             return parsed(&answer);
         }
         outline::read(&String::from_utf8_lossy(&answer)).map_err(garbled)
     }
 
-    /// Every object of a collection that the query selects. A kind that is not served has none.
+    /// Returns every object of a collection that the query selects. A kind that is not served has
+    /// none.
     pub async fn all(
         &self,
         kind: Kind,
@@ -282,7 +287,8 @@ impl Client {
         Ok(all)
     }
 
-    /// The same, with only one of them in memory at a time.
+    /// Passes each object that the query selects to `take`, with only one in memory at a time. A
+    /// kind that is not served has none.
     pub async fn each(
         &self,
         kind: Kind,
@@ -315,7 +321,8 @@ impl Client {
         items.metadata().map_err(garbled)
     }
 
-    /// Server-side apply. `options` are query parameters, and must name the field manager.
+    /// Writes an object by server-side apply. `options` are query parameters, and must name the
+    /// field manager.
     pub async fn apply(
         &self,
         kind: Kind,
@@ -333,7 +340,7 @@ impl Client {
         )
     }
 
-    /// Takes an object through admission, and stores nothing.
+    /// Creates an object as a dry run, which takes it through admission and stores nothing.
     pub async fn try_create(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
         let path = format!(
             "{}?dryRun=All",
@@ -346,7 +353,7 @@ impl Client {
         )
     }
 
-    /// What an update would store, after defaults and hooks.
+    /// Updates an object as a dry run, and returns what would be stored after defaults and hooks.
     pub async fn try_replace(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
         let path = format!(
             "{}?dryRun=All&fieldManager={FIELD_MANAGER}",
@@ -359,6 +366,7 @@ impl Client {
         )
     }
 
+    /// Returns an object, or `None` if it does not exist.
     pub async fn get(&self, target: Target<'_>) -> Result<Option<Value>, ApiError> {
         self.get_text(target)
             .await?
@@ -366,6 +374,7 @@ impl Client {
             .transpose()
     }
 
+    /// Returns an object's unparsed JSON, or `None` if it does not exist.
     pub async fn get_text(&self, target: Target<'_>) -> Result<Option<Bytes>, ApiError> {
         let outcome = self
             .send(Call::read(Lane::Reads(target.kind), target.path()))
@@ -383,7 +392,7 @@ impl Client {
         .await
     }
 
-    /// Fails with 409 unless the object's `resourceVersion` is the current one.
+    /// Updates an object. Fails with 409 unless the object's `resourceVersion` is the current one.
     pub async fn replace(&self, kind: Kind, object: &Value) -> Result<Value, ApiError> {
         self.call("update", Target::of(kind, object), "", object)
             .await
@@ -394,11 +403,13 @@ impl Client {
             .await
     }
 
+    /// Sends a JSON merge patch, and returns the patched object.
     pub async fn merge(&self, target: Target<'_>, patch: &Value) -> Result<Value, ApiError> {
         self.call("patch", target, "", patch).await
     }
 
-    /// Deletes this very object, and not a later one of its name.
+    /// Deletes the object with this UID, and not a later object of the same name. An object that is
+    /// already gone is no error.
     pub async fn delete(&self, kind: Kind, object: &Value) -> Result<(), ApiError> {
         let options = json!({
             "propagationPolicy": "Background",
@@ -430,6 +441,7 @@ async fn collected(response: Response<Body>) -> Result<Bytes, ApiError> {
         .map_err(|error| unreachable(&error))
 }
 
+/// Parses the body of an answer as JSON.
 pub(super) fn parsed(bytes: &[u8]) -> Result<Value, ApiError> {
     serde_json::from_slice(bytes).map_err(garbled)
 }

@@ -15,21 +15,21 @@ use http::{HeaderMap, HeaderValue, header};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Every group with its resources in one answer. Before Kubernetes 1.27 there is only the last
-/// form, which has no resources.
+/// The `Accept` header that asks for every API group with its resources in one answer. Before
+/// Kubernetes 1.27 there is only the last form, which has no resources.
 const FORMS: &str = concat!(
     "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,",
     "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json",
 );
 
-/// A kind whose group did not answer has no entry.
+/// Whether the cluster serves each custom kind. A kind whose group did not answer has no entry.
 pub type Served = BTreeMap<Kind, bool>;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Answer {
     items: Option<Vec<Group>>,
-    /// In the old form.
+    /// The API groups in an answer from before aggregated discovery, which lists no resources.
     groups: Vec<Group>,
 }
 
@@ -56,17 +56,19 @@ struct Version {
     freshness: String,
 }
 
-/// Remembers the last answer, so that an unchanged one is not sent again.
+/// A discovery client that remembers the last answer and its ETag, so that an unchanged answer is
+/// not sent again.
 #[derive(Default)]
 pub struct Discovery {
     tag: Option<HeaderValue>,
     served: Served,
-    /// What the last round cost beyond its one call.
+    /// How many calls the last round made besides the call to `/apis`.
     pub further_calls: u32,
 }
 
 impl Discovery {
-    /// `kinds` are the same each time.
+    /// Returns which of the custom kinds among `kinds` are served. `kinds` must be the same at each
+    /// call, since the last answer may be reused.
     pub async fn ask(&mut self, client: &Client, kinds: &[Kind]) -> Result<Served, ApiError> {
         let mut headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(FORMS))]);
         headers.extend(self.tag.clone().map(|tag| (header::IF_NONE_MATCH, tag)));
@@ -132,7 +134,8 @@ impl Discovery {
     }
 }
 
-/// `None` if the API server could not reach the group itself.
+/// Whether these API groups include a kind, or `None` if the API server could not reach the kind's
+/// group.
 fn is_among(kind: Kind, groups: &[Group]) -> Option<bool> {
     let mut versions = groups
         .iter()
@@ -149,12 +152,13 @@ fn is_among(kind: Kind, groups: &[Group]) -> Option<bool> {
     }
 }
 
+/// Asks once which of the custom kinds among `kinds` the cluster serves.
 pub async fn served(client: &Client, kinds: &[Kind]) -> Result<Served, ApiError> {
     Discovery::default().ask(client, kinds).await
 }
 
-/// With LLMInferenceService where that is served. A call for it may be forbidden even where it is
-/// not.
+/// Returns the features for this cluster, which include LLMInferenceService only if that kind is
+/// served. A call for the kind may be forbidden even where it is not served.
 pub async fn features(client: &Client, mesh: bool) -> Features {
     let served = served(client, &[Kind::LlmService]).await;
     let llm = if served.is_ok_and(|it| it.get(&Kind::LlmService) == Some(&true)) {
@@ -165,6 +169,7 @@ pub async fn features(client: &Client, mesh: bool) -> Features {
     Features { mesh, llm }
 }
 
+/// Returns the API server's minor version, or `None` if it cannot be read.
 pub async fn kubernetes_minor(client: &Client) -> Option<u32> {
     client.read("/version").await.ok()?["minor"]
         .text()

@@ -8,7 +8,7 @@ use std::{convert::Infallible, time::Duration};
 
 const PERIOD: Duration = Duration::from_secs(300);
 
-/// In every namespace. `None` if the API server has not said.
+/// Whether the client may list a kind in every namespace, or `None` if the API server has not said.
 pub async fn may_list(client: &Client, kind: Kind) -> Option<bool> {
     let review = Kind::OwnAccessReview;
     let asked = json!({"group": kind.group(), "resource": kind.plural(), "verb": "list"});
@@ -22,6 +22,8 @@ pub async fn may_list(client: &Client, kind: Kind) -> Option<bool> {
 }
 
 impl Cluster {
+    /// Starts the watches of IngressClasses and Gateways, each only if usher's role may list that
+    /// kind.
     pub async fn watch_entrances_if_allowed(&self, client: &Client) {
         // Namespace scope makes no cluster-wide call.
         if !self.namespaces.is_empty() {
@@ -35,7 +37,8 @@ impl Cluster {
         }
     }
 
-    /// The role may gain the rules later.
+    /// Asks at intervals whether IngressClasses and Gateways may be watched, since the role may
+    /// gain the rules later.
     pub async fn keep_asking_for_entrances(&self, client: &Client) -> Infallible {
         loop {
             tokio::time::sleep(jitter::at_least(PERIOD)).await;

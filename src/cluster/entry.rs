@@ -30,27 +30,32 @@ use std::{
 /// A namespace and a name.
 pub type Key = (Arc<str>, Arc<str>);
 
+/// A cached object: its compressed JSON text, and the few things that are needed without parsing
+/// it.
 pub struct Entry {
     pub key: Key,
     pub version: u64,
     pub links: Box<[Link]>,
-    /// Changes when the object's user changes it, and not with its status.
+    /// A hash that changes when the object's user changes the object, and not when its status
+    /// changes.
     pub intent: u64,
-    /// For a service.
+    /// The labels under which an InferenceService is counted in the metrics. Other kinds have none.
     pub tally: Option<Box<Tally>>,
-    /// For a parent: who wrote its status last, and how many of its templates that says are held.
+    /// Who last wrote the status, if the object is a parent.
     pub writer: Writer,
+    /// How many pod templates the status says are held, if the object is a parent.
     pub held: usize,
     json: Packed,
     parsed: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
-/// Enough of an object to tell a stranger, without building the rest of it.
+/// The part of an object that is enough to recognize a stranger, without parsing the rest.
 #[derive(Deserialize)]
 pub struct PartialObject {
     pub metadata: PartialMetadata,
 }
 
+/// The metadata that identifies an object's version, and tells whether the object is a stranger.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PartialMetadata {
@@ -92,7 +97,8 @@ impl PartialMetadata {
     }
 }
 
-/// Kubernetes guarantees that the versions of one resource compare as numbers.
+/// Parses a `resourceVersion`, or returns 0 if it is not a number. Kubernetes guarantees that the
+/// versions of one resource compare as numbers.
 pub fn version(text: &str) -> u64 {
     text.parse().unwrap_or(0)
 }
@@ -159,7 +165,7 @@ fn links(kind: Kind, object: &Value) -> Vec<Link> {
     }
 }
 
-/// Drops what nothing reads.
+/// Drops the fields of an object that usher never reads, and sets its `apiVersion` and `kind`.
 pub(super) fn trim(kind: Kind, object: &mut Value) {
     if !is_child(kind) {
         object.at("metadata").unset("managedFields");
@@ -171,12 +177,12 @@ pub(super) fn trim(kind: Kind, object: &mut Value) {
         let metadata = Object::of(object).metadata();
         *object = json!({"metadata": only(metadata.json(), &["name", "namespace"])});
     }
-    // The items of a list come without these.
+    // The items of a list come without `apiVersion` and `kind`.
     object.set("apiVersion", kind.api_version());
     object.set("kind", kind.name());
 }
 
-/// What tells a pod's version, and why it does not serve.
+/// Returns only the fields of a pod that tell which revision it is of, and why it does not serve.
 fn trimmed_pod(pod: &Value) -> Value {
     let view = Object::of(pod);
     let own = [
@@ -203,11 +209,11 @@ fn trimmed_pod(pod: &Value) -> Value {
         lists[1],
     ];
     let mut status = only(view.status().json(), &fields);
-    // Its certificate names them.
+    // An LLMInferenceService's certificate names the addresses of its pods.
     if Kind::LlmService.parent_in(view.labels().json()).is_some() {
         status.extend_with(&only(view.status().json(), &["podIP", "podIPs"]));
     }
-    // The others only tell when a pod ended.
+    // The other conditions are needed only to tell when a pod ended.
     status.list("conditions").retain(|condition| {
         let kind = Condition::of(condition).r#type();
         kind == "Ready" || kind == "PodScheduled" || has_ended(pod)
@@ -220,13 +226,15 @@ fn trimmed_pod(pod: &Value) -> Value {
     json!({"metadata": metadata, "status": status})
 }
 
-/// A child is written back whole, so all of it is kept.
+/// Whether usher makes children of this kind. A child is written back whole, so the cache keeps all
+/// of it.
 fn is_child(kind: Kind) -> bool {
     kinds::is_child(kind, Features::ALL) || Kind::MESH_CHILDREN.contains(&kind)
 }
 
 impl Entry {
-    /// From a list or a watch. There is none for a stranger, or for an object that cannot be read.
+    /// Makes an entry from the JSON of a list item or a watch event. Returns `None` for a stranger,
+    /// or for an object that cannot be parsed.
     pub fn read(
         kind: Kind,
         features: Features,
@@ -252,6 +260,7 @@ impl Entry {
         Some(Entry::new(kind, &mut object.ok()?))
     }
 
+    /// Makes an entry, and trims `object` to what the cache keeps.
     pub fn new(kind: Kind, object: &mut Value) -> Entry {
         let metadata = Object::of(object).metadata();
         let mut hasher = DefaultHasher::new();
@@ -284,7 +293,7 @@ impl Entry {
         }
     }
 
-    /// Returns the kind and the name of each parent that it belongs to or depends on.
+    /// Returns the kind and the name of each parent that the object belongs to or depends on.
     pub fn parents(&self) -> impl Iterator<Item = (Kind, &Arc<str>)> {
         self.links.iter().filter_map(|link| match link {
             Link::Parent(kind, name) => Some((*kind, name)),
@@ -292,6 +301,7 @@ impl Entry {
         })
     }
 
+    /// Returns the claims that a route has, or that a parent holds or waits for.
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {
         self.links.iter().filter_map(|link| match link {
             Link::Claim(claim) => Some(claim),
@@ -299,20 +309,23 @@ impl Entry {
         })
     }
 
+    /// Returns the object, which is decompressed and parsed anew at each call.
     pub fn value(&self) -> Value {
         serde_json::from_slice(&self.json.text()).unwrap_or_default()
     }
 
+    /// Returns the size of the object's uncompressed JSON.
     pub fn size(&self) -> Size {
         self.json.size
     }
 
-    /// Whether nothing that is kept of the object differs.
+    /// Whether two entries agree in all that the cache keeps of an object.
     pub fn is_same(&self, other: &Entry) -> bool {
         self.json == other.json
     }
 
-    /// The object in a parsed form, which is made once.
+    /// Returns the object as `parse` reads it, which is worked out once and kept. Returns `None` if
+    /// an earlier call parsed it to another type.
     pub fn parsed<T: Any + Send + Sync>(&self, parse: fn(&Value) -> T) -> Option<Arc<T>> {
         self.parsed
             .get_or_init(|| Arc::new(parse(&self.value())))

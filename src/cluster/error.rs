@@ -5,6 +5,7 @@ use http::StatusCode;
 use serde_json::Value;
 use std::sync::Arc;
 
+/// Why a call to the API server failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ApiError {
     /// The role lacks a rule, which the text names.
@@ -69,6 +70,7 @@ impl ApiError {
         self.is_unavailable() || self.code() >= StatusCode::INTERNAL_SERVER_ERROR.as_u16()
     }
 
+    /// Makes an error from an HTTP status code and the Status object that came with it.
     pub fn from_status(code: u16, status: &Value) -> ApiError {
         let message = status["message"]
             .filled()
@@ -81,12 +83,14 @@ impl ApiError {
     }
 }
 
-/// An error with its causes, which is where a connection error says what happened.
+/// Returns an `Unreachable` error with the innermost cause of `error`, which is where a connection
+/// error says what happened.
 pub fn unreachable(error: &dyn std::error::Error) -> ApiError {
     let causes = std::iter::successors(Some(error), |error| error.source());
     ApiError::Unreachable(causes.last().map(ToString::to_string).unwrap_or_default())
 }
 
+/// Returns the error for a reply that cannot be parsed, without quoting the reply.
 pub(super) fn garbled(error: serde_json::Error) -> ApiError {
     ApiError::Unreachable(format!(
         "its reply is not JSON at column {}",

@@ -25,7 +25,7 @@ use tokio::sync::{OnceCell, Semaphore};
 
 const KEPT_FOR: Duration = Duration::from_secs(1);
 const DEADLINE: Duration = Duration::from_secs(4);
-/// A namespace queues for only so many of all the slots, so the slots go round the namespaces.
+/// The most slots that one namespace may hold or queue for, so that the namespaces take turns.
 const MOST_FOR_A_NAMESPACE: usize = 8;
 const MOST_AT_ONCE: usize = 32;
 const LARGEST: Size = Size {
@@ -34,6 +34,7 @@ const LARGEST: Size = Size {
     bytes: 3 * MIB,
 };
 
+/// The kind, namespace and name of an object to fetch.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Need {
     pub kind: Kind,
@@ -41,15 +42,17 @@ pub struct Need {
     pub name: String,
 }
 
+/// A fetched object: a Secret in its parsed form, or any other kind as JSON.
 #[derive(Clone)]
 pub enum Found {
     Object(Arc<Value>),
     Secret(Arc<Secret>),
 }
 
+/// The outcome of fetching one object, which may be absent, forbidden or unknown.
 pub type Answer = Fact<Found>;
 
-/// Values by key, each for as long as someone holds it.
+/// A map that keeps each value only for as long as someone else holds it.
 struct Shared<K, V>(Mutex<HashMap<K, Weak<V>>>);
 
 impl<K: Clone + Eq + Hash, V> Shared<K, V> {
@@ -83,6 +86,8 @@ impl<K: Clone + Eq + Hash, V> Shared<K, V> {
     }
 }
 
+/// A reader of objects by name, which shares one call among all who want an object and limits the
+/// calls of each namespace.
 pub struct Fetcher {
     client: Client,
     recent: Shared<Need, OnceCell<Answer>>,
@@ -100,16 +105,18 @@ impl Fetcher {
         }
     }
 
-    /// For an object that is known to have changed.
+    /// Drops the recent answer for an object that is known to have changed.
     pub fn forget(&self, need: &Need) {
         self.recent.remove(need);
     }
 
+    /// Returns the recent answer for an object, if there is one, with no call to the API server.
     pub(super) fn peek(&self, need: &Need) -> Option<Answer> {
         self.recent.get(need)?.get().cloned()
     }
 
-    /// Dropping this ends the call, or leaves it to another who waits for the same.
+    /// Fetches an object, or joins a call for it that is under way. Dropping the future ends the
+    /// call, or leaves it to another caller that waits for the same object.
     pub(super) async fn fetch(&self, need: &Need) -> Answer {
         let cell = self.recent.get_or(need, OnceCell::new);
         let get = async || {

@@ -14,9 +14,10 @@ pub struct PageMetadata {
     pub r#continue: String,
 }
 
+/// A streaming splitter that cuts the JSON of a list into its items.
 #[derive(Default)]
 pub struct Items {
-    /// The list, with its items left out.
+    /// The JSON text of the list, with its items left out.
     frame: Vec<u8>,
     item: Vec<u8>,
     depth: usize,
@@ -61,7 +62,8 @@ impl Items {
         Ok(())
     }
 
-    /// Fails if the list has been cut short.
+    /// Returns the list's metadata once all its bytes have been fed. Fails if the list has been cut
+    /// short.
     pub fn metadata(&self) -> serde_json::Result<PageMetadata> {
         serde_json::from_slice(&self.frame).map(|page: Page| page.metadata)
     }

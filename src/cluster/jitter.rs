@@ -3,12 +3,12 @@
 
 use std::time::Duration;
 
-/// Between three quarters of a pause and all of it.
+/// Returns a random duration between three quarters of `pause` and all of it.
 pub fn up_to(pause: Duration) -> Duration {
     pause.mul_f64(1.0 - fastrand::f64() / 4.0)
 }
 
-/// Between a pause and a fifth more.
+/// Returns a random duration between `pause` and a fifth more.
 pub fn at_least(pause: Duration) -> Duration {
     pause.mul_f64(1.0 + fastrand::f64() / 5.0)
 }

@@ -17,6 +17,7 @@ use std::{sync::Arc, time::Duration};
 pub const PERIOD: Duration = Duration::from_secs(15);
 
 impl Cluster {
+    /// Refreshes the copies of Knative's ConfigMaps. A failed read leaves the last copy in place.
     pub(super) async fn read_knative_settings(&self, client: &Client) {
         let wanted = [
             (&self.site.knative_namespace, keys::KNATIVE_FEATURES_MAP),
@@ -33,7 +34,7 @@ impl Cluster {
             let kind = Kind::ConfigMap;
             let mut found = client.get(Target::new(kind, namespace, name)).await.ok()?;
             if let Some(map) = &mut found {
-                // Most of each is its documentation.
+                // Most of each ConfigMap is the documentation in `_example`.
                 map.unset("metadata");
                 map.at("data").unset("_example");
             }

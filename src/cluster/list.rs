@@ -13,19 +13,21 @@ use super::{
 };
 use std::{collections::BTreeMap, sync::Arc};
 
-/// For the cache, which before Kubernetes 1.34 serves only first pages. Items are read one at a
-/// time, so size is no matter.
+/// The page size of a list from the API server's cache, which before Kubernetes 1.34 serves only
+/// first pages. Items are read one at a time, so a large page does no harm.
 const CACHED_PAGE: usize = 50_000;
 const ETCD_PAGE: usize = 500;
 
+/// How recent a list must be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
-    /// No older than what the store has seen.
+    /// The list may come from the API server's cache, but is no older than what the store has seen.
     Cached,
-    /// With every change that was made before the call.
+    /// The list has every change that was made before the call.
     Current,
 }
 
+/// The list calls that fill one store.
 pub struct List<'a> {
     pub client: &'a Client,
     pub store: &'a Store,
@@ -36,19 +38,22 @@ impl List<'_> {
         Target::new(self.store.kind, &self.store.namespace, "")
     }
 
+    /// Returns the store's label selector as a query parameter.
     pub fn selector(&self) -> String {
         format!("labelSelector={}", escaped(&self.store.selector.join(",")))
     }
 
+    /// Returns the collection's current `resourceVersion`, from a list of one item.
     pub async fn current_version(&self) -> Result<String, ApiError> {
         let page = self.client.items(self.target(), "limit=1", |_| Ok(()));
         Ok(page.await?.resource_version)
     }
 
-    /// Returns the version to watch from, and what has changed.
+    /// Lists the objects into the store. Returns the version to watch from, and what has changed.
     pub async fn fill(&self, freshness: Freshness) -> Result<(String, Vec<Change>), ApiError> {
         let known = self.store.highest_version();
-        // After a restore from a backup, the cache may not reach that version for a long time.
+        // After a restore from a backup, the API server's cache may not reach the known version for
+        // a long time.
         let is_restored = freshness == Freshness::Cached
             && known > 0
             && version(&self.current_version().await?) < known;
@@ -63,7 +68,7 @@ impl List<'_> {
         } else {
             None
         };
-        // 504 says that the cache is behind that version.
+        // 504 says that the API server's cache is behind the known version.
         let (listed, at) = match cached.filter(|outcome| {
             !outcome
                 .as_ref()

@@ -32,9 +32,10 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-/// An account, its Secrets, and the same again for the log store, must fit the hook's ten seconds.
+/// The time for all the fetches of one review or plan. A ServiceAccount, its Secrets, and both
+/// again for the log store, must fit the hook's ten seconds.
 const DEADLINE: Duration = Duration::from_secs(8);
-/// For one review or one plan.
+/// The most objects that one review or one plan may fetch by name.
 const MOST_LOOKUPS: usize = 1000;
 const MOST_KEPT: Size = Size {
     values: 100_000,
@@ -59,7 +60,7 @@ impl Asked {
         }
     }
 
-    /// Returns whether there is room for more.
+    /// Keeps an answer, and returns whether the size budget allows more.
     fn keep(&mut self, need: Need, answer: Answer) -> bool {
         let size = match answer.known() {
             Some(Found::Object(object)) => Size::of(object),
@@ -74,7 +75,7 @@ impl Asked {
 struct Snapshot<'a> {
     cluster: &'a Cluster,
     catalog: &'a Catalog,
-    /// `None` if no call will be made.
+    /// The fetcher of named objects, or `None` if no call to the API server may be made.
     fetcher: Option<&'a Fetcher>,
     asked: RefCell<&'a mut Asked>,
 }
@@ -125,7 +126,8 @@ impl Snapshot<'_> {
     }
 }
 
-/// A tenant decides how many such objects there are and how large, so only the first are parsed.
+/// Parses entries until `MOST_KEPT` is exceeded, and leaves out the rest. A tenant decides how many
+/// such objects there are, and how large.
 fn parsed_within_limit<'a>(entries: impl IntoIterator<Item = &'a Arc<Entry>>) -> Vec<Arc<Value>> {
     let mut budget = Budget::new(MOST_KEPT);
     let mut all = Vec::new();
@@ -144,8 +146,8 @@ impl Facts for Snapshot<'_> {
     }
 
     fn object(&self, kind: Kind, namespace: &str, name: &str) -> Fact<Arc<Value>> {
-        // Namespace scope makes no cluster-wide call, and one that is not listed yet is not fetched
-        // either.
+        // A Namespace is never fetched: namespace scope makes no cluster-wide call, and in cluster
+        // scope it is unknown until the list arrives.
         if kind == Kind::Namespace {
             let standing = self.cluster.state_everywhere(kind).as_fact(kind);
             return standing.and_then(|()| {
@@ -157,10 +159,10 @@ impl Facts for Snapshot<'_> {
         }
         if self.is_cached(kind, namespace) {
             match self.cluster.get(kind, namespace, name) {
-                // Every service reads the same few.
+                // Every service reads the same few configs, so their parsed form is kept.
                 Some(entry) if kind == Kind::LlmConfig => return entry.parsed(Value::clone).into(),
                 Some(entry) => return Fact::Is(Arc::new(entry.value())),
-                // Its cache keeps no strangers.
+                // The cache of a child kind keeps no strangers, so the object may still exist.
                 None if kinds::is_child(kind, self.cluster.features) => {}
                 None => return Fact::Absent,
             }
@@ -227,7 +229,8 @@ impl Facts for Snapshot<'_> {
     }
 }
 
-/// What a run of the core gave, and whether it rests on objects that no watch reports changes of.
+/// The result of a run of the core, and whether it depends on objects whose changes no watch
+/// reports.
 pub struct CoreOutput<T> {
     pub value: T,
     pub unwatched: bool,
@@ -259,8 +262,8 @@ impl Cluster {
         self.with_fetched_facts_in_turn(None, work).await
     }
 
-    /// The same, holding one of some `turns` while the core runs, but not while it waits for the
-    /// API server.
+    /// Runs the core and fetches what it asks for. Holds a permit of `turns` while the core runs,
+    /// but not while it waits for the API server.
     pub async fn with_fetched_facts_in_turn<T>(
         &self,
         turns: Option<&Semaphore>,
@@ -269,8 +272,8 @@ impl Cluster {
         self.with_facts_fetched_by(&self.fetcher, turns, work).await
     }
 
-    /// The reconcilers bring their own fetcher, so that they take none of admission's slots or
-    /// connections.
+    /// Runs the core and fetches what it asks for with `fetcher`. The reconcilers bring their own
+    /// fetcher, so that they take none of admission's slots or connections.
     pub async fn with_facts_fetched_by<T>(
         &self,
         fetcher: &Fetcher,

@@ -22,6 +22,8 @@ use std::{
 };
 
 impl Cluster {
+    /// Parses the config from its ConfigMap's entry, and reports its faults. If the ConfigMap was
+    /// deleted, the last values stay in use.
     pub(super) fn reload_config(&self, entry: Option<&Entry>) {
         let Some(entry) = entry else {
             return tracing::error!(
@@ -59,7 +61,8 @@ impl Cluster {
         tracing::info!(config_map = keys::CONFIG_MAP, "read the config");
     }
 
-    /// Only a full list can tell that a ConfigMap does not exist, and so that the defaults apply.
+    /// Parses ModelMesh's config, once the ConfigMaps have been listed. Only a full list can tell
+    /// that a ConfigMap does not exist, and so that the defaults apply.
     pub(super) fn reload_mesh_config(&self) {
         if !self.runs_mesh()
             || self
@@ -108,6 +111,7 @@ impl Cluster {
             .and_then(|()| shelve(items))
     }
 
+    /// Rebuilds the part of the catalog that comes from this kind's caches, if any does.
     pub(super) fn refresh_catalog(&self, kind: Kind) {
         let edit = |edit: &dyn Fn(&mut Catalog)| {
             self.catalog.rcu(|catalog| {

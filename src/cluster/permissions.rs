@@ -9,9 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// A rule that is missing everywhere would otherwise make a series for each namespace.
+/// The most missing rules that are reported. A rule that is missing everywhere would otherwise make
+/// a series for each namespace.
 const MOST_REPORTED: usize = 500;
-/// Whatever needs a rule asks again sooner than this.
+/// How long a missing rule is remembered after its last refusal. Whatever still needs the rule asks
+/// again sooner than this.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(1200);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,11 +21,11 @@ struct MissingRule {
     kind: Kind,
     subresource: &'static str,
     verb: &'static str,
-    /// Empty for a call across the cluster.
+    /// The namespace of the refused call, or empty for a call across the cluster.
     namespace: String,
 }
 
-/// With the time of the last refusal.
+/// The rules that usher's role lacks, each with the time of its last refusal.
 static MISSING: Mutex<BTreeMap<MissingRule, Instant>> = Mutex::new(BTreeMap::new());
 
 impl MissingRule {
@@ -66,6 +68,8 @@ impl MissingRule {
     }
 }
 
+/// Passes on the outcome of a call, but turns an RBAC denial into advice on the rule to add. Also
+/// keeps the log and the metric of missing rules current.
 pub fn note<T>(
     verb: &'static str,
     target: Target<'_>,

@@ -11,10 +11,12 @@ use crate::{facts::Catalog, object::Kind, telemetry::metrics::METRICS};
 use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 use tokio::time::Instant;
 
-/// For each call that it takes.
+/// The pause between two rounds of discovery, for each call that a round takes.
 pub const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
 
 impl Cluster {
+    /// Keeps asking which custom kinds are served, and keeps the copies of Knative's ConfigMaps
+    /// fresh.
     pub async fn discover(&self, client: &Client) -> Infallible {
         let client = client.within(Duration::from_secs(5));
         let mut previous = Served::new();
@@ -28,7 +30,8 @@ impl Cluster {
         loop {
             let answer = discovery.ask(&client, &kinds).await.unwrap_or_default();
             let mut served = self.served.borrow().clone();
-            // A restarting API server may deny a CRD once, so it takes two answers to lose one.
+            // A restarting API server may deny a CRD once, so a kind is lost only after two such
+            // answers in a row.
             served.extend(
                 answer
                     .iter()

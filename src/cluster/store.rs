@@ -23,30 +23,31 @@ pub(super) enum WatchHealth {
     Failing(Arc<str>),
 }
 
-/// Whether what a store holds may be acted on.
+/// Whether the contents of a store may be acted on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Trust {
-    /// It may have missed changes.
+    /// The store may have missed changes.
     #[default]
     Stale,
-    /// It may have missed changes, and the list that will tell is under way.
+    /// The store may have missed changes, and the list that will tell is under way.
     Checking,
     Current,
 }
 
-/// An object before and after. At least one is there.
+/// A cached object before and after a change. At least one of the two is present.
 pub struct Change {
     pub old: Option<Arc<Entry>>,
     pub new: Option<Arc<Entry>>,
 }
 
 impl Change {
-    /// Whether the object's user changed it.
+    /// Whether the change is a user's edit, and not a creation, a deletion or only a new status.
     pub fn is_edit(&self) -> bool {
         let versions = self.old.as_ref().zip(self.new.as_ref());
         versions.is_some_and(|(old, new)| old.intent != new.intent)
     }
 
+    /// Returns the old entry and then the new entry, where they exist.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.old.iter().chain(&self.new).map(|entry| &**entry)
     }
@@ -62,7 +63,8 @@ struct State {
     highest: u64,
     trust: Trust,
     health: WatchHealth,
-    /// It has been listed whole, so it can be read, if stale, while the watch is down.
+    /// Whether the store has been listed whole. If so it can be read, though stale, while the watch
+    /// is down.
     listed: bool,
 }
 
@@ -94,11 +96,14 @@ impl State {
     }
 }
 
+/// The cache of one watch: the objects of one kind, in one namespace or all, that match one
+/// selector.
 pub struct Store {
     pub kind: Kind,
-    /// It keeps the children of their parents.
+    /// The enabled features. The store keeps the children of these features' parents, and drops
+    /// strangers.
     pub features: Features,
-    /// Empty for all.
+    /// The watched namespace, or empty for all namespaces.
     pub namespace: String,
     /// Labels that an object must have, or with `!` must lack.
     pub selector: Vec<String>,
@@ -124,6 +129,7 @@ impl Store {
         self.state.write().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether this store's watch includes a namespace.
     pub fn covers(&self, namespace: &str) -> bool {
         self.namespace.is_empty() || self.namespace == namespace
     }
@@ -144,7 +150,7 @@ impl Store {
         }
     }
 
-    /// Returns whether that is news.
+    /// Sets the health of the watch, and returns whether it changed.
     pub(super) fn set_health(&self, health: WatchHealth) -> bool {
         let changed = self.read().health != health;
         self.write().health = health;
@@ -155,11 +161,12 @@ impl Store {
         self.read().trust
     }
 
-    /// Returns whether that is news.
+    /// Sets how far the store is trusted, and returns whether that changed.
     pub(super) fn set_trust(&self, trust: Trust) -> bool {
         std::mem::replace(&mut self.write().trust, trust) != trust
     }
 
+    /// Returns the highest `resourceVersion` seen in a list, a watch or the answer to a call.
     pub fn highest_version(&self) -> u64 {
         self.read().highest
     }
@@ -172,7 +179,7 @@ impl Store {
         self.read().objects.values().cloned().collect()
     }
 
-    /// The first objects with this link, in one namespace or with `""` in all.
+    /// Returns up to `most` objects with this link, in one namespace or with `""` in all.
     pub fn linked(&self, link: &Link, namespace: &str, most: usize) -> Vec<Arc<Entry>> {
         let state = self.read();
         let from = state
@@ -186,8 +193,8 @@ impl Store {
             .collect()
     }
 
-    /// Whether this very version is held already, as it is when the watch reports usher's own
-    /// write.
+    /// Whether the store already has this version of an object or a later one, as it does when the
+    /// watch reports usher's own write.
     pub fn holds(&self, key: &Key, version: u64) -> bool {
         version != 0
             && self
@@ -197,13 +204,15 @@ impl Store {
                 .is_some_and(|held| held.version >= version)
     }
 
+    /// Records the `resourceVersion` that the watch has reached.
     pub fn advance(&self, version: u64) {
         let mut state = self.write();
         state.seen = version;
         state.highest = state.highest.max(version);
     }
 
-    /// What the watch reported.
+    /// Applies a watch event, unless the store has a newer version of the object. With no `entry`,
+    /// the object is removed.
     pub fn observe(&self, key: &Key, version: u64, entry: Option<Entry>) -> Option<Change> {
         let mut state = self.write();
         if state.holds_newer(key, version) {
@@ -213,8 +222,9 @@ impl Store {
         }
     }
 
-    /// What a call returned, so that the next reconcile sees usher's own write. The watch has the
-    /// last word: once it is past this version, it may have reported the object's deletion.
+    /// Stores an object that a call returned, so that the next reconcile sees usher's own write.
+    /// Does nothing once the watch has reached this version, since it may have reported the
+    /// object's deletion.
     pub fn record(&self, entry: Entry) -> Option<Change> {
         let mut state = self.write();
         let key = entry.key.clone();
@@ -226,8 +236,8 @@ impl Store {
         }
     }
 
-    /// Takes a fresh list, keeping what was written after it was made. `known` was the highest
-    /// version before it began.
+    /// Replaces the contents with a fresh list, but keeps the objects that were written after the
+    /// list was made. `known` is the store's highest version from before the list began.
     pub fn replace(
         &self,
         listed: BTreeMap<Key, Arc<Entry>>,
@@ -241,7 +251,7 @@ impl Store {
             .filter(|key| !listed.contains_key(*key))
             .map(|key| (key.clone(), None))
             .collect();
-        // A list from before what was known means that the cluster was restored from a backup.
+        // A list that is older than `known` means that the cluster was restored from a backup.
         let restored = version < known;
         state.highest = if restored {
             version

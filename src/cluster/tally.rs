@@ -5,6 +5,7 @@ use serde_json::Value;
 
 const LONGEST_REASON: usize = 64;
 
+/// The mode, readiness and reason under which an InferenceService is counted in the metrics.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tally {
     mode: &'static str,
@@ -16,7 +17,7 @@ impl Tally {
     pub fn of(service: &Value) -> Tally {
         let standing = Standing::of(service);
         let reason = standing.headline().reason.as_str();
-        // Some are passed on from other controllers, and may hold anything.
+        // Some reasons are passed on from other controllers, and may hold any text.
         let is_word =
             reason.len() <= LONGEST_REASON && reason.bytes().all(|it| it.is_ascii_alphanumeric());
         let mode = Mode::recorded(service).or(Mode::annotated(service));

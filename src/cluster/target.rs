@@ -5,7 +5,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_e
 use serde_json::Value;
 use std::fmt::Write;
 
-/// One object, or with an empty name a collection. An empty namespace means all of them.
+/// The object that a call is about, or with an empty name the collection. An empty namespace means
+/// all namespaces.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
     pub kind: Kind,
@@ -26,6 +27,7 @@ impl<'a> Target<'a> {
         Target::new(kind, object.namespace(), object.name())
     }
 
+    /// Returns the URL path of the object or collection on the API server.
     pub fn path(&self) -> String {
         let mut path = format!(
             "/{}/{}",
@@ -47,7 +49,7 @@ impl<'a> Target<'a> {
     }
 }
 
-/// For one segment of a path, or one value of a query.
+/// Percent-encodes text for one segment of a path, or one value of a query.
 pub fn escaped(text: &str) -> PercentEncode<'_> {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
     utf8_percent_encode(text, ESCAPED)

@@ -13,6 +13,7 @@ use tokio::time::Instant;
 
 const LONGEST: Duration = Duration::from_secs(300);
 
+/// A class of calls that a `Retry-After` pauses together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Lane {
     Reads(Kind),
@@ -20,11 +21,12 @@ pub enum Lane {
     Discovery,
 }
 
+/// The time until which the API server has asked each lane to pause.
 #[derive(Default)]
 pub struct Throttle(Mutex<HashMap<Lane, Instant>>);
 
 impl Throttle {
-    /// How long is left of a pause.
+    /// Returns how much of a lane's pause is left, or `None` if the lane is not paused.
     pub fn wait(&self, lane: Lane) -> Option<Duration> {
         self.0
             .lock()
@@ -33,7 +35,7 @@ impl Throttle {
             .checked_duration_since(Instant::now())
     }
 
-    /// Returns whether an answer with these headers asks for a pause.
+    /// Pauses a lane if these response headers have a `Retry-After`, and returns whether they do.
     pub fn note(&self, lane: Lane, headers: &HeaderMap) -> bool {
         let seconds = headers
             .get(header::RETRY_AFTER)

@@ -24,6 +24,7 @@ use tower::{BoxError, ServiceBuilder};
 const PING_AFTER: Duration = Duration::from_secs(5);
 const PING_PATIENCE: Duration = Duration::from_secs(10);
 
+/// A pool of connections to the API server, which is replaced when they seem dead.
 pub struct Transport {
     config: kube::Config,
     pool: ArcSwap<kube::Client>,
@@ -47,7 +48,7 @@ impl Transport {
         })
     }
 
-    /// To the same server, over other connections.
+    /// Returns a transport to the same server, with a connection pool of its own.
     pub fn another(&self) -> Result<Transport, kube::Error> {
         Transport::of(self.config.clone())
     }
@@ -64,7 +65,8 @@ impl Transport {
         self.pinged.load(Ordering::Relaxed)
     }
 
-    /// Waits for something that the server owes. If it is late, later calls get new connections.
+    /// Waits for an answer from the server. If it is late, returns `None`, and later calls get new
+    /// connections.
     pub async fn expect<T>(&self, within: Duration, answer: impl Future<Output = T>) -> Option<T> {
         let pool = Arc::downgrade(&self.pool.load());
         let outcome = tokio::time::timeout(within, answer).await.ok();
@@ -75,7 +77,7 @@ impl Transport {
         outcome
     }
 
-    /// Later calls get new connections, and credentials that are read anew.
+    /// Replaces the pool, so that later calls get new connections and freshly read credentials.
     pub fn renew(&self) {
         if let Ok(pool) = pool(self.config.clone()) {
             self.pool.store(Arc::new(pool));
@@ -117,8 +119,8 @@ fn pool(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
     Ok(kube::Client::new(service, config.default_namespace))
 }
 
-/// kubectl takes a token file that ends in a line break, and kube does not. Such a file is read
-/// again at a renewal.
+/// Trims the token of a token file that ends in a line break, which kubectl accepts and kube does
+/// not. Such a file is read again when the pool is renewed.
 fn trim_token(config: &mut kube::Config) {
     let credentials = &mut config.auth_info;
     if credentials.token.is_none()

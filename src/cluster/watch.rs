@@ -26,13 +26,14 @@ use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 use tokio::time::{Instant, sleep};
 
 const LONG_WATCH: Duration = Duration::from_secs(400);
-/// Where there are no pings, the end of a watch is the only sign of life.
+/// The length of a watch over HTTP/1. With no pings, the end of a watch is the only sign of life.
 const SHORT_WATCH: Duration = Duration::from_secs(18);
-/// How far from its time a watch may end.
+/// How much earlier or later than its timeout a watch may end.
 const LEEWAY: Duration = Duration::from_secs(4);
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// A restarting API server forbids everything until it has read the roles.
+/// How long a listed store outlasts a 403. A restarting API server forbids everything until it has
+/// read the roles.
 const DENIAL_GRACE: Duration = Duration::from_secs(15);
 
 #[derive(Deserialize)]
@@ -42,6 +43,7 @@ struct Event<'a> {
     object: &'a RawValue,
 }
 
+/// The list-and-watch loop that keeps one store current.
 pub struct Watch<'a> {
     pub cluster: &'a Cluster,
     pub client: &'a Client,
@@ -49,6 +51,8 @@ pub struct Watch<'a> {
 }
 
 impl Watch<'_> {
+    /// Keeps the store current whenever its kind is served. A kind that is watched on demand waits
+    /// until it is needed.
     pub async fn run(self) -> Infallible {
         let kind = self.store.kind;
         let mut dormant = self.cluster.dormant.subscribe();
@@ -71,7 +75,7 @@ impl Watch<'_> {
             let flipped = served.wait_for(|served| {
                 kind.is_custom() && (served.get(&kind) == Some(&false)) != (verdict == Some(false))
             });
-            // Pods are many, and only explain a status.
+            // Pods may come from the API server's cache: they are many, and only explain a status.
             let must_be_current = *insisting.borrow_and_update() && kind != Kind::Pod;
             let freshness = if must_be_current {
                 Freshness::Current
@@ -126,8 +130,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Lists again whenever a watch breaks: no watch from an old version would tell that etcd was
-    /// restored meanwhile.
+    /// Lists and then watches, and lists again whenever a watch breaks. No watch from an old
+    /// version would tell that etcd was restored meanwhile.
     async fn follow(&self, mut freshness: Freshness) -> Infallible {
         let mut pause = FIRST_PAUSE;
         let mut denied_since = None;
@@ -136,8 +140,8 @@ impl Watch<'_> {
             match self.list().fill(freshness).await {
                 Ok((from, changes)) => {
                     denied_since = None;
-                    // No other leader writes meanwhile, so from here on it is enough never to go
-                    // back.
+                    // No other leader writes meanwhile, so later lists need only be no older than
+                    // what the store has seen.
                     freshness = Freshness::Cached;
                     self.cluster
                         .changed(self.store.kind, &changes, Cause::Listed);
@@ -177,7 +181,7 @@ impl Watch<'_> {
                     if denied_since.get_or_insert_with(Instant::now).elapsed() < DENIAL_GRACE {
                         return self.report(WatchHealth::Failing(advice));
                     }
-                    // What it holds would only grow older.
+                    // The store's contents would only grow staler.
                     self.store.clear();
                 }
                 self.poll_config().await;
@@ -187,8 +191,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Admission cannot do without the config, so where it may not be watched it is fetched at each
-    /// retry.
+    /// Fetches the config's ConfigMap by name, at each retry of a forbidden list of ConfigMaps.
+    /// Admission cannot do without the config.
     async fn poll_config(&self) {
         let target = Target::new(Kind::ConfigMap, &self.store.namespace, keys::CONFIG_MAP);
         if self.store.kind == target.kind
@@ -239,7 +243,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Returns once the server has ended the watch, if another can go on from where it ended.
+    /// Applies a watch's events until the server ends it. Returns `Ok` if another watch can go on
+    /// from where this one ended.
     async fn read(
         &self,
         mut stream: Body,
@@ -259,7 +264,7 @@ impl Watch<'_> {
                 }
             }
         }
-        // An early end may be a server's that is going down, so the next could be one with a
+        // An early end may mean that the server is going down, and the next server could have a
         // restored etcd.
         if started.elapsed() + LEEWAY < length {
             sleep(jitter::up_to(FIRST_PAUSE)).await;
@@ -315,11 +320,12 @@ impl Watch<'_> {
     }
 }
 
-/// An API server may allow only 100 streams on a connection, and a watch keeps its own.
+/// The most watches that share a connection. An API server may allow only 100 streams on a
+/// connection, and each watch occupies one.
 pub const WATCHES_PER_CONNECTION: usize = 32;
 
 impl Cluster {
-    /// Runs the watches of these kinds until it is dropped.
+    /// Runs the watches of these kinds until the future is dropped.
     pub async fn watch(&self, kinds: &[Kind], client: &Client) -> Infallible {
         while !self.discovered.load(Ordering::Relaxed) {
             tokio::time::sleep(Duration::from_millis(2)).await;

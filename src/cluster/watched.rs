@@ -7,7 +7,7 @@ use crate::{
     plan::{ChildKind, child_kinds::CHILD_KINDS},
 };
 
-/// What every replica watches, because admission needs it.
+/// The kinds that every replica watches, because admission needs them.
 const FOR_ADMISSION: &[Kind] = &[
     Kind::ConfigMap,
     Kind::ServingRuntime,
@@ -26,8 +26,8 @@ const FOR_LLM_ADMISSION: &[Kind] = &[
     Kind::LlmConfig,
 ];
 
-/// The work of each of KServe's two controllers has caches of its own, so that neither's role
-/// or lease matters to the other.
+/// Returns the kinds that every replica watches for admission. The work of each of KServe's two
+/// controllers has caches of its own, so that neither's role or lease matters to the other.
 pub fn for_admission(features: Features) -> &'static [Kind] {
     if features.has(Feature::Main) {
         FOR_ADMISSION
@@ -36,7 +36,7 @@ pub fn for_admission(features: Features) -> &'static [Kind] {
     }
 }
 
-/// What only the leader watches.
+/// Returns the kinds that only the leader watches.
 pub fn for_reconciling(features: Features) -> Vec<Kind> {
     let mut all = kinds::children(features);
     all.extend(kinds::reconciled(features).filter(|it| !for_admission(features).contains(it)));
@@ -52,7 +52,7 @@ pub fn for_reconciling(features: Features) -> Vec<Kind> {
     all
 }
 
-/// What the leader watches only once it is used, or allowed.
+/// Returns the kinds that the leader watches only once they are used, or once its role allows it.
 pub fn on_demand(features: Features) -> Vec<Kind> {
     if !features.has(Feature::Main) {
         return Vec::new();
@@ -61,7 +61,8 @@ pub fn on_demand(features: Features) -> Vec<Kind> {
     rows.map(|row| row.kind).chain(Kind::ENTRANCES).collect()
 }
 
-/// The label selectors of a kind's watches. Kinds whose children may carry no label have none.
+/// Returns the label selector of each of a kind's watches. A kind whose children may carry no label
+/// gets one empty selector.
 pub fn selectors(kind: Kind, features: Features) -> Vec<Vec<String>> {
     let labels_of = |wants: &dyn Fn(&Parent) -> bool| {
         let parents = kinds::parents(features).filter(|(_, parent)| wants(parent));
@@ -82,7 +83,8 @@ pub fn selectors(kind: Kind, features: Features) -> Vec<Vec<String>> {
     if kind == Kind::Deployment && features.mesh {
         labels.push(keys::MESH_SERVICE);
     }
-    // Each leaves out what an earlier one has.
+    // Each selector excludes the labels of the earlier selectors, so that no object is in two
+    // stores.
     let exclusive = |(index, label): (usize, &&str)| {
         [label.to_string()]
             .into_iter()
