@@ -26,7 +26,7 @@ use sha2::{Digest, Sha256};
 use std::{collections::BTreeMap, time::Duration};
 
 pub const SECRET: &str = "usher-certificates";
-/// On the Secret: the hosts that the certificate is for, separated by commas.
+/// The Secret's annotation that lists the hosts that the certificate is for, separated by commas.
 pub const HOSTS: &str = "kserve-usher/hosts";
 pub const CERTIFICATE_FILE: &str = "tls.crt";
 pub const KEY_FILE: &str = "tls.key";
@@ -35,18 +35,19 @@ pub const REGISTRATIONS: [Kind; 2] = [
     Kind::ValidatingWebhookConfiguration,
 ];
 
-/// In the Secret: the fingerprint of the CA that the installer published.
+/// The Secret's key that holds the fingerprint of the CA that the installer published.
 const PUBLISHED: &str = "published";
-/// For a CA that nothing will replace.
+/// The lifetime in seconds of a CA that nothing will replace.
 const LONG_LIFE: i64 = 20 * 365 * 86_400;
-/// Allows for an API server whose clock is behind.
+/// How many seconds a certificate is backdated, to allow for an API server whose clock is behind.
 const BACKDATED: i64 = 3600;
 
 #[derive(Clone, Copy)]
 pub struct Policy {
-    /// Of a leaf, in seconds. It is replaced when a third is left.
+    /// The lifetime of a leaf certificate, in seconds. The leaf is replaced when a third is left.
     pub lifetime: i64,
-    /// False where usher may not update its registrations. Only the installer makes a CA there.
+    /// Whether usher replaces the CA itself. This is false where usher may not update its
+    /// registrations, and only the installer makes a CA there.
     pub rotates_authority: bool,
 }
 
@@ -54,7 +55,7 @@ pub struct Policy {
 #[derive(Clone, Default, PartialEq)]
 pub struct Material(BTreeMap<String, String>);
 
-/// In Unix seconds.
+/// Returns when a DER certificate expires, in Unix seconds.
 pub fn expiry(der: &[u8]) -> Option<i64> {
     Some(
         x509_parser::parse_x509_certificate(der)
@@ -70,7 +71,8 @@ fn certificates(pem: &str) -> impl Iterator<Item = CertificateDer<'static>> {
     CertificateDer::pem_slice_iter(pem.as_bytes()).map_while(Result::ok)
 }
 
-/// Seconds until the last of some certificates expires. One that is missing or unreadable has none.
+/// Returns the seconds until the last certificate in `pem` expires, or 0 if it has no readable
+/// certificate.
 pub fn seconds_left(pem: &str, now: i64) -> i64 {
     certificates(pem)
         .filter_map(|der| expiry(&der))
@@ -140,7 +142,7 @@ impl Material {
         self.0.get(key).map_or("", String::as_str)
     }
 
-    /// Every CA that a served certificate may come from.
+    /// Returns the PEM text of every CA that a served certificate may come from.
     pub fn authorities(&self) -> String {
         let all = ["ca.crt", "next.crt", "previous.crt"].map(|key| self.get(key));
         all.into_iter()
@@ -148,7 +150,7 @@ impl Material {
             .collect()
     }
 
-    /// The same, as a `caBundle`.
+    /// Returns every CA that a served certificate may come from, encoded as a `caBundle`.
     pub fn bundle(&self) -> String {
         STANDARD.encode(self.authorities())
     }
@@ -194,7 +196,8 @@ impl Material {
         self.retire(&String::from_utf8_lossy(&bundle), now);
     }
 
-    /// Adds to the CAs that sign no more, and drops those that have expired.
+    /// Adds the CAs in `pem` to those that are trusted but no longer sign, and drops any that have
+    /// expired.
     fn retire(&mut self, pem: &str, now: i64) {
         let before = self.0.remove("previous.crt").unwrap_or_default();
         let mut kept = String::new();
@@ -211,8 +214,9 @@ impl Material {
         }
     }
 
-    /// For where the CA is never replaced. The leaf goes, so the result must be trusted before it
-    /// is stored.
+    /// Drops the leaf, makes a long-lived CA if the present one cannot sign, and marks the CA as
+    /// published. This is for installs that never rotate the CA. With the leaf gone, the
+    /// registrations must trust the result before it is stored.
     pub fn mend(&mut self, now: i64) -> Result<(), rcgen::Error> {
         self.0.remove(CERTIFICATE_FILE);
         self.0.remove(KEY_FILE);
@@ -305,7 +309,7 @@ impl Material {
             self.add_authority("next", now, life)?;
         }
         let has_spread = life - self.left("next.crt", now) >= (policy.lifetime / 3).min(3600);
-        // With no leaf that works, there is nothing to lose by haste.
+        // If no leaf works, nothing is lost by switching to the successor at once.
         if (had_successor && bundle == Bundle::Published && has_spread)
             || (is_spent && !self.has_leaf_for(hosts, now))
         {

@@ -47,7 +47,7 @@ enum KeepError {
 struct Keeper {
     client: Client,
     home: String,
-    /// The name that those of its registrations follow from.
+    /// The install's name, from which the names of its registrations follow.
     registered_as: String,
     policy: Policy,
     certificate: Arc<Certificate>,
@@ -155,7 +155,8 @@ impl Keeper {
         }
     }
 
-    /// A certificate that works gives way only to one that is trusted.
+    /// Whether the leaf in `material` may replace the served certificate. A certificate that works
+    /// gives way only to one that the API server trusts.
     fn may_switch_to(
         &self,
         material: &Material,
@@ -175,10 +176,12 @@ impl Keeper {
         is_known && vouches(&material.authorities(), material.get(CERTIFICATE_FILE), now)
     }
 
-    /// Returns those that exist, under any of their names.
+    /// Returns the install's registrations of this kind that exist, under any of their possible
+    /// names.
     async fn registrations(&self, kind: Kind) -> Result<Vec<Value>, ApiError> {
         let mut found = Vec::new();
-        // A role knows only the names of its own version, so one refusal is no missing permission.
+        // A role lists only the names that its own version of usher uses, so a refusal for one name
+        // is not a missing permission.
         for name in registration_names(kind, &self.registered_as) {
             match self.client.read(&Target::new(kind, "", &name).path()).await {
                 Err(error) if error.is_forbidden() || error.is_gone() => {}

@@ -2,12 +2,12 @@
 
 use crate::object::Kind;
 
-/// The name of an install's cluster-scoped objects.
+/// Returns the name of an install's cluster-scoped objects.
 pub fn cluster_name(home: &str) -> String {
     format!("usher.{home}")
 }
 
-/// The name of one of an install's registrations, given its [`cluster_name`].
+/// Returns the name of one of an install's registrations, given its [`cluster_name`].
 ///
 /// The API server calls mutating hooks in the order of these names. The pod hook must come before
 /// the injectors of Istio and Linkerd, whose init containers cut later ones off from the network.
@@ -19,8 +19,9 @@ pub fn registration(kind: Kind, install: &str) -> String {
     }
 }
 
-/// Every name that such a registration may have, today's first. An install by version 0.1 has both
-/// under its [`cluster_name`] until its manifests are upgraded.
+/// Returns every name that a registration of this kind may have, the current name first. An install
+/// by version 0.1 has both registrations under its [`cluster_name`] until its manifests are
+/// upgraded.
 pub fn registration_names(kind: Kind, install: &str) -> Vec<String> {
     let mut names = vec![registration(kind, install), install.to_owned()];
     names.dedup();
@@ -31,5 +32,5 @@ pub fn service_host(home: &str) -> String {
     format!("{NAME}.{home}.svc")
 }
 
-/// Of the Deployment, its Service and its account.
+/// The name of usher's Deployment, Service and ServiceAccount.
 pub const NAME: &str = "usher";

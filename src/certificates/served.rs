@@ -22,10 +22,11 @@ use std::{
 };
 use tokio::sync::Notify;
 
-/// For file systems that send no events, and for a directory that was replaced whole.
+/// How often the certificate files are read without an event. This covers file systems that send no
+/// events, and a directory that was replaced whole.
 const POLL: Duration = Duration::from_secs(10);
 const POLL_WHILE_MISSING: Duration = Duration::from_millis(500);
-/// Lets a writer finish the second file of a pair.
+/// The pause after a file event, which lets a writer finish the second file of a pair.
 const WRITE_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Default)]

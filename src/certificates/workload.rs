@@ -8,7 +8,8 @@ use rcgen::{CertificateParams, ExtendedKeyUsagePurpose, IsCa, KeyPair, KeyUsageP
 use serde_json::Value;
 
 const YEAR: i64 = 365 * 86_400;
-/// As KServe's. A pod keeps the one that it started with.
+/// The lifetime of a certificate in seconds, which is the same as KServe's. A pod keeps the
+/// certificate that it started with.
 const LIFETIME: i64 = 12 * YEAR;
 const RENEWED_AFTER: SignedDuration = SignedDuration::from_secs(8 * YEAR);
 

@@ -19,7 +19,8 @@ pub enum Encoder {
     Console,
 }
 
-/// Only usher's own lines are written: at their debug levels, the HTTP crates log what they send.
+/// Starts logging to stderr. Only usher's own lines are written: at their debug levels, the HTTP
+/// crates log what they send.
 pub fn start_logging(level: Level, encoder: Encoder) {
     let lines = fmt::layer()
         .with_writer(std::io::stderr)
@@ -34,17 +35,17 @@ pub fn start_logging(level: Level, encoder: Encoder) {
         .try_init();
 }
 
-/// What is counted anew for each scrape.
+/// The counts that are made anew for each scrape.
 #[derive(Default)]
 pub struct Census {
     pub services: Vec<(Named, i64)>,
-    /// Pod templates, by namespace.
+    /// The number of held pod templates, by namespace.
     pub held: BTreeMap<String, i64>,
 }
 
-/// Every metric, as Prometheus reads them.
+/// Returns every metric in Prometheus' text format.
 pub fn scrape(census: Census, audience: Audience) -> String {
-    // Another scrape must not see them half counted.
+    // Another scrape must not see the gauges half filled.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     let by_namespace = |(namespace, count)| (vec![("namespace", namespace)], count);

@@ -13,7 +13,7 @@ const TICKS_PER_SECOND: f64 = 100.0;
 #[derive(Debug)]
 pub struct Process;
 
-/// The first number on the line that starts with `label`.
+/// Returns the first number on the file's line that starts with `label`.
 fn labelled(file: &str, label: &str) -> Option<f64> {
     fs::read_to_string(file)
         .ok()?
@@ -25,7 +25,8 @@ fn labelled(file: &str, label: &str) -> Option<f64> {
         .ok()
 }
 
-/// A field of `stat`, by the number that proc(5) gives it, in seconds.
+/// Returns a time field of `/proc/self/stat` in seconds, by the number that proc(5) gives the
+/// field.
 fn stat_seconds(number: usize) -> Option<f64> {
     let stat = fs::read_to_string("/proc/self/stat").ok()?;
     Some(

@@ -18,7 +18,7 @@ pub enum Audience {
     Checked,
 }
 
-/// The values of one such gauge, which stay until they are set again or removed.
+/// The values of a gauge that is kept by namespace. They stay until they are set again or removed.
 pub struct Series(Mutex<BTreeMap<Named, i64>>);
 
 pub static WATCHING: Series = Series(Mutex::new(BTreeMap::new()));

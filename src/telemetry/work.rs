@@ -8,7 +8,7 @@ use std::{
     time::Instant,
 };
 
-/// When each began, by controller.
+/// The start time of each reconcile under way, by controller.
 static UNDER_WAY: Mutex<BTreeMap<&str, Vec<Instant>>> = Mutex::new(BTreeMap::new());
 
 /// One reconcile, which counts as an active worker until this is dropped.

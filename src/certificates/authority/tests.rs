@@ -69,7 +69,7 @@ fn fresh() -> Material {
         .unwrap()
 }
 
-/// A sound Secret, damaged in each way that leaves its leaf working.
+/// Returns copies of a sound Secret's data, damaged in each way that leaves its leaf working.
 fn damaged() -> Vec<Material> {
     let sound = fresh();
     let other = fresh();
