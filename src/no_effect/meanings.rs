@@ -182,7 +182,7 @@ mod tests {
             for key in row.keys {
                 assert!(
                     meaning(key).is_some(),
-                    "add {key} to src/settings/meanings.rs"
+                    "add {key} to src/no_effect/meanings.rs"
                 );
             }
         }

@@ -89,7 +89,7 @@ fn every_field_of_the_schemas_has_a_row() {
     for (kind, place) in kinds {
         unlisted(place, "", &fields_of(shape_of(kind))["spec"], &mut all);
     }
-    assert!(all.is_empty(), "add to src/settings/table: {all:#?}");
+    assert!(all.is_empty(), "add to src/no_effect/table: {all:#?}");
 }
 
 #[test]

@@ -34,7 +34,7 @@ pub struct Received {
     /// The token that is cancelled when the request has to make room for newer ones.
     pub evicted: CancellationToken,
     held: Option<SemaphorePermit<'static>>,
-    _seat: Share,
+    _share: Share,
 }
 
 pub const EVICTED: (StatusCode, &str) = (
@@ -98,7 +98,7 @@ pub async fn read(mut body: Body) -> Received {
         fault: None,
         evicted: evicted.clone(),
         held: None,
-        _seat: share,
+        _share: share,
     };
     let mut total = 0;
     let whole = tokio::time::timeout(DEADLINE, async {

@@ -183,7 +183,7 @@ async fn greet(port: Arc<Port>, stream: TcpStream, share: Share, evicted: Cancel
 /// An answer's text, which keeps its share of the budget until the last byte has been sent.
 struct Unread {
     text: Bytes,
-    _seat: Share,
+    _share: Share,
 }
 
 impl AsRef<[u8]> for Unread {
@@ -192,7 +192,7 @@ impl AsRef<[u8]> for Unread {
     }
 }
 
-async fn seated(
+async fn budgeted(
     answer: Response<Body>,
     unread: &Arc<EvictingBudget>,
     evicted: &CancellationToken,
@@ -204,7 +204,11 @@ async fn seated(
     let share = unread.take(text.len() + ANSWER_OVERHEAD, evicted);
     Response::from_parts(
         head,
-        Bytes::from_owner(Unread { text, _seat: share }).into(),
+        Bytes::from_owner(Unread {
+            text,
+            _share: share,
+        })
+        .into(),
     )
 }
 
@@ -238,7 +242,7 @@ async fn converse(
         let unread = port.unread.clone();
         let evicted = evicted.clone();
         async move {
-            let mut answer = seated(answer.await?, &unread, &evicted).await;
+            let mut answer = budgeted(answer.await?, &unread, &evicted).await;
             if last {
                 answer
                     .headers_mut()

@@ -111,9 +111,9 @@ fn a_storage_key_that_no_secret_has_is_an_obstacle_of_the_credentials() {
         keys::STORAGE_SPEC: "true",
         keys::STORAGE_SPEC_KEY: "absent",
     });
+    let metadata = json!({"labels": {keys::SERVICE: "iris"}, "annotations": annotations});
     let containers = json!([{"name": keys::MODEL_CONTAINER}]);
-    let mut pod =
-        json!({"metadata": {"annotations": annotations}, "spec": {"containers": containers}});
+    let mut pod = json!({"metadata": metadata, "spec": {"containers": containers}});
     let inputs = Inputs::default();
     let outcome = inject::pod(&mut pod, "team", &inputs.own_config(None), &inputs.facts());
     assert_eq!(outcome.unwrap_err().reason, "CredentialsUnavailable");

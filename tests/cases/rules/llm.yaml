@@ -184,3 +184,7 @@ rule: kubernetes-refuses
 at: spec.template.containers[0].volumeMounts[0].name
 onlyWarns: true
 change: {spec: {template: {containers: [{name: main, volumeMounts: [{name: absent, mountPath: /data}]}]}}}
+---
+rule: cannot-render
+at: spec.model.uri
+change: {spec: {model: {uri: "gs://models/tiny"}, baseRefs: [{name: later}]}}

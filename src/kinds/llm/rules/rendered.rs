@@ -11,7 +11,7 @@ use crate::{
         merge, names,
         scheduler::{self, children::Binding},
         stage::Stage,
-        view::{LeaderWorkerSet, Llm, StageSpec},
+        view::{LeaderWorkerSet, Llm, Spec, StageSpec},
         workloads,
     },
     object::{
@@ -34,6 +34,11 @@ pub fn render(request: Request<'_>, _: Mode) -> Rendered<'_> {
         Ok(merged) => merged,
         Err(obstacles) => {
             rendered.obstacles = obstacles;
+            if service.spec().model().uri().filled().is_some() {
+                rendered
+                    .obstacles
+                    .extend(check_model(service, service.spec()).err());
+            }
             return rendered;
         }
     };
@@ -43,7 +48,7 @@ pub fn render(request: Request<'_>, _: Mode) -> Rendered<'_> {
     };
     let observed = &Observed::default();
     let input = PlanInput::new(service, &merged, observed, cx);
-    let whole = check_model(input).and_then(|()| children(input));
+    let whole = check_model(service, input.spec).and_then(|()| children(input));
     let children = whole.or_else(|obstacle| {
         rendered.obstacles.push(obstacle);
         // Pods that cannot get their model may have other faults too.
@@ -56,12 +61,12 @@ pub fn render(request: Request<'_>, _: Mode) -> Rendered<'_> {
     rendered
 }
 
-fn check_model(input: PlanInput<'_>) -> Result<(), Obstacle> {
-    let model = input.spec.model();
+fn check_model(service: Llm<'_>, spec: Spec<'_>) -> Result<(), Obstacle> {
+    let model = spec.model();
     let fault = if model.uri().filled().is_none() {
         Some("is empty, and none of its configs gives one; name the model".to_owned())
-    } else if input.spec.downloads() {
-        unloadable(input.service, model)
+    } else if spec.downloads() {
+        unloadable(service, model)
     } else {
         None
     };
