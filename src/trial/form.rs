@@ -110,7 +110,10 @@ impl Form {
             Form::WholeSeconds(_, f64::INFINITY) => {
                 "a time with its unit, in whole seconds, such as 90s or 20m"
             }
-            Form::Seconds(least, most) | Form::WholeSeconds(least, most) => {
+            Form::Seconds(least, most) => {
+                return format!("a time with its unit, from {least}s to {most}s");
+            }
+            Form::WholeSeconds(least, most) => {
                 return format!("a time with its unit, in whole seconds from {least}s to {most}s");
             }
             Form::Any => "a value",

@@ -83,7 +83,7 @@ fn diagnose(reply: Reply) -> Option<(Outcome, String, &'static str)> {
             Outcome::Fail,
             message,
             "check that the manager's pods are ready, and that the API server may reach their \
-             port 9443",
+             webhook port, which is 9443 by default",
         ),
         Reply::Untried(message) => (
             Outcome::Warn,

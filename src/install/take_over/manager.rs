@@ -4,6 +4,7 @@ use super::controller::Controller;
 use crate::{
     cluster::Client,
     config::Site,
+    go::encoding::parse_bool,
     install::session::{InstallError, Step},
     json::Json,
     object::{Kind, keys, view::Deployment},
@@ -106,7 +107,10 @@ pub fn image(deployment: &Value) -> &str {
 pub fn elects(deployment: &Value) -> bool {
     let containers = Deployment::of(deployment).pod().containers().iter();
     let mut words = containers.flat_map(|it| it.command().texts().chain(it.args().texts()));
-    words.any(|word| ["leader-elect", "leader-elect=true"].contains(&word.trim_start_matches('-')))
+    words.any(|word| {
+        let (flag, value) = word.split_once('=').unwrap_or((word, "true"));
+        flag.trim_start_matches('-') == "leader-elect" && parse_bool(value) == Some(true)
+    })
 }
 
 /// Whether a Deployment of KServe's runs usher: the image that a takeover put there, or another
@@ -133,4 +137,24 @@ pub fn is_taken(deployment: &Value) -> bool {
 
 pub fn previous_image(deployment: &Value) -> &str {
     deployment.annotation(PREVIOUS_IMAGE).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn the_flag_that_elects_is_read_in_each_of_gos_spellings() {
+        for (flag, expected) in [
+            ("--leader-elect", true),
+            ("-leader-elect=T", true),
+            ("--leader-elect=false", false),
+            ("--leader-elect-later", false),
+        ] {
+            let pod = json!({"containers": [{"args": [flag]}]});
+            let deployment = json!({"spec": {"template": {"spec": pod}}});
+            assert_eq!(elects(&deployment), expected, "{flag}");
+        }
+    }
 }

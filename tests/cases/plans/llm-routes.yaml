@@ -62,6 +62,10 @@ case: an IPv6 address stands in brackets, and a private one is named so
 others: {Gateway/door: {status: {addresses: [{value: "fd00::7"}]}}}
 expect: {status/url: "http://[fd00::7]/team/chat", status/addresses/1/name: internal}
 ---
+case: a host that only ends like the cluster's domain is not in the cluster
+others: {Gateway/door: {spec: {listeners: [{name: http, protocol: HTTP, port: 80, hostname: api.mycluster.local}]}}}
+expect: {status/addresses/1/name: internal}
+---
 case: the Gateway's Service gives an address in the cluster
 others: {Gateway/door: {status: {addresses: null}}}
 beside: [{apiVersion: v1, kind: Service, metadata: {name: door-proxy, namespace: team}}]

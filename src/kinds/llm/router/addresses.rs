@@ -42,7 +42,7 @@ impl Reach {
                 Some("local" | "localhost" | "internal")
             ),
         };
-        if host.ends_with(cluster_domain) {
+        if host.ends_with(&format!(".{cluster_domain}")) {
             Reach::Cluster
         } else if is_private {
             Reach::Private
