@@ -108,8 +108,8 @@ impl Facts for Given {
         self.object(kind, namespace, name).is_absent()
     }
 
-    /// Returns false: IngressClasses and Gateways belong to the cluster, so files that lack one say
-    /// nothing of it.
+    /// Always returns false: an IngressClass or a Gateway that is not in the files may still exist
+    /// in the cluster.
     fn lacks_entrance(&self, _: Kind, _: &str, _: &str) -> bool {
         false
     }
@@ -131,7 +131,8 @@ impl Facts for Given {
 
 /// Facts in which some objects that are about to be applied lie over those of a cluster.
 pub struct Over<'a> {
-    /// The cluster's catalog [`under`](Catalog::under) that of `own`.
+    /// The catalog to use in place of the cluster's, which is usually that one with the runtimes of
+    /// `own` laid over it.
     pub catalog: &'a Catalog,
     pub own: &'a Given,
     pub base: &'a dyn Facts,
