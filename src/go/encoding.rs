@@ -1,12 +1,12 @@
-//! What a trip through Go's types does to JSON. KServe's children went through them, and usher's
-//! must be equal.
+//! Changes JSON as decoding it into Go's types and encoding it again would. KServe's children went
+//! through those types, and usher's children must be equal to KServe's.
 
 use super::quantity::Quantity;
 use crate::json::Json;
 use serde_json::Value;
 use std::fmt::Write;
 
-/// Maps whose keys are the user's, and whose empty values therefore count.
+/// The maps whose keys the user chooses. Go keeps their entries even if the value is empty.
 const FREE_MAPS: &[&str] = &[
     "annotations",
     "config",
@@ -111,7 +111,7 @@ pub fn canonicalize(quantity: &mut Value) {
     }
 }
 
-/// The order in which Go writes the fields of a struct, and what is in them.
+/// The order in which Go writes a struct's fields, with the layout of each field's value.
 pub enum Layout {
     /// The value is a scalar, or a map, whose keys Go sorts.
     Plain,
@@ -119,8 +119,8 @@ pub enum Layout {
     MapOf(&'static Layout),
 }
 
-/// Encodes as `json.Marshal` does. A list takes the layout of its items; a field that the layout
-/// lacks is left out.
+/// Encodes a value as Go's `json.Marshal` does. For a list, `layout` describes each item. A field
+/// that the layout does not name is left out.
 pub fn encode(value: &Value, layout: &Layout) -> String {
     let mut text = String::new();
     write_value(value, layout, &mut text);

@@ -1,5 +1,5 @@
-//! The two ways in which KServe lays one spec over another. The order of lists must match: a new
-//! order restarts pods.
+//! KServe's two ways to merge specs: a strategic merge, and a canary's inheritance from the stable
+//! predictor. Merged lists must be in the same order as KServe's, since a new order restarts pods.
 
 use crate::json::Json;
 use serde_json::Value;
@@ -56,7 +56,8 @@ fn by_keys(base: &mut Value, overlay: &Value, merge_key: MergeKey) {
 }
 
 /// Merges two lists item by item, matching on the field `id`. The overlay's items keep their order.
-/// An item that only the base has goes before one of them only if it did so in the base.
+/// An item that only the base has goes before an overlay item only if it preceded that item in the
+/// base.
 fn keyed(base: &[Value], overlay: &[Value], id: &str, merge_key: MergeKey) -> Vec<Value> {
     let in_base = first_by(base, id);
     let mut above: Vec<(Option<usize>, Value)> = Vec::new();

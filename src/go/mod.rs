@@ -1,5 +1,5 @@
-//! What Go's libraries do to an object. KServe's children went through them, and usher's must be
-//! equal to the byte.
+//! Ports of Go's JSON encoding, merges, quantities, durations and templates. KServe makes its
+//! children with Go's libraries, and usher's children must equal KServe's byte for byte.
 
 pub mod duration;
 pub mod encoding;

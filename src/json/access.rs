@@ -1,5 +1,5 @@
-//! Total accessors over JSON: a missing or mistyped value reads as empty, and writing makes the
-//! parents it needs.
+//! Accessors for JSON that never fail. A missing or mistyped value reads as empty, and a write
+//! creates any missing maps above its field.
 
 use serde_json::{Map, Value, json};
 
@@ -40,8 +40,8 @@ pub trait Json {
 
 /// Returns the field, if the value is a map that has it.
 ///
-/// Most keys that a rule asks for are absent. Among a few keys, passing over those of another
-/// length takes half the time of the map's own search, which compares the text of each.
+/// Most keys that a rule asks for are absent. In a small map, a scan that skips keys of a different
+/// length takes half the time of `Map::get`, which compares the text of each key.
 pub(crate) fn lookup<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     const FEW: usize = 12;
     let map = value.as_object()?;
@@ -53,8 +53,8 @@ pub(crate) fn lookup<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
         .map(|(_, field)| field)
 }
 
-/// Whether two keys are equal. `==` calls `memcmp`, which for a short key costs more than comparing
-/// its two ends.
+/// Whether two keys are equal. For a short key, comparing its first and last few bytes covers the
+/// whole key, and is faster than the call to `memcmp` that `==` makes.
 fn is_same(one: &[u8], other: &[u8]) -> bool {
     fn by_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
         one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()

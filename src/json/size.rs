@@ -1,4 +1,5 @@
-//! How large JSON is, and the limits that keep one object from costing everyone else.
+//! Measures JSON, and sets the size limits that keep one large object from using up the memory and
+//! time that other objects need.
 //!
 //! Parsed JSON can take a hundred times the memory of its text, and nearly all of that goes to
 //! maps. So values, maps and text are each counted.

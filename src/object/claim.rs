@@ -1,4 +1,4 @@
-//! What a route takes for itself, and no other may have at the same time.
+//! Claims: the hosts, paths and model names that a route takes, and that other routes then cannot.
 
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, sync::Arc};
@@ -8,7 +8,8 @@ use std::{collections::BTreeSet, sync::Arc};
 pub enum Sort {
     /// The route takes every request for a host.
     Host,
-    /// The route takes some paths of a host. Other routes may take other paths in the same way.
+    /// The route takes only some paths of a host, so it can share the host with other routes that
+    /// also take only some paths.
     PartOfHost,
     Path,
     /// The route takes the requests on a Gateway that name a model in their header.

@@ -75,8 +75,8 @@ pub fn starved(resources: &Value) -> Vec<String> {
         .collect()
 }
 
-/// Mends each limit that is below its request, so that what the user wrote (`own`) wins: an
-/// inherited limit is raised to their request, and an inherited request is capped at their limit.
+/// Mends each limit that is below its request, in favour of what the user wrote (`own`). An
+/// inherited limit rises to the user's request, and an inherited request drops to the user's limit.
 pub fn yield_to(own: &Value, resources: &mut Value) {
     for name in starved(resources) {
         let own = Resources::of(own);

@@ -1,4 +1,4 @@
-//! What is wrong or doubtful in an object, each with the path of its field.
+//! Findings: the refusals and warnings about an object, each with the path of its field.
 
 use super::{
     path::FieldPath,

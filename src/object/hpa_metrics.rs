@@ -1,6 +1,7 @@
 //! The annotation `kserve-usher/hpa-metrics`: a JSON list of `autoscaling/v2` metrics.
 //!
-//! Whatever is read here, the API server takes, and stores as it is written here.
+//! The API server accepts every metric that this module parses, and stores it exactly as this
+//! module serializes it.
 
 use super::names;
 use crate::{go::Quantity, text::printable};

@@ -144,8 +144,8 @@ pub const KNATIVE_HPA: &str = "hpa.autoscaling.knative.dev";
 pub const KNATIVE_KPA: &str = "kpa.autoscaling.knative.dev";
 
 pub const CONFIG_MAP: &str = "inferenceservice-config";
-/// The name of the Secret whose key `token` lets a metrics scrape see namespaces, and of the
-/// ServiceAccount whose token that is.
+/// The name of the Secret whose key `token` lets a scraper see the metrics by namespace. The
+/// ServiceAccount that this token belongs to has the same name.
 pub const METRICS_SECRET: &str = "usher-metrics";
 pub const MESH_CONFIG_MAP: &str = "model-serving-config";
 pub const MESH_DEFAULTS_MAP: &str = "model-serving-config-defaults";

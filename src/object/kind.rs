@@ -193,7 +193,8 @@ impl Kind {
         Kind::DisruptionBudget,
     ];
 
-    /// The kinds that a route names as its way into the cluster.
+    /// The kinds that a route names to receive traffic from outside the cluster: an Ingress names
+    /// an IngressClass, and an HTTPRoute names Gateways.
     pub(crate) const ENTRANCES: [Kind; 2] = [Kind::IngressClass, Kind::Gateway];
 
     /// The kinds that ModelMesh mode keeps in a namespace, and prunes.
@@ -269,12 +270,12 @@ impl Kind {
         self.entry().api.provider.unwrap_or("its CRD")
     }
 
-    /// Returns the kind's traits as a parent, or `None` if it owns no children.
+    /// Returns the [`ParentKind`] that describes this kind, or `None` if the kind owns no children.
     pub(crate) fn as_parent(self) -> Option<&'static ParentKind> {
         self.entry().parent
     }
 
-    /// Returns the key of the label that holds the parent's name on the children of this kind.
+    /// Returns the key of the label in which a parent of this kind puts its name on its children.
     pub(crate) fn parent_label(self) -> Option<&'static str> {
         Some(self.as_parent()?.label)
     }
@@ -292,7 +293,8 @@ impl Kind {
 }
 
 impl ParentKind {
-    /// Returns the traits of an object's kind, or of the kind that an owner reference names.
+    /// Returns the `ParentKind` for an object's kind, or for the kind that an owner reference
+    /// names.
     pub fn of(object: &Value) -> Option<&'static ParentKind> {
         Kind::of(object)?.as_parent()
     }

@@ -1,4 +1,4 @@
-//! The framework keys that predate `model`.
+//! The legacy keys of a predictor, such as `sklearn`, which name a framework and predate `model`.
 
 use crate::{go, json::Json};
 use serde_json::Value;

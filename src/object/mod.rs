@@ -1,4 +1,5 @@
-//! The words that the rest of the core is written in: kinds, keys, names, shapes and findings.
+//! The basic types and constants that the rest of the core uses: kinds, keys, names, shapes and
+//! findings.
 
 pub mod claim;
 pub mod container;

@@ -82,8 +82,9 @@ pub fn is_stopped(annotations: &Value) -> bool {
     annotations[keys::STOP].text().eq_ignore_ascii_case("true")
 }
 
-/// Whether some labels ask for no route from outside. KServe reads one label in Standard mode and
-/// the other in Knative mode, so a service that has the wrong one is published.
+/// Whether either visibility label is `cluster-local`, which asks for no route from outside. KServe
+/// reads only `networking.kserve.io/visibility` in Standard mode and only Knative's label in
+/// Knative mode, so it publishes a service that has the wrong label for its mode.
 pub fn is_private(labels: &Value) -> bool {
     [keys::VISIBILITY, keys::KNATIVE_VISIBILITY]
         .iter()

@@ -1,5 +1,5 @@
-//! The names of a service's workloads. KServe once ended them in `-default`, and went on using such
-//! children up to v0.15.
+//! The names of a service's workloads. Early KServe releases ended these names in `-default`, and
+//! releases up to v0.15 kept using children that already had such a name.
 
 use super::service::{self, Component, Role};
 use crate::json::Json;

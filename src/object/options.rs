@@ -1,4 +1,4 @@
-//! usher's own annotations, which stand for fields that KServe's CRDs lack.
+//! usher's own annotations, which hold settings that KServe's CRDs have no fields for.
 
 use super::{
     gateways::{self, Gateway},
@@ -202,7 +202,7 @@ pub fn fault(key: &str, text: &str) -> Option<String> {
     }
 }
 
-/// An object, or one of its components, with the annotations that hold for it.
+/// An object, or one of its components, with the annotations that apply to it.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     object: &'a Value,
@@ -222,8 +222,8 @@ impl<'a> Options<'a> {
         Options { object, layers }
     }
 
-    /// Returns a component's options: its own annotations, then the service's. A canary also has
-    /// the stable predictor's, between the two.
+    /// Returns a component's options. Its own annotations take precedence over the service's. For a
+    /// canary, the stable predictor's annotations rank between those two.
     pub fn of_component(service: &'a Value, component: Component<'a>) -> Options<'a> {
         let inherited = match component.canary {
             Some(_) => service::predictor(service),

@@ -1,4 +1,5 @@
-//! Reads an object without ever building one that is over the limit.
+//! Parses an object's JSON. Of an object over the size limit, only an outline is built: its
+//! `apiVersion`, its kind, its main metadata and its status.
 //!
 //! Such an object may have been stored while no hook was registered. Its outline is enough to give
 //! it a status, and to let it be shrunk or deleted.
@@ -9,8 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use std::borrow::Cow;
 
-/// The key under which an outline says which limit its object is over. No schema keeps it, so no
-/// user can set it.
+/// The key under which an outline records the limit that its object exceeds. No CRD's schema keeps
+/// this key, so no user can set it.
 const EXCESS: &str = "usher:excess";
 /// The length below which JSON text is parsed without being measured. Such text cannot hold enough
 /// values or maps to matter.

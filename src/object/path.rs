@@ -1,4 +1,4 @@
-//! The way to a field, as messages spell it.
+//! The path of a field as messages print it, such as `spec.predictor.containers[0].image`.
 
 use std::fmt::{self, Write};
 

@@ -13,8 +13,8 @@ pub enum Class {
 /// The name of a rule. Programs match on it, so it never changes.
 pub type RuleId = &'static str;
 
-/// A named rule, with its strictness and its check. A rule whose check is `()` is reported by code
-/// that has more to do, such as reading a file.
+/// A named rule, with its strictness and its check. If the check is `()`, other code reports the
+/// rule's findings in the course of its own work, such as reading a file.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule<Check = ()> {
     pub id: RuleId,

@@ -181,7 +181,8 @@ impl<'a> Component<'a> {
             .chain(modern.filter(|key| lookup(self.spec, key).is_some_and(Json::is_set)))
     }
 
-    /// Returns every key that claims to implement the component. A valid component has exactly one.
+    /// Returns the keys that implement the component, such as `model` or `containers`. A valid
+    /// component has exactly one.
     pub fn implementations(&self) -> Vec<&'static str> {
         let mut keys: Vec<_> = self.server_keys().collect();
         let containers = self.view().containers();

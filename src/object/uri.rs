@@ -18,7 +18,8 @@ pub const BUILT_IN_SCHEMES: &[&str] = &[
 /// The backends of a `storage` spec.
 pub const SPEC_BACKENDS: &[&str] = &["s3", "hdfs", "webhdfs"];
 
-/// Stands for the scheme and bucket of a `storage.path` until the storage secret has been read.
+/// The placeholder for the scheme and bucket of a `storage.path`, until the storage secret has been
+/// read.
 pub const SCHEME_PLACEHOLDER: &str = "<scheme-placeholder>://";
 
 pub fn scheme(uri: &str) -> Option<&str> {

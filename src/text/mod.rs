@@ -1,4 +1,4 @@
-//! Users' words inside our messages.
+//! Helpers for showing users' text in messages: quoting, redaction, escaping and hints for typos.
 
 mod quote;
 

@@ -52,8 +52,8 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
-/// Finds the `@` that ends a user and a password, in a URI without its scheme. People do not escape
-/// the slashes in a key, so it may come after the first slash.
+/// Finds the `@` that ends `user:password` in a URI without its scheme. People do not escape the
+/// slashes in a secret key, so the `@` may come after the first slash.
 fn end_of_user(rest: &str) -> Option<usize> {
     let is_digest = |at: &usize| {
         ["@sha256:", "@sha512:"]
@@ -66,7 +66,8 @@ fn end_of_user(rest: &str) -> Option<usize> {
     authority.contains([':', '@']).then_some(last)
 }
 
-/// Redacts every URI in a text that may come from elsewhere, such as a container's last words.
+/// Redacts every URI in a text that usher may not have written, such as a container's termination
+/// message.
 pub fn redact_uris(text: &str) -> Cow<'_, str> {
     if !text.contains(['@', '?', '#']) {
         return Cow::Borrowed(text);
@@ -87,8 +88,8 @@ pub fn redact_uris(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-/// Whether a word should be redacted as a URI. A scheme is not needed: HTTP clients also report a
-/// bare path with its query, and the kubelet an image with its password.
+/// Whether a word should be redacted as a URI. A scheme is not needed, since HTTP clients also
+/// report a bare path with its query, and the kubelet reports an image name with its password.
 fn is_uri(word: &str) -> bool {
     let has_query = word
         .split_once('?')

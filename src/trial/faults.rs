@@ -1,4 +1,4 @@
-//! Reports a fault of something rendered at the field that the user wrote.
+//! Reports each fault in a rendered child at the field of the user's object that caused it.
 
 use super::{
     origin::{Origin, describe, follow},
@@ -32,7 +32,8 @@ pub enum Part {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Receiver {
     Certain,
-    /// The receiver gets the child only under today's config, so its faults are only warnings.
+    /// The receiver may never get the child, as when the mode depends on the config's default.
+    /// Faults are therefore only warnings.
     Likely,
 }
 
@@ -59,8 +60,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         Faults { receiver, ..self }
     }
 
-    /// Reports a value that is missing, or is wrong whatever stands around it. This refuses the
-    /// object only if the field is the user's own, and warns otherwise.
+    /// Reports a value that is missing, or that is wrong regardless of other fields. This refuses
+    /// the object only if the fault is in a field that the user wrote, and warns otherwise.
     pub fn refuse(&mut self, at: impl View<'a>, message: impl Into<String>) {
         if at.node().is_missing() && self.is_of_pod() {
             return self.refuse_unless_runtime_may_supply(at, message);
@@ -69,7 +70,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
     }
 
     /// Reports a fault that a runtime could mend by supplying what is lacking. This can refuse only
-    /// if the pods use no runtime or configs, and says nothing if their runtime was not found.
+    /// if the pods use neither a runtime nor LLMInferenceServiceConfigs. It reports nothing if
+    /// their runtime was not found.
     pub fn refuse_unless_runtime_may_supply(
         &mut self,
         at: impl View<'a>,
@@ -83,8 +85,8 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
         }
     }
 
-    /// Reports two values that cannot stand together, at the one that the user wrote. This can
-    /// refuse only if the user wrote both.
+    /// Reports two values that conflict, at whichever of them the user wrote. This can refuse only
+    /// if the user wrote both.
     pub fn clash(&mut self, at: impl View<'a>, other: impl View<'a>, message: impl Into<String>) {
         if self.placed >= MOST {
             return;
@@ -159,9 +161,9 @@ impl<'r, 'o, 'a> Faults<'r, 'o, 'a> {
             .map(|origin| origin.reached)
     }
 
-    /// Reports a fault at the user's field that is nearest to the rendered value `at`. `is_certain`
-    /// decides between a refusal and a warning, and is asked only of a field that the user alone
-    /// wrote.
+    /// Reports a fault at the user's field that is nearest to the rendered value `at`. If the fault
+    /// is in what the user wrote or left out, `is_certain` gets that field, and returns whether to
+    /// refuse. Any other fault is a warning.
     fn report(&mut self, at: Node<'a>, message: String, is_certain: impl Fn(Node<'a>) -> bool) {
         if self.placed >= MOST {
             return;

@@ -1,4 +1,4 @@
-//! The forms that a single value may have to take.
+//! The formats and ranges that a single value is checked against, such as a DNS label or a port.
 
 use crate::{
     go::{Quantity, duration},

@@ -1,4 +1,4 @@
-//! Whether requests and probes would go to a port that the server listens on.
+//! Checks that requests and probes would go to a port that the model server listens on.
 
 use super::faults::Faults;
 use crate::{

@@ -1,7 +1,8 @@
-//! Judges what would be made of an object, by the rules of whoever would receive it.
+//! Judges the children and pods that an object renders to, by the rules of their receivers: the API
+//! server, Knative and KEDA.
 //!
 //! A fault refuses the object only if it lies in a field that the user wrote, and no runtime,
-//! config or flag could mend it. Any other draws a warning.
+//! config or flag could mend it. Any other fault draws a warning.
 
 mod faults;
 mod form;

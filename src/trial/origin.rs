@@ -1,4 +1,4 @@
-//! From a place in something rendered back to the field that it was made from.
+//! Traces a rendered value back to the field of the user's object that it was made from.
 
 use crate::{
     go::{self, Quantity},

@@ -1,4 +1,5 @@
-//! What the user wrote and the pod would not have.
+//! Warns of values that the user wrote and that rendering or the pod hook would replace, such as
+//! labels, environment variables and `runAsUser`.
 
 use super::pod_set::{PodRole, PodSet};
 use crate::{
@@ -87,8 +88,8 @@ pub fn values(set: &PodSet<'_>, mode: Mode, out: &mut Report<'_>) {
     }
 }
 
-/// Returns a label from the first layer that has it. A component's own label is meant to replace
-/// the object's, so only the stronger one counts.
+/// Returns the label `key` from the first of `layers` that has it. A component's label is meant to
+/// replace the object's, so only the label that takes precedence is checked.
 fn strongest<'a>(layers: [StringMap<'a>; 2], key: &'a str) -> Option<Text<'a>> {
     layers
         .into_iter()

@@ -1,4 +1,4 @@
-//! One set of pods on trial, with the places that it was made from.
+//! One rendered set of pods in a trial, with the user's fields and the runtime that it came from.
 
 use crate::{
     facts::runtime::Runtime,
@@ -26,8 +26,8 @@ pub enum PodRole {
     Workers,
     /// The router of an InferenceGraph, whose spec has only a few of a pod's fields.
     Router,
-    /// An LLMInferenceService's servers or its scheduler. The pod hook does not see them, and their
-    /// kind makes their Service and their scaler in its own way.
+    /// An LLMInferenceService's servers or its scheduler. The pod hook does not see these pods, and
+    /// their Service and scaler do not come from `workload::standard`.
     Llm,
 }
 
@@ -57,7 +57,8 @@ pub enum RuntimeChoice<'a> {
     /// The pods need a runtime, and none was found.
     Missing,
     Runtime(&'a Runtime),
-    /// The pods have no runtime, but presets and configs, which may change as a runtime may.
+    /// The pods have no runtime. Their defaults come from LLMInferenceServiceConfigs, including
+    /// presets, which can change later just as a runtime can.
     Configs,
 }
 

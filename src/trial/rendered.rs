@@ -1,4 +1,5 @@
-//! An object rendered and injected as the controller and the pod hook would do it, with no call.
+//! Renders an object and injects its pods as the controller and the pod hook would, without calling
+//! the API server.
 
 use super::{
     knative,

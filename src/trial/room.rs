@@ -1,4 +1,5 @@
-//! Whether an HPA or a ScaledObject that the API server takes could ever act.
+//! Warns of an HPA or a ScaledObject that is valid but cannot scale as asked, for example because
+//! its minimum equals its maximum.
 
 use super::{
     faults::{Faults, Part},

@@ -40,7 +40,8 @@ const POD_SECURITY: Rule = Rule::warning(
     (),
 );
 
-/// The rules that can find a fault in pods that have neither a runtime nor the standard children.
+/// The trial's rules that apply to an LLMInferenceService, whose pods have no runtime and no
+/// children from `workload::standard`.
 pub const POD_RULES: [Rule; 4] = [TOO_LARGE, CANNOT_RENDER, KUBERNETES_REFUSES, POD_SECURITY];
 
 const RULES: &[Rule<Check>] = &[

@@ -1,4 +1,5 @@
-//! What keeps the pod hook from its work: a container, a volume or a mount in the place of its own.
+//! Warns of a container, a volume or a mount that takes the name or the path of one that the pod
+//! hook adds, and so keeps the hook's from working.
 
 use super::{
     faults::{Faults, Part},

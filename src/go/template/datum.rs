@@ -8,8 +8,8 @@ use crate::{
 use serde_json::Value;
 use std::borrow::Cow;
 
-/// A Go type, as far as JSON does not tell it: the names of its fields, and what a missing field
-/// reads as.
+/// What a template must know of a Go type and cannot learn from JSON: the Go names of its fields,
+/// and the value that a missing field reads as.
 pub trait Described {
     fn form(&self) -> Form;
     /// Looks up a struct's field by its Go name, and returns its value within `of` and its type.
@@ -67,8 +67,8 @@ impl<'a> Datum<'a> {
         Datum { value, r#type }
     }
 
-    /// Returns the value if it is borrowed, or else null. Nothing is copied, or looked up, in a
-    /// value that a function has made.
+    /// Returns the value if it is borrowed, or else null. Fields and items are looked up through
+    /// this, so a value that a template function made reads as having none, and is never copied.
     fn borrowed(&self) -> &'a Value {
         match self.value {
             Cow::Borrowed(value) => value,
@@ -107,8 +107,9 @@ impl<'a> Datum<'a> {
         }
     }
 
-    /// Evaluates `.name` on this value. `root` is the only untyped value that stands for a struct,
-    /// so an unknown field of it is an error. The untyped values below it are maps.
+    /// Evaluates `.name` on this value. Of the values with no Go type, `root` is treated as a
+    /// struct, so naming a field that it lacks is an error. The objects below `root` are treated as
+    /// maps.
     pub fn field(&self, name: &str, root: &Value) -> Result<Datum<'a>> {
         let of = self.borrowed();
         let found = match self.r#type {

@@ -1,7 +1,8 @@
-//! Go's template language, as runtimes, the ingress config and the configs of LLM services use it.
+//! Go's template language, as runtimes, the config's `ingress` section and
+//! LLMInferenceServiceConfigs use it.
 //!
-//! Field chains, variables, `if`, `with`, `range`, trim marks, comments, pipes and the functions in
-//! `functions::BUILT_IN`. Anything else is an error that says so.
+//! It supports field chains, variables, `if`, `with`, `range`, trim marks, comments, pipes and the
+//! functions in `functions::BUILT_IN`. Anything else is reported as unsupported.
 
 pub mod datum;
 pub mod error;
@@ -23,8 +24,8 @@ use run::{Call, Dialect, Run};
 use serde_json::Value;
 use tree::Node;
 
-/// The budget of a template that is expanded by itself. What it prints and what it compares both
-/// count.
+/// The size budget for one call of [`Template::render`], which shares no budget with other
+/// templates. Both the text that the template prints and the values that it compares count.
 const ALONE: Size = Size::text(MIB);
 
 const WITH_QUOTES: Extras = Extras {
@@ -47,8 +48,9 @@ impl Template {
         parse::parse(source, WITH_QUOTES).map(Template)
     }
 
-    /// Expands the template over `data`, as Go's `text/template` does. The fields of `data` stand
-    /// for a struct's, so naming another is an error. The objects below them are maps.
+    /// Expands the template over `data`, as Go's `text/template` does. `data` is treated as a
+    /// struct, so naming a field that it lacks is an error. The objects inside `data` are treated
+    /// as maps.
     pub fn render(&self, data: &Value) -> Result<String> {
         let budget = &mut Budget::new(ALONE);
         Run::new(Datum::new(data, None), Dialect::Text, budget).through(&self.0)
@@ -78,8 +80,8 @@ impl Template {
 }
 
 /// Expands one string of a runtime's container. KServe runs `html/template` over the container's
-/// JSON text, so the actions are read in their JSON spelling. It takes only back-quoted
-/// strings there, and usher takes quoted ones too.
+/// JSON text, so the string is JSON-encoded first, which turns `"` into `\"`. KServe therefore
+/// accepts only back-quoted strings in an action, while usher accepts double-quoted strings too.
 pub fn expand_in_container(text: &str, data: &Value, budget: &mut Budget) -> Result<String> {
     let mut encoded = String::with_capacity(text.len() + 2);
     go::write_string(text, &mut encoded);

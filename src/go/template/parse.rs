@@ -1,4 +1,4 @@
-//! From a template's text to its tree.
+//! Parses a template's text into a syntax tree.
 
 use super::{
     error::{Result, fail},

@@ -1,4 +1,4 @@
-//! From a template's tree to its text.
+//! Evaluates a template's syntax tree to produce its text.
 
 use super::{
     datum::Datum,

@@ -1,4 +1,4 @@
-//! What the views build their shapes with.
+//! The builder methods of `Field` and `Shape`, with which views declare their shapes.
 
 use super::{
     builtin,

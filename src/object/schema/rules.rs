@@ -1,4 +1,5 @@
-//! The rules that a shape stands for.
+//! The rules under which the check of a shape reports invalid values, and unknown or missing
+//! fields.
 
 use crate::object::rule::Rule;
 

@@ -50,7 +50,7 @@ pub enum Strictness {
     Schema,
 }
 
-/// What a walk looks for.
+/// Which faults to look for while checking a value against its shape.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Search {
     Faults(Strictness),
@@ -248,7 +248,8 @@ fn warn_of_unknown(at: &Trail<'_>, key: &str, out: &mut Findings) {
     }
 }
 
-/// Returns the fields that identify an item of the named list, if the CRDs allow no two alike.
+/// Returns the fields that identify an item of the named list, such as `name` for `env`. Returns
+/// `None` unless the CRDs require those fields to be unique within the list.
 pub fn list_keys(list: &str) -> Option<&'static [&'static str]> {
     match list {
         "env" => Some(&["name"]),

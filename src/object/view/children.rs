@@ -1,4 +1,4 @@
-//! What is read of the children that usher makes.
+//! Views of the children that usher makes, with the fields that usher reads back.
 
 use super::{
     declare::views,

@@ -1,4 +1,4 @@
-//! What every object has.
+//! Views of the fields that all kinds share, such as metadata, owner references and conditions.
 
 use super::{
     declare::views,

@@ -1,4 +1,4 @@
-//! A place in an object, whether or not there is a value in it.
+//! `Node`, a place in an object that may hold no value, and `View`, a typed way to read a `Node`.
 
 use crate::{
     json::{Json, access::lookup},

@@ -1,4 +1,5 @@
-//! An InferenceService, as of KServe v0.20.0. Graphs, models and pods read it too.
+//! Views of an InferenceService, as of KServe v0.20.0. The code for graphs, TrainedModels and pods
+//! uses these views too.
 
 use super::{
     container::Container,
@@ -64,7 +65,8 @@ views! {
         tensor_parallel_size: Int64 = "tensorParallelSize",
     }
 
-    /// A container that is described by what it serves.
+    /// The fields that `model`, `art` and legacy keys such as `sklearn` share: a container's
+    /// fields, the runtime's version and the model's location.
     pub ServerSpec(Container) {
         runtime_version: Text = "runtimeVersion",
         storage: ModelStorage = "storage",

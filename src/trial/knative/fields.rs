@@ -1,4 +1,4 @@
-//! What Knative does with each field of a pod: it takes it, needs a flag for it, or drops it.
+//! Which fields of a pod Knative accepts, which need a feature flag, and which it drops.
 
 use super::settings::{Feature, Settings};
 use crate::{
@@ -14,7 +14,7 @@ use serde_json::Value;
 #[derive(Clone, Copy)]
 pub enum Fate {
     Taken,
-    /// Knative takes the field, and judges the fields inside it as those of the given place.
+    /// Knative accepts the field. The fields inside it are looked up under the given `FieldPlace`.
     Within(FieldPlace),
     Flagged(Feature),
     /// Knative's schema does not have the field.
@@ -40,8 +40,8 @@ pub enum FieldPlace {
 }
 
 impl FieldPlace {
-    /// Whether this place holds one of several sources, and is incomplete if that source is
-    /// dropped.
+    /// Whether this part of a pod must have one of several sources, as a volume must, and so is
+    /// incomplete if Knative drops that source.
     fn is_a_choice(self) -> bool {
         matches!(
             self,
@@ -257,7 +257,8 @@ pub fn losses(wanted: Loss, out: &mut Faults<'_, '_, '_>) {
     );
 }
 
-/// Turns a revision's pod into the one that Knative would put in its Deployment, but for the proxy.
+/// Turns a revision's pod into the pod that Knative would put in its Deployment, but without the
+/// `queue-proxy` container.
 pub fn as_deployed(pod: &mut Value) {
     prune(pod, FieldPlace::Pod);
     for list in ["containers", "initContainers"] {

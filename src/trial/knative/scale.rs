@@ -161,7 +161,7 @@ pub fn annotations(out: &mut Faults<'_, '_, '_>) {
 }
 
 /// Judges a workload's timeout, concurrency and `maxReplicas` by the limits in Knative's
-/// ConfigMaps, and the length of a component's tagged host.
+/// ConfigMaps. For a component, it also checks that a traffic tag does not make the host too long.
 pub fn limits(knative: Settings<'_>, out: &mut Faults<'_, '_, '_>) {
     let workload = &out.set.workload;
     let settings = workload.settings();

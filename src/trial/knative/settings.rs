@@ -1,5 +1,5 @@
-//! Knative's ConfigMaps. A missing one means Knative's defaults, and one that cannot be read says
-//! nothing.
+//! Reads Knative's settings from its ConfigMaps. If a ConfigMap is missing, Knative's defaults
+//! apply. If it cannot be read, no finding is based on its settings.
 
 use crate::{
     facts::Fact,

@@ -1,4 +1,4 @@
-//! The Service, the Deployment and the HPA of Standard mode.
+//! Judges the Service, the Deployment and the HPA of Standard mode as the API server would.
 
 use crate::{
     go::Quantity,

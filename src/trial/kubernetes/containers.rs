@@ -13,8 +13,8 @@ use crate::{
 /// The longest argument, in bytes, with which Linux starts a program.
 const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
 const DEFAULT_GRACE_SECONDS: i64 = 30;
-/// The common fields of a volume mount. No rule ties them to each other, so a mount with no others
-/// skips those checks.
+/// The common fields of a volume mount. A mount that has only these fields skips the checks for
+/// fields that conflict, since these three cannot.
 const USUAL_IN_A_MOUNT: [&str; 3] = ["mountPath", "name", "readOnly"];
 
 pub fn judge(out: &mut Faults<'_, '_, '_>) {

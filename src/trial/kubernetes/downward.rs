@@ -1,4 +1,4 @@
-//! What a pod may be told of itself, in a variable or in a file.
+//! Judges a pod's use of the downward API, in environment variables and in volumes.
 
 use crate::{
     go::Quantity,

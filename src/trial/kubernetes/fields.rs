@@ -1,4 +1,5 @@
-//! The form of each single field of a pod, by the name of the map or list that holds it.
+//! Checks the format of each field of a pod on its own. The allowed formats are in tables, which
+//! are looked up by the name of the map or list that holds the field.
 
 use crate::{
     object::view::{Node, View},

@@ -1,4 +1,5 @@
-//! The labels and annotations of the children. No CRD checks those of a component or a runtime.
+//! Judges the children's labels and annotations as the API server would. No CRD checks the labels
+//! and annotations that come from a component or a runtime.
 
 use crate::{
     object::{keys, names, view::StringMap},

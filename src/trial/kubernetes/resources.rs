@@ -1,4 +1,4 @@
-//! What a container may ask of a node.
+//! Judges each container's resource requests, limits and claims as the API server would.
 
 use crate::{
     go::Quantity,
