@@ -22,8 +22,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Returns the object with its defaults, or a pod with what is injected, and the findings. If the
-/// findings refuse, the returned object is to be ignored.
+/// Returns the object with its defaults filled in, or a pod after injection, along with the
+/// findings. If any finding is a refusal, ignore the returned object.
 pub fn mutate(request: Request<'_>) -> (Value, Findings) {
     let mut object = request.object.clone();
     let mut out = Findings::default();
@@ -113,8 +113,8 @@ fn misshapen(request: Request<'_>) -> Option<Findings> {
 }
 
 /// Judges an object in a namespace that this install does not watch. The object is not changed, and
-/// nothing that rests on this install's config or facts is held against it. That leaves the wiring
-/// of a graph, which no manager accepts broken.
+/// no rule that depends on this install's config or facts is run. Only a graph's nodes and steps
+/// are still checked, since no manager accepts a graph in which they are broken.
 pub fn elsewhere(kind: Kind, object: &Value) -> Findings {
     let mut out = Findings::default();
     let validate = admission(kind).and_then(|admission| admission.validate_elsewhere);

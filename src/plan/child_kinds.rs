@@ -45,8 +45,9 @@ pub struct ChildKind {
     /// Whether every child of this kind carries its parent's label, so that a watch can select by
     /// it.
     pub is_labelled: bool,
-    /// The condition by which a parent's status tells that it has a child of this kind. Only a kind
-    /// that KServe's role does not cover has one, since it is watched only once it is used.
+    /// The type of the condition that a parent's status has if the parent has a child of this kind.
+    /// It is set only for kinds that KServe's RBAC role does not cover, since usher watches such a
+    /// kind only once a parent uses it.
     pub used_by: Option<&'static str>,
     /// Whether a live field is a default, which would come back if it were removed.
     pub is_default: fn(Leftover<'_>) -> bool,
@@ -194,8 +195,8 @@ fn label_of_deployment(live: &Value) -> (&str, &str) {
     (key, live.label(key).unwrap_or_default())
 }
 
-/// Returns a Deployment's selector if its parent may want another. No other Deployment is ever
-/// replaced.
+/// Returns a Deployment's selector if its parent's kind lets the user change the selected labels.
+/// Otherwise returns null, so that the Deployment is never replaced.
 fn changing_selector(deployment: &Value) -> &Value {
     if parent_of(deployment).is_some_and(|parent| parent.has_changing_selectors) {
         Deployment::of(deployment).spec().selector().json()

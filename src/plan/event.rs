@@ -1,4 +1,4 @@
-//! The events that a change of status deserves.
+//! The Kubernetes Events to send when a parent's status changes.
 
 use super::{
     conditions::{State, Verdict},
@@ -28,8 +28,8 @@ impl Event {
     }
 }
 
-/// Returns the failure that a status reports, if any: that of the newest version, or else that of a
-/// further pod of that version.
+/// Returns the failure that a status reports, if any: a false `LatestDeploymentReady`, or else a
+/// failed load in `modelStatus`, as when one more pod of a version that already serves fails.
 fn failure_in(status: &Value) -> Option<Verdict> {
     let model = InferenceStatus::of(status).model_status();
     let info = model.last_failure_info();
@@ -41,7 +41,7 @@ fn failure_in(status: &Value) -> Option<Verdict> {
         .filter(|failure| !["", reasons::STOPPED].contains(&failure.reason.as_str()))
 }
 
-/// Adds one Warning for a failure that is new in the status, unless another event tells of it.
+/// Adds one Warning for a failure that is new in the status, unless `events` already has a Warning.
 pub fn add_failure(events: &mut Vec<Event>, stored: &Value, status: &Value) {
     let is_told = failure_in(stored).is_some() || events.iter().any(|event| event.warning);
     if let Some(failure) = failure_in(status)

@@ -1,4 +1,5 @@
-//! The changes to routes that wait for nothing: taking one away, narrowing it, and guarding it.
+//! The changes to routes that are written even while other children are held or waiting: deleting a
+//! route, removing hosts or paths from it, and restricting who can reach it.
 
 use super::{
     child_kinds::ChildKind,
@@ -13,7 +14,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Returns a live route as a plan would want it, so that a part of it can be changed.
+/// Returns a live route in the form of a planned child, without its status and the API server's
+/// metadata, so that a plan can change a part of it.
 pub fn as_it_runs(live: &Value) -> Value {
     let fields = ["annotations", "labels", "name", "namespace"];
     let mut metadata = only(Object::of(live).metadata().json(), &fields);
@@ -40,7 +42,8 @@ pub fn keep_inside(service: &mut Value) {
 }
 
 impl Plan {
-    /// Ends every way in from outside, whatever else is held.
+    /// Cuts off all requests from outside the cluster, even to held children: it withdraws the
+    /// public routes and Knative Services, and takes the public hosts out of a VirtualService.
     pub fn withdraw_all(&mut self, observed: &Observed) {
         for (id @ (kind, _), live) in &observed.children {
             if *kind == Kind::VirtualService {
@@ -84,8 +87,8 @@ impl Plan {
         }
     }
 
-    /// Returns the part of the plan that is written while its pods wait for their turn: the routes
-    /// that exist, and new ones to what runs already.
+    /// Returns the part of the plan that is written while its pod restarts wait for their turn: the
+    /// routes that exist, and the new routes whose backends all exist.
     pub fn routes_only(&self, observed: &Observed) -> Plan {
         let is_due = |(kind, route): &&(Kind, Value)| {
             let row = ChildKind::of(*kind);

@@ -1,4 +1,4 @@
-//! What every child starts from.
+//! Builds the metadata that every new child starts with: name, owner, labels and annotations.
 
 use super::conditions::Verdict;
 use crate::{

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 /// Why a child is not as the plan wants it.
 #[derive(Debug)]
 pub enum Failure {
-    /// The child cannot be written, and that holds its parent back.
+    /// The child cannot be written, and the parent's status reports that as a failure.
     Blocked(Verdict),
     /// A transient fault of the cluster kept the child from being written. What served goes on
     /// serving, so nothing becomes unready.
@@ -53,8 +53,8 @@ impl Observed {
         })
     }
 
-    /// Whether a child names a sibling that could not be made. Whatever has that name may be a
-    /// stranger's.
+    /// Whether a child refers by name to a sibling that could not be created. An object with that
+    /// name may be a stranger, which the child would then act on.
     pub(crate) fn is_astray(&self, kind: Kind, child: &Value) -> bool {
         let is_missing =
             |id: &ChildId| self.failures.contains_key(id) && !self.children.contains_key(id);

@@ -1,4 +1,5 @@
-//! What a Deployment, a Knative Service or an HTTPRoute says of itself.
+//! Reads a child's readiness from its own status, as for a Deployment, a Knative Service or an
+//! HTTPRoute.
 
 use super::conditions::{State, Verdict};
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Returns the verdict that waits for a child to be created. `what` names the child.
+/// Returns the verdict for a child that has not been created yet. `what` names the child.
 pub fn not_created(what: &str) -> Verdict {
     Verdict::waiting(
         reasons::NOT_CREATED,
@@ -171,8 +172,8 @@ pub fn follow_revisions(component: &mut Value, knative: &Value) {
     }
 }
 
-/// Returns the conditions from the Gateways that a route names. The entry of a Gateway that it no
-/// longer names may stay in its status for ever.
+/// Returns the conditions from the Gateways in a route's `parentRefs`. The route's status may keep
+/// an entry for ever after its Gateway has left `parentRefs`, so such entries are skipped.
 fn answers(route: HttpRoute<'_>) -> impl Iterator<Item = Condition<'_>> {
     let namespace = move |target: RouteTarget<'_>| {
         let own = target.namespace().filled();

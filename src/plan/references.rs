@@ -1,5 +1,5 @@
-//! What a child names among its siblings. It acts on whatever has that name, even a stranger's
-//! object.
+//! Reads the names by which a child refers to its siblings, such as an autoscaler's target. The
+//! child acts on whichever object has that name, even a stranger.
 
 use crate::{
     json::Json,

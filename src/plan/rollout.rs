@@ -140,9 +140,9 @@ fn of_newest_template<'a>(deployment: Deployment<'_>, pods: &[&'a Value]) -> Vec
     all.filter(|pod| hash_of(pod) == hash).collect()
 }
 
-/// Returns the template hash of a Deployment's newest ReplicaSet, whose name its `Progressing`
-/// condition quotes. KServe's role may not read ReplicaSets, and the newest pod may be an earlier
-/// ReplicaSet's replacement for a lost one.
+/// Returns the template hash of a Deployment's newest ReplicaSet, from the name that the
+/// `Progressing` condition quotes. KServe's role does not allow reading ReplicaSets, and the newest
+/// pod is no guide, since an older ReplicaSet may have made it to replace a lost pod.
 fn progressing_hash(deployment: Deployment<'_>) -> Option<&str> {
     let message = deployment.status().condition("Progressing")?.message();
     let quoted = message.text().split('"').nth(1)?;
@@ -199,8 +199,8 @@ pub fn model(progress: ModelProgress<'_>, ready: &Verdict) -> Verdict {
     }
 }
 
-/// Returns the verdict for a generation that cannot be rendered. It is false, or unknown if usher
-/// has yet to read something, since that may come at any moment.
+/// Returns the verdict for a generation that cannot be rendered. It is false, unless the obstacle
+/// is a fact that usher has yet to read: that may arrive at any moment, so the verdict is unknown.
 pub fn hindered(obstacle: &Obstacle) -> Verdict {
     let state = match obstacle.reason {
         reasons::CLUSTER_UNREADABLE => State::Unknown,

@@ -74,8 +74,8 @@ impl Standing {
         }
     }
 
-    /// Whether the object is unready or its latest generation has failed, though its owner did not
-    /// stop it.
+    /// Whether the object is unready or its latest generation has failed. An object that its user
+    /// has stopped is not broken.
     pub fn is_broken(&self) -> bool {
         self.stage() != Stage::Stopped && (!self.ready.is_true() || self.latest.is_false())
     }

@@ -1,4 +1,4 @@
-//! What keeps a pod from serving, if it is more than time.
+//! Finds the fault that keeps a pod from serving. A pod that is only slow to start has no fault.
 
 use super::conditions::Verdict;
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-/// A pod that is made within this time of another's end is taken for its replacement.
+/// A pod that is created within this time after another pod ended counts as that pod's replacement.
 const REPLACED_WITHIN: SignedDuration = SignedDuration::from_secs(60);
 
 /// A fault that keeps a pod from serving, as opposed to a start that only takes time.
@@ -139,8 +139,8 @@ fn in_container(
     ))
 }
 
-/// Returns a container's last exit, if that still counts. A further attempt changes nothing: an
-/// exit stands until the container has become ready.
+/// Returns a container's last exit, unless the container has been ready since. A restart alone does
+/// not clear the exit.
 fn last_exit<'a>(pod: Pod<'a>, container: ContainerStatus<'a>) -> Option<StateDetails<'a>> {
     let state = container.state();
     if state.terminated().is_set() {

@@ -1,4 +1,5 @@
-//! What should exist for an object, and so what should go.
+//! The plan: the children that a parent should have, and so the live children that are to be
+//! pruned.
 
 use super::{
     child_kinds::ChildKind,
@@ -86,8 +87,8 @@ impl Plan {
         plan
     }
 
-    /// Returns the plan for an object that is too large to read. Its status tells of the obstacle,
-    /// and whatever runs for it stays as it is.
+    /// Returns the plan for an object that is too large to read. The status reports the obstacle,
+    /// and the object's children stay as they are.
     pub(crate) fn unread(object: &Value, obstacle: Obstacle, observed: &Observed) -> Plan {
         let mut plan = Plan::unchanged(object, observed);
         let mut conditions = Conditions::stored(&plan.status);
@@ -175,10 +176,10 @@ impl Plan {
             .map(|(_, child)| child)
     }
 
-    /// Returns the live children that the plan has no place for, which are to be deleted. A child
-    /// stays while it may be serving in place of one that could not be written. An autoscaler never
-    /// stays for that reason, since KEDA refuses to start beside one. Nor do the mesh's children,
-    /// which are independent of each other.
+    /// Returns the live children that the plan neither wants nor holds, which are to be deleted. A
+    /// child stays while it may be serving in place of a child that could not be written. That
+    /// never keeps an autoscaler, since KEDA refuses to start beside another autoscaler, nor
+    /// ModelMesh's children, which are independent of each other.
     pub fn unwanted<'a>(
         &'a self,
         observed: &'a Observed,

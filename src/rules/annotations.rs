@@ -1,4 +1,4 @@
-//! Annotations that look like a slip for one of KServe's.
+//! The rule for annotations that look like misspellings of KServe's annotations.
 
 use super::{report::Report, request::Request};
 use crate::{
@@ -19,8 +19,8 @@ const PREFIX: &str = "serving.kserve.io";
 /// The most annotations that are compared in one whole object, since each comparison is slow.
 const MOST_COMPARED: usize = 500;
 
-/// Reports each near miss of one of KServe's annotations, among the object's own and those of its
-/// `parts`.
+/// Reports each annotation that looks like a misspelling of one of KServe's. It checks the object's
+/// annotations and `parts`, which are the annotations of its parts, such as components.
 pub fn misspelt_annotation<'a>(
     request: &Request<'a>,
     parts: impl IntoIterator<Item = StringMap<'a>>,

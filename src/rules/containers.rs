@@ -33,8 +33,8 @@ pub fn refused_container() -> Value {
     json!({"name": "probe", "image": "probe", "env": [{"name": "PYTHONPATH"}]})
 }
 
-/// Reports each limit that is below its request. `holder` tells this container from the object's
-/// others, whatever their order.
+/// Reports each limit that is below its request. `holder` returns a key that identifies this
+/// container within the object, even if an edit reorders the containers.
 pub fn limit_below_request<H: Hash>(
     resources: Resources<'_>,
     holder: impl Fn() -> H,

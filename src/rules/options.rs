@@ -19,8 +19,8 @@ pub const OPTION_RESTARTS: Rule = Rule::warning(
     (),
 );
 
-/// Reports each of usher's annotations that has an unusable value, among the object's own and those
-/// of its `parts`.
+/// Reports each of usher's annotations that has an unusable value. It checks the object's
+/// annotations and `parts`, which are the annotations of its parts, such as components.
 pub fn invalid_option<'a>(
     request: &Request<'a>,
     parts: impl IntoIterator<Item = StringMap<'a>>,

@@ -1,5 +1,5 @@
-//! Where a check puts what it finds. The rule's class, not the check, decides between refusing and
-//! warning.
+//! The report to which a rule's check adds the faults that it finds. The rule's class, not the
+//! check, decides whether a fault is a refusal or a warning.
 
 use crate::object::{
     FieldPath, Finding, Findings, Obstacle, Rule, Severity, findings::MOST_FINDINGS, reasons,
@@ -28,7 +28,8 @@ impl<'a, V: View<'a>> At for V {
     }
 }
 
-/// A hash that tells one fault of a rule from another, across two versions of an object.
+/// A hash that identifies one fault of a rule, so that the same fault can be recognized in the
+/// stored and the new version of an object.
 pub type Identity = u64;
 
 pub struct Report<'a> {
@@ -61,7 +62,7 @@ impl<'a> Report<'a> {
     }
 
     /// Reports a fault, as a refusal or a warning by the rule's class. The message says what is
-    /// wrong with the field, and the way out.
+    /// wrong with the field, and how to fix it.
     pub fn add(&mut self, at: impl At, message: impl Into<String>) {
         match self.rule.class {
             Class::Refusal => self.keep(Severity::Refusal, at, message),
@@ -88,7 +89,8 @@ impl<'a> Report<'a> {
         self.keep(Severity::Warning, at, message);
     }
 
-    /// Adds an obstacle, unless it is only that usher does not know something.
+    /// Reports an obstacle as a fault, unless the obstacle is only that usher could not read
+    /// something from the cluster.
     pub fn obstacle(&mut self, obstacle: &Obstacle) {
         if obstacle.reason != reasons::CLUSTER_UNREADABLE {
             self.add(obstacle.path.clone(), &obstacle.message);

@@ -1,4 +1,4 @@
-//! What a hook is asked about.
+//! The input of a review: the object, its stored version, its writer, the config and the facts.
 
 use super::writer::Writer;
 use crate::{config::Config, facts::Facts, json::Json, object::Kind, plan::Context};

@@ -8,8 +8,8 @@ use crate::object::{Findings, Rule};
 use serde_json::Value;
 use std::{cell::LazyCell, collections::HashSet};
 
-/// What the checks of one table are given: the object, and whatever they would each have to work
-/// out.
+/// The input of every check in one table of rules: the object, and any values that are derived from
+/// it once so that the checks can share them.
 pub trait Subject: Sized {
     fn object(&self) -> &Value;
 

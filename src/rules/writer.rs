@@ -1,4 +1,5 @@
-//! Who writes the object under review. usher does nothing for them that they may not do themselves.
+//! The permissions of the user who creates or updates the object under review. usher does nothing
+//! on that user's behalf that the user may not do directly.
 
 /// Something that usher does for an object, and that not every tenant may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

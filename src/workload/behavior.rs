@@ -41,8 +41,8 @@ pub fn of_hpa(workload: &Workload, config: &Config) -> Value {
     behavior
 }
 
-/// Returns the config's stabilization windows, by direction, that an HPA accepts and does not have
-/// by default.
+/// Returns the config's stabilization windows, by direction (`scaleUp` or `scaleDown`). A window is
+/// left out if it is invalid for an HPA or equals the HPA's default.
 pub fn windows_of_hpa(config: &Config) -> impl Iterator<Item = (&'static str, i64)> {
     let all = config.autoscaler.get().into_iter().flat_map(|it| {
         [

@@ -1,5 +1,5 @@
-//! What the routes of services and of graphs share in Standard mode: their kind, their way in, and
-//! their TLS.
+//! The code that the routes of services and of graphs share in Standard mode: the choice of Ingress
+//! or HTTPRoute, whether to publish at all, the class or Gateways, and TLS.
 
 use super::protection::{self, Way};
 use crate::{
@@ -31,8 +31,8 @@ pub fn route_kind(labels: &Value, config: &Ingress) -> Option<Kind> {
     }
 }
 
-/// The key in `status.annotations` that marks an object which was published before it had to ask
-/// for that.
+/// The key in `status.annotations` which records that an object was published by KServe or usher
+/// 0.1.0, which made a route without being asked.
 const INHERITED: &str = "kserve-usher/inherited-route";
 
 /// Whether an object may be published.
@@ -56,7 +56,8 @@ impl Exposure {
     }
 }
 
-/// Returns the way in that an InferenceService or a graph has once it is published, if it has any.
+/// Returns how requests from outside would reach an InferenceService or a graph once it is
+/// published, or `None` if they would not.
 pub fn way_in(object: &Value, mode: Mode, config: &Config) -> Option<Way> {
     let labels = Object::of(object).labels().json();
     if mode != Mode::Standard {
@@ -68,8 +69,9 @@ pub fn way_in(object: &Value, mode: Mode, config: &Config) -> Option<Way> {
     }
 }
 
-/// Whether an object is to be published, unless it is private: the config has chosen a way in, the
-/// object asks for one, or it had one already.
+/// Whether a route has been asked for: the config chooses a domain, a class or a Gateway, the
+/// object's annotations ask for a route, or the object has inherited a route. Whether the object is
+/// private is not checked here.
 pub fn is_asked(options: Options<'_>, observed: &Observed, config: &Config) -> bool {
     config
         .ingress
@@ -82,8 +84,8 @@ pub fn is_asked(options: Options<'_>, observed: &Observed, config: &Config) -> b
         || is_inherited(options.object(), observed)
 }
 
-/// Whether an object was published before it had to ask for that. Argo CD and Flux replace the
-/// whole config at an upgrade, and that must withdraw no route.
+/// Whether an object was published by KServe or usher 0.1.0, which made a route without being
+/// asked. Argo CD and Flux replace the whole config at an upgrade, and that must withdraw no route.
 fn is_inherited(object: &Value, observed: &Observed) -> bool {
     let status = Object::of(object).status();
     let is_earlier = status.is_set()
@@ -121,7 +123,7 @@ pub fn address(name: &str, namespace: &str, observed: &Observed, cx: Context<'_>
     }
 }
 
-/// Whether a route of this kind has a certificate of the object's own.
+/// Whether the route is an Ingress for which the object's annotations name a TLS Secret.
 pub fn has_tls(route: Option<Kind>, options: Options<'_>) -> bool {
     route == Some(Kind::Ingress) && options.written(&TLS_SECRET).is_some()
 }
@@ -232,16 +234,16 @@ impl HostRule {
     }
 }
 
-/// Whether an Ingress has ingress-nginx's `rewrite-target`. That replaces the whole path of every
-/// rule, and keeps only what a group has matched.
+/// Whether an Ingress has ingress-nginx's `rewrite-target`. That annotation replaces the whole path
+/// of every rule, and keeps only what a capture group of the path's regular expression matched.
 pub fn rewrites_every_path(annotations: StringMap<'_>) -> bool {
     annotations
         .get("nginx.ingress.kubernetes.io/rewrite-target")
         .is_set()
 }
 
-/// Whether the annotations of an Ingress have its controller take a prefix off the path. Kubernetes
-/// has no field for that, so this goes by the words that the common controllers use.
+/// Whether the annotations of an Ingress make its controller strip a prefix from the path.
+/// Kubernetes has no field for that, so this looks for the annotations of the common controllers.
 pub fn strips_prefix(annotations: StringMap<'_>, config: &Config) -> bool {
     if rewrites_every_path(annotations) {
         return config.ingress.get().is_ok_and(Ingress::path_has_groups);

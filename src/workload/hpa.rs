@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 
 pub const DEFAULT_CPU_UTILIZATION: i64 = 80;
 
-/// Returns the target utilization that an annotation gives, which counts where no field gives one.
+/// Returns the target utilization from the annotation for it. That value applies only if no field
+/// of the spec sets a target.
 pub fn annotated_target(annotations: StringMap<'_>) -> Option<i64> {
     let written = annotations.get(keys::AUTOSCALER_TARGET).get()?;
     written

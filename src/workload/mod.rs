@@ -1,4 +1,4 @@
-//! From a set of pods to the children that run them. Services and graphs share this.
+//! Renders a set of pods into the children that run them, for InferenceServices and graphs alike.
 
 pub mod behavior;
 pub mod ca_bundle;

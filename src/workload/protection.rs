@@ -1,6 +1,8 @@
-//! The labels and annotations that ask for privacy or a guard, and whether a route honours them.
+//! Finds the labels and annotations that ask for privacy or for a guard, such as authentication or
+//! TLS, and decides whether the object's route would honour them.
 //!
-//! One that would not be honoured is refused, and a stored object that has one gets no new route.
+//! Admission refuses a label or an annotation that would not be honoured, and a stored object that
+//! has such a label or annotation gets no new route.
 
 use crate::{
     object::{
@@ -43,7 +45,7 @@ enum Wish {
     /// usher's annotations for the class and the certificate of an Ingress.
     IngressOption,
     Gateways,
-    /// A guard that no route of usher's has.
+    /// A request for a guard that no route made by usher provides, such as `enable-auth`.
     Unknown,
 }
 
@@ -190,8 +192,8 @@ impl Ignored<'_> {
         self.at(self.value.path_within(object))
     }
 
-    /// Returns the obstacle for a label or an annotation that comes from a runtime or a config.
-    /// `path` is the field that names that source.
+    /// Returns the obstacle for a label or an annotation that comes from a runtime or an
+    /// LLMInferenceServiceConfig. `path` is the field that names that source.
     pub fn through(&self, path: FieldPath) -> Obstacle {
         let mut obstacle = self.at(path);
         obstacle.message = format!("brings {}, which {}", quoted(self.key), self.message);
@@ -210,8 +212,8 @@ pub fn ignored<'a>(
     bearer: Bearer,
     way: Way,
 ) -> impl Iterator<Item = Ignored<'a>> {
-    /// The most that are returned, which is more than anyone reads. Finding the path of each takes
-    /// a walk of the object.
+    /// The most labels and annotations that are returned, which is more than anyone reads. Finding
+    /// the path of each takes a walk of the object.
     const MOST: usize = 20;
     let each = move |marks: StringMap<'a>, is_label| {
         marks.iter().map(move |(key, value)| Mark {

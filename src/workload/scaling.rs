@@ -73,7 +73,8 @@ pub fn autoscaler(
 }
 
 impl Workload {
-    /// Returns the optional kinds that the workload needs in Standard mode.
+    /// Returns the kinds from optional CRDs that the workload needs in Standard mode: KEDA's
+    /// ScaledObject and the OpenTelemetryCollector.
     pub fn optional_kinds(&self) -> impl Iterator<Item = Kind> {
         let keda =
             (Scaler::of(&self.annotations) == Ok(Scaler::Keda)).then_some(Kind::ScaledObject);

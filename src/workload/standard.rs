@@ -74,7 +74,8 @@ pub fn children(
     Ok(children)
 }
 
-/// Gives every Deployment among some children the time that its roll-outs may take.
+/// Sets `progressDeadlineSeconds` on every Deployment in `children`, if an annotation gives a
+/// value.
 fn set_deadline(children: &mut [(Kind, Value)], options: Options<'_>) -> Result<(), Obstacle> {
     let seconds = options.get(&PROGRESS_DEADLINE)?;
     for (_, deployment) in children
@@ -121,7 +122,8 @@ fn deployment(
     deployment
 }
 
-/// Returns a pod spec with the defaults in which KServe differs from Kubernetes.
+/// Returns the pod spec with KServe's defaults filled in where they differ from Kubernetes' own:
+/// the image pull policy and a TCP readiness probe.
 fn pod(mut pod: Value) -> Value {
     for container in pod.each("containers") {
         container.set_default("imagePullPolicy", "IfNotPresent");

@@ -1,4 +1,5 @@
-//! Decides which of its claims an object gets, and keeps its place in line in its status.
+//! Decides which of the hosts, paths and model names that a parent claims it gets, and records the
+//! claims in the parent's status, so that the parent keeps its priority.
 
 use super::of_routes::of_route;
 use crate::{
@@ -29,7 +30,8 @@ const WANTED: &str = "kserve-usher/claims-wanted";
 enum Tenure {
     /// A live route has the claim.
     Routed,
-    /// A route has had the claim. A stopped service must not find its requests going to another.
+    /// A route once had the claim. The parent keeps it, so that the requests for a stopped service
+    /// do not go to another service.
     Held,
     Wanted,
 }
@@ -133,8 +135,8 @@ impl Contest {
         contest
     }
 
-    /// Returns the claims as the parent's status records them. This serves while its routes cannot
-    /// be worked out.
+    /// Returns the claims as the parent's status records them. Use it while the parent's routes
+    /// cannot be rendered.
     pub fn stored(parent: &Value) -> Contest {
         Contest {
             held: listed(parent, HELD),
@@ -143,8 +145,8 @@ impl Contest {
         }
     }
 
-    /// Keeps only the lost claims, as wanted ones. This suits an object that holds a claim only
-    /// while its route has it.
+    /// Forgets every claim but the lost ones, which it records as wanted. This is for an object
+    /// that holds a claim only while a live route has that claim.
     pub fn only_waiting(self) -> Contest {
         Contest {
             held: Claims::new(),
@@ -161,8 +163,8 @@ impl Contest {
         }
     }
 
-    /// Returns a verdict that tells of one lost claim, if there is any. The holder is not named, as
-    /// it may be in another namespace.
+    /// Returns a verdict that reports one lost claim, if there is any. The claim's holder is not
+    /// named, as it may be in another namespace.
     pub fn remark(&self) -> Option<Verdict> {
         let first = self
             .lost

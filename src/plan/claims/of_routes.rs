@@ -13,15 +13,16 @@ use crate::{
 };
 use serde_json::Value;
 
-/// The most claims that are read from one route, whose Gateways, hosts and matches multiply.
+/// The most claims that are read from one route. A route can make one claim for each combination of
+/// a Gateway, a host and a match.
 pub const MOST_CLAIMS: usize = 1024;
 
 /// The suffix of the name of the HTTPRoute for a service's path on the shared host. No service's
 /// name has a dot, so the name cannot clash.
 pub const PATH_ROUTE_SUFFIX: &str = ".path";
 
-/// Returns the claims that a route makes, or none for an object that is no route. Where each match
-/// makes claims, it stops at [`MOST_CLAIMS`].
+/// Returns the claims that a route makes, or none for an object that is no route. For an
+/// LLMInferenceService's route, whose every match makes claims, it returns at most [`MOST_CLAIMS`].
 pub fn of_route(kind: Kind, route: &Value) -> Claims {
     let view = HttpRoute::of(route);
     match kind {
@@ -185,8 +186,8 @@ fn claims_by_match(route: &Value) -> bool {
 }
 
 /// Returns the claims on the hosts of an LLMInferenceService's route. A route that uses only
-/// Gateways of its own namespace makes none: there a tenant may name any host, and takes it from
-/// nobody.
+/// Gateways of its own namespace claims no host: on such a Gateway a tenant may use any host
+/// without taking it from another tenant.
 fn of_llm_hosts(route: HttpRoute<'_>) -> Claims {
     if route.shared_parents().next().is_none() {
         return Claims::new();

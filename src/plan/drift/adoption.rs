@@ -1,4 +1,4 @@
-//! Whose an object is, and whether it may be taken.
+//! Finds the owner of a live object, and decides whether usher may adopt the object as a child.
 
 use crate::{
     json::Json,
@@ -38,8 +38,8 @@ pub fn holder_of(binding: &Value) -> Option<(&str, &str)> {
     Some((binding.subjects().first().namespace().filled()?, name))
 }
 
-/// Whether a live object with a wanted child's name may be taken: it has the wanted owner, or it
-/// has no owner and was evidently made for that one.
+/// Whether usher may adopt a live object that has a wanted child's name: the object has the wanted
+/// owner, or it has no owner and was evidently made for the wanted owner.
 pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     // A child of the mesh changes hands when a namespace's runtime hides the cluster's.
     if is_of_mesh(wanted) && is_of_mesh(live) {
@@ -73,7 +73,8 @@ pub fn is_adoptable(live: &Value, wanted: &Value) -> bool {
     is_labelled || shares_a_target(*live, wanted)
 }
 
-/// Whether a route is for no host, path, class, Gateway or certificate that the wanted one lacks.
+/// Whether every host, path, class, Gateway and certificate of a live route is also in the wanted
+/// route.
 fn has_only_our_entrances(live: Object<'_>, wanted: Object<'_>) -> bool {
     let (theirs, ours) = (entrances(live), entrances(wanted));
     let has_hosts = |all: &BTreeSet<(&str, String)>| all.iter().any(|(key, _)| *key == "host");

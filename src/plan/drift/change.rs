@@ -21,8 +21,8 @@ pub enum TemplateUpdate {
     Keep,
 }
 
-/// Returns a pod template without the annotations that mean nothing to a pod. Defaulting adds or
-/// respells them at any edit of a service that an older release admitted.
+/// Returns a pod template without the annotations that mean nothing to a pod. If an older release
+/// admitted a service, the defaulting hook adds or respells these annotations at the next edit.
 pub fn essence(template: &Value) -> Value {
     let mut template = template.clone();
     let annotations = template.at("metadata").at("annotations");

@@ -25,7 +25,7 @@ pub struct Leftover<'a> {
     pub siblings: &'a Value,
 }
 
-/// Takes no field for a default. This is the test for a kind with no known defaults.
+/// Always returns false. This is the `is_default` test of a kind with no known defaults.
 pub fn none(_: Leftover<'_>) -> bool {
     false
 }

@@ -1,7 +1,8 @@
-//! The defaults of Knative's hook, which are not a Deployment's, and depend on the rest of the pod.
+//! Recognizes the defaults that Knative's hook fills in. They differ from a Deployment's, and
+//! depend on the rest of the pod.
 //!
-//! Only what is inside lists needs naming. Elsewhere, a field that a hook added has no manager and
-//! is kept for that reason.
+//! Only the defaults inside lists need to be named here. Elsewhere, a field that a hook added has
+//! no field manager, so the merge keeps it anyway.
 
 use super::defaults::{PROBE_HANDLERS, is_empty};
 use crate::json::Json;
@@ -17,8 +18,9 @@ pub struct Revision<'a> {
     writable: HashSet<&'a str>,
 }
 
-/// Whether a field is a default of Knative's that no edit makes wrong. Knative sets
-/// `enableServiceLinks` only on a create, so it would not come back.
+/// Whether a field is a Knative default that stays valid after any edit, and so is always kept.
+/// Knative sets `enableServiceLinks` only on a create, so that field would not come back if
+/// removed.
 pub fn is_lasting_default(at: &str, key: &str, value: &Value) -> bool {
     match (at, key) {
         ("metadata", "creationTimestamp") => true,

@@ -1,8 +1,8 @@
 //! Decides locally whether a live child is as wanted, and if not, what it should become.
 //!
-//! A three-way merge in which `managedFields` says what usher set before. A field that is wanted is
-//! set. One that is not is removed if it is usher's or KServe's, and kept if it is another tool's
-//! or a default of the API server.
+//! This is a three-way merge in which `managedFields` says what usher set before. A wanted field is
+//! set. An unwanted field is removed if usher or KServe set it, and kept if another tool set it or
+//! it is a default of the API server.
 
 pub mod adoption;
 pub mod change;

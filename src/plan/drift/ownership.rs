@@ -12,9 +12,9 @@ fn is_ushers(entry: &Value) -> bool {
     entry["subresource"].is_null() && entry["manager"] == FIELD_MANAGER
 }
 
-/// Whether an entry of `managedFields` is KServe's. The manager's name is no proof, so the entry
-/// must also have made the object, or set a part of its spec. Once usher has claimed the object,
-/// that part must be one that usher wants too.
+/// Whether an entry of `managedFields` is KServe's. The name `manager` is no proof, so the entry
+/// must also own the object's `ownerReferences` or a part of its spec. Once usher is a field
+/// manager of the object, that part must be one that usher wants too.
 fn is_kserves(entry: &Value, live: &Value, wanted: &Value) -> bool {
     if entry["manager"] != COMMON_NAME
         || entry["subresource"].is_set()
@@ -37,9 +37,9 @@ pub fn is_claimed(live: &Value) -> bool {
     entries(live).iter().any(is_ushers)
 }
 
-/// Whether KServe has written a child since usher did. KServe's fields are told from those of
-/// another `manager` only while they are still wanted, so they must be claimed before the next
-/// edit.
+/// Whether KServe has written a child since usher did. KServe's fields can be told from those of
+/// another operator named `manager` only while the plan still wants them, so usher must take
+/// ownership of them before the next edit.
 pub fn was_given_back(live: &Value, wanted: &Value) -> bool {
     is_claimed(live)
         && entries(live)
@@ -96,8 +96,8 @@ enum Grain {
     ByKey,
 }
 
-/// Who owns one place in an object: the part of each manager's field set that lies there. usher's
-/// and KServe's are `ours`.
+/// The owners of one place in an object, as the part of each field manager's field set that lies
+/// there. `ours` has usher's and KServe's sets, and `theirs` has all the others.
 #[derive(Default)]
 pub struct Owners<'a> {
     ours: Vec<&'a Value>,
@@ -235,8 +235,8 @@ impl ListKeys {
     }
 }
 
-/// Returns the members of a field set that name a part of `value`, each with the set below it and
-/// that part.
+/// Returns each member of a field set, such as `f:spec`, that names a part of `value`, as a tuple
+/// of the member, the field set nested under it, and that part of `value`.
 fn parts<'a>(set: &'a Value, value: &'a Value) -> Vec<(&'a str, &'a Value, &'a Value)> {
     let keys = ListKeys::of(set);
     let items: HashMap<Identity, &Value> = keys

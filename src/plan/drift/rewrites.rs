@@ -1,9 +1,9 @@
 //! Differences that writing did not remove, because the API server or another tool's hook puts them
 //! back.
 //!
-//! Such a hook may stamp the pod template each time, so that every further write would restart the
-//! pods. They are kept in the owner's status, so that a restart of usher does not write again
-//! either.
+//! Such a hook may change the pod template at each write, so that every further write would restart
+//! the pods. Fingerprints of the differences are kept in the parent's status, so that usher does
+//! not write again after its own restart either.
 
 use super::change::{TemplateUpdate, changed};
 use crate::{

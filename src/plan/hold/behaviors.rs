@@ -1,5 +1,5 @@
-//! The `behavior` of an autoscaler that another manager made. KServe ignores most of that field, so
-//! what a service has stored there may never have been tried.
+//! Holds the live `behavior` of an autoscaler that another manager made. KServe ignores most of a
+//! service's `autoScaling.behavior`, so the value in the service may never have been tried.
 
 use super::holds::{Holds, MadeBy};
 use crate::{

@@ -53,8 +53,9 @@ fn is_cut_off(live: &Value, wanted: &Value, plan: &Plan) -> bool {
     services.any(|(_, service)| selects(service, wanted) && !selects(service, live))
 }
 
-/// Whether a live template is plainly from before an edit that no manager has acted on: its owner
-/// or its model differs. Every release names the model in the same way.
+/// Whether a live template plainly predates an edit that no manager has acted on: its owner's UID
+/// or its model's URI differs from the wanted one. Every release puts that URI in the same
+/// annotation.
 pub fn is_outdated(live: &Value, wanted: &Value) -> bool {
     let owner = |child| Object::of(child).controller().map(|it| it.uid().text());
     let model = |child| {

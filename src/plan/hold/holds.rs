@@ -22,7 +22,7 @@ pub struct Holds {
     /// The fingerprint of what usher rendered when each hold began, by the name of the workload.
     pub(super) renders: BTreeMap<String, String>,
     /// The workloads whose new template is waiting to be written. They keep their fingerprints, in
-    /// case the change is taken back, and a later version does not hold them.
+    /// case the change is reverted. A later version of usher does not hold these workloads.
     pub(super) due: BTreeSet<String>,
     /// The fingerprints of the autoscalers whose behaviour is held, by name.
     pub(super) behaviors: BTreeMap<String, String>,
@@ -39,15 +39,16 @@ pub(super) enum MadeBy {
     ThisVersion,
     /// Another manager, or another version of usher, made the templates.
     Another,
-    /// The parent has no status to tell. The templates that usher has written are taken for this
-    /// version's.
+    /// The parent has no status that could say who made the templates. A template that usher has
+    /// written counts as made by this version.
     Unrecorded,
-    /// The status cannot tell, as in ModelMesh mode. Only the templates that KServe has written
-    /// since usher did are taken for another manager's.
+    /// The status cannot say who made the templates, as in ModelMesh mode. A template counts as
+    /// another manager's only if KServe has written it since usher did.
     Either,
 }
 
-/// The reasons of the obstacles that end with no change to the service, its runtime or the config.
+/// The reasons of temporary obstacles, which clear up without any change to the parent, its runtime
+/// or the config.
 const PASSING: [&str; 2] = [reasons::CLUSTER_UNREADABLE, reasons::SERVICE_NOT_READY];
 
 /// A workload that a plan wants.
@@ -117,8 +118,8 @@ impl Holds {
         }
     }
 
-    /// Notes as due each workload whose pods a plan would restart, while that plan has to wait for
-    /// its turn.
+    /// Adds to `due` each workload whose pods a plan would restart. Call it while the plan's
+    /// restarts wait for their turn.
     pub fn note_waiting(&mut self, plan: &Plan, observed: &Observed, rewrites: &Rewrites) {
         for one in groups(plan, observed).into_iter().flatten() {
             let name = one.wanted.name();

@@ -1,6 +1,7 @@
-//! Pod templates that another manager, or another version of usher, made in another way.
+//! Holds the pod templates that another manager, or another version of usher, rendered differently,
+//! so that a takeover or an upgrade restarts no pod.
 //!
-//! At first sight of a parent, usher notes a fingerprint of what it would render for each such
+//! When usher first sees a parent, it notes a fingerprint of what it would render for each such
 //! workload. The live template stays for as long as the render has that fingerprint.
 
 mod behaviors;

@@ -1,4 +1,5 @@
-//! How holds are kept in a parent's status. No child is marked, since that could restart it.
+//! Records holds in a parent's status, and reads them back. No child gets a label or an annotation
+//! for a hold, since that could restart its pods.
 
 use super::holds::{Holds, MadeBy, is_workload, left_alone};
 use crate::{
