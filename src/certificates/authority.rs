@@ -180,15 +180,15 @@ impl Material {
         self.is_pair("tls", now)
     }
 
-    /// Whether the CA can sign, and any working leaf is its own. If not, nothing says that the API
-    /// server trusts it.
+    /// Whether the CA can sign, and has signed the leaf certificate if there is a working one. If
+    /// not, there is no evidence that the API server trusts this CA.
     pub fn is_coherent(&self, now: i64) -> bool {
         self.can_sign(now)
             && (!self.has_leaf(now) || vouches(self.get("ca.crt"), self.get(CERTIFICATE_FILE), now))
     }
 
-    /// Keeps the CAs that a registration trusts in the bundle, since a replica may still serve a
-    /// leaf of theirs.
+    /// Adds to the bundle the CAs that a registration already trusts, since a replica may still
+    /// serve a certificate that one of those CAs signed.
     pub fn keep_trusting(&mut self, registration: &Value, now: i64) {
         let bundle = STANDARD
             .decode(registration["webhooks"][0]["clientConfig"]["caBundle"].text())
@@ -231,8 +231,8 @@ impl Material {
         names::short_hash(&Sha256::digest(self.get("ca.crt")), 16)
     }
 
-    /// Whether the installer gave this very CA to the registrations. Printed manifests do so each
-    /// time they are applied.
+    /// Whether the current CA can sign, and is the one that the installer put into the
+    /// registrations. Printed manifests put that CA there each time they are applied.
     pub fn is_from_installer(&self, now: i64) -> bool {
         self.can_sign(now) && self.get(PUBLISHED) == self.fingerprint()
     }
@@ -337,8 +337,8 @@ impl Material {
     }
 }
 
-/// Puts the bundle into each hook of a registration, unless another tool does that. Returns whether
-/// it changed.
+/// Sets the `caBundle` of each hook in a registration, unless cert-manager or OpenShift injects it.
+/// Returns whether the registration changed.
 pub fn entrust(registration: &mut Value, bundle: &str) -> bool {
     let injects = |key: &str| {
         key.starts_with("cert-manager.io/inject-") || key.ends_with(".openshift.io/inject-cabundle")

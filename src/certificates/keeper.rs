@@ -1,8 +1,8 @@
 //! `--own-certificates`: keeps the shared Secret and the registrations current, and serves what the
 //! Secret holds.
 //!
-//! Every replica does this. A write names the version that was read, so of two that race one wins
-//! and the other takes its result.
+//! Every replica does this. Each write carries the `resourceVersion` that was read, so when two
+//! replicas race, one wins and the other uses the winner's result.
 
 use super::{
     authority::{

@@ -1,4 +1,5 @@
-//! The names by which a running replica finds its registrations, and by which it is called.
+//! The names of an install's registrations and of its Service, through which the API server calls
+//! the hooks.
 
 use crate::object::Kind;
 

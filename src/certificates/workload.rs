@@ -13,7 +13,8 @@ const YEAR: i64 = 365 * 86_400;
 const LIFETIME: i64 = 12 * YEAR;
 const RENEWED_AFTER: SignedDuration = SignedDuration::from_secs(8 * YEAR);
 
-/// Returns the Secret with the key and the certificate that were ordered for it.
+/// Makes the key and the self-signed certificate that `order` asks for, and returns the Secret with
+/// both filled in.
 pub fn fill(mut secret: Value, order: CertificateOrder) -> Result<Value, rcgen::Error> {
     let now = Timestamp::now();
     let params = CertificateParams::new(Vec::from_iter(order.names))?;

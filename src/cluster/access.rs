@@ -8,7 +8,8 @@ use crate::{
 use serde_json::{Value, json};
 
 impl Client {
-    /// Sends a review of this kind, and returns its status.
+    /// Creates an authentication or authorization review of this kind, such as a
+    /// SubjectAccessReview, and returns its `status`.
     pub async fn review(&self, kind: Kind, spec: Value) -> Result<Value, ApiError> {
         let question = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "spec": spec});
         Ok(self.create(kind, &question).await?.at("status").take())

@@ -1,4 +1,4 @@
-//! All the stores together, and who is told when they change.
+//! `Cluster`, which holds all the stores of one controller and notifies a listener of changes.
 
 use super::{
     cache_state::CacheState,
@@ -36,7 +36,8 @@ pub enum Cause {
     Written,
 }
 
-/// A receiver of changes, which is told after the caches, the catalog and the config show them.
+/// A receiver of changes. It is called only after the caches, the catalog and the config have been
+/// updated.
 pub trait Listener: Send + Sync {
     fn changed(&self, cluster: &Cluster, kind: Kind, change: &Change, cause: Cause);
     /// Reports that a change that a watch has already delivered was usher's own write.
@@ -151,7 +152,8 @@ impl Cluster {
         awake.flat_map(|kind| self.stores(*kind))
     }
 
-    /// Whether the API server says that a user may make a call. Namespaces take turns to ask.
+    /// Whether the API server says that a user may make a call. The check counts against the limit
+    /// on concurrent API calls for `namespace`.
     pub async fn allows(&self, user: &Value, call: Value, namespace: &str) -> bool {
         self.fetcher.allows(user, call, namespace).await
     }
@@ -161,7 +163,7 @@ impl Cluster {
         self.site.mesh.is_some()
     }
 
-    /// Returns the namespaces where the mesh may be wanted, or may have left something.
+    /// Returns the namespaces that may need a ModelMesh, or may still have objects left from one.
     pub fn mesh_namespaces(&self) -> BTreeSet<Arc<str>> {
         if !self.runs_mesh() {
             return BTreeSet::new();
@@ -227,8 +229,9 @@ impl Cluster {
             .collect()
     }
 
-    /// Returns the routes and then the parents that have a claim, each with the parent that it
-    /// speaks for.
+    /// Returns the routes, and then the parents, that have a claim (a host, a path or a model's
+    /// name). Each comes with a parent's kind and key: those of a route's owner, or of the parent
+    /// itself.
     pub fn claimants(&self, claim: &Claim) -> Vec<((Kind, Key), Arc<Entry>)> {
         const MOST_OF_A_KIND: usize = 64;
         let link = Link::Claim(claim.clone());
@@ -249,8 +252,8 @@ impl Cluster {
         all
     }
 
-    /// Marks every cache as untrusted until it has been listed anew. A silent connection may have
-    /// hidden another leader's writes from it.
+    /// Marks every cache as untrusted until it has been listed anew. A cache may have missed
+    /// another leader's writes if its watch connection died unnoticed.
     pub fn insist_on_current(&self) {
         for store in &self.stores {
             store.set_trust(Trust::Checking);
@@ -269,7 +272,7 @@ impl Cluster {
         CacheState::of_all(self.stores(kind).map(Store::state))
     }
 
-    /// Whether no cache of these kinds is still being checked.
+    /// Whether no cache of these kinds is still waiting for the list that will bring it up to date.
     pub fn has_checked(&self, kinds: &[Kind]) -> bool {
         self.awake_stores(kinds)
             .all(|store| store.trust() != Trust::Checking)

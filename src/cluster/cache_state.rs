@@ -1,4 +1,5 @@
-//! The one question that is asked of a cache: how far what it holds, and lacks, can be believed.
+//! `CacheState`, which says whether a cache can be read, and whether an object that the cache lacks
+//! is known not to exist.
 
 use crate::{facts::Fact, object::Kind};
 use std::sync::Arc;

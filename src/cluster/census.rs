@@ -1,4 +1,4 @@
-//! The fleet in figures, for the metrics.
+//! Counts the InferenceServices and the held pod templates for the metrics.
 
 use super::cache::Cluster;
 use crate::{kinds, object::Kind, telemetry::Census};

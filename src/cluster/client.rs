@@ -100,7 +100,8 @@ impl Client {
         }
     }
 
-    /// Returns a client with connections of its own, or with these if no new pool can be made.
+    /// Returns a client with a new connection pool. If no pool can be made, the returned client
+    /// shares this client's pool.
     pub fn apart(&self) -> Client {
         Client {
             transport: self

@@ -1,5 +1,5 @@
-//! Which custom kinds the cluster serves. It is asked again every few seconds, since KServe's role
-//! may not watch CRDs.
+//! Asks the API server which custom kinds it serves. Discovery is polled every few seconds, since
+//! KServe's role may not watch CRDs.
 
 use super::{
     client::Client,
@@ -16,7 +16,7 @@ use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The `Accept` header that asks for every API group with its resources in one answer. Before
-/// Kubernetes 1.27 there is only the last form, which has no resources.
+/// Kubernetes 1.27 the server offers only plain `application/json`, which lists no resources.
 const FORMS: &str = concat!(
     "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,",
     "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json",
@@ -157,8 +157,9 @@ pub async fn served(client: &Client, kinds: &[Kind]) -> Result<Served, ApiError>
     Discovery::default().ask(client, kinds).await
 }
 
-/// Returns the features for this cluster, which include LLMInferenceService only if that kind is
-/// served. A call for the kind may be forbidden even where it is not served.
+/// Returns the features for this cluster, which include LLMInferenceService only if discovery lists
+/// that kind. A call for the kind itself would not tell: it may get a 403 even if the kind is not
+/// served.
 pub async fn features(client: &Client, mesh: bool) -> Features {
     let served = served(client, &[Kind::LlmService]).await;
     let llm = if served.is_ok_and(|it| it.get(&Kind::LlmService) == Some(&true)) {

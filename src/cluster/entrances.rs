@@ -1,5 +1,6 @@
-//! IngressClasses and Gateways are watched only where the role allows it, which KServe's does not.
-//! Asking first keeps refused calls out of the log, the metrics and the audit trail.
+//! Watches IngressClasses and Gateways only if usher's role allows that; KServe's role does not. An
+//! access review comes first, to keep refused calls out of the log, the metrics and the audit
+//! trail.
 
 use super::{cache::Cluster, client::Client, jitter};
 use crate::object::Kind;

@@ -182,7 +182,8 @@ pub(super) fn trim(kind: Kind, object: &mut Value) {
     object.set("kind", kind.name());
 }
 
-/// Returns only the fields of a pod that tell which revision it is of, and why it does not serve.
+/// Returns only the fields of a pod that tell which revision it belongs to, and why it is not
+/// ready.
 fn trimmed_pod(pod: &Value) -> Value {
     let view = Object::of(pod);
     let own = [
@@ -301,7 +302,8 @@ impl Entry {
         })
     }
 
-    /// Returns the claims that a route has, or that a parent holds or waits for.
+    /// Returns the claims (hosts, paths and models' names) that a route has, or that a parent holds
+    /// or waits for.
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {
         self.links.iter().filter_map(|link| match link {
             Link::Claim(claim) => Some(claim),

@@ -1,5 +1,5 @@
-//! Gets the objects that the role allows no watch on: fairly between namespaces, and only while
-//! someone waits.
+//! Fetches by name the objects that usher's role may not watch. Namespaces share the calls fairly,
+//! and a call is cancelled once no caller waits for it.
 //!
 //! One call serves every request that wants the object, and its answer is dropped a second later.
 
@@ -25,7 +25,8 @@ use tokio::sync::{OnceCell, Semaphore};
 
 const KEPT_FOR: Duration = Duration::from_secs(1);
 const DEADLINE: Duration = Duration::from_secs(4);
-/// The most slots that one namespace may hold or queue for, so that the namespaces take turns.
+/// The most API calls that one namespace may have running or queued for the shared limit,
+/// `MOST_AT_ONCE`, so that no namespace starves the others.
 const MOST_FOR_A_NAMESPACE: usize = 8;
 const MOST_AT_ONCE: usize = 32;
 const LARGEST: Size = Size {
@@ -136,7 +137,8 @@ impl Fetcher {
         self.namespaces.get_or(&namespace.to_owned(), new)
     }
 
-    /// Asks whether a user may make a call. The question takes one of the slots of `namespace`.
+    /// Asks the API server whether a user may make a call. The check counts against the limit on
+    /// concurrent API calls for `namespace`.
     pub(super) async fn allows(&self, user: &Value, call: Value, namespace: &str) -> bool {
         let share = self.share_of(namespace);
         let _turn = share.acquire().await;

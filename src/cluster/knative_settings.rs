@@ -1,5 +1,5 @@
-//! Keeps a copy of Knative's ConfigMaps for the hooks that may make no call. KServe's role allows
-//! no watch on them, so they are read again and again.
+//! Keeps a copy of Knative's ConfigMaps for the hooks that must not call the API server. KServe's
+//! role allows no watch on these ConfigMaps, so they are polled.
 
 use super::{
     cache::{Cluster, KnativeSettings},

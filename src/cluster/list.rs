@@ -1,8 +1,8 @@
 //! Fills one store from a list.
 //!
-//! A list that names a version is answered from the API server's cache. One that names none is sure
-//! to be current, but before Kubernetes 1.31 it scans etcd, so it is made only where nothing less
-//! will do.
+//! A list with a `resourceVersion` is answered from the API server's cache. A list without one is
+//! sure to be current, but before Kubernetes 1.31 it scans etcd, so it is made only when a cached
+//! list is not enough.
 
 use super::{
     client::Client,
@@ -13,8 +13,8 @@ use super::{
 };
 use std::{collections::BTreeMap, sync::Arc};
 
-/// The page size of a list from the API server's cache, which before Kubernetes 1.34 serves only
-/// first pages. Items are read one at a time, so a large page does no harm.
+/// The page size of a list from the API server's cache. Before Kubernetes 1.34 that cache serves
+/// only the first page of a list. Items are read one at a time, so a large page does no harm.
 const CACHED_PAGE: usize = 50_000;
 const ETCD_PAGE: usize = 500;
 

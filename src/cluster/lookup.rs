@@ -1,7 +1,8 @@
-//! Facts for the core: the watched ones, and named objects that the role allows only to get.
+//! Gives the core its facts: objects from the caches, and objects that must be fetched by name
+//! because usher's role may not watch them.
 //!
-//! The core asks synchronously. What is not at hand is noted, fetched together, and the core is run
-//! again.
+//! The core is synchronous. The objects that it asks for and that are not at hand are noted and
+//! fetched together, and then the core is run again.
 
 use super::{
     cache::Cluster,
@@ -32,8 +33,8 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-/// The time for all the fetches of one review or plan. A ServiceAccount, its Secrets, and both
-/// again for the log store, must fit the hook's ten seconds.
+/// The time limit for all the fetches of one review or plan. Four rounds must fit the hook's ten
+/// seconds: a ServiceAccount, its Secrets, and then the same two for the log store.
 const DEADLINE: Duration = Duration::from_secs(8);
 /// The most objects that one review or one plan may fetch by name.
 const MOST_LOOKUPS: usize = 1000;

@@ -1,4 +1,4 @@
-//! What is parsed when it changes, so that no review has to: the config and the catalog.
+//! Parses the config and the catalog whenever they change, so that no review has to parse them.
 
 use super::{cache::Cluster, entry::Entry};
 use crate::{

@@ -11,7 +11,8 @@ use crate::{facts::Catalog, object::Kind, telemetry::metrics::METRICS};
 use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 use tokio::time::Instant;
 
-/// The pause between two rounds of discovery, for each call that a round takes.
+/// The pause between two rounds of discovery. It is multiplied by the number of API calls that the
+/// last round took.
 pub const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
 
 impl Cluster {

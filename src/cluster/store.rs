@@ -29,7 +29,7 @@ pub(super) enum Trust {
     /// The store may have missed changes.
     #[default]
     Stale,
-    /// The store may have missed changes, and the list that will tell is under way.
+    /// The store may have missed changes, and a list that will bring it up to date is under way.
     Checking,
     Current,
 }
@@ -59,7 +59,7 @@ struct State {
     index: BTreeSet<(Link, Key)>,
     /// The version that the watch has reached.
     seen: u64,
-    /// The highest version that the API server has told of in any way.
+    /// The highest `resourceVersion` seen in a list, a watch or the answer to a call.
     highest: u64,
     trust: Trust,
     health: WatchHealth,

@@ -1,4 +1,4 @@
-//! What a call is about, and its path.
+//! The object or collection that an API call addresses, and its URL path.
 
 use crate::{json::Json, object::Kind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};

@@ -1,5 +1,5 @@
-//! Honours `Retry-After`. A pause holds for one kind's reads or for its writes, so a kind in
-//! trouble holds up no other.
+//! Honours `Retry-After`. A pause applies only to one kind's reads or to one kind's writes, so a
+//! throttled kind does not delay the other kinds.
 
 use super::jitter;
 use crate::object::Kind;

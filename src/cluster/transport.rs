@@ -1,8 +1,8 @@
-//! The connections to the API server, and how a dead one is noticed.
+//! Keeps the connections to the API server, and detects dead connections.
 //!
-//! A load balancer keeps TCP alive for a server that is gone, so only a check above TCP tells.
-//! HTTP/2 has pings for that. Where only HTTP/1 is to be had, a late answer is the sign, and every
-//! pooled connection is then given up.
+//! A load balancer keeps TCP alive for a server that is gone, so the check must be above TCP.
+//! HTTP/2 has pings for that. With only HTTP/1, a late answer is taken to mean a dead connection,
+//! and every pooled connection is then given up.
 
 use arc_swap::ArcSwap;
 use http::{Request, Response, Version, header};
@@ -60,7 +60,7 @@ impl Transport {
         Ok(response)
     }
 
-    /// Whether the last answer came over a connection whose silence would be noticed.
+    /// Whether the last answer came over HTTP/2, whose pings reveal a dead connection.
     pub fn is_pinged(&self) -> bool {
         self.pinged.load(Ordering::Relaxed)
     }

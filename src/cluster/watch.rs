@@ -1,8 +1,8 @@
-//! Keeps one store current: list, then watch, for as long as the kind is served. Each has its own
-//! back-off.
+//! Keeps one store current: lists and then watches, for as long as the kind is served. Each store's
+//! watch has its own back-off.
 //!
-//! Objects are read as raw JSON, so that a stranger is dropped before it is built and one odd
-//! object fails no list.
+//! Objects are read as raw JSON, so that a stranger is dropped before it is fully parsed, and one
+//! malformed object does not fail the whole list.
 
 use super::{
     cache::{Cause, Cluster},
@@ -32,8 +32,8 @@ const SHORT_WATCH: Duration = Duration::from_secs(18);
 const LEEWAY: Duration = Duration::from_secs(4);
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// How long a listed store outlasts a 403. A restarting API server forbids everything until it has
-/// read the roles.
+/// How long a store keeps its contents while its lists get a 403. A restarting API server forbids
+/// everything until it has read the roles.
 const DENIAL_GRACE: Duration = Duration::from_secs(15);
 
 #[derive(Deserialize)]
@@ -130,8 +130,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Lists and then watches, and lists again whenever a watch breaks. No watch from an old
-    /// version would tell that etcd was restored meanwhile.
+    /// Lists and then watches, and lists again whenever a watch breaks. Resuming the watch from its
+    /// old version would not reveal that etcd had been restored from a backup meanwhile.
     async fn follow(&self, mut freshness: Freshness) -> Infallible {
         let mut pause = FIRST_PAUSE;
         let mut denied_since = None;

@@ -1,4 +1,5 @@
-//! Which kinds are watched, by whom, and with which selectors.
+//! Lists the kinds that every replica watches and the kinds that only the leader watches, with
+//! their label selectors.
 
 use crate::{
     config::features::{Feature, Features},
@@ -26,8 +27,9 @@ const FOR_LLM_ADMISSION: &[Kind] = &[
     Kind::LlmConfig,
 ];
 
-/// Returns the kinds that every replica watches for admission. The work of each of KServe's two
-/// controllers has caches of its own, so that neither's role or lease matters to the other.
+/// Returns the kinds that every replica watches for admission. InferenceServices and
+/// LLMInferenceServices have separate caches, as they have separate controllers in KServe, so that
+/// neither depends on the other's role or lease.
 pub fn for_admission(features: Features) -> &'static [Kind] {
     if features.has(Feature::Main) {
         FOR_ADMISSION

@@ -1,4 +1,4 @@
-//! The writes: one child, one ConfigMap, one status, one event.
+//! Writes children, ConfigMaps, statuses and events to the API server, one object at a time.
 
 use super::{
     queue::{Job, Priority},
@@ -31,8 +31,8 @@ pub enum ApplyError {
     /// The cluster changed meanwhile, or its state is not known yet. The job is tried again, and
     /// the status says nothing of it.
     Retry,
-    /// The child cannot be written, which holds its parent back. A watch reports the end of only
-    /// some causes, so the job is also tried again.
+    /// The child cannot be written, so its parent's status gets this verdict. The job is also tried
+    /// again, because the cause may go away without any watch reporting a change.
     Blocked(Verdict),
     /// A fault of the cluster's kept the child from being written, such as another tool's hook that
     /// is down. The status says so, and the job is tried again.
@@ -65,7 +65,8 @@ fn failed(kind: Kind, name: &str, error: ApiError) -> ApplyError {
     }
 }
 
-/// Returns the Secret with the certificate that was ordered, which is made on another thread.
+/// Makes the key and the certificate that `order` asks for, on another thread, and returns the
+/// `wanted` Secret with both filled in.
 async fn issued(wanted: &Value, order: &CertificateOrder) -> Result<Value, ApplyError> {
     let (secret, order) = (wanted.clone(), order.clone());
     let filled = tokio::task::spawn_blocking(|| certificates::workload::fill(secret, order)).await;
@@ -215,8 +216,8 @@ impl Controller<'_> {
         object
     }
 
-    /// Creates a planned ConfigMap or updates its keys. If the plan wants it only to exist, a live
-    /// ConfigMap gets just its owner.
+    /// Creates a planned ConfigMap or updates its keys. If the ConfigMap is `create_only` and
+    /// already exists, only its owner reference is set.
     pub(super) async fn apply_config_map(
         &self,
         map: &ConfigMap,

@@ -1,4 +1,5 @@
-//! Writing a plan: apply, plan again with the answers, and prune.
+//! Carries out a plan: writes the children, plans again from what the API server stored, and prunes
+//! the children that are no longer wanted.
 
 use super::{
     apply::ApplyError,

@@ -24,11 +24,12 @@ use tokio_util::sync::CancellationToken;
 pub const NAME: &str = "kserve-controller-manager-leader-lock";
 /// The name of the Lease of KServe's controller for LLMInferenceServices.
 pub const LLM_NAME: &str = "llminferenceservice-kserve-controller-manager";
-/// The Lease's annotation that holds the leader's version and identity. A holder that does not
-/// write it, such as KServe's manager, leaves it as it is.
+/// The Lease's annotation that records the leader's version and identity. A leader that does not
+/// write this annotation, such as KServe's manager, leaves the previous value in place.
 const SIGNATURE: &str = "kserve-usher/leader";
 const DURATION: Duration = Duration::from_secs(15);
-/// How long a leader goes on without a renewal. It stops well before another replica may start.
+/// How long a leader keeps working without renewing the lease. The leader stops well before another
+/// replica may take the lease.
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 const PERIOD: Duration = Duration::from_secs(2);
 
@@ -36,7 +37,8 @@ const PERIOD: Duration = Duration::from_secs(2);
 #[derive(Clone, Copy)]
 pub struct Term {
     began: Instant,
-    /// The time at which the work stops by its own clock, even if the elector is held up.
+    /// The time at which the reconcilers stop unless the lease is renewed. `during_terms` checks
+    /// this time itself, so they stop even if the elector is stalled.
     until: Instant,
 }
 

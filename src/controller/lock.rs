@@ -1,4 +1,5 @@
-//! Locks that outlast a panic, which costs one reconcile and must not cost the rest.
+//! Locks mutexes while ignoring poisoning, so that a panic in one reconcile does not fail the
+//! others.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,5 +1,6 @@
-//! Memory for the work on large objects. A reconcile holds several parsed copies of an object and
-//! its children, so large ones take turns, and leave the other workers to everyone else.
+//! Limits the memory that reconciles of large objects use together. A reconcile holds several
+//! parsed copies of an object and its children, so large reconciles take turns, which leaves the
+//! other workers free for small objects.
 
 use super::next::Next;
 use crate::{

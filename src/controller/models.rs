@@ -1,4 +1,4 @@
-//! One reconcile of all the TrainedModels that a service holds.
+//! Reconciles all the TrainedModels of one InferenceService together.
 
 use super::{
     memory_budget::Permit,
@@ -147,9 +147,9 @@ impl Controller<'_> {
         Ok(unreadable.map_or(Next::Rest, |_| Next::Retry))
     }
 
-    /// Removes from the parent's ConfigMap the models that have vanished since the last run. A
-    /// finalizer is not enough: a deletion that began before it was added goes through, and people
-    /// remove it by hand.
+    /// Removes from the parent's ConfigMap the models that have vanished since the last run. The
+    /// finalizer is not enough: a deletion that began before the finalizer was added goes through,
+    /// and people remove finalizers by hand.
     async fn unlist_vanished(
         &self,
         namespace: &str,

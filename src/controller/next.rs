@@ -9,7 +9,7 @@ pub enum Next {
     /// Do nothing until something changes.
     Rest,
     After(Duration),
-    /// Try again, later each time.
+    /// Try again, with a delay that grows after each failure.
     Retry,
 }
 

@@ -27,8 +27,8 @@ use std::{cell::Cell, sync::Arc, time::Duration};
 /// reports.
 const RECHECK: Duration = Duration::from_secs(300);
 
-/// How often a job runs while its parent's deletion waits, or if it has read a ConfigMap of its
-/// user's, who expects an edit of that ConfigMap to take effect.
+/// How often a job runs while its parent's deletion is waiting, or if the job has read a user's
+/// ConfigMap. Such ConfigMaps are not watched, but users expect their edits to take effect.
 const POLL: Duration = Duration::from_secs(10);
 
 fn owned(cluster: &Cluster, kind: Kind, link: &Link, namespace: &str) -> Vec<Arc<Entry>> {
@@ -162,7 +162,9 @@ impl Controller<'_> {
         children.map(|child| child.size()).sum()
     }
 
-    /// Writes the status, with what must outlast this process, and then the events.
+    /// Writes the parent's status, and then its events if the status changed. The status also
+    /// records what must survive a restart: held pod templates, and differences that a write did
+    /// not remove.
     async fn report(
         &self,
         kind: Kind,

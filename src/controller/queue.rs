@@ -1,5 +1,5 @@
-//! The work queue: each job once at a time, a person's edit before the backlog, and failures later
-//! each time.
+//! The work queue. A job never runs twice at the same time, a user's edit runs before the backlog,
+//! and a failed job is retried with a growing delay.
 
 use super::{lock::locked, next::Next};
 use crate::{
@@ -66,10 +66,10 @@ pub type Write = (Kind, u64);
 #[derive(Default)]
 struct Meanwhile {
     added: Option<Priority>,
-    /// Writes that call for another run, unless they turn out to be the job's own.
+    /// Writes that will queue the job again, unless it turns out that the job made them itself.
     writes: Vec<Write>,
-    /// Status writes that call for another run, unless they turn out to be the job's own. They do
-    /// not cut a back-off short.
+    /// Status writes that will queue the job again, unless it turns out that the job made them
+    /// itself. They do not cut a back-off short.
     status_writes: Vec<Write>,
 }
 
@@ -208,8 +208,8 @@ impl Queue {
         }
     }
 
-    /// Ends a job's run, and queues the job again if `next` or a change during the run calls for
-    /// that.
+    /// Ends a job's run, and queues the job again if `next` says so or if something changed during
+    /// the run.
     pub fn done(&self, job: Job, next: Next, took: Duration) {
         METRICS
             .work_seconds

@@ -38,8 +38,8 @@ pub const INPUTS: &[Kind] = &[
     Kind::LlmConfig,
 ];
 
-/// What is remembered of a job between its runs. Losing it costs a call or a wait, never
-/// correctness.
+/// What is remembered of a job between its runs. Losing this state costs only an extra API call or
+/// a delay, and never gives a wrong result.
 #[derive(Default, PartialEq)]
 pub struct Memory {
     pub(super) rewrites: Rewrites,

@@ -1,4 +1,5 @@
-//! Tells of the fields that no hook has warned of, since they were stored under another manager.
+//! Makes warning events about fields that usher does not know. usher's hooks gave no warning for
+//! objects that were stored while another manager was running.
 
 use crate::{
     cluster::Cluster,

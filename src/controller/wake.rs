@@ -1,4 +1,4 @@
-//! Which jobs a change in the cluster calls for.
+//! Turns each change in the cluster into the jobs that must be queued for it.
 
 use super::{
     llm::readers::{Readers, Reading},
@@ -109,8 +109,8 @@ impl Waker {
             .for_each(|namespace| self.queue.add(Job::mesh(namespace), priority));
     }
 
-    /// Wakes a parent for a change of its own. A new status alone is most likely the
-    /// one that usher wrote.
+    /// Queues a parent because the parent itself has changed. A change of only the status is most
+    /// likely usher's own write, so it does not cut a back-off short.
     fn wake_itself(&self, kind: Kind, entry: &Entry, change: &Change, priority: Priority) {
         match (&change.old, &change.new) {
             (Some(old), Some(new)) if old.intent == new.intent && priority == Priority::Event => {
@@ -122,13 +122,14 @@ impl Waker {
         }
     }
 
-    /// Whether this controller reconciles a kind. The caches also hold the routes of the other
-    /// controller's parents.
+    /// Whether this controller reconciles a kind. InferenceServices and LLMInferenceServices have
+    /// separate controllers, but each one's caches also hold the other's routes.
     fn reconciles(&self, kind: Kind) -> bool {
         kinds::reconciled(self.features).any(|own| own == kind)
     }
 
-    /// Wakes the other parents that want a claim that a route or a parent has gained or given up.
+    /// When a route or a parent gains or gives up a claim (a host, a path or a model's name),
+    /// queues the other parents that compete for that claim.
     fn wake_rivals(&self, cluster: &Cluster, kind: Kind, change: &Change) {
         let Some(entry) = change.entries().next() else {
             return;

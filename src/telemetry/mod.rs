@@ -19,8 +19,8 @@ pub enum Encoder {
     Console,
 }
 
-/// Starts logging to stderr. Only usher's own lines are written: at their debug levels, the HTTP
-/// crates log what they send.
+/// Starts logging to stderr. Only usher's own lines are written, because the HTTP crates would log
+/// everything that they send if their debug logging were on.
 pub fn start_logging(level: Level, encoder: Encoder) {
     let lines = fmt::layer()
         .with_writer(std::io::stderr)

@@ -1,4 +1,5 @@
-//! The standard `process_*` metrics, from `/proc`. Where there is none, they are left out.
+//! The standard `process_*` metrics, read from `/proc`. They are left out on a system that has no
+//! `/proc`.
 
 use prometheus_client::{
     collector::Collector,

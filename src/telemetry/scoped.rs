@@ -1,4 +1,5 @@
-//! The gauges that are kept by namespace. A caller that has not been checked gets their totals.
+//! The gauges that have a value for each namespace. A scraper without a verified token gets only
+//! the values combined over all namespaces.
 
 use super::metrics::Named;
 use prometheus_client::metrics::{family::Family, gauge::Gauge};
@@ -38,7 +39,8 @@ impl Series {
     }
 }
 
-/// Fills a gauge for one scrape. `combine` joins the values that differ only in a hidden label.
+/// Fills a gauge for one scrape. Labels that name a namespace are dropped unless the audience is
+/// `Checked`, and `combine` merges the values whose remaining labels are equal.
 pub(super) fn show(
     gauge: &Family<Named, Gauge>,
     values: impl IntoIterator<Item = (Named, i64)>,

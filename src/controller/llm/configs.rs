@@ -1,4 +1,5 @@
-//! One reconcile of an LLMInferenceServiceConfig: its finalizer, and the services that use it.
+//! Reconciles an LLMInferenceServiceConfig: keeps its finalizer, and lists in its status the
+//! LLMInferenceServices that use it.
 
 use crate::{
     cluster::{ApiError, entry::Entry},
@@ -92,8 +93,9 @@ impl Controller<'_> {
         Next::After(until - Instant::now())
     }
 
-    /// Returns the services that use a config. A shipped preset counts every service in its reach,
-    /// since any of them may come to need it at its next edit.
+    /// Returns the LLMInferenceServices that use a config. For a shipped preset these are all that
+    /// can refer to it (those in its namespace, or everywhere if that is the home namespace), since
+    /// an edit may make any of them need the preset.
     fn users_of(&self, namespace: &str, name: &str) -> Vec<Arc<Entry>> {
         let scope = if namespace == self.cluster.site.home {
             ""

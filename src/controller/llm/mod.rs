@@ -1,4 +1,4 @@
-//! What the controller does for LLMInferenceServices and their configs alone.
+//! The parts of the controller that concern only LLMInferenceServices and their configs.
 
 mod configs;
 pub mod migration;

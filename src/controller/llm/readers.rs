@@ -1,6 +1,8 @@
-//! Which jobs read which objects at their last run, so that a change wakes just those.
+//! Records the objects that each job read at its last run, so that a change to an object queues
+//! only the jobs that read it.
 //!
-//! What an LLMInferenceService reads follows from its configs, so its links cannot tell.
+//! The objects that an LLMInferenceService reads depend on its LLMInferenceServiceConfigs, so the
+//! cache's index of links, which is built from the service alone, cannot name them.
 
 use crate::{
     controller::{lock::locked, queue::Job},
@@ -15,7 +17,8 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-/// A hash of the object or group that a job asked for. A collision costs only a needless run.
+/// A hash of what a job asked for: one object, or a group (the members of a routing group, or the
+/// Services of a Gateway). A collision costs only a needless run.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reading(u64);
 
@@ -44,7 +47,8 @@ struct Index {
 }
 
 impl Readers {
-    /// Returns the jobs that read this object or group at their last run.
+    /// Returns the jobs whose last run read the object, or the group of objects, that `reading`
+    /// identifies.
     pub fn of(&self, reading: Reading) -> Vec<Job> {
         let index = locked(&self.0);
         index
@@ -82,8 +86,8 @@ impl Readers {
     }
 }
 
-/// A wrapper of `Facts` that records each of a job's questions before it answers, so that no change
-/// is missed between the two.
+/// A wrapper of `Facts` that records which objects a job reads. Each read is recorded before it is
+/// made, so that a change just after the read still queues the job.
 pub struct Noting<'a> {
     pub facts: &'a dyn Facts,
     pub readers: &'a Readers,

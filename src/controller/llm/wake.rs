@@ -1,4 +1,5 @@
-//! Which LLMInferenceServices and configs a change calls for, beyond the parent of a child.
+//! Queues the LLMInferenceServices that have read a changed object, and the
+//! LLMInferenceServiceConfigs whose users have changed.
 
 use crate::{
     cluster::{Cause, Cluster, entry::Entry, store::Change},
@@ -53,7 +54,8 @@ impl LlmWaker<'_> {
         }
     }
 
-    /// Returns the jobs that have read an object, by its name or as a member of a group.
+    /// Returns the jobs that have read an object, either by its name or as a member of a routing
+    /// group or of a Gateway's Services.
     fn readers_of(&self, kind: Kind, entry: &Entry) -> Vec<Job> {
         let groups = entry.links.iter().filter_map(|link| match link {
             Link::Group(group) => Some(Reading::group(kind, &entry.key.0, group)),

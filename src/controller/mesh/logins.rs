@@ -1,7 +1,7 @@
 //! Gives the mesh of each namespace an etcd user that reaches only that namespace's records.
 //!
-//! The user and its role are named for the namespace's root in etcd. Its password is kept only in
-//! the namespace's copy of the Secret.
+//! The user and its role are named after the namespace's key prefix in etcd. The user's password is
+//! kept only in the namespace's copy of the etcd Secret.
 
 use super::{
     etcd::{Account, Grant, Granted, Permission},
@@ -33,8 +33,9 @@ fn account(name: &str, detail: &str) -> Account {
     }
 }
 
-/// Makes the login for `connection.root`, or finds that it works. `password` is the one that the
-/// namespace has now, if any. Returns `None` where etcd has no logins, or lets usher make none.
+/// Makes the etcd user for the key prefix `connection.root`, unless that user can already log in.
+/// `password` is the namespace's current password, if it has one. Returns `None` if etcd does not
+/// use authentication, or does not let usher make users.
 pub async fn ensure(
     connection: &Connection,
     password: Option<String>,

@@ -1,4 +1,5 @@
-//! The shell of ModelMesh mode: one reconcile of a namespace, and what its models are left to read.
+//! Reconciles the ModelMesh of one namespace, and leaves an `Overview` of the result for the
+//! reconciles of that namespace's models.
 
 mod etcd;
 mod grpc;
@@ -67,8 +68,8 @@ fn doubt(cluster: &Cluster, kinds: &[Kind], namespace: &str) -> Option<String> {
         })
 }
 
-/// Returns when to reconcile a namespace again. A namespace that the mesh does not serve is left at
-/// rest.
+/// Returns when to reconcile a namespace again. A namespace that the mesh does not serve gets no
+/// periodic reconcile.
 fn recheck(view: &Overview, models: &[Arc<Model>]) -> Next {
     let obstacle = view.obstacle.as_ref();
     let is_doubtful =

@@ -20,7 +20,7 @@ use serde_json::Value;
 use std::time::Duration;
 
 /// How often the mesh is asked about a model while etcd cannot be watched, since nothing else would
-/// tell of a change.
+/// report a change.
 const BLIND_POLL: Duration = Duration::from_secs(30);
 
 fn alias(job: &Job) -> Alias {

@@ -1,7 +1,7 @@
-//! Follows the mesh's records in etcd, only to learn which models to ask it about.
+//! Watches ModelMesh's records in etcd, only to learn which models may have a new status.
 //!
-//! After any break it lists them again and wakes every model, so neither a restart nor a compaction
-//! hides a change.
+//! Whenever the watch breaks, the records are listed again and every model is queued, so neither a
+//! restart nor a compaction hides a change.
 
 use super::{etcd, grpc, logins};
 use crate::{
@@ -101,7 +101,8 @@ impl Records {
     }
 
     /// Returns the job for the etcd record of an alias (a vmodel), and notes that the mesh holds
-    /// it. The record names its owner unless that is the default owner.
+    /// that model. The record's owner gives the job's kind: `isvc` is an InferenceService, and
+    /// `ksp` or no owner is a Predictor.
     fn holder(&self, name: &str, value: &[u8]) -> Option<Job> {
         let record: serde_json::Value = serde_json::from_slice(value).ok()?;
         self.job(name, record["o"].filled().unwrap_or(OWNERS[0].1))

@@ -69,9 +69,9 @@ impl Controller<'_> {
         Ok(etcd)
     }
 
-    /// Copies usher's etcd Secret into a namespace, with that namespace's own login if it can have
-    /// one. usher connects only to the etcd of its own Secret, since a tenant can write the
-    /// namespace's Secret.
+    /// Copies usher's etcd Secret into a namespace, with a login for that namespace if etcd allows
+    /// one. usher connects only to the etcd that the original Secret names, since a tenant can edit
+    /// the copy.
     async fn copy_secret(
         &self,
         namespace: &str,

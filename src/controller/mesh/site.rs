@@ -33,7 +33,7 @@ pub enum Etcd {
     Unused,
     /// The mesh uses the etcd that usher's own Secret names.
     Ours(Connection),
-    /// The namespace has a Secret of its own.
+    /// The namespace has an etcd Secret that usher did not make.
     Foreign,
     /// usher's own Secret cannot be read, for this reason.
     Unknown(String),
