@@ -67,8 +67,8 @@ impl<'a> Datum<'a> {
         Datum { value, r#type }
     }
 
-    /// Returns the value if it is borrowed, or else null. Fields and items are looked up through
-    /// this, so a value that a template function made reads as having none, and is never copied.
+    /// Returns the value if it is borrowed, or else null. Fields and map keys are looked up through
+    /// this, so a value that a template function made has no fields to read or copy.
     fn borrowed(&self) -> &'a Value {
         match self.value {
             Cow::Borrowed(value) => value,
