@@ -1,4 +1,5 @@
-//! The ServiceAccounts that a service's pods run as, and what those may read.
+//! The ServiceAccounts that an LLMInferenceService's pods run as, with their Roles and
+//! RoleBindings.
 
 use super::{
     input::{Children, PlanInput},
@@ -53,7 +54,8 @@ impl Account {
         }
     }
 
-    /// Builds a ServiceAccount of the service's own, with the Secrets and pull Secrets of `like`.
+    /// Builds a ServiceAccount as a child of the service. It lists the same Secrets and pull
+    /// Secrets as the ServiceAccount `like`.
     pub fn own(name: &str, labels: &Value, like: &Value, input: PlanInput<'_>) -> Account {
         let (_, mut object) = input.child(Kind::ServiceAccount, name, labels, Value::Null);
         let live = input.live(Kind::ServiceAccount, name);
@@ -75,8 +77,9 @@ impl Account {
         }
     }
 
-    /// Returns the ServiceAccount that is `named`. If none is, or the name is `own`, builds the
-    /// service's own with the Secrets of `default`.
+    /// Returns the existing ServiceAccount that `named` names. If `named` is `None` or equals
+    /// `own`, builds a child ServiceAccount called `own`, with the Secrets of the `default`
+    /// account.
     fn choose(
         named: Option<&str>,
         own: &str,
@@ -153,8 +156,8 @@ fn sidecar_rules() -> Value {
     json!([rule(&[""], &["pods"], &READ), pools])
 }
 
-/// Returns the ServiceAccount of a stage that runs as a Deployment. One is made only for a main
-/// stage whose pod has the routing sidecar.
+/// Returns the ServiceAccount of a stage that runs as a Deployment. usher makes a ServiceAccount
+/// only for a main stage whose pod has the routing sidecar.
 pub fn of_deployment(
     stage: Stage,
     pod: PodSpec<'_>,
@@ -184,8 +187,8 @@ pub fn of_group(
     Account::choose(named, &stage.group(input.name()), &labels, input)
 }
 
-/// Returns the model servers' ServiceAccounts, Roles and RoleBindings. Some that no pod uses are
-/// among them, since KServe makes those and would make them again.
+/// Returns the model servers' ServiceAccounts, Roles and RoleBindings. The list includes some
+/// objects that no pod uses, since KServe makes them too, and would recreate them.
 pub fn children(input: PlanInput<'_>) -> Result<Children, Obstacle> {
     let main = *input.spec;
     let mut all = Children::new();

@@ -1,5 +1,5 @@
-//! The Secret with a service's self-signed certificate. The core makes no keys: it says which names
-//! need one, and the controller fills that in.
+//! The Secret with a service's self-signed certificate. The core generates no keys: it lists the
+//! hosts and IP addresses that the certificate must cover, and the controller generates it.
 
 use super::{input::PlanInput, names, view::InferencePool};
 use crate::{
@@ -51,8 +51,9 @@ pub fn name(service: &str) -> String {
     names::child(service, "-kserve-self-signed-certs")
 }
 
-/// Returns the Secret, and an order if it needs a new certificate. There is no Secret until the
-/// Service exists, so that the first certificate can already name its cluster IP.
+/// Returns the certificate's Secret, and a request to the controller if a new certificate is
+/// needed. There is no Secret until the Service exists, so that the first certificate can already
+/// name the Service's cluster IP.
 pub fn secret(input: PlanInput<'_>) -> Result<Option<(Value, Option<CertificateOrder>)>, Obstacle> {
     let renewal_keys = &input
         .cx

@@ -30,8 +30,8 @@ pub const OF_WORKLOADS: [&str; 6] = [
     MAIN_SCALING,
     PREFILL_SCALING,
 ];
-/// The conditions that add up to `RouterReady`. The pool's comes last, since a pool is accepted
-/// last, and a failure of any of the others makes it fail too.
+/// The conditions that add up to `RouterReady`. `InferencePoolReady` comes last, since a pool is
+/// accepted last, and it also fails whenever one of the other conditions does.
 pub const OF_ROUTER: [&str; 4] = [GATEWAYS, SCHEDULER, ROUTES, POOL];
 
 /// Returns the worst of the conditions whose types are `parts`, or `None` if none of them is set.

@@ -1,4 +1,5 @@
-//! Between v1alpha1 and v1alpha2. What one version has no field for travels in annotations.
+//! Converts LLMInferenceServices and their configs between v1alpha1 and v1alpha2. A field that the
+//! target version lacks is kept in an annotation.
 
 use super::view::{AlphaPoolSpec, Llm, PoolSpec, Weights};
 use crate::{
@@ -172,8 +173,8 @@ fn down(object: &mut Value) {
     }
 }
 
-/// Returns the fields of a pool's reference to its scheduler that both versions spell alike, with
-/// their defaults.
+/// Takes an InferencePool's reference to its scheduler, and returns the fields that are the same in
+/// both API versions, with their defaults filled in.
 fn picker(reference: &Value) -> Value {
     let mut picker = only(reference, &["failureMode", "group", "kind", "name"]);
     picker.set_default("failureMode", "FailClose");

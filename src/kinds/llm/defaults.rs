@@ -1,4 +1,4 @@
-//! What an LLMInferenceService is given at admission, in either version.
+//! The defaults that the mutating hook sets on an LLMInferenceService, in either API version.
 
 use super::{grants, view::Llm};
 use crate::{

@@ -1,5 +1,5 @@
-//! The devices that a service's annotations claim for each of its servers, by dynamic resource
-//! allocation.
+//! Dynamic resource allocation (DRA): a service's annotations can request devices, such as GPUs,
+//! for each of its model servers.
 
 use super::{layer::SERVER_PODS, names, view::Llm};
 use crate::{
@@ -42,7 +42,8 @@ fn template_name(service: Llm<'_>) -> String {
     names::child(service.name(), "-managed-dra")
 }
 
-/// Adds the claim to the servers of a merged spec.
+/// Adds a DRA resource claim to each model server's pod in a merged spec, if the service's
+/// annotations name a device class.
 pub fn claim_in(spec: &mut Value, service: Llm<'_>) {
     let wanted = container(service).filter(|name| !name.is_empty());
     if class(service).is_none() {

@@ -1,4 +1,4 @@
-//! A service's part in the path of a request.
+//! Draws an LLMInferenceService and its workloads in the chart of how requests flow.
 
 use super::{
     names,
@@ -8,8 +8,8 @@ use super::{
 use crate::{kinds::chart::Chart, object::Kind};
 use serde_json::Value;
 
-/// Adds a service and its workloads to the chart. Workloads are taken from its status where that
-/// lists them, since it includes what the configs add.
+/// Adds a service and its workloads to the chart. Workloads are taken from the service's status if
+/// they are listed there, since the status also has the workloads that its configs add.
 pub fn draw(service: &Value, chart: &mut Chart) {
     let service = Llm::of(service);
     let (namespace, name) = (service.namespace(), service.name());

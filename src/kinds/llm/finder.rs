@@ -26,8 +26,8 @@ pub struct Finder<'a> {
     pub cx: Context<'a>,
     /// Whether to pass over the configs in the service's own namespace.
     pub only_at_home: bool,
-    /// The service's size budget. Each config is paid for before it is copied, since a service may
-    /// name one many times.
+    /// The service's size budget. Each config's size is deducted before the config is copied, since
+    /// a service may name the same config many times.
     pub budget: Budget,
 }
 
@@ -70,7 +70,8 @@ impl<'a> Finder<'a> {
         Ok(None)
     }
 
-    /// Returns each config in `baseRefs`, or why it cannot be had.
+    /// Returns, for each entry of `baseRefs`, the LLMInferenceServiceConfig or the obstacle to
+    /// reading it. Fails as a whole if there are too many entries.
     pub fn bases(&mut self) -> Result<Vec<Result<Found, Obstacle>>, Vec<Obstacle>> {
         let Finder { service, cx, .. } = *self;
         let references = service.spec().base_refs();

@@ -1,5 +1,5 @@
-//! A service as KServe's Go types show it to a template: the names of its fields, and which of them
-//! are pointers.
+//! Describes KServe's Go types for an LLMInferenceService, as Go templates see them: the Go name of
+//! each field, and which fields are pointers.
 
 use super::view::Spec;
 use crate::{
@@ -38,7 +38,8 @@ views! {
     }
 }
 
-/// Structs whose fields JSON shows as those of the struct around them.
+/// The Go structs that are embedded in others. In JSON, their fields appear directly in the
+/// enclosing object.
 const EMBEDDED: &[&str] = &[
     "ActuatorSpec",
     "LocalObjectReference",
@@ -49,7 +50,8 @@ const EMBEDDED: &[&str] = &[
     "WorkloadSpec",
 ];
 
-/// Words that Go writes in capitals where a key begins with them.
+/// The words that a Go field name has in capitals when its JSON key begins with them. For example,
+/// the key `uri` is the field `URI`.
 const INITIALISMS: &[&str] = &[
     "api", "cpu", "csi", "dns", "grpc", "hpa", "http", "ip", "keda", "kv", "nfs", "os", "pvc",
     "tcp", "tty", "uid", "uri", "url", "wva",

@@ -1,4 +1,5 @@
-//! How a service's pods are doing. That is known even of one that cannot be rendered.
+//! The health of an LLMInferenceService's workloads. It is read from the live children and pods, so
+//! it is known even when the service cannot be rendered.
 
 use super::{
     conditions::{MAIN, MAIN_GROUP, PREFILL, PREFILL_GROUP, SCHEDULER},

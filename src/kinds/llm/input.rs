@@ -1,4 +1,4 @@
-//! What every part of a service's plan is made from.
+//! `PlanInput`, the input that every step of planning an LLMInferenceService takes.
 
 use super::{
     merged::Merged,
@@ -26,8 +26,8 @@ pub struct PlanInput<'a> {
     pub spec: Spec<'a>,
     pub observed: &'a Observed,
     pub cx: Context<'a>,
-    /// What is left of the service's size budget. Whatever its children and its status hold many
-    /// copies of is paid for from this.
+    /// What is left of the service's size budget. Any data that is copied many times into the
+    /// children or the status is deducted from this budget.
     pub budget: &'a Cell<Budget>,
 }
 

@@ -1,4 +1,5 @@
-//! One spec as it goes into a merge: without what Go's types cannot tell from nothing.
+//! Normalizes the spec of a service or a config before a merge. It drops the empty values that
+//! KServe's Go types cannot tell from unset fields.
 
 use crate::{go, json::Json};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -12,8 +13,8 @@ pub const SERVER_PODS: [&str; 4] = [
 ];
 const SCHEDULER_POD: &str = "/router/scheduler/template";
 
-/// The fields that Go holds by value, each as its parent's JSON pointer and its key. An empty or
-/// false one overrides nothing in a merge, so it is left out.
+/// The fields that are not pointers in Go, each as its parent's JSON pointer and its key. If such a
+/// field is empty or false, it overrides nothing in a merge, so it is left out.
 const BY_VALUE: [(&str, &str); 8] = [
     ("", "baseRefs"),
     ("/model", "uri"),

@@ -1,4 +1,5 @@
-//! From a service, its presets and its configs to the one spec that its children are made from.
+//! Merges an LLMInferenceService with its presets and configs into the one spec that its children
+//! are made from.
 
 use super::{
     convert::PICKER_PORT,
@@ -82,8 +83,8 @@ pub fn asked(service: Llm<'_>, cx: Context<'_>) -> (Value, bool) {
     (spec, is_whole)
 }
 
-/// Returns the spec that the configs in usher's own namespace make for a service, with nothing that
-/// a tenant has written.
+/// Merges only those of a service's presets and configs that are in usher's own namespace. The
+/// service's own spec, and the configs in its namespace, are left out, since a tenant writes them.
 pub fn of_administrators(service: Llm<'_>, cx: Context<'_>) -> Option<Value> {
     let (asked, _) = asked(service, cx);
     let mut finder = Finder {
@@ -111,8 +112,8 @@ fn all_or_obstacles(all: Vec<Result<Found, Obstacle>>) -> Result<Vec<Found>, Vec
     Err(obstacles)
 }
 
-/// Pays ahead for what is made once for each adapter: a copy of each match on a model, and a flag,
-/// a mount and a download in each pod.
+/// Deducts from the budget, in advance, what is made once for each LoRA adapter: a copy of each
+/// route match on the model header, and a flag, a mount and a download in each pod.
 fn spend_on_copies(spec: Spec<'_>, budget: &mut Budget) -> Result<(), Obstacle> {
     let (router, route) = (spec.router(), spec.router().route().http());
     let lists = [

@@ -9,7 +9,8 @@ pub struct Merged {
     /// The configs that went into the spec, the weakest first, as `status.appliedConfigs` lists
     /// them.
     pub applied: Vec<Value>,
-    /// Whether only a config of the service's own namespace asks for its scheduler.
+    /// Whether the scheduler is requested only by a config in the service's namespace, and neither
+    /// by the service's own spec nor by a config in usher's namespace.
     pub has_local_scheduler: bool,
     /// What the merge has left of the size budget, which the rest of the service's plan shares.
     pub budget: Cell<Budget>,

@@ -25,8 +25,8 @@ pub const WORKLOAD: &str = "llminferenceservice-workload";
 pub const ROUTER: &str = "llminferenceservice-router";
 pub const SCHEDULER: &str = "llminferenceservice-router-scheduler";
 
-/// Joins `parent` and `suffix` into a name no longer than a DNS label. As in Knative, a hash stands
-/// for what is cut.
+/// Joins `parent` and `suffix` into a name no longer than a DNS label. As in Knative, a name that
+/// would be too long is truncated, and gets a hash to keep it unique.
 pub fn child(parent: &str, suffix: &str) -> String {
     const HASH: usize = 32;
     const ROOM: usize = LABEL_LIMIT - HASH;

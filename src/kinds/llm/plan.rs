@@ -61,11 +61,12 @@ struct Draft<'a> {
     cx: Context<'a>,
     plan: Plan,
     conditions: Conditions,
-    /// The first thing that usher could not do.
+    /// The first failure of this reconcile: an obstacle, or a child that could not be written.
     hindrance: Option<Verdict>,
     /// Why the service serves without a route, or without the protection that it asks for.
     remark: Option<Verdict>,
-    /// The remark on the claims that the service has lost to routes that had them first.
+    /// The message about hosts, paths or model names that the service's route does not get, because
+    /// other routes claimed them first.
     loss: Option<Verdict>,
     /// How the roll-out of each workload stands.
     rollouts: Vec<Verdict>,
@@ -103,8 +104,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Plans a stopped service, which has no children. `merged` is optional, since nothing that is
-    /// missing may keep a service from giving back its GPUs.
+    /// Plans a stopped service, which has no children. `merged` is optional, since a missing config
+    /// or preset must not keep a service from releasing its GPUs.
     fn stop(&mut self, merged: Option<Merged>) {
         self.conditions = Conditions::default();
         for condition in ["Ready", LATEST, WORKLOADS, ROUTER] {
@@ -117,7 +118,8 @@ impl<'a> Draft<'a> {
         Contest::default().write(&mut self.plan.status);
     }
 
-    /// Withdraws or moves a route that the plan has left as it is.
+    /// Handles a live HTTPRoute that the plan did not render: withdraws it if the spec no longer
+    /// asks for it, or else moves it to the Gateways that the spec now names.
     fn follow_route(&mut self, merged: Option<Merged>) {
         let (merged, knowledge) = match merged {
             Some(merged) => (merged, Knowledge::Merged),

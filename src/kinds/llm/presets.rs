@@ -1,14 +1,15 @@
-//! Which of KServe's well-known configs a service is made from. usher carries none of them.
+//! Chooses a service's presets, which are KServe's well-known LLMInferenceServiceConfigs. usher
+//! does not ship any presets itself.
 
 use super::view::{Llm, Spec, StageSpec};
 use crate::{config::llm::LlmSite, json::Json};
 use serde_json::Value;
 
-/// The prefix of the keys in `status.annotations` that pin presets. The end of a preset's name
-/// follows it.
+/// The prefix of the keys in `status.annotations` that pin presets. Each key ends in the suffix of
+/// a preset's name, as in `serving.kserve.io/config-llm-scheduler`.
 pub const PIN: &str = "serving.kserve.io/config-llm-";
 
-/// The presets that KServe ships, by the ends of their names.
+/// The presets that KServe ships. Each entry is the part of a name after `config-llm-`.
 const SHIPPED: [&str; 10] = [
     "decode-template",
     "decode-worker-data-parallel",

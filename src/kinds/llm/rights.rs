@@ -1,6 +1,7 @@
-//! What the writer of a service was found to be allowed, as admission notes it for the reconciler.
+//! The annotation in which admission records, for the reconciler, what the user who wrote a service
+//! is allowed to do.
 //!
-//! Admission rewrites the annotation whenever it is touched, so nobody can give it to themselves.
+//! Admission recomputes the annotation whenever a user changes it, so nobody can forge it.
 
 use super::view::Llm;
 use crate::object::keys;

@@ -1,4 +1,5 @@
-//! The two stages of serving, and what tells the children of one from the other's.
+//! The two stages of serving, main (decode) and prefill, and the names and labels of each stage's
+//! children.
 
 use super::{
     names,

@@ -1,4 +1,5 @@
-//! Which services use a config. It is not deleted while any does.
+//! Tracks which services use an LLMInferenceServiceConfig. The deletion of a config waits until no
+//! service uses it.
 
 use super::{presets, view::Llm};
 use crate::{

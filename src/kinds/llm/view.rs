@@ -1,4 +1,5 @@
-//! An LLMInferenceService and a config for one, as of KServe v0.20.0. Both have the same spec.
+//! The views of LLMInferenceService and LLMInferenceServiceConfig, as of KServe v0.20.0. Both kinds
+//! have the same spec.
 
 use crate::object::view::{
     Amount, Flag, GatewayStatus, HttpRouteSpec, Int32, List, Node, Object, Pod, PodSpec, Reference,
@@ -353,8 +354,8 @@ impl<'a> Spec<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// Returns the model's name, and then its adapters' names. A model with no name goes by
-    /// `service`.
+    /// Returns the model's name, and then its adapters' names. If the model has no name, `service`
+    /// is used as its name.
     pub fn names(self, service: &'a str) -> impl Iterator<Item = &'a str> {
         let adapters = self.lora().adapters().iter();
         let own = self.name().get().unwrap_or(service);

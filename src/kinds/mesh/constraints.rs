@@ -1,4 +1,5 @@
-//! The documents that the mesh's pods mount, to learn where each type of model may go.
+//! The contents of the ConfigMap `tc-config`. The mesh's pods mount it to learn which pods may load
+//! each type of model.
 
 use super::overview::Offer;
 use crate::json::Json;

@@ -1,4 +1,4 @@
-//! What `kubectl explain` says of the kind and of its main fields.
+//! What `kubectl explain` says of the Predictor kind and of its main fields.
 
 use crate::kinds::row::Descriptions;
 

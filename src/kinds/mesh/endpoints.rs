@@ -1,4 +1,4 @@
-//! Where the mesh's pods are called.
+//! Finds the gRPC addresses at which usher calls the mesh's pods.
 
 use super::view::Endpoints;
 use crate::object::view::Pod;

@@ -1,7 +1,7 @@
-//! The Secret that says where the mesh keeps its records, and the copy of it that each other
-//! namespace gets.
+//! The Secret with the mesh's etcd connection, and the copies of it for namespaces other than
+//! usher's.
 //!
-//! No message quotes any of it.
+//! No error message quotes the Secret's contents.
 
 use crate::{
     json::Json,
@@ -178,7 +178,8 @@ pub fn copy(source: &Value, namespace: &str, login: Option<&OwnLogin>) -> Result
     Ok(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}))
 }
 
-/// Whether two maps of base64 hold the same, JSON being compared by value.
+/// Whether two maps of base64 values, such as a Secret's `data`, are equal. A value that decodes to
+/// JSON is compared as JSON, so whitespace and key order do not matter.
 pub fn same_documents(one: &Value, other: &Value) -> bool {
     let document =
         |encoded: &Value| serde_json::from_slice(&STANDARD.decode(encoded.text()).ok()?).ok();

@@ -1,7 +1,8 @@
-//! A Predictor, or an InferenceService in ModelMesh mode, as the mesh is told of it.
+//! Turns a Predictor, or an InferenceService in ModelMesh mode, into the model that usher registers
+//! with the mesh.
 //!
-//! The mesh knows a loaded model by its id and compares its key as text, so both must be Go's
-//! encoding byte for byte.
+//! The mesh identifies a loaded model by its id, and compares the model's key, a JSON string, as
+//! text. So both must match what upstream's Go controller produces, byte for byte.
 
 use super::{
     view::{MeshPredictor, MeshSpec},
@@ -23,7 +24,8 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use sha1::{Digest, Sha1};
 
-/// The kinds of model, and the owner by which the mesh knows each.
+/// The kinds that can be a model, each with the `owner` string that identifies the kind in the
+/// mesh's API.
 pub const OWNERS: [(Kind, &str); 2] = [(Kind::Predictor, "ksp"), (Kind::InferenceService, "isvc")];
 /// The keys under which a predictor may name its framework. The first that is present counts.
 const FRAMEWORKS: [&str; 8] = [
@@ -295,7 +297,8 @@ fn storage(server: Framework<'_>, annotations: StringMap<'_>) -> Result<Value, S
     Ok(storage)
 }
 
-/// Splits a storage URI into its path and the storage parameters that the rest of it stands for.
+/// Splits a storage URI into a path and storage parameters. For example, `s3://b/p` gives the path
+/// `p`, the type `s3` and the bucket `b`.
 fn split(uri: &str) -> Result<(String, Value), String> {
     let (scheme, rest) = uri.split_once("://").unwrap_or_default();
     let (place, tail) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
@@ -337,8 +340,8 @@ fn split(uri: &str) -> Result<(String, Value), String> {
     Ok((path.into(), parameters))
 }
 
-/// Whether the mesh would load an object of this kind. A graph may name the mode too, and is no
-/// model.
+/// Whether an object of this kind is a model for the mesh to load. The kind matters, since an
+/// InferenceGraph may also be annotated with ModelMesh mode, but is not a model.
 pub fn is_model_of(kind: Kind, object: &Value) -> bool {
     OWNERS.iter().any(|(owner, _)| *owner == kind) && is_model(object)
 }

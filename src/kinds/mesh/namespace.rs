@@ -31,7 +31,8 @@ use std::{collections::BTreeSet, sync::Arc};
 
 const MONITOR: &str = "modelmesh-metrics-monitor";
 
-/// What the models of a namespace ask of it.
+/// The inputs that decide which of a namespace's runtimes need pods: its models, and the runtimes
+/// that have been idle too long.
 pub struct Demand<'a> {
     pub models: &'a [Arc<Model>],
     /// The runtimes that have had no model for the whole grace period.
@@ -264,7 +265,8 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// Plans the children of one runtime, and says what it offers.
+    /// Plans the children of one runtime. Returns the runtime's entry in the namespace's overview:
+    /// its labels, and any reason why it cannot have pods.
     fn offer(
         &mut self,
         runtime: &Runtime,
@@ -304,8 +306,8 @@ impl Planner<'_> {
         })
     }
 
-    /// Takes the size of a runtime's pod template from the budget. The runtimes of a namespace
-    /// share one budget, since each container of each mounts every claim.
+    /// Deducts the size of a runtime's pod template from the budget. The runtimes of a namespace
+    /// share one budget, since every container of every runtime mounts every PersistentVolumeClaim.
     fn pay_for(&mut self, runtime: &Runtime, claims: &BTreeSet<&str>) -> Result<(), String> {
         const MOUNT: Size = Size {
             values: 4,
@@ -324,8 +326,9 @@ impl Planner<'_> {
         })
     }
 
-    /// Returns the PersistentVolumeClaims that a runtime's pods mount: those that the storage
-    /// Secret names, and the models' own where the config allows any claim.
+    /// Returns the PersistentVolumeClaims that a runtime's pods mount: the PVCs that the storage
+    /// Secret names, and also the PVCs that the models name, if the config allows models to use any
+    /// PVC.
     fn claims<'c>(
         &self,
         runtime: &Runtime,

@@ -1,4 +1,5 @@
-//! What a model needs to know of its namespace.
+//! The summary that a namespace's reconcile leaves for the reconciles of its models: the runtimes,
+//! their problems, and the mesh's URLs.
 
 use super::{model::Model, runtime::Labels};
 use crate::object::{FieldPath, Obstacle, reasons};
@@ -10,7 +11,7 @@ pub struct Overview {
     /// Why nothing can run in the namespace, or why usher cannot tell.
     pub obstacle: Option<Obstacle>,
     pub runtimes: Vec<Offer>,
-    /// What keeps every runtime from serving.
+    /// A problem of the whole namespace, which keeps all of its runtimes from serving.
     pub trouble: Option<String>,
     /// The mesh's gRPC URL and its REST URL. The second is empty if the REST proxy is off.
     pub urls: (String, String),
@@ -49,7 +50,7 @@ impl Overview {
             .collect()
     }
 
-    /// Whether a runtime that one of these models waits for cannot have pods.
+    /// Whether any runtime that could load one of `models` is unable to have pods.
     pub fn takers_in_trouble(&self, models: &[Arc<Model>]) -> bool {
         models
             .iter()

@@ -1,5 +1,5 @@
-//! The pod of a runtime: its own containers among the mesh's. The order of every list is
-//! upstream's.
+//! Builds the pod of a multi-model runtime: the runtime's containers, plus ModelMesh's containers.
+//! Every list is in the order that upstream's controller uses.
 
 use super::{
     etcd, model,
@@ -245,7 +245,8 @@ impl MeshPod<'_> {
         adapter
     }
 
-    /// Applies the runtime's own settings to its adapter's variables. They win over usher's.
+    /// Sets the adapter container's environment variables from the runtime's annotations and
+    /// `builtInAdapter.env`. These values override usher's defaults.
     fn tune(&self, adapter: &mut Value) {
         for (name, annotation) in [
             ("LOADING_CONCURRENCY", "maxLoadingConcurrency"),

@@ -6,8 +6,8 @@ use crate::{
     plan::Context,
 };
 
-/// Fails unless the mesh runs in the namespace. Where Namespaces are not read, it runs in all that
-/// usher watches.
+/// Fails unless ModelMesh is enabled in the namespace. If usher does not read Namespace objects,
+/// ModelMesh is enabled in every namespace that usher watches.
 pub fn check_served(namespace: &str, cx: Context<'_>) -> Result<(), Obstacle> {
     let found = cx.facts.object(Kind::Namespace, "", namespace);
     let Some(object) = found.certain()? else {

@@ -1,9 +1,9 @@
-//! From the mesh's reply to a model's status. It is worked out in a Predictor's form, and then put
-//! into a service's.
+//! Works out a model's status from the mesh's reply: first in a Predictor's form, which is then
+//! converted for an InferenceService.
 //!
-//! In a service, `modelStatus`, `components.predictor` and `PredictorReady` are the mesh's. `url`
-//! and `Ready` follow from those, unless there is a transformer: then requests enter through it,
-//! and they are KServe's.
+//! In an InferenceService, `modelStatus`, `components.predictor` and `PredictorReady` come from the
+//! mesh, and `url` and `Ready` follow from them. With a transformer, requests enter through the
+//! transformer, so the ordinary InferenceService plan sets `url` and `Ready`.
 
 use super::{
     constraints::NO_RUNTIME,
@@ -207,8 +207,8 @@ impl Reading<'_> {
         self.describe(failure)
     }
 
-    /// Returns why no pod takes the model. This goes by usher's overview, since usher knows of a
-    /// runtime long before the mesh's pods do.
+    /// Returns why no pod can load the model. The answer comes from usher's overview of the
+    /// namespace, since usher knows of a runtime long before the mesh's pods do.
     fn homeless(&self) -> Failure {
         if let Some(obstacle) = &self.view.obstacle {
             return Failure {
@@ -362,7 +362,7 @@ fn count_copies(versions: &[&ModelStatus], status: &mut Value) {
     status.set(COPIES[1], failed.count());
 }
 
-/// Adds where and when a copy failed to load.
+/// Adds to `failure` the pod in which a copy of the model failed to load, and the time.
 fn locate(failure: &mut Value, copy: &ModelCopy) {
     let seconds = i64::try_from(copy.milliseconds / 1000).ok();
     let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());

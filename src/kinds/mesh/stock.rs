@@ -6,8 +6,9 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Builds a stock ClusterServingRuntime. `ports` are the server's for managing models and for
-/// requests. Each word of `formats` is `name:version`, with `?` if it is not auto-selected.
+/// Builds a stock ClusterServingRuntime. `ports` are the server's port for managing models and its
+/// port for requests. Each word of `formats` is `name:version`, with `?` if that format is not
+/// auto-selected.
 fn runtime(
     name: &str,
     ports: [u16; 2],

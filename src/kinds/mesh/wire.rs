@@ -1,5 +1,5 @@
-//! The messages of the three methods of `mmesh.ModelMesh` that usher calls. The numbers are the
-//! protocol's.
+//! The protobuf messages of the three gRPC methods of `mmesh.ModelMesh` that usher calls. The field
+//! tags and enum values are those of ModelMesh's protocol.
 
 use prost::{Enumeration, Message};
 
@@ -7,8 +7,8 @@ pub const SET: &str = "/mmesh.ModelMesh/setVModel";
 pub const DELETE: &str = "/mmesh.ModelMesh/deleteVModel";
 pub const STATUS: &str = "/mmesh.ModelMesh/getVModelStatus";
 
-/// A vmodel: a name that stands for one version of a model at a time. It is the whole request of
-/// `DELETE` and `STATUS`.
+/// A vmodel: an alias that points to one version of a model at a time. This message is also the
+/// whole request of the `DELETE` and `STATUS` methods.
 #[derive(Clone, PartialEq, Message)]
 pub struct Alias {
     #[prost(string, tag = "1")]

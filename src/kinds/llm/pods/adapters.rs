@@ -1,4 +1,5 @@
-//! LoRA adapters: where each appears in a pod, and how vLLM is told of it.
+//! LoRA adapters: the folder and the volume of each adapter in a pod, and the flags that make vLLM
+//! load them.
 
 use crate::{
     go::{self, Layout},
@@ -20,8 +21,8 @@ pub fn folder(adapter: Weights<'_>) -> String {
     format!("/mnt/lora/{name}")
 }
 
-/// Returns the name of the volume for an adapter on a PersistentVolumeClaim. KServe uses the
-/// adapter's name even where no volume can have it, and there a hash stands in.
+/// Returns the name of the volume for an adapter on a PersistentVolumeClaim. KServe always derives
+/// it from the adapter's name. Where that gives an invalid volume name, usher uses a hash instead.
 pub fn volume(adapter: Weights<'_>) -> String {
     const STEM: &str = "lora-pvc-";
     let name = adapter.name().text();
@@ -36,8 +37,8 @@ fn lists_its_own(server: Container<'_>) -> bool {
     all.any(|text| text.contains(FLAG))
 }
 
-/// Adds vLLM's flags for the adapters to a server that does not list its own. Each adapter is
-/// served under its own name, and under its published one.
+/// Adds vLLM's flags for the adapters, unless the server already has `--lora-modules`. Each adapter
+/// is served under two names: `NAME` and `publishers/NAMESPACE/models/NAME`.
 pub fn announce(server: &mut Value, input: PlanInput<'_>) {
     let model = input.spec.model();
     let lora = model.lora();

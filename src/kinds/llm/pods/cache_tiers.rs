@@ -1,4 +1,5 @@
-//! Where a model server keeps the attention cache that does not fit its GPUs.
+//! KV cache offloading: the storage tiers for the attention cache that does not fit in a model
+//! server's GPUs.
 
 use crate::{
     go::{self, Quantity},

@@ -1,4 +1,5 @@
-//! What a service's pods get besides their merged template. No pod hook takes part.
+//! The additions to an LLMInferenceService's merged pod templates: the model, LoRA adapters, cache
+//! tiers and tracing. They are rendered into the workloads, and not injected by the pod hook.
 
 pub mod adapters;
 pub mod cache_tiers;

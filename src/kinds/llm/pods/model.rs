@@ -1,4 +1,5 @@
-//! Gives one container of a pod the model: from a claim, an image, or a download.
+//! Makes the model available to one container of a pod: from a PersistentVolumeClaim, from an OCI
+//! image, or by a download.
 
 use super::adapters;
 use crate::{
@@ -211,8 +212,8 @@ impl<'a> Loader<'a> {
     }
 }
 
-/// Whether a live initializer has any `HF_` variable. One that an older release made has none, and
-/// does not get them.
+/// Whether a live storage initializer has any `HF_` variable. An initializer that an older release
+/// made has no such variables, and usher does not add them to it.
 fn has_hub_settings(init: Container<'_>) -> bool {
     init.env()
         .iter()

@@ -1,4 +1,5 @@
-//! What the Gateways say of a route and of a pool.
+//! Reads whether the Gateways have accepted an HTTPRoute or an InferencePool, from that object's
+//! status.
 
 use super::gateways::GatewayId;
 use crate::{

@@ -163,7 +163,8 @@ fn url(host: &str, listener: Listener<'_>, path: &str) -> String {
     }
 }
 
-/// What tells a Gateway which model a request is for.
+/// The part of a request that selects the model: a path for the service, a path under
+/// `/publishers/`, or the model header.
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
     Service,
@@ -228,7 +229,7 @@ pub fn write(mut all: Vec<Address>, status: &mut Value, input: PlanInput<'_>) {
     }
 }
 
-/// Returns about the size of one entry in the status, which lists each model twice.
+/// Estimates the size of one entry of `status.addresses`. An entry lists each model twice.
 fn size_of_entry(input: PlanInput<'_>) -> Size {
     let of_model = |name: &str| Size {
         values: 2,

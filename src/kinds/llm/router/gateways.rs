@@ -86,8 +86,8 @@ pub fn scheme(listener: Listener<'_>) -> Option<&'static str> {
     }
 }
 
-/// Whether a listener is known to take this service's route. Its addresses are no business of a
-/// namespace that it is closed to.
+/// Whether a listener is known to admit this service's route. A listener's addresses must not be
+/// shown to a namespace whose routes it does not admit.
 pub fn is_open(
     listener: Listener<'_>,
     gateway: Gateway<'_>,

@@ -1,4 +1,5 @@
-//! Services that share the requests for one model by weight. Each one's route names them all.
+//! Routing groups: LLMInferenceServices that split the requests for one model by weight. Each
+//! member's HTTPRoute has all the members as backends.
 
 use super::route::is_pool;
 use crate::{
@@ -37,8 +38,8 @@ struct Member {
     backend: Value,
 }
 
-/// Returns the names of the models that a member serves, without the prefix that they are published
-/// under.
+/// Returns the names of the models that a member of a routing group serves, without the prefix
+/// `publishers/NAMESPACE/models/`.
 fn models(member: Llm<'_>) -> BTreeSet<&str> {
     let prefix = names::published(member.namespace(), "");
     let served = member
@@ -55,8 +56,9 @@ fn models(member: Llm<'_>) -> BTreeSet<&str> {
     }
 }
 
-/// Whether a member can take requests. It still can while its Gateway has yet to see an edit, or
-/// the members would keep dropping each other.
+/// Whether a member of a routing group can take requests. A member counts even while its Gateway
+/// has yet to see an edit of its route. Otherwise members would keep dropping each other as
+/// backends.
 fn is_routable(member: Llm<'_>) -> bool {
     let router = Verdict::find(member.status().json(), "RouterReady").unwrap_or_default();
     let workloads = member.status().workloads();
@@ -115,8 +117,9 @@ impl Group {
         })
     }
 
-    /// Points the route's rules for the service's own backend at all members, by weight. Rules for
-    /// paths under the service's own name are left as they are.
+    /// In each rule that sends requests to the service's own backend, replaces the backends with
+    /// all members of the routing group, by weight. Rules for paths under `/NAMESPACE/NAME/` are
+    /// left alone.
     pub fn share(&self, route: &mut Value, input: PlanInput<'_>) -> Result<(), Obstacle> {
         let shares = Value::from_iter(self.members.iter().map(Member::share));
         let own_path = format!("/{}/{}/", input.namespace(), input.name());

@@ -9,8 +9,8 @@ use crate::{
     plan::{Plan, exposure::as_it_runs, notes::annotate},
 };
 
-/// The key in `status.annotations` which records that the service's own spec has asked for its
-/// route, as opposed to a config.
+/// The key in `status.annotations` which records that the route was requested by the service's own
+/// spec, and not just by one of its configs.
 const IN_SPEC: &str = "kserve-usher/route-in-spec";
 
 /// How much is known of a service's spec.

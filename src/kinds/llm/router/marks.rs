@@ -1,5 +1,5 @@
-//! The labels and annotations of a service and its configs that ask for protection in vain. The
-//! service's route is only what its spec describes, so it honours none of them.
+//! Finds the labels and annotations, on a service or its configs, that ask for a private or guarded
+//! route. An LLMInferenceService's route follows only from its spec, so they would have no effect.
 
 use crate::{
     kinds::llm::view::{Llm, Spec},
@@ -8,7 +8,8 @@ use crate::{
 };
 
 /// Returns an obstacle for each label or annotation that asks for protection that the service's
-/// route would not give. `merged` is its spec with its configs, or else its own spec.
+/// route would not give. `merged` is the merged spec, or the service's own spec if the merge
+/// failed.
 pub fn ignored(service: Llm<'_>, merged: Spec<'_>) -> Vec<Obstacle> {
     let route = merged.router().route();
     if route.is_missing() || !route.http().refs().is_empty() {

@@ -1,5 +1,5 @@
-//! The way from a Gateway to a service: its HTTPRoute, its group, its addresses, and whether those
-//! are accepted.
+//! How requests get from a Gateway to an LLMInferenceService: its HTTPRoute, its routing group, its
+//! addresses, and whether the Gateways have accepted the route and the InferencePool.
 
 mod acceptance;
 mod addresses;

@@ -1,4 +1,5 @@
-//! A service's own HTTPRoute: the merged spec's, with its Gateways, backends and models filled in.
+//! Builds a service's own HTTPRoute from the merged spec, and fills in the Gateways, the backends
+//! and the matches on model names.
 
 use super::acceptance;
 use crate::{
@@ -13,11 +14,12 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// The annotation on a route that names its InferencePool in the v1 API group, and will never name
-/// the alpha group again.
+/// The annotation which records that a route refers to its InferencePool in the v1 API group. Such
+/// a route never goes back to the alpha API group.
 const MIGRATED: &str = "serving.kserve.io/inference-pool-migrated";
 
-/// Returns the route's `parentRefs`: the Gateways in `gateway.refs`, or else those in its own spec.
+/// Returns the route's `parentRefs`: the Gateways in `gateway.refs`, or else
+/// `route.http.spec.parentRefs`.
 pub fn parents(input: PlanInput<'_>) -> Value {
     let router = input.spec.router();
     if router.gateway().refs().is_empty() {
@@ -89,8 +91,9 @@ pub fn is_pool(backend: RouteTarget<'_>) -> bool {
     backend.kind() == Kind::InferencePool.name()
 }
 
-/// Whether the route is to name its InferencePool in the v1 API group. A route starts on the alpha
-/// group, and moves once the Gateways refuse that, or one of them takes v1.
+/// Whether the route is to name its InferencePool in the v1 API group. A route starts with the
+/// alpha API group. It moves once the Gateways refuse the alpha kind, or a Gateway accepts the v1
+/// kind.
 fn is_migrated(live: HttpRoute<'_>) -> bool {
     let names = |kind: Kind| {
         let rules = live.spec().rules().iter();

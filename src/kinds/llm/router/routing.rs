@@ -1,4 +1,5 @@
-//! The route of a service, and all that its status says of the way to it.
+//! Plans a service's HTTPRoute, and writes the routing part of its status: the addresses and the
+//! router's conditions.
 
 use super::{
     acceptance,
@@ -51,7 +52,8 @@ pub struct Routing {
     ignored: Option<Obstacle>,
     /// The route's claims, and which of them other routes had first.
     contest: Contest,
-    /// The digest of what the route takes beyond what its namespace owns.
+    /// The digest of the hosts, paths and models that the route matches beyond those that its
+    /// namespace owns.
     granted: Option<String>,
 }
 
@@ -94,7 +96,8 @@ impl Routing {
         Ok(routing)
     }
 
-    /// Keeps as much of the wanted `route` as the service may have, as its own route.
+    /// Sets `own` to the wanted `route`, without the claims that other routes had first. No new
+    /// route is made if a label or an annotation asks for protection that the route would not give.
     fn add_own(&mut self, mut route: Value, input: PlanInput<'_>) -> Result<(), Obstacle> {
         const KIND: Kind = Kind::HttpRoute;
         self.ignored = marks::ignored(input.service, input.spec).into_iter().next();
@@ -142,7 +145,8 @@ impl Routing {
             .or_else(of_claims)
     }
 
-    /// Returns a remark on the claims that the service has lost to routes that had them first.
+    /// Returns a message about the hosts, paths or model names that the service's route does not
+    /// get, because other routes claimed them first.
     pub fn loss(&self) -> Option<Verdict> {
         self.contest.remark()
     }

@@ -1,8 +1,8 @@
-//! What a route takes on a shared Gateway beyond what is its namespace's own.
+//! Limits the hosts, paths and models that a route may match on a Gateway that namespaces share.
 //!
 //! A namespace owns the paths `/NAMESPACE/…` and `/publishers/NAMESPACE/…`, and the models
-//! `publishers/NAMESPACE/…`. Anything else could be another tenant's, so it takes a writer who may
-//! create HTTPRoutes, or a config of the administrator's.
+//! `publishers/NAMESPACE/…`. Anything else could be another tenant's, so it must come from a user
+//! who may create HTTPRoutes, or from a config in usher's own namespace.
 
 use super::route;
 use crate::{
@@ -19,16 +19,16 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 
-/// The key in `status.annotations` for the digest of what the route has been allowed to take. With
-/// it, a service whose route predates the check of its writer's rights gets that route again after
-/// a stop.
+/// The key in `status.annotations` for the digest of what the route has been allowed to match. It
+/// lets a stopped service get its route back, even if the route was made before admission checked
+/// the rights of the service's writer.
 pub const GRANTED: &str = "kserve-usher/route-granted";
 
 /// The first parts of paths that every namespace's routes share.
 const COMMON_ROOTS: [&str; 2] = ["publishers", "v1"];
 
-/// What a route takes beyond what its namespace owns. Each entry is a description, with a digest of
-/// the Gateways and hosts under which it is taken.
+/// The hosts, paths and models that a route matches beyond those that its namespace owns. Each
+/// entry is a description of one match, with a digest of the route's shared Gateways and its hosts.
 pub type Taken = BTreeSet<(String, String)>;
 
 fn is_exact(matcher: Matcher<'_>) -> bool {
@@ -70,8 +70,8 @@ fn describe(one: RouteMatch<'_>) -> String {
     text
 }
 
-/// Returns what a route takes on shared Gateways beyond what its namespace owns. `header` is the
-/// HTTP header that names a request's model.
+/// Returns the hosts, paths and models that a route matches on shared Gateways, beyond those that
+/// its namespace owns. `header` is the HTTP header that names a request's model.
 fn taken_by(route: &Value, header: &str) -> Taken {
     let route = HttpRoute::of(route);
     let (namespace, spec) = (route.namespace(), route.spec());
@@ -102,7 +102,8 @@ fn taken(route: &Value, input: PlanInput<'_>) -> Taken {
     taken_by(route, config.map_or("", |it| &it.model_header))
 }
 
-/// Returns what the merged spec asks to take, whatever its Gateways say of themselves.
+/// Returns what the merged spec's route would match beyond what its namespace owns. The Gateways
+/// are not read, so an annotation that turns off model-based routing on a Gateway is ignored.
 pub fn asked(input: PlanInput<'_>) -> Taken {
     let is_described = input.spec.router().route().http().spec().is_set();
     let route = is_described
@@ -144,8 +145,8 @@ pub fn ungranted(mut wanted: Taken, input: PlanInput<'_>) -> Taken {
     wanted
 }
 
-/// Fails if the route takes anything that nobody has allowed. Otherwise it returns the value for
-/// [`GRANTED`].
+/// Fails if the route matches a host, a path or a model that its namespace does not own and that
+/// nobody has allowed. Otherwise returns the value for [`GRANTED`].
 pub fn check(route: &Value, input: PlanInput<'_>) -> Result<Option<String>, Obstacle> {
     let all = taken(route, input);
     match ungranted(all.clone(), input).first() {

@@ -1,4 +1,4 @@
-//! The rules that judge a service once it is merged with today's configs.
+//! The rules that judge a service once it is merged with the configs that exist at admission.
 
 use crate::{
     kinds::llm::{
@@ -44,7 +44,7 @@ pub const RULES: &[Rule<Check>] = &[
     ),
 ];
 
-/// A service under review, with what today's presets and configs make of its spec.
+/// A service under review, and its spec merged with the presets and configs that exist now.
 pub struct WithConfigs<'a> {
     request: Request<'a>,
     /// The merged spec, or `None` if the merge fails. The trial reports why.

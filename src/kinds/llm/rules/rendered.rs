@@ -1,4 +1,4 @@
-//! An LLMInferenceService's pods, as they are put on trial.
+//! Renders an LLMInferenceService's pods at admission, for the trial.
 
 use super::model::unloadable;
 use crate::{

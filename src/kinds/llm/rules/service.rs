@@ -1,4 +1,5 @@
-//! All the rules for an LLMInferenceService, and those that hold only for what its user wrote.
+//! Runs all the rules for an LLMInferenceService. It also defines the rules that apply only to the
+//! object as the user wrote it, and not to the merged spec.
 
 use super::{
     merged::{self, WithConfigs},

@@ -34,8 +34,9 @@ use sha2::{Digest, Sha256};
 
 const VERSION: &str = "app.kubernetes.io/version";
 
-/// Whether the scheduler's account is bound to `system:auth-delegator`. With that it can check who
-/// asks for its metrics, and any pod of the namespace can ask what anybody may do anywhere.
+/// Whether the scheduler's ServiceAccount is bound to `system:auth-delegator`. The binding lets the
+/// scheduler authenticate callers of its metrics. It also lets any pod in the namespace use that
+/// account to look up any user's permissions, cluster-wide.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Binding {
     Granted,
@@ -44,9 +45,9 @@ pub enum Binding {
 }
 
 impl Binding {
-    /// Decides whether a service's scheduler gets the binding. A tenant can edit a config of its
-    /// namespace with no review of the services that use it, so a scheduler that comes from there
-    /// needs an explicit grant.
+    /// Decides whether a service's scheduler gets the `system:auth-delegator` binding. A tenant can
+    /// edit a config in its namespace with no review of the services that use it, so a scheduler
+    /// that only such a config requests needs an explicit grant.
     pub fn of(service: Llm<'_>, merged: &Merged, config: &Config) -> Binding {
         let is_for_all = config
             .usher
@@ -231,8 +232,8 @@ fn service(labels: &Value, input: PlanInput<'_>) -> (Kind, Value) {
     input.labelled(Kind::Service, &input.picker(), labels, body)
 }
 
-/// Builds the InferencePool in each of its two API groups that the cluster serves. Gateways know
-/// one group or both, so one that is served is enough.
+/// Builds the InferencePool once for each of its two API groups that the cluster serves. A Gateway
+/// supports one or both API groups, so the cluster need not serve both.
 fn pools(labels: &Value, input: PlanInput<'_>) -> Children {
     let spec = input.spec.scheduler().pool().spec();
     let catalog = input.cx.facts.catalog();

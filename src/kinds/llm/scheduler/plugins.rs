@@ -1,4 +1,5 @@
-//! The plugins of a scheduler whose spec names none. They are KServe's defaults, in its layout.
+//! The default EndpointPickerConfig, for a scheduler whose spec gives no config. It has KServe's
+//! default plugins, and its text is formatted as KServe formats it.
 
 use crate::kinds::llm::view::Spec;
 

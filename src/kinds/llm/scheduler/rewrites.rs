@@ -1,5 +1,6 @@
-//! Brings a scheduler's config up to what its version reads, so that an old spec runs on a new
-//! preset. Each release of KServe adds to these.
+//! Migrates a scheduler's flags and EndpointPickerConfig to the form that the scheduler's version
+//! reads, so that an old spec runs on a new preset. Each release of KServe adds more such
+//! migrations.
 
 use super::{
     plugins::{ALWAYS_SPLIT, HEADERS_HANDLER, PREFIX, SPLIT_HANDLER},
@@ -22,7 +23,8 @@ const PRECISE_PREFIX: &str = "precise-prefix-cache-scorer";
 /// The name of the metrics extractor plugin before the scheduler's version 0.8, and from 0.8 on.
 const EXTRACTOR: [&str; 2] = ["model-server-protocol-metrics", "core-metrics-extractor"];
 
-/// The flags that 0.7 dropped, each with the extractor's setting that took its place.
+/// The flags that the scheduler dropped in version 0.7, each with the setting of the metrics
+/// extractor plugin that replaced it.
 const METRIC_FLAGS: [(&str, &str); 5] = [
     ("cache-info-metric", "cacheInfoSpec"),
     ("kv-cache-usage-percentage-metric", "kvUsageSpec"),
@@ -187,8 +189,9 @@ fn up_to_0_7(config: &mut Value, metrics: &Map<String, Value>) {
     }
 }
 
-/// Replaces a handler's older ways to say when a request is split. Returns the plugin that it
-/// needs for that, if it had named none.
+/// Rewrites a profile handler's old `threshold` or `deciderPluginName` as `deciders`, which says
+/// when a request is split into prefill and decode. Returns the decider plugin to add to the
+/// config, if the handler had only a threshold.
 fn name_its_decider(handler: &mut Value) -> Option<Value> {
     const CHARACTERS_PER_TOKEN: f64 = 4.0;
     let given = Plugin::of(handler).parameters();

@@ -23,7 +23,8 @@ const AS_FILE: [&str; 4] = [
     "--configFile",
     "-configFile",
 ];
-/// The prefix of the names of ConfigMaps that may be in KServe's namespace, for every team to use.
+/// A scheduler's ConfigMap whose name has this prefix is also looked for in usher's own namespace,
+/// so that every team can use it.
 const SHARED: &str = "config-scheduler-";
 
 pub fn is_text_flag(argument: &str) -> bool {

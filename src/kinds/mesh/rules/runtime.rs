@@ -75,7 +75,8 @@ impl Subject for Meshed<'_> {
         self.runtime.json()
     }
 
-    /// Returns the stored runtime if it was multi-model. Any other was held to none of these rules.
+    /// Returns the stored runtime if it was multi-model. Otherwise returns `None`, since these
+    /// rules never applied to the stored runtime.
     fn stored(&self) -> Option<Self> {
         let runtime = ServingRuntime::of(self.old?);
         runtime.spec().multi_model().is_on().then_some(Meshed {
