@@ -1,4 +1,5 @@
-//! How much of the cluster, and which of the optional kinds, one manager serves.
+//! Which optional kinds a manager serves, and whether it serves the whole cluster or only some
+//! namespaces.
 
 use crate::object::Kind;
 use serde::{Deserialize, Serialize};

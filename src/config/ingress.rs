@@ -25,7 +25,8 @@ pub struct Ingress {
     pub disable_istio_virtual_host: bool,
     pub disable_ingress_creation: bool,
     pub disable_http_route_timeout: bool,
-    /// The domain and the ingress class that an install filled in, and that nobody chose.
+    /// The domain and the ingress class that a new install filled in as examples. They do not count
+    /// as an administrator's choice.
     pub placeholders: Vec<String>,
     ingress_path_template: String,
     raw_deployment: HttpRoutes,
@@ -57,7 +58,8 @@ struct HttpRoutes {
 /// Whether requests are routed by the header that names their model.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ModelRouting {
-    /// Requests are routed by the model header, unless a Gateway declines.
+    /// Requests are routed by the model header, unless one of the route's Gateways opts out with an
+    /// annotation.
     Enabled,
     Forced,
     Disabled,
@@ -71,8 +73,8 @@ impl Ingress {
             .unwrap_or_default()
     }
 
-    /// Whether somebody has chosen a domain, a class or a Gateway. Until then only a service that
-    /// asks for a route gets one.
+    /// Whether services get a route without asking for one. They do once somebody has chosen a
+    /// domain, an ingress class or a Gateway.
     pub fn publishes_unasked(&self) -> bool {
         let mut choices = [&self.ingress_domain]
             .into_iter()
@@ -83,7 +85,7 @@ impl Ingress {
             || self.enable_gateway_api
     }
 
-    /// Whether an Ingress's path is a regular expression with groups.
+    /// Whether `ingressPathTemplate` is a regular expression with capture groups.
     pub fn path_has_groups(&self) -> bool {
         self.ingress_path_template.contains('(')
     }
@@ -93,7 +95,7 @@ impl Ingress {
         self.raw_deployment.path_match_type == "PathPrefix"
     }
 
-    /// Returns what an HTTPRoute puts in the place of a service's prefix.
+    /// Returns the path with which an HTTPRoute replaces a service's path prefix, if one is set.
     pub fn rewrite(&self) -> Option<&str> {
         Some(&*self.raw_deployment.path_rewrite_target).filter(|it| !it.is_empty())
     }

@@ -10,7 +10,8 @@ pub const PREFIX_VARIABLE: &str = "LLM_INFERENCE_SERVICE_CONFIG_PREFIX";
 #[derive(Clone, Debug)]
 pub(crate) struct LlmSite {
     pub preset_prefix: String,
-    /// Whether an LLMInferenceService keeps to the presets that it started with.
+    /// Whether an LLMInferenceService keeps using the presets (the built-in
+    /// LLMInferenceServiceConfigs) that it started with.
     pub pins_presets: bool,
     pub guards_presets: bool,
     /// The DNS label that replaces the `*` of a Gateway listener's host in a service's address.
@@ -51,7 +52,8 @@ pub struct LlmScaling {
     pub(crate) prometheus: Prometheus,
 }
 
-/// The Prometheus server from which KEDA reads what the variant autoscaler has decided.
+/// The Prometheus server from which KEDA reads the replica count that the Workload Variant
+/// Autoscaler has chosen.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Prometheus {

@@ -1,8 +1,8 @@
-//! ModelMesh's config: built-in values, under the operator's defaults, under the user's, merged
-//! leaf by leaf.
+//! ModelMesh's config, merged leaf by leaf: the user's ConfigMap overrides the operator's defaults,
+//! which override the built-in values.
 //!
-//! It is read as ModelMesh's own controller reads it, or the pods would differ: every key is
-//! lower-cased, those of labels and annotations too, and a scalar is converted to the type that is
+//! The config is read as ModelMesh's own controller reads it, or the pods would differ: every key
+//! is lower-cased, label and annotation keys too, and a scalar is converted to the type that is
 //! needed.
 
 use crate::{

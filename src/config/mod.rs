@@ -55,8 +55,8 @@ impl Default for Site {
 }
 
 impl Site {
-    /// Returns the features that the core judges and renders. The shell decides which kinds reach
-    /// the core.
+    /// Returns the features that the core judges and renders. LLMInferenceServices are always
+    /// included, since the shell decides which kinds reach the core.
     pub(crate) fn features(&self) -> Features {
         Features {
             mesh: self.mesh.is_some(),
@@ -135,7 +135,7 @@ macro_rules! config {
             pub site: Site,
             $(pub $field: Section<$section>,)*
             /// The sections that were bad in the latest version of the ConfigMap, whether or not an
-            /// earlier value stands in.
+            /// earlier good value is used instead.
             pub faults: Vec<Fault>,
             /// ModelMesh's config, which comes from ConfigMaps of its own.
             mesh: Result<Arc<Mesh>, String>,
@@ -237,8 +237,8 @@ impl Config {
         })
     }
 
-    /// Whether `host` is the one on which services get their paths, so that no service may have the
-    /// whole host.
+    /// Whether `host` is the shared host: the ingress domain, when a path template gives each
+    /// service a path on it. No service may take that whole host.
     pub fn is_shared_host(&self, host: &str) -> bool {
         self.ingress.get().is_ok_and(|ingress| {
             let has_paths = ingress.path.is_some() || ingress.ingress_path.is_some();

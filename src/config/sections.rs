@@ -330,8 +330,8 @@ impl Complete for InferenceService {
 }
 
 impl StorageInitializer {
-    /// Whether the initializer can fetch a model out of an image, as it can since KServe v0.21.
-    /// With an older one, the mode `fetch` means a modelcar.
+    /// Whether the storage initializer can fetch a model out of an image, as it can since KServe
+    /// v0.21. With an older initializer, the mode `fetch` falls back to a modelcar sidecar.
     pub fn can_fetch_images(&self) -> bool {
         self.oci_insecure_registry.is_some() || Image::of(&self.image).version() >= Some((0, 21))
     }

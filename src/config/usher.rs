@@ -1,4 +1,4 @@
-//! The section `usher`, which KServe passes over.
+//! The section `usher` of the ConfigMap, which KServe ignores.
 
 use super::complete::Complete;
 use serde::Deserialize;
@@ -8,8 +8,8 @@ use serde::Deserialize;
 pub struct Usher {
     /// Whether safe roll-outs are on by default, or `None` if nobody has decided.
     pub safe_rollouts: Option<bool>,
-    /// Whether every LLMInferenceService's scheduler gets its ClusterRoleBinding, whatever the user
-    /// who wrote the service is allowed to do.
+    /// Whether every LLMInferenceService's scheduler is bound to `system:auth-delegator`, even if
+    /// the user who wrote the LLMInferenceService may not create that ClusterRoleBinding.
     pub scheduler_auth_delegation: bool,
 }
 

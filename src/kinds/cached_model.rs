@@ -1,4 +1,4 @@
-//! The labels and annotations by which defaulting points a service at a model on the nodes.
+//! Sets the labels and annotations that point a service at a model cached on the nodes.
 
 use crate::{facts::fact::shelved, json::Json, object::keys, rules::Request};
 use serde_json::Value;

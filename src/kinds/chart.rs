@@ -1,4 +1,4 @@
-//! The path of a request, as a Mermaid flowchart that each kind adds to.
+//! A Mermaid flowchart of how requests flow through services and graphs.
 
 use crate::object::Kind;
 use std::{collections::BTreeMap, fmt::Write};

@@ -1,4 +1,4 @@
-//! What one object has to do with others.
+//! Links: the index keys by which related objects, such as a parent and its children, are found.
 
 use crate::object::{Kind, claim::Claim};
 use std::sync::Arc;
@@ -11,8 +11,8 @@ pub enum Link {
     Parent(Kind, Arc<str>),
     Runtime(Arc<str>),
     Format(Arc<str>),
-    /// A claim that a route has, or that a parent holds or waits for. This link holds across
-    /// namespaces.
+    /// A host, path or model name that a route uses, or that a parent holds or waits for. This link
+    /// applies across namespaces.
     Claim(Claim),
     /// The name by which `Facts::members` finds the object: an LLMInferenceService's routing group,
     /// or the Gateway that a Service belongs to.
@@ -20,8 +20,8 @@ pub enum Link {
     /// An LLMInferenceServiceConfig, by its namespace and name. The namespace is empty until the
     /// config has been found. This link holds across namespaces.
     Config(Box<(Box<str>, Box<str>)>),
-    /// The link of ModelMesh's models and children, and of a Namespace whose label says whether it
-    /// wants a mesh.
+    /// The link shared by ModelMesh's objects in a namespace: its models, its children, and the
+    /// Namespace itself if a label turns ModelMesh on or off there.
     Mesh,
     /// The link of a Namespace with the control-plane label, whose pods the pod hook skips.
     ControlPlane,

@@ -43,8 +43,8 @@ pub fn validate(request: Request<'_>, out: &mut Findings) {
     }
 }
 
-/// Refuses to delete a cache that a service runs on. Each service's own label is checked, since the
-/// cache's status may still list one that is gone or no longer uses the cache.
+/// Refuses to delete a LocalModelCache that a service uses. Each service's label is checked, since
+/// the cache's status may still list a service that is gone or no longer uses the cache.
 pub fn validate_deletion(cache: &Value, facts: &dyn Facts, out: &mut Findings) {
     let runs_on_it = |user: &Metadata<'_>| {
         let (namespace, name) = (user.namespace().text(), user.name().text());

@@ -1,5 +1,5 @@
-//! The table of kinds. All that is particular to one is in its folder, and reaches the rest of
-//! usher through its [`Row`].
+//! The table of kinds. The code that is particular to a kind is in that kind's module, and the rest
+//! of usher reaches it through the kind's [`Row`].
 
 mod cached_model;
 pub mod chart;

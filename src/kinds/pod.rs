@@ -1,4 +1,4 @@
-//! A model's pod, which `inject` completes at admission.
+//! The row for Pods, whose hook injects storage, credentials and the agent into a model's pod.
 
 use super::row::{Admission, Hook, HookPurpose, Row, Work};
 use crate::{

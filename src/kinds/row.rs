@@ -20,9 +20,10 @@ pub struct Row {
     /// subresources follow from `work`.
     pub verbs: &'static [&'static str],
     pub work: Work,
-    /// Returns the links to what an object depends on. A change to any of those wakes the object.
+    /// Returns the links to what an object depends on. A change to any of those dependencies queues
+    /// a reconcile of the object.
     pub depends_on: fn(&Value) -> Vec<Link>,
-    /// Adds an object's part in the path of a request to a flowchart.
+    /// Draws an object in the flowchart of how requests flow.
     pub draw: Option<fn(&Value, &mut Chart)>,
 }
 
@@ -35,8 +36,8 @@ pub struct Definition {
     pub descriptions: Descriptions,
 }
 
-/// The texts for `kubectl explain`, each keyed by the end of a field's path. The first key that
-/// fits counts, and `""` is the kind itself.
+/// The texts for `kubectl explain`, each keyed by a suffix of a field's path. The first key that
+/// matches is used, and the key `""` describes the kind itself.
 pub type Descriptions = &'static [(&'static str, &'static str)];
 
 pub struct Column {
@@ -68,11 +69,11 @@ pub const REASON: Column = column(
 
 pub struct Admission {
     pub hooks: &'static [Hook],
-    /// Gives an object its defaults, or a pod what is injected into it.
+    /// Sets an object's defaults. For a pod, it injects storage, credentials and the agent.
     pub mutate: Option<Mutate>,
     pub validate: Option<fn(Request<'_>, &mut Findings)>,
     pub validate_deletion: Option<fn(Request<'_>, &mut Findings)>,
-    /// Returns every rule that `mutate` and `validate` report under.
+    /// Returns every rule for which `mutate` or `validate` can report a finding.
     pub rules: fn() -> Vec<Rule>,
     /// The other kinds that `validate` has rules for.
     pub also_judges: &'static [Kind],
@@ -103,7 +104,7 @@ pub struct Hook {
 pub enum HookPurpose {
     Mutate,
     Validate,
-    /// The hook is one of ModelMesh's, and applies only the rules that this mode adds.
+    /// The hook is one of ModelMesh's, and applies only the rules that ModelMesh mode adds.
     ValidateForMesh,
 }
 
@@ -132,7 +133,8 @@ pub enum Work {
     TrainedModels,
     /// The object is reconciled by a call to ModelMesh.
     MeshModel,
-    /// A finalizer keeps the LLMInferenceServiceConfig from being deleted while a service uses it.
+    /// A finalizer keeps the LLMInferenceServiceConfig from being deleted while an
+    /// LLMInferenceService uses it.
     LlmConfig,
 }
 
@@ -150,7 +152,7 @@ pub struct Finalizer {
     pub name: &'static str,
     pub is_needed: fn(&Value, &Config) -> bool,
     pub dependants: Kind,
-    /// Returns the name of the parent that a dependant asks for.
+    /// Returns the name of the parent that a dependant refers to.
     pub parent_of: fn(&Value) -> &str,
     /// Takes the parent and the current time. Returns the status to write while the deletion must
     /// wait, or `None` once it may go on.

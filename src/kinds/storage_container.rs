@@ -1,4 +1,5 @@
-//! ClusterStorageContainer: what downloads the models of some URIs. `facts` chooses one.
+//! ClusterStorageContainer: the init container that downloads models from the URIs that it
+//! supports. The `facts` module chooses the storage container for a URI.
 
 use super::row::{Admission, Definition, Descriptions, Row, Work};
 use crate::{

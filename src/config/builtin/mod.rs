@@ -32,7 +32,7 @@ fn helper(name: &str, mut settings: Value) -> Value {
 }
 
 /// Returns the `data` of the built-in ConfigMap. It has every key that KServe's own manager needs,
-/// so a cluster can be handed back.
+/// so a cluster can be switched back to KServe.
 pub fn data(default_mode: Mode) -> Value {
     as_data(&sections(default_mode))
 }

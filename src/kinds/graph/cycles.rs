@@ -3,7 +3,8 @@
 use super::view::{Graph, GraphStep, ROOT};
 use std::collections::{BTreeMap, HashSet};
 
-/// The steps without a condition, by the name of their node, each with the node that it leads to.
+/// Maps each node's name to its steps that have no condition. Each step is paired with the name of
+/// the node that it leads to.
 type Edges<'a> = BTreeMap<&'a str, Vec<(GraphStep<'a>, &'a str)>>;
 
 const MOST_CYCLES: usize = 100;

@@ -1,4 +1,4 @@
-//! A graph's part in the path of a request.
+//! Draws a graph's nodes and steps in the flowchart of how requests flow.
 
 use super::view::{Graph, ROOT};
 use crate::{

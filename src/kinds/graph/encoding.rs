@@ -1,5 +1,5 @@
-//! A graph's spec as Go encodes it. It is the router's argument, so one different byte restarts the
-//! router.
+//! Encodes a graph's spec exactly as Go does. The text is an argument of the router's container, so
+//! one different byte restarts the router.
 
 use crate::{
     go::{

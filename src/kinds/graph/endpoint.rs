@@ -1,4 +1,4 @@
-//! From the name of an InferenceService to the URL that a step calls.
+//! Finds the URL to call for each graph step that names an InferenceService.
 
 use super::view::GraphStep;
 use crate::{

@@ -152,8 +152,9 @@ fn run(
     }
 }
 
-/// Returns the mode that a graph runs in. Its status records none, so without an annotation the
-/// kind of its live router decides: a change of the cluster's default moves no running graph.
+/// Returns the mode that a graph runs in. A graph's status records no mode, so without an
+/// annotation the live router decides, by being a Deployment or a Knative Service. A change of the
+/// cluster's default mode therefore moves no running graph.
 fn mode(graph: &Value, observed: &Observed, cx: Context<'_>) -> Result<Mode, Obstacle> {
     let has = |kind| Mode::annotated(graph).is_none() && observed.get(kind, graph.name()).is_some();
     match (has(Kind::Deployment), has(Kind::KnativeService)) {
@@ -194,8 +195,8 @@ fn running(
     verdict
 }
 
-/// Adds the graph's children to the plan. Returns why a child cannot exist, if there is a reason,
-/// and the verdict of the route.
+/// Adds the graph's children to the plan. Returns the failure of the first child that cannot be
+/// written, if any, and the verdict of the route.
 fn want_children(
     graph: &Value,
     mode: Mode,

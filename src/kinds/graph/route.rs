@@ -1,5 +1,6 @@
-//! How a graph is published. In Standard mode it has a route only if it asks. That follows from the
-//! graph's own metadata, so it does not wait for the services of its steps.
+//! The route that publishes a graph. In Standard mode a graph has a route only if an annotation
+//! asks for one. The route depends only on the graph itself, so it does not wait for the services
+//! that the steps call.
 
 use super::view::Graph;
 use crate::{
@@ -34,8 +35,8 @@ pub struct Route {
     pub contest: Contest,
 }
 
-/// Returns an obstacle for each label or annotation of the graph that asks for protection which its
-/// route would not give.
+/// Returns an obstacle for each label or annotation of the graph that asks for protection, such as
+/// authentication, which the graph's route would not give.
 pub fn ignored_marks(graph: &Value, mode: Mode, config: &Config) -> Vec<Obstacle> {
     let is_routed = mode != Mode::Standard || Options::of(graph).is_on(&EXPOSE);
     if !is_routed {
@@ -144,8 +145,8 @@ fn guard(route: &mut Value, graph: &Value, cx: Context<'_>) -> Result<(), Obstac
     )
 }
 
-/// Adds each held route to the plan with its live backends and an up-to-date guard, so that a
-/// change of who may reach the graph still takes effect.
+/// Adds each held route to the plan with its live backends but up-to-date annotations, class,
+/// certificate and Gateways, so that a change of who may reach the graph still takes effect.
 pub fn guard_what_is_held(plan: &mut Plan, graph: &Value, observed: &Observed, cx: Context<'_>) {
     for (id, live) in observed.routes() {
         let mut route = as_it_runs(live);

@@ -49,8 +49,8 @@ pub fn on_trial(request: Request<'_>, mode: Mode) -> Rendered<'_> {
     }
 }
 
-/// Completes the router for its mode. Standard mode gets the graph's label and a container name.
-/// The other modes lose an initial scale that Knative would refuse.
+/// Completes the router for its mode. In Standard mode it adds the graph's label and names the
+/// container. In other modes it removes an initial-scale annotation that Knative would refuse.
 pub fn add_metadata(router: &mut Workload, mode: Mode, cx: Context<'_>) -> Result<(), Obstacle> {
     if mode != Mode::Standard {
         return knative::check_initial_scale(&mut router.annotations, cx);
@@ -131,8 +131,8 @@ fn with_spec(graph: Graph<'_>, spec: &Value, cx: Context<'_>) -> Result<Workload
     })
 }
 
-/// Returns the graph's annotations that go on the router. KServe passes on all of them, so only
-/// usher's own are kept back, and only if the config's disallowed list has them.
+/// Returns the graph's annotations that go on the router. KServe passes on all annotations, so only
+/// usher's annotations are left out, and only if the config's disallowed list names them.
 fn passed_on(graph: Graph<'_>, cx: Context<'_>) -> Value {
     let mut all = graph.annotations().json().clone();
     let config = cx.config.inference_service.get();

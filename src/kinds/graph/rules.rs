@@ -82,7 +82,7 @@ const RULES: &[Rule<RequestCheck>] = &[
     ),
 ];
 
-/// The warnings that are left out for a field that another rule refuses.
+/// The rules whose warnings are dropped if another rule refuses the same field.
 const DOUBTS: &[Rule<RequestCheck>] = &[NO_EFFECT.checked_by(no_effect)];
 
 pub fn all() -> Vec<Rule> {

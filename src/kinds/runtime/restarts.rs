@@ -1,4 +1,5 @@
-//! How many services an edit of a runtime restarts. Each service is rendered before and after it.
+//! Warns of how many services an edit of a runtime would restart, by rendering each service with
+//! the old runtime and with the new.
 
 use crate::{
     facts::given::{Given, Over},

@@ -1,4 +1,5 @@
-//! The rules of a ServingRuntime or a ClusterServingRuntime. A disabled one is held to none.
+//! The rules of a ServingRuntime or a ClusterServingRuntime. A disabled runtime is exempt from all
+//! but the warning about restarts.
 
 use super::restarts;
 use crate::{
@@ -59,8 +60,8 @@ pub const RULES: &[Rule<Check>] = &[
 pub struct Candidate<'a> {
     request: Request<'a>,
     spec: RuntimeSpec<'a>,
-    /// The runtimes in the same scope as the one under review, in order of name. Its own stored
-    /// version may be among them.
+    /// The runtimes in the namespace of the runtime under review, or all ClusterServingRuntimes if
+    /// it is one, sorted by name. They may include the stored version of the runtime under review.
     peers: &'a [Arc<Runtime>],
 }
 

@@ -1,4 +1,5 @@
-//! The PodDisruptionBudget of a component. The predictor's covers its canaries and workers too.
+//! The PodDisruptionBudget of a component. The predictor's budget also covers its canaries and
+//! workers.
 
 use crate::{
     json::{Json, only},

@@ -135,8 +135,8 @@ fn model(object: &mut Value, out: &mut Findings) {
         .set_default(keys::MODEL_FORMAT, format);
 }
 
-/// Names the container that implements a component and gives it resources. A `model` takes both
-/// from its runtime.
+/// Gives the container that implements a component its default name and resources. A `model` is
+/// skipped, since it takes both from its runtime.
 fn implementation(spec: &mut Value, role: Role, request: Request<'_>) -> Result<(), Obstacle> {
     let lone = PodSpec::of(spec).containers().len() == 1;
     let container = match (Component {
@@ -197,8 +197,9 @@ enum Within {
     Canary,
 }
 
-/// Mends what users leave out or spell otherwise than the schema wants, and what KServe's round
-/// trip through Go types happens to mend. The API server checks the schema after the hook's patch.
+/// Fills in missing fields and converts values so that they fit the CRD's schema, as KServe's round
+/// trip through Go types happens to do. For example, a metric target's `value: 5` becomes `"5"`.
+/// The API server checks the schema after the hook's patch.
 fn fit_schema(at: &str, value: &mut Value, within: Within) {
     if let Value::Array(items) = value {
         return items

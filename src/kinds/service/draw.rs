@@ -1,4 +1,4 @@
-//! A service's part in the path of a request.
+//! Draws a service's components in the flowchart of how requests flow.
 
 use crate::{
     json::Json,

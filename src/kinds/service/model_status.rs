@@ -49,7 +49,8 @@ fn set_target(model: &mut Value, target: &str) {
     states.set_default("activeModelState", "");
 }
 
-/// Records that the spec cannot be rendered, if that is the spec's or its runtime's fault.
+/// Records in `modelStatus` that the spec cannot be rendered, if the spec or its runtime is at
+/// fault.
 pub fn invalid(model: &mut Value, obstacle: &Obstacle) {
     if SPEC_FAILURES.contains(&obstacle.reason) {
         set_target(model, "FailedToLoad");

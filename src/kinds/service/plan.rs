@@ -122,8 +122,8 @@ fn without_knative(input: PlanInput<'_>) -> Plan {
     finish(input, plan, summary, None)
 }
 
-/// Plans a service whose status the ModelMesh controller writes. Until that has happened, `Ready`
-/// says that the service waits for that controller.
+/// Plans a service whose status the ModelMesh controller writes. Until that controller first writes
+/// the status, `Ready` says that the service is waiting for it.
 fn left_to_mesh(input: PlanInput<'_>) -> Plan {
     let Summary {
         mut status,

@@ -1,7 +1,7 @@
-//! Runs `tests/cases/plans`, and gives the stages of a service the same form of case.
+//! Runs the cases in `tests/cases/plans`. The tests of a service's stages use the same case format.
 //!
 //! The first document of a file is the object to plan, and the other objects are the rest of the
-//! cluster. Each case changes those, and says what the plan then holds.
+//! cluster. Each case patches these objects, and says what the plan must then contain.
 
 use crate::{
     config::{Config, Site, builtin},
@@ -37,13 +37,13 @@ pub struct Case {
     unreadable: Option<String>,
     /// The patches for the file's other objects, by `Kind/name`. Null removes an object.
     others: BTreeMap<String, Value>,
-    /// Further objects in the cluster. They count as members of every group, so a service among
-    /// them uses every LLMInferenceServiceConfig.
+    /// Further objects in the cluster. `Facts::members` returns them whatever name it is asked for,
+    /// so an LLMInferenceService among them counts as using every LLMInferenceServiceConfig.
     beside: Vec<Value>,
     /// The other members of the object's routing group. Each is a patch on a copy of the object,
     /// which is then brought to Ready.
     members: Vec<Value>,
-    /// Whether an older route has every host, path and model.
+    /// Whether an older route has already claimed every host, path and model name.
     taken: bool,
     /// A patch on the object, applied before its children are made.
     change: Value,
@@ -161,7 +161,7 @@ impl Case {
         facts
     }
 
-    /// Adds the members of the object's group, with their routes.
+    /// Adds the other members of the object's routing group, with their routes.
     fn add_members(&self, object: &Value, config: &Config, facts: &mut Staged) {
         facts.members = Vec::from_iter(self.beside.iter().cloned().map(Arc::new));
         let ready = |mut member: Value, facts: &Staged| {

@@ -1,4 +1,4 @@
-//! What must hold in the table of kinds, and the cases of their plans.
+//! Tests that the table of kinds is consistent, and runs the test cases for each kind's plan.
 
 pub mod cases;
 

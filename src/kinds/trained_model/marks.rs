@@ -1,5 +1,6 @@
-//! The labels and annotations of a TrainedModel that ask for protection which it would not get. It
-//! is reached through the route of its service, and has none of its own.
+//! Finds the labels and annotations of a TrainedModel that ask for protection, such as
+//! authentication, which the model would not get. A TrainedModel has no route, and is reached
+//! through the route of its service.
 
 use crate::{
     object::{Obstacle, is_private, view::Object},

@@ -1,5 +1,5 @@
-//! The plan for the TrainedModels of one parent. They share its memory and its ConfigMap, so they
-//! are planned together.
+//! The plan for the TrainedModels of one InferenceService, called their parent. They share its
+//! memory and its ConfigMap, so they are planned together.
 
 use super::{marks, view::TrainedModel};
 use crate::{
@@ -42,8 +42,8 @@ pub struct ModelPlan {
     pub listed: Option<bool>,
 }
 
-/// Returns the name of the parent whose `models.json` may list the model. After an edit of
-/// `spec.inferenceService` this is still the old parent, until that has let the model go.
+/// Returns the name of the InferenceService whose `models.json` may list the model. After an edit
+/// of `spec.inferenceService` this is still the old service, until the model is removed from it.
 pub fn holder(model: &Value) -> &str {
     let asked = TrainedModel::of(model).spec().inference_service();
     model.label(keys::PARENT).unwrap_or(asked.text())
@@ -53,8 +53,8 @@ fn is_leaving(model: &Value) -> bool {
     model.is_terminating() || TrainedModel::of(model).spec().inference_service() != holder(model)
 }
 
-/// Returns one plan for each of `models`, which must have the same holder and come oldest first.
-/// `trouble` is why the parent's `models.json` cannot be written.
+/// Returns one plan for each of `models`, which must come oldest first, and for which `holder` must
+/// return the same service. `trouble` is why that service's `models.json` cannot be written.
 pub fn plan(
     models: &[Value],
     parent: Option<&Value>,
@@ -173,7 +173,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Ties a model to its parent, and gives the model its memory if the parent has enough left.
+    /// Gives a model its parent's label and a finalizer, and reserves the model's memory if the
+    /// parent service has enough left.
     fn allocate(
         &mut self,
         model: &Value,

@@ -126,8 +126,8 @@ fn for_model(predictor: Component<'_>, service: &str, all: &mut Value) -> Result
 }
 
 impl Resolver<'_> {
-    /// Returns the annotations that the service passes on, with those that tell the pod hook what
-    /// the component needs.
+    /// Returns the annotations that the service passes on to a component, plus the annotations that
+    /// tell the pod hook what to inject.
     pub fn annotations(&mut self, component: Component<'_>) -> Result<Value, Obstacle> {
         let shared = shared_annotations(self.service, self.mode, self.cx);
         let mut all = self.pass(shared)?.unwrap_or_default();
@@ -153,8 +153,8 @@ impl Resolver<'_> {
         Ok(all)
     }
 
-    /// Makes a named workload of a pod spec, with labels and annotations. The component's override
-    /// the service's, which override the runtime's.
+    /// Builds a workload from a pod spec by adding a name, labels and annotations. The component's
+    /// labels and annotations override the service's, which override the runtime's.
     pub fn add_metadata(
         &mut self,
         component: Component<'_>,

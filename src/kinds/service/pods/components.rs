@@ -1,4 +1,4 @@
-//! Each component in order, and the canaries beside the predictor.
+//! Resolves the pods of each of a service's components in turn, and those of its canaries.
 
 use super::{
     annotations::passed_on,

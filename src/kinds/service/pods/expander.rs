@@ -13,7 +13,7 @@ pub struct Expander<'a> {
     budget: &'a mut Budget,
     /// The values that templates may refer to. They are built when the first template needs them.
     data: Option<Value>,
-    /// Whether a value came out with an HTML entity in it.
+    /// Whether an expansion escaped a character as an HTML entity, such as `&` as `&amp;`.
     pub has_escaped: bool,
 }
 

@@ -1,4 +1,5 @@
-//! The last step for each workload: its `storageUris`, and its cost in the object's budget.
+//! The last step for each workload: adds the download of its `storageUris`, and counts its size
+//! against the limit on what one service may render.
 
 use super::resolver::Resolver;
 use crate::{

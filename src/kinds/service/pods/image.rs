@@ -11,8 +11,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Adjusts the server's image to `runtimeVersion` or the hardware. If the result goes against a
-/// field of the model, returns that field's name and a warning.
+/// Adjusts the server's image to `runtimeVersion` or the hardware. If the result overrides or
+/// ignores a field of the model, such as `image`, returns that field's name and a warning.
 pub fn choose(
     container: &mut Value,
     model: ModelSpec<'_>,

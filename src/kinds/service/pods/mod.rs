@@ -1,5 +1,5 @@
-//! From a service's components to their pods. This is the part of planning that can fail, and
-//! admission tries it.
+//! Turns a service's components into pod specs. This is the part of planning that can fail, so the
+//! trial at admission runs it too.
 
 pub mod annotations;
 mod companion;

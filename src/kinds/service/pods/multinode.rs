@@ -1,4 +1,5 @@
-//! A predictor that spans nodes: how many, with how many GPUs each, and what each is told.
+//! Lays out a multi-node predictor: the number of nodes, the GPUs of each node, and the environment
+//! variables of the head and the workers.
 
 use super::{
     predictor::{merged_container, merged_pod},

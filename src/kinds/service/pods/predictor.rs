@@ -36,7 +36,7 @@ const POD_FIELDS: &[&str] = &[
     "volumes",
 ];
 
-/// Chooses the runtime, and completes the model for it.
+/// Chooses the predictor's runtime, and fills in the `model` fields that depend on that runtime.
 pub fn select<'a>(
     resolver: &mut Resolver<'a>,
     predictor: &mut Value,
@@ -254,7 +254,8 @@ fn expand_all(
 }
 
 /// Whether the runtime's server takes the last value of a repeated flag. The stock servers do, and
-/// repeating a flag is the documented way to change one. Triton alone adds some flags up.
+/// repeating a flag is the documented way to override it. The exception is Triton, which
+/// accumulates the values of some flags.
 fn lets_the_last_flag_win(runtime: &Runtime) -> bool {
     match runtime.server {
         Server::Triton => false,

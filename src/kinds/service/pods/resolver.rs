@@ -1,4 +1,4 @@
-//! What is known while a service's components are turned into pods.
+//! The state that is kept while a service's components are turned into pods.
 
 use crate::{
     facts::runtime::Runtime,
@@ -62,8 +62,9 @@ impl Resolved {
 }
 
 impl Resolver<'_> {
-    /// Passes a step's value on. In a survey, an obstacle other than `TOO_LARGE` is noted and gives
-    /// `Ok(None)`; otherwise the obstacle is returned, which ends the work.
+    /// Returns a step's value as `Some`, or its obstacle as the error that ends the work. If
+    /// `survey` is set, as at admission, an obstacle other than `TOO_LARGE` is recorded there
+    /// instead, and the result is `Ok(None)`.
     pub fn pass<T>(&mut self, outcome: Result<T, Obstacle>) -> Result<Option<T>, Obstacle> {
         match (outcome, &mut self.survey) {
             (Ok(value), _) => Ok(Some(value)),

@@ -44,7 +44,8 @@ impl<'a> Entrance<'a> {
         })
     }
 
-    /// Returns the message that says that this entrance does not exist, and what follows from that.
+    /// Returns a message saying that this IngressClass or Gateway does not exist, so that no URL
+    /// answers from outside the cluster.
     pub fn absence(&self) -> String {
         let place = [self.namespace, self.name].join("/");
         let name = quoted(place.trim_start_matches('/'));

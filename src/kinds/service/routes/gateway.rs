@@ -1,5 +1,5 @@
-//! The HTTPRoutes of a service: one for each component, one for the service as a whole, and one
-//! for its path on the shared host. They have yet to be guarded.
+//! The HTTPRoutes of a service: one for each component, one for the service as a whole, and one for
+//! its path on the shared host. `exposure::guard` adds their annotations and Gateways later.
 
 use super::{
     hosts,
@@ -20,8 +20,8 @@ pub const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
 
 /// Returns the name of a component's HTTPRoute, which is also the start of its host.
 ///
-/// After v0.20 KServe leaves `predictor.name` out of both. No field records which way was used, so
-/// usher leaves it out only where the live route does.
+/// After v0.20 KServe leaves `predictor.name` out of the route's name and host. No field records
+/// which naming was used, so usher leaves `predictor.name` out only where the live route does.
 pub fn name(routing: &Routing<'_>, role: Role) -> String {
     let plain = format!("{}-{role}", routing.service.name());
     let live = routing.observed.get(Kind::HttpRoute, &plain);
@@ -60,9 +60,9 @@ pub fn route(routing: &Routing<'_>, name: &str, role: Option<Role>) -> Result<Va
     with_rules(routing, name, hostnames, rules)
 }
 
-/// Returns the HTTPRoute for the service's path, if the config gives it one. A route's rules hold
-/// for all its hosts, so on the shared host the service's own route would take every other path
-/// too.
+/// Returns a separate HTTPRoute for the service's path on the shared host, if the config has a
+/// `pathTemplate`. A route's rules apply to all its hosts, so putting the shared host on the
+/// service's main route would capture every other path on that host too.
 pub fn path_route(routing: &Routing<'_>) -> Result<Option<Value>, Obstacle> {
     let config = routing.config()?;
     let Some(path) = hosts::path(routing.service, config)? else {
@@ -151,8 +151,8 @@ fn rules_by_protocol(
     ])
 }
 
-/// How the rules of one route match paths. They all do it in the same way, since gateways differ in
-/// whether an expression ranks above a prefix.
+/// How the rules of one HTTPRoute match paths. All its rules use the same style, since gateways
+/// differ in whether a regular expression ranks above a prefix.
 #[derive(Clone, Copy)]
 enum Style {
     Patterns,

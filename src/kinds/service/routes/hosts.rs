@@ -41,8 +41,9 @@ pub fn shared_host(service: &Value, cx: Context<'_>) -> Option<String> {
     ))
 }
 
-/// Whether another published service or graph gets the same host as `stem`. The default domain
-/// template joins a name and a namespace with a hyphen, so two pairs may spell one host.
+/// Whether another published service or graph gets the host that the name `stem` gets in `owner`'s
+/// namespace. The default domain template joins name and namespace with a hyphen, so `a-b` in the
+/// namespace `c` collides with `a` in `b-c`.
 fn has_twin(stem: &str, owner: &Value, cx: Context<'_>) -> bool {
     let own = (owner.name(), owner.namespace());
     let label = [stem, "-", owner.namespace()].concat();

@@ -1,5 +1,5 @@
-//! The service's own host in Knative mode: a VirtualService that hands requests to Knative's
-//! gateway, and a name for it.
+//! Routes a service's top-level host in Knative mode: a VirtualService hands requests to Knative's
+//! gateway, and an ExternalName Service makes the name resolve inside the cluster.
 
 use super::{
     hosts,
@@ -86,8 +86,8 @@ fn rule(routing: &Routing<'_>, role: Role, matchers: Vec<Value>) -> Result<Value
     }))
 }
 
-/// Which components requests from outside may reach. The VirtualService goes through Knative's
-/// local gateway, which would pass them on to a private one too.
+/// The components that requests from outside the cluster may reach. The VirtualService goes through
+/// Knative's local gateway, which would forward such requests to a private component too.
 #[derive(Clone, Copy)]
 pub struct Public {
     pub entry: bool,

@@ -1,5 +1,5 @@
-//! The labels and annotations of a service, its components and its runtime that ask for protection
-//! which no route would give.
+//! Finds the labels and annotations of a service, its components and its runtime that ask for
+//! protection, such as authentication, which no route would give.
 
 use crate::{
     config::Config,
@@ -23,7 +23,8 @@ pub struct IgnoredMarks {
 }
 
 /// Returns an obstacle for each label or annotation that asks for protection which the service's
-/// routes would not give. `pods_of` gives a component as it is rendered, with its runtime's part.
+/// routes would not give. `pods_of` returns a component's rendered workload, which includes the
+/// labels and annotations from its runtime.
 pub fn ignored<'a>(
     service: &'a Value,
     mode: Mode,

@@ -40,8 +40,8 @@ impl<'a> Routing<'a> {
         service::component(self.service, role).is_some()
     }
 
-    /// Whether the service's own HTTPRoutes lead to an explainer. They do not if the explainer
-    /// names its own Gateways, and leaves out one that those routes use.
+    /// Whether the service's top-level HTTPRoutes forward `:explain` calls to an explainer. They do
+    /// not if they use a Gateway that is missing from the explainer's own list of Gateways.
     pub fn explains(&self) -> bool {
         let gateways = |role| self.options(role).get(&GATEWAYS).unwrap_or_default();
         self.has(Role::Explainer)

@@ -1,4 +1,5 @@
-//! Warnings about what the cluster will make of a service.
+//! Warnings about a valid service that will not work as written, such as one whose model cannot be
+//! loaded or whose edit is held back.
 
 use super::candidate::{Candidate, Check};
 use crate::{

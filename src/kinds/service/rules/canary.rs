@@ -1,4 +1,4 @@
-//! The rules of `spec.canary`. Each canary is also held to those of a component.
+//! The rules of `spec.canary`. The rules for components apply to each canary too.
 
 use super::candidate::{Candidate, Check};
 use crate::{

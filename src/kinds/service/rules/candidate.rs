@@ -1,4 +1,4 @@
-//! A service under review, with what many rules need of it worked out once.
+//! A service under review, with the values that many rules need, computed once.
 
 use crate::{
     object::{
@@ -20,8 +20,8 @@ pub struct Candidate<'a> {
     pub view: InferenceService<'a>,
     /// The mode that the service runs in, or would run in.
     pub effective_mode: Result<Mode, Obstacle>,
-    /// The mode that the service's annotation names, or that it already runs in. KServe holds a
-    /// service with neither to Knative's rules.
+    /// The mode that the service's annotation names, or that it already runs in. If there is
+    /// neither, KServe validates the service by the rules of Knative mode.
     pub stated_mode: Option<Mode>,
     /// The predictor, the transformer and the explainer, and then the canaries.
     pub parts: Vec<Part<'a>>,

@@ -1,4 +1,4 @@
-//! What holds for each component: what it runs, how many of it, and its logger.
+//! The rules for each component: what it runs, its replica counts and its logger.
 
 use super::candidate::{Candidate, Check, Part};
 use crate::{

@@ -1,5 +1,5 @@
-//! Warnings about the call from a transformer or an explainer to the predictor. Unless it is told
-//! otherwise, that goes to port 80 of the stable predictor's Service.
+//! Warnings about the call from a transformer or an explainer to the predictor. By default that
+//! call goes to port 80 of the stable predictor's Service.
 
 use super::candidate::{Candidate, Check};
 use crate::{

@@ -41,7 +41,7 @@ enum Autoscaler {
     Knative,
 }
 
-/// Returns the components that KServe holds to the rules of the `wanted` autoscaler.
+/// Returns the components that KServe validates by the rules of the `wanted` autoscaler.
 fn scaled_by<'a>(
     service: &Candidate<'a>,
     wanted: Autoscaler,

@@ -1,4 +1,4 @@
-//! A service's pods, as they are put on trial.
+//! Renders a service's pods for the trial at admission.
 
 use crate::{
     kinds::service::pods::components::survey,

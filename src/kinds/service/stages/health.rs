@@ -1,4 +1,4 @@
-//! Whether each component and canary can take requests, by what its children say.
+//! Works out from the live children whether each component and canary can take requests.
 
 use super::{
     input::PlanInput,

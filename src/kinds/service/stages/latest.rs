@@ -1,4 +1,5 @@
-//! Whether this generation of a service serves, from all of its parts.
+//! Works out whether a service's current generation is serving, from the state of its components,
+//! canaries and routes.
 
 use super::{
     health::Health, input::PlanInput, resolution::Resolution, routes::Routes, workloads::Workloads,

@@ -1,5 +1,5 @@
-//! The stages of a service's plan. Each returns a value, and reads only those of the stages before
-//! it.
+//! The stages of a service's plan. Each stage returns a value, and reads only the results of
+//! earlier stages.
 //!
 //! `resolution` comes first, then `workloads`, `health`, `routes` and `status`.
 

@@ -1,5 +1,5 @@
-//! What a service's children are made from: its pods, its runtime and its ConfigMaps. A stopped
-//! service has these too.
+//! Resolves what a service's children are made from: its pod specs, its runtime and its ConfigMaps.
+//! This stage runs for a stopped service too.
 
 use super::{input::PlanInput, shares};
 use crate::{
@@ -22,8 +22,8 @@ use crate::{
 use serde_json::{Value, json};
 
 pub struct Resolution {
-    /// The service's resolved pods. There are none if the service is frozen, or if its ConfigMaps
-    /// cannot be made.
+    /// The service's resolved pods. There are none if `disable-auto-update` has frozen the service,
+    /// or if its ConfigMaps cannot be made.
     pub resolved: Resolved,
     pub runtime: RuntimeInUse,
     pub config_maps: Vec<ConfigMap>,
@@ -110,9 +110,9 @@ fn drop_pods(resolved: &mut Resolved, obstacle: Option<Obstacle>) {
     resolved.obstacle = obstacle;
 }
 
-/// Whether `disable-auto-update` leaves the service as it runs, as it does once the service has
-/// been ready. A pod that fails for a moment does not lift that, or the update would arrive at the
-/// worst time; editing the unready service does.
+/// Whether `disable-auto-update` freezes the service, which it does once the service has been
+/// ready. A pod that fails for a moment does not unfreeze the service, or the update would arrive
+/// at the worst time. Editing the service while it is unready does unfreeze it.
 fn is_frozen(input: PlanInput<'_>) -> bool {
     let service = input.service;
     if service.annotations().get(keys::DISABLE_AUTO_UPDATE) != "true" {

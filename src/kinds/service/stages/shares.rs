@@ -1,4 +1,5 @@
-//! The traffic that each canary really gets, by the live children, and the replicas that follow it.
+//! Works out from the live children how much traffic each canary really gets, and lowers the stable
+//! predictor's replicas to match.
 
 use super::input::PlanInput;
 use crate::{

@@ -105,8 +105,8 @@ impl Summary {
         }
     }
 
-    /// Sets the conditions of a service of which nothing runs, all to one verdict. A predictor on
-    /// ModelMesh keeps its stored condition.
+    /// Sets every readiness condition to `verdict`, for a service that has nothing running. A
+    /// predictor on ModelMesh keeps its stored condition.
     pub fn halt(mut self, input: PlanInput<'_>, verdict: &Verdict) -> Summary {
         for Component { role, .. } in service::components(input.service.json()) {
             let is_meshed = input.mode == Mode::ModelMesh && role == Role::Predictor;

@@ -158,7 +158,7 @@ impl Workloads {
         self.components.push(work);
     }
 
-    /// Adds a child to the plan, and returns why it cannot exist, if there is a reason.
+    /// Adds a child to the plan. Returns the failure if the child cannot be written.
     fn want(&mut self, input: PlanInput<'_>, kind: Kind, child: Value) -> Option<Verdict> {
         let failure = self
             .wanted
@@ -303,8 +303,8 @@ fn standard_children(
     Ok(children)
 }
 
-/// Whether the stable predictor's Service is to select the canaries' pods too. Admission refuses a
-/// split that cannot be made, and one that has become impossible since is left out.
+/// Whether the stable predictor's Service is to select the canaries' pods too. Admission refuses
+/// such a split if it cannot be made. If it has become impossible since then, this is false.
 fn splits_by_replicas(input: PlanInput<'_>, resolution: &Resolution) -> Result<bool, Obstacle> {
     let service = input.service;
     let options = Options::of_component(service.json(), service::predictor(service.json()));

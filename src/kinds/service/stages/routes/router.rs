@@ -1,4 +1,4 @@
-//! What the routes of both modes are planned with, and what comes of that.
+//! The inputs and the result of planning a service's routes, shared by Standard and Knative mode.
 
 use super::super::{health::Health, input::PlanInput, resolution::Resolution};
 use crate::{

@@ -241,8 +241,8 @@ impl Router<'_> {
         exposure::guard(route, &annotations, options, routing.config()?)
     }
 
-    /// Adds each held route to the plan with its live backends and an up-to-date guard, so that a
-    /// change of who may reach them still takes effect.
+    /// Adds each held route to the plan with its live backends but up-to-date annotations, class,
+    /// certificate and Gateways, so that a change of who may reach the service still takes effect.
     fn guard_what_is_held(&mut self) -> Result<(), Obstacle> {
         let Routing { observed, cx, .. } = self.routing;
         for (id, live) in observed.routes() {
