@@ -43,8 +43,8 @@ pub async fn add_stored(inputs: &mut Inputs, client: &Client, namespace: Option<
     whole
 }
 
-/// Returns a stored object without what the cluster added. Unless an annotation names a mode, the
-/// one that it runs in is added, since the default may have changed.
+/// Returns a stored object without what the cluster added. If no annotation names a mode, the mode
+/// in the object's status is added as an annotation, since the default mode may have changed.
 fn as_written(kind: Kind, mut object: Value) -> Value {
     let mode = Mode::recorded(&object);
     object.unset("status");

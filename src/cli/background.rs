@@ -1,5 +1,5 @@
-//! The threads beside admission's: one for the watches and the reconcilers, and one for the lease.
-//! With `--llm` there is a second pair, for the work of KServe's second controller.
+//! The background threads of `usher serve`: one for the watches and the reconcilers, and one for
+//! the lease. With `--llm` there is a second pair, for the work on LLMInferenceServices.
 //!
 //! Each has a client of its own, since a connection is driven by the thread that opened it.
 
@@ -35,8 +35,8 @@ pub struct Background {
     /// answered.
     pub stop: CancellationToken,
     pub migration: Option<Migration>,
-    /// The flag that is set while usher's role allows only the work on LLMInferenceServices.
-    /// Without a flag, the role is not checked.
+    /// The flag that is set while usher's role allows only the work on LLMInferenceServices. If
+    /// this is `None`, the role is not checked.
     pub stands_aside: Option<Arc<AtomicBool>>,
 }
 
@@ -116,9 +116,9 @@ impl Background {
         tokio::join!(controller::run(&self.cluster, client), migrating).0
     }
 
-    /// Waits for as long as usher has only the role of KServe's LLM controller. That role may take
-    /// any lease, and by holding the main one usher would lock out the manager that can do the
-    /// work.
+    /// Waits for as long as usher has only the RBAC role of KServe's LLM controller. That role may
+    /// take any lease, and by holding the main lease usher would lock out the manager that can
+    /// reconcile InferenceServices.
     async fn until_allowed(&self, client: &Client) {
         let Some(stands_aside) = &self.stands_aside else {
             return;

@@ -148,8 +148,8 @@ impl Check {
     }
 
     /// Returns the findings of each checked input, judged against a cluster. A file whose object is
-    /// stored already is checked as an update. An audit checks each object as new, so that what
-    /// could never run is an error.
+    /// stored already is checked as an update. With no files, each stored object is checked as if
+    /// it were new, so that an object that could never run gets an error.
     async fn against(&self, client: &Client, inputs: &Inputs) -> anyhow::Result<Vec<Findings>> {
         let main = self
             .survey(client, inputs, Features::with_mesh(inputs.mesh))
@@ -213,7 +213,8 @@ impl Check {
     }
 }
 
-/// What one of KServe's two controllers would see, with the inputs' config over the cluster's.
+/// The cluster as one of KServe's two controllers would see it, and the config to check with: the
+/// cluster's config, overridden by any config among the inputs.
 struct Survey {
     cluster: Cluster,
     config: Config,

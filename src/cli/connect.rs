@@ -118,8 +118,8 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// Returns the config as the environment gives it, before its ConfigMap is read. `home` overrules
-/// the environment's namespace.
+/// Returns the config as it is before its ConfigMap is read, with only the settings from the
+/// environment. `home`, if given, replaces the namespace that the environment names.
 pub fn unread(features: Features, home: Option<String>) -> Config {
     let mut site = site(features);
     site.home = home.unwrap_or(site.home);

@@ -25,8 +25,8 @@ pub struct Doctor {
     /// An object to look at, such as an InferenceService, in place of the install
     name: Option<String>,
 
-    /// The object's namespace [default: the context's]. With no name, the install's [default:
-    /// kserve], or a team's
+    /// The object's namespace [default: the context's]. With no name, the namespace of the install
+    /// [default: kserve], or a namespace whose services to check
     #[arg(short, long, value_parser = flags::namespace)]
     namespace: Option<String>,
 

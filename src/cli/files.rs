@@ -28,8 +28,8 @@ pub struct Files {
     /// The namespace of the objects that name none
     #[arg(short, long, value_parser = flags::namespace)]
     pub namespace: Option<String>,
-    /// Apply the rules of ModelMesh mode, as a Predictor or model-serving-config among the inputs
-    /// does
+    /// Apply the rules of ModelMesh mode. A Predictor or model-serving-config among the inputs
+    /// implies this
     #[arg(long)]
     modelmesh: bool,
 }

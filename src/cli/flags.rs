@@ -59,7 +59,7 @@ pub struct Serve {
     #[arg(long, env = "USHER_REGISTRATION", value_name = "NAME")]
     pub registration: Option<String>,
 
-    /// How long an own certificate lasts. Its CA lasts four times as long
+    /// How long a certificate from --own-certificates lasts. Its CA lasts four times as long
     #[arg(
         long,
         default_value_t = 90 * 86_400,
@@ -105,11 +105,12 @@ pub struct Serve {
     /// Also run ModelMesh: its runtimes, its Predictors, and the services in its mode
     #[arg(long)]
     pub modelmesh: bool,
-    /// Also do the work of KServe's controller for LLMInferenceService, or with =only just that
+    /// Also do the work of KServe's controller for LLMInferenceService. With --llm=only, do no
+    /// other work
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "too", value_name = "HOW")]
     pub llm: Option<LlmWork>,
-    /// Serve /metrics by HTTPS, and only to those whom the cluster lets get it [default: with
-    /// --llm=only, and with --llm on port 8443]
+    /// Serve /metrics by HTTPS, and only to callers that RBAC allows to get that path [default:
+    /// with --llm=only, and with --llm on port 8443]
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = switch, value_name = "BOOL")]
     metrics_secure: Option<bool>,
     /// Offer HTTP/2 beside HTTP/1.1
@@ -168,8 +169,9 @@ pub struct Serve {
 }
 
 impl Serve {
-    /// Whether `/metrics` needs HTTPS and an authorized token. The default goes by the port too,
-    /// since KServe's LLM Deployment only names port 8443 and relies on its program's default.
+    /// Whether `/metrics` needs HTTPS and an authorized token. The default also depends on the
+    /// port, since the Deployment of KServe's LLM controller sets port 8443 but not
+    /// `--metrics-secure`, which is on by default in that controller.
     pub fn guards_metrics(&self) -> bool {
         let is_on_its_port = matches!(self.metrics_addr, Address(Some((_, 8443))));
         let usual = self.llm == Some(LlmWork::Only) || (self.llm.is_some() && is_on_its_port);

@@ -123,7 +123,7 @@ pub struct Install {
     #[arg(long, requires = "take_over")]
     force: bool,
 
-    /// Print the manifests, with no cluster. With --take-over, only look
+    /// Print the manifests, with no cluster. With --take-over, only print what would change
     #[arg(long)]
     dry_run: bool,
 

@@ -58,8 +58,8 @@ enum Command {
     ReleaseFinalizers(uninstall::Release),
     /// Check an install or a namespace, or say why one service is not ready
     Doctor(doctor::Doctor),
-    /// List the services and graphs, the broken ones first. Exits with 0 if none is, 1 if some are,
-    /// 2 if it could not look
+    /// List the services and graphs, the broken ones first. Exits with 0 if none is broken, 1 if
+    /// some are, 2 if it could not look
     Status(status::Status),
     /// Wait until the latest edit of a service serves. Exits with 0 once it does, 1 if it cannot, 2
     /// if it could not look

@@ -51,8 +51,9 @@ pub struct Render {
 
 struct Admitted<'a> {
     input: &'a Input,
-    /// The object with its defaults, or null for a parent with pods of its own. There may be
-    /// thousands of those, so each gets its defaults again when it is rendered.
+    /// The object with its defaults, or null for a parent that does not run in ModelMesh, unless
+    /// the format is mermaid. There may be thousands of such parents, so they are not kept, and
+    /// each is defaulted again when it is rendered.
     object: Value,
     findings: Findings,
 }

@@ -1,6 +1,6 @@
 //! `usher serve`: starts the servers, the watches and the reconcilers, and stops them in order.
 //!
-//! Admission has a runtime of its own, so no amount of other work can hold up a review.
+//! Admission has its own Tokio runtime, so no amount of other work can hold up a review.
 
 use super::{
     connect,
@@ -144,7 +144,8 @@ fn certificate_directory(flags: &Serve) -> PathBuf {
     }
 }
 
-/// Finds the cluster, and starts to keep the certificates in it if that is asked for.
+/// Connects to the cluster. With `--own-certificates`, it also starts the task that makes and
+/// renews the certificates in usher's Secret.
 async fn join_cluster(flags: &Serve, certificate: &Arc<Certificate>) -> anyhow::Result<Joined> {
     let config = connect::locate(flags.kubeconfig.as_deref(), None)
         .await

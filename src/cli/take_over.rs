@@ -1,4 +1,5 @@
-//! `usher install --take-over`: looks, swaps the image, and goes back if usher does not come up.
+//! `usher install --take-over`: checks what would change, swaps the image of KServe's manager, and
+//! puts the old image back if usher does not come up.
 
 use super::{diff, output::counted};
 use crate::{

@@ -22,7 +22,7 @@ pub struct Uninstall {
     #[arg(long)]
     purge: bool,
 
-    /// Purge without asking. Only a terminal is asked anyway
+    /// Purge without asking. usher asks only if standard input is a terminal
     #[arg(short, long)]
     yes: bool,
 

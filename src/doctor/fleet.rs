@@ -27,7 +27,8 @@ pub struct Line {
     pub name: String,
     pub mode: Option<&'static str>,
     pub runtime: Option<String>,
-    /// The object's replica counts, or `None` if it has no workload or those may not be listed.
+    /// The object's replica counts, or `None` if it has no workload or the user may not list its
+    /// workloads.
     pub replicas: Option<Replicas>,
     pub ready: bool,
     pub rollout: Stage,
@@ -177,8 +178,8 @@ fn line(kind: Kind, object: &Value) -> Line {
     }
 }
 
-/// Returns the mode that a service or a graph runs in. A graph's status records no mode, but has
-/// Knative's conditions only in that mode.
+/// Returns the mode that a service or a graph runs in. A graph's status records no mode, but it has
+/// the `RoutesReady` condition only in Knative mode.
 fn mode(object: &Value) -> Option<Mode> {
     let status = InferenceService::of(object).status();
     let by_conditions = || match status.condition("RoutesReady") {

@@ -38,7 +38,7 @@ impl Report {
         });
     }
 
-    /// Reports that a check passed, unless it has reported anything already.
+    /// Reports that a check passed, unless the report already has an entry for that check.
     pub fn conclude(&mut self, check: &'static str, message: String) {
         if self.0.iter().all(|earlier| earlier.check != check) {
             self.note(check, Outcome::Ok, message, "");

@@ -118,7 +118,8 @@ pub async fn examine(client: &Client, namespace: &str, name: &str) -> Result<Nod
     })
 }
 
-/// Returns a node for each service that keeps an LLMInferenceServiceConfig from being deleted.
+/// Returns a node for each LLMInferenceService that refers to an LLMInferenceServiceConfig, and so
+/// keeps it from being deleted.
 fn users(config: &Value) -> Vec<Node> {
     let all = Llm::of(config).status().referenced_by().iter();
     let names = all.map(|user| format!("{}/{}", user.namespace().text(), user.name().text()));

@@ -1,4 +1,4 @@
-//! A namespace that holds a team's services, and no install.
+//! Checks the services in a team's namespace, which is a namespace that usher is not installed in.
 
 use super::{
     fleet::Fleet,
@@ -15,8 +15,8 @@ use crate::{
 
 const MOST_NAMED: usize = 20;
 
-/// Returns where the install is, if it is not in `namespace`. With no install anywhere it returns
-/// `None` too, since the user evidently looks for one in `namespace`.
+/// Returns where usher is installed, or `None` if that is in `namespace`. It also returns `None` if
+/// there is no install anywhere, since the user evidently expects an install in `namespace`.
 pub async fn home_elsewhere(
     client: &Client,
     namespace: &str,

@@ -16,11 +16,11 @@ use serde_json::{Value, json};
 
 const DEFAULT_CLASS: &str = "ingressclass.kubernetes.io/is-default-class";
 
-/// The values of the install that is there.
+/// The values of the existing install.
 pub struct Earlier {
     pub given: Value,
-    /// Two sets of values read from usher's Deployment, if there is one: its image, and what others
-    /// have tuned.
+    /// Two sets of values read from usher's Deployment, if it exists: the image, and the replicas
+    /// and resources that other field managers have set.
     running: Option<[Value; 2]>,
 }
 

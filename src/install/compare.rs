@@ -1,4 +1,4 @@
-//! What to do about each object of an install, given what the cluster has of it.
+//! Decides for each object of an install whether to apply it or to leave the live object alone.
 
 use super::{
     manifests::stock::{DIGEST, digest},
@@ -11,7 +11,7 @@ use crate::{
 use serde_json::Value;
 
 pub enum Decision {
-    /// Apply the object. The value holds the fields to claim.
+    /// Apply the object. The value holds the fields to send in the server-side apply.
     Apply(Value),
     /// Leave the object as it is. The text is the reason.
     Leave(&'static str),
@@ -54,8 +54,9 @@ pub fn decide(kind: Kind, wanted: &Value, live: Option<&Value>, maker: Maker) ->
     claim(kind, wanted.clone(), live, maker)
 }
 
-/// Decides which fields to apply to an object that exists. If another made it, the install's label
-/// is left out, and so are a ClusterRole's rules if the live ones are aggregated or suffice.
+/// Decides which fields to apply to an object that exists. If this install did not make the object,
+/// the install's label is left out. So are the rules of such a ClusterRole, if its live rules are
+/// aggregated or already allow enough.
 pub fn claim(kind: Kind, mut claimed: Value, live: &Value, maker: Maker) -> Decision {
     if maker == Maker::Another {
         // The install's label would have the object deleted with the install.

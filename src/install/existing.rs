@@ -1,4 +1,4 @@
-//! What an earlier run of the installer left, for a later one and for the uninstaller.
+//! Reads what an earlier install left in the cluster, for a later install and for an uninstall.
 
 use super::{
     manifests::{grants::grants_mesh, options::Options},
@@ -60,8 +60,9 @@ impl Scope {
         self.namespaces.contains("") || self.namespaces.contains(namespace)
     }
 
-    /// Works out an install's scope from where it has its role. A role may have been copied, so the
-    /// install's registration must agree, if that is still there.
+    /// Works out an install's scope from its ClusterRole, or from the namespaces of its Roles. A
+    /// Role may have been copied, so its namespace must also be selected by the install's mutating
+    /// registration, if that still exists.
     pub async fn by_roles(client: &Client, home: &str) -> Result<Scope, InstallError> {
         let name = cluster_name(home);
         let mut roles = marked(client, home, &[Kind::ClusterRole, Kind::Role]).await?;
@@ -110,7 +111,7 @@ pub fn selected_namespaces(registration: &Value) -> Vec<&str> {
 }
 
 /// Reads usher's own Deployment, if there is one, as two sets of values: its image, and the
-/// replicas and resources that others have tuned.
+/// replicas and resources that other field managers have set.
 pub async fn running(client: &Client, home: &str) -> Result<Option<[Value; 2]>, InstallError> {
     let own = client.get(Target::new(Kind::Deployment, home, NAME)).await;
     let Some(own) = own.to("read usher's Deployment")? else {

@@ -1,4 +1,5 @@
-//! Takes usher's finalizers off where it stops serving, since nothing would release them later.
+//! Removes usher's finalizers from the objects in namespaces that usher stops serving, since
+//! nothing would remove them later.
 
 use super::{
     existing::selected_namespaces,
@@ -24,8 +25,8 @@ pub async fn release(client: &Client, namespace: &str) -> Result<(), InstallErro
     release_outside(client, namespace, &[]).await
 }
 
-/// Releases the objects that no registered manager serves. Returns the names of the registrations
-/// for whose sake some may have been left.
+/// Removes usher's finalizers from the objects that no registered manager serves. Returns the names
+/// of the registrations whose managers may still serve objects in `namespace`.
 pub async fn release_unserved(
     client: &Client,
     namespace: &str,
@@ -106,7 +107,8 @@ async fn release_one(
     }
 }
 
-/// Whether objects wait for a manager that is gone, as after `kubectl delete -k`.
+/// Whether some object still has usher's finalizer although no manager is registered, as after
+/// `kubectl delete -k`.
 pub async fn are_stranded(client: &Client) -> Result<bool, InstallError> {
     if !registered_managers(client).await?.is_empty() {
         return Ok(false);

@@ -32,8 +32,8 @@ impl FormerHooks {
             .map(FormerHooks))
     }
 
-    /// Makes the new registration with the former one's CA, and with no rules yet. The CA is not
-    /// applied with the rest, or the next apply would take it out.
+    /// Makes the new registration with the former one's CA, and with no rules yet. The CA is
+    /// written by a separate update, since the next server-side apply would remove an applied CA.
     pub async fn prepare(
         &self,
         session: &Session<'_>,

@@ -100,7 +100,7 @@ async fn check_other_installs(
     Ok(())
 }
 
-/// Stops an install if an API or a namespace that the options call for is missing.
+/// Stops an install if an API or a namespace that the options need is missing.
 async fn check_prerequisites(session: &Session<'_>, options: &Options) -> Result<(), InstallError> {
     let needed = [
         (options.cert_manager, Kind::Certificate),

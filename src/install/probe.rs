@@ -1,5 +1,5 @@
-//! Whether the API server reaches a hook. Only it can tell, so it is sent something that the hook
-//! refuses.
+//! Tests whether the API server reaches a hook. Only the API server can tell, so the probe sends it
+//! a dry run of an object that the hook refuses.
 
 use crate::{
     cluster::Client,
@@ -19,7 +19,8 @@ pub enum Reply {
 }
 
 /// Dry-runs the creation of an object that the hook refuses, and returns what happened. Returns
-/// `None` for a hook that has no probe, or is tried along with another.
+/// `None` if the kind has no probe, or for a defaulting hook, which the validating hook's probe
+/// also calls.
 pub async fn send(client: &Client, hook: &Hook, namespace: &str) -> Option<Reply> {
     let probe = refused_by(hook, namespace)?;
     let Err(error) = client.try_create(hook.kind, &probe).await else {
@@ -37,8 +38,8 @@ pub async fn send(client: &Client, hook: &Hook, namespace: &str) -> Option<Reply
     })
 }
 
-/// Returns an object that fits the schema and that the hook refuses. A defaulting hook has none,
-/// since it is tried along with validation.
+/// Returns an object that fits the schema and that the hook refuses. Returns `None` for a
+/// defaulting hook, since the probe of the kind's validating hook calls both hooks.
 fn refused_by(hook: &Hook, namespace: &str) -> Option<Value> {
     let kind = hook.kind;
     let admission = &kinds::row_of(kind)?.admission;

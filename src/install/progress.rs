@@ -20,8 +20,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// The result of one poll: what is still awaited, or `None` once nothing is.
 pub type Missing = Result<Option<String>, ApiError>;
 
-/// Polls `look` until nothing is missing, and prints each thing that it waits for. At the deadline,
-/// the error is the last of them.
+/// Polls `look` until nothing is missing, and prints each thing that it waits for. If the deadline
+/// passes, the error is the last thing that it waited for.
 pub async fn wait(
     session: &Session<'_>,
     deadline: Instant,

@@ -1,5 +1,5 @@
-//! What `--purge` adds to an uninstall: the objects in the recorded scope, unless another manager
-//! serves them by now.
+//! Finds what `--purge` deletes beyond a plain uninstall: the objects in the install's recorded
+//! scope, unless another manager serves them by now.
 
 use super::{
     existing::Scope,
@@ -23,13 +23,13 @@ use crate::{
 use serde_json::Value;
 use std::collections::HashSet;
 
-/// Who else runs KServe's kinds in the cluster.
+/// The other managers of KServe's kinds in the cluster, besides this install.
 pub struct Others {
-    /// The description of a manager's Deployment that is no install of usher's, and may use
-    /// anything.
+    /// The name, for messages, of a Deployment of KServe's manager or of ModelMesh's controller.
+    /// Such a manager has no recorded scope, so it may use any object.
     pub foreign: Option<String>,
-    /// The description of KServe's controller for LLMInferenceServices, which reads the config and
-    /// nothing else of this install's.
+    /// The name, for messages, of the Deployment of KServe's LLM controller. Of this install's
+    /// objects, that controller reads only the config.
     pub of_llm: Option<String>,
     installs: Vec<Scope>,
 }

@@ -1,5 +1,5 @@
-//! What an install serves and what it made, kept in a ConfigMap. Labels get copied, so they alone
-//! prove nothing.
+//! The record of what an install serves and which objects it made, kept in a ConfigMap. The
+//! install's label alone does not prove that it made an object, since labels get copied.
 
 use super::{
     existing::{Scope, marked},
@@ -42,8 +42,9 @@ pub fn is_record(kind: Kind, object: &Value, home: &str) -> bool {
 }
 
 impl Record {
-    /// Returns the record of the install in `home`. Where none is stored, as after an install by
-    /// another tool or a release without records, it infers the narrowest record that is sure.
+    /// Returns the record of the install in `home`. If none is stored, as after an install by
+    /// another tool or by a release without records, a record is inferred from the cluster. It
+    /// lists only what certainly belongs to the install.
     pub async fn of(client: &Client, home: &str) -> Result<Record, InstallError> {
         match Record::stored(client, home).await? {
             Some(record) if !record.removed => Ok(record),

@@ -33,15 +33,17 @@ pub struct Removal {
     home: String,
     purge: bool,
     record: Record,
-    /// KServe's Deployment, if usher runs in that. Nothing else is done then.
+    /// The Deployment of KServe's manager, if usher has taken it over. The uninstall then only
+    /// gives KServe's Deployments back.
     taken: Option<Value>,
-    /// The Deployment of KServe's LLM controller, if usher runs in that, as it may beside any
-    /// install.
+    /// The Deployment of KServe's LLM controller, if usher has taken it over. That can be so
+    /// whether usher was installed on its own or took over KServe's manager.
     taken_llm: Option<Value>,
-    /// Whether a service would lose TLS, or be reached by another way, once KServe runs again.
+    /// Whether a service would lose TLS, or move to another gateway or ingress class, once KServe
+    /// runs again.
     pub needs_force: bool,
-    /// The registrations, the Deployment and the bindings. They go before the finalizers are
-    /// released, so that a replica that is still draining cannot put those back.
+    /// The registrations, the Deployment and the bindings. They are deleted before the finalizers
+    /// are removed, so that a replica that is still draining cannot put the finalizers back.
     running: Vec<(Kind, Value)>,
     released: BTreeSet<String>,
     /// Roles that were there before, in which the installer set some fields.

@@ -1,4 +1,5 @@
-//! What every step of an install or a removal shares: its mark, its errors and its output.
+//! What every step of an install or a removal shares: the install's label, the error type and the
+//! progress output.
 
 use crate::{
     cluster::{ApiError, Client},
@@ -26,7 +27,8 @@ pub fn stopped<T>(message: String) -> Result<T, InstallError> {
     Err(InstallError::Stopped(message))
 }
 
-/// Names the step that a call belongs to.
+/// Adds the name of the failed step to an API error: `.to("read the config")` gives "cannot read
+/// the config".
 pub trait Step<T> {
     fn to(self, step: impl Into<String>) -> Result<T, InstallError>;
 }
@@ -40,7 +42,7 @@ impl<T> Step<T> for Result<T, ApiError> {
     }
 }
 
-/// A cluster, and where to say what is being done to it.
+/// The client for a cluster, and the function that prints the progress of an install or a removal.
 pub struct Session<'a> {
     pub client: &'a Client,
     pub say: &'a dyn Fn(&str),

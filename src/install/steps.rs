@@ -1,5 +1,5 @@
-//! `usher install`: looks first, so that a conflict or a missing API stops it before anything is
-//! written.
+//! The steps of `usher install`. The cluster is checked first, so that a conflict or a missing API
+//! stops the install before anything is written.
 
 use super::{
     compare::{Decision, Maker, is_stock},
@@ -179,7 +179,8 @@ fn is_among(items: &[&Item], kind: Kind, object: &Value) -> bool {
         .any(|item| describe(item.kind, &item.wanted) == name)
 }
 
-/// Deletes what the earlier values asked for and these do not, unless a model may need it.
+/// Deletes the objects that the earlier install's values asked for and the new values do not,
+/// except those that a model may need.
 async fn remove_switched_off(
     session: &Session<'_>,
     earlier: &Options,

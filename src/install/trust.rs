@@ -1,5 +1,5 @@
-//! The installer's part in the certificates. In namespace scope usher may not tell the
-//! registrations what to trust, so the CA is made, and mended, here.
+//! The installer's part in the certificates. In namespace scope usher has no right to update the
+//! registrations' `caBundle`, so the installer makes the CA, and replaces a broken one.
 
 use super::{
     existing,

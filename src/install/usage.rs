@@ -1,4 +1,4 @@
-//! Which stock objects running models are made from. Changing one of those restarts them.
+//! Finds the stock objects that running models use. Changing such an object restarts those models.
 
 use super::{
     existing::Scope,

@@ -1,4 +1,4 @@
-//! `/convert`: the API server asks for LLMInferenceServices and their configs in another version.
+//! `/convert`: the conversion webhook for LLMInferenceServices and LLMInferenceServiceConfigs.
 
 use super::body;
 use crate::{

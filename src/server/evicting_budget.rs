@@ -1,7 +1,8 @@
-//! A budget that is kept by turning out whoever has held a part of it longest.
+//! A budget of a resource, such as memory or connections. When it is full, the oldest holder of a
+//! share is evicted to make room.
 //!
-//! Turning newcomers away would let anyone who holds on to a port shut the API server out. Its
-//! requests are quick, so they are never the oldest.
+//! Refusing newcomers instead would let anyone who keeps connections open shut the API server out.
+//! The API server's requests are quick, so they are never the oldest.
 
 use std::{
     collections::BTreeMap,
@@ -66,9 +67,9 @@ impl EvictingBudget {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Takes a share of `weight`, and evicts the oldest holders until it fits. `evicted` is
-    /// cancelled if this share is evicted in turn, and its holder must then free what it stands
-    /// for.
+    /// Takes a share of size `weight`, and evicts the oldest holders until the share fits.
+    /// `evicted` is cancelled if this share is evicted in turn, and its holder must then free the
+    /// memory or the connection that the share accounts for.
     pub fn take(self: &Arc<Self>, weight: usize, evicted: &CancellationToken) -> Share {
         let ticket = self.state().enter(
             Holder {

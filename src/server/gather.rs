@@ -10,7 +10,8 @@ use tokio::{
 };
 
 const ROOM: usize = 32 << 10;
-/// How long the remaining output may take to be sent once the conversation is over.
+/// How long the remaining output may take to be sent once the HTTP server is done with the
+/// connection.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
 /// Runs `converse` on `stream`, with its writes passed through a pipe that batches them.

@@ -1,4 +1,4 @@
-//! `--metrics-secure`: a scrape must come from someone whom the cluster lets get `/metrics`.
+//! `--metrics-secure`: a scrape must have the token of a user whom RBAC allows to get `/metrics`.
 
 use crate::{
     cluster::{ApiError, Client},

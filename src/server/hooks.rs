@@ -200,7 +200,8 @@ impl Handler {
         Ok(verdict.answer)
     }
 
-    /// Decides again whenever the core has asked about a right of the writer's that was not known.
+    /// Decides a review. Whenever the core asks about a permission of the requesting user that is
+    /// not known yet, the API server is asked and the review is decided again.
     async fn decide_for_writer(
         &self,
         review: &Review<'_>,

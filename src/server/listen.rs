@@ -35,7 +35,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 const LARGEST_HEAD: usize = 16 << 10;
 /// How many connections an HTTP/2 connection counts as, since it keeps room for all of its streams.
 const HTTP_2_WEIGHT: usize = 12;
-/// The bytes that an unread answer is charged besides its text.
+/// The bytes that an unread answer counts for in the budget, in addition to its length.
 const ANSWER_OVERHEAD: usize = 2 << 10;
 const HANDSHAKE: Duration = Duration::from_secs(5);
 const FIRST_REQUEST: Duration = Duration::from_secs(10);
@@ -44,8 +44,8 @@ const FIRST_REQUEST: Duration = Duration::from_secs(10);
 const IDLE: Duration = Duration::from_secs(120);
 const DRAIN: Duration = Duration::from_secs(20);
 
-/// The budget of one port. Past each limit but `streams`, the connection that has held its part
-/// longest is closed.
+/// The limits of one port. When any limit other than `streams` is exceeded, the connection that has
+/// counted against that limit the longest is closed.
 #[derive(Clone, Copy)]
 pub struct Limits {
     /// The most TLS handshakes at once. They are counted apart from the connections, so that
@@ -88,7 +88,7 @@ pub struct Shutdown {
     pub closing: CancellationToken,
 }
 
-/// Binds an address as Go spells it: with no host, every interface of both families.
+/// Binds an address as Go does: an empty host means every interface, in both IPv4 and IPv6.
 pub async fn bind(host: &str, port: u16) -> io::Result<TcpListener> {
     if !host.is_empty() {
         return TcpListener::bind((host.trim_matches(['[', ']']), port)).await;

@@ -90,7 +90,7 @@ impl<'a> Review<'a> {
     }
 
     /// Returns the kind, the new object and the old one. A deletion has only the old object, which
-    /// then stands for both.
+    /// is then returned as the new object too.
     pub fn objects(&self, hook: Hook) -> Result<(Kind, Value, Option<Value>), String> {
         let deleted = if self.is_deletion() {
             self.request.old_object
@@ -181,8 +181,8 @@ struct Answer<'a> {
 }
 
 impl<'a> Envelope<'a> {
-    /// Recovers the envelope from the start of a body that cannot be parsed. The API server writes
-    /// the request's uid before any other.
+    /// Recovers the envelope from the start of a body that cannot be parsed. The first `uid` in
+    /// `request` is the review's own, since the API server writes it before any object's uid.
     pub fn salvage(body: &'a [u8]) -> Option<Envelope<'a>> {
         let start = body[..body.len().min(4096)].utf8_chunks().next()?.valid();
         let value = start

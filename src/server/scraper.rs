@@ -1,4 +1,5 @@
-//! Knows the scraper that an install ships, by the token that both of them read from one Secret.
+//! Recognizes scrapes from the install's ServiceMonitor by their bearer token, which Prometheus and
+//! usher both read from the same Secret.
 //!
 //! That token allows nothing in the cluster, so it may travel by plain HTTP, and checking it takes
 //! no cluster-wide right.
@@ -29,7 +30,8 @@ struct Scraper {
     known: Mutex<(Option<String>, Option<Instant>)>,
 }
 
-/// Marks the requests that have the token as checked. Others are served too, as anybody's.
+/// Wraps `routes` so that a request with the scraper's token gets [`Audience::Checked`]. Other
+/// requests are served too, but without the metrics' private labels.
 pub fn recognize(routes: Router, client: &Client, home: String) -> Router {
     let scraper = Arc::new(Scraper {
         client: client.within(Duration::from_secs(3)),

@@ -1,5 +1,5 @@
-//! What the user in a review may do. The core asks synchronously, so an open question is noted, put
-//! to the API server, and the core is run again.
+//! Finds out which permissions the user who sent a request has. The core is synchronous, so each
+//! permission that it asks about is noted, the API server is asked, and the core is run again.
 
 use crate::{
     cluster::Cluster,
@@ -13,7 +13,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-/// The most bytes of `userInfo` that are parsed, which is far above a real user with all groups.
+/// The most bytes of `userInfo` that are parsed. A real user's name and groups take far fewer.
 const LONGEST_USER: usize = 256 << 10;
 
 #[derive(Default)]
@@ -61,7 +61,8 @@ impl Answers {
     }
 }
 
-/// Returns the calls that a right stands for, as the `resourceAttributes` of an access review.
+/// Returns the API calls that `right` must allow, each as the `resourceAttributes` of an access
+/// review.
 fn calls(right: Right, namespace: &str) -> Vec<Value> {
     let call = |verb: &str, kind: Kind, namespace: &str, name: &str| json!({"verb": verb, "group": kind.group(), "resource": kind.plural(), "namespace": namespace, "name": name});
     match right {

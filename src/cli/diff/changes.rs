@@ -12,7 +12,7 @@ pub struct Changes {
     /// A line for each object that would be created, updated or deleted.
     pub objects: Vec<String>,
     pub restarts: Vec<String>,
-    /// The children that would go, apart from workloads, which are among the restarts.
+    /// The children that would be deleted. A deleted workload is listed in `restarts` instead.
     pub deletions: Vec<String>,
     /// The workloads whose pod templates would stay as they are.
     pub held: Vec<String>,

@@ -1,4 +1,4 @@
-//! One plan against what is live.
+//! Compares one plan with the live objects in the cluster.
 
 use super::changes::Changes;
 use crate::{

@@ -97,7 +97,7 @@ impl Edits {
         Ok(edits)
     }
 
-    /// Runs the core on the cluster's facts, with the edits over them.
+    /// Runs `work` on the cluster's facts, in which the objects from the files replace stored ones.
     pub async fn with_fetched_facts<T>(
         &self,
         cluster: &Cluster,
@@ -110,8 +110,9 @@ impl Edits {
     }
 }
 
-/// Returns `live` as `kubectl apply` of `written` would leave it: what the last apply set and this
-/// one does not is removed. An unrecorded last apply is taken to have set only the spec.
+/// Returns `live` as `kubectl apply` of `written` would leave it. Fields that the last apply set
+/// and `written` lacks are removed. If `live` has no last-applied annotation, the last apply is
+/// assumed to have set only the spec.
 fn apply(written: &Value, live: Option<&Value>) -> Value {
     let Some(live) = live else {
         return written.clone();

@@ -1,4 +1,4 @@
-//! The plans of a whole cluster, each against what is live.
+//! Plans every parent in a cluster, and compares each plan with the live objects.
 
 use super::{changes::Changes, compare::compare, edits::Edits};
 use crate::{
@@ -129,7 +129,7 @@ struct Preview<'a> {
 }
 
 impl Preview<'_> {
-    /// Whether the edits change the plan of an object that is not among them.
+    /// Whether the edits change the plan of `owner`, a parent that is not itself edited.
     async fn affects(&self, kind: Kind, parent: &Parent, owner: &Value) -> bool {
         let observed = observe(self.cluster, kind, parent, owner);
         let plan = |config: &Config, facts: &dyn Facts| {

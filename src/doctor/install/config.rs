@@ -1,4 +1,4 @@
-//! The config, and whether the cluster has what that asks for.
+//! Checks the config, and whether the cluster has what the config needs.
 
 use super::doctor::{Doctor, Manager};
 use crate::{

@@ -1,4 +1,4 @@
-//! What every check of an install is given.
+//! The state that all checks of an install share: the client, the report and the manager's details.
 
 use crate::{
     cluster::{Client, discovery::Served},
@@ -7,7 +7,7 @@ use crate::{
     object::Kind,
 };
 
-/// Whom the manager runs as, and where.
+/// The manager being checked: its namespace, its service account, and what it serves.
 pub struct Manager {
     pub home: String,
     pub account: String,

@@ -1,4 +1,4 @@
-//! The work on LLMInferenceServices, in a cluster that serves that kind.
+//! Checks the manager that reconciles LLMInferenceServices, in a cluster that serves that kind.
 
 use super::doctor::{Doctor, Manager};
 use crate::{

@@ -1,4 +1,5 @@
-//! The kustomize base, a component for each switch, and an overlay that applies it.
+//! Generates the kustomize files: the base, and a component and an overlay for each optional
+//! feature, such as `monitoring`.
 
 use super::text::{compact, yaml};
 use crate::{

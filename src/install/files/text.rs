@@ -1,4 +1,4 @@
-//! How generated files are spelled.
+//! Formats objects as the text of a generated file, under a header that says not to edit it.
 
 use crate::manifest::to_yaml;
 use serde_json::Value;

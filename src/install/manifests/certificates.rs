@@ -26,8 +26,8 @@ pub fn all(options: &Options) -> Vec<Value> {
 }
 
 /// Returns the empty Secret that usher fills with its certificates. The install makes it, so that
-/// usher's role can be limited to that one name. It names no Service, since kustomize may move that
-/// to another namespace.
+/// usher's role can be limited to that one name. The Secret does not name usher's Service, since
+/// kustomize may move the Service to another namespace.
 fn own(options: &Options) -> Value {
     let mut secret = json!({});
     if let Some(host) = options.webhook_url.as_ref().and_then(http::Uri::host) {
@@ -38,7 +38,8 @@ fn own(options: &Options) -> Value {
 }
 
 /// Returns the Issuers and Certificates of a CA and a leaf. A renewed leaf reaches the pods a
-/// minute or more after the registrations, so those trust a CA that outlasts it and keeps its key.
+/// minute or more after cert-manager updates the registrations. So the registrations trust the CA,
+/// which outlasts the leaf and keeps its key.
 fn by_cert_manager(options: &Options) -> Vec<Value> {
     let authority = json!({
         "isCA": true,

@@ -1,7 +1,7 @@
-//! `inferenceservice-config` as an install writes it, and as a later one changes it.
+//! Builds `inferenceservice-config` for a new install, and updates it on a later install.
 //!
-//! People edit it too. So an install sets only the keys that its values give, and notes which those
-//! were, to put the default back when one is no longer given.
+//! People edit the ConfigMap too. So an install sets only the keys that its values give, and
+//! records those keys, so that a later install can restore the default of a key no longer given.
 
 use super::options::{Options, kept};
 use crate::{
@@ -12,7 +12,8 @@ use crate::{
 use serde_json::{Value, json};
 
 const GIVEN: &str = "kserve-usher/given";
-/// Giving one of these keys of `ingress` publishes every service, even if it has the default value.
+/// The keys of `ingress` that publish every service outside the cluster once the install's values
+/// set either of them, even to its default value.
 const CHOICES: [&str; 2] = ["ingressDomain", "ingressClassName"];
 
 /// Returns the config of a new install, as parsed JSON by section.

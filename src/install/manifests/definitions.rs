@@ -1,5 +1,5 @@
-//! usher's own CRDs, for a cluster that has none of KServe's. They keep every field that those
-//! keep.
+//! usher's own CRDs, for a cluster that has none of KServe's. They preserve every field that
+//! KServe's CRDs preserve.
 
 use super::options::{Options, kept};
 use crate::{
@@ -104,8 +104,9 @@ fn describe(schema: &mut Value, own: Descriptions, path: &str) {
     }
 }
 
-/// Returns the OpenAPI schema of the field named `at`. The bulkiest types are stored without one,
-/// which keeps a CRD small enough for `kubectl apply`; the hooks check their types all the same.
+/// Returns the OpenAPI schema of the field named `at`. The bulkiest fields, such as `affinity`,
+/// accept any object, which keeps a CRD small enough for `kubectl apply`. The hooks still check the
+/// types in those fields.
 fn schema(at: &str, shape: &Shape) -> Value {
     let bulky = ["affinity", "ephemeralContainers", "volumes"].contains(&at)
         || LEGACY.iter().any(|legacy| legacy.key == at);

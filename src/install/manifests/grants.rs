@@ -235,7 +235,8 @@ pub const FOR_MESH_IN_NAMESPACE_SCOPE: Grant = rule(
     "To read the etcd and TLS Secrets, whose names the config chooses",
 );
 
-/// Returns the cluster-wide grants on webhook registrations. An install limits them to its own two.
+/// Returns the cluster-wide grants on webhook registrations. An install limits these grants by name
+/// to its own two registrations.
 pub fn for_registrations() -> [Grant; 2] {
     let why = "To publish its CA. Limited to its own, by name";
     authority::REGISTRATIONS.map(|kind| rule(kind, &["get", "update"], why))

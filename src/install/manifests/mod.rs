@@ -1,4 +1,4 @@
-//! Everything that an install consists of, as values, in an order that works the first time.
+//! All the objects of an install, as JSON values, in an order in which the first apply succeeds.
 
 pub mod certificates;
 pub mod config;

@@ -108,7 +108,7 @@ impl Options {
     }
 }
 
-/// Marks an object that running models need, so that neither Helm, Argo CD nor Flux deletes it
+/// Annotates an object that running models need, so that neither Helm, Argo CD nor Flux deletes it
 /// along with the manager.
 pub fn kept(mut object: Value) -> Value {
     let annotations = object.at("metadata").at("annotations");

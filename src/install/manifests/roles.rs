@@ -56,8 +56,8 @@ fn at_home(options: &Options) -> Vec<Value> {
     all.iter().map(Grant::written).collect()
 }
 
-/// Returns the rules of the role that usher serves with. ModelMesh's come last, so that kustomize
-/// can add them whatever else it has changed.
+/// Returns the rules of usher's role in the namespaces that it serves. ModelMesh's rules come last,
+/// so that its kustomize component can append them whatever other components have changed.
 fn serving(options: &Options) -> Vec<Value> {
     let mut all = Vec::from_iter(
         grants::for_serving(options.reach())

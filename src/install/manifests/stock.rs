@@ -67,7 +67,8 @@ fn fit(spec: &mut Value, options: &Options) {
     }
 }
 
-/// Returns the ModelMesh config that names the images of the containers beside a runtime's own.
+/// Returns the part of ModelMesh's config that names the images of its sidecars: the mesh, the REST
+/// proxy and the storage helper.
 pub fn mesh_images(options: &Options) -> Value {
     let built_in = mesh::built_in();
     let image = |of: &Value| json!({"name": options.mirrored(of["name"].text())});

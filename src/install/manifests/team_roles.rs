@@ -1,4 +1,5 @@
-//! What people may do with KServe's kinds. Kubernetes' and Kubeflow's own roles collect these.
+//! The ClusterRoles that let users view and edit KServe's kinds. They are aggregated into the
+//! `admin`, `edit` and `view` roles of Kubernetes and of Kubeflow.
 
 use super::options::Options;
 use crate::{certificates::names::cluster_name, config::features::Features, kinds, object::Kind};
@@ -23,8 +24,8 @@ pub fn all(options: &Options) -> Vec<Value> {
     all
 }
 
-/// Returns the rules that allow `verbs` on KServe's namespaced kinds. They cover Predictors whether
-/// or not ModelMesh is on, so that each option stands alone.
+/// Returns the rules that allow `verbs` on KServe's namespaced kinds. They cover Predictors even if
+/// ModelMesh is off, so that the Kubeflow and ModelMesh options do not depend on each other.
 fn rules(verbs: &[&str]) -> Value {
     let namespaced = kinds::defined(Features::INSTALLED).filter(|kind| kind.is_namespaced());
     let resources: BTreeSet<&str> = namespaced.map(Kind::plural).collect();
@@ -65,8 +66,8 @@ fn built_in(options: &Options) -> [Value; 2] {
     })
 }
 
-/// Returns Kubeflow's three roles. They carry only the labels that have them aggregated, since
-/// others may own the rest.
+/// Returns Kubeflow's three roles. They carry the aggregation labels but not Kubeflow's other
+/// labels, since another field manager may own those.
 fn kubeflow(options: &Options) -> [Value; 3] {
     let into = |role: &str| format!("rbac.authorization.kubeflow.org/aggregate-to-kubeflow-{role}");
     let collected =

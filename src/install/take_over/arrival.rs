@@ -1,4 +1,4 @@
-//! Waiting until usher has really taken over: it runs, leads and answers.
+//! Waits until usher has really taken over: its pods run, it holds the lease, and its hooks answer.
 
 use super::{controller::Controller, manager::elects};
 use crate::{
@@ -15,8 +15,8 @@ use crate::{
 use serde_json::Value;
 use std::time::Duration;
 
-/// Waits until usher runs, leads and answers in a manager's Deployment. On a timeout, the error is
-/// what was still awaited.
+/// Waits until usher runs in a manager's Deployment, holds the lease and answers a hook. On a
+/// timeout, the error is what was still awaited.
 pub async fn await_usher(
     session: &Session<'_>,
     manager: &Value,
@@ -27,8 +27,8 @@ pub async fn await_usher(
     progress::wait(session, progress::after(patience), look).await
 }
 
-/// Returns what a takeover still waits for. `earlier` keeps the first of usher's records that was
-/// seen in the lease, so that a later call can tell whether it is renewed.
+/// Returns what a takeover still waits for. `earlier` keeps the lease's holder record from when
+/// usher was first seen to hold it, so that a later call can tell whether the lease is renewed.
 async fn still_missing(client: &Client, manager: &Value, earlier: &mut Option<Holder>) -> Missing {
     let live = client.get(Target::of(Kind::Deployment, manager)).await?;
     let live = live.unwrap_or_default();

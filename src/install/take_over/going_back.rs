@@ -15,7 +15,7 @@ use serde_json::Value;
 pub struct Losses {
     /// A line for each setting that each object would lose.
     pub lines: Vec<String>,
-    /// Whether some service would lose TLS, or be reached by another way.
+    /// Whether some service would lose TLS, or move to another gateway or ingress class.
     pub is_grave: bool,
 }
 

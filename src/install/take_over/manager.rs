@@ -114,8 +114,8 @@ pub fn elects(deployment: &Value) -> bool {
 }
 
 /// Whether a Deployment of KServe's runs usher: the image that a takeover put there, or another
-/// version of it. An upgrade of KServe puts its own image back, under whatever name, and leaves the
-/// takeover's annotations.
+/// version of that image. The takeover's annotations alone do not tell, since an upgrade of KServe
+/// leaves them in place while it puts KServe's image back, under any name.
 pub fn is_taken(deployment: &Value) -> bool {
     let repository = |image: &str| {
         image

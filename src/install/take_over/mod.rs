@@ -1,5 +1,5 @@
-//! Running usher in the Deployment of one of KServe's controllers, and giving it back. Only the
-//! image changes, and for the second controller one flag.
+//! Running usher in the Deployment of one of KServe's controllers, and giving that Deployment back.
+//! Only the image changes, and for the LLM controller one flag.
 
 mod arrival;
 mod controller;

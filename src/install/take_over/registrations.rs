@@ -16,7 +16,7 @@ pub struct Unserved {
     pub blocks: bool,
 }
 
-/// Where a hook is called, less the path.
+/// The Service or host at which a hook is called, without the path.
 #[derive(PartialEq)]
 enum Server<'a> {
     Service { namespace: &'a str, name: &'a str },
@@ -35,8 +35,8 @@ fn address(hook: Webhook<'_>) -> (Server<'_>, &str) {
     (Server::Host(host), path)
 }
 
-/// Returns the hooks that are sent to a controller, and that usher would not answer. KServe's other
-/// controllers serve their own, so only hooks count that go to the same server as this one's.
+/// Returns the hooks that are sent to `controller`, and that usher would not answer. Only hooks at
+/// this controller's Service or host count, since KServe's other controllers serve their own hooks.
 pub async fn unserved_hooks(
     client: &Client,
     controller: Controller,

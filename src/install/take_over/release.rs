@@ -8,7 +8,8 @@ use crate::{
 };
 use std::fmt;
 
-/// The first minor version of KServe that reads the modes as usher spells them.
+/// The first minor version of KServe that understands the mode names that usher writes, such as
+/// `Standard`.
 const FIRST_WITH_WAY_BACK: u32 = 16;
 const OLDEST_TRIED: u32 = 15;
 const NEWEST_TRIED: u32 = 20;
@@ -17,7 +18,8 @@ const NEWEST_TRIED: u32 = 20;
 pub enum Release {
     /// KServe v0.N, as the image's tag tells.
     Minor(u32),
-    /// A release before v0.16, as the CRD tells where the tag does not.
+    /// A release before v0.16, judged by the InferenceService CRD since the image's tag gives no
+    /// version of KServe.
     BeforeV16,
     SinceV16,
     Unknown,

@@ -1,4 +1,5 @@
-//! Changing the image of KServe's manager, with a record of the way back.
+//! Changes the image of KServe's manager, and records the previous image in an annotation so that
+//! it can be put back.
 
 use super::{
     controller::Controller,
@@ -49,7 +50,7 @@ pub async fn take(session: &Session<'_>, manager: &Value, own: &str) -> Result<(
     Ok(())
 }
 
-/// Undoes [`take`]. `before` is the Deployment as it was passed to that.
+/// Undoes [`take`]. `before` is the Deployment as it was passed to [`take`].
 pub async fn restore(session: &Session<'_>, before: &Value) -> Result<(), InstallError> {
     let setting = Setting {
         image: image(before),

@@ -1,5 +1,5 @@
-//! `--set`, in Helm's syntax: `a.b=1,list={x,y},tolerations[0].key=gpu`. A backslash takes the
-//! meaning from the next character.
+//! `--set`, in Helm's syntax: `a.b=1,list={x,y},tolerations[0].key=gpu`. A backslash escapes the
+//! next character.
 
 use crate::json::Json;
 use serde_json::Value;
@@ -30,7 +30,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Consumes the text up to the first unescaped character of `ends`, and returns both.
+    /// Consumes the text up to the first unescaped character of `ends`. Returns that text, and the
+    /// character that ended it, if any.
     fn until(&mut self, ends: &[char]) -> (String, Option<char>) {
         let mut characters = self.rest.chars();
         let mut word = String::new();

@@ -20,7 +20,7 @@ views! {
     }
 }
 
-/// Returns the image reference that the value `image` stands for.
+/// Returns the full image reference for the value `image`, which is a string or a map of parts.
 pub fn reference(image: &Value, registry: &str) -> String {
     if let Some(whole) = image.filled() {
         return whole.to_owned();
@@ -40,8 +40,8 @@ pub fn reference(image: &Value, registry: &str) -> String {
     }
 }
 
-/// Splits `image` into its parts, for the parts in `other` to be laid over. A tag and a digest go
-/// together, so if `other` has either, both are dropped.
+/// Splits `image` into repository, tag and digest, so that the parts in `other` can override them.
+/// A tag and a digest belong together, so if `other` has either, `image` loses both.
 pub fn parts_under(image: &Value, other: &Value) -> Value {
     let mut parts = image.as_str().map_or_else(|| image.clone(), split);
     let other = ImageParts::of(other);

@@ -24,8 +24,9 @@ fn lay(below: &mut Value, above: &Value) {
     }
 }
 
-/// Returns the given values over the defaults, with no nulls. A null inside a value removes that
-/// part of its default, and a top-level null brings the whole default back.
+/// Returns the given values merged over the defaults, with no nulls. A nested null, as in
+/// `resources.limits: null`, removes that part of the default. A top-level null, as in
+/// `resources: null`, brings the whole default back.
 pub fn complete(given: &Value) -> Value {
     let mut all = defaults();
     let set = given.entries().filter(|(_, value)| value.is_set());

@@ -1,4 +1,4 @@
-//! What values must be like: as a check for the installer, and as a JSON Schema for Helm.
+//! Validates an install's values, and gives Helm the rules for them as a JSON Schema.
 
 use super::{
     image::{self, ImageParts},

@@ -1,4 +1,4 @@
-//! Which values there are, of which types, and with which defaults.
+//! The names, types and defaults of an install's values.
 
 use crate::{
     config::Config,
@@ -28,7 +28,8 @@ views! {
         affinity: Affinity = "affinity",
         cert_manager: Flag = "certManager",
         default_mode: Text = "defaultMode" => one_of(MODES),
-        /// A value that Helm gives, as it does `global`, to a chart that another one depends on.
+        /// A value that Helm passes to usher's chart when it is a subchart, as Helm does with
+        /// `global`.
         enabled: Flag = "enabled",
         extra_args: List<Text> = "extraArgs",
         global: Node = "global",
@@ -91,7 +92,8 @@ fn config_shape(path: &[&'static str]) -> Shape {
     Shape::Any.with(names.into_iter().map(field))
 }
 
-/// Returns the shape of one config key: that of the only sample value that its section can parse.
+/// Returns the shape of one config key, found by parsing its section with a sample value of each
+/// type. Unless exactly one sample parses, the key may have any type.
 fn leaf_shape(path: &[&str]) -> Shape {
     let texts = || Shape::List(Arc::new(Shape::Text));
     let whole = Shape::Integer {
