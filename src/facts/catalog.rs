@@ -46,8 +46,8 @@ impl Catalog {
         }
     }
 
-    /// Whether the nodes keep a cached model under its cache's name. They go by a hash of its URI
-    /// since v0.18, which also brought the second kind of cache.
+    /// Whether the nodes keep a cached model in a folder named after its cache. Since KServe v0.18,
+    /// which also added LocalModelNamespaceCache, the folder's name is a hash of the model's URI.
     pub(crate) fn names_cache_folders(&self) -> bool {
         self.served.get(&Kind::LocalModelCache) == Some(&true)
             && self.lacks(Kind::LocalModelNamespaceCache)

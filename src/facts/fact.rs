@@ -1,4 +1,4 @@
-//! One thing that is known of the cluster, or the reason why it is not.
+//! One thing that is known of the cluster, or the reason why it is not known.
 
 use crate::object::{FieldPath, Obstacle, reasons};
 use std::{collections::BTreeMap, sync::Arc};

@@ -1,4 +1,4 @@
-//! Facts that come from files, alone or over those of a cluster.
+//! Facts that come from files, used alone or as an overlay on a cluster's facts.
 
 use super::{
     catalog::Catalog,
@@ -129,10 +129,11 @@ impl Facts for Given {
     }
 }
 
-/// Facts in which some objects that are about to be applied lie over those of a cluster.
+/// A cluster's facts, overlaid with objects that are about to be applied. An object in `own` hides
+/// the cluster's object of the same kind and name.
 pub struct Over<'a> {
-    /// The catalog to use in place of the cluster's, which is usually that one with the runtimes of
-    /// `own` laid over it.
+    /// The catalog to answer with. It is usually the cluster's catalog, with the runtimes of `own`
+    /// added.
     pub catalog: &'a Catalog,
     pub own: &'a Given,
     pub base: &'a dyn Facts,

@@ -21,8 +21,9 @@ impl LocalCache {
         }
     }
 
-    /// Returns the name of the PersistentVolumeClaim that holds a URI on `node_group`, or with no
-    /// group given on the cache's first. It is `None` if the cache lacks the URI or the group.
+    /// Returns the name of the PersistentVolumeClaim that holds a URI on `node_group`, which
+    /// defaults to the cache's first node group. Returns `None` if the cache lacks the URI or that
+    /// node group.
     pub fn claim(&self, uri: &str, node_group: Option<&str>) -> Option<String> {
         let below = uri.strip_prefix(self.source.strip_suffix('/').unwrap_or(&self.source))?;
         let group = self

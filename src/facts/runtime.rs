@@ -1,4 +1,4 @@
-//! A serving runtime, parsed for choosing it and for building on it.
+//! A serving runtime, parsed so that it can be chosen for a model and pods can be built from it.
 
 use crate::{
     go,
@@ -16,7 +16,7 @@ use std::{
 
 const PROTOCOLS: [&str; 4] = ["v1", "v2", "grpc-v1", "grpc-v2"];
 
-/// The servers that need more than their runtime's container says.
+/// The model servers that get special handling when a pod is rendered from their runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(
     clippy::enum_variant_names,
@@ -45,7 +45,7 @@ pub struct Runtime {
     /// The formats for which the runtime may be selected automatically. Most runtimes are ruled out
     /// by this list alone.
     pub(super) offered: Vec<String>,
-    /// The [`claim`] of each offered format that has a priority, sorted.
+    /// The sorted hashes that [`claim`] gives for the offered formats that have a priority.
     pub(super) claims: Vec<u64>,
     /// Whether the runtime is over the size limit, so that nothing is known of its spec.
     pub(super) is_unread: bool,

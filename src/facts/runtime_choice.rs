@@ -14,14 +14,14 @@ use crate::{
 };
 use serde_json::Value;
 
-/// What a runtime is wanted for.
+/// The model that needs a runtime, and the circumstances that affect the choice.
 pub struct Wanted<'a> {
     pub namespace: &'a str,
     pub model: &'a Value,
     pub at: &'a FieldPath,
     pub multi_node: bool,
-    /// Whether the service already runs on a namespace's ServingRuntime. If those cannot be read, a
-    /// cluster runtime is then no safe stand-in.
+    /// Whether the service already runs on a namespaced ServingRuntime. If so, and ServingRuntimes
+    /// cannot be read, it is not safe to fall back on a ClusterServingRuntime.
     pub on_namespaced: bool,
 }
 
@@ -45,8 +45,9 @@ impl Catalog {
             .find(|runtime| runtime.name == name)
     }
 
-    /// Fails if the named runtime, or with no name any runtime, was too large to read. Such a
-    /// runtime is not gone: models may be running on it.
+    /// Fails if the named runtime was too large to read. With no name, fails if any runtime that
+    /// the namespace can use was too large. Such a runtime is not gone: models may be running on
+    /// it.
     pub(crate) fn check_read(&self, namespace: &str, name: Option<&str>) -> Result<(), Obstacle> {
         let mut all = self.runtimes_for(namespace);
         let Some(unread) =

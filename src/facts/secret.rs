@@ -1,5 +1,5 @@
-//! The little of a Secret that injection needs. Credentials are dropped here, so no later step can
-//! leak them.
+//! The few parts of a Secret that injection needs. Credentials are dropped here, so no later step
+//! can leak them.
 
 use crate::{
     json::{Json, size::Size},
@@ -29,8 +29,8 @@ pub struct StorageEntry {
     pub name: Option<String>,
 }
 
-/// The place where an entry stops being a JSON object of strings. Only this is kept, since the
-/// parser's own message may quote the data.
+/// The position of the parse error in a storage secret's entry that is not a JSON object of
+/// strings. Only the position is kept, since the parser's message may quote the data.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
     pub line: usize,

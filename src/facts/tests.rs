@@ -1,4 +1,5 @@
-//! Facts for the YAML cases, which can also answer what only a cluster's indexes know.
+//! Facts for the YAML test cases. Unlike facts from files, they can also give the answers that come
+//! from a cluster's indexes, such as who has claimed a host.
 
 use super::{Catalog, Fact, Facts, Services, given::Given, secret::Secret};
 use crate::{
@@ -13,7 +14,8 @@ pub struct Staged {
     pub given: Given,
     /// The routes that are returned as the claimants of any claim.
     pub claimants: Vec<Arc<Value>>,
-    /// The objects that are returned as the members of any group, by kind and namespace.
+    /// The objects that `Facts::members` returns, filtered by kind and namespace but not by routing
+    /// group or Gateway.
     pub members: Vec<Arc<Value>>,
     /// Whether an IngressClass or a Gateway that is not given is known not to exist.
     pub knows_entrances: bool,

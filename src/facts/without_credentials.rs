@@ -1,4 +1,5 @@
-//! Facts for trying an injection. Accounts and Secrets cannot be read then, and may be made later.
+//! Facts for a trial injection at admission. ServiceAccounts and Secrets cannot be read at that
+//! point, and may be created later.
 
 use super::{
     catalog::Catalog,

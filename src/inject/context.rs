@@ -1,4 +1,4 @@
-//! What each step knows besides the pod's spec.
+//! The inputs of each injection step, other than the pod's spec.
 
 use crate::{
     config::Config,

@@ -1,7 +1,7 @@
 //! Gives a container references to the Secrets that its storage needs.
 //!
-//! Not knowing a Secret is an error, never the same as having none: the pod's controller will try
-//! again.
+//! A Secret that cannot be read is an error, and is never treated as absent. The pod's controller
+//! will then try again.
 
 use super::{context::Context, s3, token_service, volumes::Access};
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Each Azure variable, with the older key that may hold it.
+/// Each Azure environment variable, with the older key under which a Secret may hold its value.
 const AZURE: [(&str, &str); 9] = [
     ("AZURE_SUBSCRIPTION_ID", "AZ_SUBSCRIPTION_ID"),
     ("AZURE_TENANT_ID", "AZ_TENANT_ID"),
@@ -43,7 +43,8 @@ const MOST_SECRETS: usize = 256;
 /// a host.
 const HEADERS_SUFFIX: &str = "-headers";
 
-/// Hides the headers that KServe copied from a Secret into a live workload, before that is shown.
+/// Hides the HTTP headers that KServe copied from a Secret into a live workload, so that the
+/// workload can be printed.
 pub(crate) fn conceal(object: &mut Value) {
     let Some(spec) = object.get_mut("spec") else {
         return;
@@ -72,8 +73,8 @@ pub fn lacking(message: String) -> Obstacle {
     )
 }
 
-/// Gives a container credentials from the Secret that the pod's annotation names, or else from all
-/// that the ServiceAccount lists. The account is the pod's own unless another is given.
+/// Gives a container credentials from the Secret that the pod's annotation names, or else from
+/// every Secret that the ServiceAccount lists. `account` defaults to the pod's ServiceAccount.
 pub fn from_account(
     container: &mut Value,
     pod: &mut Value,
@@ -206,8 +207,9 @@ fn attach(
     Ok(())
 }
 
-/// Whether the container downloads from ModelScope, or a storage container takes that scheme.
-/// KServe passes the token only since v0.21, whose storage container does.
+/// Whether the container downloads from ModelScope, or a storage container accepts `modelscope://`.
+/// KServe passes the ModelScope token only since v0.21, whose storage container accepts that
+/// scheme.
 fn knows_modelscope(container: &Value, cx: &Context<'_>) -> bool {
     const SCHEME: &str = "modelscope://";
     let mut arguments = Container::of(container).args().texts();

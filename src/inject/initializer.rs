@@ -1,4 +1,5 @@
-//! What every storage initializer has, whatever it downloads.
+//! The parts of the storage initializer that do not depend on where the model is stored, such as
+//! its resources and its CA bundle.
 
 use super::{context::Context, volumes::Access};
 use crate::{

@@ -1,4 +1,5 @@
-//! Under Istio's CNI plugin, an init container reaches the network only as the proxy's user.
+//! Runs the storage initializer as the user of Istio's proxy. Under Istio's CNI plugin, an init
+//! container can reach the network only as that user.
 
 use super::context::Context;
 use crate::{

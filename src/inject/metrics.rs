@@ -1,5 +1,5 @@
-//! Lets Knative's queue proxy serve the model server's metrics with its own, and points Prometheus
-//! at it.
+//! Has Knative's queue proxy serve the model server's metrics together with the proxy's metrics,
+//! and annotates the pod for Prometheus to scrape.
 
 use crate::{
     config::Config,

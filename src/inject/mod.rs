@@ -1,7 +1,7 @@
-//! What a model pod gains at admission. Each step is a function of the pod, the config and the
-//! facts.
+//! Adds storage, credentials, the agent and metrics to a model's pod at admission. Each step is a
+//! function of the pod, the config and the facts.
 //!
-//! The hook may be called again after other hooks, so every step leaves its own result alone.
+//! The hook may be called again after other hooks, so every step is idempotent.
 
 mod agent;
 mod context;

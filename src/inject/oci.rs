@@ -1,5 +1,5 @@
-//! Models that ship as images: as an image volume, or as a sidecar (a modelcar) whose files the
-//! server reaches by link.
+//! Attaches a model that ships as an OCI image, either as an image volume or as a sidecar (a
+//! modelcar) whose files the server reaches through a symbolic link.
 
 use super::{
     context::Context,
@@ -26,8 +26,8 @@ pub fn is_image(uri: &str) -> bool {
     scheme(uri).is_some_and(|scheme| scheme == "oci" || scheme.starts_with("oci+"))
 }
 
-/// Returns the image that a URI names and the way to attach it, if the scheme or the config gives a
-/// way.
+/// Returns the image that an OCI URI names, and the mode in which to attach it. For plain `oci://`
+/// the mode comes from the config, and the result is `None` if the config enables no mode.
 pub fn image<'a>(uri: &'a str, config: &Config) -> Result<Option<(&'a str, OciMode)>, Obstacle> {
     if !is_image(uri) {
         return Ok(None);

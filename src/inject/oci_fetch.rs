@@ -1,4 +1,5 @@
-//! A model that the storage initializer pulls out of an image, so that no node has to keep that.
+//! Has the storage initializer extract a model from an OCI image, so that no node has to keep the
+//! image.
 
 use super::{
     context::Context,
@@ -36,8 +37,8 @@ pub fn is_fetched(uri: &str, config: &Config) -> bool {
     is_asked && config.storage.get().is_ok_and(|it| it.can_fetch_images())
 }
 
-/// Has the storage initializer pull the model out of an image into `path`, and mounts that in the
-/// `readers`. Several images share one initializer.
+/// Has the storage initializer extract the model from an image into `path`, and mounts that folder
+/// in the containers that `readers` names. Several images share one initializer.
 pub fn add(
     spec: &mut Value,
     image: &str,

@@ -8,8 +8,9 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// Fits the initializer, the agent and modelcars to the restricted level, if the namespace enforces
-/// it. Elsewhere they stay as KServe makes them, since an image of the user's choice may need root.
+/// Makes the initializer, the agent and modelcars meet the `restricted` Pod Security level, if the
+/// namespace enforces it. Elsewhere they stay as KServe makes them, since an image of the user's
+/// choice may need root.
 pub fn confine(spec: &mut Value, cx: &Context<'_>) {
     if SecurityLevel::of(cx.namespace, cx.facts) != Some(SecurityLevel::Restricted) {
         return;

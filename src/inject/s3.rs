@@ -1,5 +1,5 @@
-//! The environment of an S3 client. A setting comes from an annotation, else from the Secret, else
-//! from the config. One that is in the Secret's data is referred to, and not copied.
+//! The environment variables of an S3 client. A setting comes from an annotation, else from the
+//! Secret, else from the config. A value in the Secret's data is referred to, and not copied.
 
 use crate::{
     config::S3,
@@ -25,8 +25,8 @@ const USE_HTTPS: &str = "serving.kserve.io/s3-usehttps";
 const VERIFY_SSL: &str = "serving.kserve.io/s3-verifyssl";
 const VIRTUAL_BUCKET: &str = "serving.kserve.io/s3-usevirtualbucket";
 
-/// Gives a container the S3 keys and settings of a Secret. With several Secrets, the first one's
-/// keys are used and the last one's settings.
+/// Gives a container the S3 access keys and settings of a Secret. With several Secrets, the access
+/// keys come from the first Secret, and each setting comes from the last Secret that gives it.
 pub fn attach(container: &mut Value, secret: &Secret, config: &S3) {
     container.add_named(
         "env",

@@ -1,6 +1,6 @@
-//! A pod that takes traffic only once its model has loaded, and that drains before it ends.
+//! Makes a pod take traffic only once its model has loaded, and drain before it ends.
 //!
-//! This is done to the pod and not to its template, so that switching it on restarts nothing.
+//! The pod is changed and not its template, so that switching safe roll-outs on restarts nothing.
 
 use super::{context::Context, servers};
 use crate::{
@@ -86,9 +86,9 @@ fn is_wanted<'a>(written: impl Fn() -> Option<Written<'a>>, cx: &Context<'_>) ->
     own.or_else(|| cx.config.usher.get().ok()?.safe_rollouts) == Some(true)
 }
 
-/// Returns the port for an HTTP readiness probe, but only if the server has the probe that every
-/// template gets, on the very port that it has for HTTP. A pod that works passes that probe, so the
-/// server is sure to be there.
+/// Returns the port for an HTTP readiness probe, but only if the server has the default TCP probe,
+/// and that probe is on the server's HTTP port. A working pod passes the TCP probe, so the server
+/// is sure to listen on that port.
 fn port_to_ask(server: Container<'_>) -> Option<i64> {
     let port = servers::ready_port(server)?;
     let default = json!({

@@ -1,5 +1,5 @@
-//! Gets a model to its containers: a claim is mounted, and anything else is downloaded by an init
-//! container.
+//! Gets a model to its containers: a PersistentVolumeClaim is mounted, and anything else is
+//! downloaded by an init container.
 
 pub use super::{storage_spec::StorageSpec, volumes::Source};
 

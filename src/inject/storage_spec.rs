@@ -24,7 +24,7 @@ pub struct StorageSpec {
     pub parameters: BTreeMap<String, String>,
 }
 
-/// The entry of the storage secret that a storage spec stands for.
+/// The entry of the storage secret that a storage spec selects.
 struct Wanted<'a> {
     spec: &'a StorageSpec,
     secret: &'a str,

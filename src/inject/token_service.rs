@@ -1,7 +1,7 @@
 //! Keeps the token exchange of an AWS role away from the endpoint that is meant for S3.
 //!
-//! KServe's images read that endpoint from `AWS_ENDPOINT_URL`, which the AWS libraries apply to
-//! every service that has no variable of its own.
+//! KServe's images read the S3 endpoint from `AWS_ENDPOINT_URL`. The AWS libraries apply that
+//! variable to every AWS service that has no endpoint variable of its own, including STS.
 
 use super::context::Context;
 use crate::{

@@ -52,7 +52,8 @@ pub fn mount(volume: &str, path: &str, read_only: bool) -> Value {
     mount
 }
 
-/// Mounts a volume in the named containers, and adds it to the pod, wherever that is still to do.
+/// Adds a volume to the pod, and mounts it in the named containers. Where a volume or a mount of
+/// that name already exists, it is left alone.
 pub fn share(spec: &mut Value, containers: &[&str], volume: Value, mount: &Value) {
     for name in containers {
         if let Some(container) = spec.named_mut("containers", name) {
@@ -71,8 +72,8 @@ pub fn share_all(spec: &mut Value, containers: &[&str], volumes: Vec<Value>, mou
     add_all_named(spec, "volumes", volumes);
 }
 
-/// Appends each item to a list unless that holds one of the same name, as `add_named` does, but in
-/// one pass.
+/// Appends each item to a list, unless the list already has an item of that name. This does what
+/// repeated calls of `add_named` do, but in one pass.
 pub fn add_all_named(holder: &mut Value, list: &str, items: Vec<Value>) {
     let name = |item: &Value| Named::of(item).name().text().to_owned();
 
@@ -93,7 +94,7 @@ pub fn volume_for(path: &str) -> String {
 
 pub const DOWNLOAD_VOLUME: &str = "kserve-provision-location";
 
-/// One place to load from, and the folder that it appears in.
+/// A URI to load a model from, and the folder in which the containers see its files.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub uri: &'a str,

@@ -1,5 +1,5 @@
-//! What reading may cost. A few lines of aliases, or a long run of tiny objects, would otherwise
-//! fill any memory.
+//! Limits on the memory that parsing files may take. A few lines of YAML aliases, or a long run of
+//! tiny objects, could otherwise exhaust the memory.
 
 use crate::json::size::{Budget, MIB, Size};
 
@@ -10,8 +10,8 @@ const ALL_FILES: Size = Size {
     maps: 400_000,
     bytes: 256 * MIB,
 };
-/// How many values the aliases of any file may copy, with each 100 bytes of text counted as one
-/// more. A longer file may copy more.
+/// How many values the YAML aliases of one file may copy, plus one for each byte of the file. Every
+/// 100 bytes of copied text count as one more value.
 const COPIED: usize = 200_000;
 
 pub struct Allowance {

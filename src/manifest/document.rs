@@ -1,4 +1,4 @@
-//! What reading a file gives.
+//! The results of parsing a file: its objects, and the errors for its unreadable parts.
 
 use crate::object::FieldPath;
 use serde_json::Value;
@@ -21,7 +21,7 @@ pub struct Document {
     pub range: Range<usize>,
     /// The path to the object within `range`, such as `items[2]`. It is empty outside a list.
     pub(super) prefix: FieldPath,
-    /// The byte ranges of keys that a map gives for the second time. If several objects share a
-    /// text, only the first has these.
+    /// The byte range of each key that repeats an earlier key in its map. If several objects come
+    /// from one `List`, only the first object carries these ranges.
     pub repeated: Vec<Range<usize>>,
 }

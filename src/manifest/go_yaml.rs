@@ -1,4 +1,4 @@
-//! YAML to the byte as Go's library writes it, for text that ends up in a pod template.
+//! Writes YAML byte for byte as Go's library does, for text that ends up in a pod template.
 
 use super::scalar;
 use crate::json::Json;

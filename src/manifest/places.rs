@@ -1,4 +1,4 @@
-//! Where each field of a document's text is.
+//! Finds the byte range of a field in a document's text, so that a finding can point at it.
 
 use super::{document::Document, trail::Trail, yaml};
 use std::{collections::HashMap, hash::Hasher, ops::Range};

@@ -1,4 +1,4 @@
-//! YAML 1.1 scalars as kubectl resolves them, and output that survives that reading.
+//! Reads YAML 1.1 scalars as kubectl does, and writes YAML that kubectl reads back unchanged.
 
 use crate::json::Json;
 use serde_json::Value;
@@ -108,8 +108,8 @@ fn fits_block(text: &str) -> bool {
         && text.chars().all(|c| c == '\n' || (' '..='~').contains(&c))
 }
 
-/// Writes a value at the current position, and ends the line. `indent` is that of its further
-/// lines.
+/// Writes a value at the current position, and ends the line. If the value takes several lines,
+/// those after the first are indented by `indent` spaces.
 pub fn write(value: &Value, indent: usize, out: &mut String) {
     let margin = " ".repeat(indent);
     match value {

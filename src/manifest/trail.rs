@@ -1,9 +1,11 @@
-//! The path to a value, as a hash. Keeping whole paths would cost their depth for every value.
+//! The path to a value, kept as a hash. A whole path for every value would take memory in
+//! proportion to the depth of nesting.
 
 use crate::object::FieldPath;
 use std::hash::{DefaultHasher, Hasher};
 
-/// The path to a value, hashed as its [`FieldPath`] is spelled.
+/// A hash of the path to a value. It is built step by step, and equals the hash of the whole
+/// [`FieldPath`] as text, such as `spec.containers[0].name`.
 #[derive(Clone, Default)]
 pub(super) struct Trail {
     pub(super) hasher: DefaultHasher,

@@ -12,7 +12,8 @@ use std::{
 
 const DEEPEST: usize = 100;
 
-/// A callback that gets each value's path and place. The place of a map's field is that of its key.
+/// A callback that gets each value's path and byte range. For a field of a map, the range is that
+/// of the key.
 type Surveyor<'a> = &'a mut dyn FnMut(&Trail, Range<usize>);
 
 struct Reader<'a> {
@@ -20,7 +21,8 @@ struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Value>,
     allowance: &'a mut Allowance,
-    /// The callback for places. While it is set, lists and maps are dropped once they are read.
+    /// The callback that gets each value's byte range. While it is set, lists and maps are dropped
+    /// once they are read.
     surveyor: Option<Surveyor<'a>>,
     repeated: Vec<Range<usize>>,
 }

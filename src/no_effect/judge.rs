@@ -1,4 +1,4 @@
-//! Warns of each setting whose needs are not met.
+//! Warns of each field, annotation, label and config key that is set but has no effect.
 
 use super::{
     needs::OWN_PODS,
@@ -137,8 +137,8 @@ fn fields(
     }
 }
 
-/// Warns of each annotation or label that has no effect. If several components get it, it draws a
-/// warning only if it has no effect on any of them.
+/// Warns of each annotation or label that has no effect. A key that applies to several components
+/// draws a warning only if it has no effect on any of those components.
 fn marks(all: &[Situation<'_>], place: Place, marks: StringMap<'_>, out: &mut Report<'_>) {
     for (key, value) in marks.iter().take(MOST_MARKS) {
         let given = WrittenSetting {
@@ -165,8 +165,8 @@ fn marks(all: &[Situation<'_>], place: Place, marks: StringMap<'_>, out: &mut Re
     }
 }
 
-/// Returns the warning for an annotation or a label that the table lacks, if it is evidently meant
-/// for KServe or Knative.
+/// Returns the warning for an annotation or a label that has no row in the table of settings, if
+/// its key is evidently meant for KServe or Knative.
 fn unlisted(
     situation: &Situation<'_>,
     place: Place,
@@ -203,8 +203,8 @@ fn unlisted(
     }
 }
 
-/// Returns a warning if `key` names the storage Secret, but is not the annotation that the config's
-/// `storageSecretNameAnnotation` chooses for that.
+/// Returns a warning if `key` is one of the usual annotations for naming the storage Secret, but
+/// the config's `storageSecretNameAnnotation` chooses another annotation, or none.
 fn misnamed_secret(situation: &Situation<'_>, key: &str) -> Option<String> {
     let configured = &situation
         .cx

@@ -19,7 +19,7 @@ pub struct Loss {
     pub setting: &'static str,
     /// What happens once the setting is ignored.
     pub effect: &'static str,
-    /// Whether requests would then come in unencrypted, or by another route.
+    /// Whether ignoring the setting would let requests come in unencrypted, or by another route.
     pub is_grave: bool,
 }
 

@@ -1,4 +1,5 @@
-//! Every setting either acts or draws a warning. One table says which.
+//! Warns of settings that have no effect. One table gives the conditions under which each field,
+//! annotation, label and config key acts.
 
 pub mod config_keys;
 pub mod judge;

@@ -9,7 +9,8 @@ pub enum Place {
     Component,
     Graph,
     Runtime,
-    /// The spec of any other kind, or the top level of an InferenceService's spec.
+    /// The top level of an InferenceService's spec, or the spec of a kind other than a graph or a
+    /// runtime.
     Other,
     Annotation,
     Label,
@@ -18,8 +19,8 @@ pub enum Place {
 
 pub struct Setting {
     pub place: Place,
-    /// The keys that this row covers. A field's key is a dotted path with no list index. A last
-    /// part of `*` stands for the keys at that level that no row names.
+    /// The keys that this row covers. A field's key is a dotted path with no list index. A key such
+    /// as `a.*` covers each key directly under `a` that no row names.
     pub keys: &'static [&'static str],
     /// The conditions that must all hold for the setting to have an effect.
     pub needs: &'static [Need],
@@ -71,8 +72,9 @@ impl Need {
         !self.way_out.is_empty()
     }
 
-    /// Returns a condition on a graph's step, which always holds here. A rule of the graph's own
-    /// gives the warning, since that rule knows the step's node.
+    /// Returns a condition on a graph's step, which is documented but always counts as met. One of
+    /// the rules for graphs gives the warning instead, since that rule knows which node the step is
+    /// in.
     pub const fn of_a_step(when: &'static str) -> Need {
         Need::new(when, |_, _| true)
     }

@@ -1,4 +1,4 @@
-//! What decides whether a setting acts.
+//! The circumstances that decide whether a setting acts: its object, component, mode and route.
 
 use crate::{
     object::{
@@ -11,7 +11,7 @@ use crate::{
     workload::{Workload, exposure},
 };
 
-/// What a setting is written on.
+/// The component, graph or runtime that a setting is written on.
 #[derive(Clone, Copy)]
 pub enum Holder<'a> {
     Component(Component<'a>),

@@ -1,4 +1,5 @@
-//! Holds the table to the schemas, and to what is rendered.
+//! Checks that every field, annotation and config key has a row in the table of settings, and that
+//! changing a field either changes what is rendered or draws a finding.
 
 use super::{setting::Place, table};
 use crate::{

@@ -61,8 +61,8 @@ impl Input {
         }
     }
 
-    /// Returns a copy in the install's namespace, if this is an LLM preset that names no namespace.
-    /// KServe's preset files name none, and its install puts them in its own.
+    /// Returns a copy of the object in usher's home namespace, if it is an LLM preset that names no
+    /// namespace. KServe's preset files name no namespace, and are installed in KServe's namespace.
     pub(super) fn as_installed_preset(&self) -> Option<Arc<Value>> {
         let is_preset = self.kind == Some(Kind::LlmConfig)
             && presets::is_preset(self.object.name(), &LlmSite::default());

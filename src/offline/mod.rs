@@ -1,5 +1,5 @@
-//! The verdicts and children of a set of files, with no cluster: the core of `usher check` and
-//! `usher render`.
+//! Checks the objects in a set of files and renders their children, with no cluster. This is the
+//! core of `usher check` and `usher render`.
 
 mod input;
 pub mod mermaid;

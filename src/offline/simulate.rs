@@ -25,12 +25,12 @@ use crate::{
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, sync::Arc};
 
-/// How many times a parent is planned: once each for its workloads, their URLs, the routes to
-/// those, and the routes' status.
+/// How many times a parent is planned: once each for its workloads, the workloads' URLs, the routes
+/// to those URLs, and the routes' status.
 const ROUNDS: usize = 4;
 
-/// Plans a parent until nothing more follows, and gives it the status that it would then have.
-/// Returns the last plan, and the children as they would then be.
+/// Plans a parent repeatedly, marking its children ready after each round, and then sets the
+/// parent's status. Returns the last plan and the ready children.
 pub fn until_ready(kind: Kind, object: &mut Value, cx: Context<'_>) -> (Plan, Observed) {
     let plan = planner(kind);
     let declared = row_of(kind)
@@ -113,7 +113,7 @@ pub fn mesh(namespace: &str, mut objects: Vec<&mut Value>, cx: Context<'_>) -> V
     constraints.into_iter().chain(all).collect()
 }
 
-/// Returns how many pods a Deployment has at rest: its HPA's minimum, or else its own replicas.
+/// Returns how many pods a Deployment has when idle: its HPA's minimum, or else `spec.replicas`.
 fn replicas(deployment: &Value, plan: &Plan) -> i64 {
     let scaler = plan.wanted(&(Kind::Hpa, deployment.name().to_owned()));
     let least = scaler.and_then(|hpa| {
@@ -205,8 +205,8 @@ pub fn objects(mut plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
     all
 }
 
-/// Returns a workload's pods as they leave admission: one for each of its templates. Knative adds
-/// its queue proxy before that, which is not shown.
+/// Returns one pod for each of a workload's templates, as the pod hook would leave it. The queue
+/// proxy, which Knative adds before admission, is not shown.
 pub fn pods(workload: &Value, cx: Context<'_>) -> Result<Vec<Value>, Obstacle> {
     let group = LeaderWorkerSet::of(workload).spec().templates();
     let templates = [

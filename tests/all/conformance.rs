@@ -1,5 +1,5 @@
-//! Holds the offline commands and usher's CRDs to the cases of the conformance suite, which
-//! `CONFORMANCE` points at.
+//! Checks the offline commands and usher's CRDs against the cases of the conformance suite. The
+//! environment variable `CONFORMANCE` gives the suite's path.
 
 use crate::{
     properties::contains,
@@ -215,8 +215,8 @@ fn depends_on_history(case: &Value, step: &Value) -> bool {
             .any(|given| is_edited(given) || is_child(given))
 }
 
-/// Whether the controller, finding the child that a case recorded, would have nothing to write but
-/// for defaults.
+/// Whether the child that a case recorded (`held`) already has all that usher renders (`child`),
+/// apart from defaults, so that the controller would have nothing to write.
 fn agrees(held: &Value, child: &Value) -> bool {
     let mut child = child.clone();
     // The suite's Istio CRD is older than this field, and drops it.

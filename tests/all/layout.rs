@@ -1,4 +1,4 @@
-//! Holds the source to the layout that ARCHITECTURE.md describes.
+//! Checks that the source follows the layout that ARCHITECTURE.md describes.
 
 use crate::support::{
     objects::files,

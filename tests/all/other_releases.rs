@@ -1,4 +1,5 @@
-//! What KServe does after v0.20.0, and what older releases left, as `usher render` shows it.
+//! Tests, through `usher render`, the features that KServe added after v0.20.0, and the handling of
+//! what older KServe releases left in a cluster.
 
 use crate::support::{
     assert_mentions,

@@ -1,8 +1,9 @@
-//! Holds pod templates, admitted pods and routes to what KServe v0.20.0 made of the same inputs.
+//! Compares pod templates, admitted pods and routes with what KServe v0.20.0 made of the same
+//! inputs.
 //!
-//! Each `tests/pods/NAME.want.json` was compared with the real manager's output once. They depart
-//! from it in two ways: a value from a Secret's data is referred to, where KServe copies it, and a
-//! path on the shared host has a route of its own.
+//! Each `tests/pods/NAME.want.json` was compared with the output of KServe's manager once. The
+//! files differ from that output in two ways: a value from a Secret's data is referred to, where
+//! KServe copies it, and a path on the shared host has a route of its own.
 
 use crate::support::{
     objects::{files, read},
@@ -96,8 +97,8 @@ fn pods_and_routes_are_what_kserve_makes() {
     );
 }
 
-/// Running templates are held only when the version differs from the one in a service's status. So
-/// a version that renders pods in two ways would restart models at an upgrade.
+/// Running pod templates are held only when usher's version differs from the version in a service's
+/// status. So if rendering changed without a new version, an upgrade would restart models.
 #[test]
 fn the_pins_change_only_with_the_version() {
     let list = format!("tests/fixtures/pods-{}.sha256", env!("CARGO_PKG_VERSION"));

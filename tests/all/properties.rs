@@ -1,5 +1,5 @@
-//! What must hold for any input. The seed is fixed; `PROPTEST_RNG_SEED` and `PROPTEST_CASES` look
-//! further.
+//! Property tests of what must hold for any input. The seed is fixed; set `PROPTEST_RNG_SEED` or
+//! `PROPTEST_CASES` to try other or more inputs.
 
 use crate::support::objects::{self, object};
 use proptest::{

@@ -1,4 +1,5 @@
-//! What a Secret or a URI holds must reach no pod, template or message.
+//! Tests that a Secret's values are never copied into a pod or a template, and that no message
+//! repeats a password or a signature from a URI.
 
 use crate::support::{
     assert_mentions, llm,

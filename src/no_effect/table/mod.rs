@@ -1,6 +1,7 @@
-//! When each field, annotation, label and config key acts. The reference pages are made from this.
+//! The table of the conditions under which each field, annotation, label and config key acts. The
+//! reference pages are generated from this table.
 //!
-//! In Knative mode a pod's own fields are held to `trial::knative::fields` too.
+//! In Knative mode, `trial::knative::fields` also checks which pod fields Knative accepts.
 
 mod config;
 mod fields;
@@ -25,7 +26,8 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
         .flatten()
 }
 
-/// Returns the table's row for a key, or else the `*` row at the key's level.
+/// Returns the table's row for a key, or else the wildcard row for its prefix: `a.*` for `a.b`, or
+/// `a/*` for the annotation or label `a/b`.
 pub fn find(place: Place, key: &str) -> Option<&'static Setting> {
     static INDEX: LazyLock<BTreeMap<Place, HashMap<&str, &Setting>>> = LazyLock::new(|| {
         let mut index = BTreeMap::<_, HashMap<_, _>>::new();

@@ -1,5 +1,5 @@
-//! Runs `tests/cases/rules`. The first document of a file is a sound object, and each case breaks
-//! one rule in it.
+//! Runs the cases in `tests/cases/rules`. The first document of each file is a valid object, and
+//! each case changes that object so that it breaks one rule.
 
 use super::*;
 use crate::{
@@ -24,7 +24,7 @@ struct Case {
     rule: String,
     /// The path of the finding.
     at: String,
-    /// A JSON merge patch on the sound object.
+    /// A JSON merge patch on the file's valid object.
     change: Value,
     /// A patch on the changed object that gives its stored version. The case is then an update.
     stored: Option<Value>,
@@ -39,7 +39,7 @@ struct Case {
     only_warns: bool,
     unwatched: bool,
     deleted: bool,
-    /// Whether another service has every host.
+    /// Whether every host that the object asks for is already taken by another service.
     hosts_taken: bool,
     /// Whether the user who writes the object may write KServe's kinds and nothing else.
     tenant: bool,

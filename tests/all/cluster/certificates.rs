@@ -1,4 +1,4 @@
-//! `--own-certificates`, as the API server sees them.
+//! Tests that the API server trusts the certificates that `--own-certificates` makes and renews.
 
 use crate::support::{
     assert_mentions,

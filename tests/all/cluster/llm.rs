@@ -1,4 +1,4 @@
-//! `serve --llm`, with the role of KServe's second controller alone.
+//! Tests `serve --llm`, running with only the RBAC role of KServe's LLMInferenceService controller.
 
 use crate::support::{
     assert_mentions,

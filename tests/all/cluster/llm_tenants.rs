@@ -1,4 +1,5 @@
-//! An LLMInferenceService gets nothing that its writer may not have, or that another had first.
+//! Tests that an LLMInferenceService gets no rights that the user who wrote it lacks, and no path
+//! or model name that another LLMInferenceService had first.
 
 use crate::support::{
     assert_mentions,

@@ -1,4 +1,5 @@
-//! What ModelMesh mode keeps in a namespace, as runtimes, labels and the config change.
+//! Tests the objects that ModelMesh mode maintains in a namespace, as runtimes, labels and
+//! ModelMesh's config change.
 
 use crate::support::{
     assert_mentions,

@@ -1,4 +1,5 @@
-//! The mesh of one namespace reaches no other's records, and sends usher nowhere.
+//! Tests that one namespace's mesh cannot reach another namespace's records in etcd, and that a
+//! tenant cannot make usher connect to an etcd of the tenant's choice.
 
 use crate::support::{
     control_plane::{Cluster, TEAM, path},

@@ -1,4 +1,5 @@
-//! Other tools, and other objects, beside usher's children.
+//! Tests how usher copes with other tools that edit its children, and with objects that it did not
+//! make.
 
 use crate::support::{
     assert_mentions,

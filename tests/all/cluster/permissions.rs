@@ -1,4 +1,4 @@
-//! A missing rule disables only what needs it.
+//! Tests that a missing RBAC rule disables only the features that need that rule.
 
 use crate::support::{
     assert_mentions,
@@ -10,8 +10,8 @@ use crate::support::{
 use serde_json::{Value, json};
 use usher::api::{Json, Kind};
 
-/// Replaces a role's rules, and waits until the API server's verdict on the rule `probe` is
-/// `allowed`.
+/// Replaces a role's rules, and waits until the API server grants usher the RBAC rule `probe`, or
+/// denies it if `allowed` is false.
 pub fn set_rules(cluster: &Cluster, role: &Value, rules: &[Value], probe: &Value, allowed: bool) {
     cluster.merge(&path_of(role), &json!({"rules": rules}));
     let resource = probe["resources"][0].text();

@@ -1,4 +1,5 @@
-//! A route is made only when somebody asks, and goes as soon as they take that back.
+//! Tests that a route is made only when a user asks for it, and is removed as soon as the user no
+//! longer asks.
 
 use crate::support::{
     assert_mentions,
@@ -91,8 +92,8 @@ fn a_new_install_publishes_only_what_asks_until_it_is_given_a_domain() {
     assert_eq!(templates(&cluster), before);
 }
 
-/// Each object's pods are kept from an update: by a runtime that is gone, by `disable-auto-update`,
-/// or by a step with no service.
+/// In this test no object's pods can be updated, because its runtime is gone, it has
+/// `disable-auto-update`, or a step of the graph names a missing service.
 #[test]
 fn a_route_is_guarded_and_withdrawn_whatever_its_pods_wait_for() {
     let cluster = Cluster::start();

@@ -255,7 +255,7 @@ fn a_takeover_keeps_to_the_named_namespace_and_undoes_no_upgrade() {
     assert_eq!(current(&cluster, &meant), Some(upgraded));
 }
 
-/// No garbage collector runs here, which stands for one that is late.
+/// No garbage collector runs in the test cluster, which simulates a garbage collector that lags.
 #[test]
 fn a_purge_leaves_no_child_of_a_kind_that_is_gone() {
     let cluster = Cluster::start();

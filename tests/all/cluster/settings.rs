@@ -1,4 +1,5 @@
-//! An install's values, and what it takes from the cluster.
+//! Tests that an install keeps its values when it is repeated, and reports or adapts to what it
+//! finds in the cluster.
 
 use crate::support::{
     assert_mentions,

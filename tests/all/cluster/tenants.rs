@@ -1,4 +1,4 @@
-//! One tenant's objects cost only that tenant.
+//! Tests that one tenant's oversized objects or slow Secrets harm no other tenant.
 
 use crate::support::{
     assert_mentions,

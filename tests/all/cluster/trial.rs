@@ -1,4 +1,5 @@
-//! What admission knows of those who receive its children, and what it does about it.
+//! Tests that usher's warnings, children and pods fit the receivers, such as Knative's feature
+//! flags and a namespace's Pod Security level.
 
 use crate::support::{
     assert_mentions,

@@ -1,4 +1,4 @@
-//! Today's usher over what an earlier one stored.
+//! Tests the current usher on the objects that earlier versions stored.
 
 use crate::support::{
     assert_mentions,

@@ -1,5 +1,5 @@
-//! A real etcd and kube-apiserver, with roles enforced. No other controller runs, so tests write
-//! what those would.
+//! A real etcd and kube-apiserver, with RBAC enforced. Kubernetes' controllers do not run, so the
+//! tests write what those controllers would write.
 
 use super::{
     http::{Http, issue},

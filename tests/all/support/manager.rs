@@ -67,8 +67,8 @@ impl Manager {
         sum(&self.metrics.get("/metrics").1, parts)
     }
 
-    /// Returns the sum of the matching series as the scraper sees them. The series that name
-    /// namespaces need this, after [`Cluster::admit_scraper`].
+    /// Returns the sum of the matching metric series, read with the scraper's token. Series with a
+    /// namespace label can be read only in this way. Call [`Cluster::admit_scraper`] first.
     pub fn scraped(&self, parts: &[&str]) -> f64 {
         let scraper = Http::new(self.metrics_port, None, Some(SCRAPERS_TOKEN));
         sum(&scraper.get("/metrics").1, parts)
@@ -105,8 +105,8 @@ fn sum(metrics: &str, parts: &[&str]) -> f64 {
 }
 
 impl Cluster {
-    /// Installs for a manager on this port, and returns what the installer said. A first install is
-    /// given a domain, so that it publishes its services.
+    /// Runs `usher install` with the hooks pointed at this local port, and returns its output. A
+    /// first install is given an ingress domain, so that services get routes.
     #[track_caller]
     pub fn install(&self, port: u16, flags: &[&str]) -> String {
         let is_first = self.get(Kind::ConfigMap, HOME, keys::CONFIG_MAP).is_none();

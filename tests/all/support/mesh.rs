@@ -54,8 +54,9 @@ struct State {
 }
 
 impl State {
-    /// Answers the mesh's call that sets a model's alias. A load ends by the second call, with no
-    /// record of that in etcd. The load fails if the model's path starts with `FAIL_`.
+    /// Answers the mesh's call that sets a model's alias. A load that one call starts has ended by
+    /// the next call, and etcd does not record that end. The load fails if the model's path starts
+    /// with `FAIL_`.
     fn set(&self, request: SetAlias) -> Result<Vec<u8>, Code> {
         let mut models = self.models.lock().unwrap();
         let name = request.name.clone();
@@ -225,8 +226,8 @@ impl Mesh {
             .map(|(request, _)| request.clone())
     }
 
-    /// Unloads a model, as the mesh does when it needs memory. Only etcd tells of that. Returns
-    /// etcd's revision.
+    /// Unloads a model, as the mesh does when it needs memory. The only notice of the unloading is
+    /// a write to etcd. Returns etcd's revision after that write.
     pub fn evict(&self, name: &str) -> Value {
         let mut models = self.state.models.lock().unwrap();
         let (request, load) = models.get_mut(name).unwrap();

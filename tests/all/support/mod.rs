@@ -13,7 +13,7 @@ pub mod tools;
 
 use std::time::{Duration, Instant};
 
-/// Polls until there is a value. The limit is only there to end a test that has failed.
+/// Polls until `probe` returns a value. The timeout is only there to end a test that has failed.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();

@@ -10,8 +10,8 @@ use usher::api::Kind;
 pub struct Policy(String);
 
 impl Cluster {
-    /// Adds a policy that refuses each `DELETE` or `UPDATE` of a kind, and returns once that holds
-    /// for the object `name`.
+    /// Adds a ValidatingAdmissionPolicy that refuses each `DELETE` or `UPDATE` of a kind, and waits
+    /// until the API server refuses that operation on the object `name`.
     pub fn forbid(&self, operation: &str, kind: Kind, name: &str) -> Policy {
         let resource = kind.plural();
         let text = format!(

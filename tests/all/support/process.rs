@@ -1,4 +1,4 @@
-//! Programs that a test runs to their end, or keeps running until it ends itself.
+//! Runs programs for a test, either to completion or in the background until the test ends.
 
 use std::{
     collections::BTreeSet,
@@ -54,8 +54,8 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
     }
 }
 
-/// Returns a free port below the range that outgoing connections take theirs from, so that the port
-/// stays free while its server restarts.
+/// Returns a free port below the ephemeral port range, so that no outgoing connection takes the
+/// port while its server restarts.
 pub fn free_port() -> u16 {
     static GIVEN: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
     let first = 10_000 + (std::process::id() % 40) as u16 * 500;

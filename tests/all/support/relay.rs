@@ -54,7 +54,7 @@ async fn speak_http(
         .await;
 }
 
-/// A TCP relay, as a load balancer is.
+/// A TCP relay, which stands in for a load balancer in front of the API server.
 pub struct Wire {
     server: Server,
     epoch: Arc<Mutex<CancellationToken>>,

@@ -106,8 +106,8 @@ fn succeeds(command: &mut Command) -> bool {
     command.status().is_ok_and(|status| status.success())
 }
 
-/// Returns the cached folder of the programs. They are installed from `source` if something here
-/// can do that, or else from their makers' archive.
+/// Returns the cache folder that holds the programs. On first use they are installed from `source`,
+/// or, if that fails, downloaded from the URL `archive`.
 fn cached(name: &str, source: Source<'_>, archive: &str, folders: u8) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);

@@ -99,7 +99,8 @@ fn chart(helm: &Path) -> Command {
     command
 }
 
-/// Leaves out what cannot be the same: Helm does not expand or choose the CRDs, and each CA is new.
+/// Removes what must differ between the ways of installing: Namespaces, generated keys and CAs, and
+/// the CRDs' labels and the `Cluster*` CRDs, since Helm neither templates nor selects CRDs.
 fn comparable(mut all: Objects) -> Objects {
     all.retain(|name, _| {
         !name.starts_with("Namespace") && !name.starts_with("CustomResourceDefinition /cluster")

@@ -9,7 +9,7 @@ use crate::support::objects::parse;
 pub struct Generator {
     grammar: Value,
     rng: Rng,
-    /// The chance of a wrong value at each choice, in the object under way.
+    /// The chance of picking a wrong value at each choice, for the object that is being generated.
     slips: f64,
     /// The chance of including each rare key, which the grammar marks with a single `?`.
     extras: f64,

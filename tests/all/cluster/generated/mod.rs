@@ -1,7 +1,8 @@
-//! Holds admission to its promise, with generated objects and a real API server: what usher admits
-//! in silence is accepted, and what it refuses of a child is refused.
+//! Compares admission with a real API server, on generated objects. If usher has no finding, the
+//! API server must accept every child. If usher says that a child would be refused, the API server
+//! must refuse one.
 //!
-//! `GENERATED` sets how many objects, and `GENERATED_SEED` which.
+//! `GENERATED` sets the number of objects, and `GENERATED_SEED` sets the random seed.
 
 mod generator;
 
@@ -18,7 +19,8 @@ use usher::api::{Context, Json, Kind, builtin, keys, offline::Inputs, simulate};
 
 const NAMESPACES: [&str; 6] = ["team", "team", "team", "team", "baseline", "restricted"];
 const BATCH: usize = 100;
-/// The rules whose findings do not say that a child would be refused, and so excuse no refusal.
+/// The rules whose findings do not predict that a child is refused. An object with only these
+/// findings must still have all its children accepted by the API server.
 const HARMLESS: [&str; 9] = [
     "cannot-scale",
     "canary-without-traffic",
@@ -79,7 +81,8 @@ fn findings(text: &str) -> BTreeMap<String, Vec<Value>> {
     all
 }
 
-/// Returns why the API server refuses the first of the parent's children or pods that it refuses.
+/// Creates the parent's children and their pods in a dry run, and returns the message of the first
+/// refusal.
 fn refusal(cluster: &Cluster, mut parent: Value, cx: Context<'_>) -> Option<String> {
     let (plan, _) = simulate::until_ready(Kind::of(&parent).unwrap(), &mut parent, cx);
     simulate::objects(plan, &parent, &[])
