@@ -4,8 +4,8 @@
 
 use crate::object::{keys, names::Image, view::Container};
 
-/// The path at which a server says that it is ready. The model's own path is not used, since the
-/// model's files may give it another name.
+/// The URL path at which a server says that it is ready. The endpoint for one model is not used,
+/// since the model's files may give the model a name other than the service's.
 pub const READY_PATH: &str = "/v2/health/ready";
 
 /// The images of the servers that are built on KServe's `ModelServer`.

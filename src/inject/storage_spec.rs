@@ -18,7 +18,9 @@ use std::collections::BTreeMap;
 /// Kinds of storage that work through a ServiceAccount, but not through a storage spec.
 const OTHER_BACKENDS: [&str; 8] = ["azure", "gcs", "gs", "hf", "http", "https", "oci", "pvc"];
 
-/// Credentials taken from an entry of the storage secret, in place of the ServiceAccount's.
+/// A model's `storage.key` and `storage.parameters`. The key selects an entry of the storage
+/// Secret, which is used in place of the ServiceAccount's credentials, and the parameters override
+/// it.
 pub struct StorageSpec {
     pub key: String,
     pub parameters: BTreeMap<String, String>,
@@ -31,8 +33,9 @@ struct Wanted<'a> {
     key: String,
 }
 
-/// Gives the initializer the credentials of a storage spec's entry in the storage secret. The entry
-/// also supplies the scheme and the bucket of a `storage.path`.
+/// Points the init container at the entry of the storage Secret that `spec` selects. It also turns
+/// a `storage.path` in the container's arguments into a full URI, with the type and the bucket from
+/// the parameters or else from the entry.
 pub fn attach(init: &mut Value, spec: &StorageSpec, cx: &Context<'_>) -> Result<(), Obstacle> {
     let config = cx.config.credentials.get()?;
     let annotated = cx.annotation(&config.storage_secret_name_annotation);
@@ -125,8 +128,8 @@ impl<'a> Wanted<'a> {
         Err(lacking(problem))
     }
 
-    /// Returns the message for an entry of an unsupported type. It names the type only if usher
-    /// knows that word, so that whatever else is in the field stays in the Secret.
+    /// Returns the message for an entry whose `type` is unsupported. It names the type only if that
+    /// is in [`OTHER_BACKENDS`], so that no other text from the Secret leaks into a message.
     fn unsupported(&self, backend: &str) -> String {
         let known = OTHER_BACKENDS.into_iter().find(|known| *known == backend);
         format!(

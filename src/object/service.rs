@@ -35,7 +35,8 @@ impl fmt::Display for Role {
     }
 }
 
-/// The fields of `model`, a legacy key or `art` that are not a container's.
+/// The fields that KServe adds to those of a container in a predictor's `model`, in a legacy key
+/// such as `sklearn`, or in an explainer's `art`.
 pub const MODEL_FIELDS: &[&str] = &[
     "confidential",
     "config",
@@ -130,13 +131,14 @@ pub fn entry(service: &Value) -> Component<'_> {
 }
 
 impl<'a> Component<'a> {
-    /// Returns the component's spec, viewed as a predictor's. In a transformer or an explainer, the
-    /// fields that only a predictor has read as missing.
+    /// Returns the component's spec, viewed as a predictor's. For a transformer or an explainer,
+    /// the fields that only predictors have are missing.
     pub(crate) fn view(&self) -> PredictorSpec<'a> {
         PredictorSpec::of(self.spec)
     }
 
-    /// Returns the component's [`server`](Component::server) as a model, whichever key it is under.
+    /// Returns the component's `model`, legacy key or `art`, viewed as a model's spec. It is unset
+    /// if the component has only custom containers.
     pub(crate) fn model(&self) -> ModelSpec<'a> {
         ModelSpec::of(self.server())
     }
@@ -168,8 +170,8 @@ impl<'a> Component<'a> {
             .filter(move |legacy| spec[legacy.key].is_set())
     }
 
-    /// Returns the component's keys that describe a server in place of a container: legacy keys,
-    /// `model` and `art`.
+    /// Returns the keys that describe the component's server outside `containers`, as far as they
+    /// are set: a predictor's legacy keys and `model`, or an explainer's `art`.
     pub fn server_keys(&self) -> impl Iterator<Item = &'static str> + use<'a> {
         let modern = match self.role {
             Role::Predictor => Some("model"),

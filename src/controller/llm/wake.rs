@@ -65,7 +65,8 @@ impl LlmWaker<'_> {
         Vec::from_iter(groups.chain([own]).flat_map(|it| self.readers.of(it)))
     }
 
-    /// Wakes the configs that a service has come to use, or no longer does.
+    /// Queues every config that an LLMInferenceService used before a change or uses after it, so
+    /// that their lists of users are brought up to date.
     fn wake_configs(&self, change: &Change) {
         let before = change.old.iter().flat_map(|it| configs_of(it));
         let after = change.new.iter().flat_map(|it| configs_of(it));

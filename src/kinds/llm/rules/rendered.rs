@@ -25,7 +25,8 @@ use crate::{
 };
 use serde_json::Value;
 
-/// Renders the workloads as the controller would, but with no credentials.
+/// Renders the pods as the controller would, but reads no ServiceAccount or Secret, so they get no
+/// credentials for the model's download.
 pub fn render(request: Request<'_>, _: Mode) -> Rendered<'_> {
     let mut rendered = Rendered::default();
     let stored = convert::to_stored(request.object);

@@ -119,7 +119,9 @@ impl Router<'_> {
         Ok(place.map(|place| format!("{}://{place}", config.url_scheme)))
     }
 
-    /// Returns the routes of one kind that the service may have.
+    /// Renders the service's Ingress or HTTPRoutes, whether or not their backends are ready. It
+    /// leaves out those that are not allowed, such as a new route without a guard that the service
+    /// asks for.
     fn render(&self, kind: Kind) -> Result<Vec<Rendered>, Obstacle> {
         let routing = &self.routing;
         let own_name = routing.service.name();
@@ -204,8 +206,9 @@ impl Router<'_> {
         Ok(verdict)
     }
 
-    /// Whether `route` is a new route for the service's path, and leads only to backends that the
-    /// live main route already serves on the shared host.
+    /// Whether `route` can take over the service's path on the shared host: it is the separate
+    /// HTTPRoute for that path, and the live HTTPRoute with the service's name still lists that
+    /// host and leads to all of `route`'s backends.
     fn replaces_shared_host(&self, route: &Value) -> bool {
         let Routing {
             service,
