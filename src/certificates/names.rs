@@ -3,7 +3,8 @@
 
 use crate::object::Kind;
 
-/// Returns the name of an install's cluster-scoped objects.
+/// Returns `usher.HOME`, where `home` is usher's namespace. An install's ClusterRoles and
+/// registrations have this name, or one that is built from it.
 pub fn cluster_name(home: &str) -> String {
     format!("usher.{home}")
 }

@@ -57,7 +57,8 @@ impl ApiError {
         self.is(StatusCode::BAD_REQUEST) || self.is(StatusCode::UNPROCESSABLE_ENTITY)
     }
 
-    /// Whether the API server itself is busy or away, so that no other call would do better.
+    /// Whether the API server is busy, is away or rejects usher's credentials, so that no other
+    /// call would do better.
     pub fn is_unavailable(&self) -> bool {
         matches!(self, ApiError::Unreachable(_))
             || self.is(StatusCode::UNAUTHORIZED)

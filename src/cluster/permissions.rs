@@ -1,5 +1,6 @@
-//! Turns a 403 into the rule to add. Each missing rule is logged once for each namespace, and shows
-//! in a metric until a call there succeeds.
+//! Turns an RBAC denial into the rule to add. Each missing rule is logged once for each namespace.
+//! It shows in a metric until the same call is authorized there, or until it is forgotten because
+//! nothing has needed it for a while.
 
 use super::{error::ApiError, target::Target};
 use crate::{object::Kind, telemetry::scoped::FORBIDDEN};
@@ -9,8 +10,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// The most missing rules that are reported. A rule that is missing everywhere would otherwise make
-/// a series for each namespace.
+/// The limit on how many missing RBAC rules are logged and shown in the metric at a time. Without
+/// it, a rule that is missing everywhere would make a time series for each namespace.
 const MOST_REPORTED: usize = 500;
 /// How long a missing rule is remembered after its last refusal. Whatever still needs the rule asks
 /// again sooner than this.

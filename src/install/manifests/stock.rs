@@ -1,4 +1,5 @@
-//! The stock runtimes and storage container, fitted to an install.
+//! Builds the stock runtimes and storage container, adapted to an install's registry, its scope and
+//! OpenShift. With ModelMesh and a registry, it also builds a ConfigMap of the sidecars' images.
 
 use super::options::{Options, kept};
 use crate::{

@@ -114,8 +114,9 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// Reports versions of one format that have different priorities. KServe does not check the first
-/// runtime in a scope, so creating that one only warns.
+/// Reports auto-selected versions of one format that have different priorities. KServe does not
+/// check the first ServingRuntime in a namespace or the first ClusterServingRuntime, so creating
+/// one of those only warns.
 fn priorities_differ(runtime: &Candidate<'_>, out: &mut Report<'_>) {
     let is_alone = runtime.peers.len() == usize::from(runtime.cached().is_some());
     let mut seen = BTreeMap::new();

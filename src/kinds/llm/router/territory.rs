@@ -1,8 +1,9 @@
 //! Limits the hosts, paths and models that a route may match on a Gateway that namespaces share.
 //!
-//! A namespace owns the paths `/NAMESPACE/…` and `/publishers/NAMESPACE/…`, and the models
-//! `publishers/NAMESPACE/…`. Anything else could be another tenant's, so it must come from a user
-//! who may create HTTPRoutes, or from a config in usher's own namespace.
+//! A namespace owns the paths `/publishers/NAMESPACE/…` and the models `publishers/NAMESPACE/…`. It
+//! also owns `/NAMESPACE/…`, unless it is named `publishers` or `v1`. Anything else could be
+//! another tenant's. So unless the route already has it, it must come from a user who may create
+//! HTTPRoutes, or from a config in usher's own namespace.
 
 use super::route;
 use crate::{
@@ -19,12 +20,13 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 
-/// The key in `status.annotations` for the digest of what the route has been allowed to match. It
-/// lets a stopped service get its route back, even if the route was made before admission checked
-/// the rights of the service's writer.
+/// The key in a service's `status.annotations` for the digest of what its route has been allowed to
+/// match beyond what its namespace owns. Stopping a service deletes its route. This record lets the
+/// same route be made again, even if admission never recorded a right to it.
 pub const GRANTED: &str = "kserve-usher/route-granted";
 
-/// The first parts of paths that every namespace's routes share.
+/// The first path segments that the routes of all namespaces use. A namespace with one of these
+/// names does not own `/NAMESPACE/…`.
 const COMMON_ROOTS: [&str; 2] = ["publishers", "v1"];
 
 /// The hosts, paths and models that a route matches beyond those that its namespace owns. Each
@@ -116,7 +118,9 @@ pub fn digest(taken: &Taken) -> String {
     short_hash(&Sha256::digest(format!("{taken:?}")), 16)
 }
 
-/// Returns the entries of `wanted` that nobody has allowed.
+/// Returns the hosts, paths and models in `wanted` that the service's route may not match. It may
+/// match what admission or [`GRANTED`] has recorded as allowed, what the live route already
+/// matches, and what the presets and configs in usher's own namespace ask for.
 pub fn ungranted(mut wanted: Taken, input: PlanInput<'_>) -> Taken {
     if wanted.is_empty() {
         return wanted;
