@@ -3,8 +3,8 @@
 
 use crate::object::Kind;
 
-/// Returns `usher.HOME`, where `home` is usher's namespace. An install's ClusterRoles and
-/// registrations have this name, or one that is built from it.
+/// Returns `usher.HOME`, where `home` is usher's namespace. It names usher's main role and its
+/// binding, and the names of the install's registrations are built from it.
 pub fn cluster_name(home: &str) -> String {
     format!("usher.{home}")
 }
