@@ -70,8 +70,8 @@ pub fn way_in(object: &Value, mode: Mode, config: &Config) -> Option<Way> {
 }
 
 /// Whether a route has been asked for: the config chooses a domain, a class or a Gateway, the
-/// object's annotations ask for a route, or the object has inherited a route. Whether the object is
-/// private is not checked here.
+/// object's annotations ask for a route, or KServe or usher 0.1.0 has already published the object.
+/// Whether the object is private is not checked here.
 pub fn is_asked(options: Options<'_>, observed: &Observed, config: &Config) -> bool {
     config
         .ingress
@@ -85,7 +85,8 @@ pub fn is_asked(options: Options<'_>, observed: &Observed, config: &Config) -> b
 }
 
 /// Whether an object was published by KServe or usher 0.1.0, which made a route without being
-/// asked. Argo CD and Flux replace the whole config at an upgrade, and that must withdraw no route.
+/// asked. Such a route is kept even if the config asks for none, as may happen when Argo CD or Flux
+/// replaces the whole config at an upgrade.
 fn is_inherited(object: &Value, observed: &Observed) -> bool {
     let status = Object::of(object).status();
     let is_earlier = status.is_set()
@@ -99,7 +100,8 @@ fn is_inherited(object: &Value, observed: &Observed) -> bool {
         || (is_earlier && children.any(|((kind, _), live)| is_public(*kind, live)))
 }
 
-/// Notes in the new `status` that an object's route is inherited, if it is.
+/// Notes in the new `status` that KServe or usher 0.1.0 published the object, if one of them did,
+/// so that later reconciles keep its route although nobody has asked for one.
 pub fn note_inherited(status: &mut Value, object: &Value, observed: &Observed) {
     annotate(
         status,

@@ -11,7 +11,8 @@ use crate::{
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-/// Returns a link to each of a service's configs, and to its routing group.
+/// Returns the keys under which the caches index an LLMInferenceService: one for each
+/// LLMInferenceServiceConfig that it may use, and one for its routing group.
 pub fn links(service: &Value) -> Vec<Link> {
     let service = Llm::of(service);
     let applied = service.status().applied_configs();
@@ -32,7 +33,8 @@ pub fn links(service: &Value) -> Vec<Link> {
     all.into_iter().collect()
 }
 
-/// Returns a config's status. `users` are the namespaces and names of the services that use it.
+/// Returns the status of an LLMInferenceServiceConfig. `users` are the namespaces and names of the
+/// LLMInferenceServices that use it.
 pub fn status(config: &Value, users: &BTreeSet<(&str, &str)>, now: &str) -> Value {
     let count = users.len();
     let in_use = match (count, config.is_terminating()) {

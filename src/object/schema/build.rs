@@ -41,7 +41,8 @@ impl Field {
         }
     }
 
-    /// Lets the field hold any value. This is for a status, which no user writes.
+    /// Lets the field hold any value. This is for a status, which no user writes, and for a spec or
+    /// a config that another project defines, such as an HTTPRoute's spec.
     pub(crate) fn unchecked(self) -> Field {
         self.shaped(Shape::Any)
     }
