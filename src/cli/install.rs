@@ -93,7 +93,7 @@ pub struct Install {
     )]
     wait: bool,
 
-    /// How long to wait. A takeover then puts the old image back
+    /// How long to wait for usher to come up. A takeover that times out puts the old image back
     #[arg(long, default_value = "5m", value_name = "DURATION", value_parser = flags::duration)]
     timeout: Duration,
 

@@ -20,8 +20,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-/// How long a deletion waits for the other members' routes. A member that cannot be reconciled must
-/// not keep another from being deleted.
+/// The longest time that a service's deletion waits for the other members of its routing group to
+/// drop it from their routes. Without a limit, a member that cannot be reconciled would block it.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(2);
 
 pub struct Group {
@@ -167,8 +167,9 @@ impl Member {
     }
 }
 
-/// Returns the status to write while a service's deletion must wait for a member whose route still
-/// sends it requests, or `None` once the deletion may go on.
+/// Returns the status to write while a service's deletion must wait, or `None` once it may go on.
+/// The deletion waits, for at most `LONGEST_WAIT`, while another member of the service's routing
+/// group still has the service as a backend of its route.
 pub fn deletion_blocker(service: &Value, now: &str, cx: Context<'_>) -> Option<Value> {
     let service = Llm::of(service);
     let namespace = service.namespace();
