@@ -7,7 +7,7 @@ use std::sync::Arc;
 /// How far a cache can be believed about the objects that it holds and lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CacheState {
-    /// The cache has every object. Only in this state may usher act on an absence.
+    /// The cache has every object, so an object that it lacks is known not to exist.
     Current,
     /// The cache has been listed and can be read, but it may have missed changes since.
     Stale,

@@ -5,7 +5,7 @@ macro_rules! reasons {
     ($($(#[doc = $meaning:literal])+ $name:ident = $reason:literal,)*) => {
         $($(#[doc = $meaning])+ pub const $name: &str = $reason;)*
 
-        /// Each with its meaning.
+        /// Every reason that usher itself gives, paired with its meaning.
         pub const ALL: &[(&str, &str)] = &[$(($name, concat!($($meaning),+))),*];
     };
 }
@@ -40,7 +40,8 @@ reasons! {
     IMAGE_VOLUME_UNSUPPORTED = "ImageVolumeUnsupported",
     /// In `ConfigInUse`: some LLMInferenceService uses the config.
     IN_USE = "InUse",
-    /// Some members of a routing group serve other models, and get none of its requests.
+    /// Some members of this LLMInferenceService's routing group serve other models or adapters, so
+    /// it sends them no requests.
     MEMBER_DIVERGENCE = "MemberDivergence",
     /// Another LLMInferenceService on the Gateway had the name of its model first, and gets the
     /// requests that name it.
@@ -58,7 +59,8 @@ reasons! {
     EVICTED = "Evicted",
     /// usher's role lacks the rule that the message names.
     FORBIDDEN = "Forbidden",
-    /// Another object had one of its hosts or paths first. It gets that once it is free.
+    /// Another object claimed one of this object's hosts or paths first, and gets those requests
+    /// until it gives up the claim.
     HOST_SHARED = "HostShared",
     /// A TrainedModel's service does not exist.
     INFERENCE_SERVICE_NOT_FOUND = "InferenceServiceNotFound",
@@ -66,10 +68,10 @@ reasons! {
     INFERENCE_SERVICE_NOT_READY = "InferenceServiceNotReady",
     /// Only in events: something holds the object back, and `Ready` says what.
     INTERNAL_ERROR = "InternalError",
-    /// The config names a Gateway that does not exist.
+    /// The config or an annotation names a Gateway that does not exist.
     GATEWAY_NOT_FOUND = "GatewayNotFound",
-    /// The config names an IngressClass that does not exist. The service answers only inside the
-    /// cluster.
+    /// The config or an annotation names an IngressClass that does not exist. The service answers
+    /// only inside the cluster.
     INGRESS_CLASS_NOT_FOUND = "IngressClassNotFound",
     /// An annotation has a value that cannot be used.
     INVALID_ANNOTATION = "InvalidAnnotation",
@@ -81,7 +83,8 @@ reasons! {
     INVALID_HOST = "InvalidHost",
     /// No pod, or no model for ModelMesh, can be made of the spec.
     INVALID_PREDICTOR_SPEC = "InvalidPredictorSpec",
-    /// In `TemplateHeld`: usher would make its pods differently, and leaves them as they are.
+    /// In `TemplateHeld`: usher would make the object's pods differently, but leaves them as they
+    /// are.
     MADE_BY_ANOTHER_VERSION = "MadeByAnotherVersion",
     /// A multi-node predictor's runtime has no `workerSpec`.
     INVALID_WORKER_SPEC_NOT_SET = "InvalidWorkerSpecNotSet",
@@ -91,9 +94,9 @@ reasons! {
     MEMORY_RESOURCE_NOT_AVAILABLE = "MemoryResourceNotAvailable",
     /// The ConfigMap that lists a service's TrainedModels cannot be written.
     MODEL_LIST_NOT_WRITTEN = "ModelListNotWritten",
-    /// The download or the server failed. The message has its own words.
+    /// The model's download or its server failed. The message passes on the error.
     MODEL_LOAD_FAILED = "ModelLoadFailed",
-    /// It waits for a ModelMesh controller, which this manager does not run.
+    /// The service waits for a ModelMesh controller, which this manager does not run.
     MODEL_MESH = "ModelMesh",
     /// An object that usher did not make has a child's name.
     NAME_TAKEN = "NameTaken",
@@ -113,8 +116,8 @@ reasons! {
     PARENT_STATUS_NOT_AVAILABLE = "ParentStatusNotAvailable",
     /// ModelMesh has not taken the model yet.
     PENDING = "Pending",
-    /// A label or an annotation asks for privacy or a guard that its route would not have, so it gets
-    /// no new route.
+    /// A label or an annotation asks for privacy, authentication or other protection that the
+    /// object's route would not give, so the object gets no new route.
     PROTECTION_IGNORED = "ProtectionIgnored",
     /// An LLMInferenceService's route would take hosts or paths outside its namespace's own, and
     /// nobody who may create HTTPRoutes has asked for that.
@@ -130,9 +133,10 @@ reasons! {
     /// In `modelStatus`: a pod cannot start or stay. In ModelMesh mode: there is no pod for the
     /// model, or the mesh cannot be asked.
     RUNTIME_UNHEALTHY = "RuntimeUnhealthy",
-    /// KEDA, or an LLMInferenceService's autoscaler, cannot scale it. The message has its words.
+    /// KEDA, or an LLMInferenceService's autoscaler, cannot scale the pods. The message passes on
+    /// the autoscaler's error.
     SCALER_FAILING = "ScalerFailing",
-    /// It would run in Knative mode, and Knative Serving is not installed.
+    /// The object would run in Knative mode, and Knative Serving is not installed.
     SERVERLESS_MODE_REJECTED = "ServerlessModeRejected",
     /// A graph names a service that does not exist.
     SERVICE_NOT_FOUND = "ServiceNotFound",
@@ -140,13 +144,13 @@ reasons! {
     SERVICE_NOT_READY = "ServiceNotReady",
     /// usher cannot follow ModelMesh just now, so the status may be old.
     STATUS_MAY_LAG = "StatusMayLag",
-    /// It has the annotation `serving.kserve.io/stop`.
+    /// The object has the annotation `serving.kserve.io/stop` set to `true`.
     STOPPED = "Stopped",
     /// Nothing can load the model's URI, or its storage settings contradict each other.
     STORAGE_UNAVAILABLE = "StorageUnavailable",
-    /// It, or one of its children, is being deleted.
+    /// The object, or one of its children, is being deleted.
     TERMINATING = "Terminating",
-    /// It is over one of usher's [limits](serve.md#one-object).
+    /// The object is over one of usher's [limits](serve.md#one-object).
     TOO_LARGE = "TooLarge",
     /// A pod has no node.
     UNSCHEDULABLE = "Unschedulable",
