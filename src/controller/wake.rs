@@ -172,7 +172,8 @@ impl Waker {
         }
     }
 
-    /// Wakes the parents that may run on a runtime, and their dependants.
+    /// Wakes the parents that may run on `runtime`, and the objects that refer to those parents,
+    /// such as a service's TrainedModels.
     fn wake_users(&self, cluster: &Cluster, runtime: &Entry) {
         for (kind, _) in kinds::parents(cluster.features) {
             let users = |link| cluster.linked(kind, link, &runtime.key.0);

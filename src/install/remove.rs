@@ -46,7 +46,8 @@ pub struct Removal {
     /// are removed, so that a replica that is still draining cannot put the finalizers back.
     running: Vec<(Kind, Value)>,
     released: BTreeSet<String>,
-    /// Roles that were there before, in which the installer set some fields.
+    /// The names of Kubeflow's ClusterRoles that the installer did not make, but set fields in.
+    /// The uninstall removes those fields and keeps the roles.
     shared_roles: Vec<&'static str>,
     rest: Vec<(Kind, Value)>,
     definitions: Vec<Value>,

@@ -1,9 +1,11 @@
-//! Every annotation, label and well-known name that usher shares with KServe, spelled once.
+//! Annotation keys, label keys and well-known names: those that usher shares with KServe, Knative
+//! and Kubernetes, and its own. Some that only one kind uses are declared with that kind.
 
 macro_rules! public {
     ($($name:ident = $key:literal,)*) => {
         $(pub const $name: &str = concat!("serving.kserve.io/", $key);)*
-        /// The keys that users write under `serving.kserve.io/`, for spotting near-misses.
+        /// The annotation and label keys under `serving.kserve.io/` with which an unknown
+        /// annotation is compared, to spot a misspelling.
         pub const PUBLIC: &[&str] = &[$($name),*];
     };
 }
@@ -144,8 +146,8 @@ pub const KNATIVE_HPA: &str = "hpa.autoscaling.knative.dev";
 pub const KNATIVE_KPA: &str = "kpa.autoscaling.knative.dev";
 
 pub const CONFIG_MAP: &str = "inferenceservice-config";
-/// The name of the Secret whose key `token` lets a scraper see the metrics by namespace. The
-/// ServiceAccount that this token belongs to has the same name.
+/// The name of the Secret whose key `token` holds Prometheus's bearer token, and of that token's
+/// ServiceAccount. A scrape with the token also gets the metrics' labels that name a namespace.
 pub const METRICS_SECRET: &str = "usher-metrics";
 pub const MESH_CONFIG_MAP: &str = "model-serving-config";
 pub const MESH_DEFAULTS_MAP: &str = "model-serving-config-defaults";

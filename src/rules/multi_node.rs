@@ -1,4 +1,5 @@
-//! The rules for a `workerSpec` and its head, in a service or in a runtime.
+//! The rules that services and runtimes share for multi-node serving, in which a head pod runs the
+//! model together with the worker pods that `workerSpec` describes.
 
 use super::report::Report;
 use crate::{

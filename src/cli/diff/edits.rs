@@ -19,7 +19,8 @@ use serde_json::{Value, json};
 use std::{collections::BTreeMap, sync::Arc};
 
 pub struct Edits {
-    /// The services and graphs in the files, with their defaults, by kind, namespace and name.
+    /// The parents in the files, with their defaults, by kind, namespace and name. They are the
+    /// services and graphs or, for the LLM controller, the LLMInferenceServices.
     pub objects: BTreeMap<(Kind, String, String), Arc<Value>>,
     own: Given,
     catalog: Catalog,

@@ -124,7 +124,8 @@ pub async fn in_time<T>(call: impl Future<Output = Result<T, Status>>) -> Result
         .unwrap_or_else(|_| Err(Status::deadline_exceeded("no reply in 10 s")))
 }
 
-/// Makes a gRPC call with one request and one reply, under the deadline.
+/// Makes a gRPC call with one request and one reply. Fails with `DeadlineExceeded` if that takes
+/// longer than `DEADLINE`.
 pub async fn unary<Q: Message + 'static, A: Message + Default + 'static>(
     channel: Channel,
     method: &'static str,
