@@ -34,6 +34,8 @@ struct Case {
     config: Value,
     /// The resources that the cluster does not serve.
     lacks: Vec<String>,
+    /// The minor version of Kubernetes.
+    kubernetes: Option<u32>,
     mesh: bool,
     /// Whether the rule only warns in this case, whatever its class.
     only_warns: bool,
@@ -77,9 +79,11 @@ impl Case {
         };
         let mut config = Config::load(&builtin::data_with(&self.config), site, None);
         config.load_mesh(None, None).unwrap();
+        let mut given = inputs.facts();
+        given.catalog.kubernetes_minor = self.kubernetes;
         let cluster = Staged {
             claimants: Vec::from_iter(self.hosts_taken.then(Arc::default)),
-            ..Staged::new(inputs.facts(), &self.lacks)
+            ..Staged::new(given, &self.lacks)
         };
         let input = &inputs.objects[0];
         let request = |kind| admit::Request {

@@ -38,6 +38,23 @@ pub fn judge(out: &mut Faults<'_, '_, '_>) {
     }
 }
 
+/// Warns of the names of variables that the API server takes only from Kubernetes 1.32 on.
+pub fn strict_variable_names(out: &mut Faults<'_, '_, '_>) {
+    let containers = out.set.admitted().all_containers();
+    for name in containers.flat_map(|it| it.env()).map(|it| it.name()) {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+        if name.text().starts_with(|c: char| c.is_ascii_digit())
+            || !name.text().chars().all(is_plain)
+        {
+            out.warn(
+                name,
+                "is refused before Kubernetes 1.32; use letters, digits and - _ or ., and start \
+                 with no digit",
+            );
+        }
+    }
+}
+
 /// Judges what must hold in every container, init containers included. `shared` is the pod's
 /// security context, which applies where the container's sets nothing.
 fn any<'a>(

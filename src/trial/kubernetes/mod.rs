@@ -25,6 +25,14 @@ pub fn judge(set: &PodSet<'_>, mode: Mode, cx: Context<'_>, out: &mut Report<'_>
     fields::judge(pod);
     pod::judge(pod);
     containers::judge(pod);
+    if cx
+        .facts
+        .catalog()
+        .kubernetes_minor
+        .is_some_and(|minor| minor < 32)
+    {
+        containers::strict_variable_names(pod);
+    }
     resources::judge(pod);
     volumes::judge(pod);
     let template = &mut Faults::new(out, set, Part::Template);

@@ -9,7 +9,7 @@ use crate::support::{
     manager::{CLUSTER_SCOPE, HOME},
     objects::{object, pod_of, templates},
     relay::{Fault, Hook, Proxy},
-    until,
+    tools, until,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
@@ -297,7 +297,11 @@ fn children_settle_beside_a_defaulting_hook_and_go_with_their_service() {
 
 #[test]
 fn a_cluster_before_1_34_keeps_the_pods_of_a_service_that_comes_to_claim_devices() {
-    let site = Site::new(Cluster::start_with(&["--emulated-version=1.32"]));
+    let site = Site::new(if tools::kubernetes_minor() < 34 {
+        Cluster::start()
+    } else {
+        Cluster::start_with(&["--emulated-version=1.32"])
+    });
     let cluster = &site.cluster;
     let _manager = site.serve(&[]);
     cluster.apply(&service("chat", json!({})));

@@ -112,6 +112,9 @@ fn an_exposed_graph_waits_for_its_gateway_and_takes_nobodys_host() {
         graph["spec"]["nodes"]["root"] = root;
         annotated(graph, "kserve-usher/gateways", "edge/public/https")
     };
+    until("the hook to know the config", || {
+        cluster.try_create(&exposed("chain")).is_ok()
+    });
     cluster.apply(&exposed("chain"));
     let route = cluster.appears(HttpRoute, "chain");
     assert_eq!(route["spec"]["parentRefs"][0]["sectionName"], "https");

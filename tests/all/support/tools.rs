@@ -25,6 +25,13 @@ pub fn control_plane(program: &str) -> PathBuf {
     .join(program)
 }
 
+/// Returns the minor version of the API server that the tests start.
+pub fn kubernetes_minor() -> u32 {
+    let mut server = Command::new(control_plane("kube-apiserver"));
+    let said = String::from_utf8(server.arg("--version").output().unwrap().stdout).unwrap();
+    said.split('.').nth(1).unwrap().parse().unwrap()
+}
+
 pub fn helm() -> PathBuf {
     helm_of("helm-4", "kubernetes-helm=4", "v4.0.0")
 }

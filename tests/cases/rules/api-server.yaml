@@ -155,3 +155,9 @@ change:
   spec:
     predictor:
       model: {storageUri: "oci://models/iris:1", securityContext: {runAsUser: 4294967296}}
+---
+rule: kubernetes-refuses
+at: "spec.predictor.model.env[0].name"
+kubernetes: 31
+onlyWarns: true
+change: {spec: {predictor: {model: {env: [{name: 1st, value: a}]}}}}

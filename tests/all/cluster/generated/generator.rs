@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use usher::api::{Json, keys};
 
-use crate::support::objects::parse;
+use crate::support::{objects::parse, tools};
 
 pub struct Generator {
     grammar: Value,
@@ -17,8 +17,13 @@ pub struct Generator {
 
 impl Generator {
     pub fn new(seed: u64) -> Generator {
+        let mut grammar = include_str!("grammar.yaml").to_owned();
+        // `usher check` knows no version without a cluster, so it takes this name of a variable.
+        if tools::kubernetes_minor() < 32 {
+            grammar = grammar.replace("1st", "first");
+        }
         Generator {
-            grammar: parse(include_str!("grammar.yaml")).remove(0),
+            grammar: parse(&grammar).remove(0),
             rng: Rng::with_seed(seed),
             slips: 0.0,
             extras: 0.0,
