@@ -187,7 +187,8 @@ fn is_excused(case: &Value, child: &str) -> bool {
     let has_canary = |step: &Value| step["apply"]["spec"]["canary"].is_set();
     let is_stable_floor = child == "HorizontalPodAutoscaler/iris-predictor"
         && case["steps"].items().iter().any(has_canary);
-    let excused = include_str!("../../.ci/conformance-excused");
+    let departures = fs::read_to_string(suite().join("cases/departures.txt")).unwrap();
+    let excused = departures + include_str!("../../.ci/conformance-excused");
     is_stable_floor
         || ["\\.", "$"]
             .iter()

@@ -29,12 +29,12 @@ const PING: Duration = Duration::from_secs(30);
 /// A certificate verifier that, like Go's, also accepts a server that presents one of the trusted
 /// certificates itself, even if that is a CA's or has no chain.
 #[derive(Debug)]
-struct Trust {
+struct ServerCheck {
     given: Vec<CertificateDer<'static>>,
     chains: Verifier,
 }
 
-impl ServerCertVerifier for Trust {
+impl ServerCertVerifier for ServerCheck {
     fn verify_server_cert(
         &self,
         leaf: &CertificateDer<'_>,
@@ -101,7 +101,7 @@ pub fn open(address: &str, tls: Option<&Tls>) -> Result<Channel, String> {
         }
         endpoint = endpoint
             .origin(origin)
-            .tls_config_with_verifier(settings, Arc::new(Trust { given, chains }))
+            .tls_config_with_verifier(settings, Arc::new(ServerCheck { given, chains }))
             .map_err(|_| unusable())?;
     }
     Ok(endpoint.connect_lazy())
