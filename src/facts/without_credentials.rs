@@ -11,8 +11,8 @@ use crate::object::{Kind, claim::Claim};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-/// Facts in which every ServiceAccount exists with no Secrets, and all else that a namespace holds
-/// is absent.
+/// Facts in which every ServiceAccount and every Secret exists and is empty. All else that a
+/// namespace holds is absent.
 pub struct WithoutCredentials<'a>(pub &'a dyn Facts);
 
 impl Facts for WithoutCredentials<'_> {
@@ -28,8 +28,8 @@ impl Facts for WithoutCredentials<'_> {
         }
     }
 
-    fn secret(&self, _: &str, _: &str) -> Fact<Arc<Secret>> {
-        Fact::Absent
+    fn secret(&self, _: &str, name: &str) -> Fact<Arc<Secret>> {
+        Fact::Is(Arc::new(Secret::new(&json!({"metadata": {"name": name}}))))
     }
 
     fn is_absent(&self, kind: Kind, namespace: &str, name: &str) -> bool {

@@ -119,3 +119,25 @@ fn a_storage_key_that_no_secret_has_is_an_obstacle_of_the_credentials() {
     let outcome = inject::pod(&mut pod, "team", &inputs.own_config(None), &inputs.facts());
     assert_eq!(outcome.unwrap_err().reason, "CredentialsUnavailable");
 }
+
+#[test]
+fn admission_reads_no_secret_and_so_never_says_that_one_is_missing() {
+    let text = "
+apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata: {name: one, annotations: {serving.kserve.io/storageSecretName: mine}}
+spec: {predictor: {model: {modelFormat: {name: sklearn}, storageUri: 's3://models/a'}}}
+---
+apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata: {name: several, annotations: {serving.kserve.io/storageSecretName: mine}}
+spec: {predictor: {model: {modelFormat: {name: sklearn}}, storageUris: [{uri: 's3://models/a'}]}}
+---
+apiVersion: serving.kserve.io/v1alpha2
+kind: LLMInferenceService
+metadata: {name: chat, annotations: {serving.kserve.io/storageSecretName: mine}}
+spec: {model: {uri: 's3://models/a'}}
+";
+    let mut check = usher(&["check", "--deny-warnings", "-", PRESETS]);
+    assert_eq!(run(&mut check, text).success(), "");
+}
