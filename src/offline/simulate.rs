@@ -180,16 +180,13 @@ fn ready_status(kind: Kind, child: &Value, plan: &Plan, domain: &str, config: &C
 /// references, since an owner that was never stored has no uid.
 pub fn objects(mut plan: Plan, owner: &Value, models: &[Value]) -> Vec<Value> {
     // Only the controller generates private keys, so the certificate's Secret is left out.
-    if let Some(order) = plan.certificate {
-        let is_ordered = |kind, child: &Value| kind == Kind::Secret && child.name() == order.secret;
-        plan.children
-            .retain(|(kind, child)| !is_ordered(*kind, child));
-    }
+    let mut children = std::mem::take(&mut plan.children);
+    children.retain(|(kind, child)| plan.order_for(*kind, child).is_none());
     let mut all: Vec<Value> = plan
         .config_maps
         .into_iter()
         .map(|map| map.object)
-        .chain(plan.children.into_iter().map(|(_, child)| child))
+        .chain(children.into_iter().map(|(_, child)| child))
         .collect();
     for object in &mut all {
         object.at("metadata").unset("ownerReferences");

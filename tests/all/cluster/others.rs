@@ -217,14 +217,18 @@ fn a_shared_host_is_told_without_naming_the_other_service() {
     assert_eq!(cluster.verdict(InferenceService, "a-b"), Verdict::yes());
 }
 
-#[test]
-fn a_deleted_model_stays_in_no_list() {
-    let cluster = Cluster::start();
-    let _manager = cluster.run_usher(CLUSTER_SCOPE);
+fn load_the_example_model(cluster: &Cluster) {
     cluster
         .kubectl(&["apply", "-f", "examples/trained-model.yaml"], "")
         .success();
     cluster.becomes_ready(Kind::TrainedModel, "tenant-a");
+}
+
+#[test]
+fn a_deleted_model_stays_in_no_list() {
+    let cluster = Cluster::start();
+    let _manager = cluster.run_usher(CLUSTER_SCOPE);
+    load_the_example_model(&cluster);
     let listed = || {
         cluster.appears(Kind::ConfigMap, "modelconfig-shared-0")["data"]["models.json"]
             .text()
@@ -255,10 +259,7 @@ fn a_deleted_model_stays_in_no_list() {
 fn what_a_policy_keeps_from_being_deleted_or_listed_is_told_until_it_is_allowed() {
     let cluster = Cluster::start();
     let _manager = cluster.run_usher(CLUSTER_SCOPE);
-    cluster
-        .kubectl(&["apply", "-f", "examples/trained-model.yaml"], "")
-        .success();
-    cluster.becomes_ready(Kind::TrainedModel, "tenant-a");
+    load_the_example_model(&cluster);
 
     let policy = cluster.forbid("UPDATE", Kind::ConfigMap, "modelconfig-shared-0");
     let edit = json!({"spec": {"model": {"storageUri": "s3://models/next"}}});
